@@ -1,0 +1,65 @@
+import { stripVTControlCharacters } from 'node:util';
+import { type Command, InvalidArgumentError } from 'commander';
+import { defaultWorkspace, type Workspace, workspaceAt } from '../workspace/paths.js';
+import { redact } from '../workspace/secrets.js';
+
+export const EXIT = { done: 0, failed: 1, badInput: 2, waiting: 3, interrupted: 130 } as const;
+
+export interface Invocation<Options> {
+  workspace: Workspace;
+  /** The command's arguments, in the order that it declares them. */
+  args: string[];
+  options: Options;
+  /** A person is at a terminal and can be asked. */
+  canPrompt: boolean;
+}
+
+export interface Output {
+  json: unknown;
+  text: string;
+  /** Default: done. */
+  exit?: number;
+}
+
+/** A commander action that prints its result as text or, with `--json`, as one document. */
+export function action<Options = object>(
+  run: (invocation: Invocation<Options>) => Promise<Output>,
+): (this: Command) => Promise<void> {
+  return async function (this: Command): Promise<void> {
+    const options = this.optsWithGlobals();
+    const output = await run({
+      workspace: options.workspace ? workspaceAt(options.workspace) : defaultWorkspace(),
+      args: this.args,
+      options: options as Options,
+      canPrompt: Boolean(process.stdin.isTTY && process.stderr.isTTY),
+    });
+    const printed = options.json ? JSON.stringify(output.json, null, 2) : printable(output.text);
+    if (printed) process.stdout.write(`${printed}\n`);
+    process.exitCode = output.exit ?? EXIT.done;
+  };
+}
+
+/** Progress and notices go to stderr, so that stdout holds only the result. */
+export function notify(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function printError(message: string, asJson: boolean): void {
+  notify(`error: ${message}`);
+  if (asJson) process.stdout.write(`${JSON.stringify({ error: redact(message) }, null, 2)}\n`);
+}
+
+/** Models and web pages must not be able to drive the terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(redact(text)).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+/** For an option that may be given several times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

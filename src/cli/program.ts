@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../workspace/errors.js';
+import { PACKAGE_ROOT, PROGRAM } from '../workspace/paths.js';
+import { EXIT, printError } from './action.js';
+import { addSkillsCommands } from './skills-commands.js';
+
+/** Runs one command and gives its exit status. Commands import their operation when they run, so `--help` is quick. */
+export async function runCommandLine(argv: string[]): Promise<number> {
+  const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string };
+  const program = new Command(PROGRAM)
+    .description('Split a long job among subagents, and keep all of its state in Markdown files.')
+    .version(version)
+    .option('--workspace <dir>', 'the workspace (default: $OPENCLAW_WORKSPACE_DIR, else ~/.openclaw/workspace)')
+    .option('--json', 'print one JSON document on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  addSkillsCommands(program);
+
+  // A reader such as `head` may go away first. The work goes on.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  try {
+    await program.parseAsync(argv);
+    return Number(process.exitCode ?? EXIT.done);
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done;
+    if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.badInput;
+    printError(messageOf(error).replace(/^error: /, ''), argv.includes('--json'));
+    return error instanceof InputError || error instanceof CommanderError ? EXIT.badInput : EXIT.failed;
+  }
+}

@@ -1,0 +1,52 @@
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text as the model wrote it, which may be malformed. */
+  arguments: string;
+}
+
+export type Message =
+  | { role: 'system' | 'user'; content: string }
+  | { role: 'assistant'; content: string; toolCalls?: ToolCall[]; reasoning?: string }
+  | { role: 'tool'; callId: string; content: string };
+
+export interface ToolOffer {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  messages: Message[];
+  tools?: ToolOffer[];
+  maxTokens?: number;
+  temperature?: number;
+  signal?: AbortSignal;
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  /** The server gave no figures, so these were counted from the text. */
+  isEstimate?: boolean;
+}
+
+export interface ModelReply {
+  /** Without any leading `<think>` block. */
+  text: string;
+  toolCalls: ToolCall[];
+  /** Some servers demand this back with the tool calls that it led to. */
+  reasoning?: string;
+  /** The reply stopped at a length limit. */
+  isCutOff: boolean;
+  usage: Usage;
+}
+
+/** The one port behind which both runtimes sit. */
+export interface Model {
+  name: string;
+  contextTokens: number;
+  /** Exactly one request, because the breaker owns retries. A failure is a `Fault`. */
+  complete(request: ModelRequest): Promise<ModelReply>;
+}

@@ -1,0 +1,45 @@
+import { parse } from 'yaml';
+import type { z } from 'zod';
+import { InputError, messageOf } from './errors.js';
+
+/** YAML, and so JSON too. `label` names the file in the error. */
+export function parseYaml(text: string, label: string): unknown {
+  try {
+    return parse(text, { merge: true, logLevel: 'error' });
+  } catch (error) {
+    const [summary = ''] = messageOf(error).split('\n');
+    throw new InputError(`${label}: is not valid YAML: ${summary.replace(/:$/, '')}. Mend that line.`);
+  }
+}
+
+/** The parsed value, or one error that names every field at fault. */
+export function checkShape<T>(schema: z.ZodType<T>, value: unknown, label: string): T {
+  const result = schema.safeParse(value, { reportInput: true });
+  if (result.success) return result.data;
+  throw InputError.listing(`${label} needs mending`, result.error.issues.flatMap(describeIssue));
+}
+
+/** Needs an issue from a parse with `reportInput`, to tell a missing field from a wrong one. */
+export function describeIssue(issue: z.core.$ZodIssue): string[] {
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map(
+      (key) => `${fieldName([...issue.path, key])}: unknown key. Check its spelling, or remove it.`,
+    );
+  }
+  const isMissing = issue.code === 'invalid_type' && issue.input === undefined;
+  return [
+    `${fieldName(issue.path)}: ${isMissing ? 'is missing. Add it.' : issue.message.replace('Invalid input: ', '')}`,
+  ];
+}
+
+function fieldName(path: PropertyKey[]): string {
+  const parts = path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`));
+  return parts.join('').replace(/^\./, '') || 'the top level';
+}
+
+/** For `z.preprocess`: `Depends-On` is `depends_on`, and a key left blank is a key left out. */
+export function tidyKeys(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  const given = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(given.map(([key, field]) => [key.trim().toLowerCase().replace(/[- ]/g, '_'), field]));
+}

@@ -1,0 +1,58 @@
+/** The user's input or set-up is wrong. The message names the file, the field and the cure. Exit status 2. */
+export class InputError extends Error {
+  override name = 'InputError';
+
+  /** One error for everything that a check found, so that it can all be mended in one go. */
+  static listing(heading: string, problems: string[]): InputError {
+    return new InputError([`${heading}:`, ...problems.map((problem) => `  - ${problem}`)].join('\n'));
+  }
+}
+
+/**
+ * What trying again would do, which is all that the breaker needs to know.
+ * - `network`: may pass after a wait.
+ * - `permanent`: fails until a person acts (a key, a permission, a quota, a captcha, no model set).
+ * - `too_long`: the request did not fit the model's window, and a shorter one may.
+ * - `other`: may pass at once.
+ */
+export const FAULT_KINDS = ['network', 'permanent', 'too_long', 'other'] as const;
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+/** Work failed while it ran. */
+export class Fault extends Error {
+  override name = 'Fault';
+  readonly kind: FaultKind;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(kind: FaultKind, message: string, options: { retryAfterMs?: number; cause?: unknown } = {}) {
+    super(message, { cause: options.cause });
+    this.kind = kind;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+/**
+ * Not a failure: the work stops here on purpose, and goes on later from its journal. Whoever catches errors to retry,
+ * substitute or tell a model about them lets this one through.
+ * - `context`: the window is nearly full, and the next hop starts with an empty one.
+ * - `budget`: a cap was reached.
+ * - `returned`: the subagent wrote a return tag.
+ */
+export class Suspension extends Error {
+  override name = 'Suspension';
+  readonly reason: 'context' | 'budget' | 'returned';
+
+  constructor(reason: Suspension['reason'], message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

@@ -1,0 +1,62 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** The folder that holds this package's `templates`, `skills` and `dist`. */
+export const PACKAGE_ROOT: string = resolve(fileURLToPath(import.meta.url), '../../..');
+
+/** The name in every command that we print. `openclaw` may belong to OpenClaw itself. */
+export const PROGRAM = 'openclaw-tasks';
+
+/** Absolute paths. None need exist: each is made on its first write. */
+export interface Workspace {
+  root: string;
+  settingsFile: string;
+  tasks: string;
+  projects: string;
+  journals: string;
+  memory: string;
+  outputs: string;
+  skills: string;
+  /** Leases, locks and scratch files. It holds no results. */
+  run: string;
+}
+
+export function workspaceAt(folder: string): Workspace {
+  const root = resolve(folder);
+  return {
+    root,
+    settingsFile: join(root, 'orchestrator.yaml'),
+    tasks: join(root, 'tasks'),
+    projects: join(root, 'projects'),
+    journals: join(root, 'journals'),
+    memory: join(root, 'memory'),
+    outputs: join(root, 'outputs'),
+    skills: join(root, 'skills'),
+    run: join(root, 'run'),
+  };
+}
+
+/** The workspace that OpenClaw would use, given the same variables. */
+export function defaultWorkspace(env: NodeJS.ProcessEnv = process.env): Workspace {
+  if (env.OPENCLAW_WORKSPACE_DIR) return workspaceAt(env.OPENCLAW_WORKSPACE_DIR);
+  const profile = env.OPENCLAW_PROFILE && env.OPENCLAW_PROFILE !== 'default' ? `-${env.OPENCLAW_PROFILE}` : '';
+  const state = env.OPENCLAW_STATE_DIR || join(env.OPENCLAW_HOME || homedir(), `.openclaw${profile}`);
+  return workspaceAt(join(expandHome(state), 'workspace'));
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+/** A command line that a person can paste into a shell, and that reaches this workspace. */
+export function commandLine(workspace: Workspace, ...args: string[]): string {
+  const flag = workspace.root === defaultWorkspace().root ? [] : ['--workspace', workspace.root];
+  return shellWords([PROGRAM, ...flag, ...args]);
+}
+
+export function shellWords(words: string[]): string {
+  const quote = (word: string): string =>
+    /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return words.map(quote).join(' ');
+}

@@ -1,0 +1,107 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { execa } from 'execa';
+import { endProcessTree, identify } from './processes.js';
+
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+export interface ProgramCall {
+  /** The program and its arguments. There is no shell. */
+  argv: string[];
+  cwd: string;
+  /** The whole environment. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+  stdin?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface ProgramResult {
+  /** Undefined if it could not start, or was ended by a signal. */
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+  timedOut: boolean;
+  /** Why it did not succeed, such as "exited with status 3". Undefined when it did. */
+  problem: string | undefined;
+}
+
+/**
+ * Runs a program to its end. A time-out, too much output or the signal ends its descendants too.
+ * It stays in our process group, so that ending a hop ends it. Throws only when the signal aborts.
+ */
+export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
+  call.signal?.throwIfAborted();
+  const [program = '', ...args] = call.argv;
+  const child = execa(program, args, {
+    cwd: call.cwd,
+    env: call.env ?? process.env,
+    extendEnv: false,
+    input: call.stdin ?? '',
+    reject: false,
+    buffer: false,
+  });
+  const id = child.pid === undefined ? undefined : identify(child.pid);
+  let cutShort: { problem: string; timedOut: boolean; ending: Promise<void> | undefined } | undefined;
+  const cut = (problem: string, timedOut = false): void => {
+    cutShort ??= { problem, timedOut, ending: id && endProcessTree(id, 1000) };
+  };
+
+  const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    stream.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > MAX_OUTPUT_BYTES) cut(`printed more than ${MAX_OUTPUT_BYTES / 1024 / 1024} MB`);
+      else chunks.push(chunk);
+    });
+    return chunks;
+  });
+  // A background process that it left behind would hold the pipes open for ever.
+  child.once('exit', () => {
+    setTimeout(() => {
+      child.stdout.destroy();
+      child.stderr.destroy();
+    }, 1000).unref();
+  });
+
+  const { timeoutMs } = call;
+  const timer = timeoutMs && setTimeout(() => cut(`timed out after ${timeoutMs / 1000} s`, true), timeoutMs);
+  const onAbort = (): void => cut('was stopped');
+  call.signal?.addEventListener('abort', onAbort);
+  const result = await child;
+  clearTimeout(timer);
+  call.signal?.removeEventListener('abort', onAbort);
+  await cutShort?.ending;
+  call.signal?.throwIfAborted();
+
+  const text = (chunks: Buffer[] = []): string => new TextDecoder().decode(Buffer.concat(chunks));
+  return {
+    exitCode: result.exitCode,
+    stdout: text(stdout),
+    stderr: text(stderr),
+    timedOut: cutShort?.timedOut ?? false,
+    problem: cutShort?.problem ?? problemOf(result),
+  };
+}
+
+function problemOf(result: { exitCode?: number; signal?: string; code?: string }): string | undefined {
+  if (result.signal) return `was killed by ${result.signal}`;
+  if (result.exitCode === undefined) return `could not be started (${result.code})`;
+  return result.exitCode === 0 ? undefined : `exited with status ${result.exitCode}`;
+}
+
+/** Where `runProgram` would find the program, or undefined. */
+export function findProgram(program: string, cwd: string): string | undefined {
+  const folders = program.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
+  return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}

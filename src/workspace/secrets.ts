@@ -1,0 +1,22 @@
+const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
+
+// Local servers take placeholders such as "lm-studio", which are ordinary words in people's data.
+const looksReal = (value: string): boolean => value.length >= 16 || (value.length >= 8 && /\d|^sk-/.test(value));
+
+const secrets = new Set<string>();
+for (const [name, value] of Object.entries(process.env)) {
+  // Some of these variables hold the path of a key, not a key.
+  if (value && SECRET_NAME.test(name) && !value.startsWith('/')) addSecret(value);
+}
+
+/** For a key whose variable has a name that does not give it away. */
+export function addSecret(value: string): void {
+  if (looksReal(value)) secrets.add(value);
+}
+
+/** Every write to the board or a journal passes through here, because servers and programs echo keys in errors. */
+export function redact(text: string): string {
+  let clean = text;
+  for (const secret of secrets) clean = clean.replaceAll(secret, '[redacted]');
+  return clean;
+}

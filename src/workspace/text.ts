@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+
+export const LANGUAGES = ['zh', 'en'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** Chinese when its characters carry the sentence, so that an English goal may still name 清水寺. */
+export function languageOf(text: string): Language {
+  const han = text.match(/\p{Script=Han}/gu)?.length ?? 0;
+  const words = text.match(/[A-Za-z]+/g)?.length ?? 0;
+  return han > 0 && han >= words ? 'zh' : 'en';
+}
+
+/** Text from anywhere, fit for one line of a file, a table or a terminal. */
+export function oneLine(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ')
+    .trim();
+}
+
+/** At most `length` UTF-16 units, ending in `…` if cut, and never cut inside a character. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, Math.max(0, length - 1)).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** A name of any script and length as part of a file name: no separators, no leading dot or dash, 96 bytes at most. */
+export function safeName(name: string): string {
+  const plain = name.normalize('NFC').replace(/[^\p{L}\p{M}\p{N}\p{Extended_Pictographic}_.+#@-]+/gu, '-');
+  const { read } = new TextEncoder().encodeInto(plain, new Uint8Array(96));
+  return plain.slice(0, read).replace(/^[-.#]+|[-.]+$/g, '') || 'task';
+}
