@@ -1,9 +1,69 @@
+import { z } from 'zod';
 import type { ToolOffer } from '../models/model.js';
+import { describeIssue } from '../workspace/documents.js';
+import { Fault } from '../workspace/errors.js';
 
 export interface Tool extends ToolOffer {
+  /** A skill's steps may call it, but it is not offered to a model: every schema is paid for on every turn. */
+  forStepsOnly?: boolean;
   /** Checks `args` itself. A failure is a thrown error whose message a model or a person can act on. */
   run(args: unknown, signal?: AbortSignal): Promise<string>;
 }
 
 /** The tools of one run, by name. */
 export type Toolbox = ReadonlyMap<string, Tool>;
+
+export function defineTool<Args>(definition: {
+  name: string;
+  description: string;
+  schema: z.ZodType<Args>;
+  forStepsOnly?: boolean;
+  run(args: Args, signal?: AbortSignal): string | Promise<string>;
+}): Tool {
+  const { name, description, schema, forStepsOnly } = definition;
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input', override: dropBounds });
+  return {
+    name,
+    description,
+    parameters,
+    forStepsOnly,
+    async run(args, signal) {
+      signal?.throwIfAborted();
+      const parsed = schema.safeParse(fitArguments(args, parameters), { reportInput: true });
+      if (parsed.success) return definition.run(parsed.data, signal);
+      const problems = parsed.error.issues.flatMap(describeIssue);
+      throw new Fault('permanent', `${name} was given wrong arguments: ${problems.join('; ')}`);
+    },
+  };
+}
+
+/** They cost tokens on every turn, and the rare call that breaks one is told. */
+function dropBounds({ jsonSchema }: { jsonSchema: Record<string, unknown> }): void {
+  for (const key of ['minimum', 'exclusiveMinimum', 'maximum', 'minLength', 'propertyNames']) delete jsonSchema[key];
+}
+
+/**
+ * Gives each argument the type that a JSON Schema asks for. Templates render everything to strings, YAML reads `text: 42`
+ * as a number, and models send null for what they mean to leave out.
+ */
+export function fitArguments(args: unknown, parameters: Record<string, unknown>): unknown {
+  const given = args ?? {};
+  if (typeof given !== 'object' || Array.isArray(given)) return given;
+  const properties = (parameters.properties ?? {}) as Record<string, { type?: unknown } | undefined>;
+  const fitted = Object.entries(given).map(([key, value]) => [key, fitValue(value, properties[key]?.type)]);
+  return Object.fromEntries(fitted.filter(([, value]) => value !== undefined));
+}
+
+function fitValue(value: unknown, type: unknown): unknown {
+  if (typeof type !== 'string') return value;
+  if (value === null) return undefined;
+  if (type === 'string') return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+  if (typeof value !== 'string') return value;
+  if (value.trim() === '') return undefined;
+  try {
+    // Templates print booleans as Python does: `True`.
+    return JSON.parse(type === 'boolean' ? value.toLowerCase() : value);
+  } catch {
+    return value;
+  }
+}

@@ -1,0 +1,16 @@
+/** What a subtask may do only if its approval said so: run commands, and reach pages that a model chose. */
+export const GRANTS = ['commands', 'web'] as const;
+export type Grant = (typeof GRANTS)[number];
+
+/** How far one run's tools reach. Paths are absolute. */
+export interface Access {
+  /** Files, folders and URLs. When there are any, nothing else is read but `readable` and `outputDir`. */
+  sources: string[];
+  /** Files and folders that the run may read and not change. */
+  readable: string[];
+  /** Where commands run. */
+  cwd: string;
+  /** Where relative paths are written. */
+  outputDir: string;
+  grants: Grant[];
+}
