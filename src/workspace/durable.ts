@@ -18,7 +18,7 @@ import { codeOf } from './errors.js';
 // Each of these has reached the disk when it returns, and makes the file's folder if need be.
 
 /** Readers see the old text or the new, never a mixture. */
-export function replaceFile(file: string, text: string): void {
+export function replaceFile(file: string, text: string | Uint8Array): void {
   publish({ file, text, mode: 0o666, place: renameSync });
 }
 
@@ -46,7 +46,12 @@ export function appendLines(file: string, lines: string): void {
   });
 }
 
-function publish(write: { file: string; text: string; mode: number; place: (from: string, to: string) => void }): void {
+function publish(write: {
+  file: string;
+  text: string | Uint8Array;
+  mode: number;
+  place: (from: string, to: string) => void;
+}): void {
   const folder = dirname(write.file);
   mkdirSync(folder, { recursive: true });
   const temporary = join(folder, `.${randomUUID()}.tmp`);

@@ -13,7 +13,7 @@ export function readText(file: string, maxBytes: number): string {
   }
 }
 
-const READ_PROBLEMS: Record<string, string> = {
+export const READ_PROBLEMS: Record<string, string> = {
   ENOENT: 'no such file. Check the path.',
   EISDIR: 'is a folder. Name a file in it.',
   EACCES: 'may not be read. Check its permissions.',

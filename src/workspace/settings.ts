@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { checkShape, parseYaml, tidyKeys } from './documents.js';
+import { Fault } from './errors.js';
 import { expandHome, type Workspace } from './paths.js';
 import { readText } from './read.js';
 import { addSecret } from './secrets.js';
@@ -10,6 +11,35 @@ const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.preprocess(tidyKeys, z.strictObject(shape)).prefault({});
 const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not a key');
+
+const word = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform(String);
+const optionalSection = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
+
+const mcpServer = optionalSection({
+  command: z.string().min(1).optional(),
+  args: z.array(word).default([]),
+  env: z.record(z.string(), word).default({}),
+  /** Variables handed on from our own environment, which is how a program gets its keys. */
+  pass_env: z.array(variableName).default([]),
+  url: httpUrl.optional(),
+  api_key_env: variableName.optional(),
+  /** Default: all that it has. */
+  tools: z.array(z.string()).optional(),
+  timeout_seconds: z.number().positive().max(86_400).default(60),
+}).refine(({ command, url }) => !command !== !url, 'needs either a command or a url. Give one of them.');
+
+const SEARCH_KEYS = { searxng: undefined, brave: 'BRAVE_API_KEY', tavily: 'TAVILY_API_KEY' };
+
+const webSearch = optionalSection({
+  provider: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['searxng', 'brave', 'tavily'])),
+  base_url: httpUrl.optional(),
+  api_key_env: variableName.optional(),
+})
+  .refine(({ provider, base_url }) => provider !== 'searxng' || base_url, 'SearXNG needs a base_url. Add it.')
+  .transform((search) => ({ ...search, api_key_env: search.api_key_env ?? SEARCH_KEYS[search.provider] }));
 
 const settingsSchema = section({
   model: section({
@@ -28,6 +58,8 @@ const settingsSchema = section({
   }),
   skill_dirs: z.array(z.string()).default([]),
   meta_skills: section({ enabled: z.boolean().default(true) }),
+  mcp_servers: z.record(z.string(), mcpServer).default({}),
+  web_search: webSearch.optional(),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -42,7 +74,7 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
     { OPENAI_BASE_URL: env.OPENAI_BASE_URL || undefined },
     'The environment',
   );
-  addSecret(env[settings.model.api_key_env] ?? '');
+  for (const name of keyVariables(settings)) addSecret(env[name] ?? '');
   return {
     ...settings,
     model: {
@@ -52,4 +84,17 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
     },
     skill_dirs: settings.skill_dirs.map((folder) => resolve(workspace.root, expandHome(folder))),
   };
+}
+
+/** The variables that the settings say hold keys. */
+export function keyVariables(settings: Settings): string[] {
+  const users = [settings.model, settings.web_search, ...Object.values(settings.mcp_servers)];
+  return users.flatMap((user) => user?.api_key_env ?? []);
+}
+
+/** The value of a variable that the settings name. `user` says what needs it. */
+export function requireVariable(name: string, user: string): string {
+  const value = process.env[name]?.trim();
+  if (!value) throw new Fault('permanent', `${user}: needs the environment variable ${name}. Set it.`);
+  return value;
 }

@@ -1,0 +1,50 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { Fault } from '../workspace/errors.js';
+import { runProgram } from '../workspace/programs.js';
+import { redact } from '../workspace/secrets.js';
+import { keyVariables, type Settings } from '../workspace/settings.js';
+import { isFolder } from './files/file-policy.js';
+import type { Access } from './grants.js';
+import { defineTool, type Tool } from './tool.js';
+
+export function execCommand({ access, settings }: { access: Access; settings: Settings }): Tool {
+  return defineTool({
+    name: 'exec_command',
+    description: 'Run a shell command. timeout is in seconds.',
+    schema: z.object({
+      command: z.string().min(1),
+      timeout: z.number().positive().max(86_400).default(60),
+      stdin: z.string().optional(),
+      workdir: z.string().optional(),
+      env: z.record(z.string(), z.coerce.string()).optional(),
+    }),
+    async run({ command, timeout, stdin, workdir = '', env }, signal) {
+      const cwd = resolve(access.cwd, workdir);
+      if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);
+      const { exitCode, stdout, stderr, problem } = await runProgram({
+        argv: ['/bin/sh', '-c', command],
+        cwd,
+        env: { ...environmentWithoutKeys(settings), ...env },
+        stdin,
+        timeoutMs: timeout * 1000,
+        signal,
+      });
+      const parts = [`exit_code=${exitCode ?? -1}`, stdout.trimEnd(), stderr.trim() && `[stderr]\n${stderr.trimEnd()}`];
+      const report = redact(parts.filter(Boolean).join('\n'));
+      // A failure is thrown, so that a step's `on_failure` and the breaker both see it.
+      if (problem) throw new Fault('other', `${report}\n[The command ${problem}.]`);
+      return report;
+    },
+  });
+}
+
+const KEY_NAME = /(^|_)(API_?KEY|KEYS?|TOKEN|SECRETS?|PASS|CREDENTIALS?|PAT)(_|$)|PASSW(OR)?D/i;
+const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
+
+function environmentWithoutKeys(settings: Settings): NodeJS.ProcessEnv {
+  const named = keyVariables(settings);
+  const isKey = ([name, value = '']: [string, string | undefined]): boolean =>
+    named.includes(name) || KEY_NAME.test(name) || URL_WITH_PASSWORD.test(value) || redact(value) !== value;
+  return Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)));
+}

@@ -1,0 +1,144 @@
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { codeOf, Fault } from '../../workspace/errors.js';
+import { expandHome, type Workspace } from '../../workspace/paths.js';
+import { namesIn } from '../../workspace/read.js';
+import type { Settings } from '../../workspace/settings.js';
+import type { Access } from '../grants.js';
+import { isUrl } from '../source.js';
+
+/** OpenClaw runs or serves what is in these. Its other files lie in the workspace's top level, or in dot-folders. */
+const OPENCLAW_FOLDERS = ['hooks', 'canvas'];
+
+/**
+ * Which files a run may read and write. Each answer is about a real path, with its symlinks resolved, and that real
+ * path is the one to use. The workspace's *own areas* are its folders, less the reserved and hidden ones.
+ */
+export class FilePolicy {
+  private readonly root: string;
+  private readonly reserved: string[];
+  private readonly given: string[];
+  readonly outputDir: string;
+
+  constructor(private readonly run: { workspace: Workspace; settings: Settings; access: Access }) {
+    const { workspace, settings, access } = run;
+    const { tasks, projects, journals, skills, settingsFile } = workspace;
+    const foreign = OPENCLAW_FOLDERS.map((name) => join(workspace.root, name));
+    const reserved = [
+      tasks,
+      projects,
+      journals,
+      skills,
+      settingsFile,
+      workspace.run,
+      ...foreign,
+      ...settings.skill_dirs,
+    ];
+    this.root = realPath(workspace.root);
+    this.reserved = reserved.map(realPath);
+    this.given = [...access.sources.filter((source) => !isUrl(source)), ...access.readable].map(realPath);
+    this.outputDir = realPath(access.outputDir);
+  }
+
+  /** A relative path is looked for in the output folder, the working folder, the workspace and the given folders. */
+  toRead(path: string): string {
+    const bases = [this.outputDir, this.run.access.cwd, this.root, ...this.given.map(folderOf)];
+    const candidates = bases.map((base) => realPath(resolve(base, expandHome(path))));
+    const allowed = candidates.filter((file) => this.mayRead(file));
+    const found = allowed.find((file) => existsSync(file));
+    if (found) return found;
+    const problem =
+      allowed.length > 0 ? 'is not among the files that this task may read' : 'may not be read by this task';
+    throw new Fault('permanent', `${path}: ${problem}. list_dir with no path shows what may.`);
+  }
+
+  toWrite(path: string): string {
+    const file = realPath(resolve(this.outputDir, expandHome(path)));
+    if (this.mayWrite(file)) return file;
+    throw new Fault(
+      'permanent',
+      `${path}: may not be written by this task. A relative path goes to ${this.outputDir}.`,
+    );
+  }
+
+  mayRead(file: string): boolean {
+    if ([this.outputDir, ...this.given].some((place) => this.opens(place, file))) return true;
+    return this.run.access.sources.length === 0 && this.isInOwnArea(file);
+  }
+
+  /** The files and folders from which all that may be read is reached. */
+  places(): string[] {
+    const areas = namesIn(this.root).map((name) => realPath(join(this.root, name)));
+    const places = new Set([...this.given, this.outputDir, ...areas]);
+    return [...places].filter((place) => existsSync(place) && this.mayRead(place));
+  }
+
+  /** `.` and the workspace itself are taken to mean everything that may be read. */
+  meansEverywhere(path = '.'): boolean {
+    return realPath(resolve(this.root, path)) === this.root;
+  }
+
+  private mayWrite(file: string): boolean {
+    const { memory, outputs } = this.run.workspace;
+    const inputs = this.given.filter((place) => isWithin(place, file));
+    if (this.opens(this.outputDir, file)) return inputs.every((place) => isWithin(place, this.outputDir));
+    if (inputs.length > 0) return false;
+    if (!this.isInOwnArea(file) || dirname(file) === this.root || covers(realPath(memory), file)) return false;
+    return !this.isProjectOutput(realPath(outputs), file);
+  }
+
+  /** `outputs/<project>.md` and `outputs/<project>/`. */
+  private isProjectOutput(outputs: string, file: string): boolean {
+    const [entry = ''] = relative(outputs.toLowerCase(), file.toLowerCase()).split(sep);
+    const projects = namesIn(this.run.workspace.projects).map((name) => basename(name, '.json').toLowerCase());
+    return projects.some((project) => `${entry}.`.startsWith(`${project}.`));
+  }
+
+  private isInOwnArea(file: string): boolean {
+    return file !== this.root && this.opens(this.root, file);
+  }
+
+  /** A folder that was given does not open the hidden or reserved files that happen to lie below it. */
+  private opens(place: string, file: string): boolean {
+    if (file === place) return true;
+    if (!isWithin(place, file) || `${sep}${relative(place, file)}`.includes(`${sep}.`)) return false;
+    if (isWithin(place, this.root) && this.isAtTopLevel(file)) return false;
+    return !this.reserved.some((area) => covers(area, file) && !covers(area, place));
+  }
+
+  /** OpenClaw's own files are here. A folder made under such a name, say `SOUL.md/`, would be in their way. */
+  private isAtTopLevel(file: string): boolean {
+    const [entry = ''] = relative(this.root, file).split(sep);
+    return /\.md$/i.test(entry) || (dirname(file) === this.root && !isFolder(file));
+  }
+}
+
+/** Like `realpath`, but also for a file that is not there yet, and for a link to one. */
+export function realPath(path: string): string {
+  return resolveLinks(path, 40);
+}
+
+function resolveLinks(path: string, linksLeft: number): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    const code = linksLeft > 0 ? codeOf(error) : 'ELOOP';
+    if (code !== 'ENOENT' && code !== 'ENOTDIR')
+      throw new Fault('permanent', `${path}: is not a usable path (${code}).`);
+    const folder = resolveLinks(dirname(path), linksLeft);
+    const file = join(folder, basename(path));
+    const isLink = isFolder(folder) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+    return isLink ? resolveLinks(resolve(folder, readlinkSync(file)), linksLeft - 1) : file;
+  }
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** For refusals, in any letter case: on macOS, making `Skills` makes `skills`. */
+const covers = (area: string, file: string): boolean => isWithin(area.toLowerCase(), file.toLowerCase());
+
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+const folderOf = (place: string): string => (isFolder(place) ? place : dirname(place));

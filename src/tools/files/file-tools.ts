@@ -1,0 +1,115 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { z } from 'zod';
+import { replaceFile } from '../../workspace/durable.js';
+import { Fault } from '../../workspace/errors.js';
+import { sizeOf } from '../../workspace/read.js';
+import type { Settings } from '../../workspace/settings.js';
+import { clip, oneLine } from '../../workspace/text.js';
+import { pageOf, pagingArguments } from '../paging.js';
+import { compilePattern, withinTimeLimit } from '../pattern.js';
+import { readSource } from '../source.js';
+import { defineTool, type Tool } from '../tool.js';
+import { type FilePolicy, isFolder } from './file-policy.js';
+import { entriesOf, filesUnder } from './walk.js';
+
+const MAX_MATCHES = 100;
+
+interface Reach {
+  files: FilePolicy;
+  settings: Settings;
+}
+
+export function readFile({ files, settings }: Reach): Tool {
+  // Paging through a PDF would otherwise parse all of it for each page.
+  let last: { version: string; text: string } | undefined;
+  return defineTool({
+    name: 'read_file',
+    description: 'Read a text, HTML or PDF file. offset and limit count characters.',
+    schema: z.object({ path: z.string().min(1), ...pagingArguments }),
+    async run({ path, ...page }, signal) {
+      const file = files.toRead(path);
+      const { ino, ctimeMs, size } = statSync(file);
+      const version = `${file} ${ino} ${ctimeMs} ${size}`;
+      const read = last?.version === version ? last : { version, text: await readSource(file, { signal }) };
+      last = read;
+      return pageOf(read.text, page, settings);
+    },
+  });
+}
+
+export function listDir({ files, settings }: Reach): Tool {
+  const describe = (name: string, real: string): string =>
+    isFolder(real) ? `${name}/` : `${name} (${sizeOf(real)} bytes)`;
+  const listing = (path = '.'): string[] => {
+    if (files.meansEverywhere(path)) return files.places().map((place) => describe(place, place));
+    const folder = files.toRead(path);
+    if (!isFolder(folder)) return [describe(folder, folder)];
+    return entriesOf(folder, (real) => files.mayRead(real)).map((entry) => describe(basename(entry.path), entry.real));
+  };
+  return defineTool({
+    name: 'list_dir',
+    description: 'List a folder, or with no path all that you may read.',
+    schema: z.object({ path: z.string().optional(), offset: pagingArguments.offset }),
+    run: ({ path, offset }) => pageOf(listing(path).join('\n') || 'No files.', { offset }, settings),
+  });
+}
+
+export function searchFiles({ files }: Reach): Tool {
+  return defineTool({
+    name: 'search_files',
+    description: 'Find a regular expression in files. Gives offsets for read_file.',
+    schema: z.object({ pattern: z.string().min(1), path: z.string().optional() }),
+    async run({ pattern, path = '.' }, signal) {
+      const expression = compilePattern(pattern);
+      const places = files.meansEverywhere(path) ? files.places() : [files.toRead(path)];
+      const lines: string[] = [];
+      const unreadable: string[] = [];
+      for (const { real } of filesUnder(places, (file) => files.mayRead(file))) {
+        const text = await readSource(real, { signal }).catch((error) => {
+          if (!(error instanceof Fault)) throw error;
+          unreadable.push(error.message);
+          return '';
+        });
+        const found = withinTimeLimit({ pattern, text, match: () => excerpts(text, expression) });
+        lines.push(...found.map((excerpt) => `${real} ${excerpt}`));
+        if (lines.length > MAX_MATCHES) break;
+      }
+      const notes = [
+        lines.length === 0 && 'No matches.',
+        lines.length > MAX_MATCHES && `[Only the first ${MAX_MATCHES} matches. Narrow the pattern or the path.]`,
+        unreadable.length > 0 && `[Files not searched: ${unreadable.length}. ${unreadable[0]}]`,
+      ];
+      return [...lines.slice(0, MAX_MATCHES), ...notes.filter(Boolean)].join('\n');
+    },
+  });
+}
+
+/** Each match with some of its line. One that the excerpt before it already shows is left out. */
+function excerpts(text: string, expression: RegExp): string[] {
+  const found: string[] = [];
+  let shownTo = 0;
+  for (const { index, 0: match } of text.matchAll(expression)) {
+    if (match === '' || index + match.length <= shownTo) continue;
+    const before = /[^\n\udc00-\udfff][^\n]*$|$/.exec(text.slice(Math.max(0, index - 60), index))?.[0] ?? '';
+    const after = /^.{0,100}/u.exec(text.slice(index + match.length, index + match.length + 200))?.[0] ?? '';
+    shownTo = index + match.length + after.length;
+    found.push(`offset=${index - before.length}: ${oneLine(before + clip(match, 200) + after)}`);
+    if (found.length > MAX_MATCHES) break;
+  }
+  return found;
+}
+
+export function writeFile({ files }: Reach): Tool {
+  return defineTool({
+    name: 'write_file',
+    description: 'Create or replace a file in your output folder.',
+    schema: z.object({ path: z.string().min(1), content: z.string() }),
+    run({ path, content }) {
+      const file = files.toWrite(path);
+      if (isFolder(file)) throw new Fault('permanent', `${path}: is a folder. Name a file in it.`);
+      replaceFile(file, content);
+      return `Wrote ${Buffer.byteLength(content)} bytes to ${file}`;
+    },
+  });
+}

@@ -1,0 +1,41 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFolder, realPath } from './file-policy.js';
+
+export interface Entry {
+  /** As it was reached. */
+  path: string;
+  real: string;
+}
+
+type Filter = (real: string) => boolean;
+
+/** What a folder holds that `allows` lets through, by name. A link is judged by where it leads. */
+export function entriesOf(folder: string, allows: Filter): Entry[] {
+  return readdirSync(folder)
+    .sort()
+    .flatMap((name) => {
+      const path = join(folder, name);
+      try {
+        const real = realPath(path);
+        return allows(real) ? { path, real } : [];
+      } catch {
+        // A loop of links leads to nothing that could be listed.
+        return [];
+      }
+    });
+}
+
+/** Every file at or below these real paths, each once however many links lead to it. */
+export function* filesUnder(places: string[], allows: Filter): Generator<Entry> {
+  const seen = new Set<string>();
+  function* visit(entries: Entry[]): Generator<Entry> {
+    for (const entry of entries) {
+      if (seen.has(entry.real)) continue;
+      seen.add(entry.real);
+      if (isFolder(entry.real)) yield* visit(entriesOf(entry.path, allows));
+      else yield entry;
+    }
+  }
+  yield* visit(places.map((place) => ({ path: place, real: place })));
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { Fault } from '../../workspace/errors.js';
+import type { Settings } from '../../workspace/settings.js';
+import type { Access } from '../grants.js';
+import { pageOf, pagingArguments } from '../paging.js';
+import { isUrl } from '../source.js';
+import { defineTool, type Tool } from '../tool.js';
+
+// The HTTP client is loaded on the first call: most hops make none.
+
+export function webFetch({ access, settings }: { access: Access; settings: Settings }): Tool {
+  const sources = new Set(access.sources.filter(isUrl).map(pageAddress));
+  // Reading on must see the same text, even if the page has changed since.
+  let last: { url: string; text: string } | undefined;
+  return defineTool({
+    name: 'web_fetch',
+    description: 'Read a web page or PDF. offset and limit count characters.',
+    schema: z.object({ url: z.string().trim().refine(isUrl, 'expected http:// or https://'), ...pagingArguments }),
+    async run({ url, ...page }, signal) {
+      const isSource = sources.has(pageAddress(url));
+      if (!isSource && access.sources.length > 0) {
+        throw new Fault('permanent', `${url}: is not one of this task's sources, and nothing else may be read.`);
+      }
+      if (page.offset && last?.url === url) return pageOf(last.text, page, settings);
+      const [{ readPage }, { isPublicAddress }] = await Promise.all([import('./page.js'), import('./addresses.js')]);
+      const text = await readPage(url, { signal, allows: isSource ? undefined : isPublicAddress });
+      last = { url, text };
+      return pageOf(text, page, settings);
+    },
+  });
+}
+
+/** The same for every spelling of a URL that makes the same request. */
+function pageAddress(url: string): string {
+  return URL.canParse(url) ? new URL(url).href.replace(/#.*/, '') : url;
+}
+
+export function webSearch(provider: NonNullable<Settings['web_search']>): Tool {
+  return defineTool({
+    name: 'web_search',
+    description: 'Search the web.',
+    schema: z.object({ query: z.string().trim().min(1), max_results: z.int().min(1).optional() }),
+    async run({ query, max_results = 5 }, signal) {
+      const { search } = await import('./search.js');
+      return search(provider, { query, count: Math.min(max_results, 20), signal });
+    },
+  });
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { oneLine } from '../workspace/text.js';
+import { compilePattern, withinTimeLimit } from './pattern.js';
+import { defineTool, type Tool } from './tool.js';
+
+export function emitText(): Tool {
+  return defineTool({
+    name: 'emit_text',
+    description: 'Return the text as it is.',
+    forStepsOnly: true,
+    schema: z.object({ text: z.string() }),
+    run: ({ text }) => text,
+  });
+}
+
+export function matchPattern(): Tool {
+  return defineTool({
+    name: 'match_pattern',
+    description: 'List the matches of a regular expression as items.',
+    forStepsOnly: true,
+    schema: z.object({ pattern: z.string().min(1), text: z.string() }),
+    run({ pattern, text }) {
+      const expression = compilePattern(pattern);
+      const match = (): string[] => Array.from(text.matchAll(expression), itemOf);
+      return withinTimeLimit({ pattern, text, match }).filter(Boolean).join('\n');
+    },
+  });
+}
+
+function itemOf(match: RegExpMatchArray): string {
+  const { groups = {} } = match;
+  const name = oneLine(('name' in groups ? groups.name : match[match.length > 1 ? 1 : 0]) ?? '');
+  const note = oneLine(groups.note ?? '');
+  return name && `- ${name}${note && `: ${note}`}`;
+}

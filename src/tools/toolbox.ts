@@ -1,0 +1,54 @@
+import type { Workspace } from '../workspace/paths.js';
+import type { Settings } from '../workspace/settings.js';
+import { execCommand } from './command.js';
+import { FilePolicy } from './files/file-policy.js';
+import { listDir, readFile, searchFiles, writeFile } from './files/file-tools.js';
+import { publishArtifact } from './files/publish.js';
+import type { Access, Grant } from './grants.js';
+import { webFetch, webSearch } from './http/web-tools.js';
+import { memorySave, memorySearch } from './memory.js';
+import { isUrl } from './source.js';
+import { emitText, matchPattern } from './text-tools.js';
+import type { Tool, Toolbox } from './tool.js';
+
+interface Run {
+  workspace: Workspace;
+  settings: Settings;
+  access: Access;
+}
+
+/** The tools that are usable under this access. */
+export async function openToolbox(run: Run): Promise<{ tools: Toolbox; close(): Promise<void> }> {
+  const { settings, access } = run;
+  const kit = { ...run, files: new FilePolicy(run) };
+  const builtIn = Object.values(builtInTools(settings, access)).flatMap((make) => (make ? make(kit) : []));
+  return { tools: new Map(builtIn.map((tool) => [tool.name, tool])), close: async () => {} };
+}
+
+/** The built-in tools that `openToolbox` would give. */
+export function toolNames(settings: Settings, grants: Grant[], sources: string[] = []): string[] {
+  return Object.entries(builtInTools(settings, { grants, sources })).flatMap(([name, make]) => (make ? name : []));
+}
+
+/** Every built-in tool, with the way to make it if it is usable. */
+function builtInTools(
+  { web_search: provider }: Settings,
+  { grants, sources }: Pick<Access, 'grants' | 'sources'>,
+): Record<string, ((kit: Run & { files: FilePolicy }) => Tool) | false | undefined> {
+  const mayRoam = sources.length === 0;
+  const mayBrowse = mayRoam && grants.includes('web');
+  return {
+    emit_text: emitText,
+    match_pattern: matchPattern,
+    read_file: readFile,
+    list_dir: listDir,
+    search_files: searchFiles,
+    write_file: writeFile,
+    publish_artifact: publishArtifact,
+    memory_save: memorySave,
+    memory_search: mayRoam && memorySearch,
+    exec_command: grants.includes('commands') && execCommand,
+    web_fetch: (mayBrowse || sources.some(isUrl)) && webFetch,
+    web_search: mayBrowse && provider && (() => webSearch(provider)),
+  };
+}
