@@ -3,6 +3,8 @@ export interface ToolCall {
   name: string;
   /** JSON text as the model wrote it, which may be malformed. */
   arguments: string;
+  /** What the server attached to the call and demands back with it, such as Gemini's thought signature. */
+  extra?: unknown;
 }
 
 export type Message =
@@ -47,6 +49,6 @@ export interface ModelReply {
 export interface Model {
   name: string;
   contextTokens: number;
-  /** Exactly one request, because the breaker owns retries. A failure is a `Fault`. */
+  /** Never retries a failure, because the breaker owns retries. A failure is a `Fault`; an abort throws its reason. */
   complete(request: ModelRequest): Promise<ModelReply>;
 }

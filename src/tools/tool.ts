@@ -4,6 +4,8 @@ import { describeIssue } from '../workspace/documents.js';
 import { Fault } from '../workspace/errors.js';
 
 export interface Tool extends ToolOffer {
+  /** A call puts results where they last, so an agent that made one may end with an empty reply. */
+  savesResults?: boolean;
   /** A skill's steps may call it, but it is not offered to a model: every schema is paid for on every turn. */
   forStepsOnly?: boolean;
   /** Checks `args` itself. A failure is a thrown error whose message a model or a person can act on. */

@@ -48,6 +48,7 @@ const settingsSchema = section({
     api_key_env: variableName.default('OPENAI_API_KEY'),
     runtime: z.enum(['native', 'agents-sdk']).default('native'),
     context_tokens: z.int().min(1000).default(128_000),
+    timeout_seconds: z.number().positive().max(86_400).default(1800),
   }),
   /** US dollars for a million tokens, by model name. */
   prices: z.record(z.string(), section({ input: z.number().min(0), output: z.number().min(0) })).default({}),

@@ -1,0 +1,202 @@
+import { recordsOf } from '../../journal/journal.js';
+import type { Model, ToolCall } from '../../models/model.js';
+import { statedWindow } from '../../models/server-faults.js';
+import { estimateRequest } from '../../models/tokens.js';
+import { Fault, Suspension } from '../../workspace/errors.js';
+import { redact } from '../../workspace/secrets.js';
+import { clip, digestOf, oneLine } from '../../workspace/text.js';
+import type { RunLog } from '../run-log.js';
+import { AgentState, labelOf, needsRoom, type Turn } from './agent-state.js';
+import { type Brief, Conversation, flawOf } from './conversation.js';
+import { type AgentRecord, agentRecordSchema } from './records.js';
+import { spill } from './spill.js';
+import { callTool, keyOf } from './tool-call.js';
+
+const TURNS_PER_CONTEXT = 200;
+const TURNS_IN_ALL = 1000;
+/** Enough to save, to mend a save that failed, and to write the note. */
+const CLOSING_TURNS = 3;
+
+const NO_ANSWER = {
+  empty: 'gave an empty reply twice in a row. Try again, or use another model.',
+  cut_off:
+    'was cut off at its length limit, also when asked to be brief. Ask for less, or raise the limit on the server.',
+  call_as_text:
+    'wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.',
+};
+
+export interface AgentOptions extends Brief {
+  /** Tells this loop's records from others in the same run. With the same scope, a loop goes on where it was. */
+  scope: string;
+  model: Model;
+  log: RunLog;
+  /** When the window is nearly full: throw `Suspension('context')`, or go on in place with an empty context. */
+  handOver: 'suspend' | 'continue';
+  /** The most turns in one context. With `continue`, where no cap on hops applies, also the most in all. */
+  maxTurns?: number;
+  /** How often one call may fail. 5 unless set. */
+  failureLimit?: number;
+  signal?: AbortSignal;
+}
+
+/** Runs a model with tools until it answers, and gives that answer: '' if it saved its results and had no more to say. */
+export async function runAgentLoop(options: AgentOptions): Promise<string> {
+  return new AgentLoop(options).run();
+}
+
+class AgentLoop {
+  private readonly options: AgentOptions;
+  private readonly state: AgentState;
+  private readonly conversation: Conversation;
+
+  constructor(options: AgentOptions) {
+    this.options = options;
+    this.state = new AgentState(options.model.contextTokens);
+    this.conversation = new Conversation(options, this.state);
+    const own = options.log.history.filter((record) => record.scope === options.scope);
+    for (const record of recordsOf(agentRecordSchema, own)) this.state.apply(record);
+  }
+
+  /** Each pass does the one thing that the records call for, so starting and resuming are the same. */
+  async run(): Promise<string> {
+    const { state } = this;
+    for (;;) {
+      this.options.signal?.throwIfAborted();
+      this.checkFailures();
+      const { lastTurn: turn, pendingCall: call, closingTurns } = state;
+      if (call) await this.runCall(call);
+      else if (closingTurns && (closingTurns >= CLOSING_TURNS || turn?.calls.length === 0)) this.handOver();
+      else if (!turn || !this.isAnswer(turn)) await this.takeTurn();
+      else if (state.backlog.size > 0) this.handOver();
+      else return turn.text.trim() && turn.text;
+    }
+  }
+
+  private isAnswer(turn: Turn): boolean {
+    const flaw = flawOf(turn);
+    return turn.calls.length === 0 && (!flaw || (flaw === 'empty' && this.state.hasSaved));
+  }
+
+  private async takeTurn(): Promise<void> {
+    const { state, conversation } = this;
+    const { model, signal } = this.options;
+    const { messages, carried } = conversation.next();
+    const request = { messages, tools: conversation.offers, signal };
+    const estimate = estimateRequest(request);
+    const size = estimate + (state.lastTurn?.drift ?? 0);
+    if (!state.lastTurn) this.checkRoom();
+    else if (size > this.sizeLimit()) return this.endContext();
+    this.checkTurns();
+
+    const reply = await model.complete(request).catch((error: unknown) => this.shrinkWindow(error, size));
+    if (!reply) return;
+    const { text, toolCalls: calls, reasoning, isCutOff, usage } = reply;
+    // A server that leaves out what it had cached, or that drops messages in silence, reports far too little.
+    const drift = Math.max(usage.input, Math.ceil(estimate / 2)) - estimate;
+    this.record({ type: 'agent_turn', text, calls, reasoning, isCutOff, drift, carried });
+    this.checkAnswered();
+  }
+
+  private async runCall(call: ToolCall): Promise<void> {
+    const { tools, spillDir, signal } = this.options;
+    const ended = await callTool(call, { tools, signal, isCutOff: this.state.lastTurn?.isCutOff ?? false });
+    const { outcome } = ended;
+    const text = redact(ended.text);
+    const callKey = keyOf(call);
+    const resultKey = digestOf(callKey + text);
+    const isNew = (outcome === 'ok' || outcome === 'saved') && !this.state.known.has(resultKey);
+    this.record({
+      type: 'agent_tool',
+      tool: call.name,
+      outcome,
+      callKey,
+      resultKey,
+      ...spill({ text }, this.conversation.room.result, spillDir),
+      ...(isNew && { progress: true }),
+    });
+    if (ended.outcome === 'returned') throw ended.suspension;
+  }
+
+  /** The largest request that may be sent now. */
+  private sizeLimit(): number {
+    const { window, closingTurns, lastTurn } = this.state;
+    const { reserve } = this.conversation.room;
+    // A last chance is worth a try even over a window that we only guessed: the server will say.
+    if (closingTurns !== undefined) return this.options.model.contextTokens - reserve / 8;
+    // An agent that has just saved and has nothing new to read may well be about to finish.
+    const hasJustSaved =
+      lastTurn?.results.some(({ outcome }) => outcome === 'saved') && !lastTurn.results.some(needsRoom);
+    return window - (hasJustSaved ? reserve / 2 : reserve);
+  }
+
+  private shrinkWindow(error: unknown, size: number): undefined {
+    const { lastTurn, context, window } = this.state;
+    if (!(error instanceof Fault) || error.kind !== 'too_long' || !(lastTurn || context.past)) throw error;
+    const stated = statedWindow(error) ?? Infinity;
+    // A stated window that our count was within shows that the count is low, so it cannot be taken as it stands.
+    const tokens = Math.min(
+      window,
+      stated < Math.min(size, lastTurn ? Infinity : window) ? stated : Math.floor(Math.min(size, window) * 0.8),
+    );
+    this.record({ type: 'agent_window', tokens, configured: this.options.model.contextTokens });
+    if (lastTurn) this.endContext();
+  }
+
+  private endContext(): void {
+    if (this.state.closingTurns === undefined) this.record({ type: 'agent_closing' });
+    else this.handOver();
+  }
+
+  private handOver(): void {
+    const { lastTurn, closingTurns } = this.state;
+    // Words that go with a call are seldom a note, and must not replace a real one from an earlier context.
+    const isNote = closingTurns !== 0 && (lastTurn?.calls.length === 0 || !this.state.context.past?.note);
+    const text = isNote ? redact(lastTurn?.text.trim() ?? '') : '';
+    const note = text ? spill({ text }, this.conversation.room.note, this.options.spillDir) : undefined;
+    this.record({ type: 'agent_hand_over', note });
+    if (this.options.handOver === 'suspend') {
+      throw new Suspension('context', 'The context is nearly full. The work goes on in a fresh one.');
+    }
+  }
+
+  private checkRoom(): void {
+    const { room, fixed } = this.conversation;
+    if (room.isEnough) return;
+    const message = `The instructions, the task and the tools take about ${fixed} tokens, which leaves no room to work in a window of ${this.state.window}. Shorten the task, or use a model with a larger window (model.context_tokens).`;
+    this.record({ type: 'agent_stopped', reason: 'too_long' });
+    throw new Fault('too_long', message);
+  }
+
+  private checkFailures(): void {
+    const { failureLimit = 5 } = this.options;
+    const last = this.state.lastTurn?.results.at(-1);
+    if (!last || (this.state.failures.get(last.callKey) ?? 0) < failureLimit) return;
+    this.record({ type: 'agent_stopped', reason: 'failing_call' });
+    const message = `The same tool call failed ${failureLimit} times: ${labelOf(last.call)}. ${clip(oneLine(last.text), 300)}`;
+    throw new Fault('permanent', message);
+  }
+
+  private checkTurns(): void {
+    const { maxTurns, handOver } = this.options;
+    const { total, inContext } = this.state.turnCount;
+    const isOverInAll = handOver === 'continue' && total >= (maxTurns ?? TURNS_IN_ALL);
+    if (!isOverInAll && inContext < (maxTurns ?? TURNS_PER_CONTEXT)) return;
+    this.record({ type: 'agent_stopped', reason: 'turns' });
+    const message = `The agent took ${isOverInAll ? total : inContext} turns without finishing. Split the task, or run it again to give it as many more.`;
+    throw new Fault('permanent', message);
+  }
+
+  /** One reply that is neither a call nor an answer gets a reminder. The breaker deals with more. */
+  private checkAnswered(): void {
+    const { context, closingTurns } = this.state;
+    const misses = context.turns.slice(-2).filter((turn) => turn.calls.length === 0 && !this.isAnswer(turn));
+    const flaw = misses[1] && flawOf(misses[1]);
+    if (flaw && closingTurns === undefined)
+      throw new Fault('other', `The model ${this.options.model.name} ${NO_ANSWER[flaw]}`);
+  }
+
+  private record(record: AgentRecord): void {
+    this.options.log.append({ ...record, scope: this.options.scope });
+    this.state.apply(record);
+  }
+}

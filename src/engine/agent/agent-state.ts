@@ -1,0 +1,163 @@
+import type { ToolCall } from '../../models/model.js';
+import { clip, oneLine } from '../../workspace/text.js';
+import type { AgentRecord, Excerpt, ResultRecord, TurnRecord } from './records.js';
+
+/** A receipt or an error up to this many characters is shown even in a full context. */
+const SHORT_RESULT = 400;
+
+export interface Result extends ResultRecord {
+  call: ToolCall;
+}
+
+export interface Turn extends TurnRecord {
+  results: Result[];
+}
+
+/** One filling of the window. */
+export interface Context {
+  /** The window that its opening was sized for. */
+  window: number;
+  /** What it knows of the contexts before it. The first has none. */
+  past?: { note: Excerpt | undefined; calls: Result[] };
+  /** The results from earlier contexts that it opened with. Empty until the model has answered them. */
+  carried: Result[];
+  /** How many more were left waiting then. */
+  waiting: number;
+  turns: Turn[];
+  /** How many turns it had when its last chance began. */
+  closingAt?: number;
+}
+
+/** All that a loop knows, as a fold over its records. A live loop and a resumed one both get here through `apply`. */
+export class AgentState {
+  window: number;
+  context: Context;
+  /** Results that wait for a context with room for them, oldest first, by `resultKey`. */
+  backlog = new Map<string, Result>();
+  /** The `resultKey` of every call that succeeded. */
+  readonly known = new Set<string>();
+  /** How often each call has failed since it last succeeded, by `callKey`. */
+  readonly failures = new Map<string, number>();
+  /** Turns since the last stop: in all, and in this context. */
+  turnCount = { total: 0, inContext: 0 };
+  /** The agent has saved results, and its latest try did not fail. */
+  hasSaved = false;
+  private readonly savers = new Set<string>();
+  private readonly calls = new Map<string, Result>();
+  private readonly configuredWindow: number;
+
+  constructor(configuredWindow: number) {
+    this.configuredWindow = configuredWindow;
+    this.window = configuredWindow;
+    this.context = { window: configuredWindow, carried: [], waiting: 0, turns: [] };
+  }
+
+  get lastTurn(): Turn | undefined {
+    return this.context.turns.at(-1);
+  }
+
+  get pendingCall(): ToolCall | undefined {
+    return this.lastTurn?.calls[this.lastTurn.results.length];
+  }
+
+  /** Undefined until the last chance begins. */
+  get closingTurns(): number | undefined {
+    const { turns, closingAt } = this.context;
+    return closingAt === undefined ? undefined : turns.length - closingAt;
+  }
+
+  apply(record: AgentRecord): void {
+    switch (record.type) {
+      case 'agent_turn':
+        this.addTurn(record);
+        break;
+      case 'agent_tool':
+        this.addResult(record);
+        break;
+      case 'agent_window':
+        // A person who has changed the setting since knows better.
+        if (record.configured === this.configuredWindow) this.trust(record.tokens);
+        break;
+      case 'agent_closing':
+        this.context.closingAt = this.context.turns.length;
+        for (const result of this.lastTurn?.results ?? []) this.holdBack(result);
+        break;
+      case 'agent_hand_over':
+        // Without a last chance, having seen a result was of no use to the agent.
+        this.startContext(record.note, this.closingTurns === 0 ? this.unsavedResults() : this.lastTurn?.results);
+        break;
+      case 'agent_stopped':
+        this.failures.clear();
+        this.turnCount = { total: 0, inContext: 0 };
+        if (record.reason === 'too_long') this.trust(this.configuredWindow);
+        break;
+    }
+  }
+
+  private addTurn(record: TurnRecord): void {
+    if (this.context.turns.length === 0) {
+      this.context.carried = [...this.backlog.values()].slice(0, record.carried);
+      for (const result of this.context.carried) this.backlog.delete(result.resultKey);
+      this.context.waiting = this.backlog.size;
+    }
+    this.context.turns.push({ ...record, results: [] });
+    this.turnCount.total++;
+    this.turnCount.inContext++;
+  }
+
+  private addResult(record: ResultRecord): void {
+    const call = this.pendingCall;
+    if (!call) return;
+    const result = { ...record, call };
+    const { outcome, callKey, resultKey, tool } = record;
+    this.lastTurn?.results.push(result);
+    this.calls.delete(callKey);
+    this.calls.set(callKey, { ...result, text: '' });
+    if (outcome === 'failed') {
+      this.failures.set(callKey, (this.failures.get(callKey) ?? 0) + 1);
+    } else {
+      this.failures.delete(callKey);
+      this.known.add(resultKey);
+    }
+    if (outcome === 'saved') this.savers.add(tool);
+    if (this.savers.has(tool)) this.hasSaved = outcome === 'saved';
+
+    if (this.closingTurns === undefined) this.backlog.delete(resultKey);
+    else this.holdBack(result);
+    if (outcome === 'returned') this.startContext(undefined, this.lastTurn?.results);
+  }
+
+  private holdBack(result: Result): void {
+    if (needsRoom(result)) this.backlog.set(result.resultKey, result);
+  }
+
+  private trust(window: number): void {
+    this.window = window;
+    if (this.context.turns.length === 0) this.context.window = window;
+  }
+
+  /** A result that came in the same turn as a save was not yet seen when that save was written. */
+  private unsavedResults(): Result[] {
+    const { carried, turns } = this.context;
+    const lastSave = turns.findLastIndex((turn) => turn.results.some((result) => result.outcome === 'saved'));
+    return [...(lastSave === -1 ? carried : []), ...turns.slice(Math.max(0, lastSave)).flatMap((turn) => turn.results)];
+  }
+
+  private startContext(note: Excerpt | undefined, unseen: Result[] = []): void {
+    const owed = unseen.filter(({ outcome }) => outcome === 'ok' || outcome === 'failed');
+    this.backlog = new Map([...owed.map((result) => [result.resultKey, result] as const), ...this.backlog]);
+    const past = { note: note ?? this.context.past?.note, calls: [...this.calls.values()] };
+    this.context = { window: this.window, past, carried: [], waiting: 0, turns: [] };
+    this.turnCount.inContext = 0;
+  }
+}
+
+/** A result that the agent may have to work on, and so is not shown in a context that is closing. */
+export function needsRoom({ outcome, text }: Result): boolean {
+  return outcome === 'ok' || (outcome !== 'returned' && text.length > SHORT_RESULT);
+}
+
+/** A call on one short line. */
+export function labelOf(call: ToolCall, length = 160): string {
+  return clip(oneLine(`${call.name} ${call.arguments.slice(0, 2 * length)}`), length);
+}

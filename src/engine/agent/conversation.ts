@@ -1,0 +1,145 @@
+import type { Message, ToolOffer } from '../../models/model.js';
+import { estimateRequest, estimateTokens } from '../../models/tokens.js';
+import type { Toolbox } from '../../tools/tool.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { clip } from '../../workspace/text.js';
+import { type AgentState, labelOf, needsRoom, type Result, type Turn } from './agent-state.js';
+import type { Excerpt } from './records.js';
+import { type Room, roomIn } from './room.js';
+import { spill } from './spill.js';
+
+export interface Brief {
+  system: string;
+  task: string;
+  tools: Toolbox;
+  /** Huge tool results go to files here. */
+  spillDir: string;
+}
+
+/** Writes the state of a loop as the messages of its next request. */
+export class Conversation {
+  readonly offers: ToolOffer[];
+  /** The tokens that every context starts with. */
+  readonly fixed: number;
+  private readonly brief: Brief;
+  private readonly state: AgentState;
+
+  constructor(brief: Brief, state: AgentState) {
+    this.brief = brief;
+    this.state = state;
+    this.offers = [...brief.tools.values()].map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters,
+    }));
+    this.fixed = estimateRequest({ messages: this.start(brief.task), tools: this.offers });
+  }
+
+  get room(): Room {
+    return roomIn(this.state.window, this.fixed);
+  }
+
+  /** `carried` is the number of results from earlier contexts that the messages hold. */
+  next(): { messages: Message[]; carried: number } {
+    const { turns, closingAt = Infinity } = this.state.context;
+    const { text, carried } = this.opening();
+    const messages = this.start(text);
+    for (const [index, turn] of turns.entries()) {
+      messages.push(...this.messagesOf(turn, index + 1 >= closingAt));
+      if (index + 1 === closingAt) messages.push({ role: 'user', content: this.lastChance() });
+      else if (turn.calls.length === 0)
+        messages.push({ role: 'user', content: prompt('no-answer', { flaw: flawOf(turn) }) });
+    }
+    return { messages, carried };
+  }
+
+  private start(task: string): Message[] {
+    const { system } = this.brief;
+    return [...(system ? [{ role: 'system' as const, content: system }] : []), { role: 'user', content: task }];
+  }
+
+  private opening(): { text: string; carried: number } {
+    const { context, backlog } = this.state;
+    if (!context.past) return { text: this.brief.task, carried: 0 };
+    const room = roomIn(context.window, this.fixed);
+    const show = (result: Result) => ({ call: labelOf(result.call), text: this.shown(result, room.result) });
+    const results =
+      context.turns.length > 0
+        ? context.carried.map(show)
+        : firstWithin(backlog.values(), room.result, show, ({ call, text }) => call + text);
+    const waiting = context.turns.length > 0 ? context.waiting : backlog.size - results.length;
+    const calls = firstWithin(context.past.calls.toReversed(), room.callList, lineOf, (line) => line).reverse();
+    const text = prompt('hand-over', {
+      task: this.brief.task,
+      note: context.past.note && this.shown(context.past.note, room.note),
+      calls,
+      earlier: context.past.calls.length - calls.length,
+      results,
+      waiting,
+    });
+    return { text, carried: results.length };
+  }
+
+  private messagesOf(turn: Turn, isClosing: boolean): Message[] {
+    const { text, calls, reasoning } = turn;
+    // A turn without calls was no answer. Its start is enough to say so, and some servers refuse an empty message.
+    const content = calls.length > 0 ? text : clip(text.trim(), 300) || '…';
+    const results = turn.results.map((result): Message => {
+      const isHeld = isClosing && needsRoom(result);
+      const content = isHeld ? prompt('held-result', { outcome: result.outcome }) : this.shown(result, Infinity);
+      return { role: 'tool', callId: result.call.id, content };
+    });
+    return [{ role: 'assistant', content, toolCalls: calls, reasoning }, ...results];
+  }
+
+  private lastChance(): string {
+    const savers = [...this.brief.tools.values()].filter((tool) => tool.savesResults).map((tool) => tool.name);
+    return prompt('last-chance', { savers, words: Math.floor(this.room.note / 2) });
+  }
+
+  private shown(excerpt: Excerpt, tokens: number): string {
+    const { text, whole } = spill(excerpt, tokens, this.brief.spillDir);
+    if (!whole) return text || '(no output)';
+    // A little less than the head, so that the next part is not cut in its turn.
+    const readOn = { path: whole.file, offset: text.length, limit: Math.ceil(text.length * 0.8) };
+    return prompt('cut-result', {
+      text,
+      ...whole,
+      readOn: this.brief.tools.has('read_file') && JSON.stringify(readOn),
+    });
+  }
+}
+
+/** Why a reply without calls is not an answer. */
+export function flawOf({ text, isCutOff }: Turn): 'cut_off' | 'empty' | 'call_as_text' | undefined {
+  if (isCutOff) return 'cut_off';
+  if (text.trim() === '') return 'empty';
+  return /^\s*(<tool_call>|<function=|\[TOOL_CALLS\])/.test(text) ? 'call_as_text' : undefined;
+}
+
+function lineOf({ call, outcome }: Result): string {
+  // What was read matters more to the next context than the wording of what was saved.
+  return `${labelOf(call, outcome === 'saved' ? 80 : 160)} (${outcome})`;
+}
+
+/** The first items that fit in `tokens` together, and always one. */
+function firstWithin<Item, Shown>(
+  items: Iterable<Item>,
+  tokens: number,
+  show: (item: Item) => Shown,
+  textOf: (shown: Shown) => string,
+): Shown[] {
+  const taken: Shown[] = [];
+  let used = 0;
+  for (const item of items) {
+    const shown = show(item);
+    used += estimateTokens(textOf(shown)) + 4;
+    if (used > tokens && taken.length > 0) break;
+    taken.push(shown);
+  }
+  return taken;
+}
+
+function prompt(name: string, values: object): string {
+  return fillTemplate(`prompts/agent-${name}.md`, values);
+}

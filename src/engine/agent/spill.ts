@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { estimateTokens, headWithin } from '../../models/tokens.js';
+import { createFile } from '../../workspace/durable.js';
+import { digestOf } from '../../workspace/text.js';
+import type { Excerpt } from './records.js';
+
+/** A text that is over `tokens` goes to a file named by its content, and its head stays. */
+export function spill(excerpt: Excerpt, tokens: number, folder: string): Excerpt {
+  if (estimateTokens(excerpt.text) <= tokens) return { text: excerpt.text, whole: excerpt.whole };
+  // `read_file` counts its offsets in text with LF line ends.
+  const text = excerpt.text.replaceAll('\r\n', '\n');
+  const whole = excerpt.whole ?? { file: resolve(folder, `${digestOf(text)}.txt`), length: text.length };
+  if (!excerpt.whole && !existsSync(whole.file)) createFile(whole.file, text);
+  const head = headWithin(text, tokens);
+  const lineEnd = head.lastIndexOf('\n') + 1;
+  return { text: lineEnd > head.length / 2 ? head.slice(0, lineEnd) : head, whole };
+}

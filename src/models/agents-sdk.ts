@@ -1,0 +1,46 @@
+import type { AgentInputItem, ModelRequest as SdkRequest } from '@openai/agents';
+import type OpenAI from 'openai';
+import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import { codeOf, Fault } from '../workspace/errors.js';
+import type { Endpoint } from './endpoint.js';
+import { type Runtime, wireMessages } from './wire.js';
+
+const NOT_INSTALLED =
+  'model.runtime is agents-sdk, but @openai/agents is not installed. Run `npm install @openai/agents@0.14` where this package is installed, or set model.runtime to native in orchestrator.yaml.';
+
+/** The SDK's model layer, without its runner: the loop, the journal and the retries stay ours on both runtimes. */
+export async function agentsSdkRuntime(client: OpenAI, endpoint: Endpoint): Promise<Runtime> {
+  const sdk = await import('@openai/agents').catch((error: unknown) => {
+    throw codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? new Fault('permanent', NOT_INSTALLED, { cause: error }) : error;
+  });
+  const model = new sdk.OpenAIChatCompletionsModel(client, endpoint.model);
+
+  return async ({ messages, tools = [], sampling, signal }) => {
+    const request: SdkRequest = {
+      input: wireMessages(messages).map(itemOf),
+      // `strict` stays unset: it demands schemas that most tools do not have, and some servers refuse the field.
+      tools: tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        name,
+        description,
+        parameters,
+      })) as SdkRequest['tools'],
+      modelSettings: { providerData: sampling },
+      handoffs: [],
+      outputType: 'text',
+      tracing: false,
+      signal,
+    };
+    // A trace that records nothing. The SDK's global switch would also silence a program that embeds this package.
+    const response = await sdk.withTrace(new sdk.NoopTrace(), () => model.getResponse(request));
+    // The SDK's own reading drops the finish reason, `reasoning_content` and calls without a type.
+    return response.providerData;
+  };
+}
+
+/** The SDK would split an assistant's turn into two messages, which servers refuse, so turns go through as they are. */
+function itemOf(message: ChatCompletionMessageParam): AgentInputItem {
+  if (message.role === 'system' || message.role === 'user')
+    return { role: message.role, content: String(message.content) };
+  return { type: 'unknown', providerData: message };
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { Fault } from '../workspace/errors.js';
+import { digestOf } from '../workspace/text.js';
+import type { Endpoint } from './endpoint.js';
+import type { ModelReply, ModelRequest, ToolCall } from './model.js';
+import { parseJson } from './reply-json.js';
+import { quoted, strayBodyFault } from './server-faults.js';
+import { withoutThinking } from './thinking.js';
+import { estimateRequest, estimateTokens } from './tokens.js';
+
+const textOrNothing = z.string().optional().catch(undefined);
+const countOrNothing = z.number().positive().optional().catch(undefined);
+const parts = z
+  .array(z.object({ text: textOrNothing }))
+  .transform((all) => all.map((part) => part.text ?? '').join(''));
+
+const callSchema = z.object({
+  id: textOrNothing,
+  function: z.object({ name: textOrNothing, arguments: z.unknown().optional() }).nullish(),
+  extra_content: z.unknown().optional(),
+});
+
+const choiceSchema = z.object({
+  finish_reason: textOrNothing,
+  message: z.object({
+    content: z.union([z.string(), parts]).nullish(),
+    tool_calls: z.array(callSchema).nullish(),
+    reasoning_content: textOrNothing,
+    reasoning: textOrNothing,
+    refusal: textOrNothing,
+  }),
+});
+
+const completionSchema = z.object({
+  choices: z.tuple([choiceSchema], z.unknown()),
+  usage: z.object({ prompt_tokens: countOrNothing, completion_tokens: countOrNothing }).optional().catch(undefined),
+});
+
+/** The body of a 200, as any of the compatible servers writes it. */
+export function readCompletion(body: unknown, request: ModelRequest, endpoint: Endpoint): ModelReply {
+  const parsed = completionSchema.safeParse(typeof body === 'string' ? parseJson(body) : body);
+  if (!parsed.success) throw strayBodyFault(body, endpoint);
+  const { choices, usage } = parsed.data;
+  const [{ message, finish_reason: finish }] = choices;
+  if (finish === 'content_filter' || (message.refusal && !message.content)) {
+    const reason = quoted(message.refusal || 'content_filter');
+    throw new Fault(
+      'other',
+      `The model ${endpoint.model} declined to answer: ${reason}. Reword the task, or use another model.`,
+    );
+  }
+  if (finish && ['insufficient_system_resource', 'error', 'abort'].includes(finish)) {
+    throw new Fault('network', `The server broke off the reply of ${endpoint.model} (${finish}). Try again later.`);
+  }
+
+  const content = message.content ?? '';
+  const toolCalls = readCalls(message.tool_calls ?? [], request);
+  const thoughts = message.reasoning_content ?? message.reasoning ?? '';
+  const written = [thoughts, content, ...toolCalls.map((call) => call.name + call.arguments)].join('');
+  return {
+    text: withoutThinking(content),
+    toolCalls,
+    // Only this field is ever demanded back. Servers that call it `reasoning` may refuse a request that holds it.
+    ...(message.reasoning_content !== undefined && { reasoning: message.reasoning_content }),
+    isCutOff: finish === 'length' || finish === 'model_length',
+    usage: {
+      input: usage?.prompt_tokens ?? estimateRequest(request),
+      output: usage?.completion_tokens ?? estimateTokens(written),
+      ...(!(usage?.prompt_tokens && (usage.completion_tokens || !written)) && { isEstimate: true }),
+    },
+  };
+}
+
+function readCalls(calls: z.infer<typeof callSchema>[], request: ModelRequest): ToolCall[] {
+  const taken = new Set(request.messages.flatMap((message) => (message.role === 'tool' ? [message.callId] : [])));
+  return calls.map((call) => {
+    // Servers leave ids out or repeat them. Nine letters and digits suit the strictest chat templates.
+    const id = call.id && !taken.has(call.id) ? call.id : digestOf(`call ${taken.size}`).slice(0, 9);
+    taken.add(id);
+    const args = call.function?.arguments ?? '';
+    return {
+      id,
+      name: call.function?.name || 'unnamed',
+      arguments: typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args),
+      ...(call.extra_content != null && { extra: call.extra_content }),
+    };
+  });
+}
