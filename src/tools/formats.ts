@@ -1,3 +1,5 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { Fault, messageOf } from '../workspace/errors.js';
 
 export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
@@ -45,10 +47,12 @@ function decode(bytes: Uint8Array, charset = 'utf-8'): string {
 
 async function pdfText(bytes: Uint8Array): Promise<string> {
   const { extractText, getDocumentProxy } = await import('unpdf');
+  // Without these maps, Chinese or Japanese in a font that is not embedded is dropped without a word.
+  const cMapUrl = join(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'), '../cmaps/');
   let pages: string[];
   try {
     // PDF.js prints its warnings on stdout, which may be carrying JSON.
-    const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+    const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, cMapUrl, cMapPacked: true });
     const { text } = await extractText(pdf).finally(() => pdf.loadingTask.destroy());
     pages = text.map((page) => page.trim());
   } catch (error) {

@@ -6,10 +6,14 @@ import { listDir, readFile, searchFiles, writeFile } from './files/file-tools.js
 import { publishArtifact } from './files/publish.js';
 import type { Access, Grant } from './grants.js';
 import { webFetch, webSearch } from './http/web-tools.js';
+import { openMcpTools } from './mcp-tools.js';
 import { memorySave, memorySearch } from './memory.js';
 import { isUrl } from './source.js';
 import { emitText, matchPattern } from './text-tools.js';
 import type { Tool, Toolbox } from './tool.js';
+
+/** Tools that the rows above add, whose names no MCP tool may take. */
+const HANDED_IN = ['append_data', 'checkpoint', 'return_tag', 'meta_invoke'];
 
 interface Run {
   workspace: Workspace;
@@ -21,8 +25,10 @@ interface Run {
 export async function openToolbox(run: Run): Promise<{ tools: Toolbox; close(): Promise<void> }> {
   const { settings, access } = run;
   const kit = { ...run, files: new FilePolicy(run) };
-  const builtIn = Object.values(builtInTools(settings, access)).flatMap((make) => (make ? make(kit) : []));
-  return { tools: new Map(builtIn.map((tool) => [tool.name, tool])), close: async () => {} };
+  const table = builtInTools(settings, access);
+  const builtIn = Object.values(table).flatMap((make) => (make ? make(kit) : []));
+  const mcp = await openMcpTools(run, [...Object.keys(table), ...HANDED_IN]);
+  return { tools: new Map([...builtIn, ...mcp.tools].map((tool) => [tool.name, tool])), close: mcp.close };
 }
 
 /** The built-in tools that `openToolbox` would give. */

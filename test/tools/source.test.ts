@@ -1,5 +1,6 @@
 import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { PDFDocument, PDFName, PDFString } from 'pdf-lib';
 import { describe, expect, test } from 'vitest';
 import { readSource } from '../../src/tools/source.js';
 import { sandbox } from '../support/sandbox.js';
@@ -26,6 +27,19 @@ describe('a file', () => {
   test.each(['book.pdf', 'download'])('that is a PDF keeps its page numbers: %s', async (name) => {
     const file = sandbox().write(name, await pdfOf('First', '', 'Third'));
     expect(await readSource(file)).toBe('[page 1]\nFirst\n\n[page 2]\n(no text on this page)\n\n[page 3]\nThird');
+  });
+
+  test('that is a PDF keeps Chinese in a font that it does not embed', async () => {
+    const pdf = await PDFDocument.create();
+    const { context } = pdf;
+    const { node } = pdf.addPage();
+    const BaseFont = 'STSong-Light';
+    const CIDSystemInfo = { Registry: PDFString.of('Adobe'), Ordering: PDFString.of('GB1'), Supplement: 2 };
+    const face = { Subtype: 'CIDFontType0', BaseFont, CIDSystemInfo, FontDescriptor: { FontName: BaseFont, Flags: 6 } };
+    const font = { Type: 'Font', Subtype: 'Type0', BaseFont, Encoding: 'UniGB-UCS2-H', DescendantFonts: [face] };
+    node.setFontDictionary(PDFName.of('Song'), context.register(context.obj(font)));
+    node.addContentStream(context.register(context.stream('BT /Song 12 Tf 50 600 Td <6E056C345BFA> Tj ET')));
+    expect(await readSource(sandbox().write('a.pdf', Buffer.from(await pdf.save())))).toBe('[page 1]\n清水寺');
   });
 
   test.each([

@@ -1,0 +1,185 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { type CallToolResult, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
+import type { ToolOffer } from '../models/model.js';
+import { Fault, type FaultKind, messageOf } from '../workspace/errors.js';
+import { expandHome, PACKAGE_ROOT } from '../workspace/paths.js';
+import { endProcessTree, identify, type ProcessId } from '../workspace/processes.js';
+import { redact } from '../workspace/secrets.js';
+import { requireVariable, type Settings } from '../workspace/settings.js';
+import { clip, oneLine } from '../workspace/text.js';
+
+export type McpServerSettings = Settings['mcp_servers'][string];
+
+export interface McpConnection {
+  offers: ToolOffer[];
+  call(tool: string, args: unknown, signal?: AbortSignal): Promise<string>;
+  isUsable(): boolean;
+  close(): Promise<void>;
+}
+
+const MAX_TOOLS = 1000;
+const MAX_REPLY_LENGTH = 4_000_000;
+
+/** Starts or reaches a server and lists its tools. */
+export async function connectServer(server: {
+  name: string;
+  settings: McpServerSettings;
+  cwd: string;
+  onListed(offers: ToolOffer[]): void;
+  signal: AbortSignal;
+}): Promise<McpConnection> {
+  const { settings } = server;
+  const label = `MCP server ${server.name}`;
+  const timeout = settings.timeout_seconds * 1000;
+  const link = settings.url ? httpLink(settings.url, settings, label) : stdioLink(settings, server.cwd, label);
+  const { name, version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'));
+  const client = new Client({ name, version });
+  let isLost = false;
+  client.onclose = () => {
+    isLost = true;
+  };
+  const close = (): Promise<void> => link.close(client);
+  const explain = (error: unknown): string =>
+    redact(clip(oneLine(`${messageOf((error as Error).cause ?? error)} ${link.lastWords()}`), 1500));
+
+  let offers: ToolOffer[];
+  try {
+    offers = await withOwnSignal(server.signal, async (signal) => {
+      await client.connect(link.transport, { timeout, signal });
+      return listOffers(client, { timeout, signal });
+    });
+    server.onListed(offers);
+  } catch (error) {
+    await close();
+    server.signal.throwIfAborted();
+    const message = `${label} (${settings.command ?? settings.url}) did not start: ${explain(error)}`;
+    const kind = settings.url ? httpFaultKind(error) : 'permanent';
+    throw new Fault(kind, `${message}\nCheck mcp_servers.${server.name} in orchestrator.yaml.`, { cause: error });
+  }
+
+  async function call(tool: string, args: unknown, outer?: AbortSignal): Promise<string> {
+    let result: CallToolResult;
+    try {
+      const params = { name: tool, arguments: args as Record<string, unknown> };
+      result = (await withOwnSignal(outer, (signal) =>
+        client.callTool(params, undefined, { timeout, signal }),
+      )) as CallToolResult;
+    } catch (error) {
+      outer?.throwIfAborted();
+      // A server that restarted has forgotten our session, and says so with 400 or 404.
+      const isForgotten = error instanceof StreamableHTTPError && (error.code === 400 || error.code === 404);
+      isLost ||= isForgotten;
+      const kind = settings.url && !isForgotten ? httpFaultKind(error) : 'other';
+      throw new Fault(kind, `${label}: ${tool} failed: ${explain(error)}`, { cause: error });
+    }
+    const text = result.content.map(textOf).join('\n') || JSON.stringify(result.structuredContent) || 'Done.';
+    const reply = redact(clip(text, MAX_REPLY_LENGTH));
+    if (result.isError) throw new Fault('other', `${label}: ${tool} failed: ${reply}`);
+    return reply;
+  }
+
+  return { offers, call, close, isUsable: () => !isLost };
+}
+
+/** The SDK never removes its listener, and would later cancel every request that had long been answered. */
+async function withOwnSignal<T>(
+  outer: AbortSignal | undefined,
+  request: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  outer?.throwIfAborted();
+  const own = new AbortController();
+  const abort = (): void => own.abort(outer?.reason);
+  outer?.addEventListener('abort', abort);
+  return request(own.signal).finally(() => outer?.removeEventListener('abort', abort));
+}
+
+async function listOffers(client: Client, options: { timeout: number; signal: AbortSignal }): Promise<ToolOffer[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  const offers: ToolOffer[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages === 0 || cursor; pages++) {
+    if (Math.max(pages, offers.length) > MAX_TOOLS) throw new Error(`it lists more than ${MAX_TOOLS} tools.`);
+    const page = await client.listTools({ cursor }, options);
+    for (const { name, description = '', inputSchema, execution } of page.tools) {
+      const { $schema: _, ...schema } = inputSchema;
+      // Such a tool cannot be called plainly. And some model servers refuse a schema with no `properties`.
+      if (execution?.taskSupport !== 'required')
+        offers.push({ name, description, parameters: { properties: {}, ...schema } });
+    }
+    cursor = page.nextCursor;
+  }
+  return offers;
+}
+
+function textOf(block: ContentBlock): string {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return `${block.name} <${block.uri}>`;
+  if (block.type !== 'resource') return `[${block.mimeType} content, not shown]`;
+  return 'text' in block.resource ? block.resource.text : `[binary content of ${block.resource.uri}, not shown]`;
+}
+
+function httpFaultKind(error: unknown): FaultKind {
+  if (error instanceof McpError) return error.code === ErrorCode.RequestTimeout ? 'network' : 'other';
+  if (!(error instanceof StreamableHTTPError)) return 'network';
+  const status = error.code ?? 0;
+  return status >= 500 || status === 408 || status === 429 ? 'network' : 'permanent';
+}
+
+interface Link {
+  transport: Transport;
+  /** The end of what the server printed, which usually says why it died. */
+  lastWords(): string;
+  close(client: Client): Promise<void>;
+}
+
+const briefly = (work: Promise<void>): Promise<void> =>
+  Promise.race([work.catch(() => {}), sleep(1000, undefined, { ref: false })]);
+
+function httpLink(url: string, { api_key_env }: McpServerSettings, label: string): Link {
+  const headers = api_key_env ? { authorization: `Bearer ${requireVariable(api_key_env, label)}` } : undefined;
+  const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+  return {
+    transport,
+    lastWords: () => '',
+    async close(client) {
+      await briefly(transport.terminateSession());
+      await client.close();
+    },
+  };
+}
+
+function stdioLink({ command = '', args, env, pass_env }: McpServerSettings, cwd: string, label: string): Link {
+  let started: ProcessId | undefined;
+  class TrackedTransport extends StdioClientTransport {
+    override async start(): Promise<void> {
+      await super.start();
+      started = this.pid ? identify(this.pid) : undefined;
+    }
+  }
+  const transport = new TrackedTransport({
+    command: expandHome(command),
+    args: args.map(expandHome),
+    env: { ...env, ...Object.fromEntries(pass_env.map((name) => [name, requireVariable(name, label)])) },
+    cwd,
+    stderr: 'pipe',
+  });
+  let printed = '';
+  transport.stderr?.on('data', (chunk) => {
+    printed = redact(printed + chunk).slice(-1000);
+  });
+  return {
+    transport,
+    lastWords: () => printed && `It printed: ${printed}`,
+    async close(client) {
+      // The end of its input asks it to leave. The SDK would then signal only `npx`, and not the server under it.
+      await briefly(client.close());
+      if (started) await endProcessTree(started, 1000);
+    },
+  };
+}
