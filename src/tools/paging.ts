@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { headWithin } from '../models/tokens.js';
 import type { Settings } from '../workspace/settings.js';
 
 export const pagingArguments = {
@@ -15,7 +16,9 @@ export function pageOf(
   if (offset > 0 && offset >= text.length)
     return `[Nothing at offset ${offset}: the text has ${text.length} characters.]`;
   const start = isInsideCharacter(text, offset) ? offset - 1 : offset;
-  const cut = start + (limit ?? Math.min(20_000, Math.floor(settings.model.context_tokens / 4)));
+  // Below the size at which the agent loop moves a result to a file, which would have to be read in its turn.
+  const tokens = Math.min(12_000, settings.model.context_tokens * 0.15);
+  const cut = start + (limit ?? headWithin(text.slice(start), tokens).length);
   const end = isInsideCharacter(text, cut) ? cut + 1 : cut;
   if (end >= text.length) return text.slice(start);
   return `${text.slice(start, end)}\n[Characters ${start}-${end} of ${text.length}. Read on with offset=${end}.]`;

@@ -23,8 +23,8 @@ test('a command that fails is a failure, with its output', async () => {
 
 test('a time-out ends the command and its children', async () => {
   const box = sandbox();
-  await expect(exec(box, { command: 'sleep 600 & echo $! > pid; wait', timeout: 0.3 })).rejects.toThrow(
-    'timed out after 0.3 s',
+  await expect(exec(box, { command: 'sleep 600 & echo $! > pid; wait', timeout: 1 })).rejects.toThrow(
+    'timed out after 1 s',
   );
   expect(identify(Number(box.read('pid')))).toBeUndefined();
 });

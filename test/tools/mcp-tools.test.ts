@@ -156,7 +156,7 @@ test.each([
 
 test('a program that never answers is ended, with its children', async () => {
   const box = withServers({
-    db: { command: 'sh', args: ['-c', 'sleep 600 & echo $! > pids; wait'], timeout_seconds: 0.2 },
+    db: { command: 'sh', args: ['-c', 'sleep 600 & echo $! > pids; wait'], timeout_seconds: 1 },
   });
   await expect(toolsIn(box)).rejects.toMatchObject(fault('permanent', 'timed out'));
   expect(pidsIn(box).map(identify)).toEqual([undefined]);

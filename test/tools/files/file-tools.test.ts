@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { estimateTokens } from '../../../src/models/tokens.js';
 import { sandbox } from '../../support/sandbox.js';
 import { fault, pdfOf, toolsIn } from '../../support/toolbox.js';
 
@@ -28,6 +29,14 @@ test('reading on gives the whole text once, and never half a character', async (
     }),
     { seed: 4, numRuns: 40 },
   );
+});
+
+test.each(['word ', '清水寺', '12 '])('a page of %j fits a small window', async (unit) => {
+  const box = sandbox({ 'workspace/orchestrator.yaml': 'model: {context_tokens: 8000}' });
+  const path = box.write('workspace/notes/a.txt', unit.repeat(3000));
+  const [first] = await pagesOf((await toolsIn(box)).call, { path });
+  expect(estimateTokens(first)).toBeGreaterThan(1000);
+  expect(estimateTokens(first)).toBeLessThanOrEqual(1200);
 });
 
 test('read_file says when the offset is past the end', async () => {
