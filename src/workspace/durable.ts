@@ -18,8 +18,8 @@ import { codeOf } from './errors.js';
 // Each of these has reached the disk when it returns, and makes the file's folder if need be.
 
 /** Readers see the old text or the new, never a mixture. */
-export function replaceFile(file: string, text: string | Uint8Array): void {
-  publish({ file, text, mode: 0o666, place: renameSync });
+export function replaceFile(file: string, text: string | Uint8Array, mode = 0o666): void {
+  publish({ file, text, mode, place: renameSync });
 }
 
 /** The file appears whole or not at all. False, with nothing changed, if it was there already. */

@@ -5,6 +5,8 @@ import { fileURLToPath } from 'node:url';
 /** The folder that holds this package's `templates`, `skills` and `dist`. */
 export const PACKAGE_ROOT: string = resolve(fileURLToPath(import.meta.url), '../../..');
 
+export const CLI_FILE: string = join(PACKAGE_ROOT, 'dist/cli/main.js');
+
 /** The name in every command that we print. `openclaw` may belong to OpenClaw itself. */
 export const PROGRAM = 'openclaw-tasks';
 

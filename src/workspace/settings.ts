@@ -52,6 +52,8 @@ const settingsSchema = section({
   }),
   /** US dollars for a million tokens, by model name. */
   prices: z.record(z.string(), section({ input: z.number().min(0), output: z.number().min(0) })).default({}),
+  /** For a project whose plan sets no cap on tokens. */
+  budget: section({ tokens: z.number().positive().default(5_000_000) }),
   concurrency: z.int().min(1).default(4),
   breaker: section({
     limit: z.int().min(1).default(5),
