@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { Fault } from '../workspace/errors.js';
-import { runProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
 import { keyVariables, type Settings } from '../workspace/settings.js';
 import { isFolder } from './files/file-policy.js';
@@ -22,6 +21,7 @@ export function execCommand({ access, settings }: { access: Access; settings: Se
     async run({ command, timeout, stdin, workdir = '', env }, signal) {
       const cwd = resolve(access.cwd, workdir);
       if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);
+      const { runProgram } = await import('../workspace/programs.js');
       const { exitCode, stdout, stderr, problem } = await runProgram({
         argv: ['/bin/sh', '-c', command],
         cwd,

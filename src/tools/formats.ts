@@ -26,7 +26,9 @@ export async function textOf(bytes: Uint8Array, origin: Origin): Promise<string>
     const text = decode(bytes, origin.charset);
     if (origin.format !== 'html' || origin.raw) return text;
     const { htmlText } = await import('./html.js');
-    return htmlText(text, origin.baseUrl);
+    const readable = htmlText(text, origin.baseUrl);
+    if (readable.trim() === '') throw new Error('has no text. It may need a browser to show any.');
+    return readable;
   } catch (error) {
     throw new Fault('permanent', `${origin.location}: ${messageOf(error)}`, { cause: error });
   }

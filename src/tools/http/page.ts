@@ -11,7 +11,7 @@ export async function readPage(url: string, options: DownloadOptions & { raw?: b
   }
   checkStatus(reply, url, 'Check the URL, and that it opens without a login.');
   const text = await textOf(reply.bytes, { ...origin, raw: options.raw });
-  if (text.trim() === '') throw new Fault('permanent', `${url}: has no text. It may need a browser to show any.`);
+  if (text.trim() === '') throw new Fault('permanent', `${url}: is empty. Check the URL.`);
   return text;
 }
 
