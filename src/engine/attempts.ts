@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Step, StepKind } from '../skills/step.js';
+import { evaluateCondition } from '../skills/template/template.js';
+import { Suspension } from '../workspace/errors.js';
+import { holdToContract } from './output-contract.js';
+import type { RunError } from './records.js';
+import { Pause, type Product, type StepCall } from './run.js';
+import { REFUSED_OUTPUT } from './run-state.js';
+import { guardSideEffect } from './side-effect.js';
+import { StepError } from './step-error.js';
+import { runAgent } from './steps/agent.js';
+import { fanOut } from './steps/fan-out.js';
+import { chat } from './steps/llm-chat.js';
+import { classify } from './steps/llm-classify.js';
+import { execSkill } from './steps/skill-exec.js';
+import { callTool } from './steps/tool-call.js';
+import { askUser } from './steps/user-input.js';
+import { openStopper, unlessAbandoned } from './time-limit.js';
+
+type Attempted = { ms: number; attempts?: number } & (
+  | ({ status: 'completed' | 'skipped' } & Product)
+  | { error: RunError }
+);
+
+const FAILURE_CODES: Record<StepKind, string> = {
+  agent: 'llm_failed',
+  llm_chat: 'llm_failed',
+  llm_classify: 'llm_failed',
+  tool_call: 'tool_failed',
+  skill_exec: 'skill_exec_failed',
+  user_input: 'step_failed',
+  fan_out: 'step_failed',
+};
+
+/** Tries a step as often as its author allows. Throws only a `Pause` or a `Suspension`. */
+export async function attemptStep(step: Step, call: StepCall): Promise<Attempted> {
+  const { run, signal } = call;
+  const started = performance.now();
+  for (let attempt = 1; ; attempt++) {
+    const cost = () => ({ ms: Math.round(performance.now() - started), attempts: attempt > 1 ? attempt : undefined });
+    try {
+      if (attempt > 1) await sleep(step.backoffMs, undefined, { signal });
+      signal.throwIfAborted();
+      if (run.suspension) throw run.suspension;
+      if (step.when && !evaluateCondition(step.when, call.scope)) return { status: 'skipped', output: '', ...cost() };
+      const product = (step.hasSideEffect && guardSideEffect(step, run)) || (await workInTime(step, call));
+      return { status: 'completed', ...product, ...cost() };
+    } catch (cause) {
+      if (cause instanceof Suspension) run.suspension ??= cause;
+      if (cause instanceof Suspension || cause instanceof Pause) throw cause;
+      if (signal.aborted)
+        return { error: { code: 'cancelled', message: 'stopped unfinished', kind: 'other' }, ...cost() };
+      const error = StepError.from(cause, FAILURE_CODES[step.kind]);
+      const isHopeless = error.kind === 'permanent' || REFUSED_OUTPUT.has(error.code);
+      if (isHopeless || attempt >= step.maxAttempts) return { error: error.toRecord(), ...cost() };
+    }
+  }
+}
+
+async function workInTime(step: Step, call: StepCall): Promise<Product> {
+  const seconds = step.timeoutSeconds;
+  // A question's time limit is a deadline in the journal, since no process need be alive for it.
+  if (seconds === undefined || step.kind === 'user_input') return unlessAbandoned(work(step, call), call.signal);
+  const reason = new StepError('step_timeout', `timed out after ${seconds} s`);
+  const { signal, close } = openStopper(call.signal, { seconds, reason });
+  try {
+    const product = await unlessAbandoned(work(step, { ...call, signal }), signal);
+    if (signal.reason === reason) throw reason;
+    return product;
+  } catch (error) {
+    throw signal.reason === reason && !(error instanceof Suspension) ? reason : error;
+  } finally {
+    close();
+  }
+}
+
+async function work(step: Step, call: StepCall): Promise<Product> {
+  const product = await workOfKind(step, call);
+  return holdToContract(step, typeof product === 'string' ? { output: product } : product);
+}
+
+function workOfKind(step: Step, call: StepCall): Promise<string | Product> {
+  switch (step.kind) {
+    case 'agent':
+      return runAgent(step, call);
+    case 'llm_chat':
+      return chat(step, call);
+    case 'llm_classify':
+      return classify(step, call);
+    case 'tool_call':
+      return callTool(step, call);
+    case 'skill_exec':
+      return execSkill(step, call);
+    case 'user_input':
+      return askUser(step, call);
+    case 'fan_out':
+      return fanOut(step, call);
+  }
+}

@@ -1,0 +1,58 @@
+import { Suspension } from '../workspace/errors.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip } from '../workspace/text.js';
+import { needsOfStep } from './needs.js';
+import type { RecordOf, RunError } from './records.js';
+import type { Run } from './run.js';
+import type { RunState, StepResult } from './run-state.js';
+
+const SUMMARY_CHARACTERS = 12_000;
+
+/** The record that ends a run. It names the step that holds the text, so that the text is not journaled twice. */
+export async function finishOf(run: Run, signal: AbortSignal): Promise<RecordOf<'run_finished'>> {
+  const { finalTextMode: mode, steps } = run.given.skill;
+  const ran = steps.filter(({ id }) => ['completed', 'failed'].includes(run.state.settled.get(id)?.status ?? ''));
+  const named = typeof mode === 'object' ? ran.find(({ id }) => id === mode.step) : undefined;
+  const from = (named ?? ran.findLast((step) => step.substituteFor === undefined))?.id;
+  const { skill, catalog } = run.given;
+  // A skill that needs no model stays free, and one step's output is its own summary.
+  const isWorthSummary = mode === 'auto' && ran.length > 1 && ran.some((s) => needsOfStep(s, skill, catalog).model);
+  const summary = isWorthSummary ? await summarise(run, ran, signal) : undefined;
+  return { type: 'run_finished', from, summary, isStructured: mode === 'structured' };
+}
+
+async function summarise(run: Run, ran: { id: string }[], signal: AbortSignal): Promise<string | undefined> {
+  const share = Math.ceil(SUMMARY_CHARACTERS / ran.length);
+  const outputs = ran.map(({ id }) => `## ${id}\n${clip(run.state.outputs[id] ?? '', share)}`);
+  try {
+    const messages = [
+      { role: 'system' as const, content: fillTemplate('prompts/summarise-run.md', {}) },
+      {
+        role: 'user' as const,
+        content: [`# Request\n${clip(run.given.input, 2000)}`, '# Steps', ...outputs].join('\n\n'),
+      },
+    ];
+    const reply = await run.given.model().complete({ messages, signal });
+    return (!reply.isCutOff && reply.text.trim()) || undefined;
+  } catch (error) {
+    if (error instanceof Suspension) throw error;
+    run.given.signal?.throwIfAborted();
+    // The work is done, and the last output alone is still its result.
+    return undefined;
+  }
+}
+
+/** Empty until the run has ended, and after a failure unless the mode is `structured`. */
+export function finalTextOf(state: RunState): string {
+  const { end } = state;
+  if (end?.type === 'run_failed') return end.isStructured ? structuredFailure(end.error, state.results()) : '';
+  if (end?.type !== 'run_finished') return '';
+  const raw = end.from === undefined ? '' : (state.outputs[end.from] ?? '');
+  if (end.isStructured)
+    return JSON.stringify({ status: 'ok', final_text: raw, step_results: state.results() }, null, 2);
+  return [end.summary, raw].filter(Boolean).join('\n\n');
+}
+
+export function structuredFailure({ code, message }: RunError, step_results: StepResult[]): string {
+  return JSON.stringify({ status: 'failed', error_code: code, error: message, final_text: '', step_results }, null, 2);
+}

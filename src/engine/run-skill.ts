@@ -1,0 +1,115 @@
+import { messageOf, Suspension } from '../workspace/errors.js';
+import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
+import { policyRefusal } from './gates.js';
+import { lacksOf, needsOfStep, vitalSteps } from './needs.js';
+import type { RunError } from './records.js';
+import { type Question, Run, type RunOptions } from './run.js';
+import type { StepResult } from './run-state.js';
+import { schedule } from './scheduler.js';
+import { StepError } from './step-error.js';
+import { openStopper } from './time-limit.js';
+
+export type RunOutcome = { steps: StepResult[] } & (
+  | { status: 'ok'; finalText: string }
+  /** `finalText` is empty unless the skill's mode is `structured`. */
+  | { status: 'failed'; error: RunError; finalText: string }
+  /** `deadline` is an ISO time. */
+  | { status: 'paused'; question: string; deadline?: string; form?: Question['form'] }
+  | { status: 'suspended'; suspension: Suspension }
+);
+
+/**
+ * Runs a skill as far as it will go. Starting and resuming are the same call: what the log holds is not done again.
+ * Throws only the reason of `signal`, or a failure to write the journal.
+ */
+export async function runSkill(options: RunOptions): Promise<RunOutcome> {
+  const run = new Run(options);
+  const { state } = run;
+  const { skill, input } = options;
+  if (state.end?.type === 'run_finished')
+    return { status: 'ok', finalText: finalTextOf(state), steps: state.results() };
+
+  const isEdited = state.start !== undefined && state.start.digest !== skill.digest;
+  const hasCheckpoint = state.settled.size > 0 || state.end?.type === 'run_paused';
+  if (isEdited && hasCheckpoint && !options.acceptEdits) return refuseEdit(run);
+  takeAnswer(run);
+  if (!state.start || isEdited) {
+    const plan = skill.steps.map(({ id, kind }): [string, typeof kind] => [id, kind]);
+    run.record({ type: 'run_started', skill: skill.name, digest: skill.digest, input, plan });
+  }
+
+  try {
+    refuseIfBoundToFail(run);
+    return await carryOn(run);
+  } catch (error) {
+    if (error instanceof Suspension) return { status: 'suspended', suspension: error, steps: state.results() };
+    if (!(error instanceof StepError) || error === options.signal?.reason) throw error;
+    run.record({ type: 'run_failed', error: error.toRecord(), isStructured: skill.finalTextMode === 'structured' });
+    return { status: 'failed', error: error.toRecord(), finalText: finalTextOf(state), steps: state.results() };
+  }
+}
+
+async function carryOn(run: Run): Promise<RunOutcome> {
+  const { skill, signal } = run.given;
+  const seconds = skill.timeoutSeconds;
+  const reason = new StepError('run_timeout', `the run took more than its timeout_seconds of ${seconds}`);
+  const stopper = openStopper(signal, seconds === undefined ? undefined : { seconds, reason });
+  try {
+    const question = await schedule(run, stopper);
+    stopper.signal.throwIfAborted();
+    if (run.suspension) throw run.suspension;
+    if (question) return pauseOn(question, run);
+    run.record(await finishOf(run, stopper.signal));
+    return { status: 'ok', finalText: finalTextOf(run.state), steps: run.state.results() };
+  } finally {
+    stopper.close();
+  }
+}
+
+/** An answer that comes after the deadline is too late, whether or not any process was there to see it pass. */
+function takeAnswer(run: Run): void {
+  const { end } = run.state;
+  const { answer } = run.given;
+  if (end?.type !== 'run_paused' || answer === undefined) return;
+  const isLate = end.deadline !== undefined && Date.parse(end.deadline) <= Date.now();
+  if (!isLate) run.record({ type: 'run_answered', step: end.step, text: answer });
+}
+
+/** The clock starts when the question is first shown, and asking again does not wind it back. */
+function pauseOn({ step, text, timeoutSeconds, form }: Question, run: Run): RunOutcome {
+  const fresh = timeoutSeconds === undefined ? undefined : new Date(Date.now() + timeoutSeconds * 1000).toISOString();
+  const deadline = run.state.of(step).deadline ?? fresh;
+  if (run.state.end?.type !== 'run_paused') run.record({ type: 'run_paused', step, question: text, deadline });
+  return { status: 'paused', question: text, deadline, form, steps: run.state.results() };
+}
+
+/** Nothing is journaled, so the run is still there to resume once the edit is undone or accepted. */
+function refuseEdit({ given: { skill }, state }: Run): RunOutcome {
+  const message = `${skill.file}, or a skill that it uses, was edited after this run began.`;
+  const error = StepError.permanent('skill_changed', message).toRecord();
+  const steps = state.results();
+  const finalText = skill.finalTextMode === 'structured' ? structuredFailure(error, steps) : '';
+  return { status: 'failed', error, finalText, steps };
+}
+
+/** Before anything is spent. */
+function refuseIfBoundToFail({ given, state }: Run): void {
+  const { skill, catalog, settings } = given;
+  const refusal = policyRefusal(skill, settings);
+  if (refusal) throw refusal;
+  const ahead = vitalSteps(skill).filter(({ id }) => !state.settled.has(id));
+  const tools = [...given.tools.keys()];
+  const lacks = ahead.flatMap((step) =>
+    lacksOf(step, { skill, catalog, tools }).map(({ code, message }) => ({
+      code,
+      message: `step ${step.id}: ${message}`,
+    })),
+  );
+  try {
+    if (ahead.some((step) => needsOfStep(step, skill, catalog).model)) given.model();
+  } catch (error) {
+    if (error instanceof Suspension) throw error;
+    lacks.unshift({ code: 'model_not_set', message: messageOf(error) });
+  }
+  if (lacks[0]) throw StepError.permanent(lacks[0].code, lacks.map(({ message }) => message).join('\n'));
+}

@@ -1,0 +1,176 @@
+import { type JournalRecord, recordsOf } from '../journal/journal.js';
+import type { MergeMode, StepKind } from '../skills/step.js';
+import { type Answers, type RecordOf, type RunRecord, runRecordSchema } from './records.js';
+
+/** The work ended, and its result was refused. Doing it again means starting over. */
+export const REFUSED_OUTPUT = new Set(['output_contract_failed', 'invalid_output_choice', 'empty_reply']);
+
+/** These arise before a step does anything, so no side effect is in doubt after them. */
+const BEFORE_ANY_EFFECT = new Set([
+  'template_render_failed',
+  'tool_not_found',
+  'tool_not_allowlisted',
+  'metadata_capability_denied',
+  'program_not_found',
+]);
+
+export interface StepResult {
+  step_id: string;
+  kind: StepKind;
+  status: 'completed' | 'skipped' | 'blocked' | 'failed' | 'cancelled' | 'paused';
+  elapsed_ms: number;
+  attempts?: number;
+  error_code?: string;
+  error?: string;
+  /** The step whose output stands in for this one's. */
+  substitute?: string;
+}
+
+/** Where a step stands until it is settled. */
+export interface OpenStep {
+  /** Its side effect may have happened. */
+  mayHaveRun?: boolean;
+  /** It failed, and the run has not. */
+  failure?: RecordOf<'step_failed'>;
+  refusedOutputs?: number;
+  form?: RecordOf<'step_asked'>;
+  deadline?: string;
+  /** A person's reply that it has yet to act on. */
+  answer?: string;
+}
+
+/** A run as a fold over its records. Running, resuming and auditing all read this, so they cannot disagree. */
+export class RunState {
+  start: RecordOf<'run_started'> | undefined;
+  /** Undefined while the run goes on, and after it was killed. */
+  end: RecordOf<'run_paused' | 'run_failed' | 'run_finished'> | undefined;
+  readonly settled = new Map<string, RecordOf<'step_finished'>>();
+  // A step may be called `constructor`.
+  readonly outputs: Record<string, string> = Object.create(null);
+  readonly collected: Record<string, Answers> = Object.create(null);
+  /** The last reply of each agent loop, by its scope. */
+  readonly replies = new Map<string, string>();
+  private readonly open = new Map<string, OpenStep>();
+  private readonly lastEnds = new Map<string, RecordOf<'step_failed' | 'step_finished'>>();
+
+  static of(history: Iterable<JournalRecord>): RunState {
+    const state = new RunState();
+    for (const entry of history) {
+      if (entry.type === 'agent_turn') state.replies.set(String(entry.scope), String(entry.text).trim());
+      for (const record of recordsOf(runRecordSchema, [entry])) state.apply(record);
+    }
+    return state;
+  }
+
+  apply(record: RunRecord): void {
+    this.end = undefined;
+    switch (record.type) {
+      case 'run_started':
+        this.start = record;
+        break;
+      case 'step_begun':
+        this.update(record.step, { mayHaveRun: true, answer: undefined });
+        break;
+      case 'step_asked':
+        this.update(record.step, { form: record, answer: undefined });
+        break;
+      case 'step_failed':
+        this.fail(record);
+        break;
+      case 'step_finished':
+        this.settle(record);
+        break;
+      case 'run_paused':
+        this.update(record.step, { deadline: record.deadline, answer: undefined });
+        this.end = record;
+        break;
+      case 'run_answered':
+        this.update(record.step, { answer: record.text });
+        break;
+      case 'run_failed':
+        for (const step of this.open.values()) step.failure = undefined;
+        this.end = record;
+        break;
+      case 'run_finished':
+        this.end = record;
+    }
+  }
+
+  of(step: string): Readonly<OpenStep> {
+    return this.open.get(step) ?? {};
+  }
+
+  /** The outputs of a fan-out's children that completed, in the order of its items. */
+  mergedOutput(step: string, { mode, count }: { mode: MergeMode; count: number }): string {
+    const children = Array.from({ length: count }, (_, index) => this.settled.get(`${step}_${index}`));
+    const outputs = children.flatMap((child) =>
+      child?.status === 'completed' ? (this.outputs[child.step] ?? '') : [],
+    );
+    if (mode === 'json_array') return JSON.stringify(outputs);
+    return mode === 'concat' ? outputs.join('\n') : (outputs.at(mode === 'first' ? 0 : -1) ?? '');
+  }
+
+  /** In the plan's order, whatever order they ended in. A fan-out's children come just before it. */
+  results(): StepResult[] {
+    const children = new Map<string, string[]>();
+    for (const { step, child } of this.lastEnds.values()) {
+      if (!child) continue;
+      const siblings = children.get(child.of) ?? [];
+      siblings[child.index] = step;
+      children.set(child.of, siblings);
+    }
+    const paused = this.end?.type === 'run_paused' ? this.end.step : undefined;
+    return (this.start?.plan ?? []).flatMap(([id, kind]) =>
+      [...(children.get(id) ?? []), id].flatMap((step): StepResult[] => {
+        if (step !== undefined && step === paused) return [{ step_id: step, kind, status: 'paused', elapsed_ms: 0 }];
+        const end = this.lastEnds.get(step);
+        return end ? [resultOf(end)] : [];
+      }),
+    );
+  }
+
+  private outputOf({ step, output, mirrors, replyOf, merged }: RecordOf<'step_finished'>): string | undefined {
+    if (merged) return this.mergedOutput(step, merged);
+    if (replyOf !== undefined) return this.replies.get(replyOf);
+    return mirrors === undefined ? output : this.outputs[mirrors];
+  }
+
+  private update(step: string, change: OpenStep): void {
+    this.open.set(step, { ...this.of(step), ...change });
+  }
+
+  private fail(record: RecordOf<'step_failed'>): void {
+    const { step, error } = record;
+    const before = this.of(step);
+    this.lastEnds.set(step, record);
+    if (error.code === 'cancelled') return;
+    this.open.set(step, {
+      failure: record,
+      mayHaveRun: before.mayHaveRun && !BEFORE_ANY_EFFECT.has(error.code),
+      refusedOutputs: (before.refusedOutputs ?? 0) + Number(REFUSED_OUTPUT.has(error.code)),
+    });
+  }
+
+  private settle(record: RecordOf<'step_finished'>): void {
+    const { step } = record;
+    this.settled.set(step, record);
+    this.lastEnds.set(step, record);
+    this.open.delete(step);
+    const output = this.outputOf(record);
+    if (output !== undefined) this.outputs[step] = output;
+    if (record.collected) this.collected[step] = record.collected;
+  }
+}
+
+function resultOf(end: RecordOf<'step_failed' | 'step_finished'>): StepResult {
+  const unsettled = end.error?.code === 'cancelled' ? 'cancelled' : 'failed';
+  return {
+    step_id: end.step,
+    kind: end.kind,
+    status: end.type === 'step_finished' ? end.status : unsettled,
+    elapsed_ms: end.ms,
+    ...(end.attempts && { attempts: end.attempts }),
+    ...(end.error && { error_code: end.error.code, error: end.error.message }),
+    ...('mirrors' in end && end.mirrors && { substitute: end.mirrors }),
+  };
+}

@@ -1,0 +1,132 @@
+import type { Model } from '../models/model.js';
+import type { Catalog } from '../skills/catalog.js';
+import type { Field } from '../skills/clarify.js';
+import type { Skill } from '../skills/skill.js';
+import { type MergeMode, mapStrings, type Step } from '../skills/step.js';
+import { renderTemplate } from '../skills/template/template.js';
+import type { Toolbox } from '../tools/tool.js';
+import type { Suspension } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
+import type { Settings } from '../workspace/settings.js';
+import { languageOf, safeName } from '../workspace/text.js';
+import type { Answers, RecordOf, RunRecord } from './records.js';
+import type { RunLog } from './run-log.js';
+import { RunState } from './run-state.js';
+
+export interface RunOptions {
+  skill: Skill;
+  catalog: Catalog;
+  input: string;
+  /** Adds to the templates' `inputs`. */
+  inputs?: Record<string, unknown>;
+  runId: string;
+  log: RunLog;
+  /** Called only when a step needs it. Throws if there is none. */
+  model: () => Model;
+  tools: Toolbox;
+  workspace: Workspace;
+  settings: Settings;
+  /** A person's reply to the question that the run is paused on. A run that is not paused ignores it. */
+  answer?: string;
+  /** Goes on with a skill that was edited, keeping the finished steps. Without it such a run fails. */
+  acceptEdits?: boolean;
+  handOver: 'suspend' | 'continue';
+  spillDir: string;
+  signal?: AbortSignal;
+}
+
+/** What a template can see. */
+export interface Scope {
+  input: string;
+  inputs: Record<string, unknown>;
+  outputs: Record<string, string>;
+  [name: string]: unknown;
+}
+
+/** What a step's work is given. */
+export interface StepCall {
+  run: Run;
+  scope: Scope;
+  signal: AbortSignal;
+  child?: RecordOf<'step_finished'>['child'];
+  /** Runs another step under the same rules, and records how it ended. */
+  settle(step: Step, call: StepCall): Promise<void>;
+}
+
+/** What a step's work gives. */
+export interface Product {
+  output: string;
+  collected?: Answers;
+  /** Where the output is in the journal already, if it is. */
+  replyOf?: string;
+  merged?: { mode: MergeMode; count: number };
+}
+
+export interface Question {
+  step: string;
+  /** All that a person needs in order to reply. */
+  text: string;
+  timeoutSeconds?: number;
+  /** The same in parts, for a terminal that asks for the fields one by one. */
+  form?: { intro: string; fields: Field[] };
+}
+
+/** Not a failure: the step waits for a person. */
+export class Pause extends Error {
+  constructor(readonly question: Question) {
+    super(question.text);
+  }
+}
+
+/** One sitting of a run: what it was given, and how far it has come. */
+export class Run {
+  readonly state: RunState;
+  /** Once this is set, no new work starts. */
+  suspension: Suspension | undefined;
+  private readonly inputs: Record<string, unknown>;
+
+  constructor(readonly given: RunOptions) {
+    this.state = RunState.of(given.log.history);
+    this.inputs = { ...standardInputs(given), ...given.inputs, collected: this.state.collected };
+    for (const answers of Object.values(this.state.collected)) this.addNotes(answers);
+  }
+
+  /** On disk first, so that the state never runs ahead of the journal. */
+  record(record: RunRecord): void {
+    const isProgress = record.type === 'step_finished' && record.status === 'completed';
+    this.given.log.append(isProgress ? { ...record, progress: true } : record);
+    this.state.apply(record);
+    if (record.type === 'step_finished') this.addNotes(record.collected);
+  }
+
+  /** Shares the outputs and copies nothing, so that a step costs the same however many came before. */
+  get scope(): Scope {
+    return { input: this.given.input, inputs: this.inputs, outputs: this.state.outputs };
+  }
+
+  private addNotes(answers: Answers | undefined): void {
+    if (answers?.additional_notes) this.inputs.user_message += `\n\n${answers.additional_notes}`;
+  }
+}
+
+/** Renders each string by itself, so that no value can change the shape around it. */
+export function render<Value>(templates: Value, scope: Scope): Value {
+  return mapStrings(templates, (source) => renderTemplate(source, scope)) as Value;
+}
+
+function standardInputs({ input, runId, workspace }: RunOptions): Record<string, unknown> {
+  const opening = input.slice(0, 2000);
+  const isChinese = languageOf(opening) === 'zh' && !/[\p{Script=Hiragana}\p{Script=Katakana}]/u.test(opening);
+  return {
+    user_message: input,
+    workspace_dir: workspace.root,
+    cwd: process.cwd(),
+    meta_run_id: safeName(runId),
+    user_language: isChinese ? 'zh' : /[^\P{L}A-Za-z]/u.test(opening) ? 'same' : 'en',
+    language_instruction: `Write for the user in ${isChinese ? 'Chinese' : 'the language of their request'}.`,
+    system_prompt: '',
+    session_id: runId,
+    session_history: '[]',
+    session_meta_runs: '[]',
+  };
+}

@@ -1,0 +1,72 @@
+import type { Step } from '../skills/step.js';
+import { evaluateCondition } from '../skills/template/template.js';
+import { attemptStep } from './attempts.js';
+import type { RecordOf, RunError } from './records.js';
+import type { StepCall } from './run.js';
+import { StepError } from './step-error.js';
+
+type Ending = Omit<RecordOf<'step_finished'>, 'type' | 'step' | 'kind' | 'child'>;
+type Failure = Pick<RecordOf<'step_failed'>, 'error' | 'ms' | 'attempts'>;
+
+/**
+ * Takes a step to its end: its condition, its attempts, what makes up for a failure, and its routes.
+ * Throws a `StepError` if nothing makes up for it, and lets a `Pause` or a `Suspension` through.
+ */
+export async function settleStep(step: Step, call: StepCall): Promise<void> {
+  const { run } = call;
+  // A run that was killed while the substitute worked goes back to the substitute.
+  const earlier = step.onFailure === undefined ? undefined : run.state.of(step.id).failure;
+  const tried = earlier ?? (await attemptStep(step, call));
+  const ending: Ending = 'status' in tried ? tried : await makeUpFor(step, tried, call);
+  const chosen = step.routes.length > 0 ? chooseRoute(step, ending, call) : undefined;
+  const output = ending.merged || ending.mirrors || ending.replyOf ? undefined : ending.output;
+  run.record({ type: 'step_finished', step: step.id, kind: step.kind, child: call.child, ...ending, output, chosen });
+}
+
+async function makeUpFor(step: Step, failure: Failure, call: StepCall): Promise<Ending> {
+  const { run, signal } = call;
+  const { error, ms, attempts } = failure;
+  const isFinal = (): boolean => signal.aborted || error.code === 'user_input_cancelled';
+  const substitute = run.given.skill.steps.find(({ id }) => id === step.onFailure);
+  const goOn: Ending = { status: 'failed', ms, attempts, error, output: error.message };
+  if (step.continueOnError && !substitute && !isFinal()) return goOn;
+
+  if (failure !== run.state.of(step.id).failure) recordFailure(step, failure, call);
+  if (!substitute || isFinal()) throw runErrorOf(step, error);
+  try {
+    if (!run.state.settled.has(substitute.id)) await settleStep(substitute, call);
+    return { ...goOn, mirrors: substitute.id, output: run.state.outputs[substitute.id] };
+  } catch (second) {
+    const mayGoOn = second instanceof StepError && second.code !== 'user_input_cancelled' && !isFinal();
+    if (!mayGoOn || !step.continueOnError) throw second;
+    const { id, kind } = substitute;
+    run.record({ type: 'step_finished', step: id, kind, status: 'failed', ms: 0, error: second.toRecord() });
+    return goOn;
+  }
+}
+
+/** The targets of the first route that holds. They are journaled, so that a resumed run cannot choose otherwise. */
+function chooseRoute(step: Step, { output = '', ms }: Ending, call: StepCall): string[] {
+  const { scope } = call;
+  scope.outputs[step.id] = output;
+  try {
+    const holds = step.routes.find(({ when, label }) =>
+      when ? evaluateCondition(when, scope) : (label ?? output) === output,
+    );
+    return holds?.to ?? [];
+  } catch (cause) {
+    const error = { ...StepError.from(cause, 'route_failed').toRecord(), code: 'route_failed' };
+    recordFailure(step, { error, ms }, call);
+    throw runErrorOf(step, error);
+  } finally {
+    delete scope.outputs[step.id];
+  }
+}
+
+function recordFailure({ id, kind }: Step, failure: Failure, { run, child }: StepCall): void {
+  run.record({ type: 'step_failed', step: id, kind, child, ...failure });
+}
+
+function runErrorOf({ id }: Step, error: RunError): StepError {
+  return new StepError(error.code, `step ${id}: ${error.message}`, { ...error, step: id });
+}

@@ -1,0 +1,38 @@
+import { TemplateError } from '../skills/template/template.js';
+import { Fault, type FaultKind, messageOf } from '../workspace/errors.js';
+import type { RunError } from './records.js';
+
+/** A failure with the code that skills and their callers know it by. */
+export class StepError extends Fault {
+  override name = 'StepError';
+  readonly code: string;
+  readonly step: string | undefined;
+
+  constructor(code: string, message: string, cause: { kind?: FaultKind; retryAfterMs?: number; step?: string } = {}) {
+    super(cause.kind ?? 'other', message, { retryAfterMs: cause.retryAfterMs });
+    this.code = code;
+    this.step = cause.step;
+  }
+
+  /** Trying again cannot help: a person has to change something. */
+  static permanent(code: string, message: string): StepError {
+    return new StepError(code, message, { kind: 'permanent' });
+  }
+
+  /** Any error, under `code` if it has none of its own. */
+  static from(error: unknown, code: string): StepError {
+    if (error instanceof StepError) return error;
+    if (error instanceof TemplateError) return StepError.permanent('template_render_failed', error.message);
+    return new StepError(code, messageOf(error), error instanceof Fault ? error : {});
+  }
+
+  toRecord(): RunError {
+    return {
+      code: this.code,
+      message: this.message,
+      kind: this.kind,
+      retryAfterMs: this.retryAfterMs,
+      step: this.step,
+    };
+  }
+}

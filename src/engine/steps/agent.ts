@@ -1,0 +1,43 @@
+import { fillBaseDir } from '../../skills/entrypoint.js';
+import type { Skill } from '../../skills/skill.js';
+import type { StepOf } from '../../skills/step.js';
+import { evaluateCondition } from '../../skills/template/template.js';
+import { runAgentLoop } from '../agent/agent-loop.js';
+import { toolRefusal } from '../gates.js';
+import { type Product, render, type StepCall } from '../run.js';
+import { StepError } from '../step-error.js';
+import { promptOf } from './llm-chat.js';
+
+type Delegating = StepOf<'agent' | 'skill_exec'>;
+
+export async function runAgent(step: Delegating, call: StepCall): Promise<Product> {
+  const { run, scope, signal } = call;
+  const { skill: running, tools, settings, log, handOver, spillDir } = run.given;
+  const skill = delegateOf(step, call);
+  const { system, task } = promptOf(render(step.with, scope), scope.input);
+  // A loop whose answer was refused would only give it again, so the next one starts afresh.
+  const loop = [step.id, call.child?.item, run.state.of(step.id).refusedOutputs].filter(Boolean).join('#');
+  const reply = await runAgentLoop({
+    scope: loop,
+    system: [fillBaseDir(skill.body, skill.dir) || skill.description, system].filter(Boolean).join('\n\n'),
+    task,
+    model: run.given.model(),
+    tools: new Map([...tools].filter(([name]) => !toolRefusal(name, step, running))),
+    maxTurns: step.maxTurns,
+    failureLimit: settings.breaker.limit,
+    log,
+    handOver,
+    spillDir,
+    signal,
+  });
+  // A skill that runs alone may have handed in all of its work through tools.
+  if (!reply.trim() && running.kind === 'meta') throw new StepError('empty_reply', 'the agent ended with no reply');
+  run.state.replies.set(loop, reply.trim());
+  return { output: reply.trim(), replyOf: loop };
+}
+
+/** The standard skill that a step hands its work to. */
+export function delegateOf(step: Delegating, { run, scope }: StepCall): Skill {
+  const chosen = step.alternatives.find(({ when }) => !when || evaluateCondition(when, scope)) ?? step;
+  return run.given.catalog.get(chosen.skill, run.given.skill);
+}

@@ -1,0 +1,64 @@
+import { jsonIn } from '../../models/reply-json.js';
+import type { StepOf } from '../../skills/step.js';
+import { evaluateExpression } from '../../skills/template/template.js';
+import { messageOf, Suspension } from '../../workspace/errors.js';
+import { digestOf } from '../../workspace/text.js';
+import { quote } from '../output-contract.js';
+import { Pause, type Product, render, type Scope, type StepCall } from '../run.js';
+import { StepError } from '../step-error.js';
+import { openStopper } from '../time-limit.js';
+
+const MAX_ITEMS = 10_000;
+
+/** A sliding window: a child starts as soon as any other ends. Each is journaled, so none is done twice. */
+export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<Product> {
+  const { run } = call;
+  const items = itemsOf(step, call.scope);
+  const waiting = items.entries();
+  const { signal, stop, close } = openStopper(call.signal);
+  let pause: Pause | undefined;
+
+  async function lane(): Promise<void> {
+    for (const [index, item] of waiting) {
+      if (signal.aborted || run.suspension) return;
+      const id = `${step.id}_${index}`;
+      const child = { of: step.id, index, item: digestOf(item).slice(0, 6) };
+      if (run.state.settled.get(id)?.child?.item === child.item) continue;
+      const scope = { ...call.scope, input: item, item, index };
+      await call.settle({ ...step.template, id }, { ...call, scope, signal, child }).catch((error: unknown) => {
+        if (error instanceof Pause) pause ??= error;
+        else if (!(error instanceof Suspension)) stop(error);
+      });
+    }
+  }
+
+  await Promise.all(Array.from({ length: Math.min(step.maxConcurrency, items.length) }, lane));
+  close();
+  const failure: unknown = signal.reason;
+  if (failure instanceof StepError && failure.code !== 'user_input_cancelled') {
+    throw new StepError('child_step_failed', failure.message, { ...failure.toRecord(), step: undefined });
+  }
+  const unfinished = failure ?? run.suspension ?? pause;
+  if (unfinished) throw unfinished;
+  const merged = { mode: step.merge, count: items.length };
+  return { output: run.state.mergedOutput(step.id, merged), merged };
+}
+
+function itemsOf({ iterable }: StepOf<'fan_out'>, scope: Scope): string[] {
+  const refuse = (why: string): StepError => StepError.permanent('iterable_eval_failed', `iterable: ${why}`);
+  let value: unknown;
+  try {
+    value = typeof iterable === 'string' ? evaluateExpression(iterable, scope) : render(iterable, scope);
+  } catch (error) {
+    throw refuse(messageOf(error));
+  }
+  // A step that was skipped, or found nothing, has an empty output.
+  const list = typeof value === 'string' ? (value.trim() ? jsonIn(value) : []) : value;
+  if (!Array.isArray(list)) throw refuse(`expected a list, and got ${quote(textOf(value))}`);
+  if (list.length > MAX_ITEMS) throw refuse(`has ${list.length} items, and the limit is ${MAX_ITEMS}`);
+  return list.map(textOf);
+}
+
+function textOf(item: unknown): string {
+  return typeof item === 'string' ? item : JSON.stringify(item ?? null);
+}

@@ -1,0 +1,104 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { split } from 'shlex';
+import { type Entrypoint, fillBaseDir } from '../../skills/entrypoint.js';
+import type { Skill } from '../../skills/skill.js';
+import { mapStrings, type StepOf } from '../../skills/step.js';
+import { replaceFile } from '../../workspace/durable.js';
+import { findProgram, runProgram } from '../../workspace/programs.js';
+import { oneLine } from '../../workspace/text.js';
+import { quote } from '../output-contract.js';
+import { type Product, render, type StepCall } from '../run.js';
+import { StepError } from '../step-error.js';
+import { delegateOf, runAgent } from './agent.js';
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const INHERITED =
+  /^(PATH|HOME|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|SSL_CERT_\w+|\w+_CA_(BUNDLE|CERTS))$/i;
+/** Holds the place of the skill's folder until the command is split, since its path may have spaces or braces. */
+const BASE_DIR = '\uE000baseDir\uE000';
+
+export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Promise<string | Product> {
+  const { run, scope, signal } = call;
+  const skill = delegateOf(step, call);
+  const manifest = entrypointOf(step, skill);
+  // Real MetaSkills name skills that hold only instructions, which an agent can follow.
+  if (!manifest) return runAgent(step, call);
+
+  const templates = mapStrings(manifest, (source) => fillBaseDir(source, BASE_DIR)) as Entrypoint;
+  const rendered = render(templates, { ...scope, with: render(step.with, scope), baseDir: BASE_DIR });
+  const withArgv = { ...rendered, argv: [...split(rendered.command), ...rendered.args] };
+  const entry = mapStrings(withArgv, (text) => text.replaceAll(BASE_DIR, () => skill.dir)) as typeof withArgv;
+
+  const roots = [run.given.workspace.root, skill.dir];
+  const cwd = confined(resolve(run.given.workspace.root, entry.cwd ?? ''), roots);
+  mkdirSync(cwd, { recursive: true });
+  const [name = '', ...args] = entry.argv;
+  const program = locateProgram(name, cwd);
+  if (!program) throw programNotFound(name);
+  for (const file of entry.assemble) replaceFile(confined(resolve(cwd, file.into), roots), file.from_template);
+
+  const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
+  const result = await runProgram({
+    argv: [program, ...args],
+    cwd,
+    env: Object.fromEntries([...inherited, ...Object.entries(entry.env).filter(([, value]) => value !== '')]),
+    stdin: entry.stdin,
+    timeoutMs: 1000 * (entry.timeout ?? step.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS),
+    signal,
+  });
+  if (!result.problem) return parseOutput(result.stdout, entry.parse);
+  const said = oneLine((result.stderr.trim() || result.stdout).slice(-600));
+  const code = result.timedOut ? 'step_timeout' : 'skill_exec_failed';
+  throw new StepError(code, `${skill.name} ${result.problem}${said && `: ${said}`}`);
+}
+
+/** The step's own entrypoint, else the skill's with the step's settings over it. */
+export function entrypointOf(step: StepOf<'skill_exec'>, skill: Skill): Entrypoint | undefined {
+  if (step.entrypoint.command) return step.entrypoint as Entrypoint;
+  return skill.entrypoint && { ...skill.entrypoint, ...step.entrypoint };
+}
+
+export function locateProgram(name: string, cwd: string): string | undefined {
+  if (name === 'node') return process.execPath;
+  return findProgram(name, cwd) ?? (name === 'python' ? findProgram('python3', cwd) : undefined);
+}
+
+export function programNotFound(name: string): StepError {
+  const cure = name.includes('/') ? 'is missing or cannot be run' : 'is not on the PATH. Install it';
+  return StepError.permanent('program_not_found', `${name} ${cure}.`);
+}
+
+function confined(path: string, roots: string[]): string {
+  const isInside = (root: string): boolean => {
+    const way = relative(realPathOf(root), realPathOf(path));
+    return way.split(sep)[0] !== '..' && !isAbsolute(way);
+  };
+  if (roots.some(isInside)) return path;
+  throw StepError.permanent('skill_exec_failed', `${path} is outside the workspace and the skill's folder.`);
+}
+
+/** Follows links as far as the path exists. */
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+}
+
+function parseOutput(stdout: string, mode: Entrypoint['parse']): string {
+  const text = stdout.replace(/\r\n?/g, '\n');
+  if (mode === 'text') return text.trim();
+  if (mode === 'lines') return spacedJson(JSON.stringify(text.split('\n').filter((line) => line.trim())));
+  try {
+    JSON.parse(text);
+  } catch {
+    throw new StepError('skill_exec_failed', `expected the program to print JSON, and got ${quote(text)}`);
+  }
+  return spacedJson(text);
+}
+
+/** As Python writes it, because real conditions look for `"key": "value"`. Numbers and the order of keys are kept. */
+function spacedJson(json: string): string {
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,:]|\s+/g, (token) => {
+    if (token.startsWith('"')) return JSON.stringify(JSON.parse(token));
+    return token.trim() && `${token} `;
+  });
+}

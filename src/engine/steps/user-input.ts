@@ -1,0 +1,183 @@
+import { jsonIn } from '../../models/reply-json.js';
+import { type Clarify, expectationOf, type Field, readField } from '../../skills/clarify.js';
+import { isRecord } from '../../skills/findings.js';
+import type { StepOf } from '../../skills/step.js';
+import { evaluateCondition } from '../../skills/template/template.js';
+import { Suspension } from '../../workspace/errors.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { clip } from '../../workspace/text.js';
+import { labelledReply, positionalReply, type Reply } from '../form-reply.js';
+import type { Answers, RecordOf } from '../records.js';
+import { Pause, type Product, type Question, render, type Scope, type StepCall } from '../run.js';
+import { StepError } from '../step-error.js';
+
+type Form = Pick<RecordOf<'step_asked'>, 'given' | 'suggested' | 'problems'>;
+
+const NOTES: Field = { name: 'additional_notes', type: 'string', required: false, options: [] };
+
+/** Pauses until a person has given every answer. What they have said so far is in the journal. */
+export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promise<Product> {
+  const { run, scope } = call;
+  const { clarify } = step;
+  const { form: earlier, answer, deadline } = run.state.of(step.id);
+  if (!earlier && isSkipped(clarify, scope)) return { output: '' };
+  if (answer === undefined && deadline && Date.parse(deadline) <= Date.now()) {
+    throw StepError.permanent('user_input_timeout', `no answer came by ${deadline}`);
+  }
+
+  let form: Form = earlier ?? { given: {}, suggested: await suggest(step, call), problems: [] };
+  if (answer !== undefined) {
+    const labelled = labelledReply(answer, [...clarify.fields, NOTES]);
+    if (isCancel(answer, clarify, labelled)) throw StepError.permanent('user_input_cancelled', 'cancelled by the user');
+    if (clarify.fields.length === 0) {
+      const output = answer.trim() || String(render(step.with.default ?? '', scope));
+      if (output) return { output };
+      form = { ...form, problems: ['The answer is empty.'] };
+    } else {
+      form = await fillIn(form, { answer, labelled, clarify }, call);
+      if (isComplete(form, clarify, labelled)) return productOf(form, clarify);
+    }
+  }
+  const question = questionOf(step.id, clarify, form, scope);
+  if (form !== earlier) run.record({ ...form, type: 'step_asked', step: step.id });
+  throw new Pause(question);
+}
+
+function isSkipped({ skipIf }: Clarify, scope: Scope): boolean {
+  try {
+    return Boolean(skipIf && evaluateCondition(skipIf, scope));
+  } catch {
+    // When in doubt, ask.
+    return false;
+  }
+}
+
+/** A keyword inside a labelled answer, as in `route: non-stop`, is part of that answer. */
+function isCancel(answer: string, clarify: Clarify, labelled: Reply | undefined): boolean {
+  const reply = answer.trim().toLowerCase();
+  return (
+    clarify.cancelWords.some((word) => word.toLowerCase() === reply.replace(/[.!。！]$/, '')) ||
+    (!labelled && clarify.cancelKeywords.some((word) => word && reply.includes(word.toLowerCase())))
+  );
+}
+
+/** The fields that a reply without names is about. A chat asks for one at a time. */
+function openFields({ given }: Form, { fields, mode }: Clarify): Field[] {
+  const open = fields.filter(({ name }) => !Object.hasOwn(given, name));
+  return mode === 'chat' ? open.slice(0, 1) : open.length > 0 ? open : fields;
+}
+
+async function fillIn(
+  form: Form,
+  { answer, labelled, clarify }: { answer: string; labelled: Reply | undefined; clarify: Clarify },
+  call: StepCall,
+): Promise<Form> {
+  const open = openFields(form, clarify);
+  const reply = labelled ?? (await unlabelledReply(answer, open, clarify, call));
+  const given = { ...form.given };
+  const problems = [...reply.problems];
+  const asked = clarify.mode === 'chat' && !labelled ? open : [...clarify.fields, NOTES];
+  for (const field of asked) {
+    const raw = Object.hasOwn(reply.values, field.name) ? reply.values[field.name] : undefined;
+    const isBlank = raw === undefined || raw === null || raw === '';
+    const reading = isBlank ? undefined : readField(field, raw);
+    if (reading && 'value' in reading) given[field.name] = reading.value;
+    else if (reading) problems.push(`${field.name}: ${reading.problem}.`);
+    else if (field.required && answerTo(field, form) === undefined)
+      problems.push(`${field.name}: an answer is needed.`);
+    // In a chat, passing over a field answers it.
+    else if (asked === open) given[field.name] = '';
+  }
+  return { given, suggested: form.suggested, problems: [...new Set(problems)] };
+}
+
+/** A reply that reads well as it stands costs no model call. */
+async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, call: StepCall): Promise<Reply> {
+  const plain = positionalReply(answer, open, clarify.mode === 'form' ? clarify.fields : open);
+  const values = Object.entries(plain.values);
+  const fits = values.every(([name, raw]) =>
+    clarify.fields.some((f) => f.name === name && 'value' in readField(f, raw)),
+  );
+  if (!clarify.nlExtract || !answer.trim() || (fits && values.length >= open.length)) return plain;
+  const extracted = await extract(open, answer, call);
+  return Object.keys(extracted).length > 0 ? { values: extracted, problems: [] } : plain;
+}
+
+function isComplete(form: Form, clarify: Clarify, labelled: Reply | undefined): boolean {
+  return (
+    form.problems.length === 0 && (clarify.mode === 'form' || !!labelled || openFields(form, clarify).length === 0)
+  );
+}
+
+function answerTo(field: Field, { given, suggested }: Form): Answers[string] | undefined {
+  const own = (answers: Answers) => (Object.hasOwn(answers, field.name) ? answers[field.name] : '');
+  return [own(given), own(suggested), field.default].find((value) => value !== '');
+}
+
+function productOf(form: Form, { fields, output }: Clarify): Product {
+  const entries = [...fields, NOTES].map((field) => [field.name, answerTo(field, form)] as const);
+  const collected = Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Answers;
+  const origin = (name: string): string => (form.given[name] === collected[name] ? 'from user' : 'default');
+  const written = {
+    json: JSON.stringify(collected),
+    text: String(entries[0]?.[1] ?? ''),
+    list: Object.entries(collected)
+      .map(([name, value]) => `- ${name}: ${value} (${origin(name)})`)
+      .join('\n'),
+  };
+  return { output: written[output], collected };
+}
+
+function questionOf(step: string, clarify: Clarify, form: Form, scope: Scope): Question {
+  const inLanguage = (any?: string, zh?: string, en?: string): string =>
+    render((scope.inputs.user_language === 'zh' ? (zh ?? any ?? en) : (en ?? any ?? zh)) ?? '', scope).trim();
+  const intro = inLanguage(clarify.intro.any, clarify.intro.zh, clarify.intro.en);
+  const fields = clarify.fields.map((field) => ({
+    ...field,
+    prompt: inLanguage(field.prompt, field.prompt_zh, field.prompt_en),
+    default: answerTo(field, form),
+  }));
+  const current = clarify.mode === 'chat' ? openFields(form, clarify)[0]?.name : undefined;
+  const text = fillTemplate('question.md', {
+    intro: intro || `Step ${step} needs your answer.`,
+    problems: form.problems,
+    isChat: current !== undefined,
+    fields: fields
+      .filter(({ name }) => current === undefined || name === current)
+      .map((field) => ({ ...field, expected: expectationOf(field), hasDefault: field.default !== undefined })),
+    cancelWord: [...clarify.cancelWords, ...clarify.cancelKeywords].find(
+      (word, _, all) => /^\w/.test(word) === (scope.inputs.user_language !== 'zh') || all.length === 1,
+    ),
+  });
+  const parts = fields.length > 0 ? { intro: [intro, ...form.problems].join('\n').trim(), fields } : undefined;
+  return { step, text, timeoutSeconds: clarify.timeoutSeconds, form: parts };
+}
+
+/** What the request and the step's dependencies already say. The person still sees it, and may correct it. */
+async function suggest({ clarify, dependsOn }: StepOf<'user_input'>, call: StepCall): Promise<Answers> {
+  const { input, outputs } = call.scope;
+  const known = [input, ...dependsOn.map((id) => outputs[id] ?? '')].map((text) => clip(text, 4000)).join('\n\n');
+  return clarify.nlExtract && clarify.fields.length > 0 && known.trim() ? extract(clarify.fields, known, call) : {};
+}
+
+/** Only a convenience: with no model, or one that fails, the person fills in the form. */
+async function extract(fields: Field[], text: string, { run, signal }: StepCall): Promise<Answers> {
+  const described = fields.map((field) => ({ name: field.name, expected: expectationOf(field) }));
+  let found: unknown;
+  try {
+    const messages = [
+      { role: 'system' as const, content: fillTemplate('prompts/fill-form.md', { fields: described }) },
+      { role: 'user' as const, content: text },
+    ];
+    found = jsonIn((await run.given.model().complete({ messages, signal })).text);
+  } catch (error) {
+    if (error instanceof Suspension || signal.aborted) throw error;
+  }
+  const values = isRecord(found) ? found : {};
+  return Object.fromEntries(
+    fields.flatMap((field) => {
+      const reading = Object.hasOwn(values, field.name) ? readField(field, values[field.name]) : undefined;
+      return reading && 'value' in reading && reading.value !== '' ? [[field.name, reading.value]] : [];
+    }),
+  );
+}

@@ -1,0 +1,133 @@
+import { statSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { InputError } from '../workspace/errors.js';
+import { commandLine, PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
+import { readText } from '../workspace/read.js';
+import type { Settings } from '../workspace/settings.js';
+import { digestOf } from '../workspace/text.js';
+import { describeFindings } from './findings.js';
+import { findingsOf } from './plan.js';
+import { MAX_SKILL_BYTES, readSkillFile, type Skill, type SkillFile } from './skill.js';
+import { skillsOf } from './step.js';
+
+const MAX_DEPTH = 6;
+
+/** The skills of `extraFolders`, the workspace, the configured folders and the bundle. The first of a name wins. */
+export function loadCatalog(workspace: Workspace, settings: Settings, extraFolders: string[] = []): Catalog {
+  const folders = [...extraFolders, workspace.skills, ...settings.skill_dirs, join(PACKAGE_ROOT, 'skills')];
+  return new Catalog([...new Set(folders.flatMap(skillFilesIn))], workspace);
+}
+
+/** Every SKILL.md in a folder and its subfolders, the shallowest first. */
+export function skillFilesIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const options = { cwd: folder, deep: MAX_DEPTH, caseSensitiveMatch: false, ignore: ['**/node_modules/**'] };
+  const depthOf = (file: string): number => file.split('/').length;
+  return globSync('**/SKILL.md', options)
+    .sort()
+    .sort((a, b) => depthOf(a) - depthOf(b))
+    .map((file) => resolve(folder, file));
+}
+
+/** Parses a file only when it is asked for, because each subagent process needs one or two of them. */
+export class Catalog {
+  private readonly parsed = new Map<string, SkillFile>();
+  private readonly linked = new Set<SkillFile>();
+  private readonly lookups = new Map<string, SkillFile | undefined>();
+
+  constructor(
+    readonly files: readonly string[],
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** A skill that is fit to run. `from` is the skill that names it, whose own subfolders come first. */
+  get(name: string, from?: Skill): Skill {
+    const found = this.find(name, from);
+    if (!found) {
+      const listing = commandLine(this.workspace, 'skills', 'list');
+      throw new InputError(`There is no skill named ${name}. Put it in ${this.workspace.skills}, or see: ${listing}`);
+    }
+    const errors = errorsOf(this.link(found));
+    if (errors.length > 0) throw InputError.listing(`The skill ${name} needs mending`, errors);
+    return found.skill;
+  }
+
+  /** The skills that are fit to run, by name. */
+  list(): Skill[] {
+    return this.entries()
+      .filter((entry) => errorsOf(entry).length === 0)
+      .map(({ skill }) => skill);
+  }
+
+  /** The first file of each name, sound or not, by name. */
+  entries(): SkillFile[] {
+    const byName = new Map(this.files.toReversed().map((file) => [this.parse(file).skill.name, file]));
+    return [...byName.keys()].sort().map((name) => this.inspect(byName.get(name) as string));
+  }
+
+  /** One file with all its findings, whether or not another hides its name. */
+  inspect(file: string): SkillFile {
+    return this.link(this.parse(file));
+  }
+
+  /** The file that a name leads to, sound or not. */
+  find(name: string, from?: Skill): SkillFile | undefined {
+    if (from?.kind === 'standard' && from.name === name) return this.parse(from.file);
+    const key = `${from?.file}\n${name}`;
+    if (!this.lookups.has(key)) {
+      const own = from ? this.files.filter((file) => file !== from.file && file.startsWith(from.dir + sep)) : [];
+      const file = [...own, ...this.files].find(
+        (each) => mayBeNamed(each, name) && this.parse(each).skill.name === name,
+      );
+      this.lookups.set(key, file === undefined ? undefined : this.parse(file));
+    }
+    return this.lookups.get(key);
+  }
+
+  private parse(file: string): SkillFile {
+    const entry = this.parsed.get(file) ?? readSkillFile(file);
+    this.parsed.set(file, entry);
+    return entry;
+  }
+
+  /** Checks the skills that a MetaSkill names, and takes them into its digest. */
+  private link(entry: SkillFile): SkillFile {
+    const { skill } = entry;
+    if (skill.kind !== 'meta' || this.linked.has(entry)) return entry;
+    this.linked.add(entry);
+    const digests = new Set([skill.digest]);
+    for (const step of skill.steps) {
+      const findings = findingsOf(step, entry.findings).at('skill');
+      for (const name of skillsOf(step.kind === 'fan_out' ? step.template : step).filter(Boolean)) {
+        const used = this.find(name, skill);
+        if (!used) {
+          findings.error('skill_not_found', `there is no skill named ${name}. Install it, or mend the name.`);
+        } else if (used.skill.kind === 'meta') {
+          findings.error('nested_meta_skill', `${name} is a MetaSkill, and a step may use only a standard skill.`);
+        } else if (errorsOf(used).length > 0) {
+          findings.error('skill_not_found', `the skill ${name} is not valid. Mend ${used.skill.file}.`);
+        } else digests.add(used.skill.digest);
+      }
+    }
+    skill.digest = digestOf([...digests].join());
+    return entry;
+  }
+}
+
+export function errorsOf(entry: SkillFile): string[] {
+  if (entry.unreadable) return [entry.unreadable];
+  const errors = entry.findings.all.filter(({ severity }) => severity === 'error');
+  return describeFindings(errors, { file: entry.skill.file, yaml: entry.yaml });
+}
+
+/** A skill's name is its folder's, or stands after `name:` in it. Looking is far cheaper than parsing. */
+function mayBeNamed(file: string, name: string): boolean {
+  if (basename(dirname(file)) === name) return true;
+  try {
+    const values = readText(file, MAX_SKILL_BYTES).match(/\bname["']?\s*:[\s>|-]*.*/gi) ?? [];
+    return values.some((value) => value.includes(name));
+  } catch {
+    return false;
+  }
+}

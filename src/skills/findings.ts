@@ -1,0 +1,129 @@
+import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { z } from 'zod';
+import { describeIssue, tidyKeys } from '../workspace/documents.js';
+
+/** Keys and list positions, from the top of the front matter. */
+export type Path = readonly PropertyKey[];
+
+export interface Finding {
+  /** An error disables the skill. */
+  severity: 'error' | 'warning';
+  code: string;
+  message: string;
+  path: Path;
+  step?: string;
+}
+
+/** Collects what is wrong at one place in a skill, and below it. */
+export class Findings {
+  constructor(
+    readonly all: Finding[] = [],
+    private readonly path: Path = [],
+    private readonly step?: string,
+  ) {}
+
+  at(...path: PropertyKey[]): Findings {
+    return new Findings(this.all, [...this.path, ...path], this.step);
+  }
+
+  inStep(step: string | undefined): Findings {
+    return new Findings(this.all, this.path, step);
+  }
+
+  error(code: string, message: string): void {
+    this.all.push({ severity: 'error', code, message, path: this.path, step: this.step });
+  }
+
+  warn(code: string, message: string): void {
+    this.all.push({ severity: 'warning', code, message, path: this.path, step: this.step });
+  }
+
+  /**
+   * Parses a map whose keys are all optional. A key at fault is reported and left out, so that one mistake hides no
+   * other.
+   */
+  read<T>(schema: z.ZodType<T>, written: Record<string, unknown>, codeOf: (key: string) => string): T {
+    const result = schema.safeParse(written, { reportInput: true });
+    if (result.success) return result.data;
+    const sound = { ...written };
+    for (const issue of result.error.issues) {
+      const key = String(issue.path[0]);
+      for (const message of describeIssue(issue)) this.at(...issue.path).error(codeOf(key), message);
+      delete sound[key];
+    }
+    return schema.parse(sound);
+  }
+}
+
+/** `file:line: step id: message [code]` for each finding. Lines are looked up only here, so a sound skill never pays. */
+export function describeFindings(findings: Finding[], source: { file: string; yaml: string }): string[] {
+  if (findings.length === 0) return [];
+  const lineCounter = new LineCounter();
+  const { contents } = parseDocument(source.yaml, { lineCounter });
+  return findings
+    .map((finding) => ({ ...finding, line: Math.max(1, lineCounter.linePos(offsetOf(contents, finding.path)).line) }))
+    .sort((a, b) => a.line - b.line)
+    .map(
+      ({ line, step, message, code }) => `${source.file}:${line}: ${step ? `step ${step}: ` : ''}${message} [${code}]`,
+    );
+}
+
+/** Where the deepest part of the path that exists begins. */
+function offsetOf(root: unknown, path: Path): number {
+  let node = root;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node) ? node.items.find((item) => plainKey(item.key) === plainKey(key)) : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+function plainKey(key: unknown): string {
+  return String(key).toLowerCase().replace(/[- ]/g, '_');
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A map with its keys tidied, and each alias under its main name. The main name wins. */
+export function withAliases(value: Record<string, unknown>, aliases: Record<string, string>): Record<string, unknown> {
+  const tidy = tidyKeys(value) as Record<string, unknown>;
+  for (const [alias, name] of Object.entries(aliases)) {
+    if (alias in tidy) tidy[name] ??= tidy[alias];
+    delete tidy[alias];
+  }
+  return tidy;
+}
+
+/** A nested map whose keys may be spelled in several ways. */
+export function mapOf<Shape extends z.ZodRawShape>(shape: Shape, aliases: Record<string, string> = {}) {
+  return z.preprocess((value) => (isRecord(value) ? withAliases(value, aliases) : value), z.object(shape));
+}
+
+/** YAML reads `1` and `true` as other things than the text that was meant. */
+export const text = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  z.string(),
+);
+
+/** A list, or its one item alone. */
+export const textList = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text));
+
+/** One of some words, in any letter case, or an alias of one. */
+export function wordOf<const Words extends readonly [string, ...string[]]>(
+  words: Words,
+  aliases: Record<string, Words[number]> = {},
+) {
+  const tidy = (value: unknown): unknown => {
+    const word = typeof value === 'string' ? plainKey(value.trim()) : undefined;
+    return word !== undefined && Object.hasOwn(aliases, word) ? aliases[word] : (word ?? value);
+  };
+  return z.preprocess(tidy, z.enum(words, { error: `expected one of ${words.join(', ')}` }));
+}
+
+/** Timers cannot wait much longer than 24 days. */
+export const seconds = z.number().positive().max(2_000_000);

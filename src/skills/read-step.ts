@@ -1,0 +1,270 @@
+import { z } from 'zod';
+import { clarifySchema } from './clarify.js';
+import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
+import { type Findings, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
+import { type KindFields, MERGE_MODES, mapStrings, type Route, STEP_KINDS, type Step } from './step.js';
+import { checkTemplate } from './template/template.js';
+
+const ALIASES = {
+  type: 'kind',
+  route: 'routes',
+  output_schema: 'output_contract',
+  skill_exec_entrypoint: 'entrypoint',
+  skill_exec_args: 'args',
+  skill_exec_stdin: 'stdin',
+  skill_exec_cwd: 'cwd',
+  skill_exec_parse_mode: 'parse_mode',
+  parse: 'parse_mode',
+};
+
+const anyMap = z.record(z.string(), z.unknown(), { error: 'expected a map of keys and values' });
+
+const stepSchema = z.object({
+  id: text.pipe(z.string().trim().min(1)).optional(),
+  kind: wordOf(STEP_KINDS).default('agent'),
+  skill: text.optional(),
+  depends_on: textList.default([]),
+  when: text.optional(),
+  with: anyMap.default({}),
+  routes: z.array(mapOf({ when: text.optional(), to: text })).default([]),
+  label_routes: z.record(z.string(), textList).default({}),
+  on_failure: text.optional(),
+  continue_on_error: z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' }).default(false),
+  timeout_seconds: seconds.optional(),
+  retry: mapOf({
+    max_attempts: z.int().min(1).max(10).default(1),
+    backoff_ms: z.int().min(0).max(600_000).default(0),
+  }).prefault({}),
+  output_choices: textList.default([]),
+  output_contract: mapOf({
+    format: wordOf(['text', 'json']).optional(),
+    required_properties: textList.default([]),
+  }).prefault({}),
+  side_effect: z.union([z.string(), z.boolean()]).default(false),
+  max_turns: z.coerce.number().int().min(1).optional(),
+  max_tokens: z.coerce.number().int().min(1).optional(),
+  temperature: z.coerce.number().min(0).max(2).optional(),
+  tool: text.optional(),
+  tool_args: anyMap.default({}),
+  tool_allowlist: textList.default([]),
+  entrypoint: entrypointSchema.optional(),
+  args: z.array(text).optional(),
+  stdin: text.optional(),
+  cwd: text.optional(),
+  parse_mode: parseModeSchema.optional(),
+  clarify: clarifySchema.prefault({}),
+  iterable: z.union([z.string(), z.array(z.unknown())], { error: 'expected an expression or a list' }).optional(),
+  fan_out_template: anyMap.optional(),
+  fan_out_max_concurrency: z.int().min(0).default(4),
+  fan_out_merge_mode: wordOf(MERGE_MODES).default('concat'),
+});
+type Written = z.infer<typeof stepSchema>;
+
+const IGNORED_KEYS = /^(label|description|name$|progress_emits$|nl_extract_tier$)/;
+
+/** Settings that one dialect writes under `with`, by kind, and the step's field that each stands for. */
+const SETTINGS_IN_WITH: Record<string, Record<string, string>> = {
+  agent: { max_turns: 'max_turns' },
+  llm_chat: { max_tokens: 'max_tokens', temperature: 'temperature' },
+  llm_classify: {
+    max_tokens: 'max_tokens',
+    temperature: 'temperature',
+    options: 'output_choices',
+    route: 'label_routes',
+  },
+  user_input: { clarify: 'clarify' },
+};
+
+const CODES: Record<string, string> = {
+  kind: 'unsupported_step_kind',
+  depends_on: 'invalid_dependency',
+  routes: 'invalid_route',
+  label_routes: 'invalid_route',
+  clarify: 'invalid_clarify_schema',
+  retry: 'invalid_step_retry',
+  timeout_seconds: 'invalid_step_timeout',
+  when: 'invalid_when_expression',
+};
+
+export interface StepSurroundings {
+  findings: Findings;
+  /** The id of the step that a name refers to, if any. */
+  idOf(name: string): string | undefined;
+  /** The composition's arguments for every tool step. */
+  toolArgs: Record<string, unknown>;
+}
+
+/** Folds either dialect into a `Step`. A faulty step still gives one, so that the plan around it can be checked. */
+export function readStep(source: Record<string, unknown>, around: StepSurroundings): Step {
+  const { findings, idOf } = around;
+  const fields = liftSettings(withAliases(source, ALIASES));
+  const written = findings.read(stepSchema, fields, (key) => CODES[key] ?? `invalid_${key}`);
+  for (const key of Object.keys(fields)) {
+    if (Object.hasOwn(stepSchema.shape, key) || IGNORED_KEYS.test(key)) continue;
+    findings.at(key).warn('unknown_key', `${key}: unknown key, which is ignored. Check its spelling.`);
+  }
+  checkStepTemplates(fields, written, findings);
+
+  const { kind, routes, output_contract: contract } = written;
+  // The two dialects spell a choice of step and a choice of skill alike.
+  const picksSkill =
+    (kind === 'agent' || kind === 'skill_exec') && routes.length > 0 && !routes.every((r) => idOf(r.to));
+  const isSkillRoute = picksSkill && !Object.keys(source).some((key) => key.toLowerCase() === 'routes');
+  const isKindKnown = wordOf(STEP_KINDS).optional().safeParse(fields.kind).success;
+  const need = (key: string, what: string): void => {
+    const isGiven = Array.isArray(fields[key]) ? fields[key].length > 0 : Boolean(fields[key]);
+    if (isKindKnown && !isGiven) findings.error(`missing_${key}`, `${key}: is missing. Kind ${kind} needs ${what}.`);
+  };
+  const ofKind = readKind(written, { ...around, need, isSkillRoute });
+  const hasSideEffect = hasEffect(written) && kind !== 'fan_out';
+  if (hasSideEffect && written.retry.max_attempts > 1) {
+    findings
+      .at('retry')
+      .warn('retry_ignored', 'retry is ignored, because a step with a side effect is never repeated.');
+  }
+  const resolve = (name: string): string => idOf(name) ?? name;
+  return {
+    id: written.id ?? '',
+    dependsOn: [...new Set(written.depends_on.map(resolve))],
+    when: written.when?.trim() || undefined,
+    with: written.with,
+    routes: (isSkillRoute ? [] : routesOf(written, findings)).map((route) => ({ ...route, to: route.to.map(resolve) })),
+    onFailure: written.on_failure ? resolve(written.on_failure) : undefined,
+    continueOnError: written.continue_on_error,
+    timeoutSeconds: written.timeout_seconds,
+    maxAttempts: hasSideEffect ? 1 : written.retry.max_attempts,
+    backoffMs: written.retry.backoff_ms,
+    choices: written.output_choices,
+    requiredProperties:
+      contract.format === 'json' || contract.required_properties.length > 0 ? contract.required_properties : undefined,
+    hasSideEffect,
+    toolAllowlist: written.tool_allowlist,
+    ...ofKind,
+  };
+}
+
+function liftSettings(fields: Record<string, unknown>): Record<string, unknown> {
+  if (!isRecord(fields.with)) return fields;
+  const kind = wordOf(STEP_KINDS).safeParse(fields.kind).data ?? 'agent';
+  const settings = { continue_on_error: 'continue_on_error', ...SETTINGS_IN_WITH[kind] };
+  const rest = { ...fields.with };
+  const lifted: Record<string, unknown> = {};
+  for (const [key, field] of Object.entries(settings)) {
+    if (rest[key] != null) lifted[field] = rest[key];
+    delete rest[key];
+  }
+  return { ...lifted, ...fields, with: rest };
+}
+
+function hasEffect({ side_effect }: Written): boolean {
+  return ![false, '', 'none'].includes(side_effect);
+}
+
+function routesOf(written: Written, findings: Findings): Route[] {
+  if (written.routes.slice(0, -1).some(({ when }) => !when)) {
+    findings.at('routes').error('invalid_route', 'only the last route may leave out `when`.');
+  }
+  const labelled = Object.entries(written.label_routes).map(([given, to]) => {
+    const label = written.output_choices.find((choice) => choice.toLowerCase() === given.toLowerCase());
+    if (!label) findings.at('with', 'route', given).error('invalid_route', `${given} is not one of output_choices.`);
+    return { label, to };
+  });
+  return [...labelled, ...written.routes.map(({ when, to }) => ({ when, to: [to] }))];
+}
+
+function readKind(
+  written: Written,
+  around: StepSurroundings & { need(key: string, what: string): void; isSkillRoute: boolean },
+): KindFields {
+  const { kind } = written;
+  switch (kind) {
+    case 'agent':
+    case 'skill_exec': {
+      around.need('skill', 'the name of a standard skill');
+      const alternatives = around.isSkillRoute ? written.routes.map(({ when, to }) => ({ when, skill: to })) : [];
+      const delegation = { skill: written.skill ?? '', alternatives, maxTurns: written.max_turns };
+      return kind === 'agent' ? { kind, ...delegation } : { kind, ...delegation, entrypoint: entrypointOf(written) };
+    }
+    case 'llm_classify':
+    case 'llm_chat':
+      if (kind === 'llm_classify') around.need('output_choices', 'a list of labels');
+      return { kind, maxTokens: written.max_tokens, temperature: written.temperature };
+    case 'tool_call':
+      around.need('tool', 'the name of a tool');
+      return { kind, tool: written.tool ?? '', args: { ...around.toolArgs, ...written.with, ...written.tool_args } };
+    case 'user_input': {
+      const { clarify } = written;
+      const intro = { ...clarify.intro, any: clarify.intro.any ?? text.safeParse(written.with.prompt).data };
+      return {
+        kind,
+        clarify: { ...clarify, intro, timeoutSeconds: clarify.timeoutSeconds ?? written.timeout_seconds },
+      };
+    }
+    case 'fan_out':
+      around.need('iterable', 'the items to work on');
+      around.need('fan_out_template', 'the step to run for each item');
+      return {
+        kind,
+        iterable: written.iterable ?? [],
+        template: readFanOutTemplate(written, around),
+        maxConcurrency: written.fan_out_max_concurrency || Infinity,
+        merge: written.fan_out_merge_mode,
+      };
+  }
+}
+
+/** What the step itself says about its program. It goes over the manifest of the skill that it names. */
+function entrypointOf({ entrypoint, args, stdin, cwd, parse_mode }: Written): Partial<Entrypoint> {
+  const isInSkill = entrypoint?.cwd === '{baseDir}' && cwd !== undefined && !/^[/{]/.test(cwd);
+  const given = { args, stdin, cwd: isInSkill ? `{baseDir}/${cwd}` : cwd, parse: parse_mode };
+  return { ...entrypoint, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}
+
+function readFanOutTemplate(parent: Written, around: StepSurroundings): Step {
+  const findings = around.findings.at('fan_out_template');
+  const source = parent.fan_out_template ?? { kind: 'llm_chat' };
+  const template = readStep(source, { ...around, findings });
+  if (template.kind === 'user_input' || template.kind === 'fan_out') {
+    findings.at('kind').error('invalid_fan_out_template', `a fan-out cannot repeat a ${template.kind} step.`);
+  }
+  if (template.dependsOn.length > 0 || template.routes.length > 0 || template.onFailure) {
+    findings.error('invalid_fan_out_template', 'move depends_on, routes and on_failure up to the fan_out step.');
+  }
+  const hasSideEffect = template.hasSideEffect || hasEffect(parent);
+  return {
+    ...template,
+    continueOnError: template.continueOnError || parent.continue_on_error,
+    hasSideEffect,
+    maxAttempts: hasSideEffect ? 1 : template.maxAttempts,
+  };
+}
+
+function checkStepTemplates(fields: Record<string, unknown>, written: Written, findings: Findings): void {
+  for (const key of ['with', 'tool_args', 'entrypoint', 'args', 'stdin', 'cwd']) {
+    checkTemplates(fields[key], 'template', findings.at(key));
+  }
+  const { intro, fields: questions, skipIf } = written.clarify;
+  checkTemplates({ intro, fields: questions }, 'template', findings.at('clarify'));
+  checkTemplates(skipIf, 'expression', findings.at('clarify', 'skip_if'));
+  checkTemplates(written.when?.trim() || undefined, 'expression', findings.at('when'));
+  for (const [index, { when }] of written.routes.entries()) {
+    checkTemplates(when, 'expression', findings.at('routes', index));
+  }
+  checkTemplates(
+    written.iterable,
+    typeof written.iterable === 'string' ? 'expression' : 'template',
+    findings.at('iterable'),
+  );
+}
+
+/** Checks every string in a value. */
+export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: Findings): void {
+  mapStrings(value, (source, path) => {
+    if (as === 'template' && !source.includes('{')) return source;
+    const { errors, warnings } = checkTemplate(source, as);
+    const code = as === 'template' ? 'invalid_template' : 'invalid_when_expression';
+    for (const message of errors) findings.at(...path).error(code, message);
+    for (const message of warnings) findings.at(...path).warn('doubtful_template', message);
+    return source;
+  });
+}

@@ -1,0 +1,158 @@
+import { basename, dirname } from 'node:path';
+import { parse, YAMLError } from 'yaml';
+import { z } from 'zod';
+import { InputError, messageOf } from '../workspace/errors.js';
+import { splitFrontMatter } from '../workspace/front-matter.js';
+import { readText } from '../workspace/read.js';
+import { digestOf } from '../workspace/text.js';
+import { type Entrypoint, entrypointSchema } from './entrypoint.js';
+import { Findings, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
+import { type PlannedStep, readPlan } from './plan.js';
+import { checkTemplates } from './read-step.js';
+
+export const MAX_SKILL_BYTES = 4 * 1024 * 1024;
+
+export type FinalTextMode = 'auto' | 'raw' | 'structured' | { step: string };
+
+export interface Skill {
+  name: string;
+  description: string;
+  kind: 'standard' | 'meta';
+  file: string;
+  dir: string;
+  /** Changes when the skill, or one that it names, is edited. */
+  digest: string;
+  /** The Markdown below the front matter: an agent's instructions. */
+  body: string;
+  entrypoint?: Entrypoint;
+  /** In running order. A standard skill has one agent step. */
+  steps: PlannedStep[];
+  finalTextMode: FinalTextMode;
+  /** For one sitting of a run. Time spent paused does not count. */
+  timeoutSeconds?: number;
+  triggers: string[];
+  priority: number;
+  /** A trigger or a model may start it, and not only a person. */
+  isModelInvocable: boolean;
+  /** The tools that its steps may use. Undefined allows all. */
+  capabilities?: string[];
+}
+
+/** One SKILL.md as read. The skill is fit to run only if no finding is an error. */
+export interface SkillFile {
+  skill: Skill;
+  findings: Findings;
+  /** The front matter, on the same lines as in the file. */
+  yaml: string;
+  /** Why the front matter could not be read at all. */
+  unreadable?: string;
+}
+
+const skillSchema = z.object({
+  name: text.pipe(z.string().trim().min(1)).optional(),
+  description: text.default(''),
+  kind: wordOf(['standard', 'meta']).default('standard'),
+  triggers: textList.default([]),
+  meta_priority: z.number().default(0),
+  final_text_mode: z
+    .string()
+    .trim()
+    .regex(/^(auto|raw|structured|step\s*:.+)$/i, 'expected auto, raw, structured or step:<id>')
+    .default('auto'),
+  timeout_seconds: seconds.optional(),
+  disable_model_invocation: z.boolean().default(false),
+  entrypoint: entrypointSchema.optional(),
+  metadata: z.preprocess((value) => (isRecord(value) ? value : {}), mapOf({ capabilities: textList.default([]) })),
+  composition: mapOf({
+    steps: z.array(z.unknown()).min(1, 'expected at least one step'),
+    tool_args: z.record(z.string(), z.unknown()).default({}),
+  }).optional(),
+});
+
+const META_TIMEOUT_SECONDS = 3600;
+const ALL_TOOLS = ['*', 'all-tools'];
+const TASK_OF_STANDARD_SKILL = `{{ input }}{% if inputs.get('source_text') is string %}
+
+# Source: {{ inputs.get('source', '') }}
+
+{{ inputs.source_text }}{% endif %}`;
+
+/** Never throws for what is in the file, because a broken skill disables only itself. */
+export function readSkillFile(file: string): SkillFile {
+  const { fields, body, yaml, unreadable } = readDocument(file);
+  const findings = new Findings();
+  const codeOf = (key: string): string => (key === 'composition' ? 'invalid_meta_composition' : `invalid_${key}`);
+  const written = findings.read(skillSchema, { metadata: {}, ...fields }, codeOf);
+  const { kind, composition } = written;
+  const name = written.name ?? basename(dirname(file));
+
+  checkTemplates(fields.entrypoint, 'template', findings.at('entrypoint'));
+  checkTemplates(composition?.tool_args, 'template', findings.at('composition', 'tool_args'));
+  if (kind === 'meta' && !fields.composition) {
+    findings.at('kind').error('invalid_meta_composition', 'a MetaSkill needs composition.steps. Add them.');
+  }
+  if (kind !== 'meta' && composition) {
+    findings.at('composition').warn('steps_ignored', 'composition is ignored without `kind: meta`. Add that line.');
+  }
+  const steps =
+    kind === 'meta'
+      ? readPlan(composition?.steps ?? [], composition?.tool_args ?? {}, findings)
+      : readPlan([{ id: 'agent', skill: name, with: { task: TASK_OF_STANDARD_SKILL } }], {}, findings);
+  const capabilities = written.metadata.capabilities.map((entry) => entry.trim().replace(/^tools?:/i, ''));
+
+  const skill: Skill = {
+    name,
+    description: written.description.trim(),
+    kind,
+    file,
+    dir: dirname(file),
+    digest: digestOf(`${yaml.trim()}\n${body}`),
+    body,
+    entrypoint: written.entrypoint,
+    steps,
+    finalTextMode: kind === 'meta' ? finalTextModeOf(written.final_text_mode, steps, findings) : 'raw',
+    timeoutSeconds: written.timeout_seconds ?? (kind === 'meta' ? META_TIMEOUT_SECONDS : undefined),
+    triggers: written.triggers.map((trigger) => trigger.trim()).filter(Boolean),
+    priority: written.meta_priority,
+    isModelInvocable: !written.disable_model_invocation,
+    capabilities:
+      capabilities.length === 0 || capabilities.some((c) => ALL_TOOLS.includes(c)) ? undefined : capabilities,
+  };
+  return { skill, findings, yaml, unreadable };
+}
+
+function readDocument(file: string): {
+  fields: Record<string, unknown>;
+  body: string;
+  yaml: string;
+  unreadable?: string;
+} {
+  try {
+    const content = readText(file, MAX_SKILL_BYTES);
+    const start = content.trimStart();
+    const blankLines = content.slice(0, content.length - start.length).replace(/[^\n]/g, '');
+    const parts = splitFrontMatter(start, file);
+    const yaml = blankLines + parts.yaml;
+    const fields: unknown = parse(yaml, { merge: true, logLevel: 'error' }) ?? {};
+    if (!isRecord(fields)) throw new Error('the front matter is not a map. Write it as `key: value` lines');
+    // An anchor may hold its own alias, and everything after this walks the whole value.
+    if (yaml.includes('&')) JSON.stringify(fields);
+    return { fields: withAliases(fields, {}), body: parts.body.trim(), yaml };
+  } catch (error) {
+    const line = error instanceof YAMLError ? (error.linePos?.[0].line ?? 1) : 1;
+    const cause = messageOf(error).split(/ at line \d|\n/)[0];
+    const unreadable =
+      error instanceof InputError ? error.message : `${file}:${line}: is not valid YAML: ${cause}. [invalid_yaml]`;
+    return { fields: {}, body: '', yaml: '', unreadable };
+  }
+}
+
+function finalTextModeOf(written: string, steps: PlannedStep[], findings: Findings): FinalTextMode {
+  const id = /^step\s*:(.+)$/i.exec(written)?.[1]?.trim();
+  if (id === undefined) return written.toLowerCase() as FinalTextMode;
+  const step = steps.find((s) => s.id === id) ?? steps.find((s) => s.id.toLowerCase() === id.toLowerCase());
+  if (!step && steps.length > 0) {
+    findings.at('final_text_mode').error('invalid_final_text_mode', `final_text_mode: ${id} is not a step.`);
+  }
+  return { step: step?.id ?? id };
+}

@@ -1,0 +1,82 @@
+import type { Clarify } from './clarify.js';
+import type { Entrypoint } from './entrypoint.js';
+
+export const STEP_KINDS = [
+  'agent',
+  'llm_classify',
+  'llm_chat',
+  'tool_call',
+  'skill_exec',
+  'user_input',
+  'fan_out',
+] as const;
+export type StepKind = (typeof STEP_KINDS)[number];
+
+export const MERGE_MODES = ['concat', 'json_array', 'first', 'last'] as const;
+export type MergeMode = (typeof MERGE_MODES)[number];
+
+/** Taken when its condition holds, or when the step's output is its label. With neither, it is always taken. */
+export interface Route {
+  when?: string;
+  label?: string;
+  to: string[];
+}
+
+/** What every kind has. */
+export interface StepControl {
+  id: string;
+  dependsOn: string[];
+  when?: string;
+  /** Templates, without the keys that are settings. */
+  with: Record<string, unknown>;
+  routes: Route[];
+  onFailure?: string;
+  continueOnError: boolean;
+  timeoutSeconds?: number;
+  maxAttempts: number;
+  backoffMs: number;
+  choices: string[];
+  /** The output must be a JSON object with these keys. */
+  requiredProperties?: string[];
+  hasSideEffect: boolean;
+  /** Empty allows every tool. */
+  toolAllowlist: string[];
+}
+
+/** A step that hands its work to a standard skill: the first alternative whose condition holds, else `skill`. */
+export interface Delegation {
+  skill: string;
+  alternatives: { when?: string; skill: string }[];
+}
+
+export type KindFields =
+  | ({ kind: 'agent'; maxTurns?: number } & Delegation)
+  | ({ kind: 'skill_exec'; entrypoint: Partial<Entrypoint>; maxTurns?: number } & Delegation)
+  | { kind: 'llm_chat'; maxTokens?: number; temperature?: number }
+  | { kind: 'llm_classify'; maxTokens?: number; temperature?: number }
+  | { kind: 'tool_call'; tool: string; args: Record<string, unknown> }
+  | { kind: 'user_input'; clarify: Clarify }
+  | { kind: 'fan_out'; iterable: string | unknown[]; template: Step; maxConcurrency: number; merge: MergeMode };
+
+/** One shape, whichever dialect it was written in. */
+export type Step = StepControl & KindFields;
+export type StepOf<Kind extends StepKind> = Step & { kind: Kind };
+
+/** The skills that a step may hand its work to. */
+export function skillsOf(step: Step): string[] {
+  return 'skill' in step ? [step.skill, ...step.alternatives.map(({ skill }) => skill)] : [];
+}
+
+/** A copy with every string, however deep, passed through `change`. */
+export function mapStrings(
+  value: unknown,
+  change: (text: string, path: PropertyKey[]) => string,
+  path: PropertyKey[] = [],
+): unknown {
+  if (typeof value === 'string') return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]),
+  );
+}
