@@ -99,6 +99,7 @@ export const FILTERS: ReadonlyMap<string, Builtin> = table({
   abs: takes([], (value) => mapNumber(value, Math.abs)),
   round: takes(['precision', 'method'], (value, precision = 0, method = 'common') => {
     const digits = asInteger(precision);
+    if (Math.abs(digits) > 50) refuse('expected a precision from -50 to 50');
     if (method === 'ceil' || method === 'floor') {
       return new Float((Math[method](asNumber(value) * 10 ** digits) + 0) / 10 ** digits);
     }
@@ -161,7 +162,6 @@ function narrowDigits(text: string): string {
 }
 
 function percentEncode(value: Value): string {
-  return rewrite(toText(value), /[^\w.~-]/gu, ([character]) =>
-    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
-  );
+  const bytes = Buffer.from(toText(value)).toString('latin1');
+  return rewrite(bytes, /[^\w.~-]/g, ([byte]) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
 }

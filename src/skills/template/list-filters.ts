@@ -2,7 +2,7 @@ import { refuse, reserveItems, spend } from './limits.js';
 import { ARITHMETIC, order } from './operators.js';
 import { TESTS } from './predicates.js';
 import { toText } from './printing.js';
-import { joinTexts, split } from './strings.js';
+import { firstCodePoints, joinTexts, split } from './strings.js';
 import {
   asInteger,
   asKey,
@@ -84,6 +84,7 @@ export function pluck(item: Value, path: Value): Value {
 }
 
 function itemAt(value: Value, index: number, label: string): Value {
+  if (typeof value === 'string' && value !== '' && index === 0) return firstCodePoints(value, 1);
   const items = typeof value === 'string' || Array.isArray(value) ? value : itemsOf(value);
   return orElse(lookUp(items, index), new Undefined(label));
 }

@@ -1,5 +1,6 @@
 // Values as text, the way Python writes them: str, repr, json.dumps, % and str.format.
-import { descend, refuse, reserveText, spendOnText } from './limits.js';
+import { clip } from '../../workspace/text.js';
+import { descend, refuse, reserveText, spend, spendOnText } from './limits.js';
 import { codePoints, firstCodePoints, joinTexts, rewrite } from './strings.js';
 import {
   type Arguments,
@@ -63,6 +64,7 @@ function floatText(number: number): string {
 /** `toFixed`, except that an exact half goes to the even digit. */
 export function fixed(number: number, digits: number): string {
   if (digits > 50) refuse('expected at most 50 decimal places');
+  spend(10);
   if (!Number.isFinite(number)) return floatText(number);
   const size = Math.abs(number);
   const exact = size < 1e21 ? size.toFixed(100) : `${BigInt(size)}.${'0'.repeat(100)}`;
@@ -99,7 +101,7 @@ export function formatPercent(pattern: string, values: Value): string {
   const text = rewrite(pattern, /%(?:\(([^()]*)\))?([-+0]*)(\d*)(?:\.(\d+))?(.?)/gs, (match) => {
     const [whole, key, flags = '', width, precision, type = ''] = match;
     if (whole === '%%') return '%';
-    if (!/[srdifx]/.test(type)) refuse(`${whole} is not supported: use %s, %r, %d, %f, %x or %%`);
+    if (!/[srdifx]/.test(type)) refuse(`${clip(whole, 20)} is not supported: use %s, %r, %d, %f, %x or %%`);
     const value = orElse(
       key === undefined ? queue.pop() : lookUp(values, key),
       new Undefined(`the value for ${whole}`),
@@ -127,6 +129,7 @@ export function formatBraces(pattern: string, { positional, named }: Arguments):
     const found = /^\d*$/.test(name) ? positional[name ? Number(name) : next++] : named.get(name);
     const value = orElse(found, new Undefined(`the value for ${whole}`));
     const [, fill, align, plus, zero, width, commas, precision, type] = parts;
+    if (zero && commas) refuse('a field cannot have both leading zeros and commas');
     const isText = type ? type === 's' : spec === '' || !isNumber(value);
     const text = isText ? shorten(toText(value), precision) : numberText(value, { type, precision, plus, commas });
     return pad(text, { fill: fill ?? zero ?? ' ', align: align ?? (isText ? '<' : zero ? '=' : '>'), width });

@@ -19,7 +19,7 @@ export function codePoints(text: string): string | string[] {
 export function firstCodePoints(text: string, count: number): string {
   let end = 0;
   for (let taken = 0; taken < count && end < text.length; taken++) end += (text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
-  spendOnText(end);
+  spendOnText(end * 2);
   return text.slice(0, end);
 }
 

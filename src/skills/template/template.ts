@@ -46,15 +46,19 @@ export function checkTemplate(source: string, as: Form): { errors: string[]; war
     throw error;
   }
   const warnings = new Set<string | false>();
-  forEachExpression(tree.body, (node) => warnings.add(warningFor(node)));
+  forEachExpression(tree.body, (node) => warnings.add(warningFor(node, tree)));
   if (as === 'expression' && hasOperatorOutsideTags(tree)) {
     warnings.add('what is outside {{ }} is only text: put the whole expression inside one {{ }}, or use none');
   }
   return { errors: [], warnings: [...warnings].filter((warning) => warning !== false) };
 }
 
-function warningFor(node: Expression): string | false {
+function warningFor(node: Expression, { bare }: Tree): string | false {
   switch (node.kind) {
+    case 'literal': {
+      const isQuotedTag = typeof node.value === 'string' && /\{\{\s*(inputs?|outputs)\b/.test(node.value);
+      return bare && isQuotedTag && '{{ }} inside a string is only text: use the name itself, without quotes or braces';
+    }
     case 'filter':
       return !FILTERS.has(node.name) && `unknown filter "${node.name}"`;
     case 'test':

@@ -191,6 +191,7 @@ export function callBuiltin<Subject>(
   call: { name: string; subject: Subject; args: Arguments },
 ): Value {
   const builtin = builtins.get(call.name) ?? refuse(`unknown ${kind} "${clip(call.name, 60)}"`);
+  spend(3);
   try {
     const result = descend(() => builtin(call.subject, call.args));
     // Even a change of case can lengthen a text.
@@ -199,6 +200,8 @@ export function callBuiltin<Subject>(
     }
     return result;
   } catch (error) {
+    // A Unicode pattern runs out of stack on a single word of millions of letters.
+    if (error instanceof RangeError) throw new TemplateError('limit', `${call.name}: the value is too large`);
     if (error instanceof TemplateError && error.kind === 'value') error.message = `${call.name}: ${error.message}`;
     throw error;
   }
