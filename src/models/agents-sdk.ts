@@ -13,7 +13,6 @@ export async function agentsSdkRuntime(client: OpenAI, endpoint: Endpoint): Prom
   const sdk = await import('@openai/agents').catch((error: unknown) => {
     throw codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? new Fault('permanent', NOT_INSTALLED, { cause: error }) : error;
   });
-  const model = new sdk.OpenAIChatCompletionsModel(client, endpoint.model);
 
   return async ({ messages, tools = [], sampling, signal }) => {
     const request: SdkRequest = {
@@ -31,10 +30,21 @@ export async function agentsSdkRuntime(client: OpenAI, endpoint: Endpoint): Prom
       tracing: false,
       signal,
     };
-    // A trace that records nothing. The SDK's global switch would also silence a program that embeds this package.
-    const response = await sdk.withTrace(new sdk.NoopTrace(), () => model.getResponse(request));
-    // The SDK's own reading drops the finish reason, `reasoning_content` and calls without a type.
-    return response.providerData;
+    // The SDK's own reading drops the finish reason and `reasoning_content`, and throws on some bodies that servers send.
+    const bodies: unknown[] = [];
+    const create = async (...args: Parameters<typeof client.chat.completions.create>): Promise<unknown> => {
+      bodies.push(await client.chat.completions.create(...args));
+      return bodies[0];
+    };
+    const tapped = { baseURL: client.baseURL, chat: { completions: { create } } } as unknown as OpenAI;
+    const model = new sdk.OpenAIChatCompletionsModel(tapped, endpoint.model);
+    try {
+      // A trace that records nothing. The SDK's global switch would also silence a program that embeds this package.
+      await sdk.withTrace(new sdk.NoopTrace(), () => model.getResponse(request));
+    } catch (error) {
+      if (bodies.length === 0) throw error;
+    }
+    return bodies[0];
   };
 }
 

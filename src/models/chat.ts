@@ -39,6 +39,12 @@ export async function openChat(endpoint: Endpoint, runtime: Settings['model']['r
 }
 
 function clientFor(endpoint: Endpoint): OpenAI {
+  if (/[^\x20-\x7e]/.test(endpoint.key ?? '')) {
+    throw new Fault(
+      'permanent',
+      `${endpoint.keyVariable} holds a character that no key has, such as a curly quote. Set it again.`,
+    );
+  }
   class Client extends OpenAI {
     // The stock error keeps only the body's `error` field, and several servers give their reason elsewhere.
     protected override makeStatusError(

@@ -3,6 +3,8 @@ import { withoutThinking } from './thinking.js';
 /** Where an object or a list seems to begin, as opposed to a bracket in a sentence. */
 const OPENING = /\{\s*(?:["'}]|\w+\s*:)|\[\s*(?:["{[\]]|(?:-?[\d.]+|true|false|null)\s*[,\]])/g;
 
+const MOST_CANDIDATES = 20;
+
 /**
  * The JSON in a reply: bare, fenced or amid prose. Of several, a fenced one wins, and then the longest.
  * A document that is broken or cut off gives undefined, never one of its inner parts.
@@ -11,16 +13,12 @@ export function jsonIn(reply: string): unknown {
   const text = withoutThinking(reply).trim();
   const whole = parseJson(/^```\w*\r?\n([\s\S]*)```$/.exec(text)?.[1] ?? text);
   if (whole !== undefined) return whole;
-  let best = { rank: 0, json: '' };
-  const openings = new RegExp(OPENING);
-  for (let match = openings.exec(text); match; match = openings.exec(text)) {
-    openings.lastIndex = endOfValue(text, match.index);
-    const json = text.slice(match.index, openings.lastIndex);
-    const isFenced = /```(json)?\s*$/i.test(text.slice(Math.max(0, match.index - 24), match.index));
-    const rank = json.length + (isFenced ? text.length : 0);
-    if (rank > best.rank) best = { rank, json };
+  for (const { json, isFenced, isClosed } of candidatesIn(text).slice(0, MOST_CANDIDATES)) {
+    const value = parseJson(json);
+    // Prose may sketch a shape that is not JSON. A broken document, though, must not lose to some example beside it.
+    if (value !== undefined || isFenced || !isClosed) return value;
   }
-  return parseJson(best.json);
+  return undefined;
 }
 
 /** Undefined if the text is not JSON. */
@@ -32,17 +30,30 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** The outermost bracketed parts of a text, best first. */
+function candidatesIn(text: string): { json: string; isFenced: boolean; isClosed: boolean }[] {
+  const candidates = [];
+  const openings = new RegExp(OPENING);
+  for (let match = openings.exec(text); match; match = openings.exec(text)) {
+    const { end, isClosed } = endOfValue(text, match.index);
+    const isFenced = /```(json)?\s*$/i.test(text.slice(Math.max(0, match.index - 24), match.index));
+    candidates.push({ json: text.slice(match.index, end), isFenced, isClosed });
+    openings.lastIndex = end;
+  }
+  return candidates.sort((a, b) => Number(b.isFenced) - Number(a.isFenced) || b.json.length - a.json.length);
+}
+
 /** After the bracket that closes the one at `start`. With none, where a fence or the text ends. */
-function endOfValue(text: string, start: number): number {
+function endOfValue(text: string, start: number): { end: number; isClosed: boolean } {
   let depth = 0;
   let isInString = false;
   for (let index = start; index < text.length; index++) {
     const character = text[index];
-    if (text.startsWith('\n```', index)) return index;
+    if (text.startsWith('\n```', index)) return { end: index, isClosed: false };
     if (character === '"') isInString = !isInString;
     else if (isInString) index += character === '\\' ? 1 : 0;
     else if (character === '{' || character === '[') depth++;
-    else if ((character === '}' || character === ']') && --depth === 0) return index + 1;
+    else if ((character === '}' || character === ']') && --depth === 0) return { end: index + 1, isClosed: true };
   }
-  return text.length;
+  return { end: text.length, isClosed: false };
 }

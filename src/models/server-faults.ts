@@ -6,7 +6,7 @@ import { addressOf, type Endpoint } from './endpoint.js';
 
 // Servers agree on neither the status nor the code of these, so their words decide.
 const TOO_LONG =
-  /context[_ ]length[_ ]exceeded|exceed_context_size|maximum (context|prompt|model) length|(exceed|greater than|longer than|larger than)[^.]{0,40}context (size|length|window)|context (size|window) (has been |is )?exceed|context length of only|(prompt|input) (is )?too (long|large)|input token count[^.]{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the messages|request too large/i;
+  /context[_ ]length[_ ]exceeded|exceed_context_size|maximum (context|prompt|model) length|(exceed|greater than|longer than|larger than)[^.]{0,40}context (size|length|window)|context (size|window) (has been |is )?exceed|context length of only|(prompt|input) (is )?too (long|large)|input token count[^.]{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the messages|request too large|max_tokens must be at least 1, got -/i;
 const NO_TOOLS =
   /not support (tools|tool (use|call)|function call)|(tools?|tool (use|calling)|function calling).? (is |are )?not (supported|enabled)|no endpoints found that support tool|--jinja|--enable-auto-tool-choice|unsupported param\w*: .?tools/i;
 const NO_QUOTA =

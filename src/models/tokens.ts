@@ -49,5 +49,7 @@ function weightAt(text: string, index: number): number {
   // Many vocabularies spell a number digit by digit.
   if (isDigit(code)) return 1;
   if (code < 0x80) return 0.75;
-  return code < 0x800 ? 1 : 1.5;
+  const isGreekOrCyrillic = code >= 0x370 && code < 0x530;
+  const isHalfOfPair = code >= 0xd800 && code < 0xe000;
+  return isGreekOrCyrillic ? 0.625 : isHalfOfPair ? 2 : 1.375;
 }

@@ -16,6 +16,8 @@ const TURNS_PER_CONTEXT = 200;
 const TURNS_IN_ALL = 1000;
 /** Enough to save, to mend a save that failed, and to write the note. */
 const CLOSING_TURNS = 3;
+/** The part of a refused request's size that is trusted from then on. */
+const SHRINK = 0.8;
 
 const NO_ANSWER = {
   empty: 'gave an empty reply twice in a row. Try again, or use another model.',
@@ -50,9 +52,9 @@ class AgentLoop {
   private readonly conversation: Conversation;
 
   constructor(options: AgentOptions) {
-    this.options = options;
+    this.options = { ...options, tools: new Map([...options.tools].filter(([, tool]) => !tool.forStepsOnly)) };
     this.state = new AgentState(options.model.contextTokens);
-    this.conversation = new Conversation(options, this.state);
+    this.conversation = new Conversation(this.options, this.state);
     const own = options.log.history.filter((record) => record.scope === options.scope);
     for (const record of recordsOf(agentRecordSchema, own)) this.state.apply(record);
   }
@@ -134,10 +136,9 @@ class AgentLoop {
     if (!(error instanceof Fault) || error.kind !== 'too_long' || !(lastTurn || context.past)) throw error;
     const stated = statedWindow(error) ?? Infinity;
     // A stated window that our count was within shows that the count is low, so it cannot be taken as it stands.
-    const tokens = Math.min(
-      window,
-      stated < Math.min(size, lastTurn ? Infinity : window) ? stated : Math.floor(Math.min(size, window) * 0.8),
-    );
+    const believed = stated < size ? stated : Math.floor(size * SHRINK);
+    // An opening has no turns to shed, so only a smaller window makes it shorter.
+    const tokens = Math.min(believed, lastTurn ? window : Math.floor(window * SHRINK));
     this.record({ type: 'agent_window', tokens, configured: this.options.model.contextTokens });
     if (lastTurn) this.endContext();
   }

@@ -117,9 +117,9 @@ export function flawOf({ text, isCutOff }: Turn): 'cut_off' | 'empty' | 'call_as
   return /^\s*(<tool_call>|<function=|\[TOOL_CALLS\])/.test(text) ? 'call_as_text' : undefined;
 }
 
-function lineOf({ call, outcome }: Result): string {
+function lineOf({ call, outcome, whole }: Result): string {
   // What was read matters more to the next context than the wording of what was saved.
-  return `${labelOf(call, outcome === 'saved' ? 80 : 160)} (${outcome})`;
+  return `${labelOf(call, outcome === 'saved' ? 80 : 200)} (${outcome}${whole ? `; its whole result is in ${whole.file}` : ''})`;
 }
 
 /** The first items that fit in `tokens` together, and always one. */

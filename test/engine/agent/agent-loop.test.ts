@@ -223,3 +223,10 @@ test('a key in a tool result reaches neither the model nor the spilled file', as
   await agent.run();
   expect(agent.requests[1].text + agent.box.read(agent.records()[1].whole.file)).not.toContain('sk-');
 });
+
+test("a tool that is only for a skill's steps is neither offered nor run", async () => {
+  const hidden = tool('emit_text', () => 'ran', { forStepsOnly: true });
+  const agent = await agentRig([call('emit_text'), lastOf], { tools: [echo(), hidden] });
+  expect(await agent.run()).toContain('no tool named emit_text');
+  expect(agent.requests[0].tools.map((offer) => offer.function.name)).toEqual(['echo']);
+});
