@@ -6,6 +6,8 @@ import { Fault } from '../workspace/errors.js';
 export interface Tool extends ToolOffer {
   /** A call puts results where they last, so an agent that made one may end with an empty reply. */
   savesResults?: boolean;
+  /** This call would declare the task finished, so it is not made while the agent has results yet to see. */
+  endsTask?(args: Record<string, unknown>): boolean;
   /** A skill's steps may call it, but it is not offered to a model: every schema is paid for on every turn. */
   forStepsOnly?: boolean;
   /** Checks `args` itself. A failure is a thrown error whose message a model or a person can act on. */

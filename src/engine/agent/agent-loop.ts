@@ -10,7 +10,7 @@ import { AgentState, labelOf, needsRoom, type Turn } from './agent-state.js';
 import { type Brief, Conversation, flawOf } from './conversation.js';
 import { type AgentRecord, agentRecordSchema } from './records.js';
 import { spill } from './spill.js';
-import { callTool, keyOf } from './tool-call.js';
+import { callTool, endsTask, keyOf } from './tool-call.js';
 
 const TURNS_PER_CONTEXT = 200;
 const TURNS_IN_ALL = 1000;
@@ -66,10 +66,12 @@ class AgentLoop {
       this.options.signal?.throwIfAborted();
       this.checkFailures();
       const { lastTurn: turn, pendingCall: call, closingTurns } = state;
-      if (call) await this.runCall(call);
+      const isOwedResults = state.backlog.size > 0;
+      if (call && isOwedResults && endsTask(call, this.options.tools)) this.handOver();
+      else if (call) await this.runCall(call);
       else if (closingTurns && (closingTurns >= CLOSING_TURNS || turn?.calls.length === 0)) this.handOver();
       else if (!turn || !this.isAnswer(turn)) await this.takeTurn();
-      else if (state.backlog.size > 0) this.handOver();
+      else if (isOwedResults) this.handOver();
       else return turn.text.trim() && turn.text;
     }
   }

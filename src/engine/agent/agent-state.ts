@@ -84,7 +84,7 @@ export class AgentState {
         break;
       case 'agent_hand_over':
         // Without a last chance, having seen a result was of no use to the agent.
-        this.startContext(record.note, this.closingTurns === 0 ? this.unsavedResults() : this.lastTurn?.results);
+        this.startContext(record.note, this.missedLastChance() ? this.unsavedResults() : this.lastTurn?.results);
         break;
       case 'agent_stopped':
         this.failures.clear();
@@ -134,6 +134,13 @@ export class AgentState {
   private trust(window: number): void {
     this.window = window;
     if (this.context.turns.length === 0) this.context.window = window;
+  }
+
+  /** It never came, or it ended on a call that failed or on a reply that was cut off before its first word. */
+  private missedLastChance(): boolean {
+    const { closingTurns, lastTurn } = this;
+    if (!closingTurns || !lastTurn) return closingTurns === 0;
+    return lastTurn.results.some(({ outcome }) => outcome === 'failed') || (lastTurn.isCutOff && !lastTurn.text);
   }
 
   /** A result that came in the same turn as a save was not yet seen when that save was written. */

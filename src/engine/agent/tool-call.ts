@@ -32,6 +32,10 @@ export async function callTool(
   }
 }
 
+export function endsTask(call: ToolCall, tools: Toolbox): boolean {
+  return tools.get(call.name)?.endsTask?.(argumentsOf(call) ?? {}) ?? false;
+}
+
 /** The same for two calls that differ only in spacing or in the order of their keys. */
 export function keyOf(call: ToolCall): string {
   const sorted = (_key: string, value: unknown): unknown =>
@@ -39,14 +43,14 @@ export function keyOf(call: ToolCall): string {
   return digestOf(JSON.stringify([call.name, argumentsOf(call) ?? call.arguments], sorted));
 }
 
-function argumentsOf(call: ToolCall): object | undefined {
+function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
   const parsed = parseJson(call.arguments);
   // Small models sometimes encode the object twice.
   const args = typeof parsed === 'string' ? parseJson(parsed) : parsed;
   return isObject(args) ? args : undefined;
 }
 
-function isObject(value: unknown): value is object {
+function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 

@@ -195,6 +195,35 @@ describe('the next context', () => {
     expect(agent.requests[3].text).toContain(agent.records()[1].whole.file);
   });
 
+  test.each([
+    ['every try to save fails', Array(3).fill(call('save', '{"facts'))],
+    ['the reply is cut off while thinking', [{ content: '<think>So', finish: 'length' }]],
+  ])('gets what was seen but not saved, when in the last chance %s', async (_name, lastChance) => {
+    const script = [
+      call('look', { at: 'A' }),
+      call('save'),
+      call('look', { at: 'B' }),
+      heavy(call('look', { at: 'C' })),
+    ];
+    const tools = [look(), tool('save', () => 'Saved.', { savesResults: true })];
+    const agent = await agentRig([...script, ...lastChance, 'Done.'], { tools, window: WINDOW });
+    await agent.run();
+    expect(agent.requests.at(-1).text.match(/seen at \w/g)).toEqual(['seen at B', 'seen at C']);
+  });
+
+  test('comes before a call that would end the task with a result unseen', async () => {
+    const returned = new Suspension('returned', 'done');
+    const end = tool('return_tag', () => Promise.reject(returned), { endsTask: ({ tag }) => tag === 'done' });
+    const done = call('return_tag', { tag: 'done' });
+    const agent = await agentRig([heavy(call('look', { at: 'A' })), done, done], {
+      tools: [look(), end],
+      window: WINDOW,
+    });
+    await expect(agent.run()).rejects.toBe(returned);
+    expect(end.calls).toHaveLength(1);
+    expect(agent.requests[2].text).toContain('seen at A');
+  });
+
   test('has turns of its own on the board, but shares them where nothing else bounds the job', async () => {
     const onBoard = await collectingJob({ handOver: 'suspend', maxTurns: 15 });
     await finish(onBoard.run);
