@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
-import { defaultWorkspace, type Workspace, workspaceAt } from '../workspace/paths.js';
+import { defaultWorkspace, PROGRAM, type Workspace, workspaceAt } from '../workspace/paths.js';
 import { redact } from '../workspace/secrets.js';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, waiting: 3, interrupted: 130 } as const;
@@ -37,6 +37,18 @@ export function action<Options = object>(
     if (printed) process.stdout.write(`${printed}\n`);
     process.exitCode = output.exit ?? EXIT.done;
   };
+}
+
+/** The same for a handler in a module that is loaded only when its command runs. */
+export function lazyAction<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, (invocation: Invocation<never>) => Promise<Output>>>,
+  name: Name,
+): (this: Command) => Promise<void> {
+  return action<never>(async (invocation) => (await load())[name](invocation));
+}
+
+export function withExample(command: Command, example: string): Command {
+  return command.addHelpText('after', `\nExample:\n  ${PROGRAM} ${example}`);
 }
 
 /** Progress and notices go to stderr, so that stdout holds only the result. */

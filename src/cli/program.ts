@@ -4,7 +4,9 @@ import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { PACKAGE_ROOT, PROGRAM } from '../workspace/paths.js';
 import { EXIT, printError } from './action.js';
+import { addSetupCommands } from './setup-commands.js';
 import { addSkillsCommands } from './skills-commands.js';
+import { addTasksCommands } from './tasks-commands.js';
 
 /** Runs one command and gives its exit status. Commands import their operation when they run, so `--help` is quick. */
 export async function runCommandLine(argv: string[]): Promise<number> {
@@ -17,7 +19,9 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
+  addTasksCommands(program);
   addSkillsCommands(program);
+  addSetupCommands(program);
 
   // A reader such as `head` may go away first. The work goes on.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -1,4 +1,15 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
 import { codeOf, InputError, messageOf } from './errors.js';
 
 /** A text file, without its BOM and with LF line ends. */
@@ -71,4 +82,18 @@ export function stampOf(file: string): string {
 /** Sorted. A missing folder has none. */
 export function namesIn(folder: string): string[] {
   return statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder).sort() : [];
+}
+
+/** Why nothing could be written in a folder, even after making it. */
+export function folderProblem(wanted: string): string | undefined {
+  let folder = wanted;
+  while (!existsSync(folder)) folder = dirname(folder);
+  if (!statSync(folder).isDirectory())
+    return `${folder} is a file, where a folder is needed. Move it, or use another path.`;
+  try {
+    accessSync(folder, constants.W_OK);
+    return undefined;
+  } catch {
+    return `${folder} may not be written. Change its permissions, or use another path.`;
+  }
 }

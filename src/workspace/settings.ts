@@ -67,11 +67,17 @@ const settingsSchema = section({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
+export const MAX_SETTINGS_BYTES = 1024 * 1024;
+
+export function parseSettings(written: unknown, label: string): Settings {
+  return checkShape(settingsSchema, written ?? {}, label);
+}
+
 /** `orchestrator.yaml`, with the environment's model variables over it. */
 export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = process.env): Settings {
   const file = workspace.settingsFile;
-  const written = existsSync(file) ? parseYaml(readText(file, 1024 * 1024), file) : undefined;
-  const settings = checkShape(settingsSchema, written ?? {}, file);
+  const written = existsSync(file) ? parseYaml(readText(file, MAX_SETTINGS_BYTES), file) : undefined;
+  const settings = parseSettings(written, file);
   const variables = checkShape(
     z.object({ OPENAI_BASE_URL: httpUrl.optional() }),
     { OPENAI_BASE_URL: env.OPENAI_BASE_URL || undefined },

@@ -1,0 +1,69 @@
+import { hasEnded, needsPerson } from '../board/state.js';
+import type { LineView } from '../board/view.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip, type Language } from '../workspace/text.js';
+import { markOfLine } from './progress-table.js';
+
+const LINES_SHOWN = 10;
+
+type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
+
+/** For each line that waits on a person: what is finished, why it stopped, and the commands that move it on. */
+export function renderAdvice(workspace: Workspace, lines: LineView[], language: Language): string {
+  const byId = new Map(lines.map((line) => [line.id, line]));
+  const stoppers = (line: LineView): LineView[] =>
+    line.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state === 'closed' || needsPerson(state));
+  const stuck = lines.filter(
+    (line) => needsPerson(line.state) || (line.state === 'waiting' && stoppers(line).length > 0),
+  );
+  return fillTemplate(`${language}/advice.md`, {
+    lines: stuck.slice(0, LINES_SHOWN).map((line) => ({
+      ...line,
+      mark: markOfLine(line, language),
+      problem: clip(line.problem ?? '', 4000).replaceAll('\n', '\n    '),
+      waitsOn:
+        line.state === 'waiting' &&
+        stoppers(line)
+          .map(({ name }) => name)
+          .join(', '),
+      moves: movesFor(line, stoppers(line)).map((move) => ({
+        move,
+        command: commandLine(workspace, 'tasks', ...wordsOf(move, line.id)),
+      })),
+    })),
+    more: Math.max(0, stuck.length - LINES_SHOWN),
+  });
+}
+
+/** The one command to run next. Undefined while subagents are at work, and when there is nothing to do. */
+export function nextCommand(workspace: Workspace, lines: LineView[], isFinished: boolean): string | undefined {
+  const project = lines[0]?.project ? [lines[0].project] : [];
+  if (isFinished || lines.length === 0 || lines.some(({ state }) => state === 'running')) return undefined;
+  const isOver = project.length === 0 || lines.every(({ state }) => hasEnded(state));
+  return commandLine(workspace, 'tasks', isOver ? 'aggregate' : 'spawn', ...project);
+}
+
+function movesFor(line: LineView, stoppers: LineView[]): Move[] {
+  if (line.state === 'waiting') return stoppers.some(({ state }) => state === 'closed') ? ['close'] : [];
+  switch (line.cause) {
+    case 'sample':
+    case 'no_model':
+      return [];
+    case 'budget':
+      return ['budget', 'close'];
+    case 'sources':
+      return ['retry', 'skip', 'close'];
+    case 'proof':
+      return ['proof', 'retry', 'close'];
+    default:
+      return line.state === 'need_user' ? ['answer', 'close'] : ['retry', 'close'];
+  }
+}
+
+function wordsOf(move: Move, id: string): string[] {
+  if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
+  if (move === 'budget') return ['retry', id, '--budget', 'AMOUNT'];
+  if (move === 'answer') return [move, id, 'TEXT'];
+  return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];
+}

@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { tidyKeys } from '../workspace/documents.js';
+import { InputError } from '../workspace/errors.js';
+
+export const MEASURES = ['tokens', 'cost', 'seconds', 'hops'] as const;
+export type Measure = (typeof MEASURES)[number];
+
+const cap = z.number().positive().optional();
+
+/** Caps on input and output tokens together, US dollars, the time that subagents have run, and hops. */
+export const budgetSchema = z.preprocess(tidyKeys, z.strictObject({ tokens: cap, cost: cap, seconds: cap, hops: cap }));
+export type Budget = z.infer<typeof budgetSchema>;
+
+export type Spent = Record<Measure | 'calls', number>;
+export const NOTHING_SPENT: Readonly<Spent> = { tokens: 0, cost: 0, seconds: 0, hops: 0, calls: 0 };
+
+export function totalSpent(amounts: Iterable<Spent>): Spent {
+  const total = { ...NOTHING_SPENT };
+  for (const amount of amounts) {
+    total.tokens += amount.tokens;
+    total.cost += amount.cost;
+    total.seconds += amount.seconds;
+    total.hops += amount.hops;
+    total.calls += amount.calls;
+  }
+  return total;
+}
+
+export const modelCallSchema = z.object({
+  type: z.literal('model_call'),
+  model: z.string(),
+  input: z.number(),
+  output: z.number(),
+  cost: z.number().optional(),
+  is_estimate: z.boolean().optional(),
+});
+export type ModelCall = z.infer<typeof modelCallSchema>;
+
+export function addCall(spent: Spent, call: ModelCall): void {
+  spent.calls++;
+  spent.tokens += call.input + call.output;
+  spent.cost += call.cost ?? 0;
+}
+
+/** A subagent checks these before each model call, so work that needs no model goes on when they are used up. */
+export const PER_CALL: readonly Measure[] = ['tokens', 'cost'];
+/** The supervisor checks these. */
+export const PER_HOP: readonly Measure[] = ['seconds', 'hops'];
+
+/** Says which cap is used up, if one is. */
+export function overBudget(
+  owner: 'subtask' | 'project',
+  budget: Budget,
+  spent: Spent,
+  measures: readonly Measure[] = MEASURES,
+): string | undefined {
+  const measure = measures.find((one) => spent[one] >= (budget[one] ?? Number.POSITIVE_INFINITY));
+  return measure && `The ${owner}'s budget of ${describeAmount(measure, budget[measure] ?? 0)} is used up.`;
+}
+
+export function describeAmount(measure: Measure, amount: number): string {
+  if (measure === 'cost')
+    return `$${amount.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`;
+  return `${Math.round(amount).toLocaleString('en-US')} ${measure}`;
+}
+
+const MULTIPLES: Record<Measure, Record<string, number>> = {
+  tokens: { '': 1, k: 1e3, m: 1e6 },
+  cost: { '': 1 },
+  seconds: { '': 1, s: 1, m: 60, h: 3600 },
+  hops: { '': 1 },
+};
+
+/** `2M`, which is tokens, or any of `tokens=2M,cost=5,time=30m,hops=300`. */
+export function parseBudget(text: string): Budget {
+  const budget: Budget = {};
+  for (const part of text.toLowerCase().split(/,(?=\s*[a-z])/)) {
+    const [, name = 'tokens', digits, unit = ''] =
+      /^\s*(?:(\w+)\s*[=:]\s*)?(\d[\d_]*(?:,\d{3})*\.?\d*)([a-z]?)\s*$/.exec(part) ?? [];
+    const measure = MEASURES.find((known) => known === (name === 'time' ? 'seconds' : name));
+    const amount = measure && Number(digits?.replace(/[_,]/g, '')) * (MULTIPLES[measure][unit] ?? Number.NaN);
+    if (!measure || !amount) {
+      throw new InputError(
+        `--budget: cannot read "${part}". Give tokens, as in 2M, or tokens=2M,cost=5,time=30m,hops=300.`,
+      );
+    }
+    budget[measure] = amount;
+  }
+  return budget;
+}

@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { Journal } from '../journal/journal.js';
+import { FAULT_KINDS } from '../workspace/errors.js';
+import { modelCallSchema } from './budget.js';
+import { checkpointSchema, returnSchema } from './return-tag.js';
+import { STATES } from './state.js';
+import type { Subtask } from './subtask.js';
+
+/** Why a line stopped, where that decides what moves it on. */
+const causeSchema = z.enum(['breaker', 'budget', 'sample', 'no_model', 'sources', 'proof']);
+export type Cause = z.infer<typeof causeSchema>;
+
+const claimSchema = returnSchema.extend({
+  cause: causeSchema.optional(),
+  /** When a question times out, and the line goes on without its answer. */
+  wake_at: z.number().optional(),
+});
+export type Claim = z.infer<typeof claimSchema>;
+
+const failureSchema = z.object({
+  kind: z.enum(FAULT_KINDS),
+  message: z.string(),
+  retry_after_ms: z.number().optional(),
+  cause: causeSchema.optional(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+const stopSchema = z.enum(['timeout', 'lingering', 'budget', 'person']);
+export type StopReason = z.infer<typeof stopSchema>;
+
+/** One record holds all that a judgement changes, so that a crash cannot leave half of one. */
+const verdictSchema = z.object({
+  state: z.enum(STATES).exclude(['running']),
+  failures: z.int(),
+  /** The failures that were a refused `done`. Progress does not reset these. */
+  refusals: z.int(),
+  reason: z.string().optional(),
+  cause: causeSchema.optional(),
+  /** What the next hop is told. */
+  feedback: z.string().optional(),
+  /** The next hop does every unit afresh. */
+  new_attempt: z.boolean().optional(),
+  /** The next hop waits until then. */
+  wake_at: z.number().optional(),
+  claim: claimSchema.optional(),
+  /** The claim could not be checked, and stands until it can. */
+  keeps_claim: z.boolean().optional(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const lineEventSchema = z.discriminatedUnion('type', [
+  event('hop_start', { hop: z.int(), pid: z.int(), data_bytes: z.number(), completed: z.number() }),
+  event('hop_stop', { hop: z.int(), why: stopSchema }),
+  event('hop_end', { hop: z.int(), failure: failureSchema.optional() }),
+  event('checkpoint', checkpointSchema.shape),
+  event('return', { hop: z.int().optional(), ...claimSchema.shape }),
+  event('verdict', verdictSchema.shape),
+  event('answered', { text: z.string() }),
+  event('skipped', { source: z.string() }),
+  event('retried', {}),
+  event('closed', { reason: z.string() }),
+  modelCallSchema,
+]);
+export type LineEvent = z.infer<typeof lineEventSchema>;
+
+export function journalOf(subtask: Subtask): Journal {
+  return new Journal(subtask.workspace, subtask.sessionKey);
+}
+
+export function recordEvent(subtask: Subtask, lineEvent: LineEvent): void {
+  journalOf(subtask).append(lineEvent);
+}

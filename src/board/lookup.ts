@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../workspace/errors.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { namesIn, readLines } from '../workspace/read.js';
+import { languageOf, safeName } from '../workspace/text.js';
+import { type Project, projectNames, readProject, readProjects, subtasksOf } from './project.js';
+import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
+
+const NAMES_SHOWN = 10;
+
+/** Without a name: the only project, or else the only unfinished one. */
+export function findProject(workspace: Workspace, name?: string): Project {
+  const names = projectNames(workspace);
+  if (names.length === 0) {
+    throw new InputError(
+      `${workspace.root} has no projects. Make one with: ${commandLine(workspace, 'tasks', 'plan', 'GOAL')}`,
+    );
+  }
+  if (name !== undefined || names.length === 1) {
+    const found =
+      name === undefined
+        ? names[0]
+        : names.find((known) => [name, safeName(name)].some((given) => isSame(known, given)));
+    if (!found) throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
+    return readProject(workspace, found);
+  }
+  const [unfinished, ...others] = readProjects(workspace).projects.filter((project) => !project.finished_at);
+  if (unfinished && others.length === 0) return unfinished;
+  throw new InputError(`Several projects could be meant. Name one of: ${listed(names)}.`);
+}
+
+/** By id, or by a name that only one subtask has, or only one in the unfinished projects. A subagent's own name always means itself. */
+export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
+  const { projects, subtasks } = readBoard(workspace);
+  const byId = subtasks.find(({ id, name }) => isSame(id, idOrName) || (id === ownId && name === idOrName));
+  if (byId) return byId;
+  const finished = new Set(projects.filter((project) => project.finished_at).map((project) => project.name));
+  const exact = subtasks.filter(({ name }) => name === idOrName);
+  const named = exact.length > 0 ? exact : subtasks.filter(({ name }) => isSame(name, idOrName));
+  const [match, ...others] = named.length > 1 ? named.filter(({ project }) => !finished.has(project ?? '')) : named;
+  if (match && others.length === 0) return match;
+  if (named.length > 1) {
+    throw new InputError(
+      `Several subtasks are called "${idOrName}". Give one of these ids: ${listed(named.map(({ id }) => id))}.`,
+    );
+  }
+  throw new InputError(
+    `There is no subtask "${idOrName}". List them with: ${commandLine(workspace, 'tasks', 'status')}`,
+  );
+}
+
+/** Every subtask: those of the projects in plan order, then those written by hand. It opens no task file. */
+export function readBoard(workspace: Workspace): { projects: Project[]; subtasks: Subtask[]; problems: string[] } {
+  const { projects, problems } = readProjects(workspace);
+  const planned = projects.flatMap((project) => subtasksOf(workspace, project));
+  const ids = new Set(namesIn(workspace.tasks).flatMap((file) => idOfFile(file) ?? []));
+  const plannedIds = new Set(planned.map(({ id }) => id.normalize()));
+  const handWritten = [...ids]
+    .filter((id) => !plannedIds.has(id.normalize()))
+    .map((id) => handWrittenSubtask(workspace, id));
+  return { projects, subtasks: [...planned, ...handWritten], problems };
+}
+
+function handWrittenSubtask(workspace: Workspace, id: string): Subtask {
+  const files = filesOf(workspace, id);
+  const [title] = existsSync(files.status) ? readLines(files.status) : [];
+  const language = /状态/.test(title?.text ?? '') ? 'zh' : languageOf(id);
+  return { workspace, id, name: splitId(id).name.normalize(), sessionKey: id, language, files };
+}
+
+function isSame(a: string, b: string): boolean {
+  return a.normalize().toLowerCase() === b.normalize().toLowerCase();
+}
+
+function listed(names: string[]): string {
+  return (
+    names.slice(0, NAMES_SHOWN).join(', ') +
+    (names.length > NAMES_SHOWN ? `, and ${names.length - NAMES_SHOWN} more` : '')
+  );
+}

@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Journal } from '../journal/journal.js';
+import { checkShape } from '../workspace/documents.js';
+import { replaceFile } from '../workspace/durable.js';
+import { InputError, messageOf } from '../workspace/errors.js';
+import { withLock } from '../workspace/lock.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn, readText } from '../workspace/read.js';
+import { LANGUAGES } from '../workspace/text.js';
+import { budgetSchema } from './budget.js';
+import { filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
+
+export const PROJECT_VERSION = 1;
+const MAX_PROJECT_BYTES = 256 * 1024 * 1024;
+
+const projectSchema = z.object({
+  version: z.literal(PROJECT_VERSION),
+  name: z.string().regex(/^[^/\\]+$/),
+  goal: z.string(),
+  language: z.enum(LANGUAGES),
+  intent: z.string(),
+  complexity: z.int(),
+  /** Of the request, so that asking for the same again resumes this project. */
+  digest: z.string(),
+  output: z.string(),
+  aggregate: z.enum(['rank', 'concat']),
+  budget: budgetSchema,
+  created_at: z.iso.datetime(),
+  /** Every subtask's three files have been written. */
+  written_at: z.iso.datetime().optional(),
+  approved_at: z.iso.datetime().optional(),
+  stop_requested_at: z.iso.datetime().optional(),
+  /** Every line has ended and the output has been written. */
+  finished_at: z.iso.datetime().optional(),
+  subtasks: z.array(plannedSchema),
+});
+export type Project = z.infer<typeof projectSchema>;
+
+export function projectFile(workspace: Workspace, name: string): string {
+  return join(workspace.projects, `${name}.json`);
+}
+
+export function projectNames(workspace: Workspace): string[] {
+  const files = namesIn(workspace.projects).filter((file) => file.endsWith('.json') && !file.startsWith('.'));
+  return files.map((file) => file.slice(0, -'.json'.length));
+}
+
+export function readProject(workspace: Workspace, name: string): Project {
+  const file = projectFile(workspace, name);
+  const text = readText(file, MAX_PROJECT_BYTES);
+  let stored: { version?: unknown } | null;
+  try {
+    stored = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${file}: is not valid JSON (${messageOf(error)}). Undo the last edit to it.`);
+  }
+  if (Number(stored?.version) > PROJECT_VERSION) {
+    throw new InputError(`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
+  }
+  return checkShape(projectSchema, stored, file);
+}
+
+/** Oldest first. A broken file hides only its own project. */
+export function readProjects(workspace: Workspace): { projects: Project[]; problems: string[] } {
+  const projects: Project[] = [];
+  const problems: string[] = [];
+  for (const name of projectNames(workspace)) {
+    try {
+      projects.push(readProject(workspace, name));
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+  }
+  return { projects: projects.sort((a, b) => a.created_at.localeCompare(b.created_at)), problems };
+}
+
+export function writeProject(workspace: Workspace, project: Project): void {
+  replaceFile(projectFile(workspace, project.name), `${JSON.stringify(project, null, 2)}\n`);
+}
+
+/** `change` gets the project as it is on disk now, so that two writers lose nothing of each other's. */
+export function updateProject(
+  workspace: Workspace,
+  name: string,
+  change: (project: Project) => void,
+): Promise<Project> {
+  return withLock(workspace, projectFile(workspace, name), () => {
+    const project = readProject(workspace, name);
+    change(project);
+    writeProject(workspace, project);
+    return project;
+  });
+}
+
+export function subtasksOf(workspace: Workspace, project: Project): PlannedSubtask[] {
+  return project.subtasks.map((plan) => subtaskOf(workspace, project, plan));
+}
+
+export function subtaskOf(
+  workspace: Workspace,
+  project: Pick<Project, 'name' | 'language'>,
+  plan: Planned,
+): PlannedSubtask {
+  const { id, name, session_key: sessionKey } = plan;
+  return {
+    workspace,
+    id,
+    name,
+    sessionKey,
+    language: project.language,
+    files: filesOf(workspace, id),
+    project: project.name,
+    plan,
+  };
+}
+
+/** What belongs to no single subtask: the model calls of all of them. */
+export function projectJournal(workspace: Workspace, name: string): Journal {
+  return new Journal(workspace, `${name}.project`);
+}

@@ -1,0 +1,46 @@
+import { randomUUID } from 'node:crypto';
+import { withLock } from '../workspace/lock.js';
+import { appendUnit, type UnitHeader, unitsOfAttempt } from './data-file.js';
+import { type Claim, recordEvent } from './line-events.js';
+import type { Checkpoint } from './return-tag.js';
+import { markOf } from './state.js';
+import { updateStatus } from './status-file.js';
+import type { Subtask } from './subtask.js';
+
+// A subagent's three calls.
+
+/** False, with nothing changed, if this attempt has that key already. Without a key the text is always new. */
+export async function appendData(
+  subtask: Subtask,
+  { key, text, ...header }: Omit<UnitHeader, 'key'> & { key?: string; text: string },
+): Promise<boolean> {
+  const file = subtask.files.data;
+  if (key === undefined) {
+    appendUnit(file, { key: randomUUID().slice(0, 13), ...header }, text);
+    return true;
+  }
+  return withLock(subtask.workspace, file, () => {
+    for (const unit of unitsOfAttempt(file, header.attempt)) if (unit.header.key === key) return false;
+    appendUnit(file, { key, ...header }, text);
+    return true;
+  });
+}
+
+export function writeCheckpoint(subtask: Subtask, checkpoint: Checkpoint): Promise<void> {
+  return updateStatus(subtask, (status) => {
+    recordEvent(subtask, { type: 'checkpoint', ...checkpoint });
+    const state = status.return ? (status.state ?? 'running') : 'running';
+    return { ...checkpoint, mark: markOf(state, subtask.language), problem: status.problem, return: status.return };
+  });
+}
+
+export function writeReturn(subtask: Subtask, claim: Claim, hop: number | undefined): Promise<void> {
+  return updateStatus(subtask, () => {
+    recordEvent(subtask, { type: 'return', hop, ...claim });
+    return {
+      ...claim,
+      mark: markOf(claim.tag === 'autopilot' ? 'running' : claim.tag, subtask.language),
+      return: claim,
+    };
+  });
+}

@@ -1,0 +1,98 @@
+import { InputError } from '../workspace/errors.js';
+import { readText } from '../workspace/read.js';
+import { type Checkpoint, isNothing, parseFraction, parseTag, type Return, TAGS } from './return-tag.js';
+import { type State, stateOfMark } from './state.js';
+
+const MAX_STATUS_BYTES = 1024 * 1024;
+
+export interface Status extends Checkpoint {
+  state?: State;
+  problem?: string;
+  /** The last Return block. */
+  return?: Return;
+  /** What is wrong with the file itself. */
+  flaw?: string;
+}
+
+/** Never throws: a broken file is one subtask's problem, and comes back as a `flaw`. */
+export function readStatus(file: string): Status {
+  try {
+    const status = parseStatus(readText(file, MAX_STATUS_BYTES));
+    return status.flaw ? { ...status, flaw: `${file}: ${status.flaw}` } : status;
+  } catch (error) {
+    if (error instanceof InputError) return { completed: 0, total: 0, next: '', flaw: error.message };
+    throw error;
+  }
+}
+
+/** Reads what we write, and what people and agents write by hand from the same template. */
+export function parseStatus(text: string): Status {
+  const { body, block, problems } = splitSections(text);
+  const field = (...names: string[]): string => names.map((name) => body.get(name)).find(Boolean) ?? '';
+  const fractions = [field('完成进度', 'progress'), field('上次完成', 'lastcompleted')].map(parseFraction);
+  // A writer may have kept only one of the two up to date.
+  const [furthest] = fractions.filter((found) => found !== undefined).sort((a, b) => b.completed - a.completed);
+  const status: Status = {
+    completed: 0,
+    total: 0,
+    ...furthest,
+    next: unlessNothing(field('下一步', 'next', 'nextstep')),
+    state: stateOfMark(field('状态', 'status', 'state')),
+    problem: unlessNothing(problems.join(' ')) || undefined,
+  };
+  if (block) return withReturn(status, block);
+  if (status.state || furthest) return status;
+  return { ...status, flaw: 'has no state, progress or Return block. Write it again from the status template.' };
+}
+
+function withReturn(status: Status, block: Map<string, string>): Status {
+  const tag = parseTag(block.get('tag') ?? '');
+  if (!tag)
+    return { ...status, flaw: `the Return block's tag is "${block.get('tag') ?? ''}". Use one of ${TAGS.join(', ')}.` };
+  const checkpoint = {
+    ...(parseFraction(block.get('completed') ?? '') ?? { completed: status.completed, total: status.total }),
+    next: block.has('next') ? unlessNothing(block.get('next') ?? '') : status.next,
+  };
+  const files = (block.get('fileswritten') ?? '').replace(/^\[|\]$/g, '').split(/[,，、]/);
+  return {
+    ...status,
+    ...checkpoint,
+    return: {
+      ...checkpoint,
+      tag,
+      files: files.map((file) => file.trim().replace(/^["'`]|["'`]$/g, '')).filter((file) => !isNothing(file)),
+      proof: unlessNothing(block.get('proof') ?? '') || undefined,
+    },
+  };
+}
+
+function splitSections(text: string): { body: Map<string, string>; block?: Map<string, string>; problems: string[] } {
+  const body = new Map<string, string>();
+  const problems: string[] = [];
+  let block: Map<string, string> | undefined;
+  let section: Map<string, string> | string[] = body;
+  let lastName = '';
+  for (const line of text.split('\n').map((untrimmed) => untrimmed.trim())) {
+    const content = line.replace(/^[-*+•]\s+/, '');
+    const [, label, value = ''] =
+      /^([*_`]{0,2}[\p{L}_ ]{1,20}[*_`]{0,2})\s?[:：](?!\/\/)(?:\*\*|__)?(.*)/u.exec(content) ?? [];
+    if (/^#*[\s*]*subagent[ _]return[\s*:：]*$/i.test(line)) {
+      block = new Map();
+      section = block;
+    } else if (line.startsWith('#')) {
+      section = /^#+\s*(待解决问题|open (problems|issues))/i.test(line) ? problems : body;
+    } else if (Array.isArray(section)) {
+      if (content) section.push(content);
+    } else if (label) {
+      lastName = label.toLowerCase().replace(/[^\p{L}]/gu, '');
+      section.set(lastName, value.trim());
+    } else if (lastName === 'fileswritten' && content !== line) {
+      section.set(lastName, `${section.get(lastName) ?? ''},${content}`);
+    }
+  }
+  return { body, block, problems };
+}
+
+function unlessNothing(text: string): string {
+  return isNothing(text) ? '' : text;
+}

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Workspace } from '../workspace/paths.js';
+import type { Language } from '../workspace/text.js';
+import { budgetSchema } from './budget.js';
+
+export const FILE_SUFFIXES = { task: '_任务.md', status: '_状态.md', data: '_数据.md' } as const;
+export type BoardFiles = Record<keyof typeof FILE_SUFFIXES, string>;
+
+/** A string is judged by the reviewer. The others are checked exactly. */
+export const criterionSchema = z.union([
+  z.string().min(1),
+  z.strictObject({ min_items: z.int().min(0) }),
+  z.strictObject({ contains: z.string().min(1) }),
+  z.strictObject({ command: z.array(z.string()).min(1) }),
+]);
+export type Criterion = z.infer<typeof criterionSchema>;
+
+const sourceSchema = z.object({
+  /** An absolute path or a URL. */
+  location: z.string(),
+  /** Text that the source must hold, to show that it is the one that was meant. */
+  mark: z.string().optional(),
+  /** Keep HTML as markup. */
+  raw: z.boolean().optional(),
+});
+export type Source = z.infer<typeof sourceSchema>;
+
+/** What a subtask is to do. It is the task file's front matter, and never changes. */
+export const taskSchema = z.object({
+  id: z.string().regex(/^[^/\\]+$/),
+  name: z.string(),
+  session_key: z.string().regex(/^[^/\\]+$/),
+  goal: z.string(),
+  skill: z.string().optional(),
+  input: z.string().optional(),
+  command: z.array(z.string()).optional(),
+  /** The plan file's folder, where commands run. */
+  cwd: z.string(),
+  sources: z.array(sourceSchema),
+  format: z.string().optional(),
+  /** Absent means unknown, and the unknown ones run one at a time. */
+  resources: z.array(z.string()).optional(),
+  /** Subtask ids. */
+  depends_on: z.array(z.string()),
+  timeout_seconds: z.number(),
+  acceptance: z.array(criterionSchema),
+  delivery: z.boolean(),
+  grants: z.array(z.string()),
+  model: z.string().optional(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+/** A task with what the project file knows besides. */
+export const plannedSchema = taskSchema.extend({ weight: z.number(), budget: budgetSchema, task_digest: z.string() });
+export type Planned = z.infer<typeof plannedSchema>;
+
+/** Enough to find a subtask's files and write to them. */
+export interface Subtask {
+  workspace: Workspace;
+  id: string;
+  name: string;
+  sessionKey: string;
+  language: Language;
+  files: BoardFiles;
+  /** Absent for a subtask written by hand. */
+  project?: string;
+  plan?: Planned;
+}
+
+export type PlannedSubtask = Required<Subtask>;
+
+export function filesOf(workspace: Workspace, id: string): BoardFiles {
+  const path = (suffix: string): string => join(workspace.tasks, id + suffix);
+  return { task: path(FILE_SUFFIXES.task), status: path(FILE_SUFFIXES.status), data: path(FILE_SUFFIXES.data) };
+}
+
+/** Where the files that a subtask writes go, unless it says otherwise. */
+export function outputFolder({ workspace, id }: Pick<Subtask, 'workspace' | 'id'>): string {
+  return join(workspace.outputs, id);
+}
+
+/** The id in the name of a board file. */
+export function idOfFile(fileName: string): string | undefined {
+  const suffix = Object.values(FILE_SUFFIXES).find((known) => fileName.toLowerCase().endsWith(known));
+  return suffix && !fileName.startsWith('.') ? fileName.slice(0, -suffix.length) : undefined;
+}
+
+/** Ours end in `_YYYYMMDD`. People also write `_2026-04-26` and `_2026年4月26日`. */
+export function splitId(id: string): { name: string; date: string } {
+  const [, name = id, date = ''] = /^(.+?)_(\d{8}|\d{4}[-._年]\d{1,2}[-._月]\d{1,2}日?)$/.exec(id) ?? [];
+  return { name, date };
+}

@@ -1,0 +1,55 @@
+import { stringify } from 'yaml';
+import { checkShape, parseYaml } from '../workspace/documents.js';
+import { InputError } from '../workspace/errors.js';
+import { splitFrontMatter } from '../workspace/front-matter.js';
+import { shellWords } from '../workspace/paths.js';
+import { readText } from '../workspace/read.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { digestOf, type Language } from '../workspace/text.js';
+import { PROJECT_VERSION } from './project.js';
+import { type Criterion, type PlannedSubtask, splitId, type Task, taskSchema } from './subtask.js';
+
+const MAX_TASK_BYTES = 64 * 1024 * 1024;
+const SOURCES_SHOWN = 20;
+
+/** `position` is the subtask's place in the plan, from 1. */
+export function renderTaskFile(subtask: PlannedSubtask, position: number): string {
+  const task = taskSchema.parse(subtask.plan);
+  const fields = stringify({ version: PROJECT_VERSION, project: subtask.project, ...task }, { lineWidth: 0 });
+  const body = fillTemplate(`${subtask.language}/task.md`, {
+    ...task,
+    date: splitId(task.id).date,
+    position,
+    sources: task.sources.slice(0, SOURCES_SHOWN),
+    moreSources: Math.max(0, task.sources.length - SOURCES_SHOWN),
+    dataFile: subtask.files.data,
+    criteria: task.acceptance.map((criterion) => describeCriterion(criterion, subtask.language)),
+    // Quoted, so that no line of it can pass for a heading of ours.
+    format: formatOf(task, subtask.language).replace(/^(?=#)/gm, '> '),
+  });
+  return `---\n${fields}---\n${body}\n`;
+}
+
+/** Refuses a file that is not the one that was planned and approved. */
+export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: string } {
+  const file = subtask.files.task;
+  const text = readText(file, MAX_TASK_BYTES);
+  if (digestOf(text) !== subtask.plan.task_digest) {
+    throw new InputError(
+      `The task file changed after it was planned, so it is not run: ${file}. ` +
+        'To run it as approved, undo the edit or move the file away, then retry. To change the task, plan it anew.',
+    );
+  }
+  const { yaml, body } = splitFrontMatter(text, file);
+  return { task: checkShape(taskSchema, parseYaml(yaml, file), file), body: body.trim() };
+}
+
+export function formatOf(task: Task, language: Language): string {
+  return task.format?.trim() ?? fillTemplate(`${language}/item-format.md`, {});
+}
+
+export function describeCriterion(criterion: Criterion, language: Language): string {
+  if (typeof criterion === 'string') return criterion;
+  const command = 'command' in criterion ? shellWords(criterion.command) : undefined;
+  return fillTemplate(`${language}/criterion.md`, { ...criterion, command });
+}

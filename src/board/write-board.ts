@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { createFile } from '../workspace/durable.js';
+import type { Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { digestOf } from '../workspace/text.js';
+import { type Project, subtasksOf, updateProject } from './project.js';
+import { markOf } from './state.js';
+import { renderStatus } from './status-file.js';
+import type { PlannedSubtask } from './subtask.js';
+import { renderTaskFile } from './task-file.js';
+
+const READ_ONLY = 0o444;
+
+/**
+ * Writes whichever of the subtasks' three files are missing, from the project file, and overwrites none.
+ * So it finishes a plan that was cut short, and puts back a task file that was taken away.
+ */
+export async function writeBoard(workspace: Workspace, project: Project, only?: string): Promise<Project> {
+  const subtasks = subtasksOf(workspace, project).map((subtask, index) => ({ subtask, position: index + 1 }));
+  const chosen = subtasks.filter(({ subtask }) => only === undefined || subtask.id === only);
+  const texts = new Map(
+    chosen
+      .filter(({ subtask }) => !existsSync(subtask.files.task))
+      .map(({ subtask, position }) => [subtask.id, renderTaskFile(subtask, position)]),
+  );
+  // The digests go first, so that no task file is ever on disk without one.
+  await updateProject(workspace, project.name, (stored) => {
+    for (const plan of stored.subtasks) {
+      const text = texts.get(plan.id);
+      if (text) plan.task_digest = digestOf(text);
+    }
+  });
+  for (const { subtask } of chosen) {
+    createFile(subtask.files.data, '');
+    createFile(subtask.files.status, firstStatus(subtask));
+    const text = texts.get(subtask.id);
+    if (text) createFile(subtask.files.task, text, READ_ONLY);
+  }
+  return updateProject(workspace, project.name, (stored) => {
+    if (only === undefined) stored.written_at ??= new Date().toISOString();
+  });
+}
+
+function firstStatus(subtask: PlannedSubtask): string {
+  const { sources } = subtask.plan;
+  return renderStatus(subtask, {
+    mark: markOf('waiting', subtask.language),
+    completed: 0,
+    total: Math.max(1, sources.length),
+    next: nextStep(subtask, sources[0]?.location),
+  });
+}
+
+/** The status file's words for reading a source or, with none, for starting on the goal. */
+export function nextStep(subtask: PlannedSubtask, source: string | undefined): string {
+  return fillTemplate(`${subtask.language}/next-step.md`, { source: source?.split('/').filter(Boolean).at(-1) });
+}

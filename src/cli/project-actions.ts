@@ -1,0 +1,171 @@
+import { join } from 'node:path';
+import { parseBudget } from '../board/budget.js';
+import { type Project, subtasksOf } from '../board/project.js';
+import { hasEnded, needsPerson } from '../board/state.js';
+import { type Aggregation, aggregate as aggregateProject } from '../operations/aggregate.js';
+import { draftPlan, type PlanRequest, plan as planProject } from '../operations/plan.js';
+import { run as runProject } from '../operations/run.js';
+import { type SpawnOptions, type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
+import { renderStatus } from '../operations/status.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import type { Language } from '../workspace/text.js';
+import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { LiveView } from './live-view.js';
+
+interface PlanFlags {
+  source?: string[];
+  file?: string;
+  project?: string;
+  language?: Language;
+}
+
+interface SpawnFlags {
+  yes?: boolean;
+  concurrency?: number;
+  budget?: string;
+  sample?: number;
+  detach?: boolean;
+}
+
+interface AggregateFlags {
+  out?: string;
+  force?: boolean;
+}
+
+export async function plan(invocation: Invocation<PlanFlags & { draft?: string }>): Promise<Output> {
+  const { workspace, options } = invocation;
+  if (options.draft) {
+    const draft = await draftPlan(workspace, planRequest(invocation), options.draft);
+    return {
+      json: { draft },
+      text: `Wrote ${draft}\nCorrect it, then: ${commandLine(workspace, 'tasks', 'run', '--file', draft)}`,
+    };
+  }
+  const { project, isResumed, outline } = await planProject(workspace, planRequest(invocation));
+  const subtasks = subtasksOf(workspace, project).map(({ id, name, sessionKey, files, plan }) => ({
+    id,
+    name,
+    session_key: sessionKey,
+    files,
+    depends_on: plan.depends_on,
+  }));
+  const next = commandLine(workspace, 'tasks', 'spawn', project.name);
+  return {
+    json: {
+      project: project.name,
+      intent: project.intent,
+      complexity: project.complexity,
+      resumed: isResumed,
+      subtasks,
+    },
+    text: fillTemplate(`${project.language}/planned.md`, {
+      ...project,
+      isResumed,
+      outline,
+      next,
+      files: boardFiles(workspace, project),
+    }),
+  };
+}
+
+export async function spawn(invocation: Invocation<SpawnFlags>): Promise<Output> {
+  const { workspace, args } = invocation;
+  const spawned = await supervised(invocation, (options) => spawnProject(workspace, { ...options, project: args[0] }));
+  return outputOfSpawn(workspace, spawned);
+}
+
+export async function aggregate({ workspace, args, options }: Invocation<AggregateFlags>): Promise<Output> {
+  const aggregation = await aggregateProject(workspace, { ...options, project: args[0], onNotice: notify });
+  const exit = aggregation.lines.some(({ state }) => needsPerson(state)) ? EXIT.waiting : EXIT.done;
+  return { json: jsonOf(aggregation), text: aggregation.report, exit };
+}
+
+export async function run(invocation: Invocation<PlanFlags & SpawnFlags & AggregateFlags>): Promise<Output> {
+  const { workspace, options: flags } = invocation;
+  const { spawned, aggregation } = await supervised(invocation, (options) =>
+    runProject(workspace, { ...planRequest(invocation), ...options, out: flags.out, force: flags.force }),
+  );
+  const { json, text, exit } = outputOfSpawn(workspace, spawned);
+  if (!aggregation) return { json: { output: null, complete: false, items: [], ...json }, text, exit };
+  const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
+  const next = exit === EXIT.waiting ? [`→ ${commandLine(workspace, 'tasks', 'spawn', spawned.project.name)}`] : [];
+  return { json: jsonOf(aggregation), text: [files, aggregation.report, ...next].join('\n'), exit };
+}
+
+function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
+  const { source, file, project, language } = options;
+  return { goal: args[0], sources: source, file, project, language, onNotice: notify };
+}
+
+/** Gives an operation the approval prompt, the live view and Ctrl-C. */
+async function supervised<T>(
+  { options, canPrompt }: Invocation<SpawnFlags>,
+  operate: (options: SpawnOptions) => Promise<T>,
+): Promise<T> {
+  const view = new LiveView();
+  const stopping = new AbortController();
+  const onSignal = (): void => {
+    view.notice('Stopping the subagents. Their work is kept.');
+    stopping.abort();
+  };
+  try {
+    return await operate({
+      ...options,
+      budget: options.budget === undefined ? undefined : parseBudget(options.budget),
+      approve: (question) => approve(question, { isApproved: options.yes, canPrompt }),
+      signal: stopping.signal,
+      onStart({ language }) {
+        view.language = language;
+        // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
+        process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
+      },
+      onLine: (line) => view.update(line),
+      onNotice: (text) => view.notice(text),
+    });
+  } finally {
+    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+    view.end();
+    if (stopping.signal.aborted) process.exitCode = EXIT.interrupted;
+  }
+}
+
+/** The question's last line is the question itself. */
+async function approve(question: string, person: { isApproved?: boolean; canPrompt: boolean }): Promise<boolean> {
+  const lastLine = question.lastIndexOf('\n');
+  notify(question.slice(0, lastLine));
+  if (person.isApproved) return true;
+  if (!person.canPrompt) {
+    notify(question.slice(lastLine + 1));
+    return false;
+  }
+  const { confirm } = await import('@clack/prompts');
+  return (
+    (await confirm({ message: question.slice(lastLine + 1), initialValue: false, output: process.stderr })) === true
+  );
+}
+
+function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { json: object } {
+  const { project, outcome, lines } = spawned;
+  const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: lines };
+  if (outcome === 'unapproved') {
+    const text = `Nothing was started. To approve: ${commandLine(workspace, 'tasks', 'spawn', project.name, '--yes')}`;
+    return { json, text, exit: EXIT.waiting };
+  }
+  const isOver = outcome === 'detached' || lines.every(({ state }) => hasEnded(state));
+  const exit = isOver ? EXIT.done : Number(process.exitCode ?? EXIT.waiting);
+  const text =
+    outcome === 'detached'
+      ? `To follow it: ${commandLine(workspace, 'tasks', 'status', project.name, '--watch')}`
+      : renderStatus(workspace, spawned, process.stdout.columns);
+  return { json, text, exit };
+}
+
+function jsonOf({ project, output, complete, items, lines }: Aggregation): object {
+  return { project, output, complete, items, subtasks: lines };
+}
+
+function boardFiles(workspace: Workspace, { subtasks }: Project): string {
+  const [only, ...others] = subtasks;
+  return join(workspace.tasks, `${others.length === 0 ? only?.id : `*_${only?.id.slice(-8)}`}_{任务,状态,数据}.md`);
+}

@@ -1,0 +1,66 @@
+import { doctor as examine } from '../operations/doctor.js';
+import { type ModelChoice, init as setUpModel } from '../operations/init.js';
+import { InputError } from '../workspace/errors.js';
+import { commandLine } from '../workspace/paths.js';
+import { EXIT, type Invocation, notify, type Output } from './action.js';
+
+const SERVERS = [
+  { label: 'OpenAI', value: 'https://api.openai.com/v1' },
+  { label: 'Ollama, on this machine', value: 'http://127.0.0.1:11434/v1' },
+  { label: 'llama.cpp, on this machine', value: 'http://127.0.0.1:8080/v1' },
+  { label: 'LM Studio, on this machine', value: 'http://127.0.0.1:1234/v1' },
+  { label: 'Another Chat Completions server', value: '' },
+];
+
+export async function init({ workspace, options, canPrompt }: Invocation<ModelChoice>): Promise<Output> {
+  const choice = canPrompt && !options.model ? await askForModel(options) : options;
+  const { notes, ...model } = await setUpModel(workspace, choice, notify);
+  const next = commandLine(workspace, 'tasks', 'run', 'GOAL', '--source', 'FILE');
+  return {
+    json: model,
+    text: [`✅ ${model.model} answered. Saved in ${model.settings}`, ...notes, `Next: ${next}`].join('\n'),
+  };
+}
+
+export async function doctor({ workspace }: Invocation<object>): Promise<Output> {
+  const { paths, checks } = await examine(workspace);
+  const marks = { ok: '✅', warning: '⚠️', failed: '❌' };
+  const isHealthy = checks.every(({ result }) => result !== 'failed');
+  const lines = [
+    ...Object.entries(paths).map(([name, path]) => `${name.padEnd(10)} ${path}`),
+    '',
+    ...checks.map(({ name, result, detail }) => `${marks[result]} ${name}: ${detail.replaceAll('\n', '\n   ')}`),
+  ];
+  return { json: { ok: isHealthy, paths, checks }, text: lines.join('\n'), exit: isHealthy ? EXIT.done : EXIT.failed };
+}
+
+async function askForModel(given: ModelChoice): Promise<ModelChoice> {
+  const { select, text } = await import('@clack/prompts');
+  const output = process.stderr;
+  const answered = (reply: string | symbol): string => {
+    if (typeof reply === 'symbol') throw new InputError('Cancelled. Nothing was saved.');
+    return reply.trim();
+  };
+  const ask = async (message: string, initialValue = ''): Promise<string> =>
+    answered(
+      await text({
+        message,
+        initialValue,
+        output,
+        validate: (value) => (value?.trim() ? undefined : 'Type something.'),
+      }),
+    );
+
+  const chosen =
+    given.baseUrl ?? answered(await select({ message: 'Where does the model run?', options: SERVERS, output }));
+  const baseUrl = chosen || (await ask('Its address, such as https://host/v1'));
+  const model = await ask("The model's name", process.env.OPENCLAW_MODEL);
+  const isLocal = /^https?:\/\/(127\.|localhost|\[::1\])/.test(baseUrl);
+  const keyVariable =
+    given.keyVariable ??
+    (isLocal ? undefined : await ask('The variable that holds your key (its name, not the key)', 'OPENAI_API_KEY'));
+  const contextTokens =
+    given.contextTokens ??
+    Number(await ask('Its context window on that server, in tokens', isLocal ? '4096' : '128000'));
+  return { baseUrl, model, keyVariable, contextTokens };
+}

@@ -1,0 +1,48 @@
+import { buffer } from 'node:stream/consumers';
+import * as reportBack from '../operations/report-back.js';
+import { InputError } from '../workspace/errors.js';
+import { EXIT, type Invocation, type Output } from './action.js';
+
+const caller: reportBack.Caller = {
+  id: process.env.OPENCLAW_TASK_ID,
+  hop: Number(process.env.OPENCLAW_HOP) || undefined,
+};
+
+export async function append({
+  workspace,
+  args: [id = ''],
+  options,
+}: Invocation<{ unit?: string; source?: string }>): Promise<Output> {
+  if (process.stdin.isTTY) throw new InputError('The text comes on stdin. Pipe it in, or add < FILE.');
+  const text = decode(await buffer(process.stdin));
+  const appended = await reportBack.append(workspace, { id, caller, text, unit: options.unit, source: options.source });
+  return { json: { appended }, text: appended ? 'Appended.' : `The unit ${options.unit} is there already.` };
+}
+
+export async function checkpoint({
+  workspace,
+  args: [id = ''],
+  options,
+}: Invocation<{ completed?: string; next?: string }>): Promise<Output> {
+  const line = await reportBack.checkpoint(workspace, { ...options, id, caller });
+  return { json: line, text: `Recorded ${line.completed}/${line.total}.` };
+}
+
+export async function returnTag({
+  workspace,
+  args: [id = ''],
+  options,
+}: Invocation<{ tag: string; next?: string; completed?: string; proof?: string; wrote?: string[] }>): Promise<Output> {
+  const { line, isRefused } = await reportBack.returnTag(workspace, { ...options, id, caller, files: options.wrote });
+  return isRefused
+    ? { json: line, text: line.problem ?? '', exit: EXIT.failed }
+    : { json: line, text: `Returned ${options.tag}.` };
+}
+
+function decode(bytes: Buffer): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError('stdin: is not UTF-8 text. Convert it to UTF-8.');
+  }
+}

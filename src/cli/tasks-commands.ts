@@ -1,0 +1,107 @@
+import { type Command, Option } from 'commander';
+import { LANGUAGES } from '../workspace/text.js';
+import { collect, lazyAction, wholeNumber, withExample } from './action.js';
+
+const projectActions = (): Promise<typeof import('./project-actions.js')> => import('./project-actions.js');
+const viewActions = (): Promise<typeof import('./view-actions.js')> => import('./view-actions.js');
+const personActions = (): Promise<typeof import('./person-actions.js')> => import('./person-actions.js');
+const subagentActions = (): Promise<typeof import('./subagent-actions.js')> => import('./subagent-actions.js');
+
+const ID = "a subtask's id, or its name";
+const PROJECT = 'may be left out where only one can be meant';
+const BUDGET = 'a new total: tokens, as in 8M, or any of tokens=8M,cost=5,time=2h,hops=400';
+
+export function addTasksCommands(program: Command): void {
+  const tasks = program.command('tasks').description('plan a job, run its subagents and gather the results');
+  const command = (name: string, description: string, example: string): Command =>
+    withExample(tasks.command(name).description(description), `tasks ${name} ${example}`);
+
+  tasks.commandsGroup('A job:');
+  const run = command(
+    'run',
+    'plan, spawn and aggregate in one',
+    '"List the places that they recommend" --source guides',
+  );
+  aggregateFlags(spawnFlags(planFlags(run))).action(lazyAction(projectActions, 'run'));
+  planFlags(command('plan', 'check and split a job, and write its files; start nothing', '--file plan.yaml'))
+    .option('--draft <file>', 'write only a plan file, to correct first')
+    .action(lazyAction(projectActions, 'plan'));
+  spawnFlags(command('spawn', 'ask for approval, then supervise the subagents; run it again to resume', 'kyoto --yes'))
+    .argument('[project]', PROJECT)
+    .action(lazyAction(projectActions, 'spawn'));
+  aggregateFlags(command('aggregate', 'merge the data files into the output', 'kyoto --out kyoto.md'))
+    .argument('[project]', PROJECT)
+    .action(lazyAction(projectActions, 'aggregate'));
+  command('status', 'show the progress table', 'kyoto')
+    .argument('[project]', 'default: the whole board')
+    .option('--watch', 'keep showing it until nothing is running')
+    .action(lazyAction(viewActions, 'status'));
+  command('logs', "tell a subtask's story from its journal", 'guides')
+    .argument('[id]', `${ID}; default: all of them`)
+    .option('--follow', 'keep printing until nothing is running')
+    .action(lazyAction(viewActions, 'logs'));
+
+  tasks.commandsGroup('When a line needs you:');
+  command('answer', "answer a subtask's question", 'guides "Only the temples"')
+    .argument('<id>', ID)
+    .argument('<text...>', 'your answer')
+    .action(lazyAction(personActions, 'answer'));
+  command('retry', 'reset the breaker, and reopen a line that stopped', 'guides')
+    .argument('<id>', ID)
+    .option('--budget <amount>', BUDGET)
+    .action(lazyAction(personActions, 'retry'));
+  command('skip', 'let a subtask go on without one of its sources', 'guides guides/lost.pdf')
+    .argument('<id>', ID)
+    .argument('<source>', 'its path, file name or URL')
+    .action(lazyAction(personActions, 'skip'));
+  command('close', 'end a line, keeping its data', 'guides')
+    .argument('<id>', ID)
+    .action(lazyAction(personActions, 'close'));
+  command('stop', 'stop the subagents, keeping their work', 'kyoto')
+    .argument('[project]', 'default: every project that is running')
+    .action(lazyAction(personActions, 'stop'));
+
+  tasks.commandsGroup('For subagents:');
+  command('append', 'add the text on stdin to the data file', 'guides --unit page-1 < found.md')
+    .argument('<id>', ID)
+    .option('--unit <key>', 'names this unit, so that repeating it changes nothing')
+    .option('--source <source>', 'where the text came from')
+    .action(lazyAction(subagentActions, 'append'));
+  command('checkpoint', 'record progress in the status file', 'guides --completed 3/10 --next "page 4"')
+    .argument('<id>', ID)
+    .option('--completed <N/M>', 'units finished, out of all')
+    .option('--next <text>', 'what comes next')
+    .action(lazyAction(subagentActions, 'checkpoint'));
+  command('return', 'end a hop with a return tag', 'guides --tag done')
+    .argument('<id>', ID)
+    .requiredOption('--tag <tag>', 'autopilot, done, partial, blocked or need_user')
+    .option('--next <text>', 'what comes next, or why a person is needed')
+    .option('--completed <N/M>', 'units finished, out of all')
+    .option('--proof <text>', 'for a delivery: "channel=…; message_id=…; location=…"')
+    .option('--wrote <file>', 'a file that was written, which must exist; may be repeated', collect)
+    .action(lazyAction(subagentActions, 'returnTag'));
+}
+
+function planFlags(command: Command): Command {
+  return command
+    .argument('[goal]', 'what you want, in words')
+    .option('--source <source>', 'a file, folder, glob or URL; may be repeated', collect)
+    .option('--file <plan>', 'a plan in YAML or JSON, in place of a goal')
+    .option('--project <name>', "default: the plan's, or the goal's first words")
+    .addOption(new Option('--language <language>', "of the board files; default: the goal's").choices(LANGUAGES));
+}
+
+function spawnFlags(command: Command): Command {
+  return command
+    .option('-y, --yes', 'approve without being asked')
+    .option('--concurrency <n>', 'the most subagents at once', wholeNumber)
+    .option('--budget <amount>', BUDGET)
+    .option('--sample <n>', 'run only the first n units of each subtask', wholeNumber)
+    .option('--detach', 'supervise in the background');
+}
+
+function aggregateFlags(command: Command): Command {
+  return command
+    .option('--out <file>', "default: the plan's output")
+    .option('--force', 'overwrite a file that we did not write');
+}

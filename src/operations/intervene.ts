@@ -1,0 +1,107 @@
+import { basename, resolve } from 'node:path';
+import { type Budget, overBudget, totalSpent } from '../board/budget.js';
+import type { LineEvent } from '../board/line-events.js';
+import { findProject, findSubtask } from '../board/lookup.js';
+import { updateProject } from '../board/project.js';
+import { hasEnded, needsPerson } from '../board/state.js';
+import { TrackedLine } from '../board/tracked-line.js';
+import { type LineView, viewOf } from '../board/view.js';
+import { writeBoard } from '../board/write-board.js';
+import { raiseBudget } from '../supervisor/budgets.js';
+import { stopHop } from '../supervisor/hops.js';
+import { supervisorLease } from '../supervisor/leases.js';
+import { settleClaim } from '../supervisor/supervise.js';
+import { InputError } from '../workspace/errors.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
+import { statusOf } from './status.js';
+
+// What a person does to one line. Each is a journal record, which the running or the next supervisor acts on.
+
+export interface Intervention {
+  line: LineView;
+  /** The command that takes it from here, unless a supervisor is running and will. */
+  next?: string;
+}
+
+export async function answer(workspace: Workspace, id: string, text: string): Promise<Intervention> {
+  if (!text.trim()) throw new InputError('The answer is empty. Give it after the id, in quotes.');
+  const tracked = await openLine(workspace, id);
+  refuseIfEnded(tracked, 'has no question to answer');
+  return intervene(tracked, { type: 'answered', text });
+}
+
+/** Resets the breaker, and reopens a line that stopped or was closed. */
+export async function retry(workspace: Workspace, id: string, budget?: Budget): Promise<Intervention> {
+  const tracked = await openLine(workspace, id);
+  const { subtask, line } = tracked;
+  if (viewOf(tracked).state === 'done') throw new InputError(`${subtask.id} is done. To do it again, plan it again.`);
+  if (subtask.project) {
+    const found = findProject(workspace, subtask.project);
+    const project = budget ? await raiseBudget(workspace, found, budget, subtask.id) : found;
+    const own = project.subtasks.find((plan) => plan.id === subtask.id)?.budget ?? {};
+    const spent = totalSpent(statusOf(workspace, project).lines.map((view) => view.spent));
+    const reason = overBudget('subtask', own, line.spent) ?? overBudget('project', project.budget, spent);
+    if (reason && line.cause === 'budget') {
+      throw new InputError(`${reason} Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`);
+    }
+    await writeBoard(workspace, project, subtask.id);
+    await updateProject(workspace, project.name, (stored) => {
+      stored.finished_at = undefined;
+    });
+  }
+  return intervene(tracked, { type: 'retried' });
+}
+
+/** Ends a line for good, and its subagent with it. The data that it has written is kept. */
+export async function close(workspace: Workspace, id: string): Promise<Intervention> {
+  const tracked = await openLine(workspace, id);
+  if (viewOf(tracked).state === 'done')
+    throw new InputError(`${tracked.subtask.id} is done, so there is nothing to close.`);
+  tracked.record({ type: 'closed', reason: 'Closed by the user.' });
+  await stopHop(tracked, 'person');
+  return intervene(tracked);
+}
+
+/** Lets a line go on without one of its sources. */
+export async function skip(workspace: Workspace, id: string, source: string): Promise<Intervention> {
+  const tracked = await openLine(workspace, id);
+  refuseIfEnded(tracked, 'has nothing left to skip');
+  const locations = tracked.subtask.plan?.sources.map(({ location }) => location) ?? [];
+  const exact = locations.filter((location) => location === source || location === resolve(source));
+  const [match, ...others] = exact.length > 0 ? exact : locations.filter((location) => location.endsWith(`/${source}`));
+  if (!match || others.length > 0) {
+    const problem = match ? `several sources called ${basename(source)}` : `no source ${source}`;
+    throw new InputError(`${tracked.subtask.id} has ${problem}. Give the path or URL as its task file has it.`);
+  }
+  return intervene(tracked, tracked.line.skipped.includes(match) ? undefined : { type: 'skipped', source: match });
+}
+
+/** A question that was asked while no supervisor ran must be on record before its answer is. */
+async function openLine(workspace: Workspace, id: string): Promise<TrackedLine> {
+  const tracked = new TrackedLine(findSubtask(workspace, id));
+  const { subtask, claim } = tracked;
+  if (subtask.project && claim && claim.tag !== 'autopilot' && needsPerson(claim.tag)) {
+    await settleClaim({ workspace, project: subtask.project, settings: loadSettings(workspace) }, subtask.id);
+    tracked.refresh();
+  }
+  return tracked;
+}
+
+function refuseIfEnded(tracked: TrackedLine, consequence: string): void {
+  const { state } = viewOf(tracked);
+  if (hasEnded(state)) throw new InputError(`${tracked.subtask.id} is ${state}, so it ${consequence}.`);
+}
+
+async function intervene(tracked: TrackedLine, event?: LineEvent): Promise<Intervention> {
+  const { workspace, project } = tracked.subtask;
+  if (event) tracked.record(event);
+  const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;
+  // A supervisor may have started the next hop by now, and that hop's status must not be written over.
+  if (tracked.line.state === 'closed' || (!isSupervised && !tracked.line.open && !(project && tracked.claim)))
+    await tracked.show();
+  return {
+    line: viewOf(tracked),
+    next: project && !isSupervised ? commandLine(workspace, 'tasks', 'spawn', project) : undefined,
+  };
+}

@@ -1,0 +1,95 @@
+import { resolve } from 'node:path';
+import { findProject, findSubtask } from '../board/lookup.js';
+import { appendData, writeCheckpoint, writeReturn } from '../board/report-back.js';
+import { isNothing, parseFraction, parseTag, TAGS } from '../board/return-tag.js';
+import { TrackedLine } from '../board/tracked-line.js';
+import { type LineView, viewOf } from '../board/view.js';
+import { InputError } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
+
+// The subagent's side of the protocol, for any program or agent.
+
+/** Who is calling, if it is a subagent that we started: from OPENCLAW_TASK_ID and OPENCLAW_HOP. */
+export interface Caller {
+  id?: string;
+  hop?: number;
+}
+
+interface Call {
+  id: string;
+  caller: Caller;
+}
+
+/** False if this attempt has that unit already. */
+export function append(
+  workspace: Workspace,
+  call: Call & { text: string; unit?: string; source?: string },
+): Promise<boolean> {
+  const { subtask, line } = openLine(workspace, call);
+  if (call.unit === undefined && !call.text.trim())
+    throw new InputError('There is no text on stdin. Pipe in the results to append.');
+  return appendData(subtask, { key: call.unit, attempt: line.attempt, source: call.source, text: call.text });
+}
+
+export async function checkpoint(
+  workspace: Workspace,
+  call: Call & { completed?: string; next?: string },
+): Promise<LineView> {
+  const tracked = openLine(workspace, call);
+  await writeCheckpoint(tracked.subtask, {
+    ...tracked.checkpoint,
+    ...fractionOf(call.completed),
+    next: call.next ?? tracked.checkpoint.next,
+  });
+  tracked.refresh();
+  return viewOf(tracked);
+}
+
+/** Inside a hop the supervisor judges the tag when the hop ends. Outside one it is judged now, and may be `refused`. */
+export async function returnTag(
+  workspace: Workspace,
+  call: Call & { tag: string; next?: string; completed?: string; proof?: string; files?: string[] },
+): Promise<{ line: LineView; isRefused: boolean }> {
+  const tag = parseTag(call.tag);
+  if (!tag) throw new InputError(`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);
+  const tracked = openLine(workspace, call);
+  const { subtask, line, checkpoint: before } = tracked;
+  if (line.state === 'closed') throw new InputError(`${subtask.id} is closed. Reopen it with \`tasks retry\` first.`);
+  // A subtask that never counted its work has the one unit that it was planned with.
+  const counted =
+    fractionOf(call.completed) ?? (tag === 'done' && before.total <= 1 ? { completed: 1, total: 1 } : before);
+  const files = [subtask.files.data, ...(call.files ?? []).map((file) => resolve(file))];
+  const next = call.next ?? (tag === 'autopilot' ? before.next : '');
+  const proof = isNothing(call.proof ?? '') ? undefined : call.proof;
+  const isInHop = line.open !== undefined && tracked.lease.liveOwner() !== undefined;
+  await writeReturn(subtask, { ...counted, tag, next, files, proof }, line.open && line.hop);
+
+  // Criteria may run commands, which only an approval allows.
+  const runsCommands = subtask.plan?.acceptance.some(
+    (criterion) => typeof criterion === 'object' && 'command' in criterion,
+  );
+  const isJudged =
+    subtask.project && !isInHop && (!runsCommands || findProject(workspace, subtask.project).approved_at);
+  if (subtask.project && isJudged) {
+    const [{ settleClaim }, { loadSettings }] = await Promise.all([
+      import('../supervisor/supervise.js'),
+      import('../workspace/settings.js'),
+    ]);
+    await settleClaim({ workspace, project: subtask.project, settings: loadSettings(workspace) }, subtask.id);
+  }
+  tracked.refresh();
+  return { line: viewOf(tracked), isRefused: Boolean(isJudged) && tag === 'done' && line.state !== 'done' };
+}
+
+function openLine(workspace: Workspace, { id, caller }: Call): TrackedLine {
+  const tracked = new TrackedLine(findSubtask(workspace, id, caller.id));
+  if (tracked.subtask.id === caller.id) tracked.fence(caller.hop);
+  return tracked;
+}
+
+function fractionOf(text: string | undefined): { completed: number; total: number } | undefined {
+  if (text === undefined) return undefined;
+  const fraction = /^\s*[-−]|\./.test(text) ? undefined : parseFraction(text);
+  if (!fraction) throw new InputError(`--completed: cannot read "${text}". Write it as finished/total, as in 3/10.`);
+  return fraction;
+}

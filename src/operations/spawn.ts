@@ -1,0 +1,93 @@
+import { spawn as spawnProcess } from 'node:child_process';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Budget } from '../board/budget.js';
+import { findProject } from '../board/lookup.js';
+import { type Project, updateProject } from '../board/project.js';
+import { estimateUse } from '../planner/estimate.js';
+import { renderOutline } from '../planner/outline.js';
+import { raiseBudget } from '../supervisor/budgets.js';
+import { supervisorLease } from '../supervisor/leases.js';
+import { type Observer, supervise } from '../supervisor/supervise.js';
+import { CLI_FILE, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { finishWriting, installedIn } from './plan.js';
+import { type ProjectStatus, statusOf } from './status.js';
+
+export interface SpawnOptions extends Observer {
+  project?: string;
+  /** Shown the question, it gives the person's answer. It is not asked again once a project has been approved. */
+  approve(question: string): boolean | Promise<boolean>;
+  concurrency?: number;
+  budget?: Budget;
+  sample?: number;
+  /** Leave a supervisor running in the background, and return at once. */
+  detach?: boolean;
+  /** Stops the subagents. Their work is kept. */
+  signal?: AbortSignal;
+  /** Called once the project is approved, before anything starts. */
+  onStart?(project: Project): void;
+}
+
+export interface SpawnResult extends ProjectStatus {
+  project: Project;
+  outcome: 'unapproved' | 'detached' | 'stopped' | 'supervised';
+}
+
+/** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
+export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
+  const installed = installedIn(workspace);
+  let project = await finishWriting(workspace, findProject(workspace, options.project));
+  const { name } = project;
+  const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
+    ...statusOf(workspace, findProject(workspace, name)),
+    outcome,
+  });
+
+  if (options.budget) project = await raiseBudget(workspace, project, options.budget);
+  if (!project.approved_at) {
+    const outline = renderOutline(
+      project,
+      estimateUse(project.subtasks, installed),
+      Object.keys(installed.settings.mcp_servers),
+    );
+    if (!(await options.approve(fillTemplate(`${project.language}/approval.md`, { outline }))))
+      return result('unapproved');
+    project = await updateProject(workspace, name, (stored) => {
+      stored.approved_at ??= new Date().toISOString();
+    });
+  }
+  if (options.detach) {
+    await superviseInBackground(workspace, name, options);
+    return result('detached');
+  }
+  options.onStart?.(project);
+  const { wasStopped } = await supervise({ workspace, project: name, settings: installed.settings }, options);
+  return result(wasStopped ? 'stopped' : 'supervised');
+}
+
+/** Returns once the supervisor is in charge, so that a `stop` or a `status` that follows at once finds it. */
+async function superviseInBackground(workspace: Workspace, name: string, options: SpawnOptions): Promise<void> {
+  const lease = supervisorLease(workspace, name);
+  const other = lease.liveOwner();
+  if (other) return options.onNotice?.(`${name} is already running (process ${other.pid}).`);
+  mkdirSync(workspace.run, { recursive: true });
+  const logFile = join(workspace.run, `${name}.log`);
+  const log = openSync(logFile, 'a');
+  const flags = (['concurrency', 'sample'] as const).flatMap((flag) =>
+    options[flag] ? [`--${flag}`, String(options[flag])] : [],
+  );
+  const child = spawnProcess(
+    process.execPath,
+    [CLI_FILE, '--workspace', workspace.root, 'tasks', 'spawn', name, ...flags],
+    {
+      detached: true,
+      stdio: ['ignore', log, log],
+    },
+  );
+  closeSync(log);
+  while (!lease.liveOwner() && child.exitCode === null && child.signalCode === null) await sleep(20);
+  child.unref();
+  options.onNotice?.(`${name} runs in the background (process ${child.pid}). Its log is ${logFile}`);
+}

@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { outputProblems } from '../aggregate/output-file.js';
+import type { Source } from '../board/subtask.js';
+import { missingNeeds, needsOf } from '../engine/needs.js';
+import { NO_MODEL } from '../models/connect.js';
+import type { Catalog } from '../skills/catalog.js';
+import { BOARD_TOOL_NAMES } from '../subagent/board-tools.js';
+import { compilePattern } from '../tools/pattern.js';
+import { toolNames } from '../tools/toolbox.js';
+import { InputError, messageOf } from '../workspace/errors.js';
+import { expandHome } from '../workspace/paths.js';
+import { findProgram } from '../workspace/programs.js';
+import { redact } from '../workspace/secrets.js';
+import type { Settings } from '../workspace/settings.js';
+import { findCycle } from './order.js';
+import type { LocatedPlan, PlanSubtask } from './plan-file.js';
+import { expandSource } from './sources.js';
+
+export const GENERAL_SKILL = 'sub-agent';
+
+export interface CheckedPlan extends LocatedPlan {
+  /** Each subtask's sources, expanded. */
+  sources: Source[][];
+  output?: string;
+}
+
+export interface Installed {
+  catalog: Catalog;
+  settings: Settings;
+}
+
+/** Checks everything that a plan refers to, before anything is written, and reports all that is wrong at once. */
+export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPlan {
+  const { plan, folder, label } = located;
+  const problems = graphProblems(plan.subtasks);
+  const sources = plan.subtasks.map((subtask, index) => {
+    const found = new Map<string, Source>();
+    const own: string[] = [];
+    for (const { source, ...rest } of subtask.sources ?? []) {
+      try {
+        for (const location of expandSource(source, folder)) found.set(location, { location, ...rest });
+      } catch (error) {
+        own.push(`sources: ${messageOf(error)}`);
+      }
+    }
+    own.push(
+      ...(subtask.command ? commandProblems(subtask, folder) : skillProblems(subtask, [...found.keys()], installed)),
+    );
+    for (const criterion of subtask.acceptance ?? []) {
+      const program = typeof criterion === 'object' && 'command' in criterion ? criterion.command[0] : undefined;
+      if (program) own.push(...missingProgram(program, folder).map((text) => `acceptance: ${text}`));
+    }
+    if (subtask.budget?.cost || plan.budget?.cost) own.push(...missingPrice(subtask, installed));
+    problems.push(...own.map((problem) => `subtasks[${index}] (${subtask.name}) ${problem}`));
+    return [...found.values()];
+  });
+  const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
+  if (output) problems.push(...outputProblems(output).map((problem) => `output: ${problem}`));
+  if (redact(JSON.stringify(plan)) !== JSON.stringify(plan)) {
+    problems.push(
+      'It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.',
+    );
+  }
+  if (problems.length > 0) throw InputError.listing(`${label} needs mending`, problems);
+  return { ...located, sources, output };
+}
+
+function graphProblems(subtasks: PlanSubtask[]): string[] {
+  const names = new Set<string>();
+  const problems: string[] = [];
+  for (const [index, { name }] of subtasks.entries()) {
+    if (names.has(name)) problems.push(`subtasks[${index}] name: "${name}" is used twice. Rename one.`);
+    names.add(name);
+  }
+  for (const [index, { name, depends_on = [] }] of subtasks.entries()) {
+    for (const unknown of depends_on.filter((dependency) => !names.has(dependency))) {
+      problems.push(
+        `subtasks[${index}] (${name}) depends_on: there is no subtask "${unknown}". Use a name from this plan.`,
+      );
+    }
+  }
+  const cycle = findCycle(subtasks.map(({ name, depends_on = [] }) => ({ id: name, depends_on })));
+  return cycle
+    ? [...problems, `depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
+    : problems;
+}
+
+const INTERPRETER = /^(node|python[\d.]*|bash|sh|zsh|ruby|perl|php|deno|bun|tsx)$/;
+const SCRIPT = /^[^\s-]\S*\.([cm]?[jt]s|py|sh|rb|pl|php)$/;
+
+function commandProblems({ command = [], skill }: PlanSubtask, folder: string): string[] {
+  if (skill) return ['has both a skill and a command. Keep one.'];
+  const [program = '', script = ''] = command;
+  const problems = missingProgram(program, folder);
+  if (INTERPRETER.test(basename(program)) && SCRIPT.test(script) && !existsSync(resolve(folder, script))) {
+    problems.push(`the script ${resolve(folder, script)} does not exist. Check the path.`);
+  }
+  return problems.map((problem) => `command: ${problem}`);
+}
+
+function missingProgram(program: string, folder: string): string[] {
+  if (findProgram(program, folder)) return [];
+  if (/\s/.test(program))
+    return [`there is no program "${program}". No shell reads it, so give each word as its own list entry.`];
+  if (program.includes('/'))
+    return [`${resolve(folder, program)} is not an executable file. Check the path and its permissions.`];
+  return [`the program ${program} is not on the PATH. Install it, or give its path.`];
+}
+
+function skillProblems(subtask: PlanSubtask, sources: string[], { catalog, settings }: Installed): string[] {
+  try {
+    const skill = catalog.get(subtask.skill ?? GENERAL_SKILL);
+    const needs = needsOf(skill, catalog);
+    // What an MCP server offers is known only once it has started.
+    const unknowable = Object.keys(settings.mcp_servers).length > 0 ? needs.tools : [];
+    const tools = [...toolNames(settings, subtask.grants ?? [], sources), ...BOARD_TOOL_NAMES, ...unknowable];
+    // A plan may be made before a model is set.
+    const problems = missingNeeds({ skill, catalog, settings, tools }).filter((problem) => problem !== NO_MODEL);
+    return [
+      ...problems.map((problem) => `skill: ${problem}`),
+      ...(skill.name === 'harvest' ? harvestProblems(subtask) : []),
+    ];
+  } catch (error) {
+    if (error instanceof InputError) return [`skill: ${error.message.replaceAll('\n', '\n  ')}`];
+    throw error;
+  }
+}
+
+function harvestProblems({ input, goal, sources = [], depends_on = [] }: PlanSubtask): string[] {
+  if (sources.length + depends_on.length === 0) return ['sources: harvest has nothing to read. Add sources.'];
+  try {
+    compilePattern(input ?? goal);
+    return [];
+  } catch (error) {
+    return [`input: ${messageOf(error)}`];
+  }
+}
+
+function missingPrice(subtask: PlanSubtask, { settings }: Installed): string[] {
+  const model = subtask.model ?? settings.model.name;
+  if (subtask.command || !model || settings.prices[model]) return [];
+  return [`budget: a cap on cost needs the price of ${model}. Add it under prices in orchestrator.yaml.`];
+}

@@ -1,0 +1,26 @@
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { stringify } from 'yaml';
+import { isUrl } from '../tools/source.js';
+import { createFile } from '../workspace/durable.js';
+import { InputError } from '../workspace/errors.js';
+import { PROGRAM, shellWords } from '../workspace/paths.js';
+import type { LocatedPlan } from './plan-file.js';
+
+/** Writes a plan file for a person to correct, with its relative paths starting from where it now lies. */
+export function writeDraft({ plan, folder }: LocatedPlan, path: string): string {
+  const file = resolve(path);
+  const moved = (location: string): string =>
+    isUrl(location) || isAbsolute(location) || location.startsWith('~')
+      ? location
+      : relative(dirname(file), resolve(folder, location)) || '.';
+  const subtasks = plan.subtasks.map((subtask) => ({
+    ...subtask,
+    sources: subtask.sources?.map(({ source, ...rest }) =>
+      Object.keys(rest).length > 0 ? { source: moved(source), ...rest } : moved(source),
+    ),
+  }));
+  const text = stringify({ ...plan, output: plan.output && moved(plan.output), subtasks }, { lineWidth: 0 });
+  const hint = `# Correct this plan, then run: ${shellWords([PROGRAM, 'tasks', 'run', '--file', file])}\n`;
+  if (!createFile(file, hint + text)) throw new InputError(`--draft: ${file} exists already. Name a new file.`);
+  return file;
+}

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import type { Message, Model } from '../models/model.js';
+import { jsonIn } from '../models/reply-json.js';
+import { checkShape, tidyKeys } from '../workspace/documents.js';
+import { InputError } from '../workspace/errors.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip, oneLine } from '../workspace/text.js';
+import { checkPlan, type Installed } from './check-plan.js';
+import { type PlanSubtask, subtaskFields } from './plan-file.js';
+import type { Goal } from './rule-split.js';
+
+const MAX_SUBTASKS = 30;
+const MAX_REPLY_TOKENS = 8000;
+const LABEL = 'The plan';
+
+const { name, goal, skill, input, sources, format, resources, depends_on, weight } = subtaskFields;
+
+/** A model chooses among skills. It cannot name a command, grant itself anything or change a budget. */
+const splitSchema = z.object({
+  subtasks: z
+    .array(
+      z.preprocess(
+        tidyKeys,
+        z.strictObject({
+          ...{ name, goal, skill, input, sources, format, resources, depends_on, weight },
+          acceptance: subtaskFields.acceptance.refine(
+            (criteria = []) =>
+              criteria.every((criterion) => typeof criterion === 'string' || !('command' in criterion)),
+            'may not hold a command.',
+          ),
+        }),
+      ),
+    )
+    .min(1)
+    .max(MAX_SUBTASKS),
+});
+
+/** The model's split, after at most one repair. An `InputError` says why there is none. */
+export async function splitWithModel(
+  request: { goal: Goal; folder: string; model: Model; signal?: AbortSignal },
+  installed: Installed,
+): Promise<PlanSubtask[]> {
+  const { model, signal } = request;
+  const skills = installed.catalog
+    .list()
+    .filter((one) => one.isModelInvocable)
+    .map((one) => ({ name: one.name, description: clip(oneLine(one.description), 160) }));
+  const messages: Message[] = [
+    { role: 'user', content: fillTemplate('prompts/split.md', { goal: request.goal, skills }) },
+  ];
+  const maxTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(model.contextTokens / 8));
+  for (let isRepair = false; ; isRepair = true) {
+    const { text } = await model.complete({ messages, maxTokens, signal });
+    try {
+      return readSplit(text, request, installed);
+    } catch (error) {
+      if (isRepair || !(error instanceof InputError)) throw error;
+      messages.push(
+        { role: 'assistant', content: text },
+        { role: 'user', content: `${clip(error.message, 2000)}\n\nReply with the whole corrected plan, as JSON only.` },
+      );
+    }
+  }
+}
+
+function readSplit(reply: string, request: { goal: Goal; folder: string }, installed: Installed): PlanSubtask[] {
+  const json = jsonIn(reply);
+  if (json === undefined) throw new InputError(`${LABEL} is not valid JSON.`);
+  const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, LABEL);
+  const given = request.goal.sources;
+  const used = subtasks.flatMap((subtask) => subtask.sources ?? []).map(({ source }) => source);
+  const problems = [
+    ...used
+      .filter((source) => !given.includes(source))
+      .map((source) => `"${source}" is not one of the user's sources. Use only those.`),
+    ...given
+      .filter((source) => !used.includes(source))
+      .map((source) => `No subtask reads "${source}". Give it to one.`),
+  ];
+  if (problems.length > 0) throw InputError.listing(`${LABEL} needs mending`, problems);
+  checkPlan({ plan: { goal: request.goal.text, subtasks }, folder: request.folder, label: LABEL }, installed);
+  return subtasks;
+}

@@ -1,0 +1,63 @@
+import { describeAmount, MEASURES } from '../board/budget.js';
+import type { Project } from '../board/project.js';
+import type { Planned } from '../board/subtask.js';
+import { shellWords } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import type { Estimate } from './estimate.js';
+import { inWaves } from './order.js';
+
+const PLAIN_SUBTASKS_SHOWN = 30;
+const NAMES_SHOWN = 8;
+
+/** What a person approves: the subtasks, what runs in parallel, the order, and what it may cost. */
+export function renderOutline(project: Project, estimate: Estimate, mcpServers: string[]): string {
+  const names = new Map(project.subtasks.map(({ id, name }) => [id, name]));
+  // A long plan is cut short, but never so as to hide something that runs a program or reaches outside.
+  const shown = project.subtasks.filter((task, index) => index < PLAIN_SUBTASKS_SHOWN || isPowerful(task));
+  return fillTemplate(`${project.language}/outline.md`, {
+    subtasks: shown.map((task) => ({
+      ...task,
+      command: task.command && shellWords(task.command),
+      checks: commandsThatCheck(task).map(shellWords),
+      after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
+    })),
+    hidden: project.subtasks.length - shown.length,
+    order: few(orderOf(project.subtasks).map((wave) => few(wave.map(({ name }) => name)).join(' ∥ '))).join(' → '),
+    mcpServers: project.subtasks.some((task) => task.skill) ? mcpServers : [],
+    calls: estimate.calls,
+    tokens: describeAmount('tokens', estimate.tokens),
+    caps: MEASURES.flatMap((measure) =>
+      project.budget[measure] ? describeAmount(measure, project.budget[measure]) : [],
+    ).join(', '),
+  });
+}
+
+/** The expected order: besides its dependencies, a subtask follows the one before it that has the same resource. */
+export function orderOf(subtasks: Planned[]): Planned[][] {
+  const lastUser = new Map<string, string>();
+  const chained = inWaves(subtasks)
+    .waves.flat()
+    .map((task) => {
+      const resources = task.resources ?? [''];
+      const before = resources.flatMap((resource) => lastUser.get(resource) ?? []);
+      for (const resource of resources) lastUser.set(resource, task.id);
+      return { ...task, depends_on: [...task.depends_on, ...before] };
+    });
+  return inWaves(chained).waves;
+}
+
+function commandsThatCheck(task: Planned): string[][] {
+  return task.acceptance.flatMap((criterion) =>
+    typeof criterion === 'object' && 'command' in criterion ? [criterion.command] : [],
+  );
+}
+
+function isPowerful(task: Planned): boolean {
+  return task.command !== undefined || task.delivery || task.grants.length > 0 || commandsThatCheck(task).length > 0;
+}
+
+function few(names: string[]): string[] {
+  return names.length > NAMES_SHOWN
+    ? [...names.slice(0, NAMES_SHOWN - 1), `… +${names.length - NAMES_SHOWN + 1}`]
+    : names;
+}

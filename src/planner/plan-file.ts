@@ -1,0 +1,94 @@
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { budgetSchema } from '../board/budget.js';
+import { criterionSchema } from '../board/subtask.js';
+import { GRANTS } from '../tools/grants.js';
+import { checkShape, parseYaml, tidyKeys } from '../workspace/documents.js';
+import { readText } from '../workspace/read.js';
+import { LANGUAGES } from '../workspace/text.js';
+
+const MAX_PLAN_BYTES = 32 * 1024 * 1024;
+const MAX_SUBTASKS = 50_000;
+/** Node's timers overflow at about 25 days. */
+const MAX_TIMEOUT_SECONDS = 14 * 24 * 3600;
+
+const fields = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
+/** YAML reads `name: 2024` as a number. */
+const scalar = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), z.string());
+const text = scalar.pipe(z.string().trim().min(1, 'is empty. Fill it in.'));
+/** One entry may stand without its brackets. */
+const listOf = <T>(entry: z.ZodType<T>) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(entry));
+const choice = <const T extends readonly string[]>(values: T) =>
+  z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(values));
+const argv = z
+  .array(
+    z.preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar),
+    {
+      error: 'expected a list of words, such as [node, post.js], because no shell reads it',
+    },
+  )
+  .min(1, 'names no program. Write it as [node, post.js].');
+
+const criterion = z.preprocess(
+  tidyKeys,
+  z.union([text, z.strictObject({ contains: text }), z.strictObject({ command: argv }), criterionSchema], {
+    error:
+      'expected a sentence, `min_items: N`, `contains: TEXT` or `command: [program, …]`. Quote a sentence that holds ": ".',
+  }),
+);
+
+const source = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { source: value }),
+  fields({ source: text, mark: text.optional(), raw: z.boolean().optional() }),
+);
+
+export const subtaskFields = {
+  name: text,
+  goal: text,
+  skill: text.optional(),
+  input: scalar.optional(),
+  command: argv.optional(),
+  sources: listOf(source).optional(),
+  format: text.optional(),
+  resources: listOf(text).optional(),
+  depends_on: listOf(text).optional(),
+  weight: z.number().min(0).optional(),
+  timeout_seconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  acceptance: listOf(criterion).optional(),
+  delivery: z.boolean().optional(),
+  grants: listOf(choice(GRANTS)).optional(),
+  model: text.optional(),
+  budget: budgetSchema.optional(),
+};
+
+const planSchema = fields({
+  project: text.optional(),
+  goal: text,
+  language: choice(LANGUAGES).optional(),
+  output: text.optional(),
+  aggregate: choice(['rank', 'concat']).optional(),
+  budget: budgetSchema.optional(),
+  subtasks: z
+    .array(z.unknown())
+    .min(1, 'is empty. Add a subtask with a name and a goal.')
+    .max(MAX_SUBTASKS, `has more than ${MAX_SUBTASKS} entries. Split the project.`)
+    .pipe(z.array(fields(subtaskFields))),
+});
+
+/** A plan as a person or a model writes it: its sources not yet expanded, its defaults not yet filled in. */
+export type Plan = z.infer<typeof planSchema>;
+export type PlanSubtask = Plan['subtasks'][number];
+
+/** A plan, the folder that its relative paths start from, and what to call it in errors. */
+export interface LocatedPlan {
+  plan: Plan;
+  folder: string;
+  label: string;
+}
+
+export function readPlanFile(path: string): LocatedPlan {
+  const file = resolve(path);
+  const plan = checkShape(planSchema, parseYaml(readText(file, MAX_PLAN_BYTES), file) ?? {}, file);
+  return { plan, folder: dirname(file), label: file };
+}

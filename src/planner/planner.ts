@@ -1,0 +1,46 @@
+import type { Model } from '../models/model.js';
+import { Fault, InputError } from '../workspace/errors.js';
+import { clip, type Language, languageOf, oneLine } from '../workspace/text.js';
+import { checkPlan, type Installed } from './check-plan.js';
+import { COMPLEX_FROM, rateGoal } from './complexity.js';
+import { splitWithModel } from './model-split.js';
+import type { LocatedPlan, PlanSubtask } from './plan-file.js';
+import { layoutFor, splitByRule } from './rule-split.js';
+
+export interface GoalRequest {
+  goal: string;
+  sources: string[];
+  project?: string;
+  language?: Language;
+  /** Where relative sources start from. */
+  folder: string;
+  model?: Model;
+  signal?: AbortSignal;
+  onNotice?(text: string): void;
+}
+
+/** Rates a goal in words and splits it. Only a complex goal is worth a model's split. */
+export async function planGoal(request: GoalRequest, installed: Installed): Promise<LocatedPlan> {
+  const { folder, model, signal, onNotice } = request;
+  const text = request.goal.trim();
+  if (!text) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
+  const sources = [...new Set(request.sources)];
+  const goal = { text, sources, language: request.language ?? languageOf(text), ...rateGoal(text, sources.length) };
+  const planOf = (subtasks: PlanSubtask[]): LocatedPlan => ({
+    plan: { project: request.project, goal: text, language: goal.language, aggregate: layoutFor(goal), subtasks },
+    folder,
+    label: 'The request',
+  });
+
+  const byRule = planOf(splitByRule(goal));
+  if (!model || goal.complexity < COMPLEX_FROM) return byRule;
+  // A missing source is reported before a call is paid for.
+  checkPlan(byRule, installed);
+  try {
+    return planOf(await splitWithModel({ goal, folder, model, signal }, installed));
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof Fault)) throw error;
+    onNotice?.(`The model gave no usable split, so the rule's split is used. ${clip(oneLine(error.message), 300)}`);
+    return byRule;
+  }
+}

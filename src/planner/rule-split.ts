@@ -1,0 +1,75 @@
+import { parse } from 'node:path';
+import { isUrl } from '../tools/source.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip, type Language, oneLine } from '../workspace/text.js';
+import { COMPLEX_FROM, type Intent, type Rating } from './complexity.js';
+import type { PlanSubtask } from './plan-file.js';
+
+export interface Goal extends Rating {
+  text: string;
+  language: Language;
+  /** As the user gave them. */
+  sources: string[];
+}
+
+const ASKS_FOR_A_LIST =
+  /列出|列举|清单|排名|排行|提取|统计|找出|哪些|\b(list|rank|extract|count|collect|find|which|tally)\b/i;
+
+const STAGES: Record<Intent, Record<Language, string[]>> = {
+  analysis: { zh: ['收集', '分析', '结论'], en: ['gather', 'analyse', 'conclude'] },
+  decision: { zh: ['选项', '比较', '建议'], en: ['options', 'compare', 'recommend'] },
+  planning: { zh: ['约束', '方案', '计划'], en: ['constraints', 'outline', 'plan'] },
+  coding: { zh: ['设计', '实现', '检查'], en: ['design', 'implement', 'check'] },
+  generation: { zh: ['提纲', '初稿', '定稿'], en: ['outline', 'draft', 'finish'] },
+};
+
+/** By source if there are any, else into three stages if the goal is complex, else not at all. */
+export function splitByRule(goal: Goal): PlanSubtask[] {
+  if (goal.sources.length > 0) return bySource(goal);
+  const format = fillTemplate(`${goal.language}/prose-format.md`, {});
+  if (goal.complexity < COMPLEX_FROM)
+    return [{ name: shortName(goal.text), goal: goal.text, ...(ASKS_FOR_A_LIST.test(goal.text) ? {} : { format }) }];
+  const names = STAGES[goal.intent][goal.language];
+  return names.map((name, stage) => ({
+    name,
+    goal: fillTemplate(`${goal.language}/stage.md`, { goal: goal.text, name, stage }),
+    format,
+    ...(stage > 0 && { depends_on: names.slice(stage - 1, stage) }),
+  }));
+}
+
+/** Findings from sources are ranked. An answer that is written for the goal is kept whole. */
+export function layoutFor(goal: Goal): 'rank' | 'concat' {
+  return goal.sources.length > 0 || ASKS_FOR_A_LIST.test(goal.text) ? 'rank' : 'concat';
+}
+
+/** The goal's first few words. */
+export function shortName(goal: string): string {
+  const words = oneLine(goal)
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['goal'];
+  const name = words.slice(0, 4).join('-');
+  return clip(name, /\p{Script=Han}/u.test(name) ? 13 : 33).replace(/-?…$/, '');
+}
+
+function bySource(goal: Goal): PlanSubtask[] {
+  const counts = new Map<string, number>();
+  return goal.sources.map((source) => {
+    const base = nameOfSource(source);
+    const count = (counts.get(base) ?? 0) + 1;
+    counts.set(base, count);
+    return {
+      name: count === 1 ? base : `${base} (${count})`,
+      goal: goal.text,
+      ...(ASKS_FOR_A_LIST.test(goal.text) && { skill: 'extract' }),
+      sources: [{ source }],
+      resources: [],
+    };
+  });
+}
+
+function nameOfSource(source: string): string {
+  const path = isUrl(source) ? source.replace(/^\w+:\/\/([^/@]*@)?|[?#].*/g, '') : source;
+  const last = path.split('/').findLast((part) => /[\p{L}\p{N}]/u.test(part) && !/[*?{]/.test(part));
+  return last ? parse(last).name : 'sources';
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { TAGS } from '../board/return-tag.js';
+import { defineTool, type Tool } from '../tools/tool.js';
+import { Suspension } from '../workspace/errors.js';
+
+export const BOARD_TOOL_NAMES = ['append_data', 'checkpoint', 'return_tag'];
+
+export const saidSchema = z.object({
+  tag: z.enum(TAGS),
+  next: z.string().optional(),
+  files_written: z.array(z.string()).optional(),
+  proof: z.string().optional(),
+});
+/** A return tag as an agent gives it. */
+export type Said = z.infer<typeof saidSchema>;
+
+export interface BoardCalls {
+  /** False if all of it had been saved before. */
+  append(text: string): boolean;
+  checkpoint(checkpoint: { next: string; completed?: number; total?: number }): Promise<void>;
+  return(said: Said): void;
+}
+
+/** The subagent's three calls, as tools. */
+export function boardTools(calls: BoardCalls): Tool[] {
+  const appendData = defineTool({
+    name: 'append_data',
+    description: 'Save results now, in the data format. Saved results are kept: do not give them again.',
+    schema: z.object({ text: z.string() }),
+    run: ({ text }) => (calls.append(text) ? 'Saved.' : 'That was saved already.'),
+  });
+  const checkpoint = defineTool({
+    name: 'checkpoint',
+    description: 'Record how far you are and what is next.',
+    schema: z.object({ next: z.string(), completed: z.int().min(0).optional(), total: z.int().min(0).optional() }),
+    run: (args) => calls.checkpoint(args).then(() => 'Recorded.'),
+  });
+  const returnTag = defineTool({
+    name: 'return_tag',
+    description:
+      'Stop. done: all results are saved. autopilot: go on with an empty context. partial, blocked, need_user: a person must act; say why in next.',
+    schema: saidSchema,
+    run(said) {
+      calls.return(said);
+      throw new Suspension('returned', `Returned ${said.tag}.`);
+    },
+  });
+  return [{ ...appendData, savesResults: true }, checkpoint, { ...returnTag, endsTask: (args) => args.tag === 'done' }];
+}

@@ -1,0 +1,65 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { journalOf } from '../board/line-events.js';
+import { replaceFile } from '../workspace/durable.js';
+import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
+import { runProgram } from '../workspace/programs.js';
+import { redact } from '../workspace/secrets.js';
+import { oneLine } from '../workspace/text.js';
+import type { Assignment, HopOutcome } from './assignment.js';
+import { briefForCommand } from './briefing.js';
+
+const DEPENDENCY_TOKENS = 16_000;
+const OUTPUT_KEPT = 4000;
+/** Linux refuses to start a program with a variable of 128 KiB. */
+const MAX_VARIABLE_BYTES = 100_000;
+
+/** Any program as the subagent. It reports through our commands, or by writing the two files itself. */
+export async function runCommandHop(assignment: Assignment, argv: string[]): Promise<HopOutcome> {
+  const { brief, subtask, task, dependencies } = assignment;
+  if (brief.sample) {
+    const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
+    return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
+  }
+  const dependencyFiles = dependencies.map(({ dataFile }) => dataFile).join(delimiter);
+  const result = await runProgram({
+    argv,
+    cwd: task.cwd,
+    stdin: `${briefForCommand(assignment, DEPENDENCY_TOKENS)}\n`,
+    env: {
+      ...process.env,
+      PATH: [process.env.PATH, folderOfOurCommands(subtask.workspace)].filter(Boolean).join(delimiter),
+      OPENCLAW_WORKSPACE_DIR: subtask.workspace.root,
+      OPENCLAW_TASK_ID: subtask.id,
+      OPENCLAW_TASK_FILE: subtask.files.task,
+      OPENCLAW_STATUS_FILE: subtask.files.status,
+      OPENCLAW_DATA_FILE: subtask.files.data,
+      OPENCLAW_DEPENDENCY_FILES: Buffer.byteLength(dependencyFiles) < MAX_VARIABLE_BYTES ? dependencyFiles : undefined,
+      OPENCLAW_HOP: String(brief.line.hop),
+    },
+  });
+  // Before the cut, which could leave half a key.
+  const [stdout = '', stderr = ''] = [result.stdout, result.stderr].map((text) => redact(text).slice(-OUTPUT_KEPT));
+  if (stdout || stderr) journalOf(subtask).append({ type: 'command_output', stdout, stderr });
+
+  const complaint = oneLine(gistOf(stderr)).slice(0, 300);
+  const message = `${argv[0]} ${result.problem ?? 'ended without a return tag'}${complaint ? `: ${complaint}` : '.'}`;
+  // The supervisor looks for a tag first, and at this failure only if there is none.
+  return { failure: { kind: result.problem?.startsWith('could not be started') ? 'permanent' : 'other', message } };
+}
+
+/** The last line that speaks of an error, since a stack trace or a version may follow it. */
+function gistOf(stderr: string): string {
+  const lines = stderr.split('\n').filter((line) => line.trim() && !/^\s+at /.test(line));
+  return lines.findLast((line) => /error|错误/i.test(line)) ?? lines.at(-1) ?? '';
+}
+
+/** So that the program finds our two names even if we were never put on the PATH. It goes last, and hides nothing. */
+function folderOfOurCommands(workspace: Workspace): string {
+  const folder = join(workspace.run, 'bin');
+  const script = `#!/bin/sh\nexec ${shellWords([process.execPath, CLI_FILE])} "$@"\n`;
+  for (const file of [PROGRAM, 'openclaw'].map((name) => join(folder, name))) {
+    if (!existsSync(file) || readFileSync(file, 'utf8') !== script) replaceFile(file, script, 0o777);
+  }
+  return folder;
+}

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { journalOf } from '../board/line-events.js';
+import type { Subtask } from '../board/subtask.js';
+import { openRunLog, type RunLog } from '../engine/run-log.js';
+import { type Journal, type JournalRecord, recordsOf } from '../journal/journal.js';
+import { type Said, saidSchema } from './board-tools.js';
+
+const recordSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('answered'), text: z.string() }),
+  z.object({ type: z.literal('part_size'), tokens: z.number(), window: z.number() }),
+  z.object({ type: z.literal('unit_done'), run: z.string(), attempt: z.int(), ...saidSchema.shape }),
+]);
+
+/** What earlier hops left in the journal for this one, read once. */
+export class HopHistory {
+  /** What the agent said on finishing each unit of this attempt, by run. */
+  readonly done = new Map<string, Said>();
+  /** The part size that the server turned out to take. */
+  partSize: { tokens: number; window: number } | undefined;
+  private readonly journal: Journal;
+  private readonly runs = new Map<string, JournalRecord[]>();
+  /** A person's acts since a run last did anything, which are meant for that run. */
+  private since: { run?: string; answer?: string; wasRetried?: boolean } = {};
+
+  constructor(
+    subtask: Subtask,
+    private readonly attempt: number,
+  ) {
+    this.journal = journalOf(subtask);
+    for (const record of this.journal.readNew()) this.read(record);
+  }
+
+  openRun(runId: string): { log: RunLog; answer?: string; acceptEdits?: boolean } {
+    const log = openRunLog(this.journal, runId, this.runs.get(runId) ?? []);
+    return runId === this.since.run ? { log, answer: this.since.answer, acceptEdits: this.since.wasRetried } : { log };
+  }
+
+  recordDone(run: string, said: Said): void {
+    this.journal.append({ type: 'unit_done', run, attempt: this.attempt, ...said });
+    this.done.set(run, said);
+  }
+
+  recordPartSize(size: { tokens: number; window: number }): void {
+    this.journal.append({ type: 'part_size', ...size });
+    this.partSize = size;
+  }
+
+  private read(record: JournalRecord): void {
+    if (record.run) {
+      if (!this.runs.get(record.run)?.push(record)) this.runs.set(record.run, [record]);
+      this.since = { run: record.run };
+    }
+    if (record.type === 'retried') this.since.wasRetried = true;
+    const [ours] = recordsOf(recordSchema, [record]);
+    if (ours?.type === 'answered') this.since.answer = ours.text;
+    if (ours?.type === 'part_size') this.partSize = ours;
+    if (ours?.type === 'unit_done' && ours.attempt === this.attempt) this.done.set(ours.run, ours);
+  }
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { recordEvent } from '../board/line-events.js';
+import { subtaskOf } from '../board/project.js';
+import { writeReturn } from '../board/report-back.js';
+import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
+import { readTaskFile } from '../board/task-file.js';
+import { Fault, InputError, messageOf } from '../workspace/errors.js';
+import { workspaceAt } from '../workspace/paths.js';
+import type { HopOutcome } from './assignment.js';
+import type { Brief } from './launcher.js';
+
+/** The supervisor enforces the time-out. This is for when there is none, so that an orphan does not run all night. */
+const OVERTIME_MS = 3000;
+
+/** One hop of one subtask: it does the work, writes the tag, and journals how it ended. */
+export async function runHop(brief: Brief): Promise<void> {
+  const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
+  const { hop } = brief.line;
+  const overtime = sleep(brief.plan.timeout_seconds * 1000 + OVERTIME_MS, 'overtime' as const);
+  const crash = new Promise<never>((_, reject) => process.once('uncaughtException', reject));
+  const outcome = await Promise.race([work(brief, subtask), overtime, crash]).catch(outcomeOfError);
+  if (outcome === 'overtime') return recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
+  if (outcome.claim) await writeReturn(subtask, outcome.claim, hop);
+  recordEvent(subtask, { type: 'hop_end', hop, failure: outcome.failure });
+}
+
+async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> {
+  const { workspace } = subtask;
+  const { task, body } = readTaskFile(subtask);
+  const dependencies = brief.dependencies.map(({ id, name }) => ({
+    name,
+    dataFile: filesOf(workspace, id).data,
+    outputs: outputFolder({ workspace, id }),
+  }));
+  const assignment = { brief, subtask, task, taskText: body, dependencies };
+  if (task.command) return (await import('./command-hop.js')).runCommandHop(assignment, task.command);
+  return (await import('./skill-hop.js')).runSkillHop(assignment);
+}
+
+function outcomeOfError(error: unknown): HopOutcome {
+  const message = messageOf(error);
+  if (error instanceof Fault) return { failure: { kind: error.kind, message, retry_after_ms: error.retryAfterMs } };
+  return { failure: { kind: error instanceof InputError ? 'permanent' : 'other', message } };
+}

@@ -1,0 +1,30 @@
+import type { Line } from '../board/line.js';
+import type { Project } from '../board/project.js';
+import type { Checkpoint } from '../board/return-tag.js';
+import type { Planned } from '../board/subtask.js';
+import type { ProcessId } from '../workspace/processes.js';
+
+/** All that a hop is told. It is plain JSON, so it can cross to any process. */
+export interface Brief {
+  workspace: string;
+  project: Pick<Project, 'name' | 'goal' | 'language' | 'budget'>;
+  plan: Planned;
+  dependencies: Pick<Planned, 'id' | 'name'>[];
+  /** The hop's number fences off a subagent that reports after it has been replaced. */
+  line: Pick<Line, 'hop' | 'attempt' | 'feedback' | 'answers' | 'skipped' | 'spent'>;
+  checkpoint: Checkpoint;
+  /** One more failure trips the breaker. */
+  isLastTry: boolean;
+  /** Stop once this many units are finished. */
+  sample?: number;
+}
+
+/** A process that waits for its brief. It exists first so that the leases can name it before it does anything. */
+export interface Subagent {
+  process: ProcessId;
+  /** Settles when the hop has ended, however it did. The journal and the status file say how. */
+  run(brief: Brief): Promise<void>;
+  dismiss(): void;
+}
+
+export type Launcher = () => Promise<Subagent>;

@@ -1,0 +1,22 @@
+import { headWithin } from '../models/tokens.js';
+
+/** Where a part may end, best first. A cut inside a line could split a fact between two parts. */
+const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
+
+/** The next part of a text, from `from`: as much as fits, ending at the best break in its second half. */
+export function nextPart(text: string, from: number, tokens: number): string {
+  if (tokens === Number.POSITIVE_INFINITY) return text.slice(from);
+  const head = headWithin(text.slice(from), tokens);
+  if (from + head.length === text.length) return head;
+  const half = Math.floor(head.length / 2);
+  for (const pattern of BREAKS) {
+    const last = [...head.slice(half).matchAll(pattern)].at(-1);
+    if (last) return head.slice(0, half + last.index + last[0].length);
+  }
+  return head;
+}
+
+/** A source's share of the window. The rest is for the instructions, the tools and a reply as long as the part. */
+export function partTokens(contextTokens: number): number {
+  return Math.min(Math.floor(contextTokens * 0.35), 24_000);
+}

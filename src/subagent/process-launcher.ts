@@ -1,0 +1,27 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../workspace/paths.js';
+import { identify } from '../workspace/processes.js';
+import type { Launcher } from './launcher.js';
+
+/** A fresh process for each hop. It leads its own group and shares no pipe with us, so it outlives our death. */
+export const launchProcess: Launcher = async () => {
+  const child = fork(join(PACKAGE_ROOT, 'dist/subagent/main.js'), {
+    detached: true,
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
+  await once(child, 'spawn');
+  const pid = child.pid as number;
+  return {
+    // One that was killed already fails its hop like any other.
+    process: identify(pid) ?? { pid, started: 'dead' },
+    run(brief) {
+      child.send(brief, () => {});
+      return exited;
+    },
+    dismiss: () => void child.kill('SIGKILL'),
+  };
+};

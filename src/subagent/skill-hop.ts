@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { outputFolder } from '../board/subtask.js';
+import { connectModel } from '../models/connect.js';
+import type { Model } from '../models/model.js';
+import { loadCatalog } from '../skills/catalog.js';
+import { GRANTS } from '../tools/grants.js';
+import { openToolbox } from '../tools/toolbox.js';
+import { loadSettings } from '../workspace/settings.js';
+import type { Assignment, HopOutcome } from './assignment.js';
+import { HopHistory } from './hop-history.js';
+import { withinBudget } from './meter.js';
+import { UnitLedger } from './unit-ledger.js';
+import { UnitLoop } from './unit-loop.js';
+
+/** A MetaSkill, or a standard skill as one agent, as the subagent. */
+export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
+  const { brief, subtask, task, dependencies } = assignment;
+  const { workspace } = subtask;
+  const settings = loadSettings(workspace);
+  const catalog = loadCatalog(workspace, settings);
+  const skill = catalog.get(task.skill ?? '');
+  const spillDir = join(workspace.run, 'scratch', subtask.id);
+
+  let connected: Model | undefined;
+  const account = { subtask, settings, spent: brief.line.spent, projectBudget: brief.project.budget };
+  const model = (): Model => {
+    connected ??= withinBudget(connectModel(settings, task.model), account);
+    return connected;
+  };
+  const { tools, close } = await openToolbox({
+    workspace,
+    settings,
+    access: {
+      sources: task.sources.map(({ location }) => location).filter((source) => !brief.line.skipped.includes(source)),
+      readable: [
+        spillDir,
+        skill.dir,
+        ...Object.values(subtask.files),
+        ...dependencies.flatMap(({ dataFile, outputs }) => [dataFile, outputs]),
+      ],
+      cwd: task.cwd,
+      outputDir: outputFolder(subtask),
+      grants: GRANTS.filter((grant) => task.grants.includes(grant)),
+    },
+  });
+  try {
+    const ledger = new UnitLedger(subtask.files.data, brief.line.attempt);
+    const history = new HopHistory(subtask, brief.line.attempt);
+    const { checkpoint } = brief;
+    return await new UnitLoop({
+      assignment,
+      settings,
+      catalog,
+      skill,
+      model,
+      tools,
+      spillDir,
+      ledger,
+      history,
+      checkpoint,
+    }).run();
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,79 @@
+import { appendUnit, type UnitHeader, unitsOfAttempt } from '../board/data-file.js';
+import { digestOf } from '../workspace/text.js';
+
+const ITEM_LINE = /^[-*+] /;
+
+/** What one attempt has in the data file, by the key of each whole unit. Only the holder of the lease may use it. */
+export class UnitLedger {
+  /** Finished runs of the skill: whole units, and parts of sources. */
+  runs = 0;
+  private readonly keys = new Set<string>();
+  private readonly offsets = new Map<string, number>();
+  /** Items that an agent saved as it went. After a hand-over, or in its last reply, it may give them again. */
+  private readonly savedItems = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly file: string,
+    private readonly attempt: number,
+  ) {
+    for (const { header, text } of unitsOfAttempt(file, attempt)) this.note(header, text);
+  }
+
+  isFinished(key: string): boolean {
+    return this.keys.has(key);
+  }
+
+  /** How many characters of a source its finished parts cover. */
+  readTo(key: string): number {
+    return this.offsets.get(key) ?? 0;
+  }
+
+  /** Results on the way, while the unit is still open. False if they were all there already. */
+  save(unit: { key: string; source?: string }, text: string): boolean {
+    const key = savedKey(unit.key, text);
+    const fresh = this.unsaved(unit.key, text);
+    if (fresh) this.append({ key, source: unit.source, part_of: unit.key }, fresh);
+    return fresh !== '';
+  }
+
+  /** Closes the unit or, with `readTo`, one part of it. */
+  finish(unit: { key: string; source?: string; digest: string; readTo?: number }, text: string): void {
+    const { key, source, digest, readTo } = unit;
+    const part = readTo === undefined ? {} : { key: `${key}#${readTo}`, part_of: key, read_to: readTo };
+    this.append({ key, source, digest, ...part }, this.unsaved(key, text));
+  }
+
+  private unsaved(key: string, text: string): string {
+    if (this.keys.has(savedKey(key, text)) || !text.trim()) return '';
+    const saved = this.savedItems.get(key);
+    return saved
+      ? text
+          .split('\n')
+          .filter((line) => !saved.has(line.trimEnd()))
+          .join('\n')
+          .trim()
+      : text;
+  }
+
+  private append({ key, ...rest }: Omit<UnitHeader, 'attempt'>, text: string): void {
+    const header = { key, attempt: this.attempt, ...rest };
+    appendUnit(this.file, header, text);
+    this.note(header, text);
+  }
+
+  private note({ key, part_of: whole, read_to: readTo }: UnitHeader, text: string): void {
+    this.keys.add(key);
+    if (whole === undefined || readTo !== undefined) this.runs++;
+    if (whole === undefined) this.savedItems.delete(key);
+    else if (readTo !== undefined) this.offsets.set(whole, readTo);
+    else {
+      const saved = this.savedItems.get(whole) ?? new Set();
+      for (const line of text.split('\n')) if (ITEM_LINE.test(line)) saved.add(line.trimEnd());
+      this.savedItems.set(whole, saved);
+    }
+  }
+}
+
+function savedKey(key: string, text: string): string {
+  return `${key}#saved-${digestOf(text.trim())}`;
+}

@@ -1,0 +1,155 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { dataText } from '../board/data-file.js';
+import type { Claim } from '../board/line-events.js';
+import { writeCheckpoint } from '../board/report-back.js';
+import type { Source } from '../board/subtask.js';
+import { nextStep } from '../board/write-board.js';
+import { usesModel } from '../engine/needs.js';
+import { readSource } from '../tools/source.js';
+import { replaceFile } from '../workspace/durable.js';
+import { Fault } from '../workspace/errors.js';
+import { redact } from '../workspace/secrets.js';
+import { digestOf } from '../workspace/text.js';
+import type { HopOutcome } from './assignment.js';
+import { nextPart, partTokens } from './parts.js';
+import { type Bench, type PieceRunner, pieceRunner } from './unit-runner.js';
+
+const WHOLE_TASK = 'main';
+const SMALLEST_PART_TOKENS = 100;
+const GAPS_NAMED = 20;
+
+/** Takes a subtask's units in order, from the first that is not finished, and says how the hop ends. */
+export class UnitLoop {
+  private readonly runPiece: PieceRunner;
+  private readonly startedAt = Date.now();
+  private readonly runsAtStart: number;
+
+  constructor(private readonly bench: Bench) {
+    this.runPiece = pieceRunner(bench);
+    this.runsAtStart = bench.ledger.runs;
+  }
+
+  async run(): Promise<HopOutcome> {
+    const { bench } = this;
+    const outcome = bench.assignment.task.sources.length > 0 ? await this.eachSource() : await this.once();
+    if (outcome) return outcome;
+    const said = [...bench.history.done.values()];
+    const total = Math.max(1, bench.checkpoint.total);
+    const files = said.flatMap(({ files_written }) => files_written ?? []);
+    const proof = said.findLast((words) => words.proof)?.proof;
+    return this.claim({ tag: 'done', completed: total, total, next: '', files, proof });
+  }
+
+  /** A MetaSkill with no sources of its own works on its dependencies' data. */
+  private async once(): Promise<HopOutcome | undefined> {
+    const { assignment, skill, ledger } = this.bench;
+    const { dependencies } = assignment;
+    if (ledger.isFinished(WHOLE_TASK)) return undefined;
+    if (skill.kind === 'standard' || dependencies.length === 0) return this.runPiece({ key: WHOLE_TASK, from: 0 });
+    const text = dependencies.map(({ dataFile }) => dataText(dataFile, Number.POSITIVE_INFINITY)).join('\n');
+    return this.inParts({ key: WHOLE_TASK, source: dependencies.map(({ name }) => name).join(', '), text });
+  }
+
+  /** A source that cannot be had is never replaced. The others are finished first, and then all the gaps are named. */
+  private async eachSource(): Promise<HopOutcome | undefined> {
+    const { bench } = this;
+    const { brief, subtask, task } = bench.assignment;
+    const sources = task.sources.filter(({ location }) => !brief.line.skipped.includes(location));
+    const open = sources.filter(({ location }) => !bench.ledger.isFinished(location));
+    const gaps: Fault[] = [];
+    bench.checkpoint = { completed: sources.length - open.length, total: sources.length, next: '' };
+    for (const source of open) {
+      bench.checkpoint.next = nextStep(subtask, source.location);
+      const pause = this.pause();
+      if (pause) return pause;
+      await writeCheckpoint(subtask, bench.checkpoint);
+      const text = await this.read(source);
+      if (text instanceof Fault) {
+        gaps.push(text);
+        continue;
+      }
+      const outcome = await this.inParts({ key: source.location, source: source.location, text });
+      if (outcome) return outcome;
+      rmSync(this.snapshotOf(source.location), { force: true });
+      bench.checkpoint.completed++;
+    }
+    return gaps.length > 0 ? this.onGaps(gaps) : undefined;
+  }
+
+  private async inParts(unit: { key: string; source: string; text: string }): Promise<HopOutcome | undefined> {
+    const { ledger, history, settings } = this.bench;
+    for (;;) {
+      const from = ledger.readTo(unit.key);
+      const tokens = this.partSize();
+      const text = nextPart(unit.text, from, tokens);
+      const readTo = from + text.length < unit.text.length ? from + text.length : undefined;
+      if (readTo && from === 0 && unit.key !== WHOLE_TASK) replaceFile(this.snapshotOf(unit.key), unit.text);
+      const outcome = await this.runPiece({ ...unit, text, from, readTo });
+      const smaller = Math.min(tokens, text.length) / 2;
+      if (outcome?.failure?.kind === 'too_long' && smaller >= SMALLEST_PART_TOKENS) {
+        history.recordPartSize({ tokens: Math.floor(smaller), window: settings.model.context_tokens });
+        continue;
+      }
+      const end = outcome ?? (readTo === undefined ? undefined : this.pause());
+      if (end || readTo === undefined) return end;
+    }
+  }
+
+  private partSize(): number {
+    const { skill, catalog, history, settings } = this.bench;
+    if (!usesModel(skill, catalog)) return Number.POSITIVE_INFINITY;
+    const window = settings.model.context_tokens;
+    return history.partSize?.window === window ? history.partSize.tokens : partTokens(window);
+  }
+
+  /** Between units is the place to stop: for a sample, and well before the time-out would cut a paid call short. */
+  private pause(): HopOutcome | undefined {
+    const { assignment, ledger } = this.bench;
+    const { sample } = assignment.brief;
+    if (sample && ledger.runs >= sample) {
+      return this.claim({
+        tag: 'partial',
+        cause: 'sample',
+        next: `The sample of ${sample} is finished. Spawn again for the rest.`,
+      });
+    }
+    const isLate = Date.now() - this.startedAt > (assignment.task.timeout_seconds * 1000) / 2;
+    return isLate && ledger.runs > this.runsAtStart ? this.claim({ tag: 'autopilot' }) : undefined;
+  }
+
+  private async read({ location, mark, raw }: Source): Promise<string | Fault> {
+    // Parts are counted in characters, so every part must be cut from the same text, whatever has happened to the source.
+    const snapshot = this.snapshotOf(location);
+    if (this.bench.ledger.readTo(location) > 0 && existsSync(snapshot)) return readFileSync(snapshot, 'utf8');
+    try {
+      const text = redact(await readSource(location, { raw }));
+      if (mark === undefined || text.normalize().includes(mark.normalize())) return text;
+      return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
+    } catch (error) {
+      if (error instanceof Fault) return error;
+      throw error;
+    }
+  }
+
+  private async onGaps(gaps: Fault[]): Promise<HopOutcome> {
+    const { assignment, checkpoint, ledger } = this.bench;
+    await writeCheckpoint(assignment.subtask, checkpoint);
+    const passing = gaps.find((gap) => gap.kind === 'network');
+    const isOutOfTries = assignment.brief.isLastTry && ledger.runs === this.runsAtStart;
+    if (passing && !isOutOfTries)
+      return { failure: { kind: 'network', message: passing.message, retry_after_ms: passing.retryAfterMs } };
+    const named = gaps.slice(0, GAPS_NAMED).map((gap) => gap.message);
+    const more = gaps.length > GAPS_NAMED ? [`And ${gaps.length - GAPS_NAMED} more sources.`] : [];
+    return this.claim({ tag: 'need_user', cause: 'sources', next: [...named, ...more].join('\n') });
+  }
+
+  private claim({ files = [], ...fields }: Partial<Claim> & Pick<Claim, 'tag'>): HopOutcome {
+    const { checkpoint, assignment } = this.bench;
+    return { claim: { ...checkpoint, ...fields, files: [...new Set([assignment.subtask.files.data, ...files])] } };
+  }
+
+  private snapshotOf(location: string): string {
+    return join(this.bench.spillDir, `source-${digestOf(location)}.txt`);
+  }
+}

@@ -1,0 +1,149 @@
+import { dataText } from '../board/data-file.js';
+import type { Claim } from '../board/line-events.js';
+import { writeCheckpoint } from '../board/report-back.js';
+import type { Checkpoint } from '../board/return-tag.js';
+import { type RunOutcome, runSkill } from '../engine/run-skill.js';
+import type { Model } from '../models/model.js';
+import type { Catalog } from '../skills/catalog.js';
+import type { Skill } from '../skills/skill.js';
+import type { Toolbox } from '../tools/tool.js';
+import type { Settings } from '../workspace/settings.js';
+import { digestOf } from '../workspace/text.js';
+import type { Assignment, HopOutcome } from './assignment.js';
+import { boardTools, type Said } from './board-tools.js';
+import { background, briefForAgent } from './briefing.js';
+import type { HopHistory } from './hop-history.js';
+import type { UnitLedger } from './unit-ledger.js';
+
+/** What one hop runs its units with. */
+export interface Bench {
+  assignment: Assignment;
+  settings: Settings;
+  catalog: Catalog;
+  skill: Skill;
+  model: () => Model;
+  tools: Toolbox;
+  spillDir: string;
+  ledger: UnitLedger;
+  history: HopHistory;
+  /** How far the subtask is. An agent's `checkpoint` call changes it. */
+  checkpoint: Checkpoint;
+}
+
+/** A source, a part of one, or the whole of a subtask that has none. */
+export interface Piece {
+  key: string;
+  source?: string;
+  text?: string;
+  from: number;
+  /** Set when more of the source follows. */
+  readTo?: number;
+}
+
+/** The dependencies' data may take this share of an agent's window. The agent can read the rest from their files. */
+const DEPENDENCY_SHARE = 0.2;
+const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
+
+export type PieceRunner = (piece: Piece) => Promise<HopOutcome | undefined>;
+
+/** Runs the skill on a piece and commits its data. It gives an outcome only if the hop must end without that. */
+export function pieceRunner(bench: Bench): PieceRunner {
+  const { assignment, skill, ledger, history } = bench;
+  const { brief, subtask, task } = assignment;
+  const { input, inputs } = inputsFor(bench);
+  const modelName = task.model ?? bench.settings.model.name;
+
+  return async (piece) => {
+    const digest = digestOf(JSON.stringify([skill.digest, task.goal, task.input, task.format, modelName, piece.text]));
+    const runId = digestOf(JSON.stringify([subtask.sessionKey, brief.line.attempt, piece.key, piece.from, piece.text]));
+    let said: Said | undefined = history.done.get(runId);
+    const calls = boardTools({
+      append: (text) => ledger.save(piece, text),
+      checkpoint({ next, completed = bench.checkpoint.completed, total = bench.checkpoint.total }) {
+        // With sources, the runtime does the counting.
+        bench.checkpoint = task.sources.length > 0 ? { ...bench.checkpoint, next } : { next, completed, total };
+        return writeCheckpoint(subtask, bench.checkpoint);
+      },
+      return(words) {
+        said = words;
+        if (words.tag === 'done') history.recordDone(runId, words);
+      },
+    });
+    const outcome = said
+      ? undefined
+      : await runSkill({
+          ...history.openRun(runId),
+          runId,
+          skill,
+          input,
+          inputs: piece.text === undefined ? inputs : { ...inputs, source: piece.source, source_text: piece.text },
+          tools: new Map([...bench.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
+          catalog: bench.catalog,
+          model: bench.model,
+          workspace: subtask.workspace,
+          settings: bench.settings,
+          spillDir: bench.spillDir,
+          handOver: 'suspend',
+        });
+    if (outcome && outcome.status !== 'ok' && said?.tag !== 'done')
+      return interruption(outcome, said, bench.checkpoint);
+
+    const text = outcome?.status === 'ok' ? outcome.finalText : '';
+    // A MetaSkill has no turn in which to call `return_tag`, so it gives its proof in its final text.
+    const proof = task.delivery ? /^proof\s*[:：](.+)$/im.exec(text)?.[1]?.trim() : undefined;
+    if (proof) history.recordDone(runId, { tag: 'done', proof });
+    ledger.finish({ ...piece, digest }, text);
+    return undefined;
+  };
+}
+
+function interruption(
+  outcome: Exclude<RunOutcome, { status: 'ok' }>,
+  said: Said | undefined,
+  checkpoint: Checkpoint,
+): HopOutcome {
+  const claim = (fields: Partial<Claim> & Pick<Claim, 'tag'>): HopOutcome => ({
+    claim: { ...checkpoint, files: [], ...fields },
+  });
+  if (outcome.status === 'failed') {
+    const { kind, message, retryAfterMs, code } = outcome.error;
+    return {
+      failure: {
+        kind,
+        message,
+        retry_after_ms: retryAfterMs,
+        cause: code === 'model_not_set' ? 'no_model' : undefined,
+      },
+    };
+  }
+  if (outcome.status === 'paused') {
+    return claim({
+      tag: 'need_user',
+      next: outcome.question,
+      wake_at: outcome.deadline ? Date.parse(outcome.deadline) : undefined,
+    });
+  }
+  if (said) return claim({ tag: said.tag, next: said.next ?? (said.tag === 'autopilot' ? checkpoint.next : '') });
+  const { reason, message } = outcome.suspension;
+  return reason === 'budget' ? claim({ tag: 'partial', cause: 'budget', next: message }) : claim({ tag: 'autopilot' });
+}
+
+/** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */
+function inputsFor({ assignment, skill, settings }: Bench): { input: string; inputs: Record<string, unknown> } {
+  const { brief, task, dependencies } = assignment;
+  const tokens = settings.model.context_tokens * DEPENDENCY_SHARE;
+  if (skill.kind === 'standard') return { input: briefForAgent(assignment, tokens), inputs: {} };
+  const input = task.input ?? task.goal;
+  const inputs = {
+    goal: task.goal,
+    format: task.format ?? '',
+    feedback: brief.line.feedback ?? '',
+    cwd: task.cwd,
+    session_id: task.session_key,
+    user_message: [input, background(assignment, tokens)].filter(Boolean).join('\n\n'),
+    dependencies: Object.fromEntries(
+      dependencies.map(({ name, dataFile }) => [name, dataText(dataFile, MAX_DEPENDENCY_CHARACTERS)]),
+    ),
+  };
+  return { input, inputs };
+}

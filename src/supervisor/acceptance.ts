@@ -1,0 +1,82 @@
+import { tally } from '../aggregate/tally.js';
+import { dataText, readData } from '../board/data-file.js';
+import type { Claim } from '../board/line-events.js';
+import { missingProof } from '../board/return-tag.js';
+import type { Criterion, PlannedSubtask } from '../board/subtask.js';
+import { missingFiles } from '../board/view.js';
+import { connectModel, NO_MODEL } from '../models/connect.js';
+import { withNetworkRetries } from '../models/patient.js';
+import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
+import { charge, metered } from '../subagent/meter.js';
+import { Fault } from '../workspace/errors.js';
+import { shellWords } from '../workspace/paths.js';
+import { runProgram } from '../workspace/programs.js';
+import { redact } from '../workspace/secrets.js';
+import type { Settings } from '../workspace/settings.js';
+import { oneLine } from '../workspace/text.js';
+import type { Check } from './verdict.js';
+
+interface Checking {
+  subtask: PlannedSubtask;
+  settings: Settings;
+  signal: AbortSignal;
+}
+
+/** Whether a `done` holds: its files, its proof and the exact criteria first, and only then the ones that cost a model call. */
+export async function checkDone(claim: Claim, checking: Checking): Promise<Check> {
+  const { subtask } = checking;
+  const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
+  const lacking = subtask.plan.delivery ? missingProof(claim.proof) : [];
+  if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
+  const inWords: string[] = [];
+  for (const criterion of subtask.plan.acceptance) {
+    if (typeof criterion === 'string') inWords.push(criterion);
+    else problems.push(...(await unmet(criterion, checking)));
+  }
+  if (problems.length > 0) return { outcome: 'refused', reason: problems.join(' ') };
+  return inWords.length > 0 ? askReviewer(inWords, checking) : { outcome: 'accepted' };
+}
+
+async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }: Checking): Promise<string[]> {
+  if ('min_items' in criterion) {
+    const count = tally([subtask]).items.length;
+    return count >= criterion.min_items
+      ? []
+      : [`min_items is ${criterion.min_items}, and the data has ${count} different items.`];
+  }
+  if ('contains' in criterion) {
+    const wanted = criterion.contains.normalize();
+    for (const { text } of readData(subtask.files.data)) if (text.normalize().includes(wanted)) return [];
+    return [`The data does not contain "${criterion.contains}".`];
+  }
+  const { problem, stdout, stderr } = await runProgram({
+    argv: criterion.command,
+    cwd: subtask.plan.cwd,
+    env: { ...process.env, OPENCLAW_TASK_ID: subtask.id, OPENCLAW_DATA_FILE: subtask.files.data },
+    timeoutMs: subtask.plan.timeout_seconds * 1000,
+    signal,
+  });
+  const output = oneLine(redact(`${stdout}\n${stderr}`).slice(-600));
+  return problem ? [`\`${shellWords(criterion.command)}\` ${problem}${output ? `: ${output}` : '.'}`] : [];
+}
+
+async function askReviewer(criteria: string[], { subtask, settings, signal }: Checking): Promise<Check> {
+  try {
+    const model = metered(connectModel(settings, settings.model.name ?? subtask.plan.model), settings, (call) =>
+      charge(subtask, call),
+    );
+    const result = dataText(subtask.files.data, 4 * model.contextTokens);
+    const work = { request: subtask.plan.goal, criteria, result, signal };
+    const { score, reason } = await scoreWithModel(withNetworkRetries(model, settings.breaker), work);
+    return score >= PASS_MARK
+      ? { outcome: 'accepted' }
+      : { outcome: 'refused', reason: `The reviewer scored it ${score}. ${reason}` };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    const message = `Its criteria in words could not be reviewed. ${error.message}`;
+    return {
+      outcome: 'undecided',
+      failure: { kind: error.kind, message, cause: error.message === NO_MODEL ? 'no_model' : undefined },
+    };
+  }
+}

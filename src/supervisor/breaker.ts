@@ -1,0 +1,29 @@
+import type { Line } from '../board/line.js';
+import type { Failure, Verdict } from '../board/line-events.js';
+import type { Settings } from '../workspace/settings.js';
+
+const MAX_SERVER_WAIT_MS = 3_600_000;
+
+export interface Breaker {
+  settings: Settings['breaker'];
+  now: number;
+}
+
+/** The counts after a hop that did not fail. Progress forgives all but a refused `done`. */
+export function countsAfter(line: Line, hasProgressed: boolean): Pick<Verdict, 'failures' | 'refusals'> {
+  return { failures: hasProgressed ? line.refusals : line.failures, refusals: line.refusals };
+}
+
+/** Counts one more failure, and says whether and when to try again. */
+export function countFailure(
+  before: Pick<Verdict, 'failures' | 'refusals'>,
+  failure: Failure,
+  { settings, now }: Breaker,
+): Verdict {
+  const counted = { failures: before.failures + 1, refusals: before.refusals, reason: failure.message };
+  if (failure.kind === 'permanent') return { ...counted, state: 'blocked', cause: failure.cause };
+  if (counted.failures >= settings.limit) return { ...counted, state: 'blocked', cause: 'breaker' };
+  if (failure.kind !== 'network') return { ...counted, state: 'waiting' };
+  const wait = Math.min(failure.retry_after_ms ?? settings.network_wait_seconds * 1000, MAX_SERVER_WAIT_MS);
+  return { ...counted, state: 'waiting', wake_at: now + wait };
+}

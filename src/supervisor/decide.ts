@@ -1,0 +1,117 @@
+import { type Budget, overBudget, PER_HOP, type Spent, totalSpent } from '../board/budget.js';
+import type { Line } from '../board/line.js';
+import type { StopReason } from '../board/line-events.js';
+import type { Planned } from '../board/subtask.js';
+
+/** How long a program may linger after it has written its tag. */
+export const GRACE_MS = 5000;
+
+export interface LineFacts {
+  plan: Pick<Planned, 'id' | 'depends_on' | 'resources' | 'timeout_seconds' | 'budget'>;
+  line: Line;
+  /** The open hop's process is alive. */
+  isLive: boolean;
+  /** An earlier action on this line is still being carried out. */
+  isBusy: boolean;
+  /** Since when a Return has awaited judgement. */
+  claimedAt?: number;
+  /** Another project has one of its resources, so there is no point in trying before this. */
+  heldUntil?: number;
+}
+
+export interface Facts {
+  /** In plan order. */
+  lines: LineFacts[];
+  budget: Budget;
+  concurrency: number;
+  /** A person has asked for everything to stop. */
+  isStopping: boolean;
+  now: number;
+}
+
+export type Action =
+  | { kind: 'start'; id: string }
+  | { kind: 'judge'; id: string }
+  | { kind: 'stop'; id: string; why: StopReason }
+  | { kind: 'pause'; id: string; reason: string };
+
+export interface Decision {
+  actions: Action[];
+  /** Nothing runs, and nothing will until a person acts. */
+  isFinished: boolean;
+  /** When a wait ends. */
+  wakeAt: number;
+}
+
+/** Subtasks that declare no resources share this one, so they run one at a time. No plan can name it. */
+const SERIAL = [''];
+
+/** What to do now. It is pure, so starting, resuming and waking up late are all the same case. */
+export function decide(facts: Facts): Decision {
+  const { lines, now } = facts;
+  const done = new Set(lines.filter((one) => one.line.state === 'done' && !isActive(one)).map(({ plan }) => plan.id));
+  const active = lines.filter(isActive);
+  const inUse = new Set(active.flatMap(({ plan }) => plan.resources ?? SERIAL));
+  const spent = totalSpent(lines.map((one) => spentBy(one, now)));
+  const actions = active.flatMap((one) => tend(one, facts, spent) ?? []);
+  let freeSlots = facts.concurrency - active.length;
+  let wakeAt = Number.POSITIVE_INFINITY;
+
+  for (const one of facts.isStopping ? [] : lines) {
+    const { plan, line } = one;
+    if (freeSlots <= 0) break;
+    if (isActive(one) || !wantsHop(line, now) || !plan.depends_on.every((id) => done.has(id))) continue;
+    const resources = plan.resources ?? SERIAL;
+    const notBefore = Math.max(line.wakeAt ?? 0, one.heldUntil ?? 0);
+    const reason =
+      overBudget('subtask', plan.budget, line.spent, PER_HOP) ?? overBudget('project', facts.budget, spent, PER_HOP);
+    if (reason) {
+      actions.push({ kind: 'pause', id: plan.id, reason });
+    } else if (notBefore > now) {
+      wakeAt = Math.min(wakeAt, notBefore);
+      // It keeps its turn while it waits.
+      if (resources === SERIAL) inUse.add('');
+    } else if (!resources.some((resource) => inUse.has(resource))) {
+      actions.push({ kind: 'start', id: plan.id });
+      for (const resource of resources) inUse.add(resource);
+      freeSlots--;
+      spent.hops++;
+    }
+  }
+  for (const one of active) if (one.isLive && !one.isBusy) wakeAt = Math.min(wakeAt, endOfHop(one));
+  const isIdle = actions.length === 0 && !active.some((one) => one.isLive || one.isBusy);
+  return { actions, wakeAt, isFinished: isIdle && wakeAt === Number.POSITIVE_INFINITY };
+}
+
+function isActive({ line, isBusy, claimedAt }: LineFacts): boolean {
+  return isBusy || line.open !== undefined || claimedAt !== undefined;
+}
+
+/** A question that has timed out goes on without its answer. */
+function wantsHop(line: Line, now: number): boolean {
+  return line.state === 'waiting' || (line.state === 'need_user' && line.wakeAt !== undefined && line.wakeAt <= now);
+}
+
+/** A hop is judged only when its process has gone. */
+function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undefined {
+  const { plan, line } = one;
+  if (one.isBusy) return undefined;
+  // Checking a claim can take minutes, so one that is there at a stop is left for the next supervisor.
+  if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
+  const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
+  if (facts.isStopping || line.state === 'closed') return stop('person');
+  if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
+  const isOutOfTime =
+    overBudget('subtask', plan.budget, spentBy(one, facts.now), ['seconds']) ??
+    overBudget('project', facts.budget, projectSpent, ['seconds']);
+  return isOutOfTime ? stop('budget') : undefined;
+}
+
+function endOfHop({ plan, line, claimedAt }: LineFacts): number {
+  const deadline = (line.open?.startedAt ?? 0) + plan.timeout_seconds * 1000;
+  return Math.min(deadline, (claimedAt ?? deadline) + GRACE_MS);
+}
+
+function spentBy({ line: { spent, open }, isLive }: LineFacts, now: number): Spent {
+  return open && isLive ? { ...spent, seconds: spent.seconds + (now - open.startedAt) / 1000 } : spent;
+}

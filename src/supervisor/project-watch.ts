@@ -1,0 +1,75 @@
+import { journalOf } from '../board/line-events.js';
+import { type Project, projectFile, readProject, subtasksOf } from '../board/project.js';
+import type { PlannedSubtask } from '../board/subtask.js';
+import { TrackedLine } from '../board/tracked-line.js';
+import { type LineView, viewOf } from '../board/view.js';
+import type { Workspace } from '../workspace/paths.js';
+import { stampOf } from '../workspace/read.js';
+import { Alarm } from './alarm.js';
+
+/** A process that we did not start dies without telling us, so running lines are looked at this often. */
+const TICK_MS = 500;
+/** And every line this often, in case the watcher is deaf. */
+const SWEEP_MS = 5000;
+
+/** A project and its lines, kept up to date with the disk. It changes nothing there. */
+export class ProjectWatch {
+  project: Project;
+  readonly lines: Map<string, TrackedLine<PlannedSubtask>>;
+  readonly alarm: Alarm;
+  private readonly byFile = new Map<string, TrackedLine<PlannedSubtask>>();
+  private projectStamp: string;
+  private sweptAt = Date.now();
+
+  constructor(
+    readonly workspace: Workspace,
+    name: string,
+    private readonly onLine: (view: LineView) => void = () => {},
+  ) {
+    this.projectStamp = stampOf(projectFile(workspace, name));
+    this.project = readProject(workspace, name);
+    this.lines = new Map(subtasksOf(workspace, this.project).map((subtask) => [subtask.id, new TrackedLine(subtask)]));
+    for (const tracked of this.lines.values()) {
+      this.byFile.set(tracked.subtask.files.status, tracked).set(journalOf(tracked.subtask).file, tracked);
+      this.announce(tracked);
+    }
+    this.alarm = new Alarm(workspace);
+  }
+
+  /** Waits for a change, or until a time, and reads what has changed. */
+  async next(until = Number.POSITIVE_INFINITY): Promise<void> {
+    const changed = await this.alarm.wait(Math.min(until, Date.now() + TICK_MS));
+    if (Date.now() - this.sweptAt >= SWEEP_MS) return void this.sweep();
+    const running = [...this.lines.values()].filter((tracked) => tracked.line.open);
+    this.refresh([...running, ...[...changed].flatMap((file) => this.byFile.get(file) ?? [])]);
+  }
+
+  /** Looks at everything. True if anything had changed. */
+  sweep(): boolean {
+    this.sweptAt = Date.now();
+    return this.refresh([...this.lines.values()]);
+  }
+
+  announce(tracked: TrackedLine): void {
+    this.onLine(viewOf(tracked));
+  }
+
+  private refresh(lines: TrackedLine[]): boolean {
+    const changed = lines.filter((tracked) => tracked.refresh());
+    for (const tracked of changed) this.announce(tracked);
+    return this.reloadProject() || changed.length > 0;
+  }
+
+  /** A stop request and a new budget arrive this way. */
+  private reloadProject(): boolean {
+    const stamp = stampOf(projectFile(this.workspace, this.project.name));
+    if (stamp === this.projectStamp) return false;
+    this.projectStamp = stamp;
+    this.project = readProject(this.workspace, this.project.name);
+    for (const subtask of subtasksOf(this.workspace, this.project)) {
+      const tracked = this.lines.get(subtask.id);
+      if (tracked) tracked.subtask = subtask;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,105 @@
+import type { LineView } from '../board/view.js';
+import { viewOf } from '../board/view.js';
+import { launchProcess } from '../subagent/process-launcher.js';
+import type { Workspace } from '../workspace/paths.js';
+import type { Settings } from '../workspace/settings.js';
+import { supervisorLease } from './leases.js';
+import { ProjectWatch } from './project-watch.js';
+import { mendStatusFiles, reopenLines } from './reopen.js';
+import { Supervisor } from './supervisor.js';
+
+export interface Observer {
+  /** Called for every line at first, and again whenever it may have changed. */
+  onLine?(view: LineView): void;
+  onNotice?(text: string): void;
+}
+
+export interface Scope {
+  workspace: Workspace;
+  project: string;
+  settings: Settings;
+}
+
+/**
+ * Supervises a project until every line is closed, or until it is told to stop.
+ * If it has a supervisor already, this follows that one and takes over only if it dies.
+ */
+export async function supervise(
+  { workspace, project, settings }: Scope,
+  options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal },
+): Promise<{ lines: LineView[]; wasStopped: boolean }> {
+  const startedAt = new Date().toISOString();
+  const watch = new ProjectWatch(workspace, project, options.onLine);
+  const isStopping = (): boolean =>
+    options.signal?.aborted === true || (watch.project.stop_requested_at ?? '') >= startedAt;
+  options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
+  const other = supervisorLease(workspace, project).liveOwner();
+  if (other)
+    options.onNotice?.(`${project} is already running (process ${other.pid}). Following it; nothing starts twice.`);
+
+  const lines = [...watch.lines.values()];
+  await whenInCharge(watch, isStopping, async () => {
+    const adopted = lines.filter(({ line, lease }) => line.open && lease.liveOwner());
+    for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
+    await mendStatusFiles(lines);
+    await reopenLines(lines, watch.project, settings);
+    const concurrency = options.concurrency ?? settings.concurrency;
+    await new Supervisor(watch, {
+      settings,
+      launcher: launchProcess,
+      concurrency,
+      sample: options.sample,
+      isStopping,
+    }).run();
+  });
+  return { lines: lines.map(viewOf), wasStopped: isStopping() };
+}
+
+/** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
+export async function settleClaim({ workspace, project, settings }: Scope, id: string): Promise<void> {
+  const watch = new ProjectWatch(workspace, project);
+  const supervision = { settings, launcher: launchProcess, concurrency: 0, only: id, isStopping: () => false };
+  await whenInCharge(
+    watch,
+    () => !watch.lines.get(id)?.claim,
+    () => new Supervisor(watch, supervision).run(),
+  );
+}
+
+/** Stops the subagents that have no supervisor, once the project's supervisor has gone. */
+export async function stopSubagents({ workspace, project, settings }: Scope): Promise<void> {
+  const watch = new ProjectWatch(workspace, project);
+  const supervision = { settings, launcher: launchProcess, concurrency: 0, isStopping: () => true };
+  const isAllStopped = (): boolean => [...watch.lines.values()].every(({ lease }) => !lease.liveOwner());
+  await whenInCharge(watch, isAllStopped, () => new Supervisor(watch, supervision).run());
+}
+
+/** Only looks, for as long as the project has a supervisor or a subagent. */
+export async function followProject(workspace: Workspace, project: string, onLine: Observer['onLine']): Promise<void> {
+  const watch = new ProjectWatch(workspace, project, onLine);
+  const leases = [supervisorLease(workspace, project), ...[...watch.lines.values()].map(({ lease }) => lease)];
+  try {
+    while (leases.some((lease) => lease.liveOwner())) await watch.next();
+    watch.sweep();
+  } finally {
+    await watch.alarm.close();
+  }
+}
+
+async function whenInCharge(watch: ProjectWatch, mayGiveUp: () => boolean, work: () => Promise<void>): Promise<void> {
+  const lease = supervisorLease(watch.workspace, watch.project.name);
+  try {
+    while (!lease.take()) {
+      if (mayGiveUp()) return;
+      await watch.next();
+    }
+    try {
+      watch.sweep();
+      await work();
+    } finally {
+      lease.release();
+    }
+  } finally {
+    await watch.alarm.close();
+  }
+}

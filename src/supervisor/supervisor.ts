@@ -1,0 +1,120 @@
+import type { PlannedSubtask } from '../board/subtask.js';
+import type { TrackedLine } from '../board/tracked-line.js';
+import type { Launcher } from '../subagent/launcher.js';
+import type { Settings } from '../workspace/settings.js';
+import { type Action, decide, type LineFacts } from './decide.js';
+import { judgeHop, pauseLine, startHop, stopHop } from './hops.js';
+import type { ProjectWatch } from './project-watch.js';
+
+/** Another project's supervisor does not tell us when it frees a resource. */
+const RESOURCE_POLL_MS = 100;
+
+export interface Supervision {
+  settings: Settings;
+  launcher: Launcher;
+  concurrency: number;
+  sample?: number;
+  /** Tend this one line, and leave the others as they are. */
+  only?: string;
+  isStopping(): boolean;
+}
+
+/** What this process knows of a line besides its files. Losing it costs time and nothing else. */
+interface Post {
+  tracked: TrackedLine<PlannedSubtask>;
+  work?: Promise<void>;
+  witnessedHop?: number;
+  claimedAt?: number;
+  heldUntil?: number;
+}
+
+/** The shell around `decide`: look, decide, act, wait. The caller holds the project's supervisor lease. */
+export class Supervisor {
+  private readonly posts: Map<string, Post>;
+  private readonly checks = new AbortController();
+  private readonly errors: unknown[] = [];
+
+  constructor(
+    private readonly watch: ProjectWatch,
+    private readonly options: Supervision,
+  ) {
+    const lines = [...watch.lines].filter(([id]) => id === (options.only ?? id));
+    this.posts = new Map(lines.map(([id, tracked]) => [id, { tracked }]));
+  }
+
+  /** Until every line is done, closed with a reason, or waiting on such a line. */
+  async run(): Promise<void> {
+    const { watch, options } = this;
+    while (this.errors.length === 0) {
+      const isStopping = options.isStopping();
+      if (isStopping) this.checks.abort();
+      const now = Date.now();
+      const lines = [...this.posts.values()].map((post) => factsOf(post, now));
+      const decision = decide({
+        lines,
+        budget: watch.project.budget,
+        concurrency: options.concurrency,
+        isStopping,
+        now,
+      });
+      for (const action of decision.actions) this.begin(action);
+      // A last look, for an answer or a retry that the watcher has yet to report.
+      if (!decision.isFinished) await watch.next(decision.wakeAt);
+      else if (!watch.sweep()) return;
+    }
+    this.checks.abort();
+    await Promise.all([...this.posts.values()].map((post) => post.work));
+    throw this.errors[0];
+  }
+
+  private begin(action: Action): void {
+    const post = this.posts.get(action.id) as Post;
+    post.work = this.carryOut(action, post)
+      .catch((error: unknown) => {
+        if (error !== this.checks.signal.reason) this.errors.push(error);
+      })
+      .finally(() => {
+        post.work = undefined;
+        this.watch.announce(post.tracked);
+        this.watch.alarm.ring();
+      });
+  }
+
+  private async carryOut(action: Action, post: Post): Promise<void> {
+    const { watch, options } = this;
+    const { tracked } = post;
+    switch (action.kind) {
+      case 'stop':
+        return stopHop(tracked, action.why);
+      case 'pause':
+        return pauseLine(tracked, { state: 'partial', reason: action.reason, cause: 'budget' });
+      case 'judge': {
+        const wasWitnessed = post.witnessedHop === tracked.line.hop;
+        return judgeHop(tracked, { settings: options.settings, wasWitnessed, signal: this.checks.signal });
+      }
+      case 'start': {
+        const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.lines.get(id)?.subtask.plan ?? []);
+        const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
+        if (started === 'held') post.heldUntil = Date.now() + RESOURCE_POLL_MS;
+        if (typeof started === 'string') return;
+        post.witnessedHop = tracked.line.hop;
+        void started.ended.then(() => watch.alarm.ring());
+      }
+    }
+  }
+}
+
+function factsOf(post: Post, now: number): LineFacts {
+  const { subtask, line, lease, claim } = post.tracked;
+  const isLive = line.open !== undefined && lease.liveOwner() !== undefined;
+  if (isLive) post.witnessedHop = line.hop;
+  post.claimedAt = claim && (post.claimedAt ?? now);
+  return {
+    plan: subtask.plan,
+    line,
+    isLive,
+    isBusy: post.work !== undefined,
+    claimedAt: post.claimedAt,
+    heldUntil: post.heldUntil,
+  };
+}

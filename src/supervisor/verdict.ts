@@ -1,0 +1,79 @@
+import type { Line } from '../board/line.js';
+import type { Claim, Failure, Verdict } from '../board/line-events.js';
+import type { Planned } from '../board/subtask.js';
+import { guardAutopilot } from './anti-drop-guard.js';
+import { type Breaker, countFailure, countsAfter } from './breaker.js';
+
+/** What the checks made of a `done`. */
+export type Check =
+  { outcome: 'accepted' } | { outcome: 'refused'; reason: string } | { outcome: 'undecided'; failure: Failure };
+
+/** What is known about a hop that has ended, or about a Return that was written outside any hop. */
+export interface Ending {
+  plan: Pick<Planned, 'delivery' | 'timeout_seconds'>;
+  line: Line;
+  claim?: Claim;
+  /** Present when the claim is `done`. */
+  check?: Check;
+  hasProgressed: boolean;
+  /** This supervisor saw the hop alive, so it was not lost together with an earlier one. */
+  wasWitnessed: boolean;
+  isOnBoard: boolean;
+}
+
+/** Pure: what an ending means for its line. */
+export function verdictOf(ending: Ending, breaker: Breaker): Verdict {
+  return { ...(ending.claim ? onTag(ending, ending.claim, breaker) : onSilence(ending, breaker)), claim: ending.claim };
+}
+
+function onTag(ending: Ending, claim: Claim, breaker: Breaker): Verdict {
+  const counts = countsAfter(ending.line, ending.hasProgressed);
+  if (claim.tag === 'done') return onDone(ending, breaker);
+  if (claim.tag !== 'autopilot') {
+    const reason = claim.next || `The subagent returned ${claim.tag} and gave no reason.`;
+    return { ...counts, state: claim.tag, reason, cause: claim.cause, wake_at: claim.wake_at };
+  }
+  if (ending.line.open && !ending.hasProgressed && ending.isOnBoard) {
+    return onFailure(ending, { kind: 'other', message: 'It returned autopilot without any progress.' }, breaker);
+  }
+  return { ...counts, ...guardAutopilot(claim, ending.isOnBoard) };
+}
+
+function onDone({ plan, line, check, hasProgressed }: Ending, breaker: Breaker): Verdict {
+  if (!check || check.outcome === 'accepted') return { state: 'done', failures: 0, refusals: 0 };
+  if (check.outcome === 'undecided') {
+    const { message, cause } = check.failure;
+    return { ...countsAfter(line, hasProgressed), state: 'blocked', reason: message, cause, keeps_claim: true };
+  }
+  const failure = { kind: 'other', message: `Done was refused: ${check.reason}` } as const;
+  const verdict = countFailure({ failures: line.failures, refusals: line.refusals + 1 }, failure, breaker);
+  const refused = { ...verdict, feedback: failure.message, new_attempt: true };
+  return plan.delivery ? askAboutDelivery(refused) : refused;
+}
+
+function onSilence(ending: Ending, breaker: Breaker): Verdict {
+  const { plan, line, hasProgressed, wasWitnessed } = ending;
+  const { stoppedFor, ending: ownWord } = line.open ?? {};
+  if (ownWord?.failure) return onFailure(ending, ownWord.failure, breaker);
+  if (stoppedFor === 'timeout') {
+    return onFailure(ending, { kind: 'other', message: `It timed out after ${plan.timeout_seconds} s.` }, breaker);
+  }
+  if (stoppedFor === 'person' || stoppedFor === 'budget' || (!wasWitnessed && !ownWord)) {
+    const reason = stoppedFor ? 'It was stopped.' : 'Its hop was lost together with its supervisor.';
+    const interrupted = { ...countsAfter(line, hasProgressed), state: 'waiting', reason } as const;
+    return plan.delivery ? askAboutDelivery(interrupted) : interrupted;
+  }
+  const message = ownWord ? 'It ended without a return tag.' : 'Its process died without a return tag.';
+  return onFailure(ending, { kind: 'other', message }, breaker);
+}
+
+function onFailure({ plan, line, hasProgressed }: Ending, failure: Failure, breaker: Breaker): Verdict {
+  const verdict = countFailure(countsAfter(line, hasProgressed), failure, breaker);
+  return plan.delivery && failure.kind !== 'permanent' ? askAboutDelivery(verdict) : verdict;
+}
+
+/** The message may have gone out, and sending it twice cannot be undone. */
+function askAboutDelivery(verdict: Verdict): Verdict {
+  const reason = `${verdict.reason} It may have been delivered, so it is not sent again unasked.`;
+  return { ...verdict, state: 'need_user', reason, cause: 'proof', wake_at: undefined };
+}
