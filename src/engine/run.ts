@@ -68,7 +68,7 @@ export interface Question {
   text: string;
   timeoutSeconds?: number;
   /** The same in parts, for a terminal that asks for the fields one by one. */
-  form?: { intro: string; fields: Field[] };
+  form?: { intro: string; fields: Field[]; cancelWords: string[] };
 }
 
 /** Not a failure: the step waits for a person. */

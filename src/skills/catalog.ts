@@ -19,9 +19,10 @@ export function loadCatalog(workspace: Workspace, settings: Settings, extraFolde
   return new Catalog([...new Set(folders.flatMap(skillFilesIn))], workspace);
 }
 
-/** Every SKILL.md in a folder and its subfolders, the shallowest first. */
+/** Every SKILL.md in a folder and its subfolders, the shallowest first. A file stands for itself. */
 export function skillFilesIn(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [folder] : [];
   const options = { cwd: folder, deep: MAX_DEPTH, caseSensitiveMatch: false, ignore: ['**/node_modules/**'] };
   const depthOf = (file: string): number => file.split('/').length;
   return globSync('**/SKILL.md', options)

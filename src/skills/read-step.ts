@@ -116,7 +116,7 @@ export function readStep(source: Record<string, unknown>, around: StepSurroundin
     if (isKindKnown && !isGiven) findings.error(`missing_${key}`, `${key}: is missing. Kind ${kind} needs ${what}.`);
   };
   const ofKind = readKind(written, { ...around, need, isSkillRoute });
-  const hasSideEffect = hasEffect(written) && kind !== 'fan_out';
+  const hasSideEffect = hasEffect(written) && kind !== 'fan_out' && kind !== 'user_input';
   if (hasSideEffect && written.retry.max_attempts > 1) {
     findings
       .at('retry')

@@ -5,7 +5,7 @@ import type { StepOf } from '../../skills/step.js';
 import { evaluateCondition } from '../../skills/template/template.js';
 import { Suspension } from '../../workspace/errors.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { clip } from '../../workspace/text.js';
+import { clip, languageOf } from '../../workspace/text.js';
 import { labelledReply, positionalReply, type Reply } from '../form-reply.js';
 import type { Answers, RecordOf } from '../records.js';
 import { Pause, type Product, type Question, render, type Scope, type StepCall } from '../run.js';
@@ -138,6 +138,7 @@ function questionOf(step: string, clarify: Clarify, form: Form, scope: Scope): Q
     default: answerTo(field, form),
   }));
   const current = clarify.mode === 'chat' ? openFields(form, clarify)[0]?.name : undefined;
+  const cancelWords = [...clarify.cancelWords, ...clarify.cancelKeywords];
   const text = fillTemplate('question.md', {
     intro: intro || `Step ${step} needs your answer.`,
     problems: form.problems,
@@ -145,11 +146,10 @@ function questionOf(step: string, clarify: Clarify, form: Form, scope: Scope): Q
     fields: fields
       .filter(({ name }) => current === undefined || name === current)
       .map((field) => ({ ...field, expected: expectationOf(field), hasDefault: field.default !== undefined })),
-    cancelWord: [...clarify.cancelWords, ...clarify.cancelKeywords].find(
-      (word, _, all) => /^\w/.test(word) === (scope.inputs.user_language !== 'zh') || all.length === 1,
-    ),
+    cancelWord: cancelWords.find((word) => languageOf(word) === scope.inputs.user_language) ?? cancelWords[0],
   });
-  const parts = fields.length > 0 ? { intro: [intro, ...form.problems].join('\n').trim(), fields } : undefined;
+  const parts =
+    fields.length > 0 ? { intro: [intro, ...form.problems].join('\n').trim(), fields, cancelWords } : undefined;
   return { step, text, timeoutSeconds: clarify.timeoutSeconds, form: parts };
 }
 

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { invocableSkills } from '../skills/triggers.js';
+import { defineTool, type Tool } from '../tools/tool.js';
+import { Fault } from '../workspace/errors.js';
+import { clip, digestOf, oneLine } from '../workspace/text.js';
+import { META_INVOKE, policyRefusal } from './gates.js';
+import type { RunOptions } from './run.js';
+import type { RunLog } from './run-log.js';
+import { type RunOutcome, runSkill } from './run-skill.js';
+
+export interface MetaInvokeOptions extends Omit<RunOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
+  /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */
+  openLog(runId: string): RunLog;
+  /** Takes a question to a person and gives the reply. It may throw a `Suspension`. Without it, a question is a failure. */
+  ask?(pause: Extract<RunOutcome, { status: 'paused' }>): Promise<string | undefined>;
+}
+
+/** The tool with which a model runs a MetaSkill. The same call again goes on with the same run, and pays nothing twice. */
+export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): Tool {
+  const offered = invocableSkills(shared.catalog, shared.settings);
+  const index = offered.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 160)}`);
+  return defineTool({
+    name: META_INVOKE,
+    description: ['Run a MetaSkill, which is a fixed workflow, and get its result.', ...index].join('\n'),
+    schema: z.object({ skill: z.string(), input: z.string() }),
+    async run({ skill: name, input }, signal) {
+      const skill = shared.catalog.get(name);
+      if (!offered.includes(skill)) {
+        throw (
+          policyRefusal(skill, shared.settings) ??
+          new Fault('permanent', `${name} is not a MetaSkill that you may run.`)
+        );
+      }
+      const runId = `${shared.runId}-${digestOf(`${skill.digest}\n${name}\n${input}`).slice(0, 8)}`;
+      const log = openLog(runId);
+      // The model never answers, because a question may be a request for a person's consent.
+      for (let answer: string | undefined; ; ) {
+        const outcome = await runSkill({ ...shared, skill, input, runId, log, answer, signal });
+        if (outcome.status === 'ok') return outcome.finalText;
+        if (outcome.status === 'suspended') throw outcome.suspension;
+        if (outcome.status === 'failed') {
+          throw new Fault(outcome.error.kind, outcome.finalText || outcome.error.message, outcome.error);
+        }
+        answer = await ask?.(outcome);
+        if (answer === undefined) throw new Fault('permanent', `${name} waits for a person:\n${outcome.question}`);
+      }
+    },
+  });
+}
