@@ -87,7 +87,8 @@ function apply(line: Line, event: LineEvent, at: number): void {
       if (line.open) line.open.stoppedFor ??= event.why;
       return;
     case 'hop_end':
-      if (line.open) line.open.ending = { failure: event.failure };
+      // Once it is being stopped, what it reports is only its own program dying.
+      if (line.open && !line.open.stoppedFor) line.open.ending = { failure: event.failure };
       return;
     case 'checkpoint':
       line.checkpoint = event;

@@ -1,0 +1,92 @@
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { board, counts, states } from '../support/board.js';
+import { modelServer } from '../support/model-server.js';
+
+async function site(respond) {
+  const server = createServer((request, response) => respond(request.url, response));
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+const harvest = (sources) => ({ name: 'h', skill: 'harvest', input: 'FACT-\\w+', sources });
+
+test('a missing, wrong or unreadable source is never replaced: the rest is finished, then one question names them', async () => {
+  const url = await site((path, response) =>
+    response.writeHead(path === '/ok' ? 200 : 404, { 'content-type': 'text/html' }).end('<p>FACT-web</p>'),
+  );
+  const files = {
+    'wrong.md': 'FACT-wrong',
+    'photo.png': Buffer.from([0x89, 0x50, 0, 0xff]),
+    'right.md': 'Ctrip FACT-right',
+  };
+  const sources = [
+    `${url}/gone`,
+    { source: 'wrong.md', mark: 'Ctrip' },
+    'photo.png',
+    `${url}/ok`,
+    { source: 'right.md', mark: 'Ctrip' },
+  ];
+  const box = board([harvest(sources)], { files });
+  const first = await box.run();
+  expect(counts(first)).toEqual({ 'FACT-web': 1, 'FACT-right': 1 });
+  expect(first.json.subtasks[0]).toMatchObject({ state: 'need_user', hop: 1, completed: 2, total: 5 });
+  expect(first.json.subtasks[0].problem).toMatch(/\/gone.*\n.*wrong.md: does not hold its mark.*\n.*photo.png/);
+  expect(box.dataText('h')).toContain(`"source":"${url}/ok"`);
+
+  expect((await box.tasks('skip', 'h', 'other.md')).code).toBe(2);
+  for (const source of [`${url}/gone`, 'photo.png']) await box.tasks('skip', 'h', source);
+  box.write('wrong.md', 'Ctrip FACT-mended');
+  const second = await box.run();
+  expect([second.code, counts(second)]).toEqual([0, { 'FACT-web': 1, 'FACT-right': 1, 'FACT-mended': 1 }]);
+  expect(box.read(second.json.output)).toMatch(/Skipped sources:\n> - h: .*\/gone\n> - h: .*photo.png/);
+});
+
+test('a source that stays down is tried by the breaker, and then named', async () => {
+  let requests = 0;
+  const url = await site((_path, response) => response.writeHead(503).end(String(requests++)));
+  const result = await board([harvest([url, 'a.md'])], {
+    files: { 'a.md': 'FACT-a' },
+    settings: { breaker: { limit: 3, network_wait_seconds: 0 } },
+  }).run();
+  expect([requests, counts(result)]).toEqual([3, { 'FACT-a': 1 }]);
+  expect(result.json.subtasks[0]).toMatchObject({ state: 'need_user', cause: 'sources' });
+});
+
+test("a MetaSkill with no sources works on its dependencies' data", async () => {
+  const subtasks = [harvest(['a.md']), { name: 'again', skill: 'harvest', input: 'FACT-(\\w+)', depends_on: ['h'] }];
+  expect(counts(await board(subtasks, { files: { 'a.md': 'FACT-a' } }).run())).toEqual({ 'FACT-a': 1, a: 1 });
+});
+
+test('a question in a skill is need_user, and the answer resumes it without repeating a step', async () => {
+  const steps = [
+    { id: 'draft', kind: 'llm_chat', with: { task: 'Draft' } },
+    {
+      id: 'ask',
+      kind: 'user_input',
+      depends_on: ['draft'],
+      clarify: { mode: 'form', fields: [{ name: 'size', type: 'integer', required: true }] },
+    },
+    {
+      id: 'say',
+      kind: 'tool_call',
+      depends_on: ['ask'],
+      tool: 'emit_text',
+      tool_args: { text: '- {{ outputs.draft }} {{ inputs.collected.ask.size }}' },
+    },
+  ];
+  const skill = `---\n${JSON.stringify({ name: 'asker', kind: 'meta', final_text_mode: 'raw', composition: { steps } })}\n---\n`;
+  const box = board([{ name: 'q', skill: 'asker' }], {
+    files: { 'workspace/skills/asker/SKILL.md': skill },
+    env: (await modelServer(['shoes'])).env,
+  });
+  expect((await box.run()).json.subtasks[0]).toMatchObject({
+    state: 'need_user',
+    problem: expect.stringContaining('size'),
+  });
+  await box.tasks('answer', 'q', 'size: large');
+  expect(states(await box.run())).toEqual({ q: 'need_user' });
+  await box.tasks('answer', 'q', 'size: 42');
+  expect(counts(await box.run())).toEqual({ 'shoes 42': 1 });
+});
