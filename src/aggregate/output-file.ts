@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Journal, recordsOf } from '../journal/journal.js';
 import { replaceFile } from '../workspace/durable.js';
 import type { Workspace } from '../workspace/paths.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { tidyKeys } from '../workspace/documents.js';
 import { InputError } from '../workspace/errors.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { readLines } from '../workspace/read.js';
 import { redact } from '../workspace/secrets.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Journal } from '../journal/journal.js';
 import { FAULT_KINDS } from '../workspace/errors.js';
 import { modelCallSchema } from './budget.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Journal } from '../journal/journal.js';
 import { checkShape } from '../workspace/documents.js';
 import { replaceFile } from '../workspace/durable.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const TAGS = ['autopilot', 'done', 'partial', 'blocked', 'need_user'] as const;
 export type Tag = (typeof TAGS)[number];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Workspace } from '../workspace/paths.js';
 import type { Language } from '../workspace/text.js';
 import { budgetSchema } from './budget.js';

@@ -4,6 +4,8 @@ import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { PACKAGE_ROOT, PROGRAM } from '../workspace/paths.js';
 import { EXIT, printError } from './action.js';
+import { addHostCommands } from './host-commands.js';
+import { addHousekeepingCommands } from './housekeeping-commands.js';
 import { addSetupCommands } from './setup-commands.js';
 import { addSkillsCommands } from './skills-commands.js';
 import { addTasksCommands } from './tasks-commands.js';
@@ -19,7 +21,9 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  addTasksCommands(program);
+  const tasks = addTasksCommands(program);
+  addHostCommands(program, tasks);
+  addHousekeepingCommands(program, tasks);
   addSkillsCommands(program);
   addSetupCommands(program);
 

@@ -11,7 +11,7 @@ const ID = "a subtask's id, or its name";
 const PROJECT = 'may be left out where only one can be meant';
 const BUDGET = 'a new total: tokens, as in 8M, or any of tokens=8M,cost=5,time=2h,hops=400';
 
-export function addTasksCommands(program: Command): void {
+export function addTasksCommands(program: Command): Command {
   const tasks = program.command('tasks').description('plan a job, run its subagents and gather the results');
   const command = (name: string, description: string, example: string): Command =>
     withExample(tasks.command(name).description(description), `tasks ${name} ${example}`);
@@ -80,6 +80,7 @@ export function addTasksCommands(program: Command): void {
     .option('--proof <text>', 'for a delivery: "channel=…; message_id=…; location=…"')
     .option('--wrote <file>', 'a file that was written, which must exist; may be repeated', collect)
     .action(lazyAction(subagentActions, 'returnTag'));
+  return tasks;
 }
 
 function planFlags(command: Command): Command {

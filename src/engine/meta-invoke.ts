@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { invocableSkills } from '../skills/triggers.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 import { Fault } from '../workspace/errors.js';

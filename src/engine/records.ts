@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MERGE_MODES, STEP_KINDS } from '../skills/step.js';
 import { FAULT_KINDS } from '../workspace/errors.js';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../workspace/errors.js';
 import { digestOf } from '../workspace/text.js';
 import type { Endpoint } from './endpoint.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf, Fault, type FaultKind, messageOf } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
 import { clip, oneLine } from '../workspace/text.js';

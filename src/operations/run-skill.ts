@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type RecordedRun, recordedRuns } from '../engine/audit.js';
 import { structuredFailure } from '../engine/final-text.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';

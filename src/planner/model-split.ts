@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Message, Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { checkShape, tidyKeys } from '../workspace/documents.js';

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { criterionSchema } from '../board/subtask.js';
 import { GRANTS } from '../tools/grants.js';

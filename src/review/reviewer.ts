@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { headWithin } from '../models/tokens.js';

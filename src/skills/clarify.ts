@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { mapOf, text, textList, wordOf } from './findings.js';
 
 export type FieldValue = string | number | boolean;

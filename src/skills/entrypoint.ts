@@ -1,5 +1,5 @@
 import { extname, isAbsolute } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { mapOf, seconds, text, wordOf } from './findings.js';
 
 export const parseModeSchema = wordOf(['text', 'json', 'lines']);

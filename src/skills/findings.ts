@@ -1,5 +1,5 @@
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeIssue, tidyKeys } from '../workspace/documents.js';
 
 /** Keys and list positions, from the top of the front matter. */

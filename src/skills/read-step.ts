@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
 import { type Findings, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { parse, YAMLError } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { readText } from '../workspace/read.js';

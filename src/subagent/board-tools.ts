@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { TAGS } from '../board/return-tag.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 import { Suspension } from '../workspace/errors.js';

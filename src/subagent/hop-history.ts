@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { journalOf } from '../board/line-events.js';
 import type { Subtask } from '../board/subtask.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';

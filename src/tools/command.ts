@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
 import { keyVariables, type Settings } from '../workspace/settings.js';

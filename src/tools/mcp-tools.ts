@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { replaceFile } from '../workspace/durable.js';
 import { Fault } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { Fault } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { headWithin } from '../models/tokens.js';
 import type { Settings } from '../workspace/settings.js';
 

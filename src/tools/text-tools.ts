@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../workspace/text.js';
 import { compilePattern, withinTimeLimit } from './pattern.js';
 import { defineTool, type Tool } from './tool.js';

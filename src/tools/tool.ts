@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ToolOffer } from '../models/model.js';
 import { describeIssue } from '../workspace/documents.js';
 import { Fault } from '../workspace/errors.js';

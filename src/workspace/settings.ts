@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkShape, parseYaml, tidyKeys } from './documents.js';
 import { Fault } from './errors.js';
 import { expandHome, type Workspace } from './paths.js';

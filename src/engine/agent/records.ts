@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const excerptSchema = z.object({
   text: z.string(),

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { replaceFile } from '../../workspace/durable.js';
 import { Fault } from '../../workspace/errors.js';
 import { sizeOf } from '../../workspace/read.js';

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { replaceFile } from '../../workspace/durable.js';
 import { Fault } from '../../workspace/errors.js';
 import { safeName } from '../../workspace/text.js';

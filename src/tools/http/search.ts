@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../../workspace/errors.js';
 import { requireVariable, type Settings } from '../../workspace/settings.js';
 import { clip, oneLine } from '../../workspace/text.js';

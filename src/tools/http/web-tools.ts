@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../../workspace/errors.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addHousekeepingCommands(_program: Command, _tasks: Command): void {}
