@@ -105,11 +105,14 @@ function refuseIfBoundToFail({ given, state }: Run): void {
       message: `step ${step.id}: ${message}`,
     })),
   );
+  const modelStep = ahead.find((step) => needsOfStep(step, skill, catalog).model);
   try {
-    if (ahead.some((step) => needsOfStep(step, skill, catalog).model)) given.model();
+    if (modelStep) given.model();
   } catch (error) {
     if (error instanceof Suspension) throw error;
-    lacks.unshift({ code: 'model_not_set', message: messageOf(error) });
+    const why =
+      modelStep?.kind === 'skill_exec' ? ` ${modelStep.skill} has no entrypoint, so an agent has to follow it.` : '';
+    lacks.unshift({ code: 'model_not_set', message: messageOf(error) + why });
   }
   if (lacks[0]) throw StepError.permanent(lacks[0].code, lacks.map(({ message }) => message).join('\n'));
 }

@@ -22,7 +22,11 @@ export class StepError extends Fault {
   /** Any error, under `code` if it has none of its own. */
   static from(error: unknown, code: string): StepError {
     if (error instanceof StepError) return error;
-    if (error instanceof TemplateError) return StepError.permanent('template_render_failed', error.message);
+    if (error instanceof TemplateError) {
+      const lacksSource = /inputs\.source(_text)? is undefined/.test(error.message);
+      const cure = lacksSource ? '. Give it one file or page: --source, or `sources` in a plan.' : '';
+      return StepError.permanent('template_render_failed', error.message + cure);
+    }
     return new StepError(code, messageOf(error), error instanceof Fault ? error : {});
   }
 

@@ -157,10 +157,14 @@ async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> 
 }
 
 /** A failed run goes on only if it is asked for the same thing. Otherwise the session gets a new run. */
-function shouldGoOn({ audit, state }: RecordedRun, { skill, input, acceptEdits }: Sitting): boolean {
-  if (audit.status !== 'failed') return audit.status !== 'ok';
+function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acceptEdits }: Sitting): boolean {
+  // The command that answered a question, given again, must not start a run with that answer as its input.
+  const lastAnswer = records.findLast(({ type }) => type === 'run_answered')?.text;
+  const isAnswerAgain = input !== undefined && input === lastAnswer && input !== audit.input;
+  if (audit.status !== 'failed') return audit.status !== 'ok' || isAnswerAgain;
   const isSameSkill = state.start?.digest === skill.digest || state.settled.size === 0 || Boolean(acceptEdits);
-  return isSameSkill && (input ?? audit.input) === audit.input && audit.error_code !== 'user_input_cancelled';
+  const isSameRequest = isAnswerAgain || (input ?? audit.input) === audit.input;
+  return isSameSkill && isSameRequest && audit.error_code !== 'user_input_cancelled';
 }
 
 function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): RunAccess {

@@ -20,7 +20,7 @@ const ALIASES = {
 const anyMap = z.record(z.string(), z.unknown(), { error: 'expected a map of keys and values' });
 
 const stepSchema = z.object({
-  id: text.pipe(z.string().trim().min(1)).optional(),
+  id: text.optional(),
   kind: wordOf(STEP_KINDS).default('agent'),
   skill: text.optional(),
   depends_on: textList.default([]),

@@ -51,7 +51,7 @@ export interface SkillFile {
 const skillSchema = z.object({
   name: text.pipe(z.string().trim().min(1)).optional(),
   description: text.default(''),
-  kind: wordOf(['standard', 'meta']).default('standard'),
+  kind: wordOf(['standard', 'meta'], { skill: 'standard' }).default('standard'),
   triggers: textList.default([]),
   meta_priority: z.number().default(0),
   final_text_mode: z
@@ -128,8 +128,9 @@ function readDocument(file: string): {
   unreadable?: string;
 } {
   try {
-    const content = readText(file, MAX_SKILL_BYTES);
+    const content = readText(file, MAX_SKILL_BYTES).replaceAll('\r', '\n');
     const start = content.trimStart();
+    if (!start) throw new InputError(`${file}: is empty. Write the skill, or remove the file.`);
     const blankLines = content.slice(0, content.length - start.length).replace(/[^\n]/g, '');
     const parts = splitFrontMatter(start, file);
     const yaml = blankLines + parts.yaml;

@@ -1,6 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { missingNeeds, needsOf } from '../../src/engine/needs.js';
 import { NO_MODEL } from '../../src/models/connect.js';
+import { checkSkills } from '../../src/operations/check-skills.js';
+import { STEP_KINDS } from '../../src/skills/step.js';
+import { findProgram } from '../../src/workspace/programs.js';
 import { modelServer } from '../support/model-server.js';
 import { workbench } from '../support/skills.js';
 
@@ -64,8 +68,111 @@ describe('harvest', () => {
     expect(outcome.finalText).toBe('- ab: 1\n- ef: <3>');
   });
 
+  test('says that it needs a source', async () => {
+    expect((await workbench().run('harvest', { input: 'a' })).error.message).toContain('--source');
+  });
+
   test('names a bad pattern', async () => {
     const outcome = await workbench().run('harvest', { input: '(open', inputs: source('x') });
     expect(outcome.error).toMatchObject({ kind: 'permanent', message: expect.stringContaining('(open') });
+  });
+});
+
+test('every bundled skill is valid with no warning, and between them they show every kind', () => {
+  const bench = workbench();
+  expect(checkSkills(bench.workspace, []).flatMap(({ errors, warnings }) => [...errors, ...warnings])).toEqual([]);
+  const steps = bench
+    .catalog()
+    .list()
+    .filter(({ kind }) => kind === 'meta')
+    .flatMap((skill) => skill.steps);
+  expect(new Set(steps.flatMap((step) => [step.kind, step.template?.kind ?? step.kind]))).toEqual(new Set(STEP_KINDS));
+});
+
+test('research has each source read apart, and reports from the numbered notes', async () => {
+  const model = await modelServer(({ messages, tools }) => {
+    const { role, content } = messages.at(-1);
+    if (!tools || role === 'tool') return content;
+    return { calls: [{ name: 'read_file', args: { path: /no other: (.*)/.exec(content)[1] } }] };
+  });
+  const files = { 'workspace/notes/a.md': 'It costs 3.', 'workspace/notes/b.md': 'It costs 4.' };
+  const inputs = { sources: ['notes/a.md', 'notes/b.md'] };
+  const { finalText } = await workbench({}, { model, files }).run('research', { input: 'Cost?', inputs });
+  expect(finalText).toBe('Question: Cost?\n\n## [1] notes/a.md\nIt costs 3.\n\n## [2] notes/b.md\nIt costs 4.');
+});
+
+describe.skipIf(!findProgram('git', '.'))('code-review', () => {
+  async function repository(script) {
+    const model = await modelServer(script);
+    const bench = workbench({}, { model, files: { 'repo/sum.js': 'a + b\n' } });
+    const git = (...args) =>
+      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
+        cwd: bench.path('repo'),
+        env: bench.env,
+        stdio: 'pipe',
+      });
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Add']]) git(...args);
+    return {
+      bench,
+      model,
+      review: (input) => bench.run('code-review', { input, inputs: { cwd: bench.path('repo') } }),
+    };
+  }
+
+  test('has a real diff read three ways, then judged', async () => {
+    const { bench, model, review } = await repository(['- wrong sign', '- none', '- none', 'CHANGES NEEDED']);
+    bench.write('repo/sum.js', 'a - b\n');
+    expect((await review('review my diff')).finalText).toBe('CHANGES NEEDED');
+    expect(model.requests[3].text).toMatch(/\+a - b[\s\S]*- wrong sign/);
+  });
+
+  test('spends nothing on no changes, or on a revision that is not there', async () => {
+    expect((await (await repository([])).review('')).finalText).toBe('There are no changes to review.');
+    expect((await (await repository([])).review('nowhere')).error.message).toContain('nowhere');
+  });
+});
+
+describe('triage', () => {
+  test('asks about a bug before it writes the ticket', async () => {
+    const model = await modelServer(['BUG', '{"version": "2.1"}', 'The ticket.']);
+    const bench = workbench({}, { model });
+    expect((await bench.run('triage', { input: '2.1 crashes' })).question).toContain('severity');
+    expect((await bench.run('triage', { input: '2.1 crashes', answer: 'severity: high' })).finalText).toBe(
+      'The ticket.',
+    );
+    expect(model.requests[2].text).toContain('{"severity":"high","version":"2.1"}');
+  });
+
+  test.each([
+    ['FEATURE', 'feature proposal'],
+    ['QUESTION', 'short reply'],
+  ])('sends a %s its own way', async (label, prompt) => {
+    const model = await modelServer([label, (request) => request.text]);
+    expect((await workbench({}, { model }).run('triage', { input: 'Dark mode?' })).finalText).toContain(prompt);
+  });
+});
+
+describe('translate', () => {
+  const shouting = () => modelServer(({ messages }) => messages[1].content.toUpperCase());
+
+  test('cuts a document between paragraphs and never inside code, and joins it in order', async () => {
+    const model = await shouting();
+    const paragraph = (n) => `${n} ${'word '.repeat(700)}end`;
+    const code = `\`\`\`\n${paragraph('x')}\n\n${paragraph('y')}\n\`\`\``;
+    const text = [paragraph(1), code, paragraph(2)].join('\n\n');
+    const outcome = await workbench({}, { model }).run('translate', { input: 'French', inputs: source(text) });
+    expect(outcome.finalText).toBe(text.toUpperCase());
+    expect(model.requests.map(({ messages }) => messages[1].content).sort()).toEqual([
+      paragraph(1),
+      paragraph(2),
+      code,
+    ]);
+    expect(model.requests[0].messages[0].content).toContain('French');
+  });
+
+  test('asks for the text when it has no source', async () => {
+    const bench = workbench({}, { model: await shouting() });
+    expect((await bench.run('translate')).status).toBe('paused');
+    expect((await bench.run('translate', { answer: 'hello' })).finalText).toBe('HELLO');
   });
 });

@@ -79,3 +79,12 @@ export function benchFor(steps, { skill, skills, ...options } = {}) {
   const bench = workbench({ main: metaSkill(steps, skill), ...skills }, options);
   return { ...bench, run: (given) => bench.run('main', given) };
 }
+
+/** A promise that the test settles. */
+export function gate() {
+  const made = {};
+  made.opened = new Promise((resolve) => {
+    made.open = resolve;
+  });
+  return made;
+}

@@ -48,7 +48,9 @@ function itemsOf({ iterable }: StepOf<'fan_out'>, scope: Scope): string[] {
   const refuse = (why: string): StepError => StepError.permanent('iterable_eval_failed', `iterable: ${why}`);
   let value: unknown;
   try {
-    value = typeof iterable === 'string' ? evaluateExpression(iterable, scope) : render(iterable, scope);
+    // `["a", "{{ b }}"]` reads as an expression too, but is meant as JSON text to fill in.
+    const isExpression = typeof iterable === 'string' && !/^\s*\[.*\{[{%]/s.test(iterable);
+    value = isExpression ? evaluateExpression(iterable, scope) : render(iterable, scope);
   } catch (error) {
     throw refuse(messageOf(error));
   }

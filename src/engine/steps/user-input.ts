@@ -111,7 +111,7 @@ function isComplete(form: Form, clarify: Clarify, labelled: Reply | undefined): 
 
 function answerTo(field: Field, { given, suggested }: Form): Answers[string] | undefined {
   const own = (answers: Answers) => (Object.hasOwn(answers, field.name) ? answers[field.name] : '');
-  return [own(given), own(suggested), field.default].find((value) => value !== '');
+  return [own(given), own(suggested)].find((value) => value !== '') ?? field.default;
 }
 
 function productOf(form: Form, { fields, output }: Clarify): Product {

@@ -1,0 +1,65 @@
+import { describe, expect, test } from 'vitest';
+import { modelServer } from '../../support/model-server.js';
+import { benchFor } from '../../support/skills.js';
+
+describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
+  async function runStep(step, script) {
+    const model = await modelServer(script);
+    const bench = benchFor([{ id: 'a', ...step }], { model, settings: { model: { runtime } } });
+    return { bench, requests: model.requests, ...(await bench.run({ input: 'the input' })) };
+  }
+
+  test.each([
+    [
+      { system: 'S', task: 'T {{ input }}', tone: 'dry', tags: ['x'] },
+      ['S', 'T the input\n\ntone: dry\n\ntags: ["x"]'],
+    ],
+    [{ system_prompt: 'S', input: 'I', temperature: 0 }, ['S', 'I']],
+    [{}, ['the input']],
+  ])('llm_chat turns %j into its messages', async (values, contents) => {
+    const { requests, finalText } = await runStep({ kind: 'llm_chat', with: values }, [' reply\n']);
+    expect(requests[0].messages.map(({ content }) => content)).toEqual(contents);
+    expect(finalText).toBe('reply');
+  });
+
+  test('llm_chat accepts a reply that is cut off at its own max_tokens', async () => {
+    const { requests, finalText } = await runStep({ kind: 'llm_chat', with: { max_tokens: 5 } }, [
+      { content: 'and', finish: 'length' },
+    ]);
+    expect([requests[0].max_tokens ?? requests[0].max_completion_tokens, finalText]).toEqual([5, 'and']);
+  });
+
+  test('llm_chat sends no blank prompt', async () => {
+    expect((await runStep({ kind: 'llm_chat', with: { task: "{{ '' }}" } }, [])).error.code).toBe('empty_prompt');
+  });
+
+  test.each([
+    ['"no".', 'NO'],
+    ['I would say NOT_PASS, not PASS.', 'NOT_PASS'],
+    ['这是缺陷报告', '缺陷'],
+    ['I cannot tell.', undefined],
+  ])('llm_classify reads %j as %s', async (reply, label) => {
+    const outcome = await runStep({ kind: 'llm_classify', output_choices: ['PASS', 'NOT_PASS', 'NO', '缺陷'] }, [
+      reply,
+    ]);
+    expect([outcome.outputs.a, outcome.error?.code]).toEqual([label, label ? undefined : 'invalid_classification']);
+    expect(outcome.requests[0].text).toContain('PASS\nNOT_PASS');
+  });
+
+  test('an agent whose answer was refused starts afresh when the run goes on', async () => {
+    const { bench, error } = await runStep({ skill: 'sub-agent', output_contract: { format: 'json' } }, [
+      'prose',
+      '{}',
+    ]);
+    expect(error.code).toBe('output_contract_failed');
+    expect((await bench.run({ input: 'the input' })).finalText).toBe('{}');
+  });
+
+  test('skill_exec has an agent follow a skill that has no entrypoint', async () => {
+    const { requests, finalText } = await runStep(
+      { kind: 'skill_exec', skill: 'sub-agent', with: { style: 'brief' } },
+      ['ok'],
+    );
+    expect([requests[0].messages[1].content, finalText]).toEqual(['style: brief', 'ok']);
+  });
+});
