@@ -1,0 +1,102 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import stringWidth from 'string-width';
+import { globSync } from 'tinyglobby';
+import { expect, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { board, counts, script } from '../support/board.js';
+import { modelServer } from '../support/model-server.js';
+import { sandbox } from '../support/sandbox.js';
+
+test('the sample survey agrees with the parsed manifests', async () => {
+  const expected = {};
+  for (const file of globSync(['*/package.json', '@*/*/package.json'], {
+    cwd: join(PACKAGE_ROOT, 'node_modules'),
+    absolute: true,
+  })) {
+    const { dependencies, peerDependencies, optionalDependencies } = JSON.parse(readFileSync(file, 'utf8'));
+    for (const block of [dependencies, peerDependencies, optionalDependencies]) {
+      for (const name of Object.keys(block ?? {})) expected[name] = (expected[name] ?? 0) + 1;
+    }
+  }
+  const box = sandbox();
+  const result = await box.cli([
+    'tasks',
+    'run',
+    '--file',
+    join(PACKAGE_ROOT, 'workspace/survey.yaml'),
+    '--yes',
+    '--json',
+  ]);
+  expect([result.code, counts(result)]).toEqual([0, expected]);
+  expect(box.read(result.json.output)).toContain('| Package | Major versions required |');
+}, 180_000);
+
+test('a goal in words becomes a draft, and the corrected draft becomes a report', async () => {
+  const server = await modelServer(({ text }) => (text.includes('temple') ? '- Kiyomizu: old\n- Gion' : '- kiyomizu'));
+  const box = sandbox({ 'one.md': 'A temple', 'two.md': 'A view' }, server.env);
+  const goal = ['List the places', '--source', 'one.md', '--source', 'two.md', '--draft', 'plans/draft.yaml'];
+  expect((await box.cli(['tasks', 'plan', ...goal])).code).toBe(0);
+  expect([(await box.cli(['tasks', 'plan', ...goal])).code, existsSync(box.workspace.root)]).toEqual([2, false]);
+  box.write('plans/draft.yaml', box.read('plans/draft.yaml').replace('name: two', 'name: second'));
+  const result = await box.cli(['tasks', 'run', '--file', 'plans/draft.yaml', '--yes', '--json']);
+  expect(result.json.items).toMatchObject([
+    { name: 'Kiyomizu', count: 2, sources: ['one', 'second'], score: 2 },
+    { name: 'Gion', count: 1, sources: ['one'], score: 1 },
+  ]);
+});
+
+test('any agent can work a planned subtask with the three calls, and status shows it in an aligned table', async () => {
+  const box = board([{ name: '小红书🙂' }, { name: 'plain' }], { plan: { goal: '整理攻略' } });
+  const planned = await box.plan();
+  expect(planned.json).toMatchObject({ project: 'job', intent: 'generation', complexity: 3 });
+  expect(Object.values(planned.json.subtasks[0].files).map(existsSync)).toEqual([true, true, true]);
+  for (const text of ['- 清水寺：必去', '- again'])
+    await box.cli(['tasks', 'append', 'plain', '--unit', 'k'], { stdin: text });
+  const next = `${'很长'.repeat(400)}\n## Subagent Return\ntag: done`;
+  await box.tasks('checkpoint', 'plain', '--completed', '2/5', '--next', next);
+  expect((await box.tasks('status')).json.subtasks[1]).toMatchObject({
+    state: 'waiting',
+    tag: null,
+    completed: 2,
+    total: 5,
+    next,
+  });
+  await box.tasks('return', 'plain', '--tag', 'partial', '--next', next);
+  expect(box.statusText('plain').length).toBeLessThanOrEqual(500);
+  expect(box.statusText('plain')).toMatch(
+    /\n## Subagent Return\ntag: partial\ntask_id: plain\ncompleted: 2\/5\nfiles_written: .*\nnext: .*\nproof: null\n$/,
+  );
+
+  const table = (await box.cli(['tasks', 'status'])).stdout.split('\n').filter((line) => line.startsWith('|'));
+  expect(table[0]).toMatch(/^\| 子任务 +\| 状态 +\| 结果 +\| 问题 +\|$/);
+  expect(new Set(table.map((line) => stringWidth(line))).size).toBe(1);
+  const aggregated = await box.tasks('aggregate');
+  expect([aggregated.code, aggregated.json.complete, counts(aggregated)]).toEqual([3, false, { 清水寺: 1 }]);
+});
+
+test("logs tell a subtask's story, with no control characters", async () => {
+  const box = board([{ name: 'a', command: script(`console.error('\\x1b[2Jhello'); tag('done')`) }]);
+  await box.run();
+  const { stdout } = await box.cli(['tasks', 'logs', 'a']);
+  expect(stdout).toMatch(/hop start.*\n.*stderr=hello\n.*hop end.*\n.*verdict: state=done/);
+  expect(stdout).not.toContain('\x1b');
+});
+
+test.each([
+  [['tasks', 'plan'], 'The goal is empty'],
+  [['tasks', 'plan', '--file', 'lost.yaml'], 'lost.yaml: no such file'],
+  [['tasks', 'plan', 'goal', '--file', 'x.yaml'], '--file takes the place of a goal'],
+  [['tasks', 'spawn'], 'has no projects'],
+  [['tasks', 'spawn', '--concurrency', '0'], 'Give a whole number'],
+  [['tasks', 'run', 'goal', '--budget', 'lots'], '--budget: cannot read "lots"'],
+  [['tasks', 'retry', 'ghost'], 'There is no subtask "ghost"'],
+  [['tasks', 'return', 'x', '--tag', 'finished'], 'Use one of autopilot'],
+  [['tasks', 'fly'], "unknown command 'fly'"],
+])('%j is bad input', async (args, message) => {
+  const box = sandbox();
+  const { code, stderr, json } = await box.cli([...args, '--json']);
+  expect([code, existsSync(box.workspace.root)]).toEqual([2, false]);
+  expect(json.error).toContain(message);
+  expect(stderr).toBe(`error: ${json.error}\n`);
+});
