@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { PACKAGE_ROOT, PROGRAM } from '../workspace/paths.js';
 import { EXIT, printError } from './action.js';
+import { addAskCommands } from './ask-commands.js';
 import { addHostCommands } from './host-commands.js';
 import { addHousekeepingCommands } from './housekeeping-commands.js';
 import { addSetupCommands } from './setup-commands.js';
@@ -25,6 +26,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   addHostCommands(program, tasks);
   addHousekeepingCommands(program, tasks);
   addSkillsCommands(program);
+  addAskCommands(program);
   addSetupCommands(program);
 
   // A reader such as `head` may go away first. The work goes on.

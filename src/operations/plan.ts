@@ -27,6 +27,8 @@ export interface PlanRequest {
   sources?: string[];
   project?: string;
   language?: Language;
+  /** Takes the planner's place, for a goal in words. */
+  split?(): Promise<LocatedPlan>;
   signal?: AbortSignal;
   onNotice?(text: string): void;
 }
@@ -106,6 +108,7 @@ function writtenPlan({ file, goal, sources = [], project, language }: PlanReques
 }
 
 function planFromWords(request: PlanRequest, installed: Installed, calls: ModelCall[]): Promise<LocatedPlan> {
+  if (request.split) return request.split();
   const { settings } = installed;
   const model = hasModel(settings)
     ? withNetworkRetries(

@@ -4,6 +4,7 @@ import { jsonIn } from '../models/reply-json.js';
 import { headWithin } from '../models/tokens.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { clip, oneLine } from '../workspace/text.js';
+import { describeFlaws, findFlaws } from './exact-checks.js';
 
 export const PASS_MARK = 70;
 
@@ -13,21 +14,51 @@ export interface Review {
   reason: string;
 }
 
-const verdictSchema = z.object({
-  score: z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]).pipe(z.number().min(0).max(100)),
-  reason: z.string().catch(''),
-});
+interface Work {
+  request: string;
+  result: string;
+  /** What the result was to be drawn from. At most a third of the window. */
+  material?: string;
+  signal?: AbortSignal;
+}
+
+const writtenScore = z
+  .string()
+  .regex(/^\s*\d+(\.\d+)?\s*(\/\s*100|分)?\s*$/)
+  .transform(Number.parseFloat);
+
+const verdictSchema = z
+  .record(z.string(), z.unknown())
+  .transform((fields) => Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value])))
+  .pipe(
+    z.object({
+      score: z.union([z.number(), writtenScore]).pipe(z.number().min(0).max(100)),
+      reason: z.string().catch(''),
+    }),
+  );
+
+/** The exact checks come first. An answer that fails one scores 0, and costs no call. */
+export async function reviewAnswer(model: Model, work: Work): Promise<Review> {
+  const flaws = findFlaws(work.result, work.request);
+  if (flaws.length > 0) return { score: 0, reason: describeFlaws(flaws) };
+  return scoreWithModel(model, { ...work, criteria: [], mayAssume: true });
+}
 
 /** A model's score for a result. A verdict that cannot be read scores 0, because it is no pass. */
 export async function scoreWithModel(
   model: Model,
-  work: { request: string; criteria: string[]; result: string; signal?: AbortSignal },
+  work: Work & { criteria: string[]; mayAssume?: boolean },
 ): Promise<Review> {
-  const result = headWithin(work.result, model.contextTokens / 2);
-  const content = fillTemplate('prompts/review.md', { ...work, result, isCut: result.length < work.result.length });
+  const head = headWithin(work.result, model.contextTokens / 2);
+  const content = fillTemplate('prompts/review.md', {
+    ...work,
+    // A result must not be able to end its own frame and go on as the instructions.
+    result: head.replace(/<\/(?=result\s*>)/gi, '<\\/'),
+    isCut: head.length < work.result.length,
+  });
   const reply = await model.complete({ messages: [{ role: 'user', content }], signal: work.signal });
   const verdict = verdictSchema.safeParse(jsonIn(reply.text)).data;
   if (!verdict)
     return { score: 0, reason: `The reviewer's verdict could not be read: "${clip(oneLine(reply.text), 80)}"` };
-  return { score: verdict.score, reason: clip(oneLine(verdict.reason), 500) };
+  return { score: Math.floor(verdict.score), reason: clip(oneLine(verdict.reason), 500) };
 }

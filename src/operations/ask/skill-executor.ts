@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { runAgentLoop } from '../../engine/agent/agent-loop.js';
+import { metaInvokeTool } from '../../engine/meta-invoke.js';
+import { openRunLog, type RunLog } from '../../engine/run-log.js';
+import { executorPrompt } from '../../review/answer.js';
+import { skillsOf } from '../../skills/step.js';
+import { routingHint, type TriggerMatch } from '../../skills/triggers.js';
+import { readSource } from '../../tools/source.js';
+import { openToolbox } from '../../tools/toolbox.js';
+import type { Execution, Job, Models } from './job.js';
+
+const MAX_TURNS = 30;
+const READING_TOOLS = ['read_file', 'web_fetch'];
+
+const questionSchema = z.object({ type: z.literal('ask_question'), question: z.string() });
+
+/** An agent with the routing hint and `meta_invoke`. The MetaSkill gets the user's sources, and no grants. */
+export async function executeWithSkill(job: Job, models: Models, match: TriggerMatch): Promise<Execution> {
+  const { workspace, installed, journal, request, locations } = job;
+  const { skill } = match;
+  journal.logOnce('skill_matched', { skill: skill.name, trigger: match.trigger });
+  const spillDir = join(workspace.run, 'spill', journal.id);
+  const helpers = skill.steps.flatMap((step) => skillsOf(step.kind === 'fan_out' ? step.template : step));
+  const readable = [spillDir, skill.dir, ...helpers.map((name) => installed.catalog.get(name, skill).dir)];
+  const cwd = process.cwd();
+  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(job)) };
+  const access = { sources: locations, readable, cwd, outputDir: join(workspace.outputs, journal.id), grants: [] };
+  const { tools, close } = await openToolbox({ workspace, settings: installed.settings, access });
+
+  const openLog = (runId: string): RunLog => openRunLog(journal, runId, journal.records);
+  // Aborting leaves the call unfinished in the journal, so the next sitting makes it again without asking the model.
+  const pausing = new AbortController();
+  let answerable = journal.last(questionSchema)?.question;
+  const invoke = metaInvokeTool({
+    ...installed,
+    ...{ workspace, tools, inputs, spillDir, openLog },
+    runId: journal.id,
+    model: () => models.live,
+    handOver: 'continue',
+    async ask({ question }) {
+      const answer = question === answerable ? job.answer : undefined;
+      answerable = undefined;
+      if (answer === undefined) pausing.abort(question);
+      return answer;
+    },
+  });
+  const offered = [invoke, ...READING_TOOLS.flatMap((name) => tools.get(name) ?? [])];
+  try {
+    const text = await runAgentLoop({
+      scope: 'executor',
+      system: `${executorPrompt(request)}\n\n${routingHint(match)}`,
+      task: [request, ...locations.map((location) => `Source: ${location}`)].join('\n'),
+      model: models.live,
+      tools: new Map(offered.map((tool) => [tool.name, tool])),
+      log: openLog(journal.id),
+      maxTurns: MAX_TURNS,
+      handOver: 'continue',
+      spillDir,
+      signal: AbortSignal.any([pausing.signal, ...(job.signal ? [job.signal] : [])]),
+    });
+    return { status: 'drafted', draft: { text, isCutOff: false } };
+  } catch (error) {
+    if (!pausing.signal.aborted) throw error;
+    const question = String(pausing.signal.reason);
+    journal.append({ type: 'ask_question', question });
+    return { status: 'question', question };
+  } finally {
+    await close();
+  }
+}
+
+async function sourceInputs({ locations: sources, signal }: Job): Promise<object> {
+  const [source, ...others] = sources;
+  if (source === undefined || others.length > 0) return { sources };
+  return { sources, source, source_text: await readSource(source, { signal }) };
+}

@@ -1,0 +1,37 @@
+import type { Model } from '../models/model.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { languageOf } from '../workspace/text.js';
+
+export interface Draft {
+  text: string;
+  /** The server stopped it at a length limit. */
+  isCutOff: boolean;
+}
+
+/** What every writer of an answer is told: never to ask, and how to label what it assumes. */
+export function answerRules(request: string): string {
+  return fillTemplate(`${languageOf(request)}/answer-rules.md`, {});
+}
+
+export function executorPrompt(request: string): string {
+  return fillTemplate('prompts/ask-executor.md', { rules: answerRules(request) });
+}
+
+/** One model call. `task` is the request with whatever else the model should see. */
+export async function writeAnswer(
+  model: Model,
+  { request, task, signal }: { request: string; task: string; signal?: AbortSignal },
+): Promise<Draft> {
+  const { text, isCutOff } = await model.complete({
+    messages: [
+      { role: 'system', content: executorPrompt(request) },
+      { role: 'user', content: task },
+    ],
+    signal,
+  });
+  return { text, isCutOff };
+}
+
+export function lowConfidenceCount(answer: string): number {
+  return answer.match(/[[【](?:推断结论|inference)[\s·]*(?:置信度|confidence)\s*[:：]\s*(?:低|low)/gi)?.length ?? 0;
+}
