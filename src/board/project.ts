@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Journal } from '../journal/journal.js';
@@ -9,10 +10,20 @@ import type { Workspace } from '../workspace/paths.js';
 import { namesIn, readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
 import { budgetSchema } from './budget.js';
-import { filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
+import { criterionSchema, filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
 
 export const PROJECT_VERSION = 1;
 const MAX_PROJECT_BYTES = 256 * 1024 * 1024;
+
+/** How items merge and score, besides their subtasks' weights. */
+const rankingSchema = z.object({
+  /** Other names for an item, by the name to show. */
+  aliases: z.record(z.string(), z.array(z.string())).optional(),
+  half_life_days: z.number().optional(),
+  /** A factor for each keyword. */
+  relevance: z.record(z.string(), z.number()).optional(),
+});
+export type Ranking = z.infer<typeof rankingSchema>;
 
 const projectSchema = z.object({
   version: z.literal(PROJECT_VERSION),
@@ -25,6 +36,11 @@ const projectSchema = z.object({
   digest: z.string(),
   output: z.string(),
   aggregate: z.enum(['rank', 'concat']),
+  ...rankingSchema.shape,
+  /** Of the results as a whole. */
+  acceptance: z.array(criterionSchema).optional(),
+  /** Whether a model sums up the results, or how it is to. */
+  synthesis: z.union([z.boolean(), z.string()]).optional(),
   budget: budgetSchema,
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */
@@ -33,6 +49,10 @@ const projectSchema = z.object({
   stop_requested_at: z.iso.datetime().optional(),
   /** Every line has ended and the output has been written. */
   finished_at: z.iso.datetime().optional(),
+  /** Where the output last went, which `--out` or a file in the way may have changed. */
+  written_output: z.string().optional(),
+  /** A clean-up was approved, so board files may be missing on purpose. */
+  cleaned_at: z.iso.datetime().optional(),
   subtasks: z.array(plannedSchema),
 });
 export type Project = z.infer<typeof projectSchema>;
@@ -113,6 +133,12 @@ export function subtaskOf(
     project: project.name,
     plan,
   };
+}
+
+/** Cleaned up to its last board file. Putting one back from the trash puts the project back on the board. */
+export function isCleared(workspace: Workspace, project: Project): boolean {
+  const isGone = ({ id }: Planned): boolean => !Object.values(filesOf(workspace, id)).some((file) => existsSync(file));
+  return project.cleaned_at !== undefined && project.subtasks.every(isGone);
 }
 
 /** What belongs to no single subtask: the model calls of all of them. */

@@ -52,7 +52,13 @@ export const taskSchema = z.object({
 export type Task = z.infer<typeof taskSchema>;
 
 /** A task with what the project file knows besides. */
-export const plannedSchema = taskSchema.extend({ weight: z.number(), budget: budgetSchema, task_digest: z.string() });
+export const plannedSchema = taskSchema.extend({
+  weight: z.number(),
+  /** Of its sources, for time decay. */
+  date: z.iso.date().optional(),
+  budget: budgetSchema,
+  task_digest: z.string(),
+});
 export type Planned = z.infer<typeof plannedSchema>;
 
 /** Enough to find a subtask's files and write to them. */

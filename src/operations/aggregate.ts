@@ -10,6 +10,7 @@ import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
 import { InputError } from '../workspace/errors.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
+import { sizeOf } from '../workspace/read.js';
 import { viewsOf } from './status.js';
 
 export interface AggregateOptions {
@@ -44,7 +45,15 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     lines,
     ...tally(subtasks),
   };
-  const output = writeOutput(workspace, { file: wanted, text: renderOutput(findings), force: options.force });
+  const data = Object.fromEntries(subtasks.map(({ id, files }) => [id, sizeOf(files.data)]).filter(([, size]) => size));
+  const text = [renderOutput(findings)];
+  const { file: output } = await writeOutput(workspace, {
+    file: wanted,
+    text,
+    force: options.force,
+    project: project?.name,
+    data,
+  });
   if (output !== wanted)
     options.onNotice?.(`${wanted} is not as we wrote it, so it is kept. To overwrite it, add --force.`);
   if (project && !project.finished_at && lines.every(({ state }) => hasEnded(state))) {

@@ -63,6 +63,10 @@ const settingsSchema = section({
   meta_skills: section({ enabled: z.boolean().default(true) }),
   mcp_servers: z.record(z.string(), mcpServer).default({}),
   web_search: webSearch.optional(),
+  session_cleanup: section({
+    /** Gets the report of each scheduled run on stdin. */
+    announce: z.array(word, 'expected a list of words, such as [node, notify.js]').min(1).optional(),
+  }),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,38 @@
+import { cleanup as cleanUpBoard } from '../operations/cleanup.js';
+import { EXIT, type Invocation, notify, type Output } from './action.js';
+
+interface ApprovalFlags {
+  approve?: string;
+  yes?: boolean;
+  json?: boolean;
+}
+
+export function cleanup(
+  invocation: Invocation<ApprovalFlags & { recent?: boolean; handWritten?: boolean }>,
+): Promise<Output> {
+  const { workspace, args, options } = invocation;
+  return onceApproved(invocation, (approval) => cleanUpBoard(workspace, { ...options, project: args[0], approval }));
+}
+
+/** A person at a terminal is shown the list and asked. Words that do not approve outweigh `--yes`. */
+async function onceApproved(
+  { options, canPrompt }: Invocation<ApprovalFlags>,
+  operate: (
+    approval?: string | true,
+  ) => Promise<{ approved: boolean; candidates: string[]; failure?: string; report: string }>,
+): Promise<Output> {
+  const given = options.approve ?? (options.yes || undefined);
+  let result = await operate(given);
+  if (given === undefined && canPrompt && !options.json && result.candidates.length > 0) {
+    notify(result.report);
+    if (!(await confirm('Move these files to the trash?'))) return { json: {}, text: '', exit: EXIT.waiting };
+    result = await operate(true);
+  }
+  const { report, ...json } = result;
+  return { json, text: report, exit: result.failure ? EXIT.failed : result.approved ? EXIT.done : EXIT.waiting };
+}
+
+async function confirm(message: string): Promise<boolean> {
+  const prompts = await import('@clack/prompts');
+  return (await prompts.confirm({ message, initialValue: false, output: process.stderr })) === true;
+}

@@ -1,0 +1,109 @@
+import { basename, relative } from 'node:path';
+import * as z from 'zod';
+import { journalOf, lineEventSchema } from '../board/line-events.js';
+import { projectJournal } from '../board/project.js';
+import type { TrackedLine } from '../board/tracked-line.js';
+import { viewOf } from '../board/view.js';
+import { type JournalRecord, recordsOf } from '../journal/journal.js';
+import type { Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { type Language, oneLine } from '../workspace/text.js';
+import type { Job } from './jobs.js';
+import type { Memory } from './memory.js';
+import { isLeftover } from './survey.js';
+
+const SUMMARY_FROM = 3;
+/** A hundred subtasks that fail must not write a hundred lines. */
+const LINES_OF_A_KIND = 3;
+
+const lessonSchema = z.object({ type: z.literal('lesson'), text: z.string() });
+const noteSchema = z.object({ type: z.literal('note'), text: z.string() });
+
+export interface Results {
+  /** The best items, best first. */
+  top(): string[];
+  output?: string;
+}
+
+/** What a job leaves that is worth remembering, which is often nothing. */
+export function memoriesOf(workspace: Workspace, job: Job, results: Results, language: Language): Memory[] {
+  const lines = job.lines.filter((line) => !isLeftover(line));
+  const failures = new Map<string, object>();
+  const lessons = new Map<string, object>();
+  const decisions = new Map<string, object>();
+  for (const { text } of recordsOf(
+    noteSchema,
+    job.project ? projectJournal(workspace, job.project.name).readNew() : [],
+  ))
+    decisions.set(text, { text: shorten(text, 30) });
+  for (const tracked of lines) {
+    const records = [...journalOf(tracked.subtask).readNew()];
+    const failure = failureOf(tracked, records);
+    if (failure && !failures.has(failure.reason)) {
+      failures.set(failure.reason, {
+        name: shorten(tracked.subtask.name, 10),
+        reason: shorten(failure.reason, 28),
+        cure: failure.cure,
+        detail: shorten(failure.detail ?? '', 12),
+      });
+    }
+    for (const { text } of recordsOf(lessonSchema, records)) lessons.set(text, { text: shorten(text, 50) });
+    for (const { question, text } of tracked.line.answers)
+      decisions.set(`${question}/${text}`, { question: shorten(question, 15), text: shorten(text, 30) });
+  }
+  const done = lines.filter((line) => viewOf(line).state === 'done').length;
+  const summaries = new Map<string, object>();
+  if (lines.length >= SUMMARY_FROM && done > 0) {
+    const { output } = results;
+    summaries.set('', {
+      intent: job.project?.intent,
+      goal: shorten(job.project?.goal ?? lines.map(({ subtask }) => subtask.name).join(', '), 40),
+      done,
+      total: lines.length,
+      top: shorten(results.top().join(', '), 30),
+      output: output?.startsWith(`${workspace.root}/`) ? relative(workspace.root, output) : output,
+    });
+  }
+  return Object.entries({ summary: summaries, failure: failures, lesson: lessons, decision: decisions }).flatMap(
+    ([kind, found]) =>
+      [...found].slice(-LINES_OF_A_KIND).map(([subject, values]) => ({
+        subject: `${kind}/${subject}`,
+        line: oneLine(fillTemplate(`${language}/memory-line.md`, { kind, ...values })),
+      })),
+  );
+}
+
+/** The line's last failure, and what cured it or is likely to. */
+function failureOf(
+  tracked: TrackedLine,
+  records: JournalRecord[],
+): { reason: string; cure: string; detail?: string } | undefined {
+  const { state, problem, cause, next } = viewOf(tracked);
+  if ((state === 'blocked' || state === 'partial') && cause !== 'sample')
+    return { reason: problem || next || state, cure: cause ?? 'blocked' };
+  let failure: { reason: string; cure: string; detail?: string } | undefined;
+  for (const event of recordsOf(lineEventSchema, records)) {
+    if (event.type === 'verdict' && event.reason && event.cause !== 'sample') {
+      const hasFailed = event.failures > 0 || event.cause || event.state === 'blocked' || event.state === 'partial';
+      if (hasFailed)
+        failure = { reason: event.reason, cure: state === 'done' ? 'retried' : (event.cause ?? 'blocked') };
+    } else if (failure && event.type === 'answered') {
+      failure = { ...failure, cure: event.type, detail: event.text };
+    } else if (failure && event.type === 'skipped') {
+      failure = { ...failure, cure: event.type, detail: basename(event.source) };
+    }
+  }
+  return failure && state === 'closed' ? { ...failure, cure: 'closed' } : failure;
+}
+
+/** `length` is in Chinese characters. Two Latin letters count as one. */
+function shorten(text: string, length: number): string {
+  let kept = '';
+  let used = 0;
+  for (const character of oneLine(text)) {
+    used += character < '\u2e80' ? 0.5 : 1;
+    if (used > length) return `${kept.trimEnd()}…`;
+    kept += character;
+  }
+  return kept;
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { Journal, recordsOf } from '../journal/journal.js';
+import { appendLines } from '../workspace/durable.js';
+import { Lease } from '../workspace/lease.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn, readLines } from '../workspace/read.js';
+import { redact } from '../workspace/secrets.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip, digestOf, type Language } from '../workspace/text.js';
+
+export const MEMORY_JOURNAL = 'memory';
+
+const PREFERENCES_GIVEN = 10;
+const PREFERENCE = /^[-*]\s*(?:用户偏好|User preference)\s*[:：]\s*(\S.*)/i;
+
+const recordSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('memory_begun'), key: z.string(), note: z.string(), line: z.string() }),
+  z.object({ type: z.literal('memory_saved'), keys: z.array(z.string()) }),
+]);
+
+export interface Memory {
+  /** What it is about. A job has one line for each, however often it is cleaned up. */
+  subject: string;
+  line: string;
+}
+
+/** Appends to today's note, which the host may be writing too. Gives the note and the lines that are new, if any are. */
+export function remember(
+  workspace: Workspace,
+  job: { key: string; language: Language; memories: Memory[] },
+): Promise<{ file: string; lines: string[] } | undefined> {
+  return Lease.on(workspace, 'memory', 'notes').during(() => {
+    const journal = new Journal(workspace, MEMORY_JOURNAL);
+    const records = [...recordsOf(recordSchema, journal.readNew())];
+    const saved = new Set(records.flatMap((record) => (record.type === 'memory_saved' ? record.keys : [])));
+    // A crash may have come between a line and the record that it was saved.
+    for (const record of records) {
+      if (record.type !== 'memory_begun' || saved.has(record.key)) continue;
+      if (linesOf(workspace, record.note).includes(record.line)) saved.add(record.key);
+    }
+    const fresh = job.memories
+      .map(({ subject, line }) => ({ key: digestOf(`${job.key}/${subject}`), line: redact(line) }))
+      .filter(({ key }) => !saved.has(key));
+    if (fresh.length === 0) return undefined;
+
+    const date = new Date().toLocaleDateString('sv-SE');
+    const note = `${date}.md`;
+    const file = join(workspace.memory, note);
+    const lines = fresh.map(({ line }) => line);
+    for (const memory of fresh) journal.append({ type: 'memory_begun', note, ...memory });
+    appendLines(file, `\n${fillTemplate(`${job.language}/memory.md`, { date, lines })}`);
+    journal.append({ type: 'memory_saved', keys: fresh.map(({ key }) => key) });
+    return { file, lines };
+  });
+}
+
+/** The latest ones, oldest first. They are read from the notes, so that a person can correct or remove them there. */
+export function savedPreferences(workspace: Workspace): string[] {
+  const notes = namesIn(workspace.memory).filter((name) => /^\d{4}-\d\d-\d\d.*\.md$/.test(name));
+  const found = notes.flatMap((note) => linesOf(workspace, note).flatMap((line) => PREFERENCE.exec(line)?.[1] ?? []));
+  return [...new Set(found.reverse())]
+    .slice(0, PREFERENCES_GIVEN)
+    .map((text) => clip(text, 200))
+    .reverse();
+}
+
+function linesOf(workspace: Workspace, note: string): string[] {
+  return [...readLines(join(workspace.memory, note))].map(({ text }) => text);
+}

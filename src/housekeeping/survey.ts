@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import { hasEnded } from '../board/state.js';
+import { outputFolder } from '../board/subtask.js';
+import type { TrackedLine } from '../board/tracked-line.js';
+import { viewOf } from '../board/view.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn, sizeOf } from '../workspace/read.js';
+import { type FileFacts, factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
+import { isIdle, type Job } from './jobs.js';
+
+export type KeptReason = 'output' | 'foreign' | 'running' | 'open' | 'needed' | 'recent' | 'other' | 'unapproved';
+
+export interface SurveyedFile extends FileFacts {
+  group: 'project' | 'older' | 'kept';
+  reason: KeptReason | 'ended' | 'idle';
+  /** Data that is in no output. */
+  isUnaggregated: boolean;
+}
+
+export interface Survey {
+  workspace: Workspace;
+  jobs: Job[];
+  /** The jobs that the person means. Of the others, only idle files are offered. */
+  chosen: Job[];
+  /** The jobs that have a supervisor. */
+  supervised: Job[];
+  /** Each output, with the size that each subtask's data had when it was written. */
+  outputs: { file: string; data: Record<string, number> }[];
+  includesRecent: boolean;
+}
+
+/** Every file in the tasks folder, and the chosen jobs' outputs: whether it may go, and why. */
+export function surveyFiles(survey: Survey): SurveyedFile[] {
+  const { workspace, jobs, chosen, outputs } = survey;
+  const inUse = filesInUse(survey);
+  const owners = new Map(
+    jobs.flatMap((job) =>
+      job.lines.flatMap((line) => Object.values(line.subtask.files).map((path) => [path, { job, line }] as const)),
+    ),
+  );
+  const written = outputs.filter(({ file }) => sizeOf(file) > 0);
+  const aggregated = new Set(written.flatMap(({ data }) => Object.entries(data).map((entry) => entry.join('/'))));
+  const subtasks = chosen.flatMap(({ lines }) => lines.map(({ subtask }) => subtask));
+  const ids = new Set(subtasks.map(({ id }) => id));
+  const results = [
+    ...written.filter(({ data }) => Object.keys(data).some((id) => ids.has(id))).map(({ file }) => file),
+    ...chosen.flatMap(({ project }) => project?.written_output ?? []),
+    ...subtasks.map(outputFolder),
+  ];
+  const isOutput = new Set([...results, ...outputs.map(({ file }) => file)]);
+  const paths = new Set([...namesIn(workspace.tasks).map((name) => join(workspace.tasks, name)), ...results]);
+
+  return factsOf([...paths]).map((file) => {
+    const kept = (reason: KeptReason): SurveyedFile => ({ ...file, group: 'kept', reason, isUnaggregated: false });
+    const owner = owners.get(file.path);
+    if (isOutput.has(file.path)) return kept('output');
+    if (!owner || !file.isPlain) return kept('foreign');
+    const use = inUse.get(file.path);
+    if (use) return kept(use);
+    const isChosen = chosen.includes(owner.job);
+    if (!isChosen && !isOlderThan(IDLE_MS, file)) return kept('other');
+    if (!survey.includesRecent && !isOlderThan(RECENT_MS, file)) return kept('recent');
+    const { id, files } = owner.line.subtask;
+    return {
+      ...file,
+      group: isChosen ? 'project' : 'older',
+      reason: isChosen && hasEnded(viewOf(owner.line).state) ? 'ended' : 'idle',
+      isUnaggregated: file.path === files.data && file.bytes > 0 && !aggregated.has(`${id}/${file.bytes}`),
+    };
+  });
+}
+
+/** An open line keeps its own files and those that it reads. One that has lain idle with no data to lose keeps none. */
+function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
+  const inUse = new Map<string, KeptReason>();
+  for (const job of jobs) {
+    const subtasks = new Map(job.lines.map(({ subtask }) => [subtask.id, subtask]));
+    const isLeft = isIdle([...subtasks.values()]);
+    const isRunning = (line: TrackedLine): boolean => viewOf(line).state === 'running';
+    const isAtWork = supervised.includes(job) || (job.project !== undefined && job.lines.some(isRunning));
+    for (const line of job.lines) {
+      const { files, plan } = line.subtask;
+      const use = isAtWork || isRunning(line) ? 'running' : isOpen(line) && 'open';
+      if (!use) continue;
+      const inputs = plan?.depends_on.flatMap((id) => subtasks.get(id)?.files.data ?? []) ?? [];
+      const sources = plan?.sources.map(({ location }) => location) ?? [];
+      const data = [files.data, ...inputs, ...sources.filter((path) => path.startsWith(line.subtask.workspace.tasks))];
+      if (use === 'open' && isLeft && data.every((path) => sizeOf(path) === 0)) continue;
+      for (const path of data) if (!inUse.has(path)) inUse.set(path, 'needed');
+      for (const path of Object.values(files)) inUse.set(path, use);
+    }
+  }
+  return inUse;
+}
+
+/** Hand-written files with no readable status are leftovers, and not a line that anyone could go on with. */
+export function isLeftover({ subtask, status }: TrackedLine): boolean {
+  return !subtask.plan && status.flaw !== undefined;
+}
+
+function isOpen(line: TrackedLine): boolean {
+  return !isLeftover(line) && !hasEnded(viewOf(line).state);
+}
