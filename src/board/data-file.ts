@@ -1,7 +1,11 @@
 import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
-import { readLines } from '../workspace/read.js';
+import { InputError } from '../workspace/errors.js';
+import { fileProblem, readLines, sizeOf, tooLarge } from '../workspace/read.js';
 import { redact } from '../workspace/secrets.js';
+
+export const MAX_UNIT_BYTES = 32 * 1024 * 1024;
+const MAX_DATA_BYTES = 256 * 1024 * 1024;
 
 const headerSchema = z.object({
   key: z.string(),
@@ -29,6 +33,8 @@ const LOOKS_LIKE_BOUNDARY = /^\\*\ufeff?<!-- \/?unit/;
 
 /** One synced write, whose last line is the commit point. */
 export function appendUnit(file: string, header: UnitHeader, text: string): void {
+  const bytes = Buffer.byteLength(text);
+  if (bytes > MAX_UNIT_BYTES) throw new InputError(tooLarge(`The text for ${file}`, bytes, MAX_UNIT_BYTES));
   // `-->` in a key would end the comment early for a Markdown viewer.
   const fields = redact(JSON.stringify(header)).replaceAll('>', '\\u003e');
   const content = redact(text)
@@ -36,11 +42,23 @@ export function appendUnit(file: string, header: UnitHeader, text: string): void
     .trimEnd();
   const lines = content ? content.split(/\r?\n/) : [];
   const escaped = lines.map((line) => (LOOKS_LIKE_BOUNDARY.test(line) ? `\\${line}` : line));
-  appendLines(file, [`${OPEN}${fields} -->`, ...escaped, CLOSE].join('\n'));
+  // The blank line keeps it clear of another writer that is cut off at this very moment.
+  const unit = ['', `${OPEN}${fields} -->`, ...escaped, CLOSE].join('\n');
+  if (sizeOf(file) + Buffer.byteLength(unit) >= MAX_DATA_BYTES) {
+    throw new InputError(`${file}: would pass the limit of ${MAX_DATA_BYTES} bytes. Split the subtask.`);
+  }
+  appendLines(file, unit);
+}
+
+/** Why the file cannot be used at all. */
+export function dataProblem(file: string): string | undefined {
+  return fileProblem(file, MAX_DATA_BYTES);
 }
 
 /** The data that counts, in file order: each key once, from its latest attempt. It holds one unit at a time. */
 export function* readData(file: string): Generator<Unit> {
+  // Its line is shown as blocked, with the reason, and the other subtasks' data is still wanted.
+  if (dataProblem(file)) return;
   const latest = new Map<string, number>();
   for (const { header } of scan(file)) {
     if (header) latest.set(wholeOf(header), Math.max(header.attempt, latest.get(wholeOf(header)) ?? 0));
@@ -76,36 +94,48 @@ export function hasDataAfter(file: string, offset: number): boolean {
   return false;
 }
 
-/** Ends a unit that a crash left open, so that text appended by hand after it is not taken for part of it. */
+/** Ends a unit or a line that a crash left open, so that text appended by hand after it is not taken for part of it. */
 export function sealData(file: string): void {
   let isOpen = false;
+  let isEnded = true;
   for (const { text, ended } of readLines(file)) {
-    if (text === CLOSE || text === VOID) isOpen = false;
-    else if (text.startsWith(OPEN) || (!ended && isTornOpening(text))) isOpen = true;
+    const boundary = boundaryOf(text);
+    if (boundary) isOpen = boundary === OPEN;
+    else if (!ended && isTornOpening(text)) isOpen = true;
+    isEnded = ended;
   }
-  if (isOpen) appendLines(file, VOID);
+  if (isOpen || !isEnded) appendLines(file, isOpen ? VOID : '');
 }
 
 function* scan(file: string, from = 0): Generator<Unit> {
   let inside: { header: UnitHeader | undefined } | undefined;
   let lines: string[] = [];
+  let hasGarbled = false;
   const plainText = (): Unit[] => {
-    if (isTornOpening(lines.at(-1) ?? '')) lines.pop();
+    // A blank line is a torn opening too.
+    while (lines.length > 0 && OPEN.startsWith(lines.at(-1) ?? '')) lines.pop();
     const text = lines.join('\n').replace(/^\n+/, '').trimEnd();
-    return inside || !text ? [] : [{ text }];
+    const warning = { text: `⚠️ ${file}: is not UTF-8 text, so characters are missing. Save it as UTF-8.` };
+    return inside || !text ? [] : [...(hasGarbled ? [warning] : []), { text }];
   };
-  for (const { text } of readLines(file, from)) {
-    const isOpening = text.startsWith(OPEN);
-    if (!isOpening && text !== CLOSE && text !== VOID) {
+  for (const { text, isGarbled } of readLines(file, from)) {
+    const boundary = boundaryOf(text);
+    if (!boundary) {
       lines.push(text.startsWith('\\') && LOOKS_LIKE_BOUNDARY.test(text) ? text.slice(1) : text);
+      hasGarbled ||= isGarbled;
       continue;
     }
-    if (inside?.header && text === CLOSE) yield { header: inside.header, text: lines.join('\n') };
+    if (inside?.header && boundary === CLOSE) yield { header: inside.header, text: lines.join('\n') };
     else yield* plainText();
-    inside = isOpening ? { header: parseHeader(text) } : undefined;
+    inside = boundary === OPEN ? { header: parseHeader(text) } : undefined;
     lines = [];
+    hasGarbled = false;
   }
   yield* plainText();
+}
+
+function boundaryOf(line: string): string | undefined {
+  return line.startsWith(OPEN) ? OPEN : [CLOSE, VOID].find((end) => line.trimEnd() === end);
 }
 
 function isTornOpening(line: string): boolean {

@@ -7,7 +7,7 @@ import { STATES } from './state.js';
 import type { Subtask } from './subtask.js';
 
 /** Why a line stopped, where that decides what moves it on. */
-const causeSchema = z.enum(['breaker', 'budget', 'sample', 'no_model', 'sources', 'proof']);
+const causeSchema = z.enum(['breaker', 'budget', 'sample', 'no_model', 'sources', 'proof', 'disk']);
 export type Cause = z.infer<typeof causeSchema>;
 
 const claimSchema = returnSchema.extend({
@@ -45,19 +45,32 @@ const verdictSchema = z.object({
   claim: claimSchema.optional(),
   /** The claim could not be checked, and stands until it can. */
   keeps_claim: z.boolean().optional(),
+  checkpoint: checkpointSchema.optional(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
+/** The line's revision when the supervisor decided. The decision is void if the line has moved on since. */
+const revision = z.int().optional();
+
 export const lineEventSchema = z.discriminatedUnion('type', [
-  event('hop_start', { hop: z.int(), pid: z.int(), data_bytes: z.number(), completed: z.number() }),
+  event('hop_start', {
+    revision,
+    hop: z.int(),
+    pid: z.int(),
+    data_bytes: z.number(),
+    /** The machine's steady clock, which stands still while it sleeps. */
+    clock_ms: z.number().optional(),
+    ...checkpointSchema.shape,
+  }),
+  event('hop_slept', { hop: z.int(), ms: z.number() }),
   event('hop_stop', { hop: z.int(), why: stopSchema }),
   event('hop_end', { hop: z.int(), failure: failureSchema.optional() }),
   event('checkpoint', checkpointSchema.shape),
   event('return', { hop: z.int().optional(), ...claimSchema.shape }),
-  event('verdict', verdictSchema.shape),
+  event('verdict', { revision, status_digest: z.string().optional(), ...verdictSchema.shape }),
   event('answered', { text: z.string() }),
   event('skipped', { source: z.string() }),
   event('retried', {}),

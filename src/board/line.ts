@@ -13,7 +13,9 @@ import { needsPerson, type State } from './state.js';
 
 /** A hop that has started and has no verdict yet. Its process may be alive or not. */
 export interface OpenHop {
+  /** Moved on by the time that the machine has slept since. */
   startedAt: number;
+  clockAtStart?: number;
   lastSignAt: number;
   /** The data file's size when it started. */
   dataBytes: number;
@@ -27,9 +29,13 @@ export interface OpenHop {
 /** A subtask's line of work: the fold of its journal. */
 export interface Line {
   state: State;
+  /** Rises with each decision, each Return and each act of a person. */
+  revision: number;
   /** The number of the latest hop. */
   hop: number;
   attempt: number;
+  /** The attempt is new, and its first hop counts from 0. */
+  startsOver?: boolean;
   failures: number;
   refusals: number;
   open?: OpenHop;
@@ -37,8 +43,10 @@ export interface Line {
   claim?: Claim;
   /** The last Return that was judged. */
   judged?: Claim & { isKept?: boolean };
-  /** Tags that the status file may still show, and that have been acted on. */
-  spentTags: Tag[];
+  /** Tags that we put in the status file to show a verdict. They are nobody's claim. */
+  shownTags: Tag[];
+  /** The digest of the status file that was last judged. While it is on disk, it is behind the journal. */
+  judgedStatus?: string;
   /** The highest `completed` that any hop of this attempt started with. */
   bestCompleted: number;
   checkpoint?: Checkpoint;
@@ -53,35 +61,48 @@ export interface Line {
 }
 
 export function newLine(): Line {
-  const counts = { hop: 0, attempt: 1, failures: 0, refusals: 0, bestCompleted: 0 };
-  return { state: 'waiting', ...counts, spentTags: [], answers: [], skipped: [], spent: { ...NOTHING_SPENT } };
+  const counts = { revision: 0, hop: 0, attempt: 1, failures: 0, refusals: 0, bestCompleted: 0 };
+  return { state: 'waiting', ...counts, shownTags: [], answers: [], skipped: [], spent: { ...NOTHING_SPENT } };
 }
 
 /** Folds one more record into the line. */
 export function advance(line: Line, record: JournalRecord): void {
   const at = Date.parse(record.at);
   const event = lineEventSchema.safeParse(record).data;
-  // The hop's number fences off a subagent that has been replaced.
-  if (event && event.type !== 'hop_start' && 'hop' in event && (!line.open || event.hop !== line.hop)) return;
+  if (event && isVoid(line, event)) return;
   if (event) apply(line, event, at);
-  if (line.open && !ACTS_OF_A_PERSON.has(record.type)) {
+  if (event && REVISIONS.has(event.type)) line.revision = Math.max(line.revision, revisionOf(event) ?? 0) + 1;
+  if (line.open && !NOT_THE_SUBAGENTS.has(record.type)) {
     line.open.lastSignAt = at;
     line.open.hasProgressed ||= record.progress === true;
   }
 }
 
-const ACTS_OF_A_PERSON = new Set(['answered', 'skipped', 'retried', 'closed']);
+const ACTS_OF_A_PERSON = ['answered', 'skipped', 'retried', 'closed'];
+const REVISIONS = new Set([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict']);
+const NOT_THE_SUBAGENTS = new Set([...ACTS_OF_A_PERSON, 'hop_slept']);
+
+/** Writers take no lock, so the order of their records settles every race. */
+function isVoid(line: Line, event: LineEvent): boolean {
+  if (event.type === 'hop_start' || event.type === 'verdict') return (event.revision ?? line.revision) < line.revision;
+  if (event.type === 'retried' || event.type === 'closed') return line.state === 'done';
+  // The hop's number fences off a subagent that has been replaced.
+  return 'hop' in event && event.hop !== undefined && (!line.open || event.hop !== line.hop);
+}
+
+function revisionOf(event: LineEvent): number | undefined {
+  return 'revision' in event ? event.revision : undefined;
+}
 
 function apply(line: Line, event: LineEvent, at: number): void {
   switch (event.type) {
     case 'hop_start':
-      line.hop = event.hop;
-      line.spent.hops++;
-      line.open = { startedAt: at, lastSignAt: at, dataBytes: event.data_bytes, hasProgressed: false };
-      line.bestCompleted = Math.max(line.bestCompleted, event.completed);
-      line.spentTags = [];
-      line.claim = line.judged = line.wakeAt = line.cause = undefined;
-      if (line.state !== 'closed') line.state = 'running';
+      applyStart(line, event, at);
+      return;
+    case 'hop_slept':
+      if (!line.open) return;
+      line.open.startedAt += event.ms;
+      line.open.lastSignAt = Math.min(at, line.open.lastSignAt + event.ms);
       return;
     case 'hop_stop':
       if (line.open) line.open.stoppedFor ??= event.why;
@@ -92,6 +113,7 @@ function apply(line: Line, event: LineEvent, at: number): void {
       return;
     case 'checkpoint':
       line.checkpoint = event;
+      line.startsOver = undefined;
       return;
     case 'return':
       line.claim = line.checkpoint = event;
@@ -104,24 +126,38 @@ function apply(line: Line, event: LineEvent, at: number): void {
       if (needsPerson(line.state)) reopen(line);
       return;
     case 'skipped':
-      line.skipped.push(event.source);
+      if (!line.skipped.includes(event.source)) line.skipped.push(event.source);
       if (line.cause === 'sources') reopen(line);
       return;
     case 'retried':
       reopen(line);
       return;
     case 'closed':
-      Object.assign(line, { state: 'closed', reason: event.reason, cause: undefined });
+      Object.assign(line, { state: 'closed', reason: event.reason, cause: undefined, claim: undefined });
       return;
     case 'model_call':
       addCall(line.spent, event);
   }
 }
 
+function applyStart(line: Line, start: Extract<LineEvent, { type: 'hop_start' }>, at: number): void {
+  const { hop, data_bytes: dataBytes, clock_ms: clockAtStart, completed, total, next } = start;
+  line.hop = hop;
+  line.spent.hops++;
+  line.open = { startedAt: at, clockAtStart, lastSignAt: at, dataBytes, hasProgressed: false };
+  line.checkpoint = { completed, total, next };
+  line.bestCompleted = Math.max(line.bestCompleted, completed);
+  line.shownTags = [];
+  line.claim = line.judged = line.judgedStatus = line.wakeAt = line.cause = line.startsOver = undefined;
+  if (line.state !== 'closed') line.state = 'running';
+}
+
 function applyVerdict(line: Line, verdict: Extract<LineEvent, { type: 'verdict' }>): void {
   // Up to its last sign of life, because a night may pass before a lost hop is judged.
-  if (line.open) line.spent.seconds += (line.open.lastSignAt - line.open.startedAt) / 1000;
+  if (line.open) line.spent.seconds += Math.max(0, line.open.lastSignAt - line.open.startedAt) / 1000;
   line.open = line.claim = undefined;
+  line.judgedStatus = verdict.status_digest;
+  line.checkpoint = verdict.claim ?? verdict.checkpoint ?? line.checkpoint;
   if (line.state === 'closed') return;
   line.state = verdict.state;
   line.failures = verdict.failures;
@@ -130,12 +166,11 @@ function applyVerdict(line: Line, verdict: Extract<LineEvent, { type: 'verdict' 
   line.cause = verdict.cause;
   line.wakeAt = verdict.wake_at;
   line.feedback = verdict.feedback ?? line.feedback;
-  line.checkpoint = verdict.claim ?? line.checkpoint;
   line.judged = verdict.claim && { ...verdict.claim, isKept: verdict.keeps_claim };
-  if (verdict.claim) line.spentTags.push(verdict.claim.tag);
-  if (verdict.state !== 'waiting' && verdict.state !== 'closed') line.spentTags.push(verdict.state);
+  if (verdict.state !== 'waiting' && verdict.state !== 'closed') line.shownTags.push(verdict.state);
   if (verdict.new_attempt) {
     line.attempt++;
+    line.startsOver = true;
     line.bestCompleted = 0;
   }
 }

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
-import { namesIn, readLines } from '../workspace/read.js';
+import { fileProblem, namesIn, readLines } from '../workspace/read.js';
 import { languageOf, safeName } from '../workspace/text.js';
 import { type Project, projectNames, readProject, readProjects, subtasksOf } from './project.js';
 import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
@@ -63,7 +62,7 @@ export function readBoard(workspace: Workspace): { projects: Project[]; subtasks
 
 function handWrittenSubtask(workspace: Workspace, id: string): Subtask {
   const files = filesOf(workspace, id);
-  const [title] = existsSync(files.status) ? readLines(files.status) : [];
+  const [title] = fileProblem(files.status) ? [] : readLines(files.status);
   const language = /状态/.test(title?.text ?? '') ? 'zh' : languageOf(id);
   return { workspace, id, name: splitId(id).name.normalize(), sessionKey: id, language, files };
 }

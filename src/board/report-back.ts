@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { withLock } from '../workspace/lock.js';
+import { Lease } from '../workspace/lease.js';
+import { redact } from '../workspace/secrets.js';
 import { appendUnit, type UnitHeader, unitsOfAttempt } from './data-file.js';
 import { type Claim, recordEvent } from './line-events.js';
 import type { Checkpoint } from './return-tag.js';
 import { markOf } from './state.js';
 import { updateStatus } from './status-file.js';
 import type { Subtask } from './subtask.js';
+import { TrackedLine } from './tracked-line.js';
 
 // A subagent's three calls.
 
@@ -19,8 +21,9 @@ export async function appendData(
     appendUnit(file, { key: randomUUID().slice(0, 13), ...header }, text);
     return true;
   }
-  return withLock(subtask.workspace, file, () => {
-    for (const unit of unitsOfAttempt(file, header.attempt)) if (unit.header.key === key) return false;
+  return Lease.on(subtask.workspace, 'data', subtask.id).briefly(file, () => {
+    const stored = redact(key);
+    for (const unit of unitsOfAttempt(file, header.attempt)) if (unit.header.key === stored) return false;
     appendUnit(file, { key, ...header }, text);
     return true;
   });
@@ -29,8 +32,11 @@ export async function appendData(
 export function writeCheckpoint(subtask: Subtask, checkpoint: Checkpoint): Promise<void> {
   return updateStatus(subtask, (status) => {
     recordEvent(subtask, { type: 'checkpoint', ...checkpoint });
+    // A tag that has been judged would pass for a new one once the text around it changed.
+    const isSpent = status.return && new TrackedLine(subtask).line.judgedStatus === status.digest;
+    const kept = isSpent ? undefined : status.return;
     const state = status.return ? (status.state ?? 'running') : 'running';
-    return { ...checkpoint, mark: markOf(state, subtask.language), problem: status.problem, return: status.return };
+    return { ...checkpoint, mark: markOf(state, subtask.language), problem: status.problem, return: kept };
   });
 }
 

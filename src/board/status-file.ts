@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { replaceFile } from '../workspace/durable.js';
-import { withLock } from '../workspace/lock.js';
+import { Lease } from '../workspace/lease.js';
 import { redact } from '../workspace/secrets.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { clip, oneLine } from '../workspace/text.js';
@@ -16,10 +16,13 @@ export interface StatusContent extends Checkpoint {
   return?: Pick<Return, 'tag' | 'files' | 'proof'>;
 }
 
-/** Replaces the status file with what `change` makes of it. */
-export function updateStatus(subtask: Subtask, change: (status: Status) => StatusContent): Promise<void> {
+/** Replaces the status file with what `change` makes of it, if that is anything. */
+export function updateStatus(subtask: Subtask, change: (status: Status) => StatusContent | undefined): Promise<void> {
   const file = subtask.files.status;
-  return withLock(subtask.workspace, file, () => replaceFile(file, renderStatus(subtask, change(readStatus(file)))));
+  return Lease.on(subtask.workspace, 'status', subtask.id).briefly(file, () => {
+    const content = change(readStatus(file));
+    if (content) replaceFile(file, renderStatus(subtask, content));
+  });
 }
 
 /** The longest texts are cut until the file fits. The journal has them in full. */

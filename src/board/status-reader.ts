@@ -1,9 +1,11 @@
 import { InputError } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
+import { digestOf } from '../workspace/text.js';
 import { type Checkpoint, isNothing, parseFraction, parseTag, type Return, TAGS } from './return-tag.js';
 import { type State, stateOfMark } from './state.js';
 
 const MAX_STATUS_BYTES = 1024 * 1024;
+const LONGEST_TAG = 100;
 
 export interface Status extends Checkpoint {
   state?: State;
@@ -12,12 +14,15 @@ export interface Status extends Checkpoint {
   return?: Return;
   /** What is wrong with the file itself. */
   flaw?: string;
+  /** Of the text, if it could be read. */
+  digest?: string;
 }
 
 /** Never throws: a broken file is one subtask's problem, and comes back as a `flaw`. */
 export function readStatus(file: string): Status {
   try {
-    const status = parseStatus(readText(file, MAX_STATUS_BYTES));
+    const text = readText(file, MAX_STATUS_BYTES);
+    const status = { ...parseStatus(text), digest: digestOf(text) };
     return status.flaw ? { ...status, flaw: `${file}: ${status.flaw}` } : status;
   } catch (error) {
     if (error instanceof InputError) return { completed: 0, total: 0, next: '', flaw: error.message };
@@ -46,9 +51,9 @@ export function parseStatus(text: string): Status {
 }
 
 function withReturn(status: Status, block: Map<string, string>): Status {
-  const tag = parseTag(block.get('tag') ?? '');
-  if (!tag)
-    return { ...status, flaw: `the Return block's tag is "${block.get('tag') ?? ''}". Use one of ${TAGS.join(', ')}.` };
+  const word = (block.get('tag') ?? '').slice(0, LONGEST_TAG);
+  const tag = parseTag(word);
+  if (!tag) return { ...status, flaw: `the Return block's tag is "${word}". Use one of ${TAGS.join(', ')}.` };
   const checkpoint = {
     ...(parseFraction(block.get('completed') ?? '') ?? { completed: status.completed, total: status.total }),
     next: block.has('next') ? unlessNothing(block.get('next') ?? '') : status.next,

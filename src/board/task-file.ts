@@ -27,7 +27,8 @@ export function renderTaskFile(subtask: PlannedSubtask, position: number): strin
     // Quoted, so that no line of it can pass for a heading of ours.
     format: formatOf(task, subtask.language).replace(/^(?=#)/gm, '> '),
   });
-  return `---\n${fields}---\n${body}\n`;
+  // Its digest must be that of the text as it is read back.
+  return Buffer.from(`---\n${fields}---\n${body}\n`).toString().replace(/\r\n?/g, '\n');
 }
 
 /** Refuses a file that is not the one that was planned and approved. */

@@ -1,10 +1,12 @@
 import type { Journal } from '../journal/journal.js';
-import { InputError } from '../workspace/errors.js';
+import { InputError, messageOf } from '../workspace/errors.js';
 import { Lease } from '../workspace/lease.js';
-import { stampOf } from '../workspace/read.js';
+import { fileProblem, stampOf } from '../workspace/read.js';
+import { dataProblem } from './data-file.js';
 import { advance, type Line, newLine } from './line.js';
-import { type Claim, journalOf, type LineEvent } from './line-events.js';
+import { type Claim, journalOf, type LineEvent, type Verdict } from './line-events.js';
 import type { Checkpoint } from './return-tag.js';
+import { checkpointOf, claimOf } from './standing.js';
 import { breakerMark, markOf } from './state.js';
 import { updateStatus } from './status-file.js';
 import { readStatus, type Status } from './status-reader.js';
@@ -16,6 +18,8 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
   /** Held by the subagent process for as long as its hop runs. */
   readonly lease: Lease;
   status: Status = { completed: 0, total: 0, next: '' };
+  /** Why one of its files cannot be used at all. That is this subtask's problem, and no other's. */
+  flaw: string | undefined;
   private readonly journal: Journal;
   private statusStamp: string | undefined;
 
@@ -27,16 +31,23 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
 
   /** True if anything changed. */
   refresh(): boolean {
+    const { flaw, status } = this;
+    const { files } = this.subtask;
+    let hasRecords = false;
+    this.flaw = fileProblem(files.status);
     // The status first: writers journal before they write it, so the journal is then never the older of the two.
-    const stamp = stampOf(this.subtask.files.status);
-    let hasChanged = stamp !== this.statusStamp;
-    if (hasChanged) this.status = readStatus(this.subtask.files.status);
-    this.statusStamp = stamp;
-    for (const record of this.journal.readNew()) {
-      advance(this.line, record);
-      hasChanged = true;
+    if (!this.flaw) this.refreshStatus();
+    try {
+      const problem = fileProblem(this.journal.file);
+      this.flaw ??= problem ?? dataProblem(files.data);
+      for (const record of problem ? [] : this.journal.readNew()) {
+        advance(this.line, record);
+        hasRecords = true;
+      }
+    } catch (error) {
+      this.flaw = messageOf(error);
     }
-    return hasChanged;
+    return hasRecords || this.flaw !== flaw || this.status.digest !== status.digest;
   }
 
   record(event: LineEvent): void {
@@ -44,43 +55,73 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
     this.refresh();
   }
 
-  /** The Return that awaits judgement, whether it came through `tasks return` or was written into the status file. */
-  get claim(): Claim | undefined {
-    const { claim, spentTags, state } = this.line;
-    if (state === 'closed') return undefined;
-    const written = this.status.return;
-    const isNews = written && written.tag !== claim?.tag && !spentTags.includes(written.tag);
-    return isNews ? written : claim;
+  /** On the line as it was last read. If someone has acted on it since, the verdict is void. */
+  recordVerdict(verdict: Verdict): void {
+    const checkpoint = verdict.claim ? undefined : this.checkpoint;
+    const basis = { revision: this.line.revision, status_digest: this.status.digest };
+    this.record({ type: 'verdict', ...verdict, checkpoint, ...basis });
   }
 
-  /** The status file has the last word, and the journal has the text that the file had to cut. */
+  /** Reads the line and acts on it while none of our commands is halfway between its journal and its status file. */
+  whileStill(act: () => void): Promise<void> {
+    return updateStatus(this.subtask, () => {
+      this.reread();
+      act();
+      return undefined;
+    });
+  }
+
+  /** Nobody judges a subtask that was written by hand, so its status file says all. */
+  get claim(): Claim | undefined {
+    const claim = claimOf(this.line, this.status);
+    return this.subtask.project || this.status.return ? claim : undefined;
+  }
+
   get checkpoint(): Checkpoint {
-    const { completed, total, next, flaw } = this.status;
-    const journalled = this.line.checkpoint;
-    if (journalled && flaw && total === 0) return journalled;
-    const isCut = journalled && journalled.completed === completed && next.endsWith('…');
-    return { completed, total, next: isCut ? journalled.next : next };
+    return checkpointOf(this.line, this.status);
   }
 
   /** Refuses a report from a subagent whose hop is over. */
   fence(hop: number | undefined): void {
+    if (this.flaw) throw new InputError(this.flaw);
     if (hop === undefined || (this.line.open && this.line.hop === hop)) return;
     throw new InputError(
       `Hop ${hop} of ${this.subtask.id} is over, so it can report nothing more. Stop working on it.`,
     );
   }
 
-  /** Writes the journal's state into the status file. A line that goes on loses its Return block. */
-  async show(state = this.line.state, checkpoint = this.checkpoint): Promise<void> {
-    const { cause, failures, reason, judged } = this.line;
-    const { language, files } = this.subtask;
-    const tag = state === 'waiting' || state === 'running' || state === 'closed' ? undefined : state;
-    await updateStatus(this.subtask, () => ({
-      ...checkpoint,
-      mark: tag && cause === 'breaker' ? breakerMark(failures, language) : markOf(state, language),
-      problem: reason === checkpoint.next && tag ? undefined : reason,
-      return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
-    }));
+  /**
+   * Writes the journal's state into the status file or, with `running`, that a hop is about to start from there.
+   * A line that goes on loses its Return block. An open hop's status, and a Return that awaits judgement, are left alone.
+   */
+  async show({ running }: { running?: Checkpoint } = {}): Promise<void> {
+    const { language, files, project } = this.subtask;
+    await updateStatus(this.subtask, () => {
+      this.reread();
+      const { open, cause, failures, reason, judged } = this.line;
+      if (this.line.state !== 'closed' && (open || (project && this.claim))) return undefined;
+      const state = running ? 'running' : this.line.state;
+      const checkpoint = running ?? this.checkpoint;
+      const tag = state === 'waiting' || state === 'running' || state === 'closed' ? undefined : state;
+      return {
+        ...checkpoint,
+        mark: tag && cause === 'breaker' ? breakerMark(failures, language) : markOf(state, language),
+        problem: reason === checkpoint.next && tag ? undefined : reason,
+        return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
+      };
+    });
+    this.reread();
+  }
+
+  private reread(): void {
+    this.statusStamp = undefined;
     this.refresh();
+  }
+
+  /** A hop may write twice within one tick of the file system's clock, so its stamp is not trusted. */
+  private refreshStatus(): void {
+    const stamp = stampOf(this.subtask.files.status);
+    if (stamp !== this.statusStamp || this.line.open) this.status = readStatus(this.subtask.files.status);
+    this.statusStamp = stamp;
   }
 }

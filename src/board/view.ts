@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
@@ -7,6 +7,9 @@ import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
 import type { TrackedLine } from './tracked-line.js';
+
+/** A model may well think for this long. */
+const NOTABLE_SILENCE_SECONDS = 120;
 
 /** What is shown of a line. Its fields are those of `tasks status --json`. */
 export interface LineView extends Checkpoint {
@@ -17,6 +20,8 @@ export interface LineView extends Checkpoint {
   tag: Tag | null;
   failures: number;
   hop: number;
+  /** For a running line: how long since it wrote to its journal, status or data. */
+  silent_seconds: number | null;
   /** Why the line stopped or last failed, or what is wrong with its status file. */
   problem: string | null;
   cause: Cause | null;
@@ -28,7 +33,11 @@ export interface LineView extends Checkpoint {
 
 export function viewOf(tracked: TrackedLine): LineView {
   const { subtask, line, status, claim } = tracked;
-  const { state, problem } = subtask.plan ? plannedState(tracked) : handWrittenState(tracked);
+  const { state, problem } = stateOf(tracked);
+  const silence = state === 'running' ? secondsOfSilence(tracked) : null;
+  const isSilent = silence !== null && silence >= NOTABLE_SILENCE_SECONDS;
+  // A program that rewrites its status in place leaves it empty for a moment.
+  const flaw = tracked.flaw || (line.open && state === 'running') ? undefined : status.flaw;
   const { completed, total, next } = tracked.checkpoint;
   return {
     id: subtask.id,
@@ -41,7 +50,10 @@ export function viewOf(tracked: TrackedLine): LineView {
     failures: line.failures,
     next,
     hop: line.hop,
-    problem: [problem, status.flaw].filter(Boolean).join(' ') || null,
+    silent_seconds: silence,
+    problem:
+      [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, problem, flaw].filter(Boolean).join(' ') ||
+      null,
     cause: (claim ? claim.cause : line.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
     skipped: [...line.skipped],
@@ -50,8 +62,19 @@ export function viewOf(tracked: TrackedLine): LineView {
   };
 }
 
+function stateOf(tracked: TrackedLine): { state: State; problem?: string } {
+  if (tracked.line.state === 'closed') return { state: 'closed', problem: tracked.line.reason };
+  if (tracked.flaw) return { state: 'blocked', problem: tracked.flaw };
+  return tracked.subtask.plan ? plannedState(tracked) : handWrittenState(tracked);
+}
+
+function secondsOfSilence({ line, subtask: { files } }: TrackedLine): number | null {
+  if (!line.open) return null;
+  const written = [files.status, files.data].map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return Math.max(0, Math.floor((Date.now() - Math.max(line.open.lastSignAt, ...written)) / 1000));
+}
+
 function plannedState({ subtask, line, claim, lease, status }: TrackedLine): { state: State; problem?: string } {
-  if (line.state === 'closed') return { state: 'closed', problem: line.reason };
   if (line.open && lease.liveOwner()) return { state: 'running', problem: line.reason };
   if (claim?.tag === 'done') {
     const needsChecking =
@@ -67,8 +90,7 @@ function plannedState({ subtask, line, claim, lease, status }: TrackedLine): { s
   return { state: line.open ? 'waiting' : line.state, problem: line.open?.ending?.failure?.message ?? line.reason };
 }
 
-function handWrittenState({ line, status }: TrackedLine): { state: State; problem?: string } {
-  if (line.state === 'closed') return { state: 'closed', problem: line.reason };
+function handWrittenState({ status }: TrackedLine): { state: State; problem?: string } {
   const tag = status.return?.tag;
   const state = tag === 'autopilot' ? 'waiting' : (tag ?? status.state ?? (status.flaw ? 'blocked' : 'waiting'));
   return { state, problem: status.problem };

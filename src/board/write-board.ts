@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { createFile } from '../workspace/durable.js';
+import { createFile, removeLeftovers } from '../workspace/durable.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { digestOf } from '../workspace/text.js';
@@ -23,6 +23,7 @@ export async function writeBoard(workspace: Workspace, project: Project, only?: 
       .filter(({ subtask }) => !existsSync(subtask.files.task))
       .map(({ subtask, position }) => [subtask.id, renderTaskFile(subtask, position)]),
   );
+  for (const folder of [workspace.tasks, workspace.projects]) removeLeftovers(folder);
   // The digests go first, so that no task file is ever on disk without one.
   await updateProject(workspace, project.name, (stored) => {
     for (const plan of stored.subtasks) {

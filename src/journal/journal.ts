@@ -3,10 +3,12 @@ import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
-import { readLines, sizeOf } from '../workspace/read.js';
+import { onDisk, readLines, sizeOf } from '../workspace/read.js';
 import { redact } from '../workspace/secrets.js';
 
 const FORMAT_VERSION = 1;
+/** How every record begins. Inside a string its quotes would be escaped. */
+const RECORD_START = '{"at":"';
 
 const recordSchema = z.looseObject({
   type: z.string(),
@@ -27,29 +29,29 @@ export class Journal {
   private offset = 0;
 
   constructor(workspace: Workspace, sessionKey: string) {
-    this.file = join(workspace.journals, `${sessionKey}.jsonl`);
+    this.file = onDisk(join(workspace.journals, `${sessionKey}.jsonl`));
   }
 
-  /** The record is on disk when this returns. */
-  append(record: NewRecord): void {
+  /** The record is on disk when this returns. With `sync: false` it is safe from a kill, but not yet from a power cut. */
+  append(record: NewRecord, options?: { sync: boolean }): void {
     const at = new Date().toISOString();
     const header = sizeOf(this.file) === 0 ? [{ at, type: 'journal', version: FORMAT_VERSION }] : [];
     const lines = [...header, { at, ...record }].map((entry) =>
       JSON.stringify(entry, (_key, value) => (typeof value === 'string' ? redact(value) : value)),
     );
-    appendLines(this.file, lines.join('\n'));
+    appendLines(this.file, lines.join('\n'), options);
   }
 
   /** The records since the last call on this object, so all of them at first. A torn line is skipped. */
   *readNew(): Generator<JournalRecord> {
     for (const line of readLines(this.file, this.offset)) {
-      const record = parseRecord(line.text);
-      if (!record && !line.ended) return;
-      if (record?.type === 'journal' && record.version !== FORMAT_VERSION) {
+      const records = recordsIn(line.text);
+      if (records.length === 0 && !line.ended) return;
+      if (records.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION)) {
         throw new InputError(`${this.file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
       }
       this.offset = line.end;
-      if (record && record.type !== 'journal') yield record;
+      yield* records.filter(({ type }) => type !== 'journal');
     }
   }
 }
@@ -60,6 +62,14 @@ export function* recordsOf<T>(schema: z.ZodType<T>, records: Iterable<JournalRec
     const parsed = schema.safeParse(record);
     if (parsed.success) yield { ...parsed.data, at: record.at };
   }
+}
+
+/** A writer may be cut off just after another has found the last line whole, and then the two share a line. */
+function recordsIn(line: string): JournalRecord[] {
+  const whole = parseRecord(line);
+  if (whole) return [whole];
+  const start = line.lastIndexOf(RECORD_START);
+  return start > 0 ? [line.slice(0, start), line.slice(start)].flatMap((half) => parseRecord(half) ?? []) : [];
 }
 
 function parseRecord(line: string): JournalRecord | undefined {

@@ -59,7 +59,7 @@ export async function close(workspace: Workspace, id: string): Promise<Intervent
   if (viewOf(tracked).state === 'done')
     throw new InputError(`${tracked.subtask.id} is done, so there is nothing to close.`);
   tracked.record({ type: 'closed', reason: 'Closed by the user.' });
-  await stopHop(tracked, 'person');
+  if (tracked.line.state === 'closed') await stopHop(tracked, 'person');
   return intervene(tracked);
 }
 
@@ -74,7 +74,7 @@ export async function skip(workspace: Workspace, id: string, source: string): Pr
     const problem = match ? `several sources called ${basename(source)}` : `no source ${source}`;
     throw new InputError(`${tracked.subtask.id} has ${problem}. Give the path or URL as its task file has it.`);
   }
-  return intervene(tracked, tracked.line.skipped.includes(match) ? undefined : { type: 'skipped', source: match });
+  return intervene(tracked, { type: 'skipped', source: match });
 }
 
 /** A question that was asked while no supervisor ran must be on record before its answer is. */
@@ -97,9 +97,7 @@ async function intervene(tracked: TrackedLine, event?: LineEvent): Promise<Inter
   const { workspace, project } = tracked.subtask;
   if (event) tracked.record(event);
   const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;
-  // A supervisor may have started the next hop by now, and that hop's status must not be written over.
-  if (tracked.line.state === 'closed' || (!isSupervised && !tracked.line.open && !(project && tracked.claim)))
-    await tracked.show();
+  await tracked.show();
   return {
     line: viewOf(tracked),
     next: project && !isSupervised ? commandLine(workspace, 'tasks', 'spawn', project) : undefined,

@@ -1,36 +1,59 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findProject } from '../board/lookup.js';
-import { readProjects, subtasksOf, updateProject } from '../board/project.js';
+import { type Project, readProjects, subtasksOf, updateProject } from '../board/project.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { stopSubagents } from '../supervisor/supervise.js';
+import type { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
-import { loadSettings } from '../workspace/settings.js';
+import { isAlive, isSameProcess, type ProcessId, thisProcess } from '../workspace/processes.js';
+import { loadSettings, parseSettings, type Settings } from '../workspace/settings.js';
 
 /** A supervisor that has not obeyed by then is frozen. */
 const PATIENCE_MS = 8000;
 
 /** Stops a project's supervisor and subagents or, without a name, every project's. Gives the names of those that ran. */
 export async function stop(workspace: Workspace, name?: string): Promise<string[]> {
-  const settings = loadSettings(workspace);
   const projects = name === undefined ? readProjects(workspace).projects : [findProject(workspace, name)];
-  const running = projects.filter(
-    (project) =>
-      supervisorLease(workspace, project.name).liveOwner() ??
-      subtasksOf(workspace, project).some((subtask) => new TrackedLine(subtask).lease.liveOwner()),
-  );
-  await Promise.all(
-    running.map(async ({ name: project }) => {
-      await updateProject(workspace, project, (stored) => {
-        stored.stop_requested_at = new Date().toISOString();
-      });
-      const lease = supervisorLease(workspace, project);
-      const supervisor = lease.liveOwner();
-      const deadline = Date.now() + PATIENCE_MS;
-      while (lease.liveOwner() && Date.now() < deadline) await sleep(20);
-      if (supervisor && lease.liveOwner()?.pid === supervisor.pid) process.kill(supervisor.pid, 'SIGKILL');
-      await stopSubagents({ workspace, project, settings });
-    }),
-  );
+  const found = projects
+    .map((project) => ({ name: project.name, owners: ownersIn(workspace, project) }))
+    // A dead owner may have left programs running.
+    .filter(({ owners }) => owners.length > 0);
+  const running = found.filter(({ owners }) => owners.some(isAlive));
+  await Promise.all(found.map((project) => stopProject(workspace, project.name)));
   return running.map((project) => project.name);
+}
+
+function ownersIn(workspace: Workspace, project: Project): ProcessId[] {
+  const leases = subtasksOf(workspace, project).map((subtask) => new TrackedLine(subtask).lease);
+  return [supervisorLease(workspace, project.name), ...leases].flatMap((lease) => lease.lastOwner() ?? []);
+}
+
+/** A supervisor that starts meanwhile has seen no request, so each one in turn gets its own. */
+async function stopProject(workspace: Workspace, project: string): Promise<void> {
+  const lease = supervisorLease(workspace, project);
+  do {
+    const supervisor = lease.liveOwner();
+    await updateProject(workspace, project, (stored) => {
+      stored.stop_requested_at = new Date().toISOString();
+    });
+    if (supervisor) await seeOut(supervisor, lease);
+  } while (!(await stopSubagents({ workspace, project, settings: anySettings(workspace) })));
+}
+
+async function seeOut(supervisor: ProcessId, lease: Lease): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (let owner = lease.liveOwner(); owner && isSameProcess(owner, supervisor); owner = lease.liveOwner()) {
+    if (performance.now() > deadline && !isSameProcess(owner, thisProcess())) process.kill(owner.pid, 'SIGKILL');
+    await sleep(20);
+  }
+}
+
+/** A slip in the settings must not keep anyone from stopping the work. */
+function anySettings(workspace: Workspace): Settings {
+  try {
+    return loadSettings(workspace);
+  } catch {
+    return parseSettings({}, workspace.settingsFile);
+  }
 }

@@ -9,6 +9,7 @@ const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answered'), text: z.string() }),
   z.object({ type: z.literal('part_size'), tokens: z.number(), window: z.number() }),
   z.object({ type: z.literal('unit_done'), run: z.string(), attempt: z.int(), ...saidSchema.shape }),
+  z.object({ type: z.literal('unit_stopped'), run: z.string(), ...saidSchema.shape }),
 ]);
 
 /** What earlier hops left in the journal for this one, read once. */
@@ -17,6 +18,9 @@ export class HopHistory {
   readonly done = new Map<string, Said>();
   /** The part size that the server turned out to take. */
   partSize: { tokens: number; window: number } | undefined;
+  /** An agent's `return_tag` call that ended, in a hop that was killed before it could write the Return. */
+  unreturned: (Said & { run: string }) | undefined;
+  private stopping: (Said & { run: string }) | undefined;
   private readonly journal: Journal;
   private readonly runs = new Map<string, JournalRecord[]>();
   /** A person's acts since a run last did anything, which are meant for that run. */
@@ -40,6 +44,10 @@ export class HopHistory {
     this.done.set(run, said);
   }
 
+  recordStop(run: string, said: Said): void {
+    this.journal.append({ type: 'unit_stopped', run, ...said });
+  }
+
   recordPartSize(size: { tokens: number; window: number }): void {
     this.journal.append({ type: 'part_size', ...size });
     this.partSize = size;
@@ -53,6 +61,9 @@ export class HopHistory {
     if (record.type === 'retried') this.since.wasRetried = true;
     const [ours] = recordsOf(recordSchema, [record]);
     if (ours?.type === 'answered') this.since.answer = ours.text;
+    if (ours?.type === 'unit_stopped') this.stopping = ours;
+    if (record.type === 'agent_tool' && record.outcome === 'returned') this.unreturned = this.stopping;
+    if (record.type === 'return') this.unreturned = this.stopping = undefined;
     if (ours?.type === 'part_size') this.partSize = ours;
     if (ours?.type === 'unit_done' && ours.attempt === this.attempt) this.done.set(ours.run, ours);
   }

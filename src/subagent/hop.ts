@@ -4,7 +4,7 @@ import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
-import { Fault, InputError, messageOf } from '../workspace/errors.js';
+import { diskProblemOf, Fault, InputError, messageOf } from '../workspace/errors.js';
 import { workspaceAt } from '../workspace/paths.js';
 import type { HopOutcome } from './assignment.js';
 import type { Brief } from './launcher.js';
@@ -39,6 +39,7 @@ async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> 
 
 function outcomeOfError(error: unknown): HopOutcome {
   const message = messageOf(error);
+  if (diskProblemOf(error)) return { failure: { kind: 'permanent', message, cause: 'disk' } };
   if (error instanceof Fault) return { failure: { kind: error.kind, message, retry_after_ms: error.retryAfterMs } };
   return { failure: { kind: error instanceof InputError ? 'permanent' : 'other', message } };
 }

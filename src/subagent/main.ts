@@ -1,5 +1,4 @@
-import { thisProcess } from '../workspace/lease.js';
-import { endProcessTree } from '../workspace/processes.js';
+import { endProcessTree, thisProcess } from '../workspace/processes.js';
 import { runHop } from './hop.js';
 import type { Brief } from './launcher.js';
 

@@ -8,7 +8,7 @@ import {
   PER_CALL,
   type Spent,
 } from '../board/budget.js';
-import { recordEvent } from '../board/line-events.js';
+import { journalOf } from '../board/line-events.js';
 import { projectJournal } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { recordsOf } from '../journal/journal.js';
@@ -31,10 +31,13 @@ export function metered(model: Model, settings: Settings, record: (call: ModelCa
   };
 }
 
-/** A call goes on the subtask's account and on the project's, where the other subagents see it. */
+/**
+ * A call goes on the subtask's account and on the project's, where the other subagents see it. Neither waits for the
+ * disk: the reply that was paid for is journalled next, and a kill before then loses it.
+ */
 export function charge(subtask: PlannedSubtask, call: ModelCall): void {
-  projectJournal(subtask.workspace, subtask.project).append({ ...call, subtask: subtask.id });
-  recordEvent(subtask, call);
+  projectJournal(subtask.workspace, subtask.project).append({ ...call, subtask: subtask.id }, { sync: false });
+  journalOf(subtask).append(call, { sync: false });
 }
 
 /** Makes no call once a cap is reached, so a cap is passed by at most the calls that were in flight. */

@@ -1,9 +1,13 @@
 import { appendUnit, type UnitHeader, unitsOfAttempt } from '../board/data-file.js';
+import { redact } from '../workspace/secrets.js';
 import { digestOf } from '../workspace/text.js';
 
 const ITEM_LINE = /^[-*+] /;
 
-/** What one attempt has in the data file, by the key of each whole unit. Only the holder of the lease may use it. */
+/**
+ * What one attempt has in the data file, by the key of each whole unit as the file has it: a URL's secret is redacted.
+ * Only the holder of the lease may use it.
+ */
 export class UnitLedger {
   /** Finished runs of the skill: whole units, and parts of sources. */
   runs = 0;
@@ -20,25 +24,26 @@ export class UnitLedger {
   }
 
   isFinished(key: string): boolean {
-    return this.keys.has(key);
+    return this.keys.has(redact(key));
   }
 
   /** How many characters of a source its finished parts cover. */
   readTo(key: string): number {
-    return this.offsets.get(key) ?? 0;
+    return this.offsets.get(redact(key)) ?? 0;
   }
 
   /** Results on the way, while the unit is still open. False if they were all there already. */
   save(unit: { key: string; source?: string }, text: string): boolean {
-    const key = savedKey(unit.key, text);
-    const fresh = this.unsaved(unit.key, text);
-    if (fresh) this.append({ key, source: unit.source, part_of: unit.key }, fresh);
+    const whole = redact(unit.key);
+    const fresh = this.unsaved(whole, text);
+    if (fresh) this.append({ key: savedKey(whole, text), source: unit.source, part_of: whole }, fresh);
     return fresh !== '';
   }
 
   /** Closes the unit or, with `readTo`, one part of it. */
   finish(unit: { key: string; source?: string; digest: string; readTo?: number }, text: string): void {
-    const { key, source, digest, readTo } = unit;
+    const { source, digest, readTo } = unit;
+    const key = redact(unit.key);
     const part = readTo === undefined ? {} : { key: `${key}#${readTo}`, part_of: key, read_to: readTo };
     this.append({ key, source, digest, ...part }, this.unsaved(key, text));
   }

@@ -22,7 +22,7 @@ const GAPS_NAMED = 20;
 /** Takes a subtask's units in order, from the first that is not finished, and says how the hop ends. */
 export class UnitLoop {
   private readonly runPiece: PieceRunner;
-  private readonly startedAt = Date.now();
+  private readonly startedAt = performance.now();
   private readonly runsAtStart: number;
 
   constructor(private readonly bench: Bench) {
@@ -114,7 +114,7 @@ export class UnitLoop {
         next: `The sample of ${sample} is finished. Spawn again for the rest.`,
       });
     }
-    const isLate = Date.now() - this.startedAt > (assignment.task.timeout_seconds * 1000) / 2;
+    const isLate = performance.now() - this.startedAt > (assignment.task.timeout_seconds * 1000) / 2;
     return isLate && ledger.runs > this.runsAtStart ? this.claim({ tag: 'autopilot' }) : undefined;
   }
 

@@ -56,6 +56,7 @@ export function pieceRunner(bench: Bench): PieceRunner {
   return async (piece) => {
     const digest = digestOf(JSON.stringify([skill.digest, task.goal, task.input, task.format, modelName, piece.text]));
     const runId = digestOf(JSON.stringify([subtask.sessionKey, brief.line.attempt, piece.key, piece.from, piece.text]));
+    if (history.unreturned?.run === runId) return claimOfAgent(history.unreturned, bench.checkpoint);
     let said: Said | undefined = history.done.get(runId);
     const calls = boardTools({
       append: (text) => ledger.save(piece, text),
@@ -67,6 +68,7 @@ export function pieceRunner(bench: Bench): PieceRunner {
       return(words) {
         said = words;
         if (words.tag === 'done') history.recordDone(runId, words);
+        else history.recordStop(runId, words);
       },
     });
     const outcome = said
@@ -91,7 +93,8 @@ export function pieceRunner(bench: Bench): PieceRunner {
     const text = outcome?.status === 'ok' ? outcome.finalText : '';
     // A MetaSkill has no turn in which to call `return_tag`, so it gives its proof in its final text.
     const proof = task.delivery ? /^proof\s*[:：](.+)$/im.exec(text)?.[1]?.trim() : undefined;
-    if (proof) history.recordDone(runId, { tag: 'done', proof });
+    // Not under the run's own id, which would tell the next hop that there is no final text to fetch.
+    if (proof) history.recordDone(`${runId}-proof`, { tag: 'done', proof });
     ledger.finish({ ...piece, digest }, text);
     return undefined;
   };
@@ -123,9 +126,13 @@ function interruption(
       wake_at: outcome.deadline ? Date.parse(outcome.deadline) : undefined,
     });
   }
-  if (said) return claim({ tag: said.tag, next: said.next ?? (said.tag === 'autopilot' ? checkpoint.next : '') });
+  if (said) return claimOfAgent(said, checkpoint);
   const { reason, message } = outcome.suspension;
   return reason === 'budget' ? claim({ tag: 'partial', cause: 'budget', next: message }) : claim({ tag: 'autopilot' });
+}
+
+function claimOfAgent({ tag, next }: Said, checkpoint: Checkpoint): HopOutcome {
+  return { claim: { ...checkpoint, files: [], tag, next: next ?? (tag === 'autopilot' ? checkpoint.next : '') } };
 }
 
 /** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */

@@ -26,7 +26,7 @@ interface Checking {
 export async function checkDone(claim: Claim, checking: Checking): Promise<Check> {
   const { subtask } = checking;
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
-  const lacking = subtask.plan.delivery ? missingProof(claim.proof) : [];
+  const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
   if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
   const inWords: string[] = [];
   for (const criterion of subtask.plan.acceptance) {

@@ -6,6 +6,9 @@ import type { Planned } from '../board/subtask.js';
 /** How long a program may linger after it has written its tag. */
 export const GRACE_MS = 5000;
 
+/** A smaller difference between the wall clock and the steady one is left alone. */
+const NOTABLE_SLEEP_MS = 1000;
+
 export interface LineFacts {
   plan: Pick<Planned, 'id' | 'depends_on' | 'resources' | 'timeout_seconds' | 'budget'>;
   line: Line;
@@ -13,6 +16,10 @@ export interface LineFacts {
   isLive: boolean;
   /** An earlier action on this line is still being carried out. */
   isBusy: boolean;
+  /** How far the wall clock has run ahead of the live hop's own time, because the machine slept or its clock was set. */
+  sleptMs?: number;
+  /** One of its files cannot be used, so it is left as it is. */
+  isBroken?: boolean;
   /** Since when a Return has awaited judgement. */
   claimedAt?: number;
   /** Another project has one of its resources, so there is no point in trying before this. */
@@ -33,6 +40,7 @@ export type Action =
   | { kind: 'start'; id: string }
   | { kind: 'judge'; id: string }
   | { kind: 'stop'; id: string; why: StopReason }
+  | { kind: 'extend'; id: string; ms: number }
   | { kind: 'pause'; id: string; reason: string };
 
 export interface Decision {
@@ -49,7 +57,7 @@ const SERIAL = [''];
 /** What to do now. It is pure, so starting, resuming and waking up late are all the same case. */
 export function decide(facts: Facts): Decision {
   const { lines, now } = facts;
-  const done = new Set(lines.filter((one) => one.line.state === 'done' && !isActive(one)).map(({ plan }) => plan.id));
+  const done = new Set(lines.filter((one) => one.line.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id));
   const active = lines.filter(isActive);
   const inUse = new Set(active.flatMap(({ plan }) => plan.resources ?? SERIAL));
   const spent = totalSpent(lines.map((one) => spentBy(one, now)));
@@ -60,7 +68,7 @@ export function decide(facts: Facts): Decision {
   for (const one of facts.isStopping ? [] : lines) {
     const { plan, line } = one;
     if (freeSlots <= 0) break;
-    if (isActive(one) || !wantsHop(line, now) || !plan.depends_on.every((id) => done.has(id))) continue;
+    if (!isAtRest(one) || !wantsHop(line, now) || !plan.depends_on.every((id) => done.has(id))) continue;
     const resources = plan.resources ?? SERIAL;
     const notBefore = Math.max(line.wakeAt ?? 0, one.heldUntil ?? 0);
     const reason =
@@ -83,8 +91,12 @@ export function decide(facts: Facts): Decision {
   return { actions, wakeAt, isFinished: isIdle && wakeAt === Number.POSITIVE_INFINITY };
 }
 
-function isActive({ line, isBusy, claimedAt }: LineFacts): boolean {
-  return isBusy || line.open !== undefined || claimedAt !== undefined;
+function isActive({ line, isLive, isBusy, isBroken, claimedAt }: LineFacts): boolean {
+  return isBusy || isLive || (!isBroken && (line.open !== undefined || claimedAt !== undefined));
+}
+
+function isAtRest(one: LineFacts): boolean {
+  return !isActive(one) && !one.isBroken;
 }
 
 /** A question that has timed out goes on without its answer. */
@@ -94,12 +106,13 @@ function wantsHop(line: Line, now: number): boolean {
 
 /** A hop is judged only when its process has gone. */
 function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undefined {
-  const { plan, line } = one;
+  const { plan, line, sleptMs = 0 } = one;
   if (one.isBusy) return undefined;
   // Checking a claim can take minutes, so one that is there at a stop is left for the next supervisor.
   if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
   if (facts.isStopping || line.state === 'closed') return stop('person');
+  if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =
     overBudget('subtask', plan.budget, spentBy(one, facts.now), ['seconds']) ??
@@ -112,6 +125,6 @@ function endOfHop({ plan, line, claimedAt }: LineFacts): number {
   return Math.min(deadline, (claimedAt ?? deadline) + GRACE_MS);
 }
 
-function spentBy({ line: { spent, open }, isLive }: LineFacts, now: number): Spent {
-  return open && isLive ? { ...spent, seconds: spent.seconds + (now - open.startedAt) / 1000 } : spent;
+function spentBy({ line: { spent, open }, isLive, sleptMs = 0 }: LineFacts, now: number): Spent {
+  return open && isLive ? { ...spent, seconds: spent.seconds + (now - sleptMs - open.startedAt) / 1000 } : spent;
 }

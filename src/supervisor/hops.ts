@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { hasDataAfter, sealData } from '../board/data-file.js';
 import type { StopReason, Verdict } from '../board/line-events.js';
 import type { Project } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
 import type { Launcher } from '../subagent/launcher.js';
-import { endProcessTree } from '../workspace/processes.js';
+import { endOrphans, endProcessTree } from '../workspace/processes.js';
 import { sizeOf } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
 import { checkDone } from './acceptance.js';
@@ -25,13 +26,17 @@ export interface Launch {
   sample?: number;
 }
 
-/** `held` if another project has one of its resources. The Return block is cleared first, so no tag is read twice. */
+/**
+ * `held` if another project has one of its resources, and `overtaken` if the line moved on meanwhile.
+ * The Return block is cleared first, so no tag is read twice.
+ */
 export async function startHop(
   tracked: Tracked,
   launch: Launch,
-): Promise<{ ended: Promise<void> } | 'held' | 'closed'> {
+): Promise<{ ended: Promise<void> } | 'held' | 'overtaken'> {
   const { subtask, line } = tracked;
-  if (!existsSync(subtask.files.task)) return pauseLine(tracked, OFF_THE_BOARD).then(() => 'closed');
+  const { revision } = line;
+  if (!existsSync(subtask.files.task)) return pauseLine(tracked, OFF_THE_BOARD).then(() => 'overtaken');
   const leases = leasesOfHop(tracked);
   if (leases.some((lease) => lease.liveOwner())) return 'held';
   const subagent = await launch.launcher();
@@ -41,10 +46,15 @@ export async function startHop(
       return 'held';
     }
     sealData(subtask.files.data);
-    await tracked.show('running');
-    const { checkpoint } = tracked;
-    const start = { hop: line.hop + 1, pid: subagent.process.pid, completed: checkpoint.completed };
-    tracked.record({ type: 'hop_start', ...start, data_bytes: sizeOf(subtask.files.data) });
+    const checkpoint = { ...tracked.checkpoint, ...(line.startsOver && { completed: 0 }) };
+    await tracked.show({ running: checkpoint });
+    const start = { revision, hop: line.hop + 1, pid: subagent.process.pid, clock_ms: steadyClock(), ...checkpoint };
+    if (!tracked.claim) tracked.record({ type: 'hop_start', ...start, data_bytes: sizeOf(subtask.files.data) });
+    if (!line.open || line.state === 'closed') {
+      subagent.dismiss();
+      await tracked.show();
+      return 'overtaken';
+    }
     const { name, goal, language, budget } = launch.project;
     const ended = subagent.run({
       workspace: subtask.workspace.root,
@@ -63,12 +73,20 @@ export async function startHop(
   }
 }
 
-/** The reason is journalled first, so that whoever judges the hop knows why it died. */
+/** Milliseconds on a clock that all the machine's processes share, that nobody sets, and that stands still in sleep. */
+export function steadyClock(): number {
+  return Number(process.hrtime.bigint() / 1_000_000n);
+}
+
+/** The reason is journalled first, so that whoever judges the hop knows why it died. A full disk does not spare it. */
 export async function stopHop(tracked: TrackedLine, why: StopReason): Promise<void> {
   const owner = tracked.lease.liveOwner();
   if (!owner) return;
-  tracked.record({ type: 'hop_stop', hop: tracked.line.hop, why });
-  await endProcessTree(owner);
+  try {
+    tracked.record({ type: 'hop_stop', hop: tracked.line.hop, why });
+  } finally {
+    await endProcessTree(owner);
+  }
 }
 
 /** For a hop whose process has gone, or a Return that was written outside any hop. */
@@ -79,37 +97,28 @@ export async function judgeHop(
   const { subtask, line } = tracked;
   const owner = line.open && tracked.lease.lastOwner();
   if (owner) {
-    await endProcessTree(owner, 0);
+    await (wasWitnessed ? endProcessTree(owner, 0) : endOrphans(owner));
     for (const lease of leasesOfHop(tracked).reverse()) lease.release(owner);
   }
   tracked.refresh();
   const { claim } = tracked;
-  if (!claim && !line.open) return;
+  if (tracked.flaw || (!claim && !line.open)) return;
+  const progress = hasProgressed(tracked);
   const check = claim?.tag === 'done' ? await checkDone(claim, { subtask, settings, signal }) : undefined;
   const isOnBoard = existsSync(subtask.files.task);
-  const ending = {
-    plan: subtask.plan,
-    line,
-    claim,
-    check,
-    hasProgressed: hasProgressed(tracked),
-    wasWitnessed,
-    isOnBoard,
-  };
-  const verdict = verdictOf(ending, { settings: settings.breaker, now: Date.now() });
-  tracked.record({ type: 'verdict', ...verdict });
-  if (!isOnBoard) return;
-  const isStartingOver = verdict.new_attempt && verdict.state === 'waiting';
-  await tracked.show(
-    line.state,
-    isStartingOver ? { ...tracked.checkpoint, completed: 0 } : (claim ?? tracked.checkpoint),
-  );
+  const ending = { plan: subtask.plan, line, claim, check, hasProgressed: progress, wasWitnessed, isOnBoard };
+  await tracked.whileStill(() => {
+    // The checks may have taken minutes, and a newer Return is judged in the next round.
+    if (!isDeepStrictEqual(claim, tracked.claim)) return;
+    tracked.recordVerdict(verdictOf(ending, { settings: settings.breaker, now: Date.now() }));
+  });
+  if (isOnBoard) await tracked.show();
 }
 
 /** Closes a line between hops. */
 export async function pauseLine(tracked: Tracked, why: Pick<Verdict, 'state' | 'reason' | 'cause'>): Promise<void> {
   const { failures, refusals } = tracked.line;
-  tracked.record({ type: 'verdict', failures, refusals, ...why });
+  tracked.recordVerdict({ failures, refusals, ...why });
   if (existsSync(tracked.subtask.files.status)) await tracked.show();
 }
 

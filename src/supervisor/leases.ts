@@ -2,7 +2,7 @@ import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
 import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
-import { endProcessTree, isAlive, type ProcessId } from '../workspace/processes.js';
+import { endOrphans, endProcessTree, isAlive, type ProcessId } from '../workspace/processes.js';
 
 /** A project has one supervisor at a time. */
 export function supervisorLease(workspace: Workspace, project: string): Lease {
@@ -15,13 +15,29 @@ export function leasesOfHop({ subtask, lease }: TrackedLine<PlannedSubtask>): Le
   return [lease, ...resources.map((resource) => Lease.on(subtask.workspace, 'resource', resource))];
 }
 
+/** False if a live process has it. A dead owner's programs may still be using what it held, and are ended first. */
+export async function takeOver(lease: Lease, owner?: ProcessId): Promise<boolean> {
+  const earlier = lease.lastOwner();
+  if (earlier && isAlive(earlier)) return false;
+  if (earlier) await endOrphans(earlier);
+  return lease.take(owner);
+}
+
+/** Ends what an earlier supervisor left of a line, unless it is a hop that still runs. */
+export async function endStrays({ lease, line, flaw }: TrackedLine): Promise<void> {
+  const owner = lease.lastOwner();
+  if (!owner || flaw) return;
+  if (!isAlive(owner)) await endOrphans(owner);
+  if (line.open) return;
+  // If it lives, it was launched and never got its brief.
+  if (isAlive(owner)) await endProcessTree(owner, 0);
+  lease.release(owner);
+}
+
 /** All of them, or none. */
 export async function takeAll(leases: Lease[], owner: ProcessId): Promise<boolean> {
   for (const lease of leases) {
-    // A dead owner's programs may still be using what it held.
-    const earlier = lease.lastOwner();
-    if (earlier && !isAlive(earlier)) await endProcessTree(earlier, 0);
-    if (lease.take(owner)) continue;
+    if (await takeOver(lease, owner)) continue;
     for (const taken of leases) taken.release(owner);
     return false;
   }

@@ -3,6 +3,7 @@ import { type Project, projectFile, readProject, subtasksOf } from '../board/pro
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
+import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { stampOf } from '../workspace/read.js';
 import { Alarm } from './alarm.js';
@@ -18,8 +19,9 @@ export class ProjectWatch {
   readonly lines: Map<string, TrackedLine<PlannedSubtask>>;
   readonly alarm: Alarm;
   private readonly byFile = new Map<string, TrackedLine<PlannedSubtask>>();
+  private readonly earlierStop: string | undefined;
   private projectStamp: string;
-  private sweptAt = Date.now();
+  private sweptAt = performance.now();
 
   constructor(
     readonly workspace: Workspace,
@@ -28,6 +30,7 @@ export class ProjectWatch {
   ) {
     this.projectStamp = stampOf(projectFile(workspace, name));
     this.project = readProject(workspace, name);
+    this.earlierStop = this.project.stop_requested_at;
     this.lines = new Map(subtasksOf(workspace, this.project).map((subtask) => [subtask.id, new TrackedLine(subtask)]));
     for (const tracked of this.lines.values()) {
       this.byFile.set(tracked.subtask.files.status, tracked).set(journalOf(tracked.subtask).file, tracked);
@@ -36,17 +39,22 @@ export class ProjectWatch {
     this.alarm = new Alarm(workspace);
   }
 
+  /** `tasks stop` has been run since the watch began. No times are compared, because a clock can be set back. */
+  get isToldToStop(): boolean {
+    return this.project.stop_requested_at !== this.earlierStop;
+  }
+
   /** Waits for a change, or until a time, and reads what has changed. */
   async next(until = Number.POSITIVE_INFINITY): Promise<void> {
     const changed = await this.alarm.wait(Math.min(until, Date.now() + TICK_MS));
-    if (Date.now() - this.sweptAt >= SWEEP_MS) return void this.sweep();
+    if (performance.now() - this.sweptAt >= SWEEP_MS) return void this.sweep();
     const running = [...this.lines.values()].filter((tracked) => tracked.line.open);
     this.refresh([...running, ...[...changed].flatMap((file) => this.byFile.get(file) ?? [])]);
   }
 
   /** Looks at everything. True if anything had changed. */
   sweep(): boolean {
-    this.sweptAt = Date.now();
+    this.sweptAt = performance.now();
     return this.refresh([...this.lines.values()]);
   }
 
@@ -65,7 +73,13 @@ export class ProjectWatch {
     const stamp = stampOf(projectFile(this.workspace, this.project.name));
     if (stamp === this.projectStamp) return false;
     this.projectStamp = stamp;
-    this.project = readProject(this.workspace, this.project.name);
+    try {
+      this.project = readProject(this.workspace, this.project.name);
+    } catch (error) {
+      // Someone may be halfway through an edit. The work goes on by the last good version.
+      if (error instanceof InputError) return false;
+      throw error;
+    }
     for (const subtask of subtasksOf(this.workspace, this.project)) {
       const tracked = this.lines.get(subtask.id);
       if (tracked) tracked.subtask = subtask;

@@ -1,11 +1,13 @@
 import type { LineView } from '../board/view.js';
 import { viewOf } from '../board/view.js';
 import { launchProcess } from '../subagent/process-launcher.js';
+import { removeLeftovers } from '../workspace/durable.js';
+import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
-import { supervisorLease } from './leases.js';
+import { supervisorLease, takeOver } from './leases.js';
 import { ProjectWatch } from './project-watch.js';
-import { mendStatusFiles, reopenLines } from './reopen.js';
+import { reopener } from './reopen.js';
 import { Supervisor } from './supervisor.js';
 
 export interface Observer {
@@ -28,10 +30,8 @@ export async function supervise(
   { workspace, project, settings }: Scope,
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal },
 ): Promise<{ lines: LineView[]; wasStopped: boolean }> {
-  const startedAt = new Date().toISOString();
   const watch = new ProjectWatch(workspace, project, options.onLine);
-  const isStopping = (): boolean =>
-    options.signal?.aborted === true || (watch.project.stop_requested_at ?? '') >= startedAt;
+  const isStopping = (): boolean => options.signal?.aborted === true || watch.isToldToStop;
   options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
   const other = supervisorLease(workspace, project).liveOwner();
   if (other)
@@ -41,8 +41,6 @@ export async function supervise(
   await whenInCharge(watch, isStopping, async () => {
     const adopted = lines.filter(({ line, lease }) => line.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
-    await mendStatusFiles(lines);
-    await reopenLines(lines, watch.project, settings);
     const concurrency = options.concurrency ?? settings.concurrency;
     await new Supervisor(watch, {
       settings,
@@ -50,7 +48,10 @@ export async function supervise(
       concurrency,
       sample: options.sample,
       isStopping,
+      prepare: reopener(lines, watch.project, settings),
     }).run();
+    for (const folder of [workspace.tasks, workspace.projects]) removeLeftovers(folder);
+    Lease.removeLeftovers(workspace);
   });
   return { lines: lines.map(viewOf), wasStopped: isStopping() };
 }
@@ -58,20 +59,29 @@ export async function supervise(
 /** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
 export async function settleClaim({ workspace, project, settings }: Scope, id: string): Promise<void> {
   const watch = new ProjectWatch(workspace, project);
-  const supervision = { settings, launcher: launchProcess, concurrency: 0, only: id, isStopping: () => false };
+  const supervision = {
+    settings,
+    launcher: launchProcess,
+    concurrency: 0,
+    only: id,
+    isStopping: () => watch.isToldToStop,
+  };
   await whenInCharge(
     watch,
-    () => !watch.lines.get(id)?.claim,
+    () => watch.isToldToStop || !watch.lines.get(id)?.claim,
     () => new Supervisor(watch, supervision).run(),
   );
 }
 
-/** Stops the subagents that have no supervisor, once the project's supervisor has gone. */
-export async function stopSubagents({ workspace, project, settings }: Scope): Promise<void> {
+/** Stops the subagents of a project that has no supervisor. False, with nothing done, if it has one. */
+export async function stopSubagents({ workspace, project, settings }: Scope): Promise<boolean> {
   const watch = new ProjectWatch(workspace, project);
   const supervision = { settings, launcher: launchProcess, concurrency: 0, isStopping: () => true };
-  const isAllStopped = (): boolean => [...watch.lines.values()].every(({ lease }) => !lease.liveOwner());
-  await whenInCharge(watch, isAllStopped, () => new Supervisor(watch, supervision).run());
+  return whenInCharge(
+    watch,
+    () => true,
+    () => new Supervisor(watch, supervision).run(),
+  );
 }
 
 /** Only looks, for as long as the project has a supervisor or a subagent. */
@@ -86,19 +96,28 @@ export async function followProject(workspace: Workspace, project: string, onLin
   }
 }
 
-async function whenInCharge(watch: ProjectWatch, mayGiveUp: () => boolean, work: () => Promise<void>): Promise<void> {
+/** False if it gave up waiting for another supervisor to go. */
+async function whenInCharge(
+  watch: ProjectWatch,
+  mayGiveUp: () => boolean,
+  work: () => Promise<void>,
+): Promise<boolean> {
   const lease = supervisorLease(watch.workspace, watch.project.name);
   try {
-    while (!lease.take()) {
-      if (mayGiveUp()) return;
-      await watch.next();
-    }
-    try {
-      watch.sweep();
-      await work();
-    } finally {
-      lease.release();
-    }
+    // Whoever acted just before the lease was given back found a supervisor, and left the rest to it.
+    do {
+      while (!(await takeOver(lease))) {
+        if (mayGiveUp()) return false;
+        await watch.next();
+      }
+      try {
+        watch.sweep();
+        await work();
+      } finally {
+        lease.release();
+      }
+    } while (watch.sweep() && !mayGiveUp());
+    return true;
   } finally {
     await watch.alarm.close();
   }

@@ -3,7 +3,8 @@ import type { TrackedLine } from '../board/tracked-line.js';
 import type { Launcher } from '../subagent/launcher.js';
 import type { Settings } from '../workspace/settings.js';
 import { type Action, decide, type LineFacts } from './decide.js';
-import { judgeHop, pauseLine, startHop, stopHop } from './hops.js';
+import { judgeHop, pauseLine, startHop, steadyClock, stopHop } from './hops.js';
+import { endStrays } from './leases.js';
 import type { ProjectWatch } from './project-watch.js';
 
 /** Another project's supervisor does not tell us when it frees a resource. */
@@ -17,6 +18,8 @@ export interface Supervision {
   /** Tend this one line, and leave the others as they are. */
   only?: string;
   isStopping(): boolean;
+  /** Called once for each line, before anything is decided. */
+  prepare?(tracked: TrackedLine<PlannedSubtask>): Promise<void>;
 }
 
 /** What this process knows of a line besides its files. Losing it costs time and nothing else. */
@@ -26,6 +29,8 @@ interface Post {
   witnessedHop?: number;
   claimedAt?: number;
   heldUntil?: number;
+  /** An action on it failed, so it is left to the next supervisor. */
+  hasFailed?: boolean;
 }
 
 /** The shell around `decide`: look, decide, act, wait. The caller holds the project's supervisor lease. */
@@ -42,10 +47,16 @@ export class Supervisor {
     this.posts = new Map(lines.map(([id, tracked]) => [id, { tracked }]));
   }
 
-  /** Until every line is done, closed with a reason, or waiting on such a line. */
+  /**
+   * Until every line is done, closed with a reason, or waiting on such a line.
+   * If an action fails, as on a full disk, the other lines go on, and the failure is thrown at the end.
+   */
   async run(): Promise<void> {
     const { watch, options } = this;
-    while (this.errors.length === 0) {
+    for (const post of this.posts.values()) {
+      await this.attempt(post, () => endStrays(post.tracked).then(() => options.prepare?.(post.tracked)));
+    }
+    for (;;) {
       const isStopping = options.isStopping();
       if (isStopping) this.checks.abort();
       const now = Date.now();
@@ -60,24 +71,28 @@ export class Supervisor {
       for (const action of decision.actions) this.begin(action);
       // A last look, for an answer or a retry that the watcher has yet to report.
       if (!decision.isFinished) await watch.next(decision.wakeAt);
-      else if (!watch.sweep()) return;
+      else if (!watch.sweep()) break;
     }
-    this.checks.abort();
-    await Promise.all([...this.posts.values()].map((post) => post.work));
-    throw this.errors[0];
+    if (this.errors.length > 0) throw this.errors[0];
   }
 
   private begin(action: Action): void {
     const post = this.posts.get(action.id) as Post;
-    post.work = this.carryOut(action, post)
-      .catch((error: unknown) => {
-        if (error !== this.checks.signal.reason) this.errors.push(error);
-      })
-      .finally(() => {
-        post.work = undefined;
-        this.watch.announce(post.tracked);
-        this.watch.alarm.ring();
-      });
+    post.work = this.attempt(post, () => this.carryOut(action, post)).finally(() => {
+      post.work = undefined;
+      this.watch.announce(post.tracked);
+      this.watch.alarm.ring();
+    });
+  }
+
+  private async attempt(post: Post, work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (error === this.checks.signal.reason) return;
+      post.hasFailed = true;
+      this.errors.push(error);
+    }
   }
 
   private async carryOut(action: Action, post: Post): Promise<void> {
@@ -86,6 +101,8 @@ export class Supervisor {
     switch (action.kind) {
       case 'stop':
         return stopHop(tracked, action.why);
+      case 'extend':
+        return tracked.record({ type: 'hop_slept', hop: tracked.line.hop, ms: action.ms });
       case 'pause':
         return pauseLine(tracked, { state: 'partial', reason: action.reason, cause: 'budget' });
       case 'judge': {
@@ -105,15 +122,18 @@ export class Supervisor {
 }
 
 function factsOf(post: Post, now: number): LineFacts {
-  const { subtask, line, lease, claim } = post.tracked;
+  const { subtask, line, lease, claim, flaw } = post.tracked;
   const isLive = line.open !== undefined && lease.liveOwner() !== undefined;
   if (isLive) post.witnessedHop = line.hop;
   post.claimedAt = claim && (post.claimedAt ?? now);
+  const { startedAt = 0, clockAtStart } = line.open ?? {};
   return {
     plan: subtask.plan,
     line,
     isLive,
     isBusy: post.work !== undefined,
+    isBroken: flaw !== undefined || post.hasFailed,
+    sleptMs: isLive && clockAtStart ? Date.now() - startedAt - (steadyClock() - clockAtStart) : 0,
     claimedAt: post.claimedAt,
     heldUntil: post.heldUntil,
   };

@@ -69,7 +69,9 @@ function onSilence(ending: Ending, breaker: Breaker): Verdict {
 
 function onFailure({ plan, line, hasProgressed }: Ending, failure: Failure, breaker: Breaker): Verdict {
   const verdict = countFailure(countsAfter(line, hasProgressed), failure, breaker);
-  return plan.delivery && failure.kind !== 'permanent' ? askAboutDelivery(verdict) : verdict;
+  // A line that a full disk has blocked goes on by itself, which a delivery must not.
+  const waitsForRetry = failure.kind === 'permanent' && failure.cause !== 'disk';
+  return plan.delivery && !waitsForRetry ? askAboutDelivery(verdict) : verdict;
 }
 
 /** The message may have gone out, and sending it twice cannot be undone. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   closeSync,
+  existsSync,
   fdatasyncSync,
   fstatSync,
   fsyncSync,
@@ -14,57 +15,96 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf } from './errors.js';
+import { identify } from './processes.js';
+import { namesIn } from './read.js';
+
+const TEMPORARY = /^\.openclaw-tasks-(\d+)-[\da-f-]{36}\.tmp$/;
+/** What FAT, exFAT and some network folders answer when asked for a hard link. */
+const NO_LINKS = ['EPERM', 'ENOTSUP', 'ENOSYS'];
 
 // Each of these has reached the disk when it returns, and makes the file's folder if need be.
 
 /** Readers see the old text or the new, never a mixture. */
 export function replaceFile(file: string, text: string | Uint8Array, mode = 0o666): void {
-  publish({ file, text, mode, place: renameSync });
+  publish({ file, text, mode }, (draft) => renameSync(draft, file));
 }
 
 /** The file appears whole or not at all. False, with nothing changed, if it was there already. */
 export function createFile(file: string, text: string, mode = 0o666): boolean {
-  try {
-    publish({ file, text, mode, place: linkSync });
+  return publish({ file, text, mode }, (draft) => {
+    try {
+      linkSync(draft, file);
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST' || existsSync(file)) return false;
+      if (!NO_LINKS.includes(codeOf(error) ?? '')) throw error;
+      renameSync(draft, file);
+    }
     return true;
-  } catch (error) {
-    if (codeOf(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'link') return false;
-    throw error;
-  }
-}
-
-/** One write, so that several writers need no lock. A last line that a crash cut short is ended first. */
-export function appendLines(file: string, lines: string): void {
-  mkdirSync(dirname(file), { recursive: true });
-  withDescriptor(openSync(file, 'a+'), (descriptor) => {
-    const { size } = fstatSync(descriptor);
-    const last = Buffer.from('\n');
-    if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
-    writeFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${lines}\n`);
-    fdatasyncSync(descriptor);
-    if (size === 0) syncFolder(dirname(file));
   });
 }
 
-function publish(write: {
-  file: string;
-  text: string | Uint8Array;
-  mode: number;
-  place: (from: string, to: string) => void;
-}): void {
-  const folder = dirname(write.file);
-  mkdirSync(folder, { recursive: true });
-  const temporary = join(folder, `.${randomUUID()}.tmp`);
+/**
+ * One write, so that several writers need no lock. A last line that a crash cut short is ended first.
+ * With `sync: false` the lines survive a kill at once, and a power cut after the file's next synced append.
+ */
+export function appendLines(file: string, lines: string, { sync = true } = {}): void {
+  makeFolder(dirname(file));
+  writingTo(file, () =>
+    withDescriptor(openSync(file, 'a+'), (descriptor) => {
+      const { size } = fstatSync(descriptor);
+      const last = Buffer.from('\n');
+      if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
+      writeFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${lines && `${lines}\n`}`);
+      if (sync) fdatasyncSync(descriptor);
+      if (size === 0) syncFolder(dirname(file));
+    }),
+  );
+}
+
+/** A failure names `file`. By itself it would name a temporary one or, for a write to a descriptor, none. */
+export function writingTo<T>(file: string, write: () => T): T {
   try {
-    withDescriptor(openSync(temporary, 'wx', write.mode), (descriptor) => {
-      writeFileSync(descriptor, write.text);
-      fsyncSync(descriptor);
-    });
-    write.place(temporary, write.file);
-  } finally {
-    rmSync(temporary, { force: true });
+    return write();
+  } catch (error) {
+    throw codeOf(error) ? Object.assign(error as Error, { path: file }) : error;
   }
-  syncFolder(folder);
+}
+
+/** The name says which process made it, so that it can be cleared away if that one is killed. */
+export function temporaryIn(folder: string): string {
+  return join(folder, `.openclaw-tasks-${process.pid}-${randomUUID()}.tmp`);
+}
+
+export function removeLeftovers(folder: string): void {
+  for (const name of namesIn(folder)) {
+    const pid = TEMPORARY.exec(name)?.[1];
+    if (pid && !identify(Number(pid))) rmSync(join(folder, name), { recursive: true, force: true });
+  }
+}
+
+function publish<T>(write: { file: string; text: string | Uint8Array; mode: number }, place: (draft: string) => T): T {
+  const folder = dirname(write.file);
+  makeFolder(folder);
+  const draft = temporaryIn(folder);
+  return writingTo(write.file, () => {
+    try {
+      withDescriptor(openSync(draft, 'wx', write.mode), (descriptor) => {
+        writeFileSync(descriptor, write.text);
+        fsyncSync(descriptor);
+      });
+      const placed = place(draft);
+      syncFolder(folder);
+      return placed;
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  });
+}
+
+/** A new folder is an entry in its parent, and a power cut could take it with all that it holds. */
+function makeFolder(folder: string): void {
+  const first = mkdirSync(folder, { recursive: true });
+  for (let made = folder; first && made.startsWith(first); made = dirname(made)) syncFolder(dirname(made));
 }
 
 function syncFolder(folder: string): void {

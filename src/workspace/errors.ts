@@ -48,8 +48,30 @@ export class Suspension extends Error {
   }
 }
 
+const DISK_PROBLEMS: Record<string, string> = {
+  ENOSPC: 'the disk is full. Free some space',
+  EDQUOT: 'the disk quota is used up. Free some space',
+  EFBIG: 'has reached the limit on the size of a file. Raise it (ulimit -f)',
+  EROFS: 'is on a read-only disk. Make the disk writable',
+  EACCES: "permission denied. Change its permissions or its folder's",
+  EPERM: "permission denied. Change its permissions or its folder's",
+  EISDIR: 'is a folder, where a file is needed. Move it away',
+  ENOTDIR: 'has a file in its path, where a folder is needed. Move that away',
+  EEXIST: 'is in the way. Move it away',
+  EMFILE: 'too many files are open. Raise the limit (ulimit -n)',
+  EIO: 'the disk reported an error. Check the disk',
+};
+
+/** A system error about a file is given with the file and the cure. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return diskProblemOf(error) ?? (error instanceof Error ? error.message : String(error));
+}
+
+/** Undefined unless a file operation failed for a reason that a person can mend. */
+export function diskProblemOf(error: unknown): string | undefined {
+  const { code = '', path, syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  const problem = path && syscall && !syscall.startsWith('spawn') && DISK_PROBLEMS[code];
+  return problem ? `${path}: ${problem}, then run the same command again.` : undefined;
 }
 
 /** The `code` of a system error, such as `ENOENT`. */

@@ -1,33 +1,40 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { createFile } from './durable.js';
+import { removeLeftovers, temporaryIn, writingTo } from './durable.js';
 import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
-import { identify, isAlive, type ProcessId } from './processes.js';
+import { isAlive, isSameProcess, type ProcessId, thisProcess } from './processes.js';
 import { digestOf, safeName } from './text.js';
 
 const ownerSchema = z.object({ pid: z.int().min(1), started: z.string() });
-
-export function thisProcess(): ProcessId {
-  return identify(process.pid) as ProcessId;
-}
+const PATIENCE_MS = 30_000;
 
 /**
- * A file that names its one owner. A dead owner loses it at once, and a frozen one keeps it.
- * Age plays no part, so a laptop that slept wakes with the same owner.
+ * A folder with one file, which names the owner. A dead owner loses it at once, and a frozen one keeps it.
+ * Age plays no part, so a laptop that slept wakes with the same owner. Nothing is synced: a power cut ends every owner.
+ *
+ * A folder can be renamed over an empty one but not over a full one, so one taker wins. No two files ever have the same
+ * name, so whoever clears out a dead owner cannot remove its successor.
  */
 export class Lease {
-  private constructor(private readonly file: string) {}
+  private constructor(private readonly folder: string) {}
 
   static on(workspace: Workspace, kind: string, name: string): Lease {
-    return new Lease(join(workspace.run, 'leases', `${kind}-${safeName(name)}-${digestOf(name).slice(0, 8)}.json`));
+    const digest = digestOf(name.normalize()).slice(0, 8);
+    return new Lease(join(workspace.run, 'leases', `${kind}-${safeName(name)}-${digest}`));
+  }
+
+  /** What takers left behind when they were killed. */
+  static removeLeftovers(workspace: Workspace): void {
+    removeLeftovers(join(workspace.run, 'leases'));
   }
 
   /** The process named in the file, alive or not. */
   lastOwner(): ProcessId | undefined {
-    return parseOwner(this.read());
+    return this.read().find(({ owner }) => owner)?.owner;
   }
 
   liveOwner(): ProcessId | undefined {
@@ -38,13 +45,10 @@ export class Lease {
   /** False if a live process has it. */
   take(owner: ProcessId = thisProcess()): boolean {
     for (;;) {
-      const held = this.read();
-      if (held === undefined) {
-        if (createFile(this.file, `${JSON.stringify(owner)}\n`)) return true;
-      } else {
-        const holder = parseOwner(held);
-        if ((holder && isAlive(holder)) || !this.evict(held)) return false;
-      }
+      const entries = this.read();
+      if (entries.some((entry) => entry.owner && isAlive(entry.owner))) return false;
+      this.vacate(entries);
+      if (writingTo(dirname(this.folder), () => this.moveIn(owner))) return true;
     }
   }
 
@@ -58,37 +62,67 @@ export class Lease {
     }
   }
 
+  /** The same for a change to `file` that takes a moment, so that an owner who keeps it for long must be frozen. */
+  async briefly<T>(file: string, change: () => T): Promise<T> {
+    for (let seen = { file: '', since: 0 }; !this.take(); await sleep(1 + 10 * Math.random())) {
+      const [held] = this.read();
+      if (held?.file !== seen.file) seen = { file: held?.file ?? '', since: performance.now() };
+      if (performance.now() - seen.since < PATIENCE_MS) continue;
+      throw new Error(`${file}: process ${held?.owner?.pid} is frozen while changing it. Resume or end that process.`);
+    }
+    try {
+      return change();
+    } finally {
+      this.release();
+    }
+  }
+
   /** Does nothing if someone else has it by now. */
   release(owner: ProcessId = thisProcess()): void {
-    const held = this.read();
-    const holder = parseOwner(held);
-    if (held === undefined || holder?.pid !== owner.pid || holder.started !== owner.started) return;
-    if (isAlive(owner)) rmSync(this.file, { force: true });
-    else this.evict(held);
+    this.vacate(this.read().filter((entry) => entry.owner && isSameProcess(entry.owner, owner)));
   }
 
-  /** Two processes may find the same dead owner. Only one may remove its file, or the other removes the successor's. */
-  private evict(held: string): boolean {
-    const turn = new Lease(join(this.file, '..', `evict-${digestOf(this.file + held)}.json`));
-    if (!turn.take()) return false;
-    if (this.read() === held) rmSync(this.file, { force: true });
-    turn.release();
-    return true;
-  }
-
-  private read(): string | undefined {
+  private moveIn(owner: ProcessId): boolean {
+    const draft = temporaryIn(dirname(this.folder));
+    mkdirSync(draft, { recursive: true });
     try {
-      return readFileSync(this.file, 'utf8');
+      writeFileSync(join(draft, `${randomUUID()}.json`), `${JSON.stringify(owner)}\n`);
+      renameSync(draft, this.folder);
+      return true;
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return undefined;
+      rmSync(draft, { recursive: true, force: true });
+      if (isTaken(error)) return false;
+      throw error;
+    }
+  }
+
+  private vacate(entries: { file: string }[]): void {
+    for (const { file } of entries) rmSync(file, { recursive: true, force: true });
+    try {
+      rmdirSync(this.folder);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT' && !isTaken(error)) throw error;
+    }
+  }
+
+  private read(): { file: string; owner?: ProcessId }[] {
+    try {
+      const files = readdirSync(this.folder).map((name) => join(this.folder, name));
+      return files.map((file) => ({ file, owner: parseOwner(readFileSync(file, 'utf8')) }));
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT') return [];
       throw error;
     }
   }
 }
 
-function parseOwner(text: string | undefined): ProcessId | undefined {
+function isTaken(error: unknown): boolean {
+  return codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST';
+}
+
+function parseOwner(text: string): ProcessId | undefined {
   try {
-    return ownerSchema.parse(JSON.parse(text ?? ''));
+    return ownerSchema.parse(JSON.parse(text));
   } catch {
     return undefined;
   }

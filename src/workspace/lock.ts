@@ -1,26 +1,34 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
+import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
 import { digestOf } from './text.js';
 
 /**
  * Keeps other processes out of one read and rewrite of a file. The lock is presumed dead after a few seconds,
- * so `change` must be brief and synchronous. For anything longer, take a lease.
+ * so `change` must be brief and synchronous. Where a frozen writer must not be overtaken, take a lease.
  */
 export async function withLock<T>(workspace: Workspace, file: string, change: () => T): Promise<T> {
   const folder = join(workspace.run, 'locks');
   mkdirSync(folder, { recursive: true });
-  const unlock = await lockfile.lock(file, {
-    lockfilePath: join(folder, digestOf(file.slice(workspace.root.length))),
-    realpath: false,
-    stale: 3000,
-    retries: { retries: 600, minTimeout: 2, maxTimeout: 50, randomize: true },
-    onCompromised: () => {},
-  });
+  const unlock = await lock(file, join(folder, digestOf(file.slice(workspace.root.length))));
   try {
     return change();
   } finally {
     await unlock();
+  }
+}
+
+/** The library's own retries would go on for a full or read-only disk too. */
+async function lock(file: string, lockfilePath: string): Promise<() => Promise<void>> {
+  for (;;) {
+    try {
+      return await lockfile.lock(file, { lockfilePath, realpath: false, stale: 3000, onCompromised: () => {} });
+    } catch (error) {
+      if (codeOf(error) !== 'ELOCKED') throw error;
+    }
+    await sleep(2 + 20 * Math.random());
   }
 }

@@ -1,6 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from './errors.js';
+
+/** Every program that we run inherits this variable, and so does a daemon that leaves both its parent and its group. */
+const MARKS = 'OPENCLAW_TASKS_MARKS';
 
 /** A pid alone can be reused. With its start time it names one process for ever. */
 export interface ProcessId {
@@ -20,38 +24,94 @@ export function identify(pid: number): ProcessId | undefined {
   return row && !row.isZombie ? { pid, started: row.started } : undefined;
 }
 
+export function thisProcess(): ProcessId {
+  return identify(process.pid) as ProcessId;
+}
+
 export function isAlive({ pid, started }: ProcessId): boolean {
   return identify(pid)?.started === started;
 }
 
+export function isSameProcess(a: ProcessId, b: ProcessId): boolean {
+  return a.pid === b.pid && a.started === b.started;
+}
+
+/** The environment for a program, marked as this process's and, if one is given, with a mark of its own. */
+export function markedEnvironment(env: NodeJS.ProcessEnv, mark?: string): NodeJS.ProcessEnv {
+  return { ...env, [MARKS]: [process.env[MARKS], markOf(thisProcess()), mark].filter(Boolean).join(' ') };
+}
+
 /**
- * Ends a process, the group that it leads and all their descendants: SIGTERM, then SIGKILL after the grace period.
- * It also clears up after a leader that has died. A process that merely reuses the pid is sent nothing.
+ * Ends a process that is alive or was a moment ago, the group that it leads, whatever bears its mark, and all their
+ * descendants: SIGTERM, then SIGKILL after the grace period. A process that merely reuses the pid is sent nothing.
  */
-export async function endProcessTree(root: ProcessId, graceMs = 2000): Promise<void> {
-  const deadline = Date.now() + graceMs;
-  let members = treeOf(root, []);
+export function endProcessTree(root: ProcessId, graceMs = 2000, mark = markOf(root)): Promise<void> {
+  return end({ root, mark, withGroup: true }, graceMs);
+}
+
+/** Ends what a process left running when it died, however long ago. By now its group's number may be a stranger's. */
+export function endOrphans(dead: ProcessId): Promise<void> {
+  return end({ root: dead, mark: markOf(dead), withGroup: process.platform !== 'linux' }, 0);
+}
+
+interface Tree {
+  root: ProcessId;
+  mark: string;
+  withGroup: boolean;
+}
+
+async function end(tree: Tree, graceMs: number): Promise<void> {
+  const deadline = performance.now() + graceMs;
+  let members = membersOf(tree, []);
   if (graceMs > 0) signal(members, 'SIGTERM', 'SIGCONT');
   // The bound is for a process stuck in the kernel, which dies when it comes out.
-  while (members.length > 0 && Date.now() < deadline + 5000) {
-    if (Date.now() >= deadline) signal(members, 'SIGKILL');
+  for (let kills = 0; members.length > 0 && kills < 500; members = membersOf(tree, members)) {
+    if (performance.now() >= deadline) {
+      signal(members, 'SIGKILL');
+      kills++;
+    }
     await sleep(10);
-    members = treeOf(root, members);
   }
 }
 
 /** `known` members stay members after their parent's death has hidden where they came from. */
-function treeOf(root: ProcessId, known: ProcessId[]): ProcessRow[] {
-  const table = processTable();
+function membersOf({ root, mark, withGroup }: Tree, known: ProcessId[]): ProcessRow[] {
+  const table = processTable().filter((row) => !row.isZombie || row.pid === root.pid);
   const holder = table.find((row) => row.pid === root.pid);
-  const ownsGroup = holder ? holder.started === root.started : root.started.startsWith(bootId());
-  const isKnown = (row: ProcessRow): boolean =>
-    [root, ...known].some(({ pid, started }) => pid === row.pid && started === row.started);
-  const members = new Set(table.filter((row) => isKnown(row) || (ownsGroup && row.group === root.pid)));
+  const ownsGroup = withGroup && (holder ? holder.started === root.started : root.started.startsWith(bootId()));
+  const isMember = (row: ProcessRow): boolean =>
+    [root, ...known].some((one) => isSameProcess(one, row)) ||
+    (ownsGroup && row.group === root.pid) ||
+    (ticksOf(row) >= ticksOf(root) && marksOf(row.pid).includes(mark));
+  const members = new Set(table.filter(isMember));
   for (const member of members) {
     for (const row of table) if (row.parent === member.pid) members.add(row);
   }
   return [...members].filter((row) => !row.isZombie && row.pid !== process.pid);
+}
+
+function markOf({ pid, started }: ProcessId): string {
+  return `${pid}@${started.replaceAll(' ', '_')}`;
+}
+
+/** Since boot, on Linux. Elsewhere no mark can be read, and this is NaN. */
+function ticksOf({ started }: ProcessId): number {
+  return Number(started.slice(bootId().length));
+}
+
+function marksOf(pid: number): string[] {
+  const variables = readProcFile(pid, 'environ')?.split('\0');
+  return variables?.find((variable) => variable.startsWith(`${MARKS}=`))?.split(/[= ]/) ?? [];
+}
+
+/** Undefined if the process is gone or hidden. Any other failure must not pass for its death. */
+function readProcFile(pid: number, name: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch (error) {
+    if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
 }
 
 function signal(members: ProcessId[], ...names: NodeJS.Signals[]): void {
@@ -68,21 +128,13 @@ function processTable(only?: number): ProcessRow[] {
   if (process.platform !== 'linux') return tableFromPs(only);
   const pids = only ? [only] : readdirSync('/proc').map(Number).filter(Number.isInteger);
   return pids.flatMap((pid) => {
-    try {
-      const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-      // The program's name comes first, in brackets, and may itself hold spaces and brackets.
-      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      const [state, parent, group] = fields;
-      return {
-        pid,
-        parent: Number(parent),
-        group: Number(group),
-        isZombie: state === 'Z',
-        started: bootId() + fields[19],
-      };
-    } catch {
-      return [];
-    }
+    const stat = readProcFile(pid, 'stat');
+    if (!stat) return [];
+    // The program's name comes first, in brackets, and may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, parent, group] = fields;
+    const isZombie = state === 'Z' || state === 'X';
+    return { pid, parent: Number(parent), group: Number(group), isZombie, started: bootId() + fields[19] };
   });
 }
 

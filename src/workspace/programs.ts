@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { execa } from 'execa';
-import { endProcessTree, identify } from './processes.js';
+import { endProcessTree, identify, markedEnvironment } from './processes.js';
 
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
@@ -33,9 +34,10 @@ export interface ProgramResult {
 export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
   call.signal?.throwIfAborted();
   const [program = '', ...args] = call.argv;
+  const mark = randomUUID();
   const child = execa(program, args, {
     cwd: call.cwd,
-    env: call.env ?? process.env,
+    env: markedEnvironment(call.env ?? process.env, mark),
     extendEnv: false,
     input: call.stdin ?? '',
     reject: false,
@@ -44,7 +46,7 @@ export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
   const id = child.pid === undefined ? undefined : identify(child.pid);
   let cutShort: { problem: string; timedOut: boolean; ending: Promise<void> | undefined } | undefined;
   const cut = (problem: string, timedOut = false): void => {
-    cutShort ??= { problem, timedOut, ending: id && endProcessTree(id, 1000) };
+    cutShort ??= { problem, timedOut, ending: id && endProcessTree(id, 1000, mark) };
   };
 
   const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import {
   accessSync,
   closeSync,
@@ -9,15 +10,18 @@ import {
   readSync,
   statSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { codeOf, InputError, messageOf } from './errors.js';
+
+const CHUNK_BYTES = 64 * 1024;
+const MAX_LINE_BYTES = 256 * 1024 * 1024;
 
 /** A text file, without its BOM and with LF line ends. */
 export function readText(file: string, maxBytes: number): string {
   try {
     const { size } = statSync(file);
-    if (size > maxBytes) throw new InputError(`${file}: is ${size} bytes, and the limit is ${maxBytes}. Split it.`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replaceAll('\r\n', '\n');
+    if (size > maxBytes) throw new InputError(tooLarge(file, size, maxBytes));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`, { cause: error });
@@ -31,38 +35,69 @@ export const READ_PROBLEMS: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. Save it as UTF-8.',
 };
 
+/** Why a file that is there cannot be read, found without reading it. */
+export function fileProblem(file: string, maxBytes = Number.POSITIVE_INFINITY): string | undefined {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isFile()) return `${file}: is not an ordinary file. Move it away.`;
+    accessSync(file, constants.R_OK);
+    return stats.size > maxBytes ? tooLarge(file, stats.size, maxBytes) : undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export function tooLarge(label: string, bytes: number, maxBytes: number): string {
+  return `${label}: is ${bytes} bytes, and the limit is ${maxBytes}. Split it.`;
+}
+
+/** A copy that has been through a Mac may spell the accents in a file's name as separate marks, or the other way round. */
+export function onDisk(file: string): string {
+  const name = basename(file);
+  const others = [name.normalize('NFC'), name.normalize('NFD')].filter((spelling) => spelling !== name);
+  if (others.length === 0) return file;
+  return [file, ...others.map((spelling) => join(dirname(file), spelling))].find(existsSync) ?? file;
+}
+
 export interface FileLine {
   text: string;
   /** The offset of the byte after this line. */
   end: number;
   /** False for a last line with no newline, which someone may still be writing. */
   ended: boolean;
+  /** It has bytes that are not UTF-8. */
+  isGarbled: boolean;
 }
 
-/** The lines of a file of any size from a byte offset, holding one at a time. A missing file has none. */
+/** The lines of a file of any size from a byte offset, holding one at a time and cutting a huge one. A missing file has none. */
 export function* readLines(file: string, from = 0): Generator<FileLine> {
   if (sizeOf(file) <= from) return;
   const descriptor = openSync(file, 'r');
   const decoder = new TextDecoder();
+  const lineOf = (bytes: Buffer, end: number, ended: boolean): FileLine => {
+    const text = decoder.decode(bytes).replace(/\r$/, '');
+    return { text, end, ended, isGarbled: text.includes('\ufffd') && !isUtf8(bytes) };
+  };
   try {
     let pieces: Buffer[] = [];
     let offset = from;
     for (;;) {
-      const buffer = Buffer.allocUnsafe(64 * 1024);
+      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
       const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
       if (chunk.length === 0) break;
       let start = 0;
       for (let newline = chunk.indexOf(10); newline !== -1; newline = chunk.indexOf(10, start)) {
         const tail = chunk.subarray(start, newline);
-        const text = decoder.decode(pieces.length > 0 ? Buffer.concat([...pieces, tail]) : tail);
+        const bytes = pieces.length > 0 ? Buffer.concat([...pieces, tail]) : tail;
         pieces = [];
         start = newline + 1;
-        yield { text: text.replace(/\r$/, ''), end: offset + start, ended: true };
+        yield lineOf(bytes, offset + start, true);
       }
-      if (start < chunk.length) pieces.push(chunk.subarray(start));
+      if (start < chunk.length && pieces.length * CHUNK_BYTES < MAX_LINE_BYTES) pieces.push(chunk.subarray(start));
       offset += chunk.length;
     }
-    if (pieces.length > 0) yield { text: decoder.decode(Buffer.concat(pieces)), end: offset, ended: false };
+    if (pieces.length > 0) yield lineOf(Buffer.concat(pieces), offset, false);
   } finally {
     closeSync(descriptor);
   }
