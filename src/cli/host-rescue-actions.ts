@@ -1,0 +1,63 @@
+import { text } from 'node:stream/consumers';
+import { parseHookInput, sessionStartOutput } from '../hosts/claude-hook.js';
+import { afterCompaction, beforeCompaction } from '../operations/compaction.js';
+import { rescue as rescueWork, subtaskOfRescue } from '../operations/rescue.js';
+import type { Grant } from '../tools/grants.js';
+import { messageOf } from '../workspace/errors.js';
+import { commandLine, PROGRAM } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { EXIT, type Invocation, notify, type Output } from './action.js';
+
+interface RescueFlags {
+  goal?: string;
+  next?: string;
+  note?: string[];
+  transcript?: string;
+  verbatim?: boolean;
+  source?: string[];
+  grant?: Grant[];
+}
+
+export async function rescue({ workspace, args: [name = ''], options }: Invocation<RescueFlags>): Promise<Output> {
+  const { project, isResumed } = await rescueWork(workspace, {
+    ...options,
+    name,
+    notes: options.note,
+    sources: options.source,
+    grants: options.grant,
+    results: await readStdin(),
+    onNotice: notify,
+  });
+  const { id, name: subtask, sessionKey, files } = subtaskOfRescue(workspace, project);
+  const { intent, complexity } = project;
+  const subtasks = [{ id, name: subtask, session_key: sessionKey, files, depends_on: [] }];
+  return {
+    json: { project: project.name, intent, complexity, resumed: isResumed, subtasks },
+    text: fillTemplate(`${project.language}/rescued.md`, {
+      project: project.name,
+      isResumed,
+      files: Object.values(files),
+      spawn: commandLine(workspace, 'tasks', 'spawn', project.name),
+      resume: commandLine(workspace, 'tasks', 'resume', project.name),
+    }),
+  };
+}
+
+export async function claudeHook({ workspace }: Invocation<object>): Promise<Output> {
+  try {
+    const input = parseHookInput(await readStdin());
+    if (input.hook_event_name === 'PreCompact') {
+      return { json: { project: (await beforeCompaction(workspace, input)).name }, text: '' };
+    }
+    const json = sessionStartOutput(afterCompaction(workspace, input));
+    return { json, text: JSON.stringify(json) };
+  } catch (error) {
+    notify(`${PROGRAM}: ${messageOf(error)}`);
+    // Never 2, which Claude Code takes as an order not to compact.
+    return { json: { error: messageOf(error) }, text: '', exit: EXIT.failed };
+  }
+}
+
+async function readStdin(): Promise<string> {
+  return process.stdin.isTTY ? '' : text(process.stdin);
+}

@@ -1,0 +1,111 @@
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { InputError } from '../workspace/errors.js';
+import { CLI_FILE, defaultWorkspace, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { editClaudeHooks, editClaudeServers } from './claude-settings.js';
+import { editCodexServers } from './codex-config.js';
+
+export const HOST_NAMES = ['claude', 'codex', 'openclaw', 'pi'] as const;
+
+/** One file of a host's. */
+export interface Edit {
+  file: string;
+  /** What the file gains, for a person to read first. */
+  summary: string;
+  /** Gets the empty text for a missing file, and gives back the same text if there is nothing to change. */
+  apply(text: string): string;
+}
+
+export interface HostSetup {
+  edits: Edit[];
+  /** What is left for the user to do. */
+  advice: string[];
+}
+
+interface Place {
+  workspace: Workspace;
+  /** The words that reach us from the host's shell. */
+  program: string[];
+  /** The variables that our model and tools are set up with. */
+  variables: string[];
+}
+
+export function hostSetup(name: string, place: Place): HostSetup {
+  const host = HOST_NAMES.find((known) => known === name.toLowerCase().replace(/^claude[-_ ]?code$/, 'claude'));
+  if (!host) throw new InputError(`"${name}" is not a host that can be set up. Name one of: ${HOST_NAMES.join(', ')}.`);
+  return { claude, codex, openclaw, pi }[host](place);
+}
+
+function claude(place: Place): HostSetup {
+  const moved = process.env.CLAUDE_CONFIG_DIR;
+  const folder = moved || join(homedir(), '.claude');
+  const server = ourCommand(place, 'mcp');
+  const hook = shellWords(ourCommand(place, 'claude-hook'));
+  const [servers, settings] = [join(moved || homedir(), '.claude.json'), join(folder, 'settings.json')];
+  return {
+    edits: [
+      skillIn(folder, place),
+      { file: servers, summary: serverSummary(server), apply: (text) => editClaudeServers(text, servers, server) },
+      {
+        file: settings,
+        summary: `the hooks PreCompact and SessionStart (compact), which run ${hook}`,
+        apply: (text) => editClaudeHooks(text, settings, hook),
+      },
+    ],
+    advice: ['Start Claude Code again to load them.'],
+  };
+}
+
+function codex(place: Place): HostSetup {
+  const file = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
+  const server = ourCommand(place, 'mcp');
+  const { variables } = place;
+  return {
+    edits: [
+      skillIn(join(homedir(), '.agents'), place),
+      {
+        file,
+        summary: `${serverSummary(server)}, and is passed ${variables.join(', ')}`,
+        apply: (text) => editCodexServers(text, file, { server, variables }),
+      },
+    ],
+    advice: ['Start Codex again to load them.'],
+  };
+}
+
+/** A key that OpenClaw does not know stops its Gateway, so only OpenClaw writes its config file. */
+function openclaw(place: Place): HostSetup {
+  const state = dirname(defaultWorkspace({ ...process.env, OPENCLAW_WORKSPACE_DIR: '' }).root);
+  const [command = '', ...args] = ourCommand(place, 'mcp');
+  const add = ['openclaw', 'mcp', 'add', PROGRAM, '--command', command, ...args.map((word) => `--arg=${word}`)];
+  return {
+    edits: [skillIn(state, place)],
+    advice: [`OpenClaw's config file is left alone. To give it the MCP tools too, run: ${shellWords(add)}`],
+  };
+}
+
+function pi(place: Place): HostSetup {
+  return {
+    edits: [skillIn(process.env.PI_CODING_AGENT_DIR || join(homedir(), '.pi', 'agent'), place)],
+    advice: ['pi gets no MCP entry: the skill has it run the commands.'],
+  };
+}
+
+function skillIn(folder: string, { workspace, program }: Place): Edit {
+  return {
+    file: join(folder, 'skills', PROGRAM, 'SKILL.md'),
+    summary: 'a skill that teaches the workflow',
+    apply: () =>
+      `${fillTemplate('hosts/skill.md', { run: shellWords([...program, '--workspace', workspace.root]) })}\n`,
+  };
+}
+
+/** In full, because a host that was started from a desktop has neither the shell's PATH nor its variables. */
+function ourCommand({ workspace }: Place, command: string): string[] {
+  return [process.execPath, CLI_FILE, '--workspace', workspace.root, command];
+}
+
+function serverSummary(server: string[]): string {
+  return `the MCP server ${PROGRAM}, which runs ${shellWords(server)}`;
+}

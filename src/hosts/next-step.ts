@@ -1,0 +1,52 @@
+import type { Project } from '../board/project.js';
+import { hasEnded, needsPerson } from '../board/state.js';
+import type { LineView } from '../board/view.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+
+/** One call. The command line and the MCP server each spell it in their own way. */
+export interface Call {
+  verb: 'spawn' | 'wait' | 'status' | 'aggregate' | 'resume' | 'answer' | 'retry' | 'close';
+  project?: string;
+  id?: string;
+}
+export type Spelling = (call: Call) => string;
+
+export function asCommand(workspace: Workspace): Spelling {
+  return ({ verb, project, id }) =>
+    commandLine(workspace, 'tasks', verb, ...[id ?? project ?? []].flat(), ...(verb === 'answer' ? ['TEXT'] : []));
+}
+
+/** A project's lines or, without one, those written by hand. */
+export interface Standing {
+  project?: Project;
+  lines: LineView[];
+  isSupervised: boolean;
+}
+
+export interface NextStep {
+  why: 'finished' | 'over' | 'running' | 'unapproved' | 'idle' | 'person' | 'by_hand';
+  /** Absent when nothing is left to do. */
+  call?: Call;
+}
+
+/** The one thing to do next. Doing it, and asking again, leads to the finished report. */
+export function nextStepOf({ project, lines, isSupervised }: Standing): NextStep {
+  const name = project?.name;
+  const on = (why: NextStep['why'], verb: Call['verb']): NextStep => ({ why, call: { verb, project: name } });
+  if (project?.finished_at) return { why: 'finished' };
+  if (lines.every(({ state }) => hasEnded(state))) return on('over', 'aggregate');
+  if (!project) return on('by_hand', 'status');
+  if (isSupervised) return on('running', 'wait');
+  if (!project.approved_at) return on('unapproved', 'spawn');
+
+  const done = new Set(lines.filter(({ state }) => state === 'done').map(({ id }) => id));
+  const canGoOn = ({ state, depends_on, cause }: LineView): boolean =>
+    state === 'running' || cause === 'sample' || (state === 'waiting' && depends_on.every((id) => done.has(id)));
+  if (lines.some(canGoOn)) return on('idle', 'spawn');
+  const stuck = lines.find(({ state }) => needsPerson(state));
+  // With none, all that is left waits on a line that was closed.
+  if (!stuck) return { why: 'person', call: { verb: 'close', id: lines.find(({ state }) => !hasEnded(state))?.id } };
+  if (stuck.cause === 'no_model') return on('person', 'spawn');
+  if (stuck.cause && stuck.cause !== 'breaker') return on('person', 'status');
+  return { why: 'person', call: { verb: stuck.state === 'need_user' ? 'answer' : 'retry', id: stuck.id } };
+}

@@ -1,0 +1,106 @@
+import { needsPerson } from '../board/state.js';
+import type { LineView } from '../board/view.js';
+import { redact } from '../workspace/secrets.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip, type Language, oneLine } from '../workspace/text.js';
+import { nextStepOf, type Spelling, type Standing } from './next-step.js';
+import type { Note } from './notes.js';
+
+export const BRIEF_LIMIT = 2000;
+
+/** Each is tried in turn until the brief fits. Commands and paths are never cut. */
+const SIZES = [
+  { entries: 30, length: 600 },
+  { entries: 16, length: 300 },
+  { entries: 12, length: 160 },
+  { entries: 10, length: 100 },
+  { entries: 8, length: 60 },
+  { entries: 5, length: 60 },
+  { entries: 3, length: 50 },
+  { entries: 2, length: 40 },
+  { entries: 1, length: 30 },
+];
+type Size = (typeof SIZES)[number];
+
+export interface Story extends Standing {
+  language: Language;
+  /** A project has one. A board written by hand has one for each subtask. */
+  goals: string[];
+  notes: Note[];
+}
+
+export interface Brief {
+  story: Story;
+  /** The board's other unfinished work. */
+  others: Standing[];
+  /** Project files that cannot be read. */
+  problems: string[];
+  /** The board's folder. */
+  folder: string;
+}
+
+/** What an agent with no memory needs to go on. It holds no results, so its size does not grow with theirs. */
+export function renderBrief(brief: Brief, spell: Spelling): string {
+  let text = '';
+  for (const size of SIZES) {
+    text = fillTemplate(`${brief.story.language}/resume.md`, valuesOf(brief, size, spell));
+    if (text.length < BRIEF_LIMIT) break;
+  }
+  return text;
+}
+
+function valuesOf({ story, others, problems, folder }: Brief, { entries, length }: Size, spell: Spelling): object {
+  const { project, lines } = story;
+  const cut = (text: string, room = length): string => clip(oneLine(redact(text).slice(0, 4 * room)), room);
+  const some = <T>(all: T[], show: (one: T) => unknown, count = entries): object => ({
+    shown: all.slice(0, count).map(show),
+    total: all.length,
+    more: Math.max(0, all.length - count),
+  });
+  const byId = new Map(lines.map((line) => [line.id, line]));
+  const nameOf = ({ name }: LineView): string => cut(name, 48);
+  const show = (line: LineView): object => {
+    const awaited = line.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state !== 'done');
+    return {
+      ...line,
+      name: nameOf(line),
+      // A line that has not begun is at the first step, which says nothing.
+      next: awaited.length === 0 && cut(line.next, lines.length === 1 ? 3 * length : length),
+      problem: cut(line.problem ?? line.next, 2 * length),
+      awaited: some(awaited, nameOf, 3),
+    };
+  };
+  const inState = (wanted: LineView['state']): LineView[] => lines.filter(({ state }) => state === wanted);
+  const { why, call } = nextStepOf(story);
+  const notes = story.notes.filter(({ type }) => type === 'note');
+  // The newest of the user's messages matter most.
+  const requests = story.notes.filter(({ type }) => type === 'request').reverse();
+  return {
+    project: project?.name,
+    output: project?.output,
+    goals: some(story.goals, (goal) => cut(goal, story.goals.length === 1 ? 4 * length : length)),
+    notes: some(notes, ({ text }) => cut(text, 2 * length)),
+    requests: some(requests, ({ text }) => cut(text, 2 * length), Math.ceil(entries / 2)),
+    done: some(inState('done'), nameOf, 2 * entries),
+    closed: some(inState('closed'), nameOf),
+    running: some(inState('running'), show, 2 * entries),
+    stuck: some(
+      lines.filter(({ state }) => needsPerson(state)),
+      show,
+    ),
+    waiting: some(inState('waiting'), show),
+    files: `${folder}/${lines.length === 1 ? lines[0]?.id : '<id>'}`,
+    others: some(
+      others,
+      (other) => ({
+        name: other.project?.name,
+        running: other.lines.filter(({ state }) => state === 'running').length,
+        call: spell(other.project ? { verb: 'resume', project: other.project.name } : { verb: 'status' }),
+      }),
+      Math.ceil(entries / 4),
+    ),
+    problems: some(problems, (problem) => cut(problem, 3 * length), 1),
+    why,
+    call: call && spell(call),
+  };
+}

@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { TAGS } from '../board/return-tag.js';
+import { answer, close, type Intervention, retry, skip } from '../operations/intervene.js';
+import { append, type Caller, checkpoint, returnTag } from '../operations/report-back.js';
+import { InputError } from '../workspace/errors.js';
+import { asToolCall, type Desk, idField as id } from './desk.js';
+
+/** What the user decides about one line, and a subagent's three calls. */
+export function addLineTools(desk: Desk): void {
+  const { workspace } = desk;
+  // Set when our client is itself a subagent that we started.
+  const caller: Caller = { id: process.env.OPENCLAW_TASK_ID, hop: Number(process.env.OPENCLAW_HOP) || undefined };
+  const completed = z.string().optional().describe('As in 3/10');
+
+  desk.tool('tasks_answer', {
+    description: "Give the user's answer to a subtask's question.",
+    input: { id, text: z.string() },
+    run: async (args) => describe(await answer(workspace, args.id, args.text)),
+  });
+  desk.tool('tasks_retry', {
+    description: 'Reopen a subtask that stopped, once the user has said so.',
+    input: { id },
+    run: async (args) => describe(await retry(workspace, args.id)),
+  });
+  desk.tool('tasks_skip', {
+    description: 'Let a subtask go on without one of its sources, once the user has said so.',
+    input: { id, source: z.string() },
+    run: async (args) => describe(await skip(workspace, args.id, args.source)),
+  });
+  desk.tool('tasks_close', {
+    description: 'Give a subtask up, once the user has said so. Its data is kept.',
+    input: { id },
+    run: async (args) => describe(await close(workspace, args.id)),
+  });
+
+  desk.tool('tasks_append', {
+    description: "For a subagent: add results to the subtask's data file.",
+    input: { id, text: z.string(), unit: z.string().optional().describe('A key. Repeating one changes nothing') },
+    run: async (args) => ((await append(workspace, { ...args, caller })) ? 'Appended.' : 'That unit is there already.'),
+  });
+  desk.tool('tasks_checkpoint', {
+    description: 'For a subagent: record progress.',
+    input: { id, completed, next: z.string().optional() },
+    async run(args) {
+      const line = await checkpoint(workspace, { ...args, caller });
+      return `Recorded ${line.completed}/${line.total}.`;
+    },
+  });
+  desk.tool('tasks_return', {
+    description:
+      'For a subagent: end the hop. autopilot goes on in a fresh one; partial, blocked and need_user wait for the user.',
+    input: {
+      id,
+      tag: z.enum(TAGS),
+      next: z.string().optional().describe('What comes next, or why the user is needed'),
+      completed,
+      proof: z.string().optional().describe('For a delivery: channel=…; message_id=…; location=…'),
+      files: z.array(z.string()).optional().describe('Files that you wrote'),
+    },
+    async run(args) {
+      const { line, isRefused } = await returnTag(workspace, { ...args, caller });
+      if (isRefused) throw new InputError(`Not accepted as done. ${line.problem ?? ''}`);
+      return `Returned ${args.tag}.`;
+    },
+  });
+}
+
+function describe({ line, next }: Intervention): string {
+  const call = asToolCall({ verb: next ? 'spawn' : 'wait', project: line.project ?? undefined });
+  return `${line.id}: ${line.state}${line.project ? `\nNext: ${call}` : ''}`;
+}

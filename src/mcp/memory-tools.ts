@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { assess, renderAssessment } from '../operations/assess.js';
+import { rescue } from '../operations/rescue.js';
+import { resume } from '../operations/resume.js';
+import { GRANTS } from '../tools/grants.js';
+import { asToolCall, type Desk, READ_ONLY } from './desk.js';
+
+/** For the caller's own context: when to leave it, how to save it, and how to do without it. */
+export function addMemoryTools(desk: Desk): void {
+  const { workspace } = desk;
+  const figure = z.number().min(0).optional();
+
+  desk.tool('tasks_assess', {
+    description: 'Say whether work should move to the board, and why.',
+    input: {
+      message: z.string().optional().describe("The user's request"),
+      sources: figure,
+      turns: figure,
+      output_length: figure.describe('In characters'),
+      context_used: z.number().min(0).max(1).optional(),
+      parts: figure.describe('Independent parts or stages'),
+      browsing: z.boolean().optional(),
+    },
+    annotations: READ_ONLY,
+    run: ({ output_length: outputLength, context_used: contextUsed, ...signs }) =>
+      renderAssessment(assess({ ...signs, outputLength, contextUsed }), { rescue: 'tasks_rescue', plan: 'tasks_plan' }),
+  });
+
+  desk.tool('tasks_rescue', {
+    description: 'Before your context is compacted, save unfinished work to the board, ready to spawn.',
+    input: {
+      name: z.string().describe('A short name'),
+      goal: z.string().optional(),
+      next: z.string().optional().describe('The first step that is not done'),
+      notes: z.array(z.string()).optional().describe("The user's decisions and preferences"),
+      results: z.string().optional().describe('All results so far, as Markdown'),
+      transcript: z.string().optional().describe('The path of a conversation, in place of goal and next'),
+      sources: z.array(z.string()).optional().describe('Files or URLs still to be read'),
+      grants: z.array(z.enum(GRANTS)).optional(),
+    },
+    async run(args, { signal, onNotice }) {
+      const { name: project } = (await rescue(workspace, { ...args, signal, onNotice })).project;
+      return [
+        `Saved to the board: ${project}`,
+        `To have a subagent go on: ${asToolCall({ verb: 'spawn', project })}`,
+        `After compaction: ${asToolCall({ verb: 'resume', project })}`,
+      ].join('\n');
+    },
+  });
+
+  desk.tool('tasks_resume', {
+    description:
+      'Call this first after compaction or in a new session. Gives the goal, notes, what is done, what is running, and the next call.',
+    input: { project: z.string().optional() },
+    annotations: READ_ONLY,
+    run: ({ project }) => resume(workspace, { project, spell: asToolCall }).brief,
+  });
+}

@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { isGoAhead } from '../hosts/consent.js';
+import { aggregate } from '../operations/aggregate.js';
+import { planGiven } from '../operations/plan-given.js';
+import { resume } from '../operations/resume.js';
+import { spawn } from '../operations/spawn.js';
+import { renderStatus, status } from '../operations/status.js';
+import { stop } from '../operations/stop.js';
+import { wait } from '../operations/wait.js';
+import { commandLine } from '../workspace/paths.js';
+import { approvalField, asToolCall, type Desk, projectField, READ_ONLY } from './desk.js';
+
+/** Clients give up on a call after a minute. */
+const DEFAULT_WAIT_SECONDS = 45;
+
+const PLAN_FIELDS =
+  '{goal, project?, output?, aggregate?: rank|concat, budget?: {tokens}, subtasks: [{name, goal, sources?: [path|glob|URL], ' +
+  'skill?, input?, command?: [program, …args], format?, depends_on?: [name], resources?: [exclusive name] ([] runs in ' +
+  'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool}]}';
+
+export function addProjectTools(desk: Desk): void {
+  const { workspace } = desk;
+  const nextCall = (project: string): string => {
+    const { next } = resume(workspace, { project, spell: asToolCall });
+    return next ? `\nNext: ${next}` : '';
+  };
+
+  desk.tool('tasks_plan', {
+    description:
+      'Split a long job into subtasks and put them on the board. Starts nothing. Give a goal, a plan or a file.',
+    input: {
+      goal: z.string().optional(),
+      sources: z.array(z.string()).optional().describe('For a goal: files, folders, globs or URLs to read'),
+      plan: z.looseObject({}).optional().describe(`Your own split: ${PLAN_FIELDS}`),
+      folder: z.string().optional().describe("Where the plan's relative paths start"),
+      file: z.string().optional().describe('A plan file'),
+      project: z.string().optional().describe('A short name'),
+    },
+    async run(args, { signal, onNotice }) {
+      const { project, isResumed, outline } = await planGiven(workspace, { ...args, signal, onNotice });
+      return `${isResumed ? 'Already planned' : 'Planned'}: ${project.name}\n${outline}${nextCall(project.name)}`;
+    },
+  });
+
+  desk.tool('tasks_spawn', {
+    description:
+      "Start a project's subagents in the background, and return at once. Needs the user's approval the first time. " +
+      'Called again, it goes on from the checkpoints and starts nothing twice.',
+    input: { project: projectField, approval: approvalField, concurrency: z.int().min(1).optional() },
+    async run({ approval = '', ...args }, { confirm, onNotice }) {
+      let asked = '';
+      const approve = (question: string): boolean | Promise<boolean> => {
+        asked = question;
+        return confirm ? confirm(question) : isGoAhead(approval);
+      };
+      const { project, outcome } = await spawn(workspace, { ...args, approve, detach: true, onNotice });
+      if (outcome !== 'unapproved') return nextCall(project.name).trim() || `${project.name} is finished.`;
+      const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--detach');
+      if (confirm) return `Nothing was started: the user did not approve. They can also do so themselves: ${command}`;
+      const why = approval ? 'Those words are not a plain yes.' : "It needs the user's approval.";
+      return `${asked}\n\nNothing was started. ${why} Show them the above, and call again with their reply as \`approval\`.`;
+    },
+  });
+
+  desk.tool('tasks_status', {
+    description: 'The progress table of a project, or of the whole board.',
+    input: { project: z.string().optional() },
+    annotations: READ_ONLY,
+    run({ project }) {
+      const { groups, problems } = status(workspace, project);
+      const tables = groups.reverse().map((group) => renderStatus(workspace, group));
+      return [...tables, ...problems].join('\n\n') || 'The board is empty.';
+    },
+  });
+
+  desk.tool('tasks_wait', {
+    description: 'Wait until nothing is running, a subtask needs the user, or the time is up. Says what to do next.',
+    input: {
+      project: projectField,
+      timeout_seconds: z.number().min(0).max(3600).default(DEFAULT_WAIT_SECONDS),
+    },
+    annotations: READ_ONLY,
+    async run({ project: name, timeout_seconds: timeoutSeconds }, { signal, onProgress }) {
+      const { project, outcome, lines } = await wait(workspace, {
+        project: name,
+        timeoutSeconds,
+        signal,
+        onLine: (line) => onProgress(`${line.name}: ${line.state} ${line.completed}/${line.total}`),
+      });
+      if (outcome !== 'running') return resume(workspace, { project: project.name, spell: asToolCall }).brief;
+      // It may be asked a hundred times, so it says little.
+      const done = lines.filter(({ state }) => state === 'done').length;
+      return `Still running: ${done} of ${lines.length} subtasks are done.${nextCall(project.name)}`;
+    },
+  });
+
+  desk.tool('tasks_aggregate', {
+    description: 'Merge the results into the output file, and give the completion report with its path.',
+    input: { project: projectField, out: z.string().optional().describe("Default: the plan's output") },
+    run: async (args, { onNotice }) => (await aggregate(workspace, { ...args, onNotice })).report,
+  });
+
+  desk.tool('tasks_stop', {
+    description: "Stop a project's subagents. Their work is kept, and tasks_spawn goes on from it.",
+    input: { project: z.string() },
+    run: async ({ project }) => ((await stop(workspace, project)).length > 0 ? 'Stopped.' : 'Nothing was running.'),
+  });
+}

@@ -1,0 +1,29 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Project, readProjects, writeProject } from '../board/project.js';
+import { Lease } from '../workspace/lease.js';
+import type { Workspace } from '../workspace/paths.js';
+
+/** The project that the same request made, if it has not finished. */
+export function unfinishedProject(workspace: Workspace, digest: string): Project | undefined {
+  return readProjects(workspace).projects.findLast((project) => project.digest === digest && !project.finished_at);
+}
+
+/**
+ * Writes the project file for a request, unless the request has one already, and then lets `fill` write what else
+ * belongs to it. Other planners wait meanwhile, so no name is given out twice.
+ */
+export function placeProject(
+  workspace: Workspace,
+  request: { digest: string; make(): Project; fill(project: Project): Promise<Project> },
+): Promise<{ project: Project; isResumed: boolean }> {
+  return Lease.on(workspace, 'planner', 'names').during(async () => {
+    const earlier = unfinishedProject(workspace, request.digest);
+    const project = earlier ?? request.make();
+    if (!earlier) {
+      mkdirSync(dirname(project.output), { recursive: true });
+      writeProject(workspace, project);
+    }
+    return { project: project.written_at ? project : await request.fill(project), isResumed: earlier !== undefined };
+  });
+}
