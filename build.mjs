@@ -1,10 +1,15 @@
 // Every hop and every `tasks append` is a new process, and a bundle starts faster than its loose modules.
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/cli/main.ts', 'src/subagent/main.ts'],
+  entryPoints: {
+    'cli/main': 'src/cli/main.ts',
+    'subagent/main': 'src/subagent/main.ts',
+    'library/index': 'src/index.ts',
+  },
   outdir: 'dist',
   // Two folders below the package's root, like the entry points, which is where PACKAGE_ROOT expects them.
   chunkNames: 'chunks/[name]-[hash]',
@@ -23,3 +28,9 @@ await build({
   },
   logLevel: 'warning',
 });
+
+// The library's types name nothing from inside, so its one file gives them all, with no need to check the whole program.
+const { transpileDeclaration } = createRequire(import.meta.url)('typescript');
+const declared = transpileDeclaration(readFileSync('src/index.ts', 'utf8'), { reportDiagnostics: true });
+if (declared.diagnostics.length > 0) throw new Error(`src/index.ts: ${declared.diagnostics[0].messageText}`);
+writeFileSync('dist/library/index.d.ts', declared.outputText);

@@ -4,6 +4,7 @@ import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { GRANTS } from '../tools/grants.js';
+import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { Assignment, HopOutcome } from './assignment.js';
@@ -53,7 +54,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       catalog,
       skill,
       model,
-      tools,
+      tools: new Map([...tools, ...borrowTools({ workspace, project: subtask.project })]),
       spillDir,
       ledger,
       history,

@@ -1,0 +1,207 @@
+import type { LineView } from './board/view.js';
+import { aggregate } from './operations/aggregate.js';
+import { answer, close, retry } from './operations/intervene.js';
+import { planGiven } from './operations/plan-given.js';
+import { rescue } from './operations/rescue.js';
+import { resume } from './operations/resume.js';
+import { spawnWithTools } from './operations/spawn-with-tools.js';
+import { status } from './operations/status.js';
+import { stop } from './operations/stop.js';
+import { wait } from './operations/wait.js';
+import { defaultWorkspace, expandHome, workspaceAt } from './workspace/paths.js';
+
+// All that is exported here is promised for good. So these types are written out, and name nothing from inside.
+
+/** A subtask as it stands. */
+export interface Subtask {
+  id: string;
+  name: string;
+  state: 'waiting' | 'running' | 'done' | 'partial' | 'blocked' | 'need_user' | 'closed';
+  completed: number;
+  total: number;
+  /** Why it stopped or last failed, or the question that it asks. */
+  problem?: string;
+  dataFile: string;
+}
+
+export type BoardEvent = { type: 'subtask'; subtask: Subtask } | { type: 'notice'; text: string };
+
+export interface Watching {
+  signal?: AbortSignal;
+  /** Gets every subtask at first, and again whenever it changes. It must not throw. */
+  onEvent?(event: BoardEvent): void;
+}
+
+/** A function of yours that the subagents may call. It runs in your process. */
+export interface Tool {
+  name: string;
+  description: string;
+  /** A JSON Schema of the arguments. They come from a model, and are not checked against it. */
+  parameters: Record<string, unknown>;
+  /** Anything but a string is sent as JSON. If it throws, the subagent is told the message. */
+  run(args: Record<string, unknown>, context: { signal: AbortSignal }): unknown;
+}
+
+type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number };
+type Grant = 'commands' | 'web';
+
+/** The fields of a plan file. */
+export interface Plan {
+  project?: string;
+  goal: string;
+  language?: 'zh' | 'en';
+  output?: string;
+  aggregate?: 'rank' | 'concat';
+  budget?: Budget;
+  subtasks: {
+    name: string;
+    goal: string;
+    skill?: string;
+    input?: string;
+    command?: string[];
+    sources?: (string | { source: string; mark?: string; raw?: boolean })[];
+    format?: string;
+    resources?: string[];
+    depends_on?: string[];
+    weight?: number;
+    timeout_seconds?: number;
+    acceptance?: (string | { min_items: number } | { contains: string } | { command: string[] })[];
+    delivery?: boolean;
+    grants?: Grant[];
+    model?: string;
+    budget?: Budget;
+  }[];
+}
+
+/** Bad input rejects with an error whose `name` is `InputError`. Work that goes wrong is a state of its subtask. */
+export interface Board {
+  /** Writes the board files, and starts nothing. The same request again gives its unfinished project. */
+  plan(
+    options: (
+      | { goal: string; sources?: string[] }
+      | { plan: Plan; folder?: string; tools?: Tool[] }
+      | { file: string }
+    ) &
+      Watching & { project?: string },
+  ): Promise<{ project: string; outline: string }>;
+
+  /** Supervises until every subtask has ended or waits on a person. An abort stops the subagents and keeps their work. */
+  spawn(
+    options: Watching & {
+      project: string;
+      /** Gets the plan as a question. It is not asked again once it has said yes. */
+      approve(question: string): boolean | Promise<boolean>;
+      tools?: Tool[];
+      concurrency?: number;
+      /** Return at once, and leave a supervisor in the background. */
+      detach?: boolean;
+    },
+  ): Promise<{ outcome: 'supervised' | 'unapproved' | 'stopped' | 'detached'; subtasks: Subtask[] }>;
+
+  /** Until nothing is running, or a subtask comes to need a person. An abort ends only the wait. */
+  wait(
+    options: Watching & { project: string },
+  ): Promise<{ outcome: 'idle' | 'needs_person' | 'running'; subtasks: Subtask[] }>;
+
+  /** Without a project, the whole board. */
+  status(options?: { project?: string }): Promise<{ subtasks: Subtask[] }>;
+
+  /** Writes the output file. `items` are best first. */
+  aggregate(options: { project: string; out?: string }): Promise<{
+    output: string;
+    complete: boolean;
+    report: string;
+    items: { name: string; count: number; score: number; sources: string[]; notes: string[] }[];
+  }>;
+
+  answer(options: { id: string; text: string }): Promise<Subtask>;
+  retry(options: { id: string }): Promise<Subtask>;
+  close(options: { id: string }): Promise<Subtask>;
+  stop(options: { project: string }): Promise<void>;
+
+  /** Puts unfinished work on the board. It needs a goal and a next step, or a transcript. */
+  rescue(
+    options: Watching & {
+      name: string;
+      goal?: string;
+      next?: string;
+      notes?: string[];
+      results?: string;
+      transcript?: string;
+      sources?: string[];
+      grants?: Grant[];
+    },
+  ): Promise<{ project: string }>;
+
+  /** What an agent with no memory needs to go on. */
+  resume(options?: { project?: string }): Promise<{ project?: string; brief: string }>;
+}
+
+/** It holds nothing open, so there is nothing to close. The default workspace is the command line's. */
+export function openBoard(options: { workspace?: string } = {}): Board {
+  const workspace = options.workspace ? workspaceAt(expandHome(options.workspace)) : defaultWorkspace();
+  return {
+    async plan(request) {
+      const lendsTools = 'tools' in request && Boolean(request.tools?.length);
+      const { project, outline } = await planGiven(workspace, { ...request, ...observer(request), lendsTools });
+      return { project: project.name, outline };
+    },
+    async spawn({ project, approve, concurrency, detach, ...request }) {
+      const tools = request.tools?.map(lendable);
+      const options = { project, approve, concurrency, detach, tools, ...observer(request) };
+      const { outcome, lines } = await spawnWithTools(workspace, options);
+      return { outcome, subtasks: lines.map(subtaskOf) };
+    },
+    async wait(request) {
+      const { outcome, lines } = await wait(workspace, { project: request.project, ...observer(request) });
+      return { outcome, subtasks: lines.map(subtaskOf) };
+    },
+    async status({ project } = {}) {
+      return { subtasks: status(workspace, project).groups.flatMap(({ lines }) => lines.map(subtaskOf)) };
+    },
+    async aggregate({ project, out }) {
+      const { output, complete, report, items } = await aggregate(workspace, { project, out });
+      const shown = items.map(({ name, count, score, sources, notes }) => ({ name, count, score, sources, notes }));
+      return { output, complete, report, items: shown };
+    },
+    answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).line),
+    retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),
+    close: async ({ id }) => subtaskOf((await close(workspace, id)).line),
+    stop: async ({ project }) => void (await stop(workspace, project)),
+    async rescue(request) {
+      return { project: (await rescue(workspace, { ...request, ...observer(request) })).project.name };
+    },
+    async resume(request = {}) {
+      const { project, brief } = resume(workspace, { project: request.project });
+      return { project, brief };
+    },
+  };
+}
+
+function subtaskOf({ id, name, state, completed, total, problem, files }: LineView): Subtask {
+  return { id, name, state, completed, total, problem: problem ?? undefined, dataFile: files.data };
+}
+
+/** The operations tell of a line whenever it may have changed, and an event is for when it has. */
+function observer({ signal, onEvent }: Watching) {
+  const told = new Map<string, string>();
+  return {
+    signal,
+    onNotice: (text: string) => onEvent?.({ type: 'notice', text }),
+    onLine(line: LineView) {
+      const subtask = subtaskOf(line);
+      const seen = JSON.stringify(subtask);
+      if (told.get(line.id) !== seen) onEvent?.({ type: 'subtask', subtask });
+      told.set(line.id, seen);
+    },
+  };
+}
+
+function lendable(tool: Tool) {
+  const { name, description, parameters } = tool;
+  async function run(args: unknown, signal = new AbortController().signal): Promise<string> {
+    const result = await tool.run(args as Record<string, unknown>, { signal });
+    return typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done.');
+  }
+  return { name, description, parameters, run };
+}

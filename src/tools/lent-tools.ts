@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { createServer, type IncomingMessage, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { replaceFile } from '../workspace/durable.js';
+import { Fault, InputError, messageOf } from '../workspace/errors.js';
+import { Lease } from '../workspace/lease.js';
+import type { Workspace } from '../workspace/paths.js';
+import { redact } from '../workspace/secrets.js';
+import { fitArguments, type Tool } from './tool.js';
+
+// A program that uses us as a library lends its own functions to the subagents, which are other processes. It listens on
+// loopback, and leaves the port and a token in a file that only its user can read.
+
+const LOOPBACK = '127.0.0.1';
+const RECHECK_MS = 250;
+
+const loanSchema = z.object({
+  offers: z.array(
+    z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+  ),
+  lender: z.object({ pid: z.int(), port: z.int(), token: z.string() }).optional(),
+});
+type Loan = z.infer<typeof loanSchema>;
+
+const callSchema = z.object({ name: z.string(), args: z.unknown() });
+const replySchema = z.union([z.object({ text: z.string() }), z.object({ error: z.string() })]);
+
+interface Scope {
+  workspace: Workspace;
+  project: string;
+}
+
+/** Serves the tools while `work` runs. The project remembers that it needs them, until it is lent none. */
+export async function lendTools<T>(scope: Scope, tools: Tool[], work: () => Promise<T>): Promise<T> {
+  if (tools.length === 0) {
+    rmSync(loanFile(scope), { force: true });
+    return work();
+  }
+  const lease = lenderLease(scope);
+  if (!lease.take()) {
+    throw new InputError(`${scope.project} is already running with the tools of process ${lease.lastOwner()?.pid}.`);
+  }
+  const offers = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  const write = (loan: Loan): void => replaceFile(loanFile(scope), JSON.stringify(loan), 0o600);
+  const token = randomUUID();
+  const server = createServer(async (incoming, outgoing) => {
+    if (incoming.headers.authorization !== token) return void outgoing.writeHead(403).end();
+    const gone = new AbortController();
+    outgoing.once('close', () => outgoing.writableEnded || gone.abort());
+    outgoing.end(JSON.stringify(await serveCall(incoming, tools, gone.signal)));
+  });
+  try {
+    await once(server.listen(0, LOOPBACK), 'listening');
+    write({ offers, lender: { pid: process.pid, port: (server.address() as AddressInfo).port, token } });
+    return await work();
+  } finally {
+    server.close().closeAllConnections();
+    lease.release();
+    write({ offers });
+  }
+}
+
+async function serveCall(incoming: IncomingMessage, tools: Tool[], signal: AbortSignal): Promise<object> {
+  try {
+    const { name, args } = callSchema.parse(await json(incoming));
+    const tool = tools.find((one) => one.name === name);
+    return tool ? { text: await tool.run(args, signal) } : { error: `${name} is no longer lent.` };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+/** The subagent's side, by name. Work that was meant to have these tools is never done without them. */
+export function borrowTools(scope: Scope): Map<string, Tool> {
+  const loan = readLoan(scope);
+  if (loan && !liveLender(scope)) {
+    const names = loan.offers.map(({ name }) => name).join(', ');
+    throw new Fault('permanent', `It needs tools (${names}) from a program that is not running. Retry it from there.`);
+  }
+  const tools = (loan?.offers ?? []).map(
+    (offer): Tool => ({
+      ...offer,
+      run: (args, signal) => call(scope, { name: offer.name, args: fitArguments(args, offer.parameters) }, signal),
+    }),
+  );
+  return new Map(tools.map((tool) => [tool.name, tool]));
+}
+
+/** A subagent outlives a lender that was killed. It waits for the next one, within its hop's time. */
+async function call(scope: Scope, body: z.infer<typeof callSchema>, signal?: AbortSignal): Promise<string> {
+  for (;;) {
+    const lender = liveLender(scope);
+    const reply = lender && (await post(lender, body, signal).catch(() => undefined));
+    if (reply && 'text' in reply) return redact(reply.text);
+    if (reply) throw new Fault('other', `${body.name} failed: ${redact(reply.error)}`);
+    await sleep(RECHECK_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
+  }
+}
+
+/** Not `fetch`, which gives up on a reply after five minutes. */
+async function post(
+  { port, token }: NonNullable<Loan['lender']>,
+  body: object,
+  signal?: AbortSignal,
+): Promise<z.infer<typeof replySchema>> {
+  const headers = { authorization: token };
+  const outgoing = request({ host: LOOPBACK, port, method: 'POST', headers, agent: false, signal });
+  const [incoming] = await once(outgoing.on('error', () => {}).end(JSON.stringify(body)), 'response');
+  return replySchema.parse(await json(incoming));
+}
+
+/** A dead lender's port may be someone else's by now. */
+function liveLender(scope: Scope): Loan['lender'] {
+  const lender = readLoan(scope)?.lender;
+  return lender && lender.pid === lenderLease(scope).liveOwner()?.pid ? lender : undefined;
+}
+
+function readLoan(scope: Scope): Loan | undefined {
+  const file = loanFile(scope);
+  return existsSync(file) ? loanSchema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
+}
+
+function loanFile({ workspace, project }: Scope): string {
+  return join(workspace.run, 'lent-tools', `${project}.json`);
+}
+
+function lenderLease({ workspace, project }: Scope): Lease {
+  return Lease.on(workspace, 'lender', project);
+}
