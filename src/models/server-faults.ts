@@ -108,7 +108,8 @@ function reasonIn(body: unknown): string {
   return inner ? reasonIn(inner) : textOf(body);
 }
 
-function retryAfterIn(headers: Headers | undefined): number | undefined {
+/** The wait that a server asks for, up to a day. */
+export function retryAfterIn(headers: Pick<Headers, 'get'> | undefined): number | undefined {
   const after = headers?.get('retry-after') || 'none';
   const waitMs = [
     Number(headers?.get('retry-after-ms') || 'none'),

@@ -1,4 +1,4 @@
-import { runInNewContext } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 import { codeOf, Fault, messageOf } from '../workspace/errors.js';
 import { clip } from '../workspace/text.js';
 
@@ -32,14 +32,22 @@ export function compilePattern(pattern: string): RegExp {
 /** Python's start and end of the text, which JavaScript would take for letters. */
 const ANCHORS: Record<string, string> = { '\\A': '(?<![^])', '\\Z': '(?![^])' };
 
+/** Only a script can be given a time limit. Its context costs more than most matches, so all of them share one. */
+const CALL_MATCH = new Script('match()');
+let context: Context | undefined;
+
 /** Runs `match`, and stops it if the pattern backtracks without end. Longer texts are given longer. */
 export function withinTimeLimit<T>(job: { pattern: string; text: string; match: () => T }): T {
   const timeout = 2000 + Math.ceil(job.text.length / 1000);
+  context ??= createContext();
+  context.match = job.match;
   try {
-    return runInNewContext('match()', { match: job.match }, { timeout });
+    return CALL_MATCH.runInContext(context, { timeout });
   } catch (error) {
     if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && !(error instanceof RangeError)) throw error;
     const message = `The pattern ${clip(job.pattern, 200)} takes too long on this text.`;
     throw new Fault('permanent', `${message} Remove repeats within repeats, such as (a+)+, or anchor it with ^.`);
+  } finally {
+    context.match = undefined;
   }
 }

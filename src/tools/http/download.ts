@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { Agent, fetch, type Headers } from 'undici';
+import { retryAfterIn } from '../../models/server-faults.js';
 import { codeOf, Fault, messageOf } from '../../workspace/errors.js';
 import { oneLine } from '../../workspace/text.js';
 import { MAX_SOURCE_BYTES, TOO_LARGE } from '../formats.js';
@@ -71,11 +72,5 @@ export function checkStatus({ status, headers }: Download, label: string, advice
   if (status < 300) return;
   const message = `${label}: answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
   if (status < 500 && status !== 408 && status !== 429) throw new Fault('permanent', `${message} ${advice}`);
-  throw new Fault('network', message, { retryAfterMs: waitAskedFor(headers.get('retry-after')) });
-}
-
-function waitAskedFor(header: string | null): number | undefined {
-  if (!header) return undefined;
-  const wait = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
-  return Number.isFinite(wait) ? Math.max(0, wait) : undefined;
+  throw new Fault('network', message, { retryAfterMs: retryAfterIn(headers) });
 }
