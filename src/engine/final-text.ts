@@ -13,7 +13,9 @@ export async function finishOf(run: Run, signal: AbortSignal): Promise<RecordOf<
   const { finalTextMode: mode, steps } = run.given.skill;
   const ran = steps.filter(({ id }) => ['completed', 'failed'].includes(run.state.settled.get(id)?.status ?? ''));
   const named = typeof mode === 'object' ? ran.find(({ id }) => id === mode.step) : undefined;
-  const from = (named ?? ran.findLast((step) => step.substituteFor === undefined))?.id;
+  // An empty output is a result too, such as "no matches". Only for want of the named step is any text better than none.
+  const mayStandIn = (id: string): boolean => typeof mode !== 'object' || Boolean(run.state.outputs[id]?.trim());
+  const from = (named ?? ran.findLast(({ id, substituteFor }) => substituteFor === undefined && mayStandIn(id)))?.id;
   const { skill, catalog } = run.given;
   // A skill that needs no model stays free, and one step's output is its own summary.
   const isWorthSummary = mode === 'auto' && ran.length > 1 && ran.some((s) => needsOfStep(s, skill, catalog).model);

@@ -1,3 +1,4 @@
+import { parseJson } from '../models/reply-json.js';
 import type { Field } from '../skills/clarify.js';
 import { isRecord } from '../skills/findings.js';
 
@@ -15,13 +16,13 @@ export function labelledReply(text: string, fields: Field[]): Reply | undefined 
   const plain = (name: string): string => name.normalize('NFKC').trim().toLowerCase().replace(/[- ]/g, '_');
   const named = (key: string): Field | undefined => fields.find(({ name }) => plain(name) === plain(key));
   const lines = linesOf(text);
-  const json = jsonObject(text);
+  const json = parseJson(text);
   const byName = lines.map((line) => NAMED_LINE.exec(line));
   const byNumber = lines.map((line) => NUMBERED_LINE.exec(line));
   const hasSeveralFields = fields.length > 2;
 
   let pairs: { label: string; field: Field | undefined; value: unknown }[];
-  if (json && (hasSeveralFields || Object.keys(json).every(named) || Object.keys(json).some(named))) {
+  if (isRecord(json) && (hasSeveralFields || Object.keys(json).every(named) || Object.keys(json).some(named))) {
     pairs = Object.entries(json).map(([label, value]) => ({ label, field: named(label), value }));
   } else if (byName.some((match) => match && named(match[1] ?? ''))) {
     pairs = byName.map((m, i) => ({ label: m?.[1] ?? lines[i] ?? '', field: named(m?.[1] ?? ''), value: m?.[2] }));
@@ -56,13 +57,4 @@ function linesOf(text: string): string[] {
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
-}
-
-function jsonObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

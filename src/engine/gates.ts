@@ -14,7 +14,7 @@ export function policyRefusal(skill: Skill, settings: Settings): StepError | und
 
 /** Why a step of this skill may not use a tool, if it may not. */
 export function toolRefusal(tool: string, step: Step, skill: Skill): StepError | undefined {
-  if (step.toolAllowlist.length > 0 && !step.toolAllowlist.includes(tool)) {
+  if (step.toolAllowlist && !step.toolAllowlist.includes(tool)) {
     return StepError.permanent('tool_not_allowlisted', `${tool} is not in the step's tool_allowlist. Add it there.`);
   }
   if (skill.capabilities && !skill.capabilities.includes(tool)) {

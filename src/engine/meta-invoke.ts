@@ -2,11 +2,13 @@ import * as z from 'zod';
 import { invocableSkills } from '../skills/triggers.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 import { Fault } from '../workspace/errors.js';
+import { redact } from '../workspace/secrets.js';
 import { clip, digestOf, oneLine } from '../workspace/text.js';
 import { META_INVOKE, policyRefusal } from './gates.js';
 import type { RunOptions } from './run.js';
 import type { RunLog } from './run-log.js';
 import { type RunOutcome, runSkill } from './run-skill.js';
+import { RunState } from './run-state.js';
 
 export interface MetaInvokeOptions extends Omit<RunOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
   /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */
@@ -31,8 +33,14 @@ export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): 
           new Fault('permanent', `${name} is not a MetaSkill that you may run.`)
         );
       }
-      const runId = `${shared.runId}-${digestOf(`${skill.digest}\n${name}\n${input}`).slice(0, 8)}`;
+      // A model must not get a side effect repeated by rewording its call, so such a skill has one run for each caller.
+      const isOnce = skill.steps.some((step) => (step.kind === 'fan_out' ? step.template : step).hasSideEffect);
+      const runId = `${shared.runId}-${digestOf(isOnce ? name : `${skill.digest}\n${name}\n${input}`).slice(0, 8)}`;
       const log = openLog(runId);
+      const first = isOnce ? RunState.of(log.history).start?.input : undefined;
+      if (first !== undefined && redact(first) !== redact(input)) {
+        throw new Fault('permanent', `${name} has side effects, and was already run with another input: ${first}`);
+      }
       // The model never answers, because a question may be a request for a person's consent.
       for (let answer: string | undefined; ; ) {
         const outcome = await runSkill({ ...shared, skill, input, runId, log, answer, signal });

@@ -30,6 +30,8 @@ export interface RunOptions {
   answer?: string;
   /** Goes on with a skill that was edited, keeping the finished steps. Without it such a run fails. */
   acceptEdits?: boolean;
+  /** An earlier run did this same work, so each side effect may have happened already. */
+  isRedo?: boolean;
   handOver: 'suspend' | 'continue';
   spillDir: string;
   signal?: AbortSignal;

@@ -10,7 +10,7 @@ export function guardSideEffect({ id }: Step, run: Run): Product | undefined {
   const { mayHaveRun, answer = '' } = run.state.of(id);
   const [, word = '', output = ''] = /^\s*(\p{L}+)[.。]?\s*(?:[:：](.*))?$/su.exec(answer) ?? [];
   const said = (...words: string[]): boolean => words.includes(word.toLowerCase());
-  if (!mayHaveRun || said('retry', '重试')) {
+  if (!(mayHaveRun || run.given.isRedo) || said('retry', '重试')) {
     run.record({ type: 'step_begun', step: id });
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import * as z from 'zod';
 import { type RecordedRun, recordedRuns } from '../engine/audit.js';
 import { structuredFailure } from '../engine/final-text.js';
@@ -14,16 +14,14 @@ import type { Model } from '../models/model.js';
 import { withNetworkRetries } from '../models/patient.js';
 import { type Catalog, loadCatalog } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
-import { skillsOf } from '../skills/step.js';
-import { isFolder } from '../tools/files/file-policy.js';
 import { GRANTS, type Grant } from '../tools/grants.js';
-import { isUrl, readSource } from '../tools/source.js';
-import { openToolbox } from '../tools/toolbox.js';
+import { isUrl } from '../tools/source.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { Lease } from '../workspace/lease.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { loadSettings, type Settings } from '../workspace/settings.js';
 import { safeName } from '../workspace/text.js';
+import { openSkillTools, sourceInputs } from './skill-access.js';
 import { journalOfSession } from './skill-session.js';
 
 export type Paused = Extract<RunOutcome, { status: 'paused' }>;
@@ -105,24 +103,17 @@ export async function runSkillInSession(request: SkillRunRequest): Promise<Skill
 }
 
 async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> {
-  const { workspace, settings, catalog, skill, session, notify, signal } = sitting;
+  const { workspace, settings, skill, session, notify, signal } = sitting;
   const last = recordedRuns(journal.readNew()).findLast(({ audit }) => audit.skill === skill.name);
   const earlier = last && shouldGoOn(last, sitting) ? last : undefined;
   const runId = earlier?.audit.run_id ?? newId();
   const log = openRunLog(journal, runId, earlier?.records ?? []);
   const access = accessOf(sitting, earlier);
-  const inputs = { cwd: access.cwd, session_id: session, ...(await sourceInputs(access.sources, signal)) };
+  const inputs = { cwd: access.cwd, session_id: session, ...(await readSources(access.sources, signal)) };
   if (!earlier || sitting.grants?.length) log.append(access);
   notify?.(`${earlier ? 'Going on with' : 'Starting'} ${skill.name}: session ${session}, run ${runId}`);
 
-  const folders = skill.steps.flatMap((step) => skillsOf(step.kind === 'fan_out' ? step.template : step));
-  const readable = [skill.dir, ...folders.map((name) => catalog.get(name, skill).dir)];
-  const outputDir = join(workspace.outputs, safeName(session));
-  const toolbox = await openToolbox({
-    workspace,
-    settings,
-    access: { ...access, outputDir, readable: access.sources.length > 0 ? readable : [access.cwd, ...readable] },
-  });
+  const toolbox = await openSkillTools(sitting, { ...access, readable: access.sources.length > 0 ? [] : [access.cwd] });
   let model: Model | undefined;
   const run = (answer: string | undefined): Promise<RunOutcome> =>
     runSkill({
@@ -135,7 +126,7 @@ async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> 
       model: () => (model ??= withNetworkRetries(connectModel(settings), settings.breaker, notify)),
       tools: toolbox.tools,
       handOver: 'continue',
-      spillDir: join(workspace.run, 'spill', runId),
+      spillDir: toolbox.spillDir,
     });
 
   const resume = commandLine(workspace, 'skills', 'run', skill.name, '--session', session);
@@ -162,9 +153,12 @@ function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acce
   const lastAnswer = records.findLast(({ type }) => type === 'run_answered')?.text;
   const isAnswerAgain = input !== undefined && input === lastAnswer && input !== audit.input;
   if (audit.status !== 'failed') return audit.status !== 'ok' || isAnswerAgain;
-  const isSameSkill = state.start?.digest === skill.digest || state.settled.size === 0 || Boolean(acceptEdits);
+  const isEdited = state.start?.digest !== skill.digest && state.settled.size > 0;
+  const hasHadEffect = records.some(({ type }) => type === 'step_begun');
+  // Only the first command, typed again, starts over with an edited skill. Going on instead reports the edit.
+  const startsOver = isEdited && !acceptEdits && input === audit.input && !hasHadEffect;
   const isSameRequest = isAnswerAgain || (input ?? audit.input) === audit.input;
-  return isSameSkill && isSameRequest && audit.error_code !== 'user_input_cancelled';
+  return isSameRequest && !startsOver && audit.error_code !== 'user_input_cancelled';
 }
 
 function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): RunAccess {
@@ -181,16 +175,12 @@ function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun |
   };
 }
 
-/** One file or page is also given as text, as the board gives it. */
-async function sourceInputs(sources: string[], signal: AbortSignal | undefined): Promise<Record<string, unknown>> {
+async function readSources(sources: string[], signal: AbortSignal | undefined): Promise<Record<string, unknown>> {
   const missing = sources.filter((source) => !isUrl(source) && !existsSync(source));
   if (missing.length > 0) throw InputError.listing('These sources are not there', missing);
-  const [source, ...others] = sources;
-  if (source === undefined || others.length > 0 || isFolder(source)) return { sources };
-  const text = await readSource(source, { signal }).catch((error: unknown) => {
+  return sourceInputs(sources, signal).catch((error: unknown) => {
     throw new InputError(messageOf(error));
   });
-  return { sources, source, source_text: text };
 }
 
 function withProgress(log: RunLog, notify: Sitting['notify']): RunLog {

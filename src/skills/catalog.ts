@@ -61,6 +61,11 @@ export class Catalog {
       .map(({ skill }) => skill);
   }
 
+  /** Its own folder and those of the skills that it names, which hold the files that their instructions refer to. */
+  foldersOf(skill: Skill): string[] {
+    return [...new Set([skill.dir, ...skill.steps.flatMap(skillsOf).map((name) => this.get(name, skill).dir)])];
+  }
+
   /** The first file of each name, sound or not, by name. */
   entries(): SkillFile[] {
     const byName = new Map(this.files.toReversed().map((file) => [this.parse(file).skill.name, file]));
@@ -100,7 +105,7 @@ export class Catalog {
     const digests = new Set([skill.digest]);
     for (const step of skill.steps) {
       const findings = findingsOf(step, entry.findings).at('skill');
-      for (const name of skillsOf(step.kind === 'fan_out' ? step.template : step).filter(Boolean)) {
+      for (const name of skillsOf(step).filter(Boolean)) {
         const used = this.find(name, skill);
         if (!used) {
           findings.error('skill_not_found', `there is no skill named ${name}. Install it, or mend the name.`);

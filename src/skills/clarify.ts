@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { mapOf, text, textList, wordOf } from './findings.js';
+import { flag, mapOf, text, textList, wordOf } from './findings.js';
 
 export type FieldValue = string | number | boolean;
 
@@ -11,7 +11,7 @@ const writtenField = mapOf(
   {
     name: text.pipe(z.string().trim().min(1)),
     type: wordOf(FIELD_TYPES, { int: 'integer', bool: 'boolean' }).default('string'),
-    required: z.boolean().default(false),
+    required: flag.default(false),
     default: z.union([z.string(), z.number(), z.boolean()]).optional(),
     options: textList.default([]),
     min: z.number().optional(),
@@ -34,6 +34,7 @@ const fieldSchema = writtenField.transform((field, context): Field => {
   if ((field.min_length ?? 0) > (field.max_length ?? Infinity)) refuse('min_length', 'is above max_length');
   if (field.default === undefined) return field;
   const fallback = readField(field, field.default);
+  if ('problem' in fallback && field.default === '') return { ...field, default: undefined };
   if ('problem' in fallback) refuse('default', fallback.problem);
   return 'value' in fallback ? { ...field, default: fallback.value } : field;
 });
@@ -66,7 +67,7 @@ export const clarifySchema = mapOf(
         error: 'two fields have the same name',
       })
       .default([]),
-    nl_extract: z.boolean().default(false),
+    nl_extract: flag.default(false),
     cancel_words: textList.default([]),
     cancel_keywords: textList.optional(),
     timeout_seconds: z.number().positive().max(1e9).optional(),

@@ -14,6 +14,12 @@ export interface Finding {
   step?: string;
 }
 
+/** Other engines give these a meaning that changes no result. */
+const HARMLESS_KEYS = /^(label|description|name$|progress_emits$|nl_extract_tier$)/;
+
+/** The keys that `mapOf` left out of each map as written. Zod knows only errors, and these are worth a warning. */
+const unknownKeys = new WeakMap<object, string[]>();
+
 /** Collects what is wrong at one place in a skill, and below it. */
 export class Findings {
   constructor(
@@ -38,12 +44,21 @@ export class Findings {
     this.all.push({ severity: 'warning', code, message, path: this.path, step: this.step });
   }
 
+  warnOfUnknown(keys: string[]): void {
+    for (const key of keys.filter((each) => !HARMLESS_KEYS.test(each)))
+      this.at(key).warn('unknown_key', `${key}: unknown key, which is ignored. Check its spelling.`);
+  }
+
   /**
    * Parses a map whose keys are all optional. A key at fault is reported and left out, so that one mistake hides no
    * other.
    */
   read<T>(schema: z.ZodType<T>, written: Record<string, unknown>, codeOf: (key: string) => string): T {
     const result = schema.safeParse(written, { reportInput: true });
+    for (const { map, path } of mapsIn(written)) {
+      this.at(...path).warnOfUnknown(unknownKeys.get(map) ?? []);
+      unknownKeys.delete(map);
+    }
     if (result.success) return result.data;
     const sound = { ...written };
     for (const issue of result.error.issues) {
@@ -89,6 +104,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Every map in a value, however deep, with the way to it. */
+export function* mapsIn(value: unknown, path: Path = []): Generator<{ map: Record<string, unknown>; path: Path }> {
+  if (typeof value !== 'object' || value === null) return;
+  if (isRecord(value)) yield { map: value, path };
+  for (const [key, inner] of Object.entries(value)) if (typeof inner === 'object') yield* mapsIn(inner, [...path, key]);
+}
+
 /** A map with its keys tidied, and each alias under its main name. The main name wins. */
 export function withAliases(value: Record<string, unknown>, aliases: Record<string, string>): Record<string, unknown> {
   const tidy = tidyKeys(value) as Record<string, unknown>;
@@ -101,8 +123,17 @@ export function withAliases(value: Record<string, unknown>, aliases: Record<stri
 
 /** A nested map whose keys may be spelled in several ways. */
 export function mapOf<Shape extends z.ZodRawShape>(shape: Shape, aliases: Record<string, string> = {}) {
-  return z.preprocess((value) => (isRecord(value) ? withAliases(value, aliases) : value), z.object(shape));
+  return z.preprocess((value) => {
+    if (!isRecord(value)) return value;
+    const tidy = withAliases(value, aliases);
+    const unknown = Object.keys(tidy).filter((key) => !Object.hasOwn(shape, key));
+    if (unknown.length > 0) unknownKeys.set(value, unknown);
+    return tidy;
+  }, z.object(shape));
 }
+
+/** Also `yes` and `off`, which the YAML of other engines reads as booleans. */
+export const flag = z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' });
 
 /** YAML reads `1` and `true` as other things than the text that was meant. */
 export const text = z.preprocess(

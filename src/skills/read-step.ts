@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { checkTemplates } from './check-templates.js';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
-import { type Findings, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
-import { type KindFields, MERGE_MODES, mapStrings, type Route, STEP_KINDS, type Step } from './step.js';
-import { checkTemplate } from './template/template.js';
+import { type Findings, flag, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
+import { type KindFields, MERGE_MODES, type Route, STEP_KINDS, type Step, type StepKind, TASK_KEYS } from './step.js';
 
 const ALIASES = {
   type: 'kind',
@@ -29,7 +29,7 @@ const stepSchema = z.object({
   routes: z.array(mapOf({ when: text.optional(), to: text })).default([]),
   label_routes: z.record(z.string(), textList).default({}),
   on_failure: text.optional(),
-  continue_on_error: z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' }).default(false),
+  continue_on_error: flag.default(false),
   timeout_seconds: seconds.optional(),
   retry: mapOf({
     max_attempts: z.int().min(1).max(10).default(1),
@@ -60,8 +60,6 @@ const stepSchema = z.object({
 });
 type Written = z.infer<typeof stepSchema>;
 
-const IGNORED_KEYS = /^(label|description|name$|progress_emits$|nl_extract_tier$)/;
-
 /** Settings that one dialect writes under `with`, by kind, and the step's field that each stands for. */
 const SETTINGS_IN_WITH: Record<string, Record<string, string>> = {
   agent: { max_turns: 'max_turns' },
@@ -74,6 +72,9 @@ const SETTINGS_IN_WITH: Record<string, Record<string, string>> = {
   },
   user_input: { clarify: 'clarify' },
 };
+
+/** In the other dialect, text under one of these everyday words is a part of the prompt. */
+const MAY_BE_PROMPT = ['temperature', 'options', 'route', 'clarify'];
 
 const CODES: Record<string, string> = {
   kind: 'unsupported_step_kind',
@@ -99,10 +100,7 @@ export function readStep(source: Record<string, unknown>, around: StepSurroundin
   const { findings, idOf } = around;
   const fields = liftSettings(withAliases(source, ALIASES));
   const written = findings.read(stepSchema, fields, (key) => CODES[key] ?? `invalid_${key}`);
-  for (const key of Object.keys(fields)) {
-    if (Object.hasOwn(stepSchema.shape, key) || IGNORED_KEYS.test(key)) continue;
-    findings.at(key).warn('unknown_key', `${key}: unknown key, which is ignored. Check its spelling.`);
-  }
+  findings.warnOfUnknown(Object.keys(fields).filter((key) => !Object.hasOwn(stepSchema.shape, key)));
   checkStepTemplates(fields, written, findings);
 
   const { kind, routes, output_contract: contract } = written;
@@ -138,7 +136,7 @@ export function readStep(source: Record<string, unknown>, around: StepSurroundin
     requiredProperties:
       contract.format === 'json' || contract.required_properties.length > 0 ? contract.required_properties : undefined,
     hasSideEffect,
-    toolAllowlist: written.tool_allowlist,
+    toolAllowlist: written.tool_allowlist.length > 0 ? written.tool_allowlist : undefined,
     ...ofKind,
   };
 }
@@ -147,13 +145,23 @@ function liftSettings(fields: Record<string, unknown>): Record<string, unknown> 
   if (!isRecord(fields.with)) return fields;
   const kind = wordOf(STEP_KINDS).safeParse(fields.kind).data ?? 'agent';
   const settings = { continue_on_error: 'continue_on_error', ...SETTINGS_IN_WITH[kind] };
-  const rest = { ...fields.with };
+  const rest = foldValues(fields.with, kind);
   const lifted: Record<string, unknown> = {};
   for (const [key, field] of Object.entries(settings)) {
-    if (rest[key] != null) lifted[field] = rest[key];
+    const value = rest[key];
+    if (MAY_BE_PROMPT.includes(key) && typeof value === 'string' && Number.isNaN(Number(value))) continue;
+    if (value != null) lifted[field] = value;
     delete rest[key];
   }
   return { ...lifted, ...fields, with: rest };
+}
+
+/** OpenClaw.NET's names under `with`. A prompt of its kind with no task of its own is about the run's input. */
+function foldValues(values: Record<string, unknown>, kind: StepKind): Record<string, unknown> {
+  if (kind === 'user_input') return { default: values.default_input, ...values };
+  const { system_prompt: system, ...rest } = values;
+  if (system === undefined || kind === 'tool_call' || kind === 'skill_exec') return { ...values };
+  return { system, ...(!TASK_KEYS.some((key) => key in rest) && { input: '{{ input }}' }), ...rest };
 }
 
 function hasEffect({ side_effect }: Written): boolean {
@@ -231,8 +239,10 @@ function readFanOutTemplate(parent: Written, around: StepSurroundings): Step {
     findings.error('invalid_fan_out_template', 'move depends_on, routes and on_failure up to the fan_out step.');
   }
   const hasSideEffect = template.hasSideEffect || hasEffect(parent);
+  const isInBoth = (tool: string): boolean => template.toolAllowlist?.includes(tool) ?? true;
   return {
     ...template,
+    toolAllowlist: parent.tool_allowlist.length > 0 ? parent.tool_allowlist.filter(isInBoth) : template.toolAllowlist,
     continueOnError: template.continueOnError || parent.continue_on_error,
     hasSideEffect,
     maxAttempts: hasSideEffect ? 1 : template.maxAttempts,
@@ -246,7 +256,11 @@ function checkStepTemplates(fields: Record<string, unknown>, written: Written, f
   const { intro, fields: questions, skipIf } = written.clarify;
   checkTemplates({ intro, fields: questions }, 'template', findings.at('clarify'));
   checkTemplates(skipIf, 'expression', findings.at('clarify', 'skip_if'));
-  checkTemplates(written.when?.trim() || undefined, 'expression', findings.at('when'));
+  checkTemplates(
+    isRecord(fields.when) ? fields.when : written.when?.trim() || undefined,
+    'expression',
+    findings.at('when'),
+  );
   for (const [index, { when }] of written.routes.entries()) {
     checkTemplates(when, 'expression', findings.at('routes', index));
   }
@@ -255,16 +269,4 @@ function checkStepTemplates(fields: Record<string, unknown>, written: Written, f
     typeof written.iterable === 'string' ? 'expression' : 'template',
     findings.at('iterable'),
   );
-}
-
-/** Checks every string in a value. */
-export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: Findings): void {
-  mapStrings(value, (source, path) => {
-    if (as === 'template' && !source.includes('{')) return source;
-    const { errors, warnings } = checkTemplate(source, as);
-    const code = as === 'template' ? 'invalid_template' : 'invalid_when_expression';
-    for (const message of errors) findings.at(...path).error(code, message);
-    for (const message of warnings) findings.at(...path).warn('doubtful_template', message);
-    return source;
-  });
 }

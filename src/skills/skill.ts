@@ -5,10 +5,10 @@ import { InputError, messageOf } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { readText } from '../workspace/read.js';
 import { digestOf } from '../workspace/text.js';
+import { checkTemplates } from './check-templates.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';
-import { Findings, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
+import { Findings, flag, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
 import { type PlannedStep, readPlan } from './plan.js';
-import { checkTemplates } from './read-step.js';
 
 export const MAX_SKILL_BYTES = 4 * 1024 * 1024;
 
@@ -60,9 +60,12 @@ const skillSchema = z.object({
     .regex(/^(auto|raw|structured|step\s*:.+)$/i, 'expected auto, raw, structured or step:<id>')
     .default('auto'),
   timeout_seconds: seconds.optional(),
-  disable_model_invocation: z.boolean().default(false),
+  disable_model_invocation: flag.default(false),
   entrypoint: entrypointSchema.optional(),
-  metadata: z.preprocess((value) => (isRecord(value) ? value : {}), mapOf({ capabilities: textList.default([]) })),
+  metadata: z.preprocess(
+    (value) => (isRecord(value) ? withAliases(value, {}) : {}),
+    z.object({ capabilities: textList.default([]) }),
+  ),
   composition: mapOf({
     steps: z.array(z.unknown()).min(1, 'expected at least one step'),
     tool_args: z.record(z.string(), z.unknown()).default({}),

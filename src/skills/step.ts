@@ -12,6 +12,9 @@ export const STEP_KINDS = [
 ] as const;
 export type StepKind = (typeof STEP_KINDS)[number];
 
+/** The keys of `with` that hold a prompt's task, in the order that it shows them. */
+export const TASK_KEYS = ['task', 'prompt', 'text', 'input'];
+
 export const MERGE_MODES = ['concat', 'json_array', 'first', 'last'] as const;
 export type MergeMode = (typeof MERGE_MODES)[number];
 
@@ -39,8 +42,8 @@ export interface StepControl {
   /** The output must be a JSON object with these keys. */
   requiredProperties?: string[];
   hasSideEffect: boolean;
-  /** Empty allows every tool. */
-  toolAllowlist: string[];
+  /** Undefined allows every tool. */
+  toolAllowlist?: string[];
 }
 
 /** A step that hands its work to a standard skill: the first alternative whose condition holds, else `skill`. */
@@ -62,8 +65,9 @@ export type KindFields =
 export type Step = StepControl & KindFields;
 export type StepOf<Kind extends StepKind> = Step & { kind: Kind };
 
-/** The skills that a step may hand its work to. */
+/** The skills that a step, or its children, may hand work to. */
 export function skillsOf(step: Step): string[] {
+  if (step.kind === 'fan_out') return skillsOf(step.template);
   return 'skill' in step ? [step.skill, ...step.alternatives.map(({ skill }) => skill)] : [];
 }
 

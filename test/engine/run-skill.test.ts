@@ -102,6 +102,14 @@ describe('a side effect', () => {
     expect((await bench.run({ answer: 'Retry' })).finalText).toBe('receipt');
   });
 
+  test('is in doubt in a run that does the work of an earlier one again', async () => {
+    const pay = vi.fn(() => 'receipt');
+    const bench = benchFor([paying], { tools: { pay } });
+    expect((await bench.run({ isRedo: true })).status).toBe('paused');
+    expect(pay).not.toHaveBeenCalled();
+    expect((await bench.run({ isRedo: true, answer: 'retry' })).finalText).toBe('receipt');
+  });
+
   test("is in doubt after a crash, in a fan-out too, and takes a person's word for its output", async () => {
     const pay = vi.fn(() => 'receipt');
     const fan = { id: 'f', kind: 'fan_out', side_effect: true, iterable: ['x', 'y'], fan_out_max_concurrency: 1 };
@@ -120,6 +128,35 @@ describe('a side effect', () => {
   });
 });
 
+describe('the gates', () => {
+  const fan = (tool_allowlist, own) => ({
+    id: 'f',
+    kind: 'fan_out',
+    iterable: ['x'],
+    tool_allowlist,
+    fan_out_template: emit('', 'ran', { tool_allowlist: own }),
+  });
+
+  test.each([
+    [['read_file'], [], 'tool_not_allowlisted'],
+    [['read_file'], ['emit_text'], 'tool_not_allowlisted'],
+    [['emit_text'], ['read_file'], 'tool_not_allowlisted'],
+    [['emit_text', 'read_file'], ['emit_text'], undefined],
+  ])("a child passes its fan-out's allowlist %j and its own %j", async (outer, own, code) => {
+    expect((await benchFor([fan(outer, own)]).run()).error?.code).toBe(code);
+  });
+
+  test('an agent has only the tools that both skills and its step allow', async () => {
+    const model = await modelServer(['done']);
+    const allowing = (...capabilities) => ({ metadata: { capabilities } });
+    const step = { id: 'a', skill: 'helper', tool_allowlist: ['read_file', 'list_dir', 'write_file'] };
+    const helper = skillFile(allowing('read_file', 'list_dir', 'search_files'), 'Help.');
+    const skill = allowing('read_file', 'write_file', 'search_files');
+    await benchFor([step], { model, skill, skills: { helper } }).run({ input: 'Go.' });
+    expect(model.requests[0].tools.map((tool) => tool.function.name)).toEqual(['read_file']);
+  });
+});
+
 describe('final text', () => {
   const steps = [emit('a', 'first'), emit('b', 'second'), emit('c', 'third', { when: 'false' })];
   const withMode = (final_text_mode, own = steps, more = {}) => benchFor(own, { skill: { final_text_mode }, ...more });
@@ -131,6 +168,14 @@ describe('final text', () => {
     ['auto', 'second'],
   ])('%s gives %j', async (mode, text) => {
     expect((await withMode(mode).run()).finalText).toBe(text);
+  });
+
+  test.each([
+    ['raw', ''],
+    ['step:blank', ''],
+    ['step:c', 'second'],
+  ])('%s gives %j when the last output is empty', async (mode, text) => {
+    expect((await withMode(mode, [...steps, emit('blank', '')]).run()).finalText).toBe(text);
   });
 
   test.each([

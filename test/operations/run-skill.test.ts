@@ -83,6 +83,44 @@ test('an edit to a paused skill is refused, with the way on', async () => {
   expect((await run({ input: 'x', acceptEdits: true })).final_text).toBe('old');
 });
 
+test.each([
+  ['going on', {}, {}, { error_code: 'skill_changed' }],
+  ['going on with the edit accepted', {}, { acceptEdits: true }, { final_text: 'old job' }],
+  ['the first command again', {}, { input: 'job' }, { final_text: 'new job' }],
+  [
+    'the first command again, after a side effect',
+    { side_effect: true },
+    { input: 'job' },
+    { error_code: 'skill_changed' },
+  ],
+])('a failed skill is mended, and then comes %s', async (_, fields, request, expected) => {
+  const plan = (word, last) => [emit('a', `${word} {{ input }}`, fields), emit('b', last, { depends_on: 'a' })];
+  const { run, install } = sessionWith(plan('old', '{{ outputs.typo }}'));
+  expect((await run({ input: 'job' })).status).toBe('failed');
+  install('main', metaSkill(plan('new', '{{ outputs.a }}')));
+  expect(await run(request)).toMatchObject(expected);
+});
+
+test('an agent can read on in a result that was moved to a file', async () => {
+  const read = (args) => ({ calls: [{ name: 'read_file', args }] });
+  const readOn = ({ messages }) => read(/\{"path":.*\}/.exec(messages.at(-1).content)[0]);
+  const model = await modelServer([read({ path: 'long.txt', limit: 1e6 }), readOn, 'done']);
+  const files = { 'long.txt': 'a line of text\n'.repeat(20_000) };
+  const { run, path } = sessionWith([{ id: 'a', skill: 'sub-agent' }], { model, files });
+  await run({ input: 'Read it.', sources: [path('long.txt')] });
+  expect(model.requests[2].messages.at(-1).content).toContain('a line of text');
+});
+
+test('a run that starts above the workspace may write in it, unless that folder is its source', async () => {
+  const write = call('w', 'write_file', { with: { path: '{{ inputs.workspace_dir }}/drafts/a.md', content: 'text' } });
+  const { run, dir, read } = sessionWith([write]);
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(dir);
+  onTestFinished(() => cwd.mockRestore());
+  expect((await run({ session: 'sourced', sources: [dir] })).error).toContain('may not be written');
+  expect((await run({})).status).toBe('ok');
+  expect(read('workspace/drafts/a.md')).toBe('text');
+});
+
 test('an invalid skill gives a structured error', async () => {
   const { run } = sessionWith([question], { skill: { final_text_mode: 'structured' } });
   expect(JSON.parse((await run({})).final_text)).toMatchObject({ status: 'failed', error_code: 'validation_failed' });

@@ -95,6 +95,48 @@ describe('validation', () => {
     expect(checkOf(text).errors).toEqual([expect.stringMatching(message)]);
   });
 
+  test.each([
+    'with: { task: {{ input }} }',
+    'with:\n        task:\n          - {{ input | trim }}',
+    'when: {{ input }}',
+  ])('refuses a template that lacks its quotes: %j', (line) => {
+    const text = `---\nkind: meta\ncomposition:\n  steps:\n    - id: a\n      kind: llm_chat\n      ${line}\n---\n`;
+    expect(checkOf(text).errors).toContainEqual(expect.stringMatching(/step a: .*\{\{ input.* Put it in quotes/));
+  });
+
+  test('takes yes and no for booleans, a blank default for none, and default_input for default', () => {
+    const clarify = { nl_extract: 'no', fields: [{ name: 'n', type: 'int', required: 'yes', default: '' }] };
+    const main = metaSkill([{ id: 'a', kind: 'user_input', clarify, with: { default_input: 'x' } }]);
+    expect(workbench({ main }).catalog().get('main').steps[0]).toMatchObject({
+      with: { default: 'x' },
+      clarify: { nlExtract: false, fields: [{ required: true, default: undefined }] },
+    });
+  });
+
+  test.each([
+    ['attempts', emit('a', '', { retry: { attempts: 3 } })],
+    ['required', emit('a', '', { output_contract: { required: ['x'] } })],
+    ['if', emit('a', '', { routes: [{ if: 'input', to: 'b' }] })],
+    ['requird', ...form({ name: 'x', requird: true })],
+    ['backoff', { id: 'a', kind: 'fan_out', iterable: 'x', fan_out_template: emit('', '', { retry: { backoff: 1 } }) }],
+  ])('warns of the nested key %s, which would do nothing', (key, step) => {
+    const { warnings } = checkOf(metaSkill([step, emit('b', '')]));
+    expect(warnings).toEqual([expect.stringContaining(`step a: ${key}: unknown key`)]);
+  });
+
+  test.each([
+    [emit('z', '{{ outputs.typo }}'), ['outputs.typo names no step']],
+    [emit('z', "{{ outputs['b'] }}", { depends_on: 'a' }), ['Add b to depends_on']],
+    [emit('z', '', { when: 'outputs.a' }), ['Add a to depends_on']],
+    [emit('z', "{{ outputs.a ~ outputs.get('x') ~ outputs.spare | default }} outputs.prose", { depends_on: 'b' }), []],
+  ])('warns of an output that a step cannot count on (%#)', (step, expected) => {
+    const routes = [{ when: '{{ outputs.a }}', to: 'b' }];
+    const steps = [emit('a', '', { routes }), emit('b', '', { on_failure: 'spare' }), emit('spare', '{{ outputs.a }}')];
+    expect(checkOf(metaSkill([...steps, step])).warnings).toEqual(
+      expected.map((text) => expect.stringContaining(text)),
+    );
+  });
+
   test('only warns of what may never matter', () => {
     const check = checkOf(
       metaSkill([

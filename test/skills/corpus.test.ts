@@ -100,7 +100,7 @@ describe.skipIf(!isThere)('the skills of other engines (skipped without ../share
     expect(
       checks
         .flatMap(({ warnings }) => warnings)
-        .filter((line) => /unknown_key|doubtful_template|never_runs/.test(line)),
+        .filter((line) => /unknown_key|doubtful_template|never_runs|unsure_output/.test(line)),
     ).toEqual([]);
   });
 

@@ -49,6 +49,18 @@ describe('meta_invoke', () => {
     expect(work).toHaveBeenCalledOnce();
   });
 
+  test('repeats no side effect for a reworded call, nor for an edited skill', async () => {
+    const pay = vi.fn(() => 'receipt');
+    const steps = [call('a', 'pay', { side_effect: true })];
+    const bench = workbench({ job: metaSkill(steps) }, { tools: { pay } });
+    const invoke = async (input) => (await toolIn(bench)).run({ skill: 'job', input });
+    expect(await invoke('pay it')).toBe('receipt');
+    await expect(invoke('please pay it')).rejects.toThrow('already run with another input: pay it');
+    bench.install('job', metaSkill(steps, { description: 'Edited.' }));
+    expect(await invoke('pay it')).toBe('receipt');
+    expect(pay).toHaveBeenCalledOnce();
+  });
+
   test('refuses what a model may not run', async () => {
     const tool = await toolIn(workbench(skills));
     expect(tool.description).not.toMatch(/hidden|plain/);

@@ -1,5 +1,6 @@
 import type { ToolCall } from '../../models/model.js';
 import { parseJson } from '../../models/reply-json.js';
+import { isRecord } from '../../skills/findings.js';
 import type { Toolbox } from '../../tools/tool.js';
 import { messageOf, Suspension } from '../../workspace/errors.js';
 import { clip, digestOf } from '../../workspace/text.js';
@@ -39,7 +40,7 @@ export function endsTask(call: ToolCall, tools: Toolbox): boolean {
 /** The same for two calls that differ only in spacing or in the order of their keys. */
 export function keyOf(call: ToolCall): string {
   const sorted = (_key: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return digestOf(JSON.stringify([call.name, argumentsOf(call) ?? call.arguments], sorted));
 }
 
@@ -47,11 +48,7 @@ function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
   const parsed = parseJson(call.arguments);
   // Small models sometimes encode the object twice.
   const args = typeof parsed === 'string' ? parseJson(parsed) : parsed;
-  return isObject(args) ? args : undefined;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isRecord(args) ? args : undefined;
 }
 
 function failed(reason: string): CallOutcome {

@@ -22,7 +22,7 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<Produc
     system: [fillBaseDir(skill.body, skill.dir) || skill.description, system].filter(Boolean).join('\n\n'),
     task,
     model: run.given.model(),
-    tools: new Map([...tools].filter(([name]) => !toolRefusal(name, step, running))),
+    tools: new Map([...tools].filter(([name]) => ![running, skill].some((each) => toolRefusal(name, step, each)))),
     maxTurns: step.maxTurns,
     failureLimit: settings.breaker.limit,
     log,

@@ -1,9 +1,7 @@
 import type { Message } from '../../models/model.js';
-import type { StepOf } from '../../skills/step.js';
+import { type StepOf, TASK_KEYS } from '../../skills/step.js';
 import { render, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
-
-const TASK_KEYS = ['task', 'prompt', 'text', 'input'];
 
 export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
@@ -20,14 +18,14 @@ export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: Ste
 
 /** A step's rendered `with` as a prompt: the task first and bare, then the other values under their keys. */
 export function promptOf(values: Record<string, unknown>, input: string): { system: string; task: string } {
-  const { system, system_prompt, ...rest } = values;
+  const { system, ...rest } = values;
   const entries = Object.entries(rest).map(([key, value]) => ({ key, text: textOf(value) }));
   const tasks = TASK_KEYS.flatMap((name) => entries.filter(({ key }) => key === name).map(({ text }) => text));
   const context = entries.filter(({ key, text }) => text && !TASK_KEYS.includes(key));
   const parts = entries.length === 0 ? [input] : [...tasks, ...context.map(({ key, text }) => `${key}: ${text}`)];
   const task = parts.filter(Boolean).join('\n\n');
   if (!task.trim()) throw StepError.permanent('empty_prompt', 'there is nothing to ask the model. Give it an input.');
-  return { system: textOf(system ?? system_prompt), task };
+  return { system: textOf(system), task };
 }
 
 function textOf(value: unknown): string {

@@ -1,9 +1,11 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { split } from 'shlex';
+import { parseJson } from '../../models/reply-json.js';
 import { type Entrypoint, fillBaseDir } from '../../skills/entrypoint.js';
 import type { Skill } from '../../skills/skill.js';
 import { mapStrings, type StepOf } from '../../skills/step.js';
+import { isWithin, realPath } from '../../tools/files/file-policy.js';
 import { replaceFile } from '../../workspace/durable.js';
 import { findProgram, runProgram } from '../../workspace/programs.js';
 import { oneLine } from '../../workspace/text.js';
@@ -70,28 +72,16 @@ export function programNotFound(name: string): StepError {
 }
 
 function confined(path: string, roots: string[]): string {
-  const isInside = (root: string): boolean => {
-    const way = relative(realPathOf(root), realPathOf(path));
-    return way.split(sep)[0] !== '..' && !isAbsolute(way);
-  };
-  if (roots.some(isInside)) return path;
+  if (roots.some((root) => isWithin(realPath(root), realPath(path)))) return path;
   throw StepError.permanent('skill_exec_failed', `${path} is outside the workspace and the skill's folder.`);
-}
-
-/** Follows links as far as the path exists. */
-function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
 }
 
 function parseOutput(stdout: string, mode: Entrypoint['parse']): string {
   const text = stdout.replace(/\r\n?/g, '\n');
   if (mode === 'text') return text.trim();
   if (mode === 'lines') return spacedJson(JSON.stringify(text.split('\n').filter((line) => line.trim())));
-  try {
-    JSON.parse(text);
-  } catch {
+  if (parseJson(text) === undefined)
     throw new StepError('skill_exec_failed', `expected the program to print JSON, and got ${quote(text)}`);
-  }
   return spacedJson(text);
 }
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { modelCallSchema } from '../../board/budget.js';
 import { Journal, type JournalRecord, type NewRecord, recordsOf } from '../../journal/journal.js';
 import type { Model } from '../../models/model.js';

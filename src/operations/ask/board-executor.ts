@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { renderAdvice } from '../../aggregate/advice.js';
 import { dataText } from '../../board/data-file.js';
 import { type Project, projectNames, readProject } from '../../board/project.js';

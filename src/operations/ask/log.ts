@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type JournalRecord, recordsOf } from '../../journal/journal.js';
 
 type Level = 'INFO' | 'WARNING' | 'ERROR';

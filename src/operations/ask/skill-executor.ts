@@ -1,13 +1,10 @@
-import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { runAgentLoop } from '../../engine/agent/agent-loop.js';
 import { metaInvokeTool } from '../../engine/meta-invoke.js';
 import { openRunLog, type RunLog } from '../../engine/run-log.js';
 import { executorPrompt } from '../../review/answer.js';
-import { skillsOf } from '../../skills/step.js';
 import { routingHint, type TriggerMatch } from '../../skills/triggers.js';
-import { readSource } from '../../tools/source.js';
-import { openToolbox } from '../../tools/toolbox.js';
+import { openSkillTools, sourceInputs } from '../skill-access.js';
 import type { Execution, Job, Models } from './job.js';
 
 const MAX_TURNS = 30;
@@ -20,13 +17,12 @@ export async function executeWithSkill(job: Job, models: Models, match: TriggerM
   const { workspace, installed, journal, request, locations } = job;
   const { skill } = match;
   journal.logOnce('skill_matched', { skill: skill.name, trigger: match.trigger });
-  const spillDir = join(workspace.run, 'spill', journal.id);
-  const helpers = skill.steps.flatMap((step) => skillsOf(step.kind === 'fan_out' ? step.template : step));
-  const readable = [spillDir, skill.dir, ...helpers.map((name) => installed.catalog.get(name, skill).dir)];
   const cwd = process.cwd();
-  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(job)) };
-  const access = { sources: locations, readable, cwd, outputDir: join(workspace.outputs, journal.id), grants: [] };
-  const { tools, close } = await openToolbox({ workspace, settings: installed.settings, access });
+  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(locations, job.signal)) };
+  const { tools, close, spillDir } = await openSkillTools(
+    { ...installed, workspace, skill, session: journal.id },
+    { sources: locations, readable: [], cwd, grants: [] },
+  );
 
   const openLog = (runId: string): RunLog => openRunLog(journal, runId, journal.records);
   // Aborting leaves the call unfinished in the journal, so the next sitting makes it again without asking the model.
@@ -68,10 +64,4 @@ export async function executeWithSkill(job: Job, models: Models, match: TriggerM
   } finally {
     await close();
   }
-}
-
-async function sourceInputs({ locations: sources, signal }: Job): Promise<object> {
-  const [source, ...others] = sources;
-  if (source === undefined || others.length > 0) return { sources };
-  return { sources, source, source_text: await readSource(source, { signal }) };
 }

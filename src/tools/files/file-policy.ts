@@ -18,6 +18,7 @@ export class FilePolicy {
   private readonly root: string;
   private readonly reserved: string[];
   private readonly given: string[];
+  private readonly readOnly: string[];
   readonly outputDir: string;
 
   constructor(private readonly run: { workspace: Workspace; settings: Settings; access: Access }) {
@@ -36,7 +37,10 @@ export class FilePolicy {
     ];
     this.root = realPath(workspace.root);
     this.reserved = reserved.map(realPath);
-    this.given = [...access.sources.filter((source) => !isUrl(source)), ...access.readable].map(realPath);
+    const sources = access.sources.filter((source) => !isUrl(source));
+    this.given = [...sources, ...access.readable].map(realPath);
+    // What a run may write does not depend on the folder that it was started in, which often holds the workspace.
+    this.readOnly = [...sources, ...access.readable.filter((place) => place !== access.cwd)].map(realPath);
     this.outputDir = realPath(access.outputDir);
   }
 
@@ -80,7 +84,7 @@ export class FilePolicy {
 
   private mayWrite(file: string): boolean {
     const { memory, outputs } = this.run.workspace;
-    const inputs = this.given.filter((place) => isWithin(place, file));
+    const inputs = this.readOnly.filter((place) => isWithin(place, file));
     if (this.opens(this.outputDir, file)) return inputs.every((place) => isWithin(place, this.outputDir));
     if (inputs.length > 0) return false;
     if (!this.isInOwnArea(file) || dirname(file) === this.root || covers(realPath(memory), file)) return false;

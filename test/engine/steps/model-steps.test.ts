@@ -15,6 +15,8 @@ describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
       ['S', 'T the input\n\ntone: dry\n\ntags: ["x"]'],
     ],
     [{ system_prompt: 'S', input: 'I', temperature: 0 }, ['S', 'I']],
+    [{ system_prompt: 'S', tone: 'dry' }, ['S', 'the input\n\ntone: dry']],
+    [{ task: 'Pack.', temperature: "{{ '31' }} C" }, ['Pack.\n\ntemperature: 31 C']],
     [{}, ['the input']],
   ])('llm_chat turns %j into its messages', async (values, contents) => {
     const { requests, finalText } = await runStep({ kind: 'llm_chat', with: values }, [' reply\n']);
@@ -44,6 +46,15 @@ describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
     ]);
     expect([outcome.outputs.a, outcome.error?.code]).toEqual([label, label ? undefined : 'invalid_classification']);
     expect(outcome.requests[0].text).toContain('PASS\nNOT_PASS');
+  });
+
+  test('llm_classify takes text under route and options as a part of its prompt', async () => {
+    const step = {
+      kind: 'llm_classify',
+      output_choices: ['A'],
+      with: { route: '{{ input }}', options: 'bus or train' },
+    };
+    expect((await runStep(step, ['A'])).requests[0].text).toContain('route: the input\n\noptions: bus or train');
   });
 
   test('an agent whose answer was refused starts afresh when the run goes on', async () => {
