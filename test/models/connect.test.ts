@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
@@ -67,20 +67,13 @@ test('the Agents SDK is given no trace to export', async () => {
 
 test('without the Agents SDK installed, the native runtime works and the other says what to install', async () => {
   const { env } = await modelServer(['Hi']);
-  const box = sandbox({ 'package.json': { type: 'module' } }, env);
-  for (const folder of ['dist/models', 'dist/workspace'])
-    cpSync(join(PACKAGE_ROOT, folder), box.path(folder), { recursive: true });
-  mkdirSync(box.path('node_modules'));
-  for (const name of ['openai', 'undici', 'zod'])
-    symlinkSync(join(PACKAGE_ROOT, 'node_modules', name), box.path(`node_modules/${name}`));
-  const program = box.write(
-    'main.js',
-    `import { connectModel } from './dist/models/connect.js';
-     for (const settings of ${JSON.stringify(['native', 'agents-sdk'].map((runtime) => settingsFor(env, { runtime })))}) {
-       await connectModel(settings).complete(${JSON.stringify(HELLO)})
-         .then((reply) => console.log(reply.text), (fault) => console.log(fault.kind, fault.message));
-     }`,
-  );
-  const { stdout } = await promisify(execFile)(process.execPath, [program], { env: box.env });
-  expect(stdout).toMatch(/^Hi\npermanent .*npm install @openai\/agents/);
+  const box = sandbox({}, env);
+  for (const part of ['package.json', 'dist', 'skills', 'templates'])
+    cpSync(join(PACKAGE_ROOT, part), box.path(`package/${part}`), { recursive: true });
+  const argv = [box.path('package/dist/cli/main.js'), 'skills', 'run', 'sub-agent', '--input', 'Hello'];
+  const run = () => promisify(execFile)(process.execPath, argv, { env: box.env });
+
+  expect((await run()).stdout).toBe('Hi\n');
+  box.write('workspace/orchestrator.yaml', { model: { runtime: 'agents-sdk' } });
+  await expect(run()).rejects.toMatchObject({ stderr: expect.stringContaining('npm install @openai/agents') });
 });

@@ -1,32 +1,18 @@
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { modelServer } from '../../support/model-server.js';
 import { sandbox } from '../../support/sandbox.js';
 
-const AGENT = fileURLToPath(new URL('killable-agent.mjs', import.meta.url));
-
 test('an agent that gets SIGKILL in the second tool of a turn repeats only that call', async () => {
-  const calls = ['a', 'b', 'c'].map((item) => ({ name: 'work', args: { item } }));
+  const killOnce = '[ -e killed ] || { touch killed; kill -9 $PPID; }';
+  const commands = ['echo a | tee -a log', `echo b | tee -a log; ${killOnce}`, 'echo c | tee -a log'];
   const server = await modelServer([
-    { calls },
-    ({ messages }) =>
-      messages
-        .slice(2)
-        .map((one) => one.content)
-        .join(', '),
+    { calls: commands.map((command) => ({ name: 'exec_command', args: { command } })) },
+    ({ messages }) => messages.flatMap(({ role, content }) => (role === 'tool' ? content.at(-1) : [])).join(),
   ]);
-  const { env } = sandbox({}, server.env);
+  const box = sandbox({}, server.env);
+  const run = () => box.cli(['skills', 'run', 'sub-agent', '--input', 'Go.', '--session', 's', '--grant', 'commands']);
 
-  const child = spawn(process.execPath, [AGENT, 'b'], { env });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  const closed = once(child, 'close');
-  for await (const line of createInterface(child.stdout)) if (line === 'working on b') child.kill('SIGKILL');
-  expect(await closed).toEqual([null, 'SIGKILL']);
-
-  const { stdout } = await promisify(execFile)(process.execPath, [AGENT], { env });
-  expect(stdout).toBe('working on b\nworking on c\ndid a, did b, did c\n');
+  expect((await run()).code).toBeNull();
+  expect(await run()).toMatchObject({ code: 0, stdout: 'a,b,c\n' });
+  expect(box.read('log')).toBe('a\nb\nb\nc\n');
 });
