@@ -40,8 +40,8 @@ export interface Line {
   refusals: number;
   open?: OpenHop;
   /** A Return that awaits judgement. */
-  claim?: Claim;
-  /** The last Return that was judged. */
+  claim?: Claim & { isKept?: boolean };
+  /** The last Return that was judged. It is kept if it could not be checked, and is judged again after a retry. */
   judged?: Claim & { isKept?: boolean };
   /** Tags that we put in the status file to show a verdict. They are nobody's claim. */
   shownTags: Tag[];
@@ -178,6 +178,6 @@ function applyVerdict(line: Line, verdict: Extract<LineEvent, { type: 'verdict' 
 function reopen(line: Line): void {
   line.state = line.open ? 'running' : 'waiting';
   line.failures = line.refusals = 0;
-  if (line.judged?.isKept) line.claim = line.judged;
+  if (line.judged?.isKept) line.claim ??= line.judged;
   line.reason = line.cause = line.wakeAt = line.judged = undefined;
 }

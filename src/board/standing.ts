@@ -9,7 +9,8 @@ import type { Status } from './status-reader.js';
 export function claimOf(line: Line, status: Status): Claim | undefined {
   if (line.state === 'closed') return undefined;
   const written = isJudged(line, status) ? undefined : status.return;
-  const isNews = written && written.tag !== line.claim?.tag && !line.shownTags.includes(written.tag);
+  const isJournalled = written?.tag === line.claim?.tag && !line.claim?.isKept;
+  const isNews = written && !isJournalled && !line.shownTags.includes(written.tag);
   return isNews ? written : line.claim;
 }
 

@@ -77,10 +77,10 @@ function splitSections(text: string): { body: Map<string, string>; block?: Map<s
   let block: Map<string, string> | undefined;
   let section: Map<string, string> | string[] = body;
   let lastName = '';
-  for (const line of text.split('\n').map((untrimmed) => untrimmed.trim())) {
-    const content = line.replace(/^[-*+•]\s+/, '');
+  for (const line of text.split('\n').map((untrimmed) => untrimmed.replace(/^[\s>]+/, '').trimEnd())) {
+    const content = line.replace(/^([-*+•]|\d{1,3}[.)])\s+/, '');
     const [, label, value = ''] =
-      /^([*_`]{0,2}[\p{L}_ ]{1,20}[*_`]{0,2})\s?[:：](?!\/\/)(?:\*\*|__)?(.*)/u.exec(content) ?? [];
+      /^([*_`]{0,2}[\p{L}_ ]{1,20}[*_`]{0,2})\s?[:：](?!\/\/)(?:\*\*|__)?(.*)/u.exec(unwrapped(content)) ?? [];
     if (/^#*[\s*]*subagent[ _]return[\s*:：]*$/i.test(line)) {
       block = new Map();
       section = block;
@@ -90,12 +90,17 @@ function splitSections(text: string): { body: Map<string, string>; block?: Map<s
       if (content) section.push(content);
     } else if (label) {
       lastName = label.toLowerCase().replace(/[^\p{L}]/gu, '');
-      section.set(lastName, value.trim());
+      section.set(lastName, unwrapped(value.trim()));
     } else if (lastName === 'fileswritten' && content !== line) {
       section.set(lastName, `${section.get(lastName) ?? ''},${content}`);
     }
   }
   return { body, block, problems };
+}
+
+/** Without the bold or the backticks that are round the whole of it. */
+function unwrapped(text: string): string {
+  return /^(?:\*\*([^*]+)\*\*|`([^`]+)`)$/.exec(text)?.slice(1).join('') ?? text;
 }
 
 function unlessNothing(text: string): string {

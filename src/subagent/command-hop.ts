@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { journalOf } from '../board/line-events.js';
-import { replaceFile } from '../workspace/durable.js';
+import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
 import { runProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
@@ -57,6 +57,7 @@ function gistOf(stderr: string): string {
 /** So that the program finds our two names even if we were never put on the PATH. It goes last, and hides nothing. */
 function folderOfOurCommands(workspace: Workspace): string {
   const folder = join(workspace.run, 'bin');
+  removeLeftovers(folder);
   const script = `#!/bin/sh\nexec ${shellWords([process.execPath, CLI_FILE])} "$@"\n`;
   for (const file of [PROGRAM, 'openclaw'].map((name) => join(folder, name))) {
     if (!existsSync(file) || readFileSync(file, 'utf8') !== script) replaceFile(file, script, 0o777);

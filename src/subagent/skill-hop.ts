@@ -6,6 +6,7 @@ import { loadCatalog } from '../skills/catalog.js';
 import { GRANTS } from '../tools/grants.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
+import { removeLeftovers } from '../workspace/durable.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
@@ -21,6 +22,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const catalog = loadCatalog(workspace, settings);
   const skill = catalog.get(task.skill ?? '');
   const spillDir = join(workspace.run, 'scratch', subtask.id);
+  for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);
 
   let connected: Model | undefined;
   const account = { subtask, settings, spent: brief.line.spent, projectBudget: brief.project.budget };

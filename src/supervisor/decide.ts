@@ -120,8 +120,8 @@ function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undef
   return isOutOfTime ? stop('budget') : undefined;
 }
 
-function endOfHop({ plan, line, claimedAt }: LineFacts): number {
-  const deadline = (line.open?.startedAt ?? 0) + plan.timeout_seconds * 1000;
+function endOfHop({ plan, line, claimedAt, sleptMs = 0 }: LineFacts): number {
+  const deadline = (line.open?.startedAt ?? 0) + sleptMs + plan.timeout_seconds * 1000;
   return Math.min(deadline, (claimedAt ?? deadline) + GRACE_MS);
 }
 

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { LineView } from '../board/view.js';
 import { viewOf } from '../board/view.js';
 import { launchProcess } from '../subagent/process-launcher.js';
@@ -50,7 +51,7 @@ export async function supervise(
       isStopping,
       prepare: reopener(lines, watch.project, settings),
     }).run();
-    for (const folder of [workspace.tasks, workspace.projects]) removeLeftovers(folder);
+    for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
   });
   return { lines: lines.map(viewOf), wasStopped: isStopping() };

@@ -8,6 +8,7 @@ import {
   linkSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readSync,
   renameSync,
   rmSync,
@@ -16,7 +17,6 @@ import {
 import { dirname, join } from 'node:path';
 import { codeOf } from './errors.js';
 import { identify } from './processes.js';
-import { namesIn } from './read.js';
 
 const TEMPORARY = /^\.openclaw-tasks-(\d+)-[\da-f-]{36}\.tmp$/;
 /** What FAT, exFAT and some network folders answer when asked for a hard link. */
@@ -75,10 +75,15 @@ export function temporaryIn(folder: string): string {
   return join(folder, `.openclaw-tasks-${process.pid}-${randomUUID()}.tmp`);
 }
 
+/** Never fails: a file that cannot be cleared away does no harm. */
 export function removeLeftovers(folder: string): void {
-  for (const name of namesIn(folder)) {
-    const pid = TEMPORARY.exec(name)?.[1];
-    if (pid && !identify(Number(pid))) rmSync(join(folder, name), { recursive: true, force: true });
+  try {
+    for (const name of readdirSync(folder)) {
+      const pid = TEMPORARY.exec(name)?.[1];
+      if (pid && !identify(Number(pid))) rmSync(join(folder, name), { recursive: true, force: true });
+    }
+  } catch (error) {
+    if (!codeOf(error)) throw error;
   }
 }
 

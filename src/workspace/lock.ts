@@ -6,6 +6,9 @@ import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
 import { digestOf } from './text.js';
 
+// The library makes this signal fatal unless someone else listens. Without it, a write past `ulimit -f` is an error.
+process.on('SIGXFSZ', () => {});
+
 /**
  * Keeps other processes out of one read and rewrite of a file. The lock is presumed dead after a few seconds,
  * so `change` must be brief and synchronous. Where a frozen writer must not be overtaken, take a lease.

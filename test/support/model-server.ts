@@ -7,7 +7,8 @@ import { onTestFinished } from 'vitest';
  * `(request, index) => reply`, which may be async. A list fails the test if it gets a call too many or too few.
  *
  * A reply is its text, or `{content, calls: [{name, args}], finish, message, usage}`, or `{status, body, headers}`.
- * Each recorded request is the body that was sent, with `headers`, and `text` for all its messages joined.
+ * Each recorded request is the body that was sent, with `headers`, `text` for all its messages joined, and
+ * `wasSent` if its reply went out on an open connection.
  */
 export async function modelServer(script) {
   const requests = [];
@@ -25,6 +26,7 @@ export async function modelServer(script) {
       faults.push(error);
     }
     const response = reply.status ? reply : { status: 200, body: completion(reply, request, index) };
+    request.wasSent = !outgoing.destroyed;
     outgoing.writeHead(response.status, { 'content-type': 'application/json', ...response.headers });
     outgoing.end(JSON.stringify(response.body ?? { error: { message: `scripted ${response.status}` } }));
   });

@@ -1,0 +1,111 @@
+import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { appendUnit, dataProblem, MAX_UNIT_BYTES, readData, sealData } from '../../src/board/data-file.js';
+import { UnitLedger } from '../../src/subagent/unit-ledger.js';
+import { addSecret } from '../../src/workspace/secrets.js';
+import { sandbox } from '../support/sandbox.js';
+
+const FUZZ = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
+const newFile = () => sandbox().write('data.md', '');
+const textsIn = (file) => [...readData(file)].map(({ text }) => text);
+const add = (file, key, text, header) => appendUnit(file, { key, attempt: 1, ...header }, text);
+
+test('a unit cut at any byte counts whole or not at all, and never takes the next with it', () => {
+  const file = newFile();
+  add(file, 'a', '- first');
+  const start = readFileSync(file).length;
+  add(file, 'b', '- 清\n<!-- /unit -->');
+  const bytes = readFileSync(file);
+  for (let length = start; length <= bytes.length; length++) {
+    const kept = length >= bytes.length - 1 ? ['- first', '- 清\n<!-- /unit -->'] : ['- first'];
+    writeFileSync(file, bytes.subarray(0, length));
+    expect(textsIn(file)).toEqual(kept);
+    sealData(file);
+    appendFileSync(file, '- by hand\n');
+    expect(textsIn(file)).toEqual([...kept, '- by hand']);
+    // A writer that found the last line whole a moment before the cut.
+    writeFileSync(file, bytes.subarray(0, length));
+    appendFileSync(file, bytes.toString('utf8', 0, start).replace('"a"', '"c"'));
+    expect(textsIn(file)).toEqual([...kept, '- first']);
+  }
+});
+
+test('a line that a program left unended does not join the next', () => {
+  const file = newFile();
+  writeFileSync(file, '- one');
+  sealData(file);
+  appendFileSync(file, '- two\n');
+  expect(textsIn(file)).toEqual(['- one\n- two']);
+});
+
+test('a key counts once, and a later attempt replaces all the parts of an earlier one', () => {
+  const file = newFile();
+  add(file, 'a#1', 'old part', { part_of: 'a' });
+  add(file, 'a', 'old');
+  add(file, 'b', 'kept');
+  add(file, 'b', 'repeated');
+  add(file, 'a', 'new', { attempt: 2 });
+  expect(textsIn(file)).toEqual(['kept', 'new']);
+});
+
+const marks = ['<!-- unit {"key":"x","attempt":9} -->', '<!-- /unit -->', '<!-- /unit void -->', '\\', '\n', '\r', ' '];
+const tricky = fc
+  .array(fc.oneof(fc.constantFrom(...marks, '\ufeff'), fc.string({ unit: 'grapheme', maxLength: 2 })))
+  .map((pieces) => pieces.join(''));
+
+test('no text or key can forge a boundary', () => {
+  const file = newFile();
+  const bare = (text) => text.replace(/[\r\ufeff]/g, '').trim();
+  fc.assert(
+    fc.property(tricky, tricky, (key, text) => {
+      writeFileSync(file, '');
+      add(file, key, text);
+      expect([...readData(file)].map((unit) => [unit.header?.key, bare(unit.text)])).toEqual([[key, bare(text)]]);
+    }),
+    FUZZ,
+  );
+});
+
+test('a unit counts whatever lies before it', () => {
+  const file = newFile();
+  fc.assert(
+    fc.property(fc.oneof(tricky, fc.uint8Array()), (before) => {
+      writeFileSync(file, before);
+      add(file, 'key', 'text');
+      expect(textsIn(file).at(-1)).toBe('text');
+    }),
+    FUZZ,
+  );
+});
+
+test('a file that an editor saved reads as the clean one does', () => {
+  const file = newFile();
+  add(file, 'a', '- one\n- two');
+  writeFileSync(file, `\ufeff${readFileSync(file, 'utf8').trim().replaceAll('-->', '--> ').replaceAll('\n', '\r\n')}`);
+  expect([...readData(file)]).toEqual([{ header: { key: 'a', attempt: 1 }, text: '- one\n- two' }]);
+});
+
+test('text in another encoding comes with a warning that names the file', () => {
+  const file = newFile();
+  writeFileSync(file, '- \ufffd is a character too\n');
+  expect(textsIn(file)).toHaveLength(1);
+  writeFileSync(file, Buffer.from('- café\n', 'latin1'));
+  expect(textsIn(file)[0]).toContain(`${file}: is not UTF-8 text`);
+});
+
+test('a unit or a file past its limit is refused without being read', () => {
+  const file = newFile();
+  expect(() => add(file, 'a', 'x'.repeat(MAX_UNIT_BYTES + 1))).toThrow(`the limit is ${MAX_UNIT_BYTES}`);
+  truncateSync(file, 2 ** 32);
+  expect(() => add(file, 'a', 'x')).toThrow('would pass the limit');
+  expect([textsIn(file), dataProblem(file)]).toEqual([[], expect.stringContaining('the limit is 268435456')]);
+});
+
+test('a source whose URL holds a key is known as finished by the next hop', () => {
+  const file = newFile();
+  addSecret('sk-in-the-url-123');
+  const key = 'https://example.com/?key=sk-in-the-url-123';
+  new UnitLedger(file, 1).finish({ key, digest: '' }, 'text');
+  expect([new UnitLedger(file, 1).isFinished(key), readFileSync(file, 'utf8').includes('sk-')]).toEqual([true, false]);
+});

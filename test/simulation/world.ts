@@ -1,0 +1,172 @@
+import assert from 'node:assert/strict';
+import { advance, newLine } from '../../src/board/line.js';
+import { claimOf } from '../../src/board/standing.js';
+import { needsPerson } from '../../src/board/state.js';
+
+const TAGS = ['autopilot', 'autopilot', 'autopilot', 'done', 'done', 'done', 'partial', 'blocked', 'need_user'];
+export const BREAKER = { limit: 3, network_wait_seconds: 10 };
+
+/** A random plan's files, clocks, subagents and people. Beside each line it keeps its own account of what happened. */
+export class World {
+  /** The wall clock, and the steady one that stands still in sleep. */
+  now = Date.UTC(2026, 0, 1);
+  clock = 1;
+  serial = 0;
+
+  constructor(random, count) {
+    this.random = random;
+    this.count = count;
+    this.concurrency = 1 + random.below(3);
+    this.budget = random.chance(0.1) ? { seconds: 70 } : {};
+    this.lines = Array.from({ length: 1 + random.below(4) }, (_, index) => ({
+      plan: {
+        id: `s${index}`,
+        depends_on: ['s0', 's1', 's2'].slice(0, index).filter(() => random.chance(0.25)),
+        resources: random.pick([undefined, [], ['x'], ['y'], ['x', 'y']]),
+        delivery: random.chance(0.2),
+        timeout_seconds: 60,
+        budget: { hops: 3 + random.below(8) },
+      },
+      journal: [],
+      line: newLine(),
+      status: { completed: 0, total: 99, next: '', digest: 'first' },
+      account: { judged: new Set(), failures: 0, completed: 0, hops: 0 },
+    }));
+  }
+
+  pass(ms) {
+    this.now += ms;
+    this.clock += ms;
+  }
+
+  /** True if the record changed the line's revision. Some records arrive twice. */
+  append(one, event) {
+    const record = JSON.parse(JSON.stringify({ at: new Date(this.now).toISOString(), ...event }));
+    const { revision } = one.line;
+    const isDoubled = /^(hop_start|hop_end|verdict)$/.test(event.type) && this.random.chance(0.05);
+    for (const copy of isDoubled ? [record, record] : [record]) {
+      one.journal.push(copy);
+      advance(one.line, copy);
+    }
+    return one.line.revision > revision;
+  }
+
+  writeStatus(one, { completed, total, next }, written) {
+    const status = { completed, total, next, return: written && { completed, total, next, ...written } };
+    one.status = { ...status, digest: JSON.stringify(status) };
+  }
+
+  /** A subagent gets its brief. */
+  launch(one, checkpoint) {
+    const { plan, account } = one;
+    const others = this.lines.filter((other) => other.subagent);
+    const held = others.flatMap((other) => other.plan.resources ?? ['serial']);
+    assert(!one.subagent, 'two subagents on one subtask');
+    assert(others.length < this.concurrency, 'too many subagents');
+    assert(!(plan.resources ?? ['serial']).some((name) => held.includes(name)), 'a resource is used twice');
+    assert(
+      plan.depends_on.every((id) => this.lines[id.slice(1)].account.wasDone),
+      'started before its dependency',
+    );
+    assert(!account.isClosed, 'a closed line was started');
+    assert(!account.isDone, 'a finished line was started');
+    assert(!account.mayHaveSent, 'a delivery was sent again unasked');
+    assert(!account.unjudged, 'a Return was lost');
+    assert(account.failures < BREAKER.limit, 'the breaker did not trip');
+    assert(++account.hops <= plan.budget.hops, 'the cap on hops was passed');
+    assert.equal(checkpoint.completed, account.completed, 'the hop does not start from the checkpoint');
+    account.mayHaveSent = plan.delivery;
+    one.subagent = { since: this.clock, steps: this.subagent(one, one.line.hop, checkpoint) };
+    this.count('hops');
+  }
+
+  /** It may be killed at any `yield`. */
+  *subagent(one, hop, from) {
+    const { random } = this;
+    const checkpoint = { ...from };
+    for (let units = random.below(3); units > 0; units--) {
+      yield;
+      checkpoint.completed = ++one.account.completed;
+      this.writeStatus(one, checkpoint, one.status.return);
+      one.account.failures = 0;
+    }
+    yield;
+    const ending = random.pick(['tag', 'tag', 'tag', 'tag', 'tag', 'lingers', 'hangs', 'fails', 'says nothing']);
+    if (ending === 'tag' || ending === 'lingers') yield* this.giveReturn(one, random.pick(TAGS), checkpoint, hop);
+    while (ending === 'hangs' || ending === 'lingers') yield;
+    const failure = { kind: random.pick(['network', 'permanent', 'other']), message: 'It failed.' };
+    if (ending !== 'tag') one.account.failures++;
+    this.append(one, { type: 'hop_end', hop, failure: ending === 'fails' ? failure : undefined });
+    yield;
+  }
+
+  /** By hand, or by our command, which journals it and then writes the status file. `proof` numbers the Return. */
+  *giveReturn(one, tag, checkpoint, hop) {
+    const written = { tag, files: [], proof: `return ${++this.serial}` };
+    const wake_at = tag === 'need_user' && this.random.chance(0.3) ? this.now + 20_000 : undefined;
+    // A hand-written tag that the file shows already says nothing new.
+    const isByHand = this.random.chance(0.5) && !one.line.shownTags.includes(tag);
+    if (!one.account.isClosed) one.account.unjudged = written.proof;
+    if (!isByHand) {
+      this.append(one, { type: 'return', hop, ...checkpoint, ...written, wake_at });
+      if (hop) yield;
+    }
+    this.writeStatus(one, checkpoint, written);
+    yield;
+  }
+
+  /** A person looks at the line, and acts at the next step, whatever has happened in between. */
+  *person(one, show) {
+    const { account, line } = one;
+    const act = this.random.pick(['retried', 'retried', 'answered', 'closed', 'return', 'breaks a file']);
+    const { state } = line;
+    if (state === 'done' || (act === 'answered' && state === 'closed')) return;
+    yield;
+    this.count(act);
+    if (act === 'breaks a file') {
+      one.isBroken = !one.isBroken;
+    } else if (act === 'return') {
+      if (line.open || account.isClosed || account.isDone || claimOf(line, one.status)) return;
+      yield* this.giveReturn(one, this.random.pick(TAGS), { completed: account.completed, total: 99, next: '' });
+    } else {
+      const wasStopped = needsPerson(line.state);
+      this.append(one, { type: act, text: 'An answer.', reason: 'Closed by the user.' });
+      if (account.isDone) return;
+      if (act === 'closed') Object.assign(account, { isClosed: true, unjudged: undefined });
+      if (act === 'retried') account.isClosed = false;
+      if (act === 'retried' || (act === 'answered' && wasStopped)) {
+        Object.assign(account, { failures: 0, mayHaveSent: false });
+      }
+      yield;
+      show(one);
+    }
+  }
+
+  /** A verdict has taken effect. */
+  noteVerdict({ account }, { claim, state, cause, new_attempt, keeps_claim }) {
+    this.count(`verdict ${cause ?? state}`);
+    if (claim) {
+      assert(!account.judged.has(claim.proof), 'a tag was acted on twice');
+      if (!keeps_claim) account.judged.add(claim.proof);
+      if (account.unjudged === claim.proof) account.unjudged = undefined;
+      if (claim.tag !== 'done') account.mayHaveSent &&= claim.tag === 'autopilot' && cause === 'proof';
+    }
+    if (account.isClosed) return;
+    if (new_attempt) account.completed = 0;
+    account.isDone = state === 'done';
+    account.wasDone ||= account.isDone;
+  }
+
+  /** The supervisor has exited by itself. */
+  checkEnd() {
+    const isDone = (id) => this.lines[id.slice(1)].line.state === 'done' && !this.lines[id.slice(1)].isBroken;
+    for (const { plan, line, subagent, account, isBroken } of this.lines) {
+      assert(!subagent, 'a subagent was left running');
+      if (isBroken) continue;
+      assert(!line.open && line.state !== 'running', 'a hop was never judged');
+      assert(!account.unjudged, 'a Return was never judged');
+      if (line.state === 'waiting') assert(!plan.depends_on.every(isDone), 'a line was dropped');
+      else assert(line.state === 'done' || line.reason, 'a line stopped without a reason');
+    }
+  }
+}

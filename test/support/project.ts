@@ -1,0 +1,36 @@
+import { subtasksOf } from '../../src/board/project.js';
+import { TrackedLine } from '../../src/board/tracked-line.js';
+import { plan } from '../../src/operations/plan.js';
+import { statusOf } from '../../src/operations/status.js';
+import { supervise } from '../../src/supervisor/supervise.js';
+import { loadSettings } from '../../src/workspace/settings.js';
+import { board } from './board.js';
+
+/** A `board` that has been planned, and is supervised, in this process. A subtask's command may be left out. */
+export async function project(subtasks, options) {
+  const box = board(
+    subtasks.map((one) => ({ command: one.skill ? undefined : ['true'], ...one })),
+    options,
+  );
+  const { workspace } = box;
+  const planned = (await plan(workspace, { file: box.path('plan.yaml') })).project;
+  const subtask = (name) => subtasksOf(workspace, planned).find((one) => one.name === name);
+  const scope = { workspace, project: planned.name, settings: loadSettings(workspace, {}) };
+  return {
+    ...box,
+    scope,
+    subtask,
+    track: (name) => new TrackedLine(subtask(name)),
+    views: () => statusOf(workspace, planned).lines,
+    supervise: async (given = {}) => (await supervise(scope, given)).lines,
+  };
+}
+
+/** A `command` for the shell, which starts far sooner than Node. `data TEXT` and `tag WORD` write the two files. */
+export function shell(source) {
+  const prelude = `data() { echo "$1" >> "$OPENCLAW_DATA_FILE"; }
+    tag() { printf '## Subagent Return\\ntag: %s\\n' "$1" > "$OPENCLAW_STATUS_FILE"; }
+    log() { echo "$1" >> events; }
+    gate() { until [ -e "$1" ] || [ ! -e "$OPENCLAW_TASK_FILE" ]; do sleep 0.02; done; }`;
+  return ['sh', '-c', `${prelude}\n${source}`];
+}

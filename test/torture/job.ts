@@ -1,0 +1,98 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { board, script } from '../support/board.js';
+import { modelServer } from '../support/model-server.js';
+import { emit, metaSkill } from '../support/skills.js';
+
+const ask = (id, key, fields) => ({ id, kind: 'llm_chat', with: { task: `ASK ${key} ` }, ...fields });
+const SOURCE = '{{ inputs.source_text }}';
+
+const THREE_CALLS = metaSkill([
+  ask('first', `${SOURCE}-first`),
+  {
+    id: 'both',
+    kind: 'fan_out',
+    depends_on: ['first'],
+    iterable: ['left', 'right'],
+    fan_out_template: ask('', `${SOURCE}-{{ item }}`),
+  },
+  emit('all', '{{ outputs.first }}\n{{ outputs.both }}', { depends_on: ['first', 'both'] }),
+]);
+
+/** Starts a process that leaves both its parent and its group. */
+const DAEMON = `const { spawn } = await import('node:child_process');
+  await new Promise((done) => spawn('sh', ['-c', 'sleep 600 &'], { detached: true, stdio: 'ignore' }).on('exit', done));`;
+
+/**
+ * One subtask of each kind: a MetaSkill with a fan-out, an agent, a source read in parts, a command that goes on by
+ * autopilot, and a dependant with an acceptance command. `onAsk(subtask)` is awaited before each reply.
+ */
+export async function tortureJob(size, onAsk) {
+  const numbers = Array.from({ length: size }, (_, index) => index);
+  const pages = Math.ceil(size / 8);
+  const asked = new Map();
+  const server = await modelServer(async ({ text, messages }, serial) => {
+    const [, source, subtask] = /ASK ((\w+)-[\w-]+)/.exec(text);
+    const hasSaved = messages.at(-1).role === 'tool';
+    const key = subtask === 'agent' ? `${source}-${hasSaved ? 'said' : 'saved'}` : source;
+    asked.set(key, [...(asked.get(key) ?? []), serial]);
+    await onAsk(subtask);
+    const item = `- ${key}: reply${serial}.`;
+    return subtask === 'agent' && !hasSaved ? { calls: [{ name: 'append_data', args: { text: item } }] } : item;
+  });
+
+  const pager = `${DAEMON}
+    const page = Number(/Next: page (\\d+)/.exec(fs.readFileSync(0, 'utf8'))?.[1] ?? 0);
+    if (tasks('append', ['--unit', 'page-' + page], '- page-' + page).status !== 0) process.exit(1);
+    tag(page + 1 < ${pages} ? 'autopilot' : 'done', { completed: page + 1 + '/${pages}', next: 'page ' + (page + 1) });`;
+  const last = `if (tasks('append', ['--unit', 'last'], '- last').status === 0) tag('done')`;
+  const independent = [
+    { name: 'steps', skill: 'three-calls', sources: ['steps'] },
+    { name: 'agent', sources: ['agent'] },
+    { name: 'parts', skill: 'extract', sources: ['parts.txt'] },
+    { name: 'pager', command: script(pager) },
+  ];
+  const dependant = {
+    name: 'last',
+    command: script(last),
+    depends_on: independent.map(({ name }) => name),
+    acceptance: [{ command: ['sleep', '0.3'] }],
+  };
+  // Each paragraph is too long to share a part with the next.
+  const paragraphs = numbers.map((index) => `ASK parts-${index} ${'and so on '.repeat(650)}`);
+  const box = board(
+    [...independent, dependant].map((one) => ({ ...one, resources: [one.name], budget: { hops: 1000 } })),
+    {
+      env: server.env,
+      settings: { breaker: { limit: 1000, network_wait_seconds: 0 }, model: { context_tokens: 8000 } },
+      files: {
+        'workspace/skills/three-calls/SKILL.md': THREE_CALLS,
+        'parts.txt': paragraphs.join('\n\n'),
+        ...Object.fromEntries(numbers.map((index) => [`steps/${index}.txt`, `steps-${index}`])),
+        ...Object.fromEntries(numbers.map((index) => [`agent/${index}.txt`, `ASK agent-${index} `])),
+      },
+    },
+  );
+  const expected = [
+    ...numbers.flatMap((index) => ['first', 'left', 'right'].map((step) => `steps-${index}-${step}`)),
+    ...numbers.flatMap((index) => [`agent-${index}-saved`, `agent-${index}-said`, `parts-${index}`]),
+    ...numbers.slice(0, pages).map((page) => `page-${page}`),
+    'last',
+  ];
+
+  /** A call is finished once its reply is in a journal. To ask the same again after that is to pay twice. */
+  function calls() {
+    const { journals } = box.workspace;
+    const lines = readdirSync(journals).flatMap((file) => box.read(join(journals, file)).split('\n'));
+    const serials = lines.filter((line) => line.endsWith('}')).flatMap((line) => [...line.matchAll(/reply(\d+)\./g)]);
+    const journalled = new Set(serials.map(([, serial]) => Number(serial)));
+    const repeated = [...asked.values()].filter((tries) => tries.slice(0, -1).some((one) => journalled.has(one)));
+    return {
+      calls: server.requests.length,
+      lostInFlight: server.requests.length - journalled.size,
+      lostAfterSending: server.requests.filter(({ wasSent }, serial) => wasSent && !journalled.has(serial)).length,
+      callsRepeated: repeated.length,
+    };
+  }
+  return { box, expected, calls };
+}
