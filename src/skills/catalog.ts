@@ -46,6 +46,9 @@ export class Catalog {
   get(name: string, from?: Skill): Skill {
     const found = this.find(name, from);
     if (!found) {
+      // A file that cannot be parsed goes by its folder's name, which need not be the one that it declares.
+      const unreadable = this.files.flatMap((file) => (mayBeNamed(file, name) && this.parse(file).unreadable) || []);
+      if (unreadable.length > 0) throw InputError.listing(`The skill ${name} needs mending`, unreadable);
       const listing = commandLine(this.workspace, 'skills', 'list');
       throw new InputError(`There is no skill named ${name}. Put it in ${this.workspace.skills}, or see: ${listing}`);
     }

@@ -39,7 +39,9 @@ describe('extract', () => {
     const inputs = { ...source('See Gion at dusk.'), format: '- place: best time', feedback: 'Too few.' };
     const outcome = await workbench({}, { model }).run('extract', { input: 'List the places', inputs });
     expect(outcome.finalText).toBe('- Gion: at dusk');
-    expect(model.requests[0].text).toMatch(/See Gion at dusk\.[\s\S]*List the places[\s\S]*- place: best time\n\nToo few\./);
+    expect(model.requests[0].text).toMatch(
+      /See Gion at dusk\.[\s\S]*List the places[\s\S]*- place: best time\n\nToo few\./,
+    );
   });
 
   test.each(['NONE', 'None.', '- none', '**NONE**', ''])('gives empty output for the reply %j', async (reply) => {

@@ -172,6 +172,11 @@ describe('finding skills', () => {
     expect(() => catalog.get('absent')).toThrow(/no skill named absent/);
   });
 
+  test('a skill with broken YAML is reported under the name that it declares', () => {
+    const catalog = workbench({ folder: '---\nname: declared\nkind: [\n---\n' }).catalog();
+    expect(() => catalog.get('declared')).toThrow(/folder\/SKILL\.md:\d: is not valid YAML/);
+  });
+
   test("the workspace comes before the configured folders and the bundle, and a skill's own subfolders before all", () => {
     const files = {
       'more/a/b/folder/SKILL.md': skillFile({ name: 'deep' }, 'configured'),
