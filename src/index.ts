@@ -1,5 +1,6 @@
 import type { LineView } from './board/view.js';
 import { aggregate } from './operations/aggregate.js';
+import { cleanupOnceApproved } from './operations/cleanup-once-approved.js';
 import { answer, close, retry } from './operations/intervene.js';
 import { planGiven } from './operations/plan-given.js';
 import { rescue } from './operations/rescue.js';
@@ -119,6 +120,14 @@ export interface Board {
   close(options: { id: string }): Promise<Subtask>;
   stop(options: { project: string }): Promise<void>;
 
+  /** Writes memory, and moves the board files that `approve` is shown to the trash if it says yes. */
+  cleanup(options: {
+    project: string;
+    approve(list: string): boolean | Promise<boolean>;
+    /** Offer files under 72 hours old too. */
+    recent?: boolean;
+  }): Promise<{ trashed: string[]; report: string }>;
+
   /** Puts unfinished work on the board. It needs a goal and a next step, or a transcript. */
   rescue(
     options: Watching & {
@@ -168,6 +177,10 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),
     close: async ({ id }) => subtaskOf((await close(workspace, id)).line),
     stop: async ({ project }) => void (await stop(workspace, project)),
+    async cleanup({ project, approve, recent }) {
+      const { trashed, report } = await cleanupOnceApproved(workspace, { project, approve, recent });
+      return { trashed, report };
+    },
     async rescue(request) {
       return { project: (await rescue(workspace, { ...request, ...observer(request) })).project.name };
     },

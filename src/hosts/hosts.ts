@@ -6,7 +6,7 @@ import { fillTemplate } from '../workspace/templates.js';
 import { editClaudeHooks, editClaudeServers } from './claude-settings.js';
 import { editCodexServers } from './codex-config.js';
 
-export const HOST_NAMES = ['claude', 'codex', 'openclaw', 'pi'] as const;
+const HOST_NAMES = ['claude', 'codex', 'openclaw', 'pi'] as const;
 
 /** One file of a host's. */
 export interface Edit {

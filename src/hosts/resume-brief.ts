@@ -6,7 +6,7 @@ import { clip, type Language, oneLine } from '../workspace/text.js';
 import { nextStepOf, type Spelling, type Standing } from './next-step.js';
 import type { Note } from './notes.js';
 
-export const BRIEF_LIMIT = 2000;
+const BRIEF_LIMIT = 2000;
 
 /** Each is tried in turn until the brief fits. Commands and paths are never cut. */
 const SIZES = [

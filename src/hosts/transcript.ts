@@ -1,4 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { parseJson } from '../models/reply-json.js';
 import { codeOf, InputError, messageOf } from '../workspace/errors.js';
@@ -73,7 +74,7 @@ function* turnsIn(file: string): Generator<Turn> {
   if (isJsonl) return;
   const text = readText(file, MAX_DOCUMENT_BYTES);
   const document = parseJson(text);
-  yield* document === undefined ? labelledTurns(text) : turnsOf(document);
+  yield* document === undefined ? labelledTurns(stripVTControlCharacters(text)) : turnsOf(document);
 }
 
 function checkReadable(file: string): void {
@@ -94,6 +95,8 @@ const messageSchema = z.object({
 });
 
 const recordSchema = z.object({
+  /** Records of other types may hold copies of messages. */
+  type: z.enum(['user', 'assistant', 'message', 'response_item']).optional(),
   messages: z.array(z.unknown()).optional(),
   /** Claude Code, pi and OpenClaw. */
   message: z.unknown().optional(),

@@ -10,12 +10,12 @@ import { redact } from '../workspace/secrets.js';
 import { clip, digestOf } from '../workspace/text.js';
 
 /** The caller's context is the scarce thing. */
-export const REPLY_LIMIT = 6000;
+const REPLY_LIMIT = 6000;
 /** A person may be away from the screen. */
 const PATIENCE_MS = 60 * 60 * 1000;
 
 /** One call of a tool. */
-export interface Visit {
+interface Visit {
   /** The client has cancelled the call, or gone. */
   signal: AbortSignal;
   /** Goes before the reply. */

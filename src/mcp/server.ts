@@ -5,6 +5,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { PACKAGE_ROOT, PROGRAM, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
+import { addCleanup } from './cleanup.js';
 import { Desk } from './desk.js';
 import { addLineTools } from './line-tools.js';
 import { addMemoryTools } from './memory-tools.js';
@@ -22,10 +23,10 @@ export async function serve(workspace: Workspace): Promise<void> {
   await new Promise((resolve) => process.stdout.write('', resolve));
 }
 
-export function boardDesk(workspace: Workspace): Desk {
+function boardDesk(workspace: Workspace): Desk {
   const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string };
   const instructions = fillTemplate('hosts/mcp-instructions.md', {});
   const desk = new Desk(new McpServer({ name: PROGRAM, version }, { instructions }), workspace);
-  for (const add of [addProjectTools, addMemoryTools, addLineTools, addMetaInvoke]) add(desk);
+  for (const add of [addProjectTools, addCleanup, addMemoryTools, addLineTools, addMetaInvoke]) add(desk);
   return desk;
 }

@@ -128,6 +128,7 @@ describe('a rescue from a transcript', () => {
   const forms = {
     'Claude Code': jsonl(
       { type: 'summary', summary: 'x' },
+      claudeSays('user', 'Hello', { type: 'api-request-blob' }),
       claudeSays('user', 'Caveat', { isMeta: true }),
       claudeSays('user', '<command-name>/clear</command-name>'),
       claudeSays('user', [{ text: '<system-reminder>x</system-reminder>' }, { type: 'text', text: 'Hello' }]),
@@ -152,6 +153,7 @@ describe('a rescue from a transcript', () => {
     'a list of messages': JSON.stringify(turns, null, 2),
     'a request body': JSON.stringify({ messages: turns }),
     text: 'A chat\r\n**User:** Hello\r\n\r\n## Assistant\r\nHi',
+    'text from a terminal': '\u001b[1mUser:\u001b[0m Hello\nAssistant: Hi',
     'Chinese text': '用户：Hello\n助手：Hi',
   };
   test.each(Object.entries(forms))('reads %s', (_form, text) => {

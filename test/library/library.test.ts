@@ -90,6 +90,9 @@ test('an abort stops the subagents, and the next spawn goes on', async () => {
   expect((await board.answer({ id: 'one', text: 'No' })).state).toBe('waiting');
   expect((await board.close({ id: 'one' })).state).toBe('closed');
   expect(await board.aggregate({ project })).toMatchObject({ complete: false, items: [{ name: 'a', count: 1 }] });
+  const lists = [];
+  const declined = await board.cleanup({ project, recent: true, approve: (list) => lists.push(list) === 0 });
+  expect([declined.trashed, lists]).toEqual([[], [expect.stringContaining('_数据.md')]]);
   await expect(board.status({ project: 'other' })).rejects.toMatchObject({ name: 'InputError' });
 });
 

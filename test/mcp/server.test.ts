@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readProject } from '../../src/board/project.js';
@@ -90,6 +91,41 @@ describe('approval', () => {
     await call('tasks_spawn');
     expect(await call('tasks_wait')).toContain('Done, do not redo: one');
     expect(asked).toEqual(Array(3).fill(expect.stringContaining('- one (serial): runs')));
+  });
+});
+
+describe('clean-up', () => {
+  async function finishedJob(person) {
+    // The trash is in the home folder.
+    const box = sandbox({ 'home/.keep': '' });
+    const { call } = await connect(box, person);
+    await call('tasks_rescue', { name: 'job', goal: 'List them', next: 'End', results: '- a' });
+    await call('tasks_return', { id: 'job', tag: 'done' });
+    await call('tasks_aggregate');
+    const cleanUp = (approval) => call('tasks_cleanup', { recent: true, approval });
+    return { cleanUp, boardFiles: () => readdirSync(box.workspace.tasks) };
+  }
+
+  test('moves nothing until the quoted words approve', async () => {
+    const { cleanUp, boardFiles } = await finishedJob();
+    for (const words of [undefined, '先看看', '不可以清理', '可以清理吗？'])
+      expect(await cleanUp(words)).toContain('Nothing was moved');
+    expect(boardFiles()).toHaveLength(3);
+    expect(await cleanUp('可以清理')).toContain('Moved to the trash: 3 files');
+    expect(boardFiles()).toEqual([]);
+  });
+
+  test('shows the person the list where the client can ask', async () => {
+    const asked = [];
+    const { cleanUp, boardFiles } = await finishedJob((list) => ({
+      action: 'accept',
+      content: { approve: asked.push(list) > 1 },
+    }));
+    await cleanUp('可以清理');
+    expect(boardFiles()).toHaveLength(3);
+    await cleanUp();
+    expect(boardFiles()).toEqual([]);
+    expect(asked[0]).toMatch(/job_\d{8}_数据\.md/);
   });
 });
 

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { cleanup } from '../operations/cleanup.js';
+import { cleanupOnceApproved } from '../operations/cleanup-once-approved.js';
+import { Fault } from '../workspace/errors.js';
+import { approvalField, type Desk, projectField } from './desk.js';
+
+export function addCleanup(desk: Desk): void {
+  desk.tool('tasks_cleanup', {
+    description:
+      "List the board files that may go and, with the user's approval, move them to the trash. Outputs stay.",
+    input: {
+      project: projectField,
+      approval: approvalField,
+      recent: z.boolean().optional().describe('Offer files under 72 hours old too'),
+    },
+    annotations: { destructiveHint: true },
+    async run({ approval, ...args }, { confirm }) {
+      const { approved, candidates, failure, report } = confirm
+        ? await cleanupOnceApproved(desk.workspace, {
+            ...args,
+            approve: (list) => confirm(`${list}\n\nMove these files to the trash?`),
+          })
+        : await cleanup(desk.workspace, { ...args, approval });
+      if (failure) throw new Fault('other', report);
+      if (approved || candidates.length === 0) return report;
+      const advice = 'Show the user this list, and call again with their reply as `approval`.';
+      return `${report}\n${confirm ? 'The user did not approve.' : advice}`;
+    },
+  });
+}
