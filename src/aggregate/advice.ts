@@ -1,3 +1,4 @@
+import { projectNames } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -38,10 +39,16 @@ export function renderAdvice(workspace: Workspace, lines: LineView[], language: 
 
 /** The one command to run next. Undefined while subagents are at work, and when there is nothing to do. */
 export function nextCommand(workspace: Workspace, lines: LineView[], isFinished: boolean): string | undefined {
-  const project = lines[0]?.project ? [lines[0].project] : [];
+  const project = lines[0]?.project ?? undefined;
   if (isFinished || lines.length === 0 || lines.some(({ state }) => state === 'running')) return undefined;
-  const isOver = project.length === 0 || lines.every(({ state }) => hasEnded(state));
-  return commandLine(workspace, 'tasks', isOver ? 'aggregate' : 'spawn', ...project);
+  const isOver = project === undefined || lines.every(({ state }) => hasEnded(state));
+  return commandLine(workspace, 'tasks', isOver ? 'aggregate' : 'spawn', ...wordsFor(workspace, project));
+}
+
+/** How a command names a project or, without one, the hand-written subtasks. */
+export function wordsFor(workspace: Workspace, project: string | undefined): string[] {
+  if (project !== undefined) return [project];
+  return projectNames(workspace).length > 0 ? ['--hand-written'] : [];
 }
 
 function movesFor(line: LineView, stoppers: LineView[]): Move[] {

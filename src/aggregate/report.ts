@@ -1,62 +1,32 @@
-import { describeAmount, type Spent, totalSpent } from '../board/budget.js';
-import { dataText } from '../board/data-file.js';
-import { markOf } from '../board/state.js';
-import type { LineView } from '../board/view.js';
+import { describeAmount, type Spent } from '../board/budget.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Language, oneLine } from '../workspace/text.js';
-import { markdownTable } from './table.js';
-import type { Item, Share } from './tally.js';
+import { clip, oneLine } from '../workspace/text.js';
+import { type Findings, gapsOf, isRanked } from './findings.js';
 
-const HEADER = {
-  zh: ['#', '名称', '次数', '得分', '来源', '说明'],
-  en: ['#', 'Item', 'Count', 'Score', 'Sources', 'Notes'],
-};
 const TOP_ITEMS = 5;
-const SHARES_SHOWN = 12;
+const ENTRIES_SHOWN = 12;
 
-export interface Findings {
-  title: string;
-  language: Language;
-  /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. */
-  layout: 'rank' | 'concat';
-  items: Item[];
-  shares: Share[];
-  lines: LineView[];
-}
-
-/** The output file. What is missing from it is named first. */
-export function renderOutput(findings: Findings): string {
-  const { language, layout, items, shares } = findings;
-  const rows = items.map(({ name, count, score, sources, notes }, index) =>
-    [index + 1, name, count, score, sources.join(', '), notes.join('; ')].map(String),
-  );
-  const sections = shares.map(({ subtask, prose }) => ({
-    name: subtask.name,
-    text: layout === 'rank' ? prose : dataText(subtask.files.data, Number.POSITIVE_INFINITY),
-  }));
-  const text = fillTemplate(`${language}/output.md`, {
-    title: findings.title,
-    ...gapsOf(findings),
-    table: layout === 'rank' && rows.length > 0 && markdownTable(HEADER[language], rows),
-    sections: sections.filter((section) => section.text),
-  });
-  return `${text}\n`;
-}
-
-/** The few lines that the main agent reads. */
-export function renderCompletionReport(findings: Findings, output: string): string {
-  const { language, layout, items, shares, lines } = findings;
+/** The few lines that the main agent reads. `cleanup` is the command to offer, if one is due. */
+export function renderCompletionReport(
+  findings: Findings,
+  outcome: { output: string; spent: Spent; cleanup?: string },
+): string {
+  const { language, items, shares, criteria } = findings;
+  const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
   return fillTemplate(`${language}/completion.md`, {
     ...gapsOf(findings),
-    shares: shares.slice(0, SHARES_SHOWN).map(({ subtask, mentions }) => ({ name: subtask.name, mentions })),
-    moreShares: Math.max(0, shares.length - SHARES_SHOWN),
-    isRanked: layout === 'rank' && items.length > 0,
+    ...outcome,
+    shares: shares.slice(0, ENTRIES_SHOWN).map(({ subtask, mentions }) => ({ name: subtask.name, mentions })),
+    moreShares: Math.max(0, shares.length - ENTRIES_SHOWN),
+    isRanked: isRanked(findings),
     itemCount: items.length,
     mentionCount: shares.reduce((sum, share) => sum + share.mentions, 0),
-    textCount: shares.filter((share) => share.prose || share.mentions).length,
-    top: items.slice(0, TOP_ITEMS),
-    spent: describeSpent(totalSpent(lines.map((line) => line.spent))),
-    output,
+    textCount: shares.filter((share) => share.hasProse || share.mentions).length,
+    top: items.slice(0, TOP_ITEMS).map(({ name, count }) => ({ name: clip(oneLine(name), 40), count })),
+    criteria: shown,
+    moreCriteria: criteria.length - shown.length,
+    inert: (text: string) => clip(oneLine(text), 200),
+    spent: describeSpent(outcome.spent),
   });
 }
 
@@ -65,13 +35,4 @@ export function describeSpent({ calls, tokens, cost }: Spent): string {
   if (calls === 0) return '';
   const amounts = [`${calls} model call${calls === 1 ? '' : 's'}`, describeAmount('tokens', tokens)];
   return [...amounts, ...(cost > 0 ? [describeAmount('cost', cost)] : [])].join(', ');
-}
-
-function gapsOf({ lines, language }: Findings): object {
-  return {
-    unfinished: lines
-      .filter((line) => line.state !== 'done')
-      .map((line) => ({ ...line, mark: markOf(line.state, language), problem: oneLine(line.problem ?? '') })),
-    skipped: lines.flatMap(({ name, skipped }) => skipped.map((source) => ({ name, source }))),
-  };
 }

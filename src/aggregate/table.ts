@@ -4,7 +4,7 @@ import { oneLine } from '../workspace/text.js';
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
 export function markdownTable(header: string[], rows: string[][]): string {
   const cells = [header, ...rows].map((row) =>
-    row.map((text) => ({ text: cell(text), width: stringWidth(cell(text)) })),
+    row.map(cell).map((text) => ({ text, width: stringWidth(text.slice(0, 4 * MAX_PADDING)) })),
   );
   const widths = header.map((_, column) =>
     cells.reduce((widest, row) => Math.min(MAX_PADDING, Math.max(widest, row[column]?.width ?? 0)), 3),
@@ -19,9 +19,14 @@ export function markdownTable(header: string[], rows: string[][]): string {
 /** One huge cell must not pad every other row to its width. */
 const MAX_PADDING = 64;
 
-/** A cell can neither end its row nor open an HTML tag. */
+/** One line of Markdown that can neither open an HTML tag nor load an image. */
+export function inert(text: string): string {
+  return oneLine(text).replace(/(?<!\\)(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)/g, '$1$1\\$2');
+}
+
+/** Nor can a cell end its row. */
 function cell(text: string): string {
-  return oneLine(text).replace(/(\\*)(\||<(?=[A-Za-z/!?]))/g, '$1$1\\$2');
+  return inert(text).replace(/(?<!\\)(\\*)\|/g, '$1$1\\|');
 }
 
 /** At most `width` terminal columns. */

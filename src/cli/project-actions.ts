@@ -31,6 +31,7 @@ interface SpawnFlags {
 interface AggregateFlags {
   out?: string;
   force?: boolean;
+  synthesis?: boolean;
 }
 
 export async function plan(invocation: Invocation<PlanFlags & { draft?: string }>): Promise<Output> {
@@ -75,22 +76,36 @@ export async function spawn(invocation: Invocation<SpawnFlags>): Promise<Output>
   return outputOfSpawn(workspace, spawned);
 }
 
-export async function aggregate({ workspace, args, options }: Invocation<AggregateFlags>): Promise<Output> {
+export async function aggregate({
+  workspace,
+  args,
+  options,
+}: Invocation<AggregateFlags & { handWritten?: boolean }>): Promise<Output> {
   const aggregation = await aggregateProject(workspace, { ...options, project: args[0], onNotice: notify });
-  const exit = aggregation.lines.some(({ state }) => needsPerson(state)) ? EXIT.waiting : EXIT.done;
+  const exit = aggregation.lines.some(({ state }) => needsPerson(state)) ? EXIT.waiting : exitOfEnded(aggregation);
   return { json: jsonOf(aggregation), text: aggregation.report, exit };
 }
 
 export async function run(invocation: Invocation<PlanFlags & SpawnFlags & AggregateFlags>): Promise<Output> {
   const { workspace, options: flags } = invocation;
   const { spawned, aggregation } = await supervised(invocation, (options) =>
-    runProject(workspace, { ...planRequest(invocation), ...options, out: flags.out, force: flags.force }),
+    runProject(workspace, {
+      ...planRequest(invocation),
+      ...options,
+      out: flags.out,
+      force: flags.force,
+      synthesis: flags.synthesis,
+    }),
   );
   const { json, text, exit } = outputOfSpawn(workspace, spawned);
   if (!aggregation) return { json: { output: null, complete: false, items: [], ...json }, text, exit };
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
   const next = exit === EXIT.waiting ? [`→ ${commandLine(workspace, 'tasks', 'spawn', spawned.project.name)}`] : [];
-  return { json: jsonOf(aggregation), text: [files, aggregation.report, ...next].join('\n'), exit };
+  return {
+    json: jsonOf(aggregation),
+    text: [files, aggregation.report, ...next].join('\n'),
+    exit: exit || exitOfEnded(aggregation),
+  };
 }
 
 function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
@@ -161,8 +176,14 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { j
   return { json, text, exit };
 }
 
-function jsonOf({ project, output, complete, items, lines }: Aggregation): object {
-  return { project, output, complete, items, subtasks: lines };
+/** The work is over and does not meet, or cannot be shown to meet, the project's criteria. */
+function exitOfEnded({ lines, criteria }: Aggregation): number {
+  const hasFailed = criteria.some(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
+  return hasFailed && lines.every(({ state }) => hasEnded(state)) ? EXIT.failed : EXIT.done;
+}
+
+function jsonOf({ project, output, complete, items, criteria, synthesis, lines }: Aggregation): object {
+  return { project, output, complete, items, criteria, synthesis, subtasks: lines };
 }
 
 function boardFiles(workspace: Workspace, { subtasks }: Project): string {

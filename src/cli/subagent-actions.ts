@@ -32,7 +32,14 @@ export async function returnTag({
   workspace,
   args: [id = ''],
   options,
-}: Invocation<{ tag: string; next?: string; completed?: string; proof?: string; wrote?: string[] }>): Promise<Output> {
+}: Invocation<{
+  tag: string;
+  next?: string;
+  completed?: string;
+  proof?: string;
+  lesson?: string;
+  wrote?: string[];
+}>): Promise<Output> {
   const { line, isRefused } = await reportBack.returnTag(workspace, { ...options, id, caller, files: options.wrote });
   return isRefused
     ? { json: line, text: line.problem ?? '', exit: EXIT.failed }

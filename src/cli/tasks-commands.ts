@@ -31,6 +31,7 @@ export function addTasksCommands(program: Command): Command {
     .action(lazyAction(projectActions, 'spawn'));
   aggregateFlags(command('aggregate', 'merge the data files into the output', 'kyoto --out kyoto.md'))
     .argument('[project]', PROJECT)
+    .option('--hand-written', 'take the subtasks that belong to no project')
     .action(lazyAction(projectActions, 'aggregate'));
   command('status', 'show the progress table', 'kyoto')
     .argument('[project]', 'default: the whole board')
@@ -77,7 +78,11 @@ export function addTasksCommands(program: Command): Command {
     .requiredOption('--tag <tag>', 'autopilot, done, partial, blocked or need_user')
     .option('--next <text>', 'what comes next, or why a person is needed')
     .option('--completed <N/M>', 'units finished, out of all')
-    .option('--proof <text>', 'for a delivery: "channel=…; message_id=…; location=…"')
+    .option(
+      '--proof <text>',
+      'for a delivery: "channel=…; message_id=…; location=…"; with no id, screenshot=TIME and what it shows',
+    )
+    .option('--lesson <text>', 'a better way that was found, and when to use it; it goes to memory')
     .option('--wrote <file>', 'a file that was written, which must exist; may be repeated', collect)
     .action(lazyAction(subagentActions, 'returnTag'));
   return tasks;
@@ -103,6 +108,8 @@ function spawnFlags(command: Command): Command {
 
 function aggregateFlags(command: Command): Command {
   return command
-    .option('--out <file>', "default: the plan's output")
+    .option('--out <file>', "Markdown, or .json or .csv; default: the plan's output")
+    .option('--synthesis', 'have a model sum up the results; default: as the plan says')
+    .option('--no-synthesis', 'write only what is exact')
     .option('--force', 'overwrite a file that we did not write');
 }

@@ -38,7 +38,8 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
       job.lines.flatMap((line) => Object.values(line.subtask.files).map((path) => [path, { job, line }] as const)),
     ),
   );
-  const written = outputs.filter(({ file }) => sizeOf(file) > 0);
+  const latest = new Map(outputs.map((output) => [output.file, output]));
+  const written = [...latest.values()].filter(({ file }) => sizeOf(file) > 0);
   const aggregated = new Set(written.flatMap(({ data }) => Object.entries(data).map((entry) => entry.join('/'))));
   const subtasks = chosen.flatMap(({ lines }) => lines.map(({ subtask }) => subtask));
   const ids = new Set(subtasks.map(({ id }) => id));

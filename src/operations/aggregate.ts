@@ -1,32 +1,54 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { renderAdvice } from '../aggregate/advice.js';
-import { outputProblems, writeOutput } from '../aggregate/output-file.js';
-import { type Findings, renderCompletionReport, renderOutput } from '../aggregate/report.js';
+import { checkCriteria } from '../aggregate/criteria.js';
+import { type CheckedCriterion, type Findings, gapsOf } from '../aggregate/findings.js';
+import { renderOutput } from '../aggregate/formats.js';
+import { type Obstacle, outputProblems, writeOutput } from '../aggregate/output-file.js';
+import { paidModel, spentOutsideSubtasks } from '../aggregate/paid-model.js';
+import { renderCompletionReport } from '../aggregate/report.js';
+import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
+import { totalSpent } from '../board/budget.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { type Project, projectNames, subtasksOf, updateProject } from '../board/project.js';
+import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
-import { InputError } from '../workspace/errors.js';
+import { Journal } from '../journal/journal.js';
+import type { Model } from '../models/model.js';
+import { Fault, InputError } from '../workspace/errors.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
 import { sizeOf } from '../workspace/read.js';
-import { viewsOf } from './status.js';
+import { loadSettings } from '../workspace/settings.js';
+import { cleanupOffer, viewsOf } from './status.js';
+
+const OBSTACLES: Record<Obstacle, string> = {
+  foreign: 'is not as we wrote it',
+  fuller: 'holds results whose data is no longer on the board',
+};
 
 export interface AggregateOptions {
   project?: string;
+  /** The subtasks that belong to no project. */
+  handWritten?: boolean;
   out?: string;
   /** Overwrite a file that we did not write. */
   force?: boolean;
+  /** Whether a model sums up the results. Default: as the plan says. */
+  synthesis?: boolean;
+  signal?: AbortSignal;
   onNotice?(text: string): void;
 }
 
 export interface Aggregation {
   project?: string;
   output: string;
-  /** Every subtask is done. */
+  /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   items: Item[];
+  criteria: CheckedCriterion[];
+  synthesis?: string;
   lines: LineView[];
   /** The completion report, and what waits on a person. */
   report: string;
@@ -34,38 +56,57 @@ export interface Aggregation {
 
 /** Merges the data files into the output. It reads each status once, and opens no task file. */
 export async function aggregate(workspace: Workspace, options: AggregateOptions): Promise<Aggregation> {
-  const { project, subtasks } = choose(workspace, options.project);
+  const { project, subtasks } = choose(workspace, options);
   const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
+  const lines = viewsOf(subtasks, project);
+  // Measured before they are read, so that nothing appended meanwhile passes for aggregated.
+  const sizes = subtasks.map(({ id, files }) => [id, sizeOf(files.data)] as const).filter(([, size]) => size > 0);
+  const lost = subtasks.filter(({ files }, index) => lines[index]?.state === 'done' && !existsSync(files.data));
+  if (project?.cleaned_at && sizes.length === 0 && (lost.length > 0 || isCleared(workspace, project)))
+    throw cleanedUp(project);
+
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
-  const lines = viewsOf(subtasks);
   const findings: Findings = {
     title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
     layout: project?.aggregate ?? 'rank',
     language,
     lines,
-    ...tally(subtasks),
+    lost: lost.map(({ name }) => name),
+    criteria: [],
+    ...tally(subtasks, project),
   };
-  const data = Object.fromEntries(subtasks.map(({ id, files }) => [id, sizeOf(files.data)]).filter(([, size]) => size));
-  const text = [renderOutput(findings)];
-  const { file: output } = await writeOutput(workspace, {
+  await judge(workspace, { project, findings }, options);
+
+  const { file: output, obstacle } = await writeOutput(workspace, {
     file: wanted,
-    text,
+    text: renderOutput(findings, wanted),
     force: options.force,
     project: project?.name,
-    data,
+    data: Object.fromEntries(sizes),
   });
-  if (output !== wanted)
-    options.onNotice?.(`${wanted} is not as we wrote it, so it is kept. To overwrite it, add --force.`);
-  if (project && !project.finished_at && lines.every(({ state }) => hasEnded(state))) {
+  if (obstacle) options.onNotice?.(`${wanted} ${OBSTACLES[obstacle]}, so it is kept. To overwrite it, add --force.`);
+  if (project) {
     await updateProject(workspace, project.name, (stored) => {
-      stored.finished_at = new Date().toISOString();
+      stored.written_output = output;
+      if (lines.every(({ state }) => hasEnded(state))) stored.finished_at ??= new Date().toISOString();
     });
   }
-  const report = [renderCompletionReport(findings, output), renderAdvice(workspace, lines, language)]
-    .filter(Boolean)
-    .join('\n\n');
-  const complete = lines.every(({ state }) => state === 'done');
-  return { project: project?.name, output, complete, items: findings.items, lines, report };
+  const spent = totalSpent([...lines.map((line) => line.spent), spentOutsideSubtasks(journalOf(workspace, project))]);
+  const cleanup = cleanupOffer(workspace, { project, lines });
+  const report = [
+    renderCompletionReport(findings, { output, spent, cleanup }),
+    renderAdvice(workspace, lines, language),
+  ];
+  return {
+    project: project?.name,
+    output,
+    complete: gapsOf(findings).complete,
+    items: findings.items,
+    criteria: findings.criteria,
+    synthesis: findings.synthesis?.text,
+    lines,
+    report: report.filter(Boolean).join('\n\n'),
+  };
 }
 
 /** Absolute, and checked. */
@@ -77,9 +118,68 @@ export function outputPath(out: string | undefined): string | undefined {
   return file;
 }
 
-function choose(workspace: Workspace, name: string | undefined): { project?: Project; subtasks: Subtask[] } {
-  const handWritten = name === undefined && projectNames(workspace).length === 0 ? readBoard(workspace).subtasks : [];
-  if (handWritten.length > 0) return { subtasks: handWritten };
-  const project = findProject(workspace, name);
+function choose(workspace: Workspace, options: AggregateOptions): { project?: Project; subtasks: Subtask[] } {
+  if (options.project === undefined) {
+    const { projects, subtasks, problems } = readBoard(workspace);
+    const handWritten = subtasks.filter((subtask) => !subtask.project);
+    const isAlone = problems.length === 0 && projects.every((project) => isCleared(workspace, project));
+    if (handWritten.length > 0 && (options.handWritten || isAlone)) return { subtasks: handWritten };
+    if (options.handWritten) throw new InputError(`${workspace.tasks} has no hand-written subtasks.`);
+  } else if (options.handWritten) {
+    throw new InputError('--hand-written takes the place of a project. Give one of them.');
+  }
+  const project = findProject(workspace, options.project);
   return { project, subtasks: subtasksOf(workspace, project) };
+}
+
+/** Adds the criteria and the synthesis. A model that fails takes nothing away from the exact findings. */
+async function judge(
+  workspace: Workspace,
+  { project, findings }: { project?: Project; findings: Findings },
+  { synthesis: isAsked, signal, onNotice }: AggregateOptions,
+): Promise<void> {
+  const model = (): Model => {
+    const reason = isAsked ? undefined : reasonNotToCall(findings);
+    if (reason) throw new Fault('other', reason);
+    const settings = loadSettings(workspace);
+    const budget = project?.budget ?? settings.budget;
+    return paidModel({ journal: journalOf(workspace, project), budget, settings, onNotice });
+  };
+  if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
+  if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;
+  const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;
+  try {
+    findings.synthesis = await synthesise(findings, {
+      model: model(),
+      instructions: typeof project?.synthesis === 'string' ? project.synthesis : undefined,
+      tokens: (cap ?? Number.POSITIVE_INFINITY) - totalSpent(findings.lines.map(({ spent }) => spent)).tokens,
+      signal,
+      onNotice,
+    });
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
+  }
+}
+
+/** A call is wasted on data that is about to grow, and on a model that may be what stopped a line. */
+function reasonNotToCall({ lines, shares }: Findings): string | undefined {
+  for (const [index, { name, state, cause }] of lines.entries()) {
+    const plan = shares[index]?.subtask.plan;
+    const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');
+    const cure = 'To call the model anyway, add --synthesis.';
+    if (state === 'running' || cause === 'sample') return `${name} has more data to come. ${cure}`;
+    if (state === 'blocked' && callsModel && cause !== 'sources')
+      return `${name} is blocked, perhaps by the model itself. ${cure}`;
+  }
+  return undefined;
+}
+
+function journalOf(workspace: Workspace, project: Project | undefined): Journal {
+  return project ? projectJournal(workspace, project.name) : new Journal(workspace, 'hand-written');
+}
+
+function cleanedUp({ name, written_output: output }: Project): InputError {
+  const kept = output ? ` Its output is still ${output}.` : '';
+  return new InputError(`The data of ${name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`);
 }

@@ -140,7 +140,10 @@ function owners(jobs: Job[], files: SurveyedFile[]): Job[] {
 async function rememberJob(workspace: Workspace, job: Job, outputs: Written[]): Promise<string[]> {
   const subtasks = job.lines.map(({ subtask }) => subtask);
   const results = {
-    top: () => (job.project?.aggregate === 'concat' ? [] : tally(subtasks).items.slice(0, 3)).map(({ name }) => name),
+    top: () =>
+      (job.project?.aggregate === 'concat' ? [] : tally(subtasks, job.project).items.slice(0, 3)).map(
+        ({ name }) => name,
+      ),
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
   };
   const language = languageOf(job);

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
 import { type Project, projectJournal, readProjects, writeProject } from '../board/project.js';
 import { writeBoard } from '../board/write-board.js';
+import { savedPreferences } from '../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
 import { checkPlan, type Installed } from '../planner/check-plan.js';
@@ -54,7 +55,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
     const calls: ModelCall[] = [];
-    const checked = checkPlan(written ?? (await planFromWords(request, installed, calls)), installed);
+    const checked = checkPlan(written ?? (await planFromWords(workspace, request, installed, calls)), installed);
     return Lease.on(workspace, 'planner', 'names').during(() => {
       const rival = unfinished();
       if (rival) return { project: rival, isResumed: true };
@@ -84,7 +85,10 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
 /** Writes the plan to a file for a person to correct, and nothing to the board. */
 export async function draftPlan(workspace: Workspace, request: PlanRequest, file: string): Promise<string> {
   const installed = installedIn(workspace);
-  return writeDraft(checkPlan(writtenPlan(request) ?? (await planFromWords(request, installed, [])), installed), file);
+  return writeDraft(
+    checkPlan(writtenPlan(request) ?? (await planFromWords(workspace, request, installed, [])), installed),
+    file,
+  );
 }
 
 export function installedIn(workspace: Workspace): Installed {
@@ -107,7 +111,12 @@ function writtenPlan({ file, goal, sources = [], project, language }: PlanReques
   return { ...located, plan: { ...located.plan, ...(project && { project }), ...(language && { language }) } };
 }
 
-function planFromWords(request: PlanRequest, installed: Installed, calls: ModelCall[]): Promise<LocatedPlan> {
+async function planFromWords(
+  workspace: Workspace,
+  request: PlanRequest,
+  installed: Installed,
+  calls: ModelCall[],
+): Promise<LocatedPlan> {
   if (request.split) return request.split();
   const { settings } = installed;
   const model = hasModel(settings)
@@ -117,8 +126,9 @@ function planFromWords(request: PlanRequest, installed: Installed, calls: ModelC
         request.onNotice,
       )
     : undefined;
-  return planGoal(
-    { ...request, goal: request.goal ?? '', sources: request.sources ?? [], folder: process.cwd(), model },
-    installed,
-  );
+  const { goal = '', sources = [] } = request;
+  const preferences = model && savedPreferences(workspace);
+  const located = await planGoal({ ...request, goal, sources, preferences, folder: process.cwd(), model }, installed);
+  // Someone who asks about sources in words wants an answer, and not only a table.
+  return model && sources.length > 0 ? { ...located, plan: { ...located.plan, synthesis: true } } : located;
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { journalOf } from '../board/line-events.js';
 import { findProject, findSubtask } from '../board/lookup.js';
 import { appendData, writeCheckpoint, writeReturn } from '../board/report-back.js';
 import { isNothing, parseFraction, parseTag, TAGS } from '../board/return-tag.js';
@@ -48,7 +49,7 @@ export async function checkpoint(
 /** Inside a hop the supervisor judges the tag when the hop ends. Outside one it is judged now, and may be `refused`. */
 export async function returnTag(
   workspace: Workspace,
-  call: Call & { tag: string; next?: string; completed?: string; proof?: string; files?: string[] },
+  call: Call & { tag: string; next?: string; completed?: string; proof?: string; lesson?: string; files?: string[] },
 ): Promise<{ line: LineView; isRefused: boolean }> {
   const tag = parseTag(call.tag);
   if (!tag) throw new InputError(`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);
@@ -62,6 +63,7 @@ export async function returnTag(
   const next = call.next ?? (tag === 'autopilot' ? before.next : '');
   const proof = isNothing(call.proof ?? '') ? undefined : call.proof;
   const isInHop = line.open !== undefined && tracked.lease.liveOwner() !== undefined;
+  if (!isNothing(call.lesson ?? '')) journalOf(subtask).append({ type: 'lesson', text: call.lesson });
   await writeReturn(subtask, { ...counted, tag, next, files, proof }, line.open && line.hop);
 
   // Criteria may run commands, which only an approval allows.

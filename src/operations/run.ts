@@ -12,8 +12,9 @@ export async function run(
   options: RunOptions,
 ): Promise<{ spawned: SpawnResult; aggregation?: Aggregation }> {
   const out = outputPath(options.out);
-  if (out && options.detach)
-    throw new InputError('--out has no effect with --detach. Give it to `tasks aggregate` later.');
+  const idle = out ? '--out' : options.synthesis && '--synthesis';
+  if (idle && options.detach)
+    throw new InputError(`${idle} has no effect with --detach. Give it to \`tasks aggregate\` later.`);
   const planned = await plan(workspace, options);
   const project = planned.project.name;
   if (planned.isResumed) options.onNotice?.(`Resuming ${project}.`);

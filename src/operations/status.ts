@@ -1,13 +1,15 @@
-import { nextCommand, renderAdvice } from '../aggregate/advice.js';
+import { existsSync } from 'node:fs';
+import { nextCommand, renderAdvice, wordsFor } from '../aggregate/advice.js';
 import { progressTable } from '../aggregate/progress-table.js';
 import { describeSpent } from '../aggregate/report.js';
 import { totalSpent } from '../board/budget.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { type Project, subtasksOf } from '../board/project.js';
+import { isCleared, type Project, subtasksOf } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
-import type { Workspace } from '../workspace/paths.js';
+import { isDueForCleanup } from '../housekeeping/jobs.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
 
@@ -23,17 +25,34 @@ export function status(workspace: Workspace, name?: string): { groups: ProjectSt
   if (name !== undefined) return { groups: [statusOf(workspace, findProject(workspace, name))], problems: [] };
   const { projects, subtasks, problems } = readBoard(workspace);
   const handWritten = subtasks.filter((subtask) => !subtask.project);
-  const groups: ProjectStatus[] = projects.map((project) => statusOf(workspace, project));
+  const groups: ProjectStatus[] = projects
+    .filter((project) => !isCleared(workspace, project))
+    .map((project) => statusOf(workspace, project));
   if (handWritten[0]) groups.push({ language: handWritten[0].language, lines: viewsOf(handWritten) });
   return { groups, problems };
 }
 
 export function statusOf(workspace: Workspace, project: Project): Required<ProjectStatus> {
-  return { project, language: project.language, lines: viewsOf(subtasksOf(workspace, project)) };
+  return { project, language: project.language, lines: viewsOf(subtasksOf(workspace, project), project) };
 }
 
-export function viewsOf(subtasks: Subtask[]): LineView[] {
-  return subtasks.map((subtask) => viewOf(new TrackedLine(subtask)));
+export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {
+  return subtasks.map((subtask) => {
+    const tracked = new TrackedLine(subtask);
+    // A status file that was cleaned up is not a broken one.
+    if (project?.cleaned_at && !existsSync(subtask.files.status))
+      tracked.status = { completed: 0, total: 0, next: '', ...tracked.line.checkpoint };
+    return viewOf(tracked);
+  });
+}
+
+/** The command that cleans up work which has ended or lain idle, while any of its files are left. */
+export function cleanupOffer(
+  workspace: Workspace,
+  { project, lines }: Omit<ProjectStatus, 'language'>,
+): string | undefined {
+  if (!isDueForCleanup(lines) || (project && isCleared(workspace, project))) return undefined;
+  return commandLine(workspace, 'tasks', 'cleanup', ...wordsFor(workspace, project?.name));
 }
 
 /** The progress table, what waits on a person, and the next command. */
@@ -48,7 +67,9 @@ export function renderStatus(
     spent: describeSpent(totalSpent(lines.map((line) => line.spent))),
     advice: renderAdvice(workspace, lines, language),
     next: nextCommand(workspace, lines, project?.finished_at !== undefined),
-    output: project?.finished_at && project.output,
+    isFinished: project?.finished_at,
+    output: project?.written_output,
+    cleanup: cleanupOffer(workspace, { project, lines }),
   });
 }
 

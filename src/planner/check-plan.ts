@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { itemKey } from '../aggregate/items.js';
 import { outputProblems } from '../aggregate/output-file.js';
 import type { Source } from '../board/subtask.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
@@ -14,7 +15,7 @@ import { findProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { findCycle } from './order.js';
-import type { LocatedPlan, PlanSubtask } from './plan-file.js';
+import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
 import { expandSource } from './sources.js';
 
 export const GENERAL_SKILL = 'sub-agent';
@@ -47,14 +48,12 @@ export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPl
     own.push(
       ...(subtask.command ? commandProblems(subtask, folder) : skillProblems(subtask, [...found.keys()], installed)),
     );
-    for (const criterion of subtask.acceptance ?? []) {
-      const program = typeof criterion === 'object' && 'command' in criterion ? criterion.command[0] : undefined;
-      if (program) own.push(...missingProgram(program, folder).map((text) => `acceptance: ${text}`));
-    }
+    own.push(...criteriaProblems(subtask, folder));
     if (subtask.budget?.cost || plan.budget?.cost) own.push(...missingPrice(subtask, installed));
     problems.push(...own.map((problem) => `subtasks[${index}] (${subtask.name}) ${problem}`));
     return [...found.values()];
   });
+  problems.push(...criteriaProblems(plan, folder), ...aliasProblems(plan));
   const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
   if (output) problems.push(...outputProblems(output).map((problem) => `output: ${problem}`));
   if (redact(JSON.stringify(plan)) !== JSON.stringify(plan)) {
@@ -84,6 +83,24 @@ function graphProblems(subtasks: PlanSubtask[]): string[] {
   return cycle
     ? [...problems, `depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
     : problems;
+}
+
+function criteriaProblems({ acceptance = [] }: Plan | PlanSubtask, folder: string): string[] {
+  return acceptance.flatMap((criterion) => {
+    const program = typeof criterion === 'object' && 'command' in criterion ? criterion.command[0] : undefined;
+    return program ? missingProgram(program, folder).map((text) => `acceptance: ${text}`) : [];
+  });
+}
+
+function aliasProblems({ aliases = {} }: Plan): string[] {
+  const meanings = new Map<string, string>();
+  return Object.entries(aliases).flatMap(([name, others]) =>
+    [name, ...others].flatMap((alias) => {
+      const meant = meanings.get(itemKey(alias)) ?? name;
+      meanings.set(itemKey(alias), meant);
+      return meant === name ? [] : `aliases: "${alias}" stands for both "${meant}" and "${name}". Keep it under one.`;
+    }),
+  );
 }
 
 const INTERPRETER = /^(node|python[\d.]*|bash|sh|zsh|ruby|perl|php|deno|bun|tsx)$/;

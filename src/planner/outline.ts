@@ -1,6 +1,6 @@
 import { describeAmount, MEASURES } from '../board/budget.js';
 import type { Project } from '../board/project.js';
-import type { Planned } from '../board/subtask.js';
+import type { Criterion, Planned } from '../board/subtask.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Estimate } from './estimate.js';
@@ -23,6 +23,8 @@ export function renderOutline(project: Project, estimate: Estimate, mcpServers: 
     })),
     hidden: project.subtasks.length - shown.length,
     order: few(orderOf(project.subtasks).map((wave) => few(wave.map(({ name }) => name)).join(' ∥ '))).join(' → '),
+    checks: commandsThatCheck(project).map(shellWords),
+    synthesis: project.synthesis,
     mcpServers: project.subtasks.some((task) => task.skill) ? mcpServers : [],
     calls: estimate.calls,
     tokens: describeAmount('tokens', estimate.tokens),
@@ -46,8 +48,8 @@ export function orderOf(subtasks: Planned[]): Planned[][] {
   return inWaves(chained).waves;
 }
 
-function commandsThatCheck(task: Planned): string[][] {
-  return task.acceptance.flatMap((criterion) =>
+function commandsThatCheck({ acceptance = [] }: { acceptance?: Criterion[] }): string[][] {
+  return acceptance.flatMap((criterion) =>
     typeof criterion === 'object' && 'command' in criterion ? [criterion.command] : [],
   );
 }

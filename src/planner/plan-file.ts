@@ -21,6 +21,8 @@ const listOf = <T>(entry: z.ZodType<T>) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(entry));
 const choice = <const T extends readonly string[]>(values: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(values));
+/** YAML 1.2 reads `no` as a word, and it must not become an instruction to a model. */
+const yesOrNo = z.union([z.boolean(), z.stringbool()]);
 const argv = z
   .array(
     z.preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar),
@@ -54,6 +56,7 @@ export const subtaskFields = {
   resources: listOf(text).optional(),
   depends_on: listOf(text).optional(),
   weight: z.number().min(0).optional(),
+  date: z.iso.date('expected a date such as 2026-04-26').optional(),
   timeout_seconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
   acceptance: listOf(criterion).optional(),
   delivery: z.boolean().optional(),
@@ -68,6 +71,11 @@ const planSchema = fields({
   language: choice(LANGUAGES).optional(),
   output: text.optional(),
   aggregate: choice(['rank', 'concat']).optional(),
+  aliases: z.record(text, listOf(text)).optional(),
+  half_life_days: z.number().positive().optional(),
+  relevance: z.record(text, z.number().min(0)).optional(),
+  acceptance: listOf(criterion).optional(),
+  synthesis: z.union([yesOrNo, text], 'expected true, false, or instructions in words').optional(),
   budget: budgetSchema.optional(),
   subtasks: z
     .array(z.unknown())

@@ -14,6 +14,7 @@ export interface GoalRequest {
   language?: Language;
   /** Where relative sources start from. */
   folder: string;
+  preferences?: string[];
   model?: Model;
   signal?: AbortSignal;
   onNotice?(text: string): void;
@@ -21,11 +22,12 @@ export interface GoalRequest {
 
 /** Rates a goal in words and splits it. Only a complex goal is worth a model's split. */
 export async function planGoal(request: GoalRequest, installed: Installed): Promise<LocatedPlan> {
-  const { folder, model, signal, onNotice } = request;
+  const { folder, preferences, model, signal, onNotice } = request;
   const text = request.goal.trim();
   if (!text) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
   const sources = [...new Set(request.sources)];
-  const goal = { text, sources, language: request.language ?? languageOf(text), ...rateGoal(text, sources.length) };
+  const language = request.language ?? languageOf(text);
+  const goal = { text, sources, language, preferences, ...rateGoal(text, sources.length) };
   const planOf = (subtasks: PlanSubtask[]): LocatedPlan => ({
     plan: { project: request.project, goal: text, language: goal.language, aggregate: layoutFor(goal), subtasks },
     folder,

@@ -10,6 +10,8 @@ export interface Goal extends Rating {
   language: Language;
   /** As the user gave them. */
   sources: string[];
+  /** What the user decided in earlier projects. Only a model's split can follow them. */
+  preferences?: string[];
 }
 
 const ASKS_FOR_A_LIST =

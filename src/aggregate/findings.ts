@@ -1,0 +1,78 @@
+import { readData } from '../board/data-file.js';
+import { markOf } from '../board/state.js';
+import type { LineView } from '../board/view.js';
+import { type Language, oneLine } from '../workspace/text.js';
+import { splitItems } from './items.js';
+import type { Share, Tally } from './tally.js';
+
+export interface CheckedCriterion {
+  criterion: string;
+  /** Absent for one of the project's own. */
+  subtask?: string;
+  outcome: 'met' | 'unmet' | 'unchecked';
+  reason?: string;
+}
+
+/** All that an output says, in whichever format. The data's text is not in it, and is streamed by `textsOf`. */
+export interface Findings extends Tally {
+  title: string;
+  language: Language;
+  /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. */
+  layout: 'rank' | 'concat';
+  lines: LineView[];
+  /** The subtasks whose data file has gone. */
+  lost: string[];
+  criteria: CheckedCriterion[];
+  synthesis?: Synthesis;
+}
+
+export interface Synthesis {
+  text: string;
+  model: string;
+  /** The subtasks whose data the model was given. */
+  sources: string[];
+}
+
+export interface Gaps {
+  complete: boolean;
+  unfinished: { name: string; state: string; mark: string; completed: number; total: number; problem: string }[];
+  lost: string[];
+  /** The project's criteria that are not known to be met. */
+  unmet: CheckedCriterion[];
+  /** A person chose to go on without these, so they do not make the output incomplete. */
+  skipped: { name: string; source: string }[];
+}
+
+/** What is missing from an output, which it names first. */
+export function gapsOf({ lines, language, lost, criteria }: Findings): Gaps {
+  const unfinished = lines
+    .filter(({ state }) => state !== 'done')
+    .map(({ name, state, completed, total, problem }) => ({
+      name,
+      state,
+      mark: markOf(state, language),
+      completed,
+      total,
+      problem: oneLine(problem ?? ''),
+    }));
+  const unmet = criteria.filter(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
+  return {
+    complete: unfinished.length + lost.length + unmet.length === 0,
+    unfinished,
+    lost,
+    unmet,
+    skipped: lines.flatMap(({ name, skipped }) => skipped.map((source) => ({ name, source }))),
+  };
+}
+
+export function isRanked({ layout, items }: Findings): boolean {
+  return layout === 'rank' && items.length > 0;
+}
+
+/** The units that the ranking does not stand for. A unit with prose comes whole, its lists included. */
+export function* textsOf({ layout }: Findings, { subtask, hasProse }: Share): Generator<string> {
+  if (layout === 'rank' && !hasProse) return;
+  for (const { text } of readData(subtask.files.data)) {
+    if (text.trim() && (layout === 'concat' || splitItems(text).hasProse)) yield text;
+  }
+}

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import {
+  addCall,
+  type Budget,
+  modelCallSchema,
+  NOTHING_SPENT,
+  overBudget,
+  PER_CALL,
+  type Spent,
+} from '../board/budget.js';
+import { type Journal, recordsOf } from '../journal/journal.js';
+import { connectModel } from '../models/connect.js';
+import type { Model } from '../models/model.js';
+import { withNetworkRetries } from '../models/patient.js';
+import { metered } from '../subagent/meter.js';
+import { Fault } from '../workspace/errors.js';
+import type { Settings } from '../workspace/settings.js';
+import { digestOf } from '../workspace/text.js';
+
+const replySchema = z.object({
+  type: z.literal('aggregate_reply'),
+  request: z.string(),
+  text: z.string(),
+  is_cut_off: z.boolean(),
+});
+
+export interface Account {
+  /** The project's, which has all of its model calls. */
+  journal: Journal;
+  budget: Budget;
+  settings: Settings;
+  onNotice?(text: string): void;
+}
+
+/** Meters each call, keeps within the project's budget, and answers a request that was paid for before from the journal. */
+export function paidModel({ journal, budget, settings, onNotice }: Account): Model {
+  const spent = { ...NOTHING_SPENT };
+  const replies = new Map<string, z.infer<typeof replySchema>>();
+  const charged = metered(connectModel(settings), settings, (call) => journal.append(call));
+  const model = withNetworkRetries(charged, settings.breaker, onNotice);
+  return {
+    ...model,
+    async complete(request) {
+      const records = [...journal.readNew()];
+      for (const call of recordsOf(modelCallSchema, records)) addCall(spent, call);
+      for (const reply of recordsOf(replySchema, records)) replies.set(reply.request, reply);
+      const digest = digestOf(JSON.stringify([model.name, request.messages]));
+      const known = replies.get(digest);
+      if (known) return { text: known.text, isCutOff: known.is_cut_off, toolCalls: [], usage: { input: 0, output: 0 } };
+      const reason = overBudget('project', budget, spent, PER_CALL);
+      if (reason) throw new Fault('permanent', reason);
+      const reply = await model.complete(request);
+      if (!reply.text.trim()) throw new Fault('other', `${model.name} gave an empty reply.`);
+      journal.append({ type: 'aggregate_reply', request: digest, text: reply.text, is_cut_off: reply.isCutOff });
+      return reply;
+    },
+  };
+}
+
+/** Planning and aggregating, which are on no subtask's account. */
+export function spentOutsideSubtasks(journal: Journal): Spent {
+  const spent = { ...NOTHING_SPENT };
+  for (const record of journal.readNew()) {
+    const call = record.subtask === undefined ? modelCallSchema.safeParse(record).data : undefined;
+    if (call) addCall(spent, call);
+  }
+  return spent;
+}
