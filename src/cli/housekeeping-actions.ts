@@ -1,4 +1,6 @@
 import { cleanup as cleanUpBoard } from '../operations/cleanup.js';
+import { cleanUpSessions as cleanUpStores } from '../operations/sessions.js';
+import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 
 interface ApprovalFlags {
@@ -12,6 +14,13 @@ export function cleanup(
 ): Promise<Output> {
   const { workspace, args, options } = invocation;
   return onceApproved(invocation, (approval) => cleanUpBoard(workspace, { ...options, project: args[0], approval }));
+}
+
+export function cleanUpSessions(
+  invocation: Invocation<ApprovalFlags & { dir?: string; language?: Language }>,
+): Promise<Output> {
+  const { workspace, options } = invocation;
+  return onceApproved(invocation, (approval) => cleanUpStores(workspace, { ...options, approval }));
 }
 
 /** A person at a terminal is shown the list and asked. Words that do not approve outweigh `--yes`. */
@@ -32,7 +41,7 @@ async function onceApproved(
   return { json, text: report, exit: result.failure ? EXIT.failed : result.approved ? EXIT.done : EXIT.waiting };
 }
 
-async function confirm(message: string): Promise<boolean> {
+export async function confirm(message: string): Promise<boolean> {
   const prompts = await import('@clack/prompts');
   return (await prompts.confirm({ message, initialValue: false, output: process.stderr })) === true;
 }

@@ -1,9 +1,11 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { LANGUAGES } from '../workspace/text.js';
 import { lazyAction, withExample } from './action.js';
 
 const actions = (): Promise<typeof import('./housekeeping-actions.js')> => import('./housekeeping-actions.js');
+const cronActions = (): Promise<typeof import('./cron-actions.js')> => import('./cron-actions.js');
 
-export function addHousekeepingCommands(_program: Command, tasks: Command): void {
+export function addHousekeepingCommands(program: Command, tasks: Command): void {
   approvalFlags(withExample(tasks.command('cleanup'), 'tasks cleanup kyoto --approve "only this project"'))
     .description('write memory, list the files that may go and, once approved, move them to the trash')
     .helpGroup('A job:')
@@ -11,6 +13,40 @@ export function addHousekeepingCommands(_program: Command, tasks: Command): void
     .option('--recent', 'include files under 72 hours old')
     .option('--hand-written', 'take the subtasks that belong to no project')
     .action(lazyAction(actions, 'cleanup'));
+
+  const sessions = program.command('sessions').description("look after OpenClaw's sessions and our own journals");
+  storeFlags(approvalFlags(withExample(sessions.command('cleanup'), 'sessions cleanup --language en')))
+    .description('preview the orphans and expired sessions and, once approved, move them to the trash')
+    .action(lazyAction(actions, 'cleanUpSessions'));
+
+  const cron = program.command('cron').description('schedule the session clean-up in your crontab');
+  scheduleFlags(withExample(cron.command('add'), 'cron add --cron "0 4 * * 1" --tz Europe/Berlin'))
+    .description('ask for approval, then schedule it')
+    .option('-y, --yes', 'approve without being asked')
+    .action(lazyAction(cronActions, 'add'));
+  withExample(cron.command('list'), 'cron list')
+    .description('show what is scheduled')
+    .action(lazyAction(cronActions, 'list'));
+  withExample(cron.command('remove'), 'cron remove')
+    .description('take a job out of the crontab')
+    .argument('[id]', "default: this workspace's job")
+    .action(lazyAction(cronActions, 'remove'));
+  scheduleFlags(cron.command('tick', { hidden: true }))
+    .description('what the crontab entry runs: the clean-up, if it is due')
+    .requiredOption('--since <time>', 'when the schedule was approved')
+    .action(lazyAction(cronActions, 'tick'));
+}
+
+function storeFlags(command: Command): Command {
+  return command
+    .option('--dir <dir>', "a folder with a sessions.json; default: those of OpenClaw's agents")
+    .addOption(new Option('--language <language>', 'of the report; default: zh').choices(LANGUAGES));
+}
+
+function scheduleFlags(command: Command): Command {
+  return storeFlags(command)
+    .option('--cron <expression>', 'when to run', '30 3 * * *')
+    .option('--tz <zone>', 'the time zone of that expression', 'Asia/Shanghai');
 }
 
 function approvalFlags(command: Command): Command {

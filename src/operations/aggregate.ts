@@ -10,6 +10,7 @@ import { renderCompletionReport } from '../aggregate/report.js';
 import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
 import { totalSpent } from '../board/budget.js';
+import { dataProblem } from '../board/data-file.js';
 import { findProject, readBoard } from '../board/lookup.js';
 import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
@@ -60,7 +61,10 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
   const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
   const lines = viewsOf(subtasks, project);
   // Measured before they are read, so that nothing appended meanwhile passes for aggregated.
-  const sizes = subtasks.map(({ id, files }) => [id, sizeOf(files.data)] as const).filter(([, size]) => size > 0);
+  const sizes = subtasks
+    .filter(({ files }) => !dataProblem(files.data))
+    .map(({ id, files }) => [id, sizeOf(files.data)] as const)
+    .filter(([, size]) => size > 0);
   const lost = subtasks.filter(({ files }, index) => lines[index]?.state === 'done' && !existsSync(files.data));
   if (project?.cleaned_at && sizes.length === 0 && (lost.length > 0 || isCleared(workspace, project)))
     throw cleanedUp(project);

@@ -1,0 +1,57 @@
+import { basename, join } from 'node:path';
+import { journalOf } from '../board/line-events.js';
+import { readBoard } from '../board/lookup.js';
+import { isCleared, projectFile, projectJournal, subtasksOf } from '../board/project.js';
+import { Journal } from '../journal/journal.js';
+import { InputError } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn } from '../workspace/read.js';
+import { type FileFacts, factsOf, isOlderThan, RECENT_MS } from './file-facts.js';
+import type { Scan, Stale } from './session-store.js';
+
+/**
+ * Our own journals, whose index is the board. A project's journals hold its state, so they expire only once it has been
+ * cleaned up, and together with its project file. `ledgers` belong to the workspace, and never expire.
+ */
+export function scanJournals(workspace: Workspace, ledgers: string[]): Scan {
+  const { projects, subtasks, problems } = readBoard(workspace);
+  if (problems.length > 0) throw InputError.listing('The journals are left alone until this is mended', problems);
+  const isOld = (file: FileFacts): boolean => file.isPlain && isOlderThan(RECENT_MS, file);
+  const indexed = new Set([
+    ...subtasks.map((subtask) => journalOf(subtask).file),
+    ...projects.map(({ name }) => projectJournal(workspace, name).file),
+    ...ledgers.map((name) => new Journal(workspace, name).file),
+  ]);
+  const stale: Stale[] = [];
+  let registered = projects.length;
+  for (const project of projects.filter((one) => isCleared(workspace, one))) {
+    const files = factsOf([
+      projectFile(workspace, project.name),
+      projectJournal(workspace, project.name).file,
+      ...subtasksOf(workspace, project).map((subtask) => journalOf(subtask).file),
+    ]);
+    if (files.every(isOld)) stale.push({ kind: 'expired', key: project.name, files });
+  }
+  const names = namesIn(workspace.journals).filter((name) => name.endsWith('.jsonl'));
+  for (const file of factsOf(names.map((name) => join(workspace.journals, name)))) {
+    if (indexed.has(file.path) || !file.isPlain) continue;
+    const key = basename(file.path, '.jsonl');
+    const standing = standingOf(new Journal(workspace, key));
+    if (standing !== 'orphan') registered++;
+    if (standing !== 'unfinished' && isOld(file)) stale.push({ kind: standing, key, files: [file] });
+  }
+  return { stale, registered };
+}
+
+/** A session of `skills run` or `ask` is on no board. One that is paused, or was cut short, can still go on. */
+function standingOf(journal: Journal): Stale['kind'] | 'unfinished' {
+  const isOver = new Map<string, boolean>();
+  for (const { type, run = '' } of journal.readNew()) {
+    if (type === 'hop_start') return 'orphan';
+    if (type.startsWith('run_')) isOver.set(run, type === 'run_finished' || type === 'run_failed');
+    if (type === 'ask_delivered') return 'expired';
+    if (type.startsWith('ask_')) isOver.set('ask', false);
+  }
+  if (isOver.size === 0) return 'orphan';
+  return [...isOver.values()].every(Boolean) ? 'expired' : 'unfinished';
+}
