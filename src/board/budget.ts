@@ -76,7 +76,7 @@ export function parseBudget(text: string): Budget {
   const budget: Budget = {};
   for (const part of text.toLowerCase().split(/,(?=\s*[a-z])/)) {
     const [, name = 'tokens', digits, unit = ''] =
-      /^\s*(?:(\w+)\s*[=:]\s*)?(\d[\d_]*(?:,\d{3})*\.?\d*)([a-z]?)\s*$/.exec(part) ?? [];
+      /^\s*(?:(\w+)\s*[=:]\s*)?(\d[\d_]*(?:,\d{3})*(?:\.\d*)?)([a-z]?)\s*$/.exec(part) ?? [];
     const measure = MEASURES.find((known) => known === (name === 'time' ? 'seconds' : name));
     const amount = measure && Number(digits?.replace(/[_,]/g, '')) * (MULTIPLES[measure][unit] ?? Number.NaN);
     if (!measure || !amount) {

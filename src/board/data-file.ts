@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { InputError } from '../workspace/errors.js';
-import { fileProblem, readLines, sizeOf, tooLarge } from '../workspace/read.js';
+import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../workspace/read.js';
 import { redact } from '../workspace/secrets.js';
 
 export const MAX_UNIT_BYTES = 32 * 1024 * 1024;
@@ -38,9 +38,9 @@ export function appendUnit(file: string, header: UnitHeader, text: string): void
   // `-->` in a key would end the comment early for a Markdown viewer.
   const fields = redact(JSON.stringify(header)).replaceAll('>', '\\u003e');
   const content = redact(text)
-    .replace(/^(\r?\n)+/, '')
+    .replace(/^[\r\n]+/, '')
     .trimEnd();
-  const lines = content ? content.split(/\r?\n/) : [];
+  const lines = content ? content.split(/\r\n?|\n/) : [];
   const escaped = lines.map((line) => (LOOKS_LIKE_BOUNDARY.test(line) ? `\\${line}` : line));
   // The blank line keeps it clear of another writer that is cut off at this very moment.
   const unit = ['', `${OPEN}${fields} -->`, ...escaped, CLOSE].join('\n');
@@ -98,7 +98,7 @@ export function hasDataAfter(file: string, offset: number): boolean {
 export function sealData(file: string): void {
   let isOpen = false;
   let isEnded = true;
-  for (const { text, ended } of readLines(file)) {
+  for (const { text, ended } of linesOf(file)) {
     const boundary = boundaryOf(text);
     if (boundary) isOpen = boundary === OPEN;
     else if (!ended && isTornOpening(text)) isOpen = true;
@@ -118,7 +118,7 @@ function* scan(file: string, from = 0): Generator<Unit> {
     const warning = { text: `⚠️ ${file}: is not UTF-8 text, so characters are missing. Save it as UTF-8.` };
     return inside || !text ? [] : [...(hasGarbled ? [warning] : []), { text }];
   };
-  for (const { text, isGarbled } of readLines(file, from)) {
+  for (const { text, isGarbled } of linesOf(file, from)) {
     const boundary = boundaryOf(text);
     if (!boundary) {
       lines.push(text.startsWith('\\') && LOOKS_LIKE_BOUNDARY.test(text) ? text.slice(1) : text);
@@ -132,6 +132,14 @@ function* scan(file: string, from = 0): Generator<Unit> {
     hasGarbled = false;
   }
   yield* plainText();
+}
+
+/** A lone CR ends a line too. */
+function* linesOf(file: string, from = 0): Generator<FileLine> {
+  for (const line of readLines(file, from)) {
+    if (!line.text.includes('\r')) yield line;
+    else for (const text of line.text.split('\r')) yield { ...line, text };
+  }
 }
 
 function boundaryOf(line: string): string | undefined {

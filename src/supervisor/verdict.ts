@@ -58,7 +58,7 @@ function onSilence(ending: Ending, breaker: Breaker): Verdict {
   if (stoppedFor === 'timeout') {
     return onFailure(ending, { kind: 'other', message: `It timed out after ${plan.timeout_seconds} s.` }, breaker);
   }
-  if (stoppedFor === 'person' || stoppedFor === 'budget' || (!wasWitnessed && !ownWord)) {
+  if (!ownWord && (stoppedFor === 'person' || stoppedFor === 'budget' || !wasWitnessed)) {
     const reason = stoppedFor ? 'It was stopped.' : 'Its hop was lost together with its supervisor.';
     const interrupted = { ...countsAfter(line, hasProgressed), state: 'waiting', reason } as const;
     return plan.delivery ? askAboutDelivery(interrupted) : interrupted;

@@ -56,7 +56,7 @@ const tricky = fc
 
 test('no text or key can forge a boundary', () => {
   const file = newFile();
-  const bare = (text) => text.replace(/[\r\ufeff]/g, '').trim();
+  const bare = (text) => text.replace(/\r\n?/g, '\n').replaceAll('\ufeff', '').trim();
   fc.assert(
     fc.property(tricky, tricky, (key, text) => {
       writeFileSync(file, '');
@@ -79,10 +79,10 @@ test('a unit counts whatever lies before it', () => {
   );
 });
 
-test('a file that an editor saved reads as the clean one does', () => {
+test.each(['\r\n', '\r'])('a file that an editor saved with %j reads as the clean one does', (lineEnd) => {
   const file = newFile();
   add(file, 'a', '- one\n- two');
-  writeFileSync(file, `\ufeff${readFileSync(file, 'utf8').trim().replaceAll('-->', '--> ').replaceAll('\n', '\r\n')}`);
+  writeFileSync(file, `\ufeff${readFileSync(file, 'utf8').trim().replaceAll('-->', '--> ').replaceAll('\n', lineEnd)}`);
   expect([...readData(file)]).toEqual([{ header: { key: 'a', attempt: 1 }, text: '- one\n- two' }]);
 });
 

@@ -95,7 +95,7 @@ export class World {
     if (ending === 'tag' || ending === 'lingers') yield* this.giveReturn(one, random.pick(TAGS), checkpoint, hop);
     while (ending === 'hangs' || ending === 'lingers') yield;
     const failure = { kind: random.pick(['network', 'permanent', 'other']), message: 'It failed.' };
-    if (ending !== 'tag') one.account.failures++;
+    if (ending !== 'tag' && !one.line.open.stoppedFor) one.account.failures++;
     this.append(one, { type: 'hop_end', hop, failure: ending === 'fails' ? failure : undefined });
     yield;
   }
@@ -104,7 +104,7 @@ export class World {
   *giveReturn(one, tag, checkpoint, hop) {
     const written = { tag, files: [], proof: `return ${++this.serial}` };
     const wake_at = tag === 'need_user' && this.random.chance(0.3) ? this.now + 20_000 : undefined;
-    // A hand-written tag that the file shows already says nothing new.
+    // A hand-written tag that a verdict has shown says nothing new.
     const isByHand = this.random.chance(0.5) && !one.line.shownTags.includes(tag);
     if (!one.account.isClosed) one.account.unjudged = written.proof;
     if (!isByHand) {
@@ -143,7 +143,7 @@ export class World {
   }
 
   /** A verdict has taken effect. */
-  noteVerdict({ account }, { claim, state, cause, new_attempt, keeps_claim }) {
+  noteVerdict({ account, status }, { claim, state, cause, new_attempt, keeps_claim }) {
     this.count(`verdict ${cause ?? state}`);
     if (claim) {
       assert(!account.judged.has(claim.proof), 'a tag was acted on twice');
@@ -151,6 +151,8 @@ export class World {
       if (account.unjudged === claim.proof) account.unjudged = undefined;
       if (claim.tag !== 'done') account.mayHaveSent &&= claim.tag === 'autopilot' && cause === 'proof';
     }
+    // A hand-written tag that the verdict happens to agree with is not judged as well.
+    if (status.return?.tag === state && status.return.proof === account.unjudged) account.unjudged = undefined;
     if (account.isClosed) return;
     if (new_attempt) account.completed = 0;
     account.isDone = state === 'done';

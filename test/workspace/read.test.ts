@@ -28,8 +28,29 @@ test('a name is found however its accents are spelled', () => {
   expect(onDisk(box.path('thé'))).toBe(box.path('thé'));
 });
 
-test('YAML that multiplies its aliases or nests without end is refused', () => {
-  const levels = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`);
-  expect(() => parseYaml(['a0: &a0 x', ...levels].join('\n'), 'plan')).toThrow(/^plan: .*alias/);
-  expect(() => parseYaml('['.repeat(100_000), 'plan')).toThrow(/^plan: /);
+test('YAML of real size is read: an alias in each of 2,000 subtasks, or 100,000 keys', () => {
+  expect(parseYaml(`d: &d {a: 1}\nl:\n${'- <<: *d\n'.repeat(2000)}`, 'plan').l[1999]).toEqual({ a: 1 });
+  const keys = Array.from({ length: 100_000 }, (_, index) => `k${index}: 1\n`).join('');
+  expect(() => parseYaml(`${keys}k7: 2`, 'plan')).toThrow('keys must be unique at line 100001');
+});
+
+const doubling = Array.from({ length: 40 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`);
+
+test.each([
+  ['alias count', ['a0: &a0 x', ...doubling].join('\n')],
+  ['more than 10000 aliases', `- &a x\n${'- *a\n'.repeat(10_001)}`],
+  ['over 64 MB with its aliases', `- &a ${'x'.repeat(100_000)}\n${'- *a\n'.repeat(1000)}`],
+  ['nests more than 100', '['.repeat(30_000_000)],
+  ['nests more than 100', '&a [*a]'],
+  ['more than 3000000 YAML tokens', `[${'1,'.repeat(15_000_000)}]`],
+])('YAML is refused for: %s', (problem, text) => {
+  expect(() => parseYaml(text, 'plan')).toThrow(problem);
+});
+
+test.each([
+  ['```yaml\ngoal: x\n```', 'Remove the Markdown fence'],
+  ['project: p\ngoal：x\nsubtasks: []', 'Its colon is full-width'],
+  ['project:\u00a0p\ngoal: x', 'It has a no-break or full-width space'],
+])('YAML that was pasted or typed as %j is refused with the cause', (text, cause) => {
+  expect(() => parseYaml(text, 'plan')).toThrow(cause);
 });
