@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import { fillTemplate } from '../workspace/templates.js';
 import { type Findings, gapsOf, isRanked, textsOf } from './findings.js';
 import { fenceAfter, isRow } from './items.js';
-import { inert, markdownTable } from './table.js';
+import { inert, tableLines } from './table.js';
 
 const HEADER = {
   zh: ['#', '名称', '次数', '得分', '来源', '说明'],
@@ -36,10 +36,11 @@ function* asMarkdown(findings: Findings): Generator<string> {
     yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, text, isRanked: isRanked(findings), inert })}\n`;
   }
   if (isRanked(findings)) {
-    const rows = items.map(({ name, count, score, sources, notes }, index) =>
+    const lines = tableLines(HEADER[language], items, ({ name, count, score, sources, notes }, index) =>
       [index + 1, name, count, Number(score.toPrecision(6)), sources.join(', '), notes.join('; ')].map(String),
     );
-    yield `\n${markdownTable(HEADER[language], rows)}\n`;
+    yield '\n';
+    for (const line of lines) yield `${line}\n`;
   }
   for (const share of shares) yield* headed(inert(share.subtask.name), passages(textsOf(findings, share)));
   yield* headed(LATER_NOTES[language], noteLines(findings));

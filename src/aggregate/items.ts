@@ -16,7 +16,7 @@ export function splitItems(text: string): { mentions: Mention[]; hasProse: boole
   let hasProse = false;
   let fence: string | undefined;
   let last: Mention | undefined;
-  for (const line of text.split('\n')) {
+  for (const line of text.split(/\r\n?|\n/)) {
     const content = fence || RULE.test(line) ? undefined : LIST_LINE.exec(line)?.[1];
     if (content) {
       last = mentionOf(content);

@@ -3,17 +3,30 @@ import { oneLine } from '../workspace/text.js';
 
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
 export function markdownTable(header: string[], rows: string[][]): string {
-  const cells = [header, ...rows].map((row) =>
-    row.map(cell).map((text) => ({ text, width: stringWidth(text.slice(0, 4 * MAX_PADDING)) })),
-  );
-  const widths = header.map((_, column) =>
-    cells.reduce((widest, row) => Math.min(MAX_PADDING, Math.max(widest, row[column]?.width ?? 0)), 3),
-  );
-  const [top, ...body] = cells.map((row) => {
-    const padded = row.map(({ text, width }, column) => text + ' '.repeat(Math.max(0, (widths[column] ?? 0) - width)));
-    return `| ${padded.join(' | ')} |`;
-  });
-  return [top, `|${widths.map((width) => '-'.repeat(width + 2)).join('|')}|`, ...body].join('\n');
+  return [...tableLines(header, rows, (row) => row)].join('\n');
+}
+
+/** The same line by line, for a table too large to hold. */
+export function* tableLines<Row>(
+  header: string[],
+  rows: Row[],
+  cellsOf: (row: Row, index: number) => string[],
+): Generator<string> {
+  const widthOf = (text: string): number => stringWidth(text.slice(0, 4 * MAX_PADDING));
+  const widths = header.map((text) => Math.max(3, widthOf(text)));
+  for (const [index, row] of rows.entries()) {
+    for (const [column, text] of cellsOf(row, index).entries())
+      widths[column] = Math.min(
+        MAX_PADDING,
+        Math.max(widths[column] ?? 0, widthOf(cell(text.slice(0, 4 * MAX_PADDING)))),
+      );
+  }
+  const padded = (text: string, column: number): string =>
+    text + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(text)));
+  const lineOf = (cells: string[]): string => `| ${cells.map(cell).map(padded).join(' | ')} |`;
+  yield lineOf(header);
+  yield `|${widths.map((width) => '-'.repeat(width + 2)).join('|')}|`;
+  for (const [index, row] of rows.entries()) yield lineOf(cellsOf(row, index));
 }
 
 /** One huge cell must not pad every other row to its width. */

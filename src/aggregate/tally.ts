@@ -4,7 +4,7 @@ import { itemKey, type Mention, splitItems } from './items.js';
 import { type Scoring, scorerFor } from './score.js';
 
 /** Characters of notes that are held in memory. Each note counts for a little more than its text. */
-const NOTE_ROOM = 8_000_000;
+const NOTE_ROOM = 4_000_000;
 const NOTE_OVERHEAD = 32;
 const KEYS_REMEMBERED = 50_000;
 

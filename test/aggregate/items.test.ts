@@ -65,3 +65,7 @@ test('code, rules and numbers are not items, and inline code opens no block', ()
 test.each(['*', '[', '[a](', '- ', '\\', '_a', '`'])('a huge line of %s is one item', (piece) => {
   expect(keyOfLine(`x${piece.repeat(200_000)}x`)).toMatch(/^x.*x$/);
 });
+
+test('any kind of line end separates items', () => {
+  expect(splitItems('- a\r- b\r\n- c\n- d').mentions.map(({ name }) => name)).toEqual(['a', 'b', 'c', 'd']);
+});
