@@ -20,13 +20,16 @@ export async function writeCrontab(lines: string[]): Promise<void> {
   if (problem) throw new Fault('other', `\`crontab\` ${problem}: ${oneLine(stderr)}`);
 }
 
+export function hasCrontab(): boolean {
+  return findProgram('crontab', process.cwd()) !== undefined;
+}
+
 function crontab(argument: string, stdin?: string): ReturnType<typeof runProgram> {
-  const cwd = process.cwd();
-  if (!findProgram('crontab', cwd)) {
+  if (!hasCrontab()) {
     throw new InputError(
       'There is no `crontab` on the PATH. Install cron, or have another scheduler run `openclaw-tasks sessions cleanup --yes`.',
     );
   }
   const env = { ...process.env, LC_ALL: 'C' };
-  return runProgram({ argv: ['crontab', argument], cwd, env, stdin, timeoutMs: TIMEOUT_MS });
+  return runProgram({ argv: ['crontab', argument], cwd: process.cwd(), env, stdin, timeoutMs: TIMEOUT_MS });
 }

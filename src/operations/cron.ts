@@ -1,6 +1,6 @@
 import { delimiter, dirname } from 'node:path';
 import * as z from 'zod';
-import { readCrontab, writeCrontab } from '../housekeeping/crontab.js';
+import { hasCrontab, readCrontab, writeCrontab } from '../housekeeping/crontab.js';
 import { crontabLine, idOf, idOfLine, nextRun, type Schedule, scheduleOfLine } from '../housekeeping/schedule.js';
 import { Journal, recordsOf } from '../journal/journal.js';
 import { InputError, messageOf } from '../workspace/errors.js';
@@ -38,7 +38,7 @@ export async function addCronJob(
 
 /** Of every workspace. */
 export async function listCronJobs(): Promise<CronJob[]> {
-  return (await readCrontab()).flatMap((line) => {
+  return (hasCrontab() ? await readCrontab() : []).flatMap((line) => {
     const id = idOfLine(line);
     return id ? { ...jobOf(scheduleOfLine(line)), id } : [];
   });

@@ -41,6 +41,16 @@ test('a crontab that cannot be read is not written', async () => {
   expect([code, stderr, box.read('table')]).toEqual([1, expect.stringContaining('permission denied'), THEIRS]);
 });
 
+test('without cron the list is empty, and adding says what to do', async () => {
+  const box = scheduler();
+  const env = { PATH: box.path('nowhere') };
+  expect(await box.cron(['list'], env)).toMatchObject({ code: 0, json: { jobs: [] } });
+  expect(await box.cron(['add', '--yes'], env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Install cron'),
+  });
+});
+
 test('a time is kept in its own zone, across daylight saving', () => {
   const next = (tz, after, cron = '30 3 * * *') => nextRun({ cron, tz }, new Date(after)).toISOString();
   expect(next('Asia/Shanghai', '2026-04-26T19:30:01Z')).toBe('2026-04-27T19:30:00.000Z');
