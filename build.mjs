@@ -1,5 +1,5 @@
 // Every hop and every `tasks append` is a new process, and a bundle starts faster than its loose modules.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
@@ -21,13 +21,16 @@ await build({
   legalComments: 'linked',
   minifyWhitespace: true,
   // Optional, rarely loaded, or in need of files of their own.
-  external: ['@modelcontextprotocol/sdk', '@openai/agents', 'chokidar', 'pdfjs-dist', 'trash', 'turndown', 'unpdf'],
+  external: ['@modelcontextprotocol/sdk', '@openai/agents', 'chokidar', 'trash', 'turndown', 'unpdf'],
   // The CommonJS packages in the bundle call `require` for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
   logLevel: 'warning',
 });
+
+// PDF.js's character maps, with their licence. The rest of that package, 70 MB, is not needed.
+cpSync(new URL('cmaps', import.meta.resolve('pdfjs-dist/package.json')), 'dist/cmaps', { recursive: true });
 
 // The library's types name nothing from inside, so its one file gives them all, with no need to check the whole program.
 const { transpileDeclaration } = createRequire(import.meta.url)('typescript');

@@ -2,7 +2,7 @@ import type { LineView } from './board/view.js';
 import { aggregate } from './operations/aggregate.js';
 import { cleanupOnceApproved } from './operations/cleanup-once-approved.js';
 import { answer, close, retry } from './operations/intervene.js';
-import { planGiven } from './operations/plan-given.js';
+import { plan as planProject } from './operations/plan.js';
 import { rescue } from './operations/rescue.js';
 import { resume } from './operations/resume.js';
 import { spawnWithTools } from './operations/spawn-with-tools.js';
@@ -44,6 +44,7 @@ export interface Tool {
 }
 
 type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number };
+type Criterion = string | { min_items: number } | { contains: string } | { command: string[] };
 type Grant = 'commands' | 'web';
 
 /** The fields of a plan file. */
@@ -53,6 +54,13 @@ export interface Plan {
   language?: 'zh' | 'en';
   output?: string;
   aggregate?: 'rank' | 'concat';
+  aliases?: Record<string, string[]>;
+  half_life_days?: number;
+  relevance?: Record<string, number>;
+  acceptance?: Criterion[];
+  synthesis?: boolean | string;
+  agent?: string;
+  agent_args?: string[];
   budget?: Budget;
   subtasks: {
     name: string;
@@ -60,13 +68,16 @@ export interface Plan {
     skill?: string;
     input?: string;
     command?: string[];
+    agent?: string;
+    agent_args?: string[];
     sources?: (string | { source: string; mark?: string; raw?: boolean })[];
     format?: string;
     resources?: string[];
     depends_on?: string[];
     weight?: number;
+    date?: string;
     timeout_seconds?: number;
-    acceptance?: (string | { min_items: number } | { contains: string } | { command: string[] })[];
+    acceptance?: Criterion[];
     delivery?: boolean;
     grants?: Grant[];
     model?: string;
@@ -152,7 +163,7 @@ export function openBoard(options: { workspace?: string } = {}): Board {
   return {
     async plan(request) {
       const lendsTools = 'tools' in request && Boolean(request.tools?.length);
-      const { project, outline } = await planGiven(workspace, { ...request, ...observer(request), lendsTools });
+      const { project, outline } = await planProject(workspace, { ...request, ...observer(request), lendsTools });
       return { project: project.name, outline };
     },
     async spawn({ project, approve, concurrency, detach, ...request }) {

@@ -5,7 +5,7 @@ import { InputError } from '../workspace/errors.js';
 export const MEASURES = ['tokens', 'cost', 'seconds', 'hops'] as const;
 export type Measure = (typeof MEASURES)[number];
 
-const cap = z.number().positive().optional();
+const cap = z.number().min(0).optional();
 
 /** Caps on input and output tokens together, US dollars, the time that subagents have run, and hops. */
 export const budgetSchema = z.preprocess(tidyKeys, z.strictObject({ tokens: cap, cost: cap, seconds: cap, hops: cap }));
@@ -56,6 +56,23 @@ export function overBudget(
 ): string | undefined {
   const measure = measures.find((one) => spent[one] >= (budget[one] ?? Number.POSITIVE_INFINITY));
   return measure && `The ${owner}'s budget of ${describeAmount(measure, budget[measure] ?? 0)} is used up.`;
+}
+
+export interface Balance {
+  budget: Budget;
+  spent: Spent;
+}
+
+/** The least that is left of each measure that has a cap. */
+export function budgetLeft(balances: Balance[]): Budget {
+  const left: Budget = {};
+  for (const { budget, spent } of balances) {
+    for (const measure of MEASURES) {
+      const cap = budget[measure];
+      if (cap !== undefined) left[measure] = Math.min(left[measure] ?? cap, Math.max(0, cap - spent[measure]));
+    }
+  }
+  return left;
 }
 
 export function describeAmount(measure: Measure, amount: number): string {

@@ -7,7 +7,7 @@ import { STATES } from './state.js';
 import type { Subtask } from './subtask.js';
 
 /** Why a line stopped, where that decides what moves it on. */
-const causeSchema = z.enum(['breaker', 'budget', 'sample', 'no_model', 'sources', 'proof', 'disk']);
+const causeSchema = z.enum(['breaker', 'budget', 'sample', 'no_model', 'sources', 'proof', 'disk', 'nesting']);
 export type Cause = z.infer<typeof causeSchema>;
 
 const claimSchema = returnSchema.extend({
@@ -68,6 +68,8 @@ export const lineEventSchema = z.discriminatedUnion('type', [
   event('hop_slept', { hop: z.int(), ms: z.number() }),
   event('hop_stop', { hop: z.int(), why: stopSchema }),
   event('hop_end', { hop: z.int(), failure: failureSchema.optional() }),
+  /** The subagent wants this project run, by subagents of its own. */
+  event('proposed', { hop: z.int(), project: z.string(), outline: z.string() }),
   event('checkpoint', checkpointSchema.shape),
   event('return', { hop: z.int().optional(), ...claimSchema.shape }),
   event('verdict', { revision, status_digest: z.string().optional(), ...verdictSchema.shape }),

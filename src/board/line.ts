@@ -52,6 +52,8 @@ export interface Line {
   checkpoint?: Checkpoint;
   reason?: string;
   cause?: Cause;
+  /** The subagents that the latest hop asked for. */
+  proposal?: { project: string; outline: string };
   feedback?: string;
   wakeAt?: number;
   answers: { question: string; text: string }[];
@@ -111,6 +113,9 @@ function apply(line: Line, event: LineEvent, at: number): void {
       // Once it is being stopped, what it reports is only its own program dying.
       if (line.open && !line.open.stoppedFor) line.open.ending = { failure: event.failure };
       return;
+    case 'proposed':
+      line.proposal = event;
+      return;
     case 'checkpoint':
       line.checkpoint = event;
       line.startsOver = undefined;
@@ -148,7 +153,7 @@ function applyStart(line: Line, start: Extract<LineEvent, { type: 'hop_start' }>
   line.checkpoint = { completed, total, next };
   line.bestCompleted = Math.max(line.bestCompleted, completed);
   line.shownTags = [];
-  line.claim = line.judged = line.judgedStatus = line.wakeAt = line.cause = line.startsOver = undefined;
+  line.claim = line.judged = line.judgedStatus = line.wakeAt = line.cause = line.startsOver = line.proposal = undefined;
   if (line.state !== 'closed') line.state = 'running';
 }
 

@@ -2,12 +2,12 @@ import { InputError } from '../workspace/errors.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fileProblem, namesIn, readLines } from '../workspace/read.js';
 import { languageOf, safeName } from '../workspace/text.js';
-import { type Project, projectNames, readProject, readProjects, subtasksOf } from './project.js';
+import { type Project, parentOf, projectNames, readProject, readProjects, subtasksOf } from './project.js';
 import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
 
 const NAMES_SHOWN = 10;
 
-/** Without a name: the only project, or else the only unfinished one. */
+/** Without a name: the only project, or else the only unfinished one that no subagent asked for. */
 export function findProject(workspace: Workspace, name?: string): Project {
   const names = projectNames(workspace);
   if (names.length === 0) {
@@ -23,7 +23,9 @@ export function findProject(workspace: Workspace, name?: string): Project {
     if (!found) throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
     return readProject(workspace, found);
   }
-  const [unfinished, ...others] = readProjects(workspace).projects.filter((project) => !project.finished_at);
+  const [unfinished, ...others] = readProjects(workspace).projects.filter(
+    (project) => !project.finished_at && !parentOf(project),
+  );
   if (unfinished && others.length === 0) return unfinished;
   throw new InputError(`Several projects could be meant. Name one of: ${listed(names)}.`);
 }

@@ -145,3 +145,8 @@ export function isCleared(workspace: Workspace, project: Project): boolean {
 export function projectJournal(workspace: Workspace, name: string): Journal {
   return new Journal(workspace, `${name}.project`);
 }
+
+/** The subtask whose subagent asked for this project. */
+export function parentOf(project: Project): string | undefined {
+  return project.subtasks[0]?.parents[0]?.id;
+}

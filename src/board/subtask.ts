@@ -35,6 +35,8 @@ export const taskSchema = z.object({
   skill: z.string().optional(),
   input: z.string().optional(),
   command: z.array(z.string()).optional(),
+  /** The preset that `command` came from, which says how to read what it prints. */
+  agent: z.string().optional(),
   /** The plan file's folder, where commands run. */
   cwd: z.string(),
   sources: z.array(sourceSchema),
@@ -57,6 +59,10 @@ export const plannedSchema = taskSchema.extend({
   /** Of its sources, for time decay. */
   date: z.iso.date().optional(),
   budget: budgetSchema,
+  /** For a subagent's subagent: the subtask that asked for it, then that one's parent. */
+  parents: z
+    .array(z.object({ id: z.string(), project: z.string(), session_key: z.string(), resources: z.array(z.string()) }))
+    .default([]),
   task_digest: z.string(),
 });
 export type Planned = z.infer<typeof plannedSchema>;

@@ -76,6 +76,7 @@ function secondsOfSilence({ line, subtask: { files } }: TrackedLine): number | n
 
 function plannedState({ subtask, line, claim, lease, status }: TrackedLine): { state: State; problem?: string } {
   if (line.open && lease.liveOwner()) return { state: 'running', problem: line.reason };
+  if (line.open && line.proposal) return { state: 'waiting', problem: 'It has asked for subagents of its own.' };
   if (claim?.tag === 'done') {
     const needsChecking =
       subtask.plan?.acceptance.length || subtask.plan?.delivery || missingFiles(subtask, claim).length;

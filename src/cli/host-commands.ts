@@ -32,6 +32,7 @@ export function addHostCommands(program: Command, tasks: Command): void {
     .option('--transcript <file>', 'a conversation to draw all of these from')
     .option('--verbatim', "keep the transcript's own words, even if a model is set")
     .option('--source <source>', 'a file, folder, glob or URL still to be read; may be repeated', collect)
+    .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours go on with it')
     .addOption(new Option('--grant <grants...>', 'what the subagent may use besides').choices(GRANTS))
     .action(lazyAction(rescueActions, 'rescue'));
   command('resume', 'print the short brief that an agent with no memory needs to go on', 'kyoto')

@@ -16,6 +16,7 @@ interface RescueFlags {
   verbatim?: boolean;
   source?: string[];
   grant?: Grant[];
+  agent?: string;
 }
 
 export async function rescue({ workspace, args: [name = ''], options }: Invocation<RescueFlags>): Promise<Output> {

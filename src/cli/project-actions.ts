@@ -18,6 +18,7 @@ interface PlanFlags {
   file?: string;
   project?: string;
   language?: Language;
+  agent?: string;
 }
 
 interface SpawnFlags {
@@ -109,8 +110,8 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
 }
 
 function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
-  const { source, file, project, language } = options;
-  return { goal: args[0], sources: source, file, project, language, onNotice: notify };
+  const { source, file, project, language, agent } = options;
+  return { goal: args[0], sources: source, file, project, language, agent, onNotice: notify };
 }
 
 /** Gives an operation the approval prompt, the live view and Ctrl-C. */

@@ -94,6 +94,7 @@ function planFlags(command: Command): Command {
     .option('--source <source>', 'a file, folder, glob or URL; may be repeated', collect)
     .option('--file <plan>', 'a plan in YAML or JSON, in place of a goal')
     .option('--project <name>', "default: the plan's, or the goal's first words")
+    .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours do the subtasks')
     .addOption(new Option('--language <language>', "of the board files; default: the goal's").choices(LANGUAGES));
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isGoAhead } from '../hosts/consent.js';
 import { aggregate } from '../operations/aggregate.js';
-import { planGiven } from '../operations/plan-given.js';
+import { plan as planProject } from '../operations/plan.js';
 import { resume } from '../operations/resume.js';
 import { spawn } from '../operations/spawn.js';
 import { renderStatus, status } from '../operations/status.js';
@@ -35,9 +35,13 @@ export function addProjectTools(desk: Desk): void {
       folder: z.string().optional().describe("Where the plan's relative paths start"),
       file: z.string().optional().describe('A plan file'),
       project: z.string().optional().describe('A short name'),
+      agent: z
+        .string()
+        .optional()
+        .describe('claude, codex, pi or openclaw: does the subtasks, so no API key is needed'),
     },
     async run(args, { signal, onNotice }) {
-      const { project, isResumed, outline } = await planGiven(workspace, { ...args, signal, onNotice });
+      const { project, isResumed, outline } = await planProject(workspace, { ...args, signal, onNotice });
       return `${isResumed ? 'Already planned' : 'Planned'}: ${project.name}\n${outline}${nextCall(project.name)}`;
     },
   });

@@ -14,6 +14,7 @@ import { remember } from '../housekeeping/memory.js';
 import { type SurveyedFile, surveyFiles } from '../housekeeping/survey.js';
 import { moveToTrash } from '../housekeeping/to-trash.js';
 import { supervisorLease } from '../supervisor/leases.js';
+import { refuseSubagent } from '../supervisor/nesting.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -50,6 +51,7 @@ export interface Cleanup {
 
 /** Writes memory, lists what may go and, if that is approved, moves it to the trash. */
 export async function cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
+  if (options.approval) refuseSubagent(workspace, 'approve a clean-up');
   const jobs = readJobs(workspace);
   const chosen = choose(workspace, jobs, options);
   const project = chosen[0]?.project?.name;

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { hasCrontab, readCrontab, writeCrontab } from '../housekeeping/crontab.js';
 import { crontabLine, idOf, idOfLine, nextRun, type Schedule, scheduleOfLine } from '../housekeeping/schedule.js';
 import { Journal, recordsOf } from '../journal/journal.js';
+import { refuseSubagent } from '../supervisor/nesting.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { Lease } from '../workspace/lease.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -26,6 +27,7 @@ export async function addCronJob(
   workspace: Workspace,
   options: Omit<Schedule, 'workspace' | 'since'> & { approve(job: CronJob): boolean | Promise<boolean> },
 ): Promise<{ job: CronJob; added: boolean }> {
+  refuseSubagent(workspace, 'schedule a job');
   const { cron, tz, language } = options;
   const since = new Date().toISOString();
   const schedule = { cron, tz, language, workspace: workspace.root, dir: storePath(options.dir), since };

@@ -7,9 +7,11 @@ import { hasEnded, needsPerson } from '../board/state.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
 import { writeBoard } from '../board/write-board.js';
+import { isGoAhead } from '../hosts/consent.js';
 import { raiseBudget } from '../supervisor/budgets.js';
 import { stopHop } from '../supervisor/hops.js';
 import { supervisorLease } from '../supervisor/leases.js';
+import { refuseSubagent } from '../supervisor/nesting.js';
 import { settleClaim } from '../supervisor/supervise.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -28,6 +30,12 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
   if (!text.trim()) throw new InputError('The answer is empty. Give it after the id, in quotes.');
   const tracked = await openLine(workspace, id);
   refuseIfEnded(tracked, 'has no question to answer');
+  const { cause, proposal } = tracked.line;
+  if (cause === 'nesting' && proposal && isGoAhead(text)) {
+    await updateProject(workspace, proposal.project, (stored) => {
+      stored.approved_at ??= new Date().toISOString();
+    });
+  }
   return intervene(tracked, { type: 'answered', text });
 }
 
@@ -79,6 +87,7 @@ export async function skip(workspace: Workspace, id: string, source: string): Pr
 
 /** A question that was asked while no supervisor ran must be on record before its answer is. */
 async function openLine(workspace: Workspace, id: string): Promise<TrackedLine> {
+  refuseSubagent(workspace, 'answer, retry, skip or close');
   const tracked = new TrackedLine(findSubtask(workspace, id));
   const { subtask, claim } = tracked;
   if (subtask.project && claim && claim.tag !== 'autopilot' && needsPerson(claim.tag)) {

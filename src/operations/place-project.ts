@@ -1,26 +1,34 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Project, readProjects, writeProject } from '../board/project.js';
+import { type Project, parentOf, readProjects, writeProject } from '../board/project.js';
+import { callingSubagent, nestUnder } from '../supervisor/nesting.js';
 import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 
-/** The project that the same request made, if it has not finished. */
-export function unfinishedProject(workspace: Workspace, digest: string): Project | undefined {
-  return readProjects(workspace).projects.findLast((project) => project.digest === digest && !project.finished_at);
+/** The project that the same request made, if it has not finished. A subagent asks again in each hop, and always gets its own. */
+export function earlierProject(workspace: Workspace, digest: string): Project | undefined {
+  const caller = callingSubagent(workspace)?.id;
+  return readProjects(workspace).projects.findLast(
+    (project) =>
+      project.digest === digest && parentOf(project) === caller && (caller !== undefined || !project.finished_at),
+  );
 }
 
 /**
  * Writes the project file for a request, unless the request has one already, and then lets `fill` write what else
- * belongs to it. Other planners wait meanwhile, so no name is given out twice.
+ * belongs to it. With that file, a plan that was cut short can be finished. Other planners wait meanwhile, so no name is
+ * given out twice.
  */
 export function placeProject(
   workspace: Workspace,
   request: { digest: string; make(): Project; fill(project: Project): Promise<Project> },
 ): Promise<{ project: Project; isResumed: boolean }> {
   return Lease.on(workspace, 'planner', 'names').during(async () => {
-    const earlier = unfinishedProject(workspace, request.digest);
+    const earlier = earlierProject(workspace, request.digest);
     const project = earlier ?? request.make();
     if (!earlier) {
+      const caller = callingSubagent(workspace);
+      if (caller) nestUnder(caller, project, workspace);
       mkdirSync(dirname(project.output), { recursive: true });
       writeProject(workspace, project);
     }

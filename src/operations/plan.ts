@@ -1,7 +1,6 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { resolve } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
-import { type Project, projectJournal, readProjects, writeProject } from '../board/project.js';
+import { type Project, projectJournal } from '../board/project.js';
 import { writeBoard } from '../board/write-board.js';
 import { savedPreferences } from '../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
@@ -11,23 +10,30 @@ import { writeDraft } from '../planner/draft.js';
 import { estimateUse } from '../planner/estimate.js';
 import { newProject } from '../planner/new-project.js';
 import { renderOutline } from '../planner/outline.js';
-import { type LocatedPlan, readPlanFile } from '../planner/plan-file.js';
+import { type LocatedPlan, parsePlan, readPlanFile } from '../planner/plan-file.js';
 import { planGoal } from '../planner/planner.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { metered } from '../subagent/meter.js';
 import { InputError } from '../workspace/errors.js';
-import { Lease } from '../workspace/lease.js';
-import type { Workspace } from '../workspace/paths.js';
+import { expandHome, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { digestOf, type Language } from '../workspace/text.js';
+import { earlierProject, placeProject } from './place-project.js';
 
-/** A goal in words, or a plan file. */
+/** A goal in words, a plan file, or a plan with a plan file's fields. */
 export interface PlanRequest {
   goal?: string;
-  file?: string;
   sources?: string[];
+  file?: string;
+  plan?: unknown;
+  /** Where the relative paths of `plan` start from. Default: the current folder. */
+  folder?: string;
   project?: string;
   language?: Language;
+  /** Another agent program, for every subtask that names no skill or command of its own. */
+  agent?: string;
+  /** The caller will lend tools, so a skill that names one that we lack is not at fault. */
+  lendsTools?: boolean;
   /** Takes the planner's place, for a goal in words. */
   split?(): Promise<LocatedPlan>;
   signal?: AbortSignal;
@@ -43,33 +49,30 @@ export interface PlanResult {
 
 /** Checks, rates and splits a request, and writes its project and board files. It starts nothing. */
 export async function plan(workspace: Workspace, request: PlanRequest): Promise<PlanResult> {
-  const installed = installedIn(workspace);
+  const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
   const written = writtenPlan(request);
-  const { goal, sources = [], project: name, language } = request;
+  const { goal, sources = [], project: name, language, agent } = request;
   const asked = written
     ? [written.plan, written.folder]
-    : [goal, sources, name, language, sources.length > 0 && process.cwd()];
+    : [goal, sources, name, language, agent, sources.length > 0 && process.cwd()];
   const digest = digestOf(JSON.stringify(asked));
-  const unfinished = (): Project | undefined =>
-    readProjects(workspace).projects.findLast((project) => project.digest === digest && !project.finished_at);
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
     const calls: ModelCall[] = [];
     const checked = checkPlan(written ?? (await planFromWords(workspace, request, installed, calls)), installed);
-    return Lease.on(workspace, 'planner', 'names').during(() => {
-      const rival = unfinished();
-      if (rival) return { project: rival, isResumed: true };
-      const project = newProject({ workspace, settings: installed.settings, checked, digest });
-      mkdirSync(dirname(project.output), { recursive: true });
-      // The project file goes first: with it, a plan that was cut short can be finished.
-      writeProject(workspace, project);
-      for (const call of calls) projectJournal(workspace, project.name).append(call);
-      return { project, isResumed: false };
+    return placeProject(workspace, {
+      digest,
+      make: () => newProject({ workspace, settings: installed.settings, checked, digest }),
+      fill(project) {
+        for (const call of calls) projectJournal(workspace, project.name).append(call);
+        return writeBoard(workspace, project);
+      },
     });
   };
-  const earlier = unfinished();
-  const found = earlier ? { project: earlier, isResumed: true } : await planAnew();
-  const project = await finishWriting(workspace, found.project);
+  const earlier = earlierProject(workspace, digest);
+  const { project, isResumed } = earlier
+    ? { project: await finishWriting(workspace, earlier), isResumed: true }
+    : await planAnew();
 
   const estimate = estimateUse(project.subtasks, installed);
   const lacksModel =
@@ -77,7 +80,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   if (lacksModel) request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
   return {
     project,
-    isResumed: found.isResumed,
+    isResumed,
     outline: renderOutline(project, estimate, Object.keys(installed.settings.mcp_servers)),
   };
 }
@@ -85,10 +88,9 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
 /** Writes the plan to a file for a person to correct, and nothing to the board. */
 export async function draftPlan(workspace: Workspace, request: PlanRequest, file: string): Promise<string> {
   const installed = installedIn(workspace);
-  return writeDraft(
-    checkPlan(writtenPlan(request) ?? (await planFromWords(workspace, request, installed, [])), installed),
-    file,
-  );
+  const located = writtenPlan(request) ?? (await planFromWords(workspace, request, installed, []));
+  checkPlan(located, installed);
+  return writeDraft(located, file);
 }
 
 export function installedIn(workspace: Workspace): Installed {
@@ -100,15 +102,32 @@ export async function finishWriting(workspace: Workspace, project: Project): Pro
   return project.written_at ? project : writeBoard(workspace, project);
 }
 
-function writtenPlan({ file, goal, sources = [], project, language }: PlanRequest): LocatedPlan | undefined {
-  if (file === undefined) return undefined;
-  if (goal !== undefined || sources.length > 0) {
+function writtenPlan({
+  file,
+  plan: given,
+  folder = '.',
+  goal,
+  sources = [],
+  ...flags
+}: PlanRequest): LocatedPlan | undefined {
+  if (file === undefined && given === undefined) return undefined;
+  if (goal !== undefined || sources.length > 0 || (file !== undefined && given !== undefined)) {
     throw new InputError(
-      '--file takes the place of a goal and of --source. Put them in the plan file, or leave --file out.',
+      `${given === undefined ? '--file' : 'A plan'} takes the place of a goal and its sources. Put them in the plan, or leave it out.`,
     );
   }
-  const located = readPlanFile(file);
-  return { ...located, plan: { ...located.plan, ...(project && { project }), ...(language && { language }) } };
+  const located =
+    file === undefined
+      ? parsePlan(given, { folder: resolve(expandHome(folder)), label: 'The plan' })
+      : readPlanFile(file);
+  const { project, language, agent } = flags;
+  // Arguments that were meant for one program must not reach another.
+  const otherAgent = agent &&
+    agent !== located.plan.agent && { agent, agent_args: located.plan.agent ? undefined : located.plan.agent_args };
+  return {
+    ...located,
+    plan: { ...located.plan, ...(project && { project }), ...(language && { language }), ...otherAgent },
+  };
 }
 
 async function planFromWords(

@@ -26,7 +26,7 @@ import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { clip, digestOf, type Language, languageOf, oneLine } from '../workspace/text.js';
-import { placeProject, unfinishedProject } from './place-project.js';
+import { earlierProject, placeProject } from './place-project.js';
 import { installedIn } from './plan.js';
 
 const VERBATIM_CHARACTERS = 24_000;
@@ -50,6 +50,8 @@ export interface RescueRequest {
   /** What is still to be read. */
   sources?: string[];
   grants?: Grant[];
+  /** Another agent program goes on with the work, in place of our own. */
+  agent?: string;
   /** Where relative paths start from. Default: the current folder. */
   folder?: string;
   signal?: AbortSignal;
@@ -66,9 +68,9 @@ export async function rescue(
   const folder = resolve(request.folder ?? '.');
   const transcript = request.transcript && resolve(folder, expandHome(request.transcript));
   const verbatim = transcript ? verbatimHandOff(readExcerpt(transcript, VERBATIM_CHARACTERS)) : undefined;
-  const { name, goal, next, notes, results, sources, grants } = request;
-  const digest = digestOf(JSON.stringify([name, goal, next, notes, results, sources, grants, verbatim]));
-  const earlier = unfinishedProject(workspace, digest);
+  const { name, goal, next, notes, results, sources, grants, agent } = request;
+  const digest = digestOf(JSON.stringify([name, goal, next, notes, results, sources, grants, agent, verbatim]));
+  const earlier = earlierProject(workspace, digest);
   if (earlier?.written_at) return { project: earlier, isResumed: true };
 
   const calls: ModelCall[] = [];
@@ -145,10 +147,14 @@ function projectFor(
   return project;
 }
 
-function planFor({ goal, results }: HandOff, { name, sources = [], grants }: RescueRequest, language: Language): Plan {
+function planFor(
+  { goal, results }: HandOff,
+  { name, sources = [], grants, agent }: RescueRequest,
+  language: Language,
+): Plan {
   const layout = /^[-*+] /m.test(results) ? 'rank' : layoutFor({ text: goal, language, sources, ...rateGoal(goal) });
   const format = layout === 'rank' ? undefined : fillTemplate(`${language}/prose-format.md`, {});
-  const subtask = { name: oneLine(name), goal, format, grants, sources: sources.map((source) => ({ source })) };
+  const subtask = { name: oneLine(name), goal, format, grants, agent, sources: sources.map((source) => ({ source })) };
   return { project: subtask.name, goal, language, aggregate: layout, subtasks: [subtask] };
 }
 

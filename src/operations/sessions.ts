@@ -16,6 +16,7 @@ import {
   scanStore,
 } from '../housekeeping/session-store.js';
 import { moveToTrash } from '../housekeeping/to-trash.js';
+import { refuseSubagent } from '../supervisor/nesting.js';
 import { replaceFile } from '../workspace/durable.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import { commandLine, defaultWorkspace, expandHome, type Workspace } from '../workspace/paths.js';
@@ -59,6 +60,7 @@ type Swept = Scan & { trashed?: string[]; backup?: string; failure?: string };
 
 /** Finds orphans and expired sessions, in the host's stores and in our own journals, and trashes them if approved. */
 export async function cleanUpSessions(workspace: Workspace, options: SessionsOptions): Promise<SessionsCleanup> {
+  if (options.approval) refuseSubagent(workspace, 'approve a clean-up');
   const scannedAt = new Date();
   const dir = storePath(options.dir);
   const folders = dir ? [dir] : hostStores();

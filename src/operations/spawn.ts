@@ -9,6 +9,7 @@ import { estimateUse } from '../planner/estimate.js';
 import { renderOutline } from '../planner/outline.js';
 import { raiseBudget } from '../supervisor/budgets.js';
 import { supervisorLease } from '../supervisor/leases.js';
+import { callingSubagent, childProject, propose, shareBudget } from '../supervisor/nesting.js';
 import { type Observer, supervise } from '../supervisor/supervise.js';
 import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -38,7 +39,9 @@ export interface SpawnResult extends ProjectStatus {
 /** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
 export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
   const installed = installedIn(workspace);
-  let project = await finishWriting(workspace, findProject(workspace, options.project));
+  const caller = callingSubagent(workspace);
+  const named = caller && options.project === undefined ? undefined : findProject(workspace, options.project);
+  let project = await finishWriting(workspace, caller ? childProject(caller, named) : (named as Project));
   const { name } = project;
   const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
     ...statusOf(workspace, findProject(workspace, name)),
@@ -46,19 +49,26 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   });
 
   if (options.budget) project = await raiseBudget(workspace, project, options.budget);
+  project = await shareBudget(workspace, project);
   if (!project.approved_at) {
     const outline = renderOutline(
       project,
       estimateUse(project.subtasks, installed),
       Object.keys(installed.settings.mcp_servers),
     );
+    if (caller) {
+      propose(caller, project, outline);
+      options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
+      return result('unapproved');
+    }
     if (!(await options.approve(fillTemplate(`${project.language}/approval.md`, { outline }))))
       return result('unapproved');
     project = await updateProject(workspace, name, (stored) => {
       stored.approved_at ??= new Date().toISOString();
     });
   }
-  if (options.detach) {
+  // What a subagent leaves behind is ended with its hop.
+  if (options.detach && !caller) {
     await superviseInBackground(workspace, name, options);
     return result('detached');
   }

@@ -14,6 +14,7 @@ import { expandHome } from '../workspace/paths.js';
 import { findProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
+import { withAgentCommand } from './agents.js';
 import { findCycle } from './order.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
 import { expandSource } from './sources.js';
@@ -29,13 +30,24 @@ export interface CheckedPlan extends LocatedPlan {
 export interface Installed {
   catalog: Catalog;
   settings: Settings;
+  /** The caller will add tools of its own. */
+  lendsTools?: boolean;
 }
 
 /** Checks everything that a plan refers to, before anything is written, and reports all that is wrong at once. */
 export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPlan {
   const { plan, folder, label } = located;
   const problems = graphProblems(plan.subtasks);
-  const sources = plan.subtasks.map((subtask, index) => {
+  const subtasks = plan.subtasks.map((subtask, index) => {
+    try {
+      return withAgentCommand(subtask, { plan, folder, settings: installed.settings });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(`subtasks[${index}] (${subtask.name}) agent: ${error.message}`);
+      return subtask;
+    }
+  });
+  const sources = subtasks.map((subtask, index) => {
     const found = new Map<string, Source>();
     const own: string[] = [];
     for (const { source, ...rest } of subtask.sources ?? []) {
@@ -62,7 +74,7 @@ export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPl
     );
   }
   if (problems.length > 0) throw InputError.listing(`${label} needs mending`, problems);
-  return { ...located, sources, output };
+  return { ...located, plan: { ...plan, subtasks }, sources, output };
 }
 
 function graphProblems(subtasks: PlanSubtask[]): string[] {
@@ -125,12 +137,16 @@ function missingProgram(program: string, folder: string): string[] {
   return [`the program ${program} is not on the PATH. Install it, or give its path.`];
 }
 
-function skillProblems(subtask: PlanSubtask, sources: string[], { catalog, settings }: Installed): string[] {
+function skillProblems(
+  subtask: PlanSubtask,
+  sources: string[],
+  { catalog, settings, lendsTools }: Installed,
+): string[] {
   try {
     const skill = catalog.get(subtask.skill ?? GENERAL_SKILL);
     const needs = needsOf(skill, catalog);
     // What an MCP server offers is known only once it has started.
-    const unknowable = Object.keys(settings.mcp_servers).length > 0 ? needs.tools : [];
+    const unknowable = lendsTools || Object.keys(settings.mcp_servers).length > 0 ? needs.tools : [];
     const tools = [...toolNames(settings, subtask.grants ?? [], sources), ...BOARD_TOOL_NAMES, ...unknowable];
     // A plan may be made before a model is set.
     const problems = missingNeeds({ skill, catalog, settings, tools }).filter((problem) => problem !== NO_MODEL);

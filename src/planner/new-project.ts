@@ -56,6 +56,7 @@ export function newProject(request: {
       delivery: subtask.delivery ?? false,
       grants: subtask.grants ?? [],
       budget: { hops: DEFAULT_HOP_CAP, ...subtask.budget },
+      parents: [],
       task_digest: '',
     }),
   );

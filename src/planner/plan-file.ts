@@ -23,14 +23,13 @@ const choice = <const T extends readonly string[]>(values: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(values));
 /** YAML 1.2 reads `no` as a word, and it must not become an instruction to a model. */
 const yesOrNo = z.union([z.boolean(), z.stringbool()]);
-const argv = z
-  .array(
-    z.preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar),
-    {
-      error: 'expected a list of words, such as [node, post.js], because no shell reads it',
-    },
-  )
-  .min(1, 'names no program. Write it as [node, post.js].');
+const words = z.array(
+  z.preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar),
+  {
+    error: 'expected a list of words, such as [node, post.js], because no shell reads it',
+  },
+);
+const argv = words.min(1, 'names no program. Write it as [node, post.js].');
 
 const criterion = z.preprocess(
   tidyKeys,
@@ -51,6 +50,8 @@ export const subtaskFields = {
   skill: text.optional(),
   input: scalar.optional(),
   command: argv.optional(),
+  agent: text.optional(),
+  agent_args: words.optional(),
   sources: listOf(source).optional(),
   format: text.optional(),
   resources: listOf(text).optional(),
@@ -70,6 +71,8 @@ const planSchema = fields({
   goal: text,
   language: choice(LANGUAGES).optional(),
   output: text.optional(),
+  agent: text.optional(),
+  agent_args: words.optional(),
   aggregate: choice(['rank', 'concat']).optional(),
   aliases: z.record(text, listOf(text)).optional(),
   half_life_days: z.number().positive().optional(),
@@ -97,6 +100,9 @@ export interface LocatedPlan {
 
 export function readPlanFile(path: string): LocatedPlan {
   const file = resolve(path);
-  const plan = checkShape(planSchema, parseYaml(readText(file, MAX_PLAN_BYTES), file) ?? {}, file);
-  return { plan, folder: dirname(file), label: file };
+  return parsePlan(parseYaml(readText(file, MAX_PLAN_BYTES), file), { folder: dirname(file), label: file });
+}
+
+export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>): LocatedPlan {
+  return { ...place, plan: checkShape(planSchema, written ?? {}, place.label) };
 }

@@ -12,6 +12,8 @@ export interface GoalRequest {
   sources: string[];
   project?: string;
   language?: Language;
+  /** Another agent program does every subtask, in place of the skill that the split chose. */
+  agent?: string;
   /** Where relative sources start from. */
   folder: string;
   preferences?: string[];
@@ -22,14 +24,21 @@ export interface GoalRequest {
 
 /** Rates a goal in words and splits it. Only a complex goal is worth a model's split. */
 export async function planGoal(request: GoalRequest, installed: Installed): Promise<LocatedPlan> {
-  const { folder, preferences, model, signal, onNotice } = request;
+  const { agent, folder, preferences, model, signal, onNotice } = request;
   const text = request.goal.trim();
   if (!text) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
   const sources = [...new Set(request.sources)];
   const language = request.language ?? languageOf(text);
   const goal = { text, sources, language, preferences, ...rateGoal(text, sources.length) };
   const planOf = (subtasks: PlanSubtask[]): LocatedPlan => ({
-    plan: { project: request.project, goal: text, language: goal.language, aggregate: layoutFor(goal), subtasks },
+    plan: {
+      project: request.project,
+      goal: text,
+      language: goal.language,
+      aggregate: layoutFor(goal),
+      agent,
+      subtasks: agent ? subtasks.map(({ skill: _, ...subtask }) => subtask) : subtasks,
+    },
     folder,
     label: 'The request',
   });

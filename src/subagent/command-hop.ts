@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { journalOf } from '../board/line-events.js';
+import { type Failure, journalOf } from '../board/line-events.js';
 import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
-import { runProgram } from '../workspace/programs.js';
+import { type ProgramCall, type ProgramResult, runProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
 import { oneLine } from '../workspace/text.js';
 import type { Assignment, HopOutcome } from './assignment.js';
@@ -16,14 +16,19 @@ const MAX_VARIABLE_BYTES = 100_000;
 
 /** Any program as the subagent. It reports through our commands, or by writing the two files itself. */
 export async function runCommandHop(assignment: Assignment, argv: string[]): Promise<HopOutcome> {
+  // The supervisor looks for a tag first, and at this failure only if there is none.
+  return { failure: failureOf(argv[0] ?? '', await runAsSubagent(assignment, { argv })) };
+}
+
+/** Runs a program with the brief on stdin and the board in its environment, and journals the end of what it prints. */
+export async function runAsSubagent(
+  assignment: Assignment,
+  call: Pick<ProgramCall, 'argv' | 'onLine'>,
+): Promise<ProgramResult> {
   const { brief, subtask, task, dependencies } = assignment;
-  if (brief.sample) {
-    const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
-    return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
-  }
   const dependencyFiles = dependencies.map(({ dataFile }) => dataFile).join(delimiter);
   const result = await runProgram({
-    argv,
+    ...call,
     cwd: task.cwd,
     stdin: `${briefForCommand(assignment, DEPENDENCY_TOKENS)}\n`,
     env: {
@@ -41,11 +46,14 @@ export async function runCommandHop(assignment: Assignment, argv: string[]): Pro
   // Before the cut, which could leave half a key.
   const [stdout = '', stderr = ''] = [result.stdout, result.stderr].map((text) => redact(text).slice(-OUTPUT_KEPT));
   if (stdout || stderr) journalOf(subtask).append({ type: 'command_output', stdout, stderr });
+  return { ...result, stderr };
+}
 
-  const complaint = oneLine(gistOf(stderr)).slice(0, 300);
-  const message = `${argv[0]} ${result.problem ?? 'ended without a return tag'}${complaint ? `: ${complaint}` : '.'}`;
-  // The supervisor looks for a tag first, and at this failure only if there is none.
-  return { failure: { kind: result.problem?.startsWith('could not be started') ? 'permanent' : 'other', message } };
+/** `said` is the program's own account of what went wrong. */
+export function failureOf(program: string, { problem, stderr }: ProgramResult, said = gistOf(stderr)): Failure {
+  const complaint = oneLine(redact(said)).slice(0, 300);
+  const message = `${program} ${problem ?? 'ended without a return tag'}${complaint ? `: ${complaint}` : '.'}`;
+  return { kind: problem?.startsWith('could not be started') ? 'permanent' : 'other', message };
 }
 
 /** The last line that speaks of an error, since a stack trace or a version may follow it. */

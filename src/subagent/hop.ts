@@ -33,8 +33,14 @@ async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> 
     outputs: outputFolder({ workspace, id }),
   }));
   const assignment = { brief, subtask, task, taskText: body, dependencies };
-  if (task.command) return (await import('./command-hop.js')).runCommandHop(assignment, task.command);
-  return (await import('./skill-hop.js')).runSkillHop(assignment);
+  const { agent, command } = task;
+  if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
+  if (brief.sample) {
+    const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
+    return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
+  }
+  if (agent) return (await import('./agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
+  return (await import('./command-hop.js')).runCommandHop(assignment, command);
 }
 
 function outcomeOfError(error: unknown): HopOutcome {

@@ -1,6 +1,6 @@
 import {
   addCall,
-  type Budget,
+  type Balance,
   type ModelCall,
   modelCallSchema,
   NOTHING_SPENT,
@@ -8,58 +8,90 @@ import {
   PER_CALL,
   type Spent,
 } from '../board/budget.js';
-import { journalOf } from '../board/line-events.js';
 import { projectJournal } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
-import { recordsOf } from '../journal/journal.js';
-import type { Model } from '../models/model.js';
+import { Journal, recordsOf } from '../journal/journal.js';
+import type { Model, Usage } from '../models/model.js';
 import { Suspension } from '../workspace/errors.js';
 import type { Settings } from '../workspace/settings.js';
+import type { Brief } from './launcher.js';
 
 /** Journals what each call used. */
 export function metered(model: Model, settings: Settings, record: (call: ModelCall) => void): Model {
-  const price = settings.prices[model.name];
   return {
     ...model,
     async complete(request) {
       const reply = await model.complete(request);
       const { input, output, isEstimate } = reply.usage;
-      const cost = price && (input * price.input + output * price.output) / 1e6;
+      const cost = costOf(settings, model.name, reply.usage);
       record({ type: 'model_call', model: model.name, input, output, cost, is_estimate: isEstimate });
       return reply;
     },
   };
 }
 
+/** Undefined where no price is set. */
+export function costOf(settings: Settings, model: string, { input, output }: Usage): number | undefined {
+  const price = settings.prices[model];
+  return price && (input * price.input + output * price.output) / 1e6;
+}
+
 /**
- * A call goes on the subtask's account and on the project's, where the other subagents see it. Neither waits for the
- * disk: the reply that was paid for is journalled next, and a kill before then loses it.
+ * A call goes on the subtask's account and on the project's, where the other subagents see it, and on those of its
+ * parents. None waits for the disk: the reply that was paid for is journalled next, and a kill before then loses it.
  */
-export function charge(subtask: PlannedSubtask, call: ModelCall): void {
-  projectJournal(subtask.workspace, subtask.project).append({ ...call, subtask: subtask.id }, { sync: false });
-  journalOf(subtask).append(call, { sync: false });
+export function charge({ workspace, project, plan }: PlannedSubtask, call: ModelCall): void {
+  for (const payer of [{ ...plan, project }, ...plan.parents]) {
+    projectJournal(workspace, payer.project).append({ ...call, subtask: payer.id }, { sync: false });
+    new Journal(workspace, payer.session_key).append(call, { sync: false });
+  }
+}
+
+/** What a hop may still spend, as the project's other subagents spend too. */
+export class Account {
+  private readonly ledger: Journal;
+  private readonly own: Spent;
+  private readonly shared = { ...NOTHING_SPENT };
+
+  constructor(
+    private readonly subtask: PlannedSubtask,
+    private readonly brief: Brief,
+  ) {
+    this.ledger = projectJournal(subtask.workspace, subtask.project);
+    this.own = { ...brief.line.spent };
+  }
+
+  charge(call: ModelCall): void {
+    charge(this.subtask, call);
+    addCall(this.own, call);
+  }
+
+  /** The subtask's, then the project's. */
+  balances(): [Balance, Balance] {
+    for (const call of recordsOf(modelCallSchema, this.ledger.readNew())) addCall(this.shared, call);
+    return [
+      { budget: this.subtask.plan.budget, spent: this.own },
+      { budget: this.brief.project.budget, spent: this.shared },
+    ];
+  }
+
+  /** Says which cap is used up, if one is. */
+  exhausted(): string | undefined {
+    const [own, shared] = this.balances();
+    return (
+      overBudget('subtask', own.budget, own.spent, PER_CALL) ??
+      overBudget('project', shared.budget, shared.spent, PER_CALL)
+    );
+  }
 }
 
 /** Makes no call once a cap is reached, so a cap is passed by at most the calls that were in flight. */
-export function withinBudget(
-  model: Model,
-  account: { subtask: PlannedSubtask; settings: Settings; spent: Spent; projectBudget: Budget },
-): Model {
-  const { subtask, settings, projectBudget } = account;
-  const ledger = projectJournal(subtask.workspace, subtask.project);
-  const own = { ...account.spent };
-  const shared = { ...NOTHING_SPENT };
-  const charged = metered(model, settings, (call) => {
-    charge(subtask, call);
-    addCall(own, call);
-  });
+export function withinBudget(model: Model, settings: Settings, account: Account): Model {
+  const charged = metered(model, settings, (call) => account.charge(call));
   return {
     ...model,
     async complete(request) {
-      for (const call of recordsOf(modelCallSchema, ledger.readNew())) addCall(shared, call);
-      const reason =
-        overBudget('subtask', subtask.plan.budget, own, PER_CALL) ??
-        overBudget('project', projectBudget, shared, PER_CALL);
+      const reason = account.exhausted();
       if (reason) throw new Suspension('budget', reason);
       return charged.complete(request);
     },

@@ -10,7 +10,7 @@ import { removeLeftovers } from '../workspace/durable.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
-import { withinBudget } from './meter.js';
+import { Account, withinBudget } from './meter.js';
 import { UnitLedger } from './unit-ledger.js';
 import { UnitLoop } from './unit-loop.js';
 
@@ -25,9 +25,8 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);
 
   let connected: Model | undefined;
-  const account = { subtask, settings, spent: brief.line.spent, projectBudget: brief.project.budget };
   const model = (): Model => {
-    connected ??= withinBudget(connectModel(settings, task.model), account);
+    connected ??= withinBudget(connectModel(settings, task.model), settings, new Account(subtask, brief));
     return connected;
   };
   const { tools, close } = await openToolbox({
@@ -37,7 +36,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       sources: task.sources.map(({ location }) => location).filter((source) => !brief.line.skipped.includes(source)),
       readable: [
         spillDir,
-        skill.dir,
+        ...catalog.foldersOf(skill),
         ...Object.values(subtask.files),
         ...dependencies.flatMap(({ dataFile, outputs }) => [dataFile, outputs]),
       ],

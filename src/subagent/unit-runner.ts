@@ -13,6 +13,7 @@ import type { Assignment, HopOutcome } from './assignment.js';
 import { boardTools, type Said } from './board-tools.js';
 import { background, briefForAgent } from './briefing.js';
 import type { HopHistory } from './hop-history.js';
+import { nestingTool } from './nesting-tool.js';
 import type { UnitLedger } from './unit-ledger.js';
 
 /** What one hop runs its units with. */
@@ -71,11 +72,14 @@ export function pieceRunner(bench: Bench): PieceRunner {
         else history.recordStop(runId, words);
       },
     });
+    // Subagents of its own would read other sources than the ones that it was given.
+    if (task.sources.length === 0) calls.push(nestingTool(assignment));
     const outcome = said
       ? undefined
       : await runSkill({
           ...history.openRun(runId),
           runId,
+          isRedo: brief.line.attempt > 1,
           skill,
           input,
           inputs: piece.text === undefined ? inputs : { ...inputs, source: piece.source, source_text: piece.text },

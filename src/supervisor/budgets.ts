@@ -2,12 +2,14 @@ import { type Budget, MEASURES, overBudget, totalSpent } from '../board/budget.j
 import { type Project, subtasksOf, updateProject } from '../board/project.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import type { Workspace } from '../workspace/paths.js';
+import { refuseSubagent } from './nesting.js';
 
 /**
  * Sets the project's caps or, with `id`, one subtask's. A cap at the other level that is used up, and would so keep the
  * work from going on, is raised to the same amount.
  */
 export function raiseBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
+  refuseSubagent(workspace, 'change a budget');
   const spent = new Map(
     subtasksOf(workspace, project).map((subtask) => [subtask.id, new TrackedLine(subtask).line.spent]),
   );

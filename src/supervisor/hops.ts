@@ -104,7 +104,8 @@ export async function judgeHop(
   const { claim } = tracked;
   if (tracked.flaw || (!claim && !line.open)) return;
   const progress = hasProgressed(tracked);
-  const check = claim?.tag === 'done' ? await checkDone(claim, { subtask, settings, signal }) : undefined;
+  const isAsking = line.open && line.proposal;
+  const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { subtask, settings, signal }) : undefined;
   const isOnBoard = existsSync(subtask.files.task);
   const ending = { plan: subtask.plan, line, claim, check, hasProgressed: progress, wasWitnessed, isOnBoard };
   await tracked.whileStill(() => {

@@ -23,6 +23,11 @@ export interface Ending {
 
 /** Pure: what an ending means for its line. */
 export function verdictOf(ending: Ending, breaker: Breaker): Verdict {
+  const { open, proposal } = ending.line;
+  if (open && proposal) {
+    const reason = `It asks for subagents of its own, as the project ${proposal.project}. Answer yes to allow them.\n${proposal.outline}`;
+    return { ...countsAfter(ending.line, ending.hasProgressed), state: 'need_user', cause: 'nesting', reason };
+  }
   return { ...(ending.claim ? onTag(ending, ending.claim, breaker) : onSilence(ending, breaker)), claim: ending.claim };
 }
 

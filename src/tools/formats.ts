@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Fault, messageOf } from '../workspace/errors.js';
+import { PACKAGE_ROOT } from '../workspace/paths.js';
 
 export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
 export const TOO_LARGE: string = `is larger than ${MAX_SOURCE_BYTES / 1024 / 1024} MB, which is the limit. Split it.`;
@@ -50,7 +50,7 @@ function decode(bytes: Uint8Array, charset = 'utf-8'): string {
 async function pdfText(bytes: Uint8Array): Promise<string> {
   const { extractText, getDocumentProxy } = await import('unpdf');
   // Without these maps, Chinese or Japanese in a font that is not embedded is dropped without a word.
-  const cMapUrl = join(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'), '../cmaps/');
+  const cMapUrl = join(PACKAGE_ROOT, 'dist/cmaps/');
   let pages: string[];
   try {
     // PDF.js prints its warnings on stdout, which may be carrying JSON.

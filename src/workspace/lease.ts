@@ -7,6 +7,7 @@ import { removeLeftovers, temporaryIn, writingTo } from './durable.js';
 import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
 import { isAlive, isSameProcess, type ProcessId, thisProcess } from './processes.js';
+import { namesIn } from './read.js';
 import { digestOf, safeName } from './text.js';
 
 const ownerSchema = z.object({ pid: z.int().min(1), started: z.string() });
@@ -25,6 +26,13 @@ export class Lease {
   static on(workspace: Workspace, kind: string, name: string): Lease {
     const digest = digestOf(name.normalize()).slice(0, 8);
     return new Lease(join(workspace.run, 'leases', `${kind}-${safeName(name)}-${digest}`));
+  }
+
+  /** Of every lease of one kind. */
+  static liveOwners(workspace: Workspace, kind: string): ProcessId[] {
+    const folder = join(workspace.run, 'leases');
+    const names = namesIn(folder).filter((name) => name.startsWith(`${kind}-`));
+    return names.flatMap((name) => new Lease(join(folder, name)).liveOwner() ?? []);
   }
 
   /** What takers left behind when they were killed. */

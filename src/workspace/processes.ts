@@ -36,6 +36,14 @@ export function isSameProcess(a: ProcessId, b: ProcessId): boolean {
   return a.pid === b.pid && a.started === b.started;
 }
 
+/** Whether this process descends from that one, or bears its mark. */
+export function wasStartedBy(ancestor: ProcessId): boolean {
+  for (let [row] = processTable(process.pid); row && row.parent > 0; [row] = processTable(row.parent)) {
+    if (row.parent === ancestor.pid || row.group === ancestor.pid) return true;
+  }
+  return process.env[MARKS]?.split(' ').includes(markOf(ancestor)) ?? false;
+}
+
 /** The environment for a program, marked as this process's and, if one is given, with a mark of its own. */
 export function markedEnvironment(env: NodeJS.ProcessEnv, mark?: string): NodeJS.ProcessEnv {
   return { ...env, [MARKS]: [process.env[MARKS], markOf(thisProcess()), mark].filter(Boolean).join(' ') };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { endProcessTree, identify, markedEnvironment } from './processes.js';
 
@@ -13,6 +14,8 @@ export interface ProgramCall {
   /** The whole environment. Default: this process's. */
   env?: NodeJS.ProcessEnv;
   stdin?: string;
+  /** Takes stdout a line at a time, in place of the result, so that only a line is limited in size. */
+  onLine?(line: string): void;
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -51,11 +54,16 @@ export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
 
   const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => {
     const chunks: Buffer[] = [];
+    const lines = call.onLine && stream === child.stdout ? createInterface({ input: stream }) : undefined;
     let bytes = 0;
     stream.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
       if (bytes > MAX_OUTPUT_BYTES) cut(`printed more than ${MAX_OUTPUT_BYTES / 1024 / 1024} MB`);
-      else chunks.push(chunk);
+      else if (!lines) chunks.push(chunk);
+    });
+    lines?.on('line', (line) => {
+      bytes = 0;
+      call.onLine?.(line);
     });
     return chunks;
   });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { agentPresetSchema } from './agent-preset.js';
 import { checkShape, parseYaml, tidyKeys } from './documents.js';
 import { Fault } from './errors.js';
 import { expandHome, type Workspace } from './paths.js';
@@ -61,6 +62,7 @@ const settingsSchema = section({
   }),
   skill_dirs: z.array(z.string()).default([]),
   meta_skills: section({ enabled: z.boolean().default(true) }),
+  agents: z.record(z.string(), agentPresetSchema).default({}),
   mcp_servers: z.record(z.string(), mcpServer).default({}),
   web_search: webSearch.optional(),
   session_cleanup: section({

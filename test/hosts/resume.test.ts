@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { isGoAhead } from '../../src/hosts/consent.js';
 import { assess } from '../../src/operations/assess.js';
-import { planGiven } from '../../src/operations/plan-given.js';
+import { plan as planProject } from '../../src/operations/plan.js';
 import { rescue } from '../../src/operations/rescue.js';
 import { resume } from '../../src/operations/resume.js';
 import { board, script } from '../support/board.js';
@@ -59,7 +59,7 @@ describe('resume', () => {
       goal: long,
       depends_on: n > 0 ? `0${word.repeat(15)}` : [],
     }));
-    await planGiven(box.workspace, { plan: { project: 'wide', goal: long, subtasks } });
+    await planProject(box.workspace, { plan: { project: 'wide', goal: long, subtasks } });
     for (const project of ['notes', 'wide']) {
       const { brief, next } = resume(box.workspace, { project });
       expect(brief.length).toBeLessThan(2000);

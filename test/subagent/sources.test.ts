@@ -90,3 +90,12 @@ test('a question in a skill is need_user, and the answer resumes it without repe
   await box.tasks('answer', 'q', 'size: 42');
   expect(counts(await box.run())).toEqual({ 'shoes 42': 1 });
 });
+
+test('a refused done does not repeat a side effect unasked', async () => {
+  const pay = { id: 'pay', kind: 'llm_chat', side_effect: 'external_paid_submit', with: { task: 'Pay' } };
+  const skill = `---\n${JSON.stringify({ name: 'payer', kind: 'meta', final_text_mode: 'raw', composition: { steps: [pay] } })}\n---\n`;
+  const options = { files: { 'workspace/skills/payer/SKILL.md': skill }, env: (await modelServer(['paid'])).env };
+  expect(states(await board([{ name: 'p', skill: 'payer', acceptance: [{ min_items: 1 }] }], options).run())).toEqual({
+    p: 'need_user',
+  });
+});

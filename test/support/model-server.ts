@@ -27,6 +27,7 @@ export async function modelServer(script) {
     }
     const response = reply.status ? reply : { status: 200, body: completion(reply, request, index) };
     request.wasSent = !outgoing.destroyed;
+    if (request.stream && response.status === 200) return void stream(response.body, outgoing);
     outgoing.writeHead(response.status, { 'content-type': 'application/json', ...response.headers });
     outgoing.end(JSON.stringify(response.body ?? { error: { message: `scripted ${response.status}` } }));
   });
@@ -49,6 +50,15 @@ export async function modelServer(script) {
 
 /** A reply that never comes. */
 export const hang = () => new Promise(() => {});
+
+/** The whole completion as one event, for the agent programs that always ask for a stream. */
+function stream({ choices: [{ message, finish_reason }], ...rest }, outgoing) {
+  const delta = { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ index, ...call })) };
+  const chunk = { ...rest, object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason }] };
+  outgoing
+    .writeHead(200, { 'content-type': 'text/event-stream' })
+    .end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+}
 
 function completion(reply, request, index) {
   const { content = null, calls, finish, message, usage } = typeof reply === 'string' ? { content: reply } : reply;

@@ -1,0 +1,35 @@
+import { realpathSync } from 'node:fs';
+import { argsWith, findPreset } from '../subagent/agent-presets.js';
+import { InputError } from '../workspace/errors.js';
+import { CLI_FILE } from '../workspace/paths.js';
+import { findProgram } from '../workspace/programs.js';
+import type { Settings } from '../workspace/settings.js';
+import type { Plan, PlanSubtask } from './plan-file.js';
+
+/** The plan's agent serves the subtasks that name no skill, command or agent of their own. */
+function agentOf(subtask: PlanSubtask, plan: Plan): string | undefined {
+  return subtask.agent ?? (subtask.skill || subtask.command ? undefined : plan.agent);
+}
+
+/** An agent becomes the very command that will run, so that the approval shows it. */
+export function withAgentCommand(
+  subtask: PlanSubtask,
+  { plan, folder, settings }: { plan: Plan; folder: string; settings: Settings },
+): PlanSubtask {
+  const { agent_args: ownArgs, ...rest } = subtask;
+  const agent = agentOf(subtask, plan);
+  if (agent === undefined) {
+    if (ownArgs) throw new InputError('agent_args needs an agent. Name one, or remove it.');
+    return subtask;
+  }
+  if (subtask.skill || subtask.command)
+    throw new InputError('it takes the place of a skill or a command. Keep one of them.');
+  const preset = findPreset(agent, settings);
+  const extra = ownArgs ?? (agent === plan.agent ? plan.agent_args : undefined) ?? [];
+  const command = [...preset.command, ...argsWith(preset.model_args, 'model', subtask.model), ...extra];
+  const program = findProgram(command[0] ?? '', folder);
+  if (program && realpathSync(program) === realpathSync(CLI_FILE)) {
+    throw new InputError(`${program} is this program, not ${agent}. Install that, and put it first on the PATH.`);
+  }
+  return { ...rest, agent, command };
+}

@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { parseJson } from '../models/reply-json.js';
+import { defineTool, type Tool } from '../tools/tool.js';
+import { Fault, Suspension } from '../workspace/errors.js';
+import { CLI_FILE } from '../workspace/paths.js';
+import { runProgram } from '../workspace/programs.js';
+import { readText } from '../workspace/read.js';
+import type { Assignment } from './assignment.js';
+
+const MAX_REPORT_BYTES = 64 * 1024 * 1024;
+const replySchema = z.object({
+  approved: z.boolean().optional(),
+  output: z.string().nullish(),
+  error: z.string().optional(),
+});
+
+/** The way for our own agent to ask for subagents. It goes through the command that any other subagent would use. */
+export function nestingTool({ subtask, task }: Assignment): Tool {
+  return defineTool({
+    name: 'request_subagents',
+    description: 'Last resort: have subagents work on a goal. The user must approve; then call it again the same way.',
+    schema: z.object({ goal: z.string() }),
+    async run({ goal }, signal) {
+      const argv = [
+        process.execPath,
+        CLI_FILE,
+        '--workspace',
+        subtask.workspace.root,
+        '--json',
+        'tasks',
+        'run',
+        '--',
+        goal,
+      ];
+      const { stdout, problem } = await runProgram({ argv, cwd: task.cwd, signal });
+      const reply = replySchema.safeParse(parseJson(stdout)).data;
+      if (reply?.output) return readText(reply.output, MAX_REPORT_BYTES);
+      if (reply?.approved === false) throw new Suspension('returned', 'The user is being asked.');
+      throw new Fault('other', reply?.error ?? `The subagents ${problem}.`);
+    },
+  });
+}
