@@ -77,7 +77,7 @@ function valuesOf({ story, others, problems, folder }: Brief, { entries, length 
   const requests = story.notes.filter(({ type }) => type === 'request').reverse();
   return {
     project: project?.name,
-    output: project?.output,
+    output: project?.written_output ?? project?.output,
     goals: some(story.goals, (goal) => cut(goal, story.goals.length === 1 ? 4 * length : length)),
     notes: some(notes, ({ text }) => cut(text, 2 * length)),
     requests: some(requests, ({ text }) => cut(text, 2 * length), Math.ceil(entries / 2)),
