@@ -37,7 +37,13 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done;
     if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.badInput;
-    printError(messageOf(error).replace(/^error: /, ''), argv.includes('--json'));
+    const [word] = program.args;
+    const lacksTasks =
+      error instanceof CommanderError &&
+      error.code === 'commander.unknownCommand' &&
+      tasks.commands.some((command) => command.name() === word);
+    const message = lacksTasks ? `unknown command '${word}'. Type: ${PROGRAM} tasks ${word}` : messageOf(error);
+    printError(message.replace(/^error: /, ''), argv.includes('--json'));
     return error instanceof InputError || error instanceof CommanderError ? EXIT.badInput : EXIT.failed;
   }
 }

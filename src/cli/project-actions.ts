@@ -11,11 +11,13 @@ import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { goalAndSources } from './goal-words.js';
 import { LiveView } from './live-view.js';
 
 interface PlanFlags {
   source?: string[];
   file?: string;
+  draft?: string;
   project?: string;
   language?: Language;
   agent?: string;
@@ -35,15 +37,9 @@ interface AggregateFlags {
   synthesis?: boolean;
 }
 
-export async function plan(invocation: Invocation<PlanFlags & { draft?: string }>): Promise<Output> {
+export async function plan(invocation: Invocation<PlanFlags>): Promise<Output> {
   const { workspace, options } = invocation;
-  if (options.draft) {
-    const draft = await draftPlan(workspace, planRequest(invocation), options.draft);
-    return {
-      json: { draft },
-      text: `Wrote ${draft}\nCorrect it, then: ${commandLine(workspace, 'tasks', 'run', '--file', draft)}`,
-    };
-  }
+  if (options.draft !== undefined) return draft(invocation, options.draft);
   const { project, isResumed, outline } = await planProject(workspace, planRequest(invocation));
   const subtasks = subtasksOf(workspace, project).map(({ id, name, sessionKey, files, plan }) => ({
     id,
@@ -71,6 +67,18 @@ export async function plan(invocation: Invocation<PlanFlags & { draft?: string }
   };
 }
 
+async function draft(invocation: Invocation<PlanFlags>, path: string): Promise<Output> {
+  const { workspace } = invocation;
+  const { file, project } = await draftPlan(workspace, planRequest(invocation), path);
+  const { name, intent, complexity, language } = project;
+  const command = commandLine(workspace, 'tasks', 'run', '--file', file);
+  return {
+    // Nothing is on the board yet, so no subtask has an id or files.
+    json: { draft: file, project: name, intent, complexity, subtasks: project.subtasks.map(({ name }) => ({ name })) },
+    text: fillTemplate(`${language}/notice.md`, { kind: 'drafted', file, command }),
+  };
+}
+
 export async function spawn(invocation: Invocation<SpawnFlags>): Promise<Output> {
   const { workspace, args } = invocation;
   const spawned = await supervised(invocation, (options) => spawnProject(workspace, { ...options, project: args[0] }));
@@ -89,6 +97,7 @@ export async function aggregate({
 
 export async function run(invocation: Invocation<PlanFlags & SpawnFlags & AggregateFlags>): Promise<Output> {
   const { workspace, options: flags } = invocation;
+  if (flags.draft !== undefined) return draft(invocation, flags.draft);
   const { spawned, aggregation } = await supervised(invocation, (options) =>
     runProject(workspace, {
       ...planRequest(invocation),
@@ -101,7 +110,8 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   const { json, text, exit } = outputOfSpawn(workspace, spawned);
   if (!aggregation) return { json: { output: null, complete: false, items: [], ...json }, text, exit };
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
-  const next = exit === EXIT.waiting ? [`→ ${commandLine(workspace, 'tasks', 'spawn', spawned.project.name)}`] : [];
+  const command = commandLine(workspace, 'tasks', 'spawn', spawned.project.name);
+  const next = exit === EXIT.waiting ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })] : [];
   return {
     json: jsonOf(aggregation),
     text: [files, aggregation.report, ...next].join('\n'),
@@ -111,7 +121,7 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
 
 function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
   const { source, file, project, language, agent } = options;
-  return { goal: args[0], sources: source, file, project, language, agent, onNotice: notify };
+  return { ...goalAndSources(args, source), file, project: project || undefined, language, agent, onNotice: notify };
 }
 
 /** Gives an operation the approval prompt, the live view and Ctrl-C. */
@@ -164,15 +174,14 @@ async function approve(question: string, person: { isApproved?: boolean; canProm
 function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { json: object } {
   const { project, outcome, lines } = spawned;
   const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: lines };
-  if (outcome === 'unapproved') {
-    const text = `Nothing was started. To approve: ${commandLine(workspace, 'tasks', 'spawn', project.name, '--yes')}`;
-    return { json, text, exit: EXIT.waiting };
-  }
+  const notice = (command?: string): string =>
+    fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
+  if (outcome === 'unapproved') return { json, text: notice(), exit: EXIT.waiting };
   const isOver = outcome === 'detached' || lines.every(({ state }) => hasEnded(state));
   const exit = isOver ? EXIT.done : Number(process.exitCode ?? EXIT.waiting);
   const text =
     outcome === 'detached'
-      ? `To follow it: ${commandLine(workspace, 'tasks', 'status', project.name, '--watch')}`
+      ? notice(commandLine(workspace, 'tasks', 'status', project.name, '--watch'))
       : renderStatus(workspace, spawned, process.stdout.columns);
   return { json, text, exit };
 }

@@ -23,9 +23,9 @@ export function addTasksCommands(program: Command): Command {
     '"List the places that they recommend" --source guides',
   );
   aggregateFlags(spawnFlags(planFlags(run))).action(lazyAction(projectActions, 'run'));
-  planFlags(command('plan', 'check and split a job, and write its files; start nothing', '--file plan.yaml'))
-    .option('--draft <file>', 'write only a plan file, to correct first')
-    .action(lazyAction(projectActions, 'plan'));
+  planFlags(command('plan', 'check and split a job, and write its files; start nothing', '--file plan.yaml')).action(
+    lazyAction(projectActions, 'plan'),
+  );
   spawnFlags(command('spawn', 'ask for approval, then supervise the subagents; run it again to resume', 'kyoto --yes'))
     .argument('[project]', PROJECT)
     .action(lazyAction(projectActions, 'spawn'));
@@ -91,8 +91,10 @@ export function addTasksCommands(program: Command): Command {
 function planFlags(command: Command): Command {
   return command
     .argument('[goal]', 'what you want, in words')
+    .allowExcessArguments()
     .option('--source <source>', 'a file, folder, glob or URL; may be repeated', collect)
     .option('--file <plan>', 'a plan in YAML or JSON, in place of a goal')
+    .option('--draft <file>', 'write only a plan file, to correct first')
     .option('--project <name>', "default: the plan's, or the goal's first words")
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours do the subtasks')
     .addOption(new Option('--language <language>', "of the board files; default: the goal's").choices(LANGUAGES));

@@ -25,6 +25,10 @@ const UNTOLD = new Set([
   'resultKey',
   'replyOf',
   'isStructured',
+  'revision',
+  'clock_ms',
+  'status_digest',
+  'checkpoint',
 ]);
 
 /** The journal records of one subtask or of all, in order of time, each with a readable line. */

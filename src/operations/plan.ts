@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
-import { type Project, projectJournal } from '../board/project.js';
+import { type Project, projectJournal, readProjects } from '../board/project.js';
 import { writeBoard } from '../board/write-board.js';
 import { savedPreferences } from '../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
-import { checkPlan, type Installed } from '../planner/check-plan.js';
+import { checkPlan, type Installed, inspectPlan } from '../planner/check-plan.js';
 import { writeDraft } from '../planner/draft.js';
 import { estimateUse } from '../planner/estimate.js';
 import { newProject } from '../planner/new-project.js';
@@ -14,10 +14,12 @@ import { type LocatedPlan, parsePlan, readPlanFile } from '../planner/plan-file.
 import { planGoal } from '../planner/planner.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { metered } from '../subagent/meter.js';
+import { isUrl } from '../tools/source.js';
 import { InputError } from '../workspace/errors.js';
-import { expandHome, type Workspace } from '../workspace/paths.js';
+import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
-import { digestOf, type Language } from '../workspace/text.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { digestOf, type Language, safeName } from '../workspace/text.js';
 import { earlierProject, placeProject } from './place-project.js';
 
 /** A goal in words, a plan file, or a plan with a plan file's fields. */
@@ -50,11 +52,11 @@ export interface PlanResult {
 /** Checks, rates and splits a request, and writes its project and board files. It starts nothing. */
 export async function plan(workspace: Workspace, request: PlanRequest): Promise<PlanResult> {
   const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
-  const written = writtenPlan(request);
+  const written = writtenPlan(request, installed);
   const { goal, sources = [], project: name, language, agent } = request;
   const asked = written
     ? [written.plan, written.folder]
-    : [goal, sources, name, language, agent, sources.length > 0 && process.cwd()];
+    : [goal?.trim(), sources.map(fullLocation), name, language, agent];
   const digest = digestOf(JSON.stringify(asked));
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
@@ -74,6 +76,10 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
     ? { project: await finishWriting(workspace, earlier), isResumed: true }
     : await planAnew();
 
+  const wanted = written?.plan.project ?? name;
+  const changed = !isResumed && wanted && noticeOfChange(workspace, project, safeName(wanted));
+  if (changed) request.onNotice?.(changed);
+
   const estimate = estimateUse(project.subtasks, installed);
   const lacksModel =
     estimate.calls > 0 && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
@@ -85,12 +91,17 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   };
 }
 
-/** Writes the plan to a file for a person to correct, and nothing to the board. */
-export async function draftPlan(workspace: Workspace, request: PlanRequest, file: string): Promise<string> {
+/** Writes the plan to a file for a person to correct, and nothing to the board. `project` is what it would become. */
+export async function draftPlan(
+  workspace: Workspace,
+  request: PlanRequest,
+  file: string,
+): Promise<{ file: string; project: Project }> {
   const installed = installedIn(workspace);
-  const located = writtenPlan(request) ?? (await planFromWords(workspace, request, installed, []));
-  checkPlan(located, installed);
-  return writeDraft(located, file);
+  const located = writtenPlan(request, installed) ?? (await planFromWords(workspace, request, installed, []));
+  const checked = checkPlan(located, installed);
+  const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
+  return { file: writeDraft(located, file), project };
 }
 
 export function installedIn(workspace: Workspace): Installed {
@@ -102,24 +113,35 @@ export async function finishWriting(workspace: Workspace, project: Project): Pro
   return project.written_at ? project : writeBoard(workspace, project);
 }
 
-function writtenPlan({
-  file,
-  plan: given,
-  folder = '.',
-  goal,
-  sources = [],
-  ...flags
-}: PlanRequest): LocatedPlan | undefined {
+/** Someone who edits a plan halfway may expect it to resume, and must hear that it starts from nothing. */
+function noticeOfChange(workspace: Workspace, project: Project, wanted: string): string | undefined {
+  if (project.name === wanted) return undefined;
+  if (!readProjects(workspace).projects.some(({ name, finished_at }) => name === wanted && !finished_at))
+    return undefined;
+  const command = commandLine(workspace, 'tasks', 'spawn', wanted);
+  return fillTemplate(`${project.language}/notice.md`, { kind: 'changed', project: project.name, wanted, command });
+}
+
+/** `guides` and `./guides/` are the same request, and must not be paid for twice. */
+function fullLocation(source: string): string {
+  return isUrl(source) ? source : resolve(expandHome(source));
+}
+
+function writtenPlan(
+  { file, plan: given, folder = '.', goal, sources = [], ...flags }: PlanRequest,
+  installed: Installed,
+): LocatedPlan | undefined {
   if (file === undefined && given === undefined) return undefined;
   if (goal !== undefined || sources.length > 0 || (file !== undefined && given !== undefined)) {
     throw new InputError(
       `${given === undefined ? '--file' : 'A plan'} takes the place of a goal and its sources. Put them in the plan, or leave it out.`,
     );
   }
+  const checkRest = (rest: LocatedPlan): string[] => inspectPlan(rest, installed).problems;
   const located =
     file === undefined
-      ? parsePlan(given, { folder: resolve(expandHome(folder)), label: 'The plan' })
-      : readPlanFile(file);
+      ? parsePlan(given, { folder: resolve(expandHome(folder)), label: 'The plan' }, checkRest)
+      : readPlanFile(file, checkRest);
   const { project, language, agent } = flags;
   // Arguments that were meant for one program must not reach another.
   const otherAgent = agent &&

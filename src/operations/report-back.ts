@@ -93,5 +93,7 @@ function fractionOf(text: string | undefined): { completed: number; total: numbe
   if (text === undefined) return undefined;
   const fraction = /^\s*[-−]|\./.test(text) ? undefined : parseFraction(text);
   if (!fraction) throw new InputError(`--completed: cannot read "${text}". Write it as finished/total, as in 3/10.`);
+  if (fraction.total > 0 && fraction.completed > fraction.total)
+    throw new InputError(`--completed: "${text}" is more than all. Write it as finished/total, as in 3/10.`);
   return fraction;
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
 import { type AggregateOptions, type Aggregation, aggregate, outputPath } from './aggregate.js';
 import { type PlanRequest, plan } from './plan.js';
 import { type SpawnOptions, type SpawnResult, spawn } from './spawn.js';
@@ -17,7 +18,8 @@ export async function run(
     throw new InputError(`${idle} has no effect with --detach. Give it to \`tasks aggregate\` later.`);
   const planned = await plan(workspace, options);
   const project = planned.project.name;
-  if (planned.isResumed) options.onNotice?.(`Resuming ${project}.`);
+  if (planned.isResumed && planned.project.approved_at)
+    options.onNotice?.(fillTemplate(`${planned.project.language}/notice.md`, { kind: 'resuming', project }));
   const spawned = await spawn(workspace, { ...options, project });
   if (spawned.outcome !== 'supervised') return { spawned };
   return { spawned, aggregation: await aggregate(workspace, { ...options, project, out }) };

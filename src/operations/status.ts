@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { nextCommand, renderAdvice, wordsFor } from '../aggregate/advice.js';
+import { spentOutsideSubtasks } from '../aggregate/paid-model.js';
 import { progressTable } from '../aggregate/progress-table.js';
 import { describeSpent } from '../aggregate/report.js';
 import { totalSpent } from '../board/budget.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { isCleared, type Project, subtasksOf } from '../board/project.js';
+import { isCleared, type Project, projectJournal, subtasksOf } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
@@ -61,10 +62,11 @@ export function renderStatus(
   { project, language, lines }: ProjectStatus,
   width?: number,
 ): string {
+  const outside = project ? [spentOutsideSubtasks(projectJournal(workspace, project.name))] : [];
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(lines, language, width),
-    spent: describeSpent(totalSpent(lines.map((line) => line.spent))),
+    spent: describeSpent(totalSpent([...lines.map((line) => line.spent), ...outside])),
     advice: renderAdvice(workspace, lines, language),
     next: nextCommand(workspace, lines, project?.finished_at !== undefined),
     isFinished: project?.finished_at,

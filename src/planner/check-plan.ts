@@ -36,7 +36,13 @@ export interface Installed {
 
 /** Checks everything that a plan refers to, before anything is written, and reports all that is wrong at once. */
 export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPlan {
-  const { plan, folder, label } = located;
+  const { checked, problems } = inspectPlan(located, installed);
+  if (problems.length > 0) throw InputError.listing(`${located.label} needs mending`, problems);
+  return checked;
+}
+
+export function inspectPlan(located: LocatedPlan, installed: Installed): { checked: CheckedPlan; problems: string[] } {
+  const { plan, folder } = located;
   const problems = graphProblems(plan.subtasks);
   const subtasks = plan.subtasks.map((subtask, index) => {
     try {
@@ -73,8 +79,7 @@ export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPl
       'It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.',
     );
   }
-  if (problems.length > 0) throw InputError.listing(`${label} needs mending`, problems);
-  return { ...located, plan: { ...plan, subtasks }, sources, output };
+  return { checked: { ...located, plan: { ...plan, subtasks }, sources, output }, problems };
 }
 
 function graphProblems(subtasks: PlanSubtask[]): string[] {
@@ -162,6 +167,9 @@ function skillProblems(
 
 function harvestProblems({ input, goal, sources = [], depends_on = [] }: PlanSubtask): string[] {
   if (sources.length + depends_on.length === 0) return ['sources: harvest has nothing to read. Add sources.'];
+  // The goal stands in for a missing input, and a goal in words would match nothing.
+  if (input === undefined && !/[\\^$*+[(|]/.test(goal))
+    return ["input: harvest needs a regular expression. Add one, such as '^- (.+)$'."];
   try {
     compilePattern(input ?? goal);
     return [];

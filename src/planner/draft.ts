@@ -9,6 +9,12 @@ import type { LocatedPlan } from './plan-file.js';
 /** Writes a plan file for a person to correct, with its relative paths starting from where it now lies. */
 export function writeDraft({ plan, folder }: LocatedPlan, path: string): string {
   const file = resolve(path);
+  const runsCommands = [plan, ...plan.subtasks]
+    .flatMap((part) => [part, ...(part.acceptance ?? [])])
+    .some((part) => typeof part === 'object' && 'command' in part);
+  if (runsCommands && dirname(file) !== folder) {
+    throw new InputError(`--draft: a plan's commands run in its own folder. Name a file in ${folder}.`);
+  }
   const moved = (location: string): string =>
     isUrl(location) || isAbsolute(location) || location.startsWith('~')
       ? location

@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { criterionSchema } from '../board/subtask.js';
 import { GRANTS } from '../tools/grants.js';
-import { checkShape, parseYaml, tidyKeys } from '../workspace/documents.js';
+import { describeIssue, parseYaml, tidyKeys } from '../workspace/documents.js';
+import { InputError } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
 
@@ -66,7 +67,7 @@ export const subtaskFields = {
   budget: budgetSchema.optional(),
 };
 
-const planSchema = fields({
+const planFields = {
   project: text.optional(),
   goal: text,
   language: choice(LANGUAGES).optional(),
@@ -80,12 +81,25 @@ const planSchema = fields({
   acceptance: listOf(criterion).optional(),
   synthesis: z.union([yesOrNo, text], 'expected true, false, or instructions in words').optional(),
   budget: budgetSchema.optional(),
-  subtasks: z
-    .array(z.unknown())
-    .min(1, 'is empty. Add a subtask with a name and a goal.')
-    .max(MAX_SUBTASKS, `has more than ${MAX_SUBTASKS} entries. Split the project.`)
-    .pipe(z.array(fields(subtaskFields))),
-});
+};
+
+const subtaskList = z
+  .array(z.unknown())
+  .min(1, 'is empty. Add a subtask with a name and a goal.')
+  .max(MAX_SUBTASKS, `has more than ${MAX_SUBTASKS} entries. Split the project.`);
+
+const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(fields(subtaskFields))) });
+
+/** The same without its unknown keys and its faulty optional ones, so that the rest can still be checked. */
+const soundPart = soundFields({ ...planFields, subtasks: subtaskList.pipe(z.array(soundFields(subtaskFields))) });
+
+function soundFields(shape: Record<string, z.ZodType>): z.ZodType {
+  const lenient = Object.entries(shape).map(([key, field]) => [
+    key,
+    field instanceof z.ZodOptional ? field.catch(undefined) : field,
+  ]);
+  return z.preprocess(tidyKeys, z.object(Object.fromEntries(lenient)));
+}
 
 /** A plan as a person or a model writes it: its sources not yet expanded, its defaults not yet filled in. */
 export type Plan = z.infer<typeof planSchema>;
@@ -98,11 +112,20 @@ export interface LocatedPlan {
   label: string;
 }
 
-export function readPlanFile(path: string): LocatedPlan {
+/** What else is wrong with a plan that has faulty keys, to be reported together with them. */
+type CheckRest = (rest: LocatedPlan) => string[];
+
+export function readPlanFile(path: string, checkRest: CheckRest): LocatedPlan {
   const file = resolve(path);
-  return parsePlan(parseYaml(readText(file, MAX_PLAN_BYTES), file), { folder: dirname(file), label: file });
+  return parsePlan(parseYaml(readText(file, MAX_PLAN_BYTES), file), { folder: dirname(file), label: file }, checkRest);
 }
 
-export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>): LocatedPlan {
-  return { ...place, plan: checkShape(planSchema, written ?? {}, place.label) };
+export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>, checkRest: CheckRest): LocatedPlan {
+  const parsed = planSchema.safeParse(written ?? {}, { reportInput: true });
+  if (parsed.success) return { ...place, plan: parsed.data };
+  const rest = soundPart.safeParse(written);
+  throw InputError.listing(`${place.label} needs mending`, [
+    ...parsed.error.issues.flatMap(describeIssue),
+    ...(rest.success ? checkRest({ ...place, plan: rest.data as Plan }) : []),
+  ]);
 }

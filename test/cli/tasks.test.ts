@@ -35,8 +35,11 @@ test('the sample survey agrees with the parsed manifests', async () => {
 test('a goal in words becomes a draft, and the corrected draft becomes a report', async () => {
   const server = await modelServer(({ text }) => (text.includes('temple') ? '- Kiyomizu: old\n- Gion' : '- kiyomizu'));
   const box = sandbox({ 'one.md': 'A temple', 'two.md': 'A view' }, server.env);
-  const goal = ['List the places', '--source', 'one.md', '--source', 'two.md', '--draft', 'plans/draft.yaml'];
-  expect((await box.cli(['tasks', 'plan', ...goal])).code).toBe(0);
+  const goal = ['List the places', '--source', 'one.md', 'two.md', '--draft', 'plans/draft.yaml'];
+  expect(await box.cli(['tasks', 'run', ...goal, '--json'])).toMatchObject({
+    code: 0,
+    json: { project: 'list-the-places', intent: 'generation', subtasks: [{ name: 'one' }, { name: 'two' }] },
+  });
   expect([(await box.cli(['tasks', 'plan', ...goal])).code, existsSync(box.workspace.root)]).toEqual([2, false]);
   box.write('plans/draft.yaml', box.read('plans/draft.yaml').replace('name: two', 'name: second'));
   const result = await box.cli(['tasks', 'run', '--file', 'plans/draft.yaml', '--yes', '--json']);
@@ -87,6 +90,8 @@ test.each([
   [['tasks', 'plan'], 'The goal is empty'],
   [['tasks', 'plan', '--file', 'lost.yaml'], 'lost.yaml: no such file'],
   [['tasks', 'plan', 'goal', '--file', 'x.yaml'], '--file takes the place of a goal'],
+  [['tasks', 'run', 'plan.yaml'], 'type --file before it'],
+  [['status'], 'Type: openclaw-tasks tasks status'],
   [['tasks', 'spawn'], 'has no projects'],
   [['tasks', 'spawn', '--concurrency', '0'], 'Give a whole number'],
   [['tasks', 'run', 'goal', '--budget', 'lots'], '--budget: cannot read "lots"'],

@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { projectJournal } from '../../src/board/project.js';
+import { goalAndSources } from '../../src/cli/goal-words.js';
+import { close } from '../../src/cli/person-actions.js';
+import { draftPlan, plan } from '../../src/operations/plan.js';
+import { checkpoint } from '../../src/operations/report-back.js';
+import { renderStatus, statusOf } from '../../src/operations/status.js';
+import { board } from '../support/board.js';
+import { sandbox } from '../support/sandbox.js';
+
+const planOf = (box) => plan(box.workspace, { file: box.path('plan.yaml') });
+
+test('the paths of a glob that the shell expanded are sources, on either side of the goal', () => {
+  const [a, b, c] = ['a.md', 'b.md', 'c.md'].map((name) => sandbox().write(name, 'x'));
+  for (const operands of [
+    ['List them', b, c],
+    [b, c, 'List them'],
+  ])
+    expect(goalAndSources(operands, [a])).toEqual({ goal: 'List them', sources: [a, b, c] });
+  expect(() => goalAndSources(['List', 'them'])).toThrow('Put the goal in quotes');
+  expect(() => goalAndSources(['List them', `${b}.lost`], [a])).toThrow('b.md.lost');
+});
+
+test('a source that is spelt another way resumes the same project', async () => {
+  const box = sandbox({ 'guides/a.md': 'x' });
+  await plan(box.workspace, { goal: 'List them', sources: [box.path('guides')] });
+  const again = await plan(box.workspace, { goal: 'List them ', sources: [`${box.dir}/./guides/`] });
+  expect(again.isResumed).toBe(true);
+});
+
+test('a plan that was edited halfway says that it starts afresh', async () => {
+  const box = board([{ name: 'a', command: ['true'] }]);
+  await planOf(box);
+  const notices = [];
+  const file = box.write('plan.yaml', box.read('plan.yaml').replace('Do a', 'Do more'));
+  await plan(box.workspace, { file, onNotice: (text) => notices.push(text) });
+  expect(notices).toEqual([expect.stringMatching(/starts afresh as job-2.*tasks spawn job$/)]);
+});
+
+test('faulty keys are reported together with all that is missing', async () => {
+  const box = board([
+    { name: 'a', depend_on: ['b'], weight: 'heavy', sources: ['lost.md'] },
+    { name: 'b', depends_on: ['b', 'c'] },
+  ]);
+  const { message } = await planOf(box).catch((error) => error);
+  for (const fault of ['depend_on: unknown key', 'weight: expected', 'lost.md does not', 'no subtask "c"', 'b → b'])
+    expect(message).toContain(fault);
+});
+
+test('harvest is refused a goal in words for its pattern', async () => {
+  const box = board([{ name: 'a', skill: 'harvest', sources: ['plan.yaml'] }]);
+  await expect(planOf(box)).rejects.toThrow('input: harvest needs a regular expression');
+});
+
+test('a draft does not move commands to another folder', async () => {
+  const box = board([{ name: 'a', command: ['true'] }]);
+  const draft = (file) => draftPlan(box.workspace, { file: box.path('plan.yaml') }, box.path(file));
+  await expect(draft('elsewhere/draft.yaml')).rejects.toThrow('commands run in its own folder');
+  expect((await draft('draft.yaml')).file).toBe(box.path('draft.yaml'));
+});
+
+test('a checkpoint cannot finish more than all', async () => {
+  const box = board([{ name: 'a' }]);
+  await planOf(box);
+  const record = (completed) => checkpoint(box.workspace, { id: 'a', caller: {}, completed });
+  await expect(record('10/3')).rejects.toThrow('more than all');
+  expect((await record('10/?')).completed).toBe(10);
+});
+
+test("status counts the project's own model calls, as the report does", async () => {
+  const box = board([{ name: 'a' }]);
+  const { project } = await planOf(box);
+  projectJournal(box.workspace, 'job').append({ type: 'model_call', model: 'm', input: 70, output: 7 });
+  expect(renderStatus(box.workspace, statusOf(box.workspace, project))).toContain('1 model call, 77 tokens');
+});
+
+test('a Chinese project is answered in Chinese', async () => {
+  const box = board([{ name: 'a' }], { plan: { goal: '整理攻略' } });
+  await planOf(box);
+  const { text } = await close({ workspace: box.workspace, args: ['a'], options: {}, canPrompt: false });
+  expect(text).toContain('继续：');
+});
