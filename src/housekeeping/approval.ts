@@ -5,7 +5,7 @@ const MAX_REPLY_LENGTH = 200;
 
 const THIS_PROJECT = phrases(
   '[只仅就](?:清理|清除|删除|清|删)掉?(?:这一?次|本次|这个|本|当前)的?(?:任务|项目)?的?(?:文件)?',
-  '(?:(?:only|just) (?:clean(?: up)? |delete )?(?:for )?this|(?:clean(?: up)?|delete) (?:only|just) this)(?: one| time| project| run| task)?',
+  '(?:(?:only|just) (?:clean(?: up)? |delete )?(?:for )?this|(?:clean(?: up)?|delete) (?:only|just) this)(?: one| once| time| project| run| task)?',
   'this (?:one|time|project|run|task) only',
 );
 
@@ -13,9 +13,9 @@ const EVERYTHING = phrases(
   '(?:可以|同意|批准|确认)(?:全部|全|都)?(?:清理|清除|删除|清|删)掉?',
   '(?:全部|全都|全|都)(?:清理|清除|删除|清|删)掉?',
   '(?:清理|删除|删掉|清掉|删了|清了|清|删)吧',
-  '(?:go ahead and |(?:ok|okay|fine|safe) to |you (?:can|may) )(?:clean(?: it| them)?(?: up)?|delete(?: it| them)?)(?: all| everything)?',
-  'clean(?: it| them)?(?: all| everything)? up(?: all| everything)?',
-  '(?:clean|delete|trash|remove)(?: (?:it|them)(?: all)?| all(?: of (?:it|them))?| everything)',
+  '(?:go ahead and |(?:ok|okay|fine|safe) to |(?:you )?(?:can|may) )(?:clean(?: it| them)?(?: ?up)?|delete(?: it| them)?)(?: all| everything)?(?: (?:the|these|those) files)?',
+  'clean(?: it| them)?(?: all| everything)? ?up(?: all| everything)?(?: (?:the|these|those) files)?',
+  '(?:clean|delete|trash|remove)(?: (?:it|them)(?: all)?| all(?: of (?:it|them))?| everything|(?: all)? (?:the|these|those) files)',
   'go ahead|(?:i )?approve|approved|yes|批准|同意',
 );
 

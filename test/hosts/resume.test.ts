@@ -138,16 +138,40 @@ describe('assess', () => {
 });
 
 describe('quoted words', () => {
-  test.each(['好', '开始', '执行', '好的，开始吧！', '没问题', 'Yes.', 'OK, go ahead and start them', '"go"'])(
-    '%s approves',
-    (words) => {
-      expect(isGoAhead(words)).toBe(true);
-    },
-  );
+  test.each([
+    '好',
+    '开始',
+    '执行',
+    '好的，开始吧！',
+    '没问题',
+    'Yes.',
+    'OK, go ahead and start them',
+    '"go"',
+    '确认，按这个计划执行',
+    'Yes please, run the plan',
+    '行',
+    'Looks good to me, go for it',
+    'I approve',
+  ])('%s approves', (words) => {
+    expect(isGoAhead(words)).toBe(true);
+  });
 
   test.each([
     ...['', '先看看', '不要开始', '可以开始吗', '开始执行？', '好贵', '好，但是去掉第二个', '嗯', 'true', 'yesterday'],
     ...['no', "Don't start", 'ok?', 'Should I start', 'yes, but not yet', 'Start after lunch', 'go away'],
+    ...[
+      'OK, do it yourself',
+      'OK, you do it',
+      '我执行吧',
+      'Start over',
+      'Proceed alone',
+      '好，你自己做',
+      '行，删掉第二个',
+      'can you start',
+      '不行',
+      '不是',
+      'the plan',
+    ],
   ])('%s does not', (words) => {
     expect(isGoAhead(words)).toBe(false);
   });

@@ -15,6 +15,9 @@ const replies = {
     'ＹＥＳ',
     'you can clean up',
     'Go ahead',
+    'OK to cleanup',
+    'can clean up',
+    'Yes, delete these files',
   ],
   project: [
     '只清这次',
@@ -24,6 +27,7 @@ const replies = {
     'Yes, just this one',
     'clean up only this time',
     'this project only',
+    'just this once',
   ],
   nothing: [
     '',
@@ -48,6 +52,9 @@ const replies = {
     'let me look first',
     'not only this project',
     'yesterday',
+    'can you clean up',
+    'can I delete these files',
+    'keep the files',
     'disapprove',
     'clean up ❌',
   ],
