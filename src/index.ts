@@ -119,10 +119,20 @@ export interface Board {
   status(options?: { project?: string }): Promise<{ subtasks: Subtask[] }>;
 
   /** Writes the output file. `items` are best first. */
-  aggregate(options: { project: string; out?: string }): Promise<{
+  aggregate(
+    options: {
+      project?: string;
+      /** The subtasks that belong to no project. */
+      handWritten?: boolean;
+      out?: string;
+      /** Whether a model sums up the results. Default: as the plan says. */
+      synthesis?: boolean;
+    } & Watching,
+  ): Promise<{
     output: string;
     complete: boolean;
     report: string;
+    synthesis?: string;
     items: { name: string; count: number; score: number; sources: string[]; notes: string[] }[];
   }>;
 
@@ -133,7 +143,8 @@ export interface Board {
 
   /** Writes memory, and moves the board files that `approve` is shown to the trash if it says yes. */
   cleanup(options: {
-    project: string;
+    project?: string;
+    handWritten?: boolean;
     approve(list: string): boolean | Promise<boolean>;
     /** Offer files under 72 hours old too. */
     recent?: boolean;
@@ -168,7 +179,9 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     async spawn({ project, approve, concurrency, detach, ...request }) {
       const tools = request.tools?.map(lendable);
-      const options = { project, approve, concurrency, detach, tools, ...observer(request) };
+      // Untyped callers can hand back what the person typed, and "no" is truthy.
+      const isApproved = async (question: string) => (await approve(question)) === true;
+      const options = { project, approve: isApproved, concurrency, detach, tools, ...observer(request) };
       const { outcome, lines } = await spawnWithTools(workspace, options);
       return { outcome, subtasks: lines.map(subtaskOf) };
     },
@@ -179,17 +192,18 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     async status({ project } = {}) {
       return { subtasks: status(workspace, project).groups.flatMap(({ lines }) => lines.map(subtaskOf)) };
     },
-    async aggregate({ project, out }) {
-      const { output, complete, report, items } = await aggregate(workspace, { project, out });
+    async aggregate({ project, handWritten, out, synthesis, ...request }) {
+      const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
+      const { output, complete, report, items } = result;
       const shown = items.map(({ name, count, score, sources, notes }) => ({ name, count, score, sources, notes }));
-      return { output, complete, report, items: shown };
+      return { output, complete, report, synthesis: result.synthesis, items: shown };
     },
     answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).line),
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),
     close: async ({ id }) => subtaskOf((await close(workspace, id)).line),
     stop: async ({ project }) => void (await stop(workspace, project)),
-    async cleanup({ project, approve, recent }) {
-      const { trashed, report } = await cleanupOnceApproved(workspace, { project, approve, recent });
+    async cleanup({ project, handWritten, approve, recent }) {
+      const { trashed, report } = await cleanupOnceApproved(workspace, { project, handWritten, approve, recent });
       return { trashed, report };
     },
     async rescue(request) {

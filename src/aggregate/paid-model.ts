@@ -1,13 +1,5 @@
 import * as z from 'zod';
-import {
-  addCall,
-  type Budget,
-  modelCallSchema,
-  NOTHING_SPENT,
-  overBudget,
-  PER_CALL,
-  type Spent,
-} from '../board/budget.js';
+import { addCall, type Budget, modelCallSchema, NOTHING_SPENT, overBudget, PER_CALL } from '../board/budget.js';
 import { type Journal, recordsOf } from '../journal/journal.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
@@ -55,14 +47,4 @@ export function paidModel({ journal, budget, settings, onNotice }: Account): Mod
       return reply;
     },
   };
-}
-
-/** Planning and aggregating, which are on no subtask's account. */
-export function spentOutsideSubtasks(journal: Journal): Spent {
-  const spent = { ...NOTHING_SPENT };
-  for (const record of journal.readNew()) {
-    const call = record.subtask === undefined ? modelCallSchema.safeParse(record).data : undefined;
-    if (call) addCall(spent, call);
-  }
-  return spent;
 }

@@ -47,6 +47,6 @@ export function nextStepOf({ project, lines, isSupervised }: Standing): NextStep
   // With none, all that is left waits on a line that was closed.
   if (!stuck) return { why: 'person', call: { verb: 'close', id: lines.find(({ state }) => !hasEnded(state))?.id } };
   if (stuck.cause === 'no_model') return on('person', 'spawn');
-  if (stuck.cause && stuck.cause !== 'breaker') return on('person', 'status');
+  if (stuck.cause && !['breaker', 'nesting'].includes(stuck.cause)) return on('person', 'status');
   return { why: 'person', call: { verb: stuck.state === 'need_user' ? 'answer' : 'retry', id: stuck.id } };
 }

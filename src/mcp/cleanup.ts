@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { cleanup } from '../operations/cleanup.js';
 import { cleanupOnceApproved } from '../operations/cleanup-once-approved.js';
 import { Fault } from '../workspace/errors.js';
-import { approvalField, type Desk, projectField } from './desk.js';
+import { approvalField, type Desk, handWrittenField, projectField } from './desk.js';
 
 export function addCleanup(desk: Desk): void {
   desk.tool('tasks_cleanup', {
@@ -10,11 +10,13 @@ export function addCleanup(desk: Desk): void {
       "List the board files that may go and, with the user's approval, move them to the trash. Outputs stay.",
     input: {
       project: projectField,
+      hand_written: handWrittenField,
       approval: approvalField,
       recent: z.boolean().optional().describe('Offer files under 72 hours old too'),
     },
     annotations: { destructiveHint: true },
-    async run({ approval, ...args }, { confirm }) {
+    async run({ approval, hand_written: handWritten, ...rest }, { confirm }) {
+      const args = { ...rest, handWritten };
       const { approved, candidates, failure, report } = confirm
         ? await cleanupOnceApproved(desk.workspace, {
             ...args,

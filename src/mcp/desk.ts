@@ -125,5 +125,6 @@ export function asToolCall({ verb, ...args }: Call): string {
 export const READ_ONLY: ToolAnnotations = { readOnlyHint: true };
 
 export const projectField = z.string().optional().describe('May be left out where only one can be meant');
+export const handWrittenField = z.boolean().optional().describe('The subtasks of no project');
 export const idField = z.string().describe("A subtask's id or name");
 export const approvalField = z.string().optional().describe("The user's own words of approval, quoted exactly");

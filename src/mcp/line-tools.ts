@@ -1,5 +1,8 @@
 import * as z from 'zod';
+import { findSubtask } from '../board/lookup.js';
 import { TAGS } from '../board/return-tag.js';
+import { TrackedLine } from '../board/tracked-line.js';
+import { isGoAhead } from '../hosts/consent.js';
 import { answer, close, type Intervention, retry, skip } from '../operations/intervene.js';
 import { append, type Caller, checkpoint, returnTag } from '../operations/report-back.js';
 import { InputError } from '../workspace/errors.js';
@@ -15,7 +18,15 @@ export function addLineTools(desk: Desk): void {
   desk.tool('tasks_answer', {
     description: "Give the user's answer to a subtask's question.",
     input: { id, text: z.string() },
-    run: async (args) => describe(await answer(workspace, args.id, args.text)),
+    async run(args, { confirm }) {
+      // A yes to a subagent's own subagents is an approval, so it is the person's to give.
+      const { proposal, cause, open } = new TrackedLine(findSubtask(workspace, args.id)).line;
+      if (confirm && proposal && (open || cause === 'nesting') && isGoAhead(args.text)) {
+        const question = `${args.id} asks for subagents of its own:\n${proposal.outline}\nAllow them?`;
+        if (!(await confirm(question))) return 'The user did not approve, and the subtask still waits for an answer.';
+      }
+      return describe(await answer(workspace, args.id, args.text));
+    },
   });
   desk.tool('tasks_retry', {
     description: 'Reopen a subtask that stopped, once the user has said so.',

@@ -8,7 +8,7 @@ import { renderStatus, status } from '../operations/status.js';
 import { stop } from '../operations/stop.js';
 import { wait } from '../operations/wait.js';
 import { commandLine } from '../workspace/paths.js';
-import { approvalField, asToolCall, type Desk, projectField, READ_ONLY } from './desk.js';
+import { approvalField, asToolCall, type Desk, handWrittenField, projectField, READ_ONLY } from './desk.js';
 
 /** Clients give up on a call after a minute. */
 const DEFAULT_WAIT_SECONDS = 45;
@@ -100,8 +100,14 @@ export function addProjectTools(desk: Desk): void {
 
   desk.tool('tasks_aggregate', {
     description: 'Merge the results into the output file, and give the completion report with its path.',
-    input: { project: projectField, out: z.string().optional().describe("Default: the plan's output") },
-    run: async (args, { onNotice }) => (await aggregate(workspace, { ...args, onNotice })).report,
+    input: {
+      project: projectField,
+      hand_written: handWrittenField,
+      out: z.string().optional().describe("Default: the plan's output"),
+      synthesis: z.boolean().optional().describe('Have a model sum up. Default: as the plan says'),
+    },
+    run: async ({ hand_written: handWritten, ...args }, { signal, onNotice }) =>
+      (await aggregate(workspace, { ...args, handWritten, signal, onNotice })).report,
   });
 
   desk.tool('tasks_stop', {

@@ -5,18 +5,18 @@ import { checkCriteria } from '../aggregate/criteria.js';
 import { type CheckedCriterion, type Findings, gapsOf } from '../aggregate/findings.js';
 import { renderOutput } from '../aggregate/formats.js';
 import { type Obstacle, outputProblems, writeOutput } from '../aggregate/output-file.js';
-import { paidModel, spentOutsideSubtasks } from '../aggregate/paid-model.js';
+import { paidModel } from '../aggregate/paid-model.js';
+import { accountsOf, spentOn } from '../aggregate/project-spending.js';
 import { renderCompletionReport } from '../aggregate/report.js';
 import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
 import { totalSpent } from '../board/budget.js';
 import { dataProblem } from '../board/data-file.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
+import { isCleared, type Project, subtasksOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
-import { Journal } from '../journal/journal.js';
 import type { Model } from '../models/model.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
@@ -95,7 +95,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
       if (lines.every(({ state }) => hasEnded(state))) stored.finished_at ??= new Date().toISOString();
     });
   }
-  const spent = totalSpent([...lines.map((line) => line.spent), spentOutsideSubtasks(journalOf(workspace, project))]);
+  const spent = spentOn(workspace, { project, lines });
   const cleanup = cleanupOffer(workspace, { project, lines });
   const report = [
     renderCompletionReport(findings, { output, spent, cleanup }),
@@ -147,7 +147,7 @@ async function judge(
     if (reason) throw new Fault('other', reason);
     const settings = loadSettings(workspace);
     const budget = project?.budget ?? settings.budget;
-    return paidModel({ journal: journalOf(workspace, project), budget, settings, onNotice });
+    return paidModel({ journal: accountsOf(workspace, project), budget, settings, onNotice });
   };
   if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
   if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;
@@ -177,10 +177,6 @@ function reasonNotToCall({ lines, shares }: Findings): string | undefined {
       return `${name} is blocked, perhaps by the model itself. ${cure}`;
   }
   return undefined;
-}
-
-function journalOf(workspace: Workspace, project: Project | undefined): Journal {
-  return project ? projectJournal(workspace, project.name) : new Journal(workspace, 'hand-written');
 }
 
 function cleanedUp({ name, written_output: output }: Project): InputError {

@@ -7,6 +7,6 @@ export async function cleanupOnceApproved(
   { approve, ...options }: Omit<CleanupOptions, 'approval'> & { approve(list: string): boolean | Promise<boolean> },
 ): Promise<Cleanup> {
   const listed = await cleanup(workspace, options);
-  if (listed.candidates.length === 0 || !(await approve(listed.report))) return listed;
-  return cleanup(workspace, { ...options, approval: true });
+  if (listed.candidates.length === 0 || (await approve(listed.report)) !== true) return listed;
+  return cleanup(workspace, { ...options, project: listed.project, approval: true, shown: listed.files });
 }

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { type Written, writtenOutputs } from '../aggregate/output-file.js';
 import { tally } from '../aggregate/tally.js';
 import { findProject } from '../board/lookup.js';
-import { isCleared, updateProject } from '../board/project.js';
+import { isCleared, parentOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import { viewOf } from '../board/view.js';
 import { approvedScope } from '../housekeeping/approval.js';
@@ -28,6 +28,8 @@ export interface CleanupOptions {
   handWritten?: boolean;
   /** The person's reply to the list, in their own words, or `true` for a plain yes. Without one, nothing moves. */
   approval?: string | true;
+  /** The list that the approval answers, where the caller still has it. */
+  shown?: SurveyedFile[];
   /** Offer files under 72 hours old too. */
   recent?: boolean;
 }
@@ -71,7 +73,8 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
 
   let moved: { trashed: string[]; failure?: string } = { trashed: [] };
   if (scope) {
-    const isCovered = listing.covered();
+    const shown = options.shown && new Set(options.shown.filter(isCandidate).map(entryOf));
+    const isCovered = shown ? (entry: string) => shown.has(entry) : listing.covered();
     const approve = (file: SurveyedFile): SurveyedFile =>
       file.group === 'kept' || ((scope === 'all' || file.group === 'project') && isCovered(entryOf(file)))
         ? file
@@ -113,7 +116,7 @@ const languageOf = (job: Job | undefined): Language => job?.lines[0]?.subtask.la
 const isJobIdle = (job: Job): boolean => isIdle(job.lines.map(({ subtask }) => subtask));
 const isAtRest = (job: Job): boolean => job.lines.every((line) => viewOf(line).state !== 'running');
 
-/** Without a name: the one project that is still on the board, or the one of them that has not lain idle. */
+/** Without a name: the one project that is still on the board, or the one of them that has not lain idle. Nested ones come last. */
 function choose(workspace: Workspace, jobs: Job[], options: CleanupOptions): Job[] {
   if (options.project !== undefined) {
     if (options.handWritten) throw new InputError('--hand-written takes the place of a project. Give one of them.');
@@ -125,7 +128,9 @@ function choose(workspace: Workspace, jobs: Job[], options: CleanupOptions): Job
     const byDate = jobs.filter(({ project }) => !project).sort((a, b) => b.key.localeCompare(a.key));
     return byDate.filter((job, index) => index === 0 || !isJobIdle(job));
   }
-  const meant = projects.length === 1 ? projects : projects.filter((job) => !isJobIdle(job));
+  const own = projects.filter(({ project }) => project && !parentOf(project));
+  const possible = own.length > 0 ? own : projects;
+  const meant = possible.length === 1 ? possible : possible.filter((job) => !isJobIdle(job));
   if (meant.length <= 1) return meant;
   const names = meant.slice(-10).map(({ project }) => project?.name);
   throw new InputError(`Several projects could be meant. Name one, such as: ${names.join(', ')}.`);

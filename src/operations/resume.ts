@@ -1,5 +1,5 @@
 import { findProject, readBoard } from '../board/lookup.js';
-import type { Project } from '../board/project.js';
+import { type Project, parentOf } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import { readHandWrittenTask } from '../hosts/hand-written-task.js';
 import { asCommand, nextStepOf, type Spelling, type Standing } from '../hosts/next-step.js';
@@ -29,12 +29,14 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
   const byHand: Standing = { lines: viewsOf(subtasks.filter(({ project }) => !project)), isSupervised: false };
   const open: Standing[] = projects
     .filter((project) => !project.finished_at && project.name !== named?.name)
+    // What a subagent has only proposed is shown as its own question.
+    .filter((project) => project.approved_at || !parentOf(project))
     .map((project) => standingOf(workspace, project))
     .reverse()
-    .sort((a, b) => Number(isBusy(b)) - Number(isBusy(a)));
+    .sort((a, b) => Number(isNested(a)) - Number(isNested(b)) || Number(isBusy(b)) - Number(isBusy(a)));
   if (byHand.lines.some(({ state }) => !hasEnded(state))) open.push(byHand);
 
-  const newest = projects.at(-1);
+  const newest = projects.findLast((project) => !parentOf(project));
   const chosen = named
     ? standingOf(workspace, named)
     : (open.shift() ?? (newest ? standingOf(workspace, newest) : byHand));
@@ -54,6 +56,10 @@ export function standingOf(workspace: Workspace, project: Project): Required<Sta
   // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
   const isSupervised = supervisorLease(workspace, project.name).liveOwner() !== undefined;
   return { project, isSupervised, lines: statusOf(workspace, project).lines };
+}
+
+function isNested({ project }: Standing): boolean {
+  return project !== undefined && parentOf(project) !== undefined;
 }
 
 function isBusy({ isSupervised, lines }: Standing): boolean {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { OUTPUTS_JOURNAL } from '../aggregate/output-file.js';
+import { HAND_WRITTEN_JOURNAL } from '../aggregate/project-spending.js';
 import { approvedScope } from '../housekeeping/approval.js';
 import { describeBytes, totalBytes } from '../housekeeping/file-facts.js';
 import { withHostLock } from '../housekeeping/host-lock.js';
@@ -25,6 +26,7 @@ import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
 
 export const CRON_JOURNAL = 'cron';
+const LEDGERS = [OUTPUTS_JOURNAL, MEMORY_JOURNAL, CRON_JOURNAL, HAND_WRITTEN_JOURNAL];
 
 export interface SessionsOptions {
   /** A folder with a sessions.json. Default: those of OpenClaw's agents. */
@@ -87,9 +89,7 @@ export async function cleanUpSessions(workspace: Workspace, options: SessionsOpt
     const work = (): Promise<Swept> => sweep(scanStore(folder), folder);
     swept.push(await leftAloneOnError(() => (approved ? withHostLock(indexOf(folder), work) : work())));
   }
-  swept.push(
-    await leftAloneOnError(() => sweep(scanJournals(workspace, [OUTPUTS_JOURNAL, MEMORY_JOURNAL, CRON_JOURNAL]))),
-  );
+  swept.push(await leftAloneOnError(() => sweep(scanJournals(workspace, LEDGERS))));
 
   const stale = swept.flatMap((one) => one.stale);
   const failure = swept.flatMap((one) => one.failure ?? []).join('\n') || undefined;

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { nextCommand, renderAdvice, wordsFor } from '../aggregate/advice.js';
-import { spentOutsideSubtasks } from '../aggregate/paid-model.js';
 import { progressTable } from '../aggregate/progress-table.js';
+import { spentOn } from '../aggregate/project-spending.js';
 import { describeSpent } from '../aggregate/report.js';
-import { totalSpent } from '../board/budget.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { isCleared, type Project, projectJournal, subtasksOf } from '../board/project.js';
+import { isCleared, type Project, parentOf, subtasksOf } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
@@ -62,13 +61,13 @@ export function renderStatus(
   { project, language, lines }: ProjectStatus,
   width?: number,
 ): string {
-  const outside = project ? [spentOutsideSubtasks(projectJournal(workspace, project.name))] : [];
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(lines, language, width),
-    spent: describeSpent(totalSpent([...lines.map((line) => line.spent), ...outside])),
+    spent: describeSpent(spentOn(workspace, { project, lines })),
     advice: renderAdvice(workspace, lines, language),
     next: nextCommand(workspace, lines, project?.finished_at !== undefined),
+    askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
     output: project?.written_output,
     cleanup: cleanupOffer(workspace, { project, lines }),

@@ -21,7 +21,7 @@ const RETURN_BLOCK = /^(```\w*\n)?#*[ *]*subagent[ _]return\b/im;
 const OUR_COMMANDS = /openclaw-tasks tasks (append|checkpoint|return) /;
 
 const NEEDS_A_PERSON =
-  /\b40[123]\b|log ?in|unauthori[sz]ed|authenticat|api[ _]key|quota|credit|usage limit|permission/i;
+  /\b40[123]\b|\blog ?in\b|unauthori[sz]ed|authenticat|api[ _]key|quota|credit|usage limit|permission/i;
 const MAY_PASS = /\b(429|5\d\d)\b|overloaded|rate limit|connection|econn|network|timed? ?out/i;
 
 /** Another agent program as the subagent. One that ignores the protocol and just answers has its answer saved and judged. */
@@ -84,7 +84,8 @@ export async function runAgentHop(
   const [results = ''] = output.answer.split(RETURN_BLOCK);
   const said = ownClaim ?? parseStatus(output.answer).return;
   const text = hasAppended ? withoutItemsOf(dataText(subtask.files.data, Number.POSITIVE_INFINITY), results) : results;
-  if (said && said.tag !== 'done') ledger.save({ key: ANSWER }, text);
+  // One that has asked for subagents is not finished, whatever it says: it must run again to use them.
+  if (line.proposal || (said && said.tag !== 'done')) ledger.save({ key: ANSWER }, text);
   else ledger.finish({ key: ANSWER, digest: digestOf(JSON.stringify([agent.argv, task.goal, task.input])) }, text);
   if (ownClaim) return {};
   return claim(

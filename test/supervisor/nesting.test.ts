@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { resume } from '../../src/operations/resume.js';
+import { renderStatus, status } from '../../src/operations/status.js';
+import { connect } from '../mcp/client.js';
 import { board, counts, script, states } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 
@@ -28,6 +31,25 @@ test('subagents of a subagent wait for a person, whatever --yes was given, and t
   await box.tasks('answer', 'parent', '好');
   expect(states(await box.tasks('spawn'))).toEqual({ parent: 'done' });
   expect(box.events()).toEqual(['parent 3', 'parent 3', 'leaf ran', 'parent 0']);
+}, 120_000);
+
+test('an agent that asks and then just answers runs again, once the person and not the main agent has said yes', async () => {
+  const source = `${CALL} console.log(cli('tasks', 'run', '--file', 'child.yaml').status ? '- asked' : '- helped')`;
+  const box = board([{ name: 'parent', agent: 'mine' }], {
+    settings: { agents: { mine: { command: script(source) } } },
+    files: { 'child.yaml': planOf('child', leaf) },
+  });
+  await box.run();
+  const { brief, project, next } = resume(box.workspace);
+  expect([project, next]).toEqual(['job', expect.stringMatching(/tasks answer parent_\d+ TEXT$/)]);
+  expect(brief).not.toContain('Also unfinished');
+  expect(renderStatus(box.workspace, status(box.workspace, 'child').groups[0])).toMatch(/Only proposed[^\n]*$/);
+
+  const replies = [false, true];
+  const { call } = await connect(box, () => ({ action: 'accept', content: { approve: replies.shift() } }));
+  expect(await call('tasks_answer', { id: 'parent', text: 'yes' })).toContain('did not approve');
+  expect(await call('tasks_answer', { id: 'parent', text: 'yes' })).toContain('waiting');
+  expect([counts(await box.run()), box.events()]).toEqual([{ asked: 1, helped: 1 }, ['leaf ran']]);
 }, 120_000);
 
 test('a subagent can approve nothing through our commands', async () => {
