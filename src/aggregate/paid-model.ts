@@ -1,5 +1,13 @@
 import * as z from 'zod';
-import { addCall, type Budget, modelCallSchema, NOTHING_SPENT, overBudget, PER_CALL } from '../board/budget.js';
+import {
+  addCall,
+  type Budget,
+  type ModelCall,
+  modelCallSchema,
+  NOTHING_SPENT,
+  overBudget,
+  PER_CALL,
+} from '../board/budget.js';
 import { type Journal, recordsOf } from '../journal/journal.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
@@ -21,14 +29,15 @@ export interface Account {
   journal: Journal;
   budget: Budget;
   settings: Settings;
+  charge(call: ModelCall): void;
   onNotice?(text: string): void;
 }
 
 /** Meters each call, keeps within the project's budget, and answers a request that was paid for before from the journal. */
-export function paidModel({ journal, budget, settings, onNotice }: Account): Model {
+export function paidModel({ journal, budget, settings, charge, onNotice }: Account): Model {
   const spent = { ...NOTHING_SPENT };
   const replies = new Map<string, z.infer<typeof replySchema>>();
-  const charged = metered(connectModel(settings), settings, (call) => journal.append(call));
+  const charged = metered(connectModel(settings), settings, charge);
   const model = withNetworkRetries(charged, settings.breaker, onNotice);
   return {
     ...model,

@@ -46,6 +46,8 @@ export function parseStatus(text: string): Status {
     problem: unlessNothing(problems.join(' ')) || undefined,
   };
   if (block) return withReturn(status, block);
+  // `❌ 暂停：连续失败 5 次` may be all that is said of why it stopped.
+  if (status.state === 'blocked') status.problem ??= /[:：]\s*(.+)/.exec(field('状态', 'status', 'state'))?.[1];
   if (status.state || furthest) return status;
   return { ...status, flaw: 'has no state, progress or Return block. Write it again from the status template.' };
 }

@@ -1,5 +1,7 @@
+import { existsSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
+import { InputError } from '../workspace/errors.js';
 import { defaultWorkspace, PROGRAM, type Workspace, workspaceAt } from '../workspace/paths.js';
 import { redact } from '../workspace/secrets.js';
 
@@ -27,8 +29,12 @@ export function action<Options = object>(
 ): (this: Command) => Promise<void> {
   return async function (this: Command): Promise<void> {
     const options = this.optsWithGlobals();
+    const workspace = options.workspace ? workspaceAt(options.workspace) : defaultWorkspace();
+    if (existsSync(workspace.root) && !statSync(workspace.root).isDirectory()) {
+      throw new InputError(`${workspace.root}: is a file, and a workspace is a folder. Name another with --workspace.`);
+    }
     const output = await run({
-      workspace: options.workspace ? workspaceAt(options.workspace) : defaultWorkspace(),
+      workspace,
       args: this.args,
       options: options as Options,
       canPrompt: Boolean(process.stdin.isTTY && process.stderr.isTTY),

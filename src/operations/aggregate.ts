@@ -10,6 +10,7 @@ import { accountsOf, spentOn } from '../aggregate/project-spending.js';
 import { renderCompletionReport } from '../aggregate/report.js';
 import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
+import type { ModelCall } from '../board/budget.js';
 import { totalSpent } from '../board/budget.js';
 import { dataProblem } from '../board/data-file.js';
 import { findProject, readBoard } from '../board/lookup.js';
@@ -18,6 +19,7 @@ import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
 import type { Model } from '../models/model.js';
+import { chargeProject } from '../subagent/meter.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
 import { sizeOf } from '../workspace/read.js';
@@ -147,7 +149,10 @@ async function judge(
     if (reason) throw new Fault('other', reason);
     const settings = loadSettings(workspace);
     const budget = project?.budget ?? settings.budget;
-    return paidModel({ journal: accountsOf(workspace, project), budget, settings, onNotice });
+    const journal = accountsOf(workspace, project);
+    const charge = (call: ModelCall): void =>
+      project ? chargeProject(workspace, project, call) : journal.append(call);
+    return paidModel({ journal, budget, settings, charge, onNotice });
   };
   if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
   if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;

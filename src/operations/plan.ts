@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
-import { type Project, projectJournal, readProjects } from '../board/project.js';
+import { type Project, readProjects } from '../board/project.js';
 import { writeBoard } from '../board/write-board.js';
 import { savedPreferences } from '../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
@@ -13,7 +13,7 @@ import { renderOutline } from '../planner/outline.js';
 import { type LocatedPlan, parsePlan, readPlanFile } from '../planner/plan-file.js';
 import { planGoal } from '../planner/planner.js';
 import { loadCatalog } from '../skills/catalog.js';
-import { metered } from '../subagent/meter.js';
+import { chargeProject, metered } from '../subagent/meter.js';
 import { isUrl } from '../tools/source.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
@@ -66,7 +66,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
       digest,
       make: () => newProject({ workspace, settings: installed.settings, checked, digest }),
       fill(project) {
-        for (const call of calls) projectJournal(workspace, project.name).append(call);
+        for (const call of calls) chargeProject(workspace, project, call);
         return writeBoard(workspace, project);
       },
     });

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
 import { recordEvent } from '../board/line-events.js';
-import { type Project, projectJournal, subtasksOf } from '../board/project.js';
+import { type Project, subtasksOf } from '../board/project.js';
 import { appendData } from '../board/report-back.js';
 import { markOf } from '../board/state.js';
 import { renderStatus } from '../board/status-file.js';
@@ -17,7 +17,7 @@ import { rateGoal } from '../planner/complexity.js';
 import { newProject } from '../planner/new-project.js';
 import type { Plan } from '../planner/plan-file.js';
 import { layoutFor } from '../planner/rule-split.js';
-import { metered } from '../subagent/meter.js';
+import { chargeProject, metered } from '../subagent/meter.js';
 import type { Grant } from '../tools/grants.js';
 import { createFile } from '../workspace/durable.js';
 import { InputError, messageOf } from '../workspace/errors.js';
@@ -169,7 +169,7 @@ async function fill(
     ...notes.map((text) => ({ type: 'note' as const, text })),
     ...requests.map((text) => ({ type: 'request' as const, text })),
   ]);
-  for (const call of calls) projectJournal(workspace, project.name).append(call);
+  for (const call of calls) chargeProject(workspace, project, call);
   const checkpoint = { completed: 0, total: Math.max(1, subtask.plan.sources.length), next };
   recordEvent(subtask, { type: 'checkpoint', ...checkpoint });
   createFile(subtask.files.status, renderStatus(subtask, { ...checkpoint, mark: markOf('waiting', project.language) }));

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Failure, journalOf } from '../board/line-events.js';
+import { TrackedLine } from '../board/tracked-line.js';
 import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
 import { type ProgramCall, type ProgramResult, runProgram } from '../workspace/programs.js';
@@ -16,8 +17,11 @@ const MAX_VARIABLE_BYTES = 100_000;
 
 /** Any program as the subagent. It reports through our commands, or by writing the two files itself. */
 export async function runCommandHop(assignment: Assignment, argv: string[]): Promise<HopOutcome> {
-  // The supervisor looks for a tag first, and at this failure only if there is none.
-  return { failure: failureOf(argv[0] ?? '', await runAsSubagent(assignment, { argv })) };
+  const result = await runAsSubagent(assignment, { argv });
+  // A tag counts even if the program then fails.
+  return !result.problem && new TrackedLine(assignment.subtask).claim
+    ? {}
+    : { failure: failureOf(argv[0] ?? '', result) };
 }
 
 /** Runs a program with the brief on stdin and the board in its environment, and journals the end of what it prints. */

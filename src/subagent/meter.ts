@@ -8,11 +8,12 @@ import {
   PER_CALL,
   type Spent,
 } from '../board/budget.js';
-import { projectJournal } from '../board/project.js';
-import type { PlannedSubtask } from '../board/subtask.js';
+import { type Project, projectJournal } from '../board/project.js';
+import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import { Journal, recordsOf } from '../journal/journal.js';
 import type { Model, Usage } from '../models/model.js';
 import { Suspension } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Brief } from './launcher.js';
 
@@ -41,7 +42,17 @@ export function costOf(settings: Settings, model: string, { input, output }: Usa
  * parents. None waits for the disk: the reply that was paid for is journalled next, and a kill before then loses it.
  */
 export function charge({ workspace, project, plan }: PlannedSubtask, call: ModelCall): void {
-  for (const payer of [{ ...plan, project }, ...plan.parents]) {
+  chargeEach(workspace, [{ ...plan, project, resources: [] }, ...plan.parents], call);
+}
+
+/** For a call that belongs to no one subtask, such as the planner's. */
+export function chargeProject(workspace: Workspace, project: Project, call: ModelCall): void {
+  projectJournal(workspace, project.name).append(call);
+  chargeEach(workspace, project.subtasks[0]?.parents ?? [], call);
+}
+
+function chargeEach(workspace: Workspace, payers: Planned['parents'], call: ModelCall): void {
+  for (const payer of payers) {
     projectJournal(workspace, payer.project).append({ ...call, subtask: payer.id }, { sync: false });
     new Journal(workspace, payer.session_key).append(call, { sync: false });
   }

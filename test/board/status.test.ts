@@ -96,3 +96,10 @@ test('lines of a megabyte are read in time that grows with their length', () => 
     }
   }
 });
+
+test('a hand-written pause gives its own reason', () => {
+  expect(parseStatus('- 状态：❌ 暂停：连续失败 5 次\n- 下一步：第3篇')).toMatchObject({
+    state: 'blocked',
+    problem: '连续失败 5 次',
+  });
+});

@@ -82,7 +82,7 @@ test("logs tell a subtask's story, with no control characters", async () => {
   const box = board([{ name: 'a', command: script(`console.error('\\x1b[2Jhello'); tag('done')`) }]);
   await box.run();
   const { stdout } = await box.cli(['tasks', 'logs', 'a']);
-  expect(stdout).toMatch(/hop start.*\n.*stderr=hello\n.*hop end.*\n.*verdict: state=done/);
+  expect(stdout).toMatch(/hop start.*\n.*stderr=hello\n.*hop end[^\n{]*\n.*verdict: state=done/);
   expect(stdout).not.toContain('\x1b');
 });
 
@@ -97,6 +97,7 @@ test.each([
   [['tasks', 'run', 'goal', '--budget', 'lots'], '--budget: cannot read "lots"'],
   [['tasks', 'retry', 'ghost'], 'There is no subtask "ghost"'],
   [['tasks', 'return', 'x', '--tag', 'finished'], 'Use one of autopilot'],
+  [['--workspace', process.execPath, 'tasks', 'status'], 'a workspace is a folder'],
   [['tasks', 'fly'], "unknown command 'fly'"],
 ])('%j is bad input', async (args, message) => {
   const box = sandbox();
