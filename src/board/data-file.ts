@@ -29,7 +29,7 @@ export interface Unit {
 const OPEN = '<!-- unit ';
 const CLOSE = '<!-- /unit -->';
 const VOID = '<!-- /unit void -->';
-const LOOKS_LIKE_BOUNDARY = /^\\*\ufeff?<!-- \/?unit/;
+const LOOKS_LIKE_BOUNDARY = /^[\\\ufeff]*<!-- \/?unit/;
 
 /** One synced write, whose last line is the commit point. */
 export function appendUnit(file: string, header: UnitHeader, text: string): void {

@@ -63,7 +63,7 @@ test('no text or key can forge a boundary', () => {
       add(file, key, text);
       expect([...readData(file)].map((unit) => [unit.header?.key, bare(unit.text)])).toEqual([[key, bare(text)]]);
     }),
-    FUZZ,
+    { ...FUZZ, examples: [['', `\ufeff\\${marks[0]}`]] },
   );
 });
 

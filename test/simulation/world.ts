@@ -30,7 +30,7 @@ export class World {
       journal: [],
       line: newLine(),
       status: { completed: 0, total: 99, next: '', digest: 'first' },
-      account: { judged: new Set(), failures: 0, completed: 0, hops: 0 },
+      account: { judged: new Set(), failures: 0, completed: 0, hops: 0, verdicts: 0, attempt: 1 },
     }));
   }
 
@@ -75,6 +75,7 @@ export class World {
     assert(account.failures < BREAKER.limit, 'the breaker did not trip');
     assert(++account.hops <= plan.budget.hops, 'the cap on hops was passed');
     assert.equal(checkpoint.completed, account.completed, 'the hop does not start from the checkpoint');
+    assert.equal(one.line.attempt, account.attempt, 'one refusal began two attempts');
     account.mayHaveSent = plan.delivery;
     one.subagent = { since: this.clock, steps: this.subagent(one, one.line.hop, checkpoint) };
     this.count('hops');
@@ -135,7 +136,7 @@ export class World {
       if (act === 'closed') Object.assign(account, { isClosed: true, unjudged: undefined });
       if (act === 'retried') account.isClosed = false;
       if (act === 'retried' || (act === 'answered' && wasStopped)) {
-        Object.assign(account, { failures: 0, mayHaveSent: false });
+        Object.assign(account, { failures: 0, verdicts: 0, mayHaveSent: false });
       }
       yield;
       show(one);
@@ -154,7 +155,8 @@ export class World {
     // A hand-written tag that the verdict happens to agree with is not judged as well.
     if (status.return?.tag === state && status.return.proof === account.unjudged) account.unjudged = undefined;
     if (account.isClosed) return;
-    if (new_attempt) account.completed = 0;
+    assert(++account.verdicts >= BREAKER.limit || cause !== 'breaker', 'a retry was lost');
+    if (new_attempt) Object.assign(account, { completed: 0, attempt: account.attempt + 1 });
     account.isDone = state === 'done';
     account.wasDone ||= account.isDone;
   }
