@@ -7,7 +7,7 @@ import { replaceFile } from '../workspace/durable.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { withLock } from '../workspace/lock.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn, readText } from '../workspace/read.js';
+import { namesIn, onDisk, readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
 import { budgetSchema } from './budget.js';
 import { criterionSchema, filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
@@ -58,7 +58,7 @@ const projectSchema = z.object({
 export type Project = z.infer<typeof projectSchema>;
 
 export function projectFile(workspace: Workspace, name: string): string {
-  return join(workspace.projects, `${name}.json`);
+  return onDisk(join(workspace.projects, `${name}.json`));
 }
 
 export function projectNames(workspace: Workspace): string[] {

@@ -19,7 +19,7 @@ export function parseTag(text: string): Tag | undefined {
   const word = text
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/\(.*\)\s*$/, '')
+    .replace(/\([^()]*\)\s*$/, '')
     .replace(/[^\p{L}]/gu, '');
   return TAGS.find((tag) => tag.replace('_', '') === word);
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Workspace } from '../workspace/paths.js';
+import { onDisk } from '../workspace/read.js';
 import type { Language } from '../workspace/text.js';
 import { budgetSchema } from './budget.js';
 
@@ -83,7 +84,7 @@ export interface Subtask {
 export type PlannedSubtask = Required<Subtask>;
 
 export function filesOf(workspace: Workspace, id: string): BoardFiles {
-  const path = (suffix: string): string => join(workspace.tasks, id + suffix);
+  const path = (suffix: string): string => onDisk(join(workspace.tasks, id + suffix));
   return { task: path(FILE_SUFFIXES.task), status: path(FILE_SUFFIXES.status), data: path(FILE_SUFFIXES.data) };
 }
 

@@ -1,4 +1,3 @@
-import { text } from 'node:stream/consumers';
 import { parseHookInput, sessionStartOutput } from '../hosts/claude-hook.js';
 import { afterCompaction, beforeCompaction } from '../operations/compaction.js';
 import { rescue as rescueWork, subtaskOfRescue } from '../operations/rescue.js';
@@ -7,6 +6,7 @@ import { messageOf } from '../workspace/errors.js';
 import { commandLine, PROGRAM } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { readStdin } from './stdin.js';
 
 interface RescueFlags {
   goal?: string;
@@ -57,8 +57,4 @@ export async function claudeHook({ workspace }: Invocation<object>): Promise<Out
     // Never 2, which Claude Code takes as an order not to compact.
     return { json: { error: messageOf(error) }, text: '', exit: EXIT.failed };
   }
-}
-
-async function readStdin(): Promise<string> {
-  return process.stdin.isTTY ? '' : text(process.stdin);
 }

@@ -1,7 +1,7 @@
-import { buffer } from 'node:stream/consumers';
 import * as reportBack from '../operations/report-back.js';
 import { InputError } from '../workspace/errors.js';
 import { EXIT, type Invocation, type Output } from './action.js';
+import { readStdin } from './stdin.js';
 
 const caller: reportBack.Caller = {
   id: process.env.OPENCLAW_TASK_ID,
@@ -14,7 +14,7 @@ export async function append({
   options,
 }: Invocation<{ unit?: string; source?: string }>): Promise<Output> {
   if (process.stdin.isTTY) throw new InputError('The text comes on stdin. Pipe it in, or add < FILE.');
-  const text = decode(await buffer(process.stdin));
+  const text = await readStdin();
   const appended = await reportBack.append(workspace, { id, caller, text, unit: options.unit, source: options.source });
   return { json: { appended }, text: appended ? 'Appended.' : `The unit ${options.unit} is there already.` };
 }
@@ -44,12 +44,4 @@ export async function returnTag({
   return isRefused
     ? { json: line, text: line.problem ?? '', exit: EXIT.failed }
     : { json: line, text: `Returned ${options.tag}.` };
-}
-
-function decode(bytes: Buffer): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError('stdin: is not UTF-8 text. Convert it to UTF-8.');
-  }
 }

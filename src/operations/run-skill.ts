@@ -14,6 +14,7 @@ import type { Model } from '../models/model.js';
 import { withNetworkRetries } from '../models/patient.js';
 import { type Catalog, loadCatalog } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
+import { takeOver } from '../supervisor/leases.js';
 import { GRANTS, type Grant } from '../tools/grants.js';
 import { isUrl } from '../tools/source.js';
 import { InputError, messageOf } from '../workspace/errors.js';
@@ -91,7 +92,7 @@ export async function runSkillInSession(request: SkillRunRequest): Promise<Skill
   }
 
   const lease = Lease.on(workspace, 'session', session);
-  if (!lease.take()) {
+  if (!(await takeOver(lease))) {
     const cure = 'Wait for it to end, or use another session.';
     throw new InputError(`The session ${session} is in use by process ${lease.lastOwner()?.pid}. ${cure}`);
   }

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
-import { parse, YAMLError } from 'yaml';
+import { YAMLError } from 'yaml';
 import * as z from 'zod';
+import { parseYaml } from '../workspace/documents.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { readText } from '../workspace/read.js';
@@ -137,12 +138,12 @@ function readDocument(file: string): {
     const blankLines = content.slice(0, content.length - start.length).replace(/[^\n]/g, '');
     const parts = splitFrontMatter(start, file);
     const yaml = blankLines + parts.yaml;
-    const fields: unknown = parse(yaml, { merge: true, logLevel: 'error' }) ?? {};
+    const fields = parseYaml(yaml, file) ?? {};
     if (!isRecord(fields)) throw new Error('the front matter is not a map. Write it as `key: value` lines');
-    // An anchor may hold its own alias, and everything after this walks the whole value.
-    if (yaml.includes('&')) JSON.stringify(fields);
     return { fields: withAliases(fields, {}), body: parts.body.trim(), yaml };
-  } catch (error) {
+  } catch (thrown) {
+    // A skill's faults all begin with file and line.
+    const error = thrown instanceof InputError && thrown.cause instanceof YAMLError ? thrown.cause : thrown;
     const line = error instanceof YAMLError ? (error.linePos?.[0].line ?? 1) : 1;
     const cause = messageOf(error).split(/ at line \d|\n/)[0];
     const unreadable =

@@ -9,7 +9,7 @@ import { type CallToolResult, type ContentBlock, ErrorCode, McpError } from '@mo
 import type { ToolOffer } from '../models/model.js';
 import { Fault, type FaultKind, messageOf } from '../workspace/errors.js';
 import { expandHome, PACKAGE_ROOT } from '../workspace/paths.js';
-import { endProcessTree, identify, type ProcessId } from '../workspace/processes.js';
+import { endProcessTree, identify, markedEnvironment, type ProcessId } from '../workspace/processes.js';
 import { redact } from '../workspace/secrets.js';
 import { requireVariable, type Settings } from '../workspace/settings.js';
 import { clip, oneLine } from '../workspace/text.js';
@@ -165,7 +165,10 @@ function stdioLink({ command = '', args, env, pass_env }: McpServerSettings, cwd
   const transport = new TrackedTransport({
     command: expandHome(command),
     args: args.map(expandHome),
-    env: { ...env, ...Object.fromEntries(pass_env.map((name) => [name, requireVariable(name, label)])) },
+    env: markedEnvironment({
+      ...env,
+      ...Object.fromEntries(pass_env.map((name) => [name, requireVariable(name, label)])),
+    }),
     cwd,
     stderr: 'pipe',
   });

@@ -34,7 +34,7 @@ export function parseYaml(text: string, label: string): unknown {
     const position = error instanceof YAMLError ? error.linePos?.[0].line : undefined;
     const line = (position && text.split('\n', position).at(-1)) || '';
     const cure = SLIPS.find(([slip]) => slip.test(line.slice(0, 200)))?.[1] ?? 'Mend that line.';
-    throw new InputError(`${label}: is not valid YAML: ${summary.replace(/:$/, '')}. ${cure}`);
+    throw new InputError(`${label}: is not valid YAML: ${summary.replace(/:$/, '')}. ${cure}`, { cause: error });
   }
 }
 

@@ -45,7 +45,7 @@ export function wasStartedBy(ancestor: ProcessId): boolean {
 }
 
 /** The environment for a program, marked as this process's and, if one is given, with a mark of its own. */
-export function markedEnvironment(env: NodeJS.ProcessEnv, mark?: string): NodeJS.ProcessEnv {
+export function markedEnvironment<Env extends NodeJS.ProcessEnv>(env: Env, mark?: string): Env {
   return { ...env, [MARKS]: [process.env[MARKS], markOf(thisProcess()), mark].filter(Boolean).join(' ') };
 }
 

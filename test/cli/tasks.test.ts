@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { globSync } from 'tinyglobby';
@@ -105,4 +105,19 @@ test.each([
   expect([code, existsSync(box.workspace.root)]).toEqual([2, false]);
   expect(json.error).toContain(message);
   expect(stderr).toBe(`error: ${json.error}\n`);
+});
+
+test('a project goes on after a copy has respelled the accents in its file names', async () => {
+  const box = board([{ name: 'café', command: script(`data('- crème'); tag('done')`) }], { plan: { project: 'été' } });
+  await box.plan();
+  for (const folder of [box.workspace.tasks, box.workspace.projects]) {
+    for (const name of readdirSync(folder)) renameSync(join(folder, name), join(folder, name.normalize('NFD')));
+  }
+  expect(counts(await box.run())).toEqual({ crème: 1 });
+  expect([box.workspace.tasks, box.workspace.projects].map((folder) => readdirSync(folder).length)).toEqual([3, 1]);
+});
+
+test('stdin past the limit of a unit is refused', async () => {
+  const { code, stderr } = await sandbox().cli(['tasks', 'append', 'a'], { stdin: 'x'.repeat(33 * 1024 * 1024) });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: stdin.*limit/)]);
 });

@@ -98,7 +98,7 @@ test('an agent whose window fills hands over to a fresh hop', async () => {
   const box = board([{ name: 'agent', goal, budget: { hops: 3 } }], {
     env,
     files,
-    settings: { ...settings, model: { ...model, context_tokens: 3000 } },
+    settings: { ...settings, model: { ...model, context_tokens: 3400 } },
   });
   await box.run();
   show('Agent', (await box.cli(['tasks', 'logs'])).stdout);

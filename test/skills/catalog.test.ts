@@ -88,7 +88,7 @@ describe('validation', () => {
     ['---\nname: a\nkind: [\n---\n', /SKILL\.md:3: is not valid YAML/],
     ['---\n- a\n---\n', /not a map/],
     ['---js\n{ name: process.exit(1) }\n---\n', /must be YAML/],
-    ['---\nmetadata: &a { again: *a }\n---\n', /not valid YAML/],
+    ['---\nmetadata: &a { again: *a }\n---\n', /nests more than 100 levels/],
     ['\n', /is empty/],
     [Buffer.from([0xff, 0xfe, 0x2d]), /UTF-8/],
   ])('names the cause when the front matter cannot be read (%#)', (text, message) => {

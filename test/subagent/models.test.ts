@@ -100,6 +100,13 @@ describe('the general agent', () => {
     expect(counts(result)).toEqual({ final: 1 });
   });
 
+  test('is told when it repeats a call to no purpose', async () => {
+    const read = call('read_file', { path: 'notes/a.txt' });
+    const server = await modelServer([read, read, '- read']);
+    await board([{ name: 'agent' }], { env: server.env, files: { 'workspace/notes/a.txt': 'same' } }).run();
+    expect(server.requests.map(({ text }) => text.includes('its result is unchanged'))).toEqual([false, false, true]);
+  });
+
   test('asks through need_user, and is given the answer', async () => {
     const server = await modelServer([call('return_tag', { tag: 'need_user', next: 'Which year?' }), '- 2024']);
     const box = board([{ name: 'agent' }], { env: server.env });

@@ -4,6 +4,7 @@ import { statedWindow } from '../../models/server-faults.js';
 import { estimateRequest } from '../../models/tokens.js';
 import { Fault, Suspension } from '../../workspace/errors.js';
 import { redact } from '../../workspace/secrets.js';
+import { fillTemplate } from '../../workspace/templates.js';
 import { clip, digestOf, oneLine } from '../../workspace/text.js';
 import type { RunLog } from '../run-log.js';
 import { AgentState, labelOf, needsRoom, type Turn } from './agent-state.js';
@@ -109,13 +110,17 @@ class AgentLoop {
     const callKey = keyOf(call);
     const resultKey = digestOf(callKey + text);
     const isNew = (outcome === 'ok' || outcome === 'saved') && !this.state.known.has(resultKey);
+    // A small model will otherwise make one call over and over.
+    const before = this.state.context.turns.at(-2)?.results ?? [];
+    const isRepeat = outcome === 'ok' && before.some((result) => result.resultKey === resultKey);
+    const shown = isRepeat ? `${text}\n${fillTemplate('prompts/agent-repeated.md', {})}` : text;
     this.record({
       type: 'agent_tool',
       tool: call.name,
       outcome,
       callKey,
       resultKey,
-      ...spill({ text }, this.conversation.room.result, spillDir),
+      ...spill({ text: shown }, this.conversation.room.result, spillDir),
       ...(isNew && { progress: true }),
     });
     if (ended.outcome === 'returned') throw ended.suspension;
