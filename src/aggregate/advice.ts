@@ -8,13 +8,12 @@ import { markOfLine } from './progress-table.js';
 
 const LINES_SHOWN = 10;
 
-type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
+export type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
 
 /** For each line that waits on a person: what is finished, why it stopped, and the commands that move it on. */
 export function renderAdvice(workspace: Workspace, lines: LineView[], language: Language): string {
   const byId = new Map(lines.map((line) => [line.id, line]));
-  const stoppers = (line: LineView): LineView[] =>
-    line.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state === 'closed' || needsPerson(state));
+  const stoppers = (line: LineView): LineView[] => stoppersOf(line, byId);
   const stuck = lines.filter(
     (line) => needsPerson(line.state) || (line.state === 'waiting' && stoppers(line).length > 0),
   );
@@ -51,7 +50,15 @@ export function wordsFor(workspace: Workspace, project: string | undefined): str
   return projectNames(workspace).length > 0 ? ['--hand-written'] : [];
 }
 
-function movesFor(line: LineView, stoppers: LineView[]): Move[] {
+/** Its dependencies that will not finish unless a person acts. */
+export function stoppersOf(line: LineView, byId: Map<string, LineView>): LineView[] {
+  return line.depends_on
+    .flatMap((id) => byId.get(id) ?? [])
+    .filter(({ state }) => state === 'closed' || needsPerson(state));
+}
+
+/** What a person can do about a line that has stopped, or that waits on the `stoppers`. */
+export function movesFor(line: LineView, stoppers: LineView[]): Move[] {
   if (line.state === 'waiting') return stoppers.some(({ state }) => state === 'closed') ? ['close'] : [];
   switch (line.cause) {
     case 'sample':

@@ -13,8 +13,12 @@ export function accountsOf(workspace: Workspace, project: Project | undefined): 
 
 /** By the subtasks, and by planning and aggregating, which are on no subtask's account. */
 export function spentOn(workspace: Workspace, { project, lines }: { project?: Project; lines: LineView[] }): Spent {
-  const spent = totalSpent(lines.map((line) => line.spent));
-  for (const record of accountsOf(workspace, project).readNew()) {
+  return addOverhead(totalSpent(lines.map((line) => line.spent)), accountsOf(workspace, project));
+}
+
+/** Adds the calls of no subtask that have come into the accounts since they were last read. */
+export function addOverhead(spent: Spent, accounts: Journal): Spent {
+  for (const record of accounts.readNew()) {
     const call = record.subtask === undefined ? modelCallSchema.safeParse(record).data : undefined;
     if (call) addCall(spent, call);
   }

@@ -63,7 +63,14 @@ export const runRecordSchema = z.discriminatedUnion('type', [
     collected: answersSchema.optional(),
     error: errorSchema.optional(),
   }),
-  z.object({ type: z.literal('run_paused'), step: z.string(), question: z.string(), deadline: z.string().optional() }),
+  z.object({
+    type: z.literal('run_paused'),
+    step: z.string(),
+    question: z.string(),
+    deadline: z.string().optional(),
+    /** The question in parts, for whoever shows it as a form. The engine never reads it back. */
+    form: z.unknown().optional(),
+  }),
   z.object({ type: z.literal('run_answered'), step: z.string(), text: z.string() }),
   z.object({ type: z.literal('run_failed'), error: errorSchema, isStructured: z.boolean() }),
   z.object({

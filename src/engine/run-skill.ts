@@ -79,7 +79,7 @@ function takeAnswer(run: Run): void {
 function pauseOn({ step, text, timeoutSeconds, form }: Question, run: Run): RunOutcome {
   const fresh = timeoutSeconds === undefined ? undefined : new Date(Date.now() + timeoutSeconds * 1000).toISOString();
   const deadline = run.state.of(step).deadline ?? fresh;
-  if (run.state.end?.type !== 'run_paused') run.record({ type: 'run_paused', step, question: text, deadline });
+  if (run.state.end?.type !== 'run_paused') run.record({ type: 'run_paused', step, question: text, deadline, form });
   return { status: 'paused', question: text, deadline, form, steps: run.state.results() };
 }
 

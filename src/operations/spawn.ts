@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Budget } from '../board/budget.js';
 import { findProject } from '../board/lookup.js';
 import { type Project, updateProject } from '../board/project.js';
+import type { Installed } from '../planner/check-plan.js';
 import { estimateUse } from '../planner/estimate.js';
 import { renderOutline } from '../planner/outline.js';
 import { raiseBudget } from '../supervisor/budgets.js';
@@ -51,11 +52,7 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   if (options.budget) project = await raiseBudget(workspace, project, options.budget);
   project = await shareBudget(workspace, project);
   if (!project.approved_at) {
-    const outline = renderOutline(
-      project,
-      estimateUse(project.subtasks, installed),
-      Object.keys(installed.settings.mcp_servers),
-    );
+    const outline = outlineOf(project, installed);
     if (caller) {
       propose(caller, project, outline);
       options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
@@ -75,6 +72,11 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   options.onStart?.(project);
   const { wasStopped } = await supervise({ workspace, project: name, settings: installed.settings }, options);
   return result(wasStopped ? 'stopped' : 'supervised');
+}
+
+/** What a person is asked to approve. */
+export function outlineOf(project: Project, installed: Installed): string {
+  return renderOutline(project, estimateUse(project.subtasks, installed), Object.keys(installed.settings.mcp_servers));
 }
 
 /** Returns once the supervisor is in charge, so that a `stop` or a `status` that follows at once finds it. */
