@@ -7,7 +7,9 @@ import { rescue } from './operations/rescue.js';
 import { resume } from './operations/resume.js';
 import { spawnWithTools } from './operations/spawn-with-tools.js';
 import { status } from './operations/status.js';
+import { steer } from './operations/steer.js';
 import { stop } from './operations/stop.js';
+import { stopSubtask } from './operations/stop-subtask.js';
 import { wait } from './operations/wait.js';
 import { defaultWorkspace, expandHome, workspaceAt } from './workspace/paths.js';
 
@@ -140,6 +142,10 @@ export interface Board {
   retry(options: { id: string }): Promise<Subtask>;
   close(options: { id: string }): Promise<Subtask>;
   stop(options: { project: string }): Promise<void>;
+  /** Stops one subtask and keeps its work. It is `partial` until `retry`. */
+  stopSubtask(options: { id: string }): Promise<Subtask>;
+  /** Gives a subagent a note that holds for the rest of its subtask. `reaches` says when it will see it. */
+  steer(options: { id: string; text: string }): Promise<{ reaches: 'next_turn' | 'next_checkpoint' | 'next_hop' }>;
 
   /** Writes memory, and moves the board files that `approve` is shown to the trash if it says yes. */
   cleanup(options: {
@@ -202,6 +208,8 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),
     close: async ({ id }) => subtaskOf((await close(workspace, id)).line),
     stop: async ({ project }) => void (await stop(workspace, project)),
+    stopSubtask: async ({ id }) => subtaskOf((await stopSubtask(workspace, id)).line),
+    steer: async ({ id, text }) => ({ reaches: (await steer(workspace, id, text)).reaches }),
     async cleanup({ project, handWritten, approve, recent }) {
       const { trashed, report } = await cleanupOnceApproved(workspace, { project, handWritten, approve, recent });
       return { trashed, report };

@@ -3,6 +3,7 @@ import type { LineView } from '../board/view.js';
 import type { Language } from '../workspace/text.js';
 import { fit, markdownTable } from './table.js';
 
+const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
 
 /** `width` is the terminal's, and the problems are cut to what it leaves. */
@@ -23,6 +24,7 @@ export function progressTable(lines: LineView[], language: Language, width = 100
 }
 
 export function markOfLine(line: LineView, language: Language): string {
+  if (line.cause === 'stopped' && line.state === 'partial') return STOPPED[language];
   return line.cause === 'breaker' ? breakerMark(line.failures, language) : markOf(line.state, language);
 }
 

@@ -7,7 +7,17 @@ import { STATES } from './state.js';
 import type { Subtask } from './subtask.js';
 
 /** Why a line stopped, where that decides what moves it on. */
-const causeSchema = z.enum(['breaker', 'budget', 'sample', 'no_model', 'sources', 'proof', 'disk', 'nesting']);
+const causeSchema = z.enum([
+  'breaker',
+  'budget',
+  'sample',
+  'no_model',
+  'sources',
+  'proof',
+  'disk',
+  'nesting',
+  'stopped',
+]);
 export type Cause = z.infer<typeof causeSchema>;
 
 const claimSchema = returnSchema.extend({
@@ -75,6 +85,11 @@ export const lineEventSchema = z.discriminatedUnion('type', [
   event('verdict', { revision, status_digest: z.string().optional(), ...verdictSchema.shape }),
   event('answered', { text: z.string() }),
   event('skipped', { source: z.string() }),
+  event('steered', { text: z.string() }),
+  /** The hop has been handed the line's first `count` notes. */
+  event('notes_read', { hop: z.int(), count: z.int() }),
+  event('activity', { hop: z.int(), text: z.string() }),
+  event('stopped', {}),
   event('retried', {}),
   event('closed', { reason: z.string() }),
   modelCallSchema,

@@ -21,6 +21,8 @@ export interface OpenHop {
   dataBytes: number;
   /** It finished a step or a tool call. */
   hasProgressed: boolean;
+  /** The steps or tools that it is at. */
+  activity?: string;
   stoppedFor?: StopReason;
   /** It ended by itself, and said so. */
   ending?: { failure?: Failure };
@@ -57,14 +59,27 @@ export interface Line {
   feedback?: string;
   wakeAt?: number;
   answers: { question: string; text: string }[];
+  /** What a person has said to steer it, and how many of those a hop has been handed. */
+  notes: string[];
+  notesRead: number;
+  /** A person has stopped it, so it gets no hop until it is reopened. */
+  isHeld?: boolean;
   skipped: string[];
   /** The open hop's time is not in it yet. */
   spent: Spent;
 }
 
 export function newLine(): Line {
-  const counts = { revision: 0, hop: 0, attempt: 1, failures: 0, refusals: 0, bestCompleted: 0 };
-  return { state: 'waiting', ...counts, shownTags: [], answers: [], skipped: [], spent: { ...NOTHING_SPENT } };
+  const counts = { revision: 0, hop: 0, attempt: 1, failures: 0, refusals: 0, bestCompleted: 0, notesRead: 0 };
+  return {
+    state: 'waiting',
+    ...counts,
+    shownTags: [],
+    answers: [],
+    notes: [],
+    skipped: [],
+    spent: { ...NOTHING_SPENT },
+  };
 }
 
 /** Folds one more record into the line. */
@@ -80,14 +95,14 @@ export function advance(line: Line, record: JournalRecord): void {
   }
 }
 
-const ACTS_OF_A_PERSON = ['answered', 'skipped', 'retried', 'closed'];
+const ACTS_OF_A_PERSON = ['answered', 'skipped', 'stopped', 'retried', 'closed'];
 const REVISIONS = new Set([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict']);
-const NOT_THE_SUBAGENTS = new Set([...ACTS_OF_A_PERSON, 'hop_slept']);
+const NOT_THE_SUBAGENTS = new Set([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
 
 /** Writers take no lock, so the order of their records settles every race. */
 function isVoid(line: Line, event: LineEvent): boolean {
   if (event.type === 'hop_start' || event.type === 'verdict') return (event.revision ?? line.revision) < line.revision;
-  if (event.type === 'retried' || event.type === 'closed') return line.state === 'done';
+  if (event.type === 'retried' || event.type === 'closed' || event.type === 'stopped') return line.state === 'done';
   // The hop's number fences off a subagent that has been replaced.
   return 'hop' in event && event.hop !== undefined && (!line.open || event.hop !== line.hop);
 }
@@ -125,6 +140,7 @@ function apply(line: Line, event: LineEvent, at: number): void {
       return;
     case 'verdict':
       applyVerdict(line, event);
+      hold(line);
       return;
     case 'answered':
       line.answers.push({ question: line.reason ?? '', text: event.text });
@@ -133,6 +149,19 @@ function apply(line: Line, event: LineEvent, at: number): void {
     case 'skipped':
       if (!line.skipped.includes(event.source)) line.skipped.push(event.source);
       if (line.cause === 'sources') reopen(line);
+      return;
+    case 'steered':
+      line.notes.push(event.text);
+      return;
+    case 'notes_read':
+      line.notesRead = Math.max(line.notesRead, event.count);
+      return;
+    case 'activity':
+      if (line.open) line.open.activity = event.text;
+      return;
+    case 'stopped':
+      line.isHeld = true;
+      hold(line);
       return;
     case 'retried':
       reopen(line);
@@ -180,9 +209,18 @@ function applyVerdict(line: Line, verdict: Extract<LineEvent, { type: 'verdict' 
   }
 }
 
+export const STOPPED_BY_PERSON = { state: 'partial', cause: 'stopped', reason: 'Stopped by the user.' } as const;
+
+/** A hop that is being stopped may still finish, or ask. Only a line that would go on by itself is held. */
+function hold(line: Line): void {
+  if (!line.isHeld || (line.state !== 'waiting' && line.wakeAt === undefined)) return;
+  Object.assign(line, STOPPED_BY_PERSON, { wakeAt: undefined });
+  line.shownTags.push(STOPPED_BY_PERSON.state);
+}
+
 function reopen(line: Line): void {
   line.state = line.open ? 'running' : 'waiting';
   line.failures = line.refusals = 0;
   if (line.judged?.isKept) line.claim ??= line.judged;
-  line.reason = line.cause = line.wakeAt = line.judged = undefined;
+  line.reason = line.cause = line.wakeAt = line.judged = line.isHeld = undefined;
 }

@@ -16,10 +16,7 @@ export function findProject(workspace: Workspace, name?: string): Project {
     );
   }
   if (name !== undefined || names.length === 1) {
-    const found =
-      name === undefined
-        ? names[0]
-        : names.find((known) => [name, safeName(name)].some((given) => isSame(known, given)));
+    const found = name === undefined ? names[0] : names.find((known) => isCalled(known, name));
     if (!found) throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
     return readProject(workspace, found);
   }
@@ -50,6 +47,12 @@ export function findSubtask(workspace: Workspace, idOrName: string, ownId?: stri
   );
 }
 
+/** Where a word may name either, a project comes first. */
+export function meansSubtask(workspace: Workspace, word: string): boolean {
+  if (projectNames(workspace).some((known) => isCalled(known, word))) return false;
+  return readBoard(workspace).subtasks.some(({ id, name }) => isSame(id, word) || isSame(name, word));
+}
+
 /** Every subtask: those of the projects in plan order, then those written by hand. It opens no task file. */
 export function readBoard(workspace: Workspace): { projects: Project[]; subtasks: Subtask[]; problems: string[] } {
   const { projects, problems } = readProjects(workspace);
@@ -67,6 +70,10 @@ function handWrittenSubtask(workspace: Workspace, id: string): Subtask {
   const [title] = fileProblem(files.status) ? [] : readLines(files.status);
   const language = /状态/.test(title?.text ?? '') ? 'zh' : languageOf(id);
   return { workspace, id, name: splitId(id).name.normalize(), sessionKey: id, language, files };
+}
+
+function isCalled(project: string, name: string): boolean {
+  return isSame(project, name) || isSame(project, safeName(name));
 }
 
 function isSame(a: string, b: string): boolean {

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
+import { STOPPED_BY_PERSON } from './line.js';
 import type { Cause, Claim } from './line-events.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
@@ -22,6 +23,10 @@ export interface LineView extends Checkpoint {
   hop: number;
   /** For a running line: how long since it wrote to its journal, status or data. */
   silent_seconds: number | null;
+  /** For a running line: the steps or tools that it is at, where our own engine runs it. */
+  activity: string | null;
+  /** What a person has said to steer it, and whether a hop has been handed each. */
+  notes: { text: string; is_read: boolean }[];
   /** Why the line stopped or last failed, or what is wrong with its status file. */
   problem: string | null;
   cause: Cause | null;
@@ -33,7 +38,7 @@ export interface LineView extends Checkpoint {
 
 export function viewOf(tracked: TrackedLine): LineView {
   const { subtask, line, status, claim } = tracked;
-  const { state, problem } = stateOf(tracked);
+  const { state, problem, cause } = stateOf(tracked);
   const silence = state === 'running' ? secondsOfSilence(tracked) : null;
   const isSilent = silence !== null && silence >= NOTABLE_SILENCE_SECONDS;
   // A program that rewrites its status in place leaves it empty for a moment.
@@ -51,10 +56,12 @@ export function viewOf(tracked: TrackedLine): LineView {
     next,
     hop: line.hop,
     silent_seconds: silence,
+    activity: (state === 'running' && line.open?.activity) || null,
+    notes: line.notes.map((text, index) => ({ text, is_read: index < line.notesRead })),
     problem:
       [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, problem, flaw].filter(Boolean).join(' ') ||
       null,
-    cause: (claim ? claim.cause : line.cause) ?? null,
+    cause: cause ?? (claim ? claim.cause : line.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
     skipped: [...line.skipped],
     spent: { ...line.spent },
@@ -62,10 +69,16 @@ export function viewOf(tracked: TrackedLine): LineView {
   };
 }
 
-function stateOf(tracked: TrackedLine): { state: State; problem?: string } {
+type Standing = { state: State; problem?: string; cause?: Cause };
+
+function stateOf(tracked: TrackedLine): Standing {
   if (tracked.line.state === 'closed') return { state: 'closed', problem: tracked.line.reason };
   if (tracked.flaw) return { state: 'blocked', problem: tracked.flaw };
-  return tracked.subtask.plan ? plannedState(tracked) : handWrittenState(tracked);
+  if (!tracked.subtask.plan) return handWrittenState(tracked);
+  const standing = plannedState(tracked);
+  const { state, cause, reason } = STOPPED_BY_PERSON;
+  const isHeld = tracked.line.isHeld && standing.state === 'waiting' && tracked.claim?.tag !== 'done';
+  return isHeld ? { state, cause, problem: reason } : standing;
 }
 
 function secondsOfSilence({ line, subtask: { files } }: TrackedLine): number | null {
@@ -74,7 +87,7 @@ function secondsOfSilence({ line, subtask: { files } }: TrackedLine): number | n
   return Math.max(0, Math.floor((Date.now() - Math.max(line.open.lastSignAt, ...written)) / 1000));
 }
 
-function plannedState({ subtask, line, claim, lease, status }: TrackedLine): { state: State; problem?: string } {
+function plannedState({ subtask, line, claim, lease, status }: TrackedLine): Standing {
   if (line.open && lease.liveOwner()) return { state: 'running', problem: line.reason };
   if (line.open && line.proposal) return { state: 'waiting', problem: 'It has asked for subagents of its own.' };
   if (claim?.tag === 'done') {
@@ -91,7 +104,7 @@ function plannedState({ subtask, line, claim, lease, status }: TrackedLine): { s
   return { state: line.open ? 'waiting' : line.state, problem: line.open?.ending?.failure?.message ?? line.reason };
 }
 
-function handWrittenState({ status }: TrackedLine): { state: State; problem?: string } {
+function handWrittenState({ status }: TrackedLine): Standing {
   const tag = status.return?.tag;
   const state = tag === 'autopilot' ? 'waiting' : (tag ?? status.state ?? (status.flaw ? 'blocked' : 'waiting'));
   return { state, problem: status.problem };

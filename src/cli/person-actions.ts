@@ -1,8 +1,11 @@
+import { markOfLine } from '../aggregate/progress-table.js';
 import { parseBudget } from '../board/budget.js';
-import { findProject, findSubtask } from '../board/lookup.js';
-import { markOf } from '../board/state.js';
+import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
+import { needsPerson } from '../board/state.js';
 import * as intervene from '../operations/intervene.js';
+import { steer as steerLine } from '../operations/steer.js';
 import { stop as stopProjects } from '../operations/stop.js';
+import { stopSubtask } from '../operations/stop-subtask.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Invocation, Output } from './action.js';
@@ -26,7 +29,17 @@ export async function close({ workspace, args: [id = ''] }: Invocation<object>):
   return outputOf(workspace, await intervene.close(workspace, id));
 }
 
+export async function steer({ workspace, args: [id = '', ...words] }: Invocation<object>): Promise<Output> {
+  const { line, reaches, message } = await steerLine(workspace, id, words.join(' '));
+  return { json: { ...line, reaches }, text: message };
+}
+
 export async function stop({ workspace, args }: Invocation<object>): Promise<Output> {
+  if (args[0] !== undefined && meansSubtask(workspace, args[0])) {
+    const { line } = await stopSubtask(workspace, args[0]);
+    const next = needsPerson(line.state) ? commandLine(workspace, 'tasks', 'retry', line.id) : undefined;
+    return outputOf(workspace, { line, next });
+  }
   const stopped = await stopProjects(workspace, args[0]);
   const lines = stopped.map((project) =>
     fillTemplate(`${findProject(workspace, project).language}/notice.md`, {
@@ -41,5 +54,5 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
 function outputOf(workspace: Workspace, { line, next }: intervene.Intervention): Output {
   const { language } = findSubtask(workspace, line.id);
   const hint = next ? `\n${fillTemplate(`${language}/notice.md`, { kind: 'next', command: next })}` : '';
-  return { json: line, text: `${markOf(line.state, language)}: ${line.id}${hint}` };
+  return { json: line, text: `${markOfLine(line, language)}: ${line.id}${hint}` };
 }

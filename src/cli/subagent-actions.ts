@@ -24,8 +24,8 @@ export async function checkpoint({
   args: [id = ''],
   options,
 }: Invocation<{ completed?: string; next?: string }>): Promise<Output> {
-  const line = await reportBack.checkpoint(workspace, { ...options, id, caller });
-  return { json: line, text: `Recorded ${line.completed}/${line.total}.` };
+  const { line, told } = await reportBack.checkpoint(workspace, { ...options, id, caller });
+  return { json: line, text: `Recorded ${line.completed}/${line.total}.\n${told}`.trimEnd() };
 }
 
 export async function returnTag({

@@ -58,8 +58,14 @@ export function addTasksCommands(program: Command): Command {
   command('close', 'end a line, keeping its data', 'guides')
     .argument('<id>', ID)
     .action(lazyAction(personActions, 'close'));
-  command('stop', 'stop the subagents, keeping their work', 'kyoto')
-    .argument('[project]', 'default: every project that is running')
+
+  tasks.commandsGroup('While it runs:');
+  command('steer', 'give a subagent a note for its next turn', 'guides "Leave out the shops"')
+    .argument('<id>', ID)
+    .argument('<text...>', 'the note, which holds for the rest of the subtask')
+    .action(lazyAction(personActions, 'steer'));
+  command('stop', 'stop a project or one subtask, keeping the work', 'kyoto')
+    .argument('[project]', `a project, or else ${ID}; default: every project that is running`)
     .action(lazyAction(personActions, 'stop'));
 
   tasks.commandsGroup('For subagents:');

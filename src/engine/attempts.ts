@@ -43,7 +43,7 @@ export async function attemptStep(step: Step, call: StepCall): Promise<Attempted
       signal.throwIfAborted();
       if (run.suspension) throw run.suspension;
       if (step.when && !evaluateCondition(step.when, call.scope)) return { status: 'skipped', output: '', ...cost() };
-      const product = (step.hasSideEffect && guardSideEffect(step, run)) || (await workInTime(step, call));
+      const product = (step.hasSideEffect && guardSideEffect(step, run)) || (await shownWork(step, call));
       return { status: 'completed', ...product, ...cost() };
     } catch (cause) {
       if (cause instanceof Suspension) run.suspension ??= cause;
@@ -55,6 +55,14 @@ export async function attemptStep(step: Step, call: StepCall): Promise<Attempted
       if (isHopeless || attempt >= step.maxAttempts) return { error: error.toRecord(), ...cost() };
     }
   }
+}
+
+/** An agent and a fan-out's children say for themselves what they are at. */
+function shownWork(step: Step, call: StepCall): Promise<Product> {
+  const working = workInTime(step, call);
+  return step.kind === 'agent' || step.kind === 'fan_out'
+    ? working
+    : (call.run.given.during?.(step.id, working) ?? working);
 }
 
 async function workInTime(step: Step, call: StepCall): Promise<Product> {

@@ -9,11 +9,12 @@ import type { Suspension } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { languageOf, safeName } from '../workspace/text.js';
+import type { Onlooker } from './onlooker.js';
 import type { Answers, RecordOf, RunRecord } from './records.js';
 import type { RunLog } from './run-log.js';
 import { RunState } from './run-state.js';
 
-export interface RunOptions {
+export interface RunOptions extends Onlooker {
   skill: Skill;
   catalog: Catalog;
   input: string;

@@ -5,6 +5,8 @@ import { TrackedLine } from '../board/tracked-line.js';
 import { isGoAhead } from '../hosts/consent.js';
 import { answer, close, type Intervention, retry, skip } from '../operations/intervene.js';
 import { append, type Caller, checkpoint, returnTag } from '../operations/report-back.js';
+import { steer } from '../operations/steer.js';
+import { stopSubtask } from '../operations/stop-subtask.js';
 import { InputError } from '../workspace/errors.js';
 import { asToolCall, type Desk, idField as id } from './desk.js';
 
@@ -38,6 +40,16 @@ export function addLineTools(desk: Desk): void {
     input: { id, source: z.string() },
     run: async (args) => describe(await skip(workspace, args.id, args.source)),
   });
+  desk.tool('tasks_steer', {
+    description: "Give a running subagent the user's note for its next turn.",
+    input: { id, text: z.string() },
+    run: async (args) => (await steer(workspace, args.id, args.text)).message,
+  });
+  desk.tool('tasks_stop_subtask', {
+    description: 'Stop one subtask and keep its work, once the user has said so. tasks_retry goes on from there.',
+    input: { id },
+    run: async (args) => describe(await stopSubtask(workspace, args.id)),
+  });
   desk.tool('tasks_close', {
     description: 'Give a subtask up, once the user has said so. Its data is kept.',
     input: { id },
@@ -53,8 +65,8 @@ export function addLineTools(desk: Desk): void {
     description: 'For a subagent: record progress.',
     input: { id, completed, next: z.string().optional() },
     async run(args) {
-      const line = await checkpoint(workspace, { ...args, caller });
-      return `Recorded ${line.completed}/${line.total}.`;
+      const { line, told } = await checkpoint(workspace, { ...args, caller });
+      return `Recorded ${line.completed}/${line.total}.\n${told}`.trimEnd();
     },
   });
   desk.tool('tasks_return', {

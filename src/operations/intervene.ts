@@ -4,6 +4,7 @@ import type { LineEvent } from '../board/line-events.js';
 import { findProject, findSubtask } from '../board/lookup.js';
 import { updateProject } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
+import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
 import { writeBoard } from '../board/write-board.js';
@@ -87,7 +88,7 @@ export async function skip(workspace: Workspace, id: string, source: string): Pr
 
 /** A question that was asked while no supervisor ran must be on record before its answer is. */
 async function openLine(workspace: Workspace, id: string): Promise<TrackedLine> {
-  refuseSubagent(workspace, 'answer, retry, skip or close');
+  refuseSubagent(workspace, 'answer, retry, skip, close, steer or stop');
   const tracked = new TrackedLine(findSubtask(workspace, id));
   const { subtask, claim } = tracked;
   if (subtask.project && claim && claim.tag !== 'autopilot' && needsPerson(claim.tag)) {
@@ -97,12 +98,26 @@ async function openLine(workspace: Workspace, id: string): Promise<TrackedLine> 
   return tracked;
 }
 
+/** For what only a line that we run, and that has not ended, can take. */
+export async function openPlannedLine(
+  workspace: Workspace,
+  id: string,
+  consequence: string,
+): Promise<TrackedLine<PlannedSubtask>> {
+  const tracked = await openLine(workspace, id);
+  const { subtask } = tracked;
+  if (!subtask.plan)
+    throw new InputError(`${subtask.id} was written by hand, and runs elsewhere, so it ${consequence}.`);
+  refuseIfEnded(tracked, consequence);
+  return tracked as TrackedLine<PlannedSubtask>;
+}
+
 function refuseIfEnded(tracked: TrackedLine, consequence: string): void {
   const { state } = viewOf(tracked);
   if (hasEnded(state)) throw new InputError(`${tracked.subtask.id} is ${state}, so it ${consequence}.`);
 }
 
-async function intervene(tracked: TrackedLine, event?: LineEvent): Promise<Intervention> {
+export async function intervene(tracked: TrackedLine, event?: LineEvent): Promise<Intervention> {
   const { workspace, project } = tracked.subtask;
   if (event) tracked.record(event);
   const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { journalOf } from '../board/line-events.js';
 import { findProject, findSubtask } from '../board/lookup.js';
+import { handOverNotes } from '../board/notes.js';
 import { appendData, writeCheckpoint, writeReturn } from '../board/report-back.js';
 import { isNothing, parseFraction, parseTag, TAGS } from '../board/return-tag.js';
 import { TrackedLine } from '../board/tracked-line.js';
@@ -32,10 +33,11 @@ export function append(
   return appendData(subtask, { key: call.unit, attempt: line.attempt, source: call.source, text: call.text });
 }
 
+/** `told` holds a person's new notes, if the caller is the subtask's own subagent. */
 export async function checkpoint(
   workspace: Workspace,
   call: Call & { completed?: string; next?: string },
-): Promise<LineView> {
+): Promise<{ line: LineView; told: string }> {
   const tracked = openLine(workspace, call);
   await writeCheckpoint(tracked.subtask, {
     ...tracked.checkpoint,
@@ -43,7 +45,11 @@ export async function checkpoint(
     next: call.next ?? tracked.checkpoint.next,
   });
   tracked.refresh();
-  return viewOf(tracked);
+  const { subtask, line } = tracked;
+  return {
+    line: viewOf(tracked),
+    told: subtask.id === call.caller.id && line.open ? handOverNotes(subtask, line) : '',
+  };
 }
 
 /** Inside a hop the supervisor judges the tag when the hop ends. Outside one it is judged now, and may be `refused`. */

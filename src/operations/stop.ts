@@ -50,7 +50,7 @@ async function seeOut(supervisor: ProcessId, lease: Lease): Promise<void> {
 }
 
 /** A slip in the settings must not keep anyone from stopping the work. */
-function anySettings(workspace: Workspace): Settings {
+export function anySettings(workspace: Workspace): Settings {
   try {
     return loadSettings(workspace);
   } catch {

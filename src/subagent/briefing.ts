@@ -13,6 +13,7 @@ export function briefForCommand(assignment: Assignment, dependencyTokens: number
     files: subtask.files,
     hop: brief.line.hop,
     checkpoint: brief.checkpoint,
+    notes: fillTemplate('prompts/notes.md', brief.line),
     background: background(assignment, dependencyTokens),
   });
 }

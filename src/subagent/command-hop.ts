@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Failure, journalOf } from '../board/line-events.js';
+import { handOverNotes } from '../board/notes.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
@@ -31,6 +32,7 @@ export async function runAsSubagent(
 ): Promise<ProgramResult> {
   const { brief, subtask, task, dependencies } = assignment;
   const dependencyFiles = dependencies.map(({ dataFile }) => dataFile).join(delimiter);
+  handOverNotes(subtask, brief.line);
   const result = await runProgram({
     ...call,
     cwd: task.cwd,

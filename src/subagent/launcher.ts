@@ -11,7 +11,7 @@ export interface Brief {
   plan: Planned;
   dependencies: Pick<Planned, 'id' | 'name'>[];
   /** The hop's number fences off a subagent that reports after it has been replaced. */
-  line: Pick<Line, 'hop' | 'attempt' | 'feedback' | 'answers' | 'skipped' | 'spent'>;
+  line: Pick<Line, 'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'skipped' | 'spent'>;
   checkpoint: Checkpoint;
   /** One more failure trips the breaker. */
   isLastTry: boolean;

@@ -8,9 +8,11 @@ import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
 import { removeLeftovers } from '../workspace/durable.js';
 import { loadSettings } from '../workspace/settings.js';
+import { Activity } from './activity.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
 import { Account, withinBudget } from './meter.js';
+import { noteReader } from './note-reader.js';
 import { UnitLedger } from './unit-ledger.js';
 import { UnitLoop } from './unit-loop.js';
 
@@ -45,6 +47,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       grants: GRANTS.filter((grant) => task.grants.includes(grant)),
     },
   });
+  const activity = new Activity(subtask, brief.line.hop);
   try {
     const ledger = new UnitLedger(subtask.files.data, brief.line.attempt);
     const history = new HopHistory(subtask, brief.line.attempt);
@@ -59,9 +62,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       spillDir,
       ledger,
       history,
+      onlooker: { notes: noteReader(assignment), during: activity.during },
       checkpoint,
     }).run();
   } finally {
+    activity.close();
     await close();
   }
 }

@@ -2,6 +2,7 @@ import { dataText } from '../board/data-file.js';
 import type { Claim } from '../board/line-events.js';
 import { writeCheckpoint } from '../board/report-back.js';
 import type { Checkpoint } from '../board/return-tag.js';
+import type { Onlooker } from '../engine/onlooker.js';
 import { type RunOutcome, runSkill } from '../engine/run-skill.js';
 import type { Model } from '../models/model.js';
 import type { Catalog } from '../skills/catalog.js';
@@ -27,6 +28,7 @@ export interface Bench {
   spillDir: string;
   ledger: UnitLedger;
   history: HopHistory;
+  onlooker: Onlooker;
   /** How far the subtask is. An agent's `checkpoint` call changes it. */
   checkpoint: Checkpoint;
 }
@@ -78,6 +80,7 @@ export function pieceRunner(bench: Bench): PieceRunner {
       ? undefined
       : await runSkill({
           ...history.openRun(runId),
+          ...bench.onlooker,
           runId,
           isRedo: brief.line.attempt > 1,
           skill,

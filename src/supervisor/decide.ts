@@ -111,7 +111,7 @@ function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undef
   // Checking a claim can take minutes, so one that is there at a stop is left for the next supervisor.
   if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
-  if (facts.isStopping || line.state === 'closed') return stop('person');
+  if (facts.isStopping || line.state === 'closed' || line.isHeld) return stop('person');
   if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import type { TrackedLine } from '../board/tracked-line.js';
 import type { LineView } from '../board/view.js';
 import { viewOf } from '../board/view.js';
 import { launchProcess } from '../subagent/process-launcher.js';
@@ -58,7 +59,20 @@ export async function supervise(
 }
 
 /** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
-export async function settleClaim({ workspace, project, settings }: Scope, id: string): Promise<void> {
+export function settleClaim(scope: Scope, id: string): Promise<void> {
+  return settle(scope, id, (tracked) => !tracked?.claim);
+}
+
+/** The same for the hop of a line that a person has stopped. */
+export function settleHop(scope: Scope, id: string): Promise<void> {
+  return settle(scope, id, (tracked) => !(tracked?.line.open && tracked.line.isHeld));
+}
+
+async function settle(
+  { workspace, project, settings }: Scope,
+  id: string,
+  isSettled: (tracked?: TrackedLine) => boolean,
+): Promise<void> {
   const watch = new ProjectWatch(workspace, project);
   const supervision = {
     settings,
@@ -69,7 +83,7 @@ export async function settleClaim({ workspace, project, settings }: Scope, id: s
   };
   await whenInCharge(
     watch,
-    () => watch.isToldToStop || !watch.lines.get(id)?.claim,
+    () => watch.isToldToStop || isSettled(watch.lines.get(id)),
     () => new Supervisor(watch, supervision).run(),
   );
 }

@@ -6,8 +6,9 @@ import { Fault, Suspension } from '../../workspace/errors.js';
 import { redact } from '../../workspace/secrets.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { clip, digestOf, oneLine } from '../../workspace/text.js';
+import type { Onlooker } from '../onlooker.js';
 import type { RunLog } from '../run-log.js';
-import { AgentState, labelOf, needsRoom, type Turn } from './agent-state.js';
+import { AgentState, gistOf, labelOf, needsRoom, type Turn } from './agent-state.js';
 import { type Brief, Conversation, flawOf } from './conversation.js';
 import { type AgentRecord, agentRecordSchema } from './records.js';
 import { spill } from './spill.js';
@@ -28,7 +29,7 @@ const NO_ANSWER = {
     'wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.',
 };
 
-export interface AgentOptions extends Brief {
+export interface AgentOptions extends Brief, Onlooker {
   /** Tells this loop's records from others in the same run. With the same scope, a loop goes on where it was. */
   scope: string;
   model: Model;
@@ -67,14 +68,26 @@ class AgentLoop {
       this.options.signal?.throwIfAborted();
       this.checkFailures();
       const { lastTurn: turn, pendingCall: call, closingTurns } = state;
+      const hasNote = !call && this.hearNotes();
       const isOwedResults = state.backlog.size > 0;
       if (call && isOwedResults && endsTask(call, this.options.tools)) this.handOver();
       else if (call) await this.runCall(call);
       else if (closingTurns && (closingTurns >= CLOSING_TURNS || turn?.calls.length === 0)) this.handOver();
-      else if (!turn || !this.isAnswer(turn)) await this.takeTurn();
+      else if (!turn || hasNote || !this.isAnswer(turn)) await this.takeTurn();
       else if (isOwedResults) this.handOver();
       else return turn.text.trim() && turn.text;
     }
+  }
+
+  /** Each note is journalled into the conversation once. True if the model has yet to see one. */
+  private hearNotes(): boolean {
+    const { notes, turns } = this.state.context;
+    for (const text of this.options.notes?.().slice(notes.length) ?? []) this.record({ type: 'agent_steered', text });
+    return notes.at(-1)?.after === turns.length;
+  }
+
+  private during<Result>(label: string, work: Promise<Result>): Promise<Result> {
+    return this.options.during?.(label, work) ?? work;
   }
 
   private isAnswer(turn: Turn): boolean {
@@ -93,7 +106,11 @@ class AgentLoop {
     else if (size > this.sizeLimit()) return this.endContext();
     this.checkTurns();
 
-    const reply = await model.complete(request).catch((error: unknown) => this.shrinkWindow(error, size));
+    const last = state.lastTurn?.calls.at(-1);
+    const reply = await this.during(
+      last ? `thinking after ${gistOf(last)}` : 'thinking',
+      model.complete(request),
+    ).catch((error: unknown) => this.shrinkWindow(error, size));
     if (!reply) return;
     const { text, toolCalls: calls, reasoning, isCutOff, usage } = reply;
     // A server that leaves out what it had cached, or that drops messages in silence, reports far too little.
@@ -104,7 +121,10 @@ class AgentLoop {
 
   private async runCall(call: ToolCall): Promise<void> {
     const { tools, spillDir, signal } = this.options;
-    const ended = await callTool(call, { tools, signal, isCutOff: this.state.lastTurn?.isCutOff ?? false });
+    const ended = await this.during(
+      gistOf(call),
+      callTool(call, { tools, signal, isCutOff: this.state.lastTurn?.isCutOff ?? false }),
+    );
     const { outcome } = ended;
     const text = redact(ended.text);
     const callKey = keyOf(call);

@@ -1,4 +1,5 @@
 import type { ToolCall } from '../../models/model.js';
+import { redact } from '../../workspace/secrets.js';
 import { clip, oneLine } from '../../workspace/text.js';
 import type { AgentRecord, Excerpt, ResultRecord, TurnRecord } from './records.js';
 
@@ -24,6 +25,8 @@ export interface Context {
   /** How many more were left waiting then. */
   waiting: number;
   turns: Turn[];
+  /** Every note from a person, with the number of this context's turns that came before it. */
+  notes: { text: string; after: number }[];
   /** How many turns it had when its last chance began. */
   closingAt?: number;
 }
@@ -49,7 +52,11 @@ export class AgentState {
   constructor(configuredWindow: number) {
     this.configuredWindow = configuredWindow;
     this.window = configuredWindow;
-    this.context = { window: configuredWindow, carried: [], waiting: 0, turns: [] };
+    this.context = { window: configuredWindow, carried: [], waiting: 0, turns: [], notes: [] };
+  }
+
+  notesAfter(turns: number): string[] {
+    return this.context.notes.filter(({ after }) => after === turns).map(({ text }) => text);
   }
 
   get lastTurn(): Turn | undefined {
@@ -77,6 +84,9 @@ export class AgentState {
       case 'agent_window':
         // A person who has changed the setting since knows better.
         if (record.configured === this.configuredWindow) this.trust(record.tokens);
+        break;
+      case 'agent_steered':
+        this.context.notes.push({ text: record.text, after: this.context.turns.length });
         break;
       case 'agent_closing':
         this.context.closingAt = this.context.turns.length;
@@ -154,7 +164,8 @@ export class AgentState {
     const owed = unseen.filter(({ outcome }) => outcome === 'ok' || outcome === 'failed');
     this.backlog = new Map([...owed.map((result) => [result.resultKey, result] as const), ...this.backlog]);
     const past = { note: note ?? this.context.past?.note, calls: [...this.calls.values()] };
-    this.context = { window: this.window, past, carried: [], waiting: 0, turns: [] };
+    const notes = this.context.notes.map(({ text }) => ({ text, after: 0 }));
+    this.context = { window: this.window, past, carried: [], waiting: 0, turns: [], notes };
     this.turnCount.inContext = 0;
   }
 }
@@ -162,6 +173,19 @@ export class AgentState {
 /** A result that the agent may have to work on, and so is not shown in a context that is closing. */
 export function needsRoom({ outcome, text }: Result): boolean {
   return outcome === 'ok' || (outcome !== 'returned' && text.length > SHORT_RESULT);
+}
+
+/** A call as a person wants to see it: the tool, and the values that it was given. */
+export function gistOf({ name, arguments: written }: Pick<ToolCall, 'name' | 'arguments'>, length = 80): string {
+  let values = [written];
+  try {
+    values = Object.values(JSON.parse(written)).map((value) =>
+      typeof value === 'string' ? value : JSON.stringify(value),
+    );
+  } catch {
+    // Shown as the model wrote it.
+  }
+  return clip(oneLine(redact([name, ...values].join(' ')).slice(0, 4 * length)), length);
 }
 
 /** A call on one short line. */

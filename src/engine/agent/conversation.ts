@@ -3,6 +3,7 @@ import { estimateRequest, estimateTokens } from '../../models/tokens.js';
 import type { Toolbox } from '../../tools/tool.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { clip } from '../../workspace/text.js';
+import { withNotes } from '../onlooker.js';
 import { type AgentState, labelOf, needsRoom, type Result, type Turn } from './agent-state.js';
 import type { Excerpt } from './records.js';
 import { type Room, roomIn } from './room.js';
@@ -43,14 +44,21 @@ export class Conversation {
   next(): { messages: Message[]; carried: number } {
     const { turns, closingAt = Infinity } = this.state.context;
     const { text, carried } = this.opening();
-    const messages = this.start(text);
+    const messages = this.start(withNotes(text, this.state.notesAfter(0)));
     for (const [index, turn] of turns.entries()) {
       messages.push(...this.messagesOf(turn, index + 1 >= closingAt));
-      if (index + 1 === closingAt) messages.push({ role: 'user', content: this.lastChance() });
-      else if (turn.calls.length === 0)
-        messages.push({ role: 'user', content: prompt('no-answer', { flaw: flawOf(turn) }) });
+      const content = this.wordsAfter(turn, index + 1);
+      if (content) messages.push({ role: 'user', content });
     }
     return { messages, carried };
+  }
+
+  private wordsAfter(turn: Turn, count: number): string {
+    const notes = this.state.notesAfter(count);
+    if (count === this.state.context.closingAt) return withNotes(this.lastChance(), notes);
+    if (turn.calls.length > 0) return withNotes('', notes);
+    const flaw = flawOf(turn);
+    return !flaw && notes.length > 0 ? withNotes('', notes, true) : withNotes(prompt('no-answer', { flaw }), notes);
   }
 
   private start(task: string): Message[] {
@@ -82,8 +90,8 @@ export class Conversation {
 
   private messagesOf(turn: Turn, isClosing: boolean): Message[] {
     const { text, calls, reasoning } = turn;
-    // A turn without calls was no answer. Its start is enough to say so, and some servers refuse an empty message.
-    const content = calls.length > 0 ? text : clip(text.trim(), 300) || '…';
+    // The start of a flawed reply is enough to say that it was no answer, and some servers refuse an empty message.
+    const content = calls.length > 0 || !flawOf(turn) ? text : clip(text.trim(), 300) || '…';
     const results = turn.results.map((result): Message => {
       const isHeld = isClosing && needsRoom(result);
       const content = isHeld ? prompt('held-result', { outcome: result.outcome }) : this.shown(result, Infinity);

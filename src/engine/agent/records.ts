@@ -36,6 +36,8 @@ export const agentRecordSchema = z.discriminatedUnion('type', [
   resultSchema,
   /** The server refused a request as too long, so `tokens` is trusted in place of the `configured` window. */
   z.object({ type: z.literal('agent_window'), tokens: z.number(), configured: z.number() }),
+  /** A person's note joins the conversation here. */
+  z.object({ type: z.literal('agent_steered'), text: z.string() }),
   /** The agent's last chance to save and to write a note begins. */
   z.object({ type: z.literal('agent_closing') }),
   z.object({ type: z.literal('agent_hand_over'), note: excerptSchema.optional() }),

@@ -1,11 +1,12 @@
 import type { Message } from '../../models/model.js';
 import { type StepOf, TASK_KEYS } from '../../skills/step.js';
+import { withNotes } from '../onlooker.js';
 import { render, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
 
 export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
-  const messages: Message[] = [{ role: 'user', content: task }];
+  const messages: Message[] = [{ role: 'user', content: withNotes(task, run.given.notes?.()) }];
   if (system) messages.unshift({ role: 'system', content: system });
   const { maxTokens, temperature } = step;
   const reply = await run.given.model().complete({ messages, maxTokens, temperature, signal });

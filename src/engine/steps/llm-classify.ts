@@ -1,5 +1,6 @@
 import type { StepOf } from '../../skills/step.js';
 import { fillTemplate } from '../../workspace/templates.js';
+import { withNotes } from '../onlooker.js';
 import { choiceIn, notAChoice } from '../output-contract.js';
 import { render, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
@@ -11,7 +12,7 @@ export async function classify(step: StepOf<'llm_classify'>, { run, scope, signa
   const { text } = await run.given.model().complete({
     messages: [
       { role: 'system', content: fillTemplate('prompts/classify.md', { system, choices }) },
-      { role: 'user', content: task },
+      { role: 'user', content: withNotes(task, run.given.notes?.()) },
     ],
     maxTokens,
     temperature,

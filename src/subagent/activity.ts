@@ -1,0 +1,57 @@
+import { journalOf } from '../board/line-events.js';
+import type { Subtask } from '../board/subtask.js';
+import type { Journal } from '../journal/journal.js';
+import { clip } from '../workspace/text.js';
+
+/** What is over sooner could not be read anyway, so quick steps cost the journal nothing. */
+const NOTABLE_MS = 250;
+const MOST_NAMED = 3;
+
+/** Tells the journal which steps and tools a hop is at. */
+export class Activity {
+  private readonly journal: Journal;
+  private readonly current = new Set<{ label: string }>();
+  private told = '';
+  private timer: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(
+    subtask: Subtask,
+    private readonly hop: number,
+  ) {
+    this.journal = journalOf(subtask);
+  }
+
+  readonly during = <Result>(label: string, work: Promise<Result>): Promise<Result> => {
+    const entry = { label };
+    this.current.add(entry);
+    this.changed();
+    return work.finally(() => {
+      this.current.delete(entry);
+      this.changed();
+    });
+  };
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+  }
+
+  private changed(): void {
+    if (!this.isClosed) this.timer ??= setTimeout(() => this.tell(), NOTABLE_MS);
+  }
+
+  private tell(): void {
+    this.timer = undefined;
+    const labels = [...this.current].slice(0, MOST_NAMED).map(({ label }) => clip(label, 120));
+    const more = this.current.size - labels.length;
+    const text = labels.join(', ') + (more > 0 ? ` +${more}` : '');
+    if (text === this.told) return;
+    this.told = text;
+    try {
+      this.journal.append({ type: 'activity', hop: this.hop, text }, { sync: false });
+    } catch {
+      // The work's own next record meets the same fault, and reports it.
+    }
+  }
+}
