@@ -1,8 +1,8 @@
 import { readData } from '../board/data-file.js';
+import { splitItems } from '../board/items.js';
 import { markOf } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import { type Language, oneLine } from '../workspace/text.js';
-import { splitItems } from './items.js';
 import type { Share, Tally } from './tally.js';
 
 export interface CheckedCriterion {

@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
+import { fenceAfter, isRow } from '../board/items.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { type Findings, gapsOf, isRanked, textsOf } from './findings.js';
-import { fenceAfter, isRow } from './items.js';
 import { inert, tableLines } from './table.js';
 
 const HEADER = {

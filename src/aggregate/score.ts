@@ -1,6 +1,6 @@
+import type { Mention } from '../board/items.js';
 import type { Ranking } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
-import type { Mention } from './items.js';
 
 const DAY_MS = 86_400_000;
 /** Only a labelled date is the mention's own. "Founded 1994-07-05" says nothing of how fresh it is. */

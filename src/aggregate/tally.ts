@@ -1,6 +1,6 @@
 import { readData } from '../board/data-file.js';
+import { itemKey, splitItems } from '../board/items.js';
 import type { Subtask } from '../board/subtask.js';
-import { itemKey, type Mention, splitItems } from './items.js';
 import { type Scoring, scorerFor } from './score.js';
 
 /** Characters of notes that are held in memory. Each note counts for a little more than its text. */
@@ -33,7 +33,7 @@ export interface Tally {
   /** In plan order. */
   shares: Share[];
   /** The notes that there was no room for, read afresh from the files. */
-  laterNotes(): Iterable<Mention & { source: string }>;
+  laterNotes(): Iterable<{ name: string; note: string; source: string }>;
 }
 
 type Merged = Omit<Item, 'sources' | 'notes'> & { sources: Set<string>; notes: Set<string> };

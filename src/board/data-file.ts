@@ -3,6 +3,9 @@ import { appendLines } from '../workspace/durable.js';
 import { InputError } from '../workspace/errors.js';
 import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../workspace/read.js';
 import { redact } from '../workspace/secrets.js';
+import { HandText } from './hand-text.js';
+import { mayHaveLaterAttempts } from './later-attempts.js';
+import { evidenceSchema } from './quotations.js';
 
 export const MAX_UNIT_BYTES = 32 * 1024 * 1024;
 const MAX_DATA_BYTES = 256 * 1024 * 1024;
@@ -17,10 +20,11 @@ const headerSchema = z.object({
   read_to: z.int().optional(),
   /** Of the skill, input, source text and model that produced the unit. */
   digest: z.string().optional(),
+  ...evidenceSchema.shape,
 });
 export type UnitHeader = z.infer<typeof headerSchema>;
 
-/** A closed unit or, without a header, plain text that someone appended by hand. */
+/** A closed unit or, without a header, a piece of the plain text that someone appended by hand. */
 export interface Unit {
   header?: UnitHeader;
   text: string;
@@ -58,15 +62,16 @@ export function dataProblem(file: string): string | undefined {
 /** The data that counts, in file order: each key once, from its latest attempt. It holds one unit at a time. */
 export function* readData(file: string): Generator<Unit> {
   // Its line is shown as blocked, with the reason, and the other subtasks' data is still wanted.
-  if (dataProblem(file)) return;
+  if (dataProblem(file) || sizeOf(file) === 0) return;
+  // Only a file in which one attempt may supersede another has to be parsed twice.
   const latest = new Map<string, number>();
-  for (const { header } of scan(file)) {
+  for (const { header } of mayHaveLaterAttempts(file) ? scan(file) : []) {
     if (header) latest.set(wholeOf(header), Math.max(header.attempt, latest.get(wholeOf(header)) ?? 0));
   }
   const seen = new Set<string>();
   for (const unit of scan(file)) {
     const { header } = unit;
-    if (header && (header.attempt !== latest.get(wholeOf(header)) || seen.has(header.key))) continue;
+    if (header && (header.attempt !== (latest.get(wholeOf(header)) ?? 1) || seen.has(header.key))) continue;
     if (header) seen.add(header.key);
     yield unit;
   }
@@ -108,30 +113,41 @@ export function sealData(file: string): void {
 }
 
 function* scan(file: string, from = 0): Generator<Unit> {
-  let inside: { header: UnitHeader | undefined } | undefined;
-  let lines: string[] = [];
+  let inside: { header: UnitHeader | undefined; lines: string[]; size: number } | undefined;
+  const byHand = new HandText();
   let hasGarbled = false;
-  const plainText = (): Unit[] => {
+  function* plainText(lines: string[]): Generator<Unit> {
     // A blank line is a torn opening too.
     while (lines.length > 0 && OPEN.startsWith(lines.at(-1) ?? '')) lines.pop();
     const text = lines.join('\n').replace(/^\n+/, '').trimEnd();
-    const warning = { text: `⚠️ ${file}: is not UTF-8 text, so characters are missing. Save it as UTF-8.` };
-    return inside || !text ? [] : [...(hasGarbled ? [warning] : []), { text }];
-  };
+    if (!text) return;
+    if (hasGarbled) yield { text: `⚠️ ${file}: is not UTF-8 text, so characters are missing. Save it as UTF-8.` };
+    hasGarbled = false;
+    yield { text };
+  }
   for (const { text, isGarbled } of linesOf(file, from)) {
     const boundary = boundaryOf(text);
-    if (!boundary) {
-      lines.push(text.startsWith('\\') && LOOKS_LIKE_BOUNDARY.test(text) ? text.slice(1) : text);
-      hasGarbled ||= isGarbled;
+    if (boundary) {
+      if (inside?.header && boundary === CLOSE) yield { header: inside.header, text: inside.lines.join('\n') };
+      yield* plainText(byHand.rest());
+      inside = boundary === OPEN ? { header: parseHeader(text), lines: [], size: 0 } : undefined;
       continue;
     }
-    if (inside?.header && boundary === CLOSE) yield { header: inside.header, text: lines.join('\n') };
-    else yield* plainText();
-    inside = boundary === OPEN ? { header: parseHeader(text) } : undefined;
-    lines = [];
-    hasGarbled = false;
+    const line = text.startsWith('\\') && LOOKS_LIKE_BOUNDARY.test(text) ? text.slice(1) : text;
+    if (inside) {
+      inside.lines.push(line);
+      inside.size += line.length;
+      if (inside.size <= MAX_UNIT_BYTES) continue;
+      // No unit is this long, so it is text that someone appended after a torn one.
+      yield* plainText(inside.lines);
+      inside = undefined;
+    } else {
+      const piece = byHand.add(line);
+      if (piece) yield* plainText(piece);
+      hasGarbled ||= isGarbled;
+    }
   }
-  yield* plainText();
+  yield* plainText(byHand.rest());
 }
 
 /** A lone CR ends a line too. */

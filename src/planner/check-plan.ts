@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { itemKey } from '../aggregate/items.js';
 import { outputProblems } from '../aggregate/output-file.js';
+import { itemKey } from '../board/items.js';
 import type { Source } from '../board/subtask.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
 import { NO_MODEL } from '../models/connect.js';

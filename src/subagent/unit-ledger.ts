@@ -1,8 +1,16 @@
 import { appendUnit, type UnitHeader, unitsOfAttempt } from '../board/data-file.js';
+import type { Evidence } from '../board/quotations.js';
 import { redact } from '../workspace/secrets.js';
 import { digestOf } from '../workspace/text.js';
 
 const ITEM_LINE = /^[-*+] /;
+
+export interface OpenUnit {
+  key: string;
+  source?: string;
+  /** Compares results with the source that they were made from. */
+  evidenceFor?(result: string): Evidence;
+}
 
 /**
  * What one attempt has in the data file, by the key of each whole unit as the file has it: a URL's secret is redacted.
@@ -33,19 +41,19 @@ export class UnitLedger {
   }
 
   /** Results on the way, while the unit is still open. False if they were all there already. */
-  save(unit: { key: string; source?: string }, text: string): boolean {
+  save(unit: OpenUnit, text: string): boolean {
     const whole = redact(unit.key);
     const fresh = this.unsaved(whole, text);
-    if (fresh) this.append({ key: savedKey(whole, text), source: unit.source, part_of: whole }, fresh);
+    if (fresh) this.append({ key: savedKey(whole, text), source: unit.source, part_of: whole }, fresh, unit);
     return fresh !== '';
   }
 
   /** Closes the unit or, with `readTo`, one part of it. */
-  finish(unit: { key: string; source?: string; digest: string; readTo?: number }, text: string): void {
+  finish(unit: OpenUnit & { digest: string; readTo?: number }, text: string): void {
     const { source, digest, readTo } = unit;
     const key = redact(unit.key);
     const part = readTo === undefined ? {} : { key: `${key}#${readTo}`, part_of: key, read_to: readTo };
-    this.append({ key, source, digest, ...part }, this.unsaved(key, text));
+    this.append({ key, source, digest, ...part }, this.unsaved(key, text), unit);
   }
 
   private unsaved(key: string, text: string): string {
@@ -60,8 +68,8 @@ export class UnitLedger {
       : text;
   }
 
-  private append({ key, ...rest }: Omit<UnitHeader, 'attempt'>, text: string): void {
-    const header = { key, attempt: this.attempt, ...rest };
+  private append({ key, ...rest }: Omit<UnitHeader, 'attempt'>, text: string, unit: OpenUnit): void {
+    const header = { key, attempt: this.attempt, ...rest, ...unit.evidenceFor?.(redact(text)) };
     appendUnit(this.file, header, text);
     this.note(header, text);
   }

@@ -14,6 +14,7 @@ import { digestOf } from '../workspace/text.js';
 import type { HopOutcome } from './assignment.js';
 import { nextPart, partTokens } from './parts.js';
 import { type Bench, type PieceRunner, pieceRunner } from './unit-runner.js';
+import { Witness } from './witness.js';
 
 const WHOLE_TASK = 'main';
 const SMALLEST_PART_TOKENS = 100;
@@ -79,13 +80,16 @@ export class UnitLoop {
 
   private async inParts(unit: { key: string; source: string; text: string }): Promise<HopOutcome | undefined> {
     const { ledger, history, settings } = this.bench;
+    const witness = unit.key === WHOLE_TASK ? undefined : new Witness(unit.text);
     for (;;) {
       const from = ledger.readTo(unit.key);
       const tokens = this.partSize();
       const text = nextPart(unit.text, from, tokens);
       const readTo = from + text.length < unit.text.length ? from + text.length : undefined;
       if (readTo && from === 0 && unit.key !== WHOLE_TASK) replaceFile(this.snapshotOf(unit.key), unit.text);
-      const outcome = await this.runPiece({ ...unit, text, from, readTo });
+      const evidenceFor = (result: string) => witness?.evidenceFor(result, { from, to: from + text.length }) ?? {};
+      const piece = { ...unit, text, from, readTo, evidenceFor };
+      const outcome = await this.runPiece(piece);
       const smaller = Math.min(tokens, text.length) / 2;
       if (outcome?.failure?.kind === 'too_long' && smaller >= SMALLEST_PART_TOKENS) {
         history.recordPartSize({ tokens: Math.floor(smaller), window: settings.model.context_tokens });

@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { appendUnit, dataProblem, MAX_UNIT_BYTES, readData, sealData } from '../../src/board/data-file.js';
+import { splitItems } from '../../src/board/items.js';
 import { UnitLedger } from '../../src/subagent/unit-ledger.js';
 import { addSecret } from '../../src/workspace/secrets.js';
 import { sandbox } from '../support/sandbox.js';
@@ -108,4 +109,25 @@ test('a source whose URL holds a key is known as finished by the next hop', () =
   const key = 'https://example.com/?key=sk-in-the-url-123';
   new UnitLedger(file, 1).finish({ key, digest: '' }, 'text');
   expect([new UnitLedger(file, 1).isFinished(key), readFileSync(file, 'utf8').includes('sk-')]).toEqual([true, false]);
+});
+
+test('a later attempt is seen wherever in the file it lies', () => {
+  const file = newFile();
+  add(file, 'a', 'old');
+  const first = readFileSync(file, 'utf8');
+  for (let gap = 256 * 1024 - 110; gap < 256 * 1024 - 60; gap++) {
+    writeFileSync(file, `${first}${' '.repeat(gap)}\n${first.replace(':1', ':12').replace('old', 'new')}`);
+    expect(textsIn(file)).toEqual(['new']);
+  }
+});
+
+test('text appended by hand comes in pieces that split no item, and code stays code', () => {
+  const file = newFile();
+  const item = `- name: ${'x'.repeat(100)}\n  and more\n`;
+  writeFileSync(file, `${item.repeat(10_000)}\`\`\`diff\n${`- ${'y'.repeat(100)}\n`.repeat(30_000)}\`\`\`\n- last\n`);
+  const texts = textsIn(file);
+  expect(Math.max(...texts.map(({ length }) => length))).toBeLessThan(1_100_000);
+  const notes = texts.flatMap((text) => splitItems(text).mentions.map(({ note }) => note));
+  expect(notes).toEqual([...Array(10_000).fill(`${'x'.repeat(100)} and more`), '']);
+  expect(texts.join('\n').match(/^- y/gm)).toHaveLength(30_000);
 });

@@ -1,6 +1,8 @@
 export interface Mention {
   name: string;
   note: string;
+  /** Its lines as they stand. */
+  written: string;
 }
 
 const LIST_LINE = /^ ?(?:[-*+•－＊＋]\s+|[\d０-９]{1,9}(?:[.)．]\s+|[、）]\s*|[.．](?=\p{Script=Han})))(\S.*)$/su;
@@ -23,6 +25,7 @@ export function splitItems(text: string): { mentions: Mention[]; hasProse: boole
       mentions.push(last);
     } else if (last && CONTINUATION.test(line) && !FENCE.test(line)) {
       last.note += `${last.note ? ' ' : ''}${line.trim()}`;
+      last.written += `\n${line}`;
     } else if (line.trim()) {
       fence = fenceAfter(line, fence);
       last = undefined;
@@ -41,7 +44,11 @@ export function fenceAfter(line: string, open: string | undefined): string | und
 
 /** A blank line between two of these would split a list or a table. */
 export function isRow(line: string): boolean {
-  return line.startsWith('|') || LIST_LINE.test(line);
+  return line.startsWith('|') || isItemLine(line);
+}
+
+export function isItemLine(line: string): boolean {
+  return LIST_LINE.test(line);
 }
 
 function mentionOf(content: string): Mention {
@@ -56,7 +63,7 @@ function mentionOf(content: string): Mention {
     targets.push(target);
     return label;
   });
-  return { name: withoutEmphasis(name).trim(), note: [note, ...targets].join(' ').trim() };
+  return { name: withoutEmphasis(name).trim(), note: [note, ...targets].join(' ').trim(), written: content };
 }
 
 function withoutEmphasis(text: string): string {

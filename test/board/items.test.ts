@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { itemKey, splitItems } from '../../src/aggregate/items.js';
+import { itemKey, splitItems } from '../../src/board/items.js';
 
 const keyOfLine = (name) => itemKey(splitItems(`- ${name}`).mentions[0].name);
 
@@ -41,7 +41,7 @@ test('an item is a top-level list line, named up to its first colon', () => {
     '- [f](https://f.example): at 10:30',
     '- **g** and **h**',
   ];
-  expect(splitItems(text.join('\n'))).toEqual({
+  expect(splitItems(text.join('\n'))).toMatchObject({
     hasProse: false,
     mentions: [
       { name: 'a', note: 'one: two' },
@@ -59,7 +59,7 @@ test('an item is a top-level list line, named up to its first colon', () => {
 test('code, rules and numbers are not items, and inline code opens no block', () => {
   const text =
     '````diff\n- removed\n```\n- still code\n````\n- - -\n* * *\n3.5 stars\n-5 degrees\n```x``` inline\n- real';
-  expect(splitItems(text)).toEqual({ hasProse: true, mentions: [{ name: 'real', note: '' }] });
+  expect(splitItems(text)).toMatchObject({ hasProse: true, mentions: [{ name: 'real', note: '' }] });
 });
 
 test.each(['*', '[', '[a](', '- ', '\\', '_a', '`'])('a huge line of %s is one item', (piece) => {
