@@ -1,0 +1,26 @@
+// The commands that agents and people call most, from start to exit, on a board of 1,000 subtasks.
+import { BARE_NODE, Board, planOneSteps } from './support/board.mjs';
+import { compared, rounded } from './support/table.mjs';
+import { interleaved, timed } from './support/timing.mjs';
+
+const ROUNDS = 21;
+
+export async function* measure({ sized, folder }) {
+  const count = sized(1000);
+  const board = new Board(folder);
+  const [{ id }] = await planOneSteps(board, count);
+
+  async function row(work, atMost, args, stdin) {
+    const figures = await interleaved(ROUNDS, {
+      ours: () => timed(() => board.start(args, { stdin }).ended),
+      theirs: () => board.bareNode(),
+    });
+    return compared(work, { ...figures, against: BARE_NODE, unit: 'ms', atMost });
+  }
+
+  yield row('`--help`', 2, ['--help']);
+  yield row(`\`tasks append\`, among ${rounded(count)} subtasks`, 3, ['tasks', 'append', id], '- item: found\n');
+  // A finished subtask has the most to read.
+  await board.run('tasks', 'spawn', '--yes');
+  yield row(`\`tasks status\` on ${rounded(count)} finished subtasks`, 5, ['tasks', 'status']);
+}
