@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { placementSchema } from '../repo/placement.js';
 import type { Workspace } from '../workspace/paths.js';
 import { onDisk } from '../workspace/read.js';
 import type { Language } from '../workspace/text.js';
@@ -38,8 +39,9 @@ export const taskSchema = z.object({
   command: z.array(z.string()).optional(),
   /** The preset that `command` came from, which says how to read what it prints. */
   agent: z.string().optional(),
-  /** The plan file's folder, where commands run. */
+  /** Where commands run: the plan file's folder, or one in the subtask's worktree. */
   cwd: z.string(),
+  repo: placementSchema.optional(),
   sources: z.array(sourceSchema),
   format: z.string().optional(),
   /** Absent means unknown, and the unknown ones run one at a time. */

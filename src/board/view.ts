@@ -92,7 +92,10 @@ function plannedState({ subtask, line, claim, lease, status }: TrackedLine): Sta
   if (line.open && line.proposal) return { state: 'waiting', problem: 'It has asked for subagents of its own.' };
   if (claim?.tag === 'done') {
     const needsChecking =
-      subtask.plan?.acceptance.length || subtask.plan?.delivery || missingFiles(subtask, claim).length;
+      subtask.plan?.acceptance.length ||
+      subtask.plan?.delivery ||
+      subtask.plan?.repo ||
+      missingFiles(subtask, claim).length;
     return needsChecking
       ? { state: 'waiting', problem: 'It says that it is done, which has yet to be checked.' }
       : { state: 'done' };

@@ -8,11 +8,22 @@ import { namesIn, sizeOf } from '../workspace/read.js';
 import { type FileFacts, factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
 import { isIdle, type Job } from './jobs.js';
 
-export type KeptReason = 'output' | 'foreign' | 'running' | 'open' | 'needed' | 'recent' | 'other' | 'unapproved';
+export type KeptReason =
+  | 'output'
+  | 'foreign'
+  | 'running'
+  | 'open'
+  | 'needed'
+  | 'recent'
+  | 'other'
+  | 'unapproved'
+  | 'unmerged'
+  | 'uncommitted'
+  | 'unreadable';
 
 export interface SurveyedFile extends FileFacts {
   group: 'project' | 'older' | 'kept';
-  reason: KeptReason | 'ended' | 'idle';
+  reason: KeptReason | 'ended' | 'idle' | 'merged';
   /** Data that is in no output. */
   isUnaggregated: boolean;
 }

@@ -31,7 +31,7 @@ export function briefForAgent(assignment: Assignment, dependencyTokens: number):
 }
 
 /** The dependencies' data, why the last attempt was refused, and what a person has said. Often empty. */
-export function background({ brief, dependencies }: Assignment, dependencyTokens: number): string {
+export function background({ brief, task, dependencies }: Assignment, dependencyTokens: number): string {
   const share = Math.floor(dependencyTokens / Math.max(1, dependencies.length));
   const shown = dependencies.map(({ name, dataFile }) => {
     const whole = dataText(dataFile, 4 * share);
@@ -40,6 +40,7 @@ export function background({ brief, dependencies }: Assignment, dependencyTokens
   });
   return fillTemplate('prompts/background.md', {
     ...brief.line,
+    repo: task.repo && { ...task.repo, cwd: task.cwd },
     dependencies: dependencyTokens > 0 ? shown : [],
   }).trim();
 }

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { type Failure, journalOf } from '../board/line-events.js';
 import { handOverNotes } from '../board/notes.js';
 import { TrackedLine } from '../board/tracked-line.js';
+import { withoutGitRedirects } from '../repo/environment.js';
 import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
 import { type ProgramCall, type ProgramResult, runProgram } from '../workspace/programs.js';
@@ -38,7 +39,7 @@ export async function runAsSubagent(
     cwd: task.cwd,
     stdin: `${briefForCommand(assignment, DEPENDENCY_TOKENS)}\n`,
     env: {
-      ...process.env,
+      ...(task.repo ? withoutGitRedirects(process.env) : process.env),
       PATH: [process.env.PATH, folderOfOurCommands(subtask.workspace)].filter(Boolean).join(delimiter),
       OPENCLAW_WORKSPACE_DIR: subtask.workspace.root,
       OPENCLAW_TASK_ID: subtask.id,

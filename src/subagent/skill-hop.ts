@@ -43,7 +43,8 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
         ...dependencies.flatMap(({ dataFile, outputs }) => [dataFile, outputs]),
       ],
       cwd: task.cwd,
-      outputDir: outputFolder(subtask),
+      outputDir: task.repo ? task.cwd : outputFolder(subtask),
+      worktree: task.repo?.worktree,
       grants: GRANTS.filter((grant) => task.grants.includes(grant)),
     },
   });

@@ -6,6 +6,7 @@ import type { Criterion, PlannedSubtask } from '../board/subtask.js';
 import { missingFiles } from '../board/view.js';
 import { connectModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
+import { withoutGitRedirects } from '../repo/environment.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
 import { charge, metered } from '../subagent/meter.js';
 import { Fault } from '../workspace/errors.js';
@@ -14,16 +15,26 @@ import { runProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { oneLine } from '../workspace/text.js';
+import { commitIfAccepted } from './commit-work.js';
 import type { Check } from './verdict.js';
 
 interface Checking {
   subtask: PlannedSubtask;
   settings: Settings;
   signal: AbortSignal;
+  /** What the subtask changed in its repository. */
+  diff?(): Promise<string>;
 }
 
-/** Whether a `done` holds: its files, its proof and the exact criteria first, and only then the ones that cost a model call. */
-export async function checkDone(claim: Claim, checking: Checking): Promise<Check> {
+/** Whether a `done` holds. If it does, work on a repository is committed. */
+export function checkDone(claim: Claim, checking: Checking): Promise<Check> {
+  const { subtask } = checking;
+  if (!subtask.plan.repo) return checkClaim(claim, checking);
+  return commitIfAccepted(subtask, subtask.plan.repo, (diff) => checkClaim(claim, { ...checking, diff }));
+}
+
+/** Its files, its proof and the exact criteria first, and only then the ones that cost a model call. */
+async function checkClaim(claim: Claim, checking: Checking): Promise<Check> {
   const { subtask } = checking;
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
@@ -52,7 +63,11 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
   const { problem, stdout, stderr } = await runProgram({
     argv: criterion.command,
     cwd: subtask.plan.cwd,
-    env: { ...process.env, OPENCLAW_TASK_ID: subtask.id, OPENCLAW_DATA_FILE: subtask.files.data },
+    env: {
+      ...(subtask.plan.repo ? withoutGitRedirects(process.env) : process.env),
+      OPENCLAW_TASK_ID: subtask.id,
+      OPENCLAW_DATA_FILE: subtask.files.data,
+    },
     timeoutMs: subtask.plan.timeout_seconds * 1000,
     signal,
   });
@@ -60,12 +75,13 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
   return problem ? [`\`${shellWords(criterion.command)}\` ${problem}${output ? `: ${output}` : '.'}`] : [];
 }
 
-async function askReviewer(criteria: string[], { subtask, settings, signal }: Checking): Promise<Check> {
+async function askReviewer(criteria: string[], { subtask, settings, signal, diff }: Checking): Promise<Check> {
   try {
     const model = metered(connectModel(settings, settings.model.name ?? subtask.plan.model), settings, (call) =>
       charge(subtask, call),
     );
-    const result = dataText(subtask.files.data, 4 * model.contextTokens);
+    const data = dataText(subtask.files.data, 4 * model.contextTokens);
+    const result = diff ? `${data}\n\n${redact(await diff()) || 'No file was changed.'}` : data;
     const work = { request: subtask.plan.goal, criteria, result, signal };
     const { score, reason } = await scoreWithModel(withNetworkRetries(model, settings.breaker), work);
     return score >= PASS_MARK

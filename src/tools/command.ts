@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { withoutGitRedirects } from '../repo/environment.js';
 import { Fault } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
 import { keyVariables, type Settings } from '../workspace/settings.js';
@@ -22,10 +23,11 @@ export function execCommand({ access, settings }: { access: Access; settings: Se
       const cwd = resolve(access.cwd, workdir);
       if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);
       const { runProgram } = await import('../workspace/programs.js');
+      const inherited = environmentWithoutKeys(settings);
       const { exitCode, stdout, stderr, problem } = await runProgram({
         argv: ['/bin/sh', '-c', command],
         cwd,
-        env: { ...environmentWithoutKeys(settings), ...env },
+        env: { ...(access.worktree ? withoutGitRedirects(inherited) : inherited), ...env },
         stdin,
         timeoutMs: timeout * 1000,
         signal,

@@ -12,5 +12,7 @@ export interface Access {
   cwd: string;
   /** Where relative paths are written. */
   outputDir: string;
+  /** A git worktree. All of it but `.git` may be read and changed, and nothing else may be changed. */
+  worktree?: string;
   grants: Grant[];
 }

@@ -1,6 +1,7 @@
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { execCommand } from './command.js';
+import { deleteFile, editFile, moveFile } from './files/edit-tools.js';
 import { FilePolicy } from './files/file-policy.js';
 import { listDir, readFile, searchFiles, writeFile } from './files/file-tools.js';
 import { publishArtifact } from './files/publish.js';
@@ -32,14 +33,16 @@ export async function openToolbox(run: Run): Promise<{ tools: Toolbox; close(): 
 }
 
 /** The built-in tools that `openToolbox` would give. */
-export function toolNames(settings: Settings, grants: Grant[], sources: string[] = []): string[] {
-  return Object.entries(builtInTools(settings, { grants, sources })).flatMap(([name, make]) => (make ? name : []));
+export function toolNames(settings: Settings, grants: Grant[], sources: string[] = [], worktree?: string): string[] {
+  return Object.entries(builtInTools(settings, { grants, sources, worktree })).flatMap(([name, make]) =>
+    make ? name : [],
+  );
 }
 
 /** Every built-in tool, with the way to make it if it is usable. */
 function builtInTools(
   { web_search: provider }: Settings,
-  { grants, sources }: Pick<Access, 'grants' | 'sources'>,
+  { grants, sources, worktree }: Pick<Access, 'grants' | 'sources' | 'worktree'>,
 ): Record<string, ((kit: Run & { files: FilePolicy }) => Tool) | false | undefined> {
   const mayRoam = sources.length === 0;
   const mayBrowse = mayRoam && grants.includes('web');
@@ -50,6 +53,9 @@ function builtInTools(
     list_dir: listDir,
     search_files: searchFiles,
     write_file: writeFile,
+    edit_file: worktree !== undefined && editFile,
+    move_file: worktree !== undefined && moveFile,
+    delete_file: worktree !== undefined && deleteFile,
     publish_artifact: publishArtifact,
     memory_save: memorySave,
     memory_search: mayRoam && memorySearch,

@@ -20,6 +20,8 @@ export interface Workspace {
   memory: string;
   outputs: string;
   skills: string;
+  /** The git worktrees of the subtasks that work on a repository. */
+  worktrees: string;
   /** Leases, locks and scratch files. It holds no results. */
   run: string;
 }
@@ -35,6 +37,7 @@ export function workspaceAt(folder: string): Workspace {
     memory: join(root, 'memory'),
     outputs: join(root, 'outputs'),
     skills: join(root, 'skills'),
+    worktrees: join(root, 'worktrees'),
     run: join(root, 'run'),
   };
 }

@@ -20,6 +20,7 @@ export class FilePolicy {
   private readonly given: string[];
   private readonly readOnly: string[];
   readonly outputDir: string;
+  readonly worktree: string | undefined;
 
   constructor(private readonly run: { workspace: Workspace; settings: Settings; access: Access }) {
     const { workspace, settings, access } = run;
@@ -32,6 +33,7 @@ export class FilePolicy {
       skills,
       settingsFile,
       workspace.run,
+      workspace.worktrees,
       ...foreign,
       ...settings.skill_dirs,
     ];
@@ -42,6 +44,7 @@ export class FilePolicy {
     // What a run may write does not depend on the folder that it was started in, which often holds the workspace.
     this.readOnly = [...sources, ...access.readable.filter((place) => place !== access.cwd)].map(realPath);
     this.outputDir = realPath(access.outputDir);
+    this.worktree = access.worktree && realPath(access.worktree);
   }
 
   /** A relative path is looked for in the output folder, the working folder, the workspace and the given folders. */
@@ -57,7 +60,21 @@ export class FilePolicy {
   }
 
   toWrite(path: string): string {
-    const file = realPath(resolve(this.outputDir, expandHome(path)));
+    return this.writable(path, realPath(resolve(this.outputDir, expandHome(path))));
+  }
+
+  /** To move or delete. A link is meant itself, and not what it leads to. */
+  toUnlink(path: string): string {
+    const file = resolve(this.outputDir, expandHome(path));
+    return this.writable(path, join(realPath(dirname(file)), basename(file)));
+  }
+
+  isInWorktree(file: string): boolean {
+    if (!this.worktree || !isWithin(this.worktree, file)) return false;
+    return !relative(this.worktree, file).toLowerCase().split(sep).includes('.git');
+  }
+
+  private writable(path: string, file: string): string {
     if (this.mayWrite(file)) return file;
     throw new Fault(
       'permanent',
@@ -66,6 +83,7 @@ export class FilePolicy {
   }
 
   mayRead(file: string): boolean {
+    if (this.isInWorktree(file)) return true;
     if ([this.outputDir, ...this.given].some((place) => this.opens(place, file))) return true;
     return this.run.access.sources.length === 0 && this.isInOwnArea(file);
   }
@@ -77,12 +95,13 @@ export class FilePolicy {
     return [...places].filter((place) => existsSync(place) && this.mayRead(place));
   }
 
-  /** `.` and the workspace itself are taken to mean everything that may be read. */
+  /** `.` and the workspace itself are taken to mean everything that may be read, except in a worktree. */
   meansEverywhere(path = '.'): boolean {
-    return realPath(resolve(this.root, path)) === this.root;
+    return !this.worktree && realPath(resolve(this.root, path)) === this.root;
   }
 
   private mayWrite(file: string): boolean {
+    if (this.worktree) return this.isInWorktree(file) && !isWithin(file, this.outputDir);
     const { memory, outputs } = this.run.workspace;
     const inputs = this.readOnly.filter((place) => isWithin(place, file));
     if (this.opens(this.outputDir, file)) return inputs.every((place) => isWithin(place, this.outputDir));

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { replaceFile } from '../../workspace/durable.js';
 import { Fault } from '../../workspace/errors.js';
 import { sizeOf } from '../../workspace/read.js';
 import type { Settings } from '../../workspace/settings.js';
@@ -10,6 +9,7 @@ import { pageOf, pagingArguments } from '../paging.js';
 import { compilePattern, withinTimeLimit } from '../pattern.js';
 import { readSource } from '../source.js';
 import { defineTool, type Tool } from '../tool.js';
+import { rewrite } from './edit-tools.js';
 import { type FilePolicy, isFolder } from './file-policy.js';
 import { entriesOf, filesUnder } from './walk.js';
 
@@ -31,7 +31,10 @@ export function readFile({ files, settings }: Reach): Tool {
       const file = files.toRead(path);
       const { ino, ctimeMs, size } = statSync(file);
       const version = `${file} ${ino} ${ctimeMs} ${size}`;
-      const read = last?.version === version ? last : { version, text: await readSource(file, { signal }) };
+      const read =
+        last?.version === version
+          ? last
+          : { version, text: await readSource(file, { signal, raw: files.isInWorktree(file) }) };
       last = read;
       return pageOf(read.text, page, settings);
     },
@@ -65,8 +68,11 @@ export function searchFiles({ files }: Reach): Tool {
       const places = files.meansEverywhere(path) ? files.places() : [files.toRead(path)];
       const lines: string[] = [];
       const unreadable: string[] = [];
-      for (const { real } of filesUnder(places, (file) => files.mayRead(file))) {
-        const text = await readSource(real, { signal }).catch((error) => {
+      const ignored = files.worktree
+        ? await (await import('../../repo/changes.js')).ignoredIn(files.worktree)
+        : undefined;
+      for (const { real } of filesUnder(places, (file) => files.mayRead(file) && !ignored?.has(file))) {
+        const text = await readSource(real, { signal, raw: files.isInWorktree(real) }).catch((error) => {
           if (!(error instanceof Fault)) throw error;
           unreadable.push(error.message);
           return '';
@@ -108,7 +114,7 @@ export function writeFile({ files }: Reach): Tool {
     run({ path, content }) {
       const file = files.toWrite(path);
       if (isFolder(file)) throw new Fault('permanent', `${path}: is a folder. Name a file in it.`);
-      replaceFile(file, content);
+      rewrite(file, content);
       return `Wrote ${Buffer.byteLength(content)} bytes to ${file}`;
     },
   });

@@ -1,0 +1,59 @@
+import { lstatSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Git } from './git.js';
+
+/** A path that differs from the last commit. A folder that git knows nothing of is one entry, and ends in `/`. */
+export interface Change {
+  path: string;
+  isStaged: boolean;
+  isUnstaged: boolean;
+  isConflict: boolean;
+}
+
+/** Paths, each with the stamp that it had when it was noted. */
+export type Stamps = Record<string, string>;
+
+export async function changesIn(git: Git): Promise<Change[]> {
+  const listing = await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
+  return listing
+    .split('\0')
+    .filter(Boolean)
+    .map((entry) => ({
+      path: entry.slice(3),
+      isStaged: !' ?'.includes(entry.charAt(0)),
+      isUnstaged: entry.charAt(1) !== ' ',
+      isConflict: /^(U.|.U|AA|DD)/.test(entry),
+    }));
+}
+
+/** The full paths of what git ignores, such as `node_modules`. What lies in such a folder is not listed. */
+export async function ignoredIn(top: string): Promise<Set<string>> {
+  const listing = await new Git(top).run([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]);
+  return new Set(listing.split('\0').flatMap((path) => (path ? resolve(top, path) : [])));
+}
+
+export function stampsOf(top: string, changes: Change[]): Stamps {
+  return Object.fromEntries(changes.map(({ path }) => [path, stampAt(top, path)]));
+}
+
+/** Whether a path lies in a folder that was noted, or was noted itself and has not been written since. */
+export function isAsNoted(top: string, stamps: Stamps, path: string): boolean {
+  const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+  return folders.some((folder) => Object.hasOwn(stamps, folder)) || stamps[path] === stampAt(top, path);
+}
+
+function stampAt(top: string, path: string): string {
+  try {
+    const { size, mtimeMs, mode } = lstatSync(join(top, path));
+    return `${size} ${mtimeMs} ${mode}`;
+  } catch {
+    return 'gone';
+  }
+}

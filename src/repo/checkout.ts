@@ -1,0 +1,55 @@
+import { spawnSync } from 'node:child_process';
+import { realpathSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { InputError } from '../workspace/errors.js';
+import { oneLine } from '../workspace/text.js';
+import { withoutGitRedirects } from './environment.js';
+
+/** The user's repository as a plan finds it. */
+export interface Checkout {
+  root: string;
+  /** The folder that the plan names, below `root`. */
+  folder: string;
+  base: string;
+  /** The files and folders that `base` has, by their paths below `root`. */
+  committed: Set<string>;
+}
+
+/** It only reads. Without a `base`, it takes the branch that is checked out. */
+export function readCheckout(path: string, wanted: string | undefined): Checkout {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(`${path} is not a folder. Name a git repository, or a folder in one.`);
+  const top = ask(path, 'rev-parse', '--show-toplevel');
+  if (!top.answer) throw new InputError(`${path} is not in a git checkout (${top.complaint}). Check the path.`);
+  const root = realpathSync(top.answer);
+  const name = wanted ?? (ask(root, 'branch', '--show-current').answer || 'HEAD');
+  const commit = !name.startsWith('-') && ask(root, 'rev-parse', '--quiet', '--verify', `${name}^{commit}`).answer;
+  if (!commit) {
+    throw new InputError(
+      wanted ? `${root} has no branch or commit "${wanted}". Check base.` : `${root} has no commit yet. Make one.`,
+    );
+  }
+  // What HEAD means will change when the user switches branches.
+  const base = /^(HEAD|@)(?![\w/-])/.test(name) ? commit : name;
+  const committed = new Set(ask(root, 'ls-tree', '-r', '-t', '-z', '--name-only', commit).answer.split('\0'));
+  const folder = relative(root, realpathSync(path));
+  if (folder && !committed.has(folder))
+    throw new InputError(`${path} is not committed in ${base}, so no worktree would have it. Name ${root} instead.`);
+  return { root, folder, base, committed };
+}
+
+/** How many tracked files have changes that are in no commit. */
+export function uncommittedFiles(root: string): number {
+  const { answer } = ask(root, 'status', '--porcelain', '--untracked-files=no');
+  return answer ? answer.split('\n').length : 0;
+}
+
+function ask(folder: string, ...args: string[]): { answer: string; complaint: string } {
+  const { error, status, stdout, stderr } = spawnSync('git', ['-C', folder, '--no-optional-locks', ...args], {
+    encoding: 'utf8',
+    env: withoutGitRedirects(process.env),
+    maxBuffer: 1024 ** 3,
+  });
+  if (error) throw new InputError(`git could not be run (${error.message}). Install it, or put it on the PATH.`);
+  return { answer: status === 0 ? stdout.replace(/\n$/, '') : '', complaint: oneLine(stderr) };
+}

@@ -1,0 +1,73 @@
+import { dirname } from 'node:path';
+import { Fault } from '../workspace/errors.js';
+import { type ProgramResult, runProgram } from '../workspace/programs.js';
+import { redact } from '../workspace/secrets.js';
+import { clip, oneLine } from '../workspace/text.js';
+import { withoutGitRedirects } from './environment.js';
+
+/** Nobody is there to type a passphrase, a hook may push, and upkeep of the repository is its owner's business. */
+const UNATTENDED = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=',
+  'core.fsync=added,reference',
+  'core.quotePath=false',
+  'commit.gpgSign=false',
+  'merge.verifySignatures=false',
+  'rerere.enabled=false',
+  'submodule.recurse=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+].flatMap((setting) => ['-c', setting]);
+
+const STAND_IN = { 'user.name': 'openclaw-tasks', 'user.email': 'openclaw-tasks@localhost' };
+
+/** The git program, in the top folder of one checkout. */
+export class Git {
+  constructor(private readonly top: string) {}
+
+  /** What it printed. A failure is thrown. */
+  async run(args: string[], stdin?: string): Promise<string> {
+    const result = await this.attempt(args, stdin);
+    if (result.problem) throw this.faultOf(result);
+    return result.stdout.replace(/\n$/, '');
+  }
+
+  /** For the commands that answer with their exit status. */
+  async holds(args: string[]): Promise<boolean> {
+    const result = await this.attempt(args);
+    if (result.problem && result.exitCode !== 1) throw this.faultOf(result);
+    return !result.problem;
+  }
+
+  /** Undefined if there is no such branch or commit. */
+  async commitOf(name: string): Promise<string | undefined> {
+    const result = await this.attempt(['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
+    if (result.problem && result.exitCode !== 1) throw this.faultOf(result);
+    return result.stdout.trim() || undefined;
+  }
+
+  contains(whole: string, part: string): Promise<boolean> {
+    return this.holds(['merge-base', '--is-ancestor', part, whole]);
+  }
+
+  /** What goes before a command that commits: our name, where the user has set none. */
+  async identity(): Promise<string[]> {
+    const { stdout } = await this.attempt(['config', '--get-regexp', '^user\\.(name|email)$', '.']);
+    const given = stdout.split('\n').map((line) => line.split(' ')[0]);
+    return Object.entries(STAND_IN).flatMap(([key, value]) => (given.includes(key) ? [] : ['-c', `${key}=${value}`]));
+  }
+
+  attempt(args: string[], stdin?: string): Promise<ProgramResult> {
+    return runProgram({
+      argv: ['git', '-C', this.top, '--no-optional-locks', '--literal-pathspecs', ...UNATTENDED, ...args],
+      cwd: '/',
+      stdin,
+      // A worktree that has lost its `.git` must not pass for part of a repository that it happens to lie in.
+      env: { ...withoutGitRedirects(process.env), GIT_CEILING_DIRECTORIES: dirname(this.top) },
+    });
+  }
+
+  faultOf({ problem, stdout, stderr }: ProgramResult): Fault {
+    return new Fault('other', `In ${this.top}, git ${problem}: ${clip(oneLine(redact(stderr || stdout)), 600)}`);
+  }
+}

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+/** Where a subtask, or a project's merge, works on a repository. */
+export const placementSchema = z.object({
+  /** The user's own checkout. */
+  root: z.string(),
+  /** The user's branch or commit that the project starts from. */
+  base: z.string(),
+  /** Ours. It is put on `base` when the first worktree is made, so that all start from one commit. */
+  base_branch: z.string(),
+  branch: z.string(),
+  worktree: z.string(),
+  /** Where commands run, below the worktree's top. */
+  folder: z.string(),
+  setup: z.array(z.string()).optional(),
+  /** The branches that it starts from. */
+  after: z.array(z.string()),
+});
+export type Placement = z.infer<typeof placementSchema>;
+
+/** The integration branch, with the plan's own acceptance commands, which only the merged code can meet. */
+export const integrationSchema = placementSchema.extend({ checks: z.array(z.array(z.string())) });
+export type Integration = z.infer<typeof integrationSchema>;

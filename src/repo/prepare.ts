@@ -1,0 +1,30 @@
+import { Fault } from '../workspace/errors.js';
+import { shellWords, type Workspace } from '../workspace/paths.js';
+import { clip, oneLine } from '../workspace/text.js';
+import { failureIn } from './commands.js';
+import type { Placement } from './placement.js';
+import { Worktree } from './worktree.js';
+
+/**
+ * A subtask's worktree, with its dependencies' branches merged in and its `setup` run, each once.
+ * If those branches conflict, it gives what to ask of a person instead.
+ */
+export async function prepareWorktree(workspace: Workspace, placement: Placement): Promise<Worktree | string> {
+  const tree = await Worktree.open(workspace, placement);
+  if (tree.notes.start) return tree;
+  const { after, setup, folder, worktree } = placement;
+  for (const branch of after) {
+    if ((await tree.unmended()).length === 0) await tree.merge(branch, '--ff');
+  }
+  const files = await tree.unmended();
+  if (files.length > 0) {
+    return `The branches that it depends on conflict in ${clip(files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
+  }
+  const failure = setup && (await tree.aside(() => failureIn(placement, { argv: setup, folder })));
+  if (setup && failure) {
+    const output = oneLine(failure.output).slice(-600);
+    throw new Fault('other', `Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? `: ${output}` : '.'}`);
+  }
+  tree.note({ start: await tree.head() });
+  return tree;
+}

@@ -1,0 +1,60 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { createFile } from '../workspace/durable.js';
+import { Fault } from '../workspace/errors.js';
+import { Lease } from '../workspace/lease.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn, sizeOf } from '../workspace/read.js';
+import { Git } from './git.js';
+import type { Placement } from './placement.js';
+
+// What a repository knows of our worktrees. `git worktree prune` is never run, because it would take the user's too.
+
+/** Makes the branch if need be, and an empty worktree on it in place of whatever an earlier try left. */
+export function register(workspace: Workspace, placement: Placement): Promise<void> {
+  const { root, base, base_branch, branch, worktree } = placement;
+  const git = new Git(root);
+  // One `git worktree add` fails if it reads the record that another is writing.
+  return Lease.on(workspace, 'repo', root).during(async () => {
+    mkdirSync(dirname(worktree), { recursive: true });
+    // The workspace may itself lie in a repository.
+    createFile(join(workspace.worktrees, '.gitignore'), '*\n');
+    const common = await unregister(placement);
+    rmSync(worktree, { recursive: true, force: true });
+    for (const [name, start] of [
+      [base_branch, base],
+      [branch, base_branch],
+    ] as const) {
+      rmSync(join(common, 'refs/heads', `${name}.lock`), { force: true });
+      if (await git.commitOf(`refs/heads/${name}`)) continue;
+      const commit = await git.commitOf(start);
+      if (!commit)
+        throw new Fault('permanent', `${root} no longer has ${start}, which the plan starts from. Restore it.`);
+      await git.run(['update-ref', `refs/heads/${name}`, commit, '']);
+    }
+    await git.run(['worktree', 'add', '--quiet', '--no-checkout', worktree, branch]);
+  });
+}
+
+/** Removes this worktree's record, and any torn one of its project's, which git would trip over. Gives the `.git` folder. */
+export async function unregister({ root, worktree }: Placement): Promise<string> {
+  const common = resolve(root, await new Git(root).run(['rev-parse', '--git-common-dir']));
+  const ours = realpathSync(dirname(worktree));
+  for (const record of namesIn(join(common, 'worktrees')).map((name) => join(common, 'worktrees', name))) {
+    if (!existsSync(join(record, 'gitdir'))) continue;
+    const folder = dirname(resolve(record, readFileSync(join(record, 'gitdir'), 'utf8').trim()));
+    const isTorn = sizeOf(join(record, 'commondir')) === 0;
+    if (dirname(folder) === ours && (isTorn || basename(folder) === basename(worktree)))
+      rmSync(record, { recursive: true, force: true });
+  }
+  return common;
+}
+
+/** What a killed git left. The caller holds the worktree's lease, so no git of ours is at work in it. */
+export async function removeLocks(git: Git, { worktree, branch }: Placement): Promise<void> {
+  const [own = '', common = ''] = (await git.run(['rev-parse', '--git-dir', '--git-common-dir']))
+    .split('\n')
+    .map((folder) => resolve(worktree, folder));
+  const locks = namesIn(own).flatMap((name) => (name.endsWith('.lock') ? join(own, name) : []));
+  for (const lock of [...locks, join(common, 'refs/heads', `${branch}.lock`)]) rmSync(lock, { force: true });
+}
