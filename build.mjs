@@ -21,7 +21,16 @@ await build({
   legalComments: 'linked',
   minifyWhitespace: true,
   // Optional, rarely loaded, or in need of files of their own.
-  external: ['@modelcontextprotocol/sdk', '@openai/agents', 'chokidar', 'trash', 'turndown', 'unpdf'],
+  external: [
+    '@modelcontextprotocol/sdk',
+    '@openai/agents',
+    'bullmq',
+    'chokidar',
+    'ioredis',
+    'trash',
+    'turndown',
+    'unpdf',
+  ],
   // The CommonJS packages in the bundle call `require` for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
