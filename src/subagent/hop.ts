@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { recordEvent } from '../board/line-events.js';
+import { journalOf, type LineEvent, recordEvent } from '../board/line-events.js';
 import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
@@ -12,16 +11,34 @@ import type { Brief } from './launcher.js';
 /** The supervisor enforces the time-out. This is for when there is none, so that an orphan does not run all night. */
 const OVERTIME_MS = 3000;
 
-/** One hop of one subtask: it does the work, writes the tag, and journals how it ended. */
-export async function runHop(brief: Brief): Promise<void> {
+/**
+ * One hop of one subtask: it does the work, writes the tag, and journals how it ended.
+ * False if it failed or was abandoned, so that some of its work may still be going on in this process.
+ */
+export async function runHop(brief: Brief): Promise<boolean> {
   const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
   const { hop } = brief.line;
-  const overtime = sleep(brief.plan.timeout_seconds * 1000 + OVERTIME_MS, 'overtime' as const);
-  const crash = new Promise<never>((_, reject) => process.once('uncaughtException', reject));
-  const outcome = await Promise.race([work(brief, subtask), overtime, crash]).catch(outcomeOfError);
-  if (outcome === 'overtime') return recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
+  const limitMs = brief.plan.timeout_seconds * 1000 + OVERTIME_MS;
+  const outcome = await unlessCutShort(work(brief, subtask), limitMs).catch(outcomeOfError);
+  if (outcome === 'overtime') {
+    recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
+    return false;
+  }
   if (outcome.claim) await writeReturn(subtask, outcome.claim, hop);
-  recordEvent(subtask, { type: 'hop_end', hop, failure: outcome.failure });
+  // The verdict's sync follows. If the power fails first, the hop is lost together with its supervisor, as it may anyway.
+  journalOf(subtask).append({ type: 'hop_end', hop, failure: outcome.failure } satisfies LineEvent, { sync: false });
+  return !outcome.failure;
+}
+
+function unlessCutShort(working: Promise<HopOutcome>, limitMs: number): Promise<HopOutcome | 'overtime'> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, limitMs, 'overtime');
+    process.once('uncaughtException', reject);
+    working.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      process.off('uncaughtException', reject);
+    });
+  });
 }
 
 async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> {

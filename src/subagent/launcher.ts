@@ -22,9 +22,13 @@ export interface Brief {
 /** A process that waits for its brief. It exists first so that the leases can name it before it does anything. */
 export interface Subagent {
   process: ProcessId;
-  /** Settles when the hop has ended, however it did. The journal and the status file say how. */
-  run(brief: Brief): Promise<void>;
-  dismiss(): void;
+  /**
+   * Settles when the hop has ended, however it did. The journal and the status file say how.
+   * After a clean hop the process has left nothing running, and waits for another brief or to be dismissed.
+   */
+  run(brief: Brief): Promise<{ isClean: boolean }>;
+  /** Settles when the process has gone. */
+  dismiss(): Promise<void>;
 }
 
 export type Launcher = () => Promise<Subagent>;

@@ -1,4 +1,4 @@
-import { type Budget, overBudget, PER_HOP, type Spent, totalSpent } from '../board/budget.js';
+import { type Budget, NOTHING_SPENT, overBudget, PER_HOP, type Spent, totalSpent } from '../board/budget.js';
 import type { Line } from '../board/line.js';
 import type { StopReason } from '../board/line-events.js';
 import type { Planned } from '../board/subtask.js';
@@ -29,6 +29,8 @@ export interface LineFacts {
 export interface Facts {
   /** In plan order. */
   lines: LineFacts[];
+  /** Lines that are at rest and cannot be next may be left out. These of them are done, and this is what they have spent. */
+  others?: { done: ReadonlySet<string>; spent: Spent };
   budget: Budget;
   concurrency: number;
   /** A person has asked for everything to stop. */
@@ -56,11 +58,12 @@ const SERIAL = [''];
 
 /** What to do now. It is pure, so starting, resuming and waking up late are all the same case. */
 export function decide(facts: Facts): Decision {
-  const { lines, now } = facts;
+  const { lines, others, now } = facts;
   const done = new Set(lines.filter((one) => one.line.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id));
+  const isDone = (id: string): boolean => done.has(id) || others?.done.has(id) === true;
   const active = lines.filter(isActive);
   const inUse = new Set(active.flatMap(({ plan }) => plan.resources ?? SERIAL));
-  const spent = totalSpent(lines.map((one) => spentBy(one, now)));
+  const spent = totalSpent([others?.spent ?? NOTHING_SPENT, ...lines.map((one) => spentBy(one, now))]);
   const actions = active.flatMap((one) => tend(one, facts, spent) ?? []);
   let freeSlots = facts.concurrency - active.length;
   let wakeAt = Number.POSITIVE_INFINITY;
@@ -68,7 +71,7 @@ export function decide(facts: Facts): Decision {
   for (const one of facts.isStopping ? [] : lines) {
     const { plan, line } = one;
     if (freeSlots <= 0) break;
-    if (!isAtRest(one) || !wantsHop(line, now) || !plan.depends_on.every((id) => done.has(id))) continue;
+    if (!isAtRest(one) || !wantsHop(line, now) || !plan.depends_on.every(isDone)) continue;
     const resources = plan.resources ?? SERIAL;
     const notBefore = Math.max(line.wakeAt ?? 0, one.heldUntil ?? 0);
     const reason =

@@ -5,8 +5,8 @@ import type { StopReason, Verdict } from '../board/line-events.js';
 import type { Project } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
-import type { Launcher } from '../subagent/launcher.js';
-import { endOrphans, endProcessTree } from '../workspace/processes.js';
+import type { Launcher, Subagent } from '../subagent/launcher.js';
+import { endOrphans, endProcessTree, type ProcessId } from '../workspace/processes.js';
 import { sizeOf } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
 import { checkDone } from './acceptance.js';
@@ -26,14 +26,16 @@ export interface Launch {
   sample?: number;
 }
 
+export interface StartedHop {
+  subagent: Subagent;
+  ended: ReturnType<Subagent['run']>;
+}
+
 /**
  * `held` if another project has one of its resources, and `overtaken` if the line moved on meanwhile.
  * The Return block is cleared first, so no tag is read twice.
  */
-export async function startHop(
-  tracked: Tracked,
-  launch: Launch,
-): Promise<{ ended: Promise<void> } | 'held' | 'overtaken'> {
+export async function startHop(tracked: Tracked, launch: Launch): Promise<StartedHop | 'held' | 'overtaken'> {
   const { subtask, line } = tracked;
   const { revision } = line;
   if (!existsSync(subtask.files.task)) return pauseLine(tracked, OFF_THE_BOARD).then(() => 'overtaken');
@@ -42,7 +44,7 @@ export async function startHop(
   const subagent = await launch.launcher();
   try {
     if (!(await takeAll(leases, subagent.process))) {
-      subagent.dismiss();
+      await subagent.dismiss();
       return 'held';
     }
     sealData(subtask.files.data);
@@ -51,7 +53,7 @@ export async function startHop(
     const start = { revision, hop: line.hop + 1, pid: subagent.process.pid, clock_ms: steadyClock(), ...checkpoint };
     if (!tracked.claim) tracked.record({ type: 'hop_start', ...start, data_bytes: sizeOf(subtask.files.data) });
     if (!line.open || line.state === 'closed') {
-      subagent.dismiss();
+      await subagent.dismiss();
       await tracked.show();
       return 'overtaken';
     }
@@ -66,9 +68,9 @@ export async function startHop(
       isLastTry: line.failures + 1 >= launch.settings.breaker.limit,
       sample: launch.sample,
     });
-    return { ended };
+    return { subagent, ended };
   } catch (error) {
-    subagent.dismiss();
+    await subagent.dismiss();
     throw error;
   }
 }
@@ -89,7 +91,11 @@ export async function stopHop(tracked: TrackedLine, why: StopReason): Promise<vo
   }
 }
 
-/** For a hop whose process has gone, or a Return that was written outside any hop. */
+export function releaseHop(tracked: Tracked, owner: ProcessId): void {
+  for (const lease of leasesOfHop(tracked).reverse()) lease.release(owner);
+}
+
+/** For a hop whose process has gone or been released, or a Return that was written outside any hop. */
 export async function judgeHop(
   tracked: Tracked,
   { settings, wasWitnessed, signal }: { settings: Settings; wasWitnessed: boolean; signal: AbortSignal },
@@ -98,7 +104,7 @@ export async function judgeHop(
   const owner = line.open && tracked.lease.lastOwner();
   if (owner) {
     await (wasWitnessed ? endProcessTree(owner, 0) : endOrphans(owner));
-    for (const lease of leasesOfHop(tracked).reverse()) lease.release(owner);
+    releaseHop(tracked, owner);
   }
   tracked.refresh();
   const { claim } = tracked;

@@ -12,6 +12,9 @@ import { Alarm } from './alarm.js';
 const TICK_MS = 500;
 /** And every line this often, in case the watcher is deaf. */
 const SWEEP_MS = 5000;
+/** Less often on a large board, so that sweeping takes no more than this share of the time. */
+const SWEEP_SHARE = 0.004;
+const MAX_SWEEP_MS = 120_000;
 
 /** A project and its lines, kept up to date with the disk. It changes nothing there. */
 export class ProjectWatch {
@@ -21,12 +24,15 @@ export class ProjectWatch {
   private readonly byFile = new Map<string, TrackedLine<PlannedSubtask>>();
   private readonly earlierStop: string | undefined;
   private projectStamp: string;
-  private sweptAt = performance.now();
+  private readonly running = new Set<TrackedLine>();
+  private news = new Set<string>();
+  private tickAt = 0;
+  private sweepAt = performance.now() + SWEEP_MS;
 
   constructor(
     readonly workspace: Workspace,
     name: string,
-    private readonly onLine: (view: LineView) => void = () => {},
+    private readonly onLine?: (view: LineView) => void,
   ) {
     this.projectStamp = stampOf(projectFile(workspace, name));
     this.project = readProject(workspace, name);
@@ -47,19 +53,38 @@ export class ProjectWatch {
   /** Waits for a change, or until a time, and reads what has changed. */
   async next(until = Number.POSITIVE_INFINITY): Promise<void> {
     const changed = await this.alarm.wait(Math.min(until, Date.now() + TICK_MS));
-    if (performance.now() - this.sweptAt >= SWEEP_MS) return void this.sweep();
-    const running = [...this.lines.values()].filter((tracked) => tracked.line.open);
-    this.refresh([...running, ...[...changed].flatMap((file) => this.byFile.get(file) ?? [])]);
+    const now = performance.now();
+    if (now >= this.sweepAt) return void this.sweep();
+    const lines = new Set<TrackedLine>(now >= this.tickAt ? this.running : []);
+    if (now >= this.tickAt) this.tickAt = now + TICK_MS / 2;
+    for (const file of changed) {
+      const tracked = this.byFile.get(file);
+      if (tracked) lines.add(tracked);
+    }
+    this.refresh([...lines]);
   }
 
   /** Looks at everything. True if anything had changed. */
   sweep(): boolean {
-    this.sweptAt = performance.now();
-    return this.refresh([...this.lines.values()]);
+    const startedAt = performance.now();
+    const hasChanged = this.refresh([...this.lines.values()]);
+    const now = performance.now();
+    this.sweepAt = now + Math.min(MAX_SWEEP_MS, Math.max(SWEEP_MS, (now - startedAt) / SWEEP_SHARE));
+    return hasChanged;
   }
 
   announce(tracked: TrackedLine): void {
-    this.onLine(viewOf(tracked));
+    this.news.add(tracked.subtask.id);
+    if (tracked.line.open) this.running.add(tracked);
+    else this.running.delete(tracked);
+    this.onLine?.(viewOf(tracked));
+  }
+
+  /** The lines that have been announced since the last call. */
+  takeNews(): Set<string> {
+    const { news } = this;
+    this.news = new Set();
+    return news;
   }
 
   private refresh(lines: TrackedLine[]): boolean {

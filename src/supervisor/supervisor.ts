@@ -1,9 +1,11 @@
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
 import type { Launcher } from '../subagent/launcher.js';
+import { WarmPool } from '../subagent/warm-pool.js';
 import type { Settings } from '../workspace/settings.js';
+import { Agenda } from './agenda.js';
 import { type Action, decide, type LineFacts } from './decide.js';
-import { judgeHop, pauseLine, startHop, steadyClock, stopHop } from './hops.js';
+import { judgeHop, pauseLine, releaseHop, type StartedHop, startHop, steadyClock, stopHop } from './hops.js';
 import { endStrays } from './leases.js';
 import type { ProjectWatch } from './project-watch.js';
 
@@ -26,6 +28,8 @@ export interface Supervision {
 interface Post {
   tracked: TrackedLine<PlannedSubtask>;
   work?: Promise<void>;
+  /** This process started the open hop, and will hear when it ends. */
+  isRunningHere?: boolean;
   witnessedHop?: number;
   claimedAt?: number;
   heldUntil?: number;
@@ -36,6 +40,8 @@ interface Post {
 /** The shell around `decide`: look, decide, act, wait. The caller holds the project's supervisor lease. */
 export class Supervisor {
   private readonly posts: Map<string, Post>;
+  private readonly agenda: Agenda;
+  private readonly pool: WarmPool;
   private readonly checks = new AbortController();
   private readonly errors: unknown[] = [];
 
@@ -45,6 +51,8 @@ export class Supervisor {
   ) {
     const lines = [...watch.lines].filter(([id]) => id === (options.only ?? id));
     this.posts = new Map(lines.map(([id, tracked]) => [id, { tracked }]));
+    this.agenda = new Agenda(lines.map(([, tracked]) => tracked.subtask.plan));
+    this.pool = new WarmPool(options.launcher);
   }
 
   /**
@@ -52,28 +60,44 @@ export class Supervisor {
    * If an action fails, as on a full disk, the other lines go on, and the failure is thrown at the end.
    */
   async run(): Promise<void> {
-    const { watch, options } = this;
     for (const post of this.posts.values()) {
-      await this.attempt(post, () => endStrays(post.tracked).then(() => options.prepare?.(post.tracked)));
+      await this.attempt(post, () => endStrays(post.tracked).then(() => this.options.prepare?.(post.tracked)));
     }
+    try {
+      await this.reconcile();
+    } finally {
+      await this.pool.close();
+    }
+    if (this.errors.length > 0) throw this.errors[0];
+  }
+
+  private async reconcile(): Promise<void> {
+    const { watch, agenda, options } = this;
+    const { concurrency } = options;
+    let looked = [...this.posts.keys()];
     for (;;) {
       const isStopping = options.isStopping();
       if (isStopping) this.checks.abort();
       const now = Date.now();
-      const lines = [...this.posts.values()].map((post) => factsOf(post, now));
-      const decision = decide({
-        lines,
-        budget: watch.project.budget,
-        concurrency: options.concurrency,
-        isStopping,
-        now,
-      });
+      for (const id of [...looked, ...watch.takeNews()]) this.putOnAgenda(id, now);
+      const { ids, others } = agenda.pick(concurrency);
+      looked = ids;
+      const lines = ids.map((id) => factsOf(this.posts.get(id) as Post));
+      const decision = decide({ lines, others, budget: watch.project.budget, concurrency, isStopping, now });
       for (const action of decision.actions) this.begin(action);
       // A last look, for an answer or a retry that the watcher has yet to report.
       if (!decision.isFinished) await watch.next(decision.wakeAt);
-      else if (!watch.sweep()) break;
+      else if (!watch.sweep()) return;
     }
-    if (this.errors.length > 0) throw this.errors[0];
+  }
+
+  private putOnAgenda(id: string, now: number): void {
+    const post = this.posts.get(id);
+    if (!post) return;
+    const { line, claim, flaw } = post.tracked;
+    post.claimedAt = claim && (post.claimedAt ?? now);
+    const isInHand = Boolean(post.work || line.open || claim) || (post.heldUntil ?? 0) > now;
+    this.agenda.update(id, { line, isInHand, isBroken: flaw !== undefined || post.hasFailed === true });
   }
 
   private begin(action: Action): void {
@@ -111,21 +135,36 @@ export class Supervisor {
       }
       case 'start': {
         const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.lines.get(id)?.subtask.plan ?? []);
-        const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
+        const launcher = this.pool.launch;
+        const started = await startHop(tracked, { ...options, launcher, project: watch.project, dependencies });
         if (started === 'held') post.heldUntil = Date.now() + RESOURCE_POLL_MS;
         if (typeof started === 'string') return;
         post.witnessedHop = tracked.line.hop;
-        void started.ended.then(() => watch.alarm.ring());
+        post.isRunningHere = true;
+        void this.seeOut(post, started);
       }
     }
   }
+
+  /** After a clean hop the process lives on, and only giving back its leases shows that the hop is over. */
+  private async seeOut(post: Post, { subagent, ended }: StartedHop): Promise<void> {
+    const { isClean } = await ended;
+    // A stop that is under way ends the process first.
+    while (post.work) await post.work;
+    if (isClean) {
+      await this.attempt(post, async () => releaseHop(post.tracked, subagent.process));
+      if (post.hasFailed) await subagent.dismiss();
+      else this.pool.keep(subagent);
+    }
+    post.isRunningHere = false;
+    this.watch.alarm.ring();
+  }
 }
 
-function factsOf(post: Post, now: number): LineFacts {
-  const { subtask, line, lease, claim, flaw } = post.tracked;
-  const isLive = line.open !== undefined && lease.liveOwner() !== undefined;
+function factsOf(post: Post): LineFacts {
+  const { subtask, line, lease, flaw } = post.tracked;
+  const isLive = line.open !== undefined && (post.isRunningHere || lease.liveOwner() !== undefined);
   if (isLive) post.witnessedHop = line.hop;
-  post.claimedAt = claim && (post.claimedAt ?? now);
   const { startedAt = 0, clockAtStart } = line.open ?? {};
   return {
     plan: subtask.plan,

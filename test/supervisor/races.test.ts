@@ -12,9 +12,9 @@ import { project, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';
 
 // Every test here runs as on a network folder, where the watcher hears nothing.
-vi.mock('chokidar6', () => {
-  const watcher = { on: () => watcher, close: async () => {} };
-  return { watch: () => watcher };
+vi.mock('node:fs', async (original) => {
+  const watcher = { on: () => watcher, close: () => {} };
+  return { ...(await original()), watch: () => watcher };
 });
 
 const DONE = { tag: 'done', completed: 1, total: 1, next: '', files: [] };

@@ -1,0 +1,94 @@
+import { NOTHING_SPENT, type Spent } from '../board/budget.js';
+import type { Line } from '../board/line.js';
+import type { Planned } from '../board/subtask.js';
+
+/** How a line stands, as far as that decides whether it needs looking at. */
+export interface Standing {
+  line: Pick<Line, 'state' | 'wakeAt' | 'spent'>;
+  /** It has a hop, a Return or an action under way, or waits for another project's resource. */
+  isInHand: boolean;
+  isBroken: boolean;
+}
+
+type Plan = Pick<Planned, 'id' | 'depends_on' | 'resources'>;
+
+interface Entry {
+  plan: Plan;
+  position: number;
+  dependants: Entry[];
+  /** The lines that want the same resources and could start, in plan order. */
+  queue: Entry[];
+  isWaiting: boolean;
+  isQueued: boolean;
+  /** How many of its dependencies are not done. */
+  unmet: number;
+  spent: Spent;
+}
+
+/** Picks the few lines that a decision can be about, so that one event does not cost a pass over a large project. */
+export class Agenda {
+  private readonly entries = new Map<string, Entry>();
+  private readonly queues = new Map<string, Entry[]>();
+  private readonly watched = new Set<Entry>();
+  private readonly done = new Set<string>();
+  private readonly spent = { ...NOTHING_SPENT };
+
+  constructor(plans: Plan[]) {
+    for (const [position, plan] of plans.entries()) {
+      const key = JSON.stringify(plan.resources ?? null);
+      const queue = this.queues.get(key) ?? [];
+      this.queues.set(key, queue);
+      const unmet = new Set(plan.depends_on).size;
+      const state = { isWaiting: false, isQueued: false, spent: NOTHING_SPENT };
+      this.entries.set(plan.id, { plan, position, dependants: [], queue, unmet, ...state });
+    }
+    for (const entry of this.entries.values()) {
+      for (const id of new Set(entry.plan.depends_on)) this.entries.get(id)?.dependants.push(entry);
+    }
+  }
+
+  /** To be called for every line at first, and again whenever it may have changed. */
+  update(id: string, { line, isInHand, isBroken }: Standing): void {
+    const entry = this.entries.get(id) as Entry;
+    shift(this.spent, entry.spent, -1);
+    entry.spent = { ...line.spent };
+    shift(this.spent, entry.spent, 1);
+
+    const isWatched = isInHand || line.wakeAt !== undefined;
+    if (isWatched) this.watched.add(entry);
+    else this.watched.delete(entry);
+    entry.isWaiting = line.state === 'waiting' && !isWatched && !isBroken;
+    requeue(entry);
+
+    const isDone = line.state === 'done' && !isInHand && !isBroken;
+    if (isDone === this.done.has(id)) return;
+    if (isDone) this.done.add(id);
+    else this.done.delete(id);
+    for (const dependant of entry.dependants) {
+      dependant.unmet += isDone ? -1 : 1;
+      requeue(dependant);
+    }
+  }
+
+  /** The lines under way or on a timer and the first `slots` of each queue, in plan order, and what the rest add up to. */
+  pick(slots: number): { ids: string[]; others: { done: ReadonlySet<string>; spent: Spent } } {
+    const heads = [...this.queues.values()].flatMap((queue) => queue.slice(0, slots));
+    const picked = [...this.watched, ...heads].sort((a, b) => a.position - b.position);
+    const spent = { ...this.spent };
+    for (const entry of picked) shift(spent, entry.spent, -1);
+    return { ids: picked.map(({ plan }) => plan.id), others: { done: this.done, spent } };
+  }
+}
+
+function requeue(entry: Entry): void {
+  const { queue, position } = entry;
+  const belongs = entry.isWaiting && entry.unmet === 0;
+  if (belongs === entry.isQueued) return;
+  entry.isQueued = belongs;
+  if (belongs) queue.splice(queue.findLastIndex((other) => other.position < position) + 1, 0, entry);
+  else queue.splice(queue.indexOf(entry), 1);
+}
+
+function shift(total: Spent, amount: Spent, sign: number): void {
+  for (const measure of Object.keys(total) as (keyof Spent)[]) total[measure] += sign * amount[measure];
+}
