@@ -112,6 +112,28 @@ export function sealData(file: string): void {
   if (isOpen || !isEnded) appendLines(file, isOpen ? VOID : '');
 }
 
+/** The lines from an offset on, up to a unit or a line that is still being written, and the offset after them. */
+<<<<<<< Updated upstream
+export function settledText(file: string, { from, isLast }: { from: number; isLast: boolean }): { text?: string; end: number } {
+=======
+export function settledText(
+  file: string,
+  { from, isLast }: { from: number; isLast: boolean },
+): { text?: string; end: number } {
+>>>>>>> Stashed changes
+  const lines: string[] = [];
+  let settled = { count: 0, end: from };
+  let isOpen = false;
+  for (const { text, end, ended } of readLines(file, from)) {
+    if (!ended && (!isLast || isTornOpening(text))) break;
+    const boundary = boundaryOf(text);
+    if (boundary) isOpen = boundary === OPEN;
+    lines.push(text);
+    if (!isOpen) settled = { count: lines.length, end };
+  }
+  return { text: settled.count > 0 ? lines.slice(0, settled.count).join('\n') : undefined, end: settled.end };
+}
+
 function* scan(file: string, from = 0): Generator<Unit> {
   let inside: { header: UnitHeader | undefined; lines: string[]; size: number } | undefined;
   const byHand = new HandText();

@@ -20,7 +20,7 @@ const causeSchema = z.enum([
 ]);
 export type Cause = z.infer<typeof causeSchema>;
 
-const claimSchema = returnSchema.extend({
+export const claimSchema = returnSchema.extend({
   cause: causeSchema.optional(),
   /** When a question times out, and the line goes on without its answer. */
   wake_at: z.number().optional(),
@@ -75,6 +75,11 @@ export const lineEventSchema = z.discriminatedUnion('type', [
     clock_ms: z.number().optional(),
     ...checkpointSchema.shape,
   }),
+  /** The hop waits for a worker on another machine, and its time does not run until one has taken it. */
+  event('hop_queued', { hop: z.int() }),
+  event('hop_taken', { hop: z.int(), worker: z.string(), clock_ms: z.number() }),
+  /** The line's hops cannot run on a worker. */
+  event('needs_board', {}),
   event('hop_slept', { hop: z.int(), ms: z.number() }),
   event('hop_stop', { hop: z.int(), why: stopSchema }),
   event('hop_end', { hop: z.int(), failure: failureSchema.optional() }),

@@ -23,6 +23,9 @@ export interface OpenHop {
   hasProgressed: boolean;
   /** The steps or tools that it is at. */
   activity?: string;
+  isQueued?: boolean;
+  /** The one that took it, if it runs on another machine. */
+  worker?: string;
   stoppedFor?: StopReason;
   /** It ended by itself, and said so. */
   ending?: { failure?: Failure };
@@ -64,6 +67,7 @@ export interface Line {
   notesRead: number;
   /** A person has stopped it, so it gets no hop until it is reopened. */
   isHeld?: boolean;
+  needsBoard?: boolean;
   skipped: string[];
   /** The open hop's time is not in it yet. */
   spent: Spent;
@@ -115,6 +119,16 @@ function apply(line: Line, event: LineEvent, at: number): void {
   switch (event.type) {
     case 'hop_start':
       applyStart(line, event, at);
+      return;
+    case 'hop_queued':
+      if (line.open) line.open.isQueued = true;
+      return;
+    case 'hop_taken':
+      if (!line.open) return;
+      Object.assign(line.open, { isQueued: false, worker: event.worker, startedAt: at, clockAtStart: event.clock_ms });
+      return;
+    case 'needs_board':
+      line.needsBoard = true;
       return;
     case 'hop_slept':
       if (!line.open) return;

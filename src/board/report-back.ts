@@ -5,7 +5,8 @@ import { appendUnit, type UnitHeader, unitsOfAttempt } from './data-file.js';
 import { type Claim, recordEvent } from './line-events.js';
 import type { Checkpoint } from './return-tag.js';
 import { markOf } from './state.js';
-import { updateStatus } from './status-file.js';
+import { type StatusContent, updateStatus } from './status-file.js';
+import type { Status } from './status-reader.js';
 import type { Subtask } from './subtask.js';
 import { TrackedLine } from './tracked-line.js';
 
@@ -30,23 +31,25 @@ export async function appendData(
 }
 
 export function writeCheckpoint(subtask: Subtask, checkpoint: Checkpoint): Promise<void> {
-  return updateStatus(subtask, (status) => {
-    recordEvent(subtask, { type: 'checkpoint', ...checkpoint });
-    // A tag that has been judged would pass for a new one once the text around it changed.
-    const isSpent = status.return && new TrackedLine(subtask).line.judgedStatus === status.digest;
-    const kept = isSpent ? undefined : status.return;
-    const state = status.return ? (status.state ?? 'running') : 'running';
-    return { ...checkpoint, mark: markOf(state, subtask.language), problem: status.problem, return: kept };
-  });
+  return updateStatus(subtask, (status) => recordCheckpoint(subtask, status, checkpoint));
 }
 
 export function writeReturn(subtask: Subtask, claim: Claim, hop: number | undefined): Promise<void> {
-  return updateStatus(subtask, () => {
-    recordEvent(subtask, { type: 'return', hop, ...claim });
-    return {
-      ...claim,
-      mark: markOf(claim.tag === 'autopilot' ? 'running' : claim.tag, subtask.language),
-      return: claim,
-    };
-  });
+  return updateStatus(subtask, () => recordReturn(subtask, claim, hop));
+}
+
+// The same for a caller that is inside `updateStatus`. Each gives the new status.
+
+export function recordCheckpoint(subtask: Subtask, status: Status, checkpoint: Checkpoint): StatusContent {
+  recordEvent(subtask, { type: 'checkpoint', ...checkpoint });
+  // A tag that has been judged would pass for a new one once the text around it changed.
+  const isSpent = status.return && new TrackedLine(subtask).line.judgedStatus === status.digest;
+  const kept = isSpent ? undefined : status.return;
+  const state = status.return ? (status.state ?? 'running') : 'running';
+  return { ...checkpoint, mark: markOf(state, subtask.language), problem: status.problem, return: kept };
+}
+
+export function recordReturn(subtask: Subtask, claim: Claim, hop: number | undefined): StatusContent {
+  recordEvent(subtask, { type: 'return', hop, ...claim });
+  return { ...claim, mark: markOf(claim.tag === 'autopilot' ? 'running' : claim.tag, subtask.language), return: claim };
 }

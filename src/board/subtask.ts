@@ -46,6 +46,8 @@ export const taskSchema = z.object({
   format: z.string().optional(),
   /** Absent means unknown, and the unknown ones run one at a time. */
   resources: z.array(z.string()).optional(),
+  /** What a worker must have to be given it. */
+  labels: z.array(z.string()).optional(),
   /** Subtask ids. */
   depends_on: z.array(z.string()),
   timeout_seconds: z.number(),
@@ -93,6 +95,11 @@ export function filesOf(workspace: Workspace, id: string): BoardFiles {
 /** Where the files that a subtask writes go, unless it says otherwise. */
 export function outputFolder({ workspace, id }: Pick<Subtask, 'workspace' | 'id'>): string {
   return join(workspace.outputs, id);
+}
+
+/** What a subtask's hops leave for each other. It holds no results. */
+export function scratchFolder({ workspace, id }: Pick<Subtask, 'workspace' | 'id'>): string {
+  return join(workspace.run, 'scratch', id);
 }
 
 /** The id in the name of a board file. */

@@ -43,7 +43,9 @@ export async function attemptStep(step: Step, call: StepCall): Promise<Attempted
       signal.throwIfAborted();
       if (run.suspension) throw run.suspension;
       if (step.when && !evaluateCondition(step.when, call.scope)) return { status: 'skipped', output: '', ...cost() };
-      const product = (step.hasSideEffect && guardSideEffect(step, run)) || (await shownWork(step, call));
+      const skipped = step.hasSideEffect && guardSideEffect(step, run);
+      if (step.hasSideEffect) await run.given.settle?.();
+      const product = skipped || (await shownWork(step, call));
       return { status: 'completed', ...product, ...cost() };
     } catch (cause) {
       if (cause instanceof Suspension) run.suspension ??= cause;

@@ -6,6 +6,8 @@ export interface Onlooker {
   notes?(): readonly string[];
   /** Shows `label` for as long as the work takes. */
   during?<Result>(label: string, work: Promise<Result>): Promise<Result>;
+  /** Settles once they have all that was journalled, where the journal is only a copy of theirs. */
+  settle?(): Promise<void>;
 }
 
 /** A prompt with the notes after it. */

@@ -8,6 +8,7 @@ import {
   PER_CALL,
   type Spent,
 } from '../board/budget.js';
+import { journalOf } from '../board/line-events.js';
 import { type Project, projectJournal } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import { Journal, recordsOf } from '../journal/journal.js';
@@ -41,8 +42,15 @@ export function costOf(settings: Settings, model: string, { input, output }: Usa
  * A call goes on the subtask's account and on the project's, where the other subagents see it, and on those of its
  * parents. None waits for the disk: the reply that was paid for is journalled next, and a kill before then loses it.
  */
-export function charge({ workspace, project, plan }: PlannedSubtask, call: ModelCall): void {
-  chargeEach(workspace, [{ ...plan, project, resources: [] }, ...plan.parents], call);
+export function charge(subtask: PlannedSubtask, call: ModelCall): void {
+  journalOf(subtask).append(call, { sync: false });
+  chargeAbove(subtask, call);
+}
+
+/** For a call that is in the subtask's own journal already. */
+export function chargeAbove({ workspace, project, plan }: PlannedSubtask, call: ModelCall): void {
+  projectJournal(workspace, project).append({ ...call, subtask: plan.id }, { sync: false });
+  chargeEach(workspace, plan.parents, call);
 }
 
 /** For a call that belongs to no one subtask, such as the planner's. */

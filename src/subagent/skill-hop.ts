@@ -1,5 +1,4 @@
-import { join } from 'node:path';
-import { outputFolder } from '../board/subtask.js';
+import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { loadCatalog } from '../skills/catalog.js';
@@ -23,7 +22,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const settings = loadSettings(workspace);
   const catalog = loadCatalog(workspace, settings);
   const skill = catalog.get(task.skill ?? '');
-  const spillDir = join(workspace.run, 'scratch', subtask.id);
+  const spillDir = scratchFolder(subtask);
   for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);
 
   let connected: Model | undefined;

@@ -60,6 +60,7 @@ const settingsSchema = section({
     limit: z.int().min(1).default(5),
     network_wait_seconds: z.number().min(0).default(10),
   }),
+  workers: section({ lock_seconds: z.number().min(0.1).max(3600).default(30) }),
   skill_dirs: z.array(z.string()).default([]),
   meta_skills: section({ enabled: z.boolean().default(true) }),
   agents: z.record(z.string(), agentPresetSchema).default({}),
