@@ -113,14 +113,10 @@ export function sealData(file: string): void {
 }
 
 /** The lines from an offset on, up to a unit or a line that is still being written, and the offset after them. */
-<<<<<<< Updated upstream
-export function settledText(file: string, { from, isLast }: { from: number; isLast: boolean }): { text?: string; end: number } {
-=======
 export function settledText(
   file: string,
   { from, isLast }: { from: number; isLast: boolean },
 ): { text?: string; end: number } {
->>>>>>> Stashed changes
   const lines: string[] = [];
   let settled = { count: 0, end: from };
   let isOpen = false;
