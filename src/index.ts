@@ -61,6 +61,7 @@ export interface Plan {
   relevance?: Record<string, number>;
   acceptance?: Criterion[];
   synthesis?: boolean | string;
+  citations?: boolean;
   agent?: string;
   agent_args?: string[];
   budget?: Budget;
@@ -73,6 +74,7 @@ export interface Plan {
     agent?: string;
     agent_args?: string[];
     sources?: (string | { source: string; mark?: string; raw?: boolean })[];
+    sources_from?: string[];
     format?: string;
     resources?: string[];
     depends_on?: string[];
@@ -135,7 +137,9 @@ export interface Board {
     complete: boolean;
     report: string;
     synthesis?: string;
-    items: { name: string; count: number; score: number; sources: string[]; notes: string[] }[];
+    items: { name: string; count: number; score: number; sources: string[]; notes: string[]; references?: number[] }[];
+    /** What the numbers in `items` and in the synthesis point to. */
+    references: { number: number; source: string; page?: number }[];
   }>;
 
   answer(options: { id: string; text: string }): Promise<Subtask>;
@@ -200,9 +204,9 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     async aggregate({ project, handWritten, out, synthesis, ...request }) {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
-      const { output, complete, report, items } = result;
-      const shown = items.map(({ name, count, score, sources, notes }) => ({ name, count, score, sources, notes }));
-      return { output, complete, report, synthesis: result.synthesis, items: shown };
+      const { output, complete, report, items, references } = result;
+      const shown = items.map(({ more_references, note_references, ...item }) => item);
+      return { output, complete, report, synthesis: result.synthesis, items: shown, references };
     },
     answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).line),
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),

@@ -3,7 +3,8 @@ import { splitItems } from '../board/items.js';
 import { markOf } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import { type Language, oneLine } from '../workspace/text.js';
-import type { Share, Tally } from './tally.js';
+import { withNumbers, withoutNumbers } from './marks.js';
+import type { Item, Share, Tally } from './tally.js';
 
 export interface CheckedCriterion {
   criterion: string;
@@ -31,6 +32,8 @@ export interface Synthesis {
   model: string;
   /** The subtasks whose data the model was given. */
   sources: string[];
+  /** In a report with references: how many of its claims and quotations are flagged. */
+  flags?: number;
 }
 
 export interface Gaps {
@@ -69,10 +72,30 @@ export function isRanked({ layout, items }: Findings): boolean {
   return layout === 'rank' && items.length > 0;
 }
 
+export function isCited({ citations }: Findings): boolean {
+  return Boolean(citations?.references.length);
+}
+
+/** Words from the data, followed by their references. */
+export function cited(findings: Findings, text: string, references?: number[]): string {
+  return isCited(findings) ? withNumbers(withoutNumbers(text), references) : text;
+}
+
+/** An item as text, with its references after its subtasks and after each note. */
+export function cellsOf(findings: Findings, item: Item): { name: string; sources: string; notes: string } {
+  return {
+    name: cited(findings, item.name),
+    sources: withNumbers(item.sources.join(', '), item.references, item.more_references),
+    notes: item.notes.map((note, index) => cited(findings, note, item.note_references?.[index])).join('; '),
+  };
+}
+
 /** The units that the ranking does not stand for. A unit with prose comes whole, its lists included. */
-export function* textsOf({ layout }: Findings, { subtask, hasProse }: Share): Generator<string> {
+export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }: Share): Generator<string> {
   if (layout === 'rank' && !hasProse) return;
-  for (const { text } of readData(subtask.files.data)) {
-    if (text.trim() && (layout === 'concat' || splitItems(text).hasProse)) yield text;
+  for (const unit of readData(subtask.files.data)) {
+    const { text } = unit;
+    if (text.trim() && (layout === 'concat' || splitItems(text).hasProse))
+      yield citations?.textOf(subtask, unit) ?? text;
   }
 }

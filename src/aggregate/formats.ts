@@ -2,7 +2,8 @@ import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { fenceAfter, isRow } from '../board/items.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Findings, gapsOf, isRanked, textsOf } from './findings.js';
+import { cellsOf, cited, type Findings, gapsOf, isRanked, textsOf } from './findings.js';
+import { referenceList } from './reference-list.js';
 import { inert, tableLines } from './table.js';
 
 const HEADER = {
@@ -18,7 +19,7 @@ export function* renderOutput(findings: Findings, file: string): Generator<strin
   const extension = extname(file).toLowerCase();
   const render = extension === '.json' ? asJson : extension === '.csv' ? asCsv : asMarkdown;
   let pending = '';
-  for (const piece of render(findings)) {
+  for (const piece of render(findings, file)) {
     pending += piece;
     if (pending.length < WRITE_SIZE) continue;
     yield pending;
@@ -27,7 +28,7 @@ export function* renderOutput(findings: Findings, file: string): Generator<strin
   yield pending;
 }
 
-function* asMarkdown(findings: Findings): Generator<string> {
+function* asMarkdown(findings: Findings, file: string): Generator<string> {
   const { title, language, items, shares, criteria, synthesis } = findings;
   const isEmpty = shares.every(({ mentions, hasProse }) => mentions === 0 && !hasProse);
   yield `${fillTemplate(`${language}/output.md`, { title, ...gapsOf(findings), isEmpty, inert })}\n`;
@@ -36,15 +37,17 @@ function* asMarkdown(findings: Findings): Generator<string> {
     yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, text, isRanked: isRanked(findings), inert })}\n`;
   }
   if (isRanked(findings)) {
-    const lines = tableLines(HEADER[language], items, ({ name, count, score, sources, notes }, index) =>
-      [index + 1, name, count, Number(score.toPrecision(6)), sources.join(', '), notes.join('; ')].map(String),
-    );
+    const lines = tableLines(HEADER[language], items, (item, index) => {
+      const { name, sources, notes } = cellsOf(findings, item);
+      return [index + 1, name, item.count, Number(item.score.toPrecision(6)), sources, notes].map(String);
+    });
     yield '\n';
     for (const line of lines) yield `${line}\n`;
   }
   for (const share of shares) yield* headed(inert(share.subtask.name), passages(textsOf(findings, share)));
   yield* headed(LATER_NOTES[language], noteLines(findings));
   if (criteria.length > 0) yield `\n${fillTemplate(`${language}/criteria.md`, { criteria, inert })}\n`;
+  if (findings.citations) yield* referenceList(findings.citations, file);
 }
 
 /** A section with nothing in it has no heading either. */
@@ -71,18 +74,20 @@ function* passages(texts: Iterable<string>): Generator<string> {
 }
 
 function* noteLines(findings: Findings): Generator<string> {
-  for (const { name, note, source } of laterNotesOf(findings)) yield `- ${inert(`${name}: ${note} (${source})`)}\n`;
+  for (const { name, note, source, references } of laterNotesOf(findings))
+    yield `- ${inert(cited(findings, `${name}: ${note} (${source})`, references))}\n`;
 }
 
 function* asJson(findings: Findings): Generator<string> {
-  const { title, criteria, synthesis = null } = findings;
+  const { title, criteria, synthesis = null, citations } = findings;
   const { complete, unfinished, lost, skipped } = gapsOf(findings);
-  const head = { title, complete, unfinished, lost, skipped, criteria, synthesis };
+  const head = { title, complete, unfinished, lost, skipped, criteria, synthesis, quotations: citations?.quotations };
   yield JSON.stringify(head, null, 2).slice(0, -'\n}'.length);
   const lists = {
     items: isRanked(findings) ? findings.items : [],
     texts: sourcedTexts(findings),
     more_notes: laterNotesOf(findings),
+    references: citations?.references ?? [],
   };
   for (const [name, entries] of Object.entries(lists)) {
     yield `,\n  "${name}": [`;
@@ -113,15 +118,19 @@ function* csvRows(findings: Findings): Generator<Partial<Record<(typeof CSV_COLU
   for (const name of lost) yield { kind: 'incomplete', sources: name, notes: 'Its data file has gone.' };
   for (const { criterion, reason } of unmet) yield { kind: 'incomplete', name: criterion, notes: reason };
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };
-  for (const [index, { sources, notes, ...item }] of (isRanked(findings) ? findings.items : []).entries())
-    yield { kind: 'item', rank: index + 1, ...item, sources: sources.join(', '), notes: notes.join('; ') };
-  const { synthesis, criteria } = findings;
+  for (const [index, item] of (isRanked(findings) ? findings.items : []).entries())
+    yield { kind: 'item', rank: index + 1, count: item.count, score: item.score, ...cellsOf(findings, item) };
+  const { synthesis, criteria, citations } = findings;
   if (synthesis) yield { kind: 'synthesis', sources: synthesis.sources.join(', '), notes: synthesis.text };
   for (const { source, text } of sourcedTexts(findings)) yield { kind: 'text', sources: source, notes: text };
-  for (const { name, note, source } of laterNotesOf(findings))
-    yield { kind: 'note', name, sources: source, notes: note };
+  for (const { name, note, source, references } of laterNotesOf(findings))
+    yield { kind: 'note', name, sources: source, notes: cited(findings, note, references) };
   for (const { criterion, subtask, outcome } of criteria)
     yield { kind: 'criterion', name: criterion, sources: subtask, notes: outcome };
+  for (const { text, reference } of citations?.quotations.flagged ?? [])
+    yield { kind: 'misquotation', sources: `[${reference}]`, notes: text };
+  for (const { number, source, page } of citations?.references ?? [])
+    yield { kind: 'reference', name: source, sources: `[${number}]`, notes: page && `page ${page}` };
 }
 
 function* sourcedTexts(findings: Findings): Generator<{ source: string; text: string }> {

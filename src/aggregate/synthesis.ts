@@ -3,7 +3,9 @@ import { estimateTokens } from '../models/tokens.js';
 import { nextPart } from '../subagent/parts.js';
 import { Fault } from '../workspace/errors.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Findings, gapsOf, isRanked, type Synthesis, textsOf } from './findings.js';
+import { checkSynthesis } from './cited-synthesis.js';
+import { cellsOf, cited, type Findings, gapsOf, isCited, isRanked, type Synthesis, textsOf } from './findings.js';
+import { withNumbers } from './marks.js';
 
 /** The data's share of the window. The rest is for the instructions and the reply. */
 const WINDOW_SHARE = 0.5;
@@ -30,7 +32,7 @@ export async function synthesise(findings: Findings, request: SynthesisRequest):
   const unfinished = gapsOf(findings).unfinished.map(({ name }) => name);
   const write = async (data: string, words?: number): Promise<string> => {
     const values = { goal: findings.title, instructions, unfinished: unfinished.slice(0, 20), data, words };
-    const content = fillTemplate('prompts/synthesis.md', values);
+    const content = fillTemplate('prompts/synthesis.md', { ...values, isCited: isCited(findings) });
     const { text, isCutOff } = await model.complete({ messages: [{ role: 'user', content }], signal });
     if (isCutOff) throw new Fault('other', `The reply of ${model.name} was cut off at its length limit.`);
     return text.trim();
@@ -50,19 +52,29 @@ export async function synthesise(findings: Findings, request: SynthesisRequest):
   }
   const [data = ''] = partsOf(passages(), room);
   const sources = findings.shares.filter((share) => share.mentions || share.hasProse);
-  return { text: await write(data), model: model.name, sources: sources.map(({ subtask }) => subtask.name) };
+  const text = await write(data);
+  const { citations, shares } = findings;
+  return {
+    ...(citations && isCited(findings) ? checkSynthesis(text, citations, shares) : { text }),
+    model: model.name,
+    sources: sources.map(({ subtask }) => subtask.name),
+  };
 }
 
-/** The ranking, then the texts. */
+/** The ranking, then the texts. A subtask's name is shown only where there may be no number to cite in its place. */
 export function* passagesOf(findings: Findings): Generator<Passage> {
   if (isRanked(findings)) {
-    for (const [index, { name, count, sources, notes }] of findings.items.entries())
-      yield { label: `[${sources.join(', ')}] `, text: `#${index + 1} ${name} (×${count}) ${notes.join('; ')}`.trim() };
-    for (const { name, note, source } of findings.laterNotes())
-      yield { label: `[${source}] `, text: `${name}: ${note}` };
+    for (const [index, item] of findings.items.entries()) {
+      const { name, notes } = cellsOf(findings, item);
+      const label = `${withNumbers('', item.references) || `[${item.sources.join(', ')}]`} `;
+      yield { label, text: `#${index + 1} ${name} (×${item.count}) ${notes}`.trim() };
+    }
+    for (const { name, note, source, references } of findings.laterNotes())
+      yield { label: `${withNumbers('', references) || `[${source}]`} `, text: cited(findings, `${name}: ${note}`) };
   }
   for (const share of findings.shares) {
-    for (const text of textsOf(findings, share)) yield { label: `[${share.subtask.name}]\n`, text };
+    const label = share.hasUncited ? `[${share.subtask.name}]\n` : '\n';
+    for (const text of textsOf(findings, share)) yield { label, text };
   }
 }
 

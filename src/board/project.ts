@@ -41,6 +41,8 @@ const projectSchema = z.object({
   acceptance: z.array(criterionSchema).optional(),
   /** Whether a model sums up the results, or how it is to. */
   synthesis: z.union([z.boolean(), z.string()]).optional(),
+  /** Whether the output has references and flags. Default: if it ranks. */
+  citations: z.boolean().optional(),
   budget: budgetSchema,
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */

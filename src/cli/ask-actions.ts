@@ -2,9 +2,11 @@ import type { AskResponse } from '../operations/ask/response.js';
 import { ask as askAgents } from '../operations/ask.js';
 import { askLogs, metrics as countMetrics } from '../operations/metrics.js';
 import { EXIT, type Invocation, notify, type Output, printable } from './action.js';
+import { sourcesOf } from './source-flags.js';
 
 interface AskFlags {
   source?: string[];
+  sourcesFrom?: string[];
   answer?: string;
   json?: boolean;
 }
@@ -25,7 +27,7 @@ export async function ask({ workspace, args, options }: Invocation<AskFlags>): P
   try {
     const { status } = await askAgents(workspace, {
       request: args[0] ?? '',
-      sources: options.source,
+      sources: sourcesOf(options),
       answer: options.answer,
       signal: stopping.signal,
       onLog: (line) => notify(JSON.stringify(line)),

@@ -8,6 +8,7 @@ export function addAskCommands(program: Command): void {
     .description('answer a request with as much planning, review and healing as it needs')
     .argument('<request>', 'what you want, in quotes')
     .option('--source <source>', 'a file, folder, glob or URL to work from; may be repeated', collect)
+    .option('--sources-from <file>', 'a list of them, one a line; may be repeated', collect)
     .option('--answer <text>', 'your reply, when a MetaSkill has paused this request with a question')
     .action(lazyAction(askActions, 'ask'));
   withExample(program.command('metrics'), 'metrics')

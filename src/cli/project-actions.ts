@@ -13,9 +13,11 @@ import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
 import { LiveView } from './live-view.js';
+import { sourcesOf } from './source-flags.js';
 
 interface PlanFlags {
   source?: string[];
+  sourcesFrom?: string[];
   file?: string;
   draft?: string;
   project?: string;
@@ -120,8 +122,15 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
 }
 
 function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
-  const { source, file, project, language, agent } = options;
-  return { ...goalAndSources(args, source), file, project: project || undefined, language, agent, onNotice: notify };
+  const { file, project, language, agent } = options;
+  return {
+    ...goalAndSources(args, sourcesOf(options)),
+    file,
+    project: project || undefined,
+    language,
+    agent,
+    onNotice: notify,
+  };
 }
 
 /** Gives an operation the approval prompt, the live view and Ctrl-C. */
@@ -192,8 +201,8 @@ function exitOfEnded({ lines, criteria }: Aggregation): number {
   return hasFailed && lines.every(({ state }) => hasEnded(state)) ? EXIT.failed : EXIT.done;
 }
 
-function jsonOf({ project, output, complete, items, criteria, synthesis, lines }: Aggregation): object {
-  return { project, output, complete, items, criteria, synthesis, subtasks: lines };
+function jsonOf({ report, lines, ...results }: Aggregation): object {
+  return { ...results, subtasks: lines };
 }
 
 function boardFiles(workspace: Workspace, { subtasks }: Project): string {

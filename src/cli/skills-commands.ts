@@ -72,7 +72,14 @@ export function addSkillsCommands(program: Command): void {
 }
 
 function addRun(skills: Command): void {
-  type Options = { input?: string; session?: string; source?: string[]; grant?: Grant[]; acceptEdits?: boolean };
+  type Options = {
+    input?: string;
+    session?: string;
+    source?: string[];
+    sourcesFrom?: string[];
+    grant?: Grant[];
+    acceptEdits?: boolean;
+  };
   skills
     .command('run')
     .description('run a skill, or go on with a paused, failed or killed run')
@@ -80,6 +87,7 @@ function addRun(skills: Command): void {
     .option('--input <text>', "the skill's input, or the answer that a paused run waits for")
     .option('--session <id>', 'the session to record the run in, and to go on with (default: a new one)')
     .option('--source <path-or-url>', 'a file, folder or page to work on (repeatable)', collect)
+    .option('--sources-from <file>', 'a list of them, one a line (repeatable)', collect)
     .option('--grant <name>', `allow tools that need it: ${GRANTS.join(', ')} (repeatable)`, collectGrants)
     .option('--accept-edits', 'go on although the skill was edited, keeping the finished steps')
     .action(
@@ -88,7 +96,8 @@ function addRun(skills: Command): void {
         const ask = canPrompt && !options.json ? (await import('./skills-prompt.js')).askOnTerminal : undefined;
         const interruption = new AbortController();
         for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
-        const { input, session, acceptEdits, source: sources, grant: grants } = options;
+        const { input, session, acceptEdits, grant: grants } = options;
+        const sources = (await import('./source-flags.js')).sourcesOf(options);
         const request = { workspace, name, input, session, acceptEdits, sources, grants };
         return (await output()).runOutput(
           await runSkillInSession({ ...request, notify, ask, signal: interruption.signal }),

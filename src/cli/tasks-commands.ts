@@ -99,6 +99,7 @@ function planFlags(command: Command): Command {
     .argument('[goal]', 'what you want, in words')
     .allowExcessArguments()
     .option('--source <source>', 'a file, folder, glob or URL; may be repeated', collect)
+    .option('--sources-from <file>', 'a list of them, one a line; may be repeated', collect)
     .option('--file <plan>', 'a plan in YAML or JSON, in place of a goal')
     .option('--draft <file>', 'write only a plan file, to correct first')
     .option('--project <name>', "default: the plan's, or the goal's first words")

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { renderAdvice } from '../aggregate/advice.js';
+import { Citations, type QuotationCount } from '../aggregate/citations.js';
 import { checkCriteria } from '../aggregate/criteria.js';
 import { type CheckedCriterion, type Findings, gapsOf } from '../aggregate/findings.js';
 import { renderOutput } from '../aggregate/formats.js';
 import { type Obstacle, outputProblems, writeOutput } from '../aggregate/output-file.js';
 import { paidModel } from '../aggregate/paid-model.js';
 import { accountsOf, spentOn } from '../aggregate/project-spending.js';
+import type { Reference } from '../aggregate/references.js';
 import { renderCompletionReport } from '../aggregate/report.js';
 import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
@@ -50,6 +52,8 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   items: Item[];
+  references: Reference[];
+  quotations?: QuotationCount;
   criteria: CheckedCriterion[];
   synthesis?: string;
   lines: LineView[];
@@ -72,14 +76,16 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     throw cleanedUp(project);
 
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
+  const layout = project?.aggregate ?? 'rank';
+  const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
   const findings: Findings = {
     title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
-    layout: project?.aggregate ?? 'rank',
+    layout,
     language,
     lines,
     lost: lost.map(({ name }) => name),
     criteria: [],
-    ...tally(subtasks, project),
+    ...tally(subtasks, project, { citations }),
   };
   await judge(workspace, { project, findings }, options);
 
@@ -108,6 +114,8 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     output,
     complete: gapsOf(findings).complete,
     items: findings.items,
+    references: citations?.references ?? [],
+    quotations: citations?.quotations,
     criteria: findings.criteria,
     synthesis: findings.synthesis?.text,
     lines,

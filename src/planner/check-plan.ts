@@ -17,6 +17,7 @@ import type { Settings } from '../workspace/settings.js';
 import { withAgentCommand } from './agents.js';
 import { findCycle } from './order.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
+import { withListedSources } from './source-list.js';
 import { expandSource } from './sources.js';
 
 export const GENERAL_SKILL = 'sub-agent';
@@ -44,7 +45,10 @@ export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPl
 export function inspectPlan(located: LocatedPlan, installed: Installed): { checked: CheckedPlan; problems: string[] } {
   const { plan, folder } = located;
   const problems = graphProblems(plan.subtasks);
-  const subtasks = plan.subtasks.map((subtask, index) => {
+  const subtasks = plan.subtasks.map((written, index) => {
+    const subtask = withListedSources(written, folder, (problem) =>
+      problems.push(`subtasks[${index}] (${written.name}) sources_from: ${problem}`),
+    );
     try {
       return withAgentCommand(subtask, { plan, folder, settings: installed.settings });
     } catch (error) {

@@ -24,6 +24,7 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
     sources: subtask.sources?.map(({ source, ...rest }) =>
       Object.keys(rest).length > 0 ? { source: moved(source), ...rest } : moved(source),
     ),
+    sources_from: subtask.sources_from?.map(moved),
   }));
   const text = stringify({ ...plan, output: plan.output && moved(plan.output), subtasks }, { lineWidth: 0 });
   const hint = `# Correct this plan, then run: ${shellWords([PROGRAM, 'tasks', 'run', '--file', file])}\n`;

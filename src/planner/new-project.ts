@@ -74,6 +74,7 @@ export function newProject(request: {
     relevance: plan.relevance,
     acceptance: plan.acceptance,
     synthesis: plan.synthesis,
+    citations: plan.citations,
     budget: { tokens: settings.budget.tokens, ...plan.budget },
     created_at: now.toISOString(),
     subtasks,

@@ -54,6 +54,7 @@ export const subtaskFields = {
   agent: text.optional(),
   agent_args: words.optional(),
   sources: listOf(source).optional(),
+  sources_from: listOf(text).optional(),
   format: text.optional(),
   resources: listOf(text).optional(),
   depends_on: listOf(text).optional(),
@@ -80,6 +81,7 @@ const planFields = {
   relevance: z.record(text, z.number().min(0)).optional(),
   acceptance: listOf(criterion).optional(),
   synthesis: z.union([yesOrNo, text], 'expected true, false, or instructions in words').optional(),
+  citations: yesOrNo.optional(),
   budget: budgetSchema.optional(),
 };
 

@@ -113,7 +113,7 @@ describe('ranking', () => {
       const box = rig();
       const notes = Array.from({ length: 20 }, (_, index) => `note-${index}-end`);
       const project = await box.project([{ name: 'a', data: notes.map((note) => `- x: ${note}`) }]);
-      const found = tally(subtasksOf(box.workspace, project), {}, 200);
+      const found = tally(subtasksOf(box.workspace, project), {}, { noteRoom: 200 });
       expect(found.items[0].notes).toEqual(notes.slice(0, 4));
       const findings = { ...found, title: 't', language: 'en', layout: 'rank', lines: [], lost: [], criteria: [] };
       expect([...renderOutput(findings, `out.${extension}`)].join('').match(/note-\d+-end/g)).toEqual(notes);

@@ -97,11 +97,11 @@ test('a criterion in words is reviewed on its own, once', async () => {
 });
 
 test('a goal in words with sources gets one, unless a flag says no', async () => {
-  const server = await modelServer(({ text }) => (text.includes('<data>') ? 'Summed up.' : '- Gion'));
+  const server = await modelServer(({ text }) => (text.includes('<data>') ? 'Summed up [1].' : '- Gion'));
   const box = rig({ 'a.txt': 'Gion' }, server.env);
   const run = (...flags) =>
     box.cli(['tasks', 'run', 'List the places', '--source', 'a.txt', '--yes', '--json', ...flags]);
   expect((await run('--no-synthesis')).json).not.toHaveProperty('synthesis');
   expect(server.requests).toHaveLength(1);
-  expect((await run()).json.synthesis).toBe('Summed up.');
+  expect((await run()).json.synthesis).toBe('Summed up [1].');
 });

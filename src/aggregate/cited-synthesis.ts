@@ -1,0 +1,87 @@
+import { readData } from '../board/data-file.js';
+import { Quotable } from '../board/quotable.js';
+import { quotationsIn } from '../board/quotations.js';
+import type { Citations } from './citations.js';
+import { atEnd, FLAGS, mapBlocks, withFlags, withNumbers } from './marks.js';
+import type { Share } from './tally.js';
+
+const ONE_MARK = String.raw`[[［【]\^?\p{Nd}+(?:\s*[-–,，、;]\s*\^?\p{Nd}+)*(?:, …)?[\]］】](?:\([^()\s]*\))?`;
+/** As models write them: `[1]`, `[1, 4]`, `[1][4]`, `[2-3]`, `[^1]`, `【1】`. Code is matched only to be stepped over. */
+const MARKS = new RegExp(`\`[^\`\\n]*\`|[ \\t]?${ONE_MARK}(?:,? ?${ONE_MARK})*`, 'gu');
+const BRACKETS = /`[^`\n]*`|\[([^[\]]+)\]/g;
+const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
+/** Words that lead into a list, or a heading in bold. */
+const LEAD_IN = /[:：]\**$|^\*\*[^*]+\*\*$/;
+
+/**
+ * A model's text with only the references that exist. A claim that is left with none is flagged, and so is
+ * a quotation that is not part of one which was found in its source. `flags` counts both.
+ */
+export function checkSynthesis(text: string, citations: Citations, shares: Share[]): { text: string; flags: number } {
+  const { uncited, unconfirmed } = FLAGS[citations.language];
+  const confirmed = confirmedQuotations(text, citations, shares);
+  const names = new Set(shares.filter(({ hasUncited }) => hasUncited).map(({ subtask }) => subtask.name));
+  let flags = 0;
+  const flag = (words: string): string => {
+    flags++;
+    return words;
+  };
+  const checked = mapBlocks(text, (block, kind) => {
+    const cited = new Set<number>();
+    const numbered = block.replace(MARKS, (marks) => {
+      if (marks.startsWith('`')) return marks;
+      const numbers = numbersIn(marks, citations.references.length);
+      for (const number of numbers) cited.add(number);
+      return ` ${numbers.length > 0 ? withNumbers('', numbers) : flag(uncited)}`;
+    });
+    const quoted = withFlags(numbered, quotationsIn(numbered), (quotation) => {
+      const places = confirmed.get(quotation.text);
+      if (!places) return flag(unconfirmed);
+      return places.some((place) => cited.has(place)) ? '' : withNumbers('', places.slice(0, 1));
+    });
+    const tail = uncitedTail(numbered.replaceAll(uncited, '[0]'), names);
+    return kind === 'body' && /\p{L}/u.test(tail) && !LEAD_IN.test(tail) ? atEnd(quoted, flag(uncited)) : quoted;
+  });
+  return { text: checked, flags };
+}
+
+/** A reference covers its own sentence and those before it. Data from no page or file is cited by its subtask's name. */
+function uncitedTail(block: string, names: Set<string>): string {
+  const last = [...block.matchAll(BRACKETS)].findLast(([, inside]) =>
+    inside?.split(', ').some((part) => /^\d+$/.test(part) || names.has(part)),
+  );
+  if (!last) return block.trim();
+  const after = block.slice(last.index + last[0].length);
+  const hasEnded = /[.!?。！？]["”’」]?\s*$/.test(block.slice(0, last.index));
+  return (hasEnded ? after : after.replace(REST_OF_SENTENCE, '')).trim();
+}
+
+function numbersIn(marks: string, count: number): number[] {
+  const numbers = new Set<number>();
+  const bare = marks.normalize('NFKC').replace(/\([^()]*\)/g, '');
+  for (const [, first, last = first] of bare.matchAll(/(\d+)(?:\s*[-–]\s*(\d+))?/g)) {
+    for (let number = Math.max(1, Number(first)); number <= Math.min(count, Number(last)); number++)
+      numbers.add(number);
+  }
+  return [...numbers];
+}
+
+/** The references of each quotation of the text that lies within one which a source was found to hold. */
+function confirmedQuotations(text: string, citations: Citations, shares: Share[]): Map<string, number[]> {
+  const wanted = new Set(quotationsIn(text).map((quotation) => quotation.text));
+  const confirmed = new Map<string, number[]>();
+  for (const { subtask } of wanted.size > 0 ? shares : []) {
+    for (const unit of readData(subtask.files.data)) {
+      const origin = unit.header?.quotes && citations.originOf(subtask, unit);
+      for (const found of origin?.quotationsIn(unit.text) ?? []) {
+        if (!origin || found.outcome !== 'found') continue;
+        const words = new Quotable([found.text]);
+        for (const one of wanted) {
+          if (words.find(one) !== undefined)
+            confirmed.set(one, [...new Set([...(confirmed.get(one) ?? []), origin.numberOf(found.page)])]);
+        }
+      }
+    }
+  }
+  return confirmed;
+}
