@@ -75,7 +75,7 @@ export function movesFor(line: LineView, stoppers: LineView[]): Move[] {
   }
 }
 
-function wordsOf(move: Move, id: string): string[] {
+export function wordsOf(move: Move, id: string): string[] {
   if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
   if (move === 'budget') return ['retry', id, '--budget', 'AMOUNT'];
   if (move === 'answer') return [move, id, 'TEXT'];

@@ -28,6 +28,10 @@ export function markOfLine(line: LineView, language: Language): string {
   return line.cause === 'breaker' ? breakerMark(line.failures, language) : markOf(line.state, language);
 }
 
-function compact(count: number): string {
-  return count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+let compactFormat: Intl.NumberFormat | undefined;
+
+/** As in 12.3K. The format is slow to make, and the live table asks for many. */
+export function compact(count: number): string {
+  compactFormat ??= new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+  return compactFormat.format(count);
 }

@@ -10,7 +10,7 @@ import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
 import type { TrackedLine } from './tracked-line.js';
 
 /** A model may well think for this long. */
-const NOTABLE_SILENCE_SECONDS = 120;
+export const NOTABLE_SILENCE_SECONDS = 120;
 
 /** What is shown of a line. Its fields are those of `tasks status --json`. */
 export interface LineView extends Checkpoint {
@@ -83,8 +83,14 @@ function stateOf(tracked: TrackedLine): Standing {
 
 function secondsOfSilence({ line, subtask: { files } }: TrackedLine): number | null {
   if (!line.open) return null;
-  const written = [files.status, files.data].map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  return Math.max(0, Math.floor((Date.now() - Math.max(line.open.lastSignAt, ...written)) / 1000));
+  return Math.max(0, Math.floor(Math.min((Date.now() - line.open.lastSignAt) / 1000, secondsSinceWritten(files))));
+}
+
+export function secondsSinceWritten({ status, data }: BoardFiles): number {
+  const times = [status, data].map(
+    (file) => (existsSync(file) && statSync(file, { throwIfNoEntry: false })?.mtimeMs) || 0,
+  );
+  return Math.max(0, (Date.now() - Math.max(...times)) / 1000);
 }
 
 function plannedState({ subtask, line, claim, lease, status }: TrackedLine): Standing {

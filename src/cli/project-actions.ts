@@ -8,11 +8,12 @@ import { run as runProject } from '../operations/run.js';
 import { type SpawnOptions, type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
 import { renderStatus } from '../operations/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
-import { LiveView } from './live-view.js';
+import { type Progress, showProgress } from './live/live-view.js';
 import { sourcesOf } from './source-flags.js';
 
 interface PlanFlags {
@@ -135,13 +136,14 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
 
 /** Gives an operation the approval prompt, the live view and Ctrl-C. */
 async function supervised<T>(
-  { options, canPrompt }: Invocation<SpawnFlags>,
+  { workspace, options, canPrompt }: Invocation<SpawnFlags>,
   operate: (options: SpawnOptions) => Promise<T>,
 ): Promise<T> {
-  const view = new LiveView();
+  let view: Progress | undefined;
+  const notice = (text: string): void => (view ? view.notice(text) : notify(text));
   const stopping = new AbortController();
   const onSignal = (): void => {
-    view.notice('Stopping the subagents. Their work is kept.');
+    notice('Stopping the subagents. Their work is kept.');
     stopping.abort();
   };
   try {
@@ -151,16 +153,16 @@ async function supervised<T>(
       approve: (question) => approve(question, { isApproved: options.yes, canPrompt }),
       signal: stopping.signal,
       onStart({ language }) {
-        view.language = language;
+        view = showProgress({ language, failureLimit: loadSettings(workspace).breaker.limit });
         // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
         process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
       },
-      onLine: (line) => view.update(line),
-      onNotice: (text) => view.notice(text),
+      onLine: (line) => view?.update(line),
+      onNotice: notice,
     });
   } finally {
     process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
-    view.end();
+    view?.end();
     if (stopping.signal.aborted) process.exitCode = EXIT.interrupted;
   }
 }

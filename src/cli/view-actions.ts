@@ -1,19 +1,10 @@
-import { tellStory } from '../operations/logs.js';
 import { status as readStatus, renderStatus, watchStatus } from '../operations/status.js';
-import { commandLine } from '../workspace/paths.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { oneLine } from '../workspace/text.js';
 import { type Invocation, type Output, printable } from './action.js';
 
 export async function status({ workspace, args, options }: Invocation<{ watch?: boolean }>): Promise<Output> {
-  if (options.watch) {
-    const { groups } = readStatus(workspace, args[0]);
-    const view = new (await import('./live-view.js')).LiveView();
-    view.language = groups.at(-1)?.language ?? 'en';
-    await watchStatus(
-      workspace,
-      groups.flatMap(({ project }) => project ?? []),
-      (line) => view.update(line),
-    ).finally(() => view.end());
-  }
+  if (options.watch) await watch(workspace, args[0]);
   const { groups, problems } = readStatus(workspace, args[0]);
   const tables = groups.map((group) => renderStatus(workspace, group, process.stdout.columns));
   const empty = `The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
@@ -23,15 +14,34 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
   };
 }
 
+async function watch(workspace: Workspace, name: string | undefined): Promise<void> {
+  const [{ showProgress }, { anySettings }] = await Promise.all([
+    import('./live/live-view.js'),
+    import('../operations/stop.js'),
+  ]);
+  const projects = readStatus(workspace, name).groups.flatMap(({ project }) => project ?? []);
+  const language = projects.findLast((project) => !project.finished_at)?.language ?? 'en';
+  const view = showProgress({ language, failureLimit: anySettings(workspace).breaker.limit });
+  await watchStatus(workspace, projects, (line) => view.update(line)).finally(() => view.end());
+}
+
 export async function logs({
   workspace,
-  args,
+  args: [id],
   options,
 }: Invocation<{ follow?: boolean; json?: boolean }>): Promise<Output> {
+  const { tellStory } = await import('../operations/logs.js');
   const records: object[] = [];
-  for await (const { record, text } of tellStory(workspace, { id: args[0], follow: options.follow })) {
-    if (options.json) records.push(record);
-    else if (text) process.stdout.write(`${printable(text)}\n`);
+  const localTime = new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'medium' });
+  let today: string | undefined;
+  for await (const { subtask, record, lines } of tellStory(workspace, { id, follow: options.follow })) {
+    if (options.json) records.push({ ...record, subtask: subtask.id });
+    if (options.json || lines.length === 0) continue;
+    const [day, time] = localTime.format(new Date(record.at)).split(' ');
+    const who = id === undefined ? ` [${oneLine(subtask.name)}]` : '';
+    const rows = [...(day === today ? [] : [day]), ...lines.map((line) => `${time}${who} ${line}`)];
+    today = day;
+    process.stdout.write(`${printable(rows.join('\n'))}\n`);
   }
-  return { json: { records }, text: '' };
+  return { json: { records }, text: today ? '' : 'Nothing has happened yet.' };
 }

@@ -1,68 +1,57 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { journalOf } from '../board/line-events.js';
 import { findSubtask, readBoard } from '../board/lookup.js';
+import { hasEnded } from '../board/state.js';
+import type { Subtask } from '../board/subtask.js';
 import type { JournalRecord } from '../journal/journal.js';
+import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { Story } from './story.js';
 
-const POLL_MS = 200;
-/** Digests and bookkeeping, which `--json` still has. */
-const UNTOLD = new Set([
-  'at',
-  'type',
-  'run',
-  'progress',
-  'scope',
-  'digest',
-  'plan',
-  'claim',
-  'data_bytes',
-  'refusals',
-  'feedback',
-  'callKey',
-  'resultKey',
-  'replyOf',
-  'isStructured',
-  'revision',
-  'clock_ms',
-  'status_digest',
-  'checkpoint',
-]);
+/** A process dies without telling us. */
+const TICK_MS = 500;
+/** Every journal is read this often, in case the watcher is deaf. */
+const SWEEP_MS = 5000;
 
-/** The journal records of one subtask or of all, in order of time, each with a readable line. */
+export interface Told {
+  subtask: Subtask;
+  record: JournalRecord;
+  /** None for a record that is only bookkeeping. */
+  lines: string[];
+}
+
+/** The journal records of one subtask or of all, in order of time. `follow` goes on while any of them may have more. */
 export async function* tellStory(
   workspace: Workspace,
   { id, follow }: { id?: string; follow?: boolean },
-): AsyncGenerator<{ record: JournalRecord; text: string }> {
+): AsyncGenerator<Told> {
   const subtasks = id === undefined ? readBoard(workspace).subtasks : [findSubtask(workspace, id)];
-  const journals = subtasks.map((subtask) => ({ subtask, journal: journalOf(subtask) }));
-  const projects = new Set(subtasks.flatMap(({ project }) => project ?? []));
+  const tellers = subtasks.map((subtask) => ({ subtask, journal: journalOf(subtask), story: new Story() }));
+  const byFile = new Map(tellers.map((teller) => [teller.journal.file, teller]));
   const leases = [
-    ...[...projects].map((project) => supervisorLease(workspace, project)),
+    ...[...new Set(subtasks.flatMap(({ project }) => project ?? []))].map((name) => supervisorLease(workspace, name)),
     ...subtasks.map((one) => Lease.on(workspace, 'subtask', one.id)),
   ];
-  for (;;) {
-    const goesOn = follow && leases.some((lease) => lease.liveOwner());
-    const fresh = journals.flatMap(({ subtask, journal }) =>
-      [...journal.readNew()].map((record) => ({ subtask, record })),
-    );
-    for (const { subtask, record } of fresh.sort((a, b) => a.record.at.localeCompare(b.record.at))) {
-      const who = id === undefined ? ` ${subtask.id}` : '';
-      yield {
-        record: { ...record, subtask: subtask.id },
-        text: `${new Date(record.at).toLocaleString('sv-SE')}${who} ${describe(record)}`,
-      };
-    }
-    if (!goesOn) return;
-    await sleep(POLL_MS);
-  }
-}
+  const read = (some: typeof tellers): Told[] =>
+    some
+      .flatMap(({ subtask, journal, story }) =>
+        Array.from(journal.readNew(), (record) => ({ subtask, record, lines: story.tell(record) })),
+      )
+      .sort((a, b) => Date.parse(a.record.at) - Date.parse(b.record.at));
+  const isOver = (): boolean => id !== undefined && tellers.every(({ story }) => hasEnded(story.line.state));
 
-function describe(record: JournalRecord): string {
-  const fields = Object.entries(record)
-    .filter(([name, value]) => !UNTOLD.has(name) && value !== '')
-    .map(([name, value]) => `${name}=${clip(oneLine(typeof value === 'string' ? value : JSON.stringify(value)), 400)}`);
-  return `${record.type.replaceAll('_', ' ')}${fields.length > 0 ? `: ${fields.join('  ')}` : ''}`;
+  const alarm = follow ? new Alarm(workspace) : undefined;
+  try {
+    let changed = new Set<string>();
+    for (let sweepAt = 0; alarm && !isOver() && leases.some((lease) => lease.liveOwner()); ) {
+      const isSweep = performance.now() >= sweepAt;
+      if (isSweep) sweepAt = performance.now() + SWEEP_MS;
+      yield* read(isSweep ? tellers : [...changed].flatMap((file) => byFile.get(file) ?? []));
+      changed = await alarm.wait(Date.now() + TICK_MS);
+    }
+  } finally {
+    await alarm?.close();
+  }
+  yield* read(tellers);
 }

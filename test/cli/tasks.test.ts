@@ -82,7 +82,7 @@ test("logs tell a subtask's story, with no control characters", async () => {
   const box = board([{ name: 'a', command: script(`console.error('\\x1b[2Jhello'); tag('done')`) }]);
   await box.run();
   const { stdout } = await box.cli(['tasks', 'logs', 'a']);
-  expect(stdout).toMatch(/hop start.*\n.*stderr=hello\n.*hop end[^\n{]*\n.*verdict: state=done/);
+  expect(stdout).toMatch(/Hop 1 starts\n.* ! hello\n.* ✅ Done\n$/);
   expect(stdout).not.toContain('\x1b');
 });
 

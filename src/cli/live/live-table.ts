@@ -1,0 +1,183 @@
+import { movesFor, wordsOf } from '../../aggregate/advice.js';
+import { compact } from '../../aggregate/progress-table.js';
+import { describeAmount } from '../../board/budget.js';
+import { type LineView, NOTABLE_SILENCE_SECONDS, secondsSinceWritten } from '../../board/view.js';
+import { shellWords } from '../../workspace/paths.js';
+import type { Language } from '../../workspace/text.js';
+import { Cells, type Colour } from './cells.js';
+import { type Entry, type Group, groupOf, type Roster } from './roster.js';
+import { duration, MARKS, WORDS } from './words.js';
+
+export interface Look {
+  language: Language;
+  /** Of the breaker. */
+  failureLimit: number;
+  hasColours: boolean;
+}
+
+const COLOUR_OF: Record<Group, Colour> = {
+  stuck: 'yellow',
+  running: 'cyan',
+  waiting: 'dim',
+  done: 'green',
+  closed: 'dim',
+};
+/** The numbers' columns: how wide each is, and the narrowest table that has it. */
+const FIGURES = [
+  { key: 'quiet', width: 5, from: 44 },
+  { key: 'failures', width: 5, from: 56 },
+  { key: 'tokens', width: 6, from: 68 },
+] as const;
+
+interface Layout {
+  name: number;
+  bar: number;
+  count: number;
+  figures: (typeof FIGURES)[number][];
+  now: number;
+}
+
+/** Lays a roster out as rows that fit a terminal. */
+export class LiveTable {
+  private readonly cells: Cells;
+  private readonly words: (typeof WORDS)[Language];
+  private readonly startedAt = Date.now();
+  /** Columns only ever grow, so that they do not jump about. */
+  private readonly widest = { name: 7, count: 3 };
+
+  constructor(
+    private readonly roster: Roster,
+    private readonly look: Look,
+  ) {
+    this.cells = new Cells(look.hasColours);
+    this.words = WORDS[look.language];
+  }
+
+  rows({ width, height }: { width: number; height: number }): string[] {
+    const summary = this.summary(width);
+    if (height < 4 || width < 24) return [summary];
+    const advice = height >= 10 ? this.advice(width) : [];
+    const { size } = this.roster.all;
+    const room = height - 2 - advice.length;
+    const shown = this.roster.pick(size > room ? room - 1 : room);
+    const layout = this.layout(shown, width);
+    const more = size > shown.length ? [this.cells.paint(`   ${this.words.more(size - shown.length)}`, 'dim')] : [];
+    return [summary, this.header(layout), ...shown.map((entry) => this.row(entry, layout)), ...more, ...advice];
+  }
+
+  private summary(width: number): string {
+    const { cells, words } = this;
+    const { all, groups, projects, tokens, cost } = this.roster;
+    const facts = [
+      words.done(`${groups.done.size}/${all.size}`),
+      ...(['stuck', 'running', 'closed'] as const).map(
+        (group) => groups[group].size && words[group](groups[group].size),
+      ),
+      tokens && `${compact(tokens)} tokens`,
+      cost && describeAmount('cost', Math.ceil(cost * 100) / 100),
+      duration((Date.now() - this.startedAt) / 1000),
+    ].filter(Boolean);
+    const title = cells.cut([...projects].join(', '), Math.floor(width / 5));
+    const text = cells.cut(facts.join(', '), width - title.width - 2);
+    const bar = Math.min(20, width - title.width - text.width - 3);
+    const between = bar >= 5 ? ` ${cells.bar(groups.done.size + groups.closed.size, all.size, bar, 'green')}` : '';
+    return `${cells.paint(title.text, 'bold')}  ${text.text}${between}`;
+  }
+
+  /** For the line that has waited longest: its question or its problem at full width, and the first thing to try. */
+  private advice(width: number): string[] {
+    const [entry] = this.roster.groups.stuck.values();
+    if (!entry) return [];
+    const { cells } = this;
+    const { line } = entry;
+    const [move] = movesFor(line, []);
+    const command = move ? `tasks ${shellWords(wordsOf(move, line.id))}` : 'tasks status';
+    return [
+      '',
+      cells.paint(cells.cut(`${markOf(line)} ${line.name}: ${line.problem ?? ''}`, width).text, 'yellow'),
+      `   ${cells.cut(`→ ${command}`, width - 3).text}`,
+    ];
+  }
+
+  private layout(shown: Entry[], width: number): Layout {
+    const { widest } = this;
+    for (const { line } of shown) {
+      widest.name = Math.max(widest.name, this.cells.cut(this.nameOf(line), 40).width);
+      widest.count = Math.max(widest.count, Math.min(11, countOf(line).length));
+    }
+    const name = Math.min(widest.name, Math.max(8, Math.floor(width / 5)));
+    const bar = width < 56 ? 0 : width < 100 ? 6 : 12;
+    const figures = FIGURES.filter(({ key, from }) => width >= from && (key !== 'tokens' || this.roster.tokens > 0));
+    const widths = [2, name, bar, widest.count, ...figures.map((figure) => figure.width)].filter(Boolean);
+    return { name, bar, count: widest.count, figures, now: width - widths.reduce((sum, one) => sum + one + 1, 1) };
+  }
+
+  private header({ name, bar, count, figures, now }: Layout): string {
+    const { cells, words } = this;
+    const progress = bar ? cells.pad(words.progress, bar + 1 + count) : ' '.repeat(count);
+    const labels = figures.map(({ key, width }) => cells.pad(words[key], width, 'right'));
+    const row = ['  ', cells.pad(words.name, name), progress, ...labels, ` ${cells.cut(words.now, now).text}`];
+    return cells.paint(row.join(' ').trimEnd(), 'dim');
+  }
+
+  private row(entry: Entry, layout: Layout): string {
+    const { cells } = this;
+    const { line } = entry;
+    const group = groupOf(line);
+    const quiet = quietOf(entry);
+    const figures: Record<Layout['figures'][number]['key'], [string, Colour?]> = {
+      quiet: quiet === undefined ? [''] : [duration(quiet), quiet >= NOTABLE_SILENCE_SECONDS ? 'yellow' : undefined],
+      failures: line.hop === 0 ? [''] : [`${line.failures}/${this.look.failureLimit}`, line.failures ? 'red' : 'dim'],
+      tokens: [line.spent.tokens ? compact(line.spent.tokens) : ''],
+    };
+    const now = cells.cut(this.nowOf(line), layout.now).text;
+    const row = [
+      markOf(line),
+      cells.pad(this.nameOf(line), layout.name),
+      ...(layout.bar
+        ? [
+            cells.bar(
+              group === 'done' ? 1 : line.completed,
+              group === 'done' ? 1 : line.total,
+              layout.bar,
+              COLOUR_OF[group],
+            ),
+          ]
+        : []),
+      cells.pad(countOf(line), layout.count, 'right'),
+      ...layout.figures.map(({ key, width }) =>
+        cells.paint(cells.pad(figures[key][0], width, 'right'), figures[key][1]),
+      ),
+      ` ${cells.paint(now, group === 'running' ? undefined : COLOUR_OF[group])}`,
+    ];
+    return row.join(' ').trimEnd();
+  }
+
+  private nameOf({ project, name }: LineView): string {
+    return this.roster.projects.size > 1 ? `${project}/${name}` : name;
+  }
+
+  private nowOf(line: LineView): string {
+    if (line.state === 'running')
+      return `${line.notes.at(-1)?.is_read === false ? '📝 ' : ''}${line.activity ?? line.next}`;
+    if (line.state === 'done') return '';
+    if (line.state !== 'waiting' || line.problem) return line.problem ?? '';
+    const { all, groups } = this.roster;
+    const awaited = all.get(line.depends_on.find((id) => !groups.done.has(id)) ?? '');
+    return awaited ? this.words.after(awaited.line.name) : '';
+  }
+}
+
+function markOf({ state, cause }: LineView): string {
+  return MARKS[state === 'partial' && cause === 'stopped' ? cause : state];
+}
+
+function countOf({ completed, total }: LineView): string {
+  return total > 0 ? `${completed}/${total}` : '';
+}
+
+/** A program may append to its data file, which brings no event. */
+function quietOf({ line, seenAt }: Entry): number | undefined {
+  if (line.silent_seconds === null) return undefined;
+  return Math.min(line.silent_seconds + (Date.now() - seenAt) / 1000, secondsSinceWritten(line.files));
+}

@@ -1,0 +1,57 @@
+import { needsPerson } from '../../board/state.js';
+import type { LineView } from '../../board/view.js';
+
+export type Group = 'stuck' | 'running' | 'waiting' | 'done' | 'closed';
+
+export interface Entry {
+  line: LineView;
+  /** When the line was read. */
+  seenAt: number;
+}
+
+/** The lines by what they are doing. Taking in a change, and picking a screenful, cost the same for any number. */
+export class Roster {
+  readonly all = new Map<string, Entry>();
+  readonly groups: Record<Group, Map<string, Entry>> = {
+    stuck: new Map(),
+    running: new Map(),
+    waiting: new Map(),
+    done: new Map(),
+    closed: new Map(),
+  };
+  readonly projects = new Set<string>();
+  tokens = 0;
+  cost = 0;
+
+  /** Gives the line as it was before. */
+  update(line: LineView): LineView | undefined {
+    const before = this.all.get(line.id)?.line;
+    const entry = { line, seenAt: Date.now() };
+    if (before && groupOf(before) !== groupOf(line)) this.groups[groupOf(before)].delete(line.id);
+    this.groups[groupOf(line)].set(line.id, entry);
+    this.all.set(line.id, entry);
+    if (line.project) this.projects.add(line.project);
+    this.tokens += line.spent.tokens - (before?.spent.tokens ?? 0);
+    this.cost += line.spent.cost - (before?.spent.cost ?? 0);
+    return before;
+  }
+
+  /** All in plan order if they fit. Otherwise the most urgent, where the stuck ones leave the running ones their share. */
+  pick(room: number): Entry[] {
+    if (this.all.size <= room) return [...this.all.values()];
+    const { stuck, running, waiting, done, closed } = this.groups;
+    const picked: Entry[] = [];
+    for (const group of [stuck, running, waiting, closed, done]) {
+      const limit = group === stuck ? Math.max(Math.floor(room / 3), room - running.size) : room;
+      for (const entry of group.values()) {
+        if (picked.length >= limit) break;
+        picked.push(entry);
+      }
+    }
+    return picked;
+  }
+}
+
+export function groupOf({ state }: LineView): Group {
+  return needsPerson(state) ? 'stuck' : (state as Group);
+}
