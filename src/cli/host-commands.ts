@@ -51,8 +51,7 @@ export function addHostCommands(program: Command, tasks: Command): void {
     .argument('<host>', 'claude, codex, openclaw or pi')
     .option('-y, --yes', 'approve without being asked')
     .action(lazyAction(setupActions, 'setup'));
-  program
-    .command('claude-hook', { hidden: true })
+  withExample(program.command('claude-hook', { hidden: true }), 'claude-hook < event.json')
     .description('what Claude Code runs before and after compaction')
     .action(lazyAction(rescueActions, 'claudeHook'));
 }

@@ -14,12 +14,16 @@ export function addHousekeepingCommands(program: Command, tasks: Command): void 
     .option('--hand-written', 'take the subtasks that belong to no project')
     .action(lazyAction(actions, 'cleanup'));
 
-  const sessions = program.command('sessions').description("look after OpenClaw's sessions and our own journals");
+  const sessions = withExample(program.command('sessions'), 'sessions cleanup').description(
+    "look after OpenClaw's sessions and our own journals",
+  );
   storeFlags(approvalFlags(withExample(sessions.command('cleanup'), 'sessions cleanup --language en')))
     .description('preview the orphans and expired sessions and, once approved, move them to the trash')
     .action(lazyAction(actions, 'cleanUpSessions'));
 
-  const cron = program.command('cron').description('schedule the session clean-up in your crontab');
+  const cron = withExample(program.command('cron'), 'cron add').description(
+    'schedule the session clean-up in your crontab',
+  );
   scheduleFlags(withExample(cron.command('add'), 'cron add --cron "0 4 * * 1" --tz Europe/Berlin'))
     .description('ask for approval, then schedule it')
     .option('-y, --yes', 'approve without being asked')
@@ -31,7 +35,7 @@ export function addHousekeepingCommands(program: Command, tasks: Command): void 
     .description('take a job out of the crontab')
     .argument('[id]', "default: this workspace's job")
     .action(lazyAction(cronActions, 'remove'));
-  scheduleFlags(cron.command('tick', { hidden: true }))
+  scheduleFlags(withExample(cron.command('tick', { hidden: true }), 'cron tick --since 2026-01-01T00:00:00Z'))
     .description('what the crontab entry runs: the clean-up, if it is due')
     .requiredOption('--since <time>', 'when the schedule was approved')
     .action(lazyAction(cronActions, 'tick'));

@@ -1,14 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { GRANTS, type Grant } from '../tools/grants.js';
-import { action, collect, EXIT, notify } from './action.js';
+import { action, collect, EXIT, notify, withExample } from './action.js';
 
 const output = () => import('./skills-output.js');
 
 export function addSkillsCommands(program: Command): void {
-  const skills = program.command('skills').description('list, check and run skills');
+  const skills = withExample(program.command('skills'), 'skills list').description('list, check and run skills');
 
-  skills
-    .command('list')
+  withExample(skills.command('list'), 'skills list')
     .description('list the installed skills')
     .action(
       action(async ({ workspace }) => {
@@ -17,8 +16,7 @@ export function addSkillsCommands(program: Command): void {
       }),
     );
 
-  skills
-    .command('check')
+  withExample(skills.command('check'), 'skills check my-skills')
     .description('report every fault in the installed skills, or in these')
     .argument('[paths...]', 'folders of skills, or SKILL.md files')
     .action(
@@ -29,8 +27,7 @@ export function addSkillsCommands(program: Command): void {
       }),
     );
 
-  skills
-    .command('match')
+  withExample(skills.command('match'), 'skills match "Translate this into French"')
     .description('show the MetaSkill that a message triggers')
     .argument('<message>')
     .action(
@@ -46,8 +43,7 @@ export function addSkillsCommands(program: Command): void {
   addRun(skills);
   addAudit(skills);
 
-  skills
-    .command('new')
+  withExample(skills.command('new'), 'skills new weekly-digest')
     .description('write a skill to start from, in the workspace')
     .argument('<name>')
     .option('--standard', 'instructions for an agent, instead of a MetaSkill')
@@ -59,8 +55,7 @@ export function addSkillsCommands(program: Command): void {
       }),
     );
 
-  skills
-    .command('graph')
+  withExample(skills.command('graph'), 'skills graph triage')
     .description("print a skill's steps as a Mermaid flowchart")
     .argument('<name>')
     .action(
@@ -80,8 +75,7 @@ function addRun(skills: Command): void {
     grant?: Grant[];
     acceptEdits?: boolean;
   };
-  skills
-    .command('run')
+  withExample(skills.command('run'), 'skills run extract --source notes.md --input "List the places"')
     .description('run a skill, or go on with a paused, failed or killed run')
     .argument('<name>')
     .option('--input <text>', "the skill's input, or the answer that a paused run waits for")
@@ -115,8 +109,7 @@ function collectGrants(value: string, earlier: Grant[] = []): Grant[] {
 function addAudit(skills: Command): void {
   type Options = { run?: string; verbose?: boolean };
   const operations = () => import('../operations/audit-runs.js');
-  const runs = skills
-    .command('meta-runs')
+  const runs = withExample(skills.command('meta-runs'), 'skills meta-runs my-session --verbose')
     .description("show a session's runs from its journal")
     .argument('<session>')
     .option('--run <id>', 'only this run (replay and reconstruct take the last one by default)')
@@ -128,8 +121,7 @@ function addAudit(skills: Command): void {
       }),
     );
 
-  runs
-    .command('replay')
+  withExample(runs.command('replay'), 'skills meta-runs replay my-session')
     .description('preview what going on with a run would do, and run nothing')
     .argument('<session>')
     .action(
@@ -139,8 +131,7 @@ function addAudit(skills: Command): void {
       }),
     );
 
-  runs
-    .command('reconstruct')
+  withExample(runs.command('reconstruct'), 'skills meta-runs reconstruct my-session')
     .description("rebuild a run's outputs and timeline, and run nothing")
     .argument('<session>')
     .action(

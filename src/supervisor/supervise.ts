@@ -8,6 +8,7 @@ import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { supervisorLease, takeOver } from './leases.js';
+import { Notifier } from './notifier.js';
 import { ProjectWatch } from './project-watch.js';
 import { reopener } from './reopen.js';
 import { Supervisor } from './supervisor.js';
@@ -32,7 +33,12 @@ export async function supervise(
   { workspace, project, settings }: Scope,
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal },
 ): Promise<{ lines: LineView[]; wasStopped: boolean }> {
-  const watch = new ProjectWatch(workspace, project, options.onLine);
+  let notifier: Notifier | undefined;
+  const onLine = (view: LineView): void => {
+    options.onLine?.(view);
+    notifier?.look(view.id);
+  };
+  const watch = new ProjectWatch(workspace, project, settings.notify ? onLine : options.onLine);
   const isStopping = (): boolean => options.signal?.aborted === true || watch.isToldToStop;
   options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
   const other = supervisorLease(workspace, project).liveOwner();
@@ -41,6 +47,7 @@ export async function supervise(
 
   const lines = [...watch.lines.values()];
   await whenInCharge(watch, isStopping, async () => {
+    notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
     const adopted = lines.filter(({ line, lease }) => line.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
     const concurrency = options.concurrency ?? settings.concurrency;
@@ -54,7 +61,7 @@ export async function supervise(
     }).run();
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
-  });
+  }).finally(() => notifier?.finish(!isStopping()));
   return { lines: lines.map(viewOf), wasStopped: isStopping() };
 }
 

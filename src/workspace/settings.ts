@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { agentPresetSchema } from './agent-preset.js';
 import { checkShape, parseYaml, tidyKeys } from './documents.js';
 import { Fault } from './errors.js';
+import { notifySchema } from './notify-setting.js';
 import { expandHome, type Workspace } from './paths.js';
 import { readText } from './read.js';
 import { addSecret } from './secrets.js';
@@ -66,6 +67,7 @@ const settingsSchema = section({
   agents: z.record(z.string(), agentPresetSchema).default({}),
   mcp_servers: z.record(z.string(), mcpServer).default({}),
   web_search: webSearch.optional(),
+  notify: notifySchema.optional(),
   session_cleanup: section({
     /** Gets the report of each scheduled run on stdin. */
     announce: z.array(word, 'expected a list of words, such as [node, notify.js]').min(1).optional(),

@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { renderAdvice } from '../aggregate/advice.js';
+import { parentOf, projectJournal } from '../board/project.js';
+import { needsPerson } from '../board/state.js';
+import type { TrackedLine } from '../board/tracked-line.js';
+import { viewOf } from '../board/view.js';
+import { type Journal, recordsOf } from '../journal/journal.js';
+import { messageOf } from '../workspace/errors.js';
+import { MESSAGE_WORD, type NotifySetting } from '../workspace/notify-setting.js';
+import { commandLine } from '../workspace/paths.js';
+import { runProgram } from '../workspace/programs.js';
+import { redact } from '../workspace/secrets.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip, oneLine } from '../workspace/text.js';
+import type { ProjectWatch } from './project-watch.js';
+
+/** Lines often stop together, as on a bad key, and then share one message. */
+const GATHER_MS = 500;
+
+const notifiedSchema = z.object({ type: z.literal('notified'), keys: z.array(z.string()) });
+
+/** Runs the `notify` command, one call at a time. Nothing that it does, or fails to do, reaches the work. */
+export class Notifier {
+  private readonly journal: Journal;
+  private readonly told = new Set<string>();
+  private readonly pending = new Set<TrackedLine>();
+  private timer: NodeJS.Timeout | undefined;
+  private sending = Promise.resolve();
+
+  constructor(
+    private readonly watch: ProjectWatch,
+    private readonly setting: NotifySetting,
+    private readonly options: { signal?: AbortSignal; onNotice?(text: string): void },
+  ) {
+    this.journal = projectJournal(watch.workspace, watch.project.name);
+    for (const id of watch.lines.keys()) this.look(id);
+  }
+
+  look(id: string): void {
+    const tracked = this.watch.lines.get(id);
+    if (!tracked || !keyOfNeed(tracked)) return;
+    this.pending.add(tracked);
+    this.timer ??= setTimeout(() => this.inTurn(() => this.tellOfNeeds()), GATHER_MS);
+  }
+
+  /** `hasEnded`: nothing more runs, and not because it was stopped. */
+  finish(hasEnded: boolean): Promise<void> {
+    clearTimeout(this.timer);
+    this.inTurn(() => this.tellOfNeeds());
+    // The end of a subagent's own project is that subagent's business.
+    if (hasEnded && !parentOf(this.watch.project)) this.inTurn(() => this.tellOfEnd());
+    return this.sending;
+  }
+
+  private inTurn(tell: () => Promise<void>): void {
+    const { signal, onNotice } = this.options;
+    this.sending = this.sending
+      .then(() => (signal?.aborted ? undefined : tell()))
+      .catch((error: unknown) => {
+        if (!signal?.aborted) onNotice?.(`You were not notified: ${messageOf(error)}`);
+      });
+  }
+
+  private async tellOfNeeds(): Promise<void> {
+    this.timer = undefined;
+    const needs = new Map([...this.pending].map((tracked) => [keyOfNeed(tracked) ?? '', tracked]));
+    this.pending.clear();
+    const lines = this.takeUntold([...needs.keys()].filter(Boolean))
+      .map((key) => viewOf(needs.get(key) as TrackedLine))
+      .map((line) => ({ ...line, problem: clip(oneLine(line.problem ?? ''), 500) }));
+    if (lines.length === 0) return;
+    const advice = renderAdvice(this.watch.workspace, lines, this.watch.project.language);
+    await this.send('needs_person', { count: lines.length, advice });
+  }
+
+  private async tellOfEnd(): Promise<void> {
+    const { workspace, project } = this.watch;
+    const lines = [...this.watch.lines.values()];
+    if (this.takeUntold([`end@${lines.reduce((sum, { line }) => sum + line.revision, 0)}`]).length === 0) return;
+    const states = lines.map((tracked) => viewOf(tracked).state);
+    await this.send('project_ended', {
+      total: states.length,
+      done: states.filter((state) => state === 'done').length,
+      count: states.filter(needsPerson).length,
+      command: commandLine(workspace, 'tasks', 'status', project.name),
+    });
+  }
+
+  /** On record before the command runs, so that no resume repeats it, whatever became of it. */
+  private takeUntold(keys: string[]): string[] {
+    for (const record of recordsOf(notifiedSchema, this.journal.readNew()))
+      for (const key of record.keys) this.told.add(key);
+    const untold = keys.filter((key) => !this.told.has(key));
+    if (untold.length > 0) this.journal.append({ type: 'notified', keys: untold });
+    return untold;
+  }
+
+  private async send(event: 'needs_person' | 'project_ended', values: object): Promise<void> {
+    const { workspace, project } = this.watch;
+    const { command, timeout_seconds: seconds } = this.setting;
+    // It starts with an emoji, so no program can take it for an option.
+    const message = redact(
+      fillTemplate(`${project.language}/notification.md`, { event, project: project.name, ...values }),
+    );
+    const { problem, stderr } = await runProgram({
+      argv: command.map((word) => (word === MESSAGE_WORD ? message : word)),
+      cwd: workspace.root,
+      stdin: `${message}\n`,
+      env: {
+        ...process.env,
+        OPENCLAW_WORKSPACE_DIR: workspace.root,
+        OPENCLAW_PROJECT: project.name,
+        OPENCLAW_EVENT: event,
+        OPENCLAW_MESSAGE: message,
+      },
+      timeoutMs: seconds * 1000,
+      signal: this.options.signal,
+    });
+    if (problem) throw new Error(`${command[0]} ${problem}. ${oneLine(redact(stderr).slice(-300))}`.trim());
+  }
+}
+
+/** Names one occasion on which a line waits for a person. Their own stop, and the end of their sample, are no news. */
+function keyOfNeed({ subtask, line, claim, flaw }: TrackedLine): string | undefined {
+  if (line.state === 'closed' || line.cause === 'stopped' || line.cause === 'sample') return undefined;
+  return flaw || (needsPerson(line.state) && !claim) ? `${subtask.id}@${line.revision}` : undefined;
+}

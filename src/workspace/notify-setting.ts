@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { tidyKeys } from './documents.js';
+
+export const MESSAGE_WORD = '{message}';
+
+const word = z
+  .union([z.string(), z.number()], `expected text. Put "${MESSAGE_WORD}" in quotes.`)
+  .transform(String)
+  // Inside a script, as after `sh -c`, what a model wrote would become code.
+  .refine(
+    (text) => text === MESSAGE_WORD || !text.includes(MESSAGE_WORD),
+    `${MESSAGE_WORD} must be a word by itself. In a script, use "$OPENCLAW_MESSAGE".`,
+  );
+
+/** The command that tells a person that a line needs them, or that a project has ended. */
+export const notifySchema = z.preprocess(
+  tidyKeys,
+  z.strictObject({
+    command: z
+      .array(word, `expected a list of words, such as [notify-send, "${MESSAGE_WORD}"]`)
+      .refine(([program]) => program && program !== MESSAGE_WORD, 'must start with a program.'),
+    timeout_seconds: z.number().positive().max(600).default(10),
+  }),
+);
+export type NotifySetting = z.infer<typeof notifySchema>;
