@@ -8,6 +8,7 @@ await build({
   entryPoints: {
     'cli/main': 'src/cli/main.ts',
     'subagent/main': 'src/subagent/main.ts',
+    'web/thread': 'src/web/thread.ts',
     'library/index': 'src/index.ts',
   },
   outdir: 'dist',
@@ -35,6 +36,17 @@ await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
+  logLevel: 'warning',
+});
+
+// The web board's page, with its libraries, so that it loads nothing from anywhere else.
+await build({
+  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style.css'].map((name) => `src/web/page/${name}`),
+  outdir: 'dist/page',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  format: 'esm',
+  minify: true,
   logLevel: 'warning',
 });
 

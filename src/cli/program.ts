@@ -10,6 +10,7 @@ import { addHousekeepingCommands } from './housekeeping-commands.js';
 import { addSetupCommands } from './setup-commands.js';
 import { addSkillsCommands } from './skills-commands.js';
 import { addTasksCommands } from './tasks-commands.js';
+import { addWebCommand } from './web-command.js';
 
 /** Runs one command and gives its exit status. Commands import their operation when they run, so `--help` is quick. */
 export async function runCommandLine(argv: string[]): Promise<number> {
@@ -28,6 +29,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   addSkillsCommands(program);
   addAskCommands(program);
   addSetupCommands(program);
+  addWebCommand(program);
 
   // A reader such as `head` may go away first. The work goes on.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { accountsOf, addOverhead } from '../../aggregate/project-spending.js';
+import { NOTHING_SPENT, type Spent, totalSpent } from '../../board/budget.js';
+import { readBoard } from '../../board/lookup.js';
+import { isCleared, type Project, projectFile, projectNames } from '../../board/project.js';
+import { idOfFile } from '../../board/subtask.js';
+import type { LineView } from '../../board/view.js';
+import type { Standing } from '../../hosts/next-step.js';
+import type { Journal } from '../../journal/journal.js';
+import { supervisorLease } from '../../supervisor/leases.js';
+import { InputError } from '../../workspace/errors.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { namesIn, stampOf } from '../../workspace/read.js';
+import { LiveLine } from './live-line.js';
+
+const SHORTEST_PAUSE_MS = 200;
+/** On a large board the pause grows, so that looking takes no more than this share of the time. */
+const LOOKING_SHARE = 0.05;
+
+/** A project or, under the empty name, the subtasks that were written by hand. */
+export class Group implements Standing {
+  members: LiveLine[] = [];
+  isSupervised = false;
+  private readonly accounts: Journal;
+  private readonly overhead = { ...NOTHING_SPENT };
+
+  constructor(
+    workspace: Workspace,
+    public project?: Project,
+  ) {
+    this.accounts = accountsOf(workspace, project);
+  }
+
+  get name(): string {
+    return this.project?.name ?? '';
+  }
+
+  get lines(): LineView[] {
+    return this.members.map(({ view }) => view);
+  }
+
+  get spent(): Spent {
+    return totalSpent([addOverhead(this.overhead, this.accounts), ...this.lines.map(({ spent }) => spent)]);
+  }
+}
+
+/**
+ * The whole board, for a reader that stays. It compares the files' stamps and reads only what has changed, so it needs no
+ * watcher, and works on a network folder and on a workspace that is yet to be made. It writes nothing.
+ */
+export class LiveBoard {
+  /** Oldest first. */
+  groups: Group[] = [];
+  /** The project files that cannot be read. */
+  problems: string[] = [];
+  private revision = 0;
+  private listing: string | undefined;
+  private nextLookAt = 0;
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** Brings it up to date, unless that was done a moment ago. */
+  current(): this {
+    if (performance.now() >= this.nextLookAt) this.refresh();
+    return this;
+  }
+
+  refresh(): void {
+    let hasChanged = this.relist();
+    const startedAt = performance.now();
+    for (const group of this.groups) {
+      const { project, isSupervised: was } = group;
+      // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
+      group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
+      const changed = group.members.filter((line) => line.refresh());
+      hasChanged ||= changed.length > 0 || group.isSupervised !== was;
+    }
+    if (hasChanged) this.revision++;
+    const now = performance.now();
+    this.nextLookAt = now + Math.min(2000, Math.max(SHORTEST_PAUSE_MS, (now - startedAt) / LOOKING_SHARE));
+  }
+
+  /** Gives a number at once, and a new one after each change. */
+  async *changes(signal: AbortSignal): AsyncGenerator<number> {
+    for (let told: number | undefined; !signal.aborted; await sleep(SHORTEST_PAUSE_MS)) {
+      if (this.current().revision === told) continue;
+      told = this.revision;
+      yield told;
+    }
+  }
+
+  group(name: string): Group {
+    const found = this.groups.find((group) => group.name === name);
+    if (!found) throw new InputError(`The board has no ${name ? `project "${name}"` : 'hand-written subtasks'}.`);
+    return found;
+  }
+
+  line(id: string): { group: Group; line: LiveLine } {
+    for (const group of this.groups) {
+      const line = group.members.find(({ subtask }) => subtask.id === id);
+      if (line) return { group, line };
+    }
+    throw new InputError(`The board has no subtask "${id}".`);
+  }
+
+  /** True if a project file has changed, or a board file has come or gone. */
+  private relist(): boolean {
+    const { workspace } = this;
+    const stamps = projectNames(workspace).map((name) => name + stampOf(projectFile(workspace, name)));
+    const listing = [...stamps, ...namesIn(workspace.tasks).filter(idOfFile)].join('/');
+    if (listing === this.listing) return false;
+
+    const { projects, subtasks, problems } = readBoard(workspace);
+    const groups: Group[] = [];
+    for (const project of [...projects.filter((one) => !isCleared(workspace, one)), undefined]) {
+      const known = this.groups.find(
+        (old) => old.project?.name === project?.name && old.project?.created_at === project?.created_at,
+      );
+      const group = Object.assign(known ?? new Group(workspace, project), { project });
+      const earlier = new Map(group.members.map((line) => [line.subtask.id, line]));
+      group.members = subtasks
+        .filter((subtask) => subtask.project === project?.name)
+        .map((subtask) => earlier.get(subtask.id)?.follow(subtask, project) ?? new LiveLine(subtask, project));
+      if (group.members.length > 0) groups.push(group);
+    }
+    Object.assign(this, { listing, problems, groups });
+    return true;
+  }
+}

@@ -1,0 +1,70 @@
+import { journalOf } from '../../board/line-events.js';
+import type { Project } from '../../board/project.js';
+import type { BoardFiles, Subtask } from '../../board/subtask.js';
+import { TrackedLine } from '../../board/tracked-line.js';
+import { type LineView, viewOf } from '../../board/view.js';
+import { sizeOf, stampOf } from '../../workspace/read.js';
+import { viewsOf } from '../status.js';
+import { Trail } from './trail.js';
+
+/** Each changes whenever its file does. */
+export type Stamps = Record<keyof BoardFiles | 'journal', string>;
+
+/** One subtask of a `LiveBoard`. */
+export class LiveLine {
+  view: LineView;
+  stamps: Stamps;
+  private tracked: TrackedLine;
+  private readonly journalFile: string;
+  private journalBytes: number;
+  private folded: Trail | undefined;
+
+  constructor(
+    public subtask: Subtask,
+    private project?: Project,
+  ) {
+    this.journalFile = journalOf(subtask).file;
+    this.stamps = this.readStamps();
+    this.journalBytes = sizeOf(this.journalFile);
+    this.tracked = new TrackedLine(subtask);
+    this.view = this.readView();
+  }
+
+  /** Folded only once someone asks. */
+  get trail(): Trail {
+    this.folded ??= new Trail(this.subtask);
+    // A journal that cannot be read is the line's `problem` already.
+    return this.tracked.flaw ? this.folded : this.folded.refresh();
+  }
+
+  /** Takes in the project file as it is now. */
+  follow(subtask: Subtask, project: Project | undefined): this {
+    this.subtask = this.tracked.subtask = subtask;
+    this.project = project;
+    return this;
+  }
+
+  /** True if anything changed. A subagent can die, or fall silent, without touching a file. */
+  refresh(): boolean {
+    const stamps = this.readStamps();
+    const isTouched = Object.values(stamps).join() !== Object.values(this.stamps).join();
+    if (!isTouched && !this.tracked.line.open) return false;
+    const bytes = sizeOf(this.journalFile);
+    if (bytes < this.journalBytes) {
+      this.tracked = new TrackedLine(this.subtask);
+      this.folded = undefined;
+    } else this.tracked.refresh();
+    const before = this.view;
+    Object.assign(this, { stamps, journalBytes: bytes, view: this.readView() });
+    return isTouched || this.view.state !== before.state || this.view.silent_seconds !== before.silent_seconds;
+  }
+
+  private readView(): LineView {
+    return this.project?.cleaned_at ? (viewsOf([this.subtask], this.project)[0] as LineView) : viewOf(this.tracked);
+  }
+
+  private readStamps(): Stamps {
+    const { task, status, data } = this.subtask.files;
+    return { task: stampOf(task), status: stampOf(status), data: stampOf(data), journal: stampOf(this.journalFile) };
+  }
+}

@@ -1,0 +1,111 @@
+import * as z from 'zod';
+import { journalOf, type LineEvent, lineEventSchema } from '../../board/line-events.js';
+import type { State } from '../../board/state.js';
+import type { Subtask } from '../../board/subtask.js';
+import { type RunRecord, runRecordSchema } from '../../engine/records.js';
+import type { Journal } from '../../journal/journal.js';
+import { clip } from '../../workspace/text.js';
+
+/** Of each list, only this many of the latest are held. */
+const KEPT = 200;
+
+const formSchema = z.object({
+  intro: z.string(),
+  fields: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      required: z.boolean(),
+      prompt: z.string().optional(),
+      default: z.union([z.string(), z.number(), z.boolean()]).optional(),
+      options: z.array(z.string()),
+      min: z.number().optional(),
+      max: z.number().optional(),
+      min_length: z.number().optional(),
+      max_length: z.number().optional(),
+    }),
+  ),
+});
+export type Form = z.infer<typeof formSchema>;
+
+/** Times are in milliseconds since 1970. */
+export interface Span {
+  label: string;
+  from: number;
+  to: number;
+  /** `running` is a hop with no verdict yet, and `waiting` one that handed over to the next. */
+  state: State;
+}
+
+export interface Failure {
+  at: number;
+  hop: number;
+  /** Absent for the hop as a whole. */
+  step?: string;
+  message: string;
+}
+
+/** What has happened to a line, in order of time: a fold over its journal. */
+export class Trail {
+  readonly hops: Span[] = [];
+  readonly steps: Span[] = [];
+  readonly failures: Failure[] = [];
+  /** Each run of its skill, with what the line was at when it began. */
+  readonly runs: { id: string; label: string }[] = [];
+  /** The form that the latest hop ended on. */
+  form: Form | undefined;
+  private readonly journal: Journal;
+  private hop = 0;
+  private next = '';
+  private open: Span | undefined;
+
+  constructor(subtask: Subtask) {
+    this.journal = journalOf(subtask);
+  }
+
+  refresh(): this {
+    for (const record of this.journal.readNew()) {
+      const at = Date.parse(record.at);
+      const event = lineEventSchema.safeParse(record).data;
+      if (event) this.onLine(event, at);
+      const ofRun = record.run === undefined ? undefined : runRecordSchema.safeParse(record).data;
+      if (ofRun) this.onRun(ofRun, record.run as string, at);
+      // A night may pass before a lost hop is judged, so it lasts only until its own last record.
+      if (this.open && (record.run || 'hop' in record || event?.type === 'checkpoint')) this.open.to = at;
+    }
+    return this;
+  }
+
+  private onLine(event: LineEvent, at: number): void {
+    if (event.type === 'checkpoint') this.next = event.next;
+    if (event.type === 'hop_start') {
+      // A start that lost a race has no verdict, and its number is used again.
+      if (this.open) this.hops.pop();
+      this.hop = event.hop;
+      this.form = undefined;
+      this.open = { label: `Hop ${event.hop}`, from: at, to: at, state: 'running' };
+      keep(this.hops, this.open);
+    }
+    if (event.type !== 'verdict') return;
+    const { state, reason, failures, claim } = event;
+    const hasFailed = state === 'blocked' || (state === 'waiting' && failures > 0 && claim?.tag !== 'autopilot');
+    if (hasFailed && reason) keep(this.failures, { at, hop: this.hop, message: clip(reason, 2000) });
+    if (this.open) this.open.state = hasFailed ? 'blocked' : state;
+    this.open = undefined;
+  }
+
+  private onRun(record: RunRecord, run: string, at: number): void {
+    if (record.type === 'run_paused') this.form = formSchema.safeParse(record.form).data;
+    if (record.type === 'run_started' && this.runs.at(-1)?.id !== run)
+      keep(this.runs, { id: run, label: clip(this.next, 200) });
+    if (record.type !== 'step_finished' && record.type !== 'step_failed') return;
+    const { step, error, ms } = record;
+    if (error && error.code !== 'cancelled' && record.type === 'step_failed')
+      keep(this.failures, { at, hop: this.hop, step, message: clip(error.message, 2000) });
+    if (ms > 0) keep(this.steps, { label: step, from: at - ms, to: at, state: error ? 'blocked' : 'done' });
+  }
+}
+
+function keep<T>(list: T[], entry: T): void {
+  if (list.push(entry) > KEPT) list.shift();
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
+import { parseBudget } from '../board/budget.js';
+import { totalBytes } from '../housekeeping/file-facts.js';
+import type { SurveyedFile } from '../housekeeping/survey.js';
+import type { LiveBoard } from '../operations/browse/live-board.js';
+import { answer, close, type Intervention, retry, skip } from '../operations/intervene.js';
+import { returnTag } from '../operations/report-back.js';
+import { followUp, setGoing } from '../operations/set-going.js';
+import { steer } from '../operations/steer.js';
+import { stop } from '../operations/stop.js';
+import { stopSubtask } from '../operations/stop-subtask.js';
+import { InputError } from '../workspace/errors.js';
+import { offThread } from './off-thread.js';
+import type { Act, CleanupListing, Order, Outcome } from './protocol.js';
+
+const FILES_LISTED = 300;
+
+export type Acts = { [Name in Act]: (order: Order<Name>) => Promise<Outcome> };
+
+export function actsOn(board: LiveBoard): Acts {
+  const { workspace } = board;
+  /** The latest list of each project's files that a person was shown. */
+  const listings = new Map<string, { id: string; shown: SurveyedFile[] }>();
+
+  const refuseIfMovedOn = ({ id, hop }: { id: string; hop: number }): void => {
+    const { view } = board.line(id).line;
+    if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
+  };
+  const goOn = async (intervention: Intervention): Promise<Outcome> => {
+    await followUp(workspace, intervention);
+    const { name, project } = intervention.line;
+    return { message: project ? `${name} goes on.` : `Noted. ${name} was written by hand, so nothing here runs it.` };
+  };
+
+  return {
+    async start({ project, approved }) {
+      await setGoing(workspace, project, approved);
+      return { message: `${project} runs in the background.` };
+    },
+    async stopProject({ project }) {
+      await stop(workspace, project);
+      return { message: `${project} has stopped. Its work is kept.` };
+    },
+    async aggregate({ project }) {
+      const { output, notices } = await offThread('aggregate', workspace, scopeOf(project));
+      return { message: [...notices, `The report is in ${output}`].join(' ') };
+    },
+    async listCleanup({ project }) {
+      const { files } = await offThread('cleanup', workspace, scopeOf(project));
+      const id = randomUUID();
+      listings.set(project, { id, shown: files });
+      return { message: '', listing: listingOf(id, files) };
+    },
+    async cleanUp({ project, listing }) {
+      const { id, shown } = listings.get(project) ?? {};
+      if (id !== listing) throw new InputError('That list of files is out of date. Ask for the clean-up again.');
+      const options = { ...scopeOf(project), approval: true as const, shown };
+      const { trashed, failure } = await offThread('cleanup', workspace, options);
+      if (failure) throw new Error(failure);
+      return { message: `Moved ${trashed.length} file${trashed.length === 1 ? '' : 's'} to the trash.` };
+    },
+    async answer(order) {
+      refuseIfMovedOn(order);
+      return goOn(await answer(workspace, order.id, order.text));
+    },
+    async retry(order) {
+      refuseIfMovedOn(order);
+      return goOn(await retry(workspace, order.id, order.budget === undefined ? undefined : parseBudget(order.budget)));
+    },
+    async skip(order) {
+      refuseIfMovedOn(order);
+      return goOn(await skip(workspace, order.id, order.source));
+    },
+    async prove(order) {
+      refuseIfMovedOn(order);
+      const { line, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
+      if (isRefused) throw new InputError(line.problem ?? 'The proof was refused.');
+      if (line.project) await setGoing(workspace, line.project);
+      return { message: `${line.name} is done.` };
+    },
+    close: async ({ id }) => ({ message: `${(await close(workspace, id)).line.name} is closed. Its data is kept.` }),
+    steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),
+    stop: async ({ id }) => ({
+      message: `${(await stopSubtask(workspace, id)).line.name} has stopped. Its work is kept.`,
+    }),
+  };
+}
+
+function scopeOf(project: string): { project?: string; handWritten?: boolean } {
+  return project ? { project } : { handWritten: true };
+}
+
+/** What a person could least expect to go comes first. */
+function listingOf(id: string, surveyed: SurveyedFile[]): CleanupListing {
+  const going = surveyed.filter(({ group }) => group !== 'kept');
+  const files = going
+    .map(({ path, bytes, group, isUnaggregated }) => ({
+      name: basename(path),
+      bytes,
+      isOlder: group === 'older',
+      isUnaggregated,
+    }))
+    .sort((a, b) => Number(b.isUnaggregated) - Number(a.isUnaggregated) || Number(b.isOlder) - Number(a.isOlder));
+  return {
+    id,
+    count: going.length,
+    bytes: totalBytes(going),
+    kept: surveyed.length - going.length,
+    unaggregated: going.filter(({ isUnaggregated }) => isUnaggregated).length,
+    files: files.slice(0, FILES_LISTED),
+  };
+}

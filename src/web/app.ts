@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { streamSSE } from 'hono/streaming';
+import type * as z from 'zod';
+import { LiveBoard } from '../operations/browse/live-board.js';
+import { checkShape } from '../workspace/documents.js';
+import { InputError, messageOf } from '../workspace/errors.js';
+import { PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
+import { redact } from '../workspace/secrets.js';
+import { actsOn } from './acts.js';
+import { ACTS, type Act, READS, type Read } from './protocol.js';
+import { readsOf } from './reads.js';
+
+const MAX_BODY_BYTES = 1024 * 1024;
+
+/** These, from the package, are the only files that are served as they are. */
+const ASSETS = {
+  'index.html': 'text/html',
+  'main.js': 'text/javascript',
+  'style.css': 'text/css',
+  'icon.svg': 'image/svg+xml',
+};
+
+/** The routes. `guard.ts` stands before them. */
+export function appFor(workspace: Workspace, token: string): Hono {
+  const board = new LiveBoard(workspace);
+  const [reads, acts] = [readsOf(board), actsOn(board)];
+  const app = new Hono();
+
+  for (const [name, type] of Object.entries(ASSETS)) {
+    const text = readFileSync(join(PACKAGE_ROOT, 'dist/page', name), 'utf8');
+    const [path, body] = name === 'index.html' ? ['/', text.replaceAll('=TOKEN', `=${token}`)] : [`/${name}`, text];
+    app.get(path, (context) => context.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));
+  }
+
+  app.get('/changes', (context) =>
+    streamSSE(context, async (stream) => {
+      const gone = new AbortController();
+      stream.onAbort(() => gone.abort());
+      for await (const revision of board.changes(gone.signal))
+        await stream.writeSSE({ data: String(revision), retry: 1000 });
+    }),
+  );
+
+  for (const [name, schema] of Object.entries<z.ZodType>(READS)) {
+    app.get(`/read/${name}`, async (context) => {
+      const query = checkShape(schema, context.req.query(), name);
+      board.current();
+      return reply(context, await reads[name as Read](query as never));
+    });
+  }
+
+  const onError = (context: Context): Response => reply(context, { error: 'That is over 1 MB. Shorten it.' }, 413);
+  for (const [name, schema] of Object.entries<z.ZodType>(ACTS)) {
+    app.post(`/act/${name}`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }), async (context) => {
+      const order = checkShape(schema, await context.req.json().catch(() => undefined), name);
+      board.refresh();
+      return reply(context, await acts[name as Act](order as never).finally(() => board.refresh()));
+    });
+  }
+
+  return app.onError((error, context) =>
+    reply(context, { error: messageOf(error) }, error instanceof InputError ? 400 : 500),
+  );
+}
+
+/** A program may have written a key into a board file by hand. */
+function reply(context: Context, value: unknown, status: 200 | 400 | 413 | 500 = 200): Response {
+  return context.body(redact(JSON.stringify(value)), status, { 'content-type': 'application/json' });
+}

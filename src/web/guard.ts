@@ -1,0 +1,49 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+
+/** On every response. The page can load, run and send nothing that is not this server's own. */
+const HEADERS = {
+  'content-security-policy': [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+  ].join('; '),
+  // The token is in the address.
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+  'x-dns-prefetch-control': 'off',
+  'cross-origin-resource-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+};
+
+/** With any port, so that a tunnel may end at another. A rebound DNS name is none of these. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+/**
+ * Stands before everything else, and refuses a request itself or lets it pass. The token goes in each address and never in a
+ * cookie, which a browser would send to every other port of this machine too.
+ */
+export function admits(token: string, request: IncomingMessage, response: ServerResponse): boolean {
+  for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+  const refusal = refusalOf(token, request);
+  if (refusal) response.writeHead(403, { 'content-type': 'text/plain; charset=utf-8' }).end(`${refusal}\n`);
+  return !refusal;
+}
+
+function refusalOf(token: string, { url = '', headers: { host = '', origin } }: IncomingMessage): string | undefined {
+  if (!LOOPBACK_HOST.test(host)) return 'The board answers only as 127.0.0.1 or localhost.';
+  if (origin !== undefined && origin !== `http://${host}`) return 'The board answers only its own page.';
+  const given = Buffer.from(new URLSearchParams(url.split('?')[1]).get('token') ?? '');
+  const isRight = given.length === token.length && timingSafeEqual(given, Buffer.from(token));
+  return isRight
+    ? undefined
+    : 'Open the whole address that `openclaw-tasks web` printed. Its token is new at each start.';
+}

@@ -1,0 +1,66 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Outcome } from '../protocol.js';
+
+const NOTICE_MS = 6000;
+const notices = new EventTarget();
+
+interface ActionProps {
+  label: string;
+  isMain?: boolean;
+  run(values: Record<string, string>): Promise<Outcome>;
+  /** Its fields. Without any, it is a plain button. */
+  children?: ComponentChildren;
+}
+
+/** One thing that a person can do. A refusal is shown beside it, and what they typed stays. */
+export function Action({ label, isMain, run, children }: ActionProps): JSX.Element {
+  const [{ isBusy, error }, setState] = useState<{ isBusy?: boolean; error?: string }>({});
+  const submit = async (form: HTMLFormElement): Promise<void> => {
+    setState({ isBusy: true });
+    try {
+      const { message } = await run(Object.fromEntries(new FormData(form)) as Record<string, string>);
+      notices.dispatchEvent(new CustomEvent('notice', { detail: message }));
+      setState({});
+    } catch (refusal) {
+      setState({ error: (refusal as Error).message });
+    }
+  };
+  return (
+    <form
+      class={children ? 'action with-fields' : 'action'}
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!isBusy) void submit(event.currentTarget);
+      }}
+    >
+      {children}
+      <button type="submit" class={isMain ? 'main' : undefined} aria-disabled={isBusy}>
+        {label}
+      </button>
+      {error && (
+        <p class="error" role="alert">
+          {error}
+        </p>
+      )}
+    </form>
+  );
+}
+
+/** What the latest action did. The action itself has often left the page by then. */
+export function Notice(): JSX.Element {
+  const [notice, setNotice] = useState<{ text: string }>();
+  useEffect(
+    () => notices.addEventListener('notice', (event) => setNotice({ text: (event as CustomEvent).detail })),
+    [],
+  );
+  useEffect(() => {
+    const timer = setTimeout(() => setNotice(undefined), NOTICE_MS);
+    return () => clearTimeout(timer);
+  }, [notice]);
+  return (
+    <p class="notice" role="status">
+      {notice?.text}
+    </p>
+  );
+}

@@ -1,0 +1,73 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { CleanupListing, Outcome } from '../protocol.js';
+import { Action } from './action.js';
+import { act } from './api.js';
+import { Dialog } from './dialog.js';
+import { counted, projectTitle, size, whole } from './format.js';
+import { Mark } from './marks.js';
+import { linkTo } from './place.js';
+
+/** Lists what would go. Only a second, separate yes moves it. */
+export function Cleanup({ project }: { project: string }): JSX.Element {
+  const [listing, setListing] = useState<CleanupListing>();
+  const list = async (): Promise<Outcome> => {
+    const outcome = await act('listCleanup', { project });
+    setListing(outcome.listing);
+    return outcome;
+  };
+  const approve = async (id: string): Promise<Outcome> => {
+    const outcome = await act('cleanUp', { project, listing: id });
+    setListing(undefined);
+    location.hash = linkTo({});
+    return outcome;
+  };
+  return (
+    <>
+      <Action label="Clean up…" run={list} />
+      {listing && (
+        <Dialog title={`Clean up ${projectTitle(project)}`} onClose={() => setListing(undefined)}>
+          <Files listing={listing} />
+          {listing.count > 0 && (
+            <Action
+              label={`Move ${counted(listing.count, 'file')} to the trash`}
+              isMain
+              run={() => approve(listing.id)}
+            />
+          )}
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Files({ listing: { count, bytes, kept, unaggregated, files } }: { listing: CleanupListing }): JSX.Element {
+  if (count === 0) return <p>Nothing may go yet. Files stay while a line that is still open needs them.</p>;
+  return (
+    <>
+      <p>
+        {counted(count, 'file')} ({size(bytes)}) would go to the trash, and {whole(kept)} would stay. Reports always
+        stay.
+      </p>
+      {unaggregated > 0 && (
+        <p>
+          <Mark state="need_user" word={`No report holds the data of ${counted(unaggregated, 'file')}.`} />
+        </p>
+      )}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and it and not the yes must get the first focus */}
+      <ul class="listing" tabIndex={0}>
+        {files.map(({ name, bytes, isOlder, isUnaggregated }) => (
+          <li key={name}>
+            {name}
+            <span class="quiet">
+              {[isUnaggregated && 'in no report', isOlder && 'older work, left idle', size(bytes)]
+                .filter(Boolean)
+                .join(' · ')}
+            </span>
+          </li>
+        ))}
+        {count > files.length && <li>and {whole(count - files.length)} more</li>}
+      </ul>
+    </>
+  );
+}

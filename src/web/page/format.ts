@@ -1,0 +1,37 @@
+import type { Spent } from '../../board/budget.js';
+
+export const whole = (count: number): string => count.toLocaleString('en-US');
+
+export const compact = (count: number): string =>
+  count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+
+export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const dollars = (cost: number): string => `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+
+export const moment = (time: number | string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export const clock = (time: number): string => new Date(time).toLocaleTimeString('en-GB');
+
+export const projectTitle = (name: string | null): string => name || 'Written by hand';
+
+export function duration(seconds: number): string {
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 100) return `${Number(seconds.toFixed(seconds < 10 ? 1 : 0))} s`;
+  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3600).toFixed(1))} h`;
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** Only what has been spent at all. */
+export function spending({ tokens, cost, seconds }: Spent): string[] {
+  return [
+    tokens && `${compact(tokens)} tokens`,
+    cost && dollars(cost),
+    seconds && `${duration(seconds)} of work`,
+  ].filter((part) => typeof part === 'string');
+}

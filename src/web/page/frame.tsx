@@ -1,0 +1,52 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { Reading } from './api.js';
+import { whole } from './format.js';
+import { linkTo, type Place } from './place.js';
+
+export function Loaded<T>(props: { reading: Reading<T>; children: (data: T) => JSX.Element }): JSX.Element {
+  const { data, error } = props.reading;
+  if (data !== undefined) return props.children(data);
+  return <p class={error ? 'empty' : 'empty loading'}>{error ?? 'Reading…'}</p>;
+}
+
+export function Tabs(props: { place: Place; tabs: Record<string, string>; current: string }): JSX.Element {
+  return (
+    <nav class="tabs" aria-label="Views">
+      {Object.entries(props.tabs).map(([tab, title]) => (
+        <a key={tab} href={linkTo({ ...props.place, tab })} aria-current={tab === props.current ? 'page' : undefined}>
+          {title}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Facts({ children }: { children: ComponentChildren[] }): JSX.Element {
+  return <p class="facts">{children.flat().map((fact, index) => (fact ? <span key={index}>{fact}</span> : null))}</p>;
+}
+
+/** Pages count from 0. */
+export function Pager(props: { page: number; pages: number; onPage(page: number): void }): JSX.Element | null {
+  const { page, pages, onPage } = props;
+  if (pages <= 1) return null;
+  // Not `disabled`, which would take the keyboard's focus away on reaching an end.
+  const to = (title: string, target: number): JSX.Element => {
+    const isIdle = target === page || target < 0 || target >= pages;
+    return (
+      <button type="button" aria-disabled={isIdle} onClick={() => isIdle || onPage(target)}>
+        {title}
+      </button>
+    );
+  };
+  return (
+    <div class="pager">
+      {to('First', 0)}
+      {to('Previous', page - 1)}
+      <span>
+        {whole(page + 1)} of {whole(pages)}
+      </span>
+      {to('Next', page + 1)}
+      {to('Last', pages - 1)}
+    </div>
+  );
+}

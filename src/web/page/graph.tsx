@@ -1,0 +1,88 @@
+import { Graph as Dagre, layout, type Point } from '@dagrejs/dagre';
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { GraphNode } from './fold-graph.js';
+
+const WIDTH = 184;
+const GAP = 12;
+
+interface GraphProps<T> {
+  nodes: T[];
+  label: string;
+  /** Of each node. */
+  height: number;
+  children(node: T): JSX.Element;
+}
+
+/** Nodes from left to right. They are ordinary links and buttons, in the order given, over a picture of the arrows. */
+export function Graph<T extends GraphNode>({ nodes, label, height, children }: GraphProps<T>): JSX.Element {
+  const shape = JSON.stringify(nodes.map(({ id, after }) => [id, after]));
+  const placed = useMemo(() => place(nodes, height), [shape, height]);
+  const px = (amount: number): string => `${amount}px`;
+  return (
+    <section class="card graph" aria-label={label}>
+      {placed ? (
+        <div class="canvas" style={{ width: px(placed.width), height: px(placed.height) }}>
+          <svg width={placed.width} height={placed.height} aria-hidden="true">
+            {placed.arrows.map((path) => (
+              <path key={path} d={path} />
+            ))}
+          </svg>
+          {nodes.map((node, index) => {
+            const { x, y } = placed.centres[index] as Point;
+            return (
+              <div
+                key={node.id}
+                style={{ left: px(x - WIDTH / 2), top: px(y - height / 2), width: px(WIDTH), height: px(height) }}
+              >
+                {children(node)}
+              </div>
+            );
+          })}
+        </div>
+      ) : (
+        <div class="loose">
+          {nodes.map((node) => (
+            <div key={node.id} style={{ height: px(height) }}>
+              {children(node)}
+            </div>
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}
+
+/** Undefined for a graph without arrows, which can wrap to the window. */
+function place(
+  nodes: GraphNode[],
+  height: number,
+): { width: number; height: number; centres: Point[]; arrows: string[] } | undefined {
+  // An id may be any text, such as `constructor`.
+  const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
+  const graph = new Dagre().setGraph({ rankdir: 'LR', nodesep: GAP, edgesep: GAP, ranksep: 52 });
+  for (const key of keys.values()) graph.setNode(key, { width: WIDTH, height });
+  for (const { id, after } of nodes)
+    for (const earlier of after.flatMap((one) => keys.get(one) ?? []))
+      graph.setEdge(earlier, keys.get(id) as string, {});
+  if (graph.edgeCount() === 0) return undefined;
+  layout(graph);
+  const arrows = graph.edges().map((edge) => {
+    const [from, to]: [Point, Point] = [graph.node(edge.v), graph.node(edge.w)];
+    // Dagre gives a point for each column that an arrow passes, and one for each gap.
+    const passed = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
+    return arrowThrough([from, ...passed, to]);
+  });
+  const { width = 0, height: total = 0 } = graph.graph();
+  return { width, height: total, centres: [...keys.values()].map((key) => graph.node(key)), arrows };
+}
+
+/** Level across each column, and curved only in the gaps, so that it never runs under a node. */
+function arrowThrough(centres: Point[]): string {
+  const hops = centres.slice(1).map((to, index) => {
+    const from = centres[index] as Point;
+    const [start, end, middle] = [from.x + WIDTH / 2, to.x - WIDTH / 2, (from.x + to.x) / 2];
+    return `${index === 0 ? 'M' : 'L'}${start} ${from.y}C${middle} ${from.y} ${middle - 6} ${to.y} ${end - 8} ${to.y}h7`;
+  });
+  return `${hops.join('')}m-5 -4l5 4l-5 4`;
+}

@@ -1,0 +1,118 @@
+import type { JSX } from 'preact';
+import type { Row } from '../../operations/browse/needs.js';
+import type { BoardPage, Summary } from '../../operations/browse/pages.js';
+import { Cleanup } from './cleanup.js';
+import { compact, moment, projectTitle, spending, whole } from './format.js';
+import { Facts } from './frame.js';
+import { LineControls } from './line-controls.js';
+import { Doing } from './lines.js';
+import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
+import { usePaging } from './paging.js';
+import { linkTo } from './place.js';
+import { needCount, PHASES, ProjectNeeds } from './project-needs.js';
+
+export function Home({ board }: { board: BoardPage }): JSX.Element {
+  const { projects, running, problems } = board;
+  const needy = projects.filter(needCount);
+  const { shown, pager } = usePaging(projects);
+  const unlisted = projects.reduce((sum, { states }) => sum + (states.running ?? 0), -running.length);
+  if (projects.length + problems.length === 0) return <Empty board={board} />;
+  return (
+    <>
+      <h1 class="unseen">The board</h1>
+      <section aria-label="Needs you" class="stack">
+        <h2>Needs you</h2>
+        {problems.map((problem) => (
+          <article key={problem} class="card need blocked">
+            <Mark state="blocked" word="Unreadable project" />
+            <p class="said">{problem}</p>
+          </article>
+        ))}
+        {needy.map((project) => (
+          <ProjectNeeds key={project.name} project={project} />
+        ))}
+        {needy.length + problems.length === 0 && <p class="quiet">Nothing waits for you.</p>}
+      </section>
+      {running.length > 0 && (
+        <section aria-label="Running" class="stack">
+          <h2>Running</h2>
+          <ul class="card rows">
+            {running.map((line) => (
+              <Running key={line.id} line={line} />
+            ))}
+            {unlisted > 0 && <li class="quiet">And {whole(unlisted)} more.</li>}
+          </ul>
+        </section>
+      )}
+      <section aria-label="Projects" class="stack">
+        <h2>Projects</h2>
+        <ul class="card rows">
+          {shown.map((project) => (
+            <Project key={project.name} project={project} />
+          ))}
+        </ul>
+        {pager}
+      </section>
+    </>
+  );
+}
+
+function Running({ line }: { line: Row }): JSX.Element {
+  return (
+    <li class="running-row">
+      <span class="title">
+        <Shape state="running" />
+        <a href={linkTo({ subtask: line.id })}>{line.name}</a>
+        <span class="quiet">{projectTitle(line.project)}</span>
+      </span>
+      <Progress line={line} />
+      <Doing line={line} />
+      <span class="quiet figure">{line.spent.tokens > 0 && `${compact(line.spent.tokens)} tokens`}</span>
+      <div class="actions">{line.project && <LineControls line={line} />}</div>
+    </li>
+  );
+}
+
+function Project({ project }: { project: Summary }): JSX.Element {
+  const { name, goal, states, created_at, parent } = project;
+  return (
+    <li class="project-row">
+      <div>
+        <span class="title">
+          <a href={linkTo({ project: name })}>{projectTitle(name)}</a>
+          <Mark {...PHASES[project.phase]} />
+        </span>
+        <p class="cut">{goal}</p>
+        <Facts>
+          {created_at && moment(created_at)}
+          {parent && `asked for by ${parent}`}
+          {spending(project.spent)}
+        </Facts>
+      </div>
+      <div class="standing">
+        <CountBar counts={states} />
+        <CountMarks counts={states} />
+      </div>
+      <div class="actions">
+        <a class="button" href={linkTo({ project: name, tab: 'report' })}>
+          Report
+        </a>
+        {project.canCleanUp && <Cleanup project={name} />}
+      </div>
+    </li>
+  );
+}
+
+function Empty({ board }: { board: BoardPage }): JSX.Element {
+  return (
+    <section class="card welcome">
+      <h1>Nothing is on the board yet</h1>
+      <p>Plan a job in a terminal. It appears here at once, and nothing runs until you approve it.</p>
+      <pre>{board.firstCommand}</pre>
+      <p class="quiet">
+        This is the board of <code>{board.workspace}</code>. If your work is elsewhere, start the server with{' '}
+        <code>--workspace</code>.
+      </p>
+    </section>
+  );
+}

@@ -1,0 +1,70 @@
+import { type JSX, render } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { BoardPage } from '../../operations/browse/pages.js';
+import { Notice } from './action.js';
+import { addressOf, useConnection, useRead } from './api.js';
+import { projectTitle } from './format.js';
+import { Loaded } from './frame.js';
+import { Home } from './home.js';
+import { Mark } from './marks.js';
+import { linkTo, type Place, usePlace } from './place.js';
+import { Project } from './project.js';
+import { needCount } from './project-needs.js';
+import { Subtask } from './subtask.js';
+
+function App(): JSX.Element {
+  const place = usePlace();
+  const isLive = useConnection();
+  const reading = useRead('board', {});
+  const needs = reading.data?.projects.reduce((sum, project) => sum + needCount(project), 0) ?? 0;
+  const title = place.subtask ?? (place.project === undefined ? 'Board' : projectTitle(place.project));
+  const main = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    document.title = `${needs > 0 ? `(${needs}) ` : ''}${title} · openclaw-tasks`;
+  }, [needs, title]);
+  // The link that led here has gone, and the keyboard would be left nowhere.
+  useEffect(() => {
+    main.current?.focus();
+    scrollTo(0, 0);
+  }, [title]);
+
+  return (
+    <>
+      <header class="top">
+        <nav aria-label="Board">
+          <a class="brand" href={linkTo({})}>
+            <img src={addressOf('icon.svg')} alt="" />
+            Board
+          </a>
+          {needs > 0 && (
+            <a class="button" href={linkTo({})}>
+              <Mark state="need_user" word={`${needs} for you`} />
+            </a>
+          )}
+          <span class="quiet live">{isLive && 'Live'}</span>
+        </nav>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        {!isLive && (
+          <p class="card need blocked" role="alert">
+            The server has ended, so this page is out of date. The work goes on without it. Run{' '}
+            <code>openclaw-tasks web</code> again, and open the new address.
+          </p>
+        )}
+        <Loaded reading={reading}>{(board) => <Page key={title} board={board} place={place} />}</Loaded>
+      </main>
+      <Notice />
+    </>
+  );
+}
+
+function Page({ board, place }: { board: BoardPage; place: Place }): JSX.Element {
+  if (place.subtask !== undefined) return <Subtask id={place.subtask} tab={place.tab} />;
+  if (place.project === undefined) return <Home board={board} />;
+  const project = board.projects.find(({ name }) => name === place.project);
+  if (project) return <Project project={project} tab={place.tab} />;
+  return <p class="empty">The board has no project "{place.project}". It may have been cleaned up.</p>;
+}
+
+render(<App />, document.body);

@@ -1,0 +1,79 @@
+import type { JSX } from 'preact';
+import type { State } from '../../board/state.js';
+import type { Row } from '../../operations/browse/needs.js';
+import { whole } from './format.js';
+
+export type Counts = Partial<Record<State, number>>;
+
+const RING = 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2z';
+
+/** Each state has a word and a shape of its own, besides its colour. The most pressing come first. */
+export const MARKS: Record<State, { word: string; shape: string }> = {
+  need_user: { word: 'Needs you', shape: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.1' },
+  blocked: { word: 'Blocked', shape: 'M4 4l8 8M12 4l-8 8' },
+  partial: { word: 'Partial', shape: 'M5.5 3.5v9M10.5 3.5v9' },
+  running: { word: 'Running', shape: 'M8 2a6 6 0 1 0 6 6' },
+  waiting: { word: 'Waiting', shape: `${RING}M8 5v3.2l2 1.3` },
+  done: { word: 'Done', shape: 'M3 8.5l3.5 3.5L13 4.5' },
+  closed: { word: 'Closed', shape: `${RING}M4 12l8-8` },
+};
+export const STATES = Object.keys(MARKS) as State[];
+
+export function countsOf(lines: { state: State }[]): Counts {
+  const counts: Counts = {};
+  for (const { state } of lines) counts[state] = (counts[state] ?? 0) + 1;
+  return counts;
+}
+
+export function Shape({ state }: { state: State }): JSX.Element {
+  return (
+    <svg class={`shape ${state}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={MARKS[state].shape} />
+    </svg>
+  );
+}
+
+export function Mark({ state, word = MARKS[state].word }: { state: State; word?: string }): JSX.Element {
+  return (
+    <span class={`mark ${state}`}>
+      <Shape state={state} />
+      {word}
+    </span>
+  );
+}
+
+export function LineMark({ line }: { line: Pick<Row, 'state' | 'cause'> }): JSX.Element {
+  return <Mark state={line.state} word={line.cause === 'stopped' ? 'Stopped' : undefined} />;
+}
+
+export function CountMarks({ counts }: { counts: Counts }): JSX.Element {
+  return (
+    <span class="marks">
+      {STATES.filter((state) => counts[state]).map((state) => (
+        <Mark key={state} state={state} word={`${whole(counts[state] ?? 0)} ${MARKS[state].word.toLowerCase()}`} />
+      ))}
+    </span>
+  );
+}
+
+/** It only repeats the counts that stand beside it. */
+export function CountBar({ counts }: { counts: Counts }): JSX.Element {
+  const order: State[] = ['done', 'closed', 'running', 'need_user', 'partial', 'blocked', 'waiting'];
+  return (
+    <span class="bar" aria-hidden="true">
+      {order.map((state) => counts[state] && <i key={state} class={state} style={{ flexGrow: counts[state] }} />)}
+    </span>
+  );
+}
+
+export function Progress({ line }: { line: Pick<Row, 'state' | 'completed' | 'total'> }): JSX.Element {
+  const { state, completed, total } = line;
+  return (
+    <span class="progress">
+      <span class="bar" aria-hidden="true">
+        <i class={state} style={{ width: `${Math.min(100, (100 * completed) / (total || 1))}%` }} />
+      </span>
+      {total > 0 && `${whole(completed)}/${whole(total)}`}
+    </span>
+  );
+}

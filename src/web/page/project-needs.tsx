@@ -1,0 +1,95 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { State } from '../../board/state.js';
+import type { Summary } from '../../operations/browse/pages.js';
+import { Action } from './action.js';
+import { act, useRead } from './api.js';
+import { counted, projectTitle } from './format.js';
+import { Loaded } from './frame.js';
+import { LineNeed } from './line-need.js';
+import { Mark } from './marks.js';
+import { linkTo } from './place.js';
+
+export const PHASES: Record<Summary['phase'], { state: State; word: string }> = {
+  unapproved: { state: 'need_user', word: 'To approve' },
+  running: { state: 'running', word: 'Running' },
+  idle: { state: 'partial', word: 'Paused' },
+  person: { state: 'need_user', word: 'Needs you' },
+  over: { state: 'done', word: 'Ended' },
+  finished: { state: 'done', word: 'Finished' },
+  by_hand: { state: 'waiting', word: 'Open' },
+};
+
+/** A subagent's project is approved and run through that subagent's own line. */
+const waitsItself = ({ phase, parent }: Summary): boolean => !parent && ['unapproved', 'idle', 'over'].includes(phase);
+
+export const needCount = (project: Summary): number => project.stuck + Number(waitsItself(project));
+
+/** All that one project wants of a person. */
+export function ProjectNeeds({ project, most }: { project: Summary; most?: number }): JSX.Element {
+  const { name, phase } = project;
+  const shown = project.needs.slice(0, most);
+  return (
+    <>
+      {waitsItself(project) && (
+        <Card project={project}>
+          {phase === 'unapproved' && <Approval project={project} />}
+          {phase === 'idle' && (
+            <>
+              <p class="said">It has work left, and no supervisor is running.</p>
+              <Action label="Resume" isMain run={() => act('start', { project: name })} />
+            </>
+          )}
+          {phase === 'over' && (
+            <>
+              <p class="said">Every subtask has ended, and the report has yet to be written.</p>
+              <Action label="Write the report" isMain run={() => act('aggregate', { project: name })} />
+            </>
+          )}
+        </Card>
+      )}
+      {shown.map((need) => (
+        <LineNeed key={need.line.id} need={need} />
+      ))}
+      {project.stuck > shown.length && (
+        <p class="quiet">
+          And {counted(project.stuck - shown.length, 'more subtask')} of{' '}
+          <a href={linkTo({ project: name })}>{projectTitle(name)}</a>.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Card({ project, children }: { project: Summary; children: ComponentChildren }): JSX.Element {
+  const title = projectTitle(project.name);
+  return (
+    <article class={`card need ${PHASES[project.phase].state}`} aria-label={title}>
+      <header>
+        <Mark {...PHASES[project.phase]} />
+        <h3>
+          <a href={linkTo({ project: project.name })}>{title}</a>
+        </h3>
+        <p class="facts">{project.goal}</p>
+      </header>
+      {children}
+    </article>
+  );
+}
+
+/** The outline is plain text, so that no markup can hide a part of a command. */
+function Approval({ project: { name } }: { project: Summary }): JSX.Element {
+  return (
+    <Loaded reading={useRead('proposal', { project: name })}>
+      {({ outline, digest }) => (
+        <>
+          <ul class="said outline">
+            {outline.split('\n').map((line) => (
+              <li key={line}>{line.replace(/^- /, '')}</li>
+            ))}
+          </ul>
+          <Action label="Approve and start" isMain run={() => act('start', { project: name, approved: digest })} />
+        </>
+      )}
+    </Loaded>
+  );
+}

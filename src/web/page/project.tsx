@@ -1,0 +1,60 @@
+import type { JSX } from 'preact';
+import type { Summary } from '../../operations/browse/pages.js';
+import { Action } from './action.js';
+import { act, useRead } from './api.js';
+import { Cleanup } from './cleanup.js';
+import { moment, projectTitle, spending } from './format.js';
+import { Facts, Loaded, Tabs } from './frame.js';
+import { Lines } from './lines.js';
+import { CountMarks, Mark } from './marks.js';
+import { linkTo } from './place.js';
+import { PHASES, ProjectNeeds } from './project-needs.js';
+import { Report } from './report.js';
+import { Timeline } from './timeline.js';
+import { Tokens } from './tokens.js';
+
+const TABS = { graph: 'Graph', timeline: 'Timeline', tokens: 'Tokens', report: 'Report' };
+/** The rest are on the first page, and must not push the project's own views out of sight. */
+const NEEDS_SHOWN = 2;
+
+export function Project({ project, tab = 'graph' }: { project: Summary; tab?: string }): JSX.Element {
+  const { name, goal, parent, created_at } = project;
+  const reading = useRead('rows', { project: name });
+  return (
+    <>
+      <header class="heading">
+        <div class="title">
+          <h1>{projectTitle(name)}</h1>
+          <Mark {...PHASES[project.phase]} />
+        </div>
+        <div class="actions">
+          {name && (project.phase === 'running' || project.states.running) ? (
+            <Action label="Stop all" run={() => act('stopProject', { project: name })} />
+          ) : null}
+          {project.canCleanUp && <Cleanup project={name} />}
+        </div>
+        {goal && <p>{goal}</p>}
+        <Facts>
+          <CountMarks counts={project.states} />
+          {spending(project.spent)}
+          {created_at && `planned ${moment(created_at)}`}
+          {parent && <a href={linkTo({ subtask: parent })}>asked for by {parent}</a>}
+        </Facts>
+      </header>
+      <Tabs place={{ project: name }} tabs={TABS} current={tab} />
+      <div class="stack">
+        {tab === 'graph' && <ProjectNeeds project={project} most={NEEDS_SHOWN} />}
+        {tab === 'report' ? (
+          <Report project={project} />
+        ) : (
+          <Loaded reading={reading}>
+            {(rows) => {
+              if (tab === 'timeline') return <Timeline project={name} rows={rows} />;
+              return tab === 'tokens' ? <Tokens project={project} rows={rows} /> : <Lines rows={rows} />;
+            }}
+          </Loaded>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Summary } from '../../operations/browse/pages.js';
+import type { Ranking } from '../../operations/browse/ranking.js';
+import { Action } from './action.js';
+import { act, useRead } from './api.js';
+import { FileView } from './file-view.js';
+import { counted, whole } from './format.js';
+import { Loaded } from './frame.js';
+import { Mark } from './marks.js';
+import { usePaging } from './paging.js';
+import { linkTo } from './place.js';
+
+const PROSE_LINKS = 20;
+
+/** The ranking follows the data. The written report is a file, and changes only when it is written again. */
+export function Report({ project: { name, states } }: { project: Summary }): JSX.Element {
+  const [page, setPage] = useState(0);
+  const { file, content } = useRead('output', { project: name, page }).data ?? {};
+  const unfinished = Object.values(states).reduce((sum, count) => sum + count, -(states.done ?? 0));
+  return (
+    <>
+      {unfinished > 0 && (
+        <p>
+          <Mark state="partial" word={`Incomplete: ${counted(unfinished, 'subtask')} not done.`} />
+        </p>
+      )}
+      <Loaded reading={useRead('ranking', { project: name })}>{(ranking) => <Ranked ranking={ranking} />}</Loaded>
+      <div class="spread">
+        <h2>The written report</h2>
+        <Action label={file ? 'Write it again' : 'Write it now'} run={() => act('aggregate', { project: name })} />
+      </div>
+      {content ? (
+        <FileView file={content} onPage={setPage} />
+      ) : (
+        <p class="quiet">
+          {file
+            ? `It was written to ${file}. Only a file in the workspace's outputs is shown here.`
+            : 'There is none yet.'}
+        </p>
+      )}
+    </>
+  );
+}
+
+function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }): JSX.Element {
+  const { shown, from, pager } = usePaging(items);
+  const more = (count: number): JSX.Element | false => count > 0 && <span class="quiet"> +{whole(count)}</span>;
+  if (total + withProse.length === 0)
+    return <p class="empty">There is no data yet. Items are ranked here as they come in.</p>;
+  return (
+    <>
+      {total > 0 && (
+        <table class="card ranking" aria-label="Ranking">
+          <thead>
+            <tr>
+              <th class="figure">#</th>
+              <th>Item</th>
+              <th class="figure">Score</th>
+              <th class="roomy" aria-label="Share of the best score" />
+              <th class="figure roomy">Count</th>
+              <th class="roomy">Found by</th>
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((item, index) => (
+              <tr key={item.name}>
+                <td class="figure quiet">{from + index + 1}</td>
+                <td>
+                  <b>{item.name}</b>
+                  <p class="quiet">
+                    {item.notes.join('; ')}
+                    {more(item.moreNotes)}
+                  </p>
+                </td>
+                <td class="figure">{whole(item.score)}</td>
+                <td class="roomy">
+                  <i class="amount" style={{ width: `${(100 * item.score) / (items[0]?.score || 1)}%` }} />
+                </td>
+                <td class="figure roomy">{whole(item.count)}</td>
+                <td class="roomy">
+                  {item.sources.join(', ')}
+                  {more(item.moreSources)}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {pager}
+      {total > items.length && (
+        <p class="quiet">
+          These are the best {items.length} of {whole(total)} items. The written report has them all.
+        </p>
+      )}
+      {withProse.length > 0 && (
+        <p class="marks">
+          <span class="quiet">Text that is not ranked:</span>
+          {withProse.slice(0, PROSE_LINKS).map(({ id, name }) => (
+            <a key={id} href={linkTo({ subtask: id, tab: 'data' })}>
+              {name}
+            </a>
+          ))}
+          {more(withProse.length - PROSE_LINKS)}
+        </p>
+      )}
+    </>
+  );
+}

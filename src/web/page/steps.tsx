@@ -1,0 +1,101 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { State } from '../../board/state.js';
+import type { SubtaskPage } from '../../operations/browse/pages.js';
+import type { ShownStep, SkillRun } from '../../operations/browse/skill-run.js';
+import { useRead } from './api.js';
+import { foldGraph } from './fold-graph.js';
+import { duration, whole } from './format.js';
+import { Facts, Loaded } from './frame.js';
+import { Graph } from './graph.js';
+import { Markdown } from './markdown.js';
+import { CountMarks, countsOf, Mark } from './marks.js';
+import { usePaging } from './paging.js';
+
+const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left out' };
+
+/** The skill runs once for each source. This follows the latest run, until the person picks one. */
+export function Steps({ page: { line, runs, stamps } }: { page: SubtaskPage }): JSX.Element {
+  const [picked, pick] = useState('');
+  const reading = useRead('run', { id: line.id, run: picked || undefined }, stamps.journal + line.state);
+  return (
+    <>
+      {runs.length > 1 && (
+        <label class="toolbar">
+          Run
+          <select value={picked} onChange={(event) => pick(event.currentTarget.value)}>
+            <option value="">The latest</option>
+            {runs.map(({ id, label }, index) => (
+              <option key={id} value={id}>
+                {index + 1}. {label}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
+      <Loaded reading={reading}>{(run) => <Run run={run} />}</Loaded>
+    </>
+  );
+}
+
+function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
+  const [picked, pick] = useState<string>();
+  const bundles = foldGraph(steps.filter(({ parent }) => parent === undefined));
+  const chosen = new Set(bundles.find(({ id }) => id === picked)?.members.map(({ id }) => id));
+  const { shown, pager } = usePaging(
+    steps.filter((step) =>
+      chosen.size > 0 ? chosen.has(step.parent ?? step.id) : step.state !== 'waiting' && step.state !== 'closed',
+    ),
+  );
+  if (steps.length === 0) return <p class="empty">Its skill cannot be read, and has not run.</p>;
+  return (
+    <>
+      {isEdited && <p class="quiet">The skill has been edited or removed since this run, so the arrows may differ.</p>}
+      <Graph nodes={bundles} label="The skill's steps" height={bundles.some(({ members }) => members[1]) ? 84 : 56}>
+        {({ id, members: [first, ...others], members }) => (
+          <button
+            type="button"
+            class={`node ${others[0] ? 'bundle' : first.state}`}
+            aria-pressed={id === picked}
+            onClick={() => pick(id === picked ? undefined : id)}
+          >
+            <b class="cut">
+              {first.id} {others.length > 0 && `and ${whole(others.length)} more`}
+            </b>
+            {others.length > 0 ? (
+              <CountMarks counts={countsOf(members)} />
+            ) : (
+              <span class="spread">
+                <Mark state={first.state} word={WORDS[first.state]} />
+                <span class="quiet">{first.kind}</span>
+              </span>
+            )}
+          </button>
+        )}
+      </Graph>
+      {shown.map((step) => (
+        <Output key={step.id} step={step} />
+      ))}
+      {pager}
+    </>
+  );
+}
+
+function Output({ step: { id, kind, state, ms, error, output, characters } }: { step: ShownStep }): JSX.Element {
+  return (
+    <article class="card" aria-label={`Step ${id}`}>
+      <header>
+        <Mark state={state} word={WORDS[state]} />
+        <h3>{id}</h3>
+        <Facts>
+          {kind}
+          {ms ? duration(ms / 1000) : undefined}
+          {state === 'done' && !output && 'no output'}
+          {output && characters > output.length && `the start of ${whole(characters)} characters`}
+        </Facts>
+      </header>
+      {error && <p class="said error">{error}</p>}
+      {output && output !== error && <Markdown text={output} />}
+    </article>
+  );
+}

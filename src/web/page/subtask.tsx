@@ -1,0 +1,110 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { BoardFiles } from '../../board/subtask.js';
+import type { SubtaskPage } from '../../operations/browse/pages.js';
+import type { Failure } from '../../operations/browse/trail.js';
+import { Action } from './action.js';
+import { act, useRead } from './api.js';
+import { FileView } from './file-view.js';
+import { clock, counted, moment, projectTitle, spending } from './format.js';
+import { Facts, Loaded, Tabs } from './frame.js';
+import { LineControls, Steer } from './line-controls.js';
+import { LineNeed } from './line-need.js';
+import { Doing } from './lines.js';
+import { LineMark, Mark, Progress } from './marks.js';
+import { linkTo } from './place.js';
+import { Steps } from './steps.js';
+
+const FILES = ['task', 'status', 'data'] as const;
+
+export function Subtask({ id, tab }: { id: string; tab?: string }): JSX.Element {
+  return <Loaded reading={useRead('subtask', { id })}>{(page) => <Shown page={page} tab={tab} />}</Loaded>;
+}
+
+function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPage; tab?: string }): JSX.Element {
+  const { line, goal, skill, command, need, failures, stamps } = page;
+  const { id, project, state } = line;
+  const kind = FILES.find((one) => one === tab);
+  const tabs = {
+    ...(skill && { steps: 'Steps' }),
+    data: 'Data',
+    status: 'Status',
+    task: 'Task',
+    failures: `Failures (${failures.length})`,
+  };
+  return (
+    <>
+      <header class="heading">
+        <div class="title">
+          <a class="crumb" href={linkTo({ project: project ?? '' })}>
+            {projectTitle(project)}
+          </a>
+          <h1>{line.name}</h1>
+          <LineMark line={line} />
+        </div>
+        <div class="actions">
+          {project &&
+            (need ? (
+              <Steer line={line} />
+            ) : (
+              (state === 'running' || state === 'waiting') && <LineControls line={line} />
+            ))}
+          {state === 'closed' && <Action label="Reopen" run={() => act('retry', { id, hop: line.hop })} />}
+        </div>
+        {goal && <p class="said">{goal}</p>}
+        <Facts>
+          {line.total > 0 && <Progress line={line} />}
+          {skill ? `skill ${skill}` : command && <code class="cut">{command.join(' ')}</code>}
+          {line.hop > 0 && counted(line.hop, 'hop')}
+          {spending(line.spent)}
+        </Facts>
+        {!need && <Doing line={line} />}
+      </header>
+      {need && <LineNeed need={need} />}
+      {line.notes.length > 0 && (
+        <ul class="card rows" aria-label="Your notes">
+          {line.notes.map(({ text, is_read }, index) => (
+            <li key={index} class="spread">
+              <p class="said">{text}</p>
+              <Mark state={is_read ? 'done' : 'waiting'} word={is_read ? 'Note read' : 'Note not yet read'} />
+            </li>
+          ))}
+        </ul>
+      )}
+      <Tabs place={{ subtask: id }} tabs={tabs} current={tab} />
+      <div class="stack">
+        {kind && <BoardFile key={kind} id={id} kind={kind} stamp={stamps[kind]} />}
+        {tab === 'steps' && <Steps page={page} />}
+        {tab === 'failures' && <Failures failures={failures} />}
+      </div>
+    </>
+  );
+}
+
+function BoardFile({ id, kind, stamp }: { id: string; kind: keyof BoardFiles; stamp: string }): JSX.Element {
+  const [page, setPage] = useState(0);
+  return (
+    <Loaded reading={useRead('file', { id, kind, page }, stamp)}>
+      {(file) => <FileView file={file} onPage={setPage} />}
+    </Loaded>
+  );
+}
+
+function Failures({ failures }: { failures: Failure[] }): JSX.Element {
+  if (failures.length === 0) return <p class="empty">Nothing has failed.</p>;
+  return (
+    <ol class="card rows">
+      {failures.toReversed().map(({ at, hop, step, message }) => (
+        <li key={`${at} ${step}`} class="failure">
+          <div class="spread">
+            <Mark state="blocked" word={step === undefined ? `Hop ${hop}` : `Hop ${hop}, step ${step}`} />
+            <time class="quiet" title={moment(at)}>
+              {clock(at)}
+            </time>
+          </div>
+          <p class="said">{message}</p>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,97 @@
+import type { JSX } from 'preact';
+import type { State } from '../../board/state.js';
+import type { Row } from '../../operations/browse/needs.js';
+import type { Lane } from '../../operations/browse/pages.js';
+import type { Span } from '../../operations/browse/trail.js';
+import { useRead } from './api.js';
+import { clock, counted, duration, moment } from './format.js';
+import { Loaded } from './frame.js';
+import { MARKS, Mark, Shape } from './marks.js';
+import { ROWS_A_PAGE, usePaging } from './paging.js';
+import { linkTo } from './place.js';
+import { type TimeScale, timeScale } from './time-scale.js';
+
+const ENDINGS: Partial<Record<State, string>> = { blocked: 'Failed', waiting: 'Handed over' };
+const endingOf = (state: State): string => ENDINGS[state] ?? MARKS[state].word;
+const describe = ({ label, from, to, state }: Span): string =>
+  `${label}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
+
+export function Timeline({ project, rows }: { project: string; rows: Row[] }): JSX.Element {
+  const { shown, from, pager } = usePaging(rows);
+  return (
+    <>
+      <Loaded reading={useRead('lanes', { project, from, count: ROWS_A_PAGE })}>
+        {(lanes) => <Chart lanes={lanes} rows={shown} />}
+      </Loaded>
+      {pager}
+    </>
+  );
+}
+
+function Chart({ lanes, rows }: { lanes: Lane[]; rows: Row[] }): JSX.Element {
+  const hops = lanes.flatMap((lane) => lane.hops);
+  if (hops.length === 0)
+    return <p class="empty">No hop has started yet. Each one will be a bar here, with its steps.</p>;
+  const scale = timeScale(hops);
+  return (
+    <section class="card timeline" aria-label="Timeline">
+      <div class="lane axis">
+        <span class="cut">{moment(scale.timeAt(0))}</span>
+        <div>
+          {[0, 25, 50, 75, 100].map((place) => (
+            <span key={place}>{clock(scale.timeAt(place))}</span>
+          ))}
+        </div>
+      </div>
+      {rows.map((row) => (
+        <div key={row.id} class="lane">
+          <span class="title">
+            <Shape state={row.state} />
+            <a href={linkTo({ subtask: row.id })}>{row.name}</a>
+          </span>
+          <Track lane={lanes.find(({ id }) => id === row.id)} scale={scale} />
+        </div>
+      ))}
+      <footer class="marks">
+        <span>Wide bars are hops, and the thin ones under them are steps.</span>
+        {[...new Set(hops.map(({ state }) => state))].map((state) => (
+          <Mark key={state} state={state} word={endingOf(state)} />
+        ))}
+        {scale.pauses.length > 0 && (
+          <span>
+            Hatched: {counted(scale.pauses.length, 'pause')} of{' '}
+            {scale.pauses.map(({ from, to }) => duration((to - from) / 1000)).join(', ')}, drawn short.
+          </span>
+        )}
+      </footer>
+    </section>
+  );
+}
+
+function Track({ lane, scale }: { lane?: Lane; scale: TimeScale }): JSX.Element {
+  const { hops = [], steps = [] } = lane ?? {};
+  const extent = ({ from, to }: Pick<Span, 'from' | 'to'>): Record<string, string> => ({
+    left: `${scale.placeOf(from)}%`,
+    width: `${scale.placeOf(to) - scale.placeOf(from)}%`,
+  });
+  return (
+    <div class="track" role="img" aria-label={hops.map(describe).join('. ') || 'Not started'}>
+      {scale.pauses.map((pause) => (
+        <i key={pause.from} class="pause" style={extent(pause)} />
+      ))}
+      {hops.map((hop) => (
+        <i key={hop.from} class={`hop ${hop.state}`} style={extent(hop)} title={describe(hop)}>
+          <Shape state={hop.state} />
+          <span>
+            {hop.label} · {duration((hop.to - hop.from) / 1000)}
+          </span>
+        </i>
+      ))}
+      {steps.map((step) => (
+        <i key={`${step.to}${step.label}`} class={`step ${step.state}`} style={extent(step)} title={describe(step)}>
+          <span>{step.label}</span>
+        </i>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+import * as z from 'zod';
+import type { FilePage } from '../operations/browse/file-page.js';
+import type { Row } from '../operations/browse/needs.js';
+import type { BoardPage, Lane, SubtaskPage } from '../operations/browse/pages.js';
+import type { Ranking } from '../operations/browse/ranking.js';
+import type { SkillRun } from '../operations/browse/skill-run.js';
+
+// What the page may ask for, and what it gets. A request names a project or a subtask, and never a path.
+
+/** Empty for the subtasks that were written by hand. */
+const project = z.string();
+const id = z.string();
+const whole = z.coerce.number<number>().int().min(0);
+/** A line as the person saw it. If it has had another hop since, it may be asking something else. */
+const seen = { id, hop: z.int() };
+
+export const READS = {
+  board: z.object({}),
+  rows: z.object({ project }),
+  lanes: z.object({ project, from: whole, count: whole.max(100) }),
+  proposal: z.object({ project }),
+  ranking: z.object({ project }),
+  output: z.object({ project, page: whole }),
+  subtask: z.object({ id }),
+  run: z.object({ id, run: z.string().optional() }),
+  file: z.object({ id, kind: z.enum(['task', 'status', 'data']), page: whole }),
+};
+
+export interface Replies {
+  board: BoardPage;
+  rows: Row[];
+  lanes: Lane[];
+  proposal: { outline: string; digest: string };
+  ranking: Ranking;
+  /** `file` is absent until the report is written, and `content` too if it lies outside the workspace. */
+  output: { file?: string; content?: FilePage };
+  subtask: SubtaskPage;
+  run: SkillRun;
+  file: FilePage;
+}
+
+export const ACTS = {
+  start: z.object({ project, approved: z.string().optional() }),
+  stopProject: z.object({ project }),
+  aggregate: z.object({ project }),
+  listCleanup: z.object({ project }),
+  cleanUp: z.object({ project, listing: z.string() }),
+  answer: z.object({ ...seen, text: z.string() }),
+  retry: z.object({ ...seen, budget: z.string().optional() }),
+  skip: z.object({ ...seen, source: z.string() }),
+  prove: z.object({ ...seen, proof: z.string() }),
+  close: z.object({ id }),
+  steer: z.object({ id, text: z.string() }),
+  stop: z.object({ id }),
+};
+
+export interface CleanupListing {
+  /** An approval names this, and so covers no other files. */
+  id: string;
+  count: number;
+  bytes: number;
+  kept: number;
+  unaggregated: number;
+  /** The first of them. */
+  files: { name: string; bytes: number; isOlder: boolean; isUnaggregated: boolean }[];
+}
+
+export interface Outcome {
+  /** What has happened, for the person. */
+  message: string;
+  listing?: CleanupListing;
+}
+
+export type Read = keyof typeof READS;
+export type Act = keyof typeof ACTS;
+export type Query<Name extends Read> = z.infer<(typeof READS)[Name]>;
+export type Order<Name extends Act> = z.infer<(typeof ACTS)[Name]>;

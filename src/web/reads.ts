@@ -1,0 +1,39 @@
+import { filePage, liesIn } from '../operations/browse/file-page.js';
+import type { LiveBoard } from '../operations/browse/live-board.js';
+import { boardPage, lanesOf, outputOf, rowsOf, subtaskPage } from '../operations/browse/pages.js';
+import type { Ranking } from '../operations/browse/ranking.js';
+import { skillRun } from '../operations/browse/skill-run.js';
+import { proposalOf } from '../operations/set-going.js';
+import { offThread } from './off-thread.js';
+import type { Query, Read, Replies } from './protocol.js';
+
+export type Reads = { [Name in Read]: (query: Query<Name>) => Replies[Name] | Promise<Replies[Name]> };
+
+export function readsOf(board: LiveBoard): Reads {
+  const { workspace } = board;
+  let latest: { of: string; ranking: Promise<Ranking> } | undefined;
+  return {
+    board: () => boardPage(board),
+    rows: ({ project }) => rowsOf(board, project),
+    lanes: ({ project, ...range }) => lanesOf(board, project, range),
+    proposal: ({ project }) => proposalOf(workspace, project),
+    ranking({ project }) {
+      const of = [project, ...board.group(project).members.map(({ stamps }) => stamps.data)].join('/');
+      if (latest?.of !== of) latest = { of, ranking: offThread('rank', workspace, project) };
+      return latest.ranking.catch((error: unknown) => {
+        latest = undefined;
+        throw error;
+      });
+    },
+    output({ project, page }) {
+      const file = outputOf(board, project);
+      return {
+        file,
+        content: file && liesIn(workspace.outputs, file) ? filePage(workspace.outputs, file, page) : undefined,
+      };
+    },
+    subtask: ({ id }) => subtaskPage(board, id),
+    run: ({ id, run }) => skillRun(board.line(id).line, run),
+    file: ({ id, kind, page }) => filePage(workspace.tasks, board.line(id).line.subtask.files[kind], page),
+  };
+}

@@ -1,0 +1,33 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import type { AggregateOptions } from '../operations/aggregate.js';
+import { rank } from '../operations/browse/ranking.js';
+import type { Cleanup, CleanupOptions } from '../operations/cleanup.js';
+import { InputError, messageOf } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
+
+// The other end of off-thread.ts.
+
+const jobs = {
+  rank,
+  async aggregate(workspace: Workspace, options: AggregateOptions): Promise<{ output: string; notices: string[] }> {
+    const { aggregate } = await import('../operations/aggregate.js');
+    const notices: string[] = [];
+    const { output } = await aggregate(workspace, { ...options, onNotice: (text) => void notices.push(text) });
+    return { output, notices };
+  },
+  async cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
+    return (await import('../operations/cleanup.js')).cleanup(workspace, options);
+  },
+};
+
+export type Jobs = typeof jobs;
+export type Reply = { result: unknown } | { error: string; isInput: boolean };
+
+const { name, args } = workerData as { name: keyof Jobs; args: [never, never] };
+let reply: Reply;
+try {
+  reply = { result: await jobs[name](...args) };
+} catch (error) {
+  reply = { error: messageOf(error), isInput: error instanceof InputError };
+}
+parentPort?.postMessage(reply);
