@@ -55,7 +55,7 @@ export interface Plan {
   goal: string;
   language?: 'zh' | 'en';
   output?: string;
-  aggregate?: 'rank' | 'concat';
+  aggregate?: 'rank' | 'concat' | 'none';
   aliases?: Record<string, string[]>;
   half_life_days?: number;
   relevance?: Record<string, number>;
@@ -68,6 +68,7 @@ export interface Plan {
   subtasks: {
     name: string;
     goal: string;
+    for_each?: Record<string, (string | number)[]>;
     skill?: string;
     input?: string;
     command?: string[];
@@ -76,6 +77,7 @@ export interface Plan {
     sources?: (string | { source: string; mark?: string; raw?: boolean })[];
     sources_from?: string[];
     format?: string;
+    write_to?: string;
     resources?: string[];
     depends_on?: string[];
     weight?: number;
@@ -91,14 +93,18 @@ export interface Plan {
 
 /** Bad input rejects with an error whose `name` is `InputError`. Work that goes wrong is a state of its subtask. */
 export interface Board {
-  /** Writes the board files, and starts nothing. The same request again gives its unfinished project. */
+  /** Writes the board files, and starts nothing. The same request again gives its unfinished project, or reuses the last. */
   plan(
     options: (
       | { goal: string; sources?: string[] }
       | { plan: Plan; folder?: string; tools?: Tool[] }
       | { file: string }
     ) &
-      Watching & { project?: string },
+      Watching & {
+        project?: string;
+        /** Reuse nothing from earlier runs of the plan. */
+        fresh?: boolean;
+      },
   ): Promise<{ project: string; outline: string }>;
 
   /** Supervises until every subtask has ended or waits on a person. An abort stops the subagents and keeps their work. */
@@ -137,6 +143,10 @@ export interface Board {
     complete: boolean;
     report: string;
     synthesis?: string;
+    /** Units that were taken from earlier runs. */
+    reused: number;
+    /** Those of `write_to`. Any state but the first two is a person's file, which was kept. */
+    files: { file: string; subtask: string; state: 'written' | 'reused' | 'edited' | 'outdated' | 'foreign' }[];
     items: { name: string; count: number; score: number; sources: string[]; notes: string[]; references?: number[] }[];
     /** What the numbers in `items` and in the synthesis point to. */
     references: { number: number; source: string; page?: number }[];
@@ -204,9 +214,9 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     async aggregate({ project, handWritten, out, synthesis, ...request }) {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
-      const { output, complete, report, items, references } = result;
+      const { output, complete, report, reused, files, items, references } = result;
       const shown = items.map(({ more_references, note_references, ...item }) => item);
-      return { output, complete, report, synthesis: result.synthesis, items: shown, references };
+      return { output, complete, report, reused, files, synthesis: result.synthesis, items: shown, references };
     },
     answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).line),
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),

@@ -5,6 +5,7 @@ import type { LineView } from '../board/view.js';
 import { type Language, oneLine } from '../workspace/text.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Item, Share, Tally } from './tally.js';
+import type { UnitAccount } from './unit-account.js';
 
 export interface CheckedCriterion {
   criterion: string;
@@ -18,8 +19,9 @@ export interface CheckedCriterion {
 export interface Findings extends Tally {
   title: string;
   language: Language;
-  /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. */
-  layout: 'rank' | 'concat';
+  /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. `none` gives no data. */
+  layout: 'rank' | 'concat' | 'none';
+  units: UnitAccount;
   lines: LineView[];
   /** The subtasks whose data file has gone. */
   lost: string[];
@@ -92,7 +94,7 @@ export function cellsOf(findings: Findings, item: Item): { name: string; sources
 
 /** The units that the ranking does not stand for. A unit with prose comes whole, its lists included. */
 export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }: Share): Generator<string> {
-  if (layout === 'rank' && !hasProse) return;
+  if (layout === 'none' || (layout === 'rank' && !hasProse)) return;
   for (const unit of readData(subtask.files.data)) {
     const { text } = unit;
     if (text.trim() && (layout === 'concat' || splitItems(text).hasProse))

@@ -46,6 +46,8 @@ function* asMarkdown(findings: Findings, file: string): Generator<string> {
   }
   for (const share of shares) yield* headed(inert(share.subtask.name), passages(textsOf(findings, share)));
   yield* headed(LATER_NOTES[language], noteLines(findings));
+  if (findings.units.files.length > 0)
+    yield `\n${fillTemplate(`${language}/files.md`, { ...findings.units, inert })}\n`;
   if (criteria.length > 0) yield `\n${fillTemplate(`${language}/criteria.md`, { criteria, inert })}\n`;
   if (findings.citations) yield* referenceList(findings.citations, file);
 }
@@ -87,6 +89,7 @@ function* asJson(findings: Findings): Generator<string> {
     items: isRanked(findings) ? findings.items : [],
     texts: sourcedTexts(findings),
     more_notes: laterNotesOf(findings),
+    ...(findings.units.files.length > 0 && { files: findings.units.files }),
     references: citations?.references ?? [],
   };
   for (const [name, entries] of Object.entries(lists)) {
@@ -125,6 +128,8 @@ function* csvRows(findings: Findings): Generator<Partial<Record<(typeof CSV_COLU
   for (const { source, text } of sourcedTexts(findings)) yield { kind: 'text', sources: source, notes: text };
   for (const { name, note, source, references } of laterNotesOf(findings))
     yield { kind: 'note', name, sources: source, notes: cited(findings, note, references) };
+  for (const { file, subtask, state } of findings.units.files)
+    yield { kind: 'file', name: file, sources: subtask, notes: state };
   for (const { criterion, subtask, outcome } of criteria)
     yield { kind: 'criterion', name: criterion, sources: subtask, notes: outcome };
   for (const { text, reference } of citations?.quotations.flagged ?? [])

@@ -27,6 +27,8 @@ const replySchema = z.object({
 export interface Account {
   /** The project's, which has all of its model calls. */
   journal: Journal;
+  /** That of the plan's run before this one. */
+  earlier?: Journal;
   budget: Budget;
   settings: Settings;
   charge(call: ModelCall): void;
@@ -34,9 +36,10 @@ export interface Account {
 }
 
 /** Meters each call, keeps within the project's budget, and answers a request that was paid for before from the journal. */
-export function paidModel({ journal, budget, settings, charge, onNotice }: Account): Model {
+export function paidModel({ journal, earlier, budget, settings, charge, onNotice }: Account): Model {
   const spent = { ...NOTHING_SPENT };
   const replies = new Map<string, z.infer<typeof replySchema>>();
+  const inherited = [...recordsOf(replySchema, earlier?.readNew() ?? [])];
   const charged = metered(connectModel(settings), settings, charge);
   const model = withNetworkRetries(charged, settings.breaker, onNotice);
   return {
@@ -46,7 +49,9 @@ export function paidModel({ journal, budget, settings, charge, onNotice }: Accou
       for (const call of recordsOf(modelCallSchema, records)) addCall(spent, call);
       for (const reply of recordsOf(replySchema, records)) replies.set(reply.request, reply);
       const digest = digestOf(JSON.stringify([model.name, request.messages]));
-      const known = replies.get(digest);
+      const known = replies.get(digest) ?? inherited.find((reply) => reply.request === digest && !reply.is_cut_off);
+      // The next run looks only at this one's journal.
+      if (known && !replies.has(digest)) journal.append(replySchema.parse(known));
       if (known) return { text: known.text, isCutOff: known.is_cut_off, toolCalls: [], usage: { input: 0, output: 0 } };
       const reason = overBudget('project', budget, spent, PER_CALL);
       if (reason) throw new Fault('permanent', reason);

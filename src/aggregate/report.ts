@@ -2,6 +2,7 @@ import { describeAmount, type Spent } from '../board/budget.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { clip, oneLine } from '../workspace/text.js';
 import { type Findings, gapsOf, isRanked } from './findings.js';
+import { describeAccount, placeOf } from './unit-account.js';
 
 const TOP_ITEMS = 5;
 const ENTRIES_SHOWN = 12;
@@ -30,6 +31,9 @@ export function renderCompletionReport(
     references: findings.citations?.references.length,
     quotations: findings.citations?.quotations,
     flags: findings.synthesis?.flags,
+    files: findings.units.files.length,
+    place: placeOf(findings.units.files.map(({ file }) => file)),
+    account: describeAccount(findings.units, language),
     criteria: shown,
     moreCriteria: criteria.length - shown.length,
     inert: (text: string) => clip(oneLine(text), 200),

@@ -10,6 +10,10 @@ import { evidenceSchema } from './quotations.js';
 export const MAX_UNIT_BYTES = 32 * 1024 * 1024;
 const MAX_DATA_BYTES = 256 * 1024 * 1024;
 
+/** Why a unit's file is a person's: they edited it, its source has changed since they did, or we never wrote it. */
+export const keptSchema = z.enum(['edited', 'outdated', 'foreign']);
+export type KeptAs = z.infer<typeof keptSchema>;
+
 const headerSchema = z.object({
   key: z.string(),
   attempt: z.int(),
@@ -20,6 +24,11 @@ const headerSchema = z.object({
   read_to: z.int().optional(),
   /** Of the skill, input, source text and model that produced the unit. */
   digest: z.string().optional(),
+  /** Its run did or saw something that the digest does not cover. */
+  no_reuse: z.boolean().optional(),
+  /** It was taken from an earlier run. */
+  reused: z.boolean().optional(),
+  kept: keptSchema.optional(),
   ...evidenceSchema.shape,
 });
 export type UnitHeader = z.infer<typeof headerSchema>;
@@ -29,6 +38,8 @@ export interface Unit {
   header?: UnitHeader;
   text: string;
 }
+
+export type ClosedUnit = Required<Unit>;
 
 const OPEN = '<!-- unit ';
 const CLOSE = '<!-- /unit -->';
@@ -90,7 +101,7 @@ export function dataText(file: string, limit: number): string {
 }
 
 /** Every closed unit of one attempt. */
-export function* unitsOfAttempt(file: string, attempt: number): Generator<Required<Unit>> {
+export function* unitsOfAttempt(file: string, attempt: number): Generator<ClosedUnit> {
   for (const { header, text } of scan(file)) if (header?.attempt === attempt) yield { header, text };
 }
 

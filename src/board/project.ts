@@ -10,6 +10,7 @@ import type { Workspace } from '../workspace/paths.js';
 import { namesIn, onDisk, readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
 import { budgetSchema } from './budget.js';
+import { keptSchema } from './data-file.js';
 import { criterionSchema, filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
 
 export const PROJECT_VERSION = 1;
@@ -25,6 +26,19 @@ const rankingSchema = z.object({
 });
 export type Ranking = z.infer<typeof rankingSchema>;
 
+/** What earlier runs save this one, in units, as it looked when it was planned. */
+const forecastSchema = z.object({
+  reused: z.int(),
+  to_run: z.int(),
+  /** Whether these have changed is known only when their turn comes. */
+  to_check: z.int(),
+  kept: z.array(z.object({ file: z.string(), state: keptSchema })),
+  /** With the files that were made from each, and are still there. */
+  deleted: z.array(z.object({ source: z.string(), files: z.array(z.string()) })),
+  estimate: z.object({ calls: z.number(), tokens: z.number() }),
+});
+export type Forecast = z.infer<typeof forecastSchema>;
+
 const projectSchema = z.object({
   version: z.literal(PROJECT_VERSION),
   name: z.string().regex(/^[^/\\]+$/),
@@ -34,8 +48,17 @@ const projectSchema = z.object({
   complexity: z.int(),
   /** Of the request, so that asking for the same again resumes this project. */
   digest: z.string(),
+  /** The same for every run of one plan, however it is edited between them. */
+  series: z.string().optional(),
+  /** It reuses nothing. */
+  fresh: z.boolean().optional(),
+  /** The last finished run, whose synthesis and reviews may be reused. */
+  follows: z.string().optional(),
+  /** The plan that a model made from a goal in words. */
+  split: z.unknown().optional(),
+  forecast: forecastSchema.optional(),
   output: z.string(),
-  aggregate: z.enum(['rank', 'concat']),
+  aggregate: z.enum(['rank', 'concat', 'none']),
   ...rankingSchema.shape,
   /** Of the results as a whole. */
   acceptance: z.array(criterionSchema).optional(),

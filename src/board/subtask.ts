@@ -25,6 +25,8 @@ const sourceSchema = z.object({
   mark: z.string().optional(),
   /** Keep HTML as markup. */
   raw: z.boolean().optional(),
+  /** Under `write_to`, the real path of this unit's file. */
+  target: z.string().optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
 
@@ -44,6 +46,12 @@ export const taskSchema = z.object({
   repo: placementSchema.optional(),
   sources: z.array(sourceSchema),
   format: z.string().optional(),
+  /** Its values of a `for_each`. */
+  variables: z.record(z.string(), z.string()).optional(),
+  /** The template of its files' paths, with the folder made absolute. */
+  write_to: z.string().optional(),
+  /** The file of a subtask that has no sources. */
+  target: z.string().optional(),
   /** Absent means unknown, and the unknown ones run one at a time. */
   resources: z.array(z.string()).optional(),
   /** What a worker must have to be given it. */
@@ -68,6 +76,8 @@ export const plannedSchema = taskSchema.extend({
   parents: z
     .array(z.object({ id: z.string(), project: z.string(), session_key: z.string(), resources: z.array(z.string()) }))
     .default([]),
+  /** The same subtask in earlier runs of the plan, oldest first. Without this key nothing is reused, not even a file. */
+  reuse_from: z.array(z.object({ id: z.string(), session_key: z.string() })).optional(),
   task_digest: z.string(),
 });
 export type Planned = z.infer<typeof plannedSchema>;

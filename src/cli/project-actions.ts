@@ -21,6 +21,7 @@ interface PlanFlags {
   sourcesFrom?: string[];
   file?: string;
   draft?: string;
+  fresh?: boolean;
   project?: string;
   language?: Language;
   agent?: string;
@@ -58,6 +59,7 @@ export async function plan(invocation: Invocation<PlanFlags>): Promise<Output> {
       intent: project.intent,
       complexity: project.complexity,
       resumed: isResumed,
+      reuse: project.forecast,
       subtasks,
     },
     text: fillTemplate(`${project.language}/planned.md`, {
@@ -123,13 +125,14 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
 }
 
 function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
-  const { file, project, language, agent } = options;
+  const { file, project, language, agent, fresh } = options;
   return {
     ...goalAndSources(args, sourcesOf(options)),
     file,
     project: project || undefined,
     language,
     agent,
+    fresh,
     onNotice: notify,
   };
 }

@@ -102,6 +102,7 @@ function planFlags(command: Command): Command {
     .option('--sources-from <file>', 'a list of them, one a line; may be repeated', collect)
     .option('--file <plan>', 'a plan in YAML or JSON, in place of a goal')
     .option('--draft <file>', 'write only a plan file, to correct first')
+    .option('--fresh', 'reuse nothing from earlier runs of this plan')
     .option('--project <name>', "default: the plan's, or the goal's first words")
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours do the subtasks')
     .addOption(new Option('--language <language>', "of the board files; default: the goal's").choices(LANGUAGES));

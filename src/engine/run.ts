@@ -20,6 +20,8 @@ export interface RunOptions extends Onlooker {
   input: string;
   /** Adds to the templates' `inputs`. */
   inputs?: Record<string, unknown>;
+  /** Templates see each by its own name. */
+  variables?: Record<string, string>;
   runId: string;
   log: RunLog;
   /** Called only when a step needs it. Throws if there is none. */
@@ -104,7 +106,7 @@ export class Run {
 
   /** Shares the outputs and copies nothing, so that a step costs the same however many came before. */
   get scope(): Scope {
-    return { input: this.given.input, inputs: this.inputs, outputs: this.state.outputs };
+    return { ...this.given.variables, input: this.given.input, inputs: this.inputs, outputs: this.state.outputs };
   }
 
   private addNotes(answers: Answers | undefined): void {

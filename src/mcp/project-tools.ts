@@ -14,9 +14,10 @@ import { approvalField, asToolCall, type Desk, handWrittenField, projectField, R
 const DEFAULT_WAIT_SECONDS = 45;
 
 const PLAN_FIELDS =
-  '{goal, project?, output?, aggregate?: rank|concat, budget?: {tokens}, subtasks: [{name, goal, sources?: [path|glob|URL], ' +
+  '{goal, project?, output?, aggregate?: rank|concat|none, budget?: {tokens}, subtasks: [{name, goal, sources?: [path|glob|URL], ' +
   'skill?, input?, command?: [program, …args], format?, depends_on?: [name], resources?: [exclusive name] ([] runs in ' +
-  'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool}]}';
+  'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
+  'for_each?: {lang: [values]}, write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
 
 export function addProjectTools(desk: Desk): void {
   const { workspace } = desk;
@@ -35,6 +36,7 @@ export function addProjectTools(desk: Desk): void {
       folder: z.string().optional().describe("Where the plan's relative paths start"),
       file: z.string().optional().describe('A plan file'),
       project: z.string().optional().describe('A short name'),
+      fresh: z.boolean().optional().describe('Reuse nothing from earlier runs'),
       agent: z
         .string()
         .optional()

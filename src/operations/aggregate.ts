@@ -12,11 +12,12 @@ import type { Reference } from '../aggregate/references.js';
 import { renderCompletionReport } from '../aggregate/report.js';
 import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
+import { accountForUnits, type UnitFile } from '../aggregate/unit-account.js';
 import type { ModelCall } from '../board/budget.js';
 import { totalSpent } from '../board/budget.js';
 import { dataProblem } from '../board/data-file.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { isCleared, type Project, subtasksOf, updateProject } from '../board/project.js';
+import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
@@ -52,6 +53,10 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   items: Item[];
+  /** Those of `write_to`. */
+  files: UnitFile[];
+  /** Units that were taken from earlier runs. */
+  reused: number;
   references: Reference[];
   quotations?: QuotationCount;
   criteria: CheckedCriterion[];
@@ -85,16 +90,19 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     lines,
     lost: lost.map(({ name }) => name),
     criteria: [],
+    units: accountForUnits(project, subtasks),
     ...tally(subtasks, project, { citations }),
   };
   await judge(workspace, { project, findings }, options);
 
+  // Data that is in no file must not pass for saved at a clean-up.
+  const leftOut = new Set(project?.subtasks.filter((task) => layout === 'none' && !task.write_to).map(({ id }) => id));
   const { file: output, obstacle } = await writeOutput(workspace, {
     file: wanted,
     text: renderOutput(findings, wanted),
     force: options.force,
     project: project?.name,
-    data: Object.fromEntries(sizes),
+    data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   if (obstacle) options.onNotice?.(`${wanted} ${OBSTACLES[obstacle]}, so it is kept. To overwrite it, add --force.`);
   if (project) {
@@ -113,7 +121,9 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     project: project?.name,
     output,
     complete: gapsOf(findings).complete,
-    items: findings.items,
+    items: layout === 'none' ? [] : findings.items,
+    files: findings.units.files,
+    reused: findings.units.reused,
     references: citations?.references ?? [],
     quotations: citations?.quotations,
     criteria: findings.criteria,
@@ -160,7 +170,8 @@ async function judge(
     const journal = accountsOf(workspace, project);
     const charge = (call: ModelCall): void =>
       project ? chargeProject(workspace, project, call) : journal.append(call);
-    return paidModel({ journal, budget, settings, charge, onNotice });
+    const earlier = project?.follows ? projectJournal(workspace, project.follows) : undefined;
+    return paidModel({ journal, earlier, budget, settings, charge, onNotice });
   };
   if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
   if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;

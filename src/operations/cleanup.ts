@@ -148,7 +148,7 @@ async function rememberJob(workspace: Workspace, job: Job, outputs: Written[]): 
   const subtasks = job.lines.map(({ subtask }) => subtask);
   const results = {
     top: () =>
-      (job.project?.aggregate === 'concat' ? [] : tally(subtasks, job.project).items.slice(0, 3)).map(
+      (job.project && job.project.aggregate !== 'rank' ? [] : tally(subtasks, job.project).items.slice(0, 3)).map(
         ({ name }) => name,
       ),
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,

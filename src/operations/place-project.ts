@@ -5,13 +5,16 @@ import { callingSubagent, nestUnder } from '../supervisor/nesting.js';
 import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 
-/** The project that the same request made, if it has not finished. A subagent asks again in each hop, and always gets its own. */
-export function earlierProject(workspace: Workspace, digest: string): Project | undefined {
+/** The project that the same request last made, if it has not finished. A subagent asks again in each hop, and always gets its own. */
+export function earlierProject(workspace: Workspace, digest: string, fresh = false): Project | undefined {
   const caller = callingSubagent(workspace)?.id;
-  return readProjects(workspace).projects.findLast(
-    (project) =>
-      project.digest === digest && parentOf(project) === caller && (caller !== undefined || !project.finished_at),
+  const last = readProjects(workspace).projects.findLast(
+    (project) => project.digest === digest && parentOf(project) === caller,
   );
+  if (!last || caller !== undefined) return last;
+  // A fresh run that has begun goes on without the flag too.
+  const suits = Boolean(last.fresh) === fresh || (!fresh && last.approved_at !== undefined);
+  return suits && !last.finished_at ? last : undefined;
 }
 
 /**
@@ -21,11 +24,16 @@ export function earlierProject(workspace: Workspace, digest: string): Project | 
  */
 export function placeProject(
   workspace: Workspace,
-  request: { digest: string; make(): Project; fill(project: Project): Promise<Project> },
+  request: {
+    digest: string;
+    fresh?: boolean;
+    make(): Project | Promise<Project>;
+    fill(project: Project): Promise<Project>;
+  },
 ): Promise<{ project: Project; isResumed: boolean }> {
   return Lease.on(workspace, 'planner', 'names').during(async () => {
-    const earlier = earlierProject(workspace, request.digest);
-    const project = earlier ?? request.make();
+    const earlier = earlierProject(workspace, request.digest, request.fresh);
+    const project = earlier ?? (await request.make());
     if (!earlier) {
       const caller = callingSubagent(workspace);
       if (caller) nestUnder(caller, project, workspace);

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
 import { type Project, readProjects } from '../board/project.js';
 import { writeBoard } from '../board/write-board.js';
+import { WrittenFiles } from '../board/written-files.js';
 import { savedPreferences } from '../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
@@ -12,6 +13,7 @@ import { newProject } from '../planner/new-project.js';
 import { renderOutline } from '../planner/outline.js';
 import { type LocatedPlan, parsePlan, readPlanFile } from '../planner/plan-file.js';
 import { planGoal } from '../planner/planner.js';
+import { buildOnEarlier } from '../planner/rerun.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { chargeProject, metered } from '../subagent/meter.js';
 import { isUrl } from '../tools/source.js';
@@ -34,6 +36,8 @@ export interface PlanRequest {
   language?: Language;
   /** Another agent program, for every subtask that names no skill or command of its own. */
   agent?: string;
+  /** Reuse nothing from earlier runs of the plan. */
+  fresh?: boolean;
   /** The caller will lend tools, so a skill that names one that we lack is not at fault. */
   lendsTools?: boolean;
   /** Takes the planner's place, for a goal in words. */
@@ -53,7 +57,7 @@ export interface PlanResult {
 export async function plan(workspace: Workspace, request: PlanRequest): Promise<PlanResult> {
   const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
   const written = writtenPlan(request, installed);
-  const { goal, sources = [], project: name, language, agent } = request;
+  const { goal, sources = [], project: name, language, agent, fresh } = request;
   const asked = written
     ? [written.plan, written.folder]
     : [goal?.trim(), sources.map(fullLocation), name, language, agent];
@@ -61,23 +65,35 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
     const calls: ModelCall[] = [];
-    const checked = checkPlan(written ?? (await planFromWords(workspace, request, installed, calls)), installed);
+    const series = written
+      ? digestOf(JSON.stringify([written.folder, written.plan.project ?? written.plan.goal]))
+      : digest;
+    const runs = readProjects(workspace).projects.filter((project) => project.series === series);
+    // A model would be paid again, and might split the goal so differently that nothing could be reused.
+    const known = fresh ? undefined : earlierSplit(runs);
+    const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
+    const checked = checkPlan(located, installed);
+    const split = known || calls.length > 0 ? located.plan : undefined;
     return placeProject(workspace, {
       digest,
-      make: () => newProject({ workspace, settings: installed.settings, checked, digest }),
+      fresh,
+      make() {
+        const project = newProject({ workspace, settings: installed.settings, checked, digest });
+        return buildOnEarlier({ ...project, series, fresh, split }, runs, { ...installed, workspace });
+      },
       fill(project) {
         for (const call of calls) chargeProject(workspace, project, call);
         return writeBoard(workspace, project);
       },
     });
   };
-  const earlier = earlierProject(workspace, digest);
+  const earlier = earlierProject(workspace, digest, fresh);
   const { project, isResumed } = earlier
     ? { project: await finishWriting(workspace, earlier), isResumed: true }
     : await planAnew();
 
   const wanted = written?.plan.project ?? name;
-  const changed = !isResumed && wanted && noticeOfChange(workspace, project, safeName(wanted));
+  const changed = !isResumed && !fresh && wanted && noticeOfChange(workspace, project, safeName(wanted));
   if (changed) request.onNotice?.(changed);
 
   const estimate = estimateUse(project.subtasks, installed);
@@ -106,11 +122,18 @@ export async function draftPlan(
 
 export function installedIn(workspace: Workspace): Installed {
   const settings = loadSettings(workspace);
-  return { settings, catalog: loadCatalog(workspace, settings) };
+  const written = new WrittenFiles(workspace);
+  return { settings, catalog: loadCatalog(workspace, settings), written: () => written.all() };
 }
 
 export async function finishWriting(workspace: Workspace, project: Project): Promise<Project> {
   return project.written_at ? project : writeBoard(workspace, project);
+}
+
+function earlierSplit(runs: Project[]): LocatedPlan | undefined {
+  const { split, subtasks } = runs.at(-1) ?? {};
+  const place = { folder: subtasks?.[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
+  return split ? parsePlan(split, place, () => []) : undefined;
 }
 
 /** Someone who edits a plan halfway may expect it to resume, and must hear that it starts from nothing. */

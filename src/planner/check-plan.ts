@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { outputProblems } from '../aggregate/output-file.js';
 import { itemKey } from '../board/items.js';
 import type { Source } from '../board/subtask.js';
+import type { WrittenFile } from '../board/written-files.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
 import { NO_MODEL } from '../models/connect.js';
 import type { Catalog } from '../skills/catalog.js';
@@ -15,12 +16,15 @@ import { findProgram } from '../workspace/programs.js';
 import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { withAgentCommand } from './agents.js';
+import { type Expansion, expandForEach } from './for-each.js';
 import { findCycle } from './order.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
 import { withListedSources } from './source-list.js';
-import { expandSource } from './sources.js';
+import { baseOf, expandSource } from './sources.js';
+import { type FoundSource, placeFiles } from './write-to.js';
 
 export const GENERAL_SKILL = 'sub-agent';
+const MAX_SOURCES = 500_000;
 
 export interface CheckedPlan extends LocatedPlan {
   /** Each subtask's sources, expanded. */
@@ -33,6 +37,8 @@ export interface Installed {
   settings: Settings;
   /** The caller will add tools of its own. */
   lendsTools?: boolean;
+  /** The files that `write_to` has written in this workspace. */
+  written?(): WrittenFile[];
 }
 
 /** Checks everything that a plan refers to, before anything is written, and reports all that is wrong at once. */
@@ -44,25 +50,27 @@ export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPl
 
 export function inspectPlan(located: LocatedPlan, installed: Installed): { checked: CheckedPlan; problems: string[] } {
   const { plan, folder } = located;
-  const problems = graphProblems(plan.subtasks);
-  const subtasks = plan.subtasks.map((written, index) => {
-    const subtask = withListedSources(written, folder, (problem) =>
-      problems.push(`subtasks[${index}] (${written.name}) sources_from: ${problem}`),
-    );
+  const { expansions, problems } = expandForEach(plan.subtasks);
+  if (problems.length > 0) return { checked: { ...located, sources: [] }, problems };
+  problems.push(...graphProblems(expansions));
+  const resolved = expansions.map(({ subtask: written, label }) => {
+    const subtask = withListedSources(written, folder, (problem) => problems.push(`${label} sources_from: ${problem}`));
     try {
-      return withAgentCommand(subtask, { plan, folder, settings: installed.settings });
+      return { label, subtask: withAgentCommand(subtask, { plan, folder, settings: installed.settings }) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      problems.push(`subtasks[${index}] (${subtask.name}) agent: ${error.message}`);
-      return subtask;
+      problems.push(`${label} agent: ${error.message}`);
+      return { label, subtask };
     }
   });
-  const sources = subtasks.map((subtask, index) => {
-    const found = new Map<string, Source>();
+  let room = MAX_SOURCES;
+  const withSources = resolved.map(({ subtask, label }) => {
+    const found = new Map<string, FoundSource>();
     const own: string[] = [];
     for (const { source, ...rest } of subtask.sources ?? []) {
       try {
-        for (const location of expandSource(source, folder)) found.set(location, { location, ...rest });
+        const base = baseOf(source, folder);
+        for (const location of expandSource(source, folder)) found.set(location, { location, base, ...rest });
       } catch (error) {
         own.push(`sources: ${messageOf(error)}`);
       }
@@ -72,35 +80,40 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     );
     own.push(...criteriaProblems(subtask, folder));
     if (subtask.budget?.cost || plan.budget?.cost) own.push(...missingPrice(subtask, installed));
-    problems.push(...own.map((problem) => `subtasks[${index}] (${subtask.name}) ${problem}`));
-    return [...found.values()];
+    problems.push(...own.map((problem) => `${label} ${problem}`));
+    room -= found.size;
+    if (room < 0)
+      throw new InputError(`${located.label}: has more than ${MAX_SOURCES} sources in all. Split the project.`);
+    return { subtask, label, sources: [...found.values()] };
   });
   problems.push(...criteriaProblems(plan, folder), ...aliasProblems(plan));
   const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
   if (output) problems.push(...outputProblems(output).map((problem) => `output: ${problem}`));
+  const { placed, problems: misplaced } = placeFiles(withSources, { folder, output, written: installed.written });
+  problems.push(...misplaced);
+  const [subtasks, sources] = [placed.map(({ subtask }) => subtask), placed.map((one) => one.sources)];
   if (redact(JSON.stringify(plan)) !== JSON.stringify(plan)) {
     problems.push(
       'It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.',
     );
   }
-  return { checked: { ...located, plan: { ...plan, subtasks }, sources, output }, problems };
+  // The subtasks of one `for_each` mostly share their faults.
+  return { checked: { ...located, plan: { ...plan, subtasks }, sources, output }, problems: [...new Set(problems)] };
 }
 
-function graphProblems(subtasks: PlanSubtask[]): string[] {
+function graphProblems(expansions: Expansion[]): string[] {
   const names = new Set<string>();
   const problems: string[] = [];
-  for (const [index, { name }] of subtasks.entries()) {
-    if (names.has(name)) problems.push(`subtasks[${index}] name: "${name}" is used twice. Rename one.`);
-    names.add(name);
+  for (const { subtask, label } of expansions) {
+    if (names.has(subtask.name)) problems.push(`${label} name: "${subtask.name}" is used twice. Rename one.`);
+    names.add(subtask.name);
   }
-  for (const [index, { name, depends_on = [] }] of subtasks.entries()) {
-    for (const unknown of depends_on.filter((dependency) => !names.has(dependency))) {
-      problems.push(
-        `subtasks[${index}] (${name}) depends_on: there is no subtask "${unknown}". Use a name from this plan.`,
-      );
+  for (const { subtask, label } of expansions) {
+    for (const unknown of (subtask.depends_on ?? []).filter((dependency) => !names.has(dependency))) {
+      problems.push(`${label} depends_on: there is no subtask "${unknown}". Use a name from this plan.`);
     }
   }
-  const cycle = findCycle(subtasks.map(({ name, depends_on = [] }) => ({ id: name, depends_on })));
+  const cycle = findCycle(expansions.map(({ subtask: { name, depends_on = [] } }) => ({ id: name, depends_on })));
   return cycle
     ? [...problems, `depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
     : problems;

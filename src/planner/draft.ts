@@ -21,6 +21,7 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
       : relative(dirname(file), resolve(folder, location)) || '.';
   const subtasks = plan.subtasks.map((subtask) => ({
     ...subtask,
+    write_to: subtask.write_to && moved(subtask.write_to),
     sources: subtask.sources?.map(({ source, ...rest }) =>
       Object.keys(rest).length > 0 ? { source: moved(source), ...rest } : moved(source),
     ),

@@ -1,3 +1,4 @@
+import { describeForecast, placeOf } from '../aggregate/unit-account.js';
 import { describeAmount, MEASURES } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import type { Criterion, Planned } from '../board/subtask.js';
@@ -10,7 +11,9 @@ const PLAIN_SUBTASKS_SHOWN = 30;
 const NAMES_SHOWN = 8;
 
 /** What a person approves: the subtasks, what runs in parallel, the order, and what it may cost. */
-export function renderOutline(project: Project, estimate: Estimate, mcpServers: string[]): string {
+export function renderOutline(project: Project, whole: Estimate, mcpServers: string[]): string {
+  const { forecast, language } = project;
+  const estimate = forecast?.estimate ?? whole;
   const names = new Map(project.subtasks.map(({ id, name }) => [id, name]));
   // A long plan is cut short, but never so as to hide something that runs a program or reaches outside.
   const shown = project.subtasks.filter((task, index) => index < PLAIN_SUBTASKS_SHOWN || isPowerful(task));
@@ -19,6 +22,7 @@ export function renderOutline(project: Project, estimate: Estimate, mcpServers: 
       ...task,
       command: task.command && shellWords(task.command),
       checks: commandsThatCheck(task).map(shellWords),
+      files: task.write_to && filesOf(task),
       after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
     })),
     hidden: project.subtasks.length - shown.length,
@@ -26,6 +30,7 @@ export function renderOutline(project: Project, estimate: Estimate, mcpServers: 
     checks: commandsThatCheck(project).map(shellWords),
     synthesis: project.synthesis,
     mcpServers: project.subtasks.some((task) => task.skill) ? mcpServers : [],
+    forecast: forecast && describeForecast(forecast, language),
     calls: estimate.calls,
     tokens: describeAmount('tokens', estimate.tokens),
     caps: MEASURES.flatMap((measure) =>
@@ -54,8 +59,19 @@ function commandsThatCheck({ acceptance = [] }: { acceptance?: Criterion[] }): s
   );
 }
 
+function filesOf(task: Planned): { count: number; place?: string } {
+  const files = [task, ...task.sources].flatMap(({ target }) => target ?? []);
+  return { count: files.length, place: placeOf(files) };
+}
+
 function isPowerful(task: Planned): boolean {
-  return task.command !== undefined || task.delivery || task.grants.length > 0 || commandsThatCheck(task).length > 0;
+  return (
+    task.command !== undefined ||
+    task.write_to !== undefined ||
+    task.delivery ||
+    task.grants.length > 0 ||
+    commandsThatCheck(task).length > 0
+  );
 }
 
 function few(names: string[]): string[] {

@@ -8,14 +8,22 @@ import { InputError } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
 
-const MAX_PLAN_BYTES = 32 * 1024 * 1024;
-const MAX_SUBTASKS = 50_000;
+export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
+export const MAX_SUBTASKS = 50_000;
 /** Node's timers overflow at about 25 days. */
 const MAX_TIMEOUT_SECONDS = 14 * 24 * 3600;
 
 const fields = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
+/** YAML reads a bare `{{ lang }}` as a map whose one key is another map. */
+const unquotedTemplate = ({ input }: { input?: unknown }): string | undefined =>
+  typeof input === 'object' && Object.keys(input ?? {})[0]?.startsWith('{')
+    ? 'starts with {{, so put it in quotes.'
+    : undefined;
 /** YAML reads `name: 2024` as a number. */
-const scalar = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), z.string());
+const scalar = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string({ error: unquotedTemplate }),
+);
 const text = scalar.pipe(z.string().trim().min(1, 'is empty. Fill it in.'));
 /** One entry may stand without its brackets. */
 const listOf = <T>(entry: z.ZodType<T>) =>
@@ -48,6 +56,9 @@ const source = z.preprocess(
 export const subtaskFields = {
   name: text,
   goal: text,
+  for_each: z
+    .record(z.string(), listOf(text), 'expected variables and their values, as in {lang: [ja, de]}')
+    .optional(),
   skill: text.optional(),
   input: scalar.optional(),
   command: argv.optional(),
@@ -56,6 +67,7 @@ export const subtaskFields = {
   sources: listOf(source).optional(),
   sources_from: listOf(text).optional(),
   format: text.optional(),
+  write_to: text.optional(),
   resources: listOf(text).optional(),
   depends_on: listOf(text).optional(),
   weight: z.number().min(0).optional(),
@@ -75,7 +87,7 @@ const planFields = {
   output: text.optional(),
   agent: text.optional(),
   agent_args: words.optional(),
-  aggregate: choice(['rank', 'concat']).optional(),
+  aggregate: choice(['rank', 'concat', 'none']).optional(),
   aliases: z.record(text, listOf(text)).optional(),
   half_life_days: z.number().positive().optional(),
   relevance: z.record(text, z.number().min(0)).optional(),

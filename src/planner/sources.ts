@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import { isUrl } from '../tools/source.js';
 import { codeOf, InputError } from '../workspace/errors.js';
@@ -33,6 +33,19 @@ export function expandSource(source: string, folder: string): string[] {
     const file = (error as NodeJS.ErrnoException).path ?? path;
     throw new InputError(`${file} cannot be read (${codeOf(error)}). Check the path and its permissions.`);
   }
+}
+
+/** The folder that a source's files lie below: itself, a file's own, or the one in which a glob starts. */
+export function baseOf(source: string, folder: string): string {
+  if (isUrl(source)) return source;
+  const path = resolve(folder, expandHome(source));
+  if (existsSync(path)) return statSync(path).isDirectory() ? path : dirname(path);
+  const steps = expandHome(source).split('/');
+  const fixed = steps.slice(
+    0,
+    steps.findIndex((step) => /[{(]/.test(step) || (step && isDynamicPattern(step))),
+  );
+  return resolve(folder, fixed.join('/'));
 }
 
 function filesMatching(pattern: string, cwd: string, ignore: string[] = []): string[] {

@@ -12,6 +12,7 @@ import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
 import { Account, withinBudget } from './meter.js';
 import { noteReader } from './note-reader.js';
+import { UnitFiles, wholeRepliesOnly } from './unit-files.js';
 import { UnitLedger } from './unit-ledger.js';
 import { UnitLoop } from './unit-loop.js';
 
@@ -28,7 +29,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   let connected: Model | undefined;
   const model = (): Model => {
     connected ??= withinBudget(connectModel(settings, task.model), settings, new Account(subtask, brief));
-    return connected;
+    return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({
     workspace,
@@ -61,6 +62,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       tools: new Map([...tools, ...borrowTools({ workspace, project: subtask.project })]),
       spillDir,
       ledger,
+      files: new UnitFiles(workspace, task),
       history,
       onlooker: { notes: noteReader(assignment), during: activity.during },
       checkpoint,

@@ -1,8 +1,10 @@
-import { appendUnit, type UnitHeader, unitsOfAttempt } from '../board/data-file.js';
+import { appendUnit, type ClosedUnit, type UnitHeader, unitsOfAttempt } from '../board/data-file.js';
 import type { Evidence } from '../board/quotations.js';
 import { redact } from '../workspace/secrets.js';
 import { digestOf } from '../workspace/text.js';
 
+/** The key of a subtask's one unit, when it has no sources. */
+export const WHOLE_TASK = 'main';
 const ITEM_LINE = /^[-*+] /;
 
 export interface OpenUnit {
@@ -20,7 +22,8 @@ export class UnitLedger {
   /** Finished runs of the skill: whole units, and parts of sources. */
   runs = 0;
   private readonly keys = new Set<string>();
-  private readonly offsets = new Map<string, number>();
+  /** The finished parts of the units that are still open. */
+  private readonly parts = new Map<string, ClosedUnit[]>();
   /** Items that an agent saved as it went. After a hand-over, or in its last reply, it may give them again. */
   private readonly savedItems = new Map<string, Set<string>>();
 
@@ -37,7 +40,20 @@ export class UnitLedger {
 
   /** How many characters of a source its finished parts cover. */
   readTo(key: string): number {
-    return this.offsets.get(redact(key)) ?? 0;
+    return this.partsOf(key).at(-1)?.header.read_to ?? 0;
+  }
+
+  partsOf(key: string): ClosedUnit[] {
+    return this.parts.get(redact(key)) ?? [];
+  }
+
+  /** Takes over a unit that was made elsewhere. After a kill, some of its parts may be here already. */
+  adopt(parts: ClosedUnit[]): void {
+    for (const part of parts.filter(({ header }) => !this.keys.has(header.key))) {
+      const header = { ...part.header, attempt: this.attempt };
+      appendUnit(this.file, header, part.text);
+      this.note(header, part.text);
+    }
   }
 
   /** Results on the way, while the unit is still open. False if they were all there already. */
@@ -49,11 +65,11 @@ export class UnitLedger {
   }
 
   /** Closes the unit or, with `readTo`, one part of it. */
-  finish(unit: OpenUnit & { digest: string; readTo?: number }, text: string): void {
-    const { source, digest, readTo } = unit;
+  finish(unit: OpenUnit & Pick<UnitHeader, 'digest' | 'no_reuse' | 'kept'> & { readTo?: number }, text: string): void {
+    const { source, digest, no_reuse, kept, readTo } = unit;
     const key = redact(unit.key);
     const part = readTo === undefined ? {} : { key: `${key}#${readTo}`, part_of: key, read_to: readTo };
-    this.append({ key, source, digest, ...part }, this.unsaved(key, text), unit);
+    this.append({ key, source, digest, no_reuse, kept, ...part }, this.unsaved(key, text), unit);
   }
 
   private unsaved(key: string, text: string): string {
@@ -74,12 +90,16 @@ export class UnitLedger {
     this.note(header, text);
   }
 
-  private note({ key, part_of: whole, read_to: readTo }: UnitHeader, text: string): void {
+  private note(header: UnitHeader, text: string): void {
+    const { key, part_of: whole, read_to: readTo } = header;
     this.keys.add(key);
-    if (whole === undefined || readTo !== undefined) this.runs++;
-    if (whole === undefined) this.savedItems.delete(key);
-    else if (readTo !== undefined) this.offsets.set(whole, readTo);
-    else {
+    if (header.digest !== undefined && !header.reused) this.runs++;
+    if (whole === undefined) {
+      this.savedItems.delete(key);
+      this.parts.delete(key);
+    } else if (readTo !== undefined) {
+      this.parts.set(whole, [...this.partsOf(whole), { header, text }]);
+    } else {
       const saved = this.savedItems.get(whole) ?? new Set();
       for (const line of text.split('\n')) if (ITEM_LINE.test(line)) saved.add(line.trimEnd());
       this.savedItems.set(whole, saved);

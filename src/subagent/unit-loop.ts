@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { dataText } from '../board/data-file.js';
+import { dataText, readData } from '../board/data-file.js';
 import type { Claim } from '../board/line-events.js';
 import { writeCheckpoint } from '../board/report-back.js';
 import type { Source } from '../board/subtask.js';
@@ -12,11 +12,14 @@ import { Fault } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
 import { digestOf } from '../workspace/text.js';
 import type { HopOutcome } from './assignment.js';
+import { EarlierResults } from './earlier-results.js';
 import { nextPart, partTokens } from './parts.js';
+import { digestOfData, type RecipeFor, recipesOf } from './recipe.js';
+import type { WholeUnit } from './unit-files.js';
+import { WHOLE_TASK } from './unit-ledger.js';
 import { type Bench, type PieceRunner, pieceRunner } from './unit-runner.js';
 import { Witness } from './witness.js';
 
-const WHOLE_TASK = 'main';
 const SMALLEST_PART_TOKENS = 100;
 const GAPS_NAMED = 20;
 
@@ -25,10 +28,18 @@ export class UnitLoop {
   private readonly runPiece: PieceRunner;
   private readonly startedAt = performance.now();
   private readonly runsAtStart: number;
+  private readonly recipeFor: RecipeFor;
+  private readonly earlier: EarlierResults;
 
   constructor(private readonly bench: Bench) {
     this.runPiece = pieceRunner(bench);
     this.runsAtStart = bench.ledger.runs;
+    const { brief, subtask, task, dependencies } = bench.assignment;
+    const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
+    this.recipeFor = recipesOf(task, { ...bench, dependencies: data });
+    // An attempt after a refusal is there to do better.
+    const plan = brief.line.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
+    this.earlier = new EarlierResults({ ...bench, workspace: subtask.workspace, plan });
   }
 
   async run(): Promise<HopOutcome> {
@@ -47,9 +58,11 @@ export class UnitLoop {
     const { assignment, skill, ledger } = this.bench;
     const { dependencies } = assignment;
     if (ledger.isFinished(WHOLE_TASK)) return undefined;
-    if (skill.kind === 'standard' || dependencies.length === 0) return this.runPiece({ key: WHOLE_TASK, from: 0 });
+    const whole = { key: WHOLE_TASK, recipe: this.recipeFor(), target: assignment.task.target };
+    if (skill.kind === 'standard' || dependencies.length === 0)
+      return this.reuse(whole) ? undefined : this.runPiece({ key: WHOLE_TASK, whole, from: 0 });
     const text = dependencies.map(({ dataFile }) => dataText(dataFile, Number.POSITIVE_INFINITY)).join('\n');
-    return this.inParts({ key: WHOLE_TASK, source: dependencies.map(({ name }) => name).join(', '), text });
+    return this.inParts({ ...whole, source: dependencies.map(({ name }) => name).join(', '), text });
   }
 
   /** A source that cannot be had is never replaced. The others are finished first, and then all the gaps are named. */
@@ -70,7 +83,14 @@ export class UnitLoop {
         gaps.push(text);
         continue;
       }
-      const outcome = await this.inParts({ key: source.location, source: source.location, text });
+      const { location: key, target } = source;
+      const outcome = await this.inParts({
+        key,
+        source: key,
+        text,
+        target,
+        recipe: this.recipeFor({ ...source, text }),
+      });
       if (outcome) return outcome;
       rmSync(this.snapshotOf(source.location), { force: true });
       bench.checkpoint.completed++;
@@ -78,7 +98,19 @@ export class UnitLoop {
     return gaps.length > 0 ? this.onGaps(gaps) : undefined;
   }
 
-  private async inParts(unit: { key: string; source: string; text: string }): Promise<HopOutcome | undefined> {
+  /** False if the unit has to run. */
+  private reuse(unit: WholeUnit): boolean {
+    const { ledger, files } = this.bench;
+    const parts = this.earlier.find(unit);
+    const fits = ledger.partsOf(unit.key).every((own, index) => own.text === parts?.[index]?.text);
+    if (!parts || !fits) return false;
+    files.write(unit, parts);
+    ledger.adopt(parts);
+    return true;
+  }
+
+  private async inParts(unit: WholeUnit & { text: string }): Promise<HopOutcome | undefined> {
+    if (this.reuse(unit)) return undefined;
     const { ledger, history, settings } = this.bench;
     const witness = unit.key === WHOLE_TASK ? undefined : new Witness(unit.text);
     for (;;) {
@@ -88,7 +120,7 @@ export class UnitLoop {
       const readTo = from + text.length < unit.text.length ? from + text.length : undefined;
       if (readTo && from === 0 && unit.key !== WHOLE_TASK) replaceFile(this.snapshotOf(unit.key), unit.text);
       const evidenceFor = (result: string) => witness?.evidenceFor(result, { from, to: from + text.length }) ?? {};
-      const piece = { ...unit, text, from, readTo, evidenceFor };
+      const piece = { ...unit, whole: unit, text, from, readTo, evidenceFor };
       const outcome = await this.runPiece(piece);
       const smaller = Math.min(tokens, text.length) / 2;
       if (outcome?.failure?.kind === 'too_long' && smaller >= SMALLEST_PART_TOKENS) {

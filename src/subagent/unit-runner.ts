@@ -8,6 +8,8 @@ import type { Model } from '../models/model.js';
 import type { Catalog } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
 import type { Toolbox } from '../tools/tool.js';
+import { Fault } from '../workspace/errors.js';
+import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { digestOf } from '../workspace/text.js';
 import type { Assignment, HopOutcome } from './assignment.js';
@@ -15,6 +17,8 @@ import { boardTools, type Said } from './board-tools.js';
 import { background, briefForAgent } from './briefing.js';
 import type { HopHistory } from './hop-history.js';
 import { nestingTool } from './nesting-tool.js';
+import { isReusable, reachedOutside } from './recipe.js';
+import type { UnitFiles, WholeUnit } from './unit-files.js';
 import type { UnitLedger } from './unit-ledger.js';
 
 /** What one hop runs its units with. */
@@ -27,6 +31,7 @@ export interface Bench {
   tools: Toolbox;
   spillDir: string;
   ledger: UnitLedger;
+  files: UnitFiles;
   history: HopHistory;
   onlooker: Onlooker;
   /** How far the subtask is. An agent's `checkpoint` call changes it. */
@@ -36,6 +41,7 @@ export interface Bench {
 /** A source, a part of one, or the whole of a subtask that has none. */
 export interface Piece {
   key: string;
+  whole: WholeUnit;
   source?: string;
   text?: string;
   from: number;
@@ -54,10 +60,9 @@ export function pieceRunner(bench: Bench): PieceRunner {
   const { assignment, skill, ledger, history } = bench;
   const { brief, subtask, task } = assignment;
   const { input, inputs } = inputsFor(bench);
-  const modelName = task.model ?? bench.settings.model.name;
+  const mayBeReused = isReusable(task, skill, bench.catalog);
 
   return async (piece) => {
-    const digest = digestOf(JSON.stringify([skill.digest, task.goal, task.input, task.format, modelName, piece.text]));
     const runId = digestOf(JSON.stringify([subtask.sessionKey, brief.line.attempt, piece.key, piece.from, piece.text]));
     if (history.unreturned?.run === runId) return claimOfAgent(history.unreturned, bench.checkpoint);
     let said: Said | undefined = history.done.get(runId);
@@ -69,22 +74,26 @@ export function pieceRunner(bench: Bench): PieceRunner {
         return writeCheckpoint(subtask, bench.checkpoint);
       },
       return(words) {
+        if (task.write_to && words.tag === 'done') throw new Fault('other', "Reply with the file's text instead.");
         said = words;
         if (words.tag === 'done') history.recordDone(runId, words);
         else history.recordStop(runId, words);
       },
-    });
+      // A file is one reply. Saving as it goes would drop the lines that repeat.
+    }).filter((tool) => !(task.write_to && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(nestingTool(assignment));
+    const run = history.openRun(runId);
     const outcome = said
       ? undefined
       : await runSkill({
-          ...history.openRun(runId),
+          ...run,
           ...bench.onlooker,
           runId,
           isRedo: brief.line.attempt > 1,
           skill,
           input,
+          variables: task.variables,
           inputs: piece.text === undefined ? inputs : { ...inputs, source: piece.source, source_text: piece.text },
           tools: new Map([...bench.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
           catalog: bench.catalog,
@@ -102,7 +111,12 @@ export function pieceRunner(bench: Bench): PieceRunner {
     const proof = task.delivery ? /^proof\s*[:：](.+)$/im.exec(text)?.[1]?.trim() : undefined;
     // Not under the run's own id, which would tell the next hop that there is no final text to fetch.
     if (proof) history.recordDone(`${runId}-proof`, { tag: 'done', proof });
-    ledger.finish({ ...piece, digest }, text);
+    const no_reuse = !mayBeReused || reachedOutside(run.log.history, task) || undefined;
+    const last = { header: { key: piece.key, attempt: brief.line.attempt, no_reuse }, text: redact(text) };
+    // The file goes first, so that a finished unit always has one.
+    const kept =
+      piece.readTo === undefined ? bench.files.write(piece.whole, [...ledger.partsOf(piece.key), last]) : undefined;
+    ledger.finish({ ...piece, digest: piece.whole.recipe, no_reuse, kept }, text);
     return undefined;
   };
 }

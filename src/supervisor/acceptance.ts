@@ -16,6 +16,7 @@ import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { oneLine } from '../workspace/text.js';
 import { commitIfAccepted } from './commit-work.js';
+import { unlessPassedBefore } from './earlier-reviews.js';
 import type { Check } from './verdict.js';
 
 interface Checking {
@@ -82,11 +83,13 @@ async function askReviewer(criteria: string[], { subtask, settings, signal, diff
     );
     const data = dataText(subtask.files.data, 4 * model.contextTokens);
     const result = diff ? `${data}\n\n${redact(await diff()) || 'No file was changed.'}` : data;
-    const work = { request: subtask.plan.goal, criteria, result, signal };
-    const { score, reason } = await scoreWithModel(withNetworkRetries(model, settings.breaker), work);
-    return score >= PASS_MARK
-      ? { outcome: 'accepted' }
-      : { outcome: 'refused', reason: `The reviewer scored it ${score}. ${reason}` };
+    const work = { request: subtask.plan.goal, criteria, result };
+    return await unlessPassedBefore(subtask, [model.name, work], async () => {
+      const { score, reason } = await scoreWithModel(withNetworkRetries(model, settings.breaker), { ...work, signal });
+      return score >= PASS_MARK
+        ? { outcome: 'accepted' }
+        : { outcome: 'refused', reason: `The reviewer scored it ${score}. ${reason}` };
+    });
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const message = `Its criteria in words could not be reviewed. ${error.message}`;

@@ -115,7 +115,16 @@ describe('ranking', () => {
       const project = await box.project([{ name: 'a', data: notes.map((note) => `- x: ${note}`) }]);
       const found = tally(subtasksOf(box.workspace, project), {}, { noteRoom: 200 });
       expect(found.items[0].notes).toEqual(notes.slice(0, 4));
-      const findings = { ...found, title: 't', language: 'en', layout: 'rank', lines: [], lost: [], criteria: [] };
+      const findings = {
+        ...found,
+        title: 't',
+        language: 'en',
+        layout: 'rank',
+        lines: [],
+        lost: [],
+        criteria: [],
+        units: { files: [] },
+      };
       expect([...renderOutput(findings, `out.${extension}`)].join('').match(/note-\d+-end/g)).toEqual(notes);
     },
   );

@@ -17,4 +17,4 @@ for (const line of (await text(process.stdin)).split(/\r?\n/)) {
   else if (marks?.startsWith(fence) && !rest.trim()) fence = undefined;
   followsBlank = !line.trim();
 }
-console.log(JSON.stringify(pieces.map((piece) => piece.trim()).filter(Boolean)));
+console.log(JSON.stringify(pieces.filter((piece) => piece.trim())));

@@ -1,0 +1,64 @@
+import { basename, join } from 'node:path';
+import * as z from 'zod';
+import { Journal, recordsOf } from '../journal/journal.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn } from '../workspace/read.js';
+import { digestOf } from '../workspace/text.js';
+
+const FOLDER = 'written';
+
+const writtenFileSchema = z.object({
+  type: z.literal('file_written'),
+  file: z.string(),
+  /** From the plan's folder. A file is known by this, so that the folder can be moved. */
+  path: z.string(),
+  /** Of the text. */
+  digest: z.string(),
+  /** Of what it was made from. */
+  recipe: z.string(),
+  no_reuse: z.boolean().optional(),
+  source: z.string().optional(),
+  /** The subtask's `write_to`. */
+  pattern: z.string().optional(),
+  subtask: z.string(),
+});
+export type WrittenFile = z.infer<typeof writtenFileSchema>;
+
+/**
+ * Every file that `write_to` has written, by which ours are told from a person's. No clean-up takes it. It is spread
+ * over journals by path, so that a hop reads little besides the records of its own files.
+ */
+export class WrittenFiles {
+  private readonly journals = new Map<string, Journal>();
+  private readonly byPath = new Map<string, WrittenFile[]>();
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Oldest first. */
+  at(path: string): WrittenFile[] {
+    this.catchUp(shardOf(path));
+    return this.byPath.get(path) ?? [];
+  }
+
+  all(): WrittenFile[] {
+    for (const name of namesIn(join(this.workspace.journals, FOLDER))) this.catchUp(basename(name, '.jsonl'));
+    return [...this.byPath.values()].flat();
+  }
+
+  add(record: Omit<WrittenFile, 'type'>): void {
+    this.journal(shardOf(record.path)).append({ type: 'file_written', ...record });
+  }
+
+  private catchUp(shard: string): void {
+    for (const record of recordsOf(writtenFileSchema, this.journal(shard).readNew()))
+      if (!this.byPath.get(record.path)?.push(record)) this.byPath.set(record.path, [record]);
+  }
+
+  private journal(shard: string): Journal {
+    const journal = this.journals.get(shard) ?? new Journal(this.workspace, join(FOLDER, shard));
+    this.journals.set(shard, journal);
+    return journal;
+  }
+}
+
+const shardOf = (path: string): string => digestOf(path).slice(0, 2);

@@ -1,0 +1,106 @@
+import { existsSync } from 'node:fs';
+import type { ClosedUnit } from '../board/data-file.js';
+import type { Forecast, Project } from '../board/project.js';
+import { filesOf, type Planned, type Source } from '../board/subtask.js';
+import { EarlierResults } from '../subagent/earlier-results.js';
+import { digestOfData, recipesOf } from '../subagent/recipe.js';
+import { UnitFiles } from '../subagent/unit-files.js';
+import { WHOLE_TASK } from '../subagent/unit-ledger.js';
+import { isUrl, readSource } from '../tools/source.js';
+import { Fault } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
+import { sizeOf } from '../workspace/read.js';
+import { redact } from '../workspace/secrets.js';
+import type { Installed } from './check-plan.js';
+import { estimateUse } from './estimate.js';
+import { inWaves } from './order.js';
+
+/** The last may have been cut short, or have tried another model. */
+const RUNS_LOOKED_AT = 3;
+
+interface Scene extends Installed {
+  workspace: Workspace;
+}
+
+/** Points a new project at the earlier runs of its plan, oldest first, and says what they will save. It fetches nothing. */
+export async function buildOnEarlier(project: Project, earlier: Project[], scene: Scene): Promise<Project> {
+  const withData = new Map<string, Planned[]>();
+  for (const task of earlier.flatMap(({ subtasks }) => subtasks)) {
+    if (sizeOf(filesOf(scene.workspace, task.id).data) === 0) continue;
+    withData.set(task.name, [...(withData.get(task.name) ?? []), task].slice(-RUNS_LOOKED_AT));
+  }
+  const subtasks = project.subtasks.map((task) => {
+    const from = (withData.get(task.name) ?? []).map(({ id, session_key }) => ({ id, session_key }));
+    return project.fresh ? task : { ...task, reuse_from: from };
+  });
+  const forecast = { ...(await forecastOf(subtasks, scene)), deleted: deletedSources(project, earlier.at(-1), scene) };
+  const { reused, to_check, kept, deleted } = forecast;
+  const isNews = earlier.length + reused + to_check + kept.length + deleted.length > 0;
+  const follows = project.fresh ? undefined : earlier.findLast((run) => run.finished_at)?.name;
+  return { ...project, subtasks, follows, forecast: isNews ? forecast : undefined };
+}
+
+async function forecastOf(subtasks: Planned[], scene: Scene): Promise<Omit<Forecast, 'deleted'>> {
+  const counts = { reused: 0, to_run: 0, to_check: 0, kept: [] as Forecast['kept'] };
+  /** The digest of each subtask's data, where that is known before it runs. */
+  const data = new Map<string, string>();
+  const toPay: Planned[] = [];
+  for (const task of inWaves(subtasks).waves.flat()) {
+    const units: (Source | undefined)[] = task.sources.length > 0 ? task.sources : [undefined];
+    const foresee = foresight(task, data, scene);
+    const parts: ClosedUnit[] = [];
+    const left: typeof units = [];
+    for (const source of units) {
+      const found = await foresee(source);
+      if (typeof found === 'string') {
+        counts[found]++;
+        left.push(source);
+        continue;
+      }
+      for (const part of found) parts.push(part);
+      const state = found[0]?.header.kept;
+      if (state) counts.kept.push({ file: (source ?? task).target ?? '', state });
+      else counts.reused++;
+    }
+    if (left.length === 0) data.set(task.id, digestOfData(parts));
+    else toPay.push({ ...task, sources: left.filter((source) => source !== undefined) });
+  }
+  return { ...counts, estimate: estimateUse(toPay, scene) };
+}
+
+/** What the subagent will find for each unit. A page's text, and data that is yet to be made, it alone can check. */
+function foresight(
+  task: Planned,
+  data: Map<string, string>,
+  { workspace, catalog, settings }: Scene,
+): (source?: Source) => Promise<ClosedUnit[] | 'to_run' | 'to_check'> {
+  if (task.skill === undefined) return async () => 'to_run';
+  const skill = catalog.get(task.skill);
+  const earlier = new EarlierResults({ workspace, plan: task, files: new UnitFiles(workspace, task), skill, catalog });
+  const dependencies = task.depends_on.flatMap((id) => data.get(id) ?? []);
+  const recipeFor = recipesOf(task, { skill, settings, dependencies });
+  return async (source) => {
+    const unit = { key: source?.location ?? WHOLE_TASK, target: (source ?? task).target };
+    if (!earlier.mayHave(unit)) return 'to_run';
+    if (dependencies.length < task.depends_on.length || isUrl(unit.key)) return task.reuse_from ? 'to_check' : 'to_run';
+    try {
+      const read = source && { ...source, text: redact(await readSource(source.location, { raw: source.raw })) };
+      return earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) }) ?? 'to_run';
+    } catch (error) {
+      if (error instanceof Fault) return 'to_run';
+      throw error;
+    }
+  };
+}
+
+/** The last run's sources that have gone, and older ones for as long as a file that was made from them is left. */
+function deletedSources({ subtasks }: Project, last: Project | undefined, { written }: Scene): Forecast['deleted'] {
+  const patterns = new Set(subtasks.flatMap((task) => task.write_to ?? []));
+  const made = patterns.size > 0 ? (written?.() ?? []).filter(({ pattern = '' }) => patterns.has(pattern)) : [];
+  const isGone = (source: string): boolean => !isUrl(source) && !existsSync(source);
+  const before = last?.subtasks.flatMap(({ sources }) => sources.map(({ location }) => location)) ?? [];
+  const deleted = new Map(before.filter(isGone).map((source) => [source, new Set<string>()]));
+  for (const { source, file } of made)
+    if (source && isGone(source) && existsSync(file)) deleted.set(source, (deleted.get(source) ?? new Set()).add(file));
+  return [...deleted].map(([source, files]) => ({ source, files: [...files].sort() }));
+}

@@ -1,0 +1,93 @@
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { hasOwnTrash, rig } from '../aggregate/rig.js';
+import { connect } from '../mcp/client.js';
+import { hang, modelServer } from '../support/model-server.js';
+import { processesOf, send } from '../support/processes.js';
+import { until } from '../support/sandbox.js';
+
+const LANGUAGES = ['ja', 'de', 'fr'];
+const RUN = ['tasks', 'run', '--file', 'translate.yaml', '--yes'];
+const pathOf = (n) => `${['', 'guide/', 'guide/深い/', 'api/'][n % 4]}page ${Math.floor(n / 4)}.md`;
+const pageOf = (n) =>
+  `---\ntitle: Page ${n}\n---\n\n# Page ${n}\n\n- same\n- same\n\n<!-- /unit -->\n\n\`\`\`\n  {{ kept }}\n\`\`\`\nbreak  \nend\n`;
+const translated = (text, language) => text.replaceAll('Page', `Page(${language})`);
+
+test.skipIf(!hasOwnTrash)(
+  'the example translates a folder, survives a kill, and pays only for what changed (Linux only)',
+  async () => {
+    const sources = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [pathOf(n), pageOf(n)]));
+    let isStalled = true;
+    const model = await modelServer(({ messages: [system, page] }, index) =>
+      isStalled && index >= 50 ? hang() : translated(page.content, /code is (\w+)/.exec(system.content)[1]),
+    );
+    const box = rig({}, model.env);
+    onTestFinished(() => processesOf(box).forEach((one) => void send(one, 'SIGKILL')));
+    box.write(
+      'translate.yaml',
+      /```yaml\n(.*?)```/s.exec(box.read(join(PACKAGE_ROOT, 'docs/example-translate.md')))[1],
+    );
+    for (const [path, text] of Object.entries(sources)) box.write(`docs/${path}`, text);
+    const onDisk = () =>
+      Object.fromEntries(
+        readdirSync(box.path('i18n'), { recursive: true })
+          .filter((path) => statSync(box.path(`i18n/${path}`)).isFile())
+          .map((path) => [path, box.read(`i18n/${path}`)]),
+      );
+    const expected = () =>
+      Object.fromEntries(
+        LANGUAGES.flatMap((lang) =>
+          Object.entries(sources).map(([path, text]) => [`${lang}/${path}`, translated(text, lang)]),
+        ),
+      );
+    const change = (n) => {
+      sources[pathOf(n)] += 'Page changed.\n';
+      box.write(`docs/${pathOf(n)}`, sources[pathOf(n)]);
+    };
+
+    const first = box.start(RUN);
+    await until(() => model.requests.length === 50 + LANGUAGES.length);
+    for (const one of processesOf(box)) send(one, 'SIGKILL');
+    expect((await first.ended).stderr).toContain(`writes 40 files to ${box.path('i18n/de')}`);
+    isStalled = false;
+    const resumed = await box.cli([...RUN, '--json']);
+    expect(resumed).toMatchObject({ code: 0, json: { project: 'docs', complete: true, items: [] } });
+    expect(Object.keys(onDisk())).toHaveLength(120);
+    expect(onDisk()).toEqual(expected());
+    // Only the three calls in flight were made again.
+    expect(model.requests.splice(0)).toHaveLength(123);
+
+    for (const n of [0, 17, 38]) change(n);
+    const second = await box.cli(RUN);
+    expect(second.stderr).toContain('- 111 reused, 9 to run\n');
+    expect(second.stderr).toContain('Estimate: 9 or more model calls');
+    expect(second.stdout).toContain('111 reused, 9 run');
+    expect(model.requests.splice(0)).toHaveLength(9);
+    expect(onDisk()).toEqual(expected());
+
+    // With the board gone, through MCP: one source changes, one goes, and a person has corrected two files.
+    for (const project of ['docs', 'docs-2']) await box.cli(['tasks', 'cleanup', project, '--recent', '--yes']);
+    expect(readdirSync(box.workspace.tasks)).toEqual([]);
+    change(1);
+    rmSync(box.path(`docs/${pathOf(2)}`));
+    const corrected = { [`ja/${pathOf(1)}`]: 'Mine.\n', [`de/${pathOf(3)}`]: 'Mine too.\n' };
+    for (const [path, text] of Object.entries(corrected)) box.write(`i18n/${path}`, text);
+    const { call } = await connect(box);
+    const outline = await call('tasks_plan', { file: 'translate.yaml' });
+    expect(outline).toContain('113 reused, 2 to run, 2 kept');
+    await call('tasks_spawn', { approval: 'yes' });
+    await call('tasks_wait');
+    const report = await call('tasks_aggregate');
+    expect(report).toContain('[Task complete]');
+    for (const text of [outline, report]) {
+      expect(text).toContain(`Deleted source: ${box.path(`docs/${pathOf(2)}`)}`);
+      expect(text).toContain(`Kept ${box.path(`i18n/ja/${pathOf(1)}`)}: it was edited, and is now out of date.`);
+      expect(text).toContain(`Kept ${box.path(`i18n/de/${pathOf(3)}`)}: it was edited.`);
+    }
+    expect(model.requests).toHaveLength(2);
+    expect(onDisk()).toEqual({ ...expected(), ...corrected });
+  },
+  240_000,
+);
