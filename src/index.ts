@@ -2,6 +2,7 @@ import type { LineView } from './board/view.js';
 import { aggregate } from './operations/aggregate.js';
 import { cleanupOnceApproved } from './operations/cleanup-once-approved.js';
 import { answer, close, retry } from './operations/intervene.js';
+import { merge } from './operations/merge.js';
 import { plan as planProject } from './operations/plan.js';
 import { rescue } from './operations/rescue.js';
 import { resume } from './operations/resume.js';
@@ -47,6 +48,7 @@ export interface Tool {
 
 type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number };
 type Criterion = string | { min_items: number } | { contains: string } | { command: string[] };
+type Repo = string | { path?: string; base?: string; setup?: string[] };
 type Grant = 'commands' | 'web';
 
 /** The fields of a plan file. */
@@ -55,6 +57,7 @@ export interface Plan {
   goal: string;
   language?: 'zh' | 'en';
   output?: string;
+  repo?: Repo;
   aggregate?: 'rank' | 'concat' | 'none';
   aliases?: Record<string, string[]>;
   half_life_days?: number;
@@ -76,6 +79,7 @@ export interface Plan {
     agent_args?: string[];
     sources?: (string | { source: string; mark?: string; raw?: boolean })[];
     sources_from?: string[];
+    repo?: Repo | false;
     format?: string;
     write_to?: string;
     resources?: string[];
@@ -152,6 +156,14 @@ export interface Board {
     references: { number: number; source: string; page?: number }[];
   }>;
 
+  /** Brings the subtasks' branches into `branch`. After `need_user`, mend the files in `worktree` and call it again. */
+  merge(options?: Watching & { project?: string; waive?: boolean }): Promise<{
+    state: 'done' | 'need_user' | 'waiting';
+    branch: string;
+    worktree: string;
+    report: string;
+  }>;
+
   answer(options: { id: string; text: string }): Promise<Subtask>;
   retry(options: { id: string }): Promise<Subtask>;
   close(options: { id: string }): Promise<Subtask>;
@@ -217,6 +229,11 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const { output, complete, report, reused, files, items, references } = result;
       const shown = items.map(({ more_references, note_references, ...item }) => item);
       return { output, complete, report, reused, files, synthesis: result.synthesis, items: shown, references };
+    },
+    async merge({ project, waive, ...request } = {}) {
+      const { signal, onNotice: onProgress } = observer(request);
+      const { state, branch, worktree, report } = await merge(workspace, { project, waive, signal, onProgress });
+      return { state, branch, worktree, report };
     },
     answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).line),
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),

@@ -10,7 +10,7 @@ const ENTRIES_SHOWN = 12;
 /** The few lines that the main agent reads. `cleanup` is the command to offer, if one is due. */
 export function renderCompletionReport(
   findings: Findings,
-  outcome: { output: string; spent: Spent; cleanup?: string },
+  outcome: { output: string; spent: Spent; cleanup?: string; merge?: string },
 ): string {
   const { language, items, shares, criteria } = findings;
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);

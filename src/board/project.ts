@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Journal } from '../journal/journal.js';
+import { integrationSchema } from '../repo/placement.js';
 import { checkShape } from '../workspace/documents.js';
 import { replaceFile } from '../workspace/durable.js';
 import { InputError, messageOf } from '../workspace/errors.js';
@@ -66,6 +67,7 @@ const projectSchema = z.object({
   synthesis: z.union([z.boolean(), z.string()]).optional(),
   /** Whether the output has references and flags. Default: if it ranks. */
   citations: z.boolean().optional(),
+  repo: integrationSchema.optional(),
   budget: budgetSchema,
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */

@@ -8,6 +8,7 @@ import type { Workspace } from '../workspace/paths.js';
 import { namesIn } from '../workspace/read.js';
 import { type FileFacts, factsOf, isOlderThan, RECENT_MS } from './file-facts.js';
 import type { Scan, Stale } from './session-store.js';
+import { hasWorktrees } from './worktrees.js';
 
 /**
  * Our own journals, whose index is the board. A project's journals hold its state, so they expire only once it has been
@@ -24,7 +25,7 @@ export function scanJournals(workspace: Workspace, ledgers: string[]): Scan {
   ]);
   const stale: Stale[] = [];
   let registered = projects.length;
-  for (const project of projects.filter((one) => isCleared(workspace, one))) {
+  for (const project of projects.filter((one) => isCleared(workspace, one) && !hasWorktrees(one))) {
     const files = factsOf([
       projectFile(workspace, project.name),
       projectJournal(workspace, project.name).file,

@@ -14,7 +14,7 @@ import { approvalField, asToolCall, type Desk, handWrittenField, projectField, R
 const DEFAULT_WAIT_SECONDS = 45;
 
 const PLAN_FIELDS =
-  '{goal, project?, output?, aggregate?: rank|concat|none, budget?: {tokens}, subtasks: [{name, goal, sources?: [path|glob|URL], ' +
+  '{goal, project?, output?, aggregate?: rank|concat|none, budget?: {tokens}, repo?: {path, setup?} (a git worktree each), subtasks: [{name, goal, sources?: [path|glob|URL], ' +
   'skill?, input?, command?: [program, …args], format?, depends_on?: [name], resources?: [exclusive name] ([] runs in ' +
   'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
   'for_each?: {lang: [values]}, write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';

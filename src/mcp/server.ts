@@ -9,6 +9,7 @@ import { addCleanup } from './cleanup.js';
 import { Desk } from './desk.js';
 import { addLineTools } from './line-tools.js';
 import { addMemoryTools } from './memory-tools.js';
+import { addMerge } from './merge.js';
 import { addMetaInvoke } from './meta-invoke.js';
 import { addProjectTools } from './project-tools.js';
 
@@ -27,6 +28,6 @@ function boardDesk(workspace: Workspace): Desk {
   const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string };
   const instructions = fillTemplate('hosts/mcp-instructions.md', {});
   const desk = new Desk(new McpServer({ name: PROGRAM, version }, { instructions }), workspace);
-  for (const add of [addProjectTools, addCleanup, addMemoryTools, addLineTools, addMetaInvoke]) add(desk);
+  for (const add of [addProjectTools, addMerge, addCleanup, addMemoryTools, addLineTools, addMetaInvoke]) add(desk);
   return desk;
 }

@@ -24,7 +24,7 @@ import type { LineView } from '../board/view.js';
 import type { Model } from '../models/model.js';
 import { chargeProject } from '../subagent/meter.js';
 import { Fault, InputError } from '../workspace/errors.js';
-import { expandHome, type Workspace } from '../workspace/paths.js';
+import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { sizeOf } from '../workspace/read.js';
 import { loadSettings } from '../workspace/settings.js';
 import { cleanupOffer, viewsOf } from './status.js';
@@ -113,8 +113,9 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
   }
   const spent = spentOn(workspace, { project, lines });
   const cleanup = cleanupOffer(workspace, { project, lines });
+  const merge = project?.repo && commandLine(workspace, 'tasks', 'merge', project.name);
   const report = [
-    renderCompletionReport(findings, { output, spent, cleanup }),
+    renderCompletionReport(findings, { output, spent, merge, cleanup }),
     renderAdvice(workspace, lines, language),
   ];
   return {

@@ -13,6 +13,7 @@ import { memoriesOf } from '../housekeeping/memorable.js';
 import { remember } from '../housekeeping/memory.js';
 import { type SurveyedFile, surveyFiles } from '../housekeeping/survey.js';
 import { moveToTrash } from '../housekeeping/to-trash.js';
+import { forgetTrashedWorktrees, hasWorktrees, surveyWorktrees } from '../housekeeping/worktrees.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { refuseSubagent } from '../supervisor/nesting.js';
 import { InputError } from '../workspace/errors.js';
@@ -60,10 +61,12 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
   const outputs = writtenOutputs(workspace);
   const scope = options.approval === true ? 'all' : approvedScope(options.approval ?? '');
   const listing = new Listing(workspace, ['tasks', project, Boolean(options.recent)]);
-  const survey = (supervised: Job[]): SurveyedFile[] =>
-    surveyFiles({ workspace, jobs, chosen, supervised, outputs, includesRecent: Boolean(options.recent) });
+  const survey = async (supervised: Job[]): Promise<SurveyedFile[]> => {
+    const asked = { workspace, jobs, chosen, supervised, outputs, includesRecent: Boolean(options.recent) };
+    return [...(await surveyWorktrees(asked)), ...surveyFiles(asked)];
+  };
   const supervised = jobs.filter((job) => job.project && supervisorLease(workspace, job.project.name).liveOwner());
-  let files = survey(supervised);
+  let files = await survey(supervised);
 
   const memory: string[] = [];
   const rememberAll = async (some: Job[]): Promise<void> => {
@@ -86,9 +89,10 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
     try {
       const lost = owners(jobs, files.map(approve)).filter((job) => !held.includes(job));
       for (const line of held.flatMap(({ lines }) => lines)) line.refresh();
-      files = survey([...supervised, ...lost]).map(approve);
+      files = (await survey([...supervised, ...lost])).map(approve);
       await rememberAll(owners(jobs, files));
       moved = await clear(workspace, owners(jobs, files), pathsOf(files.filter(isCandidate)));
+      await forgetTrashedWorktrees(jobs);
       if (!moved.failure) listing.forget();
     } finally {
       for (const job of held) if (job.project) supervisorLease(workspace, job.project.name).release();
@@ -123,7 +127,7 @@ function choose(workspace: Workspace, jobs: Job[], options: CleanupOptions): Job
     const { name } = findProject(workspace, options.project);
     return jobs.filter(({ project }) => project?.name === name);
   }
-  const projects = jobs.filter(({ project }) => project && !isCleared(workspace, project));
+  const projects = jobs.filter(({ project }) => project && (!isCleared(workspace, project) || hasWorktrees(project)));
   if (options.handWritten || projects.length === 0) {
     const byDate = jobs.filter(({ project }) => !project).sort((a, b) => b.key.localeCompare(a.key));
     return byDate.filter((job, index) => index === 0 || !isJobIdle(job));

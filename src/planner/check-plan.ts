@@ -19,6 +19,7 @@ import { withAgentCommand } from './agents.js';
 import { type Expansion, expandForEach } from './for-each.js';
 import { findCycle } from './order.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
+import { findRepos, type PlanRepo, type PlanRepos, uncommittedProblems } from './repo.js';
 import { withListedSources } from './source-list.js';
 import { baseOf, expandSource } from './sources.js';
 import { type FoundSource, placeFiles } from './write-to.js';
@@ -30,6 +31,7 @@ export interface CheckedPlan extends LocatedPlan {
   /** Each subtask's sources, expanded. */
   sources: Source[][];
   output?: string;
+  repos?: PlanRepos;
 }
 
 export interface Installed {
@@ -64,7 +66,9 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     }
   });
   let room = MAX_SOURCES;
-  const withSources = resolved.map(({ subtask, label }) => {
+  const repos = findRepos(located, resolved, problems);
+  const withSources = resolved.map(({ subtask, label }, index) => {
+    const repo = repos?.subtasks[index];
     const found = new Map<string, FoundSource>();
     const own: string[] = [];
     for (const { source, ...rest } of subtask.sources ?? []) {
@@ -76,9 +80,12 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
       }
     }
     own.push(
-      ...(subtask.command ? commandProblems(subtask, folder) : skillProblems(subtask, [...found.keys()], installed)),
+      ...(subtask.command
+        ? commandProblems(subtask, folder, repo)
+        : skillProblems(subtask, [...found.keys()], installed, repo)),
     );
-    own.push(...criteriaProblems(subtask, folder));
+    if (repo?.setup?.[0]) own.push(...missingProgram(repo.setup[0], folder, repo).map((text) => `repo setup: ${text}`));
+    own.push(...criteriaProblems(subtask, folder, repo));
     if (subtask.budget?.cost || plan.budget?.cost) own.push(...missingPrice(subtask, installed));
     problems.push(...own.map((problem) => `${label} ${problem}`));
     room -= found.size;
@@ -86,7 +93,7 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
       throw new InputError(`${located.label}: has more than ${MAX_SOURCES} sources in all. Split the project.`);
     return { subtask, label, sources: [...found.values()] };
   });
-  problems.push(...criteriaProblems(plan, folder), ...aliasProblems(plan));
+  problems.push(...criteriaProblems(plan, folder, repos?.whole), ...aliasProblems(plan));
   const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
   if (output) problems.push(...outputProblems(output).map((problem) => `output: ${problem}`));
   const { placed, problems: misplaced } = placeFiles(withSources, { folder, output, written: installed.written });
@@ -98,7 +105,10 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     );
   }
   // The subtasks of one `for_each` mostly share their faults.
-  return { checked: { ...located, plan: { ...plan, subtasks }, sources, output }, problems: [...new Set(problems)] };
+  return {
+    checked: { ...located, plan: { ...plan, subtasks }, sources, output, repos },
+    problems: [...new Set(problems)],
+  };
 }
 
 function graphProblems(expansions: Expansion[]): string[] {
@@ -119,10 +129,10 @@ function graphProblems(expansions: Expansion[]): string[] {
     : problems;
 }
 
-function criteriaProblems({ acceptance = [] }: Plan | PlanSubtask, folder: string): string[] {
+function criteriaProblems({ acceptance = [] }: Plan | PlanSubtask, folder: string, repo?: PlanRepo): string[] {
   return acceptance.flatMap((criterion) => {
     const program = typeof criterion === 'object' && 'command' in criterion ? criterion.command[0] : undefined;
-    return program ? missingProgram(program, folder).map((text) => `acceptance: ${text}`) : [];
+    return program ? missingProgram(program, folder, repo).map((text) => `acceptance: ${text}`) : [];
   });
 }
 
@@ -140,18 +150,23 @@ function aliasProblems({ aliases = {} }: Plan): string[] {
 const INTERPRETER = /^(node|python[\d.]*|bash|sh|zsh|ruby|perl|php|deno|bun|tsx)$/;
 const SCRIPT = /^[^\s-]\S*\.([cm]?[jt]s|py|sh|rb|pl|php)$/;
 
-function commandProblems({ command = [], skill }: PlanSubtask, folder: string): string[] {
+function commandProblems({ command = [], skill, depends_on }: PlanSubtask, folder: string, repo?: PlanRepo): string[] {
   if (skill) return ['has both a skill and a command. Keep one.'];
   const [program = '', script = ''] = command;
-  const problems = missingProgram(program, folder);
-  if (INTERPRETER.test(basename(program)) && SCRIPT.test(script) && !existsSync(resolve(folder, script))) {
+  const problems = missingProgram(program, folder, repo);
+  const hasScript = INTERPRETER.test(basename(program)) && SCRIPT.test(script);
+  if (repo) {
+    // A dependency may write it.
+    if (!depends_on?.length) problems.push(...uncommittedProblems(command.slice(0, hasScript ? 2 : 1), repo));
+  } else if (hasScript && !existsSync(resolve(folder, script))) {
     problems.push(`the script ${resolve(folder, script)} does not exist. Check the path.`);
   }
   return problems.map((problem) => `command: ${problem}`);
 }
 
-function missingProgram(program: string, folder: string): string[] {
-  if (findProgram(program, folder)) return [];
+function missingProgram(program: string, folder: string, repo?: PlanRepo): string[] {
+  // In a worktree, the setup or the work itself may bring it.
+  if (findProgram(program, folder) || (repo && /^[^/\s]+\/\S+$/.test(program))) return [];
   if (/\s/.test(program))
     return [`there is no program "${program}". No shell reads it, so give each word as its own list entry.`];
   if (program.includes('/'))
@@ -163,13 +178,18 @@ function skillProblems(
   subtask: PlanSubtask,
   sources: string[],
   { catalog, settings, lendsTools }: Installed,
+  repo?: PlanRepo,
 ): string[] {
   try {
     const skill = catalog.get(subtask.skill ?? GENERAL_SKILL);
     const needs = needsOf(skill, catalog);
     // What an MCP server offers is known only once it has started.
     const unknowable = lendsTools || Object.keys(settings.mcp_servers).length > 0 ? needs.tools : [];
-    const tools = [...toolNames(settings, subtask.grants ?? [], sources), ...BOARD_TOOL_NAMES, ...unknowable];
+    const tools = [
+      ...toolNames(settings, subtask.grants ?? [], sources, repo?.root),
+      ...BOARD_TOOL_NAMES,
+      ...unknowable,
+    ];
     // A plan may be made before a model is set.
     const problems = missingNeeds({ skill, catalog, settings, tools }).filter((problem) => problem !== NO_MODEL);
     return [

@@ -11,7 +11,7 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
   const file = resolve(path);
   const runsCommands = [plan, ...plan.subtasks]
     .flatMap((part) => [part, ...(part.acceptance ?? [])])
-    .some((part) => typeof part === 'object' && 'command' in part);
+    .some((part) => typeof part === 'object' && ('command' in part || 'repo' in part));
   if (runsCommands && dirname(file) !== folder) {
     throw new InputError(`--draft: a plan's commands run in its own folder. Name a file in ${folder}.`);
   }
@@ -21,6 +21,7 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
       : relative(dirname(file), resolve(folder, location)) || '.';
   const subtasks = plan.subtasks.map((subtask) => ({
     ...subtask,
+    repo: subtask.repo === null ? false : subtask.repo,
     write_to: subtask.write_to && moved(subtask.write_to),
     sources: subtask.sources?.map(({ source, ...rest }) =>
       Object.keys(rest).length > 0 ? { source: moved(source), ...rest } : moved(source),

@@ -7,6 +7,7 @@ import type { Settings } from '../workspace/settings.js';
 import { languageOf, safeName } from '../workspace/text.js';
 import { type CheckedPlan, GENERAL_SKILL } from './check-plan.js';
 import { rateGoal } from './complexity.js';
+import { placeInRepo } from './repo.js';
 import { shortName } from './rule-split.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
@@ -45,6 +46,7 @@ export function newProject(request: {
       ...subtask,
       skill: subtask.command ? undefined : (subtask.skill ?? GENERAL_SKILL),
       cwd: folder,
+      repo: undefined,
       sources: sources[index] ?? [],
       depends_on: [...new Set(subtask.depends_on)].map((dependency) => ids.get(dependency) as string),
       resources:
@@ -60,7 +62,7 @@ export function newProject(request: {
       task_digest: '',
     }),
   );
-  return {
+  const project: Project = {
     version: PROJECT_VERSION,
     name,
     goal: plan.goal,
@@ -79,6 +81,8 @@ export function newProject(request: {
     created_at: now.toISOString(),
     subtasks,
   };
+  const { repos } = request.checked;
+  return repos ? placeInRepo(workspace, project, repos) : project;
 }
 
 /** Hands out `stem + ending`, or `stem-2 + ending` and so on. Some file systems ignore case, so this does too. */

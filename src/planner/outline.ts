@@ -2,6 +2,7 @@ import { describeForecast, placeOf } from '../aggregate/unit-account.js';
 import { describeAmount, MEASURES } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import type { Criterion, Planned } from '../board/subtask.js';
+import { uncommittedFiles } from '../repo/checkout.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Estimate } from './estimate.js';
@@ -21,6 +22,7 @@ export function renderOutline(project: Project, whole: Estimate, mcpServers: str
     subtasks: shown.map((task) => ({
       ...task,
       command: task.command && shellWords(task.command),
+      setup: task.repo?.setup && shellWords(task.repo.setup),
       checks: commandsThatCheck(task).map(shellWords),
       files: task.write_to && filesOf(task),
       after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
@@ -28,6 +30,13 @@ export function renderOutline(project: Project, whole: Estimate, mcpServers: str
     hidden: project.subtasks.length - shown.length,
     order: few(orderOf(project.subtasks).map((wave) => few(wave.map(({ name }) => name)).join(' ∥ '))).join(' → '),
     checks: commandsThatCheck(project).map(shellWords),
+    repo: project.repo && {
+      ...project.repo,
+      branches: project.repo.branch.replace(/[^/]+$/, '*'),
+      setup: project.repo.setup && shellWords(project.repo.setup),
+      checks: project.repo.checks.map(shellWords),
+      uncommitted: uncommittedFiles(project.repo.root),
+    },
     synthesis: project.synthesis,
     mcpServers: project.subtasks.some((task) => task.skill) ? mcpServers : [],
     forecast: forecast && describeForecast(forecast, language),
@@ -67,6 +76,7 @@ function filesOf(task: Planned): { count: number; place?: string } {
 function isPowerful(task: Planned): boolean {
   return (
     task.command !== undefined ||
+    task.repo !== undefined ||
     task.write_to !== undefined ||
     task.delivery ||
     task.grants.length > 0 ||

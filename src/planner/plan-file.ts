@@ -53,6 +53,11 @@ const source = z.preprocess(
   fields({ source: text, mark: text.optional(), raw: z.boolean().optional() }),
 );
 
+const repo = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { path: value }),
+  fields({ path: text.optional(), base: text.optional(), setup: words.optional() }),
+);
+
 export const subtaskFields = {
   name: text,
   goal: text,
@@ -66,6 +71,8 @@ export const subtaskFields = {
   agent_args: words.optional(),
   sources: listOf(source).optional(),
   sources_from: listOf(text).optional(),
+  /** `false` becomes null: this one does not work on the plan's repository. */
+  repo: z.preprocess((value) => (value === false ? null : value), repo.nullable()).optional(),
   format: text.optional(),
   write_to: text.optional(),
   resources: listOf(text).optional(),
@@ -85,6 +92,7 @@ const planFields = {
   goal: text,
   language: choice(LANGUAGES).optional(),
   output: text.optional(),
+  repo: repo.optional(),
   agent: text.optional(),
   agent_args: words.optional(),
   aggregate: choice(['rank', 'concat', 'none']).optional(),

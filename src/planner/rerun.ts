@@ -98,7 +98,9 @@ function deletedSources({ subtasks }: Project, last: Project | undefined, { writ
   const patterns = new Set(subtasks.flatMap((task) => task.write_to ?? []));
   const made = patterns.size > 0 ? (written?.() ?? []).filter(({ pattern = '' }) => patterns.has(pattern)) : [];
   const isGone = (source: string): boolean => !isUrl(source) && !existsSync(source);
-  const before = last?.subtasks.flatMap(({ sources }) => sources.map(({ location }) => location)) ?? [];
+  // A source in a worktree goes with that worktree, which says nothing of the user's copy.
+  const before =
+    last?.subtasks.flatMap(({ sources, repo }) => (repo ? [] : sources).map(({ location }) => location)) ?? [];
   const deleted = new Map(before.filter(isGone).map((source) => [source, new Set<string>()]));
   for (const { source, file } of made)
     if (source && isGone(source) && existsSync(file)) deleted.set(source, (deleted.get(source) ?? new Set()).add(file));

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Fault } from '../workspace/errors.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { type Change, changesIn, isAsNoted, stampsOf } from './changes.js';
@@ -10,6 +10,8 @@ import { register, removeLocks } from './registration.js';
 
 /** The drafts of `replaceFile`, which a kill can leave beside any file that an agent was writing. */
 const DRAFT = /^\.openclaw-tasks-.*\.tmp$/;
+
+const MENDED = 'Its conflicts were mended by hand.';
 
 /** One of our worktrees. Any step may be killed, and `open` then puts it right. */
 export class Worktree {
@@ -89,8 +91,8 @@ export class Worktree {
 
   /** Brings a branch in, unless it is in already. All work must be committed. A conflict is left for a person, and noted. */
   async merge(branch: string, how: '--ff' | '--no-ff'): Promise<void> {
-    const ref = `refs/heads/${branch}`;
-    if (await this.git.contains('HEAD', ref)) return;
+    if (await this.git.contains('HEAD', branch)) return;
+    const ref = (await this.mendedMergeOf(branch)) ?? branch;
     // Leftovers may be in the way of its files.
     if (Object.keys(this.notes.leftovers).length > 0) await this.reset('merge');
     this.note({ doing: 'merge' });
@@ -112,9 +114,19 @@ export class Worktree {
       (path) => hasMarkers(join(this.top, path)) || (unmerged.has(path) && isAsNoted(this.top, files, path)),
     );
     if (left.length > 0) return left;
-    await this.commit(`Merge ${branch}`);
+    await this.commit(`Merge ${branch}\n\n${MENDED}`);
     this.note({ conflict: undefined });
     return [];
+  }
+
+  /** A commit on one of the project's branches that joins this branch to ours and adds no work, so that no conflict is put to a person twice. */
+  private async mendedMergeOf(branch: string): Promise<string | undefined> {
+    const search = ['rev-list', '--merges', `--grep=${MENDED}`, `--branches=${dirname(branch)}`, '^HEAD', '--'];
+    for (const commit of (await this.git.run(search)).split('\n').filter(Boolean)) {
+      const addsWork = await this.git.run(['rev-list', '-1', '--no-merges', commit, '^HEAD', `^${branch}`, '--']);
+      if (!addsWork && (await this.git.contains(commit, branch))) return commit;
+    }
+    return undefined;
   }
 
   private async stage(): Promise<void> {

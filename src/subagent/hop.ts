@@ -51,11 +51,13 @@ async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> 
   }));
   const assignment = { brief, subtask, task, taskText: body, dependencies };
   const { agent, command } = task;
-  if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
-  if (brief.sample) {
+  if (command && brief.sample) {
     const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
     return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
   }
+  const tree = task.repo && (await (await import('../repo/prepare.js')).prepareWorktree(workspace, task.repo));
+  if (typeof tree === 'string') return { claim: { ...brief.checkpoint, tag: 'need_user', next: tree, files: [] } };
+  if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
   if (agent) return (await import('./agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
   return (await import('./command-hop.js')).runCommandHop(assignment, command);
 }

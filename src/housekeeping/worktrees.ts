@@ -1,0 +1,99 @@
+import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Project } from '../board/project.js';
+import { hasEnded } from '../board/state.js';
+import { notesFile } from '../repo/notes.js';
+import type { Placement } from '../repo/placement.js';
+import { unregister } from '../repo/registration.js';
+import { Worktree } from '../repo/worktree.js';
+import { Fault, InputError } from '../workspace/errors.js';
+import { Lease } from '../workspace/lease.js';
+import type { Workspace } from '../workspace/paths.js';
+import { namesIn } from '../workspace/read.js';
+import { factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
+import type { Job } from './jobs.js';
+import type { KeptReason, Survey, SurveyedFile } from './survey.js';
+
+/** Held while a project's integration branch is being built. */
+export function mergeLease(workspace: Workspace, project: string): Lease {
+  return Lease.on(workspace, 'merge', project);
+}
+
+/** The worktrees of the chosen jobs, and those of others that have lain idle: whether each may go, and why. */
+export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
+  const surveyed: SurveyedFile[] = [];
+  for (const job of survey.jobs) {
+    const { project, lines } = job;
+    if (!project?.repo) continue;
+    const isChosen = survey.chosen.includes(job);
+    const isBusy = survey.supervised.includes(job) || mergeLease(survey.workspace, project.name).liveOwner();
+    const open = new Set(
+      lines.flatMap(({ subtask, line }) => (hasEnded(line.state) ? [] : subtask.plan?.repo?.worktree)),
+    );
+    for (const placement of placementsOf(project)) {
+      const [facts] = factsOf([placement.worktree]);
+      if (!facts) continue;
+      const modifiedAt = factsOf([notesFile(facts.path)])[0]?.modifiedAt ?? facts.modifiedAt;
+      if (!isChosen && !isOlderThan(IDLE_MS, { modifiedAt })) continue;
+      const reason =
+        (isBusy && 'running') ||
+        (open.has(facts.path) && 'open') ||
+        (await workIn(placement, project.repo)) ||
+        (!survey.includesRecent && !isOlderThan(RECENT_MS, { modifiedAt }) && 'recent');
+      const group = reason ? 'kept' : isChosen ? 'project' : 'older';
+      surveyed.push({
+        ...facts,
+        modifiedAt,
+        bytes: bytesUnder(facts.path),
+        group,
+        reason: reason || 'merged',
+        isUnaggregated: false,
+      });
+    }
+  }
+  return surveyed;
+}
+
+/** Has each repository forget the worktrees that have gone, so that their branches can be checked out or deleted. */
+export async function forgetTrashedWorktrees(jobs: Job[]): Promise<void> {
+  for (const placement of jobs.flatMap(({ project }) => (project ? placementsOf(project) : []))) {
+    const { root, worktree } = placement;
+    // One that is being made has notes and no folder too.
+    if (existsSync(worktree) || !existsSync(notesFile(worktree)) || new Worktree(placement).notes.doing) continue;
+    if (existsSync(join(root, '.git'))) await unregister(placement);
+    rmSync(notesFile(worktree));
+    if (namesIn(dirname(worktree)).length === 0) rmdirSync(dirname(worktree));
+  }
+}
+
+/** Only its project's file says whose a worktree is. */
+export function hasWorktrees(project: Project): boolean {
+  return placementsOf(project).some(({ worktree }) => existsSync(worktree));
+}
+
+function placementsOf({ repo, subtasks }: Project): Placement[] {
+  return repo ? [...subtasks.flatMap((task) => task.repo ?? []), repo] : [];
+}
+
+/** Work is merged once the integration branch has it, or the user's own. */
+async function workIn(placement: Placement, integration: Placement): Promise<KeptReason | undefined> {
+  try {
+    const tree = new Worktree(placement);
+    if (!tree.isMade) return undefined;
+    if (await tree.hasUncommittedWork()) return 'uncommitted';
+    for (const name of [integration.branch, placement.base, placement.base_branch]) {
+      const commit = await tree.git.commitOf(name);
+      if (commit && (await tree.git.contains(commit, 'HEAD'))) return undefined;
+    }
+    return 'unmerged';
+  } catch (error) {
+    if (error instanceof Fault || error instanceof InputError) return 'unreadable';
+    throw error;
+  }
+}
+
+function bytesUnder(path: string): number {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return readdirSync(path).reduce((sum, name) => sum + bytesUnder(join(path, name)), 0);
+}

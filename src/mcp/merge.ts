@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findProject } from '../board/lookup.js';
+import { type Merge, merge } from '../operations/merge.js';
+import { type Desk, projectField } from './desk.js';
+
+/** Clients give up on a call after a minute, and a test suite may take longer. */
+const PATIENCE_MS = 45_000;
+
+export function addMerge(desk: Desk): void {
+  const underWay = new Map<string, Promise<Merge>>();
+  desk.tool('tasks_merge', {
+    description: "Merge a repo plan's branches into one new branch, testing after each. Called again, it goes on.",
+    input: { project: projectField },
+    async run({ project }, { signal, onProgress }) {
+      const { name } = findProject(desk.workspace, project);
+      const merging = underWay.get(name) ?? merge(desk.workspace, { project: name, signal, onProgress });
+      underWay.delete(name);
+      const result = await Promise.race([merging, sleep(PATIENCE_MS, undefined, { ref: false })]);
+      if (result) return result.report;
+      underWay.set(name, merging);
+      return 'Still merging. Call tasks_merge again.';
+    },
+  });
+}

@@ -1,0 +1,150 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import type { Project } from '../board/project.js';
+import type { Criterion, Planned, Source } from '../board/subtask.js';
+import { type Checkout, readCheckout } from '../repo/checkout.js';
+import type { Placement } from '../repo/placement.js';
+import { isFolder, isWithin, realPath } from '../tools/files/file-policy.js';
+import { isUrl } from '../tools/source.js';
+import { InputError } from '../workspace/errors.js';
+import { expandHome, type Workspace } from '../workspace/paths.js';
+import { digestOf } from '../workspace/text.js';
+import type { Expansion } from './for-each.js';
+import { inWaves } from './order.js';
+import type { LocatedPlan, PlanSubtask } from './plan-file.js';
+
+/** A `repo` key, checked. */
+export interface PlanRepo extends Checkout {
+  setup?: string[];
+  /** The plan file's folder. */
+  from: string;
+}
+
+export interface PlanRepos {
+  /** Where the plan's own acceptance commands run. */
+  whole: PlanRepo;
+  subtasks: (PlanRepo | undefined)[];
+}
+
+/** The plan's `repo` serves the subtasks that say nothing of one. Undefined if none works on a repository. */
+export function findRepos(
+  { plan, folder }: LocatedPlan,
+  expansions: Expansion[],
+  problems: string[],
+): PlanRepos | undefined {
+  const checkouts = new Map<string, Checkout | undefined>();
+  const find = (written: PlanSubtask['repo'], where: string): PlanRepo | undefined => {
+    if (!written) return undefined;
+    const { path = '.', base, setup } = { ...plan.repo, ...written };
+    const key = JSON.stringify([path, base]);
+    try {
+      if (!checkouts.has(key))
+        checkouts.set(key, undefined).set(key, readCheckout(resolve(folder, expandHome(path)), base));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(`${where}repo: ${error.message}`);
+    }
+    const checkout = checkouts.get(key);
+    return checkout && { ...checkout, setup, from: folder };
+  };
+  const shared = find(plan.repo, '');
+  const subtasks = expansions.map(({ subtask, label }) => {
+    const repo = subtask.repo === undefined ? shared : find(subtask.repo, `${label} `);
+    if (repo && subtask.write_to)
+      problems.push(`${label} write_to: would write outside its worktree. Remove it, or add repo: false.`);
+    return repo;
+  });
+  const starts = new Set([...checkouts.values()].flatMap((one) => (one ? `${one.root} at ${one.base}` : [])));
+  if (starts.size > 1)
+    problems.push(
+      `repo: one plan has one repository and one base, and this has ${[...starts].join(' and ')}. Split it.`,
+    );
+  const first = subtasks.find(Boolean);
+  return first && { whole: shared ?? first, subtasks };
+}
+
+/**
+ * A command as it runs in a worktree. A file of the repository means the worktree's copy, so that the user's own is
+ * neither changed nor tested. A program or script outside it is still found from the plan file's folder.
+ */
+export function inWorktree(argv: string[], { root, folder, committed, from }: PlanRepo): string[] {
+  return argv.map((word, index) => {
+    if (isAbsolute(word) || !(index === 0 ? /\// : /\/|\.\w+$/).test(word) || committed.has(join(folder, word)))
+      return word;
+    const file = resolve(from, word);
+    if (!existsSync(file) || isFolder(file)) return word;
+    return isWithin(root, realPath(file)) ? `./${relative(join(root, folder), realPath(file))}` : file;
+  });
+}
+
+/** For a program, and its script if it has one, that no worktree will have. A setup may still bring them. */
+export function uncommittedProblems(words: string[], repo: PlanRepo): string[] {
+  const isMissing = (path: string): boolean =>
+    isAbsolute(path) ? !existsSync(path) : !repo.setup?.length && !repo.committed.has(join(repo.folder, path));
+  return inWorktree(words, repo)
+    .filter((word, index) => (index > 0 || /^[^/]+\//.test(word)) && isMissing(word))
+    .map((word) => `${word} is not in ${repo.base}, so no worktree would have it. Commit it, or give its full path.`);
+}
+
+/** Gives each subtask that works on the repository a branch and a worktree, and moves its work there. It writes nothing. */
+export function placeInRepo(workspace: Workspace, project: Project, repos: PlanRepos): Project {
+  // Another workspace may use the same names on the same repository.
+  const label = `${refName(project.name)}-${digestOf(workspace.root + project.created_at).slice(0, 6)}`;
+  const placementOf = (name: string, repo: PlanRepo, after: string[]): Placement => ({
+    root: repo.root,
+    base: repo.base,
+    base_branch: `openclaw-tasks/${label}/base`,
+    branch: `openclaw-tasks/${label}/${refName(name)}`,
+    worktree: join(workspace.worktrees, label, name),
+    folder: repo.folder,
+    setup: repo.setup?.length ? inWorktree(repo.setup, repo) : undefined,
+    after,
+  });
+  const repoOf = new Map(project.subtasks.map(({ id }, index) => [id, repos.subtasks[index]]));
+  const placed = new Map<string, Planned>();
+  // A subtask with no branch hands on those of its own dependencies.
+  const handedOn = new Map<string, string[]>();
+  for (const task of inWaves(project.subtasks).waves.flat()) {
+    const repo = repoOf.get(task.id);
+    const after = [...new Set(task.depends_on.flatMap((id) => handedOn.get(id) ?? []))];
+    const placement = repo && placementOf(task.id, repo, after);
+    handedOn.set(task.id, placement ? [placement.branch] : after);
+    if (repo && placement) placed.set(task.id, movedTo(placement, task, repo));
+  }
+  const criteria = project.acceptance ?? [];
+  return {
+    ...project,
+    subtasks: project.subtasks.map((task) => placed.get(task.id) ?? task),
+    acceptance: project.acceptance?.filter((criterion) => !isCommand(criterion)),
+    repo: {
+      ...placementOf('merged', repos.whole, []),
+      checks: criteria.filter(isCommand).map(({ command }) => inWorktree(command, repos.whole)),
+    },
+  };
+}
+
+function movedTo(placement: Placement, task: Planned, repo: PlanRepo): Planned {
+  const moved = (source: Source): Source => {
+    const path = isUrl(source.location) ? undefined : relative(repo.root, realPath(source.location));
+    return path && repo.committed.has(path)
+      ? { raw: true, ...source, location: join(placement.worktree, path) }
+      : source;
+  };
+  return {
+    ...task,
+    repo: placement,
+    cwd: join(placement.worktree, repo.folder),
+    command: task.command && inWorktree(task.command, repo),
+    sources: task.sources.map(moved),
+    acceptance: task.acceptance.map((one) => (isCommand(one) ? { command: inWorktree(one.command, repo) } : one)),
+  };
+}
+
+function isCommand(criterion: Criterion): criterion is { command: string[] } {
+  return typeof criterion === 'object' && 'command' in criterion;
+}
+
+/** Of what a safe name may hold, git refuses only some uses of the dot. It never holds `=`, so no two names become one. */
+function refName(name: string): string {
+  return name.replace(/\.(?=\.|lock$)/g, '=');
+}

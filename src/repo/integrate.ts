@@ -1,0 +1,142 @@
+import * as z from 'zod';
+import { type Journal, recordsOf } from '../journal/journal.js';
+import { shellWords, type Workspace } from '../workspace/paths.js';
+import { failureIn, type RepoCommand } from './commands.js';
+import { Git } from './git.js';
+import type { Placement } from './placement.js';
+import { Worktree } from './worktree.js';
+
+/** A branch to bring in, with the commands that must pass from then on. The last step has no branch. */
+export interface Step {
+  branch?: string;
+  setup?: RepoCommand;
+  checks: RepoCommand[];
+}
+
+/** Why a person is needed. */
+export type Stop =
+  | { why: 'conflict'; branch: string; files: string[] }
+  | { why: 'setup' | 'check'; branch?: string; command: string; problem: string; output: string };
+
+const recordSchema = z.discriminatedUnion('type', [
+  /** `tip` is the commit of the step's branch or, for the last step, of the integration branch. */
+  z.object({
+    type: z.literal('merge_passed'),
+    branch: z.string().optional(),
+    tip: z.string(),
+    commands: z.array(z.string()),
+    on: z.string(),
+  }),
+  z.object({ type: z.literal('merge_stopped'), why: z.string(), command: z.string().optional() }),
+  z.object({ type: z.literal('merge_waived'), command: z.string() }),
+]);
+
+/** Builds the integration branch. Git says what is merged and the journal what has passed, so it goes on from anywhere. */
+export class Integrator {
+  readonly waived = new Set<string>();
+  private readonly passed = new Set<string>();
+  private readonly setups = new Map<string, RepoCommand>();
+  private readonly checks = new Map<string, RepoCommand>();
+  private readonly git: Git;
+  private lastFailed: string | undefined;
+  private tree: Worktree | undefined;
+
+  constructor(
+    private readonly run: {
+      workspace: Workspace;
+      placement: Placement;
+      journal: Journal;
+      signal?: AbortSignal;
+      onCommand?(command: string): void;
+    },
+  ) {
+    this.git = new Git(run.placement.root);
+    for (const record of recordsOf(recordSchema, run.journal.readNew())) this.take(record);
+  }
+
+  /** Gives up the acceptance command that stopped the last merge. False if none did. */
+  waive(): boolean {
+    const command = this.lastFailed;
+    if (command) this.record({ type: 'merge_waived', command });
+    return command !== undefined;
+  }
+
+  /** Commits what a person has mended. */
+  async resume(): Promise<Stop | undefined> {
+    if (!new Worktree(this.run.placement).isMade) return undefined;
+    const tree = await this.open();
+    const stop = await this.conflictIn(tree);
+    if (!stop) await tree.commit('Mend the merged branches');
+    return stop;
+  }
+
+  /** Every check so far runs again, so that a branch which breaks an earlier one is the one that is named. */
+  async advance(step: Step): Promise<Stop | undefined> {
+    if (step.setup) this.setups.set(keyOf(step.setup), step.setup);
+    for (const check of step.checks) this.checks.set(keyOf(check), check);
+    const head = await this.git.commitOf(this.run.placement.branch);
+    const tip = step.branch ? await this.git.commitOf(step.branch) : head;
+    if (head && tip && this.passed.has(`${step.branch}\n${tip}`) && (await this.git.contains(head, tip)))
+      return undefined;
+
+    const tree = await this.open();
+    if (step.branch) await tree.merge(step.branch, '--no-ff');
+    const conflict = await this.conflictIn(tree);
+    if (conflict) return conflict;
+    const on = await tree.head();
+    const due = [...this.checks].filter(([key]) => !this.waived.has(key) && !this.passed.has(`${on}\n${key}`));
+    const failure = due.length > 0 && (await tree.aside(() => this.firstFailure(step, due)));
+    if (failure) return this.stopped(failure);
+    const commands = due.map(([key]) => key);
+    this.record({ type: 'merge_passed', branch: step.branch, tip: step.branch ? (tip ?? on) : on, on, commands });
+    return undefined;
+  }
+
+  /** The setup runs each time, because a branch may have changed what it installs or builds. */
+  private async firstFailure({ branch }: Step, checks: [string, RepoCommand][]): Promise<Stop | undefined> {
+    for (const [why, commands] of [
+      ['setup', [...this.setups]],
+      ['check', checks],
+    ] as const) {
+      for (const [command, call] of commands) {
+        this.run.onCommand?.(command);
+        const failure = await failureIn(this.run.placement, call, this.run.signal);
+        if (failure) return { why, branch, command, ...failure };
+      }
+    }
+    return undefined;
+  }
+
+  private async conflictIn(tree: Worktree): Promise<Stop | undefined> {
+    const files = await tree.unmended();
+    return tree.notes.conflict && this.stopped({ why: 'conflict', branch: tree.notes.conflict.branch, files });
+  }
+
+  private async open(): Promise<Worktree> {
+    this.tree ??= await Worktree.open(this.run.workspace, this.run.placement);
+    return this.tree;
+  }
+
+  private stopped(stop: Stop): Stop {
+    this.record({ type: 'merge_stopped', ...stop });
+    return stop;
+  }
+
+  private record(record: z.infer<typeof recordSchema>): void {
+    this.run.journal.append(record);
+    this.take(record);
+  }
+
+  private take(record: z.infer<typeof recordSchema>): void {
+    this.lastFailed = record.type === 'merge_stopped' && record.why === 'check' ? record.command : undefined;
+    if (record.type === 'merge_waived') this.waived.add(record.command);
+    if (record.type !== 'merge_passed') return;
+    this.passed.add(`${record.branch}\n${record.tip}`);
+    for (const command of record.commands) this.passed.add(`${record.on}\n${command}`);
+  }
+}
+
+/** As a person would type it at the worktree's top. */
+function keyOf({ folder, argv }: RepoCommand): string {
+  return `${folder && `cd ${shellWords([folder])} && `}${shellWords(argv)}`;
+}
