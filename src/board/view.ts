@@ -4,6 +4,7 @@ import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import { STOPPED_BY_PERSON } from './line.js';
 import type { Cause, Claim } from './line-events.js';
+import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
@@ -67,6 +68,13 @@ export function viewOf(tracked: TrackedLine): LineView {
     spent: { ...line.spent },
     files: subtask.files,
   };
+}
+
+/** A status file that was cleaned up is not a broken one. */
+export function viewIn(project: Project | undefined, tracked: TrackedLine): LineView {
+  if (project?.cleaned_at && !existsSync(tracked.subtask.files.status))
+    tracked.status = { completed: 0, total: 0, next: '', ...tracked.line.checkpoint };
+  return viewOf(tracked);
 }
 
 type Standing = { state: State; problem?: string; cause?: Cause };

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { nextCommand, renderAdvice, wordsFor } from '../aggregate/advice.js';
 import { progressTable } from '../aggregate/progress-table.js';
 import { spentOn } from '../aggregate/project-spending.js';
@@ -7,7 +6,7 @@ import { findProject, readBoard } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, subtasksOf } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
-import { type LineView, viewOf } from '../board/view.js';
+import { type LineView, viewIn } from '../board/view.js';
 import { isDueForCleanup } from '../housekeeping/jobs.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -37,13 +36,7 @@ export function statusOf(workspace: Workspace, project: Project): Required<Proje
 }
 
 export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {
-  return subtasks.map((subtask) => {
-    const tracked = new TrackedLine(subtask);
-    // A status file that was cleaned up is not a broken one.
-    if (project?.cleaned_at && !existsSync(subtask.files.status))
-      tracked.status = { completed: 0, total: 0, next: '', ...tracked.line.checkpoint };
-    return viewOf(tracked);
-  });
+  return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
 }
 
 /** The command that cleans up work which has ended or lain idle, while any of its files are left. */

@@ -2,9 +2,9 @@ import { journalOf } from '../../board/line-events.js';
 import type { Project } from '../../board/project.js';
 import type { BoardFiles, Subtask } from '../../board/subtask.js';
 import { TrackedLine } from '../../board/tracked-line.js';
-import { type LineView, viewOf } from '../../board/view.js';
+import { type LineView, viewIn } from '../../board/view.js';
 import { sizeOf, stampOf } from '../../workspace/read.js';
-import { viewsOf } from '../status.js';
+
 import { Trail } from './trail.js';
 
 /** Each changes whenever its file does. */
@@ -27,7 +27,7 @@ export class LiveLine {
     this.stamps = this.readStamps();
     this.journalBytes = sizeOf(this.journalFile);
     this.tracked = new TrackedLine(subtask);
-    this.view = this.readView();
+    this.view = viewIn(this.project, this.tracked);
   }
 
   /** Folded only once someone asks. */
@@ -41,6 +41,7 @@ export class LiveLine {
   follow(subtask: Subtask, project: Project | undefined): this {
     this.subtask = this.tracked.subtask = subtask;
     this.project = project;
+    this.view = viewIn(project, this.tracked);
     return this;
   }
 
@@ -55,12 +56,8 @@ export class LiveLine {
       this.folded = undefined;
     } else this.tracked.refresh();
     const before = this.view;
-    Object.assign(this, { stamps, journalBytes: bytes, view: this.readView() });
+    Object.assign(this, { stamps, journalBytes: bytes, view: viewIn(this.project, this.tracked) });
     return isTouched || this.view.state !== before.state || this.view.silent_seconds !== before.silent_seconds;
-  }
-
-  private readView(): LineView {
-    return this.project?.cleaned_at ? (viewsOf([this.subtask], this.project)[0] as LineView) : viewOf(this.tracked);
   }
 
   private readStamps(): Stamps {

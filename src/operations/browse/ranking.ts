@@ -1,3 +1,5 @@
+import { Citations } from '../../aggregate/citations.js';
+import type { Reference } from '../../aggregate/references.js';
 import { type Item, tally } from '../../aggregate/tally.js';
 import { readBoard } from '../../board/lookup.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -8,8 +10,9 @@ const ITEMS_SHOWN = 500;
 const DETAILS_SHOWN = 5;
 
 export interface Ranked extends Pick<Item, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
-  moreSources: number;
-  moreNotes: number;
+  references: Reference[];
+  /** How many of each are left out. */
+  more: Record<'sources' | 'notes' | 'references', number>;
 }
 
 export interface Ranking {
@@ -25,21 +28,28 @@ export function rank(workspace: Workspace, name: string): Ranking {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
   const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));
-  const { items, shares } = tally(own, project);
   const isRanked = project?.aggregate !== 'concat';
+  const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
+  const { items, shares } = tally(own, project, { citations });
   return {
-    items: (isRanked ? items.slice(0, ITEMS_SHOWN) : []).map(({ name, count, score, sources, notes }) => ({
-      name: clip(name, 300),
-      count,
-      score,
-      sources: sources.slice(0, DETAILS_SHOWN),
-      notes: notes.slice(0, DETAILS_SHOWN).map((note) => clip(note, 300)),
-      moreSources: Math.max(0, sources.length - DETAILS_SHOWN),
-      moreNotes: Math.max(0, notes.length - DETAILS_SHOWN),
-    })),
+    items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, citations?.references ?? [])) : [],
     total: isRanked ? items.length : 0,
     withProse: shares
       .filter(({ hasProse, mentions }) => hasProse || (!isRanked && mentions > 0))
       .map(({ subtask: { id, name } }) => ({ id, name })),
+  };
+}
+
+function shortened({ name, count, score, sources, notes, references = [] }: Item, known: Reference[]): Ranked {
+  const few = <T>(list: T[]): T[] => list.slice(0, DETAILS_SHOWN);
+  const rest = (list: unknown[]): number => Math.max(0, list.length - DETAILS_SHOWN);
+  return {
+    name: clip(name, 300),
+    count,
+    score,
+    sources: few(sources),
+    notes: few(notes).map((note) => clip(note, 2000)),
+    references: few(references).flatMap((number) => known[number - 1] ?? []),
+    more: { sources: rest(sources), notes: rest(notes), references: rest(references) },
   };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { advance, newLine } from '../../board/line.js';
 import { journalOf, type LineEvent, lineEventSchema } from '../../board/line-events.js';
 import type { State } from '../../board/state.js';
 import type { Subtask } from '../../board/subtask.js';
@@ -55,8 +56,7 @@ export class Trail {
   /** The form that the latest hop ended on. */
   form: Form | undefined;
   private readonly journal: Journal;
-  private hop = 0;
-  private next = '';
+  private readonly line = newLine();
   private open: Span | undefined;
 
   constructor(subtask: Subtask) {
@@ -66,30 +66,31 @@ export class Trail {
   refresh(): this {
     for (const record of this.journal.readNew()) {
       const at = Date.parse(record.at);
-      const event = lineEventSchema.safeParse(record).data;
-      if (event) this.onLine(event, at);
+      const { revision } = this.line;
+      advance(this.line, record);
+      // A start or a verdict that lost a race leaves the revision as it was.
+      if (this.line.revision !== revision) this.onLine(lineEventSchema.parse(record), at);
       const ofRun = record.run === undefined ? undefined : runRecordSchema.safeParse(record).data;
       if (ofRun) this.onRun(ofRun, record.run as string, at);
-      // A night may pass before a lost hop is judged, so it lasts only until its own last record.
-      if (this.open && (record.run || 'hop' in record || event?.type === 'checkpoint')) this.open.to = at;
+      // A night may pass before a lost hop is judged, so it lasts only until its last sign of life.
+      if (this.open && this.line.open) this.open.to = this.line.open.lastSignAt;
     }
     return this;
   }
 
   private onLine(event: LineEvent, at: number): void {
-    if (event.type === 'checkpoint') this.next = event.next;
     if (event.type === 'hop_start') {
-      // A start that lost a race has no verdict, and its number is used again.
-      if (this.open) this.hops.pop();
-      this.hop = event.hop;
       this.form = undefined;
       this.open = { label: `Hop ${event.hop}`, from: at, to: at, state: 'running' };
       keep(this.hops, this.open);
     }
     if (event.type !== 'verdict') return;
-    const { state, reason, failures, claim } = event;
-    const hasFailed = state === 'blocked' || (state === 'waiting' && failures > 0 && claim?.tag !== 'autopilot');
-    if (hasFailed && reason) keep(this.failures, { at, hop: this.hop, message: clip(reason, 2000) });
+    const { state, reason } = event;
+    const { hop } = this.line;
+    const hasFailed = state === 'blocked' || (state === 'waiting' && reason !== undefined);
+    const last = this.failures.at(-1);
+    const isTold = last?.hop === hop && reason?.startsWith(`step ${last.step}: `);
+    if (hasFailed && reason && !isTold) keep(this.failures, { at, hop, message: clip(reason, 2000) });
     if (this.open) this.open.state = hasFailed ? 'blocked' : state;
     this.open = undefined;
   }
@@ -97,11 +98,12 @@ export class Trail {
   private onRun(record: RunRecord, run: string, at: number): void {
     if (record.type === 'run_paused') this.form = formSchema.safeParse(record.form).data;
     if (record.type === 'run_started' && this.runs.at(-1)?.id !== run)
-      keep(this.runs, { id: run, label: clip(this.next, 200) });
+      keep(this.runs, { id: run, label: clip(this.line.checkpoint?.next ?? '', 200) });
     if (record.type !== 'step_finished' && record.type !== 'step_failed') return;
     const { step, error, ms } = record;
-    if (error && error.code !== 'cancelled' && record.type === 'step_failed')
-      keep(this.failures, { at, hop: this.hop, step, message: clip(error.message, 2000) });
+    // A step that a substitute stood in for has had its failure recorded already.
+    if (error && error.code !== 'cancelled' && !('mirrors' in record))
+      keep(this.failures, { at, hop: this.line.hop, step, message: clip(error.message, 2000) });
     if (ms > 0) keep(this.steps, { label: step, from: at - ms, to: at, state: error ? 'blocked' : 'done' });
   }
 }

@@ -61,9 +61,10 @@ function place(
   // An id may be any text, such as `constructor`.
   const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   const graph = new Dagre().setGraph({ rankdir: 'LR', nodesep: GAP, edgesep: GAP, ranksep: 52 });
-  for (const key of keys.values()) graph.setNode(key, { width: WIDTH, height });
-  for (const { id, after } of nodes)
-    for (const earlier of after.flatMap((one) => keys.get(one) ?? []))
+  // Dagre puts the last one at the top.
+  for (const key of [...keys.values()].reverse()) graph.setNode(key, { width: WIDTH, height });
+  for (const { id, after } of nodes.toReversed())
+    for (const earlier of after.flatMap((one) => keys.get(one) ?? []).reverse())
       graph.setEdge(earlier, keys.get(id) as string, {});
   if (graph.edgeCount() === 0) return undefined;
   layout(graph);

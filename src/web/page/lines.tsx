@@ -9,7 +9,7 @@ import { CountBar, CountMarks, countsOf, LineMark, MARKS, Progress, STATES } fro
 import { usePaging } from './paging.js';
 import { linkTo } from './place.js';
 
-const NOTABLE_SILENCE_SECONDS = 5;
+const SILENCE_SHOWN_FROM_SECONDS = 5;
 
 /** A project's subtasks as a graph, and as a table that can be narrowed. */
 export function Lines({ rows }: { rows: Row[] }): JSX.Element {
@@ -117,7 +117,7 @@ export function Doing({
   const silence = line.silent_seconds ?? 0;
   const parts =
     state === 'running'
-      ? [activity, silence >= NOTABLE_SILENCE_SECONDS && `silent for ${duration(silence)}`, next]
+      ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && `silent for ${duration(silence)}`, next]
       : [problem];
   const text = parts.filter(Boolean).join(' · ');
   return (

@@ -8,7 +8,7 @@ const parser = markdownIt({ html: false, maxNesting: 20 });
 const PLAIN_TAGS = new Set('p blockquote ul ol li table thead tbody tr th td em strong s'.split(' '));
 const FOLLOWABLE = /^(https?:\/\/|mailto:)/i;
 
-/** What a model or a web page wrote. It loads nothing, and a link shows where it leads. */
+/** What a model or a web page wrote. It loads nothing: an image is only a link. */
 export function Markdown({ text }: { text: string }): JSX.Element {
   return useMemo(() => <div class="markdown">{elementsOf(parser.parse(text, {}))}</div>, [text]);
 }
@@ -60,7 +60,8 @@ function leafOf(token: Token): ComponentChild {
   }
 }
 
-function linkOf(address: string, children: ComponentChild[]): ComponentChild {
+/** Plain text, unless it leads to a web page or a mailbox. */
+export function linkOf(address: string, children: ComponentChild[]): ComponentChild {
   if (!FOLLOWABLE.test(address)) return children;
   return (
     <a href={address} title={address} target="_blank" rel="noreferrer">

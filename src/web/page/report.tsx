@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Reference } from '../../aggregate/references.js';
 import type { Summary } from '../../operations/browse/pages.js';
 import type { Ranking } from '../../operations/browse/ranking.js';
 import { Action } from './action.js';
@@ -7,6 +8,7 @@ import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
 import { counted, whole } from './format.js';
 import { Loaded } from './frame.js';
+import { linkOf } from './markdown.js';
 import { Mark } from './marks.js';
 import { usePaging } from './paging.js';
 import { linkTo } from './place.js';
@@ -70,7 +72,7 @@ function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }):
                   <b>{item.name}</b>
                   <p class="quiet">
                     {item.notes.join('; ')}
-                    {more(item.moreNotes)}
+                    {more(item.more.notes)}
                   </p>
                 </td>
                 <td class="figure">{whole(item.score)}</td>
@@ -80,7 +82,13 @@ function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }):
                 <td class="figure roomy">{whole(item.count)}</td>
                 <td class="roomy">
                   {item.sources.join(', ')}
-                  {more(item.moreSources)}
+                  {more(item.more.sources)}
+                  <p>
+                    {item.references.map((reference) => (
+                      <Cited key={reference.number} reference={reference} />
+                    ))}
+                    {more(item.more.references)}
+                  </p>
                 </td>
               </tr>
             ))}
@@ -106,4 +114,8 @@ function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }):
       )}
     </>
   );
+}
+
+function Cited({ reference: { number, source, page } }: { reference: Reference }): JSX.Element {
+  return <span title={page ? `${source}, page ${page}` : source}>{linkOf(source, [`[${number}]`])} </span>;
 }

@@ -67,7 +67,7 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
             ) : (
               <span class="spread">
                 <Mark state={first.state} word={WORDS[first.state]} />
-                <span class="quiet">{first.kind}</span>
+                <span class="quiet cut">{first.kind}</span>
               </span>
             )}
           </button>
