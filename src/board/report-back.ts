@@ -6,7 +6,7 @@ import { type Claim, recordEvent } from './line-events.js';
 import type { Checkpoint } from './return-tag.js';
 import { markOf } from './state.js';
 import { type StatusContent, updateStatus } from './status-file.js';
-import type { Status } from './status-reader.js';
+import { readStatus, type Status } from './status-reader.js';
 import type { Subtask } from './subtask.js';
 import { TrackedLine } from './tracked-line.js';
 
@@ -30,12 +30,12 @@ export async function appendData(
   });
 }
 
-export function writeCheckpoint(subtask: Subtask, checkpoint: Checkpoint): Promise<void> {
-  return updateStatus(subtask, (status) => recordCheckpoint(subtask, status, checkpoint));
+export async function writeCheckpoint(subtask: Subtask, checkpoint: Checkpoint): Promise<void> {
+  await updateStatus(subtask, () => recordCheckpoint(subtask, readStatus(subtask.files.status), checkpoint));
 }
 
-export function writeReturn(subtask: Subtask, claim: Claim, hop: number | undefined): Promise<void> {
-  return updateStatus(subtask, () => recordReturn(subtask, claim, hop));
+export async function writeReturn(subtask: Subtask, claim: Claim, hop: number | undefined): Promise<void> {
+  await updateStatus(subtask, () => recordReturn(subtask, claim, hop));
 }
 
 // The same for a caller that is inside `updateStatus`. Each gives the new status.

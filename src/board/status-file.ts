@@ -1,11 +1,12 @@
 import { relative } from 'node:path';
 import { replaceFile } from '../workspace/durable.js';
 import { Lease } from '../workspace/lease.js';
+import { sizeOf } from '../workspace/read.js';
 import { redact } from '../workspace/secrets.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { clip, digestOf, oneLine } from '../workspace/text.js';
 import type { Checkpoint, Return } from './return-tag.js';
-import { readStatus, type Status } from './status-reader.js';
+import { readStatus } from './status-reader.js';
 import { type Subtask, splitId } from './subtask.js';
 
 export const STATUS_LIMIT = 500;
@@ -16,12 +17,15 @@ export interface StatusContent extends Checkpoint {
   return?: Pick<Return, 'tag' | 'files' | 'proof'>;
 }
 
-/** Replaces the status file with what `change` makes of it, if that is anything. */
-export function updateStatus(subtask: Subtask, change: (status: Status) => StatusContent | undefined): Promise<void> {
+/** Replaces the status file with what `change` gives, and no other writer of ours comes between. False if it was left as it is. */
+export function updateStatus(subtask: Subtask, change: () => StatusContent | undefined): Promise<boolean> {
   const file = subtask.files.status;
   return Lease.on(subtask.workspace, 'status', subtask.id).briefly(file, () => {
-    const content = change(readStatus(file));
-    if (content) replaceFile(file, renderStatus(subtask, content));
+    const content = change();
+    const text = content && renderStatus(subtask, content);
+    if (!text || (sizeOf(file) === Buffer.byteLength(text) && readStatus(file).digest === digestOf(text))) return false;
+    replaceFile(file, text);
+    return true;
   });
 }
 

@@ -19,10 +19,12 @@ export interface Status extends Checkpoint {
 }
 
 /** Never throws: a broken file is one subtask's problem, and comes back as a `flaw`. */
-export function readStatus(file: string): Status {
+export function readStatus(file: string, lastRead?: Status): Status {
   try {
     const text = readText(file, MAX_STATUS_BYTES);
-    const status = { ...parseStatus(text), digest: digestOf(text) };
+    const digest = digestOf(text);
+    if (lastRead?.digest === digest) return lastRead;
+    const status = { ...parseStatus(text), digest };
     return status.flaw ? { ...status, flaw: `${file}: ${status.flaw}` } : status;
   } catch (error) {
     if (error instanceof InputError) return { completed: 0, total: 0, next: '', flaw: error.message };

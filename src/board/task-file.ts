@@ -1,5 +1,4 @@
 import { stringify } from 'yaml';
-import { checkShape, parseYaml } from '../workspace/documents.js';
 import { InputError } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { shellWords } from '../workspace/paths.js';
@@ -41,8 +40,8 @@ export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: strin
         'To run it as approved, undo the edit or move the file away, then retry. To change the task, plan it anew.',
     );
   }
-  const { yaml, body } = splitFrontMatter(text, file);
-  return { task: checkShape(taskSchema, parseYaml(yaml, file), file), body: body.trim() };
+  // Its front matter was written from the plan, which is at hand, and parsing it would cost more than a short hop.
+  return { task: taskSchema.parse(subtask.plan), body: splitFrontMatter(text, file).body.trim() };
 }
 
 export function formatOf(task: Task, language: Language): string {

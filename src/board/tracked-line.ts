@@ -63,8 +63,8 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
   }
 
   /** Reads the line and acts on it while none of our commands is halfway between its journal and its status file. */
-  whileStill(act: () => void): Promise<void> {
-    return updateStatus(this.subtask, () => {
+  async whileStill(act: () => void): Promise<void> {
+    await updateStatus(this.subtask, () => {
       this.reread();
       act();
       return undefined;
@@ -96,7 +96,7 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
    */
   async show({ running }: { running?: Checkpoint } = {}): Promise<void> {
     const { language, files, project } = this.subtask;
-    await updateStatus(this.subtask, () => {
+    const isChanged = await updateStatus(this.subtask, () => {
       this.reread();
       const { open, cause, failures, reason, judged } = this.line;
       if (this.line.state !== 'closed' && (open || (project && this.claim))) return undefined;
@@ -110,7 +110,7 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
         return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
       };
     });
-    this.reread();
+    if (isChanged) this.reread();
   }
 
   private reread(): void {
@@ -121,7 +121,7 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
   /** A hop may write twice within one tick of the file system's clock, so its stamp is not trusted. */
   private refreshStatus(): void {
     const stamp = stampOf(this.subtask.files.status);
-    if (stamp !== this.statusStamp || this.line.open) this.status = readStatus(this.subtask.files.status);
+    if (stamp !== this.statusStamp || this.line.open) this.status = readStatus(this.subtask.files.status, this.status);
     this.statusStamp = stamp;
   }
 }

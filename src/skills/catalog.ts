@@ -13,10 +13,13 @@ import { skillsOf } from './step.js';
 
 const MAX_DEPTH = 6;
 
+let bundledFiles: string[] | undefined;
+
 /** The skills of `extraFolders`, the workspace, the configured folders and the bundle. The first of a name wins. */
 export function loadCatalog(workspace: Workspace, settings: Settings, extraFolders: string[] = []): Catalog {
-  const folders = [...extraFolders, workspace.skills, ...settings.skill_dirs, join(PACKAGE_ROOT, 'skills')];
-  return new Catalog([...new Set(folders.flatMap(skillFilesIn))], workspace);
+  const folders = [...extraFolders, workspace.skills, ...settings.skill_dirs];
+  bundledFiles ??= skillFilesIn(join(PACKAGE_ROOT, 'skills'));
+  return new Catalog([...new Set([...folders.flatMap(skillFilesIn), ...bundledFiles])], workspace);
 }
 
 /** Every SKILL.md in a folder and its subfolders, the shallowest first. A file stands for itself. */

@@ -27,6 +27,7 @@ export function boardTools(calls: BoardCalls): Tool[] {
     name: 'append_data',
     description: 'Save results now, in the data format. Saved results are kept: do not give them again.',
     schema: z.object({ text: z.string() }),
+    savesResults: true,
     run: ({ text }) => (calls.append(text) ? 'Saved.' : 'That was saved already.'),
   });
   const checkpoint = defineTool({
@@ -40,10 +41,11 @@ export function boardTools(calls: BoardCalls): Tool[] {
     description:
       'Stop. done: all results are saved. autopilot: go on with an empty context. partial, blocked, need_user: a person must act; say why in next.',
     schema: saidSchema,
+    endsTask: (args) => args.tag === 'done',
     run(said) {
       calls.return(said);
       throw new Suspension('returned', `Returned ${said.tag}.`);
     },
   });
-  return [{ ...appendData, savesResults: true }, checkpoint, { ...returnTag, endsTask: (args) => args.tag === 'done' }];
+  return [appendData, checkpoint, returnTag];
 }

@@ -17,26 +17,31 @@ export interface Tool extends ToolOffer {
 /** The tools of one run, by name. */
 export type Toolbox = ReadonlyMap<string, Tool>;
 
-export function defineTool<Args>(definition: {
-  name: string;
-  description: string;
+interface Definition<Args> extends Omit<Tool, 'parameters' | 'run'> {
   schema: z.ZodType<Args>;
-  forStepsOnly?: boolean;
   run(args: Args, signal?: AbortSignal): string | Promise<string>;
-}): Tool {
-  const { name, description, schema, forStepsOnly } = definition;
-  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input', override: dropBounds });
+}
+
+export function defineTool<Args>({ schema, run, ...traits }: Definition<Args>): Tool {
+  // Every hop makes every tool, and most use few.
+  let parameters: Tool['parameters'] | undefined;
+  function describe(): Tool['parameters'] {
+    if (parameters) return parameters;
+    const { $schema: _, ...described } = z.toJSONSchema(schema, { io: 'input', override: dropBounds });
+    parameters = described;
+    return parameters;
+  }
   return {
-    name,
-    description,
-    parameters,
-    forStepsOnly,
+    ...traits,
+    get parameters() {
+      return describe();
+    },
     async run(args, signal) {
       signal?.throwIfAborted();
-      const parsed = schema.safeParse(fitArguments(args, parameters), { reportInput: true });
-      if (parsed.success) return definition.run(parsed.data, signal);
+      const parsed = schema.safeParse(fitArguments(args, describe()), { reportInput: true });
+      if (parsed.success) return run(parsed.data, signal);
       const problems = parsed.error.issues.flatMap(describeIssue);
-      throw new Fault('permanent', `${name} was given wrong arguments: ${problems.join('; ')}`);
+      throw new Fault('permanent', `${traits.name} was given wrong arguments: ${problems.join('; ')}`);
     },
   };
 }

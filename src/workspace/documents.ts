@@ -18,8 +18,23 @@ const SLIPS: [RegExp, string][] = [
   [/[\u00a0\u3000]/, 'It has a no-break or full-width space. Type an ordinary one.'],
 ];
 
+const MAX_KEPT_TEXTS = 32;
+const MAX_KEPT_LENGTH = 64 * 1024;
+
+/** A warm subagent reads the same settings and skills for every hop. */
+const kept = new Map<string, unknown>();
+
 /** YAML, and so JSON too. `label` names the file in the error. */
 export function parseYaml(text: string, label: string): unknown {
+  if (text.length > MAX_KEPT_LENGTH) return parseAfresh(text, label);
+  if (!kept.has(text)) {
+    if (kept.size >= MAX_KEPT_TEXTS) kept.clear();
+    kept.set(text, parseAfresh(text, label));
+  }
+  return structuredClone(kept.get(text));
+}
+
+function parseAfresh(text: string, label: string): unknown {
   try {
     checkTokens(text, label);
     const document = parseDocument(text, { merge: true, logLevel: 'error', uniqueKeys: false });

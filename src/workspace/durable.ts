@@ -12,6 +12,7 @@ import {
   readSync,
   renameSync,
   rmSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -101,7 +102,7 @@ function publish<T>(write: { file: string; text: string | Uint8Array; mode: numb
       syncFolder(folder);
       return placed;
     } finally {
-      rmSync(draft, { force: true });
+      if (existsSync(draft)) unlinkSync(draft);
     }
   });
 }

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
@@ -13,11 +23,15 @@ import { digestOf, safeName } from './text.js';
 const ownerSchema = z.object({ pid: z.int().min(1), started: z.string() });
 const PATIENCE_MS = 30_000;
 
+/** A lease folder that this process gave back, kept for the next one: making and removing folders is slow. */
+let spare: string | undefined;
+process.once('exit', dropSpare);
+
 /**
  * A folder with one file, which names the owner. A dead owner loses it at once, and a frozen one keeps it.
  * Age plays no part, so a laptop that slept wakes with the same owner. Nothing is synced: a power cut ends every owner.
  *
- * A folder can be renamed over an empty one but not over a full one, so one taker wins. No two files ever have the same
+ * A folder can be renamed over an empty one but not over a full one, so one taker wins. No two owners' files have the same
  * name, so whoever clears out a dead owner cannot remove its successor.
  */
 export class Lease {
@@ -37,6 +51,7 @@ export class Lease {
 
   /** What takers left behind when they were killed. */
   static removeLeftovers(workspace: Workspace): void {
+    dropSpare();
     removeLeftovers(join(workspace.run, 'leases'));
   }
 
@@ -55,7 +70,7 @@ export class Lease {
     for (;;) {
       const entries = this.read();
       if (entries.some((entry) => entry.owner && isAlive(entry.owner))) return false;
-      this.vacate(entries);
+      if (entries.length > 0) this.vacate(entries);
       if (writingTo(dirname(this.folder), () => this.moveIn(owner))) return true;
     }
   }
@@ -87,14 +102,38 @@ export class Lease {
 
   /** Does nothing if someone else has it by now. */
   release(owner: ProcessId = thisProcess()): void {
-    this.vacate(this.read().filter((entry) => entry.owner && isSameProcess(entry.owner, owner)));
+    const entries = this.read();
+    const own = entries.filter((entry) => entry.owner && isSameProcess(entry.owner, owner));
+    // Nobody else takes a live owner's lease, so between the look and the move it stays ours.
+    if (entries.length === 1 && own.length === 1 && isSameProcess(owner, thisProcess()) && this.setAside()) return;
+    this.vacate(own);
+  }
+
+  /** False on a disk too full for another name. */
+  private setAside(): boolean {
+    dropSpare();
+    try {
+      const aside = temporaryIn(dirname(this.folder));
+      renameSync(this.folder, aside);
+      spare = aside;
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   private moveIn(owner: ProcessId): boolean {
-    const draft = temporaryIn(dirname(this.folder));
-    mkdirSync(draft, { recursive: true });
+    const parent = dirname(this.folder);
+    const isSpareFit = spare && dirname(spare) === parent && isSameProcess(owner, thisProcess()) && existsSync(spare);
+    const draft = isSpareFit ? (spare as string) : temporaryIn(parent);
     try {
-      writeFileSync(join(draft, `${randomUUID()}.json`), `${JSON.stringify(owner)}\n`);
+      if (isSpareFit) spare = undefined;
+      else {
+        mkdirSync(parent, { recursive: true });
+        // On its own, because the recursive kind hides the reason on a read-only disk.
+        mkdirSync(draft);
+        writeFileSync(join(draft, `${randomUUID()}.json`), `${JSON.stringify(owner)}\n`);
+      }
       renameSync(draft, this.folder);
       return true;
     } catch (error) {
@@ -114,6 +153,8 @@ export class Lease {
   }
 
   private read(): { file: string; owner?: ProcessId }[] {
+    // Most leases are free, and an exception costs more than a look.
+    if (statSync(this.folder, { throwIfNoEntry: false }) === undefined) return [];
     try {
       const files = readdirSync(this.folder).map((name) => join(this.folder, name));
       return files.map((file) => ({ file, owner: parseOwner(readFileSync(file, 'utf8')) }));
@@ -122,6 +163,15 @@ export class Lease {
       throw error;
     }
   }
+}
+
+function dropSpare(): void {
+  try {
+    if (spare) rmSync(spare, { recursive: true, force: true });
+  } catch {
+    // It is cleared away later, like one whose process was killed.
+  }
+  spare = undefined;
 }
 
 function isTaken(error: unknown): boolean {

@@ -24,8 +24,11 @@ export function identify(pid: number): ProcessId | undefined {
   return row && !row.isZombie ? { pid, started: row.started } : undefined;
 }
 
+let self: ProcessId | undefined;
+
 export function thisProcess(): ProcessId {
-  return identify(process.pid) as ProcessId;
+  self ??= identify(process.pid) as ProcessId;
+  return self;
 }
 
 export function isAlive({ pid, started }: ProcessId): boolean {
