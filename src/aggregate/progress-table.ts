@@ -1,26 +1,42 @@
 import { breakerMark, markOf } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { Language } from '../workspace/text.js';
-import { fit, markdownTable } from './table.js';
+import { fit, markdownTable, tableLines } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
 
-/** `width` is the terminal's, and the problems are cut to what it leaves. */
-export function progressTable(lines: LineView[], language: Language, width = 100): string {
+const MOST_FOR_NAME = 28;
+const LEAST_FOR_PROBLEM = 12;
+
+/** `width` is the terminal's. The problems are cut to what it leaves, and where that is too little, the rest is made shorter. */
+export function progressTable(lines: LineView[], language: Language, width?: number): string {
   const counts = new Map<string, number>();
   for (const { name } of lines) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const rows = lines.map((line) => [
-    fit(counts.get(line.name) === 1 ? line.name : line.id, 28),
-    markOfLine(line, language),
-    `${line.completed}/${line.total}${line.spent.tokens ? `, ${compact(line.spent.tokens)} tokens` : ''}`,
-  ]);
-  const taken = markdownTable(HEADER[language].slice(0, -1), rows).split('\n')[1]?.length ?? 0;
-  const room = Math.min(60, Math.max(8, width - taken - 4));
+  const names = lines.map((line) => (counts.get(line.name) === 1 ? line.name : line.id));
+  const layOut = (isShort: boolean, forName: number) => {
+    const rows = lines.map((line, index) => [
+      fit(names[index] ?? '', forName),
+      isShort && line.cause === 'breaker' ? markOf(line.state, language) : markOfLine(line, language),
+      `${line.completed}/${line.total}${line.spent.tokens ? `, ${compact(line.spent.tokens)} tokens` : ''}`,
+    ]);
+    const [, rule = ''] = tableLines(HEADER[language].slice(0, -1), rows, (row) => row);
+    return { rows, room: (width ?? 100) - rule.length - 4, forName: rule.indexOf('|', 1) - 3 };
+  };
+  let table = layOut(false, MOST_FOR_NAME);
+  if (width && table.room < LEAST_FOR_PROBLEM) table = layOut(true, MOST_FOR_NAME);
+  if (width && table.room < LEAST_FOR_PROBLEM)
+    table = layOut(true, Math.max(7, table.forName + table.room - LEAST_FOR_PROBLEM));
+  const room = Math.min(60, Math.max(8, table.room));
   return markdownTable(
     HEADER[language],
-    rows.map((row, index) => [...row, fit(lines[index]?.problem ?? '—', room)]),
+    table.rows.map((row, index) => [...row, fit(gistOfProblem(lines[index]?.problem ?? '—'), room)]),
   );
+}
+
+/** For a narrow column: without the step that every agent is, or the server's address. */
+export function gistOfProblem(problem: string): string {
+  return problem.replace(/^(step agent: )?(https?:\/\/\S+ answered )?/, '');
 }
 
 export function markOfLine(line: LineView, language: Language): string {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { PACKAGE_ROOT, PROGRAM } from '../workspace/paths.js';
-import { EXIT, printError } from './action.js';
+import { EXIT, printError, withExample } from './action.js';
 import { addAskCommands } from './ask-commands.js';
 import { addHostCommands } from './host-commands.js';
 import { addHousekeepingCommands } from './housekeeping-commands.js';
@@ -12,8 +12,8 @@ import { addSkillsCommands } from './skills-commands.js';
 import { addTasksCommands } from './tasks-commands.js';
 import { addWebCommand } from './web-command.js';
 
-/** Runs one command and gives its exit status. Commands import their operation when they run, so `--help` is quick. */
-export async function runCommandLine(argv: string[]): Promise<number> {
+/** Commands import their operation when they run, so `--help` is quick. */
+export function buildProgram(): { program: Command; tasks: Command } {
   const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string };
   const program = new Command(PROGRAM)
     .description('Split a long job among subagents, and keep all of its state in Markdown files.')
@@ -23,6 +23,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
+  withExample(program, 'tasks run "List the risks that these reports name" --source reports');
   const tasks = addTasksCommands(program);
   addHostCommands(program, tasks);
   addHousekeepingCommands(program, tasks);
@@ -30,7 +31,12 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   addAskCommands(program);
   addSetupCommands(program);
   addWebCommand(program);
+  return { program, tasks };
+}
 
+/** Runs one command and gives its exit status. */
+export async function runCommandLine(argv: string[]): Promise<number> {
+  const { program, tasks } = buildProgram();
   // A reader such as `head` may go away first. The work goes on.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {

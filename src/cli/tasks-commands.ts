@@ -12,7 +12,9 @@ const PROJECT = 'may be left out where only one can be meant';
 const BUDGET = 'a new total: tokens, as in 8M, or any of tokens=8M,cost=5,time=2h,hops=400';
 
 export function addTasksCommands(program: Command): Command {
-  const tasks = program.command('tasks').description('plan a job, run its subagents and gather the results');
+  const tasks = withExample(program.command('tasks'), 'tasks run --file plan.yaml').description(
+    'plan a job, run its subagents and gather the results',
+  );
   const command = (name: string, description: string, example: string): Command =>
     withExample(tasks.command(name).description(description), `tasks ${name} ${example}`);
 
@@ -37,7 +39,7 @@ export function addTasksCommands(program: Command): Command {
     .argument('[project]', 'default: the whole board')
     .option('--watch', 'keep showing it until nothing is running')
     .action(lazyAction(viewActions, 'status'));
-  command('logs', "tell a subtask's story from its journal", 'guides')
+  command('logs', "tell a subtask's story from its journal", 'guides --follow')
     .argument('[id]', `${ID}; default: all of them`)
     .option('--follow', 'keep printing until nothing is running')
     .action(lazyAction(viewActions, 'logs'));

@@ -30,10 +30,13 @@ export class Story {
 
   tell(record: JournalRecord): string[] {
     const { revision } = this.line;
+    const wasStopped = this.line.open?.stoppedFor !== undefined;
     advance(this.line, record);
     const event = lineEventSchema.safeParse(record).data;
     // A decision that was overtaken changed nothing.
     if ((event?.type === 'hop_start' || event?.type === 'verdict') && this.line.revision === revision) return [];
+    // A person and a supervisor may both stop one hop.
+    if (event?.type === 'hop_stop' && wasStopped) return [];
     const told = event ? this.ofLine(event) : this.ofWork(record).map((text) => text && `  ${text}`);
     return told.filter(Boolean);
   }

@@ -1,5 +1,5 @@
 import { movesFor, wordsOf } from '../../aggregate/advice.js';
-import { compact } from '../../aggregate/progress-table.js';
+import { compact, gistOfProblem } from '../../aggregate/progress-table.js';
 import { describeAmount } from '../../board/budget.js';
 import { type LineView, NOTABLE_SILENCE_SECONDS, secondsSinceWritten } from '../../board/view.js';
 import { shellWords } from '../../workspace/paths.js';
@@ -15,6 +15,7 @@ export interface Look {
   hasColours: boolean;
 }
 
+const SUMMARY_BAR = 10;
 const COLOUR_OF: Record<Group, Colour> = {
   stuck: 'yellow',
   running: 'cyan',
@@ -79,9 +80,9 @@ export class LiveTable {
     ].filter(Boolean);
     const title = cells.cut([...projects].join(', '), Math.floor(width / 5));
     const text = cells.cut(facts.join(', '), width - title.width - 2);
-    const bar = Math.min(20, width - title.width - text.width - 3);
-    const between = bar >= 5 ? ` ${cells.bar(groups.done.size + groups.closed.size, all.size, bar, 'green')}` : '';
-    return `${cells.paint(title.text, 'bold')}  ${text.text}${between}`;
+    const hasBar = width - title.width - text.width - 2 >= SUMMARY_BAR;
+    const bar = hasBar ? cells.bar(groups.done.size + groups.closed.size, all.size, SUMMARY_BAR, 'green') : '';
+    return `${cells.paint(title.text, 'bold')} ${bar} ${text.text}`;
   }
 
   /** For the line that has waited longest: its question or its problem at full width, and the first thing to try. */
@@ -161,7 +162,7 @@ export class LiveTable {
     if (line.state === 'running')
       return `${line.notes.at(-1)?.is_read === false ? '📝 ' : ''}${line.activity ?? line.next}`;
     if (line.state === 'done') return '';
-    if (line.state !== 'waiting' || line.problem) return line.problem ?? '';
+    if (line.state !== 'waiting' || line.problem) return gistOfProblem(line.problem ?? '');
     const { all, groups } = this.roster;
     const awaited = all.get(line.depends_on.find((id) => !groups.done.has(id)) ?? '');
     return awaited ? this.words.after(awaited.line.name) : '';

@@ -1,0 +1,206 @@
+import { execFile } from 'node:child_process';
+import { promisify, stripVTControlCharacters } from 'node:util';
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { progressTable } from '../../src/aggregate/progress-table.js';
+import { NOTHING_SPENT } from '../../src/board/budget.js';
+import { STATES } from '../../src/board/state.js';
+import { LiveTable } from '../../src/cli/live/live-table.js';
+import { Roster } from '../../src/cli/live/roster.js';
+import { Screen } from '../../src/cli/live/screen.js';
+import { shellWords } from '../../src/workspace/paths.js';
+import { board } from '../support/board.js';
+import { modelServer } from '../support/model-server.js';
+import { isLinux } from '../support/processes.js';
+import { CLI, until } from '../support/sandbox.js';
+
+const line = (name, fields) => ({
+  id: name,
+  name,
+  project: 'job',
+  state: 'waiting',
+  completed: 0,
+  total: 1,
+  next: '',
+  failures: 0,
+  hop: 0,
+  silent_seconds: null,
+  activity: null,
+  notes: [],
+  problem: null,
+  cause: null,
+  depends_on: [],
+  spent: NOTHING_SPENT,
+  files: { status: '', data: '' },
+  ...fields,
+});
+const spent = (tokens) => ({ ...NOTHING_SPENT, tokens });
+
+function tableOf(lines, look = {}) {
+  const roster = new Roster();
+  for (const one of lines) roster.update(one);
+  return { roster, table: new LiveTable(roster, { language: 'en', failureLimit: 5, hasColours: false, ...look }) };
+}
+
+test('the table shows progress, silence, failures, tokens, the current tool and the first question', () => {
+  const { table } = tableOf([
+    line('清水寺🍜', {
+      state: 'running',
+      hop: 2,
+      completed: 5,
+      total: 10,
+      silent_seconds: 125,
+      failures: 1,
+      activity: 'read_file a.md',
+      spent: spent(12_345),
+    }),
+    line('asks', { state: 'need_user', hop: 1, problem: 'Which\nyear?' }),
+    line('last', { depends_on: ['asks'] }),
+  ]);
+  expect(table.rows({ width: 79, height: 23 })).toEqual([
+    'job ────────── 0/3 done, 1 needs you, 1 running, 12.3K tokens, 0s',
+    '   Subtask  Progress    Quiet Fails Tokens  Now',
+    '🔄 清水寺🍜 ━━━─── 5/10  2m05   1/5  12.3K  read_file a.md',
+    '❓ asks     ──────  0/1         0/5         Which year?',
+    '⏳ last     ──────  0/1                     after asks',
+    '',
+    '❓ asks: Which year?',
+    '   → tasks answer asks TEXT',
+  ]);
+});
+
+test('any lines fit any terminal, and bring no control character with them', () => {
+  const pieces = [
+    'a',
+    'word ',
+    '清水寺',
+    '👨‍👩‍👧',
+    '⚠️',
+    'é',
+    '\x1b[2J',
+    '\x1b]0;x\x07',
+    '\x9b',
+    '\r',
+    '\n',
+    '\t',
+    '\u202e',
+  ];
+  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(''));
+  const count = fc.nat(100_000);
+  const fields = fc.record({
+    name: text,
+    project: text,
+    next: text,
+    problem: text,
+    state: fc.constantFrom(...STATES),
+    completed: count,
+    total: count,
+    hop: fc.nat(2),
+    silent_seconds: count,
+    spent: fc.nat().map(spent),
+  });
+  const size = fc.record({ width: fc.integer({ min: 10, max: 160 }), height: fc.integer({ min: 1, max: 20 }) });
+  const fits = fc.property(
+    fc.array(fields, { minLength: 1 }),
+    size,
+    fc.constantFrom('en', 'zh'),
+    (all, size, language) => {
+      const rows = tableOf(
+        all.map((one, index) => line(`id${index}`, one)),
+        { language },
+      ).table.rows(size);
+      expect(rows.length).toBeLessThanOrEqual(size.height);
+      expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(size.width);
+      expect(rows.join('')).not.toMatch(/[\p{Cc}\u202e]/u);
+    },
+  );
+  fc.assert(fits, { seed: 1, numRuns: 100 });
+});
+
+test('of 10,000 lines a frame reads only a screenful, and shows both the stuck and the running', () => {
+  const read = new Set();
+  const stateOf = (index) => (index < 500 ? 'blocked' : index >= 9996 ? 'running' : 'waiting');
+  const lines = Array.from(
+    { length: 10_000 },
+    (_, index) =>
+      new Proxy(line(`n${index}`, { state: stateOf(index) }), { get: (one, key) => read.add(index) && one[key] }),
+  );
+  const { roster, table } = tableOf(lines);
+  read.clear();
+  roster.update(line('n0', { state: 'done' }));
+  const rows = table.rows({ width: 79, height: 23 });
+  expect(read.size).toBeLessThan(23);
+  expect(rows[0]).toContain('1/10000 done, 499 need you, 4 running');
+  expect(rows.filter((row) => row.startsWith('🔄'))).toHaveLength(4);
+  expect(rows).toContain('   … and 9983 more');
+});
+
+test('the final table fits 80 columns too', () => {
+  const wide = {
+    state: 'blocked',
+    cause: 'breaker',
+    failures: 5,
+    total: 120,
+    problem: 'x'.repeat(99),
+    spent: spent(123_456),
+  };
+  const rows = progressTable([line('小红书'.repeat(9), wide)], 'en', 80).split('\n');
+  expect(rows.map((row) => stringWidth(row))).toEqual([79, 79, 79]);
+});
+
+test('the screen writes only what changed, and after a resize goes back over the rows that wrapped', () => {
+  const writes = [];
+  const stream = { columns: 80, rows: 24, write: (text) => writes.push(text) };
+  const screen = new Screen(stream);
+  const long = '寺'.repeat(35);
+  for (const clock of ['1s', '1s', '2s']) screen.draw([long, clock]);
+  stream.columns = 30;
+  screen.clear();
+  expect(writes.map(stripVTControlCharacters)).toEqual([`\r${long}\n1s\n`, '\r\n2s\n', '\r']);
+  expect(writes[1]).toContain('\x1b[2A');
+  expect(writes[2]).toContain('\x1b[4A\x1b[J');
+});
+
+test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a story elsewhere', async () => {
+  const path = '\x1b]0;title\x07lost.md';
+  const model = await modelServer([
+    { content: 'I will \x1b[2Jlook.', calls: [{ name: 'read_file', args: { path } }] },
+    async () => {
+      await until(() => shown.includes('thinking after read_file lost.md'));
+      const [plain, story] = [
+        ['status', '--watch'],
+        ['logs', 'guides', '--follow'],
+      ].map((args) => box.start(['tasks', ...args]));
+      followers.push(plain.ended, story.ended);
+      await until(() => plain.output.stderr && story.output.stdout.includes('read_file failed'));
+      return '- Kiyomizu';
+    },
+  ]);
+  const box = board([{ name: 'guides' }], { env: { ...model.env, TERM: 'xterm', NO_COLOR: '1' } });
+  const followers = [];
+  let shown = '';
+  const command = shellWords([process.execPath, CLI, 'tasks', 'run', '--file', 'plan.yaml', '--yes']);
+  const run = promisify(execFile)('script', ['-qec', command, '/dev/null'], { cwd: box.dir, env: box.env });
+  run.child.stdout.on('data', (text) => {
+    shown += text;
+  });
+  await run;
+  expect(shown).toMatch(/🔄 guides +─+ 0\/1 +\d+s +0\/5 /);
+  expect(shown).not.toContain('title');
+
+  const [plain, story] = await Promise.all(followers);
+  expect(plain.stderr).toBe('🔄 Running: guides 0/1\n✅ Done: guides 1/1\n');
+  expect(story.stdout.replace(/^[\d:-]+ ?/gm, '').split('\n')).toEqual([
+    '',
+    'Hop 1 starts',
+    '  💬 I will look.',
+    '  → read_file lost.md',
+    expect.stringMatching(/^ {2}✗ read_file failed: /),
+    '  💬 - Kiyomizu',
+    '  It returns done',
+    expect.stringMatching(/^✅ Done: 2 model calls, [\d,]+ tokens$/),
+    '',
+  ]);
+  expect(story.stdout).not.toContain('\x1b');
+});
