@@ -3,6 +3,7 @@ import { LANGUAGES } from '../workspace/text.js';
 import { collect, lazyAction, wholeNumber, withExample } from './action.js';
 
 const projectActions = (): Promise<typeof import('./project-actions.js')> => import('./project-actions.js');
+const mergeActions = (): Promise<typeof import('./merge-actions.js')> => import('./merge-actions.js');
 const viewActions = (): Promise<typeof import('./view-actions.js')> => import('./view-actions.js');
 const personActions = (): Promise<typeof import('./person-actions.js')> => import('./person-actions.js');
 const subagentActions = (): Promise<typeof import('./subagent-actions.js')> => import('./subagent-actions.js');
@@ -35,6 +36,10 @@ export function addTasksCommands(program: Command): Command {
     .argument('[project]', PROJECT)
     .option('--hand-written', 'take the subtasks that belong to no project')
     .action(lazyAction(projectActions, 'aggregate'));
+  command('merge', "bring the subtasks' git branches into one, checking after each; run it again to go on", 'tidy')
+    .argument('[project]', PROJECT)
+    .option('--waive', 'give up the acceptance command that stopped the last merge')
+    .action(lazyAction(mergeActions, 'merge'));
   command('status', 'show the progress table', 'kyoto')
     .argument('[project]', 'default: the whole board')
     .option('--watch', 'keep showing it until nothing is running')
