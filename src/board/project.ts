@@ -76,6 +76,8 @@ const projectSchema = z.object({
   stop_requested_at: z.iso.datetime().optional(),
   /** Every line has ended and the output has been written. */
   finished_at: z.iso.datetime().optional(),
+  /** `tasks run` has yet to print its report. Until it has, the same command resumes this project. */
+  owes_report: z.boolean().optional(),
   /** Where the output last went, which `--out` or a file in the way may have changed. */
   written_output: z.string().optional(),
   /** A clean-up was approved, so board files may be missing on purpose. */

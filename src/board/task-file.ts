@@ -45,7 +45,7 @@ export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: strin
 }
 
 export function formatOf(task: Task, language: Language): string {
-  return task.format?.trim() ?? fillTemplate(`${language}/item-format.md`, {});
+  return task.format?.trim() ?? fillTemplate(`${language}/${task.write_to ? 'file' : 'item'}-format.md`, {});
 }
 
 export function describeCriterion(criterion: Criterion, language: Language): string {

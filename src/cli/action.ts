@@ -21,6 +21,7 @@ export interface Output {
   text: string;
   /** Default: done. */
   exit?: number;
+  onPrinted?(): Promise<void>;
 }
 
 /** A commander action that prints its result as text or, with `--json`, as one document. */
@@ -42,6 +43,7 @@ export function action<Options = object>(
     const printed = options.json ? JSON.stringify(output.json, null, 2) : printable(output.text);
     if (printed) process.stdout.write(`${printed}\n`);
     process.exitCode = output.exit ?? EXIT.done;
+    await output.onPrinted?.();
   };
 }
 

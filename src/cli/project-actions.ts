@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parseBudget } from '../board/budget.js';
 import { type Project, subtasksOf } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
-import { type Aggregation, aggregate as aggregateProject } from '../operations/aggregate.js';
+import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/aggregate.js';
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/plan.js';
 import { run as runProject } from '../operations/run.js';
 import { type SpawnOptions, type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
@@ -121,6 +121,7 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
     json: jsonOf(aggregation),
     text: [files, aggregation.report, ...next].join('\n'),
     exit: exit || exitOfEnded(aggregation),
+    onPrinted: () => reportGiven(workspace, spawned.project.name),
   };
 }
 

@@ -43,6 +43,8 @@ export interface AggregateOptions {
   force?: boolean;
   /** Whether a model sums up the results. Default: as the plan says. */
   synthesis?: boolean;
+  /** The caller will say when the report has been given, by `reportGiven`. */
+  owesReport?: boolean;
   signal?: AbortSignal;
   onNotice?(text: string): void;
 }
@@ -108,6 +110,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
   if (project) {
     await updateProject(workspace, project.name, (stored) => {
       stored.written_output = output;
+      stored.owes_report = options.owesReport;
       if (lines.every(({ state }) => hasEnded(state))) stored.finished_at ??= new Date().toISOString();
     });
   }
@@ -132,6 +135,12 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     lines,
     report: report.filter(Boolean).join('\n\n'),
   };
+}
+
+export async function reportGiven(workspace: Workspace, project: string): Promise<void> {
+  await updateProject(workspace, project, (stored) => {
+    stored.owes_report = undefined;
+  });
 }
 
 /** Absolute, and checked. */

@@ -14,7 +14,7 @@ export function earlierProject(workspace: Workspace, digest: string, fresh = fal
   if (!last || caller !== undefined) return last;
   // A fresh run that has begun goes on without the flag too.
   const suits = Boolean(last.fresh) === fresh || (!fresh && last.approved_at !== undefined);
-  return suits && !last.finished_at ? last : undefined;
+  return suits && (!last.finished_at || (last.owes_report && !last.cleaned_at)) ? last : undefined;
 }
 
 /**

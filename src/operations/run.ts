@@ -7,7 +7,10 @@ import { type SpawnOptions, type SpawnResult, spawn } from './spawn.js';
 
 export type RunOptions = PlanRequest & SpawnOptions & AggregateOptions;
 
-/** Plan, spawn and aggregate. There is no aggregation if nothing was approved, or the work was stopped or goes on. */
+/**
+ * Plan, spawn and aggregate. There is no aggregation if nothing was approved, or the work was stopped or goes on.
+ * Call `reportGiven` once the person has the report.
+ */
 export async function run(
   workspace: Workspace,
   options: RunOptions,
@@ -22,5 +25,5 @@ export async function run(
     options.onNotice?.(fillTemplate(`${planned.project.language}/notice.md`, { kind: 'resuming', project }));
   const spawned = await spawn(workspace, { ...options, project });
   if (spawned.outcome !== 'supervised') return { spawned };
-  return { spawned, aggregation: await aggregate(workspace, { ...options, project, out }) };
+  return { spawned, aggregation: await aggregate(workspace, { ...options, project, out, owesReport: true }) };
 }

@@ -6,7 +6,7 @@ import type { Skill } from '../skills/skill.js';
 import type { Workspace } from '../workspace/paths.js';
 import { redact } from '../workspace/secrets.js';
 import { hasEffects, isReusable } from './recipe.js';
-import { fileText, type UnitFiles, type WholeUnit } from './unit-files.js';
+import { fileText, isOfRecipe, type UnitFiles, type WholeUnit } from './unit-files.js';
 
 /** What stands in for running a unit: its data from an earlier run, its intact file, or a person's file. */
 export class EarlierResults {
@@ -71,10 +71,6 @@ function* reusableUnits(file: string): Generator<[ClosedUnit['header'], ClosedUn
     open.set(whole, parts);
     if (header.part_of !== undefined) continue;
     open.delete(whole);
-    // A skill or a model that was changed halfway leaves parts of two recipes.
-    const isSound = parts.every(({ header: { no_reuse, kept, digest = header.digest } }) => {
-      return !no_reuse && !kept && digest === header.digest;
-    });
-    if (isSound) yield [header, parts];
+    if (isOfRecipe(parts, header.digest)) yield [header, parts];
   }
 }

@@ -13,7 +13,7 @@ import { BOARD_TOOL_NAMES } from './board-tools.js';
 // run did or saw something that the recipe does not cover.
 
 const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
-/** A subtask with sources can reach little but those with these. */
+/** A subtask with sources and no dependencies can reach little but its sources with these. */
 const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
 
 export type RecipeFor = (source?: { location: string; text: string }) => string;
@@ -49,11 +49,16 @@ export function isReusable(task: Task, skill: Skill, catalog: Catalog): boolean 
   return !hasEffects(task, skill) && !looksElsewhere && tools.every((tool) => isCovered(tool, task));
 }
 
-/** Whether an agent in this run called a tool that reaches beyond the recipe. */
+/** Whether a person answered in this run, or an agent called a tool that reaches beyond the recipe. */
 export function reachedOutside(run: readonly JournalRecord[], task: Task): boolean {
-  return run.some(({ type, tool }) => type === 'agent_tool' && !isCovered(String(tool), task));
+  return run.some(
+    ({ type, tool }) => type === 'run_answered' || (type === 'agent_tool' && !isCovered(String(tool), task)),
+  );
 }
 
 function isCovered(tool: string, task: Task): boolean {
-  return PURE_TOOLS.includes(tool) || (task.sources.length > 0 && READING_TOOLS.includes(tool));
+  return (
+    PURE_TOOLS.includes(tool) ||
+    (task.sources.length > 0 && task.depends_on.length === 0 && READING_TOOLS.includes(tool))
+  );
 }

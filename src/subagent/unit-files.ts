@@ -63,7 +63,7 @@ export class UnitFiles {
     const isSame = present?.text === text;
     if (isSame && present.record.recipe === recipe) return undefined;
     const path = relative(cwd, file);
-    const no_reuse = parts.some(({ header }) => header.no_reuse) || undefined;
+    const no_reuse = !isOfRecipe(parts, recipe) || undefined;
     // The record goes first, so that no file of ours is ever taken for a person's.
     this.written.add({ file, path, digest: digestOf(text), recipe, no_reuse, source, pattern, subtask });
     if (!this.swept.has(dirname(file))) removeLeftovers(dirname(file));
@@ -71,6 +71,11 @@ export class UnitFiles {
     if (!isSame) replaceFile(file, text, present && statSync(file).mode);
     return undefined;
   }
+}
+
+/** A skill or a model that was changed halfway leaves parts of two recipes. */
+export function isOfRecipe(parts: ClosedUnit[], recipe: string | undefined): boolean {
+  return parts.every(({ header: { no_reuse, kept, digest = recipe } }) => !no_reuse && !kept && digest === recipe);
 }
 
 /** Replies come trimmed, so between two parts goes the space that the source had at the cut. */

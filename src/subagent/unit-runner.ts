@@ -60,7 +60,9 @@ export function pieceRunner(bench: Bench): PieceRunner {
   const { assignment, skill, ledger, history } = bench;
   const { brief, subtask, task } = assignment;
   const { input, inputs } = inputsFor(bench);
-  const mayBeReused = isReusable(task, skill, bench.catalog);
+  // With no source, a person's answer may be most of what the unit is made from.
+  const isAnswered = task.sources.length === 0 && brief.line.answers.length > 0;
+  const mayBeReused = !isAnswered && isReusable(task, skill, bench.catalog);
 
   return async (piece) => {
     const runId = digestOf(JSON.stringify([subtask.sessionKey, brief.line.attempt, piece.key, piece.from, piece.text]));
