@@ -4,8 +4,8 @@ import type { Journal, JournalRecord, NewRecord } from '../journal/journal.js';
 export interface RunLog {
   /** The run's earlier records, oldest first. */
   history: readonly JournalRecord[];
-  /** Stamps the run's id. The record is on disk when this returns. */
-  append(record: NewRecord): void;
+  /** Stamps the run's id. The records are on disk when this returns. */
+  append(records: NewRecord | NewRecord[]): void;
 }
 
 /** `records` are those of the whole journal. What is appended joins the history, so one log can serve several tries. */
@@ -14,9 +14,11 @@ export function openRunLog(journal: Pick<Journal, 'append'>, runId: string, reco
   for (const record of records) if (record.run === runId) history.push(record);
   return {
     history,
-    append(record) {
-      journal.append({ ...record, run: runId });
-      history.push({ at: new Date().toISOString(), ...record, run: runId });
+    append(records) {
+      const stamped = [records].flat().map((record) => ({ ...record, run: runId }));
+      journal.append(stamped);
+      const at = new Date().toISOString();
+      for (const record of stamped) history.push({ at, ...record });
     },
   };
 }

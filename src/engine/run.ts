@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Model } from '../models/model.js';
 import type { Catalog } from '../skills/catalog.js';
 import type { Field } from '../skills/clarify.js';
@@ -89,6 +90,8 @@ export class Run {
   /** Once this is set, no new work starts. */
   suspension: Suspension | undefined;
   private readonly inputs: Record<string, unknown>;
+  private readonly finished: RunRecord[] = [];
+  private synced: Promise<void> | undefined;
 
   constructor(readonly given: RunOptions) {
     this.state = RunState.of(given.log.history);
@@ -97,11 +100,23 @@ export class Run {
   }
 
   /** On disk first, so that the state never runs ahead of the journal. */
-  record(record: RunRecord): void {
-    const isProgress = record.type === 'step_finished' && record.status === 'completed';
-    this.given.log.append(isProgress ? { ...record, progress: true } : record);
-    this.state.apply(record);
-    if (record.type === 'step_finished') this.addNotes(record.collected);
+  record(records: RunRecord | RunRecord[]): void {
+    const all = [records].flat();
+    this.given.log.append(all.map((record) => (isProgress(record) ? { ...record, progress: true } : record)));
+    for (const record of all) {
+      this.state.apply(record);
+      if (record.type === 'step_finished') this.addNotes(record.collected);
+    }
+  }
+
+  /** Settles when the record is on disk. Steps that finish in one turn of the event loop share a write and a sync. */
+  recordFinished(record: RecordOf<'step_finished'>): Promise<void> {
+    this.finished.push(record);
+    this.synced ??= setImmediate().then(() => {
+      this.synced = undefined;
+      this.record(this.finished.splice(0));
+    });
+    return this.synced;
   }
 
   /** Shares the outputs and copies nothing, so that a step costs the same however many came before. */
@@ -117,6 +132,10 @@ export class Run {
 /** Renders each string by itself, so that no value can change the shape around it. */
 export function render<Value>(templates: Value, scope: Scope): Value {
   return mapStrings(templates, (source) => renderTemplate(source, scope)) as Value;
+}
+
+function isProgress(record: RunRecord): boolean {
+  return record.type === 'step_finished' && record.status === 'completed';
 }
 
 function standardInputs({ input, runId, workspace }: RunOptions): Record<string, unknown> {

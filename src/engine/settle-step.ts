@@ -20,7 +20,8 @@ export async function settleStep(step: Step, call: StepCall): Promise<void> {
   const ending: Ending = 'status' in tried ? tried : await makeUpFor(step, tried, call);
   const chosen = step.routes.length > 0 ? chooseRoute(step, ending, call) : undefined;
   const output = ending.merged || ending.mirrors || ending.replyOf ? undefined : ending.output;
-  run.record({ type: 'step_finished', step: step.id, kind: step.kind, child: call.child, ...ending, output, chosen });
+  const { id, kind } = step;
+  await run.recordFinished({ type: 'step_finished', step: id, kind, child: call.child, ...ending, output, chosen });
 }
 
 async function makeUpFor(step: Step, failure: Failure, call: StepCall): Promise<Ending> {

@@ -16,14 +16,14 @@ export function openStopper(parent: AbortSignal | undefined, limit?: { seconds: 
   setMaxListeners(0, controller.signal);
   const follow = (): void => controller.abort(parent?.reason);
   if (parent?.aborted) follow();
-  parent?.addEventListener('abort', follow);
+  const following = parent && listenersOf(parent).add(follow);
   const timer = limit && setTimeout(() => controller.abort(limit.reason), limit.seconds * 1000);
   return {
     signal: controller.signal,
     stop: (reason) => controller.abort(reason),
     close() {
       clearTimeout(timer);
-      parent?.removeEventListener('abort', follow);
+      following?.delete(follow);
     },
   };
 }
@@ -37,11 +37,25 @@ export async function unlessAbandoned<T>(work: Promise<T>, signal: AbortSignal):
       onAbort = () => {
         timer = setTimeout(() => reject(signal.reason), GRACE_MS);
       };
-      signal.addEventListener('abort', onAbort);
+      listenersOf(signal).add(onAbort);
       work.then(resolve, reject);
     });
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', onAbort);
+    listenersOf(signal).delete(onAbort);
   }
+}
+
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Called when the signal aborts. Its own list is searched at each addition, which a wide fan-out makes quadratic. */
+function listenersOf(signal: AbortSignal): Set<() => void> {
+  const known = listeners.get(signal);
+  if (known) return known;
+  const added = new Set<() => void>();
+  listeners.set(signal, added);
+  signal.addEventListener('abort', () => {
+    for (const listener of added) listener();
+  });
+  return added;
 }

@@ -4,7 +4,7 @@ import { appendLines } from '../workspace/durable.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { onDisk, readLines, sizeOf } from '../workspace/read.js';
-import { redact } from '../workspace/secrets.js';
+import { redactedJson } from '../workspace/secrets.js';
 
 const FORMAT_VERSION = 1;
 /** How every record begins. Inside a string its quotes would be escaped. */
@@ -32,13 +32,14 @@ export class Journal {
     this.file = onDisk(join(workspace.journals, `${sessionKey}.jsonl`));
   }
 
-  /** The record is on disk when this returns. With `sync: false` it is safe from a kill, but not yet from a power cut. */
-  append(record: NewRecord, options?: { sync: boolean }): void {
+  /**
+   * The records are on disk when this returns, for one write and one sync however many they are.
+   * With `sync: false` they are safe from a kill, but not yet from a power cut.
+   */
+  append(records: NewRecord | NewRecord[], options?: { sync: boolean }): void {
     const at = new Date().toISOString();
-    const header = sizeOf(this.file) === 0 ? [{ at, type: 'journal', version: FORMAT_VERSION }] : [];
-    const lines = [...header, { at, ...record }].map((entry) =>
-      JSON.stringify(entry, (_key, value) => (typeof value === 'string' ? redact(value) : value)),
-    );
+    const header = sizeOf(this.file) === 0 ? [{ type: 'journal', version: FORMAT_VERSION }] : [];
+    const lines = [header, records].flat().map((record) => redactedJson({ at, ...record }));
     appendLines(this.file, lines.join('\n'), options);
   }
 

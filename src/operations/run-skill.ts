@@ -187,9 +187,10 @@ async function readSources(sources: string[], signal: AbortSignal | undefined): 
 function withProgress(log: RunLog, notify: Sitting['notify']): RunLog {
   return {
     history: log.history,
-    append(record) {
-      log.append(record);
-      if (record.type === 'step_finished') notify?.(`  ${record.step}: ${record.status}`);
+    append(records) {
+      log.append(records);
+      for (const { type, step, status } of [records].flat())
+        if (type === 'step_finished') notify?.(`  ${step}: ${status}`);
     },
   };
 }

@@ -20,3 +20,10 @@ export function redact(text: string): string {
   for (const secret of secrets) clean = clean.replaceAll(secret, '[redacted]');
   return clean;
 }
+
+/** A replacer makes `JSON.stringify` several times slower, so only a value that holds a key pays for one. */
+export function redactedJson(value: object): string {
+  const json = JSON.stringify(value);
+  if (![...secrets].some((secret) => json.includes(JSON.stringify(secret).slice(1, -1)))) return json;
+  return JSON.stringify(value, (_key, part) => (typeof part === 'string' ? redact(part) : part));
+}

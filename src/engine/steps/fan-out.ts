@@ -12,7 +12,7 @@ const MAX_ITEMS = 10_000;
 
 /** A sliding window: a child starts as soon as any other ends. Each is journaled, so none is done twice. */
 export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<Product> {
-  const { run } = call;
+  const { run, settle } = call;
   const items = itemsOf(step, call.scope);
   const waiting = items.entries();
   const { signal, stop, close } = openStopper(call.signal);
@@ -25,7 +25,7 @@ export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<P
       const child = { of: step.id, index, item: digestOf(item).slice(0, 6) };
       if (run.state.settled.get(id)?.child?.item === child.item) continue;
       const scope = { ...call.scope, input: item, item, index };
-      await call.settle({ ...step.template, id }, { ...call, scope, signal, child }).catch((error: unknown) => {
+      await settle({ ...step.template, id }, { run, scope, signal, child, settle }).catch((error: unknown) => {
         if (error instanceof Pause) pause ??= error;
         else if (!(error instanceof Suspension)) stop(error);
       });

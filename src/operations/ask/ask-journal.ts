@@ -47,8 +47,8 @@ export class AskJournal {
     this.logged = new Set(logLinesOf(this.records).map(({ event, details }) => JSON.stringify([event, details])));
   }
 
-  append(record: NewRecord): void {
-    this.journal.append(record);
+  append(records: NewRecord | NewRecord[]): void {
+    this.journal.append(records);
     for (const written of this.journal.readNew()) {
       this.records.push(written);
       for (const line of logLinesOf([written])) this.onLog?.(line);
