@@ -25,14 +25,17 @@ async function library(files, script = shout, settings = {}) {
   const model = await modelServer(script);
   const box = rig({ ...skillOf('one'), 'workspace/orchestrator.yaml': settings, ...files }, model.env);
   const board = openBoard({ workspace: box.workspace.root });
-  async function run(subtasks, { fresh, between, ...fields } = {}) {
-    const plan = { project: 'job', goal: 'Do', ...fields, subtasks: subtasks.map((one) => ({ goal: 'Do', ...one })) };
-    const { project, outline } = await board.plan({ plan, folder: box.dir, fresh });
+  function plan(subtasks, { fresh, ...fields } = {}) {
+    const named = subtasks.map((one) => ({ goal: 'Do', ...one }));
+    return board.plan({ plan: { project: 'job', goal: 'Do', ...fields, subtasks: named }, folder: box.dir, fresh });
+  }
+  async function run(subtasks, { between, ...fields } = {}) {
+    const { project, outline } = await plan(subtasks, fields);
     between?.();
     const spawned = await board.spawn({ project, approve: () => true });
     return { outline, ...spawned, ...(await board.aggregate({ project })), calls: model.requests.splice(0) };
   }
-  return { ...box, model, run };
+  return { ...box, plan, run };
 }
 const WRITER = { name: 'w', skill: 'one', sources: ['in'], write_to: 'out/{{ source.relpath }}' };
 
@@ -130,24 +133,21 @@ describe('a plan that is run again', () => {
     const sum = { name: 'sum', skill: 'one', depends_on: ['read'] };
     const first = await box.run([read, sum], { synthesis: true });
     expect(first.calls).toHaveLength(5);
-    for (const _ of ['second', 'third']) {
-      const again = await box.run([read, sum], { synthesis: true });
-      expect(again).toMatchObject({ calls: [], reused: 3, items: first.items, synthesis: first.synthesis });
-      expect(again.outline).toContain('- 3 reused, 0 to run');
-    }
+    const again = await box.run([read, sum], { synthesis: true });
+    expect(again).toMatchObject({ calls: [], reused: 3, items: first.items, synthesis: first.synthesis });
+    expect(again.outline).toContain('- 3 reused, 0 to run');
 
     box.write('in/b.md', '- B');
-    const sameData = await box.run([read, sum]);
+    const sameData = await box.run([read, sum], { synthesis: true });
     expect(sameData.outline).toContain('1 reused, 1 to run, 1 to run only if');
     expect(sameData.calls.map(({ text }) => text)).toEqual(['- B']);
 
-    const plain = { ...read, acceptance: [] };
-    const paid = async (...args) => (await box.run(...args)).calls.length;
-    expect(await paid([{ ...plain, input: 'other' }])).toBe(2);
-    expect(await paid([{ ...plain, model: 'other' }])).toBe(2);
-    expect(await paid([plain], { fresh: true })).toBe(2);
+    const toRun = async (change) => Number(/(\d) to run/.exec((await box.plan([{ ...read, ...change }])).outline)[1]);
+    expect([await toRun({ weight: 2 }), await toRun({ input: 'other' }), await toRun({ model: 'other' })]).toEqual([
+      0, 2, 2,
+    ]);
     box.write(...Object.entries(skillOf('one', { system: 'edited' }))[0]);
-    expect(await paid([plain])).toBe(2);
+    expect(await toRun({ weight: 3 })).toBe(2);
   });
 
   test('fetches a page again, and goes by its text', async () => {

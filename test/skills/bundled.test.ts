@@ -172,6 +172,16 @@ describe('translate', () => {
     expect(model.requests[0].messages[0].content).toContain('French');
   });
 
+  test('leaves a long table in one piece, and pays nothing for an empty file', async () => {
+    const model = await shouting();
+    const bench = workbench({}, { model });
+    const translate = async (text) =>
+      (await bench.run('translate', { runId: `r${text.length}`, inputs: source(text) })).finalText;
+    const table = `    code\n\n${Array(1000).fill('| a | row |').join('\n')}`;
+    expect([await translate(table), await translate('\n')]).toEqual([table.toUpperCase(), '']);
+    expect(model.requests).toHaveLength(2);
+  });
+
   test('asks for the text when it has no source', async () => {
     const bench = workbench({}, { model: await shouting() });
     expect((await bench.run('translate')).status).toBe('paused');
