@@ -73,8 +73,8 @@ function confirmedQuotations(text: string, citations: Citations, shares: Share[]
   for (const { subtask } of wanted.size > 0 ? shares : []) {
     for (const unit of readData(subtask.files.data)) {
       const origin = unit.header?.quotes && citations.originOf(subtask, unit);
-      for (const found of origin?.quotationsIn(unit.text) ?? []) {
-        if (!origin || found.outcome !== 'found') continue;
+      if (!origin) continue;
+      for (const found of origin.quotationsIn(unit.text).filter(({ outcome }) => outcome === 'found')) {
         const words = new Quotable([found.text]);
         for (const one of wanted) {
           if (words.find(one) !== undefined)

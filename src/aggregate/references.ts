@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Unit } from '../board/data-file.js';
 import type { Mention } from '../board/items.js';
-import { evidenceKey, type Quotation, quotationsIn } from '../board/quotations.js';
+import { type Evidence, evidenceKey, type Quotation, quotationsIn } from '../board/quotations.js';
 import type { Subtask } from '../board/subtask.js';
 import { isUrl } from '../tools/source.js';
 import { redact } from '../workspace/secrets.js';
@@ -50,23 +50,29 @@ export class References {
 
 /** The source of one unit, and what was found in it when the unit was written. */
 export class Origin {
+  private readonly quotes: Map<string, boolean | number>;
+  private readonly pages: Map<string, number[]>;
+
   constructor(
-    private readonly evidence: NonNullable<Unit['header']>,
+    evidence: Evidence,
     readonly numberOf: (page?: number) => number,
-  ) {}
+  ) {
+    this.quotes = new Map(evidence.quotes);
+    this.pages = new Map(evidence.pages);
+  }
 
   quotationsIn(text: string): CheckedQuotation[] {
-    return quotationsIn(text).map((quotation) => {
-      const found = this.evidence.quotes?.[evidenceKey(quotation.text)];
+    return quotationsIn(text).map(({ text: words, end }) => {
+      const found = this.quotes.get(evidenceKey(words));
       const outcome = found === undefined ? 'unchecked' : found ? 'found' : 'missing';
-      return { ...quotation, outcome, page: typeof found === 'number' ? found : undefined };
+      return { text: words, end, outcome, page: typeof found === 'number' ? found : undefined };
     });
   }
 
   /** The pages of a passage's quotations, else those of an item's name, else the source as a whole. */
   numbersFor(quotations: CheckedQuotation[], item?: Mention): number[] {
     const quoted = quotations.flatMap(({ page }) => page ?? []);
-    const pages = quoted.length > 0 ? quoted : item && this.evidence.pages?.[evidenceKey(item.name)];
+    const pages = quoted.length === 0 && item && this.pages.size > 0 ? this.pages.get(evidenceKey(item.name)) : quoted;
     return pages?.length ? [...new Set(pages)].map(this.numberOf) : [this.numberOf()];
   }
 }

@@ -1,7 +1,9 @@
 import { wordsOf } from './quotations.js';
 
-/** An ellipsis, or words that the quoter put in. */
-const OMISSION = /…|\.(?: ?\.){2,}|\[[^[\]]*\](?!\()/;
+/** An ellipsis, or a few words that the quoter put in. */
+const OMISSION = /…|\.(?: ?\.){2,}|\[[^[\]]{0,24}\](?!\()/;
+/** In letters. Pieces from all over a source could be made to say anything. */
+const LONGEST_OMISSION = 1000;
 const JOIN_EVERY = 10_000;
 
 /**
@@ -36,20 +38,30 @@ export class Quotable {
 
   /** Where a quotation first starts, at or after `from`. The pieces around its omissions must come in their order. */
   find(quotation: string, from = 0): number | undefined {
-    let start: number | undefined;
-    let cursor = from;
-    for (const piece of quotation.split(OMISSION)) {
-      const wanted = [...wordsOf(piece)].join('');
-      if (!wanted) continue;
-      let at = this.letters.indexOf(wanted, cursor);
-      while (at !== -1 && !(this.edges.has(at) && this.edges.has(at + wanted.length)))
-        at = this.letters.indexOf(wanted, at + 1);
-      this.searched += (at === -1 ? this.letters.length : at) - cursor;
-      if (at === -1) return undefined;
-      start ??= at;
-      cursor = at + wanted.length;
+    const [first, ...others] = quotation
+      .split(OMISSION)
+      .map((piece) => [...wordsOf(piece)].join(''))
+      .filter(Boolean);
+    if (first === undefined) return undefined;
+    for (let start = this.next(first, from); start !== undefined; start = this.next(first, start + 1)) {
+      let end = start + first.length;
+      const isWhole = others.every((piece) => {
+        const at = this.next(piece, end, end + LONGEST_OMISSION + piece.length);
+        end = (at ?? 0) + piece.length;
+        return at !== undefined;
+      });
+      if (isWhole) return start;
     }
-    return start;
+    return undefined;
+  }
+
+  private next(wanted: string, from: number, to?: number): number | undefined {
+    const stretch = this.letters.slice(from, to);
+    let at = stretch.indexOf(wanted);
+    while (at !== -1 && !(this.edges.has(from + at) && this.edges.has(from + at + wanted.length)))
+      at = stretch.indexOf(wanted, at + 1);
+    this.searched += at === -1 ? stretch.length : at;
+    return at === -1 ? undefined : from + at;
   }
 
   sectionAt(position: number): number {

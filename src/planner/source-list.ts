@@ -89,7 +89,8 @@ function entriesOf(line: string, folder: string, isAtTop: boolean): string[] {
 
   const name = rest.replace(/[,;]+$/, '').replace(/^["'`“‘<](.*)["'`”’>]$/, '$1');
   const labelled = name
-    .split(/\t+|\s[-–—]\s|:\s|：|\s*\|\s*/)
+    .split(/\t+|\s[-–—]\s|:\s|：|\|/)
+    .map((part) => part.trim())
     .find((part) => LOOKS_LIKE_PATH.test(part) && exists(part));
   if (exists(name)) return [name];
   if (labelled) return [labelled];

@@ -50,14 +50,14 @@ export class Witness {
     return { quotes, pages };
   }
 
-  private checkEach<T>(texts: string[], check: (text: string) => T | undefined): Record<string, T> | undefined {
-    const results = new Map<string, T>();
+  private checkEach<T>(texts: string[], check: (text: string) => T | undefined): [string, T][] | undefined {
+    const results: [string, T][] = [];
     for (const text of new Set(texts)) {
-      if (results.size >= MAX_CHECKS || this.searchable().searched > MAX_SEARCHED) break;
+      if (results.length >= MAX_CHECKS || this.searchable().searched > MAX_SEARCHED) break;
       const result = check(text);
-      if (result !== undefined) results.set(evidenceKey(text), result);
+      if (result !== undefined) results.push([evidenceKey(text), result]);
     }
-    return results.size > 0 ? Object.fromEntries(results) : undefined;
+    return results.length > 0 ? results : undefined;
   }
 
   private searchable(): Quotable {

@@ -80,8 +80,12 @@ test.skipIf(!isLinux)('30 pages and 5 PDFs become a cited report, though the job
   const printed = [...report.matchAll(/\[([\d, ]+)\]/g)].flatMap(([, numbers]) => numbers.split(', ').map(Number));
   expect(new Set(printed)).toEqual(new Set(upTo(34)));
 
+  // A new run reuses every unit, with what was found in it.
+  const again = await box.cli(command);
+  expect([again.json.reused, model.requests.length, box.read(again.json.output)]).toEqual([35, 37, report]);
+
   site.stop();
   rmSync(box.path('papers'), { recursive: true });
-  await box.cli(['tasks', 'aggregate', '--out', 'again.md']);
+  await box.cli(['tasks', 'aggregate', again.json.project, '--out', 'again.md']);
   expect(box.read('again.md')).toBe(report);
 });

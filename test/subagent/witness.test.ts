@@ -4,7 +4,7 @@ import { Witness } from '../../src/subagent/witness.js';
 
 const evidence = (source, result, part = { from: 0, to: source.length }) =>
   new Witness(source).evidenceFor(result, part);
-const verdict = (source, quotation) => Object.values(evidence(source, `- x: ${quotation}`).quotes);
+const verdict = (source, quotation) => evidence(source, `- x: ${quotation}`).quotes.map(([, found]) => found);
 
 test.each([
   ['It  opens\nat\u00a0dawn.', '"it opens at dawn"'],
@@ -30,8 +30,12 @@ test.each([
   ['A ticket costs €4', '"ticket costs $4"'],
   ['It is not worth a visit', '"It is worth a visit"'],
   ['The hall has no nails', '"has no nails ... The hall"'],
+  [`The hall. ${'More. '.repeat(300)} It has no nails`, '"The hall … has no nails"'],
+  ['The hall has no nails', '"The hall [which burned down twice in one year] has no nails"'],
   ['清水寺不是最古老的', '『清水寺是最古老的』'],
-])('%j does not hold %j', (source, quotation) => expect(verdict(source, quotation)).toEqual([false]));
+])('a source does not hold misquotation %#', (source, quotation) =>
+  expect(verdict(source, quotation)).toEqual([false]),
+);
 
 test.each([
   'the "best" one',
@@ -47,9 +51,12 @@ test('in a PDF, a quotation and a name get their pages, from the part that was r
   const source = pages.map((text, index) => `[page ${index + 1}]\n${text}`).join('\n\n');
   const result = '- Gion: "Go at dusk"\n- Uji: "has green tea fields"\n- Nara';
   const [dusk, tea, gion, uji] = ['Go at dusk', 'has green tea fields', 'Gion', 'Uji'].map(evidenceKey);
-  expect(evidence(source, result)).toEqual({ quotes: { [dusk]: 1, [tea]: 2 }, pages: { [gion]: [1, 4], [uji]: [2] } });
+  expect(evidence(source, result)).toEqual({
+    quotes: Object.entries({ [dusk]: 1, [tea]: 2 }),
+    pages: Object.entries({ [gion]: [1, 4], [uji]: [2] }),
+  });
   expect(evidence(source, result, { from: source.indexOf('Gion again'), to: source.length })).toEqual({
-    quotes: { [dusk]: 4, [tea]: 2 },
-    pages: { [gion]: [4] },
+    quotes: Object.entries({ [dusk]: 4, [tea]: 2 }),
+    pages: [[gion, [4]]],
   });
 });
