@@ -22,9 +22,10 @@ export function estimateUse(subtasks: Planned[], { catalog, settings }: Installe
   for (const task of subtasks) {
     const skill = task.skill === undefined ? undefined : catalog.find(task.skill)?.skill;
     const reviews = Number(task.acceptance.some((criterion) => typeof criterion === 'string'));
+    // A step with a condition may not run, and the estimate is a floor.
     const steps =
       skill && usesModel(skill, catalog)
-        ? skill.steps.filter((step) => needsOfStep(step, skill, catalog).model).length
+        ? skill.steps.filter((step) => !step.when && needsOfStep(step, skill, catalog).model).length || 1
         : 0;
     const sizes = task.sources.map(({ location }) =>
       isUrl(location) ? TOKENS_PER_PAGE : sizeOf(location) / BYTES_PER_TOKEN,

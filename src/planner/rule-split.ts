@@ -72,6 +72,8 @@ function bySource(goal: Goal): PlanSubtask[] {
 
 function nameOfSource(source: string): string {
   const path = isUrl(source) ? source.replace(/^\w+:\/\/([^/@]*@)?|[?#].*/g, '') : source;
-  const last = path.split('/').findLast((part) => /[\p{L}\p{N}]/u.test(part) && !/[*?{]/.test(part));
-  return last ? parse(last).name : 'sources';
+  const parts = path.split('/').filter((part) => /[\p{L}\p{N}]/u.test(part) && !/[*?{]/.test(part));
+  const { name } = parse(parts.at(-1) ?? 'sources');
+  // In a report, a bare number would read as a reference.
+  return /^\d+$/.test(name) ? `${parts.at(-2) ?? 'source'}-${name}` : name;
 }
