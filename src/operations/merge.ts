@@ -77,7 +77,8 @@ async function integrate(
   if (waive && !integrator.waive()) throw new InputError('--waive: no acceptance command has stopped this merge.');
   const git = new Git(repo.root);
   const subtasks: MergedSubtask[] = [];
-  let stop = await integrator.resume();
+  await integrator.resume();
+  let stop: Stop | undefined;
   for (const subtask of subtasksOf(workspace, { ...project, subtasks: inWaves(project.subtasks).waves.flat() })) {
     const { repo: own } = subtask.plan;
     if (!own) continue;
@@ -91,18 +92,7 @@ async function integrate(
         );
       onProgress?.(`🔀 ${subtask.name}`);
       stop = await integrator.advance(stepOf(subtask, own));
-      outcome = (await git.run([
-        'rev-list',
-        '-1',
-        '--no-merges',
-        own.branch,
-        '--not',
-        own.base_branch,
-        ...own.after,
-        '--',
-      ]))
-        ? 'merged'
-        : 'unchanged';
+      if (!stop) outcome = (await hasOwnWork(git, own)) ? 'merged' : 'unchanged';
     }
     subtasks.push({
       name: subtask.name,
@@ -115,6 +105,10 @@ async function integrate(
     throw new InputError(`${project.name} has nothing to merge: its subtasks were closed before they were done.`);
   if (isWhole) stop ??= await integrator.advance(lastStep(repo));
   return { state: stop ? 'need_user' : isWhole ? 'done' : 'waiting', subtasks, stop, waived: [...integrator.waived] };
+}
+
+async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): Promise<boolean> {
+  return (await git.run(['rev-list', '-1', '--no-merges', branch, '--not', base_branch, ...after, '--'])) !== '';
 }
 
 function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): Step {

@@ -62,12 +62,10 @@ export class Integrator {
   }
 
   /** Commits what a person has mended. */
-  async resume(): Promise<Stop | undefined> {
-    if (!new Worktree(this.run.placement).isMade) return undefined;
+  async resume(): Promise<void> {
+    if (!new Worktree(this.run.placement).isMade) return;
     const tree = await this.open();
-    const stop = await this.conflictIn(tree);
-    if (!stop) await tree.commit('Mend the merged branches');
-    return stop;
+    if (!(await tree.unmended())) await tree.commit('Mend the merged branches');
   }
 
   /** Every check so far runs again, so that a branch which breaks an earlier one is the one that is named. */
@@ -81,8 +79,8 @@ export class Integrator {
 
     const tree = await this.open();
     if (step.branch) await tree.merge(step.branch, '--no-ff');
-    const conflict = await this.conflictIn(tree);
-    if (conflict) return conflict;
+    const conflict = await tree.unmended();
+    if (conflict) return this.stopped({ why: 'conflict', ...conflict });
     const on = await tree.head();
     const due = [...this.checks].filter(([key]) => !this.waived.has(key) && !this.passed.has(`${on}\n${key}`));
     const failure = due.length > 0 && (await tree.aside(() => this.firstFailure(step, due)));
@@ -105,11 +103,6 @@ export class Integrator {
       }
     }
     return undefined;
-  }
-
-  private async conflictIn(tree: Worktree): Promise<Stop | undefined> {
-    const files = await tree.unmended();
-    return tree.notes.conflict && this.stopped({ why: 'conflict', branch: tree.notes.conflict.branch, files });
   }
 
   private async open(): Promise<Worktree> {

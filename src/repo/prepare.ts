@@ -13,12 +13,10 @@ export async function prepareWorktree(workspace: Workspace, placement: Placement
   const tree = await Worktree.open(workspace, placement);
   if (tree.notes.start) return tree;
   const { after, setup, folder, worktree } = placement;
-  for (const branch of after) {
-    if ((await tree.unmended()).length === 0) await tree.merge(branch, '--ff');
-  }
-  const files = await tree.unmended();
-  if (files.length > 0) {
-    return `The branches that it depends on conflict in ${clip(files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
+  for (const branch of after) await tree.merge(branch, '--ff');
+  const conflict = await tree.unmended();
+  if (conflict) {
+    return `The branches that it depends on conflict in ${clip(conflict.files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
   }
   const failure = setup && (await tree.aside(() => failureIn(placement, { argv: setup, folder })));
   if (setup && failure) {

@@ -89,9 +89,9 @@ export class Worktree {
     );
   }
 
-  /** Brings a branch in, unless it is in already. All work must be committed. A conflict is left for a person, and noted. */
+  /** Brings a branch in, unless it is in already or a conflict waits. All work must be committed. A conflict is noted. */
   async merge(branch: string, how: '--ff' | '--no-ff'): Promise<void> {
-    if (await this.git.contains('HEAD', branch)) return;
+    if ((await this.unmended()) || (await this.git.contains('HEAD', branch))) return;
     const ref = (await this.mendedMergeOf(branch)) ?? branch;
     // Leftovers may be in the way of its files.
     if (Object.keys(this.notes.leftovers).length > 0) await this.reset('merge');
@@ -106,17 +106,17 @@ export class Worktree {
   }
 
   /** The files of a conflict that nobody has mended yet. Once there are none, the merge is committed. */
-  async unmended(): Promise<string[]> {
-    if (!this.notes.conflict) return [];
+  async unmended(): Promise<{ branch: string; files: string[] } | undefined> {
+    if (!this.notes.conflict) return undefined;
     const { branch, files } = this.notes.conflict;
     const unmerged = new Set((await changesIn(this.git)).flatMap(({ path, isConflict }) => (isConflict ? path : [])));
     const left = Object.keys(files).filter(
       (path) => hasMarkers(join(this.top, path)) || (unmerged.has(path) && isAsNoted(this.top, files, path)),
     );
-    if (left.length > 0) return left;
+    if (left.length > 0) return { branch, files: left };
     await this.commit(`Merge ${branch}\n\n${MENDED}`);
     this.note({ conflict: undefined });
-    return [];
+    return undefined;
   }
 
   /** A commit on one of the project's branches that joins this branch to ours and adds no work, so that no conflict is put to a person twice. */
