@@ -5,7 +5,7 @@ import { commandLine, type Workspace } from '../workspace/paths.js';
 
 /** One call. The command line and the MCP server each spell it in their own way. */
 export interface Call {
-  verb: 'spawn' | 'wait' | 'status' | 'aggregate' | 'resume' | 'answer' | 'retry' | 'close';
+  verb: 'spawn' | 'wait' | 'status' | 'aggregate' | 'merge' | 'resume' | 'answer' | 'retry' | 'close';
   project?: string;
   id?: string;
 }
