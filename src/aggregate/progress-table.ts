@@ -1,4 +1,4 @@
-import { breakerMark, markOf } from '../board/state.js';
+import { breakerMark, markOf, type State } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { Language } from '../workspace/text.js';
 import { fit, markdownTable, tableLines } from './table.js';
@@ -6,13 +6,23 @@ import { fit, markdownTable, tableLines } from './table.js';
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
 
+const CUT = {
+  zh: (shown: number, all: number) => `以上是 ${all} 个中的 ${shown} 个。查看全部：在 tasks status 后加 | less`,
+  en: (shown: number, all: number) => `Those are ${shown} of ${all}. To see them all, add | less to tasks status.`,
+};
+const URGENCY: State[] = ['need_user', 'blocked', 'partial', 'running', 'waiting', 'closed', 'done'];
+/** A longer table would only scroll past. */
+const MOST_ON_A_TERMINAL = 60;
 const MOST_FOR_NAME = 28;
 const LEAST_FOR_PROBLEM = 12;
 
 /** `width` is the terminal's. The problems are cut to what it leaves, and where that is too little, the rest is made shorter. */
-export function progressTable(lines: LineView[], language: Language, width?: number): string {
+export function progressTable(all: LineView[], language: Language, width?: number): string {
+  const byUrgency = (a: LineView, b: LineView): number => URGENCY.indexOf(a.state) - URGENCY.indexOf(b.state);
+  const isCut = width && all.length > MOST_ON_A_TERMINAL;
+  const lines = isCut ? all.toSorted(byUrgency).slice(0, MOST_ON_A_TERMINAL / 2) : all;
   const counts = new Map<string, number>();
-  for (const { name } of lines) counts.set(name, (counts.get(name) ?? 0) + 1);
+  for (const { name } of all) counts.set(name, (counts.get(name) ?? 0) + 1);
   const names = lines.map((line) => (counts.get(line.name) === 1 ? line.name : line.id));
   const layOut = (isShort: boolean, forName: number) => {
     const rows = lines.map((line, index) => [
@@ -28,10 +38,16 @@ export function progressTable(lines: LineView[], language: Language, width?: num
   if (width && table.room < LEAST_FOR_PROBLEM)
     table = layOut(true, Math.max(7, table.forName + table.room - LEAST_FOR_PROBLEM));
   const room = Math.min(60, Math.max(8, table.room));
-  return markdownTable(
+  const text = markdownTable(
     HEADER[language],
     table.rows.map((row, index) => [...row, fit(gistOfProblem(lines[index]?.problem ?? '—'), room)]),
   );
+  if (!isCut) return text;
+  const totals = URGENCY.flatMap((state) => {
+    const { length } = all.filter((line) => line.state === state);
+    return length > 0 ? `${markOf(state, language)} ${length}` : [];
+  });
+  return `${text}\n${CUT[language](lines.length, all.length)}\n${totals.join(', ')}`;
 }
 
 /** For a narrow column: without the step that every agent is, or the server's address. */

@@ -149,6 +149,14 @@ test('the final table fits 80 columns too', () => {
   expect(rows.map((row) => stringWidth(row))).toEqual([79, 79, 79]);
 });
 
+test('the final table of 1,000 lines is cut for a terminal, and only for one', () => {
+  const lines = Array.from({ length: 1000 }, (_, index) =>
+    line(`n${index}`, { state: index === 999 ? 'blocked' : 'done' }),
+  );
+  expect(progressTable(lines, 'en', 80)).toMatch(/-\|\n\| n999 .*30 of 1000.*\n❌ Blocked 1, ✅ Done 999$/s);
+  expect(progressTable(lines, 'en').split('\n')).toHaveLength(1002);
+});
+
 test('the screen writes only what changed, and after a resize goes back over the rows that wrapped', () => {
   const writes = [];
   const stream = { columns: 80, rows: 24, write: (text) => writes.push(text) };
