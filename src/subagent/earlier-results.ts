@@ -12,7 +12,6 @@ import { fileText, isOfRecipe, type UnitFiles, type WholeUnit } from './unit-fil
 export class EarlierResults {
   /** By key, then by recipe. */
   private index: Map<string, Map<string, ClosedUnit[]>> | undefined;
-
   /** Then it must run, even if its file is a person's. */
   private readonly hasEffects: boolean;
   private readonly mayReuse: boolean;
@@ -33,16 +32,14 @@ export class EarlierResults {
 
   /** The unit's data, in its parts, if it need not run. */
   find(unit: WholeUnit): ClosedUnit[] | undefined {
-    const { files, plan } = this.given;
     if (this.hasEffects) return undefined;
     const header = { key: redact(unit.key), attempt: 1, source: unit.source };
-    const present = files.look(unit);
+    const present = this.given.files.look(unit);
     if (present?.kept) return [{ header: { ...header, kept: present.kept }, text: present.text.trimEnd() }];
 
     const parts = this.data().get(header.key)?.get(unit.recipe);
-    const { recipe, no_reuse, subtask } = present?.record ?? {};
-    // A file that this subtask wrote just before a kill is its own work, which its journal has.
-    const isIntact = present && this.mayReuse && recipe === unit.recipe && !no_reuse && subtask !== plan.id;
+    const { recipe, no_reuse } = present?.record ?? {};
+    const isIntact = present && this.mayReuse && recipe === unit.recipe && !no_reuse;
     const isFileNewer = isIntact && (!parts || fileText(unit, parts) !== present.text);
     const found = isFileNewer ? [{ header: { ...header, digest: recipe }, text: present.text.trimEnd() }] : parts;
     return found?.map((part) => ({ ...part, header: { ...part.header, reused: true } }));
