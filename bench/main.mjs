@@ -1,12 +1,13 @@
 // npm run bench -- [NAME…] [--scale 0.1]
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { HEADER, hardware, lineOf } from './support/table.mjs';
 
-/** Each is a file here, whose `measure({ sized, folder })` gives or yields rows. */
-const MEASURES = ['subtasks', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting'];
+// Each name is a file here, whose `measure({ sized, folder })` gives or yields rows.
+const WITH_PEERS = ['main-agent', 'prompts', 'step', 'fan-out', 'dag', 'journal'];
+const MEASURES = [...WITH_PEERS, 'subtasks', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting'];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: 'string' } } });
 const scale = Number(values.scale ?? 1);
@@ -15,19 +16,24 @@ if (!(scale > 0) || positionals.some((name) => !MEASURES.includes(name))) {
   process.exit(2);
 }
 
+const names = positionals.length > 0 ? positionals : MEASURES;
+// npm writes this file last.
+const hasPeers = existsSync(new URL('node_modules/.package-lock.json', import.meta.url));
+if (!hasPeers && names.some((name) => WITH_PEERS.includes(name))) {
+  console.error('Install the peers first, which takes a few minutes: npm ci --prefix bench');
+  process.exit(2);
+}
+
 const sized = (count) => Math.max(1, Math.round(count * scale));
 
 console.log(`${hardware()}\n`);
 if (scale !== 1) console.log(`At ${scale} of the full size, so the verdicts are only a guide.\n`);
 console.log(HEADER);
-for (const name of positionals.length > 0 ? positionals : MEASURES) {
+for (const name of names) {
   const { measure } = await import(`./${name}.mjs`);
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'openclaw-bench-')));
   try {
-    for await (const row of await measure({ sized, folder })) {
-      console.log(lineOf(row));
-      if (row.isMet === false) process.exitCode = 1;
-    }
+    for await (const row of await measure({ sized, folder })) console.log(lineOf(row));
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }

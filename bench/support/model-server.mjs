@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 export async function modelServer(reply) {
   let calls = 0;
   const server = createServer(async (incoming, outgoing) => {
-    const answer = reply(await json(incoming));
+    const answer = await reply(await json(incoming));
     const toolCall = ([name, args]) => ({
       id: `call_${++calls}`,
       type: 'function',

@@ -34,3 +34,13 @@ export function hardware() {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
   return `Node ${process.versions.node} on ${type()}, ${machine}. Load at the start: ${loadavg()[0].toFixed(1)}.`;
 }
+
+/** Tokens against a baseline's. `atLeast` is the percentage that must be saved. */
+export function saved(work, { ours, theirs, against, atLeast }) {
+  const percent = 100 * (1 - ours / theirs);
+  return {
+    ...compared(work, { ours, theirs, against, unit: 'tokens' }),
+    ratio: `${Math.abs(percent).toFixed(1)}% ${percent < 0 ? 'more' : 'fewer'}`,
+    ...(atLeast && { target: `${atLeast}% fewer`, isMet: percent >= atLeast }),
+  };
+}
