@@ -9,6 +9,7 @@ await build({
     'cli/main': 'src/cli/main.ts',
     'subagent/main': 'src/subagent/main.ts',
     'web/thread': 'src/web/thread.ts',
+    'subagent/relay': 'src/subagent/remote/relay-main.ts',
     'library/index': 'src/index.ts',
   },
   outdir: 'dist',

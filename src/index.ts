@@ -83,6 +83,7 @@ export interface Plan {
     format?: string;
     write_to?: string;
     resources?: string[];
+    labels?: string[];
     depends_on?: string[];
     weight?: number;
     date?: string;
@@ -121,6 +122,8 @@ export interface Board {
       concurrency?: number;
       /** Return at once, and leave a supervisor in the background. */
       detach?: boolean;
+      /** The URL of a Redis, whose workers then run the subagents. */
+      redis?: string;
     },
   ): Promise<{ outcome: 'supervised' | 'unapproved' | 'stopped' | 'detached'; subtasks: Subtask[] }>;
 
@@ -209,11 +212,11 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const { project, outline } = await planProject(workspace, { ...request, ...observer(request), lendsTools });
       return { project: project.name, outline };
     },
-    async spawn({ project, approve, concurrency, detach, ...request }) {
+    async spawn({ project, approve, concurrency, detach, redis, ...request }) {
       const tools = request.tools?.map(lendable);
       // Untyped callers can hand back what the person typed, and "no" is truthy.
       const isApproved = async (question: string) => (await approve(question)) === true;
-      const options = { project, approve: isApproved, concurrency, detach, tools, ...observer(request) };
+      const options = { project, approve: isApproved, concurrency, detach, redis, tools, ...observer(request) };
       const { outcome, lines } = await spawnWithTools(workspace, options);
       return { outcome, subtasks: lines.map(subtaskOf) };
     },

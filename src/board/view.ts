@@ -6,6 +6,7 @@ import { STOPPED_BY_PERSON } from './line.js';
 import type { Cause, Claim } from './line-events.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
+import { shortageFor } from './shortage.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
 import type { TrackedLine } from './tracked-line.js';
@@ -24,6 +25,8 @@ export interface LineView extends Checkpoint {
   hop: number;
   /** For a running line: how long since it wrote to its journal, status or data. */
   silent_seconds: number | null;
+  /** For a running line: the worker that has it, if that is on another machine. */
+  worker: string | null;
   /** For a running line: the steps or tools that it is at, where our own engine runs it. */
   activity: string | null;
   /** What a person has said to steer it, and whether a hop has been handed each. */
@@ -40,7 +43,9 @@ export interface LineView extends Checkpoint {
 export function viewOf(tracked: TrackedLine): LineView {
   const { subtask, line, status, claim } = tracked;
   const { state, problem, cause } = stateOf(tracked);
-  const silence = state === 'running' ? secondsOfSilence(tracked) : null;
+  const isQueued = state === 'running' && line.open?.isQueued;
+  const silence = state === 'running' && !isQueued ? secondsOfSilence(tracked) : null;
+  const shortage = (isQueued || state === 'waiting') && !claim && !line.needsBoard && shortageFor(subtask);
   const isSilent = silence !== null && silence >= NOTABLE_SILENCE_SECONDS;
   // A program that rewrites its status in place leaves it empty for a moment.
   const flaw = tracked.flaw || (line.open && state === 'running') ? undefined : status.flaw;
@@ -57,11 +62,13 @@ export function viewOf(tracked: TrackedLine): LineView {
     next,
     hop: line.hop,
     silent_seconds: silence,
-    activity: (state === 'running' && line.open?.activity) || null,
+    worker: (state === 'running' && line.open?.worker) || null,
+    activity: isQueued ? 'queued for a worker' : (state === 'running' && line.open?.activity) || null,
     notes: line.notes.map((text, index) => ({ text, is_read: index < line.notesRead })),
     problem:
-      [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, problem, flaw].filter(Boolean).join(' ') ||
-      null,
+      [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, shortage, problem, flaw]
+        .filter(Boolean)
+        .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : line.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
     skipped: [...line.skipped],

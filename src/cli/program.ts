@@ -11,6 +11,7 @@ import { addSetupCommands } from './setup-commands.js';
 import { addSkillsCommands } from './skills-commands.js';
 import { addTasksCommands } from './tasks-commands.js';
 import { addWebCommand } from './web-command.js';
+import { addWorkerCommand } from './worker-command.js';
 
 /** Commands import their operation when they run, so `--help` is quick. */
 export function buildProgram(): { program: Command; tasks: Command } {
@@ -29,6 +30,7 @@ export function buildProgram(): { program: Command; tasks: Command } {
   addHousekeepingCommands(program, tasks);
   addSkillsCommands(program);
   addAskCommands(program);
+  addWorkerCommand(program);
   addSetupCommands(program);
   addWebCommand(program);
   return { program, tasks };
@@ -51,7 +53,12 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       error.code === 'commander.unknownCommand' &&
       tasks.commands.some((command) => command.name() === word);
     const message = lacksTasks ? `unknown command '${word}'. Type: ${PROGRAM} tasks ${word}` : messageOf(error);
-    printError(message.replace(/^error: /, ''), argv.includes('--json'));
+    printError(withoutPassword(message.replace(/^error: /, '')), argv.includes('--json'));
     return error instanceof InputError || error instanceof CommanderError ? EXIT.badInput : EXIT.failed;
   }
+}
+
+/** A slip on the command line is quoted back, and may be the URL of a Redis. */
+function withoutPassword(message: string): string {
+  return message.replace(/(rediss?:\/\/[^:/@\s]*):(?!PASSWORD@)\S*@/gi, '$1:[redacted]@');
 }

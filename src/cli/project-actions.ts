@@ -32,6 +32,7 @@ interface SpawnFlags {
   concurrency?: number;
   budget?: string;
   sample?: number;
+  redis?: string;
   detach?: boolean;
 }
 

@@ -121,6 +121,7 @@ function spawnFlags(command: Command): Command {
     .option('--concurrency <n>', 'the most subagents at once', wholeNumber)
     .option('--budget <amount>', BUDGET)
     .option('--sample <n>', 'run only the first n units of each subtask', wholeNumber)
+    .option('--redis <url>', 'have the subagents run by the workers of this Redis; see `worker`')
     .option('--detach', 'supervise in the background');
 }
 

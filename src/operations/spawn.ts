@@ -8,7 +8,9 @@ import { type Project, updateProject } from '../board/project.js';
 import type { Installed } from '../planner/check-plan.js';
 import { estimateUse } from '../planner/estimate.js';
 import { renderOutline } from '../planner/outline.js';
+import { PASSWORD_VARIABLE, parseAddress, type RedisAddress } from '../subagent/remote/address.js';
 import { raiseBudget } from '../supervisor/budgets.js';
+import { Fleet } from '../supervisor/fleet.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../supervisor/nesting.js';
 import { type Observer, supervise } from '../supervisor/supervise.js';
@@ -24,6 +26,8 @@ export interface SpawnOptions extends Observer {
   concurrency?: number;
   budget?: Budget;
   sample?: number;
+  /** The URL of a Redis, through which hops go to workers on other machines. */
+  redis?: string;
   /** Leave a supervisor running in the background, and return at once. */
   detach?: boolean;
   /** Stops the subagents. Their work is kept. */
@@ -39,6 +43,7 @@ export interface SpawnResult extends ProjectStatus {
 
 /** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
 export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
+  const address = options.redis === undefined ? undefined : parseAddress(options.redis);
   const installed = installedIn(workspace);
   const caller = callingSubagent(workspace);
   const named = caller && options.project === undefined ? undefined : findProject(workspace, options.project);
@@ -64,14 +69,21 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
       stored.approved_at ??= new Date().toISOString();
     });
   }
-  // What a subagent leaves behind is ended with its hop.
-  if (options.detach && !caller) {
-    await superviseInBackground(workspace, name, options);
-    return result('detached');
+  const { settings } = installed;
+  // Before detaching too, so that a Redis that cannot be used is reported here.
+  const fleet = address && (await Fleet.open({ workspace, project, settings, address, onNotice: options.onNotice }));
+  try {
+    // What a subagent leaves behind is ended with its hop.
+    if (options.detach && !caller) {
+      await superviseInBackground(workspace, name, { ...options, address });
+      return result('detached');
+    }
+    options.onStart?.(project);
+    const { wasStopped } = await supervise({ workspace, project: name, settings }, { ...options, fleet });
+    return result(wasStopped ? 'stopped' : 'supervised');
+  } finally {
+    fleet?.close();
   }
-  options.onStart?.(project);
-  const { wasStopped } = await supervise({ workspace, project: name, settings: installed.settings }, options);
-  return result(wasStopped ? 'stopped' : 'supervised');
 }
 
 /** What a person is asked to approve. */
@@ -80,7 +92,11 @@ export function outlineOf(project: Project, installed: Installed): string {
 }
 
 /** Returns once the supervisor is in charge, so that a `stop` or a `status` that follows at once finds it. */
-async function superviseInBackground(workspace: Workspace, name: string, options: SpawnOptions): Promise<void> {
+async function superviseInBackground(
+  workspace: Workspace,
+  name: string,
+  { address, ...options }: SpawnOptions & { address?: RedisAddress },
+): Promise<void> {
   const lease = supervisorLease(workspace, name);
   const other = lease.liveOwner();
   if (other) return options.onNotice?.(`${name} is already running (process ${other.pid}).`);
@@ -90,11 +106,13 @@ async function superviseInBackground(workspace: Workspace, name: string, options
   const flags = (['concurrency', 'sample'] as const).flatMap((flag) =>
     options[flag] ? [`--${flag}`, String(options[flag])] : [],
   );
+  if (address) flags.push('--redis', address.url);
   const child = spawnProcess(
     process.execPath,
     [CLI_FILE, '--workspace', workspace.root, 'tasks', 'spawn', name, ...flags],
     {
       detached: true,
+      env: { ...process.env, [PASSWORD_VARIABLE]: address?.password },
       stdio: ['ignore', log, log],
     },
   );

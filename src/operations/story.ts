@@ -10,8 +10,8 @@ import { clip, oneLine } from '../workspace/text.js';
 
 const OUTPUT_LINES = 12;
 /** Bookkeeping, which `--json` still has. */
-const UNTOLD = new Set(['unit_done', 'unit_stopped', 'part_size']);
-const UNTOLD_FIELDS = new Set(['at', 'type', 'run', 'progress', 'scope', 'hop']);
+const UNTOLD = new Set(['unit_done', 'unit_stopped', 'part_size', 'data_received']);
+const UNTOLD_FIELDS = new Set(['at', 'type', 'run', 'progress', 'scope', 'hop', 'item_number']);
 const STOPPED_FOR: Record<StopReason, string> = {
   timeout: 'its time is up',
   lingering: 'it lingered after its tag',
@@ -45,6 +45,10 @@ export class Story {
     switch (event.type) {
       case 'hop_start':
         return [`Hop ${event.hop} starts${event.completed > 0 ? ` at ${event.completed}/${event.total}` : ''}`];
+      case 'hop_taken':
+        return [about('  It runs on the worker', event.worker, ' ')];
+      case 'needs_board':
+        return ["  It needs the board's machine, and runs there from now on"];
       case 'hop_stop':
         return [`  It is being stopped: ${STOPPED_FOR[event.why]}`];
       case 'hop_slept':

@@ -150,8 +150,14 @@ function aliasProblems({ aliases = {} }: Plan): string[] {
 const INTERPRETER = /^(node|python[\d.]*|bash|sh|zsh|ruby|perl|php|deno|bun|tsx)$/;
 const SCRIPT = /^[^\s-]\S*\.([cm]?[jt]s|py|sh|rb|pl|php)$/;
 
-function commandProblems({ command = [], skill, depends_on }: PlanSubtask, folder: string, repo?: PlanRepo): string[] {
+function commandProblems(
+  { command = [], skill, depends_on, labels }: PlanSubtask,
+  folder: string,
+  repo?: PlanRepo,
+): string[] {
   if (skill) return ['has both a skill and a command. Keep one.'];
+  // Its program may be what only the workers with those labels have.
+  if (labels?.length && !repo) return [];
   const [program = '', script = ''] = command;
   const problems = missingProgram(program, folder, repo);
   const hasScript = INTERPRETER.test(basename(program)) && SCRIPT.test(script);

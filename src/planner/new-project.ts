@@ -4,7 +4,7 @@ import { idOfFile, type Planned } from '../board/subtask.js';
 import type { Workspace } from '../workspace/paths.js';
 import { namesIn } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
-import { languageOf, safeName } from '../workspace/text.js';
+import { languageOf, safeName, tidyNames } from '../workspace/text.js';
 import { type CheckedPlan, GENERAL_SKILL } from './check-plan.js';
 import { rateGoal } from './complexity.js';
 import { placeInRepo } from './repo.js';
@@ -49,9 +49,8 @@ export function newProject(request: {
       repo: undefined,
       sources: sources[index] ?? [],
       depends_on: [...new Set(subtask.depends_on)].map((dependency) => ids.get(dependency) as string),
-      resources:
-        subtask.resources &&
-        [...new Set(subtask.resources.map((resource) => resource.normalize('NFKC').toLowerCase()))].sort(),
+      resources: subtask.resources && tidyNames(subtask.resources),
+      labels: subtask.labels && tidyNames(subtask.labels),
       weight: subtask.weight ?? 1,
       timeout_seconds: subtask.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS,
       acceptance: subtask.acceptance ?? [],

@@ -76,6 +76,7 @@ export const subtaskFields = {
   format: text.optional(),
   write_to: text.optional(),
   resources: listOf(text).optional(),
+  labels: listOf(text).optional(),
   depends_on: listOf(text).optional(),
   weight: z.number().min(0).optional(),
   date: z.iso.date('expected a date such as 2026-04-26').optional(),

@@ -1,6 +1,8 @@
 import type { Claim, Failure } from '../board/line-events.js';
 import type { PlannedSubtask, Task } from '../board/subtask.js';
+import { diskProblemOf, Fault, InputError, messageOf } from '../workspace/errors.js';
 import type { Brief } from './launcher.js';
+import type { Tether } from './tether.js';
 
 /** A brief, with the task file that it points to. */
 export interface Assignment {
@@ -10,10 +12,19 @@ export interface Assignment {
   /** The task file below its front matter. */
   taskText: string;
   dependencies: { name: string; dataFile: string; outputs: string }[];
+  /** On a worker. */
+  tether?: Tether;
 }
 
 /** A command writes its own tag, so its outcome may hold neither. */
 export interface HopOutcome {
   claim?: Claim;
   failure?: Failure;
+}
+
+export function failureOfError(error: unknown): Failure {
+  const message = messageOf(error);
+  if (diskProblemOf(error)) return { kind: 'permanent', message, cause: 'disk' };
+  if (error instanceof Fault) return { kind: error.kind, message, retry_after_ms: error.retryAfterMs };
+  return { kind: error instanceof InputError ? 'permanent' : 'other', message };
 }

@@ -3,10 +3,10 @@ import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
-import { diskProblemOf, Fault, InputError, messageOf } from '../workspace/errors.js';
 import { workspaceAt } from '../workspace/paths.js';
-import type { HopOutcome } from './assignment.js';
+import { failureOfError, type HopOutcome } from './assignment.js';
 import type { Brief } from './launcher.js';
+import { Tether } from './tether.js';
 
 /** The supervisor enforces the time-out. This is for when there is none, so that an orphan does not run all night. */
 const OVERTIME_MS = 3000;
@@ -19,7 +19,10 @@ export async function runHop(brief: Brief): Promise<boolean> {
   const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
   const { hop } = brief.line;
   const limitMs = brief.plan.timeout_seconds * 1000 + OVERTIME_MS;
-  const outcome = await unlessCutShort(work(brief, subtask), limitMs).catch(outcomeOfError);
+  const tether = brief.remote && new Tether(brief.remote);
+  const outcome = await unlessCutShort(work(brief, subtask, tether), limitMs)
+    .catch((error): HopOutcome => ({ failure: failureOfError(error) }))
+    .finally(() => tether?.close());
   if (outcome === 'overtime') {
     recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
     return false;
@@ -41,7 +44,7 @@ function unlessCutShort(working: Promise<HopOutcome>, limitMs: number): Promise<
   });
 }
 
-async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> {
+async function work(brief: Brief, subtask: PlannedSubtask, tether?: Tether): Promise<HopOutcome> {
   const { workspace } = subtask;
   const { task, body } = readTaskFile(subtask);
   const dependencies = brief.dependencies.map(({ id, name }) => ({
@@ -49,7 +52,7 @@ async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> 
     dataFile: filesOf(workspace, id).data,
     outputs: outputFolder({ workspace, id }),
   }));
-  const assignment = { brief, subtask, task, taskText: body, dependencies };
+  const assignment = { brief, subtask, task, taskText: body, dependencies, tether };
   const { agent, command } = task;
   if (command && brief.sample) {
     const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
@@ -60,11 +63,4 @@ async function work(brief: Brief, subtask: PlannedSubtask): Promise<HopOutcome> 
   if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
   if (agent) return (await import('./agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
   return (await import('./command-hop.js')).runCommandHop(assignment, command);
-}
-
-function outcomeOfError(error: unknown): HopOutcome {
-  const message = messageOf(error);
-  if (diskProblemOf(error)) return { failure: { kind: 'permanent', message, cause: 'disk' } };
-  if (error instanceof Fault) return { failure: { kind: error.kind, message, retry_after_ms: error.retryAfterMs } };
-  return { failure: { kind: error instanceof InputError ? 'permanent' : 'other', message } };
 }

@@ -104,12 +104,16 @@ export class Account {
   }
 }
 
-/** Makes no call once a cap is reached, so a cap is passed by at most the calls that were in flight. */
-export function withinBudget(model: Model, settings: Settings, account: Account): Model {
+/**
+ * Makes no call once a cap is reached, so a cap is passed by at most the calls that were in flight.
+ * `catchUp` fetches the others' spending, where that is on another machine.
+ */
+export function withinBudget(model: Model, settings: Settings, account: Account, catchUp?: () => Promise<void>): Model {
   const charged = metered(model, settings, (call) => account.charge(call));
   return {
     ...model,
     async complete(request) {
+      await catchUp?.();
       const reason = account.exhausted();
       if (reason) throw new Suspension('budget', reason);
       return charged.complete(request);

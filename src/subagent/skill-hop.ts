@@ -12,13 +12,14 @@ import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
 import { Account, withinBudget } from './meter.js';
 import { noteReader } from './note-reader.js';
+import { carriedTo } from './tether.js';
 import { UnitFiles, wholeRepliesOnly } from './unit-files.js';
 import { UnitLedger } from './unit-ledger.js';
 import { UnitLoop } from './unit-loop.js';
 
 /** A MetaSkill, or a standard skill as one agent, as the subagent. */
 export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
-  const { brief, subtask, task, dependencies } = assignment;
+  const { brief, subtask, task, dependencies, tether } = assignment;
   const { workspace } = subtask;
   const settings = loadSettings(workspace);
   const catalog = loadCatalog(workspace, settings);
@@ -28,14 +29,21 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
 
   let connected: Model | undefined;
   const model = (): Model => {
-    connected ??= withinBudget(connectModel(settings, task.model), settings, new Account(subtask, brief));
+    connected ??= withinBudget(
+      connectModel(settings, task.model),
+      settings,
+      new Account(subtask, brief),
+      tether?.settle,
+    );
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({
     workspace,
     settings,
     access: {
-      sources: task.sources.map(({ location }) => location).filter((source) => !brief.line.skipped.includes(source)),
+      sources: task.sources
+        .filter(({ location }) => !brief.line.skipped.includes(location))
+        .map(({ location }) => carriedTo(brief.remote?.files, location)),
       readable: [
         spillDir,
         ...catalog.foldersOf(skill),
@@ -64,7 +72,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       ledger,
       files: new UnitFiles(workspace, task),
       history,
-      onlooker: { notes: noteReader(assignment), during: activity.during },
+      onlooker: { notes: noteReader(assignment), during: activity.during, settle: tether?.settle },
       checkpoint,
     }).run();
   } finally {

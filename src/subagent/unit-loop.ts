@@ -15,6 +15,7 @@ import type { HopOutcome } from './assignment.js';
 import { EarlierResults } from './earlier-results.js';
 import { nextPart, partTokens } from './parts.js';
 import { digestOfData, type RecipeFor, recipesOf } from './recipe.js';
+import { carriedTo } from './tether.js';
 import type { WholeUnit } from './unit-files.js';
 import { WHOLE_TASK } from './unit-ledger.js';
 import { type Bench, type PieceRunner, pieceRunner } from './unit-runner.js';
@@ -36,7 +37,10 @@ export class UnitLoop {
     this.runsAtStart = bench.ledger.runs;
     const { brief, subtask, task, dependencies } = bench.assignment;
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
-    this.recipeFor = recipesOf(task, { ...bench, dependencies: data });
+    this.recipeFor = recipesOf(
+      { ...task, cwd: brief.remote?.planFolder ?? task.cwd },
+      { ...bench, dependencies: data },
+    );
     // An attempt after a refusal is there to do better.
     const plan = brief.line.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
     this.earlier = new EarlierResults({ ...bench, workspace: subtask.workspace, plan });
@@ -139,7 +143,7 @@ export class UnitLoop {
     return history.partSize?.window === window ? history.partSize.tokens : partTokens(window);
   }
 
-  /** Between units is the place to stop: for a sample, and well before the time-out would cut a paid call short. */
+  /** Between units is the place to stop: for a sample, for a worker that is leaving, and well before the time-out would cut a paid call short. */
   private pause(): HopOutcome | undefined {
     const { assignment, ledger } = this.bench;
     const { sample } = assignment.brief;
@@ -151,7 +155,8 @@ export class UnitLoop {
       });
     }
     const isLate = performance.now() - this.startedAt > (assignment.task.timeout_seconds * 1000) / 2;
-    return isLate && ledger.runs > this.runsAtStart ? this.claim({ tag: 'autopilot' }) : undefined;
+    const shouldEnd = isLate || assignment.tether?.isLeaving;
+    return shouldEnd && ledger.runs > this.runsAtStart ? this.claim({ tag: 'autopilot' }) : undefined;
   }
 
   private async read({ location, mark, raw }: Source): Promise<string | Fault> {
@@ -159,7 +164,7 @@ export class UnitLoop {
     const snapshot = this.snapshotOf(location);
     if (this.bench.ledger.readTo(location) > 0 && existsSync(snapshot)) return readFileSync(snapshot, 'utf8');
     try {
-      const text = redact(await readSource(location, { raw }));
+      const text = redact(await readSource(carriedTo(this.bench.assignment.brief.remote?.files, location), { raw }));
       if (mark === undefined || text.normalize().includes(mark.normalize())) return text;
       return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
     } catch (error) {

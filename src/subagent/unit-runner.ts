@@ -18,6 +18,7 @@ import { background, briefForAgent } from './briefing.js';
 import type { HopHistory } from './hop-history.js';
 import { nestingTool } from './nesting-tool.js';
 import { isReusable, reachedOutside } from './recipe.js';
+import { carriedTo } from './tether.js';
 import type { UnitFiles, WholeUnit } from './unit-files.js';
 import type { UnitLedger } from './unit-ledger.js';
 
@@ -85,6 +86,7 @@ export function pieceRunner(bench: Bench): PieceRunner {
     }).filter((tool) => !(task.write_to && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(nestingTool(assignment));
+    const source = piece.source === piece.key ? carriedTo(brief.remote?.files, piece.key) : piece.source;
     const run = history.openRun(runId);
     const outcome = said
       ? undefined
@@ -96,7 +98,7 @@ export function pieceRunner(bench: Bench): PieceRunner {
           skill,
           input,
           variables: task.variables,
-          inputs: piece.text === undefined ? inputs : { ...inputs, source: piece.source, source_text: piece.text },
+          inputs: piece.text === undefined ? inputs : { ...inputs, source, source_text: piece.text },
           tools: new Map([...bench.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
           catalog: bench.catalog,
           model: bench.model,

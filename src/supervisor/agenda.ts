@@ -10,13 +10,13 @@ export interface Standing {
   isBroken: boolean;
 }
 
-type Plan = Pick<Planned, 'id' | 'depends_on' | 'resources'>;
+type Plan = Pick<Planned, 'id' | 'depends_on' | 'resources' | 'labels'>;
 
 interface Entry {
   plan: Plan;
   position: number;
   dependants: Entry[];
-  /** The lines that want the same resources and could start, in plan order. */
+  /** The lines that want the same resources and labels and could start, in plan order. */
   queue: Entry[];
   isWaiting: boolean;
   isQueued: boolean;
@@ -35,7 +35,7 @@ export class Agenda {
 
   constructor(plans: Plan[]) {
     for (const [position, plan] of plans.entries()) {
-      const key = JSON.stringify(plan.resources ?? null);
+      const key = JSON.stringify([plan.resources, plan.labels]);
       const queue = this.queues.get(key) ?? [];
       this.queues.set(key, queue);
       const unmet = new Set(plan.depends_on).size;

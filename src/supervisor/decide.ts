@@ -22,7 +22,7 @@ export interface LineFacts {
   isBroken?: boolean;
   /** Since when a Return has awaited judgement. */
   claimedAt?: number;
-  /** Another project has one of its resources, so there is no point in trying before this. */
+  /** Another project has one of its resources, or no worker has room, so there is no point in trying before this. */
   heldUntil?: number;
 }
 
@@ -124,10 +124,13 @@ function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undef
 }
 
 function endOfHop({ plan, line, claimedAt, sleptMs = 0 }: LineFacts): number {
+  if (line.open?.isQueued) return Number.POSITIVE_INFINITY;
   const deadline = (line.open?.startedAt ?? 0) + sleptMs + plan.timeout_seconds * 1000;
   return Math.min(deadline, (claimedAt ?? deadline) + GRACE_MS);
 }
 
 function spentBy({ line: { spent, open }, isLive, sleptMs = 0 }: LineFacts, now: number): Spent {
-  return open && isLive ? { ...spent, seconds: spent.seconds + (now - sleptMs - open.startedAt) / 1000 } : spent;
+  return open && isLive && !open.isQueued
+    ? { ...spent, seconds: spent.seconds + (now - sleptMs - open.startedAt) / 1000 }
+    : spent;
 }

@@ -6,6 +6,7 @@ import type { Project } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
 import type { Launcher, Subagent } from '../subagent/launcher.js';
+import { steadyClock } from '../workspace/clock.js';
 import { endOrphans, endProcessTree, type ProcessId } from '../workspace/processes.js';
 import { sizeOf } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
@@ -73,11 +74,6 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
     await subagent.dismiss();
     throw error;
   }
-}
-
-/** Milliseconds on a clock that all the machine's processes share, that nobody sets, and that stands still in sleep. */
-export function steadyClock(): number {
-  return Number(process.hrtime.bigint() / 1_000_000n);
 }
 
 /** The reason is journalled first, so that whoever judges the hop knows why it died. A full disk does not spare it. */

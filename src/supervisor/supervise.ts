@@ -7,6 +7,7 @@ import { removeLeftovers } from '../workspace/durable.js';
 import { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
+import type { Fleet } from './fleet.js';
 import { supervisorLease, takeOver } from './leases.js';
 import { Notifier } from './notifier.js';
 import { ProjectWatch } from './project-watch.js';
@@ -31,7 +32,7 @@ export interface Scope {
  */
 export async function supervise(
   { workspace, project, settings }: Scope,
-  options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal },
+  options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; fleet?: Fleet },
 ): Promise<{ lines: LineView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
   const onLine = (view: LineView): void => {
@@ -50,11 +51,15 @@ export async function supervise(
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
     const adopted = lines.filter(({ line, lease }) => line.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
-    const concurrency = options.concurrency ?? settings.concurrency;
+    options.fleet?.watch(() => {
+      for (const tracked of lines) if (tracked.line.state === 'waiting') watch.announce(tracked);
+      watch.alarm.ring();
+    });
     await new Supervisor(watch, {
       settings,
       launcher: launchProcess,
-      concurrency,
+      fleet: options.fleet,
+      concurrency: options.concurrency,
       sample: options.sample,
       isStopping,
       prepare: reopener(lines, watch.project, settings),

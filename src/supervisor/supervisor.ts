@@ -2,20 +2,27 @@ import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
 import type { Launcher } from '../subagent/launcher.js';
 import { WarmPool } from '../subagent/warm-pool.js';
+import { steadyClock } from '../workspace/clock.js';
 import type { Settings } from '../workspace/settings.js';
 import { Agenda } from './agenda.js';
 import { type Action, decide, type LineFacts } from './decide.js';
-import { judgeHop, pauseLine, releaseHop, type StartedHop, startHop, steadyClock, stopHop } from './hops.js';
+import type { Fleet } from './fleet.js';
+import { judgeHop, pauseLine, releaseHop, type StartedHop, startHop, stopHop } from './hops.js';
 import { endStrays } from './leases.js';
 import type { ProjectWatch } from './project-watch.js';
 
 /** Another project's supervisor does not tell us when it frees a resource. */
 const RESOURCE_POLL_MS = 100;
+/** Room on the workers wakes the supervisor, so this only keeps it from thinking that it has finished. */
+const ROOM_POLL_MS = 1000;
 
 export interface Supervision {
   settings: Settings;
   launcher: Launcher;
-  concurrency: number;
+  /** With workers, hops go to them wherever they can. */
+  fleet?: Fleet;
+  /** Default: as many as there is room for on the workers, or else as the settings say. */
+  concurrency?: number;
   sample?: number;
   /** Tend this one line, and leave the others as they are. */
   only?: string;
@@ -73,16 +80,17 @@ export class Supervisor {
 
   private async reconcile(): Promise<void> {
     const { watch, agenda, options } = this;
-    const { concurrency } = options;
+    const { fleet, settings } = options;
     let looked = [...this.posts.keys()];
     for (;;) {
       const isStopping = options.isStopping();
       if (isStopping) this.checks.abort();
       const now = Date.now();
+      const concurrency = options.concurrency ?? fleet?.concurrency ?? settings.concurrency;
       for (const id of [...looked, ...watch.takeNews()]) this.putOnAgenda(id, now);
       const { ids, others } = agenda.pick(concurrency);
       looked = ids;
-      const lines = ids.map((id) => factsOf(this.posts.get(id) as Post));
+      const lines = ids.map((id) => factsOf(this.posts.get(id) as Post, fleet));
       const decision = decide({ lines, others, budget: watch.project.budget, concurrency, isStopping, now });
       for (const action of decision.actions) this.begin(action);
       // A last look, for an answer or a retry that the watcher has yet to report.
@@ -120,7 +128,7 @@ export class Supervisor {
   }
 
   private async carryOut(action: Action, post: Post): Promise<void> {
-    const { watch, options } = this;
+    const { options } = this;
     const { tracked } = post;
     switch (action.kind) {
       case 'stop':
@@ -133,17 +141,28 @@ export class Supervisor {
         const wasWitnessed = post.witnessedHop === tracked.line.hop;
         return judgeHop(tracked, { settings: options.settings, wasWitnessed, signal: this.checks.signal });
       }
-      case 'start': {
-        const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.lines.get(id)?.subtask.plan ?? []);
-        const launcher = this.pool.launch;
-        const started = await startHop(tracked, { ...options, launcher, project: watch.project, dependencies });
-        if (started === 'held') post.heldUntil = Date.now() + RESOURCE_POLL_MS;
-        if (typeof started === 'string') return;
-        post.witnessedHop = tracked.line.hop;
-        post.isRunningHere = true;
-        void this.seeOut(post, started);
-      }
+      case 'start':
+        // Another start of the same round may have taken the last place.
+        if (options.fleet?.hasRoomFor(tracked) !== false) await this.start(post);
     }
+  }
+
+  private async start(post: Post): Promise<void> {
+    const { watch, options } = this;
+    const { tracked } = post;
+    const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.lines.get(id)?.subtask.plan ?? []);
+    const seat = options.fleet?.takeSeat(tracked);
+    const launch = { ...options, launcher: seat?.launcher ?? this.pool.launch, project: watch.project, dependencies };
+    const started = await startHop(tracked, launch).catch((error: unknown) => {
+      seat?.leave();
+      throw error;
+    });
+    if (started === 'held') post.heldUntil = Date.now() + RESOURCE_POLL_MS;
+    if (typeof started === 'string') return seat?.leave();
+    post.witnessedHop = tracked.line.hop;
+    post.isRunningHere = true;
+    void started.ended.then(seat?.leave);
+    void this.seeOut(post, started);
   }
 
   /** After a clean hop the process lives on, and only giving back its leases shows that the hop is over. */
@@ -161,7 +180,7 @@ export class Supervisor {
   }
 }
 
-function factsOf(post: Post): LineFacts {
+function factsOf(post: Post, fleet: Fleet | undefined): LineFacts {
   const { subtask, line, lease, flaw } = post.tracked;
   const isLive = line.open !== undefined && (post.isRunningHere || lease.liveOwner() !== undefined);
   if (isLive) post.witnessedHop = line.hop;
@@ -174,6 +193,6 @@ function factsOf(post: Post): LineFacts {
     isBroken: flaw !== undefined || post.hasFailed,
     sleptMs: isLive && clockAtStart ? Date.now() - startedAt - (steadyClock() - clockAtStart) : 0,
     claimedAt: post.claimedAt,
-    heldUntil: post.heldUntil,
+    heldUntil: fleet?.hasRoomFor(post.tracked) === false ? Date.now() + ROOM_POLL_MS : post.heldUntil,
   };
 }

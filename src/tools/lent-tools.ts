@@ -76,6 +76,10 @@ async function serveCall(incoming: IncomingMessage, tools: Tool[], signal: Abort
   }
 }
 
+export function needsLentTools(scope: Scope): boolean {
+  return existsSync(loanFile(scope));
+}
+
 /** The subagent's side, by name. Work that was meant to have these tools is never done without them. */
 export function borrowTools(scope: Scope): Map<string, Tool> {
   const loan = readLoan(scope);

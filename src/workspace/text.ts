@@ -34,3 +34,8 @@ export function safeName(name: string): string {
   const { read } = new TextEncoder().encodeInto(plain, new Uint8Array(96));
   return plain.slice(0, read).replace(/^[-.#]+|[-.]+$/g, '') || 'task';
 }
+
+/** Names that people type in more than one place, such as resources: each once, in one spelling and one order. */
+export function tidyNames(names: string[]): string[] {
+  return [...new Set(names.map((name) => name.normalize('NFKC').trim().toLowerCase()))].sort();
+}
