@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { Git } from './git.js';
 
 /** A path that differs from the last commit. A folder that git knows nothing of is one entry, and ends in `/`. */
@@ -47,6 +47,13 @@ export function stampsOf(top: string, changes: Change[]): Stamps {
 export function isAsNoted(top: string, stamps: Stamps, path: string): boolean {
   const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
   return folders.some((folder) => Object.hasOwn(stamps, folder)) || stamps[path] === stampAt(top, path);
+}
+
+/** For what was deleted, the time of the folder that it was in. */
+export function writtenAt(top: string, path: string): number {
+  return path === '.' || existsSync(join(top, path))
+    ? lstatSync(join(top, path)).mtimeMs
+    : writtenAt(top, dirname(path));
 }
 
 function stampAt(top: string, path: string): string {

@@ -3,6 +3,7 @@ import { type Journal, recordsOf } from '../journal/journal.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { failureIn, type RepoCommand } from './commands.js';
 import { Git } from './git.js';
+import { mergeBranch, unmended } from './merge-branch.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
 
@@ -65,7 +66,7 @@ export class Integrator {
   async resume(): Promise<void> {
     if (!new Worktree(this.run.placement).isMade) return;
     const tree = await this.open();
-    if (!(await tree.unmended())) await tree.commit('Mend the merged branches');
+    if (!(await unmended(tree))) await tree.commit('Mend the merged branches');
   }
 
   /** Every check so far runs again, so that a branch which breaks an earlier one is the one that is named. */
@@ -78,8 +79,8 @@ export class Integrator {
       return undefined;
 
     const tree = await this.open();
-    if (step.branch) await tree.merge(step.branch, '--no-ff');
-    const conflict = await tree.unmended();
+    if (step.branch) await mergeBranch(tree, step.branch, '--no-ff');
+    const conflict = await unmended(tree);
     if (conflict) return this.stopped({ why: 'conflict', ...conflict });
     const on = await tree.head();
     const due = [...this.checks].filter(([key]) => !this.waived.has(key) && !this.passed.has(`${on}\n${key}`));

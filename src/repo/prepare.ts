@@ -2,6 +2,7 @@ import { Fault } from '../workspace/errors.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { clip, oneLine } from '../workspace/text.js';
 import { failureIn } from './commands.js';
+import { mergeBranch, unmended } from './merge-branch.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
 
@@ -13,8 +14,8 @@ export async function prepareWorktree(workspace: Workspace, placement: Placement
   const tree = await Worktree.open(workspace, placement);
   if (tree.notes.start) return tree;
   const { after, setup, folder, worktree } = placement;
-  for (const branch of after) await tree.merge(branch, '--ff');
-  const conflict = await tree.unmended();
+  for (const branch of after) await mergeBranch(tree, branch, '--ff');
+  const conflict = await unmended(tree);
   if (conflict) {
     return `The branches that it depends on conflict in ${clip(conflict.files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
   }

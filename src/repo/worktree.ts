@@ -1,17 +1,17 @@
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, statSync, utimes } from 'node:fs';
+import { basename } from 'node:path';
 import { Fault } from '../workspace/errors.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
-import { type Change, changesIn, isAsNoted, stampsOf } from './changes.js';
+import { type Change, changesIn, isAsNoted, stampsOf, writtenAt } from './changes.js';
 import { Git } from './git.js';
-import { type Notes, readNotes, writeNotes } from './notes.js';
+import { type Notes, notesFile, readNotes, writeNotes } from './notes.js';
 import type { Placement } from './placement.js';
 import { register, removeLocks } from './registration.js';
 
 /** The drafts of `replaceFile`, which a kill can leave beside any file that an agent was writing. */
 const DRAFT = /^\.openclaw-tasks-.*\.tmp$/;
 
-const MENDED = 'Its conflicts were mended by hand.';
+const PULSE_MS = 1000;
 
 /** One of our worktrees. Any step may be killed, and `open` then puts it right. */
 export class Worktree {
@@ -39,7 +39,7 @@ export class Worktree {
     await tree.insistOnBranch();
     await removeLocks(tree.git, placement);
     if (doing === 'merge') await tree.reset();
-    if (doing === 'run') await tree.noteLeftovers();
+    if (doing === 'run') await tree.noteLeftovers(statSync(notesFile(tree.top)).mtimeMs + 3 * PULSE_MS);
     return tree;
   }
 
@@ -55,10 +55,6 @@ export class Worktree {
     return this.git.run(['rev-parse', 'HEAD']);
   }
 
-  async isOnBranch(): Promise<boolean> {
-    return (await this.git.run(['branch', '--show-current'])) === this.placement.branch;
-  }
-
   async hasUncommittedWork(): Promise<boolean> {
     return this.notes.conflict !== undefined || (await changesIn(this.git)).some((change) => this.isWork(change));
   }
@@ -67,9 +63,12 @@ export class Worktree {
   async aside<T>(commands: () => Promise<T>): Promise<T> {
     await this.stage();
     this.note({ doing: 'run' });
+    // After a kill, this tells what the commands wrote from what a person has mended since.
+    const pulse = setInterval(() => utimes(notesFile(this.top), new Date(), new Date(), () => {}), PULSE_MS);
     try {
       return await commands();
     } finally {
+      clearInterval(pulse);
       await this.noteLeftovers();
     }
   }
@@ -78,55 +77,18 @@ export class Worktree {
   async commit(message: string): Promise<void> {
     await this.insistOnBranch();
     await this.stage();
-    if (
-      (await this.git.holds(['diff-index', '--cached', '--quiet', 'HEAD'])) &&
-      !(await this.git.commitOf('MERGE_HEAD'))
-    )
-      return;
-    await this.git.run(
-      [...(await this.git.identity()), 'commit', '--quiet', '--cleanup=whitespace', '--file=-'],
-      message,
-    );
+    const isUnchanged = await this.git.holds(['diff-index', '--cached', '--quiet', 'HEAD']);
+    if (isUnchanged && !(await this.git.commitOf('MERGE_HEAD'))) return;
+    const identity = await this.git.identity();
+    await this.git.run([...identity, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
   }
 
-  /** Brings a branch in, unless it is in already or a conflict waits. All work must be committed. A conflict is noted. */
-  async merge(branch: string, how: '--ff' | '--no-ff'): Promise<void> {
-    if ((await this.unmended()) || (await this.git.contains('HEAD', branch))) return;
-    const ref = (await this.mendedMergeOf(branch)) ?? branch;
-    // Leftovers may be in the way of its files.
-    if (Object.keys(this.notes.leftovers).length > 0) await this.reset('merge');
-    this.note({ doing: 'merge' });
-    const result = await this.git.attempt([...(await this.git.identity()), 'merge', how, '-m', `Merge ${branch}`, ref]);
-    const conflicts = result.problem ? (await changesIn(this.git)).filter(({ isConflict }) => isConflict) : [];
-    if (result.problem && conflicts.length === 0) throw this.git.faultOf(result);
-    this.note({
-      doing: undefined,
-      conflict: result.problem ? { branch, files: stampsOf(this.top, conflicts) } : undefined,
-    });
-  }
-
-  /** The files of a conflict that nobody has mended yet. Once there are none, the merge is committed. */
-  async unmended(): Promise<{ branch: string; files: string[] } | undefined> {
-    if (!this.notes.conflict) return undefined;
-    const { branch, files } = this.notes.conflict;
-    const unmerged = new Set((await changesIn(this.git)).flatMap(({ path, isConflict }) => (isConflict ? path : [])));
-    const left = Object.keys(files).filter(
-      (path) => hasMarkers(join(this.top, path)) || (unmerged.has(path) && isAsNoted(this.top, files, path)),
-    );
-    if (left.length > 0) return { branch, files: left };
-    await this.commit(`Merge ${branch}\n\n${MENDED}`);
-    this.note({ conflict: undefined });
-    return undefined;
-  }
-
-  /** A commit on one of the project's branches that joins this branch to ours and adds no work, so that no conflict is put to a person twice. */
-  private async mendedMergeOf(branch: string): Promise<string | undefined> {
-    const search = ['rev-list', '--merges', `--grep=${MENDED}`, `--branches=${dirname(branch)}`, '^HEAD', '--'];
-    for (const commit of (await this.git.run(search)).split('\n').filter(Boolean)) {
-      const addsWork = await this.git.run(['rev-list', '-1', '--no-merges', commit, '^HEAD', `^${branch}`, '--']);
-      if (!addsWork && (await this.git.contains(commit, branch))) return commit;
-    }
-    return undefined;
+  /** To the last commit. Ignored files stay. */
+  async reset(doing = this.notes.doing): Promise<void> {
+    this.note({ doing });
+    await this.git.run(['reset', '--quiet', '--hard']);
+    await this.git.run(['clean', '--quiet', '--force', '-d']);
+    this.note({ doing: undefined, leftovers: {} });
   }
 
   private async stage(): Promise<void> {
@@ -148,28 +110,17 @@ export class Worktree {
   }
 
   /** The work was staged beforehand, so it is whatever is not. */
-  private async noteLeftovers(): Promise<void> {
-    const unstaged = (await changesIn(this.git)).filter(({ isStaged }) => !isStaged);
+  private async noteLeftovers(until = Number.POSITIVE_INFINITY): Promise<void> {
+    const unstaged = (await changesIn(this.git)).filter(
+      (change) => !change.isStaged && (!this.isWork(change) || writtenAt(this.top, change.path) <= until),
+    );
     this.note({ doing: undefined, leftovers: stampsOf(this.top, unstaged) });
-  }
-
-  /** To the last commit. Ignored files stay. */
-  private async reset(doing = this.notes.doing): Promise<void> {
-    this.note({ doing });
-    await this.git.run(['reset', '--quiet', '--hard']);
-    await this.git.run(['clean', '--quiet', '--force', '-d']);
-    this.note({ doing: undefined, leftovers: {} });
   }
 
   /** On another branch, which may be the user's, nothing is committed or reset. */
   private async insistOnBranch(): Promise<void> {
-    if (await this.isOnBranch()) return;
+    if ((await this.git.run(['branch', '--show-current'])) === this.placement.branch) return;
     const cure = shellWords(['git', '-C', this.top, 'switch', this.placement.branch]);
     throw new Fault('permanent', `The worktree has been taken off its branch. Put it back with: ${cure}`);
   }
-}
-
-function hasMarkers(file: string): boolean {
-  const isFile = existsSync(file) && lstatSync(file).isFile();
-  return isFile && /^(<{7}|>{7}) /m.test(readFileSync(file, 'latin1'));
 }

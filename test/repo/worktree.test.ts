@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mergeBranch } from '../../src/repo/merge-branch.js';
 import { writeNotes } from '../../src/repo/notes.js';
 import { prepareWorktree } from '../../src/repo/prepare.js';
 import { Worktree } from '../../src/repo/worktree.js';
@@ -77,8 +78,15 @@ test('worktrees made at once start from one commit, and what a kill left of one 
   // A merge that was cut off has written some of its files.
   b.note({ doing: 'merge' });
   writeFileSync(join(b.placement.worktree, 'new.txt'), 'wh');
-  await (await Worktree.open(box.workspace, b.placement)).merge(a.placement.branch, '--no-ff');
+  await mergeBranch(await Worktree.open(box.workspace, b.placement), a.placement.branch, '--no-ff');
   expect(readFileSync(join(b.placement.worktree, 'new.txt'), 'utf8')).toBe('whole\n');
+
+  // A test run was killed, and a minute later a person mended a file.
+  b.note({ doing: 'run' });
+  for (const name of ['coverage.txt', 'x.txt']) writeFileSync(join(b.placement.worktree, name), 'mended\n');
+  utimesSync(join(b.placement.worktree, 'x.txt'), new Date(), new Date(Date.now() + 60_000));
+  await (await Worktree.open(box.workspace, b.placement)).commit('Mend');
+  expect(box.git('show', '--format=', '--name-only', b.placement.branch)).toBe('x.txt');
 });
 
 test("an agent's file tools change the worktree as it is on disk, and nothing else", async () => {

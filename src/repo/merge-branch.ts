@@ -1,0 +1,52 @@
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { changesIn, isAsNoted, stampsOf } from './changes.js';
+import type { Git } from './git.js';
+import type { Worktree } from './worktree.js';
+
+const MENDED = 'Its conflicts were mended by hand.';
+
+/** Brings a branch in, unless it is in already or a conflict waits. All work must be committed. A conflict is noted. */
+export async function mergeBranch(tree: Worktree, branch: string, how: '--ff' | '--no-ff'): Promise<void> {
+  const { git, placement } = tree;
+  if ((await unmended(tree)) || (await git.contains('HEAD', branch))) return;
+  const ref = (await mendedMergeOf(git, branch)) ?? branch;
+  // Leftovers may be in the way of its files.
+  if (Object.keys(tree.notes.leftovers).length > 0) await tree.reset('merge');
+  tree.note({ doing: 'merge' });
+  const result = await git.attempt([...(await git.identity()), 'merge', how, '-m', `Merge ${branch}`, ref]);
+  if (!result.problem) return tree.note({ doing: undefined });
+  const conflicts = (await changesIn(git)).filter(({ isConflict }) => isConflict);
+  if (conflicts.length === 0) throw git.faultOf(result);
+  tree.note({ doing: undefined, conflict: { branch, files: stampsOf(placement.worktree, conflicts) } });
+}
+
+/** The files of a conflict that nobody has mended yet. Once there are none, the merge is committed. */
+export async function unmended(tree: Worktree): Promise<{ branch: string; files: string[] } | undefined> {
+  if (!tree.notes.conflict) return undefined;
+  const { branch, files } = tree.notes.conflict;
+  const top = tree.placement.worktree;
+  const unmerged = new Set((await changesIn(tree.git)).flatMap(({ path, isConflict }) => (isConflict ? path : [])));
+  const left = Object.keys(files).filter(
+    (path) => hasMarkers(join(top, path)) || (unmerged.has(path) && isAsNoted(top, files, path)),
+  );
+  // A person who has committed the merge means the files as they are.
+  if (left.length > 0 && (await tree.git.commitOf('MERGE_HEAD'))) return { branch, files: left };
+  await tree.commit(`Merge ${branch}\n\n${MENDED}`);
+  tree.note({ conflict: undefined });
+  return undefined;
+}
+
+/** A commit of the project's that joins this branch to ours and adds no work, so that nobody mends a conflict twice. */
+async function mendedMergeOf(git: Git, branch: string): Promise<string | undefined> {
+  const search = ['rev-list', '--merges', `--grep=${MENDED}`, `--branches=${dirname(branch)}`, '^HEAD', '--'];
+  for (const commit of (await git.run(search)).split('\n').filter(Boolean)) {
+    const addsWork = await git.run(['rev-list', '-1', '--no-merges', commit, '^HEAD', `^${branch}`, '--']);
+    if (!addsWork && (await git.contains(commit, branch))) return commit;
+  }
+  return undefined;
+}
+
+function hasMarkers(file: string): boolean {
+  return existsSync(file) && lstatSync(file).isFile() && /^(<{7}|>{7}) /m.test(readFileSync(file, 'latin1'));
+}
