@@ -100,6 +100,8 @@ export const lineEventSchema = z.discriminatedUnion('type', [
   modelCallSchema,
 ]);
 export type LineEvent = z.infer<typeof lineEventSchema>;
+/** Most records are the engine's, and a failed parse is dear. */
+export const LINE_EVENT_TYPES = new Set<string>(lineEventSchema.options.map(({ shape }) => shape.type.value));
 
 export function journalOf(subtask: Subtask): Journal {
   return new Journal(subtask.workspace, subtask.sessionKey);

@@ -4,6 +4,7 @@ import {
   type Cause,
   type Claim,
   type Failure,
+  LINE_EVENT_TYPES,
   type LineEvent,
   lineEventSchema,
   type StopReason,
@@ -89,7 +90,7 @@ export function newLine(): Line {
 /** Folds one more record into the line. */
 export function advance(line: Line, record: JournalRecord): void {
   const at = Date.parse(record.at);
-  const event = lineEventSchema.safeParse(record).data;
+  const event = LINE_EVENT_TYPES.has(record.type) ? lineEventSchema.safeParse(record).data : undefined;
   if (event && isVoid(line, event)) return;
   if (event) apply(line, event, at);
   if (event && REVISIONS.has(event.type)) line.revision = Math.max(line.revision, revisionOf(event) ?? 0) + 1;

@@ -29,6 +29,8 @@ export function findProject(workspace: Workspace, name?: string): Project {
 
 /** By id, or by a name that only one subtask has, or only one in the unfinished projects. A subagent's own name always means itself. */
 export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
+  const [known] = readProjects(workspace, { id: idOrName }).projects.flatMap((one) => subtasksOf(workspace, one));
+  if (known) return known;
   const { projects, subtasks } = readBoard(workspace);
   const byId = subtasks.find(({ id, name }) => isSame(id, idOrName) || (id === ownId && name === idOrName));
   if (byId) return byId;
@@ -57,12 +59,14 @@ export function meansSubtask(workspace: Workspace, word: string): boolean {
 export function readBoard(workspace: Workspace): { projects: Project[]; subtasks: Subtask[]; problems: string[] } {
   const { projects, problems } = readProjects(workspace);
   const planned = projects.flatMap((project) => subtasksOf(workspace, project));
+  return { projects, subtasks: [...planned, ...handWrittenSubtasks(workspace, projects)], problems };
+}
+
+/** Those that belong to none of the projects. */
+export function handWrittenSubtasks(workspace: Workspace, projects: Project[]): Subtask[] {
   const ids = new Set(namesIn(workspace.tasks).flatMap((file) => idOfFile(file) ?? []));
-  const plannedIds = new Set(planned.map(({ id }) => id.normalize()));
-  const handWritten = [...ids]
-    .filter((id) => !plannedIds.has(id.normalize()))
-    .map((id) => handWrittenSubtask(workspace, id));
-  return { projects, subtasks: [...planned, ...handWritten], problems };
+  const plannedIds = new Set(projects.flatMap(({ subtasks }) => subtasks.map(({ id }) => id.normalize())));
+  return [...ids].filter((id) => !plannedIds.has(id.normalize())).map((id) => handWrittenSubtask(workspace, id));
 }
 
 function handWrittenSubtask(workspace: Workspace, id: string): Subtask {

@@ -95,10 +95,11 @@ export function projectNames(workspace: Workspace): string[] {
   return files.map((file) => file.slice(0, -'.json'.length));
 }
 
-export function readProject(workspace: Workspace, name: string): Project {
+/** With `only`, it holds no subtask but that one, and the thousands beside it are not checked. */
+export function readProject(workspace: Workspace, name: string, only?: { id: string }): Project {
   const file = projectFile(workspace, name);
   const text = readText(file, MAX_PROJECT_BYTES);
-  let stored: { version?: unknown } | null;
+  let stored: { version?: unknown; subtasks?: unknown } | null;
   try {
     stored = JSON.parse(text);
   } catch (error) {
@@ -107,16 +108,17 @@ export function readProject(workspace: Workspace, name: string): Project {
   if (Number(stored?.version) > PROJECT_VERSION) {
     throw new InputError(`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
   }
+  if (only && Array.isArray(stored?.subtasks)) stored.subtasks = stored.subtasks.filter((one) => one?.id === only.id);
   return checkShape(projectSchema, stored, file);
 }
 
 /** Oldest first. A broken file hides only its own project. */
-export function readProjects(workspace: Workspace): { projects: Project[]; problems: string[] } {
+export function readProjects(workspace: Workspace, only?: { id: string }): { projects: Project[]; problems: string[] } {
   const projects: Project[] = [];
   const problems: string[] = [];
   for (const name of projectNames(workspace)) {
     try {
-      projects.push(readProject(workspace, name));
+      projects.push(readProject(workspace, name, only));
     } catch (error) {
       problems.push(messageOf(error));
     }

@@ -5,8 +5,9 @@ import { appendUnit, type UnitHeader, unitsOfAttempt } from './data-file.js';
 import { type Claim, recordEvent } from './line-events.js';
 import type { Checkpoint } from './return-tag.js';
 import { markOf } from './state.js';
-import { type StatusContent, updateStatus } from './status-file.js';
+import { updateStatus } from './status-file.js';
 import { readStatus, type Status } from './status-reader.js';
+import type { StatusContent } from './status-text.js';
 import type { Subtask } from './subtask.js';
 import { TrackedLine } from './tracked-line.js';
 

@@ -5,7 +5,7 @@ import { fillTemplate } from '../workspace/templates.js';
 import { digestOf } from '../workspace/text.js';
 import { type Project, subtasksOf, updateProject } from './project.js';
 import { markOf } from './state.js';
-import { renderStatus } from './status-file.js';
+import { renderStatus } from './status-text.js';
 import type { PlannedSubtask } from './subtask.js';
 import { renderTaskFile } from './task-file.js';
 

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { journalOf } from '../board/line-events.js';
 import { findProject, findSubtask } from '../board/lookup.js';
-import { handOverNotes } from '../board/notes.js';
 import { appendData, writeCheckpoint, writeReturn } from '../board/report-back.js';
 import { isNothing, parseFraction, parseTag, TAGS } from '../board/return-tag.js';
 import { TrackedLine } from '../board/tracked-line.js';
@@ -46,6 +45,7 @@ export async function checkpoint(
   });
   tracked.refresh();
   const { subtask, line } = tracked;
+  const { handOverNotes } = await import('../board/notes.js');
   return {
     line: viewOf(tracked),
     told: subtask.id === call.caller.id && line.open ? handOverNotes(subtask, line) : '',

@@ -4,7 +4,7 @@ import { recordEvent } from '../board/line-events.js';
 import { type Project, subtasksOf } from '../board/project.js';
 import { appendData } from '../board/report-back.js';
 import { markOf } from '../board/state.js';
-import { renderStatus } from '../board/status-file.js';
+import { renderStatus } from '../board/status-text.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { writeBoard } from '../board/write-board.js';
 import { extractHandOff, type HandOff, verbatimHandOff } from '../hosts/hand-off.js';

@@ -2,11 +2,12 @@ import { nextCommand, renderAdvice, wordsFor } from '../aggregate/advice.js';
 import { progressTable } from '../aggregate/progress-table.js';
 import { spentOn } from '../aggregate/project-spending.js';
 import { describeSpent } from '../aggregate/report.js';
-import { findProject, readBoard } from '../board/lookup.js';
-import { isCleared, type Project, parentOf, subtasksOf } from '../board/project.js';
+import { findProject, handWrittenSubtasks } from '../board/lookup.js';
+import { isCleared, type Project, parentOf, readProjects } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewIn } from '../board/view.js';
+import { viewsOfProject } from '../board/view-cache.js';
 import { isDueForCleanup } from '../housekeeping/jobs.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -22,8 +23,8 @@ export interface ProjectStatus {
 /** One project or, without a name, the whole board. `problems` names the project files that cannot be read. */
 export function status(workspace: Workspace, name?: string): { groups: ProjectStatus[]; problems: string[] } {
   if (name !== undefined) return { groups: [statusOf(workspace, findProject(workspace, name))], problems: [] };
-  const { projects, subtasks, problems } = readBoard(workspace);
-  const handWritten = subtasks.filter((subtask) => !subtask.project);
+  const { projects, problems } = readProjects(workspace);
+  const handWritten = handWrittenSubtasks(workspace, projects);
   const groups: ProjectStatus[] = projects
     .filter((project) => !isCleared(workspace, project))
     .map((project) => statusOf(workspace, project));
@@ -32,7 +33,7 @@ export function status(workspace: Workspace, name?: string): { groups: ProjectSt
 }
 
 export function statusOf(workspace: Workspace, project: Project): Required<ProjectStatus> {
-  return { project, language: project.language, lines: viewsOf(subtasksOf(workspace, project), project) };
+  return { project, language: project.language, lines: viewsOfProject(workspace, project) };
 }
 
 export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {

@@ -3,10 +3,11 @@ import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { criterionSchema } from '../board/subtask.js';
 import { GRANTS } from '../tools/grants.js';
-import { describeIssue, parseYaml, tidyKeys } from '../workspace/documents.js';
+import { describeIssue, tidyKeys } from '../workspace/documents.js';
 import { InputError } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
+import { parseYaml } from '../workspace/yaml.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { checkShape, parseYaml } from '../workspace/documents.js';
+import { checkShape } from '../workspace/documents.js';
 import { replaceFile } from '../workspace/durable.js';
 import { readText } from '../workspace/read.js';
+import { parseYaml } from '../workspace/yaml.js';
 
 const MAX_NOTES_BYTES = 64 * 1024 * 1024;
 const stamps = z.record(z.string(), z.string());

@@ -1,11 +1,11 @@
 import { basename, dirname } from 'node:path';
 import { YAMLError } from 'yaml';
 import * as z from 'zod';
-import { parseYaml } from '../workspace/documents.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { readText } from '../workspace/read.js';
 import { digestOf } from '../workspace/text.js';
+import { parseYaml } from '../workspace/yaml.js';
 import { checkTemplates } from './check-templates.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';
 import { Findings, flag, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type AgentPreset, agentPresetSchema } from '../workspace/agent-preset.js';
-import { checkShape, parseYaml } from '../workspace/documents.js';
+import { checkShape } from '../workspace/documents.js';
 import { InputError } from '../workspace/errors.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import { readText } from '../workspace/read.js';
 import { MAX_SETTINGS_BYTES, type Settings } from '../workspace/settings.js';
+import { parseYaml } from '../workspace/yaml.js';
 
 let bundled: Record<string, AgentPreset> | undefined;
 

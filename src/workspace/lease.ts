@@ -35,18 +35,28 @@ process.once('exit', dropSpare);
  * name, so whoever clears out a dead owner cannot remove its successor.
  */
 export class Lease {
-  private constructor(private readonly folder: string) {}
+  private path: string | undefined;
+
+  /** Most lines' leases are never looked at, so the folder is worked out when it is needed. */
+  private constructor(private readonly locate: () => string) {}
+
+  private get folder(): string {
+    this.path ??= this.locate();
+    return this.path;
+  }
 
   static on(workspace: Workspace, kind: string, name: string): Lease {
-    const digest = digestOf(name.normalize()).slice(0, 8);
-    return new Lease(join(workspace.run, 'leases', `${kind}-${safeName(name)}-${digest}`));
+    return new Lease(() => {
+      const digest = digestOf(name.normalize()).slice(0, 8);
+      return join(workspace.run, 'leases', `${kind}-${safeName(name)}-${digest}`);
+    });
   }
 
   /** Of every lease of one kind. */
   static liveOwners(workspace: Workspace, kind: string): ProcessId[] {
     const folder = join(workspace.run, 'leases');
     const names = namesIn(folder).filter((name) => name.startsWith(`${kind}-`));
-    return names.flatMap((name) => new Lease(join(folder, name)).liveOwner() ?? []);
+    return names.flatMap((name) => new Lease(() => join(folder, name)).liveOwner() ?? []);
   }
 
   /** What takers left behind when they were killed. */

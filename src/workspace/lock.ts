@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import lockfile from 'proper-lockfile';
 import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
 import { digestOf } from './text.js';
@@ -26,6 +25,7 @@ export async function withLock<T>(workspace: Workspace, file: string, change: ()
 
 /** The library's own retries would go on for a full or read-only disk too. */
 async function lock(file: string, lockfilePath: string): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import('proper-lockfile');
   for (;;) {
     try {
       return await lockfile.lock(file, { lockfilePath, realpath: false, stale: 3000, onCompromised: () => {} });

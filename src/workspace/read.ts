@@ -15,13 +15,15 @@ import { codeOf, InputError, messageOf } from './errors.js';
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_BYTES = 256 * 1024 * 1024;
+const strictDecoder = new TextDecoder('utf-8', { fatal: true });
+const decoder = new TextDecoder();
 
 /** A text file, without its BOM and with LF line ends. */
 export function readText(file: string, maxBytes: number): string {
   try {
     const { size } = statSync(file);
     if (size > maxBytes) throw new InputError(tooLarge(file, size, maxBytes));
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, '\n');
+    return strictDecoder.decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`, { cause: error });
@@ -54,6 +56,7 @@ export function tooLarge(label: string, bytes: number, maxBytes: number): string
 
 /** A copy that has been through a Mac may spell the accents in a file's name as separate marks, or the other way round. */
 export function onDisk(file: string): string {
+  if (file.normalize('NFD') === file.normalize('NFC')) return file;
   const name = basename(file);
   const others = [name.normalize('NFC'), name.normalize('NFD')].filter((spelling) => spelling !== name);
   if (others.length === 0) return file;
@@ -72,9 +75,9 @@ export interface FileLine {
 
 /** The lines of a file of any size from a byte offset, holding one at a time and cutting a huge one. A missing file has none. */
 export function* readLines(file: string, from = 0): Generator<FileLine> {
-  if (sizeOf(file) <= from) return;
+  const size = sizeOf(file);
+  if (size <= from) return;
   const descriptor = openSync(file, 'r');
-  const decoder = new TextDecoder();
   const lineOf = (bytes: Buffer, end: number, ended: boolean): FileLine => {
     const text = decoder.decode(bytes).replace(/\r$/, '');
     return { text, end, ended, isGarbled: text.includes('\ufffd') && !isUtf8(bytes) };
@@ -83,7 +86,8 @@ export function* readLines(file: string, from = 0): Generator<FileLine> {
     let pieces: Buffer[] = [];
     let offset = from;
     for (;;) {
-      const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+      // The last read only finds the end, unless the file has grown meanwhile.
+      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, offset > size ? CHUNK_BYTES : size - offset || 1));
       const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
       if (chunk.length === 0) break;
       let start = 0;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseYaml } from '../../src/workspace/documents.js';
 import { onDisk, readLines, readText } from '../../src/workspace/read.js';
+import { parseYaml } from '../../src/workspace/yaml.js';
 import { sandbox } from '../support/sandbox.js';
 
 test('text reads the same with a BOM and any line ends, and is refused by name if too large or not UTF-8', () => {

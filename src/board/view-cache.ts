@@ -1,0 +1,83 @@
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { temporaryIn } from '../workspace/durable.js';
+import { CLI_FILE, type Workspace } from '../workspace/paths.js';
+import { stampOf } from '../workspace/read.js';
+import { journalOf } from './line-events.js';
+import { type Project, subtasksOf } from './project.js';
+import type { Subtask } from './subtask.js';
+import { TrackedLine } from './tracked-line.js';
+import { type LineView, viewIn } from './view.js';
+
+/** A smaller project is read in less time than the program takes to start. */
+const LEAST_CACHED = 100;
+/** A file that changed so lately may change again within one tick of its clock, and keep its stamp. */
+const SETTLING_MS = 2000;
+
+interface Cache {
+  /** Another build may show a line in another way, and a board that has moved has other paths. */
+  basis: string;
+  lines: Record<string, { stamp: string; view: LineView }>;
+}
+
+/** Each line's view, reading again only the lines whose files have changed. The cache may be deleted at any time. */
+export function viewsOfProject(workspace: Workspace, project: Project): LineView[] {
+  const subtasks = subtasksOf(workspace, project);
+  if (subtasks.length < LEAST_CACHED) return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
+  const file = join(workspace.run, 'views', `${project.name}.json`);
+  const basis = JSON.stringify([stampOf(CLI_FILE), workspace.root, project.created_at, project.cleaned_at]);
+  const cache = readCache(file, basis);
+  let hasNews = false;
+  const views = subtasks.map((subtask) => {
+    const stamp = settledStampOf(subtask);
+    const known = cache.lines[subtask.id];
+    if (known && known.stamp === stamp) return known.view;
+    const tracked = new TrackedLine(subtask);
+    const view = viewIn(project, tracked);
+    // The others' views depend on processes, the time and other files too.
+    if (stamp && !tracked.line.open && !tracked.claim && !tracked.flaw) {
+      cache.lines[subtask.id] = { stamp, view };
+      hasNews = true;
+    }
+    return view;
+  });
+  if (hasNews) writeCache(file, cache);
+  return views;
+}
+
+function settledStampOf(subtask: Subtask): string | undefined {
+  const settled = Date.now() - SETTLING_MS;
+  let stamp = '';
+  try {
+    for (const file of [subtask.files.status, subtask.files.data, journalOf(subtask).file]) {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (stats && stats.ctimeMs > settled) return undefined;
+      stamp += `${stats?.size}@${stats?.ctimeMs} `;
+    }
+    return stamp;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Only this build writes it, so it is not checked field by field, which would cost what it saves. */
+function readCache(file: string, basis: string): Cache {
+  try {
+    const cache = JSON.parse(readFileSync(file, 'utf8')) as Cache;
+    if (cache.basis === basis) return cache;
+  } catch {
+    // Missing or torn.
+  }
+  return { basis, lines: {} };
+}
+
+function writeCache(file: string, cache: Cache): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    const draft = temporaryIn(dirname(file));
+    writeFileSync(draft, JSON.stringify(cache));
+    renameSync(draft, file);
+  } catch {
+    // A board on a full or read-only disk can still be looked at.
+  }
+}

@@ -1,0 +1,98 @@
+import { type Document, isScalar, Lexer, parseDocument, visit, YAMLError } from 'yaml';
+import { InputError, messageOf } from './errors.js';
+
+/** The parser takes a few hundred bytes for each token, and time that grows with the square of the aliases. */
+const MAX_TOKENS = 3_000_000;
+const MAX_ALIASES = 10_000;
+const MAX_DEPTH = 100;
+/** In characters, with every alias written out. */
+const MAX_EXPANSION = 64 * 1024 * 1024;
+/** What one value counts for besides its text. */
+const VALUE_SIZE = 16;
+
+/** What text pasted from a chat, a web page or a Chinese keyboard has, and what YAML's own errors do not name. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/, 'Remove the Markdown fence round the text.'],
+  [/^[\s-]*[\w-]+：/, 'Its colon is full-width. Type ": " instead.'],
+  [/[\u00a0\u3000]/, 'It has a no-break or full-width space. Type an ordinary one.'],
+];
+
+const MAX_KEPT_TEXTS = 32;
+const MAX_KEPT_LENGTH = 64 * 1024;
+
+/** A warm subagent reads the same settings and skills for every hop. */
+const kept = new Map<string, unknown>();
+
+/** YAML, and so JSON too. `label` names the file in the error. */
+export function parseYaml(text: string, label: string): unknown {
+  if (text.length > MAX_KEPT_LENGTH) return parseAfresh(text, label);
+  if (!kept.has(text)) {
+    if (kept.size >= MAX_KEPT_TEXTS) kept.clear();
+    kept.set(text, parseAfresh(text, label));
+  }
+  return structuredClone(kept.get(text));
+}
+
+function parseAfresh(text: string, label: string): unknown {
+  try {
+    checkTokens(text, label);
+    const document = parseDocument(text, { merge: true, logLevel: 'error', uniqueKeys: false });
+    if (document.errors[0]) throw document.errors[0];
+    checkKeys(document, text);
+    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES + 1 });
+    checkExpansion(value, label);
+    return value;
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const [summary = ''] = messageOf(error).split('\n');
+    const position = error instanceof YAMLError ? error.linePos?.[0].line : undefined;
+    const line = (position && text.split('\n', position).at(-1)) || '';
+    const cure = SLIPS.find(([slip]) => slip.test(line.slice(0, 200)))?.[1] ?? 'Mend that line.';
+    throw new InputError(`${label}: is not valid YAML: ${summary.replace(/:$/, '')}. ${cure}`, { cause: error });
+  }
+}
+
+function checkTokens(text: string, label: string): void {
+  let [tokens, aliases, depth] = [0, 0, 0];
+  for (const token of new Lexer().lex(text)) {
+    if (token === '[' || token === '{') depth++;
+    if (token === ']' || token === '}') depth--;
+    if (depth > MAX_DEPTH) throw tooDeep(label);
+    if (++tokens > MAX_TOKENS) throw new InputError(`${label}: has more than ${MAX_TOKENS} YAML tokens. Split it.`);
+    if (token.startsWith('*') && ++aliases > MAX_ALIASES) {
+      throw new InputError(`${label}: has more than ${MAX_ALIASES} aliases. Write some of them out.`);
+    }
+  }
+}
+
+/** The library's own check compares every key with every other. */
+function checkKeys(document: Document, text: string): void {
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) {
+          throw new Error(`Map keys must be unique at line ${text.slice(0, key.range?.[0]).split('\n').length}`);
+        }
+        seen.add(key.value);
+      }
+    },
+  });
+}
+
+/** An alias may also hold itself. */
+function checkExpansion(root: unknown, label: string): void {
+  let size = 0;
+  function measure(value: unknown, depth: number): void {
+    size += VALUE_SIZE + (typeof value === 'string' ? value.length : 0);
+    if (depth > MAX_DEPTH) throw tooDeep(label);
+    if (size > MAX_EXPANSION) throw new InputError(`${label}: is over 64 MB with its aliases written out. Split it.`);
+    if (typeof value === 'object') for (const inner of Object.values(value ?? {})) measure(inner, depth + 1);
+  }
+  measure(root, 0);
+}
+
+function tooDeep(label: string): InputError {
+  return new InputError(`${label}: nests more than ${MAX_DEPTH} levels deep. Flatten it.`);
+}
