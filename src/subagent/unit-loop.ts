@@ -106,7 +106,8 @@ export class UnitLoop {
   private reuse(unit: WholeUnit): boolean {
     const { ledger, files } = this.bench;
     const parts = this.earlier.find(unit);
-    const fits = ledger.partsOf(unit.key).every((own, index) => own.text === parts?.[index]?.text);
+    // A unit that has begun here goes on, unless what it has begun with is the start of these same parts.
+    const fits = ledger.partsOf(unit.key).every((own, index) => own.header.key === parts?.[index]?.header.key);
     if (!parts || !fits) return false;
     files.write(unit, parts);
     ledger.adopt(parts);
