@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { journalOf } from '../../board/line-events.js';
 import { PROJECT_VERSION, type Project, projectFile, subtaskOf } from '../../board/project.js';
 import { markOf } from '../../board/state.js';
-import { renderStatus } from '../../board/status-file.js';
+import { renderStatus } from '../../board/status-text.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { renderTaskFile } from '../../board/task-file.js';
 import { type Workspace, workspaceAt } from '../../workspace/paths.js';
