@@ -36,6 +36,8 @@ export const runRecordSchema = z.discriminatedUnion('type', [
   }),
   // Written before a step with a side effect, and only then.
   z.object({ type: z.literal('step_begun'), step: z.string() }),
+  // A person's notes were added to the step's prompt.
+  z.object({ type: z.literal('step_steered'), step: z.string() }),
   // What a form holds so far, and what was wrong with the last reply.
   z.object({
     type: z.literal('step_asked'),

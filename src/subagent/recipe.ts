@@ -15,6 +15,7 @@ import { BOARD_TOOL_NAMES } from './board-tools.js';
 const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
 /** A subtask with sources and no dependencies can reach little but its sources with these. */
 const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
+const WORDS_OF_A_PERSON = ['run_answered', 'agent_steered', 'step_steered'];
 
 export type RecipeFor = (source?: { location: string; text: string }) => string;
 
@@ -49,10 +50,10 @@ export function isReusable(task: Task, skill: Skill, catalog: Catalog): boolean 
   return !hasEffects(task, skill) && !looksElsewhere && tools.every((tool) => isCovered(tool, task));
 }
 
-/** Whether a person answered in this run, or an agent called a tool that reaches beyond the recipe. */
+/** Whether a person answered or steered in this run, or an agent called a tool that reaches beyond the recipe. */
 export function reachedOutside(run: readonly JournalRecord[], task: Task): boolean {
   return run.some(
-    ({ type, tool }) => type === 'run_answered' || (type === 'agent_tool' && !isCovered(String(tool), task)),
+    ({ type, tool }) => WORDS_OF_A_PERSON.includes(type) || (type === 'agent_tool' && !isCovered(String(tool), task)),
   );
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { readData } from '../../src/board/data-file.js';
 import { retry } from '../../src/operations/intervene.js';
 import { status } from '../../src/operations/status.js';
 import { steer } from '../../src/operations/steer.js';
@@ -9,6 +10,7 @@ import { project, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';
 
 const times = (text, part) => text.split(part).length - 1;
+const unitsOf = (box, name) => [...readData(box.fileOf(name, '数据'))].flatMap(({ header }) => header ?? []);
 const lineOf = (box, name) => status(box.workspace).groups[0].lines.find((line) => line.name === name);
 
 test('an agent gets each note once and in its place, across a kill, and answers again for a late one', async () => {
@@ -38,6 +40,7 @@ test('an agent gets each note once and in its place, across a kill, and answers 
 
   expect(counts(result)).toEqual({ Kiyomizu: 1, Ginkakuji: 1 });
   expect(box.dataText('guides')).not.toContain('yen');
+  expect(unitsOf(box, 'guides').map(({ no_reuse }) => no_reuse)).toEqual([true, true]);
   expect(model.requests.map(({ text }) => times(text, 'Only temples {{ 1 + 1 }}'))).toEqual([0, 1, 1, 1, 1]);
   expect(model.requests.map(({ text }) => times(text, 'No prices'))).toEqual([0, 0, 0, 1, 1]);
   expect(model.requests[2].messages).toEqual(model.requests[1].messages);
@@ -75,6 +78,7 @@ test("a note reaches a MetaSkill's later model steps", async () => {
   });
   expect(states(await box.run())).toEqual({ job: 'done' });
   expect(model.requests.map(({ text }) => times(text, 'Be brief'))).toEqual([0, 1, 1]);
+  expect(unitsOf(box, 'job')).toMatchObject([{ no_reuse: true }]);
 });
 
 test('one subtask is stopped while the others go on, and a retry resumes it with its work and its notes', async () => {

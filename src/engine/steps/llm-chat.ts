@@ -1,12 +1,12 @@
 import type { Message } from '../../models/model.js';
 import { type StepOf, TASK_KEYS } from '../../skills/step.js';
 import { withNotes } from '../onlooker.js';
-import { render, type StepCall } from '../run.js';
+import { type Run, render, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
 
 export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
-  const messages: Message[] = [{ role: 'user', content: withNotes(task, run.given.notes?.()) }];
+  const messages: Message[] = [{ role: 'user', content: steered(task, step.id, run) }];
   if (system) messages.unshift({ role: 'system', content: system });
   const { maxTokens, temperature } = step;
   const reply = await run.given.model().complete({ messages, maxTokens, temperature, signal });
@@ -15,6 +15,13 @@ export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: Ste
     throw new StepError('reply_cut_off', `the model's reply was cut off at its length limit. ${cure}`);
   }
   return reply.text.trim();
+}
+
+/** The task with a person's notes after it, if there are any. */
+export function steered(task: string, step: string, run: Run): string {
+  const notes = run.given.notes?.() ?? [];
+  if (notes.length > 0) run.record({ type: 'step_steered', step });
+  return withNotes(task, notes);
 }
 
 /** A step's rendered `with` as a prompt: the task first and bare, then the other values under their keys. */

@@ -1,10 +1,9 @@
 import type { StepOf } from '../../skills/step.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { withNotes } from '../onlooker.js';
 import { choiceIn, notAChoice } from '../output-contract.js';
 import { render, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
-import { promptOf } from './llm-chat.js';
+import { promptOf, steered } from './llm-chat.js';
 
 export async function classify(step: StepOf<'llm_classify'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
@@ -12,7 +11,7 @@ export async function classify(step: StepOf<'llm_classify'>, { run, scope, signa
   const { text } = await run.given.model().complete({
     messages: [
       { role: 'system', content: fillTemplate('prompts/classify.md', { system, choices }) },
-      { role: 'user', content: withNotes(task, run.given.notes?.()) },
+      { role: 'user', content: steered(task, step.id, run) },
     ],
     maxTokens,
     temperature,
