@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
 import { findProject } from '../board/lookup.js';
 import { type Merge, merge } from '../operations/merge.js';
-import { type Desk, projectField } from './desk.js';
+import type { Desk } from './desk.js';
 
 /** Clients give up on a call after a minute, and a test suite may take longer. */
 const PATIENCE_MS = 45_000;
@@ -9,8 +10,8 @@ const PATIENCE_MS = 45_000;
 export function addMerge(desk: Desk): void {
   const underWay = new Map<string, Promise<Merge>>();
   desk.tool('tasks_merge', {
-    description: "Merge a repo plan's branches into one new branch, testing after each. Called again, it goes on.",
-    input: { project: projectField },
+    description: "Merge a repo plan's branches.",
+    input: { project: z.string() },
     async run({ project }, { signal, onProgress }) {
       const { name } = findProject(desk.workspace, project);
       const merging = underWay.get(name) ?? merge(desk.workspace, { project: name, signal, onProgress });

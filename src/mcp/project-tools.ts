@@ -14,7 +14,7 @@ import { approvalField, asToolCall, type Desk, handWrittenField, projectField, R
 const DEFAULT_WAIT_SECONDS = 45;
 
 const PLAN_FIELDS =
-  '{goal, project?, output?, aggregate?: rank|concat|none, budget?: {tokens}, repo?: {path, setup?} (a git worktree each), subtasks: [{name, goal, sources?: [path|glob|URL], ' +
+  '{goal, project?, output?, aggregate?: rank|concat|none, budget?: {tokens}, repo?: git path, subtasks: [{name, goal, sources?: [path|glob|URL], ' +
   'skill?, input?, command?: [program, …args], format?, depends_on?: [name], resources?: [exclusive name] ([] runs in ' +
   'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
   'for_each?: {lang: [values]}, write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
@@ -51,7 +51,7 @@ export function addProjectTools(desk: Desk): void {
   desk.tool('tasks_spawn', {
     description:
       "Start a project's subagents in the background, and return at once. Needs the user's approval the first time. " +
-      'Called again, it goes on from the checkpoints and starts nothing twice.',
+      'Called again, it resumes and starts nothing twice.',
     input: { project: projectField, approval: approvalField, concurrency: z.int().min(1).optional() },
     async run({ approval = '', ...args }, { confirm, onNotice }) {
       let asked = '';
@@ -101,7 +101,7 @@ export function addProjectTools(desk: Desk): void {
   });
 
   desk.tool('tasks_aggregate', {
-    description: 'Merge the results into the output file, and give the completion report with its path.',
+    description: 'Write the results to the output file, and give the report with its path.',
     input: {
       project: projectField,
       hand_written: handWrittenField,

@@ -122,7 +122,7 @@ test.runIf(isLinux)('the example plan, killed in its work and in its merge, ends
   expect(box.git('worktree', 'list').split('\n')).toHaveLength(1);
   const { call: ask } = await connect(box);
   expect(await ask('tasks_resume', { project: 'logging' })).toContain('tasks_merge {"project":"logging"}');
-  expect(await ask('tasks_merge', {})).toContain(`git -C ${box.root} merge ${repo.branch}`);
+  expect(await ask('tasks_merge', { project: 'logging' })).toContain(`git -C ${box.root} merge ${repo.branch}`);
   expect(existsSync(repo.worktree)).toBe(false);
   expect(box.snapshot()).toEqual(before);
   expect(existsSync(box.path('hook-ran'))).toBe(false);
