@@ -5,7 +5,7 @@ import { Annotation, START, StateGraph } from '@langchain/langgraph';
 import { chainOf, ourEngine, workStep } from './support/engine.mjs';
 import { addChain, runGraph } from './support/langgraph.mjs';
 import { compared } from './support/table.mjs';
-import { interleaved } from './support/timing.mjs';
+import { interleaved, timed } from './support/timing.mjs';
 
 const ROUNDS = 5;
 const LENGTH = 10;
@@ -24,13 +24,20 @@ export async function* measure({ folder }) {
 
   const ms = await interleaved(ROUNDS, {
     ours: async () => (await run()).ms,
+    floor: () => timed(sleepInTurn),
     best: theirSide(joined(addSubgraph)),
     usual: theirSide(joined(addSleepers)),
   });
   const row = (work, theirs, against, atMost) => compared(work, { ours: ms.ours, theirs, against, unit: 'ms', atMost });
   yield row('The uneven DAG', CRITICAL_PATH_MS, 'its critical path', 1.02);
+  yield row('…', ms.floor, "one chain's sleeps, with no engine");
   yield row('…', ms.best, "LangGraph's best");
   yield row('…', ms.usual, 'LangGraph as usual');
+}
+
+/** A timer fires a little late, and that is no engine's doing. */
+async function sleepInTurn() {
+  for (let index = 0; index < LENGTH; index++) await sleep(CHAINS.left[index % 2]);
 }
 
 const newGraph = () => new StateGraph(Annotation.Root({ output: Annotation({ reducer: (_, last) => last }) }));
