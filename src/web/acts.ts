@@ -21,7 +21,7 @@ export type Acts = { [Name in Act]: (order: Order<Name>) => Promise<Outcome> };
 export function actsOn(board: LiveBoard): Acts {
   const { workspace } = board;
   /** The latest list of each project's files that a person was shown. */
-  const listings = new Map<string, { id: string; shown: SurveyedFile[] }>();
+  const listings = new Map<string, { id: string; recent: boolean; shown: SurveyedFile[] }>();
 
   const refuseIfMovedOn = ({ id, hop }: { id: string; hop: number }): void => {
     const { view } = board.line(id).line;
@@ -46,16 +46,16 @@ export function actsOn(board: LiveBoard): Acts {
       const { output, notices } = await offThread('aggregate', workspace, scopeOf(project));
       return { message: [...notices, `The report is in ${output}`].join(' ') };
     },
-    async listCleanup({ project }) {
-      const { files } = await offThread('cleanup', workspace, scopeOf(project));
+    async listCleanup({ project, recent }) {
+      const { files } = await offThread('cleanup', workspace, { ...scopeOf(project), recent });
       const id = randomUUID();
-      listings.set(project, { id, shown: files });
+      listings.set(project, { id, recent, shown: files });
       return { message: '', listing: listingOf(id, files) };
     },
     async cleanUp({ project, listing }) {
-      const { id, shown } = listings.get(project) ?? {};
+      const { id, ...listed } = listings.get(project) ?? {};
       if (id !== listing) throw new InputError('That list of files is out of date. Ask for the clean-up again.');
-      const options = { ...scopeOf(project), approval: true as const, shown };
+      const options = { ...scopeOf(project), ...listed, approval: true as const };
       const { trashed, failure } = await offThread('cleanup', workspace, options);
       if (failure) throw new Error(failure);
       return { message: `Moved ${trashed.length} file${trashed.length === 1 ? '' : 's'} to the trash.` };
@@ -107,6 +107,7 @@ function listingOf(id: string, surveyed: SurveyedFile[]): CleanupListing {
     count: going.length,
     bytes: totalBytes(going),
     kept: surveyed.length - going.length,
+    recent: surveyed.filter(({ reason }) => reason === 'recent').length,
     unaggregated: going.filter(({ isUnaggregated }) => isUnaggregated).length,
     files: files.slice(0, FILES_LISTED),
   };

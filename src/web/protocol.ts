@@ -43,7 +43,7 @@ export const ACTS = {
   start: z.object({ project, approved: z.string().optional() }),
   stopProject: z.object({ project }),
   aggregate: z.object({ project }),
-  listCleanup: z.object({ project }),
+  listCleanup: z.object({ project, recent: z.boolean() }),
   cleanUp: z.object({ project, listing: z.string() }),
   answer: z.object({ ...seen, text: z.string() }),
   retry: z.object({ ...seen, budget: z.string().optional() }),
@@ -60,6 +60,8 @@ export interface CleanupListing {
   count: number;
   bytes: number;
   kept: number;
+  /** Of those kept, how many only because they are under 72 hours old. */
+  recent: number;
   unaggregated: number;
   /** The first of them. */
   files: { name: string; bytes: number; isOlder: boolean; isUnaggregated: boolean }[];

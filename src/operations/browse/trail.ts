@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { advance, newLine } from '../../board/line.js';
+import { advance, newLine, type OpenHop } from '../../board/line.js';
 import { journalOf, type LineEvent, lineEventSchema } from '../../board/line-events.js';
 import type { State } from '../../board/state.js';
 import type { Subtask } from '../../board/subtask.js';
@@ -34,7 +34,7 @@ export interface Span {
   label: string;
   from: number;
   to: number;
-  /** `running` is a hop with no verdict yet, and `waiting` one that handed over to the next. */
+  /** `running` is a hop with no verdict yet, and `waiting` one that left the rest to the next. */
   state: State;
 }
 
@@ -66,10 +66,10 @@ export class Trail {
   refresh(): this {
     for (const record of this.journal.readNew()) {
       const at = Date.parse(record.at);
-      const { revision } = this.line;
+      const { revision, open } = this.line;
       advance(this.line, record);
       // A start or a verdict that lost a race leaves the revision as it was.
-      if (this.line.revision !== revision) this.onLine(lineEventSchema.parse(record), at);
+      if (this.line.revision !== revision) this.onLine(lineEventSchema.parse(record), at, open);
       const ofRun = record.run === undefined ? undefined : runRecordSchema.safeParse(record).data;
       if (ofRun) this.onRun(ofRun, record.run as string, at);
       // A night may pass before a lost hop is judged, so it lasts only until its last sign of life.
@@ -78,16 +78,18 @@ export class Trail {
     return this;
   }
 
-  private onLine(event: LineEvent, at: number): void {
+  private onLine(event: LineEvent, at: number, ended: OpenHop | undefined): void {
     if (event.type === 'hop_start') {
       this.form = undefined;
       this.open = { label: `Hop ${event.hop}`, from: at, to: at, state: 'running' };
       keep(this.hops, this.open);
     }
     if (event.type !== 'verdict') return;
-    const { state, reason } = event;
+    const { state, reason, failures } = event;
     const { hop } = this.line;
-    const hasFailed = state === 'blocked' || (state === 'waiting' && reason !== undefined);
+    const hasFailed =
+      state === 'blocked' ||
+      (state === 'waiting' && reason !== undefined && failures > 0 && ended?.stoppedFor !== 'person');
     const last = this.failures.at(-1);
     const isTold = last?.hop === hop && reason?.startsWith(`step ${last.step}: `);
     if (hasFailed && reason && !isTold) keep(this.failures, { at, hop, message: clip(reason, 2000) });

@@ -11,8 +11,8 @@ import { linkTo } from './place.js';
 /** Lists what would go. Only a second, separate yes moves it. */
 export function Cleanup({ project }: { project: string }): JSX.Element {
   const [listing, setListing] = useState<CleanupListing>();
-  const list = async (): Promise<Outcome> => {
-    const outcome = await act('listCleanup', { project });
+  const list = async (recent: boolean): Promise<Outcome> => {
+    const outcome = await act('listCleanup', { project, recent });
     setListing(outcome.listing);
     return outcome;
   };
@@ -24,17 +24,23 @@ export function Cleanup({ project }: { project: string }): JSX.Element {
   };
   return (
     <>
-      <Action label="Clean up…" run={list} />
+      <Action label="Clean up…" run={() => list(false)} />
       {listing && (
         <Dialog title={`Clean up ${projectTitle(project)}`} onClose={() => setListing(undefined)}>
-          <Files listing={listing} />
-          {listing.count > 0 && (
-            <Action
-              label={`Move ${counted(listing.count, 'file')} to the trash`}
-              isMain
-              run={() => approve(listing.id)}
-            />
-          )}
+          {listing.count > 0 && <Files listing={listing} />}
+          {listing.recent > 0 && <p>{counted(listing.recent, 'file')} would stay for being under 72 hours old.</p>}
+          {listing.count + listing.recent === 0 && <p>Nothing may go yet. Files stay while an open line needs them.</p>}
+          <div class="actions">
+            {listing.recent > 0 && <Action key="widen" label="List those too" run={() => list(true)} />}
+            {listing.count > 0 && (
+              <Action
+                key="approve"
+                label={`Move ${counted(listing.count, 'file')} to the trash`}
+                isMain
+                run={() => approve(listing.id)}
+              />
+            )}
+          </div>
         </Dialog>
       )}
     </>
@@ -42,7 +48,6 @@ export function Cleanup({ project }: { project: string }): JSX.Element {
 }
 
 function Files({ listing: { count, bytes, kept, unaggregated, files } }: { listing: CleanupListing }): JSX.Element {
-  if (count === 0) return <p>Nothing may go yet. Files stay while a line that is still open needs them.</p>;
   return (
     <>
       <p>

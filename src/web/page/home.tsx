@@ -11,9 +11,12 @@ import { usePaging } from './paging.js';
 import { linkTo } from './place.js';
 import { needCount, PHASES, ProjectNeeds } from './project-needs.js';
 
+const CLEANUPS_OFFERED = 3;
+
 export function Home({ board }: { board: BoardPage }): JSX.Element {
   const { projects, running, problems } = board;
   const needy = projects.filter(needCount);
+  const finished = projects.filter(({ phase }) => phase === 'finished');
   const { shown, pager } = usePaging(projects);
   const unlisted = projects.reduce((sum, { states }) => sum + (states.running ?? 0), -running.length);
   if (projects.length + problems.length === 0) return <Empty board={board} />;
@@ -31,7 +34,20 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
         {needy.map((project) => (
           <ProjectNeeds key={project.name} project={project} />
         ))}
-        {needy.length + problems.length === 0 && <p class="quiet">Nothing waits for you.</p>}
+        {needy.length + problems.length === 0 && <p class="quiet">Nothing is waiting on you.</p>}
+        {finished.length > 0 && (
+          <ul class="card rows" aria-label="Clean-ups">
+            {finished.slice(0, CLEANUPS_OFFERED).map(({ name }) => (
+              <li key={name} class="spread">
+                <p>
+                  <b>{projectTitle(name)}</b>{' '}
+                  <span class="quiet">is finished. Its board files can go, whenever you like.</span>
+                </p>
+                <Cleanup project={name} />
+              </li>
+            ))}
+          </ul>
+        )}
       </section>
       {running.length > 0 && (
         <section aria-label="Running" class="stack">
@@ -97,7 +113,6 @@ function Project({ project }: { project: Summary }): JSX.Element {
         <a class="button" href={linkTo({ project: name, tab: 'report' })}>
           Report
         </a>
-        {project.canCleanUp && <Cleanup project={name} />}
       </div>
     </li>
   );

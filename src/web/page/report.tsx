@@ -70,9 +70,15 @@ function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }):
                 <td class="figure quiet">{from + index + 1}</td>
                 <td>
                   <b>{item.name}</b>
-                  <p class="quiet">
+                  <p>
                     {item.notes.join('; ')}
                     {more(item.more.notes)}
+                  </p>
+                  <p class="facts">
+                    {item.references.map((reference) => (
+                      <Cited key={reference.number} reference={reference} />
+                    ))}
+                    {more(item.more.references)}
                   </p>
                 </td>
                 <td class="figure">{whole(item.score)}</td>
@@ -83,12 +89,6 @@ function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }):
                 <td class="roomy">
                   {item.sources.join(', ')}
                   {more(item.more.sources)}
-                  <p>
-                    {item.references.map((reference) => (
-                      <Cited key={reference.number} reference={reference} />
-                    ))}
-                    {more(item.more.references)}
-                  </p>
                 </td>
               </tr>
             ))}
@@ -116,6 +116,7 @@ function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }):
   );
 }
 
-function Cited({ reference: { number, source, page } }: { reference: Reference }): JSX.Element {
-  return <span title={page ? `${source}, page ${page}` : source}>{linkOf(source, [`[${number}]`])} </span>;
+function Cited({ reference: { source, page } }: { reference: Reference }): JSX.Element {
+  const name = /^https?:\/\/([^/]+)/i.exec(source)?.[1] ?? source.split('/').at(-1);
+  return <span title={source}>{linkOf(source, [name, page && ` p. ${page}`])}</span>;
 }

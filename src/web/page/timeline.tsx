@@ -11,7 +11,7 @@ import { ROWS_A_PAGE, usePaging } from './paging.js';
 import { linkTo } from './place.js';
 import { type TimeScale, timeScale } from './time-scale.js';
 
-const ENDINGS: Partial<Record<State, string>> = { blocked: 'Failed', waiting: 'Handed over' };
+const ENDINGS: Partial<Record<State, string>> = { blocked: 'Failed', waiting: 'Unfinished' };
 const endingOf = (state: State): string => ENDINGS[state] ?? MARKS[state].word;
 const describe = ({ label, from, to, state }: Span): string =>
   `${label}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
@@ -71,7 +71,7 @@ function Chart({ lanes, rows }: { lanes: Lane[]; rows: Row[] }): JSX.Element {
 function Track({ lane, scale }: { lane?: Lane; scale: TimeScale }): JSX.Element {
   const { hops = [], steps = [] } = lane ?? {};
   const extent = ({ from, to }: Pick<Span, 'from' | 'to'>): Record<string, string> => ({
-    left: `${scale.placeOf(from)}%`,
+    '--from': `${scale.placeOf(from)}%`,
     width: `${scale.placeOf(to) - scale.placeOf(from)}%`,
   });
   return (

@@ -32,7 +32,8 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
         <thead>
           <tr>
             <th>Subtask</th>
-            <th colSpan={2}>Tokens</th>
+            <th class="figure">Tokens</th>
+            <th aria-label="Share of the most" />
             <th class="figure roomy">Calls</th>
             <th class="figure roomy">Time</th>
             {spent.cost > 0 && <th class="figure roomy">Cost</th>}

@@ -1,0 +1,46 @@
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { findProgram } from '../../src/workspace/programs.js';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const program = [process.env.CHROMIUM ?? NAMES]
+  .flat()
+  .map((name) => findProgram(name, '.'))
+  .find(Boolean);
+/** So that the browser calls nobody but the test's own servers. */
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+let launched = null;
+afterAll(async () => (await launched)?.close());
+
+/** A test that is given `newPage(options)`. Without a browser it says so and skips, or fails if REQUIRE_BROWSER is set. */
+export function browserTest(name, body) {
+  test(name, { timeout: 180_000 }, async ({ skip }) => {
+    if (!program) {
+      const why = `no ${process.env.CHROMIUM ?? NAMES.join(' or ')} was found. Install one, or name it in CHROMIUM.`;
+      if (process.env.REQUIRE_BROWSER) throw new Error(why);
+      process.stderr.write(`Skipped "${name}": ${why}\n`);
+      skip(why);
+    }
+    const { chromium } = await import('playwright-core');
+    launched ??= chromium.launch({ executablePath: program, args: QUIET });
+    const faults = [];
+    await body(async (options) => {
+      const page = await (await launched).newPage({ reducedMotion: 'reduce', ...options });
+      onTestFinished(() => page.close());
+      page.on('pageerror', (error) => faults.push(error.message));
+      page.on(
+        'console',
+        (message) => /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
+      );
+      return page;
+    });
+    expect(faults).toEqual([]);
+  });
+}

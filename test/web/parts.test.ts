@@ -1,0 +1,57 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { filePage } from '../../src/operations/browse/file-page.js';
+import { foldGraph } from '../../src/web/page/fold-graph.js';
+import { timeScale } from '../../src/web/page/time-scale.js';
+import { sandbox } from '../support/sandbox.js';
+
+test("a file's pages, joined, are the file, and none is large", () => {
+  const box = sandbox();
+  const run = fc.tuple(fc.constantFrom('a', '清', '😀', '\n', '- 清水寺\r\n', 'x\ufeff'), fc.nat(20_000));
+  fc.assert(
+    fc.property(fc.array(run, { maxLength: 6 }), (runs) => {
+      const text = runs.map(([piece, count]) => piece.repeat(count)).join('');
+      const file = box.write('data.md', text);
+      const pages = Array.from(
+        { length: filePage(box.dir, file, 0).pages },
+        (_, page) => filePage(box.dir, file, page).text,
+      );
+      return pages.join('') === text && pages.every((page) => Buffer.byteLength(page) <= 52 * 1024);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test('a graph of any shape folds to one that can be read, and loses no subtask', () => {
+  const nodes = (count, after) =>
+    Array.from({ length: count }, (_, n) => ({ id: `n${n}`, after: after(n).map((m) => `n${m}`) }));
+  const upTo = (count) => [...Array(count).keys()];
+  const shapeOf = (graph) => foldGraph(graph).map(({ members, after }) => [members.length, ...after]);
+
+  expect(shapeOf(nodes(3, (n) => upTo(n)))).toEqual([[1], [1, 'n0'], [1, 'n0', 'n1']]);
+  expect(shapeOf(nodes(1000, (n) => (n === 999 ? upTo(999) : n ? [0] : [])))).toEqual([
+    [1],
+    [998, 'n0'],
+    [1, 'n0', 'n1'],
+  ]);
+  expect(shapeOf(nodes(1000, (n) => (n < 500 ? [] : [n - 500])))).toEqual([[500], [500, 'n0']]);
+  expect(shapeOf(nodes(1000, (n) => (n ? [n - 1] : [])))).toEqual(
+    upTo(8).map((n) => (n ? [125, `n${(n - 1) * 125}`] : [125])),
+  );
+});
+
+test("a night's pause is drawn short, and time still runs one way", () => {
+  const night = 8 * 3_600_000;
+  const spans = [
+    { from: night, to: night + 10_000 },
+    { from: 0, to: 6000 },
+    { from: 5000, to: 10_000 },
+  ];
+  const { placeOf, timeAt, pauses } = timeScale(spans);
+  expect(pauses).toEqual([{ from: 10_000, to: night }]);
+  expect([0, 5000, 10_000, night, night + 10_000].map((time) => Math.round(placeOf(time)))).toEqual([
+    0, 24, 48, 52, 100,
+  ]);
+  expect(timeAt(placeOf(night + 2500))).toBeCloseTo(night + 2500);
+  expect(timeScale([{ from: 7, to: 7 }]).placeOf(7)).toBe(0);
+});
