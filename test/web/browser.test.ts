@@ -54,7 +54,11 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
       { name: 'ask', skill: 'trip', resources: [] },
       { name: 'last', command: shell('tag done'), depends_on: ['slow', 'flaky', 'ask'] },
     ],
-    { files: { 'workspace/skills/trip/SKILL.md': trip }, settings: { breaker: { limit: 2 } }, env: model.env },
+    {
+      files: { 'workspace/skills/trip/SKILL.md': trip, 'home/.profile': '' },
+      settings: { breaker: { limit: 2 } },
+      env: model.env,
+    },
   );
   const isAtRest = () => !supervisorLease(box.workspace, 'job').liveOwner();
   const first = await served(box);
@@ -194,7 +198,10 @@ browserTest('planted markup is shown as text on every page, and loads nothing', 
   await follow(page, 'Data');
   await page.getByText('It is empty so far.').waitFor();
   // As an editor would.
-  appendFileSync(box.fileOf('bait', '数据'), `- an item: ${planted}\n`);
+  appendFileSync(
+    box.fileOf('bait', '数据'),
+    `- an item: ${planted}\n\n${'*'.repeat(20_000)}deep${'*'.repeat(20_000)}\n`,
+  );
   await showsText(page.locator('.file'));
   await follow(page, 'job');
   await follow(page, 'Report');

@@ -4,10 +4,10 @@ import { inWaves } from '../../planner/order.js';
 const MOST_ALIKE = 12;
 /** Past these, a graph can be neither read nor laid out quickly. */
 const MOST_NODES = 60;
-const MOST_ARROWS = 200;
+const MOST_ARROW_LENGTH = 300;
 const STAGES = 8;
 
-export interface GraphNode {
+interface GraphNode {
   id: string;
   after: string[];
 }
@@ -27,12 +27,24 @@ export function foldGraph<T extends GraphNode>(nodes: T[]): Bundle<T>[] {
     ),
   );
   const folded = bundle(nodes, ({ id }) => crowds.get(id) ?? id);
-  if (folded.length <= MOST_NODES && folded.flatMap(({ after }) => after).length <= MOST_ARROWS) return folded;
+  if (folded.length <= MOST_NODES && arrowLength(folded) <= MOST_ARROW_LENGTH) return folded;
 
+  const waves = waveNumbers(nodes);
+  const wavesAStage = Math.ceil(new Set(waves.values()).size / STAGES);
+  return bundle(nodes, ({ id }) => String(Math.floor((waves.get(id) ?? 0) / wavesAStage)));
+}
+
+/** For each node, the length of the longest chain before it. */
+export function waveNumbers(nodes: GraphNode[]): Map<string, number> {
   const { waves } = inWaves(nodes.map(({ id, after }) => ({ id, depends_on: after })));
-  const wavesAStage = Math.ceil(waves.length / STAGES);
-  const stages = new Map(waves.flatMap((wave, index) => wave.map(({ id }) => [id, Math.floor(index / wavesAStage)])));
-  return bundle(nodes, ({ id }) => String(stages.get(id)));
+  return new Map(waves.flatMap((wave, index) => wave.map(({ id }) => [id, index])));
+}
+
+/** Of all the arrows together, in columns. */
+function arrowLength(nodes: GraphNode[]): number {
+  const waves = waveNumbers(nodes);
+  const lengths = nodes.flatMap(({ id, after }) => after.map((one) => (waves.get(id) ?? 0) - (waves.get(one) ?? 0)));
+  return lengths.reduce((sum, length) => sum + length, 0);
 }
 
 /** A bundle goes by the id of its first member. */

@@ -1,23 +1,24 @@
 import { Graph as Dagre, layout, type Point } from '@dagrejs/dagre';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { GraphNode } from './fold-graph.js';
+import { type Bundle, waveNumbers } from './fold-graph.js';
 
 const WIDTH = 184;
 const GAP = 12;
 
+/** A bundle has to hold the counts of every state. */
+const heightOf = ({ members }: Bundle<unknown>): number => (members.length > 1 ? 116 : 56);
+
 interface GraphProps<T> {
-  nodes: T[];
+  nodes: Bundle<T>[];
   label: string;
-  /** Of each node. */
-  height: number;
-  children(node: T): JSX.Element;
+  children(node: Bundle<T>): JSX.Element;
 }
 
 /** Nodes from left to right. They are ordinary links and buttons, in the order given, over a picture of the arrows. */
-export function Graph<T extends GraphNode>({ nodes, label, height, children }: GraphProps<T>): JSX.Element {
-  const shape = JSON.stringify(nodes.map(({ id, after }) => [id, after]));
-  const placed = useMemo(() => place(nodes, height), [shape, height]);
+export function Graph<T>({ nodes, label, children }: GraphProps<T>): JSX.Element {
+  const shape = JSON.stringify(nodes.map(({ id, after, members }) => [id, after, members.length]));
+  const placed = useMemo(() => place(nodes), [shape]);
   const px = (amount: number): string => `${amount}px`;
   return (
     <section class="card graph" aria-label={label}>
@@ -30,6 +31,7 @@ export function Graph<T extends GraphNode>({ nodes, label, height, children }: G
           </svg>
           {nodes.map((node, index) => {
             const { x, y } = placed.centres[index] as Point;
+            const height = heightOf(node);
             return (
               <div
                 key={node.id}
@@ -43,7 +45,7 @@ export function Graph<T extends GraphNode>({ nodes, label, height, children }: G
       ) : (
         <div class="loose">
           {nodes.map((node) => (
-            <div key={node.id} style={{ height: px(height) }}>
+            <div key={node.id} style={{ height: px(heightOf(node)) }}>
               {children(node)}
             </div>
           ))}
@@ -55,17 +57,22 @@ export function Graph<T extends GraphNode>({ nodes, label, height, children }: G
 
 /** Undefined for a graph without arrows, which can wrap to the window. */
 function place(
-  nodes: GraphNode[],
-  height: number,
+  nodes: Bundle<unknown>[],
 ): { width: number; height: number; centres: Point[]; arrows: string[] } | undefined {
   // An id may be any text, such as `constructor`.
   const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   const graph = new Dagre().setGraph({ rankdir: 'LR', nodesep: GAP, edgesep: GAP, ranksep: 52 });
+  // A column for each wave, so that what can start together stands together.
+  const columns = waveNumbers(nodes);
   // Dagre puts the last one at the top.
-  for (const key of [...keys.values()].reverse()) graph.setNode(key, { width: WIDTH, height });
-  for (const { id, after } of nodes.toReversed())
-    for (const earlier of after.flatMap((one) => keys.get(one) ?? []).reverse())
-      graph.setEdge(earlier, keys.get(id) as string, {});
+  const upwards = nodes.toReversed();
+  for (const node of upwards) graph.setNode(keys.get(node.id) as string, { width: WIDTH, height: heightOf(node) });
+  for (const { id, after } of upwards) {
+    for (const earlier of after) {
+      const minlen = Math.max(1, (columns.get(id) ?? 0) - (columns.get(earlier) ?? 0));
+      graph.setEdge(keys.get(earlier) as string, keys.get(id) as string, { minlen });
+    }
+  }
   if (graph.edgeCount() === 0) return undefined;
   layout(graph);
   const arrows = graph.edges().map((edge) => {

@@ -1,42 +1,47 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Row } from '../../operations/browse/needs.js';
+import type { Outcome } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
 import { Dialog } from './dialog.js';
 
-/** For a planned line that runs, or is about to. */
-export function LineControls({ line: { id, name } }: { line: Pick<Row, 'id' | 'name'> }): JSX.Element {
+type Line = Pick<Row, 'id' | 'name' | 'state'>;
+
+const steering = new EventTarget();
+
+/** For a planned line that has not ended. */
+export function LineControls({ line }: { line: Line }): JSX.Element {
   return (
     <>
-      <Steer line={{ id, name }} />
-      <Action label="Stop" run={() => act('stop', { id })} />
+      <button type="button" onClick={() => steering.dispatchEvent(new CustomEvent('open', { detail: line }))}>
+        Steer…
+      </button>
+      {(line.state === 'running' || line.state === 'waiting') && (
+        <Action label="Stop" run={() => act('stop', { id: line.id })} />
+      )}
     </>
   );
 }
 
-export function Steer({ line: { id, name } }: { line: Pick<Row, 'id' | 'name'> }): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
-  const send = async ({ text = '' }: Record<string, string>): ReturnType<typeof act> => {
-    const outcome = await act('steer', { id, text });
-    setOpen(false);
+/** It stands apart from its button, which leaves the page between two hops and would take a half-typed note with it. */
+export function SteerDialog(): JSX.Element | null {
+  const [line, setLine] = useState<Line>();
+  useEffect(() => steering.addEventListener('open', (event) => setLine((event as CustomEvent).detail)), []);
+  if (!line) return null;
+  const send = async ({ text = '' }: Record<string, string>): Promise<Outcome> => {
+    const outcome = await act('steer', { id: line.id, text });
+    setLine(undefined);
     return outcome;
   };
   return (
-    <>
-      <button type="button" onClick={() => setOpen(true)}>
-        Steer…
-      </button>
-      {isOpen && (
-        <Dialog title={`Steer ${name}`} onClose={() => setOpen(false)}>
-          <Action label="Send the note" isMain run={send}>
-            <label class="wide">
-              A note for its next turn. It holds for the rest of the subtask.
-              <textarea name="text" rows={3} required />
-            </label>
-          </Action>
-        </Dialog>
-      )}
-    </>
+    <Dialog title={`Steer ${line.name}`} onClose={() => setLine(undefined)}>
+      <Action label="Send the note" isMain run={send}>
+        <label class="wide">
+          A note for its next turn. It holds for the rest of the subtask.
+          <textarea name="text" rows={3} required />
+        </label>
+      </Action>
+    </Dialog>
   );
 }

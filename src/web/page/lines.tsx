@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { State } from '../../board/state.js';
 import type { Row } from '../../operations/browse/needs.js';
@@ -11,8 +11,8 @@ import { linkTo } from './place.js';
 
 const SILENCE_SHOWN_FROM_SECONDS = 5;
 
-/** A project's subtasks as a graph, and as a table that can be narrowed. */
-export function Lines({ rows }: { rows: Row[] }): JSX.Element {
+/** A project's subtasks as a graph, and as a table that can be narrowed. The children go between the two. */
+export function Lines({ rows, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
   const [{ text, state, bundle }, setFilter] = useState<{ text?: string; state?: State; bundle?: string }>({});
   const bundles = foldGraph(rows.map((row) => ({ ...row, after: row.depends_on })));
   const counts = countsOf(rows);
@@ -22,7 +22,7 @@ export function Lines({ rows }: { rows: Row[] }): JSX.Element {
   const { shown, pager } = usePaging(matching);
   return (
     <>
-      <Graph nodes={bundles} label="Dependency graph" height={bundles.length < rows.length ? 84 : 56}>
+      <Graph nodes={bundles} label="Dependency graph">
         {({ id, members: [first, ...others], members }) =>
           others.length === 0 ? (
             <a class={`node ${first.state}`} href={linkTo({ subtask: first.id })} title={first.name}>
@@ -48,6 +48,7 @@ export function Lines({ rows }: { rows: Row[] }): JSX.Element {
           )
         }
       </Graph>
+      {children}
       {rows.length > 10 && (
         <div class="toolbar">
           <input

@@ -6,6 +6,7 @@ import { addressOf, useConnection, useRead } from './api.js';
 import { projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Home } from './home.js';
+import { SteerDialog } from './line-controls.js';
 import { Mark } from './marks.js';
 import { linkTo, type Place, usePlace } from './place.js';
 import { Project } from './project.js';
@@ -54,6 +55,7 @@ function App(): JSX.Element {
         )}
         <Loaded reading={reading}>{(board) => <Page key={title} board={board} place={place} />}</Loaded>
       </main>
+      <SteerDialog />
       <Notice />
     </>
   );

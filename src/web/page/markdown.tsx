@@ -2,11 +2,13 @@ import markdownIt, { type Token } from 'markdown-it';
 import { type ComponentChild, h, type JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 
+const MAX_DEPTH = 20;
+
 // HTML in the text stays text. The tokens become elements one by one, so no string is ever parsed as markup.
-const parser = markdownIt({ html: false, maxNesting: 20 });
+const parser = markdownIt({ html: false, maxNesting: MAX_DEPTH });
 
 const PLAIN_TAGS = new Set('p blockquote ul ol li table thead tbody tr th td em strong s'.split(' '));
-const FOLLOWABLE = /^(https?:\/\/|mailto:)/i;
+const FOLLOWABLE = /^(https?:\/\/|mailto:).{1,2000}$/i;
 
 /** What a model or a web page wrote. It loads nothing: an image is only a link. */
 export function Markdown({ text }: { text: string }): JSX.Element {
@@ -16,8 +18,12 @@ export function Markdown({ text }: { text: string }): JSX.Element {
 function elementsOf(tokens: Token[]): ComponentChild[] {
   const open: { token: Token; siblings: ComponentChild[] }[] = [];
   let children: ComponentChild[] = [];
+  let depth = 0;
   for (const token of tokens) {
+    depth += token.nesting;
     if (token.nesting === 0) children.push(leafOf(token));
+    // The parser lets emphasis nest without end, which would overflow the stack when it is drawn.
+    else if (Math.max(depth, depth - token.nesting) > MAX_DEPTH) continue;
     else if (token.nesting === 1) {
       open.push({ token, siblings: children });
       children = [];

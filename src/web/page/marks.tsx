@@ -71,7 +71,10 @@ export function Progress({ line }: { line: Pick<Row, 'state' | 'completed' | 'to
   return (
     <span class="progress">
       <span class="bar" aria-hidden="true">
-        <i class={state} style={{ width: `${Math.min(100, (100 * completed) / (total || 1))}%` }} />
+        <i
+          class={state}
+          style={{ width: `${state === 'done' ? 100 : Math.min(100, (100 * completed) / (total || 1))}%` }}
+        />
       </span>
       {total > 0 && `${whole(completed)}/${whole(total)}`}
     </span>

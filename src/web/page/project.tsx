@@ -14,7 +14,7 @@ import { Timeline } from './timeline.js';
 import { Tokens } from './tokens.js';
 
 const TABS = { graph: 'Graph', timeline: 'Timeline', tokens: 'Tokens', report: 'Report' };
-/** The rest are on the first page, and must not push the project's own views out of sight. */
+/** The rest are on the first page, and must not push the table out of sight. */
 const NEEDS_SHOWN = 2;
 
 export function Project({ project, tab = 'graph' }: { project: Summary; tab?: string }): JSX.Element {
@@ -43,14 +43,18 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
       </header>
       <Tabs place={{ project: name }} tabs={TABS} current={tab} />
       <div class="stack">
-        {tab === 'graph' && <ProjectNeeds project={project} most={NEEDS_SHOWN} />}
         {tab === 'report' ? (
           <Report project={project} />
         ) : (
           <Loaded reading={reading}>
             {(rows) => {
               if (tab === 'timeline') return <Timeline project={name} rows={rows} />;
-              return tab === 'tokens' ? <Tokens project={project} rows={rows} /> : <Lines rows={rows} />;
+              if (tab === 'tokens') return <Tokens project={project} rows={rows} />;
+              return (
+                <Lines rows={rows}>
+                  <ProjectNeeds project={project} most={NEEDS_SHOWN} />
+                </Lines>
+              );
             }}
           </Loaded>
         )}

@@ -51,7 +51,7 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
   return (
     <>
       {isEdited && <p class="quiet">The skill has been edited or removed since this run, so the arrows may differ.</p>}
-      <Graph nodes={bundles} label="The skill's steps" height={bundles.some(({ members }) => members[1]) ? 84 : 56}>
+      <Graph nodes={bundles} label="The skill's steps">
         {({ id, members: [first, ...others], members }) => (
           <button
             type="button"

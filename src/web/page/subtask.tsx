@@ -8,7 +8,7 @@ import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
 import { clock, counted, moment, projectTitle, spending } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
-import { LineControls, Steer } from './line-controls.js';
+import { LineControls } from './line-controls.js';
 import { LineNeed } from './line-need.js';
 import { Doing } from './lines.js';
 import { LineMark, Mark, Progress } from './marks.js';
@@ -43,12 +43,7 @@ function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPag
           <LineMark line={line} />
         </div>
         <div class="actions">
-          {project &&
-            (need ? (
-              <Steer line={line} />
-            ) : (
-              (state === 'running' || state === 'waiting') && <LineControls line={line} />
-            ))}
+          {project && state !== 'done' && state !== 'closed' && <LineControls line={line} />}
           {state === 'closed' && <Action label="Reopen" run={() => act('retry', { id, hop: line.hop })} />}
         </div>
         {goal && <p class="said">{goal}</p>}
