@@ -7,7 +7,7 @@ import { HEADER, hardware, lineOf } from './support/table.mjs';
 
 // Each name is a file here, whose `measure({ sized, folder })` gives or yields rows.
 const WITH_PEERS = ['main-agent', 'prompts', 'step', 'fan-out', 'dag', 'journal'];
-const MEASURES = [...WITH_PEERS, 'subtasks', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting'];
+const MEASURES = [...WITH_PEERS, 'subtasks', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting', 'workers'];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: 'string' } } });
 const scale = Number(values.scale ?? 1);

@@ -26,18 +26,23 @@ export function writeShortage(workspace: Workspace, project: string, reasons: Sh
   else rmSync(file, { force: true });
 }
 
-/** Why no worker can take the subtask, if none can. */
-export function shortageFor({ workspace, project, plan }: Subtask): string | undefined {
-  const file = project && fileOf(workspace, project);
-  if (!file || !plan || !existsSync(file) || needsBoardsDisk(plan)) return undefined;
+export function readShortage(workspace: Workspace, project: string): Shortage {
+  const file = fileOf(workspace, project);
+  if (!existsSync(file)) return [];
   try {
     const { supervisor, reasons } = shortageSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
-    const reason = reasons.find(({ labels }) => labels.join() === (plan.labels ?? []).join());
-    return reason && isAlive(supervisor) ? reason.text : undefined;
+    return isAlive(supervisor) ? reasons : [];
   } catch {
     // It was removed just now.
-    return undefined;
+    return [];
   }
+}
+
+/** Why no worker can take the subtask, if none can. */
+export function shortageFor({ workspace, project, plan }: Subtask): string | undefined {
+  if (!project || !plan) return undefined;
+  const reason = readShortage(workspace, project).find(({ labels }) => labels.join() === (plan.labels ?? []).join());
+  return reason && !needsBoardsDisk(plan) ? reason.text : undefined;
 }
 
 function fileOf(workspace: Workspace, project: string): string {

@@ -5,6 +5,7 @@ import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { stampOf } from '../workspace/read.js';
 import { journalOf } from './line-events.js';
 import { type Project, subtasksOf } from './project.js';
+import { readShortage } from './shortage.js';
 import type { Subtask } from './subtask.js';
 import { TrackedLine } from './tracked-line.js';
 import { type LineView, viewIn } from './view.js';
@@ -23,7 +24,9 @@ interface Cache {
 /** Each line's view, reading again only the lines whose files have changed. The cache may be deleted at any time. */
 export function viewsOfProject(workspace: Workspace, project: Project): LineView[] {
   const subtasks = subtasksOf(workspace, project);
-  if (subtasks.length < LEAST_CACHED) return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
+  // Which workers are lacking is in no file of the line's.
+  if (subtasks.length < LEAST_CACHED || readShortage(workspace, project.name).length > 0)
+    return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
   const file = join(workspace.run, 'views', `${project.name}.json`);
   const basis = JSON.stringify([stampOf(CLI_FILE), workspace.root, project.created_at, project.cleaned_at]);
   const cache = readCache(file, basis);
@@ -35,7 +38,7 @@ export function viewsOfProject(workspace: Workspace, project: Project): LineView
     const tracked = new TrackedLine(subtask);
     const view = viewIn(project, tracked);
     // The others' views depend on processes, the time and other files too.
-    if (stamp && !tracked.line.open && !tracked.claim && !tracked.flaw) {
+    if (stamp && !tracked.line.open && !tracked.claim && !tracked.flaw && !(view.state === 'waiting' && view.problem)) {
       cache.lines[subtask.id] = { stamp, view };
       hasNews = true;
     }

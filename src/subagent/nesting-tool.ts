@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { recordEvent } from '../board/line-events.js';
 import { parseJson } from '../models/reply-json.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 import { Fault, Suspension } from '../workspace/errors.js';
@@ -15,12 +16,16 @@ const replySchema = z.object({
 });
 
 /** The way for our own agent to ask for subagents. It goes through the command that any other subagent would use. */
-export function nestingTool({ subtask, task }: Assignment): Tool {
+export function nestingTool({ brief, subtask, task }: Assignment): Tool {
   return defineTool({
     name: 'request_subagents',
     description: 'Last resort: have subagents work on a goal. The user must approve; then call it again the same way.',
     schema: z.object({ goal: z.string() }),
     async run({ goal }, signal) {
+      if (brief.remote) {
+        recordEvent(subtask, { type: 'needs_board' });
+        throw new Suspension('returned', 'Nothing was asked yet. Call it again the same way.');
+      }
       const argv = [
         process.execPath,
         CLI_FILE,

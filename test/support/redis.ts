@@ -22,13 +22,13 @@ export async function freePort() {
   return port;
 }
 
-/** A redis-server of the test's own, on a free port of loopback, that saves nothing. `flagsFor(port)` adds to its flags. */
-export async function redisServer(flagsFor = () => []) {
+/** A redis-server of the test's own, on a free port of loopback, that saves nothing. */
+export async function redisServer(moreFlags = []) {
   const port = await freePort();
   const { dir } = sandbox();
   let child = null;
   const start = async () => {
-    const flags = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--dir', dir, ...flagsFor(port)];
+    const flags = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--dir', dir, ...moreFlags];
     child = spawn('redis-server', flags.map(String));
     let log = '';
     child.stdout.on('data', (text) => {
@@ -41,8 +41,8 @@ export async function redisServer(flagsFor = () => []) {
   const kill = () => child.kill('SIGKILL') && once(child, 'exit');
   await start();
   onTestFinished(async () => void (await kill()));
-  const client = () => {
-    const redis = new Redis({ host: '127.0.0.1', port }).on('error', () => {});
+  const client = (options) => {
+    const redis = new Redis({ host: '127.0.0.1', port, ...options }).on('error', () => {});
     onTestFinished(() => redis.disconnect());
     return redis;
   };

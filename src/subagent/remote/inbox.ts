@@ -60,7 +60,7 @@ export class Inbox {
   }
 
   /** False, with nothing written, if the hop is over. A verdict takes the same lock, so none can come between. */
-  async apply(items: Item[]): Promise<boolean> {
+  async apply(items: (Item & { number: number })[]): Promise<boolean> {
     const { tracked, subtask, hop, cursor } = this;
     let isOpen = false;
     await updateStatus(subtask, () => {
@@ -70,7 +70,7 @@ export class Inbox {
       let checkpoint: Checkpoint | undefined;
       let claim: Claim | undefined;
       for (const item of items) {
-        cursor.item++;
+        cursor.item = item.number;
         if (item.kind === 'checkpoint') checkpoint = item.checkpoint;
         else if (item.kind === 'return') claim = item.claim;
         else this.write(item);

@@ -49,7 +49,8 @@ export class JobRunner {
   /** A job that stalled comes round again. If its first worker began it, it is dropped, and the board starts a new hop. */
   async run({ redis }: Connection, data: unknown): Promise<void> {
     const ticket = ticketSchema.safeParse(data).data;
-    if (!ticket || this.uplinks.has(ticket.id)) return;
+    // A job that nobody has begun is queued again by its relay.
+    if (!ticket || this.isLeaving || this.uplinks.has(ticket.id)) return;
     const uplink = new Uplink(redis, ticket, { worker: this.id, owner: randomUUID() });
     this.uplinks.set(ticket.id, uplink);
     let folder: string | undefined;

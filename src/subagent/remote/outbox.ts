@@ -55,9 +55,10 @@ export class Outbox {
     this.tracked.refresh();
     const { line, checkpoint, claim } = this.tracked;
     // Subagents of its own can be approved and run only on the board.
-    const items: Item[] = line.proposal
-      ? [{ kind: 'needs_board' }]
-      : [claim ? { kind: 'return', claim } : { kind: 'checkpoint', checkpoint }];
+    const items: Item[] =
+      line.proposal || line.needsBoard
+        ? [{ kind: 'needs_board' }]
+        : [claim ? { kind: 'return', claim } : { kind: 'checkpoint', checkpoint }];
     return items.filter((item) => {
       const isNews = this.told.get(item.kind) !== JSON.stringify(item);
       this.told.set(item.kind, JSON.stringify(item));

@@ -130,7 +130,7 @@ export class RelayedHop {
     const packed = packJob(this.order, { subtask, line, journal });
     if (!packed && labels.length > 0)
       throw new InputError(`Its files come to more than ${MAX_CARRIED_BYTES} bytes, too much for a worker. Split it.`);
-    if (!packed) return this.inbox.apply([{ kind: 'needs_board' }]).then(() => this.finish());
+    if (!packed) return this.inbox.apply([{ kind: 'needs_board', number: 0 }]).then(() => this.finish());
     const { job, contents } = packed;
     this.needs = { labels, runsCommands: runsCommands(job.plan), skillDigest: job.skillDigest };
     this.notesInJob = journal.filter(({ type }) => type === 'steered').length;
@@ -145,12 +145,11 @@ export class RelayedHop {
     const { redis } = this.relay.connection;
     const key = KEYS.items(inbox.cursor.job);
     for (;;) {
-      const first = inbox.cursor.item + 1;
-      const entries = await redis.xrange(key, `0-${first}`, '+', 'COUNT', ITEMS_AT_ONCE);
+      const entries = await redis.xrange(key, `0-${inbox.cursor.item + 1}`, '+', 'COUNT', ITEMS_AT_ONCE);
       if (entries.length === 0) return false;
-      const items = entries.map(([id, [, text]], index) => {
-        const item = id === `0-${first + index}` && decode(itemSchema, text);
-        if (item) return item;
+      const items = entries.map(([id, [, text]]) => {
+        const item = /^0-\d{1,15}$/.test(id) && decode(itemSchema, text);
+        if (item) return { ...item, number: Number(id.slice(2)) };
         throw new Fault('permanent', 'Its worker sent something that a hop may not. Check that it runs this release.');
       });
       if (this.isOver || !(await inbox.apply(items)) || items.some(({ kind }) => kind === 'end')) return true;
