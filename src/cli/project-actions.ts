@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { parseBudget } from '../board/budget.js';
 import { type Project, subtasksOf } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
@@ -15,6 +16,9 @@ import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
 import { type Progress, showProgress } from './live/live-view.js';
 import { sourcesOf } from './source-flags.js';
+
+// V8 lets its heap grow to four times what is live, and streaming a gigabyte of data fills all of that with garbage.
+setFlagsFromString('--heap-growing-percent=100');
 
 interface PlanFlags {
   source?: string[];
