@@ -34,20 +34,28 @@ export async function* measure({ sized, folder }) {
 
 async function* scaling({ sized, folder, url }) {
   const model = await modelServer(({ messages }) => sleep(MODEL_MS, `- ${messages.at(-1).content}: found`));
-  const count = 4 * SLOTS * sized(12);
-  const rates = [];
-  for (const size of [1, 4]) {
+  const count = 4 * SLOTS * sized(10);
+  const planned = async (length) => {
     const board = new Board(folder);
     board.write('workspace/skills/ask/SKILL.md', ASK);
     const subtask = (_, index) => ({ name: `part-${index}`, goal: `item ${index}`, skill: 'ask', resources: [] });
-    await board.plan(Array.from({ length: count }, subtask));
-    const workers = Array.from({ length: size }, () => worker(board, { url, slots: SLOTS, env: model.env }));
-    rates.push(await rateOf(board, { url, count, workers: await Promise.all(workers) }));
+    await board.plan(Array.from({ length }, subtask));
+    return board;
+  };
+  const rates = [];
+  for (const size of [1, 4]) {
+    const board = await planned(count);
+    const workers = await Promise.all(
+      Array.from({ length: size }, () => worker(board, { url, slots: SLOTS, env: model.env })),
+    );
+    // Workers run for days, so each slot has served once before the clock starts.
+    await rateOf(await planned(size * SLOTS), { url, count: size * SLOTS, workers: [] });
+    rates.push(await rateOf(board, { url, count, workers }));
   }
   model.close();
   const ratio = rates[1] / rates[0];
   yield {
-    work: `${count} subtasks of one ${MODEL_MS / 1000} s model call, on 4 workers of ${SLOTS} slots`,
+    work: `${count} subtasks of one ${MODEL_MS / 1000} s model call, on 4 warm workers of ${SLOTS} slots`,
     figure: `${rounded(rates[1])} a second`,
     baseline: `${rounded(rates[0])} a second, 1 worker`,
     ratio: `${rounded(ratio)}×`,
@@ -86,13 +94,13 @@ async function* memory({ sized, folder, url }, records) {
   for (const count of counts) {
     const board = new Board(folder);
     await planOneSteps(board, count);
-    const weighed = new EventTarget();
-    let open = 0;
-    const hold = () => {
-      if (++open < count) return once(weighed, 'done');
-      megabytes.push(megabytesOf(board));
-      weighed.dispatchEvent(new Event('done'));
-    };
+    const held = [];
+    const hold = () =>
+      new Promise((resolve) => {
+        if (held.push(resolve) < count) return;
+        megabytes.push(megabytesOf(board));
+        for (const release of held) release();
+      });
     await rateOf(board, { url, count, workers: [await idleWorker(url, { slots: count, records, hold })] });
   }
   yield { work: "The board's memory with one remote hop open", figure: `${rounded(megabytes[0])} MB` };

@@ -3,10 +3,11 @@ import type { Project } from '../board/project.js';
 import { needsBoardsDisk, type Shortage, writeShortage } from '../board/shortage.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedLine } from '../board/tracked-line.js';
-import type { Launcher } from '../subagent/launcher.js';
+import type { Subagent } from '../subagent/launcher.js';
 import type { RedisAddress } from '../subagent/remote/address.js';
 import { type Pools, RelayProcess } from '../subagent/remote/relay-process.js';
 import { withLabels } from '../subagent/remote/roster.js';
+import { WarmPool } from '../subagent/warm-pool.js';
 import { needsLentTools } from '../tools/lent-tools.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -29,6 +30,7 @@ interface Scope {
 /** The workers, as a supervisor sees them: where each hop goes, and whether there is room for it. */
 export class Fleet {
   private relay: RelayProcess | undefined;
+  private standIns = new WarmPool(() => this.launch());
   private pools: Pools;
   private readonly positions: Map<string, number>;
   private readonly labelSets: string[][];
@@ -74,22 +76,23 @@ export class Fleet {
     return (this.busy.get(need) ?? 0) < slots;
   }
 
-  /** There is no launcher for a hop that must run on this machine. */
-  takeSeat(tracked: Tracked): { launcher?: Launcher; leave(): void } {
+  /** `standIns` is absent for a hop that must run on this machine. */
+  takeSeat(tracked: Tracked): { standIns?: WarmPool; leave(): void } {
     const need = needOf(tracked);
     const count = (change: number): void => void this.busy.set(need, (this.busy.get(need) ?? 0) + change);
     count(1);
-    const launcher: Launcher = async () => {
-      const subagent = await this.relay?.launch(this.positions.get(tracked.subtask.id) ?? 1);
-      return subagent ?? sleep(REOPEN_MS).then(launcher);
-    };
-    return { launcher: need === HERE ? undefined : launcher, leave: () => count(-1) };
+    return { standIns: need === HERE ? undefined : this.standIns, leave: () => count(-1) };
   }
 
   close(): void {
     this.isClosed = true;
     this.relay?.close();
     if (this.onChange) writeShortage(this.scope.workspace, this.scope.project.name, []);
+  }
+
+  private async launch(): Promise<Subagent> {
+    const standIn = await this.relay?.launch((id) => this.positions.get(id) ?? 1);
+    return standIn ?? sleep(REOPEN_MS).then(() => this.launch());
   }
 
   private async startRelay(): Promise<void> {
@@ -102,6 +105,8 @@ export class Fleet {
   private async keepRelay(): Promise<void> {
     for (;;) {
       await this.relay?.ended;
+      // Its stand-ins linger, and must get no more hops.
+      this.standIns = new WarmPool(() => this.launch());
       await sleep(REOPEN_MS, undefined, { ref: false });
       if (this.isClosed) return;
       await this.startRelay().catch(() => this.show(undefined));

@@ -152,7 +152,8 @@ export class Supervisor {
     const { tracked } = post;
     const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.lines.get(id)?.subtask.plan ?? []);
     const seat = options.fleet?.takeSeat(tracked);
-    const launch = { ...options, launcher: seat?.launcher ?? this.pool.launch, project: watch.project, dependencies };
+    const pool = seat?.standIns ?? this.pool;
+    const launch = { ...options, launcher: pool.launch, project: watch.project, dependencies };
     const started = await startHop(tracked, launch).catch((error: unknown) => {
       seat?.leave();
       throw error;
@@ -162,18 +163,18 @@ export class Supervisor {
     post.witnessedHop = tracked.line.hop;
     post.isRunningHere = true;
     void started.ended.then(seat?.leave);
-    void this.seeOut(post, started);
+    void this.seeOut(post, started, pool);
   }
 
   /** After a clean hop the process lives on, and only giving back its leases shows that the hop is over. */
-  private async seeOut(post: Post, { subagent, ended }: StartedHop): Promise<void> {
+  private async seeOut(post: Post, { subagent, ended }: StartedHop, pool: WarmPool): Promise<void> {
     const { isClean } = await ended;
     // A stop that is under way ends the process first.
     while (post.work) await post.work;
     if (isClean) {
       await this.attempt(post, async () => releaseHop(post.tracked, subagent.process));
       if (post.hasFailed) await subagent.dismiss();
-      else this.pool.keep(subagent);
+      else pool.keep(subagent);
     }
     post.isRunningHere = false;
     this.watch.alarm.ring();

@@ -73,7 +73,7 @@ export class Inbox {
         cursor.item = item.number;
         if (item.kind === 'checkpoint') checkpoint = item.checkpoint;
         else if (item.kind === 'return') claim = item.claim;
-        else this.write(item);
+        else this.write(item, { sync: item === items.at(-1) });
         if (item.kind === 'needs_board') claim = { ...tracked.checkpoint, tag: 'autopilot', files: [] };
       }
       // An earlier hop has been judged without its tag, and this one will give its own.
@@ -85,7 +85,8 @@ export class Inbox {
     return isOpen;
   }
 
-  private write(item: Item): void {
+  /** One sync serves a batch: that of its last record, or of the checkpoint or tag that follows. */
+  private write(item: Item, options: { sync: boolean }): void {
     const { subtask } = this;
     const { job, hop } = this.cursor;
     if (item.kind === 'taken') {
@@ -99,7 +100,7 @@ export class Inbox {
     }
     if (item.kind === 'memory') this.remember(item.path, redact(item.text));
     if (item.kind === 'data') this.appendData(redact(item.text));
-    if (item.kind === 'record') this.recordFromHop(item.record);
+    if (item.kind === 'record') this.recordFromHop(item.record, options);
     if (item.kind === 'needs_board') this.record({ type: 'needs_board', progress: true });
     if (item.kind === 'refused')
       this.record({ type: 'hop_end', hop, failure: { kind: 'permanent', message: item.message } });
@@ -115,8 +116,8 @@ export class Inbox {
   }
 
   /** Its time is the board's, since a worker's clock may be anywhere. */
-  private recordFromHop({ at: _at, data_bytes: _bytes, ...record }: NewRecord): void {
-    this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record);
+  private recordFromHop({ at: _at, data_bytes: _bytes, ...record }: NewRecord, options: { sync: boolean }): void {
+    this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record, options);
     const call = record.type === 'model_call' && modelCallSchema.parse(record);
     if (!call) return;
     chargeAbove(this.subtask, call);
@@ -131,8 +132,8 @@ export class Inbox {
     appendLines(file, text);
   }
 
-  private record(record: NewRecord): void {
-    journalOf(this.subtask).append({ ...record, item_number: this.cursor.item });
+  private record(record: NewRecord, options?: { sync: boolean }): void {
+    journalOf(this.subtask).append({ ...record, item_number: this.cursor.item }, options);
   }
 }
 

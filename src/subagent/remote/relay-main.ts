@@ -18,7 +18,7 @@ export type FromRelay =
   | { type: 'failed'; message: string; isInputError: boolean }
   | { type: 'pools'; pools?: Pick<Pool, 'labels' | 'slots'>[] }
   | { type: 'launched'; slot: number; process: ProcessId }
-  | { type: 'ended'; slot: number };
+  | { type: 'ended'; slot: number; isClean: boolean };
 
 let relay: Relay;
 let shown: string | undefined;
@@ -50,8 +50,11 @@ async function obey(message: ToRelay): Promise<void> {
   idle.delete(slot);
   // It fails only if the journal cannot be written, and then the hop is judged as one that died.
   if (standIn && message.type === 'run') await relay.run(message.order, standIn).catch(() => {});
-  await standIn?.end();
-  void tell({ type: 'ended', slot });
+  // Like a warm process, it serves again once the supervisor has given its leases back.
+  const isClean = message.type === 'run' && standIn?.isSpent === false && process.connected;
+  if (isClean) idle.set(slot, standIn);
+  else await standIn?.end();
+  void tell({ type: 'ended', slot, isClean });
 }
 
 process.on('message', (message: ToRelay) => {

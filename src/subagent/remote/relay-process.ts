@@ -43,16 +43,16 @@ export class RelayProcess {
   }
 
   /** Undefined if the relay has ended. */
-  async launch(position: number): Promise<Subagent | undefined> {
+  async launch(positionOf: (id: string) => number): Promise<Subagent | undefined> {
     const slot = ++this.slots;
     const launched = await this.ask({ type: 'launch', slot }, `launched ${slot}`);
     if (launched?.type !== 'launched') return undefined;
     return {
       process: launched.process,
       run: async (brief) => {
-        await this.ask({ type: 'run', slot, order: { brief, position } }, `ended ${slot}`);
-        // A stand-in serves one hop.
-        return { isClean: false };
+        const order = { brief, position: positionOf(brief.plan.id) };
+        const ended = await this.ask({ type: 'run', slot, order }, `ended ${slot}`);
+        return { isClean: ended?.type === 'ended' && ended.isClean };
       },
       dismiss: async () => void (await this.ask({ type: 'dismiss', slot }, `ended ${slot}`)),
     };

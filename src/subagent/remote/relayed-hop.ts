@@ -52,13 +52,15 @@ export class RelayedHop {
     const finished = new Promise<unknown>((resolve) => {
       this.finish = resolve;
     });
-    void standIn.told.then(() => this.stop());
-    void standIn.ended.then(() => this.finish());
+    standIn.onTold = () => this.stop();
+    standIn.onEnded = () => this.finish();
+    if (standIn.isSpent) return;
     const beat = setInterval(() => this.onBeat(), beatOf(this.relay.settings.lockMs));
     this.inTurn(() => this.salvage().then(() => this.keepQueued()));
     const error = await finished;
     this.isOver = true;
     clearInterval(beat);
+    standIn.onTold = () => void standIn.end();
     this.withdraw().catch(() => {});
     if (error) tracked.record({ type: 'hop_end', hop, failure: failureOfError(error) });
   }

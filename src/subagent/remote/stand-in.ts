@@ -12,9 +12,10 @@ const SCRIPT = 'trap echo TERM; read -r _ || read -r _ || sleep "$1"';
  */
 export interface StandIn {
   process: ProcessId;
-  /** Someone wants the hop stopped. */
-  told: Promise<void>;
-  ended: Promise<void>;
+  /** Someone has wanted its hop stopped, or it has died, so it can serve no other. */
+  isSpent: boolean;
+  onTold(): void;
+  onEnded(): void;
   end(): Promise<void>;
 }
 
@@ -23,17 +24,23 @@ export async function startStandIn(lingerMs: number): Promise<StandIn> {
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
-  const ended = new Promise<void>((resolve) => child.once('exit', () => resolve()));
   await once(child, 'spawn');
   const pid = child.pid as number;
-  child.stdin.on('error', () => {});
-  return {
+  const standIn: StandIn = {
     process: identify(pid) ?? { pid, started: 'dead' },
-    told: new Promise((resolve) => child.stdout.once('data', () => resolve())),
-    ended,
+    isSpent: false,
+    onTold() {},
+    onEnded() {},
     end() {
       child.kill('SIGKILL');
       return ended;
     },
   };
+  const spend = (event: 'onTold' | 'onEnded'): void => {
+    standIn.isSpent = true;
+    standIn[event]();
+  };
+  const ended = once(child, 'exit').then(() => spend('onEnded'));
+  child.stdout.once('data', () => spend('onTold'));
+  return standIn;
 }
