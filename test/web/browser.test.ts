@@ -162,6 +162,12 @@ browserTest('planted markup is shown as text on every page, and loads nothing', 
     [
       emit('say', planted),
       {
+        id: 'each',
+        kind: 'fan_out',
+        iterable: [tags],
+        fan_out_template: { kind: 'tool_call', tool: 'emit_text', tool_args: { text: '{{ item }}' } },
+      },
+      {
         id: 'ask',
         kind: 'user_input',
         depends_on: ['say'],
@@ -188,6 +194,7 @@ browserTest('planted markup is shown as text on every page, and loads nothing', 
   await showsText(card(page, 'bait').locator('label'));
   await follow(page, 'bait');
   await showsText(card(page, 'Step say'));
+  await showsText(card(page, 'Step each_0'));
   const links = card(page, 'Step say').getByRole('link');
   expect(await links.evaluateAll((all) => all.map(({ text, href, rel }) => [text, href, rel]))).toEqual([
     ['[image: pixel]', `${address}/b`, 'noreferrer'],

@@ -50,7 +50,11 @@ export function CountMarks({ counts }: { counts: Counts }): JSX.Element {
   return (
     <span class="marks">
       {STATES.filter((state) => counts[state]).map((state) => (
-        <Mark key={state} state={state} word={`${whole(counts[state] ?? 0)} ${MARKS[state].word.toLowerCase()}`} />
+        <Mark
+          key={state}
+          state={state}
+          word={`${whole(counts[state] ?? 0)} ${state === 'need_user' ? 'for you' : MARKS[state].word.toLowerCase()}`}
+        />
       ))}
     </span>
   );
