@@ -136,7 +136,7 @@ export class Fleet {
   private describeLack(labels: string[]): string {
     const { url } = this.scope.address;
     if (!this.pools) return `Redis does not answer at ${url}. Waiting for it.`;
-    if (labels.length === 0) return `No worker is connected to ${url}. Waiting for one.`;
+    if (labels.length === 0) return 'No worker is connected. Waiting for one.';
     return `No worker has the ${labels.length > 1 ? 'labels' : 'label'} ${labels.join(', ')}. Waiting for one.`;
   }
 }

@@ -3,7 +3,7 @@ import { projectJournal } from '../../board/project.js';
 import { endProcessTree } from '../../workspace/processes.js';
 import { holdTether } from '../tether.js';
 import type { WarmPool } from '../warm-pool.js';
-import type { Answer, Job } from './messages.js';
+import type { Answer, Item, Job } from './messages.js';
 import type { Mirror } from './mirror.js';
 import { Outbox } from './outbox.js';
 import type { Uplink } from './uplink.js';
@@ -26,8 +26,8 @@ export interface Hosting {
   isLeaving(): boolean;
 }
 
-/** Runs an ordinary hop on a mirror, in an ordinary subagent process, and sends on what it writes. */
-export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: Hosting): Promise<void> {
+/** Runs an ordinary hop on a mirror, in an ordinary subagent process, and sends on what it writes. Gives the last of that. */
+export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: Hosting): Promise<Item[]> {
   const outbox = new Outbox(mirror);
   const { subtask, line, lease } = outbox.tracked;
   const passOn = newsWriter(mirror);
@@ -53,7 +53,10 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
   };
   try {
     const subagent = await pool.launch();
-    if (uplink.isLost || !uplink.answer || uplink.answer.isStopping) return pool.keep(subagent);
+    if (uplink.isLost || !uplink.answer || uplink.answer.isStopping) {
+      pool.keep(subagent);
+      return [];
+    }
     uplink.onAnswer = onAnswer;
     uplink.onBeat = () => guarded(() => outbox.collect({ isLast: false })) ?? [];
     void uplink.lost.then(() => cutShort({}));
@@ -70,7 +73,7 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
     if (isClean) pool.keep(subagent);
     else await endProcessTree(subagent.process, graceMs);
     if (error) throw error;
-    void uplink.send(outbox.collect({ isLast: true }));
+    return outbox.collect({ isLast: true });
   } finally {
     uplink.onAnswer = () => {};
     uplink.onBeat = () => [];

@@ -69,7 +69,8 @@ export class RelayedHop {
     this.heardAt = performance.now();
     this.inTurn(async () => {
       const hasEnded = await this.take(this.inbox);
-      this.lastCall = call;
+      // The end may have come with a later call than this one.
+      this.lastCall = hasEnded ? { ...call, call: Number.MAX_SAFE_INTEGER } : call;
       this.answer();
       if (!hasEnded) return;
       this.relay.connection.redis.del(KEYS.items(this.id)).catch(() => {});

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { identify } from '../../src/workspace/processes.js';
-import { board, counts, script, states } from '../support/board.js';
-import { hang, modelServer } from '../support/model-server.js';
-import { shell } from '../support/project.js';
-import { lacksRedis, sayIfSkipped } from '../support/redis.js';
-import { until } from '../support/sandbox.js';
+import { identify } from '../../../src/workspace/processes.js';
+import { board, counts, script, states } from '../../support/board.js';
+import { hang, modelServer } from '../../support/model-server.js';
+import { shell } from '../../support/project.js';
+import { lacksRedis, sayIfSkipped } from '../../support/redis.js';
+import { until } from '../../support/sandbox.js';
 import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
 
 // One suite, over both launchers.

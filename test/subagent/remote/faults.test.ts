@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { identify, isAlive } from '../../src/workspace/processes.js';
-import { counts } from '../support/board.js';
-import { modelServer } from '../support/model-server.js';
-import { isLinux, processesOf, send } from '../support/processes.js';
-import { lacksRedis, sayIfSkipped } from '../support/redis.js';
-import { until } from '../support/sandbox.js';
+import { identify, isAlive } from '../../../src/workspace/processes.js';
+import { counts } from '../../support/board.js';
+import { modelServer } from '../../support/model-server.js';
+import { isLinux, processesOf, send } from '../../support/processes.js';
+import { lacksRedis, sayIfSkipped } from '../../support/redis.js';
+import { until } from '../../support/sandbox.js';
 import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
 
 const LOCK_SECONDS = 3;

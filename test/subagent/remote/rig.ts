@@ -1,5 +1,5 @@
-import { board } from '../support/board.js';
-import { endsWithTest, redisServer, worker } from '../support/redis.js';
+import { board } from '../../support/board.js';
+import { endsWithTest, redisServer, worker } from '../../support/redis.js';
 
 export const metaSkill = (name, steps) => ({
   [`workspace/skills/${name}/SKILL.md`]: `---\n${JSON.stringify({ name, kind: 'meta', final_text_mode: 'raw', composition: { steps } })}\n---\n`,

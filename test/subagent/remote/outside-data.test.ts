@@ -1,16 +1,16 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { appendUnit, settledText } from '../../src/board/data-file.js';
-import { journalOf } from '../../src/board/line-events.js';
-import { outputFolder } from '../../src/board/subtask.js';
-import { cursorIn, Inbox } from '../../src/subagent/remote/inbox.js';
-import { itemSchema, jobSchema } from '../../src/subagent/remote/messages.js';
-import { Mirror } from '../../src/subagent/remote/mirror.js';
-import { packJob } from '../../src/subagent/remote/pack.js';
-import { workspaceAt } from '../../src/workspace/paths.js';
-import { loadSettings } from '../../src/workspace/settings.js';
-import { project } from '../support/project.js';
+import { appendUnit, settledText } from '../../../src/board/data-file.js';
+import { journalOf } from '../../../src/board/line-events.js';
+import { outputFolder } from '../../../src/board/subtask.js';
+import { cursorIn, Inbox } from '../../../src/subagent/remote/inbox.js';
+import { itemSchema, jobSchema } from '../../../src/subagent/remote/messages.js';
+import { Mirror } from '../../../src/subagent/remote/mirror.js';
+import { packJob } from '../../../src/subagent/remote/pack.js';
+import { workspaceAt } from '../../../src/workspace/paths.js';
+import { loadSettings } from '../../../src/workspace/settings.js';
+import { project } from '../../support/project.js';
 
 const checkpoint = { completed: 0, total: 1, next: '' };
 const numbered = (items, first = 1) => items.map((item, index) => ({ ...item, number: first + index }));
