@@ -13,9 +13,9 @@ import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { withNetworkRetries } from '../models/patient.js';
 import { metered } from '../subagent/meter.js';
+import { digestOf } from '../workspace/digest.js';
 import { Fault } from '../workspace/errors.js';
 import type { Settings } from '../workspace/settings.js';
-import { digestOf } from '../workspace/text.js';
 
 const replySchema = z.object({
   type: z.literal('aggregate_reply'),

@@ -1,5 +1,5 @@
+import stringWidth from 'fast-string-width';
 import { oneLine } from '../workspace/text.js';
-import { stringWidth } from './width.js';
 
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
 export function markdownTable(header: string[], rows: string[][]): string {

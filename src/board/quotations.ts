@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { digestOf } from '../workspace/text.js';
+import { digestOf } from '../workspace/digest.js';
 import { fenceAfter } from './items.js';
 
 /**

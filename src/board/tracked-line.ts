@@ -33,26 +33,18 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
   refresh(): boolean {
     const { flaw, status } = this;
     const { files } = this.subtask;
-    let hasRecords = false;
     this.flaw = fileProblem(files.status);
     // The status first: writers journal before they write it, so the journal is then never the older of the two.
     if (!this.flaw) this.refreshStatus();
-    try {
-      const problem = fileProblem(this.journal.file);
-      this.flaw ??= problem ?? dataProblem(files.data);
-      for (const record of problem ? [] : this.journal.readNew()) {
-        advance(this.line, record);
-        hasRecords = true;
-      }
-    } catch (error) {
-      this.flaw = messageOf(error);
-    }
+    const problem = fileProblem(this.journal.file);
+    this.flaw ??= problem ?? dataProblem(files.data);
+    const hasRecords = !problem && this.readJournal();
     return hasRecords || this.flaw !== flaw || this.status.digest !== status.digest;
   }
 
   record(event: LineEvent): void {
     this.journal.append(event);
-    this.refresh();
+    this.readJournal();
   }
 
   /** On the line as it was last read. If someone has acted on it since, the verdict is void. */
@@ -111,6 +103,20 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
       };
     });
     if (isChanged) this.reread();
+  }
+
+  /** True if it had new records. */
+  private readJournal(): boolean {
+    let hasRecords = false;
+    try {
+      for (const record of this.journal.readNew()) {
+        advance(this.line, record);
+        hasRecords = true;
+      }
+    } catch (error) {
+      this.flaw = messageOf(error);
+    }
+    return hasRecords;
   }
 
   private reread(): void {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
+import { digestOf } from '../workspace/digest.js';
 import { createFile, removeLeftovers } from '../workspace/durable.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { digestOf } from '../workspace/text.js';
 import { type Project, subtasksOf, updateProject } from './project.js';
 import { markOf } from './state.js';
 import { renderStatus } from './status-text.js';

@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { Journal, recordsOf } from '../journal/journal.js';
+import { digestOf } from '../workspace/digest.js';
 import type { Workspace } from '../workspace/paths.js';
 import { namesIn } from '../workspace/read.js';
-import { digestOf } from '../workspace/text.js';
 
 const FOLDER = 'written';
 

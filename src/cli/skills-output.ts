@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import type { Reconstruction, ReplayPreview, RunDetail } from '../operations/audit-runs.js';
 import type { SkillCheck } from '../operations/check-skills.js';
 import type { SkillSummary } from '../operations/list-skills.js';

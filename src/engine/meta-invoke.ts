@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { invocableSkills } from '../skills/triggers.js';
 import { defineTool, type Tool } from '../tools/tool.js';
+import { digestOf } from '../workspace/digest.js';
 import { Fault } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
-import { clip, digestOf, oneLine } from '../workspace/text.js';
+import { clip, oneLine } from '../workspace/text.js';
 import { META_INVOKE, policyRefusal } from './gates.js';
 import type { RunOptions } from './run.js';
 import type { RunLog } from './run-log.js';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { parseJson } from '../models/reply-json.js';
+import { digestOf } from '../workspace/digest.js';
 import { checkShape } from '../workspace/documents.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { digestOf } from '../workspace/text.js';
 
 const inputSchema = z.object({
   hook_event_name: z.enum(['PreCompact', 'SessionStart']),

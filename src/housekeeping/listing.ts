@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { digestOf } from '../workspace/digest.js';
 import { replaceFile } from '../workspace/durable.js';
 import type { Workspace } from '../workspace/paths.js';
-import { digestOf } from '../workspace/text.js';
 import { type FileFacts, factsOf, isOlderThan } from './file-facts.js';
 
 /** An approval that comes later than this is not a reply to the list. */

@@ -3,11 +3,12 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, PrimitiveSchemaDefinition, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Call } from '../hosts/next-step.js';
+import { digestOf } from '../workspace/digest.js';
 import { replaceFile } from '../workspace/durable.js';
 import { messageOf } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { redact } from '../workspace/secrets.js';
-import { clip, digestOf } from '../workspace/text.js';
+import { clip } from '../workspace/text.js';
 
 /** The caller's context is the scarce thing. */
 const REPLY_LIMIT = 6000;

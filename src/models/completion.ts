@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { digestOf } from '../workspace/digest.js';
 import { Fault } from '../workspace/errors.js';
-import { digestOf } from '../workspace/text.js';
 import type { Endpoint } from './endpoint.js';
 import type { ModelReply, ModelRequest, ToolCall } from './model.js';
 import { parseJson } from './reply-json.js';

@@ -1,9 +1,10 @@
 import { recordedRuns } from '../engine/audit.js';
 import { policyRefusal } from '../engine/gates.js';
 import { invocableSkills } from '../skills/triggers.js';
+import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
-import { digestOf, safeName } from '../workspace/text.js';
+import { safeName } from '../workspace/text.js';
 import { installedIn } from './plan.js';
 import { runSkillInSession, type SkillRunReport, type SkillRunRequest } from './run-skill.js';
 import { journalOfSession } from './skill-session.js';

@@ -17,11 +17,12 @@ import { buildOnEarlier } from '../planner/rerun.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { chargeProject, metered } from '../subagent/meter.js';
 import { isUrl } from '../tools/source.js';
+import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { digestOf, type Language, safeName } from '../workspace/text.js';
+import { type Language, safeName } from '../workspace/text.js';
 import { earlierProject, placeProject } from './place-project.js';
 
 /** A goal in words, a plan file, or a plan with a plan file's fields. */

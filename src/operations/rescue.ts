@@ -19,13 +19,14 @@ import type { Plan } from '../planner/plan-file.js';
 import { layoutFor } from '../planner/rule-split.js';
 import { chargeProject, metered } from '../subagent/meter.js';
 import type { Grant } from '../tools/grants.js';
+import { digestOf } from '../workspace/digest.js';
 import { createFile } from '../workspace/durable.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
 import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, digestOf, type Language, languageOf, oneLine } from '../workspace/text.js';
+import { clip, type Language, languageOf, oneLine } from '../workspace/text.js';
 import { earlierProject, placeProject } from './place-project.js';
 import { installedIn } from './plan.js';
 

@@ -1,8 +1,8 @@
 import { findProject } from '../board/lookup.js';
+import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { digestOf } from '../workspace/text.js';
 import type { Intervention } from './intervene.js';
 import { installedIn } from './plan.js';
 import { outlineOf, spawn } from './spawn.js';

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
 import { readText } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
-import { digestOf } from '../workspace/text.js';
 import { describeFindings } from './findings.js';
 import { findingsOf } from './plan.js';
 import { MAX_SKILL_BYTES, readSkillFile, type Skill, type SkillFile } from './skill.js';

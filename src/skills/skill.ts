@@ -1,10 +1,10 @@
 import { basename, dirname } from 'node:path';
 import { YAMLError } from 'yaml';
 import * as z from 'zod';
+import { digestOf } from '../workspace/digest.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { readText } from '../workspace/read.js';
-import { digestOf } from '../workspace/text.js';
 import { parseYaml } from '../workspace/yaml.js';
 import { checkTemplates } from './check-templates.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';

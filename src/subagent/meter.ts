@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import {
   addCall,
   type Balance,
@@ -66,17 +67,26 @@ function chargeEach(workspace: Workspace, payers: Planned['parents'], call: Mode
   }
 }
 
+/** The project's accounts as far as this process has read them. Reading them whole for each hop would be quadratic. */
+let accounts: { stamp: string; ledger: Journal; spent: Spent } | undefined;
+
+function spentByProject({ workspace, project }: PlannedSubtask): Spent {
+  const ledger = projectJournal(workspace, project);
+  const stats = statSync(ledger.file, { throwIfNoEntry: false });
+  const stamp = `${ledger.file} ${stats?.ino} ${stats?.birthtimeMs}`;
+  if (accounts?.stamp !== stamp) accounts = { stamp, ledger, spent: { ...NOTHING_SPENT } };
+  for (const call of recordsOf(modelCallSchema, accounts.ledger.readNew())) addCall(accounts.spent, call);
+  return accounts.spent;
+}
+
 /** What a hop may still spend, as the project's other subagents spend too. */
 export class Account {
-  private readonly ledger: Journal;
   private readonly own: Spent;
-  private readonly shared = { ...NOTHING_SPENT };
 
   constructor(
     private readonly subtask: PlannedSubtask,
     private readonly brief: Brief,
   ) {
-    this.ledger = projectJournal(subtask.workspace, subtask.project);
     this.own = { ...brief.line.spent };
   }
 
@@ -87,10 +97,9 @@ export class Account {
 
   /** The subtask's, then the project's. */
   balances(): [Balance, Balance] {
-    for (const call of recordsOf(modelCallSchema, this.ledger.readNew())) addCall(this.shared, call);
     return [
       { budget: this.subtask.plan.budget, spent: this.own },
-      { budget: this.brief.project.budget, spent: this.shared },
+      { budget: this.brief.project.budget, spent: spentByProject(this.subtask) },
     ];
   }
 

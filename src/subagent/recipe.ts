@@ -5,8 +5,8 @@ import type { JournalRecord } from '../journal/journal.js';
 import type { Catalog } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
 import { isUrl } from '../tools/source.js';
+import { digestOf } from '../workspace/digest.js';
 import type { Settings } from '../workspace/settings.js';
-import { digestOf } from '../workspace/text.js';
 import { BOARD_TOOL_NAMES } from './board-tools.js';
 
 // A recipe is a digest of all that a unit was made from. A unit with the same recipe need not be made again, unless its

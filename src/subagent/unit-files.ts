@@ -5,11 +5,11 @@ import type { Task } from '../board/subtask.js';
 import { type WrittenFile, WrittenFiles } from '../board/written-files.js';
 import type { Model } from '../models/model.js';
 import { realPath } from '../tools/files/file-policy.js';
+import { digestOf } from '../workspace/digest.js';
 import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { readText } from '../workspace/read.js';
-import { digestOf } from '../workspace/text.js';
 
 /** A source, or the whole of a subtask that has none. */
 export interface WholeUnit {

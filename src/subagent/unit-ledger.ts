@@ -1,7 +1,7 @@
 import { appendUnit, type ClosedUnit, type UnitHeader, unitsOfAttempt } from '../board/data-file.js';
 import type { Evidence } from '../board/quotations.js';
+import { digestOf } from '../workspace/digest.js';
 import { redact } from '../workspace/secrets.js';
-import { digestOf } from '../workspace/text.js';
 
 /** The key of a subtask's one unit, when it has no sources. */
 export const WHOLE_TASK = 'main';

@@ -13,12 +13,13 @@ import {
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { digestOf } from './digest.js';
 import { removeLeftovers, temporaryIn, writingTo } from './durable.js';
 import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
 import { isAlive, isSameProcess, type ProcessId, thisProcess } from './processes.js';
 import { namesIn } from './read.js';
-import { digestOf, safeName } from './text.js';
+import { safeName } from './text.js';
 
 const ownerSchema = z.object({ pid: z.int().min(1), started: z.string() });
 const PATIENCE_MS = 30_000;

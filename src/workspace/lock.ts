@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { digestOf } from './digest.js';
 import { codeOf } from './errors.js';
 import type { Workspace } from './paths.js';
-import { digestOf } from './text.js';
 
 // The library makes this signal fatal unless someone else listens. Without it, a write past `ulimit -f` is an error.
 process.on('SIGXFSZ', () => {});

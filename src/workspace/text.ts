@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 
 export const LANGUAGES = ['zh', 'en'] as const;
@@ -22,10 +21,6 @@ export function oneLine(text: string): string {
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, Math.max(0, length - 1)).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
-export function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
 /** A name of any script and length as part of a file name: no separators, no leading dot or dash, 96 bytes at most. */

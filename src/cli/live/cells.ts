@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import { fit } from '../../aggregate/table.js';
 import { redact } from '../../workspace/secrets.js';
 

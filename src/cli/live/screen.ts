@@ -1,5 +1,5 @@
 import type { WriteStream } from 'node:tty';
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 
 /** One update at a time, with wrapping off: a character that the terminal draws wider than we count must not add a row. */
 const BEGIN = '\x1b[?2026h\x1b[?7l';

@@ -2,8 +2,9 @@ import type { ToolCall } from '../../models/model.js';
 import { parseJson } from '../../models/reply-json.js';
 import { isRecord } from '../../skills/findings.js';
 import type { Toolbox } from '../../tools/tool.js';
+import { digestOf } from '../../workspace/digest.js';
 import { messageOf, Suspension } from '../../workspace/errors.js';
-import { clip, digestOf } from '../../workspace/text.js';
+import { clip } from '../../workspace/text.js';
 
 export type CallOutcome =
   { outcome: 'ok' | 'saved' | 'failed'; text: string } | { outcome: 'returned'; text: string; suspension: Suspension };

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { modelCallSchema } from '../../board/budget.js';
 import { Journal, type JournalRecord, type NewRecord, recordsOf } from '../../journal/journal.js';
 import type { Model } from '../../models/model.js';
+import { digestOf } from '../../workspace/digest.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { namesIn } from '../../workspace/read.js';
 import { redact } from '../../workspace/secrets.js';
-import { digestOf } from '../../workspace/text.js';
 import { type AskEvent, type LogLine, logLinesOf } from './log.js';
 
 const replySchema = z.object({

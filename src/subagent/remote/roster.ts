@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
-import { digestOf } from '../../workspace/text.js';
+import { digestOf } from '../../workspace/digest.js';
 import { decode } from './messages.js';
 import { KEYS } from './redis.js';
 
