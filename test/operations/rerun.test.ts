@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
 import { run as runOperation } from '../../src/operations/run.js';
 import { rig } from '../aggregate/rig.js';
 import { modelServer } from '../support/model-server.js';
-import { shell } from '../support/project.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 /** One model call, with the source as its prompt. */
 const skillOf = (name, given = {}) => ({
@@ -18,6 +19,11 @@ const skillOf = (name, given = {}) => ({
     composition: { steps: [{ id: 'a', kind: 'llm_chat', with: { task: '{{ inputs.source_text }}', ...given } }] },
   })}\n---\n`,
 });
+const LOGS_ITS_RUN = [
+  'sh',
+  '-c',
+  `echo ran >> events; printf '## Subagent Return\\ntag: done\\n' > "$OPENCLAW_STATUS_FILE"`,
+];
 const shout = ({ messages }) => messages.at(-1).content.toUpperCase();
 
 /** Runs plans through the library. Each result has the model calls that it took. */
@@ -176,7 +182,7 @@ describe('a plan that is run again', () => {
       return call && messages.length === 2 ? { calls: [call] } : 'Done.';
     });
     const subtasks = [
-      { name: 'command', command: shell('log ran; tag done') },
+      { name: 'command', command: LOGS_ITS_RUN },
       { name: 'deliver', skill: 'one', sources: ['in'], delivery: true },
       { name: 'look', goal: 'Look' },
       { name: 'write', goal: 'Write', sources: ['in'] },
@@ -193,7 +199,7 @@ describe('a plan that is run again', () => {
     const plan = {
       project: 'job',
       goal: 'Do',
-      subtasks: [{ name: 'a', goal: 'Do', command: shell('log ran; tag done') }],
+      subtasks: [{ name: 'a', goal: 'Do', command: LOGS_ITS_RUN }],
     };
     const box = rig({ 'plan.yaml': plan });
     await runOperation(box.workspace, { file: box.path('plan.yaml'), approve: () => true });
