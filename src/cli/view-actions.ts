@@ -9,7 +9,11 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
   const tables = groups.map((group) => renderStatus(workspace, group, process.stdout.columns));
   const empty = `The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
   return {
-    json: { subtasks: groups.flatMap(({ lines }) => lines), problems },
+    json: {
+      subtasks: groups.flatMap(({ lines }) => lines),
+      merges: groups.flatMap(({ project, merge }) => (merge ? { project: project?.name, ...merge } : [])),
+      problems,
+    },
     text: [...tables, ...problems.map((problem) => `⚠️ ${problem}`)].join('\n\n') || empty,
   };
 }

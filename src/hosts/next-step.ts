@@ -1,6 +1,7 @@
 import type { Project } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
 import type { LineView } from '../board/view.js';
+import type { MergeStanding } from '../repo/merge-records.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 
 /** One call. The command line and the MCP server each spell it in their own way. */
@@ -21,6 +22,7 @@ export interface Standing {
   project?: Project;
   lines: LineView[];
   isSupervised: boolean;
+  merge?: MergeStanding;
 }
 
 export interface NextStep {
@@ -29,10 +31,17 @@ export interface NextStep {
   call?: Call;
 }
 
+/** Work on a repository is of no use until its branches are merged. */
+export function isMergeNext({ project, lines, merge }: Omit<Standing, 'isSupervised'>): boolean {
+  if (merge?.state === 'need_user') return lines.every(({ state }) => hasEnded(state));
+  return merge?.state === 'waiting' && project?.finished_at !== undefined;
+}
+
 /** The one thing to do next. Doing it, and asking again, leads to the finished report. */
-export function nextStepOf({ project, lines, isSupervised }: Standing): NextStep {
+export function nextStepOf({ project, lines, isSupervised, merge }: Standing): NextStep {
   const name = project?.name;
   const on = (why: NextStep['why'], verb: Call['verb']): NextStep => ({ why, call: { verb, project: name } });
+  if (isMergeNext({ project, lines, merge })) return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
   if (project?.finished_at) return { why: 'finished' };
   if (lines.every(({ state }) => hasEnded(state))) return on('over', 'aggregate');
   if (!project) return on('by_hand', 'status');

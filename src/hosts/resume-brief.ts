@@ -100,7 +100,8 @@ function valuesOf({ story, others, problems, folder }: Brief, { entries, length 
       Math.ceil(entries / 4),
     ),
     problems: some(problems, (problem) => cut(problem, 3 * length), 1),
-    merge: why === 'finished' && project?.repo && spell({ verb: 'merge', project: project.name }),
+    merge: story.merge,
+    toTake: !call && story.merge && spell({ verb: 'merge', project: project?.name }),
     why,
     call: call && spell(call),
   };

@@ -23,7 +23,7 @@ export type KeptReason =
 
 export interface SurveyedFile extends FileFacts {
   group: 'project' | 'older' | 'kept';
-  reason: KeptReason | 'ended' | 'idle' | 'merged';
+  reason: KeptReason | 'ended' | 'idle' | 'merged' | 'aside';
   /** Data that is in no output. */
   isUnaggregated: boolean;
 }

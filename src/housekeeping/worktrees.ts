@@ -5,6 +5,7 @@ import { hasEnded } from '../board/state.js';
 import { notesFile } from '../repo/notes.js';
 import type { Placement } from '../repo/placement.js';
 import { unregister } from '../repo/registration.js';
+import { asideFolder } from '../repo/set-aside.js';
 import { Worktree } from '../repo/worktree.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import { Lease } from '../workspace/lease.js';
@@ -41,14 +42,10 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
         (await workIn(placement, project.repo)) ||
         (!survey.includesRecent && !isOlderThan(RECENT_MS, { modifiedAt }) && 'recent');
       const group = reason ? 'kept' : isChosen ? 'project' : 'older';
-      surveyed.push({
-        ...facts,
-        modifiedAt,
-        bytes: bytesUnder(facts.path),
-        group,
-        reason: reason || 'merged',
-        isUnaggregated: false,
-      });
+      for (const one of [facts, ...factsOf([asideFolder(facts.path)])]) {
+        const why = reason || (one === facts ? 'merged' : 'aside');
+        surveyed.push({ ...one, modifiedAt, bytes: bytesUnder(one.path), group, reason: why, isUnaggregated: false });
+      }
     }
   }
   return surveyed;

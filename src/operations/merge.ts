@@ -8,11 +8,13 @@ import { inWaves } from '../planner/order.js';
 import { Git } from '../repo/git.js';
 import { Integrator, type Step, type Stop } from '../repo/integrate.js';
 import type { Integration, Placement } from '../repo/placement.js';
+import { asideFolder } from '../repo/set-aside.js';
 import { takeOver } from '../supervisor/leases.js';
 import { refuseSubagent } from '../supervisor/nesting.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, shellWords, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
+import { clip } from '../workspace/text.js';
 
 const PLAN_CHECK_TIMEOUT_MS = 1_800_000;
 
@@ -40,6 +42,9 @@ export interface Merge {
   subtasks: MergedSubtask[];
   stop?: Stop;
   waived: string[];
+  /** Paths that were written while the commands ran. Each is still in `worktree`, or has been moved below `aside`. */
+  uncommitted: string[];
+  aside: string;
   report: string;
 }
 
@@ -57,6 +62,7 @@ export async function merge(workspace: Workspace, options: MergeOptions): Promis
       project: name,
       branch: repo.branch,
       worktree: repo.worktree,
+      aside: asideFolder(repo.worktree),
       ...(await integrate(workspace, project, repo, options)),
     };
     return { ...result, report: renderReport(workspace, project, repo, result) };
@@ -70,7 +76,7 @@ async function integrate(
   project: Project,
   repo: Integration,
   { waive, signal, onProgress }: MergeOptions,
-): Promise<Pick<Merge, 'state' | 'subtasks' | 'stop' | 'waived'>> {
+): Promise<Pick<Merge, 'state' | 'subtasks' | 'stop' | 'waived' | 'uncommitted'>> {
   const journal = projectJournal(workspace, project.name);
   const onCommand = (command: string): void => onProgress?.(`  $ ${command}`);
   const integrator = new Integrator({ workspace, placement: repo, journal, signal, onCommand });
@@ -104,7 +110,9 @@ async function integrate(
   if (isWhole && subtasks.every(({ outcome }) => outcome === 'closed'))
     throw new InputError(`${project.name} has nothing to merge: its subtasks were closed before they were done.`);
   if (isWhole) stop ??= await integrator.advance(lastStep(repo));
-  return { state: stop ? 'need_user' : isWhole ? 'done' : 'waiting', subtasks, stop, waived: [...integrator.waived] };
+  const state = stop ? 'need_user' : isWhole ? 'done' : 'waiting';
+  if (state === 'done') integrator.finish();
+  return { state, subtasks, stop, waived: [...integrator.waived], uncommitted: integrator.uncommitted() };
 }
 
 async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): Promise<boolean> {
@@ -139,6 +147,7 @@ function renderReport(
     ...result,
     stoppedAt: subtasks.find(({ outcome }) => outcome === 'stopped')?.name,
     output: stop && stop.why !== 'conflict' && stop.output ? stop.output.split('\n').slice(-20) : [],
+    uncommitted: clip(result.uncommitted.join(', '), 500),
     toGoOn: ours('merge'),
     toWaive: ours('merge', '--waive'),
     toFinish: ours('spawn'),

@@ -8,7 +8,7 @@ import { renderBrief, type Story } from '../hosts/resume-brief.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import type { Workspace } from '../workspace/paths.js';
 import { clip, languageOf } from '../workspace/text.js';
-import { statusOf, viewsOf } from './status.js';
+import { mergeOf, statusOf, viewsOf } from './status.js';
 
 export interface Resumption {
   /** Absent for a board that is empty or written by hand. */
@@ -28,7 +28,8 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
   const named = options.project === undefined ? undefined : findProject(workspace, options.project);
   const byHand: Standing = { lines: viewsOf(subtasks.filter(({ project }) => !project)), isSupervised: false };
   const open: Standing[] = projects
-    .filter((project) => !project.finished_at && project.name !== named?.name)
+    .filter((project) => project.name !== named?.name)
+    .filter((project) => !project.finished_at || mergeOf(workspace, project)?.state === 'need_user')
     // What a subagent has only proposed is shown as its own question.
     .filter((project) => project.approved_at || !parentOf(project))
     .map((project) => standingOf(workspace, project))
@@ -52,10 +53,11 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
   };
 }
 
-export function standingOf(workspace: Workspace, project: Project): Required<Standing> {
+export function standingOf(workspace: Workspace, project: Project): Standing & { project: Project } {
   // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
   const isSupervised = supervisorLease(workspace, project.name).liveOwner() !== undefined;
-  return { project, isSupervised, lines: statusOf(workspace, project).lines };
+  const { lines, merge } = statusOf(workspace, project);
+  return { project, isSupervised, lines, merge };
 }
 
 function isNested({ project }: Standing): boolean {

@@ -3,12 +3,14 @@ import { progressTable } from '../aggregate/progress-table.js';
 import { spentOn } from '../aggregate/project-spending.js';
 import { describeSpent } from '../aggregate/report.js';
 import { findProject, handWrittenSubtasks } from '../board/lookup.js';
-import { isCleared, type Project, parentOf, readProjects } from '../board/project.js';
+import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewIn } from '../board/view.js';
 import { viewsOfProject } from '../board/view-cache.js';
+import { isMergeNext } from '../hosts/next-step.js';
 import { isDueForCleanup } from '../housekeeping/jobs.js';
+import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
@@ -18,6 +20,8 @@ export interface ProjectStatus {
   project?: Project;
   language: Language;
   lines: LineView[];
+  /** Only for a project with a `repo`. */
+  merge?: MergeStanding;
 }
 
 /** One project or, without a name, the whole board. `problems` names the project files that cannot be read. */
@@ -26,14 +30,19 @@ export function status(workspace: Workspace, name?: string): { groups: ProjectSt
   const { projects, problems } = readProjects(workspace);
   const handWritten = handWrittenSubtasks(workspace, projects);
   const groups: ProjectStatus[] = projects
-    .filter((project) => !isCleared(workspace, project))
+    .filter((project) => !isCleared(workspace, project) || mergeOf(workspace, project)?.state === 'need_user')
     .map((project) => statusOf(workspace, project));
   if (handWritten[0]) groups.push({ language: handWritten[0].language, lines: viewsOf(handWritten) });
   return { groups, problems };
 }
 
-export function statusOf(workspace: Workspace, project: Project): Required<ProjectStatus> {
-  return { project, language: project.language, lines: viewsOfProject(workspace, project) };
+export function statusOf(workspace: Workspace, project: Project): ProjectStatus & { project: Project } {
+  const lines = viewsOfProject(workspace, project);
+  return { project, language: project.language, lines, merge: mergeOf(workspace, project) };
+}
+
+export function mergeOf(workspace: Workspace, { name, repo }: Project): MergeStanding | undefined {
+  return repo && mergeStanding(projectJournal(workspace, name), repo);
 }
 
 export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {
@@ -52,15 +61,18 @@ export function cleanupOffer(
 /** The progress table, what waits on a person, and the next command. */
 export function renderStatus(
   workspace: Workspace,
-  { project, language, lines }: ProjectStatus,
+  { project, language, lines, merge }: ProjectStatus,
   width?: number,
 ): string {
+  const toMerge =
+    project && isMergeNext({ project, lines, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(lines, language, width),
     spent: describeSpent(spentOn(workspace, { project, lines })),
     advice: renderAdvice(workspace, lines, language),
-    next: nextCommand(workspace, lines, project?.finished_at !== undefined),
+    merge,
+    next: toMerge || nextCommand(workspace, lines, project?.finished_at !== undefined),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
     output: project?.written_output,

@@ -1,4 +1,5 @@
 import { findProject } from '../board/lookup.js';
+import type { Project } from '../board/project.js';
 import { needsPerson } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { Standing } from '../hosts/next-step.js';
@@ -17,7 +18,8 @@ export interface WaitOptions {
   onLine?(line: LineView): void;
 }
 
-export interface Waited extends Required<Standing> {
+export interface Waited extends Standing {
+  project: Project;
   /** `idle`: nothing of the project runs. `needs_person`: a line stopped meanwhile, and others may still run. */
   outcome: 'idle' | 'needs_person' | 'running';
 }

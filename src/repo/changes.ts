@@ -7,6 +7,7 @@ export interface Change {
   path: string;
   isStaged: boolean;
   isUnstaged: boolean;
+  isUntracked: boolean;
   isConflict: boolean;
 }
 
@@ -22,6 +23,7 @@ export async function changesIn(git: Git): Promise<Change[]> {
       path: entry.slice(3),
       isStaged: !' ?'.includes(entry.charAt(0)),
       isUnstaged: entry.charAt(1) !== ' ',
+      isUntracked: entry.startsWith('?'),
       isConflict: /^(U.|.U|AA|DD)/.test(entry),
     }));
 }

@@ -1,11 +1,14 @@
-import * as z from 'zod';
 import { type Journal, recordsOf } from '../journal/journal.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
+import { changesIn } from './changes.js';
 import { failureIn, type RepoCommand } from './commands.js';
 import { Git } from './git.js';
 import { mergeBranch, unmended } from './merge-branch.js';
+import { type MergeRecord, mergeRecordSchema } from './merge-records.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
+
+const MEND = 'Mend the merged branches';
 
 /** A branch to bring in, with the commands that must pass from then on. The last step has no branch. */
 export interface Step {
@@ -19,25 +22,14 @@ export type Stop =
   | { why: 'conflict'; branch: string; files: string[] }
   | { why: 'setup' | 'check'; branch?: string; command: string; problem: string; output: string };
 
-const recordSchema = z.discriminatedUnion('type', [
-  /** `tip` is the commit of the step's branch or, for the last step, of the integration branch. */
-  z.object({
-    type: z.literal('merge_passed'),
-    branch: z.string().optional(),
-    tip: z.string(),
-    commands: z.array(z.string()),
-    on: z.string(),
-  }),
-  z.object({ type: z.literal('merge_stopped'), why: z.string(), command: z.string().optional() }),
-  z.object({ type: z.literal('merge_waived'), command: z.string() }),
-]);
-
 /** Builds the integration branch. Git says what is merged and the journal what has passed, so it goes on from anywhere. */
 export class Integrator {
   readonly waived = new Set<string>();
   private readonly passed = new Set<string>();
   private readonly setups = new Map<string, RepoCommand>();
   private readonly checks = new Map<string, RepoCommand>();
+  /** The committed files that have been seen to change while commands ran. */
+  private readonly rewritten = new Set<string>();
   private readonly git: Git;
   private lastFailed: string | undefined;
   private tree: Worktree | undefined;
@@ -52,7 +44,7 @@ export class Integrator {
     },
   ) {
     this.git = new Git(run.placement.root);
-    for (const record of recordsOf(recordSchema, run.journal.readNew())) this.take(record);
+    for (const record of recordsOf(mergeRecordSchema, run.journal.readNew())) this.take(record);
   }
 
   /** Gives up the acceptance command that stopped the last merge. False if none did. */
@@ -66,7 +58,7 @@ export class Integrator {
   async resume(): Promise<void> {
     if (!new Worktree(this.run.placement).isMade) return;
     const tree = await this.open();
-    if (!(await unmended(tree))) await tree.commit('Mend the merged branches');
+    if (!(await unmended(tree))) await tree.commit(MEND);
   }
 
   /** Every check so far runs again, so that a branch which breaks an earlier one is the one that is named. */
@@ -79,16 +71,39 @@ export class Integrator {
       return undefined;
 
     const tree = await this.open();
+    if (!(await unmended(tree))) await tidy(tree);
     if (step.branch) await mergeBranch(tree, step.branch, '--no-ff');
     const conflict = await unmended(tree);
     if (conflict) return this.stopped({ why: 'conflict', ...conflict });
     const on = await tree.head();
     const due = [...this.checks].filter(([key]) => !this.waived.has(key) && !this.passed.has(`${on}\n${key}`));
-    const failure = due.length > 0 && (await tree.aside(() => this.firstFailure(step, due)));
+    const failure = due.length > 0 && (await this.check(tree, step, due));
     if (failure) return this.stopped(failure);
     const commands = due.map(([key]) => key);
     this.record({ type: 'merge_passed', branch: step.branch, tip: step.branch ? (tip ?? on) : on, on, commands });
     return undefined;
+  }
+
+  finish(): void {
+    this.record({ type: 'merge_done' });
+  }
+
+  /** What was written while the commands ran, and so is in no commit. */
+  uncommitted(): string[] {
+    return this.tree ? [...new Set([...this.tree.movedAside, ...Object.keys(this.tree.notes.leftovers)])] : [];
+  }
+
+  /** A pass may be owed to a file that a person saved meanwhile. So it counts only if the commit alone passes too. */
+  private async check(tree: Worktree, step: Step, checks: [string, RepoCommand][]): Promise<Stop | undefined> {
+    const failure = await tree.aside(() => this.firstFailure(step, checks));
+    if (failure) return failure;
+    const news = (await changesIn(tree.git)).filter(
+      ({ path, isUntracked }) => !isUntracked && !this.rewritten.has(path),
+    );
+    if (news.length === 0) return undefined;
+    for (const { path } of news) this.rewritten.add(path);
+    await tree.reset('merge');
+    return tree.aside(() => this.firstFailure(step, checks));
   }
 
   /** The setup runs each time, because a branch may have changed what it installs or builds. */
@@ -116,18 +131,25 @@ export class Integrator {
     return stop;
   }
 
-  private record(record: z.infer<typeof recordSchema>): void {
+  private record(record: MergeRecord): void {
     this.run.journal.append(record);
     this.take(record);
   }
 
-  private take(record: z.infer<typeof recordSchema>): void {
+  private take(record: MergeRecord): void {
     this.lastFailed = record.type === 'merge_stopped' && record.why === 'check' ? record.command : undefined;
     if (record.type === 'merge_waived') this.waived.add(record.command);
     if (record.type !== 'merge_passed') return;
     this.passed.add(`${record.branch}\n${record.tip}`);
     for (const command of record.commands) this.passed.add(`${record.on}\n${command}`);
   }
+}
+
+/** Leaves nothing but a commit, so that what is tested is what the branch holds. */
+async function tidy(tree: Worktree): Promise<void> {
+  if ((await changesIn(tree.git)).length === 0) return;
+  await tree.commit(MEND);
+  await tree.reset('merge');
 }
 
 /** As a person would type it at the worktree's top. */

@@ -7,6 +7,7 @@ import { Git } from './git.js';
 import { type Notes, notesFile, readNotes, writeNotes } from './notes.js';
 import type { Placement } from './placement.js';
 import { register, removeLocks } from './registration.js';
+import { setAside } from './set-aside.js';
 
 /** The drafts of `replaceFile`, which a kill can leave beside any file that an agent was writing. */
 const DRAFT = /^\.openclaw-tasks-.*\.tmp$/;
@@ -17,6 +18,8 @@ const PULSE_MS = 1000;
 export class Worktree {
   readonly git: Git;
   readonly notes: Notes;
+  /** What has been set aside since it was opened. */
+  readonly movedAside = new Set<string>();
   private readonly top: string;
 
   /** For looking only. */
@@ -83,11 +86,12 @@ export class Worktree {
     await this.git.run([...identity, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
   }
 
-  /** To the last commit. Ignored files stay. */
+  /** To the last commit. Ignored files stay. The rest is set aside, never deleted, since a person may have written it. */
   async reset(doing = this.notes.doing): Promise<void> {
     this.note({ doing });
+    const changes = doing === 'make' ? [] : await changesIn(this.git);
+    for (const path of setAside(this.top, changes)) this.movedAside.add(path);
     await this.git.run(['reset', '--quiet', '--hard']);
-    await this.git.run(['clean', '--quiet', '--force', '-d']);
     this.note({ doing: undefined, leftovers: {} });
   }
 

@@ -1,12 +1,18 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
+import { aggregate } from '../../src/operations/aggregate.js';
 import { close, retry } from '../../src/operations/intervene.js';
+import { resume } from '../../src/operations/resume.js';
+import { renderStatus, status } from '../../src/operations/status.js';
 import { modelServer } from '../support/model-server.js';
 import { doing, passes, planned, repository } from './rig.js';
 
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+
 const outcomes = ({ subtasks }) => subtasks.map(({ outcome }) => outcome);
+const statusText = ({ workspace }) => renderStatus(workspace, status(workspace).groups[0]);
 const reasonOf = ({ files }, path) => files.find((file) => file.path === path).reason;
 
 test('a conflict, and then a test that only the two together break, each wait for a person', async () => {
@@ -26,6 +32,10 @@ test('a conflict, and then a test that only the two together break, each wait fo
     'need_user: b conflicts with what was merged before it, in:\n  - gone.txt\n  - 名字.txt',
   );
   expect(stopped.stdout).toContain(`Edit those files in ${worktree} `);
+  for (const text of [statusText(box), resume(box.workspace).brief]) {
+    expect(text).toContain(`The merge needs you: conflict in gone.txt, 名字.txt. Mend the files in ${worktree}\n`);
+    expect(text).toContain('Next: openclaw-tasks tasks merge tidy');
+  }
 
   // Staging a file with its markers mends nothing.
   box.gitIn(worktree, 'add', '名字.txt');
@@ -59,6 +69,7 @@ test('a conflict, and then a test that only the two together break, each wait fo
     job.repoOf('甲..lock').worktree,
     job.repoOf('idle').worktree,
     worktree,
+    `${worktree}.aside`,
   ]);
 });
 
@@ -89,7 +100,32 @@ test("a dependant waits while its dependencies conflict, and the plan's own comm
   expect(failed.report).toContain(
     "with every branch merged, `sh -ec 'echo no way; false'` exited with status 1.\n  | no way",
   );
-  expect(await job.merge({ waive: true })).toMatchObject({ state: 'done', waived: ["sh -ec 'echo no way; false'"] });
+  await aggregate(box.workspace, {});
+  await planned(box, { project: 'later', subtasks: [doing('c', '')] });
+  expect(resume(box.workspace).brief).toContain('Also unfinished: tidy');
+  expect(statusText(box)).toContain("The merge needs you: `sh -ec 'echo no way; false'` failed");
+  const waived = await job.merge({ project: 'tidy', waive: true });
+  expect(waived).toMatchObject({ state: 'done', waived: ["sh -ec 'echo no way; false'"] });
+  expect(statusText(box)).toContain(`The merged code is on the branch ${waived.branch}\nNext: nothing`);
+});
+
+test('what a person saves while the checks run is never lost, and never passes for the branch', async () => {
+  const box = repository({ 'x.txt': 'old\n' });
+  // To the merge, what this command writes once cannot be told from what a person saves meanwhile.
+  const saving = `if rm ${box.write('saving', '')}; then echo mine | tee x.txt new.txt; fi`;
+  const job = await planned(box, { acceptance: passes(`${saving}; grep mine x.txt`), subtasks: [doing('a', '')] });
+  await job.spawn();
+  await aggregate(box.workspace, {});
+  expect(resume(box.workspace).next).toBe('openclaw-tasks tasks merge tidy');
+  const { state, report, aside, worktree, branch } = await job.merge();
+  expect(state).toBe('need_user');
+  expect(report).toContain('Written while the commands ran, so not committed: x.txt, new.txt\n');
+  expect(report).toContain(aside);
+  expect([box.read(`${aside}/1/x.txt`), box.read(`${aside}/1/new.txt`)]).toEqual(['mine\n', 'mine\n']);
+
+  copyFileSync(`${aside}/1/x.txt`, join(worktree, 'x.txt'));
+  expect(await job.merge()).toMatchObject({ state: 'done', uncommitted: [] });
+  expect(box.git('show', `${branch}:x.txt`)).toBe('mine');
 });
 
 test('work that fails its checks, or has left its branch, is not committed, merged or cleaned up', async () => {

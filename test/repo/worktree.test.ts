@@ -80,6 +80,7 @@ test('worktrees made at once start from one commit, and what a kill left of one 
   writeFileSync(join(b.placement.worktree, 'new.txt'), 'wh');
   await mergeBranch(await Worktree.open(box.workspace, b.placement), a.placement.branch, '--no-ff');
   expect(readFileSync(join(b.placement.worktree, 'new.txt'), 'utf8')).toBe('whole\n');
+  expect(box.read(`${b.placement.worktree}.aside/1/new.txt`)).toBe('wh');
 
   // A test run was killed, and a minute later a person mended a file.
   b.note({ doing: 'run' });
