@@ -1,4 +1,6 @@
 // The commands that agents and people call most, from start to exit, on a board of 1,000 subtasks.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { BARE_NODE, Board, planOneSteps } from './support/board.mjs';
 import { compared, rounded } from './support/table.mjs';
 import { interleaved, timed } from './support/timing.mjs';
@@ -10,17 +12,24 @@ export async function* measure({ sized, folder }) {
   const board = new Board(folder);
   const [{ id }] = await planOneSteps(board, count);
 
-  async function row(work, atMost, args, stdin) {
+  async function row(work, atMost, args, { stdin, before } = {}) {
     const figures = await interleaved(ROUNDS, {
-      ours: () => timed(() => board.start(args, { stdin }).ended),
+      ours() {
+        before?.();
+        return timed(() => board.start(args, { stdin }).ended);
+      },
       theirs: () => board.bareNode(),
     });
     return compared(work, { ...figures, against: BARE_NODE, unit: 'ms', atMost });
   }
 
   yield row('`--help`', 2, ['--help']);
-  yield row(`\`tasks append\`, among ${rounded(count)} subtasks`, 3, ['tasks', 'append', id], '- item: found\n');
+  yield row(`\`tasks append\`, among ${rounded(count)} subtasks`, 3, ['tasks', 'append', id], {
+    stdin: '- item: found\n',
+  });
   // A finished subtask has the most to read.
   await board.run('tasks', 'spawn', '--yes');
   yield row(`\`tasks status\` on ${rounded(count)} finished subtasks`, 5, ['tasks', 'status']);
+  const before = () => rmSync(join(board.workspace, 'run/views'), { recursive: true, force: true });
+  yield row('… the first time, when none is cached', 5, ['tasks', 'status'], { before });
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { digestOf } from '../workspace/digest.js';
-import { createFile, removeLeftovers } from '../workspace/durable.js';
+import { createFiles, removeLeftovers } from '../workspace/durable.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { type Project, subtasksOf, updateProject } from './project.js';
@@ -31,12 +31,16 @@ export async function writeBoard(workspace: Workspace, project: Project, only?: 
       if (text) plan.task_digest = digestOf(text);
     }
   });
-  for (const { subtask } of chosen) {
-    createFile(subtask.files.data, '');
-    createFile(subtask.files.status, firstStatus(subtask));
-    const text = texts.get(subtask.id);
-    if (text) createFile(subtask.files.task, text, READ_ONLY);
-  }
+  createFiles(
+    chosen.flatMap(({ subtask }) => {
+      const text = texts.get(subtask.id);
+      return [
+        { file: subtask.files.data, text: '' },
+        { file: subtask.files.status, text: firstStatus(subtask) },
+        ...(text ? [{ file: subtask.files.task, text, mode: READ_ONLY }] : []),
+      ];
+    }),
+  );
   return updateProject(workspace, project.name, (stored) => {
     if (only === undefined) stored.written_at ??= new Date().toISOString();
   });

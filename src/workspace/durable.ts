@@ -23,16 +23,40 @@ const TEMPORARY = /^\.openclaw-tasks-(\d+)-[\da-f-]{36}\.tmp$/;
 /** What FAT, exFAT and some network folders answer when asked for a hard link. */
 const NO_LINKS = ['EPERM', 'ENOTSUP', 'ENOSYS'];
 
+interface Write {
+  file: string;
+  text: string | Uint8Array;
+  mode?: number;
+}
+
 // Each of these has reached the disk when it returns, and makes the file's folder if need be.
 
 /** Readers see the old text or the new, never a mixture. */
 export function replaceFile(file: string, text: string | Uint8Array, mode = 0o666): void {
   publish({ file, text, mode }, (draft) => renameSync(draft, file));
+  writingTo(file, () => syncFolder(dirname(file)));
 }
 
 /** The file appears whole or not at all. False, with nothing changed, if it was there already. */
 export function createFile(file: string, text: string, mode = 0o666): boolean {
-  return publish({ file, text, mode }, (draft) => {
+  const isNew = publishNew({ file, text, mode });
+  writingTo(file, () => syncFolder(dirname(file)));
+  return isNew;
+}
+
+/** The same for many files, with one sync for each folder. Those that are there already are left. */
+export function createFiles(files: Iterable<Write>): void {
+  const folders = new Set<string>();
+  for (const write of files) {
+    publishNew(write);
+    folders.add(dirname(write.file));
+  }
+  for (const folder of folders) writingTo(folder, () => syncFolder(folder));
+}
+
+function publishNew(write: Write): boolean {
+  const { file } = write;
+  return publish(write, (draft) => {
     try {
       linkSync(draft, file);
     } catch (error) {
@@ -88,7 +112,7 @@ export function removeLeftovers(folder: string): void {
   }
 }
 
-function publish<T>(write: { file: string; text: string | Uint8Array; mode: number }, place: (draft: string) => T): T {
+function publish<T>(write: Write, place: (draft: string) => T): T {
   const folder = dirname(write.file);
   makeFolder(folder);
   const draft = temporaryIn(folder);
@@ -96,11 +120,9 @@ function publish<T>(write: { file: string; text: string | Uint8Array; mode: numb
     try {
       withDescriptor(openSync(draft, 'wx', write.mode), (descriptor) => {
         writeFileSync(descriptor, write.text);
-        fsyncSync(descriptor);
+        if (write.text.length > 0) fsyncSync(descriptor);
       });
-      const placed = place(draft);
-      syncFolder(folder);
-      return placed;
+      return place(draft);
     } finally {
       if (existsSync(draft)) unlinkSync(draft);
     }

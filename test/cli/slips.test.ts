@@ -64,7 +64,7 @@ test('a checkpoint cannot finish more than all', async () => {
   await planOf(box);
   const record = (completed) => checkpoint(box.workspace, { id: 'a', caller: {}, completed });
   await expect(record('10/3')).rejects.toThrow('more than all');
-  expect((await record('10/?')).completed).toBe(10);
+  expect((await record('10/?')).line.completed).toBe(10);
 });
 
 test("status counts the project's own model calls, as the report does", async () => {
