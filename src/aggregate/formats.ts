@@ -3,13 +3,10 @@ import { stringify } from 'csv-stringify/sync';
 import { fenceAfter, isRow } from '../board/items.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { cellsOf, cited, type Findings, gapsOf, isRanked, textsOf } from './findings.js';
+import { rankingLines } from './ranking.js';
 import { referenceList } from './reference-list.js';
-import { inert, tableLines } from './table.js';
+import { inert } from './table.js';
 
-const HEADER = {
-  zh: ['#', '名称', '次数', '得分', '来源', '说明'],
-  en: ['#', 'Item', 'Count', 'Score', 'Sources', 'Notes'],
-};
 const LATER_NOTES = { zh: '其余说明', en: 'More notes' };
 const CSV_COLUMNS = ['rank', 'name', 'count', 'score', 'sources', 'notes', 'kind'] as const;
 const WRITE_SIZE = 64 * 1024;
@@ -29,21 +26,14 @@ export function* renderOutput(findings: Findings, file: string): Generator<strin
 }
 
 function* asMarkdown(findings: Findings, file: string): Generator<string> {
-  const { title, language, items, shares, criteria, synthesis } = findings;
+  const { title, language, shares, criteria, synthesis } = findings;
   const isEmpty = shares.every(({ mentions, hasProse }) => mentions === 0 && !hasProse);
   yield `${fillTemplate(`${language}/output.md`, { title, ...gapsOf(findings), isEmpty, inert })}\n`;
   if (synthesis) {
     const text = [...passages([synthesis.text])].join('').trim();
     yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, text, isRanked: isRanked(findings), inert })}\n`;
   }
-  if (isRanked(findings)) {
-    const lines = tableLines(HEADER[language], items, (item, index) => {
-      const { name, sources, notes } = cellsOf(findings, item);
-      return [index + 1, name, item.count, Number(item.score.toPrecision(6)), sources, notes].map(String);
-    });
-    yield '\n';
-    for (const line of lines) yield `${line}\n`;
-  }
+  if (isRanked(findings)) yield* rankingLines(findings);
   for (const share of shares) yield* headed(inert(share.subtask.name), passages(textsOf(findings, share)));
   yield* headed(LATER_NOTES[language], noteLines(findings));
   if (findings.units.files.length > 0)

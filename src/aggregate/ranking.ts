@@ -1,0 +1,39 @@
+import { cellsOf, type Findings } from './findings.js';
+import { inert, markdownTable } from './table.js';
+import type { Item } from './tally.js';
+
+const HEADER = {
+  zh: ['#', '名称', '次数', '得分', '来源', '说明'],
+  en: ['#', 'Item', 'Count', 'Score', 'Sources', 'Notes'],
+};
+const SCORE = { zh: '得分', en: 'score' };
+/** A row takes about twice the tokens of a list line, and in a long tail most of its cells are alike. */
+const TABLE_ROWS = 30;
+
+/** In Markdown: a table of the best items, and the rest as a numbered list. */
+export function* rankingLines(findings: Findings): Generator<string> {
+  const { items, language } = findings;
+  const rows = items.slice(0, TABLE_ROWS).map((item, index) => {
+    const { name, sources, notes } = cellsOf(findings, item);
+    return [index + 1, name, item.count, scoreOf(item), sources, notes].map(String);
+  });
+  yield `\n${markdownTable(HEADER[language], rows)}\n${items.length > TABLE_ROWS ? '\n' : ''}`;
+  for (const [index, item] of items.entries())
+    if (index >= TABLE_ROWS) yield `${index + 1}. ${lineOf(findings, item)}\n`;
+}
+
+/** It leaves out what goes without saying: a count of one, a score that is the count, references that the notes give. */
+function lineOf(findings: Findings, item: Item): string {
+  const { count, references = [], note_references = [] } = item;
+  const { name, sources, notes } = cellsOf(findings, item);
+  const inNotes = new Set(note_references.flat());
+  const facts = [
+    ...(count > 1 ? [`×${count}`] : []),
+    ...(scoreOf(item) === count ? [] : [`${SCORE[findings.language]} ${scoreOf(item)}`]),
+    references.every((number) => inNotes.has(number)) ? item.sources.join(', ') : sources,
+  ];
+  // A name must not open a heading, a quotation or code.
+  return inert(`${name} (${facts.join('; ')})${notes && `: ${notes}`}`).replace(/^(?=#+ |>|```|~~~)/, '\\');
+}
+
+const scoreOf = ({ score }: Item): number => Number(score.toPrecision(6));
