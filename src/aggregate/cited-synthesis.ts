@@ -12,6 +12,10 @@ const BRACKETS = /`[^`\n]*`|\[([^[\]]+)\]/g;
 const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
 /** Words that lead into a list, or a heading in bold. */
 const LEAD_IN = /[:：]\**$|^\*\*[^*]+\*\*$/;
+const LIST_TITLE = /^[#*\s]*(?:sources?|references?|citations?|(?:参考|资料)?来源|参考(?:资料|文献))[*:：\s]*$/i;
+const LIST_ENTRY = new RegExp(String.raw`^\s*(?:[-*+] )?${ONE_MARK}|^\s*\d+\. .*https?://`, 'u');
+/** Markdown would hide this line, and turn each of our numbers into a link to wherever it says. */
+const DEFINITION = /^ {0,3}\[\^?\d+\]:/;
 
 /**
  * A model's text with only the references that exist. A claim that is left with none is flagged, and so is
@@ -26,7 +30,7 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
     flags++;
     return words;
   };
-  const checked = mapBlocks(text, (block, kind) => {
+  const checked = mapBlocks(withoutOwnList(text), (block, kind) => {
     const cited = new Set<number>();
     const numbered = block.replace(MARKS, (marks) => {
       if (marks.startsWith('`')) return marks;
@@ -43,6 +47,13 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
     return kind === 'body' && /\p{L}/u.test(tail) && !LEAD_IN.test(tail) ? atEnd(quoted, flag(uncited)) : quoted;
   });
   return { text: checked, flags };
+}
+
+/** Models add a list of sources though told not to. They were shown no address, so whatever it names is made up. */
+function withoutOwnList(text: string): string {
+  const lines = text.split('\n').filter((line) => !DEFINITION.test(line));
+  const last = lines.findLastIndex((line) => line.trim() && !LIST_ENTRY.test(line));
+  return (LIST_TITLE.test(lines[last] ?? '') ? lines.slice(0, last) : lines).join('\n').trimEnd();
 }
 
 /** A reference covers its own sentence and those before it. Data from no page or file is cited by its subtask's name. */

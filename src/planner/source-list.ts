@@ -28,22 +28,26 @@ export function readSourceList(path: string, from = '.'): string[] {
   const file = resolve(from, expandHome(path));
   const folder = dirname(file);
   const text = readText(file, MAX_LIST_BYTES).replace(HIDDEN, (hidden) => hidden.replace(/.+/g, ''));
-  const sources = new Set<string>();
+  const sources = new Map<string, string>();
   const problems: string[] = [];
   for (const [index, line] of text.split('\n').entries()) {
     try {
       if (line.length > MAX_LINE_LENGTH) throw new InputError('is too long. Put each source on a line of its own.');
       const isAtTop = sources.size + problems.length === 0;
       const row = /\.csv$/i.test(file) || /^[^?]*[,;]"?https?:/.test(line) ? withTabs(line) : line;
-      for (const entry of entriesOf(row.replace(/\p{Cf}/gu, '').trim(), folder, isAtTop))
-        sources.add(located(entry, folder));
+      for (const entry of entriesOf(row.replace(/\p{Cf}/gu, '').trim(), folder, isAtTop)) {
+        const source = located(entry, folder);
+        // Links to two places in one page fetch the same text, which would be paid for and counted twice.
+        const page = isUrl(source) ? source.replace(/#.*/, '') : source;
+        if (!sources.has(page)) sources.set(page, source);
+      }
     } catch (error) {
       if (problems.push(`line ${index + 1}: ${messageOf(error)}`) === PROBLEMS_NAMED) break;
     }
   }
   if (problems.length > 0) throw InputError.listing(`${file} needs mending`, problems);
   if (sources.size === 0) throw new InputError(`${file}: names no source. Put a URL or a path on each line.`);
-  return [...sources];
+  return [...sources.values()];
 }
 
 /** A subtask with the entries of its `sources_from` among its `sources`. Its own come last, so that a `mark` holds. */

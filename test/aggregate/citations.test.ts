@@ -87,6 +87,15 @@ test('an item keeps 100 references, and a note that there is no room for keeps i
   expect([...found.laterNotes()].at(-1)).toEqual({ name: 'x', note: 'n101', source: 'a', references: [101] });
 });
 
+test('past the table, an item is one line that still says all', async () => {
+  const best = Array.from({ length: 30 }, (_, n) => `- best ${n}\n`.repeat(3)).join('');
+  const results = { [PAGE]: `${best}- twice: a\n- # <b>: c`, [PDF]: '- twice' };
+  const box = await cited(results, { others: [{ name: 'blog', weight: 0.5, data: '- light' }] });
+  expect(await box.output()).toContain(
+    ' |\n\n31. twice (×2; a [1, 2]): a [1]\n32. \\# \\<b> (a): c [1]\n33. light (score 0.5; blog)\n',
+  );
+});
+
 test('a synthesis keeps the references that exist, however the model writes them', async () => {
   const lines = [
     ['## Places', '## Places'],
@@ -99,7 +108,8 @@ test('a synthesis keeps the references that exist, however the model writes them
     ['- Deer [blog], as `rows[7]` shows.', '- Deer [blog], as `rows[7]` shows.'],
     ['- Monkeys [forum].', '- Monkeys [forum]. ⚠️ (no source)'],
   ];
-  const { env, requests } = await modelServer([lines.map(([written]) => written).join('\n')]);
+  const ownList = '\n[1]: https://made-up.example\n\n**Sources:**\n- [2] A book\n3. https://made-up.example\n';
+  const { env, requests } = await modelServer([lines.map(([written]) => written).join('\n') + ownList]);
   const box = await cited(RESULTS, { env, fields: { synthesis: true }, others: [{ name: 'blog', data: '- Nara' }] });
   const { synthesis, report } = await box.aggregate();
   expect(synthesis.split('\n')).toEqual(lines.map(([, checked]) => checked));

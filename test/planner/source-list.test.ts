@@ -15,6 +15,7 @@ test('a list gives its sources however each line is written', () => {
     [`---\ntitle: ${B}\n---\n# ${B}\n// ${B}\n<!--\n${B}\n-->\n- ~~${B}~~\n${A} # not [this](${B})`, A],
     [`- [x] [A [pdf]](${A} "title") - good\nMore:\n２、<${B}>`, A, B],
     [`See ${A}, and (${B}).`, A, B],
+    [`${A}\n${A}#bills\n${B}`, A, B],
     [`京都：${A}。`, A],
     [`| Name | Link |\n|---|---|\n| A | ${A} |\n| P | my paper.pdf |`, A, paper],
     [`title,url\nA,${A},read\n"B","${B}"`, A, B],
