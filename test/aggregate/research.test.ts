@@ -1,11 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { run } from '../../src/operations/run.js';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
-import { sandbox, until } from '../support/sandbox.js';
+import { until } from '../support/sandbox.js';
 import { pdfOf, webServer } from '../support/toolbox.js';
+import { rig } from './rig.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
 const examplePlan = /```yaml\n(.*?)```/s.exec(readFileSync(join(PACKAGE_ROOT, 'docs/example-research.md'), 'utf8'))[1];
@@ -41,7 +45,7 @@ test.skipIf(!isLinux)('30 pages and 5 PDFs become a cited report, though the job
     return hang();
   });
   const links = upTo(30).map((home) => `- [Home ${home}](${site.url}/homes/${home})`);
-  const box = sandbox({ 'plan.yaml': examplePlan, 'reading.md': `# To read\r\n\r\n${links.join('\r\n')}` }, model.env);
+  const box = rig({ 'plan.yaml': examplePlan, 'reading.md': `# To read\r\n\r\n${links.join('\r\n')}` }, model.env);
   for (const trial of upTo(5)) {
     const result = `The measured well-\nknown winter effi-\nciency was 3.${trial}.`;
     box.write(`papers/trial ${trial}.pdf`, await pdfOf(...upTo(trial).map(() => 'Methods.'), result, 'Thanks.'));
@@ -81,11 +85,11 @@ test.skipIf(!isLinux)('30 pages and 5 PDFs become a cited report, though the job
   expect(new Set(printed)).toEqual(new Set(upTo(34)));
 
   // A new run reuses every unit, with what was found in it.
-  const again = await box.cli(command);
-  expect([again.json.reused, model.requests.length, box.read(again.json.output)]).toEqual([35, 37, report]);
+  const { aggregation: again } = await run(box.workspace, { file: box.path('plan.yaml'), approve: () => true });
+  expect([again.reused, model.requests.length, box.read(again.output)]).toEqual([35, 37, report]);
 
   site.stop();
   rmSync(box.path('papers'), { recursive: true });
-  await box.cli(['tasks', 'aggregate', again.json.project, '--out', 'again.md']);
+  await box.aggregate({ project: again.project, out: box.path('again.md') });
   expect(box.read('again.md')).toBe(report);
 });

@@ -1,12 +1,15 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { cleanup } from '../../src/operations/cleanup.js';
+import { run } from '../../src/operations/run.js';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { hasOwnTrash, rig } from '../aggregate/rig.js';
-import { connect } from '../mcp/client.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { processesOf, send } from '../support/processes.js';
 import { until } from '../support/sandbox.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 const LANGUAGES = ['ja', 'de', 'fr'];
 const RUN = ['tasks', 'run', '--file', 'translate.yaml', '--yes'];
@@ -67,19 +70,20 @@ test.skipIf(!hasOwnTrash)(
     expect(model.requests.splice(0)).toHaveLength(9);
     expect(onDisk()).toEqual(expected());
 
-    // With the board gone, through MCP: one source changes, one goes, and a person has corrected two files.
-    for (const project of ['docs', 'docs-2']) await box.cli(['tasks', 'cleanup', project, '--recent', '--yes']);
+    // With the board gone: one source changes, one goes, and a person has corrected two files.
+    vi.stubEnv('HOME', box.env.HOME);
+    vi.stubEnv('XDG_DATA_HOME', undefined);
+    for (const project of ['docs', 'docs-2']) await cleanup(box.workspace, { project, recent: true, approval: true });
     expect(readdirSync(box.workspace.tasks)).toEqual([]);
+    expect(Object.keys(box.trashed())).toHaveLength(18);
     change(1);
     rmSync(box.path(`docs/${pathOf(2)}`));
     const corrected = { [`ja/${pathOf(1)}`]: 'Mine.\n', [`de/${pathOf(3)}`]: 'Mine too.\n' };
     for (const [path, text] of Object.entries(corrected)) box.write(`i18n/${path}`, text);
-    const { call } = await connect(box);
-    const outline = await call('tasks_plan', { file: 'translate.yaml' });
+    const approve = vi.fn(() => true);
+    const { report } = (await run(box.workspace, { file: box.path('translate.yaml'), approve })).aggregation;
+    const [outline] = approve.mock.lastCall;
     expect(outline).toContain('113 reused, 2 to run, 2 kept');
-    await call('tasks_spawn', { approval: 'yes' });
-    await call('tasks_wait');
-    const report = await call('tasks_aggregate');
     expect(report).toContain('[Task complete]');
     for (const text of [outline, report]) {
       expect(text).toContain(`Deleted source: ${box.path(`docs/${pathOf(2)}`)}`);
