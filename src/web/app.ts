@@ -47,7 +47,7 @@ export function appFor(workspace: Workspace, token: string): Hono {
   for (const [name, schema] of Object.entries<z.ZodType>(READS)) {
     app.get(`/read/${name}`, async (context) => {
       const query = checkShape(schema, context.req.query(), name);
-      board.current();
+      board.catchUp();
       return reply(context, await reads[name as Read](query as never));
     });
   }
@@ -56,8 +56,8 @@ export function appFor(workspace: Workspace, token: string): Hono {
   for (const [name, schema] of Object.entries<z.ZodType>(ACTS)) {
     app.post(`/act/${name}`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }), async (context) => {
       const order = checkShape(schema, await context.req.json().catch(() => undefined), name);
-      board.refresh();
-      return reply(context, await acts[name as Act](order as never).finally(() => board.refresh()));
+      board.sweep();
+      return reply(context, await acts[name as Act](order as never).finally(() => board.sweep()));
     });
   }
 

@@ -7,15 +7,20 @@ import { idOfFile } from '../../board/subtask.js';
 import type { LineView } from '../../board/view.js';
 import type { Standing } from '../../hosts/next-step.js';
 import type { Journal } from '../../journal/journal.js';
+import { Alarm } from '../../supervisor/alarm.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { InputError } from '../../workspace/errors.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { namesIn, stampOf } from '../../workspace/read.js';
 import { LiveLine } from './live-line.js';
 
-const SHORTEST_PAUSE_MS = 200;
-/** On a large board the pause grows, so that looking takes no more than this share of the time. */
-const LOOKING_SHARE = 0.05;
+/** Changes within this time are told together. */
+const PAUSE_MS = 100;
+/** A process dies without touching a file, so those that run are looked at this often. */
+const TICK_MS = 500;
+/** Every file is looked at now and then, in case the watcher is deaf: for no more than this share of the time. */
+const SWEEP_SHARE = 0.002;
+const SWEEP_MS = { least: 1000, most: 60_000 };
 
 /** A project or, under the empty name, the subtasks that were written by hand. */
 export class Group implements Standing {
@@ -44,10 +49,7 @@ export class Group implements Standing {
   }
 }
 
-/**
- * The whole board, for a reader that stays. It compares the files' stamps and reads only what has changed, so it needs no
- * watcher, and works on a network folder and on a workspace that is yet to be made. It writes nothing.
- */
+/** The whole board, for a reader that stays. It reads only what has changed, and writes nothing. */
 export class LiveBoard {
   /** Oldest first. */
   groups: Group[] = [];
@@ -55,37 +57,46 @@ export class LiveBoard {
   problems: string[] = [];
   private revision = 0;
   private listing: string | undefined;
-  private nextLookAt = 0;
+  private sweepAt = 0;
+  private followers = 0;
 
   constructor(readonly workspace: Workspace) {}
 
-  /** Brings it up to date, unless that was done a moment ago. */
-  current(): this {
-    if (performance.now() >= this.nextLookAt) this.refresh();
-    return this;
+  /** Brings it up to date, unless `changes` is keeping it so. */
+  catchUp(): void {
+    if (this.followers === 0) this.sweep();
   }
 
-  refresh(): void {
-    let hasChanged = this.relist();
+  /** Looks at every file. */
+  sweep(): void {
+    const isRelisted = this.relist();
     const startedAt = performance.now();
-    for (const group of this.groups) {
-      const { project, isSupervised: was } = group;
-      // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
-      group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
-      const changed = group.members.filter((line) => line.refresh());
-      hasChanged ||= changed.length > 0 || group.isSupervised !== was;
-    }
-    if (hasChanged) this.revision++;
+    this.look(isRelisted, () => true);
     const now = performance.now();
-    this.nextLookAt = now + Math.min(2000, Math.max(SHORTEST_PAUSE_MS, (now - startedAt) / LOOKING_SHARE));
+    this.sweepAt = now + Math.min(SWEEP_MS.most, Math.max(SWEEP_MS.least, (now - startedAt) / SWEEP_SHARE));
   }
 
   /** Gives a number at once, and a new one after each change. */
   async *changes(signal: AbortSignal): AsyncGenerator<number> {
-    for (let told: number | undefined; !signal.aborted; await sleep(SHORTEST_PAUSE_MS)) {
-      if (this.current().revision === told) continue;
-      told = this.revision;
-      yield told;
+    const alarm = new Alarm(this.workspace);
+    this.followers++;
+    try {
+      this.sweep();
+      for (let told: number | undefined; !signal.aborted; ) {
+        if (this.revision !== told) {
+          told = this.revision;
+          yield told;
+          await sleep(PAUSE_MS);
+        }
+        const changed = await alarm.wait(Date.now() + TICK_MS);
+        if (performance.now() >= this.sweepAt) this.sweep();
+        // A folder that is yet to be made has no watcher, and until then there is no group.
+        else
+          this.look((changed.size > 0 || this.groups.length === 0) && this.relist(), (line) => line.isStirred(changed));
+      }
+    } finally {
+      this.followers--;
+      await alarm.close();
     }
   }
 
@@ -101,6 +112,19 @@ export class LiveBoard {
       if (line) return { group, line };
     }
     throw new InputError(`The board has no subtask "${id}".`);
+  }
+
+  private look(isRelisted: boolean, isWanted: (line: LiveLine) => boolean): void {
+    let hasChanged = isRelisted;
+    for (const group of this.groups) {
+      const { project, isSupervised: was } = group;
+      // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
+      group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
+      const hasTurned = group.isSupervised !== was;
+      const changed = group.members.filter((line) => (hasTurned || isWanted(line)) && line.refresh());
+      hasChanged ||= changed.length > 0 || hasTurned;
+    }
+    if (hasChanged) this.revision++;
   }
 
   /** True if a project file has changed, or a board file has come or gone. */

@@ -4,7 +4,6 @@ import type { BoardFiles, Subtask } from '../../board/subtask.js';
 import { TrackedLine } from '../../board/tracked-line.js';
 import { type LineView, viewIn } from '../../board/view.js';
 import { sizeOf, stampOf } from '../../workspace/read.js';
-
 import { Trail } from './trail.js';
 
 /** Each changes whenever its file does. */
@@ -43,6 +42,14 @@ export class LiveLine {
     this.project = project;
     this.view = viewIn(project, this.tracked);
     return this;
+  }
+
+  /** It has a hop open, or one of these files is its own. */
+  isStirred(changed: Set<string>): boolean {
+    if (this.tracked.line.open) return true;
+    return (
+      changed.size > 0 && [this.journalFile, ...Object.values(this.subtask.files)].some((file) => changed.has(file))
+    );
   }
 
   /** True if anything changed. A subagent can die, or fall silent, without touching a file. */
