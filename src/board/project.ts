@@ -69,6 +69,8 @@ const projectSchema = z.object({
   citations: z.boolean().optional(),
   repo: integrationSchema.optional(),
   budget: budgetSchema,
+  /** The Redis whose workers its latest spawn used, without the password. */
+  redis: z.string().optional(),
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */
   written_at: z.iso.datetime().optional(),

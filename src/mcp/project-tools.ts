@@ -59,7 +59,7 @@ export function addProjectTools(desk: Desk): void {
         asked = question;
         return confirm ? confirm(question) : isGoAhead(approval);
       };
-      const { project, outcome } = await spawn(workspace, { ...args, approve, detach: true, onNotice });
+      const { project, outcome } = await spawn(workspace, { ...args, approve, detach: true, staysPut: true, onNotice });
       if (outcome !== 'unapproved') return nextCall(project.name).trim() || `${project.name} is finished.`;
       const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--detach');
       if (confirm) return `Nothing was started: the user did not approve. They can also do so themselves: ${command}`;

@@ -3,7 +3,6 @@ import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { Intervention } from './intervene.js';
 import { installedIn } from './plan.js';
 import { outlineOf, spawn } from './spawn.js';
 
@@ -24,16 +23,11 @@ export function proposalOf(workspace: Workspace, name: string): Proposal {
 /** Starts or resumes a project. One that has yet to be approved needs the digest of its proposal. */
 export async function setGoing(workspace: Workspace, project: string, approved?: string): Promise<void> {
   const approve = (question: string): boolean => digestOf(question) === approved;
-  const { outcome } = await spawn(workspace, { project, detach: true, approve });
+  const { outcome } = await spawn(workspace, { project, detach: true, staysPut: true, approve });
   if (outcome !== 'unapproved') return;
   throw new InputError(
     approved === undefined
       ? `${project} has yet to be approved. Approve its plan to go on.`
       : `The plan of ${project} has changed since it was shown. Read it again.`,
   );
-}
-
-/** Sees that a supervisor acts on what a person has just done to a line. */
-export async function followUp(workspace: Workspace, { line, next }: Intervention): Promise<void> {
-  if (line.project && next) await setGoing(workspace, line.project);
 }

@@ -8,7 +8,7 @@ import { type Project, updateProject } from '../board/project.js';
 import type { Installed } from '../planner/check-plan.js';
 import { estimateUse } from '../planner/estimate.js';
 import { renderOutline } from '../planner/outline.js';
-import { PASSWORD_VARIABLE, parseAddress, type RedisAddress } from '../subagent/remote/address.js';
+import { PASSWORD_VARIABLE, type RedisAddress } from '../subagent/remote/address.js';
 import { raiseBudget } from '../supervisor/budgets.js';
 import { Fleet } from '../supervisor/fleet.js';
 import { supervisorLease } from '../supervisor/leases.js';
@@ -18,6 +18,7 @@ import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { finishWriting, installedIn } from './plan.js';
 import { type ProjectStatus, statusOf } from './status.js';
+import { keepChoice, redisFor } from './where-to-run.js';
 
 export interface SpawnOptions extends Observer {
   project?: string;
@@ -28,6 +29,8 @@ export interface SpawnOptions extends Observer {
   sample?: number;
   /** The URL of a Redis, through which hops go to workers on other machines. */
   redis?: string;
+  /** For a caller that cannot name a Redis: the work goes on where the latest spawn had it. */
+  staysPut?: boolean;
   /** Leave a supervisor running in the background, and return at once. */
   detach?: boolean;
   /** Stops the subagents. Their work is kept. */
@@ -43,12 +46,12 @@ export interface SpawnResult extends ProjectStatus {
 
 /** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
 export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
-  const address = options.redis === undefined ? undefined : parseAddress(options.redis);
   const installed = installedIn(workspace);
   const caller = callingSubagent(workspace);
   const named = caller && options.project === undefined ? undefined : findProject(workspace, options.project);
   let project = await finishWriting(workspace, caller ? childProject(caller, named) : (named as Project));
   const { name } = project;
+  const address = redisFor(workspace, project, options);
   const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
     ...statusOf(workspace, findProject(workspace, name)),
     outcome,
@@ -73,6 +76,7 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   // Before detaching too, so that a Redis that cannot be used is reported here.
   const fleet = address && (await Fleet.open({ workspace, project, settings, address, onNotice: options.onNotice }));
   try {
+    await keepChoice(workspace, project, address, options.onNotice);
     // What a subagent leaves behind is ended with its hop.
     if (options.detach && !caller) {
       await superviseInBackground(workspace, name, { ...options, address });

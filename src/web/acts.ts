@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { parseBudget } from '../board/budget.js';
+import type { LineView } from '../board/view.js';
 import { totalBytes } from '../housekeeping/file-facts.js';
 import type { SurveyedFile } from '../housekeeping/survey.js';
 import type { LiveBoard } from '../operations/browse/live-board.js';
-import { answer, close, type Intervention, retry, skip } from '../operations/intervene.js';
+import { answer, close, retry, skip } from '../operations/intervene.js';
 import { returnTag } from '../operations/report-back.js';
-import { followUp, setGoing } from '../operations/set-going.js';
+import { setGoing } from '../operations/set-going.js';
 import { steer } from '../operations/steer.js';
 import { stop } from '../operations/stop.js';
 import { stopSubtask } from '../operations/stop-subtask.js';
-import { InputError } from '../workspace/errors.js';
+import { InputError, messageOf } from '../workspace/errors.js';
 import { offThread } from './off-thread.js';
 import type { Act, CleanupListing, Order, Outcome } from './protocol.js';
 
@@ -27,14 +28,19 @@ export function actsOn(board: LiveBoard): Acts {
     const { view } = board.line(id).line;
     if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
-  const goOn = async (intervention: Intervention): Promise<Outcome> => {
-    await followUp(workspace, intervention);
-    const { name, project } = intervention.line;
-    return { message: project ? `${name} goes on.` : `Noted. ${name} was written by hand, so nothing here runs it.` };
+  /** The person's act is on record and its card has gone, so a supervisor that cannot start is news and no refusal. */
+  const goOn = async ({ line: { name, project } }: { line: LineView }, news = 'goes on'): Promise<Outcome> => {
+    if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
+    return setGoing(workspace, project).then(
+      () => ({ message: `${name} ${news}.` }),
+      (error: unknown) => ({ message: `Noted, but ${project} is paused. ${messageOf(error)}` }),
+    );
   };
 
   return {
     async start({ project, approved }) {
+      if (board.group(project).isSupervised)
+        throw new InputError(`${project} is still running. Go on once it has ended.`);
       await setGoing(workspace, project, approved);
       return { message: `${project} runs in the background.` };
     },
@@ -76,8 +82,7 @@ export function actsOn(board: LiveBoard): Acts {
       refuseIfMovedOn(order);
       const { line, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
       if (isRefused) throw new InputError(line.problem ?? 'The proof was refused.');
-      if (line.project) await setGoing(workspace, line.project);
-      return { message: `${line.name} is done.` };
+      return goOn({ line }, 'is done');
     },
     close: async ({ id }) => ({ message: `${(await close(workspace, id)).line.name} is closed. Its data is kept.` }),
     steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),

@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readProject } from '../../../src/board/project.js';
+import { plan } from '../../../src/operations/plan.js';
 import { parseAddress } from '../../../src/subagent/remote/address.js';
 import { PACKAGE_ROOT } from '../../../src/workspace/paths.js';
 import { board, counts, states } from '../../support/board.js';
@@ -10,6 +12,7 @@ import { isLinux, processesOf, started } from '../../support/processes.js';
 import { shell } from '../../support/project.js';
 import { endsWithTest, freePort, lacksRedis, redisServer, sayIfSkipped, worker } from '../../support/redis.js';
 import { sandbox, until } from '../../support/sandbox.js';
+import { served } from '../../web/served.js';
 import { ECHO, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
 
 const harvest = { skill: 'harvest', input: '\\w+', sources: ['a.md'], resources: [] };
@@ -67,6 +70,10 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     await worker(box.redis.url, {
       files: metaSkill('echo', [{ id: 'ask', kind: 'llm_chat', with: { task: 'Other' } }]),
     });
+    await plan(box.workspace, { file: box.path('plan.yaml') });
+    const page = await served(box);
+    const start = () => page.act('start', { project: 'job' });
+    expect((await start()).error).toMatch(/^gpu has labels.*tasks spawn job --redis URL/);
     const running = box.startRun('--concurrency', '1');
     await until(() => running.output.stderr.includes('edited') && box.statusText('edited').includes('tag: blocked'));
     expect(await linesOf(box)).toMatchObject({
@@ -77,6 +84,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
       edited: { state: 'blocked', problem: expect.stringMatching(/its skill echo .* is not the board's/) },
     });
     expect(box.events()).toEqual([]);
+    expect((await start()).error).toMatch(/still running/);
 
     await box.tasks('retry', 'command');
     await until(() => box.journal('command').filter(({ type }) => type === 'verdict').length === 2);
@@ -84,7 +92,21 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     await running.ended;
     // Each goes to the worker that can run it, though the other is there too.
     await Promise.all(['command', 'granted'].map((name) => box.tasks('retry', name)));
-    expect(states(await box.run())).toMatchObject({ gpu: 'done', command: 'done', granted: 'done' });
+    // The page can name no Redis, and so keeps to the last.
+    await start();
+    expect(states(await box.tasks('status', '--watch'))).toMatchObject({
+      gpu: 'done',
+      command: 'done',
+      granted: 'done',
+    });
+    expect(box.journal('granted').filter(({ type }) => type === 'hop_taken')).toHaveLength(2);
+
+    await box.redis.kill();
+    const { id, hop } = (await page.read('rows', { project: 'job' })).at(-1);
+    expect((await page.act('retry', { id, hop })).message).toMatch(/^Noted, but job is paused. Cannot use Redis/);
+    await page.act('close', { id });
+    expect((await box.tasks('spawn')).stderr).toContain('job last ran on workers, and now runs on this machine');
+    expect(readProject(box.workspace, 'job').redis).toBeUndefined();
   });
 
   test('a hop that waits in the queue does not time out, and is queued again when Redis loses it', async () => {

@@ -1,0 +1,40 @@
+import { type Project, updateProject } from '../board/project.js';
+import { needsBoardsDisk } from '../board/shortage.js';
+import { parseAddress, type RedisAddress } from '../subagent/remote/address.js';
+import { supervisorLease } from '../supervisor/leases.js';
+import { InputError } from '../workspace/errors.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+
+// Work that was meant for workers never comes to this machine without a word.
+
+/** The Redis for a spawn, if it is to have one. */
+export function redisFor(
+  workspace: Workspace,
+  project: Project,
+  { redis, staysPut }: { redis?: string; staysPut?: boolean },
+): RedisAddress | undefined {
+  const url = redis ?? (staysPut ? project.redis : undefined);
+  if (url !== undefined) return parseAddress(url);
+  const isUndecided = staysPut && !project.approved_at;
+  const labelled = isUndecided && project.subtasks.find((plan) => plan.labels?.length && !needsBoardsDisk(plan));
+  if (!labelled) return undefined;
+  const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--redis', 'URL');
+  throw new InputError(
+    `${labelled.name} has labels, so it is meant for a worker. Start it with: ${command} (without --redis, it runs here)`,
+  );
+}
+
+/** Puts the choice on record for the next spawn, unless a running supervisor has made its own. */
+export async function keepChoice(
+  workspace: Workspace,
+  { name, language, redis: earlier }: Project,
+  address: RedisAddress | undefined,
+  onNotice?: (text: string) => void,
+): Promise<void> {
+  if (address?.url === earlier || supervisorLease(workspace, name).liveOwner()) return;
+  if (!address) onNotice?.(fillTemplate(`${language}/moved-here.md`, { project: name, url: earlier }));
+  await updateProject(workspace, name, (stored) => {
+    stored.redis = address?.url;
+  });
+}
