@@ -62,6 +62,13 @@ export function writtenOutputs(workspace: Workspace): Written[] {
   return [...recordsOf(writtenSchema, new Journal(workspace, OUTPUTS_JOURNAL).readNew())];
 }
 
+/** It holds just what we once wrote there. */
+export async function isAsWritten(workspace: Workspace, file: string): Promise<boolean> {
+  const digests = writtenOutputs(workspace).flatMap((record) => (record.file === file ? record.digest : []));
+  const isFile = digests.length > 0 && statSync(file, { throwIfNoEntry: false })?.isFile() === true;
+  return isFile && digests.includes(await digestOfFile(file));
+}
+
 /** Its folder need not exist, but must be possible to make. */
 export function outputProblems(file: string): string[] {
   if (existsSync(file) && statSync(file).isDirectory()) return [`${file} is a folder. Name a file.`];

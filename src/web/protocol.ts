@@ -3,6 +3,7 @@ import type { FilePage } from '../operations/browse/file-page.js';
 import type { Row } from '../operations/browse/needs.js';
 import type { BoardPage, Lane, SubtaskPage } from '../operations/browse/pages.js';
 import type { Ranking } from '../operations/browse/ranking.js';
+import type { ReportPage } from '../operations/browse/report-page.js';
 import type { SkillRun } from '../operations/browse/skill-run.js';
 
 // What the page may ask for, and what it gets. A request names a project or a subtask, and never a path.
@@ -32,8 +33,7 @@ export interface Replies {
   lanes: Lane[];
   proposal: { outline: string; digest: string };
   ranking: Ranking;
-  /** `file` is absent until the report is written, and `content` too if it lies outside the workspace. */
-  output: { file?: string; content?: FilePage };
+  output: ReportPage;
   subtask: SubtaskPage;
   run: SkillRun;
   file: FilePage;

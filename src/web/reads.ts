@@ -1,7 +1,8 @@
-import { filePage, liesIn } from '../operations/browse/file-page.js';
+import { filePage } from '../operations/browse/file-page.js';
 import type { LiveBoard } from '../operations/browse/live-board.js';
-import { boardPage, lanesOf, outputOf, rowsOf, subtaskPage } from '../operations/browse/pages.js';
+import { boardPage, lanesOf, rowsOf, subtaskPage } from '../operations/browse/pages.js';
 import type { Ranking } from '../operations/browse/ranking.js';
+import { reportReader } from '../operations/browse/report-page.js';
 import { skillRun } from '../operations/browse/skill-run.js';
 import { proposalOf } from '../operations/set-going.js';
 import { offThread } from './off-thread.js';
@@ -11,6 +12,7 @@ export type Reads = { [Name in Read]: (query: Query<Name>) => Replies[Name] | Pr
 
 export function readsOf(board: LiveBoard): Reads {
   const { workspace } = board;
+  const reportPage = reportReader(board);
   let latest: { of: string; ranking: Promise<Ranking> } | undefined;
   return {
     board: () => boardPage(board),
@@ -25,13 +27,7 @@ export function readsOf(board: LiveBoard): Reads {
         throw error;
       });
     },
-    output({ project, page }) {
-      const file = outputOf(board, project);
-      return {
-        file,
-        content: file && liesIn(workspace.outputs, file) ? filePage(workspace.outputs, file, page) : undefined,
-      };
-    },
+    output: ({ project, page }) => reportPage(project, page),
     subtask: ({ id }) => subtaskPage(board, id),
     run: ({ id, run }) => skillRun(board.line(id).line, run),
     file: ({ id, kind, page }) => filePage(workspace.tasks, board.line(id).line.subtask.files[kind], page),

@@ -1,18 +1,18 @@
 import { appendFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { board } from '../support/board.js';
-import { shell } from '../support/project.js';
+import { aggregate } from '../../src/operations/aggregate.js';
+import { project as planned, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';
 import { served } from './served.js';
 
 const KEY = 'sk-test-0123456789';
 
 test('nothing is answered without the token, to another host or origin, or from outside the board', async () => {
-  const box = board([{ name: 'a', command: shell('log ran') }], {
+  const box = await planned([{ name: 'a', command: shell('log ran') }], {
     files: { 'private.md': '- private' },
     env: { OPENAI_API_KEY: KEY },
   });
-  const [{ id }] = (await box.plan()).json.subtasks;
+  const { id } = box.subtask('a');
   const { raw, read, token, url } = await served(box);
   const statusOf = async (...args) => (await raw(...args)).status;
   expect(url.hostname).toBe('127.0.0.1');
@@ -52,6 +52,11 @@ test('nothing is answered without the token, to another host or origin, or from 
   const file = box.fileOf('a', '数据');
   writeFileSync(file, `- key: ${KEY}\n`);
   expect((await data()).text).toBe('- key: [redacted]\n');
+  const { output } = await aggregate(box.workspace, { project: 'job', out: box.path('report.md') });
+  const report = () => read('output', { project: 'job', page: 0 });
+  expect((await report()).content.text).toBe(box.read(output).replace(KEY, '[redacted]'));
+  writeFileSync(output, '- private');
+  expect(await report()).toEqual({ file: output });
   rmSync(file);
   symlinkSync(box.path('private.md'), file);
   expect((await data()).error).toMatch(/leads outside the board/);
@@ -65,7 +70,7 @@ test('nothing is answered without the token, to another host or origin, or from 
 });
 
 test('an approval and an answer hold only for what was shown', async () => {
-  const box = board([
+  const box = await planned([
     { name: 'asks', command: shell('log asks; tag need_user'), resources: [] },
     { name: 'sends', command: shell('tag need_user'), delivery: true, resources: [] },
     {
@@ -75,7 +80,7 @@ test('an approval and an answer hold only for what was shown', async () => {
       resources: [],
     },
   ]);
-  const [asks, sends, long] = (await box.plan()).json.subtasks.map(({ id }) => id);
+  const [asks, sends, long] = box.views().map(({ id }) => id);
   const { read, act } = await served(box);
   const project = 'job';
   const settled = (wanted) =>

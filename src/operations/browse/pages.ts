@@ -1,4 +1,3 @@
-import { writtenOutputs } from '../../aggregate/output-file.js';
 import type { Budget, Spent } from '../../board/budget.js';
 import { parentOf } from '../../board/project.js';
 import { hasEnded, type State } from '../../board/state.js';
@@ -56,12 +55,6 @@ export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage
 
 export function rowsOf(board: LiveBoard, project: string): Row[] {
   return board.group(project).lines.map((view) => rowOf(view));
-}
-
-/** Where its report was last written. */
-export function outputOf(board: LiveBoard, name: string): string | undefined {
-  const { project } = board.group(name);
-  return project ? project.written_output : writtenOutputs(board.workspace).findLast((one) => !one.project)?.file;
 }
 
 export interface Lane {

@@ -18,7 +18,7 @@ const PROSE_LINKS = 20;
 /** The ranking follows the data. The written report is a file, and changes only when it is written again. */
 export function Report({ project: { name, states } }: { project: Summary }): JSX.Element {
   const [page, setPage] = useState(0);
-  const { file, content } = useRead('output', { project: name, page }).data ?? {};
+  const output = useRead('output', { project: name, page });
   const unfinished = Object.values(states).reduce((sum, count) => sum + count, -(states.done ?? 0));
   return (
     <>
@@ -30,17 +30,22 @@ export function Report({ project: { name, states } }: { project: Summary }): JSX
       <Loaded reading={useRead('ranking', { project: name })}>{(ranking) => <Ranked ranking={ranking} />}</Loaded>
       <div class="spread">
         <h2>The written report</h2>
-        <Action label={file ? 'Write it again' : 'Write it now'} run={() => act('aggregate', { project: name })} />
+        <Action
+          label={output.data?.file ? 'Write it again' : 'Write it now'}
+          run={() => act('aggregate', { project: name })}
+        />
       </div>
-      {content ? (
-        <FileView file={content} onPage={setPage} />
-      ) : (
-        <p class="quiet">
-          {file
-            ? `It was written to ${file}. Only a file in the workspace's outputs is shown here.`
-            : 'There is none yet.'}
-        </p>
-      )}
+      <Loaded reading={output}>
+        {({ file, content }) =>
+          content ? (
+            <FileView file={content} onPage={setPage} />
+          ) : (
+            <p class="quiet">
+              {file ? `It was written to ${file}, and has been changed or moved since.` : 'There is none yet.'}
+            </p>
+          )
+        }
+      </Loaded>
     </>
   );
 }
