@@ -25,6 +25,9 @@ import { fillTemplate } from '../workspace/templates.js';
 import { type Language, safeName } from '../workspace/text.js';
 import { earlierProject, placeProject } from './place-project.js';
 
+/** From this many subtasks on, writing and syncing their files takes long enough to be announced. */
+const SLOW_TO_WRITE = 100;
+
 /** A goal in words, a plan file, or a plan with a plan file's fields. */
 export interface PlanRequest {
   goal?: string;
@@ -84,6 +87,8 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
       },
       fill(project) {
         for (const call of calls) chargeProject(workspace, project, call);
+        const count = project.subtasks.length;
+        if (count >= SLOW_TO_WRITE) request.onNotice?.(fillTemplate(`${project.language}/writing-board.md`, { count }));
         return writeBoard(workspace, project);
       },
     });

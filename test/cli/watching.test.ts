@@ -9,7 +9,9 @@ import { STATES } from '../../src/board/state.js';
 import { LiveTable } from '../../src/cli/live/live-table.js';
 import { Roster } from '../../src/cli/live/roster.js';
 import { Screen } from '../../src/cli/live/screen.js';
+import { plan } from '../../src/operations/plan.js';
 import { shellWords } from '../../src/workspace/paths.js';
+import { namesIn } from '../../src/workspace/read.js';
 import { board } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { isLinux } from '../support/processes.js';
@@ -168,6 +170,15 @@ test('the screen writes only what changed, and after a resize goes back over the
   expect(writes.map(stripVTControlCharacters)).toEqual([`\r${long}\n1s\n`, '\r\n2s\n', '\r']);
   expect(writes[1]).toContain('\x1b[2A');
   expect(writes[2]).toContain('\x1b[4A\x1b[J');
+});
+
+test('a large plan says so before it writes its files', async () => {
+  const box = board(Array.from({ length: 100 }, (_, index) => ({ name: `n${index}`, command: ['true'] })));
+  const onNotice = (text) => {
+    throw new Error(text);
+  };
+  await expect(plan(box.workspace, { file: box.path('plan.yaml'), onNotice })).rejects.toThrow('files of 100 subtasks');
+  expect(namesIn(box.workspace.tasks)).toEqual([]);
 });
 
 test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a story elsewhere', async () => {
