@@ -82,12 +82,14 @@ test('an abort stops the subagents, and the next spawn goes on', async () => {
   const stopping = new AbortController();
   const spawning = board.spawn({ project, approve, signal: stopping.signal });
   await until(() => existsSync(box.path('events')));
+  expect(await board.steer({ id: 'one', text: 'Hurry' })).toEqual({ reaches: 'next_checkpoint' });
   expect((await board.wait({ project, signal: AbortSignal.abort() })).outcome).toBe('running');
   stopping.abort();
   expect(await spawning).toMatchObject({ outcome: 'stopped', subtasks: [{ state: 'waiting' }] });
 
   expect((await board.spawn({ project, approve })).subtasks).toMatchObject([{ state: 'need_user', problem: 'More?' }]);
   expect((await board.answer({ id: 'one', text: 'No' })).state).toBe('waiting');
+  expect(await board.stopSubtask({ id: 'one' })).toMatchObject({ state: 'partial', problem: 'Stopped by the user.' });
   expect((await board.close({ id: 'one' })).state).toBe('closed');
   expect(await board.aggregate({ project })).toMatchObject({ complete: false, items: [{ name: 'a', count: 1 }] });
   const lists = [];

@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readProject } from '../../src/board/project.js';
+import { status } from '../../src/operations/status.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { script } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
@@ -129,11 +130,16 @@ describe('clean-up', () => {
   });
 });
 
-test('a question goes to the user and its answer comes back', async () => {
-  const { call } = await connect(sandbox());
+test('a subtask is steered and stopped, and its question goes to the user and the answer comes back', async () => {
+  const box = sandbox();
+  const { call } = await connect(box);
   await call('tasks_plan', {
     plan: planOf(step('one', "tag(hop > 1 ? 'done' : 'need_user', { next: 'Which year?' })")),
   });
+  expect(await call('tasks_steer', { id: 'one', text: 'Be brief' })).toMatch(/^one_\d+ .*next hop/);
+  await call('tasks_stop_subtask', { id: 'one' });
+  expect(status(box.workspace).groups[0].lines).toMatchObject([{ cause: 'stopped', notes: [{ text: 'Be brief' }] }]);
+  await call('tasks_retry', { id: 'one' });
   let reply = await call('tasks_spawn', { approval: 'ok' });
   const replies = [];
   for (; nextCall(reply); replies.push(reply)) reply = await call(...nextCall(reply));
