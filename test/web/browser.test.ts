@@ -2,9 +2,12 @@ import { once } from 'node:events';
 import { appendFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
+import { readProject } from '../../src/board/project.js';
+import { plan } from '../../src/operations/plan.js';
+import { status } from '../../src/operations/status.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { hasOwnTrash } from '../aggregate/rig.js';
-import { board, states } from '../support/board.js';
+import { board } from '../support/board.js';
 import { browserTest } from '../support/browser.js';
 import { modelServer } from '../support/model-server.js';
 import { shell } from '../support/project.js';
@@ -61,13 +64,12 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
     },
   );
   const isAtRest = () => !supervisorLease(box.workspace, 'job').liveOwner();
-  const first = await served(box);
-  const page = await newPage();
+  const [first, page] = await Promise.all([served(box), newPage()]);
   await page.goto(first.url.href);
   await page.getByText('Nothing is on the board yet').waitFor();
 
   // Another process plans, and the keyboard alone approves.
-  await box.plan();
+  await plan(box.workspace, { file: box.path('plan.yaml') });
   await card(page, 'job').getByText('ask (parallel): trip').waitFor();
   expect(box.events()).toEqual([]);
   await page.keyboard.press('Tab');
@@ -85,6 +87,7 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await page.keyboard.type('Temples only');
   await button(page, 'Send the note').click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await page.locator(':focus').allInnerTexts()).toEqual(['Steer…']);
   await button(running, 'Stop').click();
   await card(page, 'slow').getByText('Stopped', { exact: true }).waitFor();
 
@@ -109,6 +112,8 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
     'lastWaiting',
   ]);
   expect(await graph.locator('.canvas > svg path').count()).toBe(3);
+  const tops = await graph.getByRole('link').evaluateAll((all) => all.map((one) => one.getBoundingClientRect().top));
+  expect([tops[0] < tops[1], tops[1] < tops[2]]).toEqual([true, true]);
   await follow(page, 'Timeline');
   await page.getByRole('img', { name: /Hop 1: failed.*Hop 2: failed.*Hop 3: done/ }).waitFor();
   await follow(page, 'Tokens');
@@ -126,13 +131,14 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await page.getByText('Temples only').waitFor();
 
   await until(isAtRest);
-  await button(page, 'Retry').click();
+  await button(page, 'Give it up').click();
+  await button(page, 'Reopen').click();
   await box.event('slow 2');
   first.child.kill('SIGKILL');
   await page.getByRole('alert').getByText('The server has ended').waitFor();
   box.write('end', '');
   await until(isAtRest);
-  expect(states(await box.tasks('status'))).toEqual({ slow: 'done', flaky: 'done', ask: 'done', last: 'done' });
+  expect(status(box.workspace).groups[0].lines.map(({ state }) => state)).toEqual(Array(4).fill('done'));
 
   await page.goto((await served(box)).url.href);
   await button(page, 'Write the report').click();
@@ -148,6 +154,23 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await button(page, 'Move 12 files to the trash').click();
   await page.getByText('Nothing is on the board yet').waitFor();
   expect([readdirSync(box.workspace.tasks), existsSync(box.path('workspace/outputs/job.md'))]).toEqual([[], true]);
+});
+
+browserTest("a sample goes on, and a subagent's plan is approved with none of it hidden", async (newPage) => {
+  const command = ['echo', 'x'.repeat(21_000), 'the tail'];
+  const child = { project: 'child', goal: 'Help', subtasks: [{ name: 'help', goal: 'Help', command }] };
+  // Its first hop only says that a command cannot be sampled.
+  const boss = shell('[ $OPENCLAW_HOP = 2 ] && openclaw-tasks tasks run --file child.yaml; tag done');
+  const box = board([{ name: 'boss', command: boss }], { files: { 'child.yaml': child } });
+  const [{ url }, page] = await Promise.all([served(box), newPage(), box.run('--sample', '1')]);
+  await page.goto(url.href);
+  await button(page, 'Go on').click();
+  await button(page, 'Approve its subagents').waitFor();
+  expect(await card(page, 'boss').innerText()).toContain('the tail');
+  expect(readProject(box.workspace, 'child').approved_at).toBeUndefined();
+  await button(page, 'Approve its subagents').click();
+  await page.getByText('1 done').waitFor();
+  expect(readProject(box.workspace, 'child').approved_at).toBeDefined();
 });
 
 browserTest('planted markup is shown as text on every page, and loads nothing', async (newPage) => {
@@ -180,9 +203,7 @@ browserTest('planted markup is shown as text on every page, and loads nothing', 
     plan: { goal: planted },
     files: { 'workspace/skills/plant/SKILL.md': skill },
   });
-  await box.run();
-  const { url } = await served(box);
-  const page = await newPage();
+  const [{ url }, page] = await Promise.all([served(box), newPage(), box.run()]);
   const origins = new Set();
   page.on('request', (request) => origins.add(new URL(request.url()).origin));
   const showsText = async (within) => {

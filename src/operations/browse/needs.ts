@@ -40,7 +40,8 @@ export function needOf({ line, moves }: { line: LiveLine; moves: Move[] }): Need
   const { view, subtask } = line;
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
   return {
-    line: rowOf(view, MAX_PROBLEM_CHARACTERS),
+    // A plan that is to be approved is shown whole, or a long one could hide a command.
+    line: rowOf(view, view.cause === 'nesting' ? Number.POSITIVE_INFINITY : MAX_PROBLEM_CHARACTERS),
     moves,
     form: moves.includes('answer') && !view.cause ? line.trail.form : undefined,
     gaps: sources

@@ -1,9 +1,14 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
-  useEffect(() => element.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const dialog = element.current;
+    dialog?.showModal();
+    // One that is only removed does not give the keyboard's focus back.
+    return () => dialog?.close();
+  }, []);
   return (
     <dialog ref={element} aria-label={props.title} onClose={props.onClose}>
       <h2>{props.title}</h2>

@@ -64,10 +64,8 @@ function place(
   const graph = new Dagre().setGraph({ rankdir: 'LR', nodesep: GAP, edgesep: GAP, ranksep: 52 });
   // A column for each wave, so that what can start together stands together.
   const columns = waveNumbers(nodes);
-  // Dagre puts the last one at the top.
-  const upwards = nodes.toReversed();
-  for (const node of upwards) graph.setNode(keys.get(node.id) as string, { width: WIDTH, height: heightOf(node) });
-  for (const { id, after } of upwards) {
+  for (const node of nodes) graph.setNode(keys.get(node.id) as string, { width: WIDTH, height: heightOf(node) });
+  for (const { id, after } of nodes) {
     for (const earlier of after) {
       const minlen = Math.max(1, (columns.get(id) ?? 0) - (columns.get(earlier) ?? 0));
       graph.setEdge(keys.get(earlier) as string, keys.get(id) as string, { minlen });
@@ -75,14 +73,24 @@ function place(
   }
   if (graph.edgeCount() === 0) return undefined;
   layout(graph);
+  const { width = 0, height = 0 } = graph.graph();
+  const centres: Point[] = [...keys.values()].map((key) => graph.node(key));
+  const upright = isUpsideDown(centres) ? ({ x, y }: Point): Point => ({ x, y: height - y }) : (point: Point) => point;
   const arrows = graph.edges().map((edge) => {
     const [from, to]: [Point, Point] = [graph.node(edge.v), graph.node(edge.w)];
     // Dagre gives a point for each column that an arrow passes, and one for each gap.
     const passed = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
-    return arrowThrough([from, ...passed, to]);
+    return arrowThrough([from, ...passed, to].map(upright));
   });
-  const { width = 0, height: total = 0 } = graph.graph();
-  return { width, height: total, centres: [...keys.values()].map((key) => graph.node(key)), arrows };
+  return { width, height, centres: centres.map(upright), arrows };
+}
+
+/** Dagre stacks a column either way up. The plan, the table and the Tab key all go down. */
+function isUpsideDown(centres: Point[]): boolean {
+  const steps = centres.map(({ x, y }, index) =>
+    Math.sign((centres.slice(index + 1).find((next) => next.x === x)?.y ?? y) - y),
+  );
+  return steps.reduce((sum, step) => sum + step, 0) < 0;
 }
 
 /** Level across each column, and curved only in the gaps, so that it never runs under a node. */

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Need } from '../../operations/browse/needs.js';
+import type { Outcome } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
 import { counted, projectTitle } from './format.js';
@@ -15,6 +16,7 @@ export function LineNeed({ need }: { need: Need }): JSX.Element {
   const { line, moves, form, gaps } = need;
   const { id, project, cause } = line;
   const seen = { id, hop: line.hop };
+  const answer = (text: string): Promise<Outcome> => act('answer', { ...seen, text });
   const why =
     line.state === 'waiting'
       ? 'It depends on a subtask that was closed. Reopen that one, or close this.'
@@ -33,12 +35,10 @@ export function LineNeed({ need }: { need: Need }): JSX.Element {
         </Facts>
       </header>
       <p class="said">{form ? form.intro : why}</p>
+      {cause === 'nesting' && <Action label="Approve its subagents" isMain run={() => answer('yes')} />}
       <div class="actions">
-        {cause === 'nesting' && (
-          <Action label="Approve its subagents" isMain run={() => act('answer', { ...seen, text: 'yes' })} />
-        )}
         {moves.includes('answer') && (
-          <Question key={line.hop} form={form} answer={(text) => act('answer', { ...seen, text })} />
+          <Question key={line.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
         )}
         {moves.includes('budget') && (
           <Action label="Raise it and go on" isMain run={({ budget }) => act('retry', { ...seen, budget })}>

@@ -52,8 +52,8 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
       ))}
       {project.stuck > shown.length && (
         <p class="quiet">
-          And {counted(project.stuck - shown.length, 'more subtask')} of{' '}
-          <a href={linkTo({ project: name })}>{projectTitle(name)}</a>.
+          And {counted(project.stuck - shown.length, 'more subtask')} for you, in the table{' '}
+          {most ? 'below' : <a href={linkTo({ project: name })}>of {projectTitle(name)}</a>}.
         </p>
       )}
     </>

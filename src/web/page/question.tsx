@@ -5,13 +5,20 @@ import { Action } from './action.js';
 
 type Field = Form['fields'][number];
 
+interface QuestionProps {
+  form?: Form;
+  /** A button above it gives the usual answer. */
+  isAside: boolean;
+  answer(text: string): Promise<Outcome>;
+}
+
 /** A skill's form, or a question in words. The skill itself checks the answer, and asks again if it must. */
-export function Question({ form, answer }: { form?: Form; answer(text: string): Promise<Outcome> }): JSX.Element {
+export function Question({ form, isAside, answer }: QuestionProps): JSX.Element {
   if (!form) {
     return (
-      <Action label="Answer" isMain run={({ text = '' }) => answer(text)}>
+      <Action label="Answer" isMain={!isAside} run={({ text = '' }) => answer(text)}>
         <label class="wide">
-          Your answer
+          {isAside ? 'Or tell it what to do instead' : 'Your answer'}
           <textarea name="text" rows={2} required />
         </label>
       </Action>
