@@ -8,6 +8,7 @@ import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
 import { checkPlan, type Installed, inspectPlan } from '../planner/check-plan.js';
 import { writeDraft } from '../planner/draft.js';
+import { addedSources, listedSources } from '../planner/drift.js';
 import { estimateUse } from '../planner/estimate.js';
 import { newProject } from '../planner/new-project.js';
 import { renderOutline } from '../planner/outline.js';
@@ -22,7 +23,7 @@ import { InputError } from '../workspace/errors.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Language, safeName } from '../workspace/text.js';
+import { clip, type Language, safeName } from '../workspace/text.js';
 import { earlierProject, placeProject } from './place-project.js';
 
 /** From this many subtasks on, writing and syncing their files takes long enough to be announced. */
@@ -63,7 +64,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const written = writtenPlan(request, installed);
   const { goal, sources = [], project: name, language, agent, fresh } = request;
   const asked = written
-    ? [written.plan, written.folder]
+    ? [written.plan, written.folder, ...listedSources(written)]
     : [goal?.trim(), sources.map(fullLocation), name, language, agent];
   const digest = digestOf(JSON.stringify(asked));
 
@@ -101,6 +102,9 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const wanted = written?.plan.project ?? name;
   const changed = !isResumed && !fresh && wanted && noticeOfChange(workspace, project, safeName(wanted));
   if (changed) request.onNotice?.(changed);
+  const added = isResumed && written && clip(addedSources(project, written, installed).join(', '), 500);
+  if (added)
+    request.onNotice?.(fillTemplate(`${project.language}/notice.md`, { kind: 'added', project: project.name, added }));
 
   const estimate = estimateUse(project.subtasks, installed);
   const lacksModel =

@@ -95,6 +95,7 @@ export class UnitLoop {
         target,
         recipe: this.recipeFor({ ...source, text }),
       });
+      if (outcome?.failure && target) outcome.failure.message = `${key}: ${outcome.failure.message}`;
       if (outcome) return outcome;
       rmSync(this.snapshotOf(source.location), { force: true });
       bench.checkpoint.completed++;

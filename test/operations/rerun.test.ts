@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
+import { plan as planOperation } from '../../src/operations/plan.js';
 import { run as runOperation } from '../../src/operations/run.js';
 import { rig } from '../aggregate/rig.js';
 import { modelServer } from '../support/model-server.js';
@@ -86,6 +87,7 @@ describe('write_to', () => {
       ['blocked', 'empty'],
       ['blocked', 'cut off'],
     ]);
+    expect(subtasks[0].problem).toContain(box.path('cut/a.md'));
     expect(existsSync(box.path('out'))).toBe(false);
     expect(calls[2].text).toContain('saved as a file');
     expect(calls[2].tools.map((tool) => tool.function.name)).not.toContain('append_data');
@@ -154,6 +156,25 @@ describe('a plan that is run again', () => {
     ]);
     box.write(...Object.entries(skillOf('one', { system: 'edited' }))[0]);
     expect(await toRun({ weight: 3 })).toBe(2);
+  });
+
+  test('before it has finished, names the files that are new, and takes an edited list as an edited plan', async () => {
+    const subtasks = [{ name: 'a', goal: 'Do', sources: ['in'], sources_from: 'list.md' }];
+    const files = { 'in/a.md': 'a', 'x.md': 'x', 'y.md': 'y', 'list.md': 'x.md' };
+    const box = await library({ ...files, 'plan.yaml': { project: 'job', goal: 'Do', subtasks } });
+    const onNotice = (text) => box.notices.push(text);
+    const plan = async () => (await planOperation(box.workspace, { file: box.path('plan.yaml'), onNotice })).project;
+    await plan();
+    box.write('list.md', '# Only a remark\n- [x] x.md');
+    box.write('in/b.md', 'b');
+    expect((await plan()).name).toBe('job');
+    expect(box.notices).toEqual([
+      `Added since job was planned, and left for the next run of this plan: ${box.path('in/b.md')}`,
+    ]);
+    box.write('list.md', 'y.md');
+    expect((await plan()).subtasks[0].sources.map(({ location }) => location)).toEqual(
+      ['y.md', 'in/a.md', 'in/b.md'].map(box.path),
+    );
   });
 
   test('fetches a page again, and goes by its text', async () => {

@@ -1,0 +1,30 @@
+import type { Project } from '../board/project.js';
+import { InputError } from '../workspace/errors.js';
+import { type Installed, inspectPlan } from './check-plan.js';
+import { expandForEach } from './for-each.js';
+import type { LocatedPlan } from './plan-file.js';
+import { withListedSources } from './source-list.js';
+
+// What a plan names can change while the plan itself does not.
+
+/** The entries of its `sources_from` lists. To edit a list is to edit the plan. What is wrong with one is said elsewhere. */
+export function listedSources({ plan, folder }: LocatedPlan): string[][] {
+  return expandForEach(plan.subtasks.filter(({ sources_from }) => sources_from)).expansions.map(({ subtask }) =>
+    (withListedSources(subtask, folder, () => {}).sources ?? []).map(({ source }) => source),
+  );
+}
+
+/** The files that its folders and globs hold now, and did not when the project was planned. */
+export function addedSources(project: Project, located: LocatedPlan, installed: Installed): string[] {
+  // Sources in a repository were moved to a worktree, and the project's own output is nothing new to read.
+  if (project.repo) return [];
+  const known = new Set(project.subtasks.flatMap(({ sources }) => sources.map(({ location }) => location)));
+  known.add(project.output);
+  try {
+    const now = inspectPlan(located, installed).checked.sources.flat();
+    return [...new Set(now.map(({ location }) => location))].filter((location) => !known.has(location));
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
