@@ -21,7 +21,7 @@ export function renderAdvice(workspace: Workspace, lines: LineView[], language: 
     lines: stuck.slice(0, LINES_SHOWN).map((line) => ({
       ...line,
       mark: markOfLine(line, language),
-      problem: clip(line.problem ?? '', 4000).replaceAll('\n', '\n    '),
+      problem: problemOf(line, 4000).replaceAll('\n', '\n    '),
       waitsOn:
         line.state === 'waiting' &&
         stoppers(line)
@@ -34,6 +34,11 @@ export function renderAdvice(workspace: Workspace, lines: LineView[], language: 
     })),
     more: Math.max(0, stuck.length - LINES_SHOWN),
   });
+}
+
+/** A plan that is to be approved is given whole, or a long one could hide a command. */
+export function problemOf({ problem, cause }: LineView, room: number): string {
+  return cause === 'nesting' ? (problem ?? '') : clip(problem ?? '', room);
 }
 
 /** The one command to run next. Undefined while subagents are at work, and when there is nothing to do. */

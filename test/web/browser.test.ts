@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
 import { readProject } from '../../src/board/project.js';
 import { plan } from '../../src/operations/plan.js';
-import { status } from '../../src/operations/status.js';
+import { renderStatus, status } from '../../src/operations/status.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { hasOwnTrash } from '../aggregate/rig.js';
 import { board } from '../support/board.js';
@@ -55,7 +55,7 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
         resources: [],
       },
       { name: 'ask', skill: 'trip', resources: [] },
-      { name: 'last', command: shell('tag done'), depends_on: ['slow', 'flaky', 'ask'] },
+      { name: 'last', command: shell('tag done'), depends_on: ['ask', 'slow', 'flaky'] },
     ],
     {
       files: { 'workspace/skills/trip/SKILL.md': trip, 'home/.profile': '' },
@@ -167,6 +167,7 @@ browserTest("a sample goes on, and a subagent's plan is approved with none of it
   await button(page, 'Go on').click();
   await button(page, 'Approve its subagents').waitFor();
   expect(await card(page, 'boss').innerText()).toContain('the tail');
+  expect(renderStatus(box.workspace, status(box.workspace, 'job').groups[0])).toContain('the tail');
   expect(readProject(box.workspace, 'child').approved_at).toBeUndefined();
   await button(page, 'Approve its subagents').click();
   await page.getByText('1 done').waitFor();

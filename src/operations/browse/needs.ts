@@ -1,4 +1,4 @@
-import { type Move, movesFor, stoppersOf } from '../../aggregate/advice.js';
+import { type Move, movesFor, problemOf, stoppersOf } from '../../aggregate/advice.js';
 import { needsPerson } from '../../board/state.js';
 import type { LineView } from '../../board/view.js';
 import { clip } from '../../workspace/text.js';
@@ -21,8 +21,8 @@ export interface Need {
   gaps: string[];
 }
 
-export function rowOf({ files, skipped, notes, tag, ...view }: LineView, room = 200): Row {
-  return { ...view, next: clip(view.next, 200), problem: view.problem && clip(view.problem, room) };
+export function rowOf({ files, skipped, notes, tag, ...view }: LineView): Row {
+  return { ...view, next: clip(view.next, 200), problem: view.problem && clip(view.problem, 200) };
 }
 
 /** In plan order. A line that only waits for one of these is not one itself, unless that one was closed. */
@@ -40,8 +40,7 @@ export function needOf({ line, moves }: { line: LiveLine; moves: Move[] }): Need
   const { view, subtask } = line;
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
   return {
-    // A plan that is to be approved is shown whole, or a long one could hide a command.
-    line: rowOf(view, view.cause === 'nesting' ? Number.POSITIVE_INFINITY : MAX_PROBLEM_CHARACTERS),
+    line: { ...rowOf(view), problem: problemOf(view, MAX_PROBLEM_CHARACTERS) },
     moves,
     form: moves.includes('answer') && !view.cause ? line.trail.form : undefined,
     gaps: sources

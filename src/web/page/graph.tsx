@@ -72,25 +72,16 @@ function place(
     }
   }
   if (graph.edgeCount() === 0) return undefined;
-  layout(graph);
-  const { width = 0, height = 0 } = graph.graph();
-  const centres: Point[] = [...keys.values()].map((key) => graph.node(key));
-  const upright = isUpsideDown(centres) ? ({ x, y }: Point): Point => ({ x, y: height - y }) : (point: Point) => point;
+  // Its search for fewer crossings shuffles the columns, and the plan, the table and the Tab key all go down.
+  layout(graph, { disableOptimalOrderHeuristic: true });
   const arrows = graph.edges().map((edge) => {
     const [from, to]: [Point, Point] = [graph.node(edge.v), graph.node(edge.w)];
     // Dagre gives a point for each column that an arrow passes, and one for each gap.
     const passed = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
-    return arrowThrough([from, ...passed, to].map(upright));
+    return arrowThrough([from, ...passed, to]);
   });
-  return { width, height, centres: centres.map(upright), arrows };
-}
-
-/** Dagre stacks a column either way up. The plan, the table and the Tab key all go down. */
-function isUpsideDown(centres: Point[]): boolean {
-  const steps = centres.map(({ x, y }, index) =>
-    Math.sign((centres.slice(index + 1).find((next) => next.x === x)?.y ?? y) - y),
-  );
-  return steps.reduce((sum, step) => sum + step, 0) < 0;
+  const { width = 0, height = 0 } = graph.graph();
+  return { width, height, centres: [...keys.values()].map((key) => graph.node(key)), arrows };
 }
 
 /** Level across each column, and curved only in the gaps, so that it never runs under a node. */
