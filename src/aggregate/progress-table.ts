@@ -1,7 +1,7 @@
 import { breakerMark, markOf, type State } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { Language } from '../workspace/text.js';
-import { fit, markdownTable, tableLines } from './table.js';
+import { fit, markdownTable } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
@@ -30,7 +30,7 @@ export function progressTable(all: LineView[], language: Language, width?: numbe
       isShort && line.cause === 'breaker' ? markOf(line.state, language) : markOfLine(line, language),
       `${line.completed}/${line.total}${line.spent.tokens ? `, ${compact(line.spent.tokens)} tokens` : ''}`,
     ]);
-    const [, rule = ''] = tableLines(HEADER[language].slice(0, -1), rows, (row) => row);
+    const [, rule = ''] = markdownTable(HEADER[language].slice(0, -1), rows).split('\n', 2);
     return { rows, room: (width ?? 100) - rule.length - 4, forName: rule.indexOf('|', 1) - 3 };
   };
   let table = layOut(false, MOST_FOR_NAME);

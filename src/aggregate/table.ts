@@ -3,30 +3,18 @@ import { oneLine } from '../workspace/text.js';
 
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
 export function markdownTable(header: string[], rows: string[][]): string {
-  return [...tableLines(header, rows, (row) => row)].join('\n');
-}
-
-/** The same line by line, for a table too large to hold. */
-export function* tableLines<Row>(
-  header: string[],
-  rows: Row[],
-  cellsOf: (row: Row, index: number) => string[],
-): Generator<string> {
   const widthOf = (text: string): number => stringWidth(text.slice(0, 4 * MAX_PADDING));
-  const widths = header.map((text) => Math.max(3, widthOf(text)));
-  for (const [index, row] of rows.entries()) {
-    for (const [column, text] of cellsOf(row, index).entries())
-      widths[column] = Math.min(
-        MAX_PADDING,
-        Math.max(widths[column] ?? 0, widthOf(cell(text.slice(0, 4 * MAX_PADDING)))),
-      );
-  }
+  const [top = [], ...body] = [header, ...rows].map((row) => row.map(cell));
+  const widths = top.map((title, column) =>
+    Math.min(
+      MAX_PADDING,
+      body.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), Math.max(3, widthOf(title))),
+    ),
+  );
   const padded = (text: string, column: number): string =>
     text + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(text)));
-  const lineOf = (cells: string[]): string => `| ${cells.map(cell).map(padded).join(' | ')} |`;
-  yield lineOf(header);
-  yield `|${widths.map((width) => '-'.repeat(width + 2)).join('|')}|`;
-  for (const [index, row] of rows.entries()) yield lineOf(cellsOf(row, index));
+  const lineOf = (cells: string[]): string => `| ${cells.map(padded).join(' | ')} |`;
+  return [lineOf(top), `|${widths.map((width) => '-'.repeat(width + 2)).join('|')}|`, ...body.map(lineOf)].join('\n');
 }
 
 /** One huge cell must not pad every other row to its width. */
