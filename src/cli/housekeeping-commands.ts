@@ -43,7 +43,7 @@ export function addHousekeepingCommands(program: Command, tasks: Command): void 
 
 function storeFlags(command: Command): Command {
   return command
-    .option('--dir <dir>', "a folder with a sessions.json; default: those of OpenClaw's agents")
+    .option('--dir <dir>', "a folder with a sessions.json; default: those of OpenClaw's agents, and our journals")
     .addOption(new Option('--language <language>', 'of the report; default: zh').choices(LANGUAGES));
 }
 

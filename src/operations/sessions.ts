@@ -29,7 +29,7 @@ export const CRON_JOURNAL = 'cron';
 const LEDGERS = [OUTPUTS_JOURNAL, MEMORY_JOURNAL, CRON_JOURNAL, HAND_WRITTEN_JOURNAL];
 
 export interface SessionsOptions {
-  /** A folder with a sessions.json. Default: those of OpenClaw's agents. */
+  /** A folder with a sessions.json. Default: those of OpenClaw's agents, and our own journals. */
   dir?: string;
   /** The person's reply to the preview, or `true` for a plain yes. Without one, nothing changes. */
   approval?: string | true;
@@ -89,7 +89,7 @@ export async function cleanUpSessions(workspace: Workspace, options: SessionsOpt
     const work = (): Promise<Swept> => sweep(scanStore(folder), folder);
     swept.push(await leftAloneOnError(() => (approved ? withHostLock(indexOf(folder), work) : work())));
   }
-  swept.push(await leftAloneOnError(() => sweep(scanJournals(workspace, LEDGERS))));
+  if (!dir) swept.push(await leftAloneOnError(() => sweep(scanJournals(workspace, LEDGERS))));
 
   const stale = swept.flatMap((one) => one.stale);
   const failure = swept.flatMap((one) => one.failure ?? []).join('\n') || undefined;

@@ -129,9 +129,14 @@ describe.skipIf(!hasOwnTrash)('with the trash', () => {
     };
     for (const [key, types] of Object.entries(journals))
       for (const type of types) new Journal(box.workspace, key).append({ type, run: 'r' });
-    expect((await box.preview()).candidates).toEqual([]);
+    expect((await box.clean()).json.candidates).toEqual([]);
     box.age(4, [...box.filesIn(box.workspace.journals), ...box.filesIn(box.workspace.projects)]);
+    expect(await box.preview(), 'a named store is all that is scanned').toMatchObject({
+      candidates: [],
+      registered: 0,
+    });
 
+    await box.clean();
     const { json } = await box.clean('--yes');
     expect([keys(json.orphans), keys(json.expired)]).toEqual([['stray'], ['job', 'answered', 'finished']]);
     const left = [...box.filesIn(box.workspace.journals), ...box.filesIn(box.workspace.projects)];
