@@ -99,10 +99,11 @@ function refuseIfBoundToFail({ given, state }: Run): void {
   if (refusal) throw refusal;
   const ahead = vitalSteps(skill).filter(({ id }) => !state.settled.has(id));
   const tools = [...given.tools.keys()];
-  const lacks = ahead.flatMap((step) =>
+  const lacks: { code: string; message: string; step?: string }[] = ahead.flatMap((step) =>
     lacksOf(step, { skill, catalog, tools }).map(({ code, message }) => ({
       code,
       message: `step ${step.id}: ${message}`,
+      step: step.id,
     })),
   );
   const modelStep = ahead.find((step) => needsOfStep(step, skill, catalog).model);
@@ -114,5 +115,10 @@ function refuseIfBoundToFail({ given, state }: Run): void {
       modelStep?.kind === 'skill_exec' ? ` ${modelStep.skill} has no entrypoint, so an agent has to follow it.` : '';
     lacks.unshift({ code: 'model_not_set', message: messageOf(error) + why });
   }
-  if (lacks[0]) throw StepError.permanent(lacks[0].code, lacks.map(({ message }) => message).join('\n'));
+  const [first] = lacks;
+  if (!first) return;
+  throw new StepError(first.code, lacks.map(({ message }) => message).join('\n'), {
+    kind: 'permanent',
+    step: first.step,
+  });
 }

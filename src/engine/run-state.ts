@@ -120,11 +120,15 @@ export class RunState {
       children.set(child.of, siblings);
     }
     const paused = this.end?.type === 'run_paused' ? this.end.step : undefined;
+    const error = this.end?.type === 'run_failed' ? this.end.error : undefined;
     return (this.start?.plan ?? []).flatMap(([id, kind]) =>
       [...(children.get(id) ?? []), id].flatMap((step): StepResult[] => {
         if (step !== undefined && step === paused) return [{ step_id: step, kind, status: 'paused', elapsed_ms: 0 }];
         const end = this.lastEnds.get(step);
-        return end ? [resultOf(end)] : [];
+        if (end) return [resultOf(end)];
+        // The run was refused for what this step lacks, before the step began.
+        if (!error?.step || step !== error.step) return [];
+        return [{ step_id: step, kind, status: 'failed', elapsed_ms: 0, error_code: error.code, error: error.message }];
       }),
     );
   }

@@ -230,6 +230,8 @@ describe('gates and needs', () => {
     const steps = [call('a', 'spend'), emit('b', '', { depends_on: 'a', ...fields })];
     const outcome = await benchFor(steps, { ...options, tools: { spend } }).run();
     expect(outcome.error).toMatchObject({ code, kind: 'permanent' });
+    const isOfStep = code !== 'policy_disabled' && code !== 'model_not_set';
+    expect(outcome.steps).toMatchObject(isOfStep ? [{ step_id: 'b', status: 'failed', error_code: code }] : []);
     expect(spend).not.toHaveBeenCalled();
   });
 
