@@ -7,7 +7,7 @@ import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
 
 const NAMES_SHOWN = 10;
 
-/** Without a name: the only project, or else the only unfinished one that no subagent asked for. */
+/** Without a name: the only project, or the only unfinished one that no subagent asked for. A plan's runs count as one. */
 export function findProject(workspace: Workspace, name?: string): Project {
   const names = projectNames(workspace);
   if (names.length === 0) {
@@ -20,25 +20,34 @@ export function findProject(workspace: Workspace, name?: string): Project {
     if (!found) throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
     return readProject(workspace, found);
   }
-  const [unfinished, ...others] = readProjects(workspace).projects.filter(
-    (project) => !project.finished_at && !parentOf(project),
-  );
-  if (unfinished && others.length === 0) return unfinished;
+  const { projects, problems } = readProjects(workspace);
+  const own = withoutEarlierRuns(projects.filter((project) => !parentOf(project)));
+  const isAlone = own.length === 1 && problems.length === 0;
+  const [meant, ...others] = isAlone ? own : own.filter((project) => !project.finished_at);
+  if (meant && others.length === 0) return meant;
   throw new InputError(`Several projects could be meant. Name one of: ${listed(names)}.`);
 }
 
-/** By id, or by a name that only one subtask has, or only one in the unfinished projects. A subagent's own name always means itself. */
+/** Leaves out each finished project whose plan has been run again. They come oldest first. */
+export function withoutEarlierRuns(projects: Project[]): Project[] {
+  const latest = new Map(projects.map((project) => [project.series, project]));
+  return projects.filter((one) => !one.finished_at || one.series === undefined || latest.get(one.series) === one);
+}
+
+/** By id, or by a name that only one subtask has in the unfinished projects, or else in the latest runs. A subagent's own name always means itself. */
 export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
   const [known] = readProjects(workspace, { id: idOrName }).projects.flatMap((one) => subtasksOf(workspace, one));
   if (known) return known;
   const { projects, subtasks } = readBoard(workspace);
   const byId = subtasks.find(({ id, name }) => isSame(id, idOrName) || (id === ownId && name === idOrName));
   if (byId) return byId;
-  const finished = new Set(projects.filter((project) => project.finished_at).map((project) => project.name));
   const exact = subtasks.filter(({ name }) => name === idOrName);
   const named = exact.length > 0 ? exact : subtasks.filter(({ name }) => isSame(name, idOrName));
-  const [match, ...others] = named.length > 1 ? named.filter(({ project }) => !finished.has(project ?? '')) : named;
-  if (match && others.length === 0) return match;
+  for (const among of [projects, projects.filter((one) => !one.finished_at), withoutEarlierRuns(projects)]) {
+    const names = new Set(among.map(({ name }) => name));
+    const [match, ...others] = named.filter(({ project }) => project === undefined || names.has(project));
+    if (match && others.length === 0) return match;
+  }
   if (named.length > 1) {
     throw new InputError(
       `Several subtasks are called "${idOrName}". Give one of these ids: ${listed(named.map(({ id }) => id))}.`,

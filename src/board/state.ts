@@ -21,6 +21,11 @@ export function breakerMark(failures: number, language: Language): string {
   return language === 'zh' ? `❌ 暂停：连续失败 ${failures} 次` : `❌ Paused: ${failures} failures in a row`;
 }
 
+export function failuresOfMark(text: string): number | undefined {
+  const [, ...counts] = /连续失败\s?(\d{1,6})|\b(\d{1,6}) failures in a row/i.exec(text) ?? [];
+  return Number(counts.join('')) || undefined;
+}
+
 /** By its words where they are ours, else by its emoji. */
 export function stateOfMark(text: string): State | undefined {
   const words = text

@@ -2,13 +2,15 @@ import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
 import { type Checkpoint, isNothing, parseFraction, parseTag, type Return, TAGS } from './return-tag.js';
-import { type State, stateOfMark } from './state.js';
+import { failuresOfMark, type State, stateOfMark } from './state.js';
 
 const MAX_STATUS_BYTES = 1024 * 1024;
 const LONGEST_TAG = 100;
 
 export interface Status extends Checkpoint {
   state?: State;
+  /** As the breaker's mark gives them. */
+  failures?: number;
   problem?: string;
   /** The last Return block. */
   return?: Return;
@@ -39,17 +41,19 @@ export function parseStatus(text: string): Status {
   const fractions = [field('完成进度', 'progress'), field('上次完成', 'lastcompleted')].map(parseFraction);
   // A writer may have kept only one of the two up to date.
   const [furthest] = fractions.filter((found) => found !== undefined).sort((a, b) => b.completed - a.completed);
+  const mark = field('状态', 'status', 'state');
   const status: Status = {
     completed: 0,
     total: 0,
     ...furthest,
     next: unlessNothing(field('下一步', 'next', 'nextstep')),
-    state: stateOfMark(field('状态', 'status', 'state')),
+    state: stateOfMark(mark),
+    failures: failuresOfMark(mark),
     problem: unlessNothing(problems.join(' ')) || undefined,
   };
   if (block) return withReturn(status, block);
   // `❌ 暂停：连续失败 5 次` may be all that is said of why it stopped.
-  if (status.state === 'blocked') status.problem ??= /[:：]\s*(.+)/.exec(field('状态', 'status', 'state'))?.[1];
+  if (status.state === 'blocked') status.problem ??= /[:：]\s*(.+)/.exec(mark)?.[1];
   if (status.state || furthest) return status;
   return { ...status, flaw: 'has no state, progress or Return block. Write it again from the status template.' };
 }

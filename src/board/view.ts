@@ -58,7 +58,7 @@ export function viewOf(tracked: TrackedLine): LineView {
     tag: claim?.tag ?? (state === 'done' || needsPerson(state) ? (state as Tag) : null),
     completed,
     total,
-    failures: line.failures,
+    failures: (!subtask.plan && status.failures) || line.failures,
     next,
     hop: line.hop,
     silent_seconds: silence,

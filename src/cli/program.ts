@@ -46,7 +46,10 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     return Number(process.exitCode ?? EXIT.done);
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done;
-    if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.badInput;
+    if (error instanceof CommanderError && error.code === 'commander.help') {
+      if (argv.includes('--json')) printError('Name one of the commands above.', true);
+      return EXIT.badInput;
+    }
     const [word] = program.args;
     const lacksTasks =
       error instanceof CommanderError &&

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { type Written, writtenOutputs } from '../aggregate/output-file.js';
 import { tally } from '../aggregate/tally.js';
-import { findProject } from '../board/lookup.js';
+import { findProject, withoutEarlierRuns } from '../board/lookup.js';
 import { isCleared, parentOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import { viewOf } from '../board/view.js';
@@ -132,7 +132,8 @@ function choose(workspace: Workspace, jobs: Job[], options: CleanupOptions): Job
     const byDate = jobs.filter(({ project }) => !project).sort((a, b) => b.key.localeCompare(a.key));
     return byDate.filter((job, index) => index === 0 || !isJobIdle(job));
   }
-  const own = projects.filter(({ project }) => project && !parentOf(project));
+  const latest = new Set(withoutEarlierRuns(projects.flatMap(({ project }) => project ?? [])));
+  const own = projects.filter(({ project }) => project && latest.has(project) && !parentOf(project));
   const possible = own.length > 0 ? own : projects;
   const meant = possible.length === 1 ? possible : possible.filter((job) => !isJobIdle(job));
   if (meant.length <= 1) return meant;

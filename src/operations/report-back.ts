@@ -38,9 +38,12 @@ export async function checkpoint(
   call: Call & { completed?: string; next?: string },
 ): Promise<{ line: LineView; told: string }> {
   const tracked = openLine(workspace, call);
+  const fraction = fractionOf(call.completed);
+  // With no supervisor, a checkpoint is the sign that the next hop has begun.
+  if (tracked.claim?.tag === 'autopilot' && !tracked.line.open) await judge(tracked);
   await writeCheckpoint(tracked.subtask, {
     ...tracked.checkpoint,
-    ...fractionOf(call.completed),
+    ...fraction,
     next: call.next ?? tracked.checkpoint.next,
   });
   tracked.refresh();
@@ -52,7 +55,10 @@ export async function checkpoint(
   };
 }
 
-/** Inside a hop the supervisor judges the tag when the hop ends. Outside one it is judged now, and may be `refused`. */
+/**
+ * Inside a hop the supervisor judges the tag when the hop ends. Outside one it is judged now, and may be `refused`,
+ * except that `autopilot` stays in the status file for whoever is to start the next hop.
+ */
 export async function returnTag(
   workspace: Workspace,
   call: Call & { tag: string; next?: string; completed?: string; proof?: string; lesson?: string; files?: string[] },
@@ -78,15 +84,20 @@ export async function returnTag(
   );
   const isJudged =
     subtask.project && !isInHop && (!runsCommands || findProject(workspace, subtask.project).approved_at);
-  if (subtask.project && isJudged) {
-    const [{ settleClaim }, { loadSettings }] = await Promise.all([
-      import('../supervisor/supervise.js'),
-      import('../workspace/settings.js'),
-    ]);
-    await settleClaim({ workspace, project: subtask.project, settings: loadSettings(workspace) }, subtask.id);
-  }
+  if (isJudged && tag !== 'autopilot') await judge(tracked);
   tracked.refresh();
   return { line: viewOf(tracked), isRefused: Boolean(isJudged) && tag === 'done' && line.state !== 'done' };
+}
+
+async function judge(tracked: TrackedLine): Promise<void> {
+  const { workspace, project, id } = tracked.subtask;
+  if (!project) return;
+  const [{ settleClaim }, { loadSettings }] = await Promise.all([
+    import('../supervisor/supervise.js'),
+    import('../workspace/settings.js'),
+  ]);
+  await settleClaim({ workspace, project, settings: loadSettings(workspace) }, id);
+  tracked.refresh();
 }
 
 function openLine(workspace: Workspace, { id, caller }: Call): TrackedLine {

@@ -1,10 +1,14 @@
 import { expect, test } from 'vitest';
+import { findProject, findSubtask } from '../../src/board/lookup.js';
 import { projectJournal } from '../../src/board/project.js';
+import { viewOf } from '../../src/board/view.js';
 import { goalAndSources } from '../../src/cli/goal-words.js';
 import { close } from '../../src/cli/person-actions.js';
+import { cleanup } from '../../src/operations/cleanup.js';
 import { draftPlan, plan } from '../../src/operations/plan.js';
-import { checkpoint } from '../../src/operations/report-back.js';
+import { checkpoint, returnTag } from '../../src/operations/report-back.js';
 import { renderStatus, statusOf } from '../../src/operations/status.js';
+import { rig } from '../aggregate/rig.js';
 import { board } from '../support/board.js';
 import { sandbox } from '../support/sandbox.js';
 
@@ -79,4 +83,41 @@ test('a Chinese project is answered in Chinese', async () => {
   await planOf(box);
   const { text } = await close({ workspace: box.workspace, args: ['a'], options: {}, canPrompt: false });
   expect(text).toContain('继续：');
+});
+
+test('where no project is named, a plan that was run twice means its last run', async () => {
+  const box = rig();
+  const finish = async (fields) => {
+    const { name } = await box.project([{ name: 'a', data: '- x' }], fields);
+    await box.aggregate({ project: name });
+  };
+  await finish();
+  await finish();
+  expect(findProject(box.workspace).name).toBe('job-2');
+  expect(findSubtask(box.workspace, 'a').project).toBe('job-2');
+  expect((await cleanup(box.workspace, {})).project).toBe('job-2');
+  await finish({ project: 'other' });
+  expect(() => findProject(box.workspace)).toThrow('Several projects');
+  expect(() => findSubtask(box.workspace, 'a')).toThrow('Several subtasks');
+});
+
+test('with no supervisor, autopilot can be read until the next hop reports', async () => {
+  const box = board([{ name: 'a' }]);
+  await planOf(box);
+  const call = { id: 'a', caller: {} };
+  const returned = await returnTag(box.workspace, { ...call, tag: 'autopilot', completed: '1/3' });
+  expect([returned.line.tag, box.statusText('a')]).toEqual(['autopilot', expect.stringContaining('tag: autopilot')]);
+  const { line } = await checkpoint(box.workspace, { ...call, completed: '2/3' });
+  expect([line.tag, line.completed, box.statusText('a').includes('tag:')]).toEqual([null, 2, false]);
+});
+
+test.each(['❌ 暂停：连续失败 5 次', '❌ Paused: 5 failures in a row'])('a hand-written %s counts', (mark) => {
+  const box = rig();
+  box.handWritten('a_20260426', { mark });
+  expect(viewOf(box.line('a'))).toMatchObject({ state: 'blocked', failures: 5 });
+});
+
+test('a group with no command still prints one JSON document', async () => {
+  const { code, json } = await sandbox().cli(['tasks', '--json']);
+  expect([code, json]).toEqual([2, { error: 'Name one of the commands above.' }]);
 });
