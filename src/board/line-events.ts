@@ -35,7 +35,7 @@ const failureSchema = z.object({
 });
 export type Failure = z.infer<typeof failureSchema>;
 
-const stopSchema = z.enum(['timeout', 'lingering', 'budget', 'person']);
+const stopSchema = z.enum(['timeout', 'lingering', 'budget', 'person', 'no_worker']);
 export type StopReason = z.infer<typeof stopSchema>;
 
 /** One record holds all that a judgement changes, so that a crash cannot leave half of one. */

@@ -24,6 +24,8 @@ export interface LineFacts {
   claimedAt?: number;
   /** Another project has one of its resources, or no worker has room, so there is no point in trying before this. */
   heldUntil?: number;
+  /** No worker has its labels. That may last for days, so it must hold nothing that others wait for. */
+  lacksWorker?: boolean;
 }
 
 export interface Facts {
@@ -81,7 +83,7 @@ export function decide(facts: Facts): Decision {
     } else if (notBefore > now) {
       wakeAt = Math.min(wakeAt, notBefore);
       // It keeps its turn while it waits.
-      if (resources === SERIAL) inUse.add('');
+      if (resources === SERIAL && !one.lacksWorker) inUse.add('');
     } else if (!resources.some((resource) => inUse.has(resource))) {
       actions.push({ kind: 'start', id: plan.id });
       for (const resource of resources) inUse.add(resource);
@@ -115,6 +117,7 @@ function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undef
   if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
   if (facts.isStopping || line.state === 'closed' || line.isHeld) return stop('person');
+  if (one.lacksWorker && line.open?.isQueued) return stop('no_worker');
   if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =

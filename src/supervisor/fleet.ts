@@ -76,6 +76,12 @@ export class Fleet {
     return (this.busy.get(need) ?? 0) < slots;
   }
 
+  /** False while Redis is away, since nothing is known of the workers then. */
+  lacksLabelsOf(tracked: Tracked): boolean {
+    const { labels = [] } = tracked.subtask.plan;
+    return labels.length > 0 && this.pools !== undefined && this.slotsFor(labels) === 0 && needOf(tracked) !== HERE;
+  }
+
   /** `standIns` is absent for a hop that must run on this machine. */
   takeSeat(tracked: Tracked): { standIns?: WarmPool; leave(): void } {
     const need = needOf(tracked);

@@ -195,5 +195,6 @@ function factsOf(post: Post, fleet: Fleet | undefined): LineFacts {
     sleptMs: isLive && clockAtStart ? Date.now() - startedAt - (steadyClock() - clockAtStart) : 0,
     claimedAt: post.claimedAt,
     heldUntil: fleet?.hasRoomFor(post.tracked) === false ? Date.now() + ROOM_POLL_MS : post.heldUntil,
+    lacksWorker: fleet?.lacksLabelsOf(post.tracked),
   };
 }

@@ -63,20 +63,26 @@ function onSilence(ending: Ending, breaker: Breaker): Verdict {
   if (stoppedFor === 'timeout') {
     return onFailure(ending, { kind: 'other', message: `It timed out after ${plan.timeout_seconds} s.` }, breaker);
   }
-  if (!ownWord && (stoppedFor === 'person' || stoppedFor === 'budget' || !wasWitnessed)) {
-    const reason = stoppedFor ? 'It was stopped.' : 'Its hop was lost together with its supervisor.';
+  if (!ownWord && ((stoppedFor && stoppedFor !== 'lingering') || !wasWitnessed)) {
+    const stopped = stoppedFor === 'no_worker' ? 'Its hop was taken out of the queue.' : 'It was stopped.';
+    const reason = stoppedFor ? stopped : 'Its hop was lost together with its supervisor.';
     const interrupted = { ...countsAfter(line, hasProgressed), state: 'waiting', reason } as const;
-    return plan.delivery ? askAboutDelivery(interrupted) : interrupted;
+    return mayHaveDelivered(ending) ? askAboutDelivery(interrupted) : interrupted;
   }
   const message = ownWord ? 'It ended without a return tag.' : 'Its process died without a return tag.';
   return onFailure(ending, { kind: 'other', message }, breaker);
 }
 
-function onFailure({ plan, line, hasProgressed }: Ending, failure: Failure, breaker: Breaker): Verdict {
-  const verdict = countFailure(countsAfter(line, hasProgressed), failure, breaker);
+function onFailure(ending: Ending, failure: Failure, breaker: Breaker): Verdict {
+  const verdict = countFailure(countsAfter(ending.line, ending.hasProgressed), failure, breaker);
   // A line that a full disk has blocked goes on by itself, which a delivery must not.
   const waitsForRetry = failure.kind === 'permanent' && failure.cause !== 'disk';
-  return plan.delivery && !waitsForRetry ? askAboutDelivery(verdict) : verdict;
+  return mayHaveDelivered(ending) && !waitsForRetry ? askAboutDelivery(verdict) : verdict;
+}
+
+/** A worker begins nothing before the board knows that it has taken the hop. */
+function mayHaveDelivered({ plan, line }: Ending): boolean {
+  return plan.delivery && !line.open?.isQueued;
 }
 
 /** The message may have gone out, and sending it twice cannot be undone. */

@@ -26,6 +26,15 @@ test('a serial line keeps its turn while it waits out a network fault', () => {
   expect(actions(lines, { now: 5000 })).toEqual(['start a']);
 });
 
+test('a line whose label no worker has gives up its turn, and a hop that it has in the queue', () => {
+  const pair = (facts) => [one('a', { plan: serial, heldUntil: 2000, ...facts }), one('b', { plan: serial })];
+  expect(actions(pair({}))).toEqual([]);
+  expect(actions(pair({ lacksWorker: true }))).toEqual(['start b']);
+  const queued = { state: 'running', open: { startedAt: 0, isQueued: true } };
+  expect(actions([live('a', { line: queued, lacksWorker: true })])).toEqual(['no_worker a']);
+  expect(actions([live('a', { line: queued }), live('b', { lacksWorker: true })])).toEqual([]);
+});
+
 test('a dependant waits for a `done` that has been judged and can be read', () => {
   const line = { state: 'done' };
   expect(actions([one('a', { line }), one('b', after('a'))])).toEqual(['start b']);

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { newLine } from '../../src/board/line.js';
 import { verdictOf } from '../../src/supervisor/verdict.js';
 
-function judge({ tag, ownEnd, failure, stoppedFor, delivery, failures = 2, refusals = 1, ...ending }) {
-  const open = { stoppedFor, ending: failure ? { failure: { message: 'It failed.', ...failure } } : ownEnd };
+function judge({ tag, ownEnd, failure, stoppedFor, isQueued, delivery, failures = 2, refusals = 1, ...ending }) {
+  const open = { stoppedFor, isQueued, ending: failure ? { failure: { message: 'It failed.', ...failure } } : ownEnd };
   const facts = {
     plan: { delivery, timeout_seconds: 60 },
     line: { ...newLine(), open, failures, refusals },
@@ -50,6 +50,15 @@ test.each([
   [{ wasWitnessed: false }, { state: 'waiting', failures: 2 }],
   [{ wasWitnessed: false, stoppedFor: 'timeout' }, { failures: 3 }],
   [{ stoppedFor: 'person' }, { state: 'waiting', failures: 2 }],
+  [{ stoppedFor: 'no_worker' }, { state: 'waiting', failures: 2 }],
+  [
+    { stoppedFor: 'person', isQueued: true, delivery: true },
+    { state: 'waiting', failures: 2 },
+  ],
+  [
+    { isQueued: true, delivery: true },
+    { state: 'waiting', failures: 3 },
+  ],
   [{ stoppedFor: 'person', ownEnd: {} }, { failures: 3 }],
   [{ failure: { kind: 'network' } }, { wake_at: 10_000 }],
   [{ failure: { kind: 'network', retry_after_ms: 1e12 } }, { wake_at: 3_600_000 }],
