@@ -99,7 +99,9 @@ export async function judgeHop(
   const { subtask, line } = tracked;
   const owner = line.open && tracked.lease.lastOwner();
   if (owner) {
-    await (wasWitnessed ? endProcessTree(owner, 0) : endOrphans(owner));
+    // Another process may be stopping it, and its programs are owed the rest of their time to finish writing.
+    tracked.refresh();
+    await (wasWitnessed ? endProcessTree(owner, line.open?.stoppedFor ? undefined : 0) : endOrphans(owner));
     releaseHop(tracked, owner);
   }
   tracked.refresh();

@@ -157,7 +157,10 @@ describe.for([
     const box = await boardFor(
       [
         { name: 'read', skill: 'echo', sources: ['a.md', 'b.md', 'c.md'] },
-        { name: 'busy', command: shell('trap \'data "- last words"; exit\' TERM; log "busy $$"; gate never') },
+        {
+          name: 'busy',
+          command: shell('trap \'trap "" TERM; sleep 0.2; data "- last words"; exit\' TERM; log "busy $$"; gate never'),
+        },
         { name: 'late', command: shell('gate never'), timeout_seconds: 0.5 },
       ].map((subtask) => ({ resources: [], ...subtask })),
       { files: { ...ECHO, ...sourcesNamed(...'abc') }, env: model.env, settings: { breaker: { limit: 1 } } },
