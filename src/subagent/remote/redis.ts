@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
@@ -32,12 +33,7 @@ export async function connect(
   address: RedisAddress,
   listener: { id: string; onMessage(text: string): void },
 ): Promise<Connection> {
-  const [bullmq, ioredis] = await Promise.all([import('bullmq'), import('ioredis')]).catch((error: unknown) => {
-    if (!codeOf(error)?.endsWith('MODULE_NOT_FOUND')) throw error;
-    throw new InputError(
-      '--redis needs the packages bullmq and ioredis. Run `npm install bullmq@6 ioredis@6` where this package is installed.',
-    );
-  });
+  const [bullmq, ioredis] = loadPackages();
   const { host, port, db, username, password, isTls } = address;
   const redis = new ioredis.Redis({
     ...{ host, port, db, username, password },
@@ -60,6 +56,19 @@ export async function connect(
   } catch (error) {
     close();
     throw new Fault('network', `Cannot use Redis at ${address.url}: ${problemOf(error, address)}`);
+  }
+}
+
+/** Both are CommonJS, and `import` would first scan their hundreds of files for names. Every spawn waits for this. */
+function loadPackages(): [typeof import('bullmq'), typeof import('ioredis')] {
+  const load = createRequire(import.meta.url);
+  try {
+    return [load('bullmq'), load('ioredis')];
+  } catch (error) {
+    if (codeOf(error) !== 'MODULE_NOT_FOUND') throw error;
+    throw new InputError(
+      '--redis needs the packages bullmq and ioredis. Run `npm install bullmq@6 ioredis@6` where this package is installed.',
+    );
   }
 }
 
