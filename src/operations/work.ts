@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasModel } from '../models/connect.js';
 import { loadCatalog } from '../skills/catalog.js';
+import { digestWithScripts } from '../skills/scripts.js';
 import { launchProcess } from '../subagent/process-launcher.js';
 import { PASSWORD_VARIABLE, parseAddress } from '../subagent/remote/address.js';
 import { JobRunner } from '../subagent/remote/job-runner.js';
@@ -36,13 +37,12 @@ export async function work(workspace: Workspace, options: WorkOptions): Promise<
   delete process.env[PASSWORD_VARIABLE];
   const settings = loadSettings(workspace);
   const lockMs = Math.round(settings.workers.lock_seconds * 1000);
+  const catalog = loadCatalog(workspace, settings);
   const offer: Offer = {
     slots: options.concurrency ?? settings.concurrency,
     labels: tidyNames(options.labels ?? []),
     runsCommands: options.allowCommands ?? false,
-    skills: loadCatalog(workspace, settings)
-      .list()
-      .map(({ digest }) => digest),
+    skills: catalog.list().map((skill) => digestWithScripts(skill, catalog)),
   };
   if (offer.slots > MAX_SLOTS) throw new InputError(`--concurrency: a worker takes at most ${MAX_SLOTS} hops at once.`);
   const pool = new WarmPool(launchProcess);

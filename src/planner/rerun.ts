@@ -78,7 +78,7 @@ function foresight(
   const skill = catalog.get(task.skill);
   const earlier = new EarlierResults({ workspace, plan: task, files: new UnitFiles(workspace, task), skill, catalog });
   const dependencies = task.depends_on.flatMap((id) => data.get(id) ?? []);
-  const recipeFor = recipesOf(task, { skill, settings, dependencies });
+  const recipeFor = recipesOf(task, { skill, catalog, settings, dependencies });
   return async (source) => {
     const unit = { key: source?.location ?? WHOLE_TASK, target: (source ?? task).target };
     if (!earlier.mayHave(unit)) return 'to_run';

@@ -3,6 +3,7 @@ import type { Task } from '../board/subtask.js';
 import { needsOfStep } from '../engine/needs.js';
 import type { JournalRecord } from '../journal/journal.js';
 import type { Catalog } from '../skills/catalog.js';
+import { digestWithScripts } from '../skills/scripts.js';
 import type { Skill } from '../skills/skill.js';
 import { isUrl } from '../tools/source.js';
 import { digestOf } from '../workspace/digest.js';
@@ -20,10 +21,14 @@ const WORDS_OF_A_PERSON = ['run_answered', 'agent_steered', 'step_steered'];
 export type RecipeFor = (source?: { location: string; text: string }) => string;
 
 /** `dependencies` are the digests of their data. */
-export function recipesOf(task: Task, made: { skill: Skill; settings: Settings; dependencies: string[] }): RecipeFor {
+export function recipesOf(
+  task: Task,
+  made: { skill: Skill; catalog: Catalog; settings: Settings; dependencies: string[] },
+): RecipeFor {
   const { goal, input, format, variables } = task;
   const model = task.model ?? made.settings.model.name;
-  const common = [made.skill.digest, goal, input, format, variables, model, made.dependencies, Boolean(task.write_to)];
+  const skill = digestWithScripts(made.skill, made.catalog);
+  const common = [skill, goal, input, format, variables, model, made.dependencies, Boolean(task.write_to)];
   return (source) => {
     const name = source && (isUrl(source.location) ? source.location : relative(task.cwd, source.location));
     return digestOf(JSON.stringify([...common, name, source?.text]));

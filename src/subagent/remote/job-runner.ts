@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { needsBoardsDisk } from '../../board/shortage.js';
 import { loadCatalog } from '../../skills/catalog.js';
+import { digestWithScripts } from '../../skills/scripts.js';
 import { InputError, messageOf } from '../../workspace/errors.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { identify } from '../../workspace/processes.js';
@@ -99,8 +100,11 @@ export class JobRunner {
       throw new InputError('it has no leave to run commands. Start it with --allow-commands.');
     if (needsBoardsDisk(plan)) throw new InputError("the subtask needs the board's own disk.");
     if (plan.command) return;
-    const { name, file, digest } = loadCatalog(workspace, settings).get(plan.skill ?? '');
-    if (digest !== skillDigest)
-      throw new InputError(`its skill ${name} (${file}), or one that it uses, is not the board's. Copy it over.`);
+    const catalog = loadCatalog(workspace, settings);
+    const skill = catalog.get(plan.skill ?? '');
+    if (digestWithScripts(skill, catalog) === skillDigest) return;
+    throw new InputError(
+      `its skill ${skill.name} (${skill.dir}), a script of it or a skill that it uses is not the board's. Copy it over.`,
+    );
   }
 }

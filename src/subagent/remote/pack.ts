@@ -5,6 +5,7 @@ import type { PlannedSubtask } from '../../board/subtask.js';
 import { readTaskFile } from '../../board/task-file.js';
 import type { JournalRecord } from '../../journal/journal.js';
 import { loadCatalog } from '../../skills/catalog.js';
+import { digestWithScripts } from '../../skills/scripts.js';
 import { isWithin } from '../../tools/files/file-policy.js';
 import { isUrl } from '../../tools/source.js';
 import { fileProblem } from '../../workspace/read.js';
@@ -47,13 +48,14 @@ export function packJob(
     ...usersFiles({ ...subtask, plan }, line),
   ];
   if (carried.reduce((sum, { stats }) => sum + stats.size, 0) > MAX_CARRIED_BYTES) return undefined;
+  const catalog = plan.command ? undefined : loadCatalog(workspace, settings);
   const { project, dependencies, checkpoint, isLastTry, sample } = brief;
   return {
     job: {
       protocol: PROTOCOL,
       workspace: workspace.root,
       ...{ project, plan, position, dependencies, checkpoint, isLastTry, sample, journal },
-      skillDigest: plan.command ? undefined : loadCatalog(workspace, settings).get(plan.skill ?? '').digest,
+      skillDigest: catalog && digestWithScripts(catalog.get(plan.skill ?? ''), catalog),
       prices: settings.prices,
       files: carried.map(({ of, path, stats }) => ({ of, path, isProgram: isProgram(stats) })),
     },

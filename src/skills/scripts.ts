@@ -1,0 +1,50 @@
+import { basename, extname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { digestOf } from '../workspace/digest.js';
+import { readText } from '../workspace/read.js';
+import type { Catalog } from './catalog.js';
+import { MAX_SKILL_BYTES, type Skill } from './skill.js';
+import { skillsOf } from './step.js';
+
+// Only scripts count, because programs leave caches and results in their own folder.
+const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|zsh|ps1|rb|pl|php|lua|r|awk|jq)$/i;
+const INSTALLED = ['**/node_modules/**', '**/site-packages/**', '**/venv/**'];
+const MAX_DEPTH = 6;
+
+/**
+ * Changes with the skill's own digest, and with any script in its folder or in that of a skill that it names.
+ * A run that failed goes by the narrower digest, so that it can go on once its script is mended.
+ */
+export function digestWithScripts(skill: Skill, catalog: Catalog): string {
+  const skills = [skill, ...skill.steps.flatMap(skillsOf).map((name) => catalog.get(name, skill))];
+  const assembled = new Set(skills.flatMap(assembledBy));
+  const scripts = catalog.foldersOf(skill).flatMap((folder) => scriptsIn(folder, assembled));
+  return scripts.length > 0 ? digestOf(JSON.stringify([skill.digest, scripts])) : skill.digest;
+}
+
+/** The names of the files that its steps write afresh for each run. */
+function assembledBy({ entrypoint, steps }: Skill): string[] {
+  const works = steps.map((step) => (step.kind === 'fan_out' ? step.template : step));
+  const entrypoints = [entrypoint, ...works.map((work) => (work.kind === 'skill_exec' ? work.entrypoint : undefined))];
+  return entrypoints.flatMap((one) => one?.assemble ?? []).map(({ into }) => basename(into));
+}
+
+function scriptsIn(folder: string, assembled: Set<string>): [path: string, digest: string][] {
+  return globSync('**', { cwd: folder, deep: MAX_DEPTH, ignore: INSTALLED })
+    .filter((path) => (SCRIPT.test(path) || !extname(path)) && !assembled.has(basename(path)))
+    .sort()
+    .flatMap((path) => {
+      const text = textOf(join(folder, path));
+      return SCRIPT.test(path) || text.startsWith('#!') ? [[path, digestOf(text)]] : [];
+    });
+}
+
+/** Line ends and a BOM differ between checkouts of one file. */
+function textOf(file: string): string {
+  try {
+    return readText(file, 16 * MAX_SKILL_BYTES);
+  } catch {
+    // It is no text, or whoever runs it will say why it cannot be read.
+    return '';
+  }
+}
