@@ -1,6 +1,7 @@
 import { markOfLine } from '../aggregate/progress-table.js';
 import { parseBudget } from '../board/budget.js';
 import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import * as intervene from '../operations/intervene.js';
 import { steer as steerLine } from '../operations/steer.js';
@@ -45,7 +46,7 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
     fillTemplate(`${findProject(workspace, project).language}/notice.md`, {
       kind: 'stopped',
       project,
-      command: commandLine(workspace, 'tasks', 'spawn', project),
+      command: spawnCommand(workspace, project),
     }),
   );
   return { json: { stopped }, text: lines.join('\n') || 'Nothing is running.' };

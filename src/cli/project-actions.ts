@@ -2,13 +2,15 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { parseBudget } from '../board/budget.js';
 import { type Project, subtasksOf } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../board/state.js';
 import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/aggregate.js';
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/plan.js';
 import { run as runProject } from '../operations/run.js';
 import { type SpawnOptions, type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
 import { renderStatus } from '../operations/status.js';
-import { commandLine, type Workspace } from '../workspace/paths.js';
+import { PASSWORD_VARIABLE } from '../subagent/remote/address.js';
+import { commandLine, PROGRAM, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
@@ -57,7 +59,7 @@ export async function plan(invocation: Invocation<PlanFlags>): Promise<Output> {
     files,
     depends_on: plan.depends_on,
   }));
-  const next = commandLine(workspace, 'tasks', 'spawn', project.name);
+  const next = spawnCommand(workspace, project.name);
   return {
     json: {
       project: project.name,
@@ -120,7 +122,7 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   const { json, text, exit } = outputOfSpawn(workspace, spawned);
   if (!aggregation) return { json: { output: null, complete: false, items: [], ...json }, text, exit };
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
-  const command = commandLine(workspace, 'tasks', 'spawn', spawned.project.name);
+  const command = spawnCommand(workspace, spawned.project.name);
   const next = exit === EXIT.waiting ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })] : [];
   return {
     json: jsonOf(aggregation),
@@ -148,6 +150,8 @@ async function supervised<T>(
   { workspace, options, canPrompt }: Invocation<SpawnFlags>,
   operate: (options: SpawnOptions) => Promise<T>,
 ): Promise<T> {
+  // The URL may hold a password, which `ps` would show for as long as this runs.
+  if (options.redis !== undefined) process.title = `${PROGRAM} tasks spawn`;
   let view: Progress | undefined;
   const notice = (text: string): void => (view ? view.notice(text) : notify(text));
   const stopping = new AbortController();
@@ -162,6 +166,8 @@ async function supervised<T>(
       approve: (question) => approve(question, { isApproved: options.yes, canPrompt }),
       signal: stopping.signal,
       onStart({ language }) {
+        // The relay has it by now, and commands and checks on this machine inherit the environment.
+        delete process.env[PASSWORD_VARIABLE];
         view = showProgress({ language, failureLimit: loadSettings(workspace).breaker.limit });
         // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
         process.once('SIGINT', onSignal).once('SIGTERM', onSignal);

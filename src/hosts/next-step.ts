@@ -1,4 +1,5 @@
 import type { Project } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { MergeStanding } from '../repo/merge-records.js';
@@ -14,7 +15,9 @@ export type Spelling = (call: Call) => string;
 
 export function asCommand(workspace: Workspace): Spelling {
   return ({ verb, project, id }) =>
-    commandLine(workspace, 'tasks', verb, ...[id ?? project ?? []].flat(), ...(verb === 'answer' ? ['TEXT'] : []));
+    verb === 'spawn' && project
+      ? spawnCommand(workspace, project)
+      : commandLine(workspace, 'tasks', verb, ...[id ?? project ?? []].flat(), ...(verb === 'answer' ? ['TEXT'] : []));
 }
 
 /** A project's lines or, without one, those written by hand. */

@@ -3,6 +3,7 @@ import { type Budget, overBudget, totalSpent } from '../board/budget.js';
 import type { LineEvent } from '../board/line-events.js';
 import { findProject, findSubtask } from '../board/lookup.js';
 import { updateProject } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../board/state.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
@@ -15,7 +16,7 @@ import { supervisorLease } from '../supervisor/leases.js';
 import { refuseSubagent } from '../supervisor/nesting.js';
 import { settleClaim } from '../supervisor/supervise.js';
 import { InputError } from '../workspace/errors.js';
-import { commandLine, type Workspace } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { statusOf } from './status.js';
 
@@ -124,6 +125,6 @@ export async function intervene(tracked: TrackedLine, event?: LineEvent): Promis
   await tracked.show();
   return {
     line: viewOf(tracked),
-    next: project && !isSupervised ? commandLine(workspace, 'tasks', 'spawn', project) : undefined,
+    next: project && !isSupervised ? spawnCommand(workspace, project) : undefined,
   };
 }

@@ -1,5 +1,6 @@
 import { findProject } from '../board/lookup.js';
 import { type Project, projectJournal, subtasksOf } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
@@ -150,7 +151,7 @@ function renderReport(
     uncommitted: clip(result.uncommitted.join(', '), 500),
     toGoOn: ours('merge'),
     toWaive: ours('merge', '--waive'),
-    toFinish: ours('spawn'),
+    toFinish: spawnCommand(workspace, project.name),
     toRead: git('diff', repo.base_branch, repo.branch),
     toTake: git('merge', repo.branch),
   });

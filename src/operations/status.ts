@@ -1,9 +1,11 @@
-import { nextCommand, renderAdvice, wordsFor } from '../aggregate/advice.js';
+import { renderAdvice, wordsFor } from '../aggregate/advice.js';
 import { progressTable } from '../aggregate/progress-table.js';
 import { spentOn } from '../aggregate/project-spending.js';
 import { describeSpent } from '../aggregate/report.js';
 import { findProject, handWrittenSubtasks } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
+import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewIn } from '../board/view.js';
@@ -11,6 +13,7 @@ import { viewsOfProject } from '../board/view-cache.js';
 import { isMergeNext } from '../hosts/next-step.js';
 import { isDueForCleanup } from '../housekeeping/jobs.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
+import { supervisorLease } from '../supervisor/leases.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
@@ -72,12 +75,20 @@ export function renderStatus(
     spent: describeSpent(spentOn(workspace, { project, lines })),
     advice: renderAdvice(workspace, lines, language),
     merge,
-    next: toMerge || nextCommand(workspace, lines, project?.finished_at !== undefined),
+    next: toMerge || nextCommand(workspace, { project, lines }),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
     output: project?.written_output,
     cleanup: cleanupOffer(workspace, { project, lines }),
   });
+}
+
+/** Undefined while a supervisor or subagents are at work, and when there is nothing to do. */
+function nextCommand(workspace: Workspace, { project, lines }: Omit<ProjectStatus, 'language'>): string | undefined {
+  if (project?.finished_at || lines.length === 0 || lines.some(({ state }) => state === 'running')) return undefined;
+  if (!project || lines.every(({ state }) => hasEnded(state)))
+    return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name));
+  return supervisorLease(workspace, project.name).liveOwner() ? undefined : spawnCommand(workspace, project.name);
 }
 
 /** Tells `onLine` of every change, until no supervisor and no subagent of these projects is left. */

@@ -16,6 +16,7 @@ const STOPPED_FOR: Record<StopReason, string> = {
   timeout: 'its time is up',
   lingering: 'it lingered after its tag',
   budget: 'the budget is used up',
+  no_worker: 'no worker has its labels',
   person: 'you asked for that',
 };
 

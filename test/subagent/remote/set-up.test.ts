@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readProject } from '../../../src/board/project.js';
+import { retry } from '../../../src/operations/intervene.js';
 import { plan } from '../../../src/operations/plan.js';
 import { parseAddress } from '../../../src/subagent/remote/address.js';
 import { PACKAGE_ROOT } from '../../../src/workspace/paths.js';
@@ -76,7 +77,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     expect((await start()).error).toMatch(/^gpu has labels.*tasks spawn job --redis URL/);
     const running = box.startRun('--concurrency', '1');
     await until(() => running.output.stderr.includes('edited') && box.statusText('edited').includes('tag: blocked'));
-    expect(await linesOf(box)).toMatchObject({
+    expect(linesOf(box)).toMatchObject({
       gpu: { state: 'waiting', hop: 0, problem: 'No worker has the label gpu. Waiting for one.' },
       plain: { state: 'done' },
       command: { state: 'blocked', problem: expect.stringContaining('--allow-commands') },
@@ -86,12 +87,12 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     expect(box.events()).toEqual([]);
     expect((await start()).error).toMatch(/still running/);
 
-    await box.tasks('retry', 'command');
+    await retry(box.workspace, 'command');
     await until(() => box.journal('command').filter(({ type }) => type === 'verdict').length === 2);
     await box.addWorker('--label', 'Gpu', '--allow-commands');
     await running.ended;
     // Each goes to the worker that can run it, though the other is there too.
-    await Promise.all(['command', 'granted'].map((name) => box.tasks('retry', name)));
+    for (const name of ['command', 'granted']) await retry(box.workspace, name);
     // The page can name no Redis, and so keeps to the last.
     await start();
     expect(states(await box.tasks('status', '--watch'))).toMatchObject({
@@ -119,9 +120,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     await until(async () => (await redis.keys('openclaw:hop:*')).length === 1);
     const { at } = box.journal('h').find(({ type }) => type === 'hop_queued');
     await redis.flushall();
-    await until(
-      async () => /No worker is connected/.test((await linesOf(box)).h.problem) && Date.now() > Date.parse(at) + 1500,
-    );
+    await until(() => /No worker is connected/.test(linesOf(box).h.problem) && Date.now() > Date.parse(at) + 1500);
     await box.addWorker('--allow-commands');
     await running.ended;
     expect(box.journal('h').filter(({ type }) => type === 'hop_taken')).toMatchObject([{ hop: 1 }]);
@@ -161,7 +160,12 @@ describe.skipIf(lacksRedis)('with Redis', () => {
       'echo "$OPENAI_API_KEY" > "$OPENCLAW_WORKSPACE_DIR/outputs/$OPENCLAW_TASK_ID/key"; data "- $OPENAI_API_KEY"';
     const box = board(
       [
-        { name: 'read', skill: 'echo', sources: ['a.md'] },
+        {
+          name: 'read',
+          skill: 'echo',
+          sources: ['a.md'],
+          acceptance: [{ command: ['sh', '-c', 'env > workspace/env'] }],
+        },
         {
           name: 'leak',
           command: shell(`mkdir -p "$OPENCLAW_WORKSPACE_DIR/outputs/$OPENCLAW_TASK_ID"; ${leak}; env; tag done`),
@@ -183,7 +187,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     const files = readdirSync(box.workspace.root, { recursive: true })
       .map((name) => join(box.workspace.root, name))
       .filter((file) => existsSync(file) && statSync(file).isFile());
-    expect(files.some((file) => file.endsWith('/key'))).toBe(true);
+    for (const name of ['/key', '/env']) expect(files.some((file) => file.endsWith(name))).toBe(true);
     const shown = JSON.stringify([
       refusals,
       detached,
