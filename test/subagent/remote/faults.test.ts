@@ -37,7 +37,7 @@ sayIfSkipped('the tests of faults in workers, relays and Redis');
 describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', () => {
   test('when a worker is killed: its hop ends with it, and counts as one failure', async () => {
     const { box, first, subagent, running, asked, expectEachOnce } = await midway();
-    expect((await linesOf(box)).read.worker).toMatch(new RegExp(`:${first.child.pid}$`));
+    expect(linesOf(box).read.worker).toMatch(new RegExp(`:${first.child.pid}$`));
     first.child.kill('SIGKILL');
     await until(() => !isAlive(subagent));
     await box.addWorker();

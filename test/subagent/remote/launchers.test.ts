@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { answer } from '../../../src/operations/intervene.js';
 import { identify } from '../../../src/workspace/processes.js';
 import { board, counts, script, states } from '../../support/board.js';
 import { hang, modelServer } from '../../support/model-server.js';
@@ -10,6 +11,9 @@ import { until } from '../../support/sandbox.js';
 import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
 
 // One suite, over both launchers.
+
+/** For tests in which nothing need overlap: a warm process serves hop after hop. */
+const ONE_PROCESS = { concurrency: 1 };
 
 async function withWorker(subtasks, options) {
   const box = await remoteBoard(subtasks, options);
@@ -50,7 +54,7 @@ describe.for([
       {
         files: { ...ECHO, ...sourcesNamed('a') },
         env: model.env,
-        settings: { breaker: { limit: 3, network_wait_seconds: 0 } },
+        settings: { concurrency: 2, breaker: { limit: 3, network_wait_seconds: 0 } },
       },
     );
     const result = await box.run();
@@ -105,7 +109,11 @@ describe.for([
         { name: 'agent', sources: ['b.md', 'gone.md'] },
         { name: 'boss', command: shell('openclaw-tasks tasks run --file inner.json; tag done') },
       ].map((subtask) => ({ resources: [], ...subtask })),
-      { files: { ...asker, 'b.md': 'bbb', 'gone.md': '\0', 'inner.json': inner }, env: model.env },
+      {
+        files: { ...asker, 'b.md': 'bbb', 'gone.md': '\0', 'inner.json': inner },
+        env: model.env,
+        settings: ONE_PROCESS,
+      },
     );
     const first = byName(await box.run());
     expect(first).toMatchObject({
@@ -119,7 +127,7 @@ describe.for([
     expect(box.read('workspace/memory/topic.md')).toBe('A lesson\n\n');
     expect(readdirSync(box.workspace.projects)).toContain('inner.json');
 
-    await box.tasks('answer', 'q', 'size: 42');
+    await answer(box.workspace, 'q', 'size: 42');
     expect(counts(await box.run())).toEqual({ 'shoes 42': 1, [box.path('b.md')]: 1, read: 1 });
     expect(model.requests.filter(({ text }) => text === 'Draft')).toHaveLength(1);
   });
@@ -179,7 +187,7 @@ describe.for([
     await until(() => box.journal('late').some(({ type }) => type === 'verdict'));
     await box.tasks('stop');
     await running.ended;
-    expect(await linesOf(box)).toMatchObject({
+    expect(linesOf(box)).toMatchObject({
       read: { state: 'waiting', completed: 2, failures: 0, notes: [{ text: 'Only temples', is_read: true }] },
       busy: { state: 'partial', cause: 'stopped' },
       late: { state: 'blocked', problem: 'It timed out after 0.5 s.' },

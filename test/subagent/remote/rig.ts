@@ -1,3 +1,4 @@
+import { status } from '../../../src/operations/status.js';
 import { board } from '../../support/board.js';
 import { endsWithTest, redisServer, worker } from '../../support/redis.js';
 
@@ -15,7 +16,8 @@ export const sourcesNamed = (...names) => Object.fromEntries(names.map((name) =>
 export async function remoteBoard(subtasks, { env, lockSeconds, ...options } = {}) {
   const redis = await redisServer();
   const workers = lockSeconds && { workers: { lock_seconds: lockSeconds } };
-  const box = board(subtasks, { ...options, settings: { ...options.settings, ...workers } });
+  const settings = { ...options.settings, ...workers };
+  const box = board(subtasks, { ...options, settings });
   endsWithTest(box);
   const skills = Object.entries(options.files ?? {}).filter(([name]) => name.startsWith('workspace/skills/'));
   return {
@@ -23,13 +25,12 @@ export async function remoteBoard(subtasks, { env, lockSeconds, ...options } = {
     redis,
     run: (...flags) => box.run('--redis', redis.url, ...flags),
     startRun: (...flags) => box.startRun('--redis', redis.url, ...flags),
-    addWorker: (...flags) =>
-      worker(redis.url, { flags, env, files: Object.fromEntries(skills), settings: { ...workers } }),
+    addWorker: (...flags) => worker(redis.url, { flags, env, files: Object.fromEntries(skills), settings }),
   };
 }
 
-export const linesOf = async (box) =>
-  Object.fromEntries((await box.tasks('status')).json.subtasks.map((line) => [line.name, line]));
+export const linesOf = (box) =>
+  Object.fromEntries(status(box.workspace, 'job').groups[0].lines.map((line) => [line.name, line]));
 
 /** A promise with its own `open`, for a model's reply that the test holds back. */
 export function latch() {
