@@ -43,6 +43,8 @@ export interface PlanRequest {
   agent?: string;
   /** Reuse nothing from earlier runs of the plan. */
   fresh?: boolean;
+  /** It is to run on this Redis's workers, which have models of their own. */
+  redis?: string;
   /** The caller will lend tools, so a skill that names one that we lack is not at fault. */
   lendsTools?: boolean;
   /** Takes the planner's place, for a goal in words. */
@@ -109,7 +111,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const estimate = estimateUse(project.subtasks, installed);
   const lacksModel =
     estimate.calls > 0 && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
-  if (lacksModel) request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
+  if (lacksModel && !request.redis) request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
   return {
     project,
     isResumed,

@@ -99,7 +99,7 @@ export class Inbox {
       else replaceFile(file, Buffer.from(item.base64, 'base64'), modeOf(item));
     }
     if (item.kind === 'memory') this.remember(item.path, redact(item.text));
-    if (item.kind === 'data') this.appendData(redact(item.text));
+    if (item.kind === 'data') this.appendData(redact(item.text), options);
     if (item.kind === 'record') this.recordFromHop(item.record, options);
     if (item.kind === 'needs_board') this.record({ type: 'needs_board', progress: true });
     if (item.kind === 'refused')
@@ -107,12 +107,12 @@ export class Inbox {
   }
 
   /** A relay that was killed may have appended it and not yet said so. */
-  private appendData(text: string): void {
+  private appendData(text: string, options: { sync: boolean }): void {
     const file = this.subtask.files.data;
     const isThere = this.isSalvage && readFileSync(file).includes(`${text}\n`, this.cursor.dataBytes);
     if (!isThere) appendLines(file, text);
     this.cursor.dataBytes = sizeOf(file);
-    this.record({ type: 'data_received', data_bytes: this.cursor.dataBytes });
+    this.record({ type: 'data_received', data_bytes: this.cursor.dataBytes }, options);
   }
 
   /** Its time is the board's, since a worker's clock may be anywhere. */

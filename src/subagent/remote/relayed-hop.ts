@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { journalOf } from '../../board/line-events.js';
+import { journalOf, type LineEvent } from '../../board/line-events.js';
 import { subtaskOf } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { TrackedLine } from '../../board/tracked-line.js';
@@ -48,7 +48,8 @@ export class RelayedHop {
 
   async run(standIn: StandIn): Promise<void> {
     const { tracked, hop } = this;
-    tracked.record({ type: 'hop_queued', hop });
+    // The sync of `hop_taken` serves for it. Without it, a hop is only taken for one that may have begun.
+    journalOf(tracked.subtask).append({ type: 'hop_queued', hop } satisfies LineEvent, { sync: false });
     const finished = new Promise<unknown>((resolve) => {
       this.finish = resolve;
     });

@@ -175,6 +175,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     );
     endsWithTest(box);
     const detached = await box.run('--redis', url, '--detach');
+    expect(detached.stderr).not.toContain('needs a model');
     const one = await worker(url, { flags: ['--allow-commands'], files: ECHO, env: { ...trust, ...model.env } });
     const commands = isLinux ? [box, one].flatMap(processesOf) : [];
     await box.tasks('status', '--watch');
