@@ -1,5 +1,5 @@
 import { projectNames } from '../board/project.js';
-import { hasEnded, needsPerson } from '../board/state.js';
+import { needsPerson } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -39,14 +39,6 @@ export function renderAdvice(workspace: Workspace, lines: LineView[], language: 
 /** A plan that is to be approved is given whole, or a long one could hide a command. */
 export function problemOf({ problem, cause }: LineView, room: number): string {
   return cause === 'nesting' ? (problem ?? '') : clip(problem ?? '', room);
-}
-
-/** The one command to run next. Undefined while subagents are at work, and when there is nothing to do. */
-export function nextCommand(workspace: Workspace, lines: LineView[], isFinished: boolean): string | undefined {
-  const project = lines[0]?.project ?? undefined;
-  if (isFinished || lines.length === 0 || lines.some(({ state }) => state === 'running')) return undefined;
-  const isOver = project === undefined || lines.every(({ state }) => hasEnded(state));
-  return commandLine(workspace, 'tasks', isOver ? 'aggregate' : 'spawn', ...wordsFor(workspace, project));
 }
 
 /** How a command names a project or, without one, the hand-written subtasks. */

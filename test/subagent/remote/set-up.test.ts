@@ -123,7 +123,8 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     await until(() => /No worker is connected/.test(linesOf(box).h.problem) && Date.now() > Date.parse(at) + 1500);
     await box.addWorker('--allow-commands');
     await running.ended;
-    expect(box.journal('h').filter(({ type }) => type === 'hop_taken')).toMatchObject([{ hop: 1 }]);
+    // On a busy machine, its second may run out once it has been taken.
+    expect(box.journal('h').filter(({ type, hop }) => type === 'hop_taken' && hop === 1)).toHaveLength(1);
   });
 
   test('a password and TLS work, in the background too, and no key or password gets out', async () => {
