@@ -38,7 +38,24 @@ export function withoutEarlierRuns(projects: Project[]): Project[] {
 export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
   const [known] = readProjects(workspace, { id: idOrName }).projects.flatMap((one) => subtasksOf(workspace, one));
   if (known) return known;
-  const { projects, subtasks } = readBoard(workspace);
+  const board = readBoard(workspace);
+  const subtask = pickSubtask(workspace, board, { idOrName, ownId });
+  // One whose project cannot be read passes for hand-written, and would be acted on behind its journal's back.
+  if (board.problems.length > 0 && !subtask.project && wasPlanned(subtask))
+    throw InputError.listing(`${subtask.id} belongs to a project that cannot be read`, board.problems);
+  return subtask;
+}
+
+function wasPlanned({ files }: Subtask): boolean {
+  const [fence, field] = fileProblem(files.task) ? [] : readLines(files.task);
+  return fence?.text === '---' && /^version: \d+$/.test(field?.text ?? '');
+}
+
+function pickSubtask(
+  workspace: Workspace,
+  { projects, subtasks }: { projects: Project[]; subtasks: Subtask[] },
+  { idOrName, ownId }: { idOrName: string; ownId?: string },
+): Subtask {
   const byId = subtasks.find(({ id, name }) => isSame(id, idOrName) || (id === ownId && name === idOrName));
   if (byId) return byId;
   const exact = subtasks.filter(({ name }) => name === idOrName);

@@ -5,7 +5,7 @@ import { Journal } from '../journal/journal.js';
 import { integrationSchema } from '../repo/placement.js';
 import { checkShape } from '../workspace/documents.js';
 import { replaceFile } from '../workspace/durable.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { fromNewerRelease, InputError, messageOf } from '../workspace/errors.js';
 import { withLock } from '../workspace/lock.js';
 import type { Workspace } from '../workspace/paths.js';
 import { namesIn, onDisk, readText } from '../workspace/read.js';
@@ -107,9 +107,7 @@ export function readProject(workspace: Workspace, name: string, only?: { id: str
   } catch (error) {
     throw new InputError(`${file}: is not valid JSON (${messageOf(error)}). Undo the last edit to it.`);
   }
-  if (Number(stored?.version) > PROJECT_VERSION) {
-    throw new InputError(`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
-  }
+  if (Number(stored?.version) > PROJECT_VERSION) throw fromNewerRelease(file);
   if (only && Array.isArray(stored?.subtasks)) stored.subtasks = stored.subtasks.filter((one) => one?.id === only.id);
   return checkShape(projectSchema, stored, file);
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
-import { InputError } from '../workspace/errors.js';
+import { fromNewerRelease } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { onDisk, readLines, sizeOf } from '../workspace/read.js';
 import { redactedJson } from '../workspace/secrets.js';
@@ -27,6 +27,7 @@ export type NewRecord = { type: string; run?: string; progress?: boolean; [field
 export class Journal {
   readonly file: string;
   private offset = 0;
+  private isOurVersion = false;
 
   constructor(workspace: Workspace, sessionKey: string) {
     this.file = onDisk(join(workspace.journals, `${sessionKey}.jsonl`));
@@ -39,6 +40,10 @@ export class Journal {
   append(records: NewRecord | NewRecord[], options?: { sync: boolean }): void {
     const at = new Date().toISOString();
     const header = sizeOf(this.file) === 0 ? [{ type: 'journal', version: FORMAT_VERSION }] : [];
+    if (!this.isOurVersion) {
+      const [first] = readLines(this.file);
+      this.checkVersion(recordsIn(first?.text ?? ''));
+    }
     const lines = [header, records].flat().map((record) => redactedJson({ at, ...record }));
     appendLines(this.file, lines.join('\n'), options);
   }
@@ -48,12 +53,16 @@ export class Journal {
     for (const line of readLines(this.file, this.offset)) {
       const records = recordsIn(line.text);
       if (records.length === 0 && !line.ended) return;
-      if (records.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION)) {
-        throw new InputError(`${this.file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
-      }
+      this.checkVersion(records);
       this.offset = line.end;
       yield* records.filter(({ type }) => type !== 'journal');
     }
+  }
+
+  private checkVersion(records: JournalRecord[]): void {
+    if (records.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION))
+      throw fromNewerRelease(this.file);
+    this.isOurVersion = true;
   }
 }
 

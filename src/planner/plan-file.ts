@@ -23,18 +23,26 @@ const unquotedTemplate = ({ input }: { input?: unknown }): string | undefined =>
 /** YAML reads `name: 2024` as a number. */
 const scalar = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value),
-  z.string({ error: unquotedTemplate }),
+  z.string({ error: unquotedTemplate }).meta({ orElse: { type: 'number' } }),
 );
-const text = scalar.pipe(z.string().trim().min(1, 'is empty. Fill it in.'));
+const text = scalar.pipe(
+  z
+    .string()
+    .trim()
+    .min(1, 'is empty. Fill it in.')
+    .meta({ orElse: { type: 'number' } }),
+);
 /** One entry may stand without its brackets. */
 const listOf = <T>(entry: z.ZodType<T>) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(entry));
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(entry).meta({ orElse: 'one' }));
 const choice = <const T extends readonly string[]>(values: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(values));
 /** YAML 1.2 reads `no` as a word, and it must not become an instruction to a model. */
 const yesOrNo = z.union([z.boolean(), z.stringbool()]);
 const words = z.array(
-  z.preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar),
+  z
+    .preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar)
+    .meta({ orElse: { anyOf: [{ type: 'number' }, { type: 'boolean' }] } }),
   {
     error: 'expected a list of words, such as [node, post.js], because no shell reads it',
   },
@@ -49,15 +57,19 @@ const criterion = z.preprocess(
   }),
 );
 
-const source = z.preprocess(
-  (value) => (typeof value === 'object' ? value : { source: value }),
-  fields({ source: text, mark: text.optional(), raw: z.boolean().optional() }),
-);
+const source = z
+  .preprocess(
+    (value) => (typeof value === 'object' ? value : { source: value }),
+    fields({ source: text, mark: text.optional(), raw: z.boolean().optional() }),
+  )
+  .meta({ orElse: { type: 'string' } });
 
-const repo = z.preprocess(
-  (value) => (typeof value === 'object' ? value : { path: value }),
-  fields({ path: text.optional(), base: text.optional(), setup: words.optional() }),
-);
+const repo = z
+  .preprocess(
+    (value) => (typeof value === 'object' ? value : { path: value }),
+    fields({ path: text.optional(), base: text.optional(), setup: words.optional() }),
+  )
+  .meta({ orElse: { type: 'string' } });
 
 export const subtaskFields = {
   name: text,
@@ -73,7 +85,10 @@ export const subtaskFields = {
   sources: listOf(source).optional(),
   sources_from: listOf(text).optional(),
   /** `false` becomes null: this one does not work on the plan's repository. */
-  repo: z.preprocess((value) => (value === false ? null : value), repo.nullable()).optional(),
+  repo: z
+    .preprocess((value) => (value === false ? null : value), repo.nullable())
+    .meta({ orElse: { const: false } })
+    .optional(),
   format: text.optional(),
   write_to: text.optional(),
   resources: listOf(text).optional(),
@@ -90,6 +105,8 @@ export const subtaskFields = {
 };
 
 const planFields = {
+  /** For an editor. */
+  $schema: z.string().optional(),
   project: text.optional(),
   goal: text,
   language: choice(LANGUAGES).optional(),
@@ -112,7 +129,7 @@ const subtaskList = z
   .min(1, 'is empty. Add a subtask with a name and a goal.')
   .max(MAX_SUBTASKS, `has more than ${MAX_SUBTASKS} entries. Split the project.`);
 
-const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(fields(subtaskFields))) });
+export const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(fields(subtaskFields))) });
 
 /** The same without its unknown keys and its faulty optional ones, so that the rest can still be checked. */
 const soundPart = soundFields({ ...planFields, subtasks: subtaskList.pipe(z.array(soundFields(subtaskFields))) });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { checkShape } from '../workspace/documents.js';
 import { replaceFile } from '../workspace/durable.js';
+import { fromNewerRelease } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
 import { parseYaml } from '../workspace/yaml.js';
 
@@ -27,7 +28,9 @@ export const notesFile = (worktree: string): string => `${worktree}.json`;
 
 export function readNotes(worktree: string): Notes {
   const file = notesFile(worktree);
-  return checkShape(notesSchema, existsSync(file) ? parseYaml(readText(file, MAX_NOTES_BYTES), file) : {}, file);
+  const stored = existsSync(file) ? parseYaml(readText(file, MAX_NOTES_BYTES), file) : {};
+  if (Number((stored as { version?: unknown } | null)?.version) > 1) throw fromNewerRelease(file);
+  return checkShape(notesSchema, stored, file);
 }
 
 export function writeNotes(worktree: string, notes: Notes): void {

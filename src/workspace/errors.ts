@@ -78,3 +78,7 @@ export function diskProblemOf(error: unknown): string | undefined {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+export function fromNewerRelease(file: string): InputError {
+  return new InputError(`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
+}

@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import { planSchema } from './plan-file.js';
+
+type Node = Record<string, unknown>;
+
+/**
+ * The JSON Schema of a plan file, for editors. zod describes what a key becomes, so the short forms that it may be
+ * written in are added from each one's `orElse`.
+ */
+export function planJsonSchema(): object {
+  const described = z.toJSONSchema(planSchema, { target: 'draft-7', io: 'output' });
+  return JSON.parse(JSON.stringify({ title: 'An openclaw-tasks plan', ...described }), (_key, value) =>
+    value?.orElse ? withShortForm(value) : value,
+  );
+}
+
+function withShortForm({ orElse, ...full }: Node): Node {
+  return { anyOf: [full, orElse === 'one' ? full.items : orElse] };
+}

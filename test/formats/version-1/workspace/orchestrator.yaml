@@ -1,0 +1,1 @@
+breaker: { network_wait_seconds: 0 }

@@ -1,0 +1,45 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import Ajv from 'ajv';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { parsePlan } from '../../src/planner/plan-file.js';
+import { planJsonSchema } from '../../src/planner/plan-schema.js';
+
+const fits = new Ajv({ validateFormats: false }).compile(planJsonSchema());
+const withSubtask = (fields) => ({ goal: 'Do it', subtasks: [{ name: 'a', goal: 'Do a', ...fields }] });
+const read = (plan) => parsePlan(plan, { folder: '.', label: 'plan' }, () => []);
+
+test('the schema in the docs is the one that the code gives (`vitest run plan-schema -u` writes it)', async () => {
+  await expect(`${JSON.stringify(planJsonSchema(), null, 2)}\n`).toMatchFileSnapshot('../../docs/plan.schema.json');
+});
+
+test('every plan in the docs fits it', () => {
+  const pages = readdirSync('docs').filter((name) => name.endsWith('.md'));
+  const blocks = pages.flatMap((name) => [...readFileSync(`docs/${name}`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)]);
+  const plans = [readFileSync('workspace/survey.yaml', 'utf8'), ...blocks.map(([, text]) => text)]
+    .filter((text) => /^goal:/m.test(text) && /^subtasks:/m.test(text))
+    .map((text) => parse(text));
+  expect(plans.length).toBeGreaterThan(4);
+  for (const plan of plans) expect(fits(plan) || fits.errors).toBe(true);
+});
+
+test.each([
+  { sources: 'guides/*.md' },
+  { sources: [{ source: 'a.md', mark: 'Kyoto' }, 'b.md'] },
+  { name: 2024, depends_on: 'b', resources: [] },
+  { repo: false },
+  { repo: '..', command: ['sleep', 1, true] },
+  { acceptance: { min_items: 3 }, for_each: { lang: 'ja' } },
+])('it takes %j, as the planner does', (fields) => {
+  const plan = { $schema: 'plan.schema.json', ...withSubtask(fields) };
+  expect(fits(plan) || fits.errors).toBe(true);
+  expect(read(plan).plan.subtasks).toHaveLength(1);
+});
+
+test.each([{ source: 'a.md' }, { command: 'npm test' }, { weight: -1 }, { grants: ['root'] }, { goal: undefined }])(
+  'it refuses %j, as the planner does',
+  (fields) => {
+    expect(fits(withSubtask(fields))).toBe(false);
+    expect(() => read(withSubtask(fields))).toThrow('needs mending');
+  },
+);
