@@ -7,7 +7,7 @@ import { describeIssue, tidyKeys } from '../workspace/documents.js';
 import { InputError } from '../workspace/errors.js';
 import { readText } from '../workspace/read.js';
 import { LANGUAGES } from '../workspace/text.js';
-import { parseYaml } from '../workspace/yaml.js';
+import { parseYamlOfWords } from '../workspace/yaml.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;
@@ -158,7 +158,11 @@ type CheckRest = (rest: LocatedPlan) => string[];
 
 export function readPlanFile(path: string, checkRest: CheckRest): LocatedPlan {
   const file = resolve(path);
-  return parsePlan(parseYaml(readText(file, MAX_PLAN_BYTES), file), { folder: dirname(file), label: file }, checkRest);
+  return parsePlan(
+    parseYamlOfWords(readText(file, MAX_PLAN_BYTES), file),
+    { folder: dirname(file), label: file },
+    checkRest,
+  );
 }
 
 export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>, checkRest: CheckRest): LocatedPlan {

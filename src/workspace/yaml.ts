@@ -33,12 +33,24 @@ export function parseYaml(text: string, label: string): unknown {
   return structuredClone(kept.get(text));
 }
 
-function parseAfresh(text: string, label: string): unknown {
+/** For a file whose lists hold only words. In `[3.9, 3.10]` or `[01, 02]`, each stays as it was typed. */
+export function parseYamlOfWords(text: string, label: string): unknown {
+  return parseAfresh(text, label, (document) =>
+    visit(document, {
+      Seq(_, { items }) {
+        for (const item of items) if (isScalar(item) && typeof item.value === 'number') item.value = item.source;
+      },
+    }),
+  );
+}
+
+function parseAfresh(text: string, label: string, adjust?: (document: Document) => void): unknown {
   try {
     checkTokens(text, label);
     const document = parseDocument(text, { merge: true, logLevel: 'error', uniqueKeys: false });
     if (document.errors[0]) throw document.errors[0];
     checkKeys(document, text);
+    adjust?.(document);
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES + 1 });
     checkExpansion(value, label);
     return value;

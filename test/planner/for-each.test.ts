@@ -16,6 +16,14 @@ function planner(files = {}) {
 }
 const range = (length) => Array.from({ length }, (_, n) => n);
 
+test('a value that looks like a number stays as it was typed', async () => {
+  const subtask = '{name: t, goal: Do, weight: 1.50, for_each: {v: [3.1, 3.10, 07]}, command: [echo, 1.0]}';
+  const box = planner({ 'plan.yaml': `goal: Do\nsubtasks: [${subtask}]` });
+  const { subtasks } = (await plan(box.workspace, { file: box.path('plan.yaml') })).project;
+  expect(subtasks.map(({ name }) => name)).toEqual(['t-3.1', 't-3.10', 't-07']);
+  expect(subtasks[0]).toMatchObject({ weight: 1.5, command: ['echo', '1.0'] });
+});
+
 test('each combination is a subtask, and a dependant follows those that share its values', async () => {
   const { project } = await planner().plan([
     { for_each: { lang: ['ja', 'no'], v: [1, '{{ 2 }}'] }, goal: '{{ lang | upper }} {{ v }}' },
