@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stringify } from 'yaml';
@@ -5,6 +6,7 @@ import { isUrl } from '../tools/source.js';
 import { createFile } from '../workspace/durable.js';
 import { InputError } from '../workspace/errors.js';
 import { PACKAGE_ROOT, PROGRAM, shellWords } from '../workspace/paths.js';
+import { fileProblem } from '../workspace/read.js';
 import type { LocatedPlan } from './plan-file.js';
 
 /** Writes a plan file for a person to correct, with its relative paths starting from where it now lies. */
@@ -32,7 +34,8 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
   const text = stringify({ ...plan, output: plan.output && moved(plan.output), subtasks }, { lineWidth: 0 });
   const hint = `# Correct this plan, then run: ${shellWords([PROGRAM, 'tasks', 'run', '--file', file])}\n`;
   const forEditors = `# yaml-language-server: $schema=${pathToFileURL(join(PACKAGE_ROOT, 'docs/plan.schema.json'))}\n`;
-  if (!createFile(file, hint + forEditors + text))
-    throw new InputError(`--draft: ${file} exists already. Name a new file.`);
+  const draft = hint + forEditors + text;
+  const isThere = (): boolean => !fileProblem(file, Buffer.byteLength(draft)) && readFileSync(file, 'utf8') === draft;
+  if (!createFile(file, draft) && !isThere()) throw new InputError(`--draft: ${file} exists already. Name a new file.`);
   return file;
 }

@@ -63,6 +63,16 @@ test('a draft does not move commands to another folder', async () => {
   expect((await draft('draft.yaml')).file).toBe(box.path('draft.yaml'));
 });
 
+test('the same draft can be asked for again, until it has been corrected', async () => {
+  const box = sandbox();
+  const draft = () => draftPlan(box.workspace, { goal: 'Write a letter' }, box.path('draft.yaml'));
+  await draft();
+  await draft();
+  box.write('draft.yaml', box.read('draft.yaml').replace('letter', 'sonnet'));
+  await expect(draft()).rejects.toThrow('exists already');
+  expect(box.read('draft.yaml')).toContain('sonnet');
+});
+
 test('a checkpoint cannot finish more than all', async () => {
   const box = board([{ name: 'a' }]);
   await planOf(box);
