@@ -26,7 +26,8 @@ export function readStatus(file: string, lastRead?: Status): Status {
     const text = readText(file, MAX_STATUS_BYTES);
     const digest = digestOf(text);
     if (lastRead?.digest === digest) return lastRead;
-    const status = { ...parseStatus(text), digest };
+    // A copy, because a slice of the text would keep all of it in memory, for each of a supervisor's lines.
+    const status = structuredClone({ ...parseStatus(text), digest });
     return status.flaw ? { ...status, flaw: `${file}: ${status.flaw}` } : status;
   } catch (error) {
     if (error instanceof InputError) return { completed: 0, total: 0, next: '', flaw: error.message };

@@ -19,8 +19,9 @@ import { goalAndSources } from './goal-words.js';
 import { type Progress, showProgress } from './live/live-view.js';
 import { sourcesOf } from './source-flags.js';
 
-// V8 lets its heap grow to four times what is live, and streaming a gigabyte of data fills all of that with garbage.
-setFlagsFromString('--heap-growing-percent=100');
+// V8 lets its heap grow to four times what is live, and a large board or a gigabyte of data fills all that with garbage.
+setFlagsFromString('--heap-growing-percent=30');
+setFlagsFromString('--semi-space-growth-factor=1');
 
 interface PlanFlags {
   source?: string[];

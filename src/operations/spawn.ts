@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Budget } from '../board/budget.js';
 import { findProject } from '../board/lookup.js';
 import { type Project, updateProject } from '../board/project.js';
+import type { PlannedSubtask } from '../board/subtask.js';
 import type { Installed } from '../planner/check-plan.js';
 import { estimateUse } from '../planner/estimate.js';
 import { renderOutline } from '../planner/outline.js';
@@ -13,11 +14,11 @@ import { raiseBudget } from '../supervisor/budgets.js';
 import { Fleet } from '../supervisor/fleet.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../supervisor/nesting.js';
-import { type Observer, supervise } from '../supervisor/supervise.js';
+import { type Observer, type Scope, supervise } from '../supervisor/supervise.js';
 import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { finishWriting, installedIn } from './plan.js';
-import { type ProjectStatus, statusOf } from './status.js';
+import { mergeOf, type ProjectStatus, statusOf } from './status.js';
 import { keepChoice, redisFor } from './where-to-run.js';
 
 export interface SpawnOptions extends Observer {
@@ -46,10 +47,26 @@ export interface SpawnResult extends ProjectStatus {
 
 /** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
 export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
+  const ready = await getReady(workspace, options);
+  if ('outcome' in ready) return ready;
+  const { fleet, ...scope } = ready;
+  try {
+    const { project, lines, wasStopped } = await supervise(scope, { ...options, fleet });
+    if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
+    return { project, language: project.language, lines, merge: mergeOf(workspace, project), outcome: 'supervised' };
+  } finally {
+    fleet?.close();
+  }
+}
+
+/** All that comes before supervising, or the result if there is to be none here. Its copy of the project, which may be large, goes with it. */
+async function getReady(
+  workspace: Workspace,
+  options: SpawnOptions,
+): Promise<SpawnResult | (Scope & { fleet?: Fleet })> {
   const installed = installedIn(workspace);
   const caller = callingSubagent(workspace);
-  const named = caller && options.project === undefined ? undefined : findProject(workspace, options.project);
-  let project = await finishWriting(workspace, caller ? childProject(caller, named) : (named as Project));
+  let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
   const { name } = project;
   const address = redisFor(workspace, project, options);
   const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
@@ -79,15 +96,21 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
     await keepChoice(workspace, project, address, options.onNotice);
     // What a subagent leaves behind is ended with its hop.
     if (options.detach && !caller) {
+      fleet?.close();
       await superviseInBackground(workspace, name, { ...options, address });
       return result('detached');
     }
     options.onStart?.(project);
-    const { wasStopped } = await supervise({ workspace, project: name, settings }, { ...options, fleet });
-    return result(wasStopped ? 'stopped' : 'supervised');
-  } finally {
+    return { workspace, project: name, settings, fleet };
+  } catch (error) {
     fleet?.close();
+    throw error;
   }
+}
+
+function projectMeant(workspace: Workspace, name: string | undefined, caller: PlannedSubtask | undefined): Project {
+  if (!caller) return findProject(workspace, name);
+  return childProject(caller, name === undefined ? undefined : findProject(workspace, name));
 }
 
 /** What a person is asked to approve. */

@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
+import type { Project } from '../board/project.js';
 import type { TrackedLine } from '../board/tracked-line.js';
 import type { LineView } from '../board/view.js';
-import { viewOf } from '../board/view.js';
+import { viewIn } from '../board/view.js';
 import { launchProcess } from '../subagent/process-launcher.js';
 import { removeLeftovers } from '../workspace/durable.js';
 import { Lease } from '../workspace/lease.js';
@@ -33,7 +34,7 @@ export interface Scope {
 export async function supervise(
   { workspace, project, settings }: Scope,
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; fleet?: Fleet },
-): Promise<{ lines: LineView[]; wasStopped: boolean }> {
+): Promise<{ project: Project; lines: LineView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
   const onLine = (view: LineView): void => {
     options.onLine?.(view);
@@ -67,7 +68,7 @@ export async function supervise(
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
   }).finally(() => notifier?.finish(!isStopping()));
-  return { lines: lines.map(viewOf), wasStopped: isStopping() };
+  return { project: watch.project, lines: lines.map((line) => viewIn(watch.project, line)), wasStopped: isStopping() };
 }
 
 /** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
