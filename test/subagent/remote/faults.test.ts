@@ -10,112 +10,116 @@ import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './ri
 
 const LOCK_SECONDS = 3;
 
-/** Three units on one worker, which has finished the first and waits for the model's reply to the second. */
-async function midway() {
-  const held = latch();
-  const model = await modelServer(({ text }, index) => (index === 1 ? held.then(() => '- b: first') : `- ${text}`));
-  const box = await remoteBoard([{ name: 'read', skill: 'echo', sources: ['a.md', 'b.md', 'c.md'] }], {
-    files: { ...ECHO, ...sourcesNamed(...'abc') },
+/**
+ * Five units, with one worker. The model holds back its first reply to b, to c and to d, and each is the moment for a fault.
+ * One job goes through three, because starting its processes is most of what a test costs.
+ */
+async function fiveUnits() {
+  const held = { b: latch(), c: latch(), d: latch() };
+  const asked = () => model.requests.map(({ text }) => text).join('');
+  const model = await modelServer(({ text }, index) =>
+    held[text] && asked().indexOf(text) === index ? held[text].then((more = '') => `- ${text}${more}`) : `- ${text}`,
+  );
+  const box = await remoteBoard([{ name: 'read', skill: 'echo', sources: [...'abcde'].map((name) => `${name}.md`) }], {
+    files: { ...ECHO, ...sourcesNamed(...'abcde') },
     env: model.env,
     lockSeconds: LOCK_SECONDS,
   });
   const first = await box.addWorker();
   const running = box.startRun();
-  await until(() => model.requests.length === 2);
-  const asked = () => model.requests.map(({ text }) => text).join('');
-  const subagent = processesOf(first).find(({ command }) => command.includes('subagent/main'));
-  const expectEachOnce = (result) => {
-    expect([result.code, counts(result)]).toEqual([0, { a: 1, b: 1, c: 1 }]);
-    expect(box.dataText('read').match(/^- \w/gm)).toEqual(['- a', '- b', '- c']);
-    expect(result.json.subtasks[0].spent.calls).toBe(3);
+  const untilAsked = async (calls) => {
+    await until(() => model.requests.length >= calls.length);
+    expect(asked()).toBe(calls);
   };
-  return { box, first, subagent, running, held, asked, expectEachOnce };
+  const expectEachOnce = (result) => {
+    expect([result.code, counts(result)]).toEqual([0, { a: 1, b: 1, c: 1, d: 1, e: 1 }]);
+    expect(box.dataText('read').match(/^- .*/gm)).toEqual(['- a', '- b', '- c', '- d', '- e']);
+    expect(result.json.subtasks[0].spent.calls).toBe(5);
+  };
+  await untilAsked('ab');
+  return { box, first, running, held, asked, untilAsked, expectEachOnce };
 }
+
+const processOf = (box, name) => processesOf(box).find(({ command }) => command.includes(`subagent/${name}`));
 
 sayIfSkipped('the tests of faults in workers, relays and Redis');
 
-describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', () => {
-  test('when a worker is killed: its hop ends with it, and counts as one failure', async () => {
-    const { box, first, subagent, running, asked, expectEachOnce } = await midway();
+describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', { timeout: 120_000 }, () => {
+  test('when a worker is killed, the next is frozen and thawed, and the third is drained', async () => {
+    const { box, first, running, held, asked, untilAsked, expectEachOnce } = await fiveUnits();
+    const redis = box.redis.client();
+
+    // A killed worker's hop ends with it.
     expect(linesOf(box).read.worker).toMatch(new RegExp(`:${first.child.pid}$`));
+    const orphan = processOf(first, 'main');
     first.child.kill('SIGKILL');
-    await until(() => !isAlive(subagent));
-    await box.addWorker();
-    expectEachOnce(await running.ended);
+    await until(() => !isAlive(orphan));
+    const frozen = await box.addWorker();
+    await untilAsked('abbc');
+
+    // A frozen worker's hop spends no more.
+    const stale = processOf(frozen, 'main');
+    frozen.child.kill('SIGSTOP');
+    held.c.open(': stale');
+    await until(() => !isAlive(stale));
     expect(asked()).toBe('abbc');
-    expect(box.journal('read').filter(({ type }) => type === 'verdict')).toMatchObject([
-      { failures: 1, reason: expect.stringContaining('has not been heard from') },
+    const drained = await box.addWorker();
+    await untilAsked('abbccd');
+
+    // A drained worker finishes the unit in hand, and another does the rest.
+    drained.child.kill('SIGTERM');
+    await until(async () => (await redis.scard('openclaw:workers')) === 0);
+    await box.addWorker();
+    held.d.open();
+    expect(await drained.ended).toMatchObject({ code: 0, stdout: 'Drained, after 1 hop.\n' });
+    const result = await running.ended;
+    expect([identify(drained.child.pid), processesOf(drained)]).toEqual([undefined, []]);
+
+    // Once thawed, it cannot write over its successors.
+    const journal = box.journal('read');
+    frozen.child.kill('SIGCONT');
+    await until(
+      () => frozen.output.stderr.includes('Gave up') && readdirSync(frozen.path('workspace/run/hops')).length === 0,
+    );
+    expectEachOnce(result);
+    expect([asked(), box.journal('read')]).toEqual(['abbccde', journal]);
+    expect(await redis.keys('openclaw:hop:*')).toEqual([]);
+    const oneFailure = { failures: 1, reason: expect.stringContaining('has not been heard from') };
+    expect(journal.filter(({ type }) => type === 'verdict')).toMatchObject([
+      oneFailure,
+      oneFailure,
+      { failures: 0, claim: { tag: 'autopilot', completed: 4 } },
       { state: 'done' },
     ]);
   });
 
-  test('when a worker is frozen and thawed: it spends no more, and cannot write over its successor', async () => {
-    const { box, first, subagent, running, held, asked, expectEachOnce } = await midway();
-    first.child.kill('SIGSTOP');
-    held.open();
-    await until(() => !isAlive(subagent));
-    expect(asked()).toBe('ab');
-    await box.addWorker();
-    const result = await running.ended;
-    const journal = box.journal('read');
-    first.child.kill('SIGCONT');
-    await until(
-      () => first.output.stderr.includes('Gave up') && readdirSync(first.path('workspace/run/hops')).length === 0,
-    );
-    expectEachOnce(result);
-    expect([asked(), box.journal('read')]).toEqual(['abbc', journal]);
-    expect(box.dataText('read')).not.toContain('first');
-    expect(await box.redis.client().keys('openclaw:hop:*')).toEqual([]);
-  });
+  test('when Redis is restarted empty, the relay is killed, and the supervisor is killed', async () => {
+    const { box, running, held, asked, untilAsked, expectEachOnce } = await fiveUnits();
 
-  test('when the supervisor is killed: the hop goes on, and is adopted', async () => {
-    const { box, running, held, asked, expectEachOnce } = await midway();
+    await box.redis.kill();
+    await until(() => running.output.stderr.includes('Redis does not answer'));
+    await box.redis.start();
+    await untilAsked('abbc');
+    expect(linesOf(box).read.hop).toBe(2);
+
+    // What is paid for and sent while there is no relay is not paid for again.
+    const relay = processOf(box, 'relay');
+    send(relay, 'SIGKILL');
+    await until(() => !isAlive(relay));
+    held.c.open();
+    await untilAsked('abbcd');
+    expect(linesOf(box).read.hop).toBe(3);
+
+    // Without a supervisor the hop goes on, and is adopted.
     running.child.kill('SIGKILL');
     await running.ended;
     const next = box.startRun();
     await until(() => next.output.stderr.includes('is adopted'));
-    held.open();
+    held.d.open();
     const result = await next.ended;
     expectEachOnce(result);
-    expect([asked(), result.json.subtasks[0].hop]).toEqual(['abc', 1]);
+    expect([asked(), result.json.subtasks[0].hop]).toEqual(['abbcde', 3]);
     await until(() => processesOf(box).length === 0);
-  });
-
-  test('when the relay is killed: what was paid for and sent meanwhile is not paid for again', async () => {
-    const { box, running, held, asked, expectEachOnce } = await midway();
-    const relay = processesOf(box).find(({ command }) => command.includes('subagent/relay'));
-    send(relay, 'SIGKILL');
-    await until(() => !isAlive(relay));
-    held.open();
-    const result = await running.ended;
-    expectEachOnce(result);
-    expect([asked(), result.json.subtasks[0].hop]).toEqual(['abc', 2]);
-  });
-
-  test('when Redis is restarted empty', async () => {
-    const { box, running, asked, expectEachOnce } = await midway();
-    await box.redis.kill();
-    await until(() => running.output.stderr.includes('Redis does not answer'));
-    await box.redis.start();
-    expectEachOnce(await running.ended);
-    expect(asked()).toBe('abbc');
-  });
-
-  test('when SIGTERM drains a worker: the unit in hand is finished, and another worker does the rest', async () => {
-    const { box, first, running, held, asked, expectEachOnce } = await midway();
-    const redis = box.redis.client();
-    first.child.kill('SIGTERM');
-    await until(async () => (await redis.scard('openclaw:workers')) === 0);
-    await box.addWorker();
-    held.open();
-    expect(await first.ended).toMatchObject({ code: 0, stdout: 'Drained, after 1 hop.\n' });
-    expectEachOnce(await running.ended);
-    expect(asked()).toBe('abc');
-    expect(box.journal('read').filter(({ type }) => type === 'verdict')).toMatchObject([
-      { failures: 0, claim: { tag: 'autopilot', completed: 2 } },
-      { state: 'done' },
-    ]);
-    expect([identify(first.child.pid), processesOf(first)]).toEqual([undefined, []]);
   });
 
   test('and a side effect is not repeated unasked, since the board hears of it before it begins', async () => {
