@@ -6,7 +6,15 @@ export default defineConfig({
     // Most tests spend part of their time waiting for other processes.
     maxWorkers: Math.max(3, availableParallelism()),
     projects: [
-      { test: { name: 'offline', include: ['test/**/*.test.ts'], exclude: ['test/live/**'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'offline',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/{live,install}/**'],
+          testTimeout: 60_000,
+        },
+      },
+      { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 300_000 } },
       { test: { name: 'live', include: ['test/live/**/*.test.ts'], testTimeout: 900_000, fileParallelism: false } },
     ],
   },
