@@ -9,6 +9,8 @@ export default defineConfig({
       {
         test: {
           name: 'offline',
+          // Node reads these certificates at every start, which triples its time, and the tests start thousands of processes.
+          env: { NODE_EXTRA_CA_CERTS: '' },
           include: ['test/**/*.test.ts'],
           exclude: ['test/{live,install}/**'],
           testTimeout: 60_000,

@@ -9,9 +9,11 @@ type Node = Record<string, unknown>;
  */
 export function planJsonSchema(): object {
   const described = z.toJSONSchema(planSchema, { target: 'draft-7', io: 'output' });
-  return JSON.parse(JSON.stringify({ title: 'An openclaw-tasks plan', ...described }), (_key, value) =>
-    value?.orElse ? withShortForm(value) : value,
-  );
+  return JSON.parse(JSON.stringify({ title: 'An openclaw-tasks plan', ...described }), (key, value) => {
+    // A key is text, however it is written.
+    if (key === 'propertyNames') return undefined;
+    return value?.orElse ? withShortForm(value) : value;
+  });
 }
 
 function withShortForm({ orElse, ...full }: Node): Node {

@@ -40,8 +40,8 @@ test('a goal in words becomes a draft, and the corrected draft becomes a report'
     code: 0,
     json: { project: 'list-the-places', intent: 'generation', subtasks: [{ name: 'one' }, { name: 'two' }] },
   });
-  expect([(await box.cli(['tasks', 'plan', ...goal])).code, existsSync(box.workspace.root)]).toEqual([2, false]);
   box.write('plans/draft.yaml', box.read('plans/draft.yaml').replace('name: two', 'name: second'));
+  expect([(await box.cli(['tasks', 'plan', ...goal])).code, existsSync(box.workspace.root)]).toEqual([2, false]);
   const result = await box.cli(['tasks', 'run', '--file', 'plans/draft.yaml', '--yes', '--json']);
   expect(result.json.items).toMatchObject([
     { name: 'Kiyomizu', count: 2, sources: ['one', 'second'], score: 2 },
