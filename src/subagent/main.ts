@@ -1,5 +1,5 @@
 import { subscribe } from 'node:diagnostics_channel';
-import { endProcessTree, thisProcess } from '../workspace/processes.js';
+import { endProcessTree, outlastDescendants, STOP_GRACE_MS, thisProcess } from '../workspace/processes.js';
 import { runHop } from './hop.js';
 import type { Brief } from './launcher.js';
 
@@ -11,7 +11,14 @@ const MAX_KEPT_BYTES = 256 * 1024 * 1024;
 let isBusy = false;
 let hasRunPrograms = false;
 
+/** Its programs print into this process's pipes, and SIGPIPE would end them before they had saved their work. */
+function dieAfterPrograms(): void {
+  outlastDescendants(STOP_GRACE_MS);
+  process.kill(process.pid, 'SIGKILL');
+}
+
 subscribe('child_process', () => {
+  if (!hasRunPrograms) process.once('SIGTERM', dieAfterPrograms);
   hasRunPrograms = true;
 });
 process.once('disconnect', () => isBusy || process.exit());
@@ -21,6 +28,7 @@ process.on('message', async (brief: Brief) => {
   const isClean = await runHop(brief).catch(() => false);
   if (hasRunPrograms) await endProcessTree(thisProcess(), 1000);
   if (!isClean || !process.connected || process.memoryUsage.rss() > MAX_KEPT_BYTES) process.exit();
+  process.off('SIGTERM', dieAfterPrograms);
   isBusy = false;
   process.send?.('ended', () => {});
 });

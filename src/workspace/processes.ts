@@ -6,6 +6,9 @@ import { codeOf } from './errors.js';
 /** Every program that we run inherits this variable, and so does a daemon that leaves both its parent and its group. */
 const MARKS = 'OPENCLAW_TASKS_MARKS';
 
+/** From SIGTERM to SIGKILL. */
+export const STOP_GRACE_MS = 2000;
+
 /** A pid alone can be reused. With its start time it names one process for ever. */
 export interface ProcessId {
   pid: number;
@@ -56,13 +59,21 @@ export function markedEnvironment<Env extends NodeJS.ProcessEnv>(env: Env, mark?
  * Ends a process that is alive or was a moment ago, the group that it leads, whatever bears its mark, and all their
  * descendants: SIGTERM, then SIGKILL after the grace period. A process that merely reuses the pid is sent nothing.
  */
-export function endProcessTree(root: ProcessId, graceMs = 2000, mark = markOf(root)): Promise<void> {
+export function endProcessTree(root: ProcessId, graceMs = STOP_GRACE_MS, mark = markOf(root)): Promise<void> {
   return end({ root, mark, withGroup: true }, graceMs);
 }
 
 /** Ends what a process left running when it died, however long ago. By now its group's number may be a stranger's. */
 export function endOrphans(dead: ProcessId): Promise<void> {
   return end({ root: dead, mark: markOf(dead), withGroup: process.platform !== 'linux' }, 0);
+}
+
+/** Blocks, so that this process does nothing more, until all that it started has ended or the time is up. */
+export function outlastDescendants(limitMs: number): void {
+  const root = thisProcess();
+  const deadline = performance.now() + limitMs;
+  while (performance.now() < deadline && membersOf({ root, mark: markOf(root), withGroup: true }, []).length > 0)
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
 }
 
 interface Tree {

@@ -167,7 +167,9 @@ describe.for([
         { name: 'read', skill: 'echo', sources: ['a.md', 'b.md', 'c.md'] },
         {
           name: 'busy',
-          command: shell('trap \'trap "" TERM; sleep 0.2; data "- last words"; exit\' TERM; log "busy $$"; gate never'),
+          command: shell(
+            'trap \'trap "" TERM; sleep 0.2; echo bye; data "- last words"; exit\' TERM; log "busy $$"; gate never',
+          ),
         },
         { name: 'late', command: shell('gate never'), timeout_seconds: 0.5 },
       ].map((subtask) => ({ resources: [], ...subtask })),
