@@ -121,12 +121,15 @@ async function torture(quota, random, add) {
   for (const [name, amount] of Object.entries(calls())) add(name, amount);
 }
 
-/** Subtasks with a hop that was alive in `alive`, and still is now that a later one has started. */
+/** Subtasks with a hop that was alive in `alive`, and still is now that a later one has started. After a clean end its process may live on. */
 function overlapsIn(box, alive) {
   const { journals } = box.workspace;
   const subagents = alive.filter((one) => roleOf(one) === 'subagent');
   return (existsSync(journals) ? readdirSync(journals) : []).filter((file) => {
-    const pids = [...box.read(`${journals}/${file}`).matchAll(/"hop_start".*?"pid":(\d+)/g)].map(([, pid]) => +pid);
-    return subagents.some((one) => pids.slice(0, -1).includes(one.pid) && send(one, 0));
+    const earlierHops = box.read(`${journals}/${file}`).split('"hop_start"').slice(1, -1);
+    const pids = earlierHops
+      .filter((records) => !/"hop_end","hop":\d+}/.test(records))
+      .map((records) => Number(/"pid":(\d+)/.exec(records)?.[1]));
+    return subagents.some((one) => pids.includes(one.pid) && send(one, 0));
   }).length;
 }
