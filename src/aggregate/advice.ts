@@ -64,6 +64,7 @@ export function movesFor(line: LineView, stoppers: LineView[]): Move[] {
     case 'budget':
       return ['budget', 'close'];
     case 'sources':
+    case 'source_down':
       return ['retry', 'skip', 'close'];
     case 'proof':
       return ['proof', 'retry', 'close'];

@@ -1,3 +1,4 @@
+import { isBreakerTrip } from '../board/line-events.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { Language } from '../workspace/text.js';
@@ -27,7 +28,7 @@ export function progressTable(all: LineView[], language: Language, width?: numbe
   const layOut = (isShort: boolean, forName: number) => {
     const rows = lines.map((line, index) => [
       fit(names[index] ?? '', forName),
-      isShort && line.cause === 'breaker' ? markOf(line.state, language) : markOfLine(line, language),
+      isShort && isBreakerTrip(line.cause) ? markOf(line.state, language) : markOfLine(line, language),
       `${line.completed}/${line.total}${line.spent.tokens ? `, ${compact(line.spent.tokens)} tokens` : ''}`,
     ]);
     const [, rule = ''] = markdownTable(HEADER[language].slice(0, -1), rows).split('\n', 2);
@@ -57,7 +58,7 @@ export function gistOfProblem(problem: string): string {
 
 export function markOfLine(line: LineView, language: Language): string {
   if (line.cause === 'stopped' && line.state === 'partial') return STOPPED[language];
-  return line.cause === 'breaker' ? breakerMark(line.failures, language) : markOf(line.state, language);
+  return isBreakerTrip(line.cause) ? breakerMark(line.failures, language) : markOf(line.state, language);
 }
 
 let compactFormat: Intl.NumberFormat | undefined;

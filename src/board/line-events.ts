@@ -13,12 +13,23 @@ const causeSchema = z.enum([
   'sample',
   'no_model',
   'sources',
+  'source_down',
   'proof',
   'disk',
   'nesting',
   'stopped',
 ]);
 export type Cause = z.infer<typeof causeSchema>;
+
+/** The line has failed too many times in a row. */
+export function isBreakerTrip(cause?: Cause | null): boolean {
+  return cause === 'breaker' || cause === 'source_down';
+}
+
+/** Skipping a source would move the line on. */
+export function isSourceGap(cause?: Cause | null): boolean {
+  return cause === 'sources' || cause === 'source_down';
+}
 
 export const claimSchema = returnSchema.extend({
   cause: causeSchema.optional(),

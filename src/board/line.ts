@@ -4,6 +4,7 @@ import {
   type Cause,
   type Claim,
   type Failure,
+  isSourceGap,
   LINE_EVENT_TYPES,
   type LineEvent,
   lineEventSchema,
@@ -163,7 +164,7 @@ function apply(line: Line, event: LineEvent, at: number): void {
       return;
     case 'skipped':
       if (!line.skipped.includes(event.source)) line.skipped.push(event.source);
-      if (line.cause === 'sources') reopen(line);
+      if (isSourceGap(line.cause)) reopen(line);
       return;
     case 'steered':
       line.notes.push(event.text);

@@ -4,7 +4,7 @@ import { Lease } from '../workspace/lease.js';
 import { fileProblem, stampOf } from '../workspace/read.js';
 import { dataProblem } from './data-file.js';
 import { advance, type Line, newLine } from './line.js';
-import { type Claim, journalOf, type LineEvent, type Verdict } from './line-events.js';
+import { type Claim, isBreakerTrip, journalOf, type LineEvent, type Verdict } from './line-events.js';
 import type { Checkpoint } from './return-tag.js';
 import { checkpointOf, claimOf } from './standing.js';
 import { breakerMark, markOf } from './state.js';
@@ -97,7 +97,7 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
       const tag = state === 'waiting' || state === 'running' || state === 'closed' ? undefined : state;
       return {
         ...checkpoint,
-        mark: tag && cause === 'breaker' ? breakerMark(failures, language) : markOf(state, language),
+        mark: tag && isBreakerTrip(cause) ? breakerMark(failures, language) : markOf(state, language),
         problem: reason === checkpoint.next && tag ? undefined : reason,
         return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
       };

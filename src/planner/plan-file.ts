@@ -53,7 +53,7 @@ const criterion = z.preprocess(
   tidyKeys,
   z.union([text, z.strictObject({ contains: text }), z.strictObject({ command: argv }), criterionSchema], {
     error:
-      'expected a sentence, `min_items: N`, `contains: TEXT` or `command: [program, …]`. Quote a sentence that holds ": ".',
+      'expected a sentence, `min_items: N`, `contains: TEXT` or `command: [program, …]`. Quote a sentence that holds ": ", but not N.',
   }),
 );
 

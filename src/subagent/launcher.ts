@@ -14,8 +14,6 @@ export interface Brief {
   /** The hop's number fences off a subagent that reports after it has been replaced. */
   line: Pick<Line, 'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'skipped' | 'spent'>;
   checkpoint: Checkpoint;
-  /** One more failure trips the breaker. */
-  isLastTry: boolean;
   /** Stop once this many units are finished. */
   sample?: number;
   /** Set where the workspace is a worker's copy of the board. */

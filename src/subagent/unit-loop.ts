@@ -9,7 +9,7 @@ import { usesModel } from '../engine/needs.js';
 import { readSource } from '../tools/source.js';
 import { digestOf } from '../workspace/digest.js';
 import { replaceFile } from '../workspace/durable.js';
-import { Fault } from '../workspace/errors.js';
+import { Fault, NoEntry } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
 import type { HopOutcome } from './assignment.js';
 import { EarlierResults } from './earlier-results.js';
@@ -176,15 +176,16 @@ export class UnitLoop {
   }
 
   private async onGaps(gaps: Fault[]): Promise<HopOutcome> {
-    const { assignment, checkpoint, ledger } = this.bench;
+    const { assignment, checkpoint } = this.bench;
     await writeCheckpoint(assignment.subtask, checkpoint);
-    const passing = gaps.find((gap) => gap.kind === 'network');
-    const isOutOfTries = assignment.brief.isLastTry && ledger.runs === this.runsAtStart;
-    if (passing && !isOutOfTries)
-      return { failure: { kind: 'network', message: passing.message, retry_after_ms: passing.retryAfterMs } };
     const named = gaps.slice(0, GAPS_NAMED).map((gap) => gap.message);
     const more = gaps.length > GAPS_NAMED ? [`And ${gaps.length - GAPS_NAMED} more sources.`] : [];
-    return this.claim({ tag: 'need_user', cause: 'sources', next: [...named, ...more].join('\n') });
+    const message = [...named, ...more].join('\n');
+    const passing = gaps.find((gap) => gap.kind === 'network');
+    if (passing)
+      return { failure: { kind: 'network', cause: 'sources', message, retry_after_ms: passing.retryAfterMs } };
+    const tag = gaps.some((gap) => gap instanceof NoEntry) ? 'blocked' : 'need_user';
+    return this.claim({ tag, cause: 'sources', next: message });
   }
 
   private claim({ files = [], ...fields }: Partial<Claim> & Pick<Claim, 'tag'>): HopOutcome {

@@ -22,7 +22,8 @@ export function countFailure(
 ): Verdict {
   const counted = { failures: before.failures + 1, refusals: before.refusals, reason: failure.message };
   if (failure.kind === 'permanent') return { ...counted, state: 'blocked', cause: failure.cause };
-  if (counted.failures >= settings.limit) return { ...counted, state: 'blocked', cause: 'breaker' };
+  if (counted.failures >= settings.limit)
+    return { ...counted, state: 'blocked', cause: failure.cause === 'sources' ? 'source_down' : 'breaker' };
   if (failure.kind !== 'network') return { ...counted, state: 'waiting' };
   const wait = Math.min(failure.retry_after_ms ?? settings.network_wait_seconds * 1000, MAX_SERVER_WAIT_MS);
   return { ...counted, state: 'waiting', wake_at: now + wait };

@@ -66,7 +66,6 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
       dependencies: launch.dependencies.map(({ id, name }) => ({ id, name })),
       line,
       checkpoint,
-      isLastTry: line.failures + 1 >= launch.settings.breaker.limit,
       sample: launch.sample,
     });
     return { subagent, ended };

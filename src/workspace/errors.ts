@@ -31,6 +31,13 @@ export class Fault extends Error {
   }
 }
 
+/** A site will not let us in: a captcha, a log-in or a permission. */
+export class NoEntry extends Fault {
+  constructor(message: string) {
+    super('permanent', message);
+  }
+}
+
 /**
  * Not a failure: the work stops here on purpose, and goes on later from its journal. Whoever catches errors to retry,
  * substitute or tell a model about them lets this one through.

@@ -43,15 +43,22 @@ test('a missing, wrong or unreadable source is never replaced: the rest is finis
   expect(box.read(second.json.output)).toMatch(/Skipped sources:\n> - h: .*\/gone\n> - h: .*photo.png/);
 });
 
-test('a source that stays down is tried by the breaker, and then named', async () => {
+test('a source that stays down trips the breaker and can be skipped, and one that is forbidden blocks at once', async () => {
   let requests = 0;
   const url = await site((_path, response) => response.writeHead(503).end(String(requests++)));
-  const result = await board([harvest([url, 'a.md'])], {
+  const locked = await site((_path, response) => response.writeHead(403).end());
+  const box = board([harvest([url, 'a.md']), { ...harvest([locked]), name: 'locked' }], {
     files: { 'a.md': 'FACT-a' },
     settings: { breaker: { limit: 3, network_wait_seconds: 0 } },
-  }).run();
+  });
+  const result = await box.run();
   expect([requests, counts(result)]).toEqual([3, { 'FACT-a': 1 }]);
-  expect(result.json.subtasks[0]).toMatchObject({ state: 'need_user', cause: 'sources' });
+  expect(result.json.subtasks).toMatchObject([
+    { state: 'blocked', failures: 3, problem: expect.stringContaining(url) },
+    { state: 'blocked', hop: 1 },
+  ]);
+  expect(box.read(result.json.subtasks[0].files.status)).toContain('❌ Paused: 3 failures in a row');
+  expect((await box.tasks('skip', 'h', url)).json.state).toBe('waiting');
 });
 
 test("a MetaSkill with no sources works on its dependencies' data", async () => {

@@ -117,6 +117,24 @@ describe('a URL', () => {
     await expect(readSource(url, { raw: true })).rejects.toMatchObject(fault('permanent', 'is behind a captcha'));
   });
 
+  const FORM = '<input name="p" type="password">';
+  const ARTICLE = '<p>More on that.</p>'.repeat(60);
+  test.each([
+    ['/page', `<p>Sign in</p>${FORM}`, 'is behind a login'],
+    ['/users/sign_in', '<p>Your email</p>', 'is behind a login'],
+    ['/login?next=1', FORM + ARTICLE, 'is behind a login'],
+    ['/page', FORM + ARTICLE, 'More on that'],
+    ['/docs/login', ARTICLE, 'More on that'],
+    ['/blogin', '<p>Short</p>', 'Short'],
+  ])('is told from a login page by two signs: %s %#', async (location, body, expected) => {
+    const { url } = await webServer((request, response) =>
+      request.url === location
+        ? response.writeHead(200, { 'content-type': 'text/html' }).end(body)
+        : response.writeHead(302, { location }).end(),
+    );
+    expect(await readSource(url).catch((error) => error.message)).toContain(expected);
+  });
+
   test('that only speaks of captchas is read', async () => {
     const { url } = await serving(`<p>Sites ask you to verify you are human.</p>${'<p>More on that.</p>'.repeat(60)}`);
     expect(await readSource(url)).toContain('Sites ask you');

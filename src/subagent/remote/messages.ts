@@ -39,7 +39,6 @@ export const jobSchema = z.object({
   position: z.int(),
   dependencies: z.array(z.object({ id: fileName, name: z.string() })),
   checkpoint: checkpointSchema,
-  isLastTry: z.boolean(),
   sample: z.int().optional(),
   skillDigest: z.string().optional(),
   prices: z.record(z.string(), z.object({ input: amount, output: amount })),

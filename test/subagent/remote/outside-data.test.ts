@@ -24,7 +24,7 @@ async function inHop(subtask = {}, options = {}) {
   const pack = () => {
     const { subtask, line } = tracked;
     const about = { name: 'job', goal: '', language: 'en', budget: {} };
-    const brief = { project: about, dependencies: [], checkpoint, isLastTry: false };
+    const brief = { project: about, dependencies: [], checkpoint };
     return packJob({ brief, position: 1 }, { subtask, line, journal: [] });
   };
   const endHop = () => tracked.recordVerdict({ state: 'waiting', failures: 0, refusals: 0 });

@@ -1,0 +1,30 @@
+import { textOf } from '../formats.js';
+import type { Download } from './download.js';
+
+const MAX_WALL_BYTES = 500_000;
+/** An article that only quotes a wall's words, or ends in a form, has much more to say. */
+const MAX_WALL_CHARACTERS = 600;
+
+const CHALLENGE =
+  /(verify|confirm|prove)(ing)? (that )?you('re| are) (a )?human|are you a (robot|human)|not a robot|(complete|solve|enter) (the|this) (captcha|security check)|checking your browser|<title>just a moment\.\.\.|人机验证|安全验证|请输入验证码|拖动滑块/i;
+const PASSWORD_FIELD = /<input\s[^<>]*?type\s*=\s*["']?password/i;
+const LOGIN_ADDRESS = /(?:^|[/._-])(?:log[-_]?[io]n|sign[-_]?in|sso|passport|authorize)(?:$|[/._-])/i;
+
+/** What a site has shown in place of the page at `url`. Walls come with any status. */
+export async function wallIn(reply: Download, url: string): Promise<'captcha' | 'login' | undefined> {
+  const { headers, bytes } = reply;
+  if (headers.get('cf-mitigated') === 'challenge' || headers.has('x-amzn-waf-action')) return 'captcha';
+  const html = new TextDecoder().decode(bytes.subarray(0, MAX_WALL_BYTES));
+  const loginSigns = [PASSWORD_FIELD.test(html), isLoginAddress(reply.url) && !isLoginAddress(url)];
+  if (loginSigns.every(Boolean)) return 'login';
+  if (bytes.length > MAX_WALL_BYTES || !(loginSigns.includes(true) || CHALLENGE.test(html))) return undefined;
+  const text = await textOf(Buffer.from(html), { location: '', format: 'html' }).catch(() => html);
+  if (text.length >= MAX_WALL_CHARACTERS) return undefined;
+  if (CHALLENGE.test(text) || text.startsWith('Just a moment...')) return 'captcha';
+  return loginSigns.includes(true) ? 'login' : undefined;
+}
+
+function isLoginAddress(url: string): boolean {
+  const { hostname, pathname } = new URL(url);
+  return LOGIN_ADDRESS.test(hostname + pathname);
+}
