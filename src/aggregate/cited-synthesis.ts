@@ -2,12 +2,13 @@ import { readData } from '../board/data-file.js';
 import { Quotable } from '../board/quotable.js';
 import { quotationsIn } from '../board/quotations.js';
 import type { Citations } from './citations.js';
-import { atEnd, FLAGS, mapBlocks, withFlags, withNumbers } from './marks.js';
+import { atEnd, FLAGS, mapBlocks, withFlags, withNumbers, withoutNumbers } from './marks.js';
 import type { Share } from './tally.js';
 
 const ONE_MARK = String.raw`[[［【]\^?\p{Nd}+(?:\s*[-–,，、;]\s*\^?\p{Nd}+)*(?:, …)?[\]］】](?:\([^()\s]*\))?`;
 /** As models write them: `[1]`, `[1, 4]`, `[1][4]`, `[2-3]`, `[^1]`, `【1】`. Code is matched only to be stepped over. */
 const MARKS = new RegExp(`\`[^\`\\n]*\`|[ \\t]?${ONE_MARK}(?:,? ?${ONE_MARK})*`, 'gu');
+const YEARS = /`[^`\n]*`|\[(?:1[5-9]|20)\d\d(?:[-–,] ?\d{2,4})*\]/g;
 const BRACKETS = /`[^`\n]*`|\[([^[\]]+)\]/g;
 const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
 /** Words that lead into a list, or a heading in bold. */
@@ -25,6 +26,7 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
   const { uncited, unconfirmed } = FLAGS[citations.language];
   const confirmed = confirmedQuotations(text, citations, shares);
   const names = new Set(shares.filter(({ hasUncited }) => hasUncited).map(({ subtask }) => subtask.name));
+  const { length: known } = citations.references;
   let flags = 0;
   const flag = (words: string): string => {
     flags++;
@@ -32,9 +34,10 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
   };
   const checked = mapBlocks(withoutOwnList(text), (block, kind) => {
     const cited = new Set<number>();
-    const numbered = block.replace(MARKS, (marks) => {
-      if (marks.startsWith('`')) return marks;
-      const numbers = numbersIn(marks, citations.references.length);
+    const dated = block.replace(YEARS, (years) => (Number(years.slice(1, 5)) > known ? withoutNumbers(years) : years));
+    const numbered = dated.replace(MARKS, (marks, at: number) => {
+      const numbers = numbersIn(marks, known);
+      if (marks.startsWith('`') || isIndex(dated, { marks, at, isKnown: numbers.length > 0 })) return marks;
       for (const number of numbers) cited.add(number);
       return ` ${numbers.length > 0 ? withNumbers('', numbers) : flag(uncited)}`;
     });
@@ -49,6 +52,12 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
   return { text: checked, flags };
 }
 
+/** `arr[0]` and `buf[9] holds` are code, but `for ever[9].` ends with a reference that was made up. */
+function isIndex(block: string, { marks, at, isKnown }: { marks: string; at: number; isKnown: boolean }): boolean {
+  if (!/\w\[$/.test(block.slice(Math.max(0, at - 1), at + 1))) return false;
+  return marks.startsWith('[0]') || (!isKnown && /^ ?[^\s.,;:!?]/.test(block.slice(at + marks.length)));
+}
+
 /** Models add a list of sources though told not to. They were shown no address, so whatever it names is made up. */
 function withoutOwnList(text: string): string {
   const lines = text.split('\n').filter((line) => !DEFINITION.test(line));
@@ -58,8 +67,8 @@ function withoutOwnList(text: string): string {
 
 /** A reference covers its own sentence and those before it. Data from no page or file is cited by its subtask's name. */
 function uncitedTail(block: string, names: Set<string>): string {
-  const last = [...block.matchAll(BRACKETS)].findLast(([, inside]) =>
-    inside?.split(', ').some((part) => /^\d+$/.test(part) || names.has(part)),
+  const last = [...block.matchAll(BRACKETS)].findLast(({ 1: inside, index }) =>
+    inside?.split(', ').some((part) => (/^\d+$/.test(part) && block[index - 1] === ' ') || names.has(part)),
   );
   if (!last) return block.trim();
   const after = block.slice(last.index + last[0].length);

@@ -106,6 +106,10 @@ test('a synthesis keeps the references that exist, however the model writes them
     ['- It is "best at dusk" [2].', '- It is "best at dusk" [1] [2].'],
     ['- So "Gion is very dull" [1].', '- So "Gion is very dull" ⚠️ (not a checked quotation) [1].'],
     ['- Deer [blog], as `rows[7]` shows.', '- Deer [blog], as `rows[7]` shows.'],
+    ['- In [2023] and [2019-24][1].', '- In ⟨2023⟩ and ⟨2019-24⟩ [1].'],
+    ['- buf[9] is in m[0][1], at dusk[1].', '- buf[9] is in m[0][1], at dusk [1].'],
+    ['- It is in arr[0].', '- It is in arr[0]. ⚠️ (no source)'],
+    ['- For ever[9].', '- For ever ⚠️ (no source).'],
     ['- Monkeys [forum].', '- Monkeys [forum]. ⚠️ (no source)'],
   ];
   const ownList = '\n[1]: https://made-up.example\n\n**Sources:**\n- [2] A book\n3. https://made-up.example\n';
@@ -114,5 +118,5 @@ test('a synthesis keeps the references that exist, however the model writes them
   const { synthesis, report } = await box.aggregate();
   expect(synthesis.split('\n')).toEqual(lines.map(([, checked]) => checked));
   expect(requests[0].text).toContain('[2] #3 Uji (×1) tea [2]\n[blog] #4 Nara');
-  expect(report).toContain('of the synthesis with no source: 2,');
+  expect(report).toContain('of the synthesis with no source: 4,');
 });
