@@ -15,6 +15,7 @@ const EXITS: Record<AskResponse['status'], number> = {
   answered: EXIT.done,
   rejected: EXIT.failed,
   failed: EXIT.failed,
+  no_model: EXIT.badInput,
   blocked: EXIT.waiting,
   question: EXIT.waiting,
   stopped: EXIT.waiting,

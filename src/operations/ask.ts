@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectModel } from '../models/connect.js';
+import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
 import { COMPLEX_FROM, rateGoal } from '../planner/complexity.js';
 import { expandSource } from '../planner/sources.js';
@@ -64,6 +64,7 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
 }
 
 async function carryOut(job: Job): Promise<Ending> {
+  if (!hasModel(job.installed.settings)) return { status: 'no_model', error: NO_MODEL };
   const models = modelsFor(job);
   const execution = await execute(job, models);
   switch (execution.status) {

@@ -26,12 +26,18 @@ test('prints the answer as text, and log lines in local time that `logs` gives a
   expect((await box.cli(['metrics', '--json'])).json).toMatchObject({ requests: 1, error_rate: 0 });
 });
 
-test('says how to set a model, and plans nothing without one', async () => {
+test('with no model, what cannot begin is a fault of the set-up, and a subtask is blocked', async () => {
   const box = sandbox();
-  const { code, json } = await box.cli(['ask', COMPLEX, '--json']);
-  expect(code).toBe(1);
-  expect(json).toMatchObject({ success: false, content: expect.stringContaining('openclaw-tasks init') });
-  expect(json.project).toBeUndefined();
+  const [asked, skill, run] = await Promise.all([
+    box.cli(['ask', COMPLEX, '--json']),
+    box.cli(['skills', 'run', 'sub-agent', '--json']),
+    box.cli(['tasks', 'run', 'Write a letter', '--yes', '--json']),
+  ]);
+  expect([asked.code, skill.code, run.code]).toEqual([2, 2, 3]);
+  expect(asked.json).toMatchObject({ success: false, status: 'no_model' });
+  expect(asked.json.project).toBeUndefined();
+  for (const advice of [asked.json.content, skill.json.error, run.json.subtasks[0].problem])
+    expect(advice).toContain('openclaw-tasks init');
 });
 
 test('runs a complex request on the board, and answers with what the last subtask wrote', async () => {

@@ -20,7 +20,7 @@ interface PlanTask {
 
 /** How a sitting ended. After `answered` and `rejected`, the same request is a new one. The others resume. */
 export interface Ending {
-  status: 'answered' | 'rejected' | 'failed' | 'blocked' | 'question' | 'stopped';
+  status: 'answered' | 'rejected' | 'failed' | 'no_model' | 'blocked' | 'question' | 'stopped';
   /** Absent if there is no answer. */
   content?: string;
   error?: string;
