@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { GRANTS } from '../tools/grants.js';
+import { type Command, InvalidArgumentError } from 'commander';
 import { collect, lazyAction, withExample } from './action.js';
+import { grantOption } from './grant-option.js';
 
 const rescueActions = (): Promise<typeof import('./host-rescue-actions.js')> => import('./host-rescue-actions.js');
 const resumeActions = (): Promise<typeof import('./host-resume-actions.js')> => import('./host-resume-actions.js');
@@ -33,7 +33,7 @@ export function addHostCommands(program: Command, tasks: Command): void {
     .option('--verbatim', "keep the transcript's own words, even if a model is set")
     .option('--source <source>', 'a file, folder, glob or URL still to be read; may be repeated', collect)
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours go on with it')
-    .addOption(new Option('--grant <grants...>', 'what the subagent may use besides').choices(GRANTS))
+    .addOption(grantOption())
     .action(lazyAction(rescueActions, 'rescue'));
   command('resume', 'print the short brief that an agent with no memory needs to go on', 'kyoto')
     .argument('[project]', 'default: the one that is running, or else the newest that is unfinished')

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { parseBudget } from '../board/budget.js';
 import { type Project, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
-import { hasEnded, needsPerson } from '../board/state.js';
+import { hasEnded } from '../board/state.js';
 import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/aggregate.js';
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/plan.js';
 import { run as runProject } from '../operations/run.js';
@@ -48,6 +48,8 @@ interface AggregateFlags {
   force?: boolean;
   synthesis?: boolean;
 }
+
+const EXITS = { written: EXIT.done, waiting: EXIT.waiting, unmet: EXIT.failed };
 
 export async function plan(invocation: Invocation<PlanFlags>): Promise<Output> {
   const { workspace, options } = invocation;
@@ -104,8 +106,7 @@ export async function aggregate({
   options,
 }: Invocation<AggregateFlags & { handWritten?: boolean }>): Promise<Output> {
   const aggregation = await aggregateProject(workspace, { ...options, project: args[0], onNotice: notify });
-  const exit = aggregation.lines.some(({ state }) => needsPerson(state)) ? EXIT.waiting : exitOfEnded(aggregation);
-  return { json: jsonOf(aggregation), text: aggregation.report, exit };
+  return { json: jsonOf(aggregation), text: aggregation.report, exit: EXITS[aggregation.outcome] };
 }
 
 export async function run(invocation: Invocation<PlanFlags & SpawnFlags & AggregateFlags>): Promise<Output> {
@@ -128,7 +129,7 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   return {
     json: jsonOf(aggregation),
     text: [files, aggregation.report, ...next].join('\n'),
-    exit: exit || exitOfEnded(aggregation),
+    exit: exit || EXITS[aggregation.outcome],
     onPrinted: () => reportGiven(workspace, spawned.project.name),
   };
 }
@@ -213,13 +214,7 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { j
   return { json, text, exit };
 }
 
-/** The work is over and does not meet, or cannot be shown to meet, the project's criteria. */
-function exitOfEnded({ lines, criteria }: Aggregation): number {
-  const hasFailed = criteria.some(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
-  return hasFailed && lines.every(({ state }) => hasEnded(state)) ? EXIT.failed : EXIT.done;
-}
-
-function jsonOf({ report, lines, ...results }: Aggregation): object {
+function jsonOf({ report, lines, outcome, ...results }: Aggregation): object {
   return { ...results, subtasks: lines };
 }
 

@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { GRANTS, type Grant } from '../tools/grants.js';
+import type { Command } from 'commander';
+import type { Grant } from '../tools/grants.js';
 import { action, collect, EXIT, notify, withExample } from './action.js';
+import { grantOption } from './grant-option.js';
 
 const output = () => import('./skills-output.js');
 
@@ -82,7 +83,7 @@ function addRun(skills: Command): void {
     .option('--session <id>', 'the session to record the run in, and to go on with (default: a new one)')
     .option('--source <path-or-url>', 'a file, folder or page to work on (repeatable)', collect)
     .option('--sources-from <file>', 'a list of them, one a line (repeatable)', collect)
-    .option('--grant <name>', `allow tools that need it: ${GRANTS.join(', ')} (repeatable)`, collectGrants)
+    .addOption(grantOption())
     .option('--accept-edits', 'go on although the skill was edited, keeping the finished steps')
     .action(
       action<Options & { json?: boolean }>(async ({ workspace, args: [name = ''], options, canPrompt }) => {
@@ -98,12 +99,6 @@ function addRun(skills: Command): void {
         );
       }),
     );
-}
-
-function collectGrants(value: string, earlier: Grant[] = []): Grant[] {
-  const grants = value.split(',').map((name) => GRANTS.find((grant) => grant === name.trim()));
-  if (grants.includes(undefined)) throw new InvalidArgumentError(`The grants are ${GRANTS.join(' and ')}.`);
-  return [...earlier, ...(grants as Grant[])];
 }
 
 function addAudit(skills: Command): void {

@@ -13,11 +13,11 @@ import { renderCompletionReport } from '../aggregate/report.js';
 import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
 import { accountForUnits, type UnitFile } from '../aggregate/unit-account.js';
-import type { ModelCall } from '../board/budget.js';
-import { totalSpent } from '../board/budget.js';
+import { type ModelCall, totalSpent } from '../board/budget.js';
 import { dataProblem } from '../board/data-file.js';
 import { findProject, readBoard } from '../board/lookup.js';
 import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
@@ -27,6 +27,7 @@ import { Fault, InputError } from '../workspace/errors.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { sizeOf } from '../workspace/read.js';
 import { loadSettings } from '../workspace/settings.js';
+import { fillTemplate } from '../workspace/templates.js';
 import { cleanupOffer, viewsOf } from './status.js';
 
 const OBSTACLES: Record<Obstacle, string> = {
@@ -54,6 +55,8 @@ export interface Aggregation {
   output: string;
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
+  /** `waiting`: on a person, to approve the plan or to see to a line. `unmet`: the work is over, and its criteria do not hold. */
+  outcome: 'written' | 'waiting' | 'unmet';
   items: Item[];
   /** Those of `write_to`. */
   files: UnitFile[];
@@ -107,24 +110,28 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   if (obstacle) options.onNotice?.(`${wanted} ${OBSTACLES[obstacle]}, so it is kept. To overwrite it, add --force.`);
+  const isOver = lines.every(({ state }) => hasEnded(state));
   if (project) {
     await updateProject(workspace, project.name, (stored) => {
       stored.written_output = output;
       stored.owes_report = options.owesReport;
-      if (lines.every(({ state }) => hasEnded(state))) stored.finished_at ??= new Date().toISOString();
+      if (isOver) stored.finished_at ??= new Date().toISOString();
     });
   }
   const spent = spentOn(workspace, { project, lines });
   const cleanup = cleanupOffer(workspace, { project, lines });
   const merge = project?.repo && commandLine(workspace, 'tasks', 'merge', project.name);
-  const report = [
-    renderCompletionReport(findings, { output, spent, merge, cleanup }),
+  const command = project && !project.approved_at && !isOver && spawnCommand(workspace, project.name);
+  const advice = [
     renderAdvice(workspace, lines, language),
-  ];
+    command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
+  ].filter(Boolean);
+  const { complete, unmet } = gapsOf(findings);
   return {
     project: project?.name,
     output,
-    complete: gapsOf(findings).complete,
+    complete,
+    outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items: layout === 'none' ? [] : findings.items,
     files: findings.units.files,
     reused: findings.units.reused,
@@ -133,7 +140,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     criteria: findings.criteria,
     synthesis: findings.synthesis?.text,
     lines,
-    report: report.filter(Boolean).join('\n\n'),
+    report: [renderCompletionReport(findings, { output, spent, merge, cleanup }), ...advice].join('\n\n'),
   };
 }
 

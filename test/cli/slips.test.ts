@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { findProject, findSubtask } from '../../src/board/lookup.js';
-import { projectJournal } from '../../src/board/project.js';
+import { projectJournal, updateProject } from '../../src/board/project.js';
 import { viewOf } from '../../src/board/view.js';
 import { goalAndSources } from '../../src/cli/goal-words.js';
 import { close } from '../../src/cli/person-actions.js';
+import { buildProgram } from '../../src/cli/program.js';
+import { aggregate } from '../../src/cli/project-actions.js';
 import { cleanup } from '../../src/operations/cleanup.js';
 import { draftPlan, plan } from '../../src/operations/plan.js';
 import { checkpoint, returnTag } from '../../src/operations/report-back.js';
@@ -95,6 +97,23 @@ test('a Chinese project is answered in Chinese', async () => {
   expect(text).toContain('继续：');
 });
 
+test('aggregate waits on a person while a plan is not approved, or a line waits on a closed one', async () => {
+  const box = rig();
+  const exitOf = async (subtasks, fields) => {
+    const { name } = await box.project(subtasks);
+    await updateProject(box.workspace, name, (stored) => Object.assign(stored, fields));
+    const { exit, text } = await aggregate({ workspace: box.workspace, args: [name], options: {} });
+    return [exit, /tasks (spawn|close)/.exec(text)?.[1]];
+  };
+  const open = [{ name: 'a', state: 'waiting' }];
+  const approved = { approved_at: new Date().toISOString() };
+  expect(await exitOf(open)).toEqual([3, 'spawn']);
+  expect(await exitOf(open, approved)).toEqual([0, undefined]);
+  expect(await exitOf([{ name: 'b' }])).toEqual([0, undefined]);
+  const last = { name: 'd', state: 'waiting', depends_on: ['c'] };
+  expect(await exitOf([{ name: 'c', state: 'closed' }, last], approved)).toEqual([3, 'close']);
+});
+
 test('where no project is named, a plan that was run twice means its last run', async () => {
   const box = rig();
   const finish = async (fields) => {
@@ -130,4 +149,13 @@ test.each(['❌ 暂停：连续失败 5 次', '❌ Paused: 5 failures in a row']
 test('a group with no command still prints one JSON document', async () => {
   const { code, json } = await sandbox().cli(['tasks', '--json']);
   expect([code, json]).toEqual([2, { error: 'Name one of the commands above.' }]);
+});
+
+test.each(['tasks rescue', 'skills run'])('%s takes grants one a flag or with commas, before its name too', (path) => {
+  const { program } = buildProgram();
+  const [group, name] = path.split(' ');
+  const under = (parent, wanted) => parent.commands.find((one) => one.name() === wanted);
+  const command = under(under(program, group), name).action(() => {});
+  program.parse([group, name, '--grant', 'web,commands', '--grant', 'web', 'job'], { from: 'user' });
+  expect([command.args, command.opts().grant]).toEqual([['job'], ['web', 'commands', 'web']]);
 });
