@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
 import { aggregate } from '../../src/operations/aggregate.js';
+import { LiveBoard } from '../../src/operations/browse/live-board.js';
+import { boardPage } from '../../src/operations/browse/pages.js';
 import { close, retry } from '../../src/operations/intervene.js';
 import { resume } from '../../src/operations/resume.js';
 import { renderStatus, status } from '../../src/operations/status.js';
@@ -26,6 +28,12 @@ test('a conflict, and then a test that only the two together break, each wait fo
   });
   await job.spawn();
   const { worktree, branch } = job.project.repo;
+  const live = new LiveBoard(box.workspace);
+  const onThePage = () => {
+    live.sweep();
+    return boardPage(live).projects[0];
+  };
+  expect(onThePage().stoppedMerge).toBeUndefined();
   const stopped = await box.cli(['tasks', 'merge']);
   expect(stopped.code).toBe(3);
   expect(stopped.stdout).toContain(
@@ -36,6 +44,8 @@ test('a conflict, and then a test that only the two together break, each wait fo
     expect(text).toContain(`The merge needs you: conflict in gone.txt, 名字.txt. Mend the files in ${worktree}\n`);
     expect(text).toContain('Next: openclaw-tasks tasks merge tidy');
   }
+
+  expect(onThePage()).toMatchObject({ phase: 'person', stoppedMerge: { conflict: 'gone.txt, 名字.txt', worktree } });
 
   // Staging a file with its markers mends nothing.
   box.gitIn(worktree, 'add', '名字.txt');
@@ -59,6 +69,7 @@ test('a conflict, and then a test that only the two together break, each wait fo
   box.gitIn(worktree, 'mv', 'b', 'c');
   box.gitIn(worktree, 'add', '--all');
   expect(outcomes(await job.merge())).toEqual(['merged', 'merged', 'unchanged']);
+  expect(onThePage().stoppedMerge).toBeUndefined();
   expect(box.filesIn(branch)).toEqual(['c', 'gone.txt', '名字.txt']);
   expect(box.git('show', `${branch}:名字.txt`)).toBe('both');
 

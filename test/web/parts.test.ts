@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { filePage } from '../../src/operations/browse/file-page.js';
+import { rank } from '../../src/operations/browse/ranking.js';
 import { foldGraph } from '../../src/web/page/fold-graph.js';
 import { timeScale } from '../../src/web/page/time-scale.js';
+import { rig } from '../aggregate/rig.js';
 import { sandbox } from '../support/sandbox.js';
 
 test("a file's pages, joined, are the file, and none is large", () => {
@@ -54,4 +56,14 @@ test("a night's pause is drawn short, and time still runs one way", () => {
   ]);
   expect(timeAt(placeOf(night + 2500))).toBeCloseTo(night + 2500);
   expect(timeScale([{ from: 7, to: 7 }]).placeOf(7)).toBe(0);
+});
+
+test.each([
+  ['rank', 1],
+  ['concat', 0],
+  ['none', 0],
+])('the page ranks what the report would: %s', async (aggregate, total) => {
+  const box = rig();
+  await box.project([{ name: 'a', data: '- x' }], { aggregate });
+  expect(rank(box.workspace, 'job').total).toBe(total);
 });

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { accountsOf, addOverhead } from '../../aggregate/project-spending.js';
 import { NOTHING_SPENT, type Spent, totalSpent } from '../../board/budget.js';
 import { readBoard } from '../../board/lookup.js';
@@ -7,11 +9,13 @@ import { idOfFile } from '../../board/subtask.js';
 import type { LineView } from '../../board/view.js';
 import type { Standing } from '../../hosts/next-step.js';
 import type { Journal } from '../../journal/journal.js';
+import type { MergeStanding } from '../../repo/merge-records.js';
 import { Alarm } from '../../supervisor/alarm.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { InputError } from '../../workspace/errors.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { namesIn, stampOf } from '../../workspace/read.js';
+import { mergeOf } from '../status.js';
 import { LiveLine } from './live-line.js';
 
 /** Changes within this time are told together. */
@@ -26,11 +30,13 @@ const SWEEP_MS = { least: 1000, most: 60_000 };
 export class Group implements Standing {
   members: LiveLine[] = [];
   isSupervised = false;
+  merge: MergeStanding | undefined;
+  private mergeStamp = '';
   private readonly accounts: Journal;
   private readonly overhead = { ...NOTHING_SPENT };
 
   constructor(
-    workspace: Workspace,
+    private readonly workspace: Workspace,
     public project?: Project,
   ) {
     this.accounts = accountsOf(workspace, project);
@@ -46,6 +52,16 @@ export class Group implements Standing {
 
   get spent(): Spent {
     return totalSpent([addOverhead(this.overhead, this.accounts), ...this.lines.map(({ spent }) => spent)]);
+  }
+
+  /** True if it changed. Subagents write to the same journal all the time, so it is not read while they run. */
+  refreshMerge(): boolean {
+    const { project, merge: before } = this;
+    if (!project?.repo || this.isSupervised) return false;
+    const stamp = `${stampOf(this.accounts.file)} ${existsSync(project.repo.worktree)}`;
+    if (stamp !== this.mergeStamp) this.merge = mergeOf(this.workspace, project);
+    this.mergeStamp = stamp;
+    return !isDeepStrictEqual(this.merge, before);
   }
 }
 
@@ -122,7 +138,7 @@ export class LiveBoard {
       group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
       const hasTurned = group.isSupervised !== was;
       const changed = group.members.filter((line) => (hasTurned || isWanted(line)) && line.refresh());
-      hasChanged ||= changed.length > 0 || hasTurned;
+      if (group.refreshMerge() || changed.length > 0 || hasTurned) hasChanged = true;
     }
     if (hasChanged) this.revision++;
   }

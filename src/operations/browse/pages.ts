@@ -3,7 +3,8 @@ import { parentOf } from '../../board/project.js';
 import { hasEnded, type State } from '../../board/state.js';
 import type { LineView } from '../../board/view.js';
 import { type NextStep, nextStepOf } from '../../hosts/next-step.js';
-import { commandLine } from '../../workspace/paths.js';
+import type { MergeStanding } from '../../repo/merge-records.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { clip } from '../../workspace/text.js';
 import type { Group, LiveBoard } from './live-board.js';
 import type { Stamps } from './live-line.js';
@@ -29,6 +30,8 @@ export interface Summary {
   /** How many of its lines wait for a person, and the first of them. */
   stuck: number;
   needs: Need[];
+  /** A merge that waits for a person, and the command that goes on with it. */
+  stoppedMerge?: MergeStanding & { next: string };
   canCleanUp: boolean;
 }
 
@@ -46,7 +49,7 @@ export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage
   const running = groups.flatMap(({ lines }) => lines.filter(({ state }) => state === 'running'));
   return {
     workspace: workspace.root,
-    projects: groups.map(summaryOf).reverse(),
+    projects: groups.map((group) => summaryOf(workspace, group)).reverse(),
     running: running.slice(0, RUNNING_SHOWN).map((view) => rowOf(view)),
     problems,
     firstCommand: commandLine(workspace, 'tasks', 'plan', 'List the risks that these notes name', '--source', 'notes/'),
@@ -91,8 +94,8 @@ export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
   return { line: line.view, goal, skill, command, need: stuck && needOf(stuck), stamps: line.stamps, failures, runs };
 }
 
-function summaryOf(group: Group): Summary {
-  const { name, project, lines, spent } = group;
+function summaryOf(workspace: Workspace, group: Group): Summary {
+  const { name, project, lines, spent, merge } = group;
   const states: Summary['states'] = {};
   for (const { state } of lines) states[state] = (states[state] ?? 0) + 1;
   const stuck = stuckIn(group);
@@ -107,6 +110,8 @@ function summaryOf(group: Group): Summary {
     created_at: project?.created_at,
     stuck: stuck.length,
     needs: stuck.slice(0, NEEDS_SHOWN).map(needOf),
+    stoppedMerge:
+      merge?.state === 'need_user' ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) } : undefined,
     canCleanUp: !group.isSupervised && lines.every(({ state }) => hasEnded(state) || state === 'blocked'),
   };
 }

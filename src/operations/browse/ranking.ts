@@ -28,7 +28,7 @@ export function rank(workspace: Workspace, name: string): Ranking {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
   const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));
-  const isRanked = project?.aggregate !== 'concat';
+  const isRanked = (project?.aggregate ?? 'rank') === 'rank';
   const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
   const { items, shares } = tally(own, project, { citations });
   return {

@@ -22,11 +22,12 @@ export const PHASES: Record<Summary['phase'], { state: State; word: string }> = 
 /** A subagent's project is approved and run through that subagent's own line. */
 const waitsItself = ({ phase, parent }: Summary): boolean => !parent && ['unapproved', 'idle', 'over'].includes(phase);
 
-export const needCount = (project: Summary): number => project.stuck + Number(waitsItself(project));
+export const needCount = (project: Summary): number =>
+  project.stuck + Number(waitsItself(project)) + Number(Boolean(project.stoppedMerge));
 
 /** All that one project wants of a person. */
 export function ProjectNeeds({ project, most }: { project: Summary; most?: number }): JSX.Element {
-  const { name, phase } = project;
+  const { name, phase, stoppedMerge: merge } = project;
   const shown = project.needs.slice(0, most);
   return (
     <>
@@ -45,6 +46,14 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
               <Action label="Write the report" isMain run={() => act('aggregate', { project: name })} />
             </>
           )}
+        </Card>
+      )}
+      {merge && (
+        <Card project={{ ...project, phase: 'person' }}>
+          <p class="said">
+            Its merge has stopped: {merge.conflict ? `conflict in ${merge.conflict}` : `${merge.command} failed`}. Mend
+            the files in <code>{merge.worktree}</code>, then run <code>{merge.next}</code>
+          </p>
         </Card>
       )}
       {shown.map((need) => (
