@@ -137,7 +137,7 @@ export interface Board {
 
   /** Writes the output file. `items` are best first. */
   aggregate(
-    options: {
+    options?: {
       project?: string;
       /** The subtasks that belong to no project. */
       handWritten?: boolean;
@@ -227,7 +227,7 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     async status({ project } = {}) {
       return { subtasks: status(workspace, project).groups.flatMap(({ lines }) => lines.map(subtaskOf)) };
     },
-    async aggregate({ project, handWritten, out, synthesis, ...request }) {
+    async aggregate({ project, handWritten, out, synthesis, ...request } = {}) {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
       const { output, complete, report, reused, files, items, references } = result;
       const shown = items.map(({ more_references, note_references, ...item }) => item);

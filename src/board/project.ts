@@ -71,6 +71,9 @@ const projectSchema = z.object({
   budget: budgetSchema,
   /** The Redis whose workers its latest spawn used, without the password. */
   redis: z.string().optional(),
+  /** The limits that its latest spawn was given. */
+  concurrency: z.int().min(1).optional(),
+  sample: z.int().min(1).optional(),
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */
   written_at: z.iso.datetime().optional(),

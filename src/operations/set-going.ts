@@ -21,13 +21,22 @@ export function proposalOf(workspace: Workspace, name: string): Proposal {
 }
 
 /** Starts or resumes a project. One that has yet to be approved needs the digest of its proposal. */
-export async function setGoing(workspace: Workspace, project: string, approved?: string): Promise<void> {
+export async function setGoing(
+  workspace: Workspace,
+  project: string,
+  { approved, sample }: { approved?: string; sample?: number },
+): Promise<void> {
   const approve = (question: string): boolean => digestOf(question) === approved;
-  const { outcome } = await spawn(workspace, { project, detach: true, staysPut: true, approve });
+  const { outcome } = await spawn(workspace, { project, detach: true, staysPut: true, sample, approve });
   if (outcome !== 'unapproved') return;
   throw new InputError(
     approved === undefined
       ? `${project} has yet to be approved. Approve its plan to go on.`
       : `The plan of ${project} has changed since it was shown. Read it again.`,
   );
+}
+
+/** After a person has seen to one line. That is no order to pay for more than the sample that they asked for. */
+export async function keepGoing(workspace: Workspace, project: string): Promise<void> {
+  await setGoing(workspace, project, { sample: findProject(workspace, project).sample });
 }

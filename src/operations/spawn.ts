@@ -1,7 +1,3 @@
-import { spawn as spawnProcess } from 'node:child_process';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Budget } from '../board/budget.js';
 import { findProject } from '../board/lookup.js';
 import { type Project, updateProject } from '../board/project.js';
@@ -9,17 +5,17 @@ import type { PlannedSubtask } from '../board/subtask.js';
 import type { Installed } from '../planner/check-plan.js';
 import { estimateUse } from '../planner/estimate.js';
 import { renderOutline } from '../planner/outline.js';
-import { PASSWORD_VARIABLE, type RedisAddress } from '../subagent/remote/address.js';
 import { raiseBudget } from '../supervisor/budgets.js';
 import { Fleet } from '../supervisor/fleet.js';
-import { supervisorLease } from '../supervisor/leases.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../supervisor/nesting.js';
 import { type Observer, type Scope, supervise } from '../supervisor/supervise.js';
-import { CLI_FILE, type Workspace } from '../workspace/paths.js';
+import { InputError } from '../workspace/errors.js';
+import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
+import { superviseInBackground } from './detach.js';
 import { finishWriting, installedIn } from './plan.js';
 import { mergeOf, type ProjectStatus, statusOf } from './status.js';
-import { keepChoice, redisFor } from './where-to-run.js';
+import { keepChoices, redisFor } from './where-to-run.js';
 
 export interface SpawnOptions extends Observer {
   project?: string;
@@ -30,7 +26,7 @@ export interface SpawnOptions extends Observer {
   sample?: number;
   /** The URL of a Redis, through which hops go to workers on other machines. */
   redis?: string;
-  /** For a caller that cannot name a Redis: the work goes on where the latest spawn had it. */
+  /** For a caller that cannot name a Redis: the work goes on where the latest spawn had it, as many at once. */
   staysPut?: boolean;
   /** Leave a supervisor running in the background, and return at once. */
   detach?: boolean;
@@ -49,9 +45,9 @@ export interface SpawnResult extends ProjectStatus {
 export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
   const ready = await getReady(workspace, options);
   if ('outcome' in ready) return ready;
-  const { fleet, ...scope } = ready;
+  const { fleet, concurrency, ...scope } = ready;
   try {
-    const { project, lines, wasStopped } = await supervise(scope, { ...options, fleet });
+    const { project, lines, wasStopped } = await supervise(scope, { ...options, fleet, concurrency });
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
     return { project, language: project.language, lines, merge: mergeOf(workspace, project), outcome: 'supervised' };
   } finally {
@@ -63,12 +59,16 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
 async function getReady(
   workspace: Workspace,
   options: SpawnOptions,
-): Promise<SpawnResult | (Scope & { fleet?: Fleet })> {
+): Promise<SpawnResult | (Scope & { fleet?: Fleet; concurrency?: number })> {
+  if (options.concurrency !== undefined && !(Number.isSafeInteger(options.concurrency) && options.concurrency >= 1))
+    throw new InputError(`concurrency: cannot be ${options.concurrency}. Give a whole number, 1 or more.`);
   const installed = installedIn(workspace);
   const caller = callingSubagent(workspace);
   let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
   const { name } = project;
   const address = redisFor(workspace, project, options);
+  const concurrency = options.concurrency ?? (options.staysPut ? project.concurrency : undefined);
+  const limits = { concurrency, sample: options.sample };
   const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
     ...statusOf(workspace, findProject(workspace, name)),
     outcome,
@@ -93,15 +93,15 @@ async function getReady(
   // Before detaching too, so that a Redis that cannot be used is reported here.
   const fleet = address && (await Fleet.open({ workspace, project, settings, address, onNotice: options.onNotice }));
   try {
-    await keepChoice(workspace, project, address, options.onNotice);
+    await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
     // What a subagent leaves behind is ended with its hop.
     if (options.detach && !caller) {
       fleet?.close();
-      await superviseInBackground(workspace, name, { ...options, address });
+      await superviseInBackground(workspace, name, { ...limits, address, onNotice: options.onNotice });
       return result('detached');
     }
     options.onStart?.(project);
-    return { workspace, project: name, settings, fleet };
+    return { workspace, project: name, settings, fleet, concurrency };
   } catch (error) {
     fleet?.close();
     throw error;
@@ -116,35 +116,4 @@ function projectMeant(workspace: Workspace, name: string | undefined, caller: Pl
 /** What a person is asked to approve. */
 export function outlineOf(project: Project, installed: Installed): string {
   return renderOutline(project, estimateUse(project.subtasks, installed), Object.keys(installed.settings.mcp_servers));
-}
-
-/** Returns once the supervisor is in charge, so that a `stop` or a `status` that follows at once finds it. */
-async function superviseInBackground(
-  workspace: Workspace,
-  name: string,
-  { address, ...options }: SpawnOptions & { address?: RedisAddress },
-): Promise<void> {
-  const lease = supervisorLease(workspace, name);
-  const other = lease.liveOwner();
-  if (other) return options.onNotice?.(`${name} is already running (process ${other.pid}).`);
-  mkdirSync(workspace.run, { recursive: true });
-  const logFile = join(workspace.run, `${name}.log`);
-  const log = openSync(logFile, 'a');
-  const flags = (['concurrency', 'sample'] as const).flatMap((flag) =>
-    options[flag] ? [`--${flag}`, String(options[flag])] : [],
-  );
-  if (address) flags.push('--redis', address.url);
-  const child = spawnProcess(
-    process.execPath,
-    [CLI_FILE, '--workspace', workspace.root, 'tasks', 'spawn', name, ...flags],
-    {
-      detached: true,
-      env: { ...process.env, [PASSWORD_VARIABLE]: address?.password },
-      stdio: ['ignore', log, log],
-    },
-  );
-  closeSync(log);
-  while (!lease.liveOwner() && child.exitCode === null && child.signalCode === null) await sleep(20);
-  child.unref();
-  options.onNotice?.(`${name} runs in the background (process ${child.pid}). Its log is ${logFile}`);
 }

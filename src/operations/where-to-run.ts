@@ -25,16 +25,17 @@ export function redisFor(
   );
 }
 
-/** Puts the choice on record for the next spawn, unless a running supervisor has made its own. */
-export async function keepChoice(
+/** Puts the choices on record for the next spawn, unless a running supervisor has made its own. */
+export async function keepChoices(
   workspace: Workspace,
-  { name, language, redis: earlier }: Project,
-  address: RedisAddress | undefined,
+  project: Project,
+  choices: Pick<Project, 'redis' | 'concurrency' | 'sample'>,
   onNotice?: (text: string) => void,
 ): Promise<void> {
-  if (address?.url === earlier || supervisorLease(workspace, name).liveOwner()) return;
-  if (!address) onNotice?.(fillTemplate(`${language}/moved-here.md`, { project: name, url: earlier }));
-  await updateProject(workspace, name, (stored) => {
-    stored.redis = address?.url;
-  });
+  const { name, language, redis: url } = project;
+  const isNew =
+    url !== choices.redis || project.concurrency !== choices.concurrency || project.sample !== choices.sample;
+  if (!isNew || supervisorLease(workspace, name).liveOwner()) return;
+  if (url && !choices.redis) onNotice?.(fillTemplate(`${language}/moved-here.md`, { project: name, url }));
+  await updateProject(workspace, name, (stored) => void Object.assign(stored, choices));
 }

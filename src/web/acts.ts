@@ -7,7 +7,7 @@ import type { SurveyedFile } from '../housekeeping/survey.js';
 import type { LiveBoard } from '../operations/browse/live-board.js';
 import { answer, close, retry, skip } from '../operations/intervene.js';
 import { returnTag } from '../operations/report-back.js';
-import { setGoing } from '../operations/set-going.js';
+import { keepGoing, setGoing } from '../operations/set-going.js';
 import { steer } from '../operations/steer.js';
 import { stop } from '../operations/stop.js';
 import { stopSubtask } from '../operations/stop-subtask.js';
@@ -31,7 +31,7 @@ export function actsOn(board: LiveBoard): Acts {
   /** The person's act is on record and its card has gone, so a supervisor that cannot start is news and no refusal. */
   const goOn = async ({ line: { name, project } }: { line: LineView }, news = 'goes on'): Promise<Outcome> => {
     if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
-    return setGoing(workspace, project).then(
+    return keepGoing(workspace, project).then(
       () => ({ message: `${name} ${news}.` }),
       (error: unknown) => ({ message: `Noted, but ${project} is paused. ${messageOf(error)}` }),
     );
@@ -41,7 +41,7 @@ export function actsOn(board: LiveBoard): Acts {
     async start({ project, approved }) {
       if (board.group(project).isSupervised)
         throw new InputError(`${project} is still running. Go on once it has ended.`);
-      await setGoing(workspace, project, approved);
+      await setGoing(workspace, project, { approved });
       return { message: `${project} runs in the background.` };
     },
     async stopProject({ project }) {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { projectJournal } from '../../src/board/project.js';
 import { openBoard } from '../../src/index.js';
 import { renderStatus, status } from '../../src/operations/status.js';
@@ -28,4 +28,16 @@ test('hand-written subtasks can be reached beside a project, whose report and st
   const spent = 'Spent: 1 model call, 77 tokens';
   expect((await board.aggregate({ project: 'job' })).report).toContain(spent);
   expect(renderStatus(box.workspace, status(box.workspace, 'job').groups[0])).toContain(spent);
+});
+
+test('a spawn that could start nothing is an error', async () => {
+  const box = rig();
+  await box.project([{ name: 'a', state: 'waiting', command: ['true'] }]);
+  const board = openBoard({ workspace: box.workspace.root });
+  const spawn = (options) => board.spawn({ project: 'job', approve: () => true, ...options });
+  for (const concurrency of [0, 1.5, Number.NaN])
+    await expect(spawn({ concurrency })).rejects.toThrow('Give a whole number');
+  vi.stubEnv('NODE_OPTIONS', '--no-such-option');
+  await expect(spawn({ detach: true })).rejects.toThrow('could not start');
+  expect((await board.aggregate()).complete).toBe(false);
 });

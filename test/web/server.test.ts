@@ -1,6 +1,10 @@
 import { appendFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { readProject } from '../../src/board/project.js';
 import { aggregate } from '../../src/operations/aggregate.js';
+import { keepGoing, setGoing } from '../../src/operations/set-going.js';
+import { spawn } from '../../src/operations/spawn.js';
+import { supervisorLease } from '../../src/supervisor/leases.js';
 import { project as planned, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';
 import { served } from './served.js';
@@ -113,4 +117,19 @@ test('an approval and an answer hold only for what was shown', async () => {
   // A slip in one project's file is named, and leaves the server up.
   appendFileSync(box.path('workspace/projects/job.json'), ',');
   expect(await until(async () => (await read('board')).problems[0])).toMatch(/job\.json: is not valid JSON/);
+});
+
+test('seeing to a line keeps the sample and the concurrency, and going on ends only the sample', async () => {
+  const box = await planned([{ name: 'a', command: shell('log ran; tag done') }]);
+  const { workspace } = box;
+  await spawn(workspace, { approve: () => true, sample: 1, concurrency: 1 });
+  const rest = async () => {
+    await until(() => !supervisorLease(workspace, 'job').liveOwner());
+    const { sample, concurrency } = readProject(workspace, 'job');
+    return [sample, concurrency, box.events()];
+  };
+  await keepGoing(workspace, 'job');
+  expect(await rest()).toEqual([1, 1, []]);
+  await setGoing(workspace, 'job', {});
+  expect(await rest()).toEqual([undefined, 1, ['ran']]);
 });
