@@ -2,6 +2,7 @@ import { doctor as examine } from '../operations/doctor.js';
 import { type ModelChoice, init as setUpModel } from '../operations/init.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 
 const SERVERS = [
@@ -13,7 +14,8 @@ const SERVERS = [
 ];
 
 export async function init({ workspace, options, canPrompt }: Invocation<ModelChoice>): Promise<Output> {
-  const choice = canPrompt && !options.model ? await askForModel(options) : options;
+  const choice =
+    canPrompt && !options.model ? await askForModel(options, loadSettings(workspace).model.base_url) : options;
   const { notes, ...model } = await setUpModel(workspace, choice, notify);
   const next = commandLine(workspace, 'tasks', 'run', 'GOAL', '--source', 'FILE');
   return {
@@ -34,7 +36,7 @@ export async function doctor({ workspace }: Invocation<object>): Promise<Output>
   return { json: { ok: isHealthy, paths, checks }, text: lines.join('\n'), exit: isHealthy ? EXIT.done : EXIT.failed };
 }
 
-async function askForModel(given: ModelChoice): Promise<ModelChoice> {
+async function askForModel(given: ModelChoice, current: string | undefined): Promise<ModelChoice> {
   const { select, text } = await import('@clack/prompts');
   const output = process.stderr;
   const answered = (reply: string | symbol): string => {
@@ -51,8 +53,11 @@ async function askForModel(given: ModelChoice): Promise<ModelChoice> {
       }),
     );
 
-  const chosen =
-    given.baseUrl ?? answered(await select({ message: 'Where does the model run?', options: SERVERS, output }));
+  // The key at hand is for the server that is set, so a bare Enter must not send it to another.
+  const options = current
+    ? [{ label: `The one that is set, at ${new URL(current).host}`, value: current }, ...SERVERS]
+    : SERVERS;
+  const chosen = given.baseUrl ?? answered(await select({ message: 'Where does the model run?', options, output }));
   const baseUrl = chosen || (await ask('Its address, such as https://host/v1'));
   const model = await ask("The model's name", process.env.OPENCLAW_MODEL);
   const isLocal = /^https?:\/\/(127\.|localhost|\[::1\])/.test(baseUrl);

@@ -1,6 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { CLI_FILE, shellWords } from '../../src/workspace/paths.js';
 import { modelServer } from '../support/model-server.js';
+import { isLinux } from '../support/processes.js';
 import { sandbox } from '../support/sandbox.js';
 
 const results = ({ json }) => Object.fromEntries(json.checks.map(({ name, result }) => [name, result]));
@@ -25,6 +29,21 @@ test('init saves nothing that did not answer, or that could be a key', async () 
   expect(existsSync(box.workspace.root)).toBe(false);
 });
 
+test.runIf(isLinux)('init on a terminal first offers the server that is set', async () => {
+  const server = await modelServer([]);
+  const box = sandbox({}, { ...server.env, TERM: 'xterm', NO_COLOR: '1' });
+  const command = `stty cols 100 rows 30; ${shellWords([process.execPath, CLI_FILE, 'init'])}`;
+  const terminal = spawn('script', ['-qec', command, '/dev/null'], { env: box.env });
+  onTestFinished(() => void terminal.kill());
+  let shown = '';
+  terminal.stdout.on('data', (text) => {
+    shown += text;
+    if (shown.includes('Another Chat') && !terminal.stdin.writableEnded) terminal.stdin.end('\x03');
+  });
+  await once(terminal, 'close');
+  expect(shown).toMatch(new RegExp(`is set, at ${new URL(server.url).host}\\W+OpenAI`));
+});
+
 test('doctor passes a new machine, says how to set a model, and writes nothing', async () => {
   const box = sandbox();
   const report = await box.cli(['doctor', '--json']);
@@ -47,5 +66,5 @@ test('doctor names each thing that is broken', async () => {
   const report = await sandbox(files, server.env).cli(['doctor', '--json']);
   expect(report.code).toBe(1);
   expect(results(report)).toMatchObject({ workspace: 'failed', model: 'failed', skills: 'failed' });
-  expect(results(report).trash).toBe(process.platform === 'linux' ? 'failed' : 'ok');
+  expect(results(report).trash).toBe(isLinux ? 'failed' : 'ok');
 });
