@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { parseBudget } from '../board/budget.js';
-import { type Project, subtasksOf } from '../board/project.js';
+import { type Project, parentOf, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
 import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/aggregate.js';
@@ -204,7 +204,8 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { j
   const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: lines };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
-  if (outcome === 'unapproved') return { json, text: notice(), exit: EXIT.waiting };
+  // A subagent has been told already that --yes is not for it.
+  if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit: EXIT.waiting };
   const isOver = outcome === 'detached' || lines.every(({ state }) => hasEnded(state));
   const exit = isOver ? EXIT.done : Number(process.exitCode ?? EXIT.waiting);
   const text =

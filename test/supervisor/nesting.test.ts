@@ -12,7 +12,7 @@ const CALL = `
   const cli = (...args) => spawnSync('openclaw-tasks', ['--workspace', root, ...args], { env: { PATH, HOME }, encoding: 'utf8' });`;
 const runs = (file) =>
   script(
-    `${CALL} const { status, stderr } = cli('tasks', 'run', '--file', '${file}', '--yes'); log(name + ' ' + status + (status === 2 ? stderr : '')); tag('done')`,
+    `${CALL} const { status, stdout, stderr } = cli('tasks', 'run', '--file', '${file}', '--yes'); log(name + ' ' + status + (status === 2 ? stderr : status === 3 ? stdout.trim() : '')); tag('done')`,
   );
 const planOf = (name, subtask) => ({ project: name, goal: name, subtasks: [{ name, goal: name, ...subtask }] });
 const leaf = { command: script(`log('leaf ran'); tag('done')`) };
