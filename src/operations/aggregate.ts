@@ -15,6 +15,7 @@ import { type Item, tally } from '../aggregate/tally.js';
 import { accountForUnits, type UnitFile } from '../aggregate/unit-account.js';
 import { type ModelCall, totalSpent } from '../board/budget.js';
 import { dataProblem } from '../board/data-file.js';
+import { isSourceGap } from '../board/line-events.js';
 import { findProject, readBoard } from '../board/lookup.js';
 import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
@@ -214,7 +215,7 @@ function reasonNotToCall({ lines, shares }: Findings): string | undefined {
     const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');
     const cure = 'To call the model anyway, add --synthesis.';
     if (state === 'running' || cause === 'sample') return `${name} has more data to come. ${cure}`;
-    if (state === 'blocked' && callsModel && cause !== 'sources')
+    if (state === 'blocked' && callsModel && !isSourceGap(cause))
       return `${name} is blocked, perhaps by the model itself. ${cure}`;
   }
   return undefined;
