@@ -49,6 +49,7 @@ test.each([
 
 test.each([
   ['```yaml\ngoal: x\n```', 'Remove the Markdown fence'],
+  ['// Kyoto\n{\n  "goal": "x"\n}', 'Start a comment with #'],
   ['project: p\ngoal：x\nsubtasks: []', 'Its colon is full-width'],
   ['project:\u00a0p\ngoal: x', 'It has a no-break or full-width space'],
 ])('YAML that was pasted or typed as %j is refused with the cause', (text, cause) => {
