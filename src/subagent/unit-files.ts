@@ -103,6 +103,8 @@ function textIn(file: string): string | undefined {
   }
 }
 
+const CUT_OFF = 'was cut off at its length limit. Raise the limit';
+
 /** Elsewhere a short reply may do, or an agent is asked to be briefer. A file with its end missing looks finished. */
 export function wholeRepliesOnly(model: Model): Model {
   return {
@@ -110,8 +112,13 @@ export function wholeRepliesOnly(model: Model): Model {
     async complete(request) {
       const reply = await model.complete(request);
       if (reply.toolCalls.length > 0 || (reply.text.trim() && !reply.isCutOff)) return reply;
-      const flaw = reply.isCutOff ? 'was cut off at its length limit. Raise the limit' : 'was empty. Try again';
+      const flaw = reply.isCutOff ? CUT_OFF : 'was empty. Try again';
       throw new Fault('other', `No file was written: the reply of ${model.name} ${flaw}, or use another model.`);
     },
   };
+}
+
+/** Whether a run failed because `wholeRepliesOnly` refused a reply that was cut off. Only its message outlasts the engine. */
+export function wasCutOff({ message }: { message: string }): boolean {
+  return message.includes(CUT_OFF);
 }

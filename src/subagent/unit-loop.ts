@@ -16,7 +16,7 @@ import { EarlierResults } from './earlier-results.js';
 import { nextPart, partTokens } from './parts.js';
 import { digestOfData, type RecipeFor, recipesOf } from './recipe.js';
 import { carriedTo } from './tether.js';
-import type { WholeUnit } from './unit-files.js';
+import { type WholeUnit, wasCutOff } from './unit-files.js';
 import { WHOLE_TASK } from './unit-ledger.js';
 import { type Bench, type PieceRunner, pieceRunner } from './unit-runner.js';
 import { Witness } from './witness.js';
@@ -69,13 +69,17 @@ export class UnitLoop {
     return this.inParts({ ...whole, source: dependencies.map(({ name }) => name).join(', '), text });
   }
 
-  /** A source that cannot be had is never replaced. The others are finished first, and then all the gaps are named. */
+  /**
+   * A source that cannot be had is never replaced, and one whose reply is cut off would only be cut off again. The others
+   * are finished first, and then all the gaps are named.
+   */
   private async eachSource(): Promise<HopOutcome | undefined> {
     const { bench } = this;
     const { brief, subtask, task } = bench.assignment;
     const sources = task.sources.filter(({ location }) => !brief.line.skipped.includes(location));
     const open = sources.filter(({ location }) => !bench.ledger.isFinished(location));
     const gaps: Fault[] = [];
+    let cutOffs = 0;
     bench.checkpoint = { completed: sources.length - open.length, total: sources.length, next: '' };
     for (const source of open) {
       bench.checkpoint.next = nextStep(subtask, source.location);
@@ -96,7 +100,14 @@ export class UnitLoop {
         recipe: this.recipeFor({ ...source, text }),
       });
       if (outcome?.failure && target) outcome.failure.message = `${key}: ${outcome.failure.message}`;
+      if (outcome?.failure && wasCutOff(outcome.failure)) {
+        gaps.push(new Fault('permanent', outcome.failure.message));
+        // So many in a row point to the model's limit, and not to the sources.
+        if (++cutOffs >= bench.settings.breaker.limit) break;
+        continue;
+      }
       if (outcome) return outcome;
+      cutOffs = 0;
       rmSync(this.snapshotOf(source.location), { force: true });
       bench.checkpoint.completed++;
     }

@@ -68,6 +68,18 @@ describe('write_to', () => {
     expect(box.read('out/a.md')).toBe(text.toUpperCase());
   });
 
+  test('a page that is cut off is paid for once and holds up no other, until too many in a row are', async () => {
+    const texts = ['cut', 'one', 'cut', 'two', 'cut', 'cut', 'three'];
+    const files = Object.fromEntries(texts.map((text, index) => [`in/${index}.md`, text]));
+    const script = ({ text }) => ({ content: text, finish: text === 'cut' ? 'length' : 'stop' });
+    const box = await library(files, script, { breaker: { limit: 2 } });
+    const { subtasks, calls } = await box.run([{ ...WRITER, sources: ['in'] }]);
+    expect(calls.map(({ text }) => text)).toEqual(texts.slice(0, -1));
+    expect(subtasks[0]).toMatchObject({ state: 'need_user', completed: 2 });
+    expect(subtasks[0].problem.match(/\d\.md/g)).toEqual(['0.md', '2.md', '4.md', '5.md']);
+    expect(box.read('out/3.md')).toBe('two\n');
+  });
+
   test('a cut-off or empty reply fails its unit, also where the skill or an agent would take it', async () => {
     const files = {
       'cut/a.md': 'cut',
@@ -83,9 +95,9 @@ describe('write_to', () => {
       { ...WRITER, name: 'c', skill: 'sub-agent', sources: ['cut2'] },
     ]);
     expect(subtasks.map(({ state, problem }) => [state, /was (cut off|empty)/.exec(problem)[1]])).toEqual([
-      ['blocked', 'cut off'],
+      ['need_user', 'cut off'],
       ['blocked', 'empty'],
-      ['blocked', 'cut off'],
+      ['need_user', 'cut off'],
     ]);
     expect(subtasks[0].problem).toContain(box.path('cut/a.md'));
     expect(existsSync(box.path('out'))).toBe(false);

@@ -182,6 +182,11 @@ describe('translate', () => {
     expect(model.requests).toHaveLength(2);
   });
 
+  test('keeps the indent of code that starts a short page', async () => {
+    const bench = workbench({}, { model: await shouting() });
+    expect((await bench.run('translate', { inputs: source('    one\n    two\n') })).finalText).toBe('    ONE\n    TWO');
+  });
+
   test('asks for the text when it has no source', async () => {
     const bench = workbench({}, { model: await shouting() });
     expect((await bench.run('translate')).status).toBe('paused');
