@@ -30,7 +30,9 @@ function expressionsOf(step: Step): unknown[] {
     return text;
   });
   const conditions = 'alternatives' in step ? step.alternatives.map(({ when }) => when) : [];
-  const ofChildren = step.kind === 'fan_out' ? [step.iterable, step.template.when] : [];
+  // A list holds templates, whose tags are found above.
+  const ofChildren =
+    step.kind === 'fan_out' ? [!Array.isArray(step.iterable) && step.iterable, step.template.when] : [];
   return [step.when, ...conditions, ...ofChildren, ...tags];
 }
 

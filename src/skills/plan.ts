@@ -1,4 +1,4 @@
-import { type Findings, isRecord, withAliases } from './findings.js';
+import { type Findings, isRecord, text, withAliases } from './findings.js';
 import { readStep } from './read-step.js';
 import type { Step } from './step.js';
 
@@ -31,7 +31,9 @@ export function readPlan(sources: unknown[], toolArgs: Record<string, unknown>, 
     findings.at('composition').error('invalid_meta_composition', message);
     return [];
   }
-  const ids = sources.map((source) => (isRecord(source) ? String(withAliases(source, {}).id ?? '').trim() : ''));
+  const ids = sources.map((source) =>
+    isRecord(source) ? (text.safeParse(withAliases(source, {}).id).data ?? '').trim() : '',
+  );
   const known = new Map([...ids.map((id) => [id.toLowerCase(), id] as const), ...ids.map((id) => [id, id] as const)]);
   const idOf = (name: string): string | undefined => known.get(name) ?? known.get(name.trim().toLowerCase());
 

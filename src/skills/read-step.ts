@@ -165,7 +165,7 @@ function foldValues(values: Record<string, unknown>, kind: StepKind): Record<str
 }
 
 function hasEffect({ side_effect }: Written): boolean {
-  return ![false, '', 'none'].includes(side_effect);
+  return !/^(|none|false|no|off)$/i.test(String(side_effect).trim());
 }
 
 function routesOf(written: Written, findings: Findings): Route[] {

@@ -62,6 +62,17 @@ describe('validation', () => {
     expect(codesOf(check.errors)).toEqual([code]);
   });
 
+  test('an id that is a map disables only its own skill', () => {
+    expect(codesOf(checkOf(metaSkill([emit({ toString: 1 }, '')])).errors)).toContain('missing_id');
+  });
+
+  test('side_effect is turned off in any spelling, and on by any other word', () => {
+    const words = [false, 'None', 'no', 'OFF', 'false', true, 'yes', 'external_paid_submit'];
+    const main = metaSkill(words.map((side_effect, index) => emit(`s${index}`, '', { side_effect })));
+    const { steps } = workbench({ main }).catalog().get('main');
+    expect(words.filter((_, index) => steps[index].hasSideEffect)).toEqual([true, 'yes', 'external_paid_submit']);
+  });
+
   test('reports every fault with its file, line and step', () => {
     const lines = [
       '---',
@@ -128,6 +139,10 @@ describe('validation', () => {
     [emit('z', '{{ outputs.typo }}'), ['outputs.typo names no step']],
     [emit('z', "{{ outputs['b'] }}", { depends_on: 'a' }), ['Add b to depends_on']],
     [emit('z', '', { when: 'outputs.a' }), ['Add a to depends_on']],
+    [
+      { id: 'z', kind: 'fan_out', iterable: ['outputs.md', '{{ outputs.a }}'], fan_out_template: emit('', '') },
+      ['Add a to depends_on'],
+    ],
     [emit('z', "{{ outputs.a ~ outputs.get('x') ~ outputs.spare | default }} outputs.prose", { depends_on: 'b' }), []],
   ])('warns of an output that a step cannot count on (%#)', (step, expected) => {
     const routes = [{ when: '{{ outputs.a }}', to: 'b' }];
