@@ -15,7 +15,7 @@ const BAD_KEY = /invalid_api_key|api key not valid|incorrect api key/i;
 const NO_SUCH_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
 const STATED_WINDOW =
   /(?:context (?:length|size|window)|model length|prompt length)(?: is| of)?(?: only)? \(?(\d{3,})/i;
-const DAY_MS = 24 * 60 * 60 * 1000;
+const HOUR_MS = 60 * 60 * 1000;
 
 /** An answer whose status is not 2xx. */
 export function refusalFault(answer: { status: number; body: unknown; headers?: Headers }, endpoint: Endpoint): Fault {
@@ -108,7 +108,7 @@ function reasonIn(body: unknown): string {
   return inner ? reasonIn(inner) : textOf(body);
 }
 
-/** The wait that a server asks for, up to a day. */
+/** The wait that a server asks for, up to an hour. */
 export function retryAfterIn(headers: Pick<Headers, 'get'> | undefined): number | undefined {
   const after = headers?.get('retry-after') || 'none';
   const waitMs = [
@@ -116,5 +116,5 @@ export function retryAfterIn(headers: Pick<Headers, 'get'> | undefined): number 
     Number(after) * 1000,
     Date.parse(after) - Date.now(),
   ].find(Number.isFinite);
-  return waitMs === undefined ? undefined : Math.min(Math.max(0, waitMs), DAY_MS);
+  return waitMs === undefined ? undefined : Math.min(Math.max(0, waitMs), HOUR_MS);
 }

@@ -275,7 +275,7 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     [{ 'retry-after': '0' }, 0],
     [{ 'retry-after-ms': '250', 'retry-after': '1' }, 250],
     [{ 'retry-after': 'Wed, 21 Oct 2015 07:28:00 GMT' }, 0],
-    [{ 'retry-after': 'Wed, 21 Oct 2915 07:28:00 GMT' }, 86_400_000],
+    [{ 'retry-after': 'Wed, 21 Oct 2915 07:28:00 GMT' }, 3_600_000],
     [{ 'retry-after': 'soon' }, undefined],
     [{}, undefined],
   ])('reads the wait in %j', async (headers, retryAfterMs) => {

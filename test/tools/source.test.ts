@@ -100,7 +100,7 @@ describe('a URL', () => {
   test.each([
     ['7', 7000],
     ['Wed, 21 Oct 2015 07:28:00 GMT', 0],
-    ['999999999', 86_400_000],
+    ['999999999', 3_600_000],
     ['soon', undefined],
   ])('passes on Retry-After: %s', async (header, retryAfterMs) => {
     const { url } = await serving('', { 'retry-after': header }, 429);
