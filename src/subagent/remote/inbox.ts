@@ -69,11 +69,12 @@ export class Inbox {
       if (!isOpen) return undefined;
       let checkpoint: Checkpoint | undefined;
       let claim: Claim | undefined;
+      const lastRecorded = items.findLast(({ kind }) => !['file', 'memory', 'end'].includes(kind));
       for (const item of items) {
         cursor.item = item.number;
         if (item.kind === 'checkpoint') checkpoint = item.checkpoint;
         else if (item.kind === 'return') claim = item.claim;
-        else this.write(item, { sync: item === items.at(-1) });
+        else this.write(item, { sync: item === lastRecorded });
         if (item.kind === 'needs_board') claim = { ...tracked.checkpoint, tag: 'autopilot', files: [] };
       }
       // An earlier hop has been judged without its tag, and this one will give its own.

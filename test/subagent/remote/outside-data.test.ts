@@ -1,9 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { appendUnit, settledText } from '../../../src/board/data-file.js';
 import { journalOf } from '../../../src/board/line-events.js';
 import { outputFolder } from '../../../src/board/subtask.js';
+import { Journal } from '../../../src/journal/journal.js';
 import { cursorIn, Inbox } from '../../../src/subagent/remote/inbox.js';
 import { itemSchema, jobSchema } from '../../../src/subagent/remote/messages.js';
 import { Mirror } from '../../../src/subagent/remote/mirror.js';
@@ -74,6 +75,20 @@ test('data that a relay appended just before it was killed is not appended again
   expect(cursor).toMatchObject({ job: 'job', item: 2 });
   await new Inbox(tracked, 2, cursor).apply(numbered([same, same], 3));
   expect(box.dataText('one').match(/- same/g)).toHaveLength(3);
+});
+
+test('the record of a side effect is synced before the worker is answered, though a file comes after it', async () => {
+  const { inbox } = await inHop();
+  const append = vi.spyOn(Journal.prototype, 'append');
+  onTestFinished(() => append.mockRestore());
+  const record = { type: 'step_begun', step: 'pay' };
+  await inbox.apply(
+    numbered([
+      { kind: 'record', record },
+      { kind: 'file', place: 'output', path: 'a', base64: '' },
+    ]),
+  );
+  expect(append.mock.calls).toMatchObject([[record, { sync: true }]]);
 });
 
 test('half a unit or half a line is held back', async () => {
