@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { mergeBranch } from '../../src/repo/merge-branch.js';
@@ -88,6 +88,17 @@ test('worktrees made at once start from one commit, and what a kill left of one 
   utimesSync(join(b.placement.worktree, 'x.txt'), new Date(), new Date(Date.now() + 60_000));
   await (await Worktree.open(box.workspace, b.placement)).commit('Mend');
   expect(box.git('show', '--format=', '--name-only', b.placement.branch)).toBe('x.txt');
+});
+
+test("a newer release's notes are refused by name, and the worktree is left as it is", async () => {
+  const box = repository({ 'x.txt': 'old\n' });
+  const { repo } = (await planned(box, { subtasks: [doing('a', '')] })).project.subtasks[0];
+  const [notes, work] = [`${repo.worktree}.json`, join(repo.worktree, 'x.txt')];
+  const written = '{"version": 2, "doing": "make"}';
+  mkdirSync(repo.worktree, { recursive: true });
+  for (const file of [notes, work]) writeFileSync(file, written);
+  await expect(prepareWorktree(box.workspace, repo)).rejects.toThrow(`${notes}: was written by a newer release`);
+  expect([notes, work].map(box.read)).toEqual([written, written]);
 });
 
 test("an agent's file tools change the worktree as it is on disk, and nothing else", async () => {
