@@ -25,11 +25,9 @@ export interface CitedNote {
 /** The references of one report, and how its quotations fared. */
 export class Citations {
   readonly quotations: QuotationCount = { found: 0, missing: 0, unchecked: 0, flagged: [] };
-  private readonly numbering: References;
+  private readonly numbering = new References();
 
-  constructor(readonly language: Language) {
-    this.numbering = new References();
-  }
+  constructor(readonly language: Language) {}
 
   get references(): Reference[] {
     return this.numbering.list;

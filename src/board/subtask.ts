@@ -18,6 +18,14 @@ export const criterionSchema = z.union([
 ]);
 export type Criterion = z.infer<typeof criterionSchema>;
 
+export function isCommand(criterion: Criterion): criterion is { command: string[] } {
+  return typeof criterion === 'object' && 'command' in criterion;
+}
+
+export function commandsIn(criteria: Criterion[] = []): string[][] {
+  return criteria.filter(isCommand).map(({ command }) => command);
+}
+
 const sourceSchema = z.object({
   /** An absolute path or a URL. */
   location: z.string(),

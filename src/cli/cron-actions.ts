@@ -2,7 +2,7 @@ import type { Schedule } from '../housekeeping/schedule.js';
 import { addCronJob, type CronJob, listCronJobs, removeCronJob, tick as runIfDue } from '../operations/cron.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
-import { confirm } from './housekeeping-actions.js';
+import { confirm } from './confirm.js';
 
 const WARNING =
   'Each run moves the orphan transcripts and the sessions over 72 hours old to the trash, without asking again.\n' +

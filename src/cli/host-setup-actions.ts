@@ -1,6 +1,7 @@
 import { type Change, setup as setUpHost } from '../operations/setup.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { confirm } from './confirm.js';
 
 const VERBS = { create: 'Create', change: 'Change', none: 'Leave' };
 
@@ -12,8 +13,7 @@ export async function setup(invocation: Invocation<{ yes?: boolean }>): Promise<
     async approve(changes) {
       if (options.yes || !canPrompt) return Boolean(options.yes);
       notify(describe(changes));
-      const { confirm } = await import('@clack/prompts');
-      return (await confirm({ message: 'Make these changes?', initialValue: false, output: process.stderr })) === true;
+      return confirm('Make these changes?');
     },
   });
   const { outcome, changes, advice } = result;

@@ -2,6 +2,7 @@ import { cleanup as cleanUpBoard } from '../operations/cleanup.js';
 import { cleanUpSessions as cleanUpStores } from '../operations/sessions.js';
 import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { confirm } from './confirm.js';
 
 interface ApprovalFlags {
   approve?: string;
@@ -39,9 +40,4 @@ async function onceApproved(
   }
   const { report, ...json } = result;
   return { json, text: report, exit: result.failure ? EXIT.failed : result.approved ? EXIT.done : EXIT.waiting };
-}
-
-export async function confirm(message: string): Promise<boolean> {
-  const prompts = await import('@clack/prompts');
-  return (await prompts.confirm({ message, initialValue: false, output: process.stderr })) === true;
 }

@@ -1,13 +1,11 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../workspace/errors.js';
-import { PACKAGE_ROOT, PROGRAM } from '../workspace/paths.js';
+import { PROGRAM, packageVersion } from '../workspace/paths.js';
 import { EXIT, printError, withExample } from './action.js';
 import { addAskCommands } from './ask-commands.js';
 import { addHostCommands } from './host-commands.js';
 import { addHousekeepingCommands } from './housekeeping-commands.js';
-import { addSetupCommands } from './setup-commands.js';
+import { addInitCommands } from './init-commands.js';
 import { addSkillsCommands } from './skills-commands.js';
 import { addTasksCommands } from './tasks-commands.js';
 import { addWebCommand } from './web-command.js';
@@ -15,10 +13,9 @@ import { addWorkerCommand } from './worker-command.js';
 
 /** Commands import their operation when they run, so `--help` is quick. */
 export function buildProgram(): { program: Command; tasks: Command } {
-  const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string };
   const program = new Command(PROGRAM)
     .description('Split a long job among subagents, and keep all of its state in Markdown files.')
-    .version(version)
+    .version(packageVersion())
     .option('--workspace <dir>', 'the workspace (default: $OPENCLAW_WORKSPACE_DIR, else ~/.openclaw/workspace)')
     .option('--json', 'print one JSON document on stdout')
     .configureHelp({ showGlobalOptions: true })
@@ -31,7 +28,7 @@ export function buildProgram(): { program: Command; tasks: Command } {
   addSkillsCommands(program);
   addAskCommands(program);
   addWorkerCommand(program);
-  addSetupCommands(program);
+  addInitCommands(program);
   addWebCommand(program);
   return { program, tasks };
 }

@@ -1,23 +1,20 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { parseBudget } from '../board/budget.js';
 import { type Project, parentOf, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
 import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/aggregate.js';
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/plan.js';
 import { run as runProject } from '../operations/run.js';
-import { type SpawnOptions, type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
+import { type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
 import { renderStatus } from '../operations/status.js';
-import { PASSWORD_VARIABLE } from '../subagent/remote/address.js';
-import { commandLine, PROGRAM, type Workspace } from '../workspace/paths.js';
-import { loadSettings } from '../workspace/settings.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
-import { type Progress, showProgress } from './live/live-view.js';
 import { sourcesOf } from './source-flags.js';
+import { type SpawnFlags, supervised } from './supervised.js';
 
 // V8 lets its heap grow to four times what is live, and a large board or a gigabyte of data fills all that with garbage.
 setFlagsFromString('--heap-growing-percent=30');
@@ -32,15 +29,6 @@ interface PlanFlags {
   project?: string;
   language?: Language;
   agent?: string;
-}
-
-interface SpawnFlags {
-  yes?: boolean;
-  concurrency?: number;
-  budget?: string;
-  sample?: number;
-  redis?: string;
-  detach?: boolean;
 }
 
 interface AggregateFlags {
@@ -96,8 +84,10 @@ async function draft(invocation: Invocation<PlanFlags>, path: string): Promise<O
 
 export async function spawn(invocation: Invocation<SpawnFlags>): Promise<Output> {
   const { workspace, args } = invocation;
-  const spawned = await supervised(invocation, (options) => spawnProject(workspace, { ...options, project: args[0] }));
-  return outputOfSpawn(workspace, spawned);
+  const { result, wasInterrupted } = await supervised(invocation, (options) =>
+    spawnProject(workspace, { ...options, project: args[0] }),
+  );
+  return outputOfSpawn(workspace, result, wasInterrupted);
 }
 
 export async function aggregate({
@@ -112,7 +102,7 @@ export async function aggregate({
 export async function run(invocation: Invocation<PlanFlags & SpawnFlags & AggregateFlags>): Promise<Output> {
   const { workspace, options: flags } = invocation;
   if (flags.draft !== undefined) return draft(invocation, flags.draft);
-  const { spawned, aggregation } = await supervised(invocation, (options) =>
+  const { result, wasInterrupted } = await supervised(invocation, (options) =>
     runProject(workspace, {
       ...planRequest(invocation),
       ...options,
@@ -121,7 +111,8 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
       synthesis: flags.synthesis,
     }),
   );
-  const { json, text, exit } = outputOfSpawn(workspace, spawned);
+  const { spawned, aggregation } = result;
+  const { json, text, exit } = outputOfSpawn(workspace, spawned, wasInterrupted);
   if (!aggregation) return { json: { output: null, complete: false, items: [], ...json }, text, exit };
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
   const command = spawnCommand(workspace, spawned.project.name);
@@ -147,59 +138,7 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
   };
 }
 
-/** Gives an operation the approval prompt, the live view and Ctrl-C. */
-async function supervised<T>(
-  { workspace, options, canPrompt }: Invocation<SpawnFlags>,
-  operate: (options: SpawnOptions) => Promise<T>,
-): Promise<T> {
-  // The URL may hold a password, which `ps` would show for as long as this runs.
-  if (options.redis !== undefined) process.title = `${PROGRAM} tasks spawn`;
-  let view: Progress | undefined;
-  const notice = (text: string): void => (view ? view.notice(text) : notify(text));
-  const stopping = new AbortController();
-  const onSignal = (): void => {
-    notice('Stopping the subagents. Their work is kept.');
-    stopping.abort();
-  };
-  try {
-    return await operate({
-      ...options,
-      budget: options.budget === undefined ? undefined : parseBudget(options.budget),
-      approve: (question) => approve(question, { isApproved: options.yes, canPrompt }),
-      signal: stopping.signal,
-      onStart({ language }) {
-        // The relay has it by now, and commands and checks on this machine inherit the environment.
-        delete process.env[PASSWORD_VARIABLE];
-        view = showProgress({ language, failureLimit: loadSettings(workspace).breaker.limit });
-        // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
-        process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
-      },
-      onLine: (line) => view?.update(line),
-      onNotice: notice,
-    });
-  } finally {
-    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
-    view?.end();
-    if (stopping.signal.aborted) process.exitCode = EXIT.interrupted;
-  }
-}
-
-/** The question's last line is the question itself. */
-async function approve(question: string, person: { isApproved?: boolean; canPrompt: boolean }): Promise<boolean> {
-  const lastLine = question.lastIndexOf('\n');
-  notify(question.slice(0, lastLine));
-  if (person.isApproved) return true;
-  if (!person.canPrompt) {
-    notify(question.slice(lastLine + 1));
-    return false;
-  }
-  const { confirm } = await import('@clack/prompts');
-  return (
-    (await confirm({ message: question.slice(lastLine + 1), initialValue: false, output: process.stderr })) === true
-  );
-}
-
-function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { json: object } {
+function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupted: boolean): Output & { json: object } {
   const { project, outcome, lines } = spawned;
   const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: lines };
   const notice = (command?: string): string =>
@@ -207,7 +146,7 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult): Output & { j
   // A subagent has been told already that --yes is not for it.
   if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit: EXIT.waiting };
   const isOver = outcome === 'detached' || lines.every(({ state }) => hasEnded(state));
-  const exit = isOver ? EXIT.done : Number(process.exitCode ?? EXIT.waiting);
+  const exit = isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;
   const text =
     outcome === 'detached'
       ? notice(commandLine(workspace, 'tasks', 'status', project.name, '--watch'))

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { InputError } from '../workspace/errors.js';
-import { CLI_FILE, defaultWorkspace, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
+import { CLI_FILE, openClawFolder, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { editClaudeHooks, editClaudeServers } from './claude-settings.js';
 import { editCodexServers } from './codex-config.js';
@@ -76,11 +76,10 @@ function codex(place: Place): HostSetup {
 
 /** A key that OpenClaw does not know stops its Gateway, so only OpenClaw writes its config file. */
 function openclaw(place: Place): HostSetup {
-  const state = dirname(defaultWorkspace({ ...process.env, OPENCLAW_WORKSPACE_DIR: '' }).root);
   const [command = '', ...args] = ourCommand(place, 'mcp');
   const add = ['openclaw', 'mcp', 'add', PROGRAM, '--command', command, ...args.map((word) => `--arg=${word}`)];
   return {
-    edits: [skillIn(state, place)],
+    edits: [skillIn(openClawFolder(), place)],
     advice: [`OpenClaw's config file is left alone. To give it the MCP tools too, run: ${shellWords(add)}`],
   };
 }

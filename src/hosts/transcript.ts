@@ -9,7 +9,7 @@ import { clip } from '../workspace/text.js';
 
 const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
 
-export interface Turn {
+interface Turn {
   role: 'user' | 'assistant';
   text: string;
 }

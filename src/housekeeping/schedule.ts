@@ -35,8 +35,9 @@ export function nextRun(schedule: Pick<Schedule, 'cron' | 'tz'>, after = new Dat
  * Most crons know only the machine's zone, which may change. So the entry fires every hour, at the right minute, and
  * `cron tick` works out in the schedule's own zone whether a run is due. A run missed in sleep is made up that way too.
  */
-export function crontabLine(schedule: Schedule, env: NodeJS.ProcessEnv = process.env): string {
+export function crontabLine(schedule: Schedule): string {
   const { workspace, cron, tz, since, dir, language } = schedule;
+  const { env } = process;
   const minutes = new Set(runsOf(schedule, new Date(since), RUNS_SAMPLED).map((run) => run.getMinutes()));
   const words = [
     ...['env', ...CARRIED.flatMap((name) => (env[name] ? `${name}=${env[name]}` : []))],

@@ -1,10 +1,7 @@
 import * as z from 'zod';
-import { findSubtask } from '../board/lookup.js';
 import { TAGS } from '../board/return-tag.js';
-import { TrackedLine } from '../board/tracked-line.js';
-import { isGoAhead } from '../hosts/consent.js';
-import { answer, close, type Intervention, retry, skip } from '../operations/intervene.js';
-import { append, type Caller, checkpoint, returnTag } from '../operations/report-back.js';
+import { answer, close, type Intervention, proposalApprovedBy, retry, skip } from '../operations/intervene.js';
+import { append, checkpoint, returnTag, thisCaller } from '../operations/report-back.js';
 import { steer } from '../operations/steer.js';
 import { stopSubtask } from '../operations/stop-subtask.js';
 import { InputError } from '../workspace/errors.js';
@@ -14,7 +11,7 @@ import { asToolCall, type Desk, idField as id } from './desk.js';
 export function addLineTools(desk: Desk): void {
   const { workspace } = desk;
   // Set when our client is itself a subagent that we started.
-  const caller: Caller = { id: process.env.OPENCLAW_TASK_ID, hop: Number(process.env.OPENCLAW_HOP) || undefined };
+  const caller = thisCaller();
   const completed = z.string().optional().describe('As in 3/10');
 
   desk.tool('tasks_answer', {
@@ -22,9 +19,9 @@ export function addLineTools(desk: Desk): void {
     input: { id, text: z.string() },
     async run(args, { confirm }) {
       // A yes to a subagent's own subagents is an approval, so it is the person's to give.
-      const { proposal, cause, open } = new TrackedLine(findSubtask(workspace, args.id)).line;
-      if (confirm && proposal && (open || cause === 'nesting') && isGoAhead(args.text)) {
-        const question = `${args.id} asks for subagents of its own:\n${proposal.outline}\nAllow them?`;
+      const outline = proposalApprovedBy(workspace, args.id, args.text);
+      if (confirm && outline !== undefined) {
+        const question = `${args.id} asks for subagents of its own:\n${outline}\nAllow them?`;
         if (!(await confirm(question))) return 'The user did not approve, and the subtask still waits for an answer.';
       }
       return describe(await answer(workspace, args.id, args.text));

@@ -1,14 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { PACKAGE_ROOT, PROGRAM, type Workspace } from '../workspace/paths.js';
+import { PROGRAM, packageVersion, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { addCleanup } from './cleanup.js';
+import { addContextTools } from './context-tools.js';
 import { Desk } from './desk.js';
 import { addLineTools } from './line-tools.js';
-import { addMemoryTools } from './memory-tools.js';
 import { addMerge } from './merge.js';
 import { addMetaInvoke } from './meta-invoke.js';
 import { addProjectTools } from './project-tools.js';
@@ -25,9 +23,8 @@ export async function serve(workspace: Workspace): Promise<void> {
 }
 
 function boardDesk(workspace: Workspace): Desk {
-  const { version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string };
   const instructions = fillTemplate('hosts/mcp-instructions.md', {});
-  const desk = new Desk(new McpServer({ name: PROGRAM, version }, { instructions }), workspace);
-  for (const add of [addProjectTools, addMerge, addCleanup, addMemoryTools, addLineTools, addMetaInvoke]) add(desk);
+  const desk = new Desk(new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions }), workspace);
+  for (const add of [addProjectTools, addMerge, addCleanup, addContextTools, addLineTools, addMetaInvoke]) add(desk);
   return desk;
 }

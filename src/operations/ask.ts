@@ -18,7 +18,7 @@ import type { Execution, Job, Models } from './ask/job.js';
 import type { LogLine } from './ask/log.js';
 import { type AskResponse, type Ending, responseOf } from './ask/response.js';
 import { executeWithSkill } from './ask/skill-executor.js';
-import { installedIn } from './plan.js';
+import { installedIn } from './installed.js';
 
 const LEASE_POLL_MS = 50;
 

@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { type Written, writtenOutputs } from '../aggregate/output-file.js';
 import { tally } from '../aggregate/tally.js';
 import { findProject, withoutEarlierRuns } from '../board/lookup.js';
@@ -6,7 +5,6 @@ import { isCleared, parentOf, updateProject } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import { viewOf } from '../board/view.js';
 import { approvedScope } from '../housekeeping/approval.js';
-import { describeBytes, totalBytes } from '../housekeeping/file-facts.js';
 import { isIdle, type Job, readJobs } from '../housekeeping/jobs.js';
 import { entryOf, Listing } from '../housekeeping/listing.js';
 import { memoriesOf } from '../housekeeping/memorable.js';
@@ -17,11 +15,9 @@ import { forgetTrashedWorktrees, hasWorktrees, surveyWorktrees } from '../housek
 import { supervisorLease } from '../supervisor/leases.js';
 import { refuseSubagent } from '../supervisor/nesting.js';
 import { InputError } from '../workspace/errors.js';
-import { commandLine, type Workspace } from '../workspace/paths.js';
-import { fillTemplate } from '../workspace/templates.js';
+import type { Workspace } from '../workspace/paths.js';
 import type { Language } from '../workspace/text.js';
-
-const KEPT_SHOWN = 30;
+import { renderCleanupReport } from './cleanup-report.js';
 
 export interface CleanupOptions {
   project?: string;
@@ -111,7 +107,7 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
     files,
     memory,
   };
-  return { ...result, report: renderReport(workspace, result, options, languageOf(chosen[0] ?? jobs[0])) };
+  return { ...result, report: renderCleanupReport(workspace, result, options, languageOf(chosen[0] ?? jobs[0])) };
 }
 
 const isCandidate = (file: SurveyedFile): boolean => file.group !== 'kept';
@@ -189,46 +185,4 @@ async function clear(workspace: Workspace, jobs: Job[], paths: string[]): Return
     });
   }
   return moved;
-}
-
-function renderReport(
-  workspace: Workspace,
-  result: Omit<Cleanup, 'report'>,
-  options: CleanupOptions,
-  language: Language,
-): string {
-  const { project, files } = result;
-  const groups = (['project', 'older', 'kept'] as const).map((name) => {
-    const members = files.filter(({ group }) => group === name);
-    const shown = name === 'kept' ? members.toSorted(byInterest).slice(0, KEPT_SHOWN) : members;
-    return {
-      name,
-      count: members.length,
-      size: describeBytes(totalBytes(members)),
-      more: members.length - shown.length,
-      files: shown.map((file) => ({
-        ...file,
-        path: file.path.startsWith(`${workspace.root}/`) ? relative(workspace.root, file.path) : file.path,
-        size: describeBytes(file.bytes),
-      })),
-    };
-  });
-  const whose = project ? [project] : options.handWritten ? ['--hand-written'] : [];
-  const again = (...flags: string[]): string => commandLine(workspace, 'tasks', 'cleanup', ...whose, ...flags);
-  const trashed = new Set(result.trashed);
-  return fillTemplate(`${language}/cleanup.md`, {
-    ...result,
-    groups: groups.filter(({ count }) => count > 0),
-    freed: describeBytes(totalBytes(files.filter(({ path }) => trashed.has(path)))),
-    reply: options.approval,
-    toApprove: again(...(options.recent ? ['--recent'] : []), '--yes'),
-    toWiden: files.some(({ reason }) => reason === 'recent') && again('--recent'),
-    toClose: files.some(({ reason }) => reason === 'open') && commandLine(workspace, 'tasks', 'close', 'ID'),
-  });
-}
-
-/** Outputs first, and other projects' files last. */
-function byInterest(a: SurveyedFile, b: SurveyedFile): number {
-  const place = ({ reason }: SurveyedFile): number => Number(reason === 'other') - Number(reason === 'output');
-  return place(a) - place(b);
 }

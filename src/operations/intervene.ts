@@ -41,6 +41,12 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
   return intervene(tracked, { type: 'answered', text });
 }
 
+/** The outline of the subagent's own plan, if this answer would approve it. */
+export function proposalApprovedBy(workspace: Workspace, id: string, text: string): string | undefined {
+  const { proposal, cause, open } = new TrackedLine(findSubtask(workspace, id)).line;
+  return (open || cause === 'nesting') && isGoAhead(text) ? proposal?.outline : undefined;
+}
+
 /** Resets the breaker, and reopens a line that stopped or was closed. */
 export async function retry(workspace: Workspace, id: string, budget?: Budget): Promise<Intervention> {
   const tracked = await openLine(workspace, id);

@@ -5,7 +5,7 @@ import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { safeName } from '../workspace/text.js';
-import { installedIn } from './plan.js';
+import { installedIn } from './installed.js';
 import { runSkillInSession, type SkillRunReport, type SkillRunRequest } from './run-skill.js';
 import { journalOfSession } from './skill-session.js';
 

@@ -2,7 +2,7 @@ import { findProject } from '../board/lookup.js';
 import { type Project, projectJournal, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
-import type { PlannedSubtask } from '../board/subtask.js';
+import { commandsIn, type PlannedSubtask } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { mergeLease } from '../housekeeping/worktrees.js';
 import { inWaves } from '../planner/order.js';
@@ -27,7 +27,7 @@ export interface MergeOptions {
   onProgress?(text: string): void;
 }
 
-export interface MergedSubtask {
+interface MergedSubtask {
   name: string;
   branch: string;
   /** `pending` is done and comes after the one that stopped. `closed` is left out for good. */
@@ -123,9 +123,7 @@ async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): 
 function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): Step {
   const where = { folder, timeoutMs: plan.timeout_seconds * 1000 };
   const env = { OPENCLAW_TASK_ID: id, OPENCLAW_DATA_FILE: files.data };
-  const checks = plan.acceptance.flatMap((criterion) =>
-    typeof criterion === 'object' && 'command' in criterion ? { argv: criterion.command, env, ...where } : [],
-  );
+  const checks = commandsIn(plan.acceptance).map((argv) => ({ argv, env, ...where }));
   return { branch, setup: setup && { argv: setup, ...where }, checks };
 }
 

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import type { ModelCall } from '../board/budget.js';
 import { type Project, readProjects } from '../board/project.js';
 import { writeBoard } from '../board/write-board.js';
-import { WrittenFiles } from '../board/written-files.js';
 import { savedPreferences } from '../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { withNetworkRetries } from '../models/patient.js';
@@ -15,16 +14,15 @@ import { renderOutline } from '../planner/outline.js';
 import { type LocatedPlan, parsePlan, readPlanFile } from '../planner/plan-file.js';
 import { planGoal } from '../planner/planner.js';
 import { buildOnEarlier } from '../planner/rerun.js';
-import { loadCatalog } from '../skills/catalog.js';
+import { fullLocation } from '../planner/sources.js';
 import { chargeProject, metered } from '../subagent/meter.js';
-import { isUrl } from '../tools/source.js';
 import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
-import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { clip, type Language, safeName } from '../workspace/text.js';
-import { earlierProject, placeProject } from './place-project.js';
+import { installedIn } from './installed.js';
+import { earlierProject, finishWriting, placeProject } from './place-project.js';
 
 /** From this many subtasks on, writing and syncing their files takes long enough to be announced. */
 const SLOW_TO_WRITE = 100;
@@ -132,16 +130,6 @@ export async function draftPlan(
   return { file: writeDraft(located, file), project };
 }
 
-export function installedIn(workspace: Workspace): Installed {
-  const settings = loadSettings(workspace);
-  const written = new WrittenFiles(workspace);
-  return { settings, catalog: loadCatalog(workspace, settings), written: () => written.all() };
-}
-
-export async function finishWriting(workspace: Workspace, project: Project): Promise<Project> {
-  return project.written_at ? project : writeBoard(workspace, project);
-}
-
 function earlierSplit(runs: Project[]): LocatedPlan | undefined {
   const { split, subtasks } = runs.at(-1) ?? {};
   const place = { folder: subtasks?.[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
@@ -155,11 +143,6 @@ function noticeOfChange(workspace: Workspace, project: Project, wanted: string):
     return undefined;
   const command = commandLine(workspace, 'tasks', 'spawn', wanted);
   return fillTemplate(`${project.language}/notice.md`, { kind: 'changed', project: project.name, wanted, command });
-}
-
-/** `guides` and `./guides/` are the same request, and must not be paid for twice. */
-function fullLocation(source: string): string {
-  return isUrl(source) ? source : resolve(expandHome(source));
 }
 
 function writtenPlan(

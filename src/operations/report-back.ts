@@ -3,6 +3,7 @@ import { journalOf } from '../board/line-events.js';
 import { findProject, findSubtask } from '../board/lookup.js';
 import { appendData, writeCheckpoint, writeReturn } from '../board/report-back.js';
 import { isNothing, parseFraction, parseTag, TAGS } from '../board/return-tag.js';
+import { commandsIn } from '../board/subtask.js';
 import { TrackedLine } from '../board/tracked-line.js';
 import { type LineView, viewOf } from '../board/view.js';
 import { InputError } from '../workspace/errors.js';
@@ -10,10 +11,14 @@ import type { Workspace } from '../workspace/paths.js';
 
 // The subagent's side of the protocol, for any program or agent.
 
-/** Who is calling, if it is a subagent that we started: from OPENCLAW_TASK_ID and OPENCLAW_HOP. */
+/** Who is calling, if it is a subagent that we started. */
 export interface Caller {
   id?: string;
   hop?: number;
+}
+
+export function thisCaller(): Caller {
+  return { id: process.env.OPENCLAW_TASK_ID, hop: Number(process.env.OPENCLAW_HOP) || undefined };
 }
 
 interface Call {
@@ -79,9 +84,7 @@ export async function returnTag(
   await writeReturn(subtask, { ...counted, tag, next, files, proof }, line.open && line.hop);
 
   // Criteria may run commands, which only an approval allows.
-  const runsCommands = subtask.plan?.acceptance.some(
-    (criterion) => typeof criterion === 'object' && 'command' in criterion,
-  );
+  const runsCommands = commandsIn(subtask.plan?.acceptance).length > 0;
   const isJudged =
     subtask.project && !isInHop && (!runsCommands || findProject(workspace, subtask.project).approved_at);
   if (isJudged && tag !== 'autopilot') await judge(tracked);

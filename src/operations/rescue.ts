@@ -27,8 +27,8 @@ import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { clip, type Language, languageOf, oneLine } from '../workspace/text.js';
+import { installedIn } from './installed.js';
 import { earlierProject, placeProject } from './place-project.js';
-import { installedIn } from './plan.js';
 
 const VERBATIM_CHARACTERS = 24_000;
 const MAX_CHARACTERS_FOR_A_MODEL = 200_000;

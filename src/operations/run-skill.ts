@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import * as z from 'zod';
 import { type RecordedRun, recordedRuns } from '../engine/audit.js';
 import { structuredFailure } from '../engine/final-text.js';
@@ -12,6 +11,7 @@ import { type Journal, recordsOf } from '../journal/journal.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { withNetworkRetries } from '../models/patient.js';
+import { fullLocation } from '../planner/sources.js';
 import { type Catalog, loadCatalog } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
 import { takeOver } from '../supervisor/leases.js';
@@ -19,7 +19,7 @@ import { GRANTS, type Grant } from '../tools/grants.js';
 import { isUrl } from '../tools/source.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { Lease } from '../workspace/lease.js';
-import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
 import { loadSettings, type Settings } from '../workspace/settings.js';
 import { safeName } from '../workspace/text.js';
 import { openSkillTools, sourceInputs } from './skill-access.js';
@@ -163,7 +163,7 @@ function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acce
 }
 
 function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): RunAccess {
-  const given = sources.map((source) => (isUrl(source) ? source : resolve(expandHome(source))));
+  const given = sources.map(fullLocation);
   const before = [...recordsOf(accessSchema, earlier?.records ?? [])].at(-1);
   if (before && given.length > 0 && given.join('\n') !== before.sources.join('\n')) {
     throw new InputError("The session's unfinished run has other sources. Leave out --source, or use a new session.");

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { OUTPUTS_JOURNAL } from '../aggregate/output-file.js';
 import { HAND_WRITTEN_JOURNAL } from '../aggregate/project-spending.js';
 import { approvedScope } from '../housekeeping/approval.js';
@@ -20,7 +20,7 @@ import { moveToTrash } from '../housekeeping/to-trash.js';
 import { refuseSubagent } from '../supervisor/nesting.js';
 import { replaceFile } from '../workspace/durable.js';
 import { Fault, InputError } from '../workspace/errors.js';
-import { commandLine, defaultWorkspace, expandHome, type Workspace } from '../workspace/paths.js';
+import { commandLine, expandHome, openClawFolder, type Workspace } from '../workspace/paths.js';
 import { namesIn } from '../workspace/read.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';
@@ -132,9 +132,8 @@ export function keepReport(workspace: Workspace, report: string): string {
   return file;
 }
 
-/** OpenClaw's state folder stays where it is when the workspace is moved. */
 function hostStores(): string[] {
-  const agents = join(dirname(defaultWorkspace({ ...process.env, OPENCLAW_WORKSPACE_DIR: '' }).root), 'agents');
+  const agents = join(openClawFolder(), 'agents');
   return namesIn(agents)
     .map((agent) => join(agents, agent, 'sessions'))
     .filter((folder) => isSqliteStore(folder) || (existsSync(folder) && namesIn(folder).length > 0));

@@ -3,7 +3,7 @@ import { digestOf } from '../workspace/digest.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { installedIn } from './plan.js';
+import { installedIn } from './installed.js';
 import { outlineOf, spawn } from './spawn.js';
 
 // For a caller that cannot stay to supervise. The work runs in the background, and outlives it.

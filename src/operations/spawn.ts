@@ -13,7 +13,8 @@ import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { superviseInBackground } from './detach.js';
-import { finishWriting, installedIn } from './plan.js';
+import { installedIn } from './installed.js';
+import { finishWriting } from './place-project.js';
 import { mergeOf, type ProjectStatus, statusOf } from './status.js';
 import { keepChoices, redisFor } from './where-to-run.js';
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { commandsIn } from '../board/subtask.js';
 import type { Message, Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { checkShape, tidyKeys } from '../workspace/documents.js';
@@ -24,8 +25,7 @@ const splitSchema = z.object({
         z.strictObject({
           ...{ name, goal, skill, input, sources, format, resources, depends_on, weight },
           acceptance: subtaskFields.acceptance.refine(
-            (criteria = []) =>
-              criteria.every((criterion) => typeof criterion === 'string' || !('command' in criterion)),
+            (criteria) => commandsIn(criteria).length === 0,
             'may not hold a command.',
           ),
         }),

@@ -1,7 +1,7 @@
 import { describeForecast, placeOf } from '../aggregate/unit-account.js';
 import { describeAmount, MEASURES } from '../board/budget.js';
 import type { Project } from '../board/project.js';
-import type { Criterion, Planned } from '../board/subtask.js';
+import { commandsIn, type Planned } from '../board/subtask.js';
 import { uncommittedFiles } from '../repo/checkout.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -23,13 +23,13 @@ export function renderOutline(project: Project, whole: Estimate, mcpServers: str
       ...task,
       command: task.command && shellWords(task.command),
       setup: task.repo?.setup && shellWords(task.repo.setup),
-      checks: commandsThatCheck(task).map(shellWords),
+      checks: commandsIn(task.acceptance).map(shellWords),
       files: task.write_to && filesOf(task),
       after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
     })),
     hidden: project.subtasks.length - shown.length,
     order: few(orderOf(project.subtasks).map((wave) => few(wave.map(({ name }) => name)).join(' ∥ '))).join(' → '),
-    checks: commandsThatCheck(project).map(shellWords),
+    checks: commandsIn(project.acceptance).map(shellWords),
     repo: project.repo && {
       ...project.repo,
       branches: project.repo.branch.replace(/[^/]+$/, '*'),
@@ -49,7 +49,7 @@ export function renderOutline(project: Project, whole: Estimate, mcpServers: str
 }
 
 /** The expected order: besides its dependencies, a subtask follows the one before it that has the same resource. */
-export function orderOf(subtasks: Planned[]): Planned[][] {
+function orderOf(subtasks: Planned[]): Planned[][] {
   const lastUser = new Map<string, string>();
   const chained = inWaves(subtasks)
     .waves.flat()
@@ -60,12 +60,6 @@ export function orderOf(subtasks: Planned[]): Planned[][] {
       return { ...task, depends_on: [...task.depends_on, ...before] };
     });
   return inWaves(chained).waves;
-}
-
-function commandsThatCheck({ acceptance = [] }: { acceptance?: Criterion[] }): string[][] {
-  return acceptance.flatMap((criterion) =>
-    typeof criterion === 'object' && 'command' in criterion ? [criterion.command] : [],
-  );
 }
 
 function filesOf(task: Planned): { count: number; place?: string } {
@@ -80,7 +74,7 @@ function isPowerful(task: Planned): boolean {
     task.write_to !== undefined ||
     task.delivery ||
     task.grants.length > 0 ||
-    commandsThatCheck(task).length > 0
+    commandsIn(task.acceptance).length > 0
   );
 }
 

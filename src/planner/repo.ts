@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import type { Project } from '../board/project.js';
-import type { Criterion, Planned, Source } from '../board/subtask.js';
+import { commandsIn, isCommand, type Planned, type Source } from '../board/subtask.js';
 import { type Checkout, readCheckout } from '../repo/checkout.js';
 import type { Placement } from '../repo/placement.js';
 import { isFolder, isWithin, realPath } from '../tools/files/file-policy.js';
@@ -67,7 +67,7 @@ export function findRepos(
  * A command as it runs in a worktree. A file of the repository means the worktree's copy, so that the user's own is
  * neither changed nor tested. A program or script outside it is still found from the plan file's folder.
  */
-export function inWorktree(argv: string[], { root, folder, committed, from }: PlanRepo): string[] {
+function inWorktree(argv: string[], { root, folder, committed, from }: PlanRepo): string[] {
   return argv.map((word, index) => {
     if (isAbsolute(word) || !(index === 0 ? /\// : /\/|\.\w+$/).test(word) || committed.has(join(folder, word)))
       return word;
@@ -111,14 +111,13 @@ export function placeInRepo(workspace: Workspace, project: Project, repos: PlanR
     handedOn.set(task.id, placement ? [placement.branch] : after);
     if (repo && placement) placed.set(task.id, movedTo(placement, task, repo));
   }
-  const criteria = project.acceptance ?? [];
   return {
     ...project,
     subtasks: project.subtasks.map((task) => placed.get(task.id) ?? task),
     acceptance: project.acceptance?.filter((criterion) => !isCommand(criterion)),
     repo: {
       ...placementOf('merged', repos.whole, []),
-      checks: criteria.filter(isCommand).map(({ command }) => inWorktree(command, repos.whole)),
+      checks: commandsIn(project.acceptance).map((command) => inWorktree(command, repos.whole)),
     },
   };
 }
@@ -138,10 +137,6 @@ function movedTo(placement: Placement, task: Planned, repo: PlanRepo): Planned {
     sources: task.sources.map(moved),
     acceptance: task.acceptance.map((one) => (isCommand(one) ? { command: inWorktree(one.command, repo) } : one)),
   };
-}
-
-function isCommand(criterion: Criterion): criterion is { command: string[] } {
-  return typeof criterion === 'object' && 'command' in criterion;
 }
 
 /** Of what a safe name may hold, git refuses only some uses of the dot. It never holds `=`, so no two names become one. */

@@ -35,6 +35,11 @@ export function expandSource(source: string, folder: string): string[] {
   }
 }
 
+/** The one spelling of a source, so that `guides` and `./guides/` are the same request and are not paid for twice. */
+export function fullLocation(source: string): string {
+  return isUrl(source) ? source : resolve(expandHome(source));
+}
+
 /** The folder that a source's files lie below: itself, a file's own, or the one in which a glob starts. */
 export function baseOf(source: string, folder: string): string {
   if (isUrl(source)) return source;

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +7,10 @@ import { fileURLToPath } from 'node:url';
 export const PACKAGE_ROOT: string = resolve(fileURLToPath(import.meta.url), '../../..');
 
 export const CLI_FILE: string = join(PACKAGE_ROOT, 'dist/cli/main.js');
+
+export function packageVersion(): string {
+  return JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')).version;
+}
 
 /** The name in every command that we print. `openclaw` may belong to OpenClaw itself. */
 export const PROGRAM = 'openclaw-tasks';
@@ -44,10 +49,14 @@ export function workspaceAt(folder: string): Workspace {
 
 /** The workspace that OpenClaw would use, given the same variables. */
 export function defaultWorkspace(env: NodeJS.ProcessEnv = process.env): Workspace {
-  if (env.OPENCLAW_WORKSPACE_DIR) return workspaceAt(env.OPENCLAW_WORKSPACE_DIR);
+  return workspaceAt(env.OPENCLAW_WORKSPACE_DIR || join(openClawFolder(env), 'workspace'));
+}
+
+/** OpenClaw's state folder, which stays where it is when the workspace is moved. */
+export function openClawFolder(env: NodeJS.ProcessEnv = process.env): string {
   const profile = env.OPENCLAW_PROFILE && env.OPENCLAW_PROFILE !== 'default' ? `-${env.OPENCLAW_PROFILE}` : '';
   const state = env.OPENCLAW_STATE_DIR || join(env.OPENCLAW_HOME || homedir(), `.openclaw${profile}`);
-  return workspaceAt(join(expandHome(state), 'workspace'));
+  return resolve(expandHome(state));
 }
 
 export function expandHome(path: string): string {

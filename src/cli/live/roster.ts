@@ -23,8 +23,7 @@ export class Roster {
   tokens = 0;
   cost = 0;
 
-  /** Gives the line as it was before. */
-  update(line: LineView): LineView | undefined {
+  update(line: LineView): void {
     const before = this.all.get(line.id)?.line;
     const entry = { line, seenAt: Date.now() };
     if (before && groupOf(before) !== groupOf(line)) this.groups[groupOf(before)].delete(line.id);
@@ -33,7 +32,6 @@ export class Roster {
     if (line.project) this.projects.add(line.project);
     this.tokens += line.spent.tokens - (before?.spent.tokens ?? 0);
     this.cost += line.spent.cost - (before?.spent.cost ?? 0);
-    return before;
   }
 
   /** All in plan order if they fit. Otherwise the most urgent, where the stuck ones leave the running ones their share. */

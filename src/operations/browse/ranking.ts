@@ -9,7 +9,7 @@ import { liesIn } from './file-page.js';
 const ITEMS_SHOWN = 500;
 const DETAILS_SHOWN = 5;
 
-export interface Ranked extends Pick<Item, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
+interface Ranked extends Pick<Item, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
   references: Reference[];
   /** How many of each are left out. */
   more: Record<'sources' | 'notes' | 'references', number>;

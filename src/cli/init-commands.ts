@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import { lazyAction, wholeNumber, withExample } from './action.js';
 
-const setupActions = (): Promise<typeof import('./setup-actions.js')> => import('./setup-actions.js');
+const initActions = (): Promise<typeof import('./init-actions.js')> => import('./init-actions.js');
 
-export function addSetupCommands(program: Command): void {
+export function addInitCommands(program: Command): void {
   withExample(program.command('init'), 'init --base-url http://127.0.0.1:11434/v1 --model qwen3 --context-tokens 8192')
     .description('set up a model, hosted or local, with one test call')
     .option('--base-url <url>', 'a Chat Completions server (default: $OPENAI_BASE_URL, else OpenAI)')
     .option('--model <name>', 'default: $OPENCLAW_MODEL')
     .option('--key-variable <name>', 'the environment variable that holds the key (default: OPENAI_API_KEY)')
     .option('--context-tokens <n>', "the model's window on that server (default: 128000)", wholeNumber)
-    .action(lazyAction(setupActions, 'init'));
+    .action(lazyAction(initActions, 'init'));
   withExample(program.command('doctor'), 'doctor')
     .description('list the paths in use, and check the workspace, the model, the skills and the trash')
-    .action(lazyAction(setupActions, 'doctor'));
+    .action(lazyAction(initActions, 'doctor'));
 }

@@ -6,7 +6,7 @@ import { GRANTS } from '../tools/grants.js';
 import { asToolCall, type Desk, READ_ONLY } from './desk.js';
 
 /** For the caller's own context: when to leave it, how to save it, and how to do without it. */
-export function addMemoryTools(desk: Desk): void {
+export function addContextTools(desk: Desk): void {
   const { workspace } = desk;
   const figure = z.number().min(0).optional();
 

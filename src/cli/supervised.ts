@@ -1,0 +1,64 @@
+import { parseBudget } from '../board/budget.js';
+import type { SpawnOptions } from '../operations/spawn.js';
+import { PASSWORD_VARIABLE } from '../subagent/remote/address.js';
+import { PROGRAM } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
+import { type Invocation, notify } from './action.js';
+import { confirm } from './confirm.js';
+import { type Progress, showProgress } from './live/live-view.js';
+
+export interface SpawnFlags {
+  yes?: boolean;
+  concurrency?: number;
+  budget?: string;
+  sample?: number;
+  redis?: string;
+  detach?: boolean;
+}
+
+/** Gives an operation the approval prompt, the live view and Ctrl-C. */
+export async function supervised<T>(
+  { workspace, options, canPrompt }: Invocation<SpawnFlags>,
+  operate: (options: SpawnOptions) => Promise<T>,
+): Promise<{ result: T; wasInterrupted: boolean }> {
+  // The URL may hold a password, which `ps` would show for as long as this runs.
+  if (options.redis !== undefined) process.title = `${PROGRAM} tasks spawn`;
+  let view: Progress | undefined;
+  const notice = (text: string): void => (view ? view.notice(text) : notify(text));
+  const stopping = new AbortController();
+  const onSignal = (): void => {
+    notice('Stopping the subagents. Their work is kept.');
+    stopping.abort();
+  };
+  try {
+    const result = await operate({
+      ...options,
+      budget: options.budget === undefined ? undefined : parseBudget(options.budget),
+      approve: (question) => approve(question, { isApproved: options.yes, canPrompt }),
+      signal: stopping.signal,
+      onStart({ language }) {
+        // The relay has it by now, and commands and checks on this machine inherit the environment.
+        delete process.env[PASSWORD_VARIABLE];
+        view = showProgress({ language, failureLimit: loadSettings(workspace).breaker.limit });
+        // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
+        process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
+      },
+      onLine: (line) => view?.update(line),
+      onNotice: notice,
+    });
+    return { result, wasInterrupted: stopping.signal.aborted };
+  } finally {
+    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+    view?.end();
+  }
+}
+
+/** The question's last line is the question itself. */
+async function approve(question: string, person: { isApproved?: boolean; canPrompt: boolean }): Promise<boolean> {
+  const lastLine = question.lastIndexOf('\n');
+  notify(question.slice(0, lastLine));
+  if (person.isApproved) return true;
+  if (person.canPrompt) return confirm(question.slice(lastLine + 1));
+  notify(question.slice(lastLine + 1));
+  return false;
+}
