@@ -1,47 +1,58 @@
-// Every hop and every `tasks append` is a new process, and a bundle starts faster than its loose modules.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { build } from 'esbuild';
+import { build as buildPage } from 'esbuild';
+import { build } from 'rolldown';
+
+const forNode = {
+  platform: 'node',
+  transform: { target: 'node20.19' },
+  // Optional, rarely loaded, or in need of files of their own.
+  external: /^(@modelcontextprotocol\/sdk|@openai\/agents|bullmq|ioredis|trash|turndown|unpdf)(\/|$)/,
+  // A module may be loaded late by one command and at once by another. gray-matter's `eval` is never reached.
+  checks: { ineffectiveDynamicImport: false, eval: false },
+};
+const compact = {
+  minify: { compress: false, mangle: false },
+  comments: { legal: true, annotation: false, jsdoc: false },
+};
+
+/** Each of these is one file with all that it imports, less what those before it hold. The quickest commands need no others. */
+const HOT_CHUNKS = {
+  base: /src\/workspace\/(errors|paths|secrets|text)\.ts/,
+  commands: /src\/cli\/program\.ts/,
+  board: /src\/operations\/report-back\.ts/,
+  templates: /src\/workspace\/templates\.ts/,
+  status: /src\/operations\/status\.ts/,
+};
 
 rmSync('dist', { recursive: true, force: true });
+
+// Every `tasks append` is a new process, and Node starts a few large CommonJS files fastest.
+// All files lie two folders below the package's root, which is where PACKAGE_ROOT expects them.
 await build({
-  entryPoints: {
+  ...forNode,
+  input: {
     'cli/main': 'src/cli/main.ts',
     'subagent/main': 'src/subagent/main.ts',
-    'web/thread': 'src/web/thread.ts',
     'subagent/relay': 'src/subagent/remote/relay-main.ts',
-    'library/index': 'src/index.ts',
+    'web/thread': 'src/web/thread.ts',
   },
-  outdir: 'dist',
-  // Two folders below the package's root, like the entry points, which is where PACKAGE_ROOT expects them.
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  legalComments: 'linked',
-  minifyWhitespace: true,
-  // Optional, rarely loaded, or in need of files of their own.
-  external: [
-    '@modelcontextprotocol/sdk',
-    '@openai/agents',
-    'bullmq',
-    'chokidar',
-    'ioredis',
-    'trash',
-    'turndown',
-    'unpdf',
-  ],
-  // The CommonJS packages in the bundle call `require` for Node's own modules.
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  output: {
+    ...compact,
+    dir: 'dist',
+    format: 'cjs',
+    strict: true,
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    codeSplitting: { groups: Object.entries(HOT_CHUNKS).map(([name, test]) => ({ name, test })) },
   },
-  logLevel: 'warning',
 });
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 
-// The web board's page, with its libraries, so that it loads nothing from anywhere else.
-await build({
+await build({ ...forNode, input: 'src/index.ts', output: { ...compact, dir: 'dist/library', format: 'esm' } });
+writeFileSync('dist/library/package.json', '{ "type": "module" }\n');
+
+// The web board's page, with its libraries, so that it loads nothing from anywhere else. Rolldown does not bundle CSS.
+await buildPage({
   entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style.css'].map((name) => `src/web/page/${name}`),
   outdir: 'dist/page',
   loader: { '.html': 'copy', '.svg': 'copy' },

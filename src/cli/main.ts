@@ -1,4 +1,6 @@
 #!/usr/bin/env node
 import { runCommandLine } from './program.js';
 
-process.exitCode = await runCommandLine(process.argv);
+void runCommandLine(process.argv).then((status) => {
+  process.exitCode = status;
+});

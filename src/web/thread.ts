@@ -23,11 +23,12 @@ const jobs = {
 export type Jobs = typeof jobs;
 export type Reply = { result: unknown } | { error: string; isInput: boolean };
 
-const { name, args } = workerData as { name: keyof Jobs; args: [never, never] };
-let reply: Reply;
-try {
-  reply = { result: await jobs[name](...args) };
-} catch (error) {
-  reply = { error: messageOf(error), isInput: error instanceof InputError };
+async function replyTo({ name, args }: { name: keyof Jobs; args: [never, never] }): Promise<Reply> {
+  try {
+    return { result: await jobs[name](...args) };
+  } catch (error) {
+    return { error: messageOf(error), isInput: error instanceof InputError };
+  }
 }
-parentPort?.postMessage(reply);
+
+void replyTo(workerData).then((reply) => parentPort?.postMessage(reply));

@@ -49,7 +49,6 @@ export function programFor(box, source) {
     format: 'esm',
     platform: 'node',
     define: { 'import.meta.url': JSON.stringify(`file://${join(PACKAGE_ROOT, 'dist/cli/main.js')}`) },
-    external: ['chokidar'],
     banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   });
   return [process.execPath, outfile];
