@@ -21,19 +21,27 @@ export interface BoardCalls {
   return(said: Said): void;
 }
 
+const appendDataArguments = z.object({ text: z.string() });
+
+const checkpointArguments = z.object({
+  next: z.string(),
+  completed: z.int().min(0).optional(),
+  total: z.int().min(0).optional(),
+});
+
 /** The subagent's three calls, as tools. */
 export function boardTools(calls: BoardCalls): Tool[] {
   const appendData = defineTool({
     name: 'append_data',
     description: 'Save results now, in the data format. Saved results are kept: do not give them again.',
-    schema: z.object({ text: z.string() }),
+    schema: appendDataArguments,
     savesResults: true,
     run: ({ text }) => (calls.append(text) ? 'Saved.' : 'That was saved already.'),
   });
   const checkpoint = defineTool({
     name: 'checkpoint',
     description: 'Record how far you are and what is next.',
-    schema: z.object({ next: z.string(), completed: z.int().min(0).optional(), total: z.int().min(0).optional() }),
+    schema: checkpointArguments,
     run: (args) => calls.checkpoint(args).then(() => 'Recorded.'),
   });
   const returnTag = defineTool({

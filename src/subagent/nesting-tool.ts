@@ -15,12 +15,14 @@ const replySchema = z.object({
   error: z.string().optional(),
 });
 
+const requestSubagentsArguments = z.object({ goal: z.string() });
+
 /** The way for our own agent to ask for subagents. It goes through the command that any other subagent would use. */
 export function nestingTool({ brief, subtask, task }: Assignment): Tool {
   return defineTool({
     name: 'request_subagents',
     description: 'Last resort: have subagents work on a goal. The user must approve; then call it again the same way.',
-    schema: z.object({ goal: z.string() }),
+    schema: requestSubagentsArguments,
     async run({ goal }, signal) {
       if (brief.remote) {
         recordEvent(subtask, { type: 'needs_board' });

@@ -1,7 +1,6 @@
 import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
-import { loadCatalog } from '../skills/catalog.js';
 import { GRANTS } from '../tools/grants.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
@@ -16,13 +15,14 @@ import { carriedTo } from './tether.js';
 import { UnitFiles, wholeRepliesOnly } from './unit-files.js';
 import { UnitLedger } from './unit-ledger.js';
 import { UnitLoop } from './unit-loop.js';
+import { catalogFor } from './warm-catalog.js';
 
 /** A MetaSkill, or a standard skill as one agent, as the subagent. */
 export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const { brief, subtask, task, dependencies, tether } = assignment;
   const { workspace } = subtask;
   const settings = loadSettings(workspace);
-  const catalog = loadCatalog(workspace, settings);
+  const catalog = catalogFor(workspace, settings);
   const skill = catalog.get(task.skill ?? '');
   const spillDir = scratchFolder(subtask);
   for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);

@@ -8,17 +8,19 @@ import { isFolder } from './files/file-policy.js';
 import type { Access } from './grants.js';
 import { defineTool, type Tool } from './tool.js';
 
+const execCommandArguments = z.object({
+  command: z.string().min(1),
+  timeout: z.number().positive().max(86_400).default(60),
+  stdin: z.string().optional(),
+  workdir: z.string().optional(),
+  env: z.record(z.string(), z.coerce.string()).optional(),
+});
+
 export function execCommand({ access, settings }: { access: Access; settings: Settings }): Tool {
   return defineTool({
     name: 'exec_command',
     description: 'Run a shell command. timeout is in seconds.',
-    schema: z.object({
-      command: z.string().min(1),
-      timeout: z.number().positive().max(86_400).default(60),
-      stdin: z.string().optional(),
-      workdir: z.string().optional(),
-      env: z.record(z.string(), z.coerce.string()).optional(),
-    }),
+    schema: execCommandArguments,
     async run({ command, timeout, stdin, workdir = '', env }, signal) {
       const cwd = resolve(access.cwd, workdir);
       if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);

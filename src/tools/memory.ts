@@ -11,12 +11,14 @@ import { filesUnder } from './files/walk.js';
 import { readSource } from './source.js';
 import { defineTool, type Tool } from './tool.js';
 
+const memorySaveArguments = z.object({ content: z.string(), path: z.string().optional() });
+
 /** It only ever appends, whatever `mode` a skill asks for: OpenClaw and its user write in the same files. */
 export function memorySave({ workspace }: { workspace: Workspace }): Tool {
   return defineTool({
     name: 'memory_save',
     description: 'Add a note to long-term memory.',
-    schema: z.object({ content: z.string(), path: z.string().optional() }),
+    schema: memorySaveArguments,
     run({ content, path }) {
       const memory = realPath(workspace.memory);
       const file = realPath(resolve(memory, (path || `${today()}.md`).replace(/^(\.\/)?memory\//, '')));
@@ -30,11 +32,13 @@ export function memorySave({ workspace }: { workspace: Workspace }): Tool {
   });
 }
 
+const memorySearchArguments = z.object({ query: z.string(), max_results: z.int().min(1).optional() });
+
 export function memorySearch({ workspace }: { workspace: Workspace }): Tool {
   return defineTool({
     name: 'memory_search',
     description: 'Search long-term memory by keywords.',
-    schema: z.object({ query: z.string(), max_results: z.int().min(1).optional() }),
+    schema: memorySearchArguments,
     async run({ query, max_results = 5 }, signal) {
       const memory = realPath(workspace.memory);
       const words = wordsOf(query);

@@ -3,22 +3,26 @@ import { oneLine } from '../workspace/text.js';
 import { compilePattern, withinTimeLimit } from './pattern.js';
 import { defineTool, type Tool } from './tool.js';
 
+const emitTextArguments = z.object({ text: z.string() });
+
 export function emitText(): Tool {
   return defineTool({
     name: 'emit_text',
     description: 'Return the text as it is.',
     forStepsOnly: true,
-    schema: z.object({ text: z.string() }),
+    schema: emitTextArguments,
     run: ({ text }) => text,
   });
 }
+
+const matchPatternArguments = z.object({ pattern: z.string().min(1), text: z.string() });
 
 export function matchPattern(): Tool {
   return defineTool({
     name: 'match_pattern',
     description: 'List the matches of a regular expression as items.',
     forStepsOnly: true,
-    schema: z.object({ pattern: z.string().min(1), text: z.string() }),
+    schema: matchPatternArguments,
     run({ pattern, text }) {
       const expression = compilePattern(pattern);
       const match = (): string[] => Array.from(text.matchAll(expression), itemOf);

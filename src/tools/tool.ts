@@ -18,32 +18,36 @@ export interface Tool extends ToolOffer {
 export type Toolbox = ReadonlyMap<string, Tool>;
 
 interface Definition<Args> extends Omit<Tool, 'parameters' | 'run'> {
+  /** Make it once, outside the function that makes the tool: a schema is dear to make and to describe. */
   schema: z.ZodType<Args>;
   run(args: Args, signal?: AbortSignal): string | Promise<string>;
 }
 
 export function defineTool<Args>({ schema, run, ...traits }: Definition<Args>): Tool {
-  // Every hop makes every tool, and most use few.
-  let parameters: Tool['parameters'] | undefined;
-  function describe(): Tool['parameters'] {
-    if (parameters) return parameters;
-    const { $schema: _, ...described } = z.toJSONSchema(schema, { io: 'input', override: dropBounds });
-    parameters = described;
-    return parameters;
-  }
   return {
     ...traits,
     get parameters() {
-      return describe();
+      return parametersOf(schema);
     },
     async run(args, signal) {
       signal?.throwIfAborted();
-      const parsed = schema.safeParse(fitArguments(args, describe()), { reportInput: true });
+      const parsed = schema.safeParse(fitArguments(args, parametersOf(schema)), { reportInput: true });
       if (parsed.success) return run(parsed.data, signal);
       const problems = parsed.error.issues.flatMap(describeIssue);
       throw new Fault('permanent', `${traits.name} was given wrong arguments: ${problems.join('; ')}`);
     },
   };
+}
+
+/** Every hop makes every tool, and most use few. */
+const described = new WeakMap<z.ZodType, Tool['parameters']>();
+
+function parametersOf(schema: z.ZodType): Tool['parameters'] {
+  const known = described.get(schema);
+  if (known) return known;
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input', override: dropBounds });
+  described.set(schema, parameters);
+  return parameters;
 }
 
 /** They cost tokens on every turn, and the rare call that breaks one is told. */

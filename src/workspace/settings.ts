@@ -77,6 +77,8 @@ const settingsSchema = section({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
+const variablesSchema = z.object({ OPENAI_BASE_URL: httpUrl.optional() });
+
 export const MAX_SETTINGS_BYTES = 1024 * 1024;
 
 export function parseSettings(written: unknown, label: string): Settings {
@@ -89,7 +91,7 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
   const written = existsSync(file) ? parseYaml(readText(file, MAX_SETTINGS_BYTES), file) : undefined;
   const settings = parseSettings(written, file);
   const variables = checkShape(
-    z.object({ OPENAI_BASE_URL: httpUrl.optional() }),
+    variablesSchema,
     { OPENAI_BASE_URL: env.OPENAI_BASE_URL || undefined },
     'The environment',
   );

@@ -8,11 +8,18 @@ import { type FilePolicy, isFolder } from './file-policy.js';
 
 // Offered only in a git worktree, where the last commit can undo whatever they do.
 
+const editFileArguments = z.object({
+  path: z.string().min(1),
+  old: z.string().min(1),
+  new: z.string(),
+  all: z.boolean().optional(),
+});
+
 export function editFile({ files }: { files: FilePolicy }): Tool {
   return defineTool({
     name: 'edit_file',
     description: 'Replace exact text in a file. old must occur once, unless all is true.',
-    schema: z.object({ path: z.string().min(1), old: z.string().min(1), new: z.string(), all: z.boolean().optional() }),
+    schema: editFileArguments,
     run({ path, old, new: fresh, all }) {
       const file = files.toWrite(path);
       if (!existsSync(file) || isFolder(file)) throw new Fault('permanent', `${path}: there is no such file.`);
@@ -32,11 +39,13 @@ export function editFile({ files }: { files: FilePolicy }): Tool {
   });
 }
 
+const moveFileArguments = z.object({ path: z.string().min(1), to: z.string().min(1) });
+
 export function moveFile({ files }: { files: FilePolicy }): Tool {
   return defineTool({
     name: 'move_file',
     description: 'Move or rename a file or folder.',
-    schema: z.object({ path: z.string().min(1), to: z.string().min(1) }),
+    schema: moveFileArguments,
     run({ path, to }) {
       const [source, target] = [present(files, path), files.toUnlink(to)];
       if (existsSync(target))
@@ -48,11 +57,13 @@ export function moveFile({ files }: { files: FilePolicy }): Tool {
   });
 }
 
+const deleteFileArguments = z.object({ path: z.string().min(1) });
+
 export function deleteFile({ files }: { files: FilePolicy }): Tool {
   return defineTool({
     name: 'delete_file',
     description: 'Delete a file or folder.',
-    schema: z.object({ path: z.string().min(1) }),
+    schema: deleteFileArguments,
     run({ path }) {
       const file = present(files, path);
       rmSync(file, { recursive: true });

@@ -20,13 +20,15 @@ interface Reach {
   settings: Settings;
 }
 
+const readFileArguments = z.object({ path: z.string().min(1), ...pagingArguments });
+
 export function readFile({ files, settings }: Reach): Tool {
   // Paging through a PDF would otherwise parse all of it for each page.
   let last: { version: string; text: string } | undefined;
   return defineTool({
     name: 'read_file',
     description: 'Read a text, HTML or PDF file. offset and limit count characters.',
-    schema: z.object({ path: z.string().min(1), ...pagingArguments }),
+    schema: readFileArguments,
     async run({ path, ...page }, signal) {
       const file = files.toRead(path);
       const { ino, ctimeMs, size } = statSync(file);
@@ -41,6 +43,8 @@ export function readFile({ files, settings }: Reach): Tool {
   });
 }
 
+const listDirArguments = z.object({ path: z.string().optional(), offset: pagingArguments.offset });
+
 export function listDir({ files, settings }: Reach): Tool {
   const describe = (name: string, real: string): string =>
     isFolder(real) ? `${name}/` : `${name} (${sizeOf(real)} bytes)`;
@@ -53,16 +57,18 @@ export function listDir({ files, settings }: Reach): Tool {
   return defineTool({
     name: 'list_dir',
     description: 'List a folder, or with no path all that you may read.',
-    schema: z.object({ path: z.string().optional(), offset: pagingArguments.offset }),
+    schema: listDirArguments,
     run: ({ path, offset }) => pageOf(listing(path).join('\n') || 'No files.', { offset }, settings),
   });
 }
+
+const searchFilesArguments = z.object({ pattern: z.string().min(1), path: z.string().optional() });
 
 export function searchFiles({ files }: Reach): Tool {
   return defineTool({
     name: 'search_files',
     description: 'Find a regular expression in files. Gives offsets for read_file.',
-    schema: z.object({ pattern: z.string().min(1), path: z.string().optional() }),
+    schema: searchFilesArguments,
     async run({ pattern, path = '.' }, signal) {
       const expression = compilePattern(pattern);
       const places = files.meansEverywhere(path) ? files.places() : [files.toRead(path)];
@@ -106,11 +112,13 @@ function excerpts(text: string, expression: RegExp): string[] {
   return found;
 }
 
+const writeFileArguments = z.object({ path: z.string().min(1), content: z.string() });
+
 export function writeFile({ files }: Reach): Tool {
   return defineTool({
     name: 'write_file',
     description: 'Create or replace a file in your output folder.',
-    schema: z.object({ path: z.string().min(1), content: z.string() }),
+    schema: writeFileArguments,
     run({ path, content }) {
       const file = files.toWrite(path);
       if (isFolder(file)) throw new Fault('permanent', `${path}: is a folder. Name a file in it.`);

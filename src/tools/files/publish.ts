@@ -10,17 +10,19 @@ import { filesUnder } from './walk.js';
 
 const MAX_BYTES = 1024 * 1024 * 1024;
 
+const publishArtifactArguments = z.object({
+  path: z.string().min(1),
+  name: z.string().optional(),
+  mime: z.string().optional(),
+  bundle: z.string().optional(),
+  bundle_root: z.string().optional(),
+});
+
 export function publishArtifact({ files }: { files: FilePolicy }): Tool {
   return defineTool({
     name: 'publish_artifact',
     description: 'Deliver a finished file, or a folder with bundle=directory.',
-    schema: z.object({
-      path: z.string().min(1),
-      name: z.string().optional(),
-      mime: z.string().optional(),
-      bundle: z.string().optional(),
-      bundle_root: z.string().optional(),
-    }),
+    schema: publishArtifactArguments,
     run({ path, name, mime, bundle, bundle_root }) {
       const entry = files.toRead(path);
       let root = entry;

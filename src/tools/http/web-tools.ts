@@ -8,6 +8,11 @@ import { defineTool, type Tool } from '../tool.js';
 
 // The HTTP client is loaded on the first call: most hops make none.
 
+const webFetchArguments = z.object({
+  url: z.string().trim().refine(isUrl, 'expected http:// or https://'),
+  ...pagingArguments,
+});
+
 export function webFetch({ access, settings }: { access: Access; settings: Settings }): Tool {
   const sources = new Set(access.sources.filter(isUrl).map(pageAddress));
   // Reading on must see the same text, even if the page has changed since.
@@ -15,7 +20,7 @@ export function webFetch({ access, settings }: { access: Access; settings: Setti
   return defineTool({
     name: 'web_fetch',
     description: 'Read a web page or PDF. offset and limit count characters.',
-    schema: z.object({ url: z.string().trim().refine(isUrl, 'expected http:// or https://'), ...pagingArguments }),
+    schema: webFetchArguments,
     async run({ url, ...page }, signal) {
       const isSource = sources.has(pageAddress(url));
       if (!isSource && access.sources.length > 0) {
@@ -35,11 +40,13 @@ function pageAddress(url: string): string {
   return URL.canParse(url) ? new URL(url).href.replace(/#.*/, '') : url;
 }
 
+const webSearchArguments = z.object({ query: z.string().trim().min(1), max_results: z.int().min(1).optional() });
+
 export function webSearch(provider: NonNullable<Settings['web_search']>): Tool {
   return defineTool({
     name: 'web_search',
     description: 'Search the web.',
-    schema: z.object({ query: z.string().trim().min(1), max_results: z.int().min(1).optional() }),
+    schema: webSearchArguments,
     async run({ query, max_results = 5 }, signal) {
       const { search } = await import('./search.js');
       return search(provider, { query, count: Math.min(max_results, 20), signal });
