@@ -2,7 +2,7 @@ import { isBreakerTrip } from '../board/line-events.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
 import type { LineView } from '../board/view.js';
 import type { Language } from '../workspace/text.js';
-import { fit, markdownTable } from './table.js';
+import { fit, markdownTable, onceEach } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
@@ -39,9 +39,10 @@ export function progressTable(all: LineView[], language: Language, width?: numbe
   if (width && table.room < LEAST_FOR_PROBLEM)
     table = layOut(true, Math.max(7, table.forName + table.room - LEAST_FOR_PROBLEM));
   const room = Math.min(60, Math.max(8, table.room));
+  const fitProblem = onceEach((problem) => fit(gistOfProblem(problem), room));
   const text = markdownTable(
     HEADER[language],
-    table.rows.map((row, index) => [...row, fit(gistOfProblem(lines[index]?.problem ?? '—'), room)]),
+    table.rows.map((row, index) => [...row, fitProblem(lines[index]?.problem ?? '—')]),
   );
   if (!isCut) return text;
   const totals = URGENCY.flatMap((state) => {

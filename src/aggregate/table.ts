@@ -3,17 +3,20 @@ import { oneLine } from '../workspace/text.js';
 
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
 export function markdownTable(header: string[], rows: string[][]): string {
-  const widthOf = (text: string): number => stringWidth(text.slice(0, 4 * MAX_PADDING));
-  const [top = [], ...body] = [header, ...rows].map((row) => row.map(cell));
+  const cellOf = onceEach((written) => {
+    const text = cell(written);
+    return { text, width: widthOf(text.slice(0, 4 * MAX_PADDING)) };
+  });
+  const [top = [], ...body] = [header, ...rows].map((row) => row.map(cellOf));
   const widths = top.map((title, column) =>
     Math.min(
       MAX_PADDING,
-      body.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), Math.max(3, widthOf(title))),
+      body.reduce((most, row) => Math.max(most, row[column]?.width ?? 0), Math.max(3, title.width)),
     ),
   );
-  const padded = (text: string, column: number): string =>
-    text + ' '.repeat(Math.max(0, (widths[column] ?? 0) - widthOf(text)));
-  const lineOf = (cells: string[]): string => `| ${cells.map(padded).join(' | ')} |`;
+  const padded = ({ text, width }: { text: string; width: number }, column: number): string =>
+    text + ' '.repeat(Math.max(0, (widths[column] ?? 0) - width));
+  const lineOf = (cells: typeof top): string => `| ${cells.map(padded).join(' | ')} |`;
   return [lineOf(top), `|${widths.map((width) => '-'.repeat(width + 2)).join('|')}|`, ...body.map(lineOf)].join('\n');
 }
 
@@ -33,11 +36,24 @@ function cell(text: string): string {
 /** At most `width` terminal columns. */
 export function fit(text: string, width: number): string {
   const line = oneLine(text.slice(0, 40 * width));
-  if (stringWidth(line) <= width) return line;
+  if (widthOf(line) <= width) return line;
   let kept = '';
   for (const { segment } of new Intl.Segmenter().segment(line)) {
     if (stringWidth(kept + segment) >= width) break;
     kept += segment;
   }
   return `${kept}…`;
+}
+
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+}
+
+/** In a table of a thousand lines, most cells repeat. */
+export function onceEach<T>(make: (text: string) => T): (text: string) => T {
+  const made = new Map<string, T>();
+  return (text) => {
+    if (!made.has(text)) made.set(text, make(text));
+    return made.get(text) as T;
+  };
 }

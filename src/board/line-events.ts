@@ -111,13 +111,16 @@ export const lineEventSchema = z.discriminatedUnion('type', [
   modelCallSchema,
 ]);
 export type LineEvent = z.infer<typeof lineEventSchema>;
-/** Most records are the engine's, and a failed parse is dear. */
-export const LINE_EVENT_TYPES = new Set<string>(lineEventSchema.options.map(({ shape }) => shape.type.value));
 
 export function journalOf(subtask: Subtask): Journal {
   return new Journal(subtask.workspace, subtask.sessionKey);
 }
 
-export function recordEvent(subtask: Subtask, lineEvent: LineEvent): void {
-  journalOf(subtask).append(lineEvent);
+/** A journal reads its file's version before its first append. */
+const appendedTo = new WeakMap<Subtask, Journal>();
+
+export function recordEvent(subtask: Subtask, lineEvent: LineEvent, options?: { sync: boolean }): void {
+  const journal = appendedTo.get(subtask) ?? journalOf(subtask);
+  appendedTo.set(subtask, journal);
+  journal.append(lineEvent, options);
 }

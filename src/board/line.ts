@@ -1,11 +1,10 @@
-import type { JournalRecord } from '../journal/journal.js';
+import { type JournalRecord, recordAs } from '../journal/journal.js';
 import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
 import {
   type Cause,
   type Claim,
   type Failure,
   isSourceGap,
-  LINE_EVENT_TYPES,
   type LineEvent,
   lineEventSchema,
   type StopReason,
@@ -91,7 +90,7 @@ export function newLine(): Line {
 /** Folds one more record into the line. */
 export function advance(line: Line, record: JournalRecord): void {
   const at = Date.parse(record.at);
-  const event = LINE_EVENT_TYPES.has(record.type) ? lineEventSchema.safeParse(record).data : undefined;
+  const event = recordAs(lineEventSchema, record);
   if (event && isVoid(line, event)) return;
   if (event) apply(line, event, at);
   if (event && REVISIONS.has(event.type)) line.revision = Math.max(line.revision, revisionOf(event) ?? 0) + 1;

@@ -2,7 +2,15 @@ import { InputError } from '../workspace/errors.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fileProblem, namesIn, readLines } from '../workspace/read.js';
 import { languageOf, safeName } from '../workspace/text.js';
-import { type Project, parentOf, projectNames, readProject, readProjects, subtasksOf } from './project.js';
+import {
+  type Project,
+  parentOf,
+  projectNames,
+  readProject,
+  readProjects,
+  type SubtaskFilter,
+  subtasksOf,
+} from './project.js';
 import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
 
 const NAMES_SHOWN = 10;
@@ -36,14 +44,23 @@ export function withoutEarlierRuns(projects: Project[]): Project[] {
 
 /** By id, or by a name that only one subtask has in the unfinished projects, or else in the latest runs. A subagent's own name always means itself. */
 export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
-  const [known] = readProjects(workspace, { id: idOrName }).projects.flatMap((one) => subtasksOf(workspace, one));
+  const only = mayBeCalled(idOrName);
+  const { projects, problems } = readProjects(workspace, only);
+  const planned = projects.flatMap((project) => subtasksOf(workspace, project));
+  const known = planned.find(({ id }) => id === idOrName);
   if (known) return known;
-  const board = readBoard(workspace);
-  const subtask = pickSubtask(workspace, board, { idOrName, ownId });
+  const subtasks = [...planned, ...handWrittenSubtasks(workspace, projects, only)];
+  const subtask = pickSubtask(workspace, { projects, subtasks }, { idOrName, ownId });
   // One whose project cannot be read passes for hand-written, and would be acted on behind its journal's back.
-  if (board.problems.length > 0 && !subtask.project && wasPlanned(subtask))
-    throw InputError.listing(`${subtask.id} belongs to a project that cannot be read`, board.problems);
+  if (problems.length > 0 && !subtask.project && wasPlanned(subtask))
+    throw InputError.listing(`${subtask.id} belongs to a project that cannot be read`, problems);
   return subtask;
+}
+
+/** A hand-written subtask's name is the start of its id. */
+function mayBeCalled(word: string): SubtaskFilter {
+  const wanted = folded(word);
+  return ({ id, name }) => folded(id).startsWith(wanted) || folded(name) === wanted;
 }
 
 function wasPlanned({ files }: Subtask): boolean {
@@ -89,10 +106,12 @@ export function readBoard(workspace: Workspace): { projects: Project[]; subtasks
 }
 
 /** Those that belong to none of the projects. */
-export function handWrittenSubtasks(workspace: Workspace, projects: Project[]): Subtask[] {
+export function handWrittenSubtasks(workspace: Workspace, projects: Project[], only?: SubtaskFilter): Subtask[] {
   const ids = new Set(namesIn(workspace.tasks).flatMap((file) => idOfFile(file) ?? []));
   const plannedIds = new Set(projects.flatMap(({ subtasks }) => subtasks.map(({ id }) => id.normalize())));
-  return [...ids].filter((id) => !plannedIds.has(id.normalize())).map((id) => handWrittenSubtask(workspace, id));
+  return [...ids]
+    .filter((id) => !plannedIds.has(id.normalize()) && only?.({ id, name: id }) !== false)
+    .map((id) => handWrittenSubtask(workspace, id));
 }
 
 function handWrittenSubtask(workspace: Workspace, id: string): Subtask {
@@ -107,7 +126,11 @@ function isCalled(project: string, name: string): boolean {
 }
 
 function isSame(a: string, b: string): boolean {
-  return a.normalize().toLowerCase() === b.normalize().toLowerCase();
+  return folded(a) === folded(b);
+}
+
+function folded(name: string): string {
+  return name.normalize().toLowerCase();
 }
 
 function listed(names: string[]): string {

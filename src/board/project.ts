@@ -100,8 +100,10 @@ export function projectNames(workspace: Workspace): string[] {
   return files.map((file) => file.slice(0, -'.json'.length));
 }
 
-/** With `only`, it holds no subtask but that one, and the thousands beside it are not checked. */
-export function readProject(workspace: Workspace, name: string, only?: { id: string }): Project {
+export type SubtaskFilter = (subtask: { id: string; name: string }) => boolean;
+
+/** With `only`, it holds no subtasks but those, and the thousands beside them are not checked. */
+export function readProject(workspace: Workspace, name: string, only?: SubtaskFilter): Project {
   const file = projectFile(workspace, name);
   const text = readText(file, MAX_PROJECT_BYTES);
   let stored: { version?: unknown; subtasks?: unknown } | null;
@@ -111,12 +113,13 @@ export function readProject(workspace: Workspace, name: string, only?: { id: str
     throw new InputError(`${file}: is not valid JSON (${messageOf(error)}). Undo the last edit to it.`);
   }
   if (Number(stored?.version) > PROJECT_VERSION) throw fromNewerRelease(file);
-  if (only && Array.isArray(stored?.subtasks)) stored.subtasks = stored.subtasks.filter((one) => one?.id === only.id);
+  if (only && Array.isArray(stored?.subtasks))
+    stored.subtasks = stored.subtasks.filter((one) => only({ id: String(one?.id), name: String(one?.name) }));
   return checkShape(projectSchema, stored, file);
 }
 
 /** Oldest first. A broken file hides only its own project. */
-export function readProjects(workspace: Workspace, only?: { id: string }): { projects: Project[]; problems: string[] } {
+export function readProjects(workspace: Workspace, only?: SubtaskFilter): { projects: Project[]; problems: string[] } {
   const projects: Project[] = [];
   const problems: string[] = [];
   for (const name of projectNames(workspace)) {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Journal } from '../journal/journal.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { Lease } from '../workspace/lease.js';
@@ -10,6 +11,7 @@ import { checkpointOf, claimOf } from './standing.js';
 import { breakerMark, markOf } from './state.js';
 import { updateStatus } from './status-file.js';
 import { readStatus, type Status } from './status-reader.js';
+import type { StatusContent } from './status-text.js';
 import type { Subtask } from './subtask.js';
 
 /** A subtask as its journal and status file show it now. Refreshing reads only what has changed. */
@@ -54,15 +56,6 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
     this.record({ type: 'verdict', ...verdict, checkpoint, ...basis });
   }
 
-  /** Reads the line and acts on it while none of our commands is halfway between its journal and its status file. */
-  async whileStill(act: () => void): Promise<void> {
-    await updateStatus(this.subtask, () => {
-      this.reread();
-      act();
-      return undefined;
-    });
-  }
-
   /** Nobody judges a subtask that was written by hand, so its status file says all. */
   get claim(): Claim | undefined {
     const claim = claimOf(this.line, this.status);
@@ -86,23 +79,43 @@ export class TrackedLine<Kind extends Subtask = Subtask> {
    * Writes the journal's state into the status file or, with `running`, that a hop is about to start from there.
    * A line that goes on loses its Return block. An open hop's status, and a Return that awaits judgement, are left alone.
    */
-  async show({ running }: { running?: Checkpoint } = {}): Promise<void> {
-    const { language, files, project } = this.subtask;
+  show({ running }: { running?: Checkpoint } = {}): Promise<void> {
+    return this.whileStill(() => this.toShow(running));
+  }
+
+  /**
+   * Reads the line, judges it and shows the verdict, while none of our commands is halfway between its journal and its
+   * status file. A line that is off the board gets no new status file.
+   */
+  judge(verdictNow: () => Verdict | undefined): Promise<void> {
+    return this.whileStill(() => {
+      const verdict = verdictNow();
+      if (verdict) this.recordVerdict(verdict);
+      return existsSync(this.subtask.files.task) ? this.toShow() : undefined;
+    });
+  }
+
+  private async whileStill(change: () => StatusContent | undefined): Promise<void> {
     const isChanged = await updateStatus(this.subtask, () => {
       this.reread();
-      const { open, cause, failures, reason, judged } = this.line;
-      if (this.line.state !== 'closed' && (open || (project && this.claim))) return undefined;
-      const state = running ? 'running' : this.line.state;
-      const checkpoint = running ?? this.checkpoint;
-      const tag = state === 'waiting' || state === 'running' || state === 'closed' ? undefined : state;
-      return {
-        ...checkpoint,
-        mark: tag && isBreakerTrip(cause) ? breakerMark(failures, language) : markOf(state, language),
-        problem: reason === checkpoint.next && tag ? undefined : reason,
-        return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
-      };
+      return change();
     });
     if (isChanged) this.reread();
+  }
+
+  private toShow(running?: Checkpoint): StatusContent | undefined {
+    const { language, files, project } = this.subtask;
+    const { open, cause, failures, reason, judged } = this.line;
+    if (this.line.state !== 'closed' && (open || (project && this.claim))) return undefined;
+    const state = running ? 'running' : this.line.state;
+    const checkpoint = running ?? this.checkpoint;
+    const tag = state === 'waiting' || state === 'running' || state === 'closed' ? undefined : state;
+    return {
+      ...checkpoint,
+      mark: tag && isBreakerTrip(cause) ? breakerMark(failures, language) : markOf(state, language),
+      problem: reason === checkpoint.next && tag ? undefined : reason,
+      return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
+    };
   }
 
   /** True if it had new records. */

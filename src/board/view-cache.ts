@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { temporaryIn } from '../workspace/durable.js';
+import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { stampOf } from '../workspace/read.js';
 import { journalOf } from './line-events.js';
@@ -26,7 +26,7 @@ export function viewsOfProject(workspace: Workspace, project: Project): LineView
   const subtasks = subtasksOf(workspace, project);
   // Which workers are lacking is in no file of the line's.
   if (subtasks.length < LEAST_CACHED || readShortage(workspace, project.name).length > 0)
-    return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
+    return viewsOf(subtasks, project);
   const file = join(workspace.run, 'views', `${project.name}.json`);
   const basis = JSON.stringify([stampOf(CLI_FILE), workspace.root, project.created_at, project.cleaned_at]);
   const cache = readCache(file, basis);
@@ -46,6 +46,10 @@ export function viewsOfProject(workspace: Workspace, project: Project): LineView
   });
   if (hasNews) writeCache(file, cache);
   return views;
+}
+
+export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {
+  return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
 }
 
 function settledStampOf(subtask: Subtask): string | undefined {
@@ -76,10 +80,8 @@ function readCache(file: string, basis: string): Cache {
 
 function writeCache(file: string, cache: Cache): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    const draft = temporaryIn(dirname(file));
-    writeFileSync(draft, JSON.stringify(cache));
-    renameSync(draft, file);
+    removeLeftovers(dirname(file));
+    replaceFile(file, JSON.stringify(cache));
   } catch {
     // A board on a full or read-only disk can still be looked at.
   }

@@ -69,9 +69,14 @@ export class Journal {
 /** The records that fit a schema. The others belong to someone else. */
 export function* recordsOf<T>(schema: z.ZodType<T>, records: Iterable<JournalRecord>): Generator<T & { at: string }> {
   for (const record of records) {
-    const parsed = schema.safeParse(record);
-    if (parsed.success) yield { ...parsed.data, at: record.at };
+    const parsed = recordAs(schema, record);
+    if (parsed) yield { ...parsed, at: record.at };
   }
+}
+
+/** Undefined if it does not fit. Most records are someone else's, and a failed parse is dear, so the type is looked at first. */
+export function recordAs<T>(schema: z.ZodType<T>, record: JournalRecord): T | undefined {
+  return schema._zod.propValues?.type?.has(record.type) === false ? undefined : schema.safeParse(record).data;
 }
 
 /** A writer may be cut off just after another has found the last line whole, and then the two share a line. */

@@ -22,6 +22,7 @@ import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
+import { viewsOf } from '../board/view-cache.js';
 import type { Model } from '../models/model.js';
 import { chargeProject } from '../subagent/meter.js';
 import { Fault, InputError } from '../workspace/errors.js';
@@ -29,7 +30,7 @@ import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { sizeOf } from '../workspace/read.js';
 import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { cleanupOffer, viewsOf } from './status.js';
+import { cleanupOffer } from './status.js';
 
 const OBSTACLES: Record<Obstacle, string> = {
   foreign: 'is not as we wrote it',

@@ -1,6 +1,7 @@
 import { findProject, readBoard } from '../board/lookup.js';
 import { type Project, parentOf } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
+import { viewsOf } from '../board/view-cache.js';
 import { readHandWrittenTask } from '../hosts/hand-written-task.js';
 import { asCommand, nextStepOf, type Spelling, type Standing } from '../hosts/next-step.js';
 import { readNotes } from '../hosts/notes.js';
@@ -8,7 +9,7 @@ import { renderBrief, type Story } from '../hosts/resume-brief.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import type { Workspace } from '../workspace/paths.js';
 import { clip, languageOf } from '../workspace/text.js';
-import { mergeOf, statusOf, viewsOf } from './status.js';
+import { mergeOf, statusOf } from './status.js';
 
 export interface Resumption {
   /** Absent for a board that is empty or written by hand. */

@@ -6,10 +6,8 @@ import { findProject, handWrittenSubtasks } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
-import type { Subtask } from '../board/subtask.js';
-import { TrackedLine } from '../board/tracked-line.js';
-import { type LineView, viewIn } from '../board/view.js';
-import { viewsOfProject } from '../board/view-cache.js';
+import type { LineView } from '../board/view.js';
+import { viewsOf, viewsOfProject } from '../board/view-cache.js';
 import { isMergeNext } from '../hosts/next-step.js';
 import { isDueForCleanup } from '../housekeeping/jobs.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
@@ -46,10 +44,6 @@ export function statusOf(workspace: Workspace, project: Project): ProjectStatus 
 
 export function mergeOf(workspace: Workspace, { name, repo }: Project): MergeStanding | undefined {
   return repo && mergeStanding(projectJournal(workspace, name), repo);
-}
-
-export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {
-  return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
 }
 
 /** The command that cleans up work which has ended or lain idle, while any of its files are left. */

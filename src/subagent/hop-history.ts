@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { journalOf } from '../board/line-events.js';
 import type { Subtask } from '../board/subtask.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
-import type { Journal, JournalRecord } from '../journal/journal.js';
+import { type Journal, type JournalRecord, recordAs } from '../journal/journal.js';
 import { type Said, saidSchema } from './board-tools.js';
 
 const recordSchema = z.discriminatedUnion('type', [
@@ -11,7 +11,6 @@ const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('unit_done'), run: z.string(), attempt: z.int(), ...saidSchema.shape }),
   z.object({ type: z.literal('unit_stopped'), run: z.string(), ...saidSchema.shape }),
 ]);
-const OUR_TYPES = new Set<string>(recordSchema.options.map(({ shape }) => shape.type.value));
 
 /** What earlier hops left in the journal for this one, read once. */
 export class HopHistory {
@@ -60,7 +59,7 @@ export class HopHistory {
       this.since = { run: record.run };
     }
     if (record.type === 'retried') this.since.wasRetried = true;
-    const ours = OUR_TYPES.has(record.type) ? recordSchema.safeParse(record).data : undefined;
+    const ours = recordAs(recordSchema, record);
     if (ours?.type === 'answered') this.since.answer = ours.text;
     if (ours?.type === 'unit_stopped') this.stopping = ours;
     if (record.type === 'agent_tool' && record.outcome === 'returned') this.unreturned = this.stopping;

@@ -1,4 +1,4 @@
-import { journalOf, type LineEvent, recordEvent } from '../board/line-events.js';
+import { recordEvent } from '../board/line-events.js';
 import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
@@ -29,7 +29,7 @@ export async function runHop(brief: Brief): Promise<boolean> {
   }
   if (outcome.claim) await writeReturn(subtask, outcome.claim, hop);
   // The verdict's sync follows. If the power fails first, the hop is lost together with its supervisor, as it may anyway.
-  journalOf(subtask).append({ type: 'hop_end', hop, failure: outcome.failure } satisfies LineEvent, { sync: false });
+  recordEvent(subtask, { type: 'hop_end', hop, failure: outcome.failure }, { sync: false });
   return !outcome.failure;
 }
 

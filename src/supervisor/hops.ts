@@ -111,12 +111,12 @@ export async function judgeHop(
   const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { subtask, settings, signal }) : undefined;
   const isOnBoard = existsSync(subtask.files.task);
   const ending = { plan: subtask.plan, line, claim, check, hasProgressed: progress, wasWitnessed, isOnBoard };
-  await tracked.whileStill(() => {
-    // The checks may have taken minutes, and a newer Return is judged in the next round.
-    if (!isDeepStrictEqual(claim, tracked.claim)) return;
-    tracked.recordVerdict(verdictOf(ending, { settings: settings.breaker, now: Date.now() }));
-  });
-  if (isOnBoard) await tracked.show();
+  // The checks may have taken minutes, and a newer Return is judged in the next round.
+  await tracked.judge(() =>
+    isDeepStrictEqual(claim, tracked.claim)
+      ? verdictOf(ending, { settings: settings.breaker, now: Date.now() })
+      : undefined,
+  );
 }
 
 /** Closes a line between hops. */
