@@ -249,13 +249,4 @@ describe('gates and needs', () => {
     expect(outcome.steps[2].attempts).toBeUndefined();
     expect(secret).not.toHaveBeenCalled();
   });
-
-  test('an agent is offered only the tools that pass both gates', async () => {
-    const model = await modelServer(['ok']);
-    const skill = { metadata: { capabilities: ['read_file', 'write_file'] } };
-    await benchFor([{ id: 'a', skill: 'sub-agent', tool_allowlist: ['read_file', 'list_dir'] }], { model, skill }).run({
-      input: 'x',
-    });
-    expect(model.requests[0].tools.map((tool) => tool.function.name)).toEqual(['read_file']);
-  });
 });

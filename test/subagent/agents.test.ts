@@ -1,13 +1,16 @@
 import { chmodSync, symlinkSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { findProgram } from '../../src/workspace/programs.js';
 import { board, counts, script } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
+import { quickBoard } from '../support/quick-board.js';
 import { CLI } from '../support/sandbox.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 /** A board whose PATH has a program of this name, which logs its arguments and prints these documents. */
 function withProgram(name, documents, subtask = {}, options = {}) {
-  const box = board([{ name: 'a', agent: name, ...subtask }], options);
+  const box = quickBoard([{ name: 'a', agent: name, ...subtask }], options);
   const lines = documents.map((document) => JSON.stringify(document)).join('\n');
   chmodSync(
     box.write(`bin/${name}`, `#!/bin/sh\necho "$*" >> events\ncat > brief\ncat <<'END'\n${lines}\nEND\n`),
@@ -18,7 +21,9 @@ function withProgram(name, documents, subtask = {}, options = {}) {
 }
 
 const custom = (source, subtask = {}) =>
-  board([{ name: 'a', agent: 'mine', ...subtask }], { settings: { agents: { mine: { command: script(source) } } } });
+  quickBoard([{ name: 'a', agent: 'mine', ...subtask }], {
+    settings: { agents: { mine: { command: script(source) } } },
+  });
 const claudeSays = (fields) => ({
   type: 'result',
   is_error: false,
@@ -60,7 +65,7 @@ describe('the presets, on output in their documented shapes', () => {
       acceptance: [{ contains: 'found' }],
     });
     const result = await box.run();
-    expect(result.stderr).toMatch(new RegExp(`runs ${name} .* --extra`));
+    expect(result.question).toMatch(new RegExp(`runs ${name} .* --extra`));
     expect([counts(result), box.events()]).toEqual([{ found: 1 }, [args]]);
     expect(result.json.subtasks[0]).toMatchObject({ state: 'done', completed: 1, spent: { tokens: 105, cost } });
     for (const words of [
@@ -116,7 +121,7 @@ describe("a preset of the user's own", () => {
       `console.log('- page ' + hop + (hop < 2 ? '\\n\\n## Subagent Return\\ntag: autopilot\\nnext: page 2' : ''))`,
     );
     const result = await box.run();
-    expect([result.code, counts(result)]).toEqual([0, { 'page 1': 1, 'page 2': 1 }]);
+    expect([result.json.complete, counts(result)]).toEqual([true, { 'page 1': 1, 'page 2': 1 }]);
     expect(box.dataText('a')).not.toContain('Return');
   });
 

@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { board, counts } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
+import { quickBoard } from '../support/quick-board.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 const WINDOW = 8000;
 const FILLER = 'The road goes on past the river and the old mill, and nothing of note happens there. ';
@@ -54,7 +57,7 @@ test('1,000,000 tokens of sources go through an 8,000-token window, and each of 
 
 test.each(['extract', 'sub-agent'])('%s learns a smaller window from the server, and loses nothing', async (skill) => {
   const server = await narrowServer(listFacts);
-  const box = board([{ name: 'x', skill, sources: ['big.md'] }], {
+  const box = quickBoard([{ name: 'x', skill, sources: ['big.md'] }], {
     files: { 'big.md': document(0, 20, 200_000) },
     env: server.env,
   });
@@ -66,12 +69,12 @@ test.each(['extract', 'sub-agent'])('%s learns a smaller window from the server,
 test('a source that changes between its parts is still read as one text', async () => {
   const server = await narrowServer(listFacts);
   const files = { 'big.md': document(0, 10, 50_000) };
-  const box = board([{ name: 'x', skill: 'extract', sources: ['big.md'] }], {
+  const box = quickBoard([{ name: 'x', skill: 'extract', sources: ['big.md'] }], {
     files,
     env: server.env,
     settings: { model: { context_tokens: WINDOW } },
   });
-  await box.run('--sample', '2');
+  await box.run({ sample: 2 });
   box.write('big.md', FILLER.repeat(200) + files['big.md']);
   expect(counts(await box.run())).toEqual(eachOnce(10));
 });
@@ -93,9 +96,13 @@ test('an open-ended agent whose tool results overflow the window several times f
       ? { calls: [{ name: 'read_file', args: { path: `library/${next}.md` } }] }
       : { calls: [{ name: 'return_tag', args: { tag: 'done' } }] };
   });
-  const box = board([{ name: 'agent' }], { files, env: server.env, settings: { model: { context_tokens: WINDOW } } });
+  const box = quickBoard([{ name: 'agent' }], {
+    files,
+    env: server.env,
+    settings: { model: { context_tokens: WINDOW } },
+  });
   const result = await box.run();
-  expect([result.code, server.refused, counts(result)]).toEqual([0, [], eachOnce(pages * 2)]);
+  expect([result.json.complete, server.refused, counts(result)]).toEqual([true, [], eachOnce(pages * 2)]);
   const tags = box
     .journal('agent')
     .filter(({ type }) => type === 'return')

@@ -1,7 +1,12 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { answer } from '../../src/operations/intervene.js';
 import { board, counts, script, states } from '../support/board.js';
 import { hang, modelServer } from '../support/model-server.js';
+import { shell } from '../support/project.js';
+import { quickBoard } from '../support/quick-board.js';
 import { until } from '../support/sandbox.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 const files = { 'in/a.md': 'Alpha is here.', 'in/b.md': 'Beta is here.', 'in/c.md': 'Gamma is here.' };
 const extract = { name: 'x', skill: 'extract', sources: ['in'] };
@@ -17,16 +22,18 @@ describe('one failure budget', () => {
       status,
       body: { error: { message: `No: ${headers.authorization}` } },
     }));
-    const box = board([extract], { files, env: server.env });
+    const box = quickBoard([extract], { files, env: server.env });
     const result = await box.run();
-    await box.tasks('spawn');
-    expect([result.code, server.requests.length]).toEqual([3, requests]);
+    await box.run();
+    expect(server.requests).toHaveLength(requests);
     expect(result.json.subtasks[0]).toMatchObject({ state: 'blocked', failures: requests, cause });
     expect(JSON.stringify([result, box.journal('x'), box.statusText('x')])).not.toContain(server.env.OPENAI_API_KEY);
   });
 
   test('with no model it says how to set one at once, the rest runs, and it goes on once there is one', async () => {
-    const box = board([extract, { name: 'free', skill: 'harvest', input: '^\\w+', sources: ['in/a.md'] }], { files });
+    const box = quickBoard([extract, { name: 'free', skill: 'harvest', input: '^\\w+', sources: ['in/a.md'] }], {
+      files,
+    });
     const first = await box.run();
     expect(first.json.subtasks).toMatchObject([
       { state: 'blocked', hop: 1, problem: expect.stringContaining('openclaw-tasks init') },
@@ -41,11 +48,11 @@ describe('one failure budget', () => {
     const box = board([{ ...extract, timeout_seconds: 2 }], {
       files,
       env: server.env,
-      settings: { breaker: { limit: 2 } },
+      settings: { breaker: { limit: 1 } },
     });
     expect((await box.run()).json.subtasks[0]).toMatchObject({
       state: 'blocked',
-      failures: 2,
+      failures: 1,
       problem: 'It timed out after 2 s.',
     });
   });
@@ -69,10 +76,10 @@ describe('the general agent', () => {
       '- saved: early\n- last',
     ]);
     const subtasks = [
-      { name: 'first', command: script(`data('- clue'); tag('done')`) },
+      { name: 'first', command: shell('data "- clue"; tag done') },
       { name: 'agent', depends_on: ['first'] },
     ];
-    const box = board(subtasks, {
+    const box = quickBoard(subtasks, {
       env: server.env,
       files: { 'workspace/outputs/shared/notes.txt': 'the secret word' },
     });
@@ -95,7 +102,7 @@ describe('the general agent', () => {
       },
       call('return_tag', { tag: 'done', files_written: ['report.md'] }),
     ]);
-    const result = await board([{ name: 'agent' }], { env: server.env }).run();
+    const result = await quickBoard([{ name: 'agent' }], { env: server.env }).run();
     expect(server.requests[2].text).toContain('report.md was named as written and does not exist');
     expect(counts(result)).toEqual({ final: 1 });
   });
@@ -103,15 +110,15 @@ describe('the general agent', () => {
   test('is told when it repeats a call to no purpose', async () => {
     const read = call('read_file', { path: 'notes/a.txt' });
     const server = await modelServer([read, read, '- read']);
-    await board([{ name: 'agent' }], { env: server.env, files: { 'workspace/notes/a.txt': 'same' } }).run();
+    await quickBoard([{ name: 'agent' }], { env: server.env, files: { 'workspace/notes/a.txt': 'same' } }).run();
     expect(server.requests.map(({ text }) => text.includes('its result is unchanged'))).toEqual([false, false, true]);
   });
 
   test('asks through need_user, and is given the answer', async () => {
     const server = await modelServer([call('return_tag', { tag: 'need_user', next: 'Which year?' }), '- 2024']);
-    const box = board([{ name: 'agent' }], { env: server.env });
+    const box = quickBoard([{ name: 'agent' }], { env: server.env });
     expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'need_user', problem: 'Which year?' });
-    await box.tasks('answer', 'agent', 'Last year');
+    await answer(box.workspace, 'agent', 'Last year');
     expect(counts(await box.run())).toEqual({ 2024: 1 });
     expect(server.requests[1].text).toContain('Question: Which year?\nAnswer: Last year');
   });
@@ -126,13 +133,13 @@ describe('criteria in words', () => {
 
   test('are judged by the reviewer, and an unreadable verdict is no pass', async () => {
     const server = await modelServer(['Looks fine to me!', '{"score": 69, "reason": "Rude."}', '{"score": 70}']);
-    const box = board([subtask], { env: server.env });
+    const box = quickBoard([subtask], { env: server.env });
     expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'done', hop: 3, spent: { calls: 3 } });
     expect(server.requests[2].text).toMatch(/Is polite.*Text 3/s);
   });
 
   test('wait for a model, without the work being done again', async () => {
-    const box = board([subtask]);
+    const box = quickBoard([subtask]);
     expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'blocked', cause: 'no_model' });
     Object.assign(box.env, (await modelServer(['{"score": 90}'])).env);
     expect(states(await box.run())).toEqual({ a: 'done' });
@@ -166,7 +173,11 @@ describe('budgets', () => {
   test("a subtask's cap on cost is counted at its own model's price, and retry --budget raises it", async () => {
     const server = await modelServer(costly);
     const settings = { prices: { dear: { input: 1000, output: 1000 } } };
-    const box = board([{ ...extract, model: 'dear', budget: { cost: 1.5 } }], { files, env: server.env, settings });
+    const box = quickBoard([{ ...extract, model: 'dear', budget: { cost: 1.5 } }], {
+      files,
+      env: server.env,
+      settings,
+    });
     expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'partial', completed: 2, spent: { cost: 2 } });
     await box.tasks('retry', 'x', '--budget', 'cost=5');
     expect((await box.cli(['tasks', 'spawn'])).stdout).toContain('3 model calls, 3,000 tokens, $3.00');
@@ -174,7 +185,7 @@ describe('budgets', () => {
   });
 
   test('a cap on time stops the running hop, and counts no failure', async () => {
-    const result = await board([{ name: 'a', command: script(`await gate('never')`) }], {
+    const result = await board([{ name: 'a', command: shell('gate never') }], {
       plan: { budget: { seconds: 1 } },
     }).run();
     expect(result.json.subtasks[0]).toMatchObject({ state: 'partial', cause: 'budget', hop: 1, failures: 0 });

@@ -1,19 +1,17 @@
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { answer } from '../../src/operations/intervene.js';
 import { board, counts, states } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
+import { quickBoard } from '../support/quick-board.js';
+import { ASKER, metaSkill } from '../support/skills.js';
+import { serving, webServer } from '../support/toolbox.js';
 
-async function site(respond) {
-  const server = createServer((request, response) => respond(request.url, response));
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 const harvest = (sources) => ({ name: 'h', skill: 'harvest', input: 'FACT-\\w+', sources });
 
 test('a missing, wrong or unreadable source is never replaced: the rest is finished, then one question names them', async () => {
-  const url = await site((path, response) =>
+  const { url } = await webServer(({ url: path }, response) =>
     response.writeHead(path === '/ok' ? 200 : 404, { 'content-type': 'text/html' }).end('<p>FACT-web</p>'),
   );
   const files = {
@@ -44,15 +42,14 @@ test('a missing, wrong or unreadable source is never replaced: the rest is finis
 });
 
 test('a source that stays down trips the breaker and can be skipped, and one that is forbidden blocks at once', async () => {
-  let requests = 0;
-  const url = await site((_path, response) => response.writeHead(503).end(String(requests++)));
-  const locked = await site((_path, response) => response.writeHead(403).end());
-  const box = board([harvest([url, 'a.md']), { ...harvest([locked]), name: 'locked' }], {
+  const { url, requests } = await serving('', {}, 503);
+  const { url: locked } = await serving('', {}, 403);
+  const box = quickBoard([harvest([url, 'a.md']), { ...harvest([locked]), name: 'locked' }], {
     files: { 'a.md': 'FACT-a' },
     settings: { breaker: { limit: 3, network_wait_seconds: 0 } },
   });
   const result = await box.run();
-  expect([requests, counts(result)]).toEqual([3, { 'FACT-a': 1 }]);
+  expect([requests.length, counts(result)]).toEqual([3, { 'FACT-a': 1 }]);
   expect(result.json.subtasks).toMatchObject([
     { state: 'blocked', failures: 3, problem: expect.stringContaining(url) },
     { state: 'blocked', hop: 1 },
@@ -63,46 +60,31 @@ test('a source that stays down trips the breaker and can be skipped, and one tha
 
 test("a MetaSkill with no sources works on its dependencies' data", async () => {
   const subtasks = [harvest(['a.md']), { name: 'again', skill: 'harvest', input: 'FACT-(\\w+)', depends_on: ['h'] }];
-  expect(counts(await board(subtasks, { files: { 'a.md': 'FACT-a' } }).run())).toEqual({ 'FACT-a': 1, a: 1 });
+  expect(counts(await quickBoard(subtasks, { files: { 'a.md': 'FACT-a' } }).run())).toEqual({ 'FACT-a': 1, a: 1 });
 });
 
 test('a question in a skill is need_user, and the answer resumes it without repeating a step', async () => {
-  const steps = [
-    { id: 'draft', kind: 'llm_chat', with: { task: 'Draft' } },
-    {
-      id: 'ask',
-      kind: 'user_input',
-      depends_on: ['draft'],
-      clarify: { mode: 'form', fields: [{ name: 'size', type: 'integer', required: true }] },
-    },
-    {
-      id: 'say',
-      kind: 'tool_call',
-      depends_on: ['ask'],
-      tool: 'emit_text',
-      tool_args: { text: '- {{ outputs.draft }} {{ inputs.collected.ask.size }}' },
-    },
-  ];
-  const skill = `---\n${JSON.stringify({ name: 'asker', kind: 'meta', final_text_mode: 'raw', composition: { steps } })}\n---\n`;
-  const box = board([{ name: 'q', skill: 'asker' }], {
-    files: { 'workspace/skills/asker/SKILL.md': skill },
+  const box = quickBoard([{ name: 'q', skill: 'asker' }], {
+    files: { 'workspace/skills/asker/SKILL.md': ASKER },
     env: (await modelServer(['shoes'])).env,
   });
   expect((await box.run()).json.subtasks[0]).toMatchObject({
     state: 'need_user',
     problem: expect.stringContaining('size'),
   });
-  await box.tasks('answer', 'q', 'size: large');
+  await answer(box.workspace, 'q', 'size: large');
   expect(states(await box.run())).toEqual({ q: 'need_user' });
-  await box.tasks('answer', 'q', 'size: 42');
+  await answer(box.workspace, 'q', 'size: 42');
   expect(counts(await box.run())).toEqual({ 'shoes 42': 1 });
 });
 
 test('a refused done does not repeat a side effect unasked', async () => {
   const pay = { id: 'pay', kind: 'llm_chat', side_effect: 'external_paid_submit', with: { task: 'Pay' } };
-  const skill = `---\n${JSON.stringify({ name: 'payer', kind: 'meta', final_text_mode: 'raw', composition: { steps: [pay] } })}\n---\n`;
+  const skill = metaSkill([pay]);
   const options = { files: { 'workspace/skills/payer/SKILL.md': skill }, env: (await modelServer(['paid'])).env };
-  expect(states(await board([{ name: 'p', skill: 'payer', acceptance: [{ min_items: 1 }] }], options).run())).toEqual({
+  expect(
+    states(await quickBoard([{ name: 'p', skill: 'payer', acceptance: [{ min_items: 1 }] }], options).run()),
+  ).toEqual({
     p: 'need_user',
   });
 });

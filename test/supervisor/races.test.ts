@@ -7,6 +7,7 @@ import { stop } from '../../src/operations/stop.js';
 import { judgeHop, startHop } from '../../src/supervisor/hops.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { identify, isAlive } from '../../src/workspace/processes.js';
+import { script } from '../support/board.js';
 import { send, started } from '../support/processes.js';
 import { project, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';
@@ -24,6 +25,14 @@ const subagentOf = async (box) => identify(Number((await box.event('start 1')).s
 function moveClock(ms) {
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms, shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
+}
+
+/** The time passes with the machine awake. */
+function passTime(ms) {
+  moveClock(ms);
+  const steady = process.hrtime.bigint;
+  const clock = vi.spyOn(process.hrtime, 'bigint').mockImplementation(() => steady() + BigInt(ms) * 1_000_000n);
+  onTestFinished(() => clock.mockRestore());
 }
 
 test.each([
@@ -109,6 +118,33 @@ test('a frozen subagent is shown as silent, and the time-out ends it', async () 
   const clock = vi.spyOn(process.hrtime, 'bigint').mockImplementation(() => steady() + 10n ** 12n);
   onTestFinished(() => clock.mockRestore());
   expect([await running, isAlive(subagent)]).toMatchObject([[{ problem: 'It timed out after 900 s.' }], false]);
+});
+
+test('a time-out is counted, and ends the whole process tree', async () => {
+  const command = script(`
+    const { spawn } = await import('node:child_process');
+    log(spawn('sleep', ['600'], { detached: true }).pid);
+    await gate('never');`);
+  const box = await project([{ name: 'a', command, timeout_seconds: 900 }], { settings: { breaker: { limit: 1 } } });
+  const running = box.supervise();
+  const daemon = identify(Number(await box.event('')));
+  passTime(1_000_000);
+  expect(await running).toMatchObject([{ state: 'blocked', failures: 1, problem: 'It timed out after 900 s.' }]);
+  expect(isAlive(daemon)).toBe(false);
+});
+
+test('a program that lingers after its tag is stopped, and the tag is honoured', async () => {
+  const box = await project([{ name: 'a', command: shell('tag done; log tagged; gate never') }]);
+  const running = box.supervise();
+  await box.event('tagged');
+  // The grace runs from when the supervisor sees the tag, so the clock is moved until it has.
+  moveClock(0);
+  await until(() => {
+    vi.setSystemTime(Date.now() + 1000);
+    return box.journal('a').some(({ type }) => type === 'hop_stop');
+  });
+  expect(await running).toMatchObject([{ state: 'done', hop: 1 }]);
+  expect(box.journal('a').find(({ type }) => type === 'hop_stop')).toMatchObject({ why: 'lingering' });
 });
 
 test('a subagent that an earlier supervisor launched and never briefed is ended', async () => {

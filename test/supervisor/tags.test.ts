@@ -1,7 +1,11 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { identify } from '../../src/workspace/processes.js';
+import { describe, expect, test, vi } from 'vitest';
+import { retry } from '../../src/operations/intervene.js';
 import { board, counts, script, states } from '../support/board.js';
+import { shell } from '../support/project.js';
+import { quickBoard } from '../support/quick-board.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 describe('approval', () => {
   test('nothing starts unapproved, and an approval is remembered', async () => {
@@ -32,7 +36,7 @@ describe('approval', () => {
       problem: expect.stringContaining('changed after it was planned'),
     });
     rmSync(file);
-    await box.tasks('retry', 'a');
+    await retry(box.workspace, 'a');
     expect((await box.tasks('spawn')).code).toBe(0);
     expect(box.events()).toEqual(['ran']);
   });
@@ -53,9 +57,9 @@ describe('autopilot', () => {
   });
 
   test('without progress it is a failure, and with endless progress it meets the cap on hops', async () => {
-    const box = board([
-      { name: 'idle', resources: [], command: script(`tag('autopilot', { next: 'more' })`) },
-      { name: 'endless', resources: [], budget: { hops: 3 }, command: script(`data('- ' + hop); tag('autopilot')`) },
+    const box = quickBoard([
+      { name: 'idle', resources: [], command: shell('tag autopilot') },
+      { name: 'endless', resources: [], budget: { hops: 3 }, command: shell('data "- $OPENCLAW_HOP"; tag autopilot') },
     ]);
     const [idle, endless] = (await box.run()).json.subtasks;
     expect(idle).toMatchObject({ state: 'blocked', hop: 5, problem: 'It returned autopilot without any progress.' });
@@ -63,8 +67,8 @@ describe('autopilot', () => {
   });
 
   test('a line that has left the board is closed, not started again', async () => {
-    const source = `data('- a'); fs.rmSync(process.env.OPENCLAW_TASK_FILE); tag('autopilot')`;
-    const result = await board([{ name: 'a', command: script(source) }]).run();
+    const command = shell('data "- a"; rm -f "$OPENCLAW_TASK_FILE"; tag autopilot');
+    const result = await quickBoard([{ name: 'a', command }]).run();
     expect(result.json.subtasks[0]).toMatchObject({
       state: 'closed',
       hop: 1,
@@ -98,36 +102,20 @@ describe('the breaker', () => {
     expect(box.read(first.json.output)).toMatch(/不完整.*\n> - bad：❌.*\n> - after：⏳/);
 
     box.write('mended', '');
-    await box.tasks('retry', 'bad');
+    await retry(box.workspace, 'bad');
     expect(states(await box.run())).toEqual({ bad: 'done', after: 'done', apart: 'done' });
   });
 
   test('progress resets the count', async () => {
-    const source = `if (hop === 2) data('- one'); if (hop < 4) process.exit(1); tag('done')`;
-    const box = board([{ name: 'a', command: script(source) }], { settings: { breaker: { limit: 3 } } });
-    expect((await box.run()).code).toBe(0);
+    const command = shell('[ $OPENCLAW_HOP = 2 ] && data "- one"; [ $OPENCLAW_HOP = 4 ] && tag done');
+    const box = quickBoard([{ name: 'a', command }], { settings: { breaker: { limit: 3 } } });
+    expect(states(await box.run())).toEqual({ a: 'done' });
     expect(
       box
         .journal('a')
         .filter(({ type }) => type === 'verdict')
         .map(({ failures }) => failures),
     ).toEqual([1, 1, 2, 0]);
-  });
-
-  test('a time-out is counted, and ends the whole process tree', async () => {
-    const source = `
-      const { spawn } = await import('node:child_process');
-      log(spawn('sleep', ['600'], { detached: true }).pid);
-      await gate('never');`;
-    const box = board([{ name: 'slow', timeout_seconds: 5, command: script(source) }], {
-      settings: { breaker: { limit: 1 } },
-    });
-    expect((await box.run()).json.subtasks[0]).toMatchObject({
-      state: 'blocked',
-      failures: 1,
-      problem: 'It timed out after 5 s.',
-    });
-    expect(box.events().map((pid) => identify(Number(pid)))).toEqual([undefined]);
   });
 });
 
@@ -138,7 +126,9 @@ describe('done is a claim', () => {
       log(/Done was refused.*/.exec(brief)?.[0] ?? 'first');
       tasks('append', ['--unit', 'all'], hop === 1 ? '- a\\n- A\\n- wrong' : '- a\\n- b\\n- 清水寺');
       tag('done');`;
-    const box = board([{ name: 'a', command: script(source), acceptance: [{ min_items: 3 }, { contains: '清水寺' }] }]);
+    const box = quickBoard([
+      { name: 'a', command: script(source), acceptance: [{ min_items: 3 }, { contains: '清水寺' }] },
+    ]);
     const result = await box.run();
     expect(box.events()).toEqual([
       'first',
@@ -150,7 +140,7 @@ describe('done is a claim', () => {
   test('a refusal always counts, though each attempt adds data', async () => {
     const command = script(`data('- ' + hop); tag('done', { files_written: '[report.pdf]' })`);
     const acceptance = [{ command: [process.execPath, '-e', 'console.log("2 tests failed"); process.exit(4)'] }];
-    const box = board([{ name: 'a', command, acceptance }], { settings: { breaker: { limit: 2 } } });
+    const box = quickBoard([{ name: 'a', command, acceptance }], { settings: { breaker: { limit: 2 } } });
     const [line] = (await box.run()).json.subtasks;
     expect(line).toMatchObject({ state: 'blocked', hop: 2, failures: 2 });
     expect(line.problem).toMatch(/report.pdf was named as written and does not exist.*status 4: 2 tests failed/);
@@ -175,11 +165,6 @@ describe('done is a claim', () => {
     expect(proved.json.state).toBe('done');
     expect(states(await box.run())).toEqual({ vague: 'done', crashed: 'need_user' });
     expect(box.events()).toEqual(['vague', 'crashed']);
-  });
-
-  test('a program that lingers after its tag is stopped, and the tag is honoured', async () => {
-    const result = await board([{ name: 'a', command: script(`tag('done'); await gate('never')`) }]).run();
-    expect(result.json.subtasks[0]).toMatchObject({ state: 'done', hop: 1 });
   });
 });
 

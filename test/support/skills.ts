@@ -27,6 +27,18 @@ export const emit = (id, text, fields = {}) => ({
 /** A step that calls one of the test's own tools. */
 export const call = (id, tool, fields = {}) => ({ id, kind: 'tool_call', tool, ...fields });
 
+/** Has a model draft a word, asks a person for a size, and gives both as an item. */
+export const ASKER = metaSkill([
+  { id: 'draft', kind: 'llm_chat', with: { task: 'Draft' } },
+  {
+    id: 'ask',
+    kind: 'user_input',
+    depends_on: ['draft'],
+    clarify: { mode: 'form', fields: [{ name: 'size', type: 'integer', required: true }] },
+  },
+  emit('say', '- {{ outputs.draft }} {{ inputs.collected.ask.size }}', { depends_on: ['ask'] }),
+]);
+
 export const statusesOf = (outcome) => Object.fromEntries(outcome.steps.map((step) => [step.step_id, step.status]));
 
 /** Settles only when the signal aborts. */

@@ -8,7 +8,8 @@ import { hang, modelServer } from '../../support/model-server.js';
 import { shell } from '../../support/project.js';
 import { lacksRedis, sayIfSkipped } from '../../support/redis.js';
 import { until } from '../../support/sandbox.js';
-import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
+import { ASKER } from '../../support/skills.js';
+import { ECHO, latch, linesOf, remoteBoard, sourcesNamed } from './rig.js';
 
 // One suite, over both launchers.
 
@@ -32,9 +33,11 @@ describe.for([
 
   it('tags, the guard, the breaker, criteria, dependencies and resources', async () => {
     const model = await modelServer(() => ({ status: 500 }));
-    const exclusive = shell('log "in"; sleep 0.3; log "out"; tag done');
     const box = await boardFor(
       [
+        // They come first, so that only their resource keeps them from starting together.
+        { name: 'one', command: shell('tag done'), resources: ['browser'] },
+        { name: 'two', command: shell('tag done'), resources: ['browser'] },
         {
           name: 'hops',
           command: shell('data "- hop$OPENCLAW_HOP"; [ $OPENCLAW_HOP = 2 ] && tag done || tag autopilot'),
@@ -48,8 +51,6 @@ describe.for([
         },
         { name: 'after', skill: 'harvest', input: 'hop(\\d)', depends_on: ['hops'] },
         { name: 'post', command: shell('exit 1'), delivery: true },
-        { name: 'one', command: exclusive, resources: ['browser'] },
-        { name: 'two', command: exclusive, resources: ['browser'] },
       ].map((subtask) => ({ resources: [], ...subtask })),
       {
         files: { ...ECHO, ...sourcesNamed('a') },
@@ -67,7 +68,8 @@ describe.for([
     });
     expect(model.requests).toHaveLength(3);
     expect(counts(result)).toEqual({ hop1: 1, hop2: 1, try2: 1, 1: 1, 2: 1 });
-    expect(box.events()).toEqual(['in', 'out', 'in', 'out']);
+    const timeOf = (name, type) => Date.parse(box.journal(name).find((record) => record.type === type).at);
+    expect(timeOf('two', 'hop_start')).toBeGreaterThanOrEqual(timeOf('one', 'verdict'));
     expect(box.journal('hops').some(({ type }) => type === 'hop_taken')).toBe(isRemote);
   });
 
@@ -86,22 +88,6 @@ describe.for([
         ],
       };
     });
-    const asker = metaSkill('asker', [
-      { id: 'draft', kind: 'llm_chat', with: { task: 'Draft' } },
-      {
-        id: 'ask',
-        kind: 'user_input',
-        depends_on: ['draft'],
-        clarify: { mode: 'form', fields: [{ name: 'size', type: 'integer', required: true }] },
-      },
-      {
-        id: 'say',
-        kind: 'tool_call',
-        depends_on: ['ask'],
-        tool: 'emit_text',
-        tool_args: { text: '- {{ outputs.draft }} {{ inputs.collected.ask.size }}' },
-      },
-    ]);
     const inner = { project: 'inner', goal: 'Help', subtasks: [{ name: 'help', goal: 'Help', command: ['true'] }] };
     const box = await boardFor(
       [
@@ -110,7 +96,7 @@ describe.for([
         { name: 'boss', command: shell('openclaw-tasks tasks run --file inner.json; tag done') },
       ].map((subtask) => ({ resources: [], ...subtask })),
       {
-        files: { ...asker, 'b.md': 'bbb', 'gone.md': '\0', 'inner.json': inner },
+        files: { 'workspace/skills/asker/SKILL.md': ASKER, 'b.md': 'bbb', 'gone.md': '\0', 'inner.json': inner },
         env: model.env,
         settings: ONE_PROCESS,
       },
