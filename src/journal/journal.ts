@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { fromNewerRelease } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
-import { onDisk, readLines, sizeOf } from '../workspace/read.js';
+import { onDisk, readLines } from '../workspace/read.js';
 import { redactedJson } from '../workspace/secrets.js';
 
 const FORMAT_VERSION = 1;
@@ -39,13 +39,13 @@ export class Journal {
    */
   append(records: NewRecord | NewRecord[], options?: { sync: boolean }): void {
     const at = new Date().toISOString();
-    const header = sizeOf(this.file) === 0 ? [{ type: 'journal', version: FORMAT_VERSION }] : [];
     if (!this.isOurVersion) {
       const [first] = readLines(this.file);
       this.checkVersion(recordsIn(first?.text ?? ''));
     }
-    const lines = [header, records].flat().map((record) => redactedJson({ at, ...record }));
-    appendLines(this.file, lines.join('\n'), options);
+    const lines = (Array.isArray(records) ? records : [records]).map((record) => redactedJson({ at, ...record }));
+    const firstLine = JSON.stringify({ at, type: 'journal', version: FORMAT_VERSION });
+    appendLines(this.file, lines.join('\n'), { ...options, firstLine });
   }
 
   /** The records since the last call on this object, so all of them at first. A torn line is skipped. */

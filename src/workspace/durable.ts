@@ -70,20 +70,25 @@ function publishNew(write: Write): boolean {
 
 /**
  * One write, so that several writers need no lock. A last line that a crash cut short is ended first.
+ * A new file begins with `firstLine`.
  * With `sync: false` the lines survive a kill at once, and a power cut after the file's next synced append.
  */
-export function appendLines(file: string, lines: string, { sync = true } = {}): void {
-  makeFolder(dirname(file));
+export function appendLines(file: string, lines: string, { sync = true, firstLine = '' } = {}): void {
   writingTo(file, () =>
-    withDescriptor(openSync(file, 'a+'), (descriptor) => {
+    withDescriptor(openInFolder(file, 'a+'), (descriptor) => {
       const { size } = fstatSync(descriptor);
-      const last = Buffer.from('\n');
-      if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
-      writeFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${lines && `${lines}\n`}`);
+      const before = size === 0 ? firstLine && `${firstLine}\n` : endsLine(descriptor, size) ? '' : '\n';
+      writeFileSync(descriptor, `${before}${lines && `${lines}\n`}`);
       if (sync) fdatasyncSync(descriptor);
       if (size === 0) syncFolder(dirname(file));
     }),
   );
+}
+
+const lastByte = new Uint8Array(1);
+
+function endsLine(descriptor: number, size: number): boolean {
+  return readSync(descriptor, lastByte, 0, 1, size - 1) === 0 || lastByte[0] === 10;
 }
 
 /** A failure names `file`. By itself it would name a temporary one or, for a write to a descriptor, none. */
@@ -113,12 +118,10 @@ export function removeLeftovers(folder: string): void {
 }
 
 function publish<T>(write: Write, place: (draft: string) => T): T {
-  const folder = dirname(write.file);
-  makeFolder(folder);
-  const draft = temporaryIn(folder);
+  const draft = temporaryIn(dirname(write.file));
   return writingTo(write.file, () => {
     try {
-      withDescriptor(openSync(draft, 'wx', write.mode), (descriptor) => {
+      withDescriptor(openInFolder(draft, 'wx', write.mode), (descriptor) => {
         writeFileSync(descriptor, write.text);
         if (write.text.length > 0) fsyncSync(descriptor);
       });
@@ -127,6 +130,16 @@ function publish<T>(write: Write, place: (draft: string) => T): T {
       if (existsSync(draft)) unlinkSync(draft);
     }
   });
+}
+
+function openInFolder(file: string, flags: string, mode?: number): number {
+  try {
+    return openSync(file, flags, mode);
+  } catch {
+    // If that was not the trouble, one of these says what is.
+    makeFolder(dirname(file));
+    return openSync(file, flags, mode);
+  }
 }
 
 /** A new folder is an entry in its parent, and a power cut could take it with all that it holds. */
