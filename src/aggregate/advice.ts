@@ -17,6 +17,7 @@ export function renderAdvice(workspace: Workspace, lines: LineView[], language: 
   const stuck = lines.filter(
     (line) => needsPerson(line.state) || (line.state === 'waiting' && stoppers(line).length > 0),
   );
+  if (stuck.length === 0) return '';
   return fillTemplate(`${language}/advice.md`, {
     lines: stuck.slice(0, LINES_SHOWN).map((line) => ({
       ...line,

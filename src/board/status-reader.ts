@@ -63,8 +63,10 @@ function withReturn(status: Status, block: Map<string, string>): Status {
   const word = (block.get('tag') ?? '').slice(0, LONGEST_TAG);
   const tag = parseTag(word);
   if (!tag) return { ...status, flaw: `the Return block's tag is "${word}". Use one of ${TAGS.join(', ')}.` };
+  // A subtask that never counted its work has the one unit that it was planned with.
+  const completed = tag === 'done' && status.total === 1 ? 1 : status.completed;
   const checkpoint = {
-    ...(parseFraction(block.get('completed') ?? '') ?? { completed: status.completed, total: status.total }),
+    ...(parseFraction(block.get('completed') ?? '') ?? { completed, total: status.total }),
     next: block.has('next') ? unlessNothing(block.get('next') ?? '') : status.next,
   };
   const files = (block.get('fileswritten') ?? '').replace(/^\[|\]$/g, '').split(/[,，、]/);

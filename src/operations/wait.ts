@@ -42,7 +42,7 @@ export async function wait(workspace: Workspace, options: WaitOptions): Promise<
     while (isBusy() && !hasNews && !options.signal?.aborted && Date.now() < deadline) await watch.next(deadline);
     watch.sweep();
   } finally {
-    await watch.alarm.close();
+    watch.alarm.close();
   }
   const outcome = !isBusy() ? 'idle' : hasNews ? 'needs_person' : 'running';
   return { ...standingOf(workspace, watch.project), outcome };

@@ -9,11 +9,12 @@ import type { FaultKind } from '../workspace/errors.js';
 import { redact } from '../workspace/secrets.js';
 import { loadSettings } from '../workspace/settings.js';
 import { clip, oneLine } from '../workspace/text.js';
+import { Account } from './account.js';
 import { AgentOutput } from './agent-output.js';
 import { argsWith, findPreset } from './agent-presets.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { failureOf, runAsSubagent } from './command-hop.js';
-import { Account, costOf } from './meter.js';
+import { costOf } from './meter.js';
 import { UnitLedger } from './unit-ledger.js';
 
 const ANSWER = 'answer';

@@ -22,6 +22,7 @@ export class HopHistory {
   unreturned: (Said & { run: string }) | undefined;
   private stopping: (Said & { run: string }) | undefined;
   private readonly journal: Journal;
+  private readonly notes: string[] = [];
   private readonly runs = new Map<string, JournalRecord[]>();
   /** A person's acts since a run last did anything, which are meant for that run. */
   private since: { run?: string; answer?: string; wasRetried?: boolean } = {};
@@ -39,6 +40,12 @@ export class HopHistory {
     return runId === this.since.run ? { log, answer: this.since.answer, acceptEdits: this.since.wasRetried } : { log };
   }
 
+  /** Unlike the rest, a note may come while the hop runs. */
+  notesSoFar(): string[] {
+    for (const record of this.journal.readNew()) this.readNote(record);
+    return this.notes;
+  }
+
   recordDone(run: string, said: Said): void {
     this.journal.append({ type: 'unit_done', run, attempt: this.attempt, ...said });
     this.done.set(run, said);
@@ -53,7 +60,12 @@ export class HopHistory {
     this.partSize = size;
   }
 
+  private readNote({ type, text }: JournalRecord): void {
+    if (type === 'steered') this.notes.push(String(text));
+  }
+
   private read(record: JournalRecord): void {
+    this.readNote(record);
     if (record.run) {
       if (!this.runs.get(record.run)?.push(record)) this.runs.set(record.run, [record]);
       this.since = { run: record.run };

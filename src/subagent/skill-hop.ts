@@ -6,10 +6,10 @@ import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
 import { removeLeftovers } from '../workspace/durable.js';
 import { loadSettings } from '../workspace/settings.js';
+import { Account, withinBudget } from './account.js';
 import { Activity } from './activity.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
-import { Account, withinBudget } from './meter.js';
 import { noteReader } from './note-reader.js';
 import { carriedTo } from './tether.js';
 import { UnitFiles, wholeRepliesOnly } from './unit-files.js';
@@ -72,7 +72,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       ledger,
       files: new UnitFiles(workspace, task),
       history,
-      onlooker: { notes: noteReader(assignment), during: activity.during, settle: tether?.settle },
+      onlooker: { notes: noteReader(assignment, history), during: activity.during, settle: tether?.settle },
       checkpoint,
     }).run();
   } finally {

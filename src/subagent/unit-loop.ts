@@ -18,7 +18,7 @@ import { digestOfData, type RecipeFor, recipesOf } from './recipe.js';
 import { carriedTo } from './tether.js';
 import { type WholeUnit, wasCutOff } from './unit-files.js';
 import { WHOLE_TASK } from './unit-ledger.js';
-import { type Bench, type PieceRunner, pieceRunner } from './unit-runner.js';
+import { type HopKit, type PieceRunner, pieceRunner } from './unit-runner.js';
 import { Witness } from './witness.js';
 
 const SMALLEST_PART_TOKENS = 100;
@@ -32,26 +32,23 @@ export class UnitLoop {
   private readonly recipeFor: RecipeFor;
   private readonly earlier: EarlierResults;
 
-  constructor(private readonly bench: Bench) {
-    this.runPiece = pieceRunner(bench);
-    this.runsAtStart = bench.ledger.runs;
-    const { brief, subtask, task, dependencies } = bench.assignment;
+  constructor(private readonly kit: HopKit) {
+    this.runPiece = pieceRunner(kit);
+    this.runsAtStart = kit.ledger.runs;
+    const { brief, subtask, task, dependencies } = kit.assignment;
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
-    this.recipeFor = recipesOf(
-      { ...task, cwd: brief.remote?.planFolder ?? task.cwd },
-      { ...bench, dependencies: data },
-    );
+    this.recipeFor = recipesOf({ ...task, cwd: brief.remote?.planFolder ?? task.cwd }, { ...kit, dependencies: data });
     // An attempt after a refusal is there to do better.
     const plan = brief.line.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
-    this.earlier = new EarlierResults({ ...bench, workspace: subtask.workspace, plan });
+    this.earlier = new EarlierResults({ ...kit, workspace: subtask.workspace, plan });
   }
 
   async run(): Promise<HopOutcome> {
-    const { bench } = this;
-    const outcome = bench.assignment.task.sources.length > 0 ? await this.eachSource() : await this.once();
+    const { kit } = this;
+    const outcome = kit.assignment.task.sources.length > 0 ? await this.eachSource() : await this.once();
     if (outcome) return outcome;
-    const said = [...bench.history.done.values()];
-    const total = Math.max(1, bench.checkpoint.total);
+    const said = [...kit.history.done.values()];
+    const total = Math.max(1, kit.checkpoint.total);
     const files = said.flatMap(({ files_written }) => files_written ?? []);
     const proof = said.findLast((words) => words.proof)?.proof;
     return this.claim({ tag: 'done', completed: total, total, next: '', files, proof });
@@ -59,7 +56,7 @@ export class UnitLoop {
 
   /** A MetaSkill with no sources of its own works on its dependencies' data. */
   private async once(): Promise<HopOutcome | undefined> {
-    const { assignment, skill, ledger } = this.bench;
+    const { assignment, skill, ledger } = this.kit;
     const { dependencies } = assignment;
     if (ledger.isFinished(WHOLE_TASK)) return undefined;
     const whole = { key: WHOLE_TASK, recipe: this.recipeFor(), target: assignment.task.target };
@@ -74,18 +71,18 @@ export class UnitLoop {
    * are finished first, and then all the gaps are named.
    */
   private async eachSource(): Promise<HopOutcome | undefined> {
-    const { bench } = this;
-    const { brief, subtask, task } = bench.assignment;
+    const { kit } = this;
+    const { brief, subtask, task } = kit.assignment;
     const sources = task.sources.filter(({ location }) => !brief.line.skipped.includes(location));
-    const open = sources.filter(({ location }) => !bench.ledger.isFinished(location));
+    const open = sources.filter(({ location }) => !kit.ledger.isFinished(location));
     const gaps: Fault[] = [];
     let cutOffs = 0;
-    bench.checkpoint = { completed: sources.length - open.length, total: sources.length, next: '' };
+    kit.checkpoint = { completed: sources.length - open.length, total: sources.length, next: '' };
     for (const source of open) {
-      bench.checkpoint.next = nextStep(subtask, source.location);
+      kit.checkpoint.next = nextStep(subtask, source.location);
       const pause = this.pause();
       if (pause) return pause;
-      await writeCheckpoint(subtask, bench.checkpoint);
+      await writeCheckpoint(subtask, kit.checkpoint);
       const text = await this.read(source);
       if (text instanceof Fault) {
         gaps.push(text);
@@ -103,20 +100,20 @@ export class UnitLoop {
       if (outcome?.failure && wasCutOff(outcome.failure)) {
         gaps.push(new Fault('permanent', outcome.failure.message));
         // So many in a row point to the model's limit, and not to the sources.
-        if (++cutOffs >= bench.settings.breaker.limit) break;
+        if (++cutOffs >= kit.settings.breaker.limit) break;
         continue;
       }
       if (outcome) return outcome;
       cutOffs = 0;
       rmSync(this.snapshotOf(source.location), { force: true });
-      bench.checkpoint.completed++;
+      kit.checkpoint.completed++;
     }
     return gaps.length > 0 ? this.onGaps(gaps) : undefined;
   }
 
   /** False if the unit has to run. */
   private reuse(unit: WholeUnit): boolean {
-    const { ledger, files } = this.bench;
+    const { ledger, files } = this.kit;
     const parts = this.earlier.find(unit);
     // A unit that has begun here goes on, unless what it has begun with is the start of these same parts.
     const fits = ledger.partsOf(unit.key).every((own, index) => own.header.key === parts?.[index]?.header.key);
@@ -128,7 +125,7 @@ export class UnitLoop {
 
   private async inParts(unit: WholeUnit & { text: string }): Promise<HopOutcome | undefined> {
     if (this.reuse(unit)) return undefined;
-    const { ledger, history, settings } = this.bench;
+    const { ledger, history, settings } = this.kit;
     const witness = unit.key === WHOLE_TASK ? undefined : new Witness(unit.text);
     for (;;) {
       const from = ledger.readTo(unit.key);
@@ -150,7 +147,7 @@ export class UnitLoop {
   }
 
   private partSize(): number {
-    const { skill, catalog, history, settings } = this.bench;
+    const { skill, catalog, history, settings } = this.kit;
     if (!usesModel(skill, catalog)) return Number.POSITIVE_INFINITY;
     const window = settings.model.context_tokens;
     return history.partSize?.window === window ? history.partSize.tokens : partTokens(window);
@@ -158,7 +155,7 @@ export class UnitLoop {
 
   /** Between units is the place to stop: for a sample, for a worker that is leaving, and well before the time-out would cut a paid call short. */
   private pause(): HopOutcome | undefined {
-    const { assignment, ledger } = this.bench;
+    const { assignment, ledger } = this.kit;
     const { sample } = assignment.brief;
     if (sample && ledger.runs >= sample) {
       return this.claim({
@@ -175,9 +172,9 @@ export class UnitLoop {
   private async read({ location, mark, raw }: Source): Promise<string | Fault> {
     // Parts are counted in characters, so every part must be cut from the same text, whatever has happened to the source.
     const snapshot = this.snapshotOf(location);
-    if (this.bench.ledger.readTo(location) > 0 && existsSync(snapshot)) return readFileSync(snapshot, 'utf8');
+    if (this.kit.ledger.readTo(location) > 0 && existsSync(snapshot)) return readFileSync(snapshot, 'utf8');
     try {
-      const text = redact(await readSource(carriedTo(this.bench.assignment.brief.remote?.files, location), { raw }));
+      const text = redact(await readSource(carriedTo(this.kit.assignment.brief.remote?.files, location), { raw }));
       if (mark === undefined || text.normalize().includes(mark.normalize())) return text;
       return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
     } catch (error) {
@@ -187,7 +184,7 @@ export class UnitLoop {
   }
 
   private async onGaps(gaps: Fault[]): Promise<HopOutcome> {
-    const { assignment, checkpoint } = this.bench;
+    const { assignment, checkpoint } = this.kit;
     await writeCheckpoint(assignment.subtask, checkpoint);
     const named = gaps.slice(0, GAPS_NAMED).map((gap) => gap.message);
     const more = gaps.length > GAPS_NAMED ? [`And ${gaps.length - GAPS_NAMED} more sources.`] : [];
@@ -200,11 +197,11 @@ export class UnitLoop {
   }
 
   private claim({ files = [], ...fields }: Partial<Claim> & Pick<Claim, 'tag'>): HopOutcome {
-    const { checkpoint, assignment } = this.bench;
+    const { checkpoint, assignment } = this.kit;
     return { claim: { ...checkpoint, ...fields, files: [...new Set([assignment.subtask.files.data, ...files])] } };
   }
 
   private snapshotOf(location: string): string {
-    return join(this.bench.spillDir, `source-${digestOf(location)}.txt`);
+    return join(this.kit.spillDir, `source-${digestOf(location)}.txt`);
   }
 }

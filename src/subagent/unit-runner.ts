@@ -23,7 +23,7 @@ import type { UnitFiles, WholeUnit } from './unit-files.js';
 import type { UnitLedger } from './unit-ledger.js';
 
 /** What one hop runs its units with. */
-export interface Bench {
+export interface HopKit {
   assignment: Assignment;
   settings: Settings;
   catalog: Catalog;
@@ -57,24 +57,24 @@ const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
 export type PieceRunner = (piece: Piece) => Promise<HopOutcome | undefined>;
 
 /** Runs the skill on a piece and commits its data. It gives an outcome only if the hop must end without that. */
-export function pieceRunner(bench: Bench): PieceRunner {
-  const { assignment, skill, ledger, history } = bench;
+export function pieceRunner(kit: HopKit): PieceRunner {
+  const { assignment, skill, ledger, history } = kit;
   const { brief, subtask, task } = assignment;
-  const { input, inputs } = inputsFor(bench);
+  const { input, inputs } = inputsFor(kit);
   // With no source, a person's answer may be most of what the unit is made from.
   const isAnswered = task.sources.length === 0 && brief.line.answers.length > 0;
-  const mayBeReused = !isAnswered && isReusable(task, skill, bench.catalog);
+  const mayBeReused = !isAnswered && isReusable(task, skill, kit.catalog);
 
   return async (piece) => {
     const runId = digestOf(JSON.stringify([subtask.sessionKey, brief.line.attempt, piece.key, piece.from, piece.text]));
-    if (history.unreturned?.run === runId) return claimOfAgent(history.unreturned, bench.checkpoint);
+    if (history.unreturned?.run === runId) return claimOfAgent(history.unreturned, kit.checkpoint);
     let said: Said | undefined = history.done.get(runId);
     const calls = boardTools({
       append: (text) => ledger.save(piece, text),
-      checkpoint({ next, completed = bench.checkpoint.completed, total = bench.checkpoint.total }) {
+      checkpoint({ next, completed = kit.checkpoint.completed, total = kit.checkpoint.total }) {
         // With sources, the runtime does the counting.
-        bench.checkpoint = task.sources.length > 0 ? { ...bench.checkpoint, next } : { next, completed, total };
-        return writeCheckpoint(subtask, bench.checkpoint);
+        kit.checkpoint = task.sources.length > 0 ? { ...kit.checkpoint, next } : { next, completed, total };
+        return writeCheckpoint(subtask, kit.checkpoint);
       },
       return(words) {
         if (task.write_to && words.tag === 'done') throw new Fault('other', "Reply with the file's text instead.");
@@ -92,23 +92,22 @@ export function pieceRunner(bench: Bench): PieceRunner {
       ? undefined
       : await runSkill({
           ...run,
-          ...bench.onlooker,
+          ...kit.onlooker,
           runId,
           isRedo: brief.line.attempt > 1,
           skill,
           input,
           variables: task.variables,
           inputs: piece.text === undefined ? inputs : { ...inputs, source, source_text: piece.text },
-          tools: new Map([...bench.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
-          catalog: bench.catalog,
-          model: bench.model,
+          tools: new Map([...kit.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
+          catalog: kit.catalog,
+          model: kit.model,
           workspace: subtask.workspace,
-          settings: bench.settings,
-          spillDir: bench.spillDir,
+          settings: kit.settings,
+          spillDir: kit.spillDir,
           handOver: 'suspend',
         });
-    if (outcome && outcome.status !== 'ok' && said?.tag !== 'done')
-      return interruption(outcome, said, bench.checkpoint);
+    if (outcome && outcome.status !== 'ok' && said?.tag !== 'done') return interruption(outcome, said, kit.checkpoint);
 
     const text = outcome?.status === 'ok' ? outcome.finalText : '';
     // A MetaSkill has no turn in which to call `return_tag`, so it gives its proof in its final text.
@@ -119,7 +118,7 @@ export function pieceRunner(bench: Bench): PieceRunner {
     const last = { header: { key: piece.key, attempt: brief.line.attempt, no_reuse }, text: redact(text) };
     // The file goes first, so that a finished unit always has one.
     const kept =
-      piece.readTo === undefined ? bench.files.write(piece.whole, [...ledger.partsOf(piece.key), last]) : undefined;
+      piece.readTo === undefined ? kit.files.write(piece.whole, [...ledger.partsOf(piece.key), last]) : undefined;
     ledger.finish({ ...piece, digest: piece.whole.recipe, no_reuse, kept }, text);
     return undefined;
   };
@@ -161,7 +160,7 @@ function claimOfAgent({ tag, next }: Said, checkpoint: Checkpoint): HopOutcome {
 }
 
 /** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */
-function inputsFor({ assignment, skill, settings }: Bench): { input: string; inputs: Record<string, unknown> } {
+function inputsFor({ assignment, skill, settings }: HopKit): { input: string; inputs: Record<string, unknown> } {
   const { brief, task, dependencies } = assignment;
   const tokens = settings.model.context_tokens * DEPENDENCY_SHARE;
   if (skill.kind === 'standard') return { input: briefForAgent(assignment, tokens), inputs: {} };

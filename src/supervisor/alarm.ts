@@ -48,7 +48,7 @@ export class Alarm {
     return changed;
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.unwatched.clear();
     clearTimeout(this.burst);
     for (const watcher of this.watchers) watcher.close();

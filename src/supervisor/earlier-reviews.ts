@@ -4,14 +4,14 @@ import { Journal } from '../journal/journal.js';
 import { digestOf } from '../workspace/digest.js';
 import type { Check } from './verdict.js';
 
-/** Work that passed this very review in an earlier run of the plan is not paid for again. */
+/** Work that passed this very review before a kill, or in an earlier run of the plan, is not paid for again. */
 export async function unlessPassedBefore(
   subtask: PlannedSubtask,
   question: unknown,
   review: () => Promise<Check>,
 ): Promise<Check> {
   const passed = { type: 'review_passed', digest: digestOf(JSON.stringify(question)) };
-  const hasPassed = subtask.plan.reuse_from?.some(({ session_key }) => {
+  const hasPassed = [subtask.plan, ...(subtask.plan.reuse_from ?? [])].some(({ session_key }) => {
     for (const { type, digest } of new Journal(subtask.workspace, session_key).readNew())
       if (type === passed.type && digest === passed.digest) return true;
     return false;

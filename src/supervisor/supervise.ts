@@ -120,7 +120,7 @@ export async function followProject(workspace: Workspace, project: string, onLin
     while (leases.some((lease) => lease.liveOwner())) await watch.next();
     watch.sweep();
   } finally {
-    await watch.alarm.close();
+    watch.alarm.close();
   }
 }
 
@@ -147,6 +147,6 @@ async function whenInCharge(
     } while (watch.sweep() && !mayGiveUp());
     return true;
   } finally {
-    await watch.alarm.close();
+    watch.alarm.close();
   }
 }

@@ -103,3 +103,8 @@ test('a hand-written pause gives its own reason', () => {
     problem: '连续失败 5 次',
   });
 });
+
+test('a done that gives no count finishes a subtask of one unit, and leaves a longer count as it was', () => {
+  const completedOf = (progress) => parseStatus(`Progress: ${progress}\n## Subagent Return\ntag: done\n`).completed;
+  expect([completedOf('0/1'), completedOf('2/5')]).toEqual([1, 2]);
+});

@@ -112,7 +112,7 @@ export class LiveBoard {
       }
     } finally {
       this.followers--;
-      await alarm.close();
+      alarm.close();
     }
   }
 
