@@ -1,6 +1,7 @@
 import type { Mention } from '../board/items.js';
 import type { Ranking } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
+import { fold } from '../workspace/text.js';
 
 const DAY_MS = 86_400_000;
 /** Only a labelled date is the mention's own. "Founded 1994-07-05" says nothing of how fresh it is. */
@@ -24,8 +25,6 @@ export function scorerFor(subtask: Subtask, scoring: Scoring): (mention: Mention
     return keywords.reduce((score, { word, factor }) => (word.test(text) ? score * factor : score), weight * decay);
   };
 }
-
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 /** `art` is not in `Bharti`. Chinese has no spaces, so there any occurrence counts. */
 function wordOf(keyword: string): RegExp {

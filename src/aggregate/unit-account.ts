@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { type KeptAs, readData } from '../board/data-file.js';
 import type { Forecast, Project } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
-import { isWithin } from '../tools/files/file-policy.js';
+import { isWithin } from '../workspace/real-paths.js';
 import { redact } from '../workspace/secrets.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Language } from '../workspace/text.js';

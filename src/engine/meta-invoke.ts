@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { workingStep } from '../skills/step.js';
 import { invocableSkills } from '../skills/triggers.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 import { digestOf } from '../workspace/digest.js';
@@ -11,7 +12,7 @@ import type { RunLog } from './run-log.js';
 import { type RunOutcome, runSkill } from './run-skill.js';
 import { RunState } from './run-state.js';
 
-export interface MetaInvokeOptions extends Omit<RunOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
+interface MetaInvokeOptions extends Omit<RunOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
   /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */
   openLog(runId: string): RunLog;
   /** Takes a question to a person and gives the reply. It may throw a `Suspension`. Without it, a question is a failure. */
@@ -35,7 +36,7 @@ export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): 
         );
       }
       // A model must not get a side effect repeated by rewording its call, so such a skill has one run for each caller.
-      const isOnce = skill.steps.some((step) => (step.kind === 'fan_out' ? step.template : step).hasSideEffect);
+      const isOnce = skill.steps.some((step) => workingStep(step).hasSideEffect);
       const runId = `${shared.runId}-${digestOf(isOnce ? name : `${skill.digest}\n${name}\n${input}`).slice(0, 8)}`;
       const log = openLog(runId);
       const first = isOnce ? RunState.of(log.history).start?.input : undefined;

@@ -5,13 +5,13 @@ import type { Catalog } from '../skills/catalog.js';
 import { fillBaseDir } from '../skills/entrypoint.js';
 import type { PlannedStep } from '../skills/plan.js';
 import type { Skill } from '../skills/skill.js';
-import type { Step } from '../skills/step.js';
+import { type Step, workingStep } from '../skills/step.js';
 import type { Settings } from '../workspace/settings.js';
 import { policyRefusal, toolNotFound, toolRefusal } from './gates.js';
 import type { StepError } from './step-error.js';
 import { entrypointOf, locateProgram, programNotFound } from './steps/skill-exec.js';
 
-export interface Needs {
+interface Needs {
   model: boolean;
   tools: string[];
   /** Names on the PATH, and the paths of scripts. */
@@ -51,7 +51,7 @@ export function vitalSteps({ steps }: Skill): PlannedStep[] {
   return steps.filter((step) => {
     const above = [...step.dependsOn, step.substituteFor ?? ''];
     if (step.routedFrom.length > 0 || above.some((id) => routed.has(id))) routed.add(step.id);
-    const work = step.kind === 'fan_out' ? step.template : step;
+    const work = workingStep(step);
     const isOptional =
       step.when || work.when || step.substituteFor || ('skill' in work && work.alternatives.length > 0);
     return !routed.has(step.id) && !isOptional && !step.onFailure && !work.continueOnError;
@@ -61,7 +61,7 @@ export function vitalSteps({ steps }: Skill): PlannedStep[] {
 /** The failures that a step would meet for want of a tool or a program. */
 export function lacksOf(step: Step, run: { skill: Skill; catalog: Catalog; tools: string[] }): StepError[] {
   const { tools, programs } = needsOfStep(step, run.skill, run.catalog);
-  const work = step.kind === 'fan_out' ? step.template : step;
+  const work = workingStep(step);
   const isThere = (name: string): boolean => (name.includes('/') ? existsSync(name) : !!locateProgram(name, '.'));
   return [
     ...tools.flatMap(

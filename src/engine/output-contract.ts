@@ -1,6 +1,6 @@
 import { jsonIn } from '../models/reply-json.js';
-import { isRecord } from '../skills/findings.js';
 import type { Step } from '../skills/step.js';
+import { isRecord } from '../workspace/documents.js';
 import { clip, oneLine } from '../workspace/text.js';
 import type { Product } from './run.js';
 import { StepError } from './step-error.js';

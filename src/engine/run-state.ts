@@ -27,7 +27,7 @@ export interface StepResult {
 }
 
 /** Where a step stands until it is settled. */
-export interface OpenStep {
+interface OpenStep {
   /** Its side effect may have happened. */
   mayHaveRun?: boolean;
   /** It failed, and the run has not. */

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Catalog } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
-import { isFolder } from '../tools/files/file-policy.js';
 import type { Access } from '../tools/grants.js';
 import { readSource } from '../tools/source.js';
 import { openToolbox } from '../tools/toolbox.js';
 import type { Workspace } from '../workspace/paths.js';
+import { isFolder } from '../workspace/real-paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { safeName } from '../workspace/text.js';
 

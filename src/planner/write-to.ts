@@ -3,10 +3,10 @@ import { outputProblems } from '../aggregate/output-file.js';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
 import { renderTemplate, TemplateError } from '../skills/template/template.js';
-import { isWithin, realPath } from '../tools/files/file-policy.js';
 import { isUrl } from '../tools/source.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import { expandHome } from '../workspace/paths.js';
+import { isWithin, realPath } from '../workspace/real-paths.js';
 import type { ExpandedSubtask, Expansion } from './for-each.js';
 
 const PROBLEMS_SHOWN = 5;

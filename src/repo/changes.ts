@@ -12,7 +12,7 @@ export interface Change {
 }
 
 /** Paths, each with the stamp that it had when it was noted. */
-export type Stamps = Record<string, string>;
+type Stamps = Record<string, string>;
 
 export async function changesIn(git: Git): Promise<Change[]> {
   const listing = await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);

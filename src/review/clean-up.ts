@@ -9,7 +9,7 @@ const LEAD_IN =
   /^[^\p{L}]*(?:为了|如果|若|如需|如有|要想?|想要?|不过|但是|另外|抱歉|好的|当然|[你您]好|(?:to|in order|if|for|before|so|however|also|sorry|sure|first)\b)/iu;
 const LIST_OF_WANTS = /^(?:\s*\n[ \t]*(?:[-*+•] |\d+[.)、]).*)+/;
 
-export interface Cleaned {
+interface Cleaned {
   /** Empty if the answer was nothing but questions. */
   text: string;
   removed: Flaw[];

@@ -7,9 +7,9 @@ import type { Flaw } from './exact-checks.js';
 import { PASS_MARK, type Review, reviewAnswer } from './reviewer.js';
 
 const STRATEGIES = ['detailed_reasoning', 'reverse_reasoning', 'degraded_mode'] as const;
-export type Strategy = (typeof STRATEGIES)[number];
+type Strategy = (typeof STRATEGIES)[number];
 
-export interface Healing {
+interface Healing {
   model: Model;
   request: string;
   /** What the answer is to be drawn from. At most a third of the window. */
@@ -20,7 +20,7 @@ export interface Healing {
   onCleanUp(removed: Flaw[]): void;
 }
 
-export interface Healed {
+interface Healed {
   draft: Draft;
   /** Of this very draft. */
   review: Review;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { flag, mapOf, text, textList, wordOf } from './findings.js';
+import { fold } from '../workspace/text.js';
+import { flag, mapOf, text, textList, wordOf } from './spellings.js';
 
 export type FieldValue = string | number | boolean;
 
@@ -99,7 +100,6 @@ export function readField(field: Field, given: unknown): { value: FieldValue } |
 }
 
 function convert(field: Field, answer: string): FieldValue | undefined {
-  const fold = (word: string): string => word.normalize('NFKC').toLowerCase();
   const plain = fold(answer);
   switch (field.type) {
     case 'string':

@@ -1,6 +1,6 @@
 import { extname, isAbsolute } from 'node:path';
 import * as z from 'zod';
-import { mapOf, seconds, text, wordOf } from './findings.js';
+import { mapOf, seconds, text, wordOf } from './spellings.js';
 
 export const parseModeSchema = wordOf(['text', 'json', 'lines']);
 

@@ -1,5 +1,7 @@
-import { type Findings, isRecord, text, withAliases } from './findings.js';
+import { isRecord } from '../workspace/documents.js';
+import type { Findings } from './findings.js';
 import { readStep } from './read-step.js';
+import { text, withAliases } from './spellings.js';
 import type { Step } from './step.js';
 
 const MAX_STEPS = 10_000;

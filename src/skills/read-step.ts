@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { isRecord } from '../workspace/documents.js';
 import { checkTemplates } from './check-templates.js';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
-import { type Findings, flag, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
+import type { Findings } from './findings.js';
+import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
 import { type KindFields, MERGE_MODES, type Route, STEP_KINDS, type Step, type StepKind, TASK_KEYS } from './step.js';
 
 const ALIASES = {
@@ -87,7 +89,7 @@ const CODES: Record<string, string> = {
   when: 'invalid_when_expression',
 };
 
-export interface StepSurroundings {
+interface StepSurroundings {
   findings: Findings;
   /** The id of the step that a name refers to, if any. */
   idOf(name: string): string | undefined;

@@ -4,7 +4,7 @@ import { digestOf } from '../workspace/digest.js';
 import { readText } from '../workspace/read.js';
 import type { Catalog } from './catalog.js';
 import { MAX_SKILL_BYTES, type Skill } from './skill.js';
-import { skillsOf } from './step.js';
+import { skillsOf, workingStep } from './step.js';
 
 // Only scripts count, because programs leave caches and results in their own folder.
 const SCRIPT = /\.([cm]?[jt]s|py|sh|bash|zsh|ps1|rb|pl|php|lua|r|awk|jq)$/i;
@@ -24,7 +24,7 @@ export function digestWithScripts(skill: Skill, catalog: Catalog): string {
 
 /** The names of the files that its steps write afresh for each run. */
 function assembledBy({ entrypoint, steps }: Skill): string[] {
-  const works = steps.map((step) => (step.kind === 'fan_out' ? step.template : step));
+  const works = steps.map(workingStep);
   const entrypoints = [entrypoint, ...works.map((work) => (work.kind === 'skill_exec' ? work.entrypoint : undefined))];
   return entrypoints.flatMap((one) => one?.assemble ?? []).map(({ into }) => basename(into));
 }

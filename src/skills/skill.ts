@@ -2,14 +2,16 @@ import { basename, dirname } from 'node:path';
 import { YAMLError } from 'yaml';
 import * as z from 'zod';
 import { digestOf } from '../workspace/digest.js';
+import { isRecord } from '../workspace/documents.js';
 import { InputError, messageOf } from '../workspace/errors.js';
 import { splitFrontMatter } from '../workspace/front-matter.js';
 import { readText } from '../workspace/read.js';
 import { parseYaml } from '../workspace/yaml.js';
 import { checkTemplates } from './check-templates.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';
-import { Findings, flag, isRecord, mapOf, seconds, text, textList, withAliases, wordOf } from './findings.js';
+import { Findings } from './findings.js';
 import { type PlannedStep, readPlan } from './plan.js';
+import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
 
 export const MAX_SKILL_BYTES = 4 * 1024 * 1024;
 

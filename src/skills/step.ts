@@ -65,6 +65,11 @@ export type KindFields =
 export type Step = StepControl & KindFields;
 export type StepOf<Kind extends StepKind> = Step & { kind: Kind };
 
+/** The step that does the work: a fan-out's template, and otherwise the step itself. */
+export function workingStep(step: Step): Step {
+  return step.kind === 'fan_out' ? step.template : step;
+}
+
 /** The skills that a step, or its children, may hand work to. */
 export function skillsOf(step: Step): string[] {
   if (step.kind === 'fan_out') return skillsOf(step.template);

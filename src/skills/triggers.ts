@@ -1,5 +1,6 @@
 import type { Settings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
+import { fold } from '../workspace/text.js';
 import type { Catalog } from './catalog.js';
 import type { Skill } from './skill.js';
 
@@ -16,7 +17,6 @@ export function invocableSkills(catalog: Catalog, settings: Settings): Skill[] {
 
 /** A trigger matches anywhere in the message, in any letter case. The highest priority wins, then the longest trigger. */
 export function matchTrigger(message: string, catalog: Catalog, settings: Settings): TriggerMatch | undefined {
-  const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
   const folded = fold(message);
   return invocableSkills(catalog, settings)
     .flatMap((skill) => skill.triggers.map((trigger) => ({ skill, trigger })))

@@ -5,6 +5,7 @@ import type { JournalRecord } from '../journal/journal.js';
 import type { Catalog } from '../skills/catalog.js';
 import { digestWithScripts } from '../skills/scripts.js';
 import type { Skill } from '../skills/skill.js';
+import { workingStep } from '../skills/step.js';
 import { isUrl } from '../tools/source.js';
 import { digestOf } from '../workspace/digest.js';
 import type { Settings } from '../workspace/settings.js';
@@ -43,7 +44,7 @@ export function digestOfData(units: Iterable<{ text: string }>): string {
 
 /** It is run for what it does, and not only for its text. */
 export function hasEffects(task: Task, skill: Skill): boolean {
-  const isMarked = skill.steps.some((step) => (step.kind === 'fan_out' ? step.template : step).hasSideEffect);
+  const isMarked = skill.steps.some((step) => workingStep(step).hasSideEffect);
   return isMarked || task.delivery || task.repo !== undefined;
 }
 

@@ -4,12 +4,12 @@ import { type ClosedUnit, type KeptAs, MAX_UNIT_BYTES } from '../board/data-file
 import type { Task } from '../board/subtask.js';
 import { type WrittenFile, WrittenFiles } from '../board/written-files.js';
 import type { Model } from '../models/model.js';
-import { realPath } from '../tools/files/file-policy.js';
 import { digestOf } from '../workspace/digest.js';
 import { removeLeftovers, replaceFile } from '../workspace/durable.js';
 import { Fault, InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { readText } from '../workspace/read.js';
+import { realPath } from '../workspace/real-paths.js';
 
 /** A source, or the whole of a subtask that has none. */
 export interface WholeUnit {

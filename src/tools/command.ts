@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { Fault } from '../workspace/errors.js';
+import { isFolder } from '../workspace/real-paths.js';
 import { redact } from '../workspace/secrets.js';
 import { keyVariables, type Settings } from '../workspace/settings.js';
-import { isFolder } from './files/file-policy.js';
 import type { Access } from './grants.js';
 import { defineTool, type Tool } from './tool.js';
 

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { appendLines } from '../workspace/durable.js';
 import { Fault } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
+import { isWithin, realPath } from '../workspace/real-paths.js';
 import { redact } from '../workspace/secrets.js';
-import { clip, oneLine } from '../workspace/text.js';
-import { isWithin, realPath } from './files/file-policy.js';
+import { clip, fold, oneLine } from '../workspace/text.js';
 import { filesUnder } from './files/walk.js';
 import { readSource } from './source.js';
 import { defineTool, type Tool } from './tool.js';
@@ -21,7 +21,8 @@ export function memorySave({ workspace }: { workspace: Workspace }): Tool {
     schema: memorySaveArguments,
     run({ content, path }) {
       const memory = realPath(workspace.memory);
-      const file = realPath(resolve(memory, (path || `${today()}.md`).replace(/^(\.\/)?memory\//, '')));
+      const today = new Date().toLocaleDateString('sv-SE');
+      const file = realPath(resolve(memory, (path || `${today}.md`).replace(/^(\.\/)?memory\//, '')));
       if (!isNote(memory, file) || /^memory\.md$/i.test(path ?? '')) {
         throw new Fault('permanent', `${path}: is not a note in memory/. Use a path such as memory/topic.md.`);
       }
@@ -74,8 +75,6 @@ const isInMemory = (memory: string, file: string): boolean =>
 
 const isNote = (memory: string, file: string): boolean => isInMemory(memory, file) && /\.md$/i.test(file);
 
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
-
 /** The segmenter also splits Chinese, which has no spaces. */
 function wordsOf(query: string): string[] {
   const segments = [...new Intl.Segmenter('zh', { granularity: 'word' }).segment(fold(clip(query, 2000)))];
@@ -88,9 +87,4 @@ function excerptOf(text: string, words: string[]): string {
   const hits = lines.map(fold).map((line) => words.filter((word) => line.includes(word)).length);
   const from = text.length > 500 ? hits.indexOf(hits.reduce((a, b) => Math.max(a, b))) : 0;
   return clip(oneLine(lines.slice(from).join('\n')), 500);
-}
-
-function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

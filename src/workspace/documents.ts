@@ -28,7 +28,11 @@ function fieldName(path: PropertyKey[]): string {
 
 /** For `z.preprocess`: `Depends-On` is `depends_on`, and a key left blank is a key left out. */
 export function tidyKeys(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  if (!isRecord(value)) return value;
   const given = Object.entries(value).filter(([, field]) => field !== null);
   return Object.fromEntries(given.map(([key, field]) => [key.trim().toLowerCase().replace(/[- ]/g, '_'), field]));
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -17,6 +17,11 @@ export function oneLine(text: string): string {
     .trim();
 }
 
+/** For comparing: the same in any letter case, and at full or half width. */
+export function fold(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}
+
 /** At most `length` UTF-16 units, ending in `…` if cut, and never cut inside a character. */
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text;

@@ -15,7 +15,7 @@ export interface Turn extends TurnRecord {
 }
 
 /** One filling of the window. */
-export interface Context {
+interface Context {
   /** The window that its opening was sized for. */
   window: number;
   /** What it knows of the contexts before it. The first has none. */

@@ -1,12 +1,12 @@
 import type { ToolCall } from '../../models/model.js';
 import { parseJson } from '../../models/reply-json.js';
-import { isRecord } from '../../skills/findings.js';
 import type { Toolbox } from '../../tools/tool.js';
 import { digestOf } from '../../workspace/digest.js';
+import { isRecord } from '../../workspace/documents.js';
 import { messageOf, Suspension } from '../../workspace/errors.js';
 import { clip } from '../../workspace/text.js';
 
-export type CallOutcome =
+type CallOutcome =
   { outcome: 'ok' | 'saved' | 'failed'; text: string } | { outcome: 'returned'; text: string; suspension: Suspension };
 
 /** Whatever the model can mend comes back as text. It throws only for a call that is unfinished and must run again. */

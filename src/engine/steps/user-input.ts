@@ -1,11 +1,9 @@
-import { jsonIn } from '../../models/reply-json.js';
 import { type Clarify, expectationOf, type Field, readField } from '../../skills/clarify.js';
-import { isRecord } from '../../skills/findings.js';
 import type { StepOf } from '../../skills/step.js';
 import { evaluateCondition } from '../../skills/template/template.js';
-import { Suspension } from '../../workspace/errors.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { clip, languageOf } from '../../workspace/text.js';
+import { languageOf } from '../../workspace/text.js';
+import { extractAnswers, suggestAnswers } from '../form-extract.js';
 import { labelledReply, positionalReply, type Reply } from '../form-reply.js';
 import type { Answers, RecordOf } from '../records.js';
 import { Pause, type Product, type Question, render, type Scope, type StepCall } from '../run.js';
@@ -25,7 +23,7 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
     throw StepError.permanent('user_input_timeout', `no answer came by ${deadline}`);
   }
 
-  let form: Form = earlier ?? { given: {}, suggested: await suggest(step, call), problems: [] };
+  let form: Form = earlier ?? { given: {}, suggested: await suggestAnswers(step, call), problems: [] };
   if (answer !== undefined) {
     const labelled = labelledReply(answer, [...clarify.fields, NOTES]);
     if (isCancel(answer, clarify, labelled)) throw StepError.permanent('user_input_cancelled', 'cancelled by the user');
@@ -99,7 +97,7 @@ async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, 
     clarify.fields.some((f) => f.name === name && 'value' in readField(f, raw)),
   );
   if (!clarify.nlExtract || !answer.trim() || (fits && values.length >= open.length)) return plain;
-  const extracted = await extract(open, answer, call);
+  const extracted = await extractAnswers(open, answer, call);
   return Object.keys(extracted).length > 0 ? { values: extracted, problems: [] } : plain;
 }
 
@@ -151,33 +149,4 @@ function questionOf(step: string, clarify: Clarify, form: Form, scope: Scope): Q
   const parts =
     fields.length > 0 ? { intro: [intro, ...form.problems].join('\n').trim(), fields, cancelWords } : undefined;
   return { step, text, timeoutSeconds: clarify.timeoutSeconds, form: parts };
-}
-
-/** What the request and the step's dependencies already say. The person still sees it, and may correct it. */
-async function suggest({ clarify, dependsOn }: StepOf<'user_input'>, call: StepCall): Promise<Answers> {
-  const { input, outputs } = call.scope;
-  const known = [input, ...dependsOn.map((id) => outputs[id] ?? '')].map((text) => clip(text, 4000)).join('\n\n');
-  return clarify.nlExtract && clarify.fields.length > 0 && known.trim() ? extract(clarify.fields, known, call) : {};
-}
-
-/** Only a convenience: with no model, or one that fails, the person fills in the form. */
-async function extract(fields: Field[], text: string, { run, signal }: StepCall): Promise<Answers> {
-  const described = fields.map((field) => ({ name: field.name, expected: expectationOf(field) }));
-  let found: unknown;
-  try {
-    const messages = [
-      { role: 'system' as const, content: fillTemplate('prompts/fill-form.md', { fields: described }) },
-      { role: 'user' as const, content: text },
-    ];
-    found = jsonIn((await run.given.model().complete({ messages, signal })).text);
-  } catch (error) {
-    if (error instanceof Suspension || signal.aborted) throw error;
-  }
-  const values = isRecord(found) ? found : {};
-  return Object.fromEntries(
-    fields.flatMap((field) => {
-      const reading = Object.hasOwn(values, field.name) ? readField(field, values[field.name]) : undefined;
-      return reading && 'value' in reading && reading.value !== '' ? [[field.name, reading.value]] : [];
-    }),
-  );
 }

@@ -2,7 +2,7 @@ import { clip } from '../../workspace/text.js';
 import { TemplateError } from './limits.js';
 import { strip } from './strings.js';
 
-export interface Token {
+interface Token {
   /** A `mark` is an operator, a bracket or a tag's delimiter. A `string` holds its text with the escapes read. */
   type: 'text' | 'mark' | 'name' | 'string' | 'integer' | 'float' | 'end';
   text: string;

@@ -77,7 +77,7 @@ export function asString(value: Value): string {
   return value;
 }
 
-export function asDict(value: Value): Dict {
+function asDict(value: Value): Dict {
   return isDict(value) ? value : expected('a dict', value);
 }
 

@@ -17,7 +17,7 @@ interface Ending {
   error?: unknown;
 }
 
-export interface Hosting {
+interface Hosting {
   job: Job;
   mirror: Mirror;
   uplink: Uplink;

@@ -8,11 +8,11 @@ import { updateStatus } from '../../board/status-file.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import type { TrackedLine } from '../../board/tracked-line.js';
 import type { JournalRecord, NewRecord } from '../../journal/journal.js';
-import { isWithin, realPath } from '../../tools/files/file-policy.js';
 import { steadyClock } from '../../workspace/clock.js';
 import { appendLines, replaceFile } from '../../workspace/durable.js';
 import { Fault } from '../../workspace/errors.js';
 import { sizeOf } from '../../workspace/read.js';
+import { isWithin, realPath } from '../../workspace/real-paths.js';
 import { redact } from '../../workspace/secrets.js';
 import { oneLine } from '../../workspace/text.js';
 import { chargeAbove } from '../meter.js';
@@ -20,7 +20,7 @@ import type { Item } from './messages.js';
 import { modeOf, placeOf } from './places.js';
 
 /** How far a job's items are on the board. */
-export interface Cursor {
+interface Cursor {
   job: string;
   hop: number;
   /** The number of the last one. */

@@ -10,7 +10,7 @@ export function placeOf(subtask: Pick<Subtask, 'workspace' | 'id'>, place: Place
   return place === 'output' ? outputFolder(subtask) : scratchFolder(subtask);
 }
 
-export interface Found {
+interface Found {
   /** From the folder that was searched. Empty if that was the file itself. */
   path: string;
   stats: Stats;

@@ -3,8 +3,9 @@ import { dirname } from 'node:path';
 import * as z from 'zod';
 import { replaceFile } from '../../workspace/durable.js';
 import { Fault } from '../../workspace/errors.js';
+import { isFolder } from '../../workspace/real-paths.js';
 import { defineTool, type Tool } from '../tool.js';
-import { type FilePolicy, isFolder } from './file-policy.js';
+import type { FilePolicy } from './file-policy.js';
 
 // Offered only in a git worktree, where the last commit can undo whatever they do.
 

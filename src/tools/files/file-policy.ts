@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { codeOf, Fault } from '../../workspace/errors.js';
+import { Fault } from '../../workspace/errors.js';
 import { expandHome, type Workspace } from '../../workspace/paths.js';
 import { namesIn } from '../../workspace/read.js';
+import { isFolder, isWithin, realPath } from '../../workspace/real-paths.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';
 import { isUrl } from '../source.js';
@@ -136,32 +137,7 @@ export class FilePolicy {
   }
 }
 
-/** Like `realpath`, but also for a file that is not there yet, and for a link to one. */
-export function realPath(path: string): string {
-  return resolveLinks(path, 40);
-}
-
-function resolveLinks(path: string, linksLeft: number): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    const code = linksLeft > 0 ? codeOf(error) : 'ELOOP';
-    if (code !== 'ENOENT' && code !== 'ENOTDIR')
-      throw new Fault('permanent', `${path}: is not a usable path (${code}).`);
-    const folder = resolveLinks(dirname(path), linksLeft);
-    const file = join(folder, basename(path));
-    const isLink = isFolder(folder) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
-    return isLink ? resolveLinks(resolve(folder, readlinkSync(file)), linksLeft - 1) : file;
-  }
-}
-
-export function isWithin(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
 /** For refusals, in any letter case: on macOS, making `Skills` makes `skills`. */
 const covers = (area: string, file: string): boolean => isWithin(area.toLowerCase(), file.toLowerCase());
-
-export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 const folderOf = (place: string): string => (isFolder(place) ? place : dirname(place));

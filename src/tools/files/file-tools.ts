@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { Fault } from '../../workspace/errors.js';
 import { sizeOf } from '../../workspace/read.js';
+import { isFolder } from '../../workspace/real-paths.js';
 import type { Settings } from '../../workspace/settings.js';
 import { clip, oneLine } from '../../workspace/text.js';
 import { pageOf, pagingArguments } from '../paging.js';
@@ -10,7 +11,7 @@ import { compilePattern, withinTimeLimit } from '../pattern.js';
 import { readSource } from '../source.js';
 import { defineTool, type Tool } from '../tool.js';
 import { rewrite } from './edit-tools.js';
-import { type FilePolicy, isFolder } from './file-policy.js';
+import type { FilePolicy } from './file-policy.js';
 import { entriesOf, filesUnder } from './walk.js';
 
 const MAX_MATCHES = 100;

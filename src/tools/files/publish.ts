@@ -3,9 +3,10 @@ import { basename, dirname, join, relative } from 'node:path';
 import * as z from 'zod';
 import { replaceFile } from '../../workspace/durable.js';
 import { Fault } from '../../workspace/errors.js';
+import { isFolder, isWithin } from '../../workspace/real-paths.js';
 import { safeName } from '../../workspace/text.js';
 import { defineTool, type Tool } from '../tool.js';
-import { type FilePolicy, isFolder, isWithin } from './file-policy.js';
+import type { FilePolicy } from './file-policy.js';
 import { filesUnder } from './walk.js';
 
 const MAX_BYTES = 1024 * 1024 * 1024;

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFolder, realPath } from './file-policy.js';
+import { isFolder, realPath } from '../../workspace/real-paths.js';
 
-export interface Entry {
+interface Entry {
   /** As it was reached. */
   path: string;
   real: string;

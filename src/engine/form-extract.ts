@@ -1,0 +1,40 @@
+import { jsonIn } from '../models/reply-json.js';
+import { expectationOf, type Field, readField } from '../skills/clarify.js';
+import type { StepOf } from '../skills/step.js';
+import { isRecord } from '../workspace/documents.js';
+import { Suspension } from '../workspace/errors.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { clip } from '../workspace/text.js';
+import type { Answers } from './records.js';
+import type { StepCall } from './run.js';
+
+/** What the request and the step's dependencies already say. The person still sees it, and may correct it. */
+export async function suggestAnswers({ clarify, dependsOn }: StepOf<'user_input'>, call: StepCall): Promise<Answers> {
+  const { input, outputs } = call.scope;
+  const known = [input, ...dependsOn.map((id) => outputs[id] ?? '')].map((text) => clip(text, 4000)).join('\n\n');
+  return clarify.nlExtract && clarify.fields.length > 0 && known.trim()
+    ? extractAnswers(clarify.fields, known, call)
+    : {};
+}
+
+/** Only a convenience: with no model, or one that fails, the person fills in the form. */
+export async function extractAnswers(fields: Field[], text: string, { run, signal }: StepCall): Promise<Answers> {
+  const described = fields.map((field) => ({ name: field.name, expected: expectationOf(field) }));
+  let found: unknown;
+  try {
+    const messages = [
+      { role: 'system' as const, content: fillTemplate('prompts/fill-form.md', { fields: described }) },
+      { role: 'user' as const, content: text },
+    ];
+    found = jsonIn((await run.given.model().complete({ messages, signal })).text);
+  } catch (error) {
+    if (error instanceof Suspension || signal.aborted) throw error;
+  }
+  const values = isRecord(found) ? found : {};
+  return Object.fromEntries(
+    fields.flatMap((field) => {
+      const reading = Object.hasOwn(values, field.name) ? readField(field, values[field.name]) : undefined;
+      return reading && 'value' in reading && reading.value !== '' ? [[field.name, reading.value]] : [];
+    }),
+  );
+}
