@@ -39,13 +39,13 @@ export function publishArtifact({ files }: { files: FilePolicy }): Tool {
         .map(({ path, real }) => ({ path, real, stats: statSync(real, { throwIfNoEntry: false }) }))
         .flatMap(({ path, real, stats }) =>
           stats?.isFile()
-            ? { from: real, to: files.toWrite(join(target, relative(root, path))), size: stats.size }
+            ? { from: real, to: files.toWrite(join(target, relative(root, path))), size: stats.size, mode: stats.mode }
             : [],
         );
       const bytes = copies.reduce((sum, { size }) => sum + size, 0);
       if (copies.length === 0) throw new Fault('permanent', `${path}: holds no file to publish.`);
       if (bytes > MAX_BYTES) throw new Fault('permanent', `${path}: is larger than 1 GB, which is the limit.`);
-      for (const { from, to } of copies) if (from !== to) replaceFile(to, readFileSync(from));
+      for (const { from, to, mode } of copies) if (from !== to) replaceFile(to, readFileSync(from), mode);
       const published = join(target, relative(root, entry));
       return JSON.stringify({ status: 'published', path: published, mime, files: copies.length, bytes });
     },

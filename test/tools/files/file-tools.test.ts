@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -112,7 +112,7 @@ test('publish_artifact copies a file to the output folder, byte for byte', async
   expect(readFileSync(path)).toEqual(pdf);
 });
 
-test('publish_artifact takes a bundle without its hidden files, and may be repeated', async () => {
+test('publish_artifact takes a bundle without its hidden files, keeps its scripts runnable, and may be repeated', async () => {
   const box = sandbox({
     'workspace/site/project/index.html': 'I',
     'workspace/site/project/css/a.css': 'C',
@@ -120,9 +120,11 @@ test('publish_artifact takes a bundle without its hidden files, and may be repea
   });
   const { call, outputDir } = await toolsIn(box);
   const root = box.path('workspace/site/project');
+  chmodSync(box.write('workspace/site/project/serve.sh', ''), 0o755);
   const args = { path: `${root}/index.html`, mime: 'text/html', bundle: 'directory', bundle_root: root };
   const reply = await call('publish_artifact', args);
-  expect(JSON.parse(reply)).toMatchObject({ path: join(outputDir, 'project/index.html'), files: 2 });
+  expect(JSON.parse(reply)).toMatchObject({ path: join(outputDir, 'project/index.html'), files: 3 });
+  expect(statSync(join(outputDir, 'project/serve.sh')).mode & 0o100).toBe(0o100);
   expect(box.read(join(outputDir, 'project/css/a.css'))).toBe('C');
   expect(await call('publish_artifact', args)).toBe(reply);
 });
