@@ -9,6 +9,12 @@ import { benchFor, call, emit, metaSkill, skillFile, statusesOf } from '../suppo
 const boom = () => Promise.reject(new Error('boom'));
 const question = { id: 'q', kind: 'user_input', depends_on: 'a' };
 
+/** The log as a kill just after the first record of this type would have left it. */
+function logUpTo(type, bench) {
+  const records = bench.records();
+  return openRunLog({ append() {} }, 'run', records.slice(0, records.findIndex((one) => one.type === type) + 1));
+}
+
 describe('resuming', () => {
   test('from every prefix of a journal gives the same result, and repeats no finished work', async () => {
     const done = [];
@@ -68,6 +74,14 @@ describe('resuming', () => {
     expect(statusesOf(await bench.run())).toEqual({ a: 'completed', b: 'skipped' });
   });
 
+  test('a run that was killed in a substitute goes back to it, and not to the step that failed', async () => {
+    const first = vi.fn(boom);
+    const bench = benchFor([call('a', 'first', { on_failure: 'b' }), emit('b', 'spare')], { tools: { first } });
+    await bench.run();
+    expect((await bench.run({ log: logUpTo('step_failed', bench) })).finalText).toBe('spare');
+    expect(first).toHaveBeenCalledOnce();
+  });
+
   test('an edit to the skill, or to one that it uses, is noticed and can be accepted', async () => {
     const work = vi.fn(() => 'kept');
     const steps = [call('a', 'work'), question, { id: 'unused', skill: 'helper', when: 'false' }];
@@ -102,6 +116,31 @@ describe('a side effect', () => {
     expect((await bench.run({ answer: 'Retry' })).finalText).toBe('receipt');
   });
 
+  test('waits until whoever keeps the true journal has heard that it begins', async () => {
+    const events = [];
+    const bench = benchFor([paying], { tools: { pay: () => String(events.push('paid')) } });
+    async function settle() {
+      await new Promise(setImmediate);
+      events.push(bench.records().at(-1).type);
+    }
+    await bench.run({ settle });
+    expect(events).toEqual(['step_begun', 'paid']);
+  });
+
+  test('is in no doubt after a failure that came before it', async () => {
+    const bench = benchFor([{ ...paying, tool_args: { to: '{{ inputs.payee }}' } }], {
+      tools: { pay: () => 'receipt' },
+    });
+    expect((await bench.run()).error.code).toBe('template_render_failed');
+    expect((await bench.run({ inputs: { payee: 'Ann' } })).finalText).toBe('receipt');
+  });
+
+  test('that a person cancels ends the run, past its substitute', async () => {
+    const bench = benchFor([{ ...paying, on_failure: 'spare' }, emit('spare', '')], { tools: { pay: boom } });
+    await bench.run({ isRedo: true });
+    expect((await bench.run({ isRedo: true, answer: '取消' })).error.code).toBe('user_input_cancelled');
+  });
+
   test('is in doubt in a run that does the work of an earlier one again', async () => {
     const pay = vi.fn(() => 'receipt');
     const bench = benchFor([paying], { tools: { pay } });
@@ -115,12 +154,7 @@ describe('a side effect', () => {
     const fan = { id: 'f', kind: 'fan_out', side_effect: true, iterable: ['x', 'y'], fan_out_max_concurrency: 1 };
     const bench = benchFor([{ ...fan, fan_out_template: call('', 'pay') }], { tools: { pay } });
     await bench.run();
-    const records = bench.records();
-    const log = openRunLog(
-      { append() {} },
-      'run',
-      records.slice(0, records.findIndex(({ type }) => type === 'step_begun') + 1),
-    );
+    const log = logUpTo('step_begun', bench);
     pay.mockClear();
     expect((await bench.run({ log })).question).toContain('Step f_0');
     expect((await bench.run({ log, answer: 'skip: by hand' })).finalText).toBe('by hand\nreceipt');

@@ -56,6 +56,11 @@ describe('conditions and routes', () => {
     expect(statusesOf(await bench.run({ runId: 'none' }))).toMatchObject({ x: 'blocked', y: 'blocked' });
   });
 
+  test('a route whose condition fails ends the run, and releases nothing', async () => {
+    const outcome = await benchFor([emit('a', '', { routes: [{ when: 'input > 1', to: 'b' }] }), emit('b', '')]).run();
+    expect([outcome.error.code, statusesOf(outcome)]).toEqual(['route_failed', { a: 'failed' }]);
+  });
+
   test('`with.route` routes by label', async () => {
     const classify = { id: 'c', type: 'llm_classify', with: { options: ['A', 'B'], route: { a: 'x', B: ['y', 'z'] } } };
     const bench = benchFor([classify, emit('x', ''), emit('y', ''), emit('z', '')], {
