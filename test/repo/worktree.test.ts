@@ -6,6 +6,7 @@ import { writeNotes } from '../../src/repo/notes.js';
 import { prepareWorktree } from '../../src/repo/prepare.js';
 import { Worktree } from '../../src/repo/worktree.js';
 import { openToolbox } from '../../src/tools/toolbox.js';
+import { temporaryIn } from '../../src/workspace/durable.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { doing, planned, repository } from './rig.js';
 
@@ -72,7 +73,9 @@ test('worktrees made at once start from one commit, and what a kill left of one 
 
   writeFileSync(join(a.placement.worktree, 'new.txt'), 'whole\n');
   writeFileSync(join(box.root, '.git/refs/heads', `${a.placement.branch}.lock`), '');
+  writeFileSync(temporaryIn(a.placement.worktree), 'half');
   await (await prepare(a.placement)).commit('Add one');
+  expect(box.filesIn(a.placement.branch)).toEqual(['new.txt', 'x.txt']);
   expect(box.git('log', '-1', '--format=%an %s', a.placement.branch)).toBe('Owner Add one');
 
   // A merge that was cut off has written some of its files.

@@ -72,6 +72,12 @@ test('a failed child cancels the others, and only the unfinished ones run again'
   expect((await bench.run({ input })).finalText).toBe('a\nB\nC');
 });
 
+test('after a failure, the items that have not begun are left out of the results', async () => {
+  const work = () => Promise.reject(new Error('boom'));
+  const outcome = await benchFor([fan({ fan_out_max_concurrency: 1 }, working)], { tools: { work } }).run({ input });
+  expect(statusesOf(outcome)).toEqual({ f_0: 'failed', f: 'failed' });
+});
+
 test('a child is not kept for an item that has changed', async () => {
   const work = ({ item }) => (item === 'bad' ? Promise.reject(new Error('boom')) : item);
   const bench = benchFor([fan({ fan_out_max_concurrency: 1 }, working)], { tools: { work } });

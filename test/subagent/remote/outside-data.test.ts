@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { appendUnit, settledText } from '../../../src/board/data-file.js';
@@ -8,7 +8,9 @@ import { Journal } from '../../../src/journal/journal.js';
 import { cursorIn, Inbox } from '../../../src/subagent/remote/inbox.js';
 import { itemSchema, jobSchema } from '../../../src/subagent/remote/messages.js';
 import { Mirror } from '../../../src/subagent/remote/mirror.js';
+import { Outbox } from '../../../src/subagent/remote/outbox.js';
 import { packJob } from '../../../src/subagent/remote/pack.js';
+import { replaceFile } from '../../../src/workspace/durable.js';
 import { workspaceAt } from '../../../src/workspace/paths.js';
 import { loadSettings } from '../../../src/workspace/settings.js';
 import { project } from '../../support/project.js';
@@ -89,6 +91,22 @@ test('the record of a side effect is synced before the worker is answered, thoug
     ]),
   );
   expect(append.mock.calls).toMatchObject([[record, { sync: true }]]);
+});
+
+test('a file that a hop removes goes from the board too, also where a folder takes its name', async () => {
+  const { box, subtask, inbox, pack } = await inHop();
+  const onBoard = join(outputFolder(subtask), 'report');
+  replaceFile(onBoard, 'old');
+  const { job, contents } = pack();
+  const own = workspaceAt(box.path('worker'));
+  const mirror = new Mirror(box.path('mirror'), job, { runsCommands: false });
+  mirror.layOut((index) => contents[index], { workspace: own, settings: loadSettings(own, {}) });
+  const outbox = new Outbox(mirror);
+  const copy = join(outputFolder(mirror.subtask), 'report');
+  rmSync(copy);
+  replaceFile(join(copy, 'one.md'), 'new');
+  await inbox.apply(numbered(outbox.collect({ isLast: true })));
+  expect(box.read(join(onBoard, 'one.md'))).toBe('new');
 });
 
 test('half a unit or half a line is held back', async () => {
