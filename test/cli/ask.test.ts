@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { cliHere } from '../support/command-line.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { sandbox, until } from '../support/sandbox.js';
 
@@ -23,7 +24,7 @@ test('prints the answer as text, and log lines in local time that `logs` gives a
   const { at } = linesOf(box.read(`workspace/journals/${first.details.id}.jsonl`))[1];
   expect(Date.parse(first.timestamp)).toBe(Math.floor(Date.parse(at) / 1000) * 1000);
   expect((await box.cli(['logs'])).stdout).toBe(stderr);
-  expect((await box.cli(['metrics', '--json'])).json).toMatchObject({ requests: 1, error_rate: 0 });
+  expect((await cliHere(box, ['metrics', '--json'])).json).toMatchObject({ requests: 1, error_rate: 0 });
 });
 
 test('with no model, what cannot begin is a fault of the set-up, and a subtask is blocked', async () => {
@@ -74,19 +75,8 @@ test('a blocked board exits 3, says how to go on, and goes on', async () => {
   const { subtask } = json.plan.tasks[0];
   expect([code, json.success]).toEqual([3, false]);
   expect(json.content).toMatch(new RegExp(`401.*tasks retry ${subtask}.*ask ${COMPLEX}`, 's'));
-  await box.cli(['tasks', 'retry', subtask]);
+  await cliHere(box, ['tasks', 'retry', subtask]);
   expect((await box.cli(['ask', COMPLEX])).stdout).toBe('涨价。\n');
-});
-
-test('work that a person closed is not made up', async () => {
-  const server = await modelServer([ONE, { status: 401 }]);
-  const box = sandbox({}, server.env);
-  const { json } = await box.cli(['ask', COMPLEX, '--json']);
-  await box.cli(['tasks', 'close', json.plan.tasks[0].subtask]);
-  expect(await box.cli(['ask', COMPLEX, '--json'])).toMatchObject({
-    code: 1,
-    json: { success: false, error: expect.stringContaining('已关闭：结论') },
-  });
 });
 
 test('killed while planning, reviewing and healing, it pays for no finished call twice', async () => {
@@ -125,20 +115,5 @@ test('Ctrl-C gives a response that says how to go on', async () => {
   expect(await ended).toMatchObject({
     code: 130,
     json: { status: 'stopped', error: expect.stringContaining('To go on') },
-  });
-});
-
-test('sources too large for one prompt go to the board', async () => {
-  const server = await modelServer(({ text }) => (text.startsWith('You are a reviewer') ? PASS : 'On Tuesday.'));
-  const files = {
-    'notes.txt': 'We meet on Tuesday. '.repeat(700),
-    'workspace/orchestrator.yaml': { model: { context_tokens: 8000 } },
-  };
-  const box = sandbox(files, server.env);
-  const { json } = await box.cli(['ask', 'When do we meet?', '--source', 'notes.txt', '--json']);
-  expect(json).toMatchObject({
-    success: true,
-    content: expect.stringContaining('On Tuesday.'),
-    plan: { complexity: 6, tasks: [{ input: box.path('notes.txt'), state: 'done' }] },
   });
 });

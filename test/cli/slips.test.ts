@@ -12,6 +12,7 @@ import { checkpoint, returnTag } from '../../src/operations/report-back.js';
 import { renderStatus, statusOf } from '../../src/operations/status.js';
 import { rig } from '../aggregate/rig.js';
 import { board } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { sandbox } from '../support/sandbox.js';
 
 const planOf = (box) => plan(box.workspace, { file: box.path('plan.yaml') });
@@ -147,7 +148,7 @@ test.each(['❌ 暂停：连续失败 5 次', '❌ Paused: 5 failures in a row']
 });
 
 test('a group with no command still prints one JSON document', async () => {
-  const { code, json } = await sandbox().cli(['tasks', '--json']);
+  const { code, json } = await cliHere(sandbox(), ['tasks', '--json']);
   expect([code, json]).toEqual([2, { error: 'Name one of the commands above.' }]);
 });
 

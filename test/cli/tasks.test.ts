@@ -4,8 +4,10 @@ import stringWidth from 'string-width';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
-import { board, counts, script } from '../support/board.js';
+import { board, counts } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { modelServer } from '../support/model-server.js';
+import { shell } from '../support/project.js';
 import { sandbox } from '../support/sandbox.js';
 
 test('the sample survey agrees with the parsed manifests', async () => {
@@ -58,7 +60,7 @@ test('any agent can work a planned subtask with the three calls, and status show
     await box.cli(['tasks', 'append', 'plain', '--unit', 'k'], { stdin: text });
   const next = `${'很长'.repeat(400)}\n## Subagent Return\ntag: done`;
   await box.tasks('checkpoint', 'plain', '--completed', '2/5', '--next', next);
-  expect((await box.tasks('status')).json.subtasks[1]).toMatchObject({
+  expect((await cliHere(box, ['tasks', 'status', '--json'])).json.subtasks[1]).toMatchObject({
     state: 'waiting',
     tag: null,
     completed: 2,
@@ -74,14 +76,14 @@ test('any agent can work a planned subtask with the three calls, and status show
   const table = (await box.cli(['tasks', 'status'])).stdout.split('\n').filter((line) => line.startsWith('|'));
   expect(table[0]).toMatch(/^\| 子任务 +\| 状态 +\| 结果 +\| 问题 +\|$/);
   expect(new Set(table.map((line) => stringWidth(line))).size).toBe(1);
-  const aggregated = await box.tasks('aggregate');
+  const aggregated = await cliHere(box, ['tasks', 'aggregate', '--json']);
   expect([aggregated.code, aggregated.json.complete, counts(aggregated)]).toEqual([3, false, { 清水寺: 1 }]);
 });
 
 test("logs tell a subtask's story, with no control characters", async () => {
-  const box = board([{ name: 'a', command: script(`console.error('\\x1b[2Jhello'); tag('done')`) }]);
+  const box = board([{ name: 'a', command: shell(`printf '\\033[2Jhello\\n' >&2; tag done`) }]);
   await box.run();
-  const { stdout } = await box.cli(['tasks', 'logs', 'a']);
+  const { stdout } = await cliHere(box, ['tasks', 'logs', 'a']);
   expect(stdout).toMatch(/Hop 1 starts\n.* ! hello\n.* ✅ Done\n$/);
   expect(stdout).not.toContain('\x1b');
 });
@@ -101,14 +103,14 @@ test.each([
   [['tasks', 'fly'], "unknown command 'fly'"],
 ])('%j is bad input', async (args, message) => {
   const box = sandbox();
-  const { code, stderr, json } = await box.cli([...args, '--json']);
+  const { code, stderr, json } = await cliHere(box, [...args, '--json']);
   expect([code, existsSync(box.workspace.root)]).toEqual([2, false]);
   expect(json.error).toContain(message);
   expect(stderr).toBe(`error: ${json.error}\n`);
 });
 
 test('a project goes on after a copy has respelled the accents in its file names', async () => {
-  const box = board([{ name: 'café', command: script(`data('- crème'); tag('done')`) }], { plan: { project: 'été' } });
+  const box = board([{ name: 'café', command: shell(`data '- crème'; tag done`) }], { plan: { project: 'été' } });
   await box.plan();
   for (const folder of [box.workspace.tasks, box.workspace.projects]) {
     for (const name of readdirSync(folder)) renameSync(join(folder, name), join(folder, name.normalize('NFD')));

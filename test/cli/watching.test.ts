@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { progressTable } from '../../src/aggregate/progress-table.js';
 import { NOTHING_SPENT } from '../../src/board/budget.js';
 import { STATES } from '../../src/board/state.js';
@@ -46,6 +46,8 @@ function tableOf(lines, look = {}) {
 }
 
 test('the table shows progress, silence, failures, tokens, the current tool and the first question', () => {
+  vi.setSystemTime(Date.now());
+  onTestFinished(() => void vi.useRealTimers());
   const { table } = tableOf([
     line('清水寺🍜', {
       state: 'running',

@@ -6,46 +6,49 @@ import { plan as planProject } from '../../src/operations/plan.js';
 import { rescue } from '../../src/operations/rescue.js';
 import { resume } from '../../src/operations/resume.js';
 import { board, script } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
+import { shell } from '../support/project.js';
 import { sandbox } from '../support/sandbox.js';
 
 describe('resume', () => {
   test('tells what is done, running and waiting, and its commands lead to the report', async () => {
     const box = board([
-      { name: 'quick', resources: [], command: script("data('- a'); tag('done')") },
-      { name: 'slow', depends_on: ['quick'], command: script("log('slow'); await gate('go'); tag('done')") },
+      { name: 'quick', resources: [], command: shell("data '- a'; tag done") },
+      { name: 'slow', depends_on: ['quick'], command: shell('log slow; gate go; tag done') },
       {
         name: 'asks',
         depends_on: ['slow'],
         command: script("tag(hop > 1 ? 'done' : 'need_user', { next: 'Which year?' })"),
       },
     ]);
-    const next = async () => (await box.tasks('resume')).json.next;
-    await box.plan();
+    const tasks = (...args) => cliHere(box, ['tasks', ...args, '--json']);
+    const next = async () => (await tasks('resume')).json.next;
+    await tasks('plan', '--file', box.path('plan.yaml'));
     expect(await next()).toBe('openclaw-tasks tasks spawn job');
     await box.tasks('spawn', '--yes', '--detach');
     await box.event('slow');
     appendFileSync(box.fileOf('quick', '数据'), '- more\n'.repeat(100_000));
 
-    const { stdout } = await box.cli(['tasks', 'resume']);
+    const { stdout } = await cliHere(box, ['tasks', 'resume']);
     expect(stdout).toContain(
       'Goal: Do the job\nDone, do not redo: quick\nRunning now, do not start again:\n- slow 0/1\n',
     );
     expect(stdout).toContain('Waiting:\n- asks 0/1, on slow\n');
     expect(stdout).toMatch(/\nNext: openclaw-tasks tasks wait job\n$/);
     expect(stdout.length).toBeLessThan(700);
-    expect(await box.tasks('wait', '--timeout', '0')).toMatchObject({ code: 0, json: { outcome: 'running' } });
+    expect(await tasks('wait', '--timeout', '0')).toMatchObject({ code: 0, json: { outcome: 'running' } });
 
     box.write('go', '');
-    let waited = await box.tasks('wait');
+    let waited = await tasks('wait');
     // The supervisor may not have left yet when the question is first seen.
-    if (waited.json.outcome === 'needs_person') waited = await box.tasks('wait');
+    if (waited.json.outcome === 'needs_person') waited = await tasks('wait');
     expect(waited).toMatchObject({ code: 3, json: { next: expect.stringMatching(/tasks answer asks_\d{8} TEXT$/) } });
     expect(resume(box.workspace).brief).toContain('need_user: Which year?');
-    await box.tasks('answer', 'asks', '2026');
+    await tasks('answer', 'asks', '2026');
     expect(resume(box.workspace).next).toMatch(/tasks spawn job$/);
     await box.tasks('spawn');
     expect(resume(box.workspace).next).toMatch(/tasks aggregate job$/);
-    await box.tasks('aggregate');
+    await tasks('aggregate');
     expect(resume(box.workspace)).toMatchObject({ next: undefined, brief: expect.stringContaining('outputs/job.md') });
   });
 
@@ -78,7 +81,7 @@ describe('resume', () => {
       'workspace/tasks/坏的_20260426_状态.md': Buffer.from([0xff, 0xfe]),
       'workspace/projects/broken.json': '{',
     });
-    const { code, stdout } = await box.cli(['tasks', 'resume']);
+    const { code, stdout } = await cliHere(box, ['tasks', 'resume']);
     expect(code).toBe(0);
     for (const part of [
       '收集京都攻略',
@@ -94,7 +97,7 @@ describe('resume', () => {
   });
 
   test('says so when the board is empty', async () => {
-    expect(await sandbox().cli(['tasks', 'resume'])).toMatchObject({
+    expect(await cliHere(sandbox(), ['tasks', 'resume'])).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('empty'),
     });
@@ -124,7 +127,7 @@ describe('assess', () => {
   });
 
   test('gives every reason', async () => {
-    const { json } = await sandbox().cli([
+    const { json } = await cliHere(sandbox(), [
       'tasks',
       'assess',
       '--sources',

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { projectJournal } from '../../src/board/project.js';
 import { cleanup } from '../../src/operations/cleanup.js';
 import { answer } from '../../src/operations/intervene.js';
@@ -8,7 +8,7 @@ import { plan } from '../../src/operations/plan.js';
 import { rig } from '../aggregate/rig.js';
 import { modelServer } from '../support/model-server.js';
 
-const today = new Date().toLocaleDateString('sv-SE');
+const today = '2026-04-26';
 const NOTE = `workspace/memory/${today}.md`;
 const three = ['a', 'b', 'c'].map((name) => ({ name, data: '- 清水寺' }));
 const remembered = async (box) => (await cleanup(box.workspace, {})).memory;
@@ -22,6 +22,8 @@ test('two subtasks that went well leave nothing', async () => {
 });
 
 test("three leave one short line after the host's own text, once, even across a crash", async () => {
+  vi.setSystemTime(`${today}T12:00`);
+  onTestFinished(() => void vi.useRealTimers());
   const box = rig({ [NOTE]: 'The host wrote this' });
   await box.project(three, { goal: `分析${'京都'.repeat(100)}` });
   await box.aggregate();

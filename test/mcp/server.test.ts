@@ -6,13 +6,14 @@ import { describe, expect, test } from 'vitest';
 import { readProject } from '../../src/board/project.js';
 import { status } from '../../src/operations/status.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
-import { script } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
+import { shell } from '../support/project.js';
 import { CLI, sandbox, until } from '../support/sandbox.js';
 import { connect, nextCall } from './client.js';
 
+const ASKS_ONCE = `[ $OPENCLAW_HOP = 1 ] || { tag done; exit; }; tag 'need_user\nnext: Which year?'`;
 const planOf = (...subtasks) => ({ project: 'job', goal: 'Do the job', subtasks });
-const step = (name, source) => ({ name, goal: `Do ${name}`, command: script(source) });
+const step = (name, source) => ({ name, goal: `Do ${name}`, command: shell(source) });
 
 test.each([
   ['a client', false],
@@ -63,7 +64,7 @@ function deferred() {
 }
 
 describe('approval', () => {
-  const plan = planOf(step('one', "tag('done')"));
+  const plan = planOf(step('one', 'tag done'));
 
   test("needs the user's quoted yes where the client cannot ask", async () => {
     const box = sandbox();
@@ -134,7 +135,7 @@ test('a subtask is steered and stopped, and its question goes to the user and th
   const box = sandbox();
   const { call } = await connect(box);
   await call('tasks_plan', {
-    plan: planOf(step('one', "tag(hop > 1 ? 'done' : 'need_user', { next: 'Which year?' })")),
+    plan: planOf(step('one', ASKS_ONCE)),
   });
   expect(await call('tasks_steer', { id: 'one', text: 'Be brief' })).toMatch(/^one_\d+ .*next hop/);
   await call('tasks_stop_subtask', { id: 'one' });

@@ -1,8 +1,11 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ask } from '../../src/operations/ask.js';
+import { close } from '../../src/operations/intervene.js';
 import { askLogs, metrics } from '../../src/operations/metrics.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
+
+vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
 const SIMPLE = '今天天气怎么样';
 const MIDDLING = '帮我写一封道歉邮件';
@@ -140,6 +143,30 @@ describe('a middling request', () => {
     });
     expect(box.logs.filter(({ event }) => event === 'heal_triggered')).toHaveLength(2);
     expect(metrics(box.workspace)).toMatchObject({ requests: 1, error_rate: 0, heal_trigger_count: 1 });
+  });
+});
+
+describe('a request on the board', () => {
+  test('does not make up work that a person closed', async () => {
+    const request = '帮我分析销售下滑的原因';
+    const box = await rig([JSON.stringify({ subtasks: [{ name: '结论', goal: '写出结论' }] }), { status: 401 }]);
+    await close(box.workspace, (await box.ask(request)).plan.tasks[0].subtask);
+    expect(await box.ask(request)).toMatchObject({
+      status: 'rejected',
+      error: expect.stringContaining('已关闭：结论'),
+    });
+  });
+
+  test('is one whose sources are too large for one prompt', async () => {
+    const box = await rig(({ text }) => (text.startsWith('You are a reviewer') ? verdict(88) : 'On Tuesday.'), {
+      'notes.txt': 'We meet on Tuesday. '.repeat(700),
+      'workspace/orchestrator.yaml': { model: { context_tokens: 8000 } },
+    });
+    expect(await box.ask('When do we meet?', { sources: [box.path('notes.txt')] })).toMatchObject({
+      success: true,
+      content: expect.stringContaining('On Tuesday.'),
+      plan: { complexity: 6, tasks: [{ input: box.path('notes.txt'), state: 'done' }] },
+    });
   });
 });
 

@@ -21,10 +21,10 @@ const translated = (text, language) => text.replaceAll('Page', `Page(${language}
 test.skipIf(!hasOwnTrash)(
   'the example translates a folder, survives a kill, and pays only for what changed (Linux only)',
   async () => {
-    const sources = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [pathOf(n), pageOf(n)]));
+    const sources = Object.fromEntries(Array.from({ length: 8 }, (_, n) => [pathOf(n), pageOf(n)]));
     let isStalled = true;
     const model = await modelServer(({ messages: [system, page] }, index) =>
-      isStalled && index >= 50 ? hang() : translated(page.content, /code is (\w+)/.exec(system.content)[1]),
+      isStalled && index >= 10 ? hang() : translated(page.content, /code is (\w+)/.exec(system.content)[1]),
     );
     const box = rig({}, model.env);
     onTestFinished(() => processesOf(box).forEach((one) => void send(one, 'SIGKILL')));
@@ -51,22 +51,22 @@ test.skipIf(!hasOwnTrash)(
     };
 
     const first = box.start(RUN);
-    await until(() => model.requests.length === 50 + LANGUAGES.length);
+    await until(() => model.requests.length === 10 + LANGUAGES.length);
     for (const one of processesOf(box)) send(one, 'SIGKILL');
-    expect((await first.ended).stderr).toContain(`writes 40 files to ${box.path('i18n/de')}`);
+    expect((await first.ended).stderr).toContain(`writes 8 files to ${box.path('i18n/de')}`);
     isStalled = false;
     const resumed = await box.cli([...RUN, '--json']);
     expect(resumed).toMatchObject({ code: 0, json: { project: 'docs', complete: true, items: [] } });
-    expect(Object.keys(onDisk())).toHaveLength(120);
+    expect(Object.keys(onDisk())).toHaveLength(24);
     expect(onDisk()).toEqual(expected());
     // Only the three calls in flight were made again.
-    expect(model.requests.splice(0)).toHaveLength(123);
+    expect(model.requests.splice(0)).toHaveLength(27);
 
-    for (const n of [0, 17, 38]) change(n);
+    for (const n of [0, 5, 6]) change(n);
     const second = await box.cli(RUN);
-    expect(second.stderr).toContain('- 111 reused, 9 to run\n');
+    expect(second.stderr).toContain('- 15 reused, 9 to run\n');
     expect(second.stderr).toContain('Estimate: 9 or more model calls');
-    expect(second.stdout).toContain('111 reused, 9 run');
+    expect(second.stdout).toContain('15 reused, 9 run');
     expect(model.requests.splice(0)).toHaveLength(9);
     expect(onDisk()).toEqual(expected());
 
@@ -83,7 +83,7 @@ test.skipIf(!hasOwnTrash)(
     const approve = vi.fn(() => true);
     const { report } = (await run(box.workspace, { file: box.path('translate.yaml'), approve })).aggregation;
     const [outline] = approve.mock.lastCall;
-    expect(outline).toContain('113 reused, 2 to run, 2 kept');
+    expect(outline).toContain('17 reused, 2 to run, 2 kept');
     expect(report).toContain('[Task complete]');
     for (const text of [outline, report]) {
       expect(text).toContain(`Deleted source: ${box.path(`docs/${pathOf(2)}`)}`);

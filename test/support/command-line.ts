@@ -1,0 +1,27 @@
+import { vi } from 'vitest';
+import { runCommandLine } from '../../src/cli/program.js';
+
+/**
+ * `box.cli` in the test's own process, which spares a start of Node. One call at a time, for a command that reads no
+ * stdin, takes no path from the current folder, and needs no variable but the workspace's.
+ */
+export async function cliHere(box, args) {
+  const output = { stdout: '', stderr: '' };
+  const spies = Object.keys(output).flatMap((name) => [
+    vi.spyOn(process[name], 'on').mockReturnThis(),
+    vi.spyOn(process[name], 'write').mockImplementation((text) => {
+      output[name] += text;
+      return true;
+    }),
+  ]);
+  for (const name of ['OPENAI_BASE_URL', 'OPENAI_API_KEY', 'OPENCLAW_MODEL']) vi.stubEnv(name, '');
+  vi.stubEnv('OPENCLAW_WORKSPACE_DIR', box.workspace.root);
+  try {
+    const code = await runCommandLine([process.execPath, 'main.js', ...args]);
+    return { code, ...output, json: args.includes('--json') ? JSON.parse(output.stdout) : undefined };
+  } finally {
+    process.exitCode = undefined;
+    for (const spy of spies) spy.mockRestore();
+    vi.unstubAllEnvs();
+  }
+}
