@@ -17,7 +17,9 @@ export function claimOf(line: Line, status: Status): Claim | undefined {
 /** The status file has the last word, unless it is broken or behind. The journal has the text that the file had to cut. */
 export function checkpointOf(line: Line, status: Status): Checkpoint {
   const journalled = line.checkpoint;
-  const isUseless = isJudged(line, status) || (status.flaw !== undefined && status.total === 0);
+  // A kill, or a look, may come between a `done` in the journal and its status file.
+  const lacksDone = (line.claim?.tag ?? line.state) === 'done' && status.return?.tag !== 'done';
+  const isUseless = lacksDone || isJudged(line, status) || (status.flaw !== undefined && status.total === 0);
   const { completed, total, next } = journalled && isUseless ? journalled : status;
   const isCut = journalled?.completed === completed && next.endsWith('…');
   return { completed, total, next: isCut ? journalled.next : next };

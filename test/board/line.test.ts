@@ -68,3 +68,11 @@ test('the checkpoint outlives a status file that a kill left empty or behind', (
   const line = lineOf(start(), verdict('waiting', { claim: claim('autopilot', far), status_digest: 'old' }));
   expect(checkpointOf(line, { ...point, digest: 'old' })).toEqual(far);
 });
+
+test('a done that has yet to reach the status file shows its own count', () => {
+  const finished = { completed: 1, total: 1, next: '' };
+  const done = claim('done', finished);
+  const returned = [start(), { type: 'return', hop: 1, ...done }];
+  for (const events of [returned, [...returned, verdict('done', { claim: done })]])
+    expect(checkpointOf(lineOf(...events), { ...point, digest: 'running' })).toEqual(finished);
+});
