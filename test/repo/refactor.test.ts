@@ -29,7 +29,7 @@ const REPLIES = {
     '- prices: uses log',
   ],
   Delete: [
-    call('search_files', { pattern: 'old_log' }),
+    call('search_files', { pattern: 'old_log', path: 'src' }),
     call('delete_file', { path: 'src/old-log.sh' }),
     '- old-log: deleted',
   ],
@@ -57,11 +57,11 @@ test.runIf(isLinux)('the example plan, killed in its work and in its merge, ends
       'src/价格.sh': 'price() { : old_log; echo 3; }\n',
       'src/old-log.sh': 'old_log() { :; }\n',
       'README.md': 'A shop.\n',
+      'plans/logging.yaml': examplePlan,
     },
     server.env,
   );
   chmodSync(box.write('bin/npm', NPM), 0o755);
-  box.write('app/plans/logging.yaml', examplePlan);
   box.write('app/README.md', 'Staged.\n');
   box.git('add', 'README.md');
   box.write('app/src/cart.sh', 'half typed');
