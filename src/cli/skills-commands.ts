@@ -28,7 +28,7 @@ export function addSkillsCommands(program: Command): void {
       }),
     );
 
-  withExample(skills.command('match'), 'skills match "Translate this into French"')
+  withExample(skills.command('match'), 'skills match "Translate this document into French"')
     .description('show the MetaSkill that a message triggers')
     .argument('<message>')
     .action(
