@@ -36,10 +36,13 @@ export function findProject(workspace: Workspace, name?: string): Project {
   throw new InputError(`Several projects could be meant. Name one of: ${listed(names)}.`);
 }
 
-/** Leaves out each finished project whose plan has been run again. They come oldest first. */
+/** Leaves out each project whose plan has been run again, once either run has finished. They come oldest first. */
 export function withoutEarlierRuns(projects: Project[]): Project[] {
   const latest = new Map(projects.map((project) => [project.series, project]));
-  return projects.filter((one) => !one.finished_at || one.series === undefined || latest.get(one.series) === one);
+  return projects.filter((one) => {
+    const last = one.series === undefined ? one : latest.get(one.series);
+    return last === one || !(one.finished_at || last?.finished_at);
+  });
 }
 
 /** By id, or by a name that only one subtask has in the unfinished projects, or else in the latest runs. A subagent's own name always means itself. */

@@ -67,10 +67,10 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
     const owner = owners.get(file.path);
     if (isOutput.has(file.path)) return kept('output');
     if (!owner || !file.isPlain) return kept('foreign');
-    const use = inUse.get(file.path);
-    if (use) return kept(use);
     const isChosen = chosen.includes(owner.job);
     if (!isChosen && !isOlderThan(IDLE_MS, file)) return kept('other');
+    const use = inUse.get(file.path);
+    if (use) return kept(use);
     if (!survey.includesRecent && !isOlderThan(RECENT_MS, file)) return kept('recent');
     const { id, files } = owner.line.subtask;
     return {

@@ -17,12 +17,14 @@ export function renderCleanupReport(
   const { project, files } = result;
   const groups = (['project', 'older', 'kept'] as const).map((name) => {
     const members = files.filter(({ group }) => group === name);
-    const shown = name === 'kept' ? members.toSorted(byInterest).slice(0, KEPT_SHOWN) : members;
+    const named = members.filter(({ reason }) => reason !== 'other');
+    const shown = name === 'kept' ? named.toSorted(outputsFirst).slice(0, KEPT_SHOWN) : named;
     return {
       name,
       count: members.length,
       size: describeBytes(totalBytes(members)),
-      more: members.length - shown.length,
+      more: named.length - shown.length,
+      others: members.length - named.length,
       files: shown.map((file) => ({
         ...file,
         path: file.path.startsWith(`${workspace.root}/`) ? relative(workspace.root, file.path) : file.path,
@@ -44,8 +46,6 @@ export function renderCleanupReport(
   });
 }
 
-/** Outputs first, and other projects' files last. */
-function byInterest(a: SurveyedFile, b: SurveyedFile): number {
-  const place = ({ reason }: SurveyedFile): number => Number(reason === 'other') - Number(reason === 'output');
-  return place(a) - place(b);
+function outputsFirst(a: SurveyedFile, b: SurveyedFile): number {
+  return Number(b.reason === 'output') - Number(a.reason === 'output');
 }

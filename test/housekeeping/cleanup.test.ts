@@ -1,6 +1,7 @@
 import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { findProject } from '../../src/board/lookup.js';
 import { cleanup } from '../../src/operations/cleanup.js';
 import { plan } from '../../src/operations/plan.js';
 import { renderStatus, status } from '../../src/operations/status.js';
@@ -39,7 +40,9 @@ describe('the list', () => {
       link_数据: 'kept foreign',
       job: 'kept output',
     });
-    const { unaggregated, candidates } = await cleanup(box.workspace, { project: 'job', recent: true });
+    const { unaggregated, candidates, report } = await cleanup(box.workspace, { project: 'job', recent: true });
+    expect(report).toContain('- 3 of other jobs, touched within 7 days');
+    expect(report).not.toContain('week');
     expect(unaggregated.map(short)).toEqual(['hand_数据']);
     expect(candidates).toEqual(['a', 'fresh', 'hand', 'old'].flatMap((name) => of(box, name)));
     expect(await listed(box, { handWritten: true })).toMatchObject({
@@ -47,6 +50,15 @@ describe('the list', () => {
       a_数据: 'kept other',
     });
     await expect(cleanup(box.workspace, {})).rejects.toThrow('Several projects');
+  });
+
+  test('a run that was left unfinished is not meant once a later run of its plan has finished', async () => {
+    const box = rig();
+    await box.project([{ name: 'left', state: 'waiting' }]);
+    await box.project([{ name: 'a', data: '- x' }]);
+    await box.aggregate({ project: 'job-2' });
+    expect(findProject(box.workspace).name).toBe('job-2');
+    expect(await listed(box)).toMatchObject({ left_任务: 'kept other', a_任务: 'kept recent' });
   });
 
   test('data appended after the output was written is flagged', async () => {
