@@ -3,10 +3,7 @@ import { InputError } from '../workspace/errors.js';
 import { EXIT, type Invocation, type Output } from './action.js';
 import { readStdin } from './stdin.js';
 
-const caller: reportBack.Caller = {
-  id: process.env.OPENCLAW_TASK_ID,
-  hop: Number(process.env.OPENCLAW_HOP) || undefined,
-};
+const caller = reportBack.thisCaller();
 
 export async function append({
   workspace,

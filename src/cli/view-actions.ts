@@ -19,13 +19,13 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
 }
 
 async function watch(workspace: Workspace, name: string | undefined): Promise<void> {
-  const [{ showProgress }, { anySettings }] = await Promise.all([
+  const [{ showProgress }, { settingsOrDefaults }] = await Promise.all([
     import('./live/live-view.js'),
-    import('../operations/stop.js'),
+    import('../workspace/settings.js'),
   ]);
   const projects = readStatus(workspace, name).groups.flatMap(({ project }) => project ?? []);
   const language = projects.findLast((project) => !project.finished_at)?.language ?? 'en';
-  const view = showProgress({ language, failureLimit: anySettings(workspace).breaker.limit });
+  const view = showProgress({ language, failureLimit: settingsOrDefaults(workspace).breaker.limit });
   await watchStatus(workspace, projects, (line) => view.update(line)).finally(() => view.end());
 }
 

@@ -2,33 +2,26 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { renderAdvice } from '../aggregate/advice.js';
 import { Citations, type QuotationCount } from '../aggregate/citations.js';
-import { checkCriteria } from '../aggregate/criteria.js';
 import { type CheckedCriterion, type Findings, gapsOf } from '../aggregate/findings.js';
 import { renderOutput } from '../aggregate/formats.js';
+import { judge } from '../aggregate/judge.js';
 import { type Obstacle, outputProblems, writeOutput } from '../aggregate/output-file.js';
-import { paidModel } from '../aggregate/paid-model.js';
-import { accountsOf, spentOn } from '../aggregate/project-spending.js';
+import { spentOn } from '../aggregate/project-spending.js';
 import type { Reference } from '../aggregate/references.js';
 import { renderCompletionReport } from '../aggregate/report.js';
-import { synthesise } from '../aggregate/synthesis.js';
 import { type Item, tally } from '../aggregate/tally.js';
 import { accountForUnits, type UnitFile } from '../aggregate/unit-account.js';
-import { type ModelCall, totalSpent } from '../board/budget.js';
 import { dataProblem } from '../board/data-file.js';
-import { isSourceGap } from '../board/line-events.js';
 import { findProject, readBoard } from '../board/lookup.js';
-import { isCleared, type Project, projectJournal, subtasksOf, updateProject } from '../board/project.js';
+import { isCleared, type Project, subtasksOf, updateProject } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { LineView } from '../board/view.js';
 import { viewsOf } from '../board/view-cache.js';
-import type { Model } from '../models/model.js';
-import { chargeProject } from '../subagent/meter.js';
-import { Fault, InputError } from '../workspace/errors.js';
+import { InputError } from '../workspace/errors.js';
 import { commandLine, expandHome, type Workspace } from '../workspace/paths.js';
 import { sizeOf } from '../workspace/read.js';
-import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { cleanupOffer } from './status.js';
 
@@ -173,53 +166,6 @@ function choose(workspace: Workspace, options: AggregateOptions): { project?: Pr
   }
   const project = findProject(workspace, options.project);
   return { project, subtasks: subtasksOf(workspace, project) };
-}
-
-/** Adds the criteria and the synthesis. A model that fails takes nothing away from the exact findings. */
-async function judge(
-  workspace: Workspace,
-  { project, findings }: { project?: Project; findings: Findings },
-  { synthesis: isAsked, signal, onNotice }: AggregateOptions,
-): Promise<void> {
-  const model = (): Model => {
-    const reason = isAsked ? undefined : reasonNotToCall(findings);
-    if (reason) throw new Fault('other', reason);
-    const settings = loadSettings(workspace);
-    const budget = project?.budget ?? settings.budget;
-    const journal = accountsOf(workspace, project);
-    const charge = (call: ModelCall): void =>
-      project ? chargeProject(workspace, project, call) : journal.append(call);
-    const earlier = project?.follows ? projectJournal(workspace, project.follows) : undefined;
-    return paidModel({ journal, earlier, budget, settings, charge, onNotice });
-  };
-  if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
-  if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;
-  const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;
-  try {
-    findings.synthesis = await synthesise(findings, {
-      model: model(),
-      instructions: typeof project?.synthesis === 'string' ? project.synthesis : undefined,
-      tokens: (cap ?? Number.POSITIVE_INFINITY) - totalSpent(findings.lines.map(({ spent }) => spent)).tokens,
-      signal,
-      onNotice,
-    });
-  } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
-  }
-}
-
-/** A call is wasted on data that is about to grow, and on a model that may be what stopped a line. */
-function reasonNotToCall({ lines, shares }: Findings): string | undefined {
-  for (const [index, { name, state, cause }] of lines.entries()) {
-    const plan = shares[index]?.subtask.plan;
-    const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');
-    const cure = 'To call the model anyway, add --synthesis.';
-    if (state === 'running' || cause === 'sample') return `${name} has more data to come. ${cure}`;
-    if (state === 'blocked' && callsModel && !isSourceGap(cause))
-      return `${name} is blocked, perhaps by the model itself. ${cure}`;
-  }
-  return undefined;
 }
 
 function cleanedUp({ name, written_output: output }: Project): InputError {

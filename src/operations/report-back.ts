@@ -12,7 +12,7 @@ import type { Workspace } from '../workspace/paths.js';
 // The subagent's side of the protocol, for any program or agent.
 
 /** Who is calling, if it is a subagent that we started. */
-export interface Caller {
+interface Caller {
   id?: string;
   hop?: number;
 }

@@ -4,8 +4,8 @@ import { stopHop } from '../supervisor/hops.js';
 import { settleHop } from '../supervisor/supervise.js';
 import { InputError } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
+import { settingsOrDefaults } from '../workspace/settings.js';
 import { type Intervention, intervene, openPlannedLine } from './intervene.js';
-import { anySettings } from './stop.js';
 
 /** Stops one subtask and keeps its work. The line is `partial`, with the cause `stopped`, until a person retries it. */
 export async function stopSubtask(workspace: Workspace, id: string): Promise<Intervention> {
@@ -20,6 +20,6 @@ export async function stopSubtask(workspace: Workspace, id: string): Promise<Int
   tracked.refresh();
   // Checking a `done` can take minutes, so that is left to a supervisor.
   if (line.open && tracked.claim?.tag !== 'done')
-    await settleHop({ workspace, project: subtask.project, settings: anySettings(workspace) }, subtask.id);
+    await settleHop({ workspace, project: subtask.project, settings: settingsOrDefaults(workspace) }, subtask.id);
   return intervene(tracked);
 }

@@ -7,7 +7,7 @@ import { stopSubagents } from '../supervisor/supervise.js';
 import type { Lease } from '../workspace/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import { isAlive, isSameProcess, type ProcessId, thisProcess } from '../workspace/processes.js';
-import { loadSettings, parseSettings, type Settings } from '../workspace/settings.js';
+import { settingsOrDefaults } from '../workspace/settings.js';
 
 /** A supervisor that has not obeyed by then is frozen. */
 const PATIENCE_MS = 8000;
@@ -38,7 +38,7 @@ async function stopProject(workspace: Workspace, project: string): Promise<void>
       stored.stop_requested_at = new Date().toISOString();
     });
     if (supervisor) await seeOut(supervisor, lease);
-  } while (!(await stopSubagents({ workspace, project, settings: anySettings(workspace) })));
+  } while (!(await stopSubagents({ workspace, project, settings: settingsOrDefaults(workspace) })));
 }
 
 async function seeOut(supervisor: ProcessId, lease: Lease): Promise<void> {
@@ -46,14 +46,5 @@ async function seeOut(supervisor: ProcessId, lease: Lease): Promise<void> {
   for (let owner = lease.liveOwner(); owner && isSameProcess(owner, supervisor); owner = lease.liveOwner()) {
     if (performance.now() > deadline && !isSameProcess(owner, thisProcess())) process.kill(owner.pid, 'SIGKILL');
     await sleep(20);
-  }
-}
-
-/** A slip in the settings must not keep anyone from stopping the work. */
-export function anySettings(workspace: Workspace): Settings {
-  try {
-    return loadSettings(workspace);
-  } catch {
-    return parseSettings({}, workspace.settingsFile);
   }
 }

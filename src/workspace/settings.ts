@@ -107,6 +107,15 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
   };
 }
 
+/** For stopping and watching, which a slip in the settings must not prevent. */
+export function settingsOrDefaults(workspace: Workspace): Settings {
+  try {
+    return loadSettings(workspace);
+  } catch {
+    return parseSettings({}, workspace.settingsFile);
+  }
+}
+
 /** The variables that the settings say hold keys. */
 export function keyVariables(settings: Settings): string[] {
   const users = [settings.model, settings.web_search, ...Object.values(settings.mcp_servers)];
