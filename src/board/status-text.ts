@@ -5,7 +5,7 @@ import { clip, oneLine } from '../workspace/text.js';
 import type { Checkpoint, Return } from './return-tag.js';
 import { type Subtask, splitId } from './subtask.js';
 
-export const STATUS_LIMIT = 500;
+const STATUS_LIMIT = 500;
 
 export interface StatusContent extends Checkpoint {
   mark: string;
