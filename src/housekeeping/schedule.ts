@@ -57,8 +57,17 @@ export function idOfLine(line: string): string | undefined {
   return MARK.exec(line)?.[1];
 }
 
+/** None if an edit has left a quote open. The job is then listed as one that cannot run. */
+function wordsOf(line: string): string[] {
+  try {
+    return split(line);
+  } catch {
+    return [];
+  }
+}
+
 export function scheduleOfLine(line: string): Schedule {
-  const words = split(line);
+  const words = wordsOf(line);
   const flag = (name: string): string | undefined =>
     words.includes(`--${name}`) ? words[words.indexOf(`--${name}`) + 1] : undefined;
   const [cron = '', tz = '', workspace = '', since = ''] = ['cron', 'tz', 'workspace', 'since'].map(flag);

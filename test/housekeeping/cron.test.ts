@@ -35,6 +35,12 @@ test('a job is added once, only when approved, and the other entries stay as the
   expect([(await box.cron(['remove'])).code, box.read('table')]).toEqual([0, THEIRS]);
 });
 
+test('an entry that an edit has broken can still be listed and removed', async () => {
+  const box = scheduler({ table: `${THEIRS}0 * * * * node 'main.js cron tick # openclaw-tasks:abcd1234\n` });
+  expect((await box.cron(['list'])).json.jobs).toMatchObject([{ id: 'abcd1234', next: null }]);
+  expect([(await box.cron(['remove', 'abcd1234'])).code, box.read('table')]).toEqual([0, THEIRS]);
+});
+
 test('a crontab that cannot be read is not written', async () => {
   const box = scheduler({ table: THEIRS, 'table.denied': '' });
   const { code, stderr } = await box.cron(['add', '--yes']);
