@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build as buildPage } from 'esbuild';
 import { build } from 'rolldown';
@@ -47,6 +47,8 @@ await build({
   },
 });
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+// `npm link` does this only once, and every build makes the file anew.
+chmodSync('dist/cli/main.js', 0o755);
 
 await build({ ...forNode, input: 'src/index.ts', output: { ...compact, dir: 'dist/library', format: 'esm' } });
 writeFileSync('dist/library/package.json', '{ "type": "module" }\n');

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI_FILE, shellWords } from '../../src/workspace/paths.js';
 import { modelServer } from '../support/model-server.js';
@@ -29,19 +29,26 @@ test('init saves nothing that did not answer, or that could be a key', async () 
   expect(existsSync(box.workspace.root)).toBe(false);
 });
 
-test.runIf(isLinux)('init on a terminal first offers the server that is set', async () => {
-  const server = await modelServer([]);
-  const box = sandbox({}, { ...server.env, TERM: 'xterm', NO_COLOR: '1' });
-  const command = `stty cols 100 rows 30; ${shellWords([process.execPath, CLI_FILE, 'init'])}`;
-  const terminal = spawn('script', ['-qec', command, '/dev/null'], { env: box.env });
-  onTestFinished(() => void terminal.kill());
-  let shown = '';
-  terminal.stdout.on('data', (text) => {
-    shown += text;
-    if (shown.includes('Another Chat') && !terminal.stdin.writableEnded) terminal.stdin.end('\x03');
-  });
-  await once(terminal, 'close');
-  expect(shown).toMatch(new RegExp(`is set, at ${new URL(server.url).host}\\W+OpenAI`));
+test.runIf(isLinux)(
+  'init on a terminal first offers the server that is set, and Ctrl-D there is no success',
+  async () => {
+    const server = await modelServer([]);
+    const box = sandbox({}, { ...server.env, TERM: 'xterm', NO_COLOR: '1' });
+    const command = `stty cols 100 rows 30; ${shellWords([process.execPath, CLI_FILE, 'init'])}`;
+    const terminal = spawn('script', ['-qec', command, '/dev/null'], { env: box.env });
+    onTestFinished(() => void terminal.kill());
+    let shown = '';
+    terminal.stdout.on('data', (text) => {
+      shown += text;
+      if (shown.includes('Another Chat') && !terminal.stdin.writableEnded) terminal.stdin.end('\x04');
+    });
+    expect(await once(terminal, 'close')).toEqual([1, null]);
+    expect(shown).toMatch(new RegExp(`is set, at ${new URL(server.url).host}\\W+OpenAI`));
+  },
+);
+
+test('the build leaves the program executable, for a link that npm made before it', () => {
+  expect(statSync(CLI_FILE).mode & 0o111).toBe(0o111);
 });
 
 test('doctor passes a new machine, says how to set a model, and writes nothing', async () => {
