@@ -76,6 +76,7 @@ export function printable(text: string): string {
 
 export function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  if (!Number.isSafeInteger(Number(text))) throw new InvalidArgumentError('That is too large.');
   return Number(text);
 }
 

@@ -96,6 +96,7 @@ test.each([
   [['status'], 'Type: openclaw-tasks tasks status'],
   [['tasks', 'spawn'], 'has no projects'],
   [['tasks', 'spawn', '--concurrency', '0'], 'Give a whole number'],
+  [['tasks', 'spawn', '--sample', '9'.repeat(20)], 'That is too large'],
   [['tasks', 'run', 'goal', '--budget', 'lots'], '--budget: cannot read "lots"'],
   [['tasks', 'retry', 'ghost'], 'There is no subtask "ghost"'],
   [['tasks', 'return', 'x', '--tag', 'finished'], 'Use one of autopilot'],
