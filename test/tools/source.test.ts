@@ -126,6 +126,10 @@ describe('a URL', () => {
     ['/page', FORM + ARTICLE, 'More on that'],
     ['/docs/login', ARTICLE, 'More on that'],
     ['/blogin', '<p>Short</p>', 'Short'],
+    ['/wp-login.php', FORM + ARTICLE, 'is behind a login'],
+    ['/news/new-passport-rules', FORM + ARTICLE, 'More on that'],
+    ['/wiki/Passport', FORM + ARTICLE, 'More on that'],
+    ['/blog/how-to-log-in-with-sso', '<p>Short</p>', 'Short'],
   ])('is told from a login page by two signs: %s %#', async (location, body, expected) => {
     const { url } = await webServer((request, response) =>
       request.url === location
@@ -133,6 +137,17 @@ describe('a URL', () => {
         : response.writeHead(302, { location }).end(),
     );
     expect(await readSource(url).catch((error) => error.message)).toContain(expected);
+  });
+
+  test.each([
+    [503, 'network'],
+    [404, 'permanent'],
+  ])('that answers %i is no login page, though it has the form of every page', async (status, kind) => {
+    const { url } = await serving(`${FORM}<p>Sorry</p>`, { 'content-type': 'text/html' }, status);
+    await expect(readSource(url)).rejects.toMatchObject({
+      kind,
+      message: expect.stringContaining(`answered ${status}`),
+    });
   });
 
   test('that only speaks of captchas is read', async () => {

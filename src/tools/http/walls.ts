@@ -8,14 +8,17 @@ const MAX_WALL_CHARACTERS = 600;
 const CHALLENGE =
   /(verify|confirm|prove)(ing)? (that )?you('re| are) (a )?human|are you a (robot|human)|not a robot|(complete|solve|enter) (the|this) (captcha|security check)|checking your browser|<title>just a moment\.\.\.|人机验证|安全验证|请输入验证码|拖动滑块/i;
 const PASSWORD_FIELD = /<input\s[^<>]*?type\s*=\s*["']?password/i;
-const LOGIN_ADDRESS = /(?:^|[/._-])(?:log[-_]?[io]n|sign[-_]?in|sso|passport|authorize)(?:$|[/._-])/i;
+/** A whole part of an address, as in `/wp-login.php`, and not one word of an article's title. */
+const LOGIN_PART = /^(?:(?:[a-z]+[-_])?(?:log[-_]?[io]n|sign[-_]?in)|sso|authorize)$/i;
 
-/** What a site has shown in place of the page at `url`. Walls come with any status. */
+/** What a site has shown in place of the page at `url`. A captcha comes with any status. */
 export async function wallIn(reply: Download, url: string): Promise<'captcha' | 'login' | undefined> {
   const { headers, bytes } = reply;
   if (headers.get('cf-mitigated') === 'challenge' || headers.has('x-amzn-waf-action')) return 'captcha';
   const html = new TextDecoder().decode(bytes.subarray(0, MAX_WALL_BYTES));
-  const loginSigns = [PASSWORD_FIELD.test(html), isLoginAddress(reply.url) && !isLoginAddress(url)];
+  // A site's error pages are short, and may have the login form that all its pages have.
+  const isError = reply.status >= 404;
+  const loginSigns = isError ? [false] : [PASSWORD_FIELD.test(html), isLoginAddress(reply.url) && !isLoginAddress(url)];
   if (loginSigns.every(Boolean)) return 'login';
   if (bytes.length > MAX_WALL_BYTES || !(loginSigns.includes(true) || CHALLENGE.test(html))) return undefined;
   const text = await textOf(Buffer.from(html), { location: '', format: 'html' }).catch(() => html);
@@ -26,5 +29,5 @@ export async function wallIn(reply: Download, url: string): Promise<'captcha' | 
 
 function isLoginAddress(url: string): boolean {
   const { hostname, pathname } = new URL(url);
-  return LOGIN_ADDRESS.test(hostname + pathname);
+  return hostname.startsWith('passport.') || (hostname + pathname).split(/[/.;]/).some((part) => LOGIN_PART.test(part));
 }
