@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { journalOf } from '../board/line-events.js';
 import type { Subtask } from '../board/subtask.js';
+import { runRecordSchema } from '../engine/records.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
 import { type Journal, type JournalRecord, recordAs } from '../journal/journal.js';
 import { type Said, saidSchema } from './board-tools.js';
+import { wasCutOff } from './unit-files.js';
 
 const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answered'), text: z.string() }),
@@ -20,6 +22,10 @@ export class HopHistory {
   partSize: { tokens: number; window: number } | undefined;
   /** An agent's `return_tag` call that ended, in a hop that was killed before it could write the Return. */
   unreturned: (Said & { run: string }) | undefined;
+  /** The message of each run that failed on a cut-off reply, until a person retries. */
+  readonly cutOff = new Map<string, string>();
+  /** Other runs came after these, and a retry is meant for them too. */
+  private readonly retriedCutOffs = new Set<string>();
   private stopping: (Said & { run: string }) | undefined;
   private readonly journal: Journal;
   private readonly notes: string[] = [];
@@ -37,7 +43,8 @@ export class HopHistory {
 
   openRun(runId: string): { log: RunLog; answer?: string; acceptEdits?: boolean } {
     const log = openRunLog(this.journal, runId, this.runs.get(runId) ?? []);
-    return runId === this.since.run ? { log, answer: this.since.answer, acceptEdits: this.since.wasRetried } : { log };
+    const { answer, wasRetried } = runId === this.since.run ? this.since : {};
+    return { log, answer, acceptEdits: wasRetried || this.retriedCutOffs.has(runId) };
   }
 
   /** Unlike the rest, a note may come while the hop runs. */
@@ -64,8 +71,20 @@ export class HopHistory {
     if (type === 'steered') this.notes.push(String(text));
   }
 
+  private readCutOff(record: JournalRecord): void {
+    if (record.type === 'retried') {
+      for (const run of this.cutOff.keys()) this.retriedCutOffs.add(run);
+      this.cutOff.clear();
+    }
+    if (!record.run) return;
+    this.retriedCutOffs.delete(record.run);
+    const end = record.type === 'run_failed' ? recordAs(runRecordSchema, record) : undefined;
+    if (end?.type === 'run_failed' && wasCutOff(end.error)) this.cutOff.set(record.run, end.error.message);
+  }
+
   private read(record: JournalRecord): void {
     this.readNote(record);
+    this.readCutOff(record);
     if (record.run) {
       if (!this.runs.get(record.run)?.push(record)) this.runs.set(record.run, [record]);
       this.since = { run: record.run };

@@ -74,11 +74,15 @@ export class UnitLoop {
     const { kit } = this;
     const { brief, subtask, task } = kit.assignment;
     const sources = task.sources.filter(({ location }) => !brief.line.skipped.includes(location));
-    const open = sources.filter(({ location }) => !kit.ledger.isFinished(location));
+    const finished = sources.filter(({ location }) => kit.ledger.isFinished(location));
     const gaps: Fault[] = [];
     let cutOffs = 0;
-    kit.checkpoint = { completed: sources.length - open.length, total: sources.length, next: '' };
-    for (const source of open) {
+    kit.checkpoint = { completed: finished.length, total: sources.length, next: '' };
+    for (const source of sources) {
+      if (kit.ledger.isFinished(source.location)) {
+        cutOffs = 0;
+        continue;
+      }
       kit.checkpoint.next = nextStep(subtask, source.location);
       const pause = this.pause();
       if (pause) return pause;

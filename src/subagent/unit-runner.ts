@@ -68,6 +68,8 @@ export function pieceRunner(kit: HopKit): PieceRunner {
   return async (piece) => {
     const runId = digestOf(JSON.stringify([subtask.sessionKey, brief.line.attempt, piece.key, piece.from, piece.text]));
     if (history.unreturned?.run === runId) return claimOfAgent(history.unreturned, kit.checkpoint);
+    const cutOff = task.sources.length > 0 && history.cutOff.get(runId);
+    if (cutOff) return { failure: { kind: 'other', message: cutOff } };
     let said: Said | undefined = history.done.get(runId);
     const calls = boardTools({
       append: (text) => ledger.save(piece, text),

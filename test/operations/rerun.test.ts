@@ -3,10 +3,12 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
+import { retry, skip } from '../../src/operations/intervene.js';
 import { plan as planOperation } from '../../src/operations/plan.js';
 import { run as runOperation } from '../../src/operations/run.js';
 import { rig } from '../aggregate/rig.js';
 import { modelServer } from '../support/model-server.js';
+import { emit, metaSkill } from '../support/skills.js';
 
 vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
 
@@ -78,6 +80,29 @@ describe('write_to', () => {
     expect(subtasks[0]).toMatchObject({ state: 'need_user', completed: 2 });
     expect(subtasks[0].problem.match(/\d\.md/g)).toEqual(['0.md', '2.md', '4.md', '5.md']);
     expect(box.read('out/3.md')).toBe('two\n');
+  });
+
+  test('a page that was cut off waits for a retry, which takes an edit to the skill', async () => {
+    const file = 'workspace/skills/two/SKILL.md';
+    const chat = (max_tokens) => ({ task: '{{ inputs.source_text }}', max_tokens });
+    const skill = (limit) =>
+      metaSkill([emit('a', 'ready'), { id: 'b', kind: 'llm_chat', depends_on: 'a', with: chat(limit) }]);
+    const texts = ['cut', 'one', 'cut', 'two', 'cut', 'three'];
+    const files = Object.fromEntries(texts.map((text, index) => [`in/${index}.md`, text]));
+    let finish = 'length';
+    const script = ({ text }) => ({ content: text, finish: text === 'cut' ? finish : 'stop' });
+    const box = await library({ ...files, [file]: skill(10) }, script, { breaker: { limit: 2 } });
+    const again = () => box.run([{ ...WRITER, skill: 'two' }]);
+    await again();
+
+    await skip(box.workspace, 'w', box.path('in/4.md'));
+    const { calls, subtasks } = await again();
+    expect([calls, subtasks[0].problem.match(/\d\.md/g)]).toEqual([[], ['0.md', '2.md']]);
+
+    box.write(file, skill(1000));
+    finish = 'stop';
+    await retry(box.workspace, 'w');
+    expect(await again()).toMatchObject({ calls: { length: 2 }, subtasks: [{ state: 'done' }] });
   });
 
   test('a cut-off or empty reply fails its unit, also where the skill or an agent would take it', async () => {
