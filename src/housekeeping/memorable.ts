@@ -89,6 +89,8 @@ function failureOf(
         failure = { reason: event.reason, cure: state === 'done' ? 'retried' : (event.cause ?? 'blocked') };
     } else if (failure && event.type === 'answered') {
       failure = { ...failure, cure: event.type, detail: event.text };
+    } else if (failure && event.type === 'return' && event.hop === undefined && event.proof) {
+      failure = { ...failure, cure: 'proved' };
     } else if (failure && event.type === 'skipped') {
       failure = { ...failure, cure: event.type, detail: basename(event.source) };
     }

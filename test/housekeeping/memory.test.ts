@@ -57,6 +57,23 @@ test('a failure is kept with its cure, and so are lessons and decisions', async 
   ]);
 });
 
+test('a delivery that a person confirmed was not tried again, and every failure has a cure', async () => {
+  const box = rig();
+  await box.project([
+    { name: 'post', state: 'blocked', reason: 'No proof.' },
+    { name: 'save', state: 'blocked', reason: 'No room.' },
+  ]);
+  const counts = { failures: 0, refusals: 0 };
+  const proof = 'channel=news; message_id=7; location=#news';
+  box.line('post').record({ type: 'return', tag: 'done', completed: 1, total: 1, next: '', files: [], proof });
+  box.line('post').record({ type: 'verdict', state: 'done', ...counts });
+  box.line('save').record({ type: 'verdict', state: 'blocked', reason: 'No room.', cause: 'disk', ...counts });
+  expect(await remembered(box)).toEqual([
+    '- New failure: post: No proof. → its delivery was confirmed',
+    '- New failure: save: No room. → needs a person, then a retry',
+  ]);
+});
+
 test('many failures write few lines', async () => {
   const box = rig();
   await box.project(
