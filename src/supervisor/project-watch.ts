@@ -13,7 +13,7 @@ const TICK_MS = 500;
 /** And every line this often, in case the watcher is deaf. */
 const SWEEP_MS = 5000;
 /** Less often on a large board, so that sweeping takes no more than this share of the time. */
-const SWEEP_SHARE = 0.004;
+const SWEEP_SHARE = 0.001;
 const MAX_SWEEP_MS = 120_000;
 
 /** A project and its lines, kept up to date with the disk. It changes nothing there. */
