@@ -140,6 +140,7 @@ function readDocument(file: string): {
     const blankLines = content.slice(0, content.length - start.length).replace(/[^\n]/g, '');
     const parts = splitFrontMatter(start, file);
     const yaml = blankLines + parts.yaml;
+    if (!parts.yaml.trim()) refuseMisplacedFrontMatter(content, file);
     const fields = parseYaml(yaml, file) ?? {};
     if (!isRecord(fields)) throw new Error('the front matter is not a map. Write it as `key: value` lines');
     return { fields: withAliases(fields, {}), body: parts.body.trim(), yaml };
@@ -152,6 +153,21 @@ function readDocument(file: string): {
       error instanceof InputError ? error.message : `${file}:${line}: is not valid YAML: ${cause}. [invalid_yaml]`;
     return { fields: {}, body: '', yaml: '', unreadable };
   }
+}
+
+/** It would pass for instructions, and a MetaSkill would run as one agent without its steps. */
+function refuseMisplacedFrontMatter(content: string, file: string): void {
+  const [aboveExamples = ''] = content.split(/^(?:```|~~~)/m, 1);
+  const lines = aboveExamples.split('\n').map((line) => line.trim());
+  const isFence = (line: string): boolean => /^-{3,}$/.test(line);
+  const closingFence = lines.map(isFence).lastIndexOf(true);
+  const field = lines.findIndex((line) => /^(name|description|kind)\s*:/i.test(line));
+  if (field < 0 || field > closingFence) return;
+  const above = lines.slice(0, field).filter(Boolean).at(-1);
+  if (above !== undefined && !isFence(above)) return;
+  throw new InputError(
+    `${file}:${field + 1}: the front matter must open the file. Above this line, put one line of --- and nothing else.`,
+  );
 }
 
 function finalTextModeOf(written: string, steps: PlannedStep[], findings: Findings): FinalTextMode {

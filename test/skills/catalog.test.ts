@@ -100,10 +100,22 @@ describe('validation', () => {
     ['---\n- a\n---\n', /not a map/],
     ['---js\n{ name: process.exit(1) }\n---\n', /must be YAML/],
     ['---\nmetadata: &a { again: *a }\n---\n', /nests more than 100 levels/],
+    ['---\n---\nname: a\nkind: meta\n---\n', /SKILL\.md:3: .*must open the file/],
+    ['# Title\n\n---\n\nKind: meta\n---\n', /SKILL\.md:5: .*must open the file/],
+    ['\n----\nname: a\n----\n', /SKILL\.md:3: .*must open the file/],
+    ['name: a\nkind: meta\n---\n', /SKILL\.md:1: .*must open the file/],
     ['\n', /is empty/],
     [Buffer.from([0xff, 0xfe, 0x2d]), /UTF-8/],
   ])('names the cause when the front matter cannot be read (%#)', (text, message) => {
     expect(checkOf(text).errors).toEqual([expect.stringMatching(message)]);
+  });
+
+  test.each([
+    'Write a skill that opens so:\n\n```\n---\nname: a\n---\n```\n',
+    'Greet them.\n\n---\n\nName: ask for it first.\n',
+    '---\nname: main\n---\nAnswer so:\n\n---\nname: a\n---\n',
+  ])('takes instructions that only look like front matter as instructions (%#)', (text) => {
+    expect(checkOf(text).errors).toEqual([]);
   });
 
   test.each([
