@@ -1,7 +1,7 @@
 import type { AskResponse } from '../operations/ask/response.js';
 import { ask as askAgents } from '../operations/ask.js';
 import { askLogs, metrics as countMetrics } from '../operations/metrics.js';
-import { EXIT, type Invocation, notify, type Output, printable } from './action.js';
+import { EXIT, type Invocation, notify, type Output, printable, printError } from './action.js';
 import { sourcesOf } from './source-flags.js';
 
 interface AskFlags {
@@ -35,6 +35,11 @@ export async function ask({ workspace, args, options }: Invocation<AskFlags>): P
       deliver: (response) => (options.json ? print(JSON.stringify(response, null, 2)) : printAsText(response)),
     });
     return { json: undefined, text: '', exit: stopping.signal.aborted ? EXIT.interrupted : EXITS[status] };
+  } catch (error) {
+    // Once its work has begun, a stopped request ends in a response.
+    if (!(error instanceof Error && error.name === 'AbortError')) throw error;
+    printError('Stopped waiting. The same request goes on in the other process.', Boolean(options.json));
+    return { json: undefined, text: '', exit: EXIT.interrupted };
   } finally {
     process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
   }

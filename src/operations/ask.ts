@@ -15,7 +15,7 @@ import { executeOnBoard, projectOf } from './ask/board-executor.js';
 import { executeDirectly, sourcesAsMaterial } from './ask/executor.js';
 import { explain, finish } from './ask/finish.js';
 import type { Execution, Job, Models } from './ask/job.js';
-import type { LogLine } from './ask/log.js';
+import { type LogLine, unrecordedNotice } from './ask/log.js';
 import { type AskResponse, type Ending, responseOf } from './ask/response.js';
 import { executeWithSkill } from './ask/skill-executor.js';
 import { installedIn } from './installed.js';
@@ -43,7 +43,7 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
   const locations = [...new Set(sources.flatMap((source) => expandSource(source, process.cwd())))];
   const digest = digestOf(JSON.stringify([request, locations]));
   const lease = Lease.on(workspace, 'ask', digest);
-  while (!lease.take()) await sleep(LEASE_POLL_MS, undefined, { signal });
+  await takeOnceFree(lease, options);
   try {
     const journal = AskJournal.open(workspace, digest, options.onLog);
     const isNew = journal.records.length === 0;
@@ -61,6 +61,12 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
   } finally {
     lease.release();
   }
+}
+
+async function takeOnceFree(lease: Lease, { signal, onLog }: AskOptions): Promise<void> {
+  if (lease.take()) return;
+  onLog?.(unrecordedNotice('The same request is running in another process. This one waits for it to end.'));
+  while (!lease.take()) await sleep(LEASE_POLL_MS, undefined, { signal });
 }
 
 async function carryOut(job: Job): Promise<Ending> {

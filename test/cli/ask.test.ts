@@ -117,3 +117,15 @@ test('Ctrl-C gives a response that says how to go on', async () => {
     json: { status: 'stopped', error: expect.stringContaining('To go on') },
   });
 });
+
+test('a request that runs in another process is waited for, and Ctrl-C ends only the wait', async () => {
+  const server = await modelServer([hang]);
+  const box = sandbox({}, server.env);
+  const first = box.start(['ask', 'Weather?']);
+  await until(() => server.requests.length === 1);
+  const second = box.start(['ask', 'Weather?', '--json']);
+  await until(() => second.output.stderr.includes('running in another process'));
+  second.child.kill('SIGINT');
+  expect(await second.ended).toMatchObject({ code: 130, json: { error: expect.stringContaining('goes on') } });
+  expect([first.child.exitCode, server.requests.length]).toEqual([null, 1]);
+});

@@ -49,6 +49,12 @@ export function logLinesOf(records: Iterable<JournalRecord>): LogLine[] {
   });
 }
 
+/** For a process that may not write the request's journal. */
+export function unrecordedNotice(message: string): LogLine {
+  const [level, module] = EVENTS.notice;
+  return { timestamp: localTime(new Date()), level, module, event: 'notice', details: { message } };
+}
+
 /** As in `2026-04-02T11:40:00+08:00`. */
 function localTime(time: Date): string {
   const offset = -time.getTimezoneOffset();
