@@ -1,9 +1,10 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import { isUrl } from '../tools/source.js';
 import { codeOf, InputError } from '../workspace/errors.js';
 import { expandHome } from '../workspace/paths.js';
+import { isFolder } from '../workspace/real-paths.js';
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -54,5 +55,13 @@ export function baseOf(source: string, folder: string): string {
 }
 
 function filesMatching(pattern: string, cwd: string, ignore: string[] = []): string[] {
-  return globSync(pattern, { cwd, ignore, absolute: true, expandDirectories: false }).sort(byName);
+  // The glob takes a folder that it may not list for an empty one, and its files would be missed without a word.
+  const entered: string[] = [];
+  const list = ((folder: string, options: { withFileTypes: true }) => {
+    entered.push(folder);
+    return readdirSync(folder, options);
+  }) as typeof readdirSync;
+  const files = globSync(pattern, { cwd, ignore, absolute: true, expandDirectories: false, fs: { readdirSync: list } });
+  for (const folder of entered.filter(isFolder)) accessSync(folder, constants.R_OK);
+  return files.sort(byName);
 }

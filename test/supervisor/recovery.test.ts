@@ -9,7 +9,7 @@ import { board, counts } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
 import { project, shell } from '../support/project.js';
-import { CLI, until } from '../support/sandbox.js';
+import { boundByPermissions, CLI, until } from '../support/sandbox.js';
 import { emit, metaSkill } from '../support/skills.js';
 
 describe('kills', () => {
@@ -122,9 +122,7 @@ describe('disks', () => {
   });
 
   test('a data file that may not be written blocks its line until the next run', async (context) => {
-    // Root may write anywhere, unless it gives that up.
-    const prefix = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override'] : [];
-    if (spawnSync('env', [...prefix, 'true']).status !== 0) context.skip('root cannot give up its rights here');
+    const prefix = boundByPermissions(context);
     const box = harvest();
     await box.plan();
     const file = box.fileOf('a', '数据');

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -56,3 +56,10 @@ export function sandbox(files = {}, env = {}) {
 
 /** Waits for something that another process does. */
 export const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, interval: 20 });
+
+/** What to put before a command so that permissions bind it, even as root. Skips the test where that cannot be had. */
+export function boundByPermissions(context) {
+  const prefix = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
+  if (spawnSync('env', [...prefix, 'true']).status !== 0) context.skip('root cannot give up its rights here');
+  return prefix;
+}

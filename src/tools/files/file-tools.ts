@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { Fault } from '../../workspace/errors.js';
+import { Fault, messageOf } from '../../workspace/errors.js';
 import { sizeOf } from '../../workspace/read.js';
 import { isFolder } from '../../workspace/real-paths.js';
 import type { Settings } from '../../workspace/settings.js';
@@ -78,7 +78,8 @@ export function searchFiles({ files }: Reach): Tool {
       const ignored = files.worktree
         ? await (await import('../../repo/changes.js')).ignoredIn(files.worktree)
         : undefined;
-      for (const { real } of filesUnder(places, (file) => files.mayRead(file) && !ignored?.has(file))) {
+      const isSearched = (file: string): boolean => files.mayRead(file) && !ignored?.has(file);
+      for (const { real } of filesUnder(places, isSearched, (error) => unreadable.push(messageOf(error)))) {
         const text = await readSource(real, { signal, raw: files.isInWorktree(real) }).catch((error) => {
           if (!(error instanceof Fault)) throw error;
           unreadable.push(error.message);

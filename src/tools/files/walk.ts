@@ -26,14 +26,26 @@ export function entriesOf(folder: string, allows: Filter): Entry[] {
     });
 }
 
-/** Every file at or below these real paths, each once however many links lead to it. */
-export function* filesUnder(places: string[], allows: Filter): Generator<Entry> {
+/**
+ * Every file at or below these real paths, each once however many links lead to it.
+ * Without `onUnlisted`, a folder that cannot be listed throws.
+ */
+export function* filesUnder(places: string[], allows: Filter, onUnlisted?: (error: unknown) => void): Generator<Entry> {
   const seen = new Set<string>();
+  function listed(folder: string): Entry[] {
+    try {
+      return entriesOf(folder, allows);
+    } catch (error) {
+      if (!onUnlisted) throw error;
+      onUnlisted(error);
+      return [];
+    }
+  }
   function* visit(entries: Entry[]): Generator<Entry> {
     for (const entry of entries) {
       if (seen.has(entry.real)) continue;
       seen.add(entry.real);
-      if (isFolder(entry.real)) yield* visit(entriesOf(entry.path, allows));
+      if (isFolder(entry.real)) yield* visit(listed(entry.path));
       else yield entry;
     }
   }
