@@ -58,7 +58,7 @@ function filesMatching(pattern: string, cwd: string, ignore: string[] = []): str
   // The glob takes a folder that it may not list for an empty one, and its files would be missed without a word.
   const entered: string[] = [];
   const list = ((folder: string, options: { withFileTypes: true }) => {
-    entered.push(folder);
+    entered.push(resolve(folder));
     return readdirSync(folder, options);
   }) as typeof readdirSync;
   const files = globSync(pattern, { cwd, ignore, absolute: true, expandDirectories: false, fs: { readdirSync: list } });
