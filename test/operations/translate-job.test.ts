@@ -23,9 +23,12 @@ test.skipIf(!hasOwnTrash)(
   async () => {
     const sources = Object.fromEntries(Array.from({ length: 8 }, (_, n) => [pathOf(n), pageOf(n)]));
     let isStalled = true;
-    const model = await modelServer(({ messages: [system, page] }, index) =>
-      isStalled && index >= 10 ? hang() : translated(page.content, /code is (\w+)/.exec(system.content)[1]),
-    );
+    // Each language stalls at its own fourth page, so that none can finish while the others are still starting.
+    const asked = Object.fromEntries(LANGUAGES.map((language) => [language, 0]));
+    const model = await modelServer(({ messages: [system, page] }) => {
+      const language = /code is (\w+)/.exec(system.content)[1];
+      return isStalled && ++asked[language] === 4 ? hang() : translated(page.content, language);
+    });
     const box = rig({}, model.env);
     onTestFinished(() => processesOf(box).forEach((one) => void send(one, 'SIGKILL')));
     box.write(
@@ -51,7 +54,7 @@ test.skipIf(!hasOwnTrash)(
     };
 
     const first = box.start(RUN);
-    await until(() => model.requests.length === 10 + LANGUAGES.length);
+    await until(() => model.requests.length === 4 * LANGUAGES.length);
     for (const one of processesOf(box)) send(one, 'SIGKILL');
     expect((await first.ended).stderr).toContain(`writes 8 files to ${box.path('i18n/de')}`);
     isStalled = false;
