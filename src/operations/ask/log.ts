@@ -43,16 +43,17 @@ export interface LogLine {
 }
 
 export function logLinesOf(records: Iterable<JournalRecord>): LogLine[] {
-  return [...recordsOf(eventSchema, records)].map(({ at, event, details }) => {
-    const [level, module] = EVENTS[event];
-    return { timestamp: localTime(new Date(at)), level, module, event, details };
-  });
+  return [...recordsOf(eventSchema, records)].map(({ at, event, details }) => logLine(new Date(at), event, details));
 }
 
 /** For a process that may not write the request's journal. */
 export function unrecordedNotice(message: string): LogLine {
-  const [level, module] = EVENTS.notice;
-  return { timestamp: localTime(new Date()), level, module, event: 'notice', details: { message } };
+  return logLine(new Date(), 'notice', { message });
+}
+
+function logLine(time: Date, event: AskEvent, details: LogLine['details']): LogLine {
+  const [level, module] = EVENTS[event];
+  return { timestamp: localTime(time), level, module, event, details };
 }
 
 /** As in `2026-04-02T11:40:00+08:00`. */
