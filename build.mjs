@@ -18,11 +18,11 @@ const compact = {
 
 /** Each of these is one file with all that it imports, less what those before it hold. The quickest commands need no others. */
 const HOT_CHUNKS = {
-  base: /src\/workspace\/(errors|paths|secrets|text)\.ts/,
+  base: /src\/(system\/(errors|secrets|text)|workspace\/paths)\.ts/,
   commands: /src\/cli\/program\.ts/,
-  board: /src\/operations\/report-back\.ts/,
+  board: /src\/operations\/tasks\/report-back\.ts/,
   templates: /src\/workspace\/templates\.ts/,
-  status: /src\/operations\/status\.ts/,
+  status: /src\/views\/status\.ts/,
 };
 
 rmSync('dist', { recursive: true, force: true });
@@ -34,7 +34,7 @@ await build({
   input: {
     'cli/main': 'src/cli/main.ts',
     'subagent/main': 'src/subagent/main.ts',
-    'subagent/relay': 'src/subagent/remote/relay-main.ts',
+    'subagent/relay': 'src/workers/relay-main.ts',
     'web/thread': 'src/web/thread.ts',
   },
   output: {

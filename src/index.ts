@@ -1,17 +1,17 @@
-import type { LineView } from './board/view.js';
-import { aggregate } from './operations/aggregate.js';
-import { cleanupOnceApproved } from './operations/cleanup-once-approved.js';
-import { answer, close, retry } from './operations/intervene.js';
-import { merge } from './operations/merge.js';
-import { plan as planProject } from './operations/plan.js';
-import { rescue } from './operations/rescue.js';
-import { resume } from './operations/resume.js';
-import { spawnWithTools } from './operations/spawn-with-tools.js';
-import { status } from './operations/status.js';
-import { steer } from './operations/steer.js';
-import { stop } from './operations/stop.js';
-import { stopSubtask } from './operations/stop-subtask.js';
-import { wait } from './operations/wait.js';
+import type { SubtaskView } from './board/view.js';
+import { rescue } from './operations/hosts/rescue.js';
+import { resume } from './operations/hosts/resume.js';
+import { cleanupOnceApproved } from './operations/housekeeping/cleanup-once-approved.js';
+import { aggregate } from './operations/tasks/aggregate.js';
+import { answer, close, retry } from './operations/tasks/intervene.js';
+import { merge } from './operations/tasks/merge.js';
+import { plan as planProject } from './operations/tasks/plan.js';
+import { spawnWithTools } from './operations/tasks/spawn-with-tools.js';
+import { steer } from './operations/tasks/steer.js';
+import { stop } from './operations/tasks/stop.js';
+import { stopSubtask } from './operations/tasks/stop-subtask.js';
+import { wait } from './operations/tasks/wait.js';
+import { status } from './views/status.js';
 import { defaultWorkspace, expandHome, workspaceAt } from './workspace/paths.js';
 
 // All that is exported here is promised for good. So these types are written out, and name nothing from inside.
@@ -258,7 +258,7 @@ export function openBoard(options: { workspace?: string } = {}): Board {
   };
 }
 
-function subtaskOf({ id, name, state, completed, total, problem, files }: LineView): Subtask {
+function subtaskOf({ id, name, state, completed, total, problem, files }: SubtaskView): Subtask {
   return { id, name, state, completed, total, problem: problem ?? undefined, dataFile: files.data };
 }
 
@@ -268,7 +268,7 @@ function observer({ signal, onEvent }: Watching) {
   return {
     signal,
     onNotice: (text: string) => onEvent?.({ type: 'notice', text }),
-    onLine(line: LineView) {
+    onLine(line: SubtaskView) {
       const subtask = subtaskOf(line);
       const seen = JSON.stringify(subtask);
       if (told.get(line.id) !== seen) onEvent?.({ type: 'subtask', subtask });

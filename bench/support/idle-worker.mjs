@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 const bundle = new URL('../dist/remote.mjs', import.meta.url);
 await build({
   stdin: {
-    resolveDir: fileURLToPath(new URL('../../src/subagent/remote', import.meta.url)),
+    resolveDir: fileURLToPath(new URL('../../src/workers', import.meta.url)),
     contents: ['address', 'redis', 'roster', 'uplink'].map((name) => `export * from './${name}.js';`).join('\n'),
   },
   outfile: fileURLToPath(bundle),

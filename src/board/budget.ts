@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { tidyKeys } from '../workspace/documents.js';
-import { InputError } from '../workspace/errors.js';
+import { tidyKeys } from '../system/documents.js';
+import { InputError } from '../system/errors.js';
 
 export const MEASURES = ['tokens', 'cost', 'seconds', 'hops'] as const;
 export type Measure = (typeof MEASURES)[number];

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { appendLines } from '../workspace/durable.js';
-import { InputError } from '../workspace/errors.js';
-import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../workspace/read.js';
-import { redact } from '../workspace/secrets.js';
+import { evidenceSchema } from '../results/quotations.js';
+import { appendLines } from '../system/durable.js';
+import { InputError } from '../system/errors.js';
+import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../system/read.js';
+import { redact } from '../system/secrets.js';
 import { HandText } from './hand-text.js';
 import { mayHaveLaterAttempts } from './later-attempts.js';
-import { evidenceSchema } from './quotations.js';
 
 export const MAX_UNIT_BYTES = 32 * 1024 * 1024;
 const MAX_DATA_BYTES = 256 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { fenceAfter, isItemLine } from './items.js';
+import { fenceAfter, isItemLine } from '../results/items.js';
 
 /** In characters. From here on a piece ends at the next paragraph or item, and at four times as much, anywhere. */
 const PIECE_SIZE = 256 * 1024;

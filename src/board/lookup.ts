@@ -1,7 +1,7 @@
-import { InputError } from '../workspace/errors.js';
+import { InputError } from '../system/errors.js';
+import { fileProblem, namesIn, readLines } from '../system/read.js';
+import { languageOf, safeName } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
-import { fileProblem, namesIn, readLines } from '../workspace/read.js';
-import { languageOf, safeName } from '../workspace/text.js';
 import {
   type Project,
   parentOf,

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { Lease } from '../workspace/lease.js';
-import { redact } from '../workspace/secrets.js';
+import { Lease } from '../system/lease.js';
+import { redact } from '../system/secrets.js';
 import { appendUnit, type UnitHeader, unitsOfAttempt } from './data-file.js';
-import { type Claim, recordEvent } from './line-events.js';
+import { type Claim, recordEvent } from './events.js';
 import type { Checkpoint } from './return-tag.js';
 import { markOf } from './state.js';
 import { updateStatus } from './status-file.js';
 import { readStatus, type Status } from './status-reader.js';
 import type { StatusContent } from './status-text.js';
 import type { Subtask } from './subtask.js';
-import { TrackedLine } from './tracked-line.js';
+import { TrackedSubtask } from './tracked-subtask.js';
 
 // A subagent's three calls.
 
@@ -44,7 +44,7 @@ export async function writeReturn(subtask: Subtask, claim: Claim, hop: number | 
 export function recordCheckpoint(subtask: Subtask, status: Status, checkpoint: Checkpoint): StatusContent {
   recordEvent(subtask, { type: 'checkpoint', ...checkpoint });
   // A tag that has been judged would pass for a new one once the text around it changed.
-  const isSpent = status.return && new TrackedLine(subtask).line.judgedStatus === status.digest;
+  const isSpent = status.return && new TrackedSubtask(subtask).progress.judgedStatus === status.digest;
   const kept = isSpent ? undefined : status.return;
   const state = status.return ? (status.state ?? 'running') : 'running';
   return { ...checkpoint, mark: markOf(state, subtask.language), problem: status.problem, return: kept };

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { replaceFile } from '../workspace/durable.js';
+import { replaceFile } from '../system/durable.js';
+import { isAlive, thisProcess } from '../system/processes.js';
 import type { Workspace } from '../workspace/paths.js';
-import { isAlive, thisProcess } from '../workspace/processes.js';
 import type { Subtask, Task } from './subtask.js';
 
 // A supervisor with workers leaves word of those that it lacks, so that `status` can say so without asking Redis.

@@ -1,4 +1,4 @@
-import type { Language } from '../workspace/text.js';
+import type { Language } from '../system/text.js';
 
 export const STATES = ['waiting', 'running', 'done', 'partial', 'blocked', 'need_user', 'closed'] as const;
 export type State = (typeof STATES)[number];

@@ -1,7 +1,7 @@
-import { digestOf } from '../workspace/digest.js';
-import { replaceFile } from '../workspace/durable.js';
-import { Lease } from '../workspace/lease.js';
-import { sizeOf } from '../workspace/read.js';
+import { digestOf } from '../system/digest.js';
+import { replaceFile } from '../system/durable.js';
+import { Lease } from '../system/lease.js';
+import { sizeOf } from '../system/read.js';
 import { readStatus } from './status-reader.js';
 import type { StatusContent } from './status-text.js';
 import type { Subtask } from './subtask.js';

@@ -1,6 +1,6 @@
-import { digestOf } from '../workspace/digest.js';
-import { InputError } from '../workspace/errors.js';
-import { readText } from '../workspace/read.js';
+import { digestOf } from '../system/digest.js';
+import { InputError } from '../system/errors.js';
+import { readText } from '../system/read.js';
 import { type Checkpoint, isNothing, parseFraction, parseTag, type Return, TAGS } from './return-tag.js';
 import { failuresOfMark, type State, stateOfMark } from './state.js';
 

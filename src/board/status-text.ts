@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
-import { redact } from '../workspace/secrets.js';
+import { redact } from '../system/secrets.js';
+import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, oneLine } from '../workspace/text.js';
 import type { Checkpoint, Return } from './return-tag.js';
 import { type Subtask, splitId } from './subtask.js';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { placementSchema } from '../repo/placement.js';
+import { onDisk } from '../system/read.js';
+import type { Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
-import { onDisk } from '../workspace/read.js';
-import type { Language } from '../workspace/text.js';
 import { budgetSchema } from './budget.js';
 
 export const FILE_SUFFIXES = { task: '_任务.md', status: '_状态.md', data: '_数据.md' } as const;

@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
-import { digestOf } from '../workspace/digest.js';
-import { InputError } from '../workspace/errors.js';
-import { splitFrontMatter } from '../workspace/front-matter.js';
+import { digestOf } from '../system/digest.js';
+import { InputError } from '../system/errors.js';
+import { splitFrontMatter } from '../system/front-matter.js';
+import { readText } from '../system/read.js';
+import type { Language } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
-import { readText } from '../workspace/read.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { Language } from '../workspace/text.js';
 import { PROJECT_VERSION } from './project.js';
 import { type Criterion, type PlannedSubtask, splitId, type Task, taskSchema } from './subtask.js';
 

@@ -1,14 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { removeLeftovers, replaceFile } from '../workspace/durable.js';
+import { removeLeftovers, replaceFile } from '../system/durable.js';
+import { stampOf } from '../system/read.js';
 import { CLI_FILE, type Workspace } from '../workspace/paths.js';
-import { stampOf } from '../workspace/read.js';
-import { journalOf } from './line-events.js';
+import { journalOf } from './events.js';
 import { type Project, subtasksOf } from './project.js';
 import { readShortage } from './shortage.js';
 import type { Subtask } from './subtask.js';
-import { TrackedLine } from './tracked-line.js';
-import { type LineView, viewIn } from './view.js';
+import { TrackedSubtask } from './tracked-subtask.js';
+import { type SubtaskView, viewIn } from './view.js';
 
 /** A smaller project is read in less time than the program takes to start. */
 const LEAST_CACHED = 100;
@@ -18,11 +18,11 @@ const SETTLING_MS = 2000;
 interface Cache {
   /** Another build may show a line in another way, and a board that has moved has other paths. */
   basis: string;
-  lines: Record<string, { stamp: string; view: LineView }>;
+  lines: Record<string, { stamp: string; view: SubtaskView }>;
 }
 
 /** Each line's view, reading again only the lines whose files have changed. The cache may be deleted at any time. */
-export function viewsOfProject(workspace: Workspace, project: Project): LineView[] {
+export function viewsOfProject(workspace: Workspace, project: Project): SubtaskView[] {
   const subtasks = subtasksOf(workspace, project);
   // Which workers are lacking is in no file of the line's.
   if (subtasks.length < LEAST_CACHED || readShortage(workspace, project.name).length > 0)
@@ -35,10 +35,16 @@ export function viewsOfProject(workspace: Workspace, project: Project): LineView
     const stamp = settledStampOf(subtask);
     const known = cache.lines[subtask.id];
     if (known && known.stamp === stamp) return known.view;
-    const tracked = new TrackedLine(subtask);
+    const tracked = new TrackedSubtask(subtask);
     const view = viewIn(project, tracked);
     // The others' views depend on processes, the time and other files too.
-    if (stamp && !tracked.line.open && !tracked.claim && !tracked.flaw && !(view.state === 'waiting' && view.problem)) {
+    if (
+      stamp &&
+      !tracked.progress.open &&
+      !tracked.claim &&
+      !tracked.flaw &&
+      !(view.state === 'waiting' && view.problem)
+    ) {
       cache.lines[subtask.id] = { stamp, view };
       hasNews = true;
     }
@@ -48,8 +54,8 @@ export function viewsOfProject(workspace: Workspace, project: Project): LineView
   return views;
 }
 
-export function viewsOf(subtasks: Subtask[], project?: Project): LineView[] {
-  return subtasks.map((subtask) => viewIn(project, new TrackedLine(subtask)));
+export function viewsOf(subtasks: Subtask[], project?: Project): SubtaskView[] {
+  return subtasks.map((subtask) => viewIn(project, new TrackedSubtask(subtask)));
 }
 
 function settledStampOf(subtask: Subtask): string | undefined {

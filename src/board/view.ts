@@ -2,20 +2,20 @@ import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
-import { STOPPED_BY_PERSON } from './line.js';
-import type { Cause, Claim } from './line-events.js';
+import type { Cause, Claim } from './events.js';
+import { STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { shortageFor } from './shortage.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
-import type { TrackedLine } from './tracked-line.js';
+import type { TrackedSubtask } from './tracked-subtask.js';
 
 /** A model may well think for this long. */
 export const NOTABLE_SILENCE_SECONDS = 120;
 
 /** What is shown of a line. Its fields are those of `tasks status --json`. */
-export interface LineView extends Checkpoint {
+export interface SubtaskView extends Checkpoint {
   id: string;
   name: string;
   project: string | null;
@@ -40,15 +40,15 @@ export interface LineView extends Checkpoint {
   files: BoardFiles;
 }
 
-export function viewOf(tracked: TrackedLine): LineView {
-  const { subtask, line, status, claim } = tracked;
+export function viewOf(tracked: TrackedSubtask): SubtaskView {
+  const { subtask, progress, status, claim } = tracked;
   const { state, problem, cause } = stateOf(tracked);
-  const isQueued = state === 'running' && line.open?.isQueued;
+  const isQueued = state === 'running' && progress.open?.isQueued;
   const silence = state === 'running' && !isQueued ? secondsOfSilence(tracked) : null;
-  const shortage = (isQueued || state === 'waiting') && !claim && !line.needsBoard && shortageFor(subtask);
+  const shortage = (isQueued || state === 'waiting') && !claim && !progress.needsBoard && shortageFor(subtask);
   const isSilent = silence !== null && silence >= NOTABLE_SILENCE_SECONDS;
   // A program that rewrites its status in place leaves it empty for a moment.
-  const flaw = tracked.flaw || (line.open && state === 'running') ? undefined : status.flaw;
+  const flaw = tracked.flaw || (progress.open && state === 'running') ? undefined : status.flaw;
   const { completed, total, next } = tracked.checkpoint;
   return {
     id: subtask.id,
@@ -58,47 +58,47 @@ export function viewOf(tracked: TrackedLine): LineView {
     tag: claim?.tag ?? (state === 'done' || needsPerson(state) ? (state as Tag) : null),
     completed,
     total,
-    failures: (!subtask.plan && status.failures) || line.failures,
+    failures: (!subtask.plan && status.failures) || progress.failures,
     next,
-    hop: line.hop,
+    hop: progress.hop,
     silent_seconds: silence,
-    worker: (state === 'running' && line.open?.worker) || null,
-    activity: isQueued ? 'queued for a worker' : (state === 'running' && line.open?.activity) || null,
-    notes: line.notes.map((text, index) => ({ text, is_read: index < line.notesRead })),
+    worker: (state === 'running' && progress.open?.worker) || null,
+    activity: isQueued ? 'queued for a worker' : (state === 'running' && progress.open?.activity) || null,
+    notes: progress.notes.map((text, index) => ({ text, is_read: index < progress.notesRead })),
     problem:
       [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, shortage, problem, flaw]
         .filter(Boolean)
         .join(' ') || null,
-    cause: cause ?? (claim ? claim.cause : line.cause) ?? null,
+    cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
-    skipped: [...line.skipped],
-    spent: { ...line.spent },
+    skipped: [...progress.skipped],
+    spent: { ...progress.spent },
     files: subtask.files,
   };
 }
 
 /** A status file that was cleaned up is not a broken one. */
-export function viewIn(project: Project | undefined, tracked: TrackedLine): LineView {
+export function viewIn(project: Project | undefined, tracked: TrackedSubtask): SubtaskView {
   if (project?.cleaned_at && !existsSync(tracked.subtask.files.status))
-    tracked.status = { completed: 0, total: 0, next: '', ...tracked.line.checkpoint };
+    tracked.status = { completed: 0, total: 0, next: '', ...tracked.progress.checkpoint };
   return viewOf(tracked);
 }
 
 type Standing = { state: State; problem?: string; cause?: Cause };
 
-function stateOf(tracked: TrackedLine): Standing {
-  if (tracked.line.state === 'closed') return { state: 'closed', problem: tracked.line.reason };
+function stateOf(tracked: TrackedSubtask): Standing {
+  if (tracked.progress.state === 'closed') return { state: 'closed', problem: tracked.progress.reason };
   if (tracked.flaw) return { state: 'blocked', problem: tracked.flaw };
   if (!tracked.subtask.plan) return handWrittenState(tracked);
   const standing = plannedState(tracked);
   const { state, cause, reason } = STOPPED_BY_PERSON;
-  const isHeld = tracked.line.isHeld && standing.state === 'waiting' && tracked.claim?.tag !== 'done';
+  const isHeld = tracked.progress.isHeld && standing.state === 'waiting' && tracked.claim?.tag !== 'done';
   return isHeld ? { state, cause, problem: reason } : standing;
 }
 
-function secondsOfSilence({ line, subtask: { files } }: TrackedLine): number | null {
-  if (!line.open) return null;
-  return Math.max(0, Math.floor(Math.min((Date.now() - line.open.lastSignAt) / 1000, secondsSinceWritten(files))));
+function secondsOfSilence({ progress, subtask: { files } }: TrackedSubtask): number | null {
+  if (!progress.open) return null;
+  return Math.max(0, Math.floor(Math.min((Date.now() - progress.open.lastSignAt) / 1000, secondsSinceWritten(files))));
 }
 
 export function secondsSinceWritten({ status, data }: BoardFiles): number {
@@ -108,9 +108,10 @@ export function secondsSinceWritten({ status, data }: BoardFiles): number {
   return Math.max(0, (Date.now() - Math.max(...times)) / 1000);
 }
 
-function plannedState({ subtask, line, claim, lease, status }: TrackedLine): Standing {
-  if (line.open && lease.liveOwner()) return { state: 'running', problem: line.reason };
-  if (line.open && line.proposal) return { state: 'waiting', problem: 'It has asked for subagents of its own.' };
+function plannedState({ subtask, progress, claim, lease, status }: TrackedSubtask): Standing {
+  if (progress.open && lease.liveOwner()) return { state: 'running', problem: progress.reason };
+  if (progress.open && progress.proposal)
+    return { state: 'waiting', problem: 'It has asked for subagents of its own.' };
   if (claim?.tag === 'done') {
     const needsChecking =
       subtask.plan?.acceptance.length ||
@@ -125,10 +126,13 @@ function plannedState({ subtask, line, claim, lease, status }: TrackedLine): Sta
     return claim.tag === 'autopilot'
       ? { state: 'waiting' }
       : { state: claim.tag, problem: status.problem ?? claim.next };
-  return { state: line.open ? 'waiting' : line.state, problem: line.open?.ending?.failure?.message ?? line.reason };
+  return {
+    state: progress.open ? 'waiting' : progress.state,
+    problem: progress.open?.ending?.failure?.message ?? progress.reason,
+  };
 }
 
-function handWrittenState({ status }: TrackedLine): Standing {
+function handWrittenState({ status }: TrackedSubtask): Standing {
   const tag = status.return?.tag;
   const state = tag === 'autopilot' ? 'waiting' : (tag ?? status.state ?? (status.flaw ? 'blocked' : 'waiting'));
   return { state, problem: status.problem };

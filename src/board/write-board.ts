@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { digestOf } from '../workspace/digest.js';
-import { createFiles, removeLeftovers } from '../workspace/durable.js';
+import { digestOf } from '../system/digest.js';
+import { createFiles, removeLeftovers } from '../system/durable.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { type Project, subtasksOf, updateProject } from './project.js';

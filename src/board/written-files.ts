@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { Journal, recordsOf } from '../journal/journal.js';
-import { digestOf } from '../workspace/digest.js';
+import { digestOf } from '../system/digest.js';
+import { namesIn } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn } from '../workspace/read.js';
 
 const FOLDER = 'written';
 

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../workspace/errors.js';
+import { InputError } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
 import { defaultWorkspace, PROGRAM, type Workspace, workspaceAt } from '../workspace/paths.js';
-import { redact } from '../workspace/secrets.js';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, waiting: 3, interrupted: 130 } as const;
 

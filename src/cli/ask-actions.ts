@@ -1,6 +1,6 @@
-import type { AskResponse } from '../operations/ask/response.js';
-import { ask as askAgents } from '../operations/ask.js';
-import { askLogs, metrics as countMetrics } from '../operations/metrics.js';
+import { ask as askAgents } from '../ask/ask.js';
+import { askLogs, metrics as countMetrics } from '../ask/metrics.js';
+import type { AskResponse } from '../ask/response.js';
 import { EXIT, type Invocation, notify, type Output, printable, printError } from './action.js';
 import { sourcesOf } from './source-flags.js';
 

@@ -1,5 +1,11 @@
 import type { Schedule } from '../housekeeping/schedule.js';
-import { addCronJob, type CronJob, listCronJobs, removeCronJob, tick as runIfDue } from '../operations/cron.js';
+import {
+  addCronJob,
+  type CronJob,
+  listCronJobs,
+  removeCronJob,
+  tick as runIfDue,
+} from '../operations/housekeeping/cron.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { confirm } from './confirm.js';

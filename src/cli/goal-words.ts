@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { isUrl } from '../tools/source.js';
-import { InputError } from '../workspace/errors.js';
+import { isUrl } from '../sources/source.js';
+import { InputError } from '../system/errors.js';
 import { shellWords } from '../workspace/paths.js';
 
 /** A shell turns `--source guides/*.md` into one value of the flag and several operands, which are sources too. */

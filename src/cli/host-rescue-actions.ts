@@ -1,8 +1,8 @@
 import { parseHookInput, sessionStartOutput } from '../hosts/claude-hook.js';
-import { afterCompaction, beforeCompaction } from '../operations/compaction.js';
-import { rescue as rescueWork, subtaskOfRescue } from '../operations/rescue.js';
+import { afterCompaction, beforeCompaction } from '../operations/hosts/compaction.js';
+import { rescue as rescueWork, subtaskOfRescue } from '../operations/hosts/rescue.js';
+import { messageOf } from '../system/errors.js';
 import type { Grant } from '../tools/grants.js';
-import { messageOf } from '../workspace/errors.js';
 import { commandLine, PROGRAM } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';

@@ -1,7 +1,7 @@
 import { needsPerson } from '../board/state.js';
 import type { Signs } from '../hosts/triggers.js';
-import { assess as assessWork, renderAssessment } from '../operations/assess.js';
-import { resume as resumeWork } from '../operations/resume.js';
+import { resume as resumeWork } from '../operations/hosts/resume.js';
+import { assess as assessWork, renderAssessment } from '../operations/tasks/assess.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, type Output } from './action.js';
 
@@ -22,12 +22,16 @@ export async function resume({ workspace, args }: Invocation<object>): Promise<O
 }
 
 export async function wait({ workspace, args, options }: Invocation<{ timeout?: number }>): Promise<Output> {
-  const { wait: waitFor } = await import('../operations/wait.js');
-  const { project, outcome, lines } = await waitFor(workspace, { project: args[0], timeoutSeconds: options.timeout });
+  const { wait: waitFor } = await import('../operations/tasks/wait.js');
+  const {
+    project,
+    outcome,
+    lines: views,
+  } = await waitFor(workspace, { project: args[0], timeoutSeconds: options.timeout });
   const { brief, next = null } = resumeWork(workspace, { project: project.name });
   return {
-    json: { project: project.name, outcome, next, subtasks: lines },
+    json: { project: project.name, outcome, next, subtasks: views },
     text: brief,
-    exit: lines.some(({ state }) => needsPerson(state)) ? EXIT.waiting : EXIT.done,
+    exit: views.some(({ state }) => needsPerson(state)) ? EXIT.waiting : EXIT.done,
   };
 }

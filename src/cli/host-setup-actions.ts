@@ -1,4 +1,4 @@
-import { type Change, setup as setUpHost } from '../operations/setup.js';
+import { type Change, setup as setUpHost } from '../operations/hosts/setup.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { confirm } from './confirm.js';

@@ -1,6 +1,6 @@
-import { cleanup as cleanUpBoard } from '../operations/cleanup.js';
-import { cleanUpSessions as cleanUpStores } from '../operations/sessions.js';
-import type { Language } from '../workspace/text.js';
+import { cleanup as cleanUpBoard } from '../operations/housekeeping/cleanup.js';
+import { cleanUpSessions as cleanUpStores } from '../operations/housekeeping/sessions.js';
+import type { Language } from '../system/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { confirm } from './confirm.js';
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { LANGUAGES } from '../workspace/text.js';
+import { LANGUAGES } from '../system/text.js';
 import { lazyAction, withExample } from './action.js';
 
 const actions = (): Promise<typeof import('./housekeeping-actions.js')> => import('./housekeeping-actions.js');

@@ -1,6 +1,6 @@
-import { doctor as examine } from '../operations/doctor.js';
-import { type ModelChoice, init as setUpModel } from '../operations/init.js';
-import { InputError } from '../workspace/errors.js';
+import { doctor as examine } from '../operations/workspace/doctor.js';
+import { type ModelChoice, init as setUpModel } from '../operations/workspace/init.js';
+import { InputError } from '../system/errors.js';
 import { commandLine } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';

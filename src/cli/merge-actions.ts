@@ -1,4 +1,4 @@
-import { merge as mergeBranches } from '../operations/merge.js';
+import { merge as mergeBranches } from '../operations/tasks/merge.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 
 export async function merge({ workspace, args, options }: Invocation<{ waive?: boolean }>): Promise<Output> {

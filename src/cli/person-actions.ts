@@ -1,12 +1,12 @@
-import { markOfLine } from '../aggregate/progress-table.js';
 import { parseBudget } from '../board/budget.js';
 import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
-import * as intervene from '../operations/intervene.js';
-import { steer as steerLine } from '../operations/steer.js';
-import { stop as stopProjects } from '../operations/stop.js';
-import { stopSubtask } from '../operations/stop-subtask.js';
+import * as intervene from '../operations/tasks/intervene.js';
+import { steer as steerLine } from '../operations/tasks/steer.js';
+import { stop as stopProjects } from '../operations/tasks/stop.js';
+import { stopSubtask } from '../operations/tasks/stop-subtask.js';
+import { markOfSubtask } from '../report/progress-table.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Invocation, Output } from './action.js';
@@ -31,15 +31,15 @@ export async function close({ workspace, args: [id = ''] }: Invocation<object>):
 }
 
 export async function steer({ workspace, args: [id = '', ...words] }: Invocation<object>): Promise<Output> {
-  const { line, reaches, message } = await steerLine(workspace, id, words.join(' '));
-  return { json: { ...line, reaches }, text: message };
+  const { line: view, reaches, message } = await steerLine(workspace, id, words.join(' '));
+  return { json: { ...view, reaches }, text: message };
 }
 
 export async function stop({ workspace, args }: Invocation<object>): Promise<Output> {
   if (args[0] !== undefined && meansSubtask(workspace, args[0])) {
-    const { line } = await stopSubtask(workspace, args[0]);
-    const next = needsPerson(line.state) ? commandLine(workspace, 'tasks', 'retry', line.id) : undefined;
-    return outputOf(workspace, { line, next });
+    const { line: view } = await stopSubtask(workspace, args[0]);
+    const next = needsPerson(view.state) ? commandLine(workspace, 'tasks', 'retry', view.id) : undefined;
+    return outputOf(workspace, { line: view, next });
   }
   const stopped = await stopProjects(workspace, args[0]);
   const lines = stopped.map((project) =>
@@ -52,8 +52,8 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
   return { json: { stopped }, text: lines.join('\n') || 'Nothing is running.' };
 }
 
-function outputOf(workspace: Workspace, { line, next }: intervene.Intervention): Output {
-  const { language } = findSubtask(workspace, line.id);
+function outputOf(workspace: Workspace, { line: view, next }: intervene.Intervention): Output {
+  const { language } = findSubtask(workspace, view.id);
   const hint = next ? `\n${fillTemplate(`${language}/notice.md`, { kind: 'next', command: next })}` : '';
-  return { json: line, text: `${markOfLine(line, language)}: ${line.id}${hint}` };
+  return { json: view, text: `${markOfSubtask(view, language)}: ${view.id}${hint}` };
 }

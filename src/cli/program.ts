@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { InputError, messageOf } from '../system/errors.js';
 import { PROGRAM, packageVersion } from '../workspace/paths.js';
 import { EXIT, printError, withExample } from './action.js';
 import { addAskCommands } from './ask-commands.js';

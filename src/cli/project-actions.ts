@@ -3,14 +3,14 @@ import { setFlagsFromString } from 'node:v8';
 import { type Project, parentOf, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
-import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/aggregate.js';
-import { draftPlan, type PlanRequest, plan as planProject } from '../operations/plan.js';
-import { run as runProject } from '../operations/run.js';
-import { type SpawnResult, spawn as spawnProject } from '../operations/spawn.js';
-import { renderStatus } from '../operations/status.js';
+import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/tasks/aggregate.js';
+import { draftPlan, type PlanRequest, plan as planProject } from '../operations/tasks/plan.js';
+import { run as runProject } from '../operations/tasks/run.js';
+import { type SpawnResult, spawn as spawnProject } from '../operations/tasks/spawn.js';
+import type { Language } from '../system/text.js';
+import { renderStatus } from '../views/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { Language } from '../workspace/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
 import { sourcesOf } from './source-flags.js';
@@ -139,13 +139,13 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
 }
 
 function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupted: boolean): Output & { json: object } {
-  const { project, outcome, lines } = spawned;
-  const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: lines };
+  const { project, outcome, lines: views } = spawned;
+  const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: views };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
   // A subagent has been told already that --yes is not for it.
   if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit: EXIT.waiting };
-  const isOver = outcome === 'detached' || lines.every(({ state }) => hasEnded(state));
+  const isOver = outcome === 'detached' || views.every(({ state }) => hasEnded(state));
   const exit = isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;
   const text =
     outcome === 'detached'
@@ -154,8 +154,8 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   return { json, text, exit };
 }
 
-function jsonOf({ report, lines, outcome, ...results }: Aggregation): object {
-  return { ...results, subtasks: lines };
+function jsonOf({ report, lines: views, outcome, ...results }: Aggregation): object {
+  return { ...results, subtasks: views };
 }
 
 function boardFiles(workspace: Workspace, { subtasks }: Project): string {

@@ -12,7 +12,7 @@ export function addSkillsCommands(program: Command): void {
     .description('list the installed skills')
     .action(
       action(async ({ workspace }) => {
-        const found = (await import('../operations/list-skills.js')).listSkills(workspace);
+        const found = (await import('../operations/skills/list-skills.js')).listSkills(workspace);
         return { json: { skills: found }, text: (await output()).listText(found) };
       }),
     );
@@ -22,7 +22,7 @@ export function addSkillsCommands(program: Command): void {
     .argument('[paths...]', 'folders of skills, or SKILL.md files')
     .action(
       action(async ({ workspace, args }) => {
-        const checks = (await import('../operations/check-skills.js')).checkSkills(workspace, args);
+        const checks = (await import('../operations/skills/check-skills.js')).checkSkills(workspace, args);
         const exit = checks.every(({ valid }) => valid) ? EXIT.done : EXIT.badInput;
         return { json: { skills: checks }, text: (await output()).checkText(checks), exit };
       }),
@@ -33,7 +33,7 @@ export function addSkillsCommands(program: Command): void {
     .argument('<message>')
     .action(
       action(async ({ workspace, args: [message = ''] }) => {
-        const match = (await import('../operations/match-skill.js')).matchSkill(workspace, message);
+        const match = (await import('../operations/skills/match-skill.js')).matchSkill(workspace, message);
         return {
           json: match,
           text: match.skill === null ? 'No skill matches.' : `${match.skill} ("${match.trigger}")`,
@@ -50,7 +50,7 @@ export function addSkillsCommands(program: Command): void {
     .option('--standard', 'instructions for an agent, instead of a MetaSkill')
     .action(
       action<{ standard?: boolean }>(async ({ workspace, args: [name = ''], options }) => {
-        const { newSkill } = await import('../operations/new-skill.js');
+        const { newSkill } = await import('../operations/skills/new-skill.js');
         const made = newSkill(workspace, { name, kind: options.standard ? 'standard' : 'meta' });
         return { json: made, text: `Wrote ${made.file}\nTry it: ${made.next}` };
       }),
@@ -61,7 +61,7 @@ export function addSkillsCommands(program: Command): void {
     .argument('<name>')
     .action(
       action(async ({ workspace, args: [name = ''] }) => {
-        const graph = (await import('../operations/graph-skill.js')).graphSkill(workspace, name);
+        const graph = (await import('../operations/skills/graph-skill.js')).graphSkill(workspace, name);
         return { json: graph, text: graph.mermaid };
       }),
     );
@@ -87,7 +87,7 @@ function addRun(skills: Command): void {
     .option('--accept-edits', 'go on although the skill was edited, keeping the finished steps')
     .action(
       action<Options & { json?: boolean }>(async ({ workspace, args: [name = ''], options, canPrompt }) => {
-        const { runSkillInSession } = await import('../operations/run-skill.js');
+        const { runSkillInSession } = await import('../operations/skills/run-skill.js');
         const ask = canPrompt && !options.json ? (await import('./skills-prompt.js')).askOnTerminal : undefined;
         const interruption = new AbortController();
         for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
@@ -103,7 +103,7 @@ function addRun(skills: Command): void {
 
 function addAudit(skills: Command): void {
   type Options = { run?: string; verbose?: boolean };
-  const operations = () => import('../operations/audit-runs.js');
+  const operations = () => import('../operations/skills/audit-runs.js');
   const runs = withExample(skills.command('meta-runs'), 'skills meta-runs my-session --verbose')
     .description("show a session's runs from its journal")
     .argument('<session>')

@@ -1,9 +1,9 @@
 import stringWidth from 'fast-string-width';
-import type { Reconstruction, ReplayPreview, RunDetail } from '../operations/audit-runs.js';
-import type { SkillCheck } from '../operations/check-skills.js';
-import type { SkillSummary } from '../operations/list-skills.js';
-import type { SkillRunReport } from '../operations/run-skill.js';
-import { clip, oneLine } from '../workspace/text.js';
+import type { Reconstruction, ReplayPreview, RunDetail } from '../operations/skills/audit-runs.js';
+import type { SkillCheck } from '../operations/skills/check-skills.js';
+import type { SkillSummary } from '../operations/skills/list-skills.js';
+import type { SkillRunReport } from '../operations/skills/run-skill.js';
+import { clip, oneLine } from '../system/text.js';
 import { EXIT, notify, type Output } from './action.js';
 
 /** The run was refused for the way that it was set up, before any step of it ran. */

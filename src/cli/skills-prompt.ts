@@ -1,5 +1,5 @@
 import { confirm, isCancel, log, multiline, select, text } from '@clack/prompts';
-import type { Paused } from '../operations/run-skill.js';
+import type { Paused } from '../operations/skills/run-skill.js';
 import { expectationOf, type Field, type FieldValue, readField } from '../skills/clarify.js';
 import { printable } from './action.js';
 

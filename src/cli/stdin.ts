@@ -1,6 +1,6 @@
 import { MAX_UNIT_BYTES } from '../board/data-file.js';
-import { InputError } from '../workspace/errors.js';
-import { tooLarge } from '../workspace/read.js';
+import { InputError } from '../system/errors.js';
+import { tooLarge } from '../system/read.js';
 
 /** What was piped in, which is to become one unit of data. Nothing is waited for on a terminal. */
 export async function readStdin(): Promise<string> {

@@ -1,5 +1,5 @@
-import * as reportBack from '../operations/report-back.js';
-import { InputError } from '../workspace/errors.js';
+import * as reportBack from '../operations/tasks/report-back.js';
+import { InputError } from '../system/errors.js';
 import { EXIT, type Invocation, type Output } from './action.js';
 import { readStdin } from './stdin.js';
 
@@ -21,8 +21,8 @@ export async function checkpoint({
   args: [id = ''],
   options,
 }: Invocation<{ completed?: string; next?: string }>): Promise<Output> {
-  const { line, told } = await reportBack.checkpoint(workspace, { ...options, id, caller });
-  return { json: line, text: `Recorded ${line.completed}/${line.total}.\n${told}`.trimEnd() };
+  const { line: view, told } = await reportBack.checkpoint(workspace, { ...options, id, caller });
+  return { json: view, text: `Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd() };
 }
 
 export async function returnTag({
@@ -37,8 +37,13 @@ export async function returnTag({
   lesson?: string;
   wrote?: string[];
 }>): Promise<Output> {
-  const { line, isRefused } = await reportBack.returnTag(workspace, { ...options, id, caller, files: options.wrote });
+  const { line: view, isRefused } = await reportBack.returnTag(workspace, {
+    ...options,
+    id,
+    caller,
+    files: options.wrote,
+  });
   return isRefused
-    ? { json: line, text: line.problem ?? '', exit: EXIT.failed }
-    : { json: line, text: `Returned ${options.tag}.` };
+    ? { json: view, text: view.problem ?? '', exit: EXIT.failed }
+    : { json: view, text: `Returned ${options.tag}.` };
 }

@@ -1,6 +1,6 @@
 import { parseBudget } from '../board/budget.js';
-import type { SpawnOptions } from '../operations/spawn.js';
-import { PASSWORD_VARIABLE } from '../subagent/remote/address.js';
+import type { SpawnOptions } from '../operations/tasks/spawn.js';
+import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { PROGRAM } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { type Invocation, notify } from './action.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { LANGUAGES } from '../workspace/text.js';
+import { LANGUAGES } from '../system/text.js';
 import { collect, lazyAction, wholeNumber, withExample } from './action.js';
 
 const projectActions = (): Promise<typeof import('./project-actions.js')> => import('./project-actions.js');

@@ -1,6 +1,6 @@
-import { status as readStatus, renderStatus, watchStatus } from '../operations/status.js';
+import { oneLine } from '../system/text.js';
+import { status as readStatus, renderStatus, watchStatus } from '../views/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
-import { oneLine } from '../workspace/text.js';
 import { type Invocation, type Output, printable } from './action.js';
 
 export async function status({ workspace, args, options }: Invocation<{ watch?: boolean }>): Promise<Output> {
@@ -10,7 +10,7 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
   const empty = `The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
   return {
     json: {
-      subtasks: groups.flatMap(({ lines }) => lines),
+      subtasks: groups.flatMap(({ lines: views }) => views),
       merges: groups.flatMap(({ project, merge }) => (merge ? { project: project?.name, ...merge } : [])),
       problems,
     },
@@ -34,7 +34,7 @@ export async function logs({
   args: [id],
   options,
 }: Invocation<{ follow?: boolean; json?: boolean }>): Promise<Output> {
-  const { tellStory } = await import('../operations/logs.js');
+  const { tellStory } = await import('../views/logs.js');
   const records: object[] = [];
   const localTime = new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'medium' });
   let today: string | undefined;

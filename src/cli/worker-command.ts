@@ -27,7 +27,7 @@ export function addWorkerCommand(program: Command): void {
           draining.abort();
         };
         process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
-        const { work } = await import('../operations/work.js');
+        const { work } = await import('../operations/tasks/work.js');
         const given = { ...options, labels: options.label, signal: draining.signal, onNotice: notify };
         const { hops } = await work(workspace, given).finally(() => setTimeout(() => process.exit(), 200).unref());
         return { json: { hops }, text: `Drained, after ${hops} ${hops === 1 ? 'hop' : 'hops'}.` };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Step, StepKind } from '../skills/step.js';
-import { evaluateCondition } from '../skills/template/template.js';
-import { Suspension } from '../workspace/errors.js';
+import { Suspension } from '../system/errors.js';
+import { evaluateCondition } from '../template/template.js';
 import { holdToContract } from './output-contract.js';
 import type { RunError } from './records.js';
 import { Pause, type Product, type StepCall } from './run.js';

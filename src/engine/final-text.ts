@@ -1,6 +1,6 @@
-import { Suspension } from '../workspace/errors.js';
+import { Suspension } from '../system/errors.js';
+import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip } from '../workspace/text.js';
 import { needsOfStep } from './needs.js';
 import type { RecordOf, RunError } from './records.js';
 import type { Run } from './run.js';

@@ -1,10 +1,10 @@
 import { jsonIn } from '../models/reply-json.js';
 import { expectationOf, type Field, readField } from '../skills/clarify.js';
 import type { StepOf } from '../skills/step.js';
-import { isRecord } from '../workspace/documents.js';
-import { Suspension } from '../workspace/errors.js';
+import { isRecord } from '../system/documents.js';
+import { Suspension } from '../system/errors.js';
+import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip } from '../workspace/text.js';
 import type { Answers } from './records.js';
 import type { StepCall } from './run.js';
 

@@ -1,6 +1,6 @@
 import { parseJson } from '../models/reply-json.js';
 import type { Field } from '../skills/clarify.js';
-import { isRecord } from '../workspace/documents.js';
+import { isRecord } from '../system/documents.js';
 
 /** A person's reply by field name, before any value is checked. */
 export interface Reply {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { workingStep } from '../skills/step.js';
 import { invocableSkills } from '../skills/triggers.js';
+import { digestOf } from '../system/digest.js';
+import { Fault } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
+import { clip, oneLine } from '../system/text.js';
 import { defineTool, type Tool } from '../tools/tool.js';
-import { digestOf } from '../workspace/digest.js';
-import { Fault } from '../workspace/errors.js';
-import { redact } from '../workspace/secrets.js';
-import { clip, oneLine } from '../workspace/text.js';
 import { META_INVOKE, policyRefusal } from './gates.js';
 import type { RunOptions } from './run.js';
 import type { RunLog } from './run-log.js';

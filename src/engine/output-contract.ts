@@ -1,7 +1,7 @@
 import { jsonIn } from '../models/reply-json.js';
 import type { Step } from '../skills/step.js';
-import { isRecord } from '../workspace/documents.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { isRecord } from '../system/documents.js';
+import { clip, oneLine } from '../system/text.js';
 import type { Product } from './run.js';
 import { StepError } from './step-error.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MERGE_MODES, STEP_KINDS } from '../skills/step.js';
-import { FAULT_KINDS } from '../workspace/errors.js';
+import { FAULT_KINDS } from '../system/errors.js';
 
 const errorSchema = z.object({
   code: z.string(),

@@ -1,4 +1,4 @@
-import { messageOf, Suspension } from '../workspace/errors.js';
+import { messageOf, Suspension } from '../system/errors.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
 import { policyRefusal } from './gates.js';
 import { lacksOf, needsOfStep, vitalSteps } from './needs.js';

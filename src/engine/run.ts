@@ -4,18 +4,18 @@ import type { Catalog } from '../skills/catalog.js';
 import type { Field } from '../skills/clarify.js';
 import type { Skill } from '../skills/skill.js';
 import { type MergeMode, mapStrings, type Step } from '../skills/step.js';
-import { renderTemplate } from '../skills/template/template.js';
+import type { Suspension } from '../system/errors.js';
+import { languageOf, safeName } from '../system/text.js';
+import { renderTemplate } from '../template/template.js';
 import type { Toolbox } from '../tools/tool.js';
-import type { Suspension } from '../workspace/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
-import { languageOf, safeName } from '../workspace/text.js';
-import type { Onlooker } from './onlooker.js';
 import type { Answers, RecordOf, RunRecord } from './records.js';
 import type { RunLog } from './run-log.js';
 import { RunState } from './run-state.js';
+import type { Steering } from './steering.js';
 
-export interface RunOptions extends Onlooker {
+export interface RunOptions extends Steering {
   skill: Skill;
   catalog: Catalog;
   input: string;

@@ -1,5 +1,5 @@
 import { type PlannedStep, waitsFor } from '../skills/plan.js';
-import { Suspension } from '../workspace/errors.js';
+import { Suspension } from '../system/errors.js';
 import { Pause, type Question, type Run } from './run.js';
 import type { RunState } from './run-state.js';
 import { settleStep } from './settle-step.js';

@@ -1,5 +1,5 @@
 import type { Step } from '../skills/step.js';
-import { evaluateCondition } from '../skills/template/template.js';
+import { evaluateCondition } from '../template/template.js';
 import { attemptStep } from './attempts.js';
 import type { RecordOf, RunError } from './records.js';
 import type { StepCall } from './run.js';

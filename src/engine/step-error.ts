@@ -1,5 +1,5 @@
-import { TemplateError } from '../skills/template/template.js';
-import { Fault, type FaultKind, messageOf } from '../workspace/errors.js';
+import { Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { TemplateError } from '../template/template.js';
 import type { RunError } from './records.js';
 
 /** A failure with the code that skills and their callers know it by. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../models/reply-json.js';
-import { digestOf } from '../workspace/digest.js';
-import { checkShape } from '../workspace/documents.js';
+import { digestOf } from '../system/digest.js';
+import { checkShape } from '../system/documents.js';
 import { fillTemplate } from '../workspace/templates.js';
 
 const inputSchema = z.object({

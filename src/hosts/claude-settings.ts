@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { checkShape } from '../workspace/documents.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { checkShape } from '../system/documents.js';
+import { InputError, messageOf } from '../system/errors.js';
 import { PROGRAM } from '../workspace/paths.js';
 
 const serversSchema = z.object({ mcpServers: z.record(z.string(), z.looseObject({})).optional() });

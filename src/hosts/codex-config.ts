@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import * as z from 'zod';
-import { checkShape } from '../workspace/documents.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { checkShape } from '../system/documents.js';
+import { InputError, messageOf } from '../system/errors.js';
 import { PROGRAM } from '../workspace/paths.js';
 
 const configSchema = z.looseObject({

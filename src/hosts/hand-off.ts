@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
-import { Fault } from '../workspace/errors.js';
+import { Fault } from '../system/errors.js';
+import { languageOf } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { languageOf } from '../workspace/text.js';
 import type { Excerpt } from './transcript.js';
 
 const MAX_REPLY_TOKENS = 8000;

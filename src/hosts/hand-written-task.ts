@@ -1,5 +1,5 @@
-import { InputError } from '../workspace/errors.js';
-import { readText } from '../workspace/read.js';
+import { InputError } from '../system/errors.js';
+import { readText } from '../system/read.js';
 
 const MAX_TASK_BYTES = 1024 * 1024;
 const BULLET = /^\s*(?:[-*+•]|\d+[.、)])\s*/;

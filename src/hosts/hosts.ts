@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '../workspace/errors.js';
+import { InputError } from '../system/errors.js';
 import { CLI_FILE, openClawFolder, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { editClaudeHooks, editClaudeServers } from './claude-settings.js';

@@ -1,17 +1,17 @@
 import type { Project } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../board/state.js';
-import type { LineView } from '../board/view.js';
+import type { SubtaskView } from '../board/view.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 
 /** One call. The command line and the MCP server each spell it in their own way. */
-export interface Call {
+export interface NextCommand {
   verb: 'spawn' | 'wait' | 'status' | 'aggregate' | 'merge' | 'resume' | 'answer' | 'retry' | 'close';
   project?: string;
   id?: string;
 }
-export type Spelling = (call: Call) => string;
+export type Spelling = (call: NextCommand) => string;
 
 export function asCommand(workspace: Workspace): Spelling {
   return ({ verb, project, id }) =>
@@ -23,7 +23,7 @@ export function asCommand(workspace: Workspace): Spelling {
 /** A project's lines or, without one, those written by hand. */
 export interface Standing {
   project?: Project;
-  lines: LineView[];
+  lines: SubtaskView[];
   isSupervised: boolean;
   merge?: MergeStanding;
 }
@@ -31,33 +31,34 @@ export interface Standing {
 export interface NextStep {
   why: 'finished' | 'over' | 'running' | 'unapproved' | 'idle' | 'person' | 'by_hand';
   /** Absent when nothing is left to do. */
-  call?: Call;
+  call?: NextCommand;
 }
 
 /** Work on a repository is of no use until its branches are merged. */
-export function isMergeNext({ project, lines, merge }: Omit<Standing, 'isSupervised'>): boolean {
-  if (merge?.state === 'need_user') return lines.every(({ state }) => hasEnded(state));
+export function isMergeNext({ project, lines: views, merge }: Omit<Standing, 'isSupervised'>): boolean {
+  if (merge?.state === 'need_user') return views.every(({ state }) => hasEnded(state));
   return merge?.state === 'waiting' && project?.finished_at !== undefined;
 }
 
 /** The one thing to do next. Doing it, and asking again, leads to the finished report. */
-export function nextStepOf({ project, lines, isSupervised, merge }: Standing): NextStep {
+export function nextStepOf({ project, lines: views, isSupervised, merge }: Standing): NextStep {
   const name = project?.name;
-  const on = (why: NextStep['why'], verb: Call['verb']): NextStep => ({ why, call: { verb, project: name } });
-  if (isMergeNext({ project, lines, merge })) return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
+  const on = (why: NextStep['why'], verb: NextCommand['verb']): NextStep => ({ why, call: { verb, project: name } });
+  if (isMergeNext({ project, lines: views, merge }))
+    return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
   if (project?.finished_at) return { why: 'finished' };
-  if (lines.every(({ state }) => hasEnded(state))) return on('over', 'aggregate');
+  if (views.every(({ state }) => hasEnded(state))) return on('over', 'aggregate');
   if (!project) return on('by_hand', 'status');
   if (isSupervised) return on('running', 'wait');
   if (!project.approved_at) return on('unapproved', 'spawn');
 
-  const done = new Set(lines.filter(({ state }) => state === 'done').map(({ id }) => id));
-  const canGoOn = ({ state, depends_on, cause }: LineView): boolean =>
+  const done = new Set(views.filter(({ state }) => state === 'done').map(({ id }) => id));
+  const canGoOn = ({ state, depends_on, cause }: SubtaskView): boolean =>
     state === 'running' || cause === 'sample' || (state === 'waiting' && depends_on.every((id) => done.has(id)));
-  if (lines.some(canGoOn)) return on('idle', 'spawn');
-  const stuck = lines.find(({ state }) => needsPerson(state));
+  if (views.some(canGoOn)) return on('idle', 'spawn');
+  const stuck = views.find(({ state }) => needsPerson(state));
   // With none, all that is left waits on a line that was closed.
-  if (!stuck) return { why: 'person', call: { verb: 'close', id: lines.find(({ state }) => !hasEnded(state))?.id } };
+  if (!stuck) return { why: 'person', call: { verb: 'close', id: views.find(({ state }) => !hasEnded(state))?.id } };
   if (stuck.cause === 'no_model') return on('person', 'spawn');
   if (stuck.cause && !['breaker', 'nesting'].includes(stuck.cause)) return on('person', 'status');
   return { why: 'person', call: { verb: stuck.state === 'need_user' ? 'answer' : 'retry', id: stuck.id } };

@@ -1,8 +1,8 @@
 import { needsPerson } from '../board/state.js';
-import type { LineView } from '../board/view.js';
-import { redact } from '../workspace/secrets.js';
+import type { SubtaskView } from '../board/view.js';
+import { redact } from '../system/secrets.js';
+import { clip, type Language, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, type Language, oneLine } from '../workspace/text.js';
 import { nextStepOf, type Spelling, type Standing } from './next-step.js';
 import type { Note } from './notes.js';
 
@@ -29,7 +29,7 @@ export interface Story extends Standing {
   notes: Note[];
 }
 
-export interface Brief {
+export interface ResumeBrief {
   story: Story;
   /** The board's other unfinished work. */
   others: Standing[];
@@ -40,7 +40,7 @@ export interface Brief {
 }
 
 /** What an agent with no memory needs to go on. It holds no results, so its size does not grow with theirs. */
-export function renderBrief(brief: Brief, spell: Spelling): string {
+export function renderBrief(brief: ResumeBrief, spell: Spelling): string {
   let text = '';
   for (const size of SIZES) {
     text = fillTemplate(`${brief.story.language}/resume.md`, valuesOf(brief, size, spell));
@@ -49,28 +49,32 @@ export function renderBrief(brief: Brief, spell: Spelling): string {
   return text;
 }
 
-function valuesOf({ story, others, problems, folder }: Brief, { entries, length }: Size, spell: Spelling): object {
-  const { project, lines } = story;
+function valuesOf(
+  { story, others, problems, folder }: ResumeBrief,
+  { entries, length }: Size,
+  spell: Spelling,
+): object {
+  const { project, lines: views } = story;
   const cut = (text: string, room = length): string => clip(oneLine(redact(text).slice(0, 4 * room)), room);
   const some = <T>(all: T[], show: (one: T) => unknown, count = entries): object => ({
     shown: all.slice(0, count).map(show),
     total: all.length,
     more: Math.max(0, all.length - count),
   });
-  const byId = new Map(lines.map((line) => [line.id, line]));
-  const nameOf = ({ name }: LineView): string => cut(name, 48);
-  const show = (line: LineView): object => {
-    const awaited = line.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state !== 'done');
+  const byId = new Map(views.map((view) => [view.id, view]));
+  const nameOf = ({ name }: SubtaskView): string => cut(name, 48);
+  const show = (view: SubtaskView): object => {
+    const awaited = view.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state !== 'done');
     return {
-      ...line,
-      name: nameOf(line),
+      ...view,
+      name: nameOf(view),
       // A line that has not begun is at the first step, which says nothing.
-      next: awaited.length === 0 && cut(line.next, lines.length === 1 ? 3 * length : length),
-      problem: cut(line.problem ?? line.next, 2 * length),
+      next: awaited.length === 0 && cut(view.next, views.length === 1 ? 3 * length : length),
+      problem: cut(view.problem ?? view.next, 2 * length),
       awaited: some(awaited, nameOf, 3),
     };
   };
-  const inState = (wanted: LineView['state']): LineView[] => lines.filter(({ state }) => state === wanted);
+  const inState = (wanted: SubtaskView['state']): SubtaskView[] => views.filter(({ state }) => state === wanted);
   const { why, call } = nextStepOf(story);
   const notes = story.notes.filter(({ type }) => type === 'note');
   // The newest of the user's messages matter most.
@@ -85,11 +89,11 @@ function valuesOf({ story, others, problems, folder }: Brief, { entries, length 
     closed: some(inState('closed'), nameOf),
     running: some(inState('running'), show, 2 * entries),
     stuck: some(
-      lines.filter(({ state }) => needsPerson(state)),
+      views.filter(({ state }) => needsPerson(state)),
       show,
     ),
     waiting: some(inState('waiting'), show),
-    files: `${folder}/${lines.length === 1 ? lines[0]?.id : '<id>'}`,
+    files: `${folder}/${views.length === 1 ? views[0]?.id : '<id>'}`,
     others: some(
       others,
       (other) => ({

@@ -2,10 +2,10 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { parseJson } from '../models/reply-json.js';
-import { codeOf, InputError, messageOf } from '../workspace/errors.js';
-import { READ_PROBLEMS, readLines, readText } from '../workspace/read.js';
-import { redact } from '../workspace/secrets.js';
-import { clip } from '../workspace/text.js';
+import { codeOf, InputError, messageOf } from '../system/errors.js';
+import { READ_PROBLEMS, readLines, readText } from '../system/read.js';
+import { redact } from '../system/secrets.js';
+import { clip } from '../system/text.js';
 
 const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
 

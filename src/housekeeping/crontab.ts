@@ -1,6 +1,6 @@
-import { Fault, InputError } from '../workspace/errors.js';
-import { findProgram, runProgram } from '../workspace/programs.js';
-import { oneLine } from '../workspace/text.js';
+import { Fault, InputError } from '../system/errors.js';
+import { findProgram, runProgram } from '../system/programs.js';
+import { oneLine } from '../system/text.js';
 
 const TIMEOUT_MS = 30_000;
 /** Vixie cron and cronie, then BusyBox. */

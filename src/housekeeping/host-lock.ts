@@ -1,10 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { createFile } from '../workspace/durable.js';
-import { Fault } from '../workspace/errors.js';
+import { createFile } from '../system/durable.js';
+import { Fault } from '../system/errors.js';
+import { identify } from '../system/processes.js';
 import { PROGRAM } from '../workspace/paths.js';
-import { identify } from '../workspace/processes.js';
 import { factsOf, isOlderThan } from './file-facts.js';
 
 /** The host's own figure. */

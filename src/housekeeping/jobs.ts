@@ -2,31 +2,31 @@ import { readBoard } from '../board/lookup.js';
 import type { Project } from '../board/project.js';
 import { hasEnded, type State } from '../board/state.js';
 import { type BoardFiles, splitId } from '../board/subtask.js';
-import { TrackedLine } from '../board/tracked-line.js';
-import { InputError } from '../workspace/errors.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { InputError } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { factsOf, IDLE_MS, isOlderThan } from './file-facts.js';
 
 /** What is remembered and cleaned up together: a project, or the hand-written subtasks of one date. */
-export interface Job {
+export interface CleanupGroup {
   /** Never the same for two jobs, even when a project's name is used again. */
   key: string;
   project?: Project;
-  lines: TrackedLine[];
+  lines: TrackedSubtask[];
 }
 
-export function readJobs(workspace: Workspace): Job[] {
+export function readJobs(workspace: Workspace): CleanupGroup[] {
   const { projects, subtasks, problems } = readBoard(workspace);
   // The files of such a project would pass for hand-written ones, which need nothing from each other.
   if (problems.length > 0) throw InputError.listing('Nothing is cleaned up until this is mended', problems);
-  const jobs = new Map<string, Job>(
+  const jobs = new Map<string, CleanupGroup>(
     projects.map((project) => [project.name, { key: `${project.name}/${project.created_at}`, project, lines: [] }]),
   );
   for (const subtask of subtasks) {
     const key = subtask.project ?? `/${splitId(subtask.id).date}`;
     const job = jobs.get(key) ?? { key, lines: [] };
     jobs.set(key, job);
-    job.lines.push(new TrackedLine(subtask));
+    job.lines.push(new TrackedSubtask(subtask));
   }
   return [...jobs.values()];
 }

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../workspace/digest.js';
-import { replaceFile } from '../workspace/durable.js';
+import { digestOf } from '../system/digest.js';
+import { replaceFile } from '../system/durable.js';
 import type { Workspace } from '../workspace/paths.js';
 import { type FileFacts, factsOf, isOlderThan } from './file-facts.js';
 

@@ -1,14 +1,14 @@
 import { basename, relative } from 'node:path';
 import * as z from 'zod';
-import { journalOf, lineEventSchema } from '../board/line-events.js';
+import { journalOf, subtaskEventSchema } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
-import type { TrackedLine } from '../board/tracked-line.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
 import { type JournalRecord, recordsOf } from '../journal/journal.js';
+import { type Language, oneLine } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Language, oneLine } from '../workspace/text.js';
-import type { Job } from './jobs.js';
+import type { CleanupGroup } from './jobs.js';
 import type { Memory } from './memory.js';
 import { isLeftover } from './survey.js';
 
@@ -26,7 +26,7 @@ export interface Results {
 }
 
 /** What a job leaves that is worth remembering, which is often nothing. */
-export function memoriesOf(workspace: Workspace, job: Job, results: Results, language: Language): Memory[] {
+export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Results, language: Language): Memory[] {
   const lines = job.lines.filter((line) => !isLeftover(line));
   const failures = new Map<string, object>();
   const lessons = new Map<string, object>();
@@ -48,7 +48,7 @@ export function memoriesOf(workspace: Workspace, job: Job, results: Results, lan
       });
     }
     for (const { text } of recordsOf(lessonSchema, records)) lessons.set(text, { text: shorten(text, 50) });
-    for (const { question, text } of tracked.line.answers)
+    for (const { question, text } of tracked.progress.answers)
       decisions.set(`${question}/${text}`, { question: shorten(question, 15), text: shorten(text, 30) });
   }
   const done = lines.filter((line) => viewOf(line).state === 'done').length;
@@ -75,14 +75,14 @@ export function memoriesOf(workspace: Workspace, job: Job, results: Results, lan
 
 /** The line's last failure, and what cured it or is likely to. */
 function failureOf(
-  tracked: TrackedLine,
+  tracked: TrackedSubtask,
   records: JournalRecord[],
 ): { reason: string; cure: string; detail?: string } | undefined {
   const { state, problem, cause, next } = viewOf(tracked);
   if ((state === 'blocked' || state === 'partial') && cause !== 'sample')
     return { reason: problem || next || state, cure: cause ?? 'blocked' };
   let failure: { reason: string; cure: string; detail?: string } | undefined;
-  for (const event of recordsOf(lineEventSchema, records)) {
+  for (const event of recordsOf(subtaskEventSchema, records)) {
     if (event.type === 'verdict' && event.reason && event.cause !== 'sample') {
       const hasFailed = event.failures > 0 || event.cause || event.state === 'blocked' || event.state === 'partial';
       if (hasFailed)

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Journal, recordsOf } from '../journal/journal.js';
-import { digestOf } from '../workspace/digest.js';
-import { appendLines } from '../workspace/durable.js';
-import { Lease } from '../workspace/lease.js';
+import { digestOf } from '../system/digest.js';
+import { appendLines } from '../system/durable.js';
+import { Lease } from '../system/lease.js';
+import { namesIn, readLines } from '../system/read.js';
+import { redact } from '../system/secrets.js';
+import { clip, type Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn, readLines } from '../workspace/read.js';
-import { redact } from '../workspace/secrets.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, type Language } from '../workspace/text.js';
 
 export const MEMORY_JOURNAL = 'memory';
 

@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
-import { journalOf } from '../board/line-events.js';
+import { journalOf } from '../board/events.js';
 import { readBoard } from '../board/lookup.js';
 import { isCleared, projectFile, projectJournal, subtasksOf } from '../board/project.js';
 import { Journal } from '../journal/journal.js';
-import { InputError } from '../workspace/errors.js';
+import { InputError } from '../system/errors.js';
+import { namesIn } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn } from '../workspace/read.js';
 import { type FileFacts, factsOf, isOlderThan, RECENT_MS } from './file-facts.js';
 import type { Scan, Stale } from './session-store.js';
 import { hasWorktrees } from './worktrees.js';

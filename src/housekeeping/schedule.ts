@@ -1,9 +1,9 @@
 import { Cron } from 'croner';
 import { split } from 'shlex';
-import { digestOf } from '../workspace/digest.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { digestOf } from '../system/digest.js';
+import { InputError, messageOf } from '../system/errors.js';
+import { LANGUAGES, type Language } from '../system/text.js';
 import { CLI_FILE, PROGRAM, shellWords } from '../workspace/paths.js';
-import { LANGUAGES, type Language } from '../workspace/text.js';
 
 const RUNS_SAMPLED = 60;
 const MARK = new RegExp(`^\\s*[^#\\s].* # ${PROGRAM}:([0-9a-f]{8})\\s*$`);

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import { replaceFile } from '../workspace/durable.js';
-import { InputError, messageOf } from '../workspace/errors.js';
-import { namesIn, readText } from '../workspace/read.js';
+import { replaceFile } from '../system/durable.js';
+import { InputError, messageOf } from '../system/errors.js';
+import { namesIn, readText } from '../system/read.js';
 import { type FileFacts, factsOf, isOlderThan, RECENT_MS } from './file-facts.js';
 
 const MAX_INDEX_BYTES = 256 * 1024 * 1024;

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { hasEnded } from '../board/state.js';
 import { outputFolder } from '../board/subtask.js';
-import type { TrackedLine } from '../board/tracked-line.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
+import { namesIn, sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn, sizeOf } from '../workspace/read.js';
 import { type FileFacts, factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
-import { isIdle, type Job } from './jobs.js';
+import { type CleanupGroup, isIdle } from './jobs.js';
 
 export type KeptReason =
   | 'output'
@@ -30,11 +30,11 @@ export interface SurveyedFile extends FileFacts {
 
 export interface Survey {
   workspace: Workspace;
-  jobs: Job[];
+  jobs: CleanupGroup[];
   /** The jobs that the person means. Of the others, only idle files are offered. */
-  chosen: Job[];
+  chosen: CleanupGroup[];
   /** The jobs that have a supervisor. */
-  supervised: Job[];
+  supervised: CleanupGroup[];
   /** Each output, with the size that each subtask's data had when it was written. */
   outputs: { file: string; data: Record<string, number> }[];
   includesRecent: boolean;
@@ -88,7 +88,7 @@ function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
   for (const job of jobs) {
     const subtasks = new Map(job.lines.map(({ subtask }) => [subtask.id, subtask]));
     const isLeft = isIdle([...subtasks.values()]);
-    const isRunning = (line: TrackedLine): boolean => viewOf(line).state === 'running';
+    const isRunning = (line: TrackedSubtask): boolean => viewOf(line).state === 'running';
     const isAtWork = supervised.includes(job) || (job.project !== undefined && job.lines.some(isRunning));
     for (const line of job.lines) {
       const { files, plan } = line.subtask;
@@ -106,10 +106,10 @@ function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
 }
 
 /** Hand-written files with no readable status are leftovers, and not a line that anyone could go on with. */
-export function isLeftover({ subtask, status }: TrackedLine): boolean {
+export function isLeftover({ subtask, status }: TrackedSubtask): boolean {
   return !subtask.plan && status.flaw !== undefined;
 }
 
-function isOpen(line: TrackedLine): boolean {
+function isOpen(line: TrackedSubtask): boolean {
   return !isLeftover(line) && !hasEnded(viewOf(line).state);
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { messageOf } from '../workspace/errors.js';
+import { messageOf } from '../system/errors.js';
 
 /** `trash` compares every path of a call with every other. */
 const BATCH = 50;

@@ -7,12 +7,12 @@ import type { Placement } from '../repo/placement.js';
 import { unregister } from '../repo/registration.js';
 import { asideFolder } from '../repo/set-aside.js';
 import { Worktree } from '../repo/worktree.js';
-import { Fault, InputError } from '../workspace/errors.js';
-import { Lease } from '../workspace/lease.js';
+import { Fault, InputError } from '../system/errors.js';
+import { Lease } from '../system/lease.js';
+import { namesIn } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn } from '../workspace/read.js';
 import { factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
-import type { Job } from './jobs.js';
+import type { CleanupGroup } from './jobs.js';
 import type { KeptReason, Survey, SurveyedFile } from './survey.js';
 
 /** Held while a project's integration branch is being built. */
@@ -29,7 +29,7 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
     const isChosen = survey.chosen.includes(job);
     const isBusy = survey.supervised.includes(job) || mergeLease(survey.workspace, project.name).liveOwner();
     const open = new Set(
-      lines.flatMap(({ subtask, line }) => (hasEnded(line.state) ? [] : subtask.plan?.repo?.worktree)),
+      lines.flatMap(({ subtask, progress }) => (hasEnded(progress.state) ? [] : subtask.plan?.repo?.worktree)),
     );
     for (const placement of placementsOf(project)) {
       const [facts] = factsOf([placement.worktree]);
@@ -52,7 +52,7 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
 }
 
 /** Has each repository forget the worktrees that have gone, so that their branches can be checked out or deleted. */
-export async function forgetTrashedWorktrees(jobs: Job[]): Promise<void> {
+export async function forgetTrashedWorktrees(jobs: CleanupGroup[]): Promise<void> {
   for (const placement of jobs.flatMap(({ project }) => (project ? placementsOf(project) : []))) {
     const { root, worktree } = placement;
     // One that is being made has notes and no folder too.

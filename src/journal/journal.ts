@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { appendLines } from '../workspace/durable.js';
-import { fromNewerRelease } from '../workspace/errors.js';
+import { appendLines } from '../system/durable.js';
+import { fromNewerRelease } from '../system/errors.js';
+import { onDisk, readLines } from '../system/read.js';
+import { redactedJson } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
-import { onDisk, readLines } from '../workspace/read.js';
-import { redactedJson } from '../workspace/secrets.js';
 
 const FORMAT_VERSION = 1;
 /** How every record begins. Inside a string its quotes would be escaped. */

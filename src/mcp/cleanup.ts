@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { cleanup } from '../operations/cleanup.js';
-import { cleanupOnceApproved } from '../operations/cleanup-once-approved.js';
-import { Fault } from '../workspace/errors.js';
-import { approvalField, type Desk, handWrittenField, projectField } from './desk.js';
+import { cleanup } from '../operations/housekeeping/cleanup.js';
+import { cleanupOnceApproved } from '../operations/housekeeping/cleanup-once-approved.js';
+import { Fault } from '../system/errors.js';
+import { approvalField, handWrittenField, projectField, type ToolServer } from './tool-server.js';
 
-export function addCleanup(desk: Desk): void {
-  desk.tool('tasks_cleanup', {
+export function addCleanup(tools: ToolServer): void {
+  tools.tool('tasks_cleanup', {
     description:
       "List the board files that may go and, with the user's approval, move them to the trash. Outputs stay.",
     input: {
@@ -18,11 +18,11 @@ export function addCleanup(desk: Desk): void {
     async run({ approval, hand_written: handWritten, ...rest }, { confirm }) {
       const args = { ...rest, handWritten };
       const { approved, candidates, failure, report } = confirm
-        ? await cleanupOnceApproved(desk.workspace, {
+        ? await cleanupOnceApproved(tools.workspace, {
             ...args,
             approve: (list) => confirm(`${list}\n\nMove these files to the trash?`),
           })
-        : await cleanup(desk.workspace, { ...args, approval });
+        : await cleanup(tools.workspace, { ...args, approval });
       if (failure) throw new Fault('other', report);
       if (approved || candidates.length === 0) return report;
       const advice = 'Show the user this list, and call again with their reply as `approval`.';

@@ -1,16 +1,16 @@
 import * as z from 'zod';
-import { assess, renderAssessment } from '../operations/assess.js';
-import { rescue } from '../operations/rescue.js';
-import { resume } from '../operations/resume.js';
+import { rescue } from '../operations/hosts/rescue.js';
+import { resume } from '../operations/hosts/resume.js';
+import { assess, renderAssessment } from '../operations/tasks/assess.js';
 import { GRANTS } from '../tools/grants.js';
-import { asToolCall, type Desk, READ_ONLY } from './desk.js';
+import { asToolCall, READ_ONLY, type ToolServer } from './tool-server.js';
 
 /** For the caller's own context: when to leave it, how to save it, and how to do without it. */
-export function addContextTools(desk: Desk): void {
-  const { workspace } = desk;
+export function addContextTools(tools: ToolServer): void {
+  const { workspace } = tools;
   const figure = z.number().min(0).optional();
 
-  desk.tool('tasks_assess', {
+  tools.tool('tasks_assess', {
     description: 'Say whether work should move to the board, and why.',
     input: {
       message: z.string().optional().describe("The user's request"),
@@ -26,7 +26,7 @@ export function addContextTools(desk: Desk): void {
       renderAssessment(assess({ ...signs, outputLength, contextUsed }), { rescue: 'tasks_rescue', plan: 'tasks_plan' }),
   });
 
-  desk.tool('tasks_rescue', {
+  tools.tool('tasks_rescue', {
     description: 'Before your context is compacted, save unfinished work to the board, ready to spawn.',
     input: {
       name: z.string().describe('A short name'),
@@ -48,7 +48,7 @@ export function addContextTools(desk: Desk): void {
     },
   });
 
-  desk.tool('tasks_resume', {
+  tools.tool('tasks_resume', {
     description:
       'Call this first after compaction or in a new session. Gives the goal, notes, what is done, what is running, and the next call.',
     input: { project: z.string().optional() },

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { findProject } from '../board/lookup.js';
-import { type Merge, merge } from '../operations/merge.js';
-import type { Desk } from './desk.js';
+import { type Merge, merge } from '../operations/tasks/merge.js';
+import type { ToolServer } from './tool-server.js';
 
 /** Clients give up on a call after a minute, and a test suite may take longer. */
 const PATIENCE_MS = 45_000;
 
-export function addMerge(desk: Desk): void {
+export function addMerge(tools: ToolServer): void {
   const underWay = new Map<string, Promise<Merge>>();
-  desk.tool('tasks_merge', {
+  tools.tool('tasks_merge', {
     description: "Merge a repo plan's branches.",
     input: { project: z.string() },
     async run({ project }, { signal, onProgress }) {
-      const { name } = findProject(desk.workspace, project);
-      const merging = underWay.get(name) ?? merge(desk.workspace, { project: name, signal, onProgress });
+      const { name } = findProject(tools.workspace, project);
+      const merging = underWay.get(name) ?? merge(tools.workspace, { project: name, signal, onProgress });
       underWay.delete(name);
       const result = await Promise.race([merging, sleep(PATIENCE_MS, undefined, { ref: false })]);
       if (result) return result.report;

@@ -1,17 +1,17 @@
 import * as z from 'zod';
-import { invokeMeta, offeredSkills } from '../operations/invoke-meta.js';
-import { Fault, messageOf } from '../workspace/errors.js';
+import { invokeMeta, offeredSkills } from '../operations/skills/invoke-meta.js';
+import { Fault, messageOf } from '../system/errors.js';
+import { clip, oneLine } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
-import { clip, oneLine } from '../workspace/text.js';
-import type { Desk } from './desk.js';
+import type { ToolServer } from './tool-server.js';
 
 const SKILLS_SHOWN = 20;
 
-export function addMetaInvoke(desk: Desk): void {
-  desk.tool('meta_invoke', {
+export function addMetaInvoke(tools: ToolServer): void {
+  tools.tool('meta_invoke', {
     description: [
       'Run a MetaSkill, which is a fixed workflow, and get its result. The same call again goes on where it was cut off.',
-      ...indexOfSkills(desk.workspace),
+      ...indexOfSkills(tools.workspace),
     ].join('\n'),
     input: {
       skill: z.string(),
@@ -20,7 +20,7 @@ export function addMetaInvoke(desk: Desk): void {
       answer: z.string().optional().describe("If it asked a question: the user's own reply"),
     },
     async run({ answer, ...args }, { signal, ask, onProgress }) {
-      const report = await invokeMeta(desk.workspace, {
+      const report = await invokeMeta(tools.workspace, {
         ...args,
         // Where the person can be asked, the model does not answer for them.
         ...(ask ? { ask: ({ question }) => ask(question) } : { answer }),

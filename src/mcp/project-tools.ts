@@ -1,14 +1,21 @@
 import * as z from 'zod';
 import { isGoAhead } from '../hosts/consent.js';
-import { aggregate } from '../operations/aggregate.js';
-import { plan as planProject } from '../operations/plan.js';
-import { resume } from '../operations/resume.js';
-import { spawn } from '../operations/spawn.js';
-import { renderStatus, status } from '../operations/status.js';
-import { stop } from '../operations/stop.js';
-import { wait } from '../operations/wait.js';
+import { resume } from '../operations/hosts/resume.js';
+import { aggregate } from '../operations/tasks/aggregate.js';
+import { plan as planProject } from '../operations/tasks/plan.js';
+import { spawn } from '../operations/tasks/spawn.js';
+import { stop } from '../operations/tasks/stop.js';
+import { wait } from '../operations/tasks/wait.js';
+import { renderStatus, status } from '../views/status.js';
 import { commandLine } from '../workspace/paths.js';
-import { approvalField, asToolCall, type Desk, handWrittenField, projectField, READ_ONLY } from './desk.js';
+import {
+  approvalField,
+  asToolCall,
+  handWrittenField,
+  projectField,
+  READ_ONLY,
+  type ToolServer,
+} from './tool-server.js';
 
 /** Clients give up on a call after a minute. */
 const DEFAULT_WAIT_SECONDS = 45;
@@ -19,14 +26,14 @@ const PLAN_FIELDS =
   'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
   'for_each?: {lang: [values]}, write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
 
-export function addProjectTools(desk: Desk): void {
-  const { workspace } = desk;
+export function addProjectTools(tools: ToolServer): void {
+  const { workspace } = tools;
   const nextCall = (project: string): string => {
     const { next } = resume(workspace, { project, spell: asToolCall });
     return next ? `\nNext: ${next}` : '';
   };
 
-  desk.tool('tasks_plan', {
+  tools.tool('tasks_plan', {
     description:
       'Split a long job into subtasks and put them on the board. Starts nothing. Give a goal, a plan or a file.',
     input: {
@@ -48,7 +55,7 @@ export function addProjectTools(desk: Desk): void {
     },
   });
 
-  desk.tool('tasks_spawn', {
+  tools.tool('tasks_spawn', {
     description:
       "Start a project's subagents in the background, and return at once. Needs the user's approval the first time. " +
       'Called again, it resumes and starts nothing twice.',
@@ -68,7 +75,7 @@ export function addProjectTools(desk: Desk): void {
     },
   });
 
-  desk.tool('tasks_status', {
+  tools.tool('tasks_status', {
     description: 'The progress table of a project, or of the whole board.',
     input: { project: z.string().optional() },
     annotations: READ_ONLY,
@@ -79,7 +86,7 @@ export function addProjectTools(desk: Desk): void {
     },
   });
 
-  desk.tool('tasks_wait', {
+  tools.tool('tasks_wait', {
     description: 'Wait until nothing is running, a subtask needs the user, or the time is up. Says what to do next.',
     input: {
       project: projectField,
@@ -87,20 +94,24 @@ export function addProjectTools(desk: Desk): void {
     },
     annotations: READ_ONLY,
     async run({ project: name, timeout_seconds: timeoutSeconds }, { signal, onProgress }) {
-      const { project, outcome, lines } = await wait(workspace, {
+      const {
+        project,
+        outcome,
+        lines: views,
+      } = await wait(workspace, {
         project: name,
         timeoutSeconds,
         signal,
-        onLine: (line) => onProgress(`${line.name}: ${line.state} ${line.completed}/${line.total}`),
+        onLine: (view) => onProgress(`${view.name}: ${view.state} ${view.completed}/${view.total}`),
       });
       if (outcome !== 'running') return resume(workspace, { project: project.name, spell: asToolCall }).brief;
       // It may be asked a hundred times, so it says little.
-      const done = lines.filter(({ state }) => state === 'done').length;
-      return `Still running: ${done} of ${lines.length} subtasks are done.${nextCall(project.name)}`;
+      const done = views.filter(({ state }) => state === 'done').length;
+      return `Still running: ${done} of ${views.length} subtasks are done.${nextCall(project.name)}`;
     },
   });
 
-  desk.tool('tasks_aggregate', {
+  tools.tool('tasks_aggregate', {
     description: 'Write the results to the output file, and give the report with its path.',
     input: {
       project: projectField,
@@ -112,7 +123,7 @@ export function addProjectTools(desk: Desk): void {
       (await aggregate(workspace, { ...args, handWritten, signal, onNotice })).report,
   });
 
-  desk.tool('tasks_stop', {
+  tools.tool('tasks_stop', {
     description: "Stop a project's subagents. Their work is kept, and tasks_spawn goes on from it.",
     input: { project: z.string() },
     run: async ({ project }) => ((await stop(workspace, project)).length > 0 ? 'Stopped.' : 'Nothing was running.'),

@@ -5,26 +5,30 @@ import { PROGRAM, packageVersion, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { addCleanup } from './cleanup.js';
 import { addContextTools } from './context-tools.js';
-import { Desk } from './desk.js';
-import { addLineTools } from './line-tools.js';
 import { addMerge } from './merge.js';
 import { addMetaInvoke } from './meta-invoke.js';
 import { addProjectTools } from './project-tools.js';
+import { addSubtaskTools } from './subtask-tools.js';
+import { ToolServer } from './tool-server.js';
 
 /** Serves until the client goes. Subagents and their supervisor are processes of their own, and go on. */
 export async function serve(workspace: Workspace): Promise<void> {
   // Libraries log to stdout, where one stray line would break the protocol.
   globalThis.console = new console.Console(process.stderr);
-  const desk = boardDesk(workspace);
-  await desk.server.connect(new StdioServerTransport());
+  const tools = boardDesk(workspace);
+  await tools.server.connect(new StdioServerTransport());
   await finished(process.stdin).catch(() => {});
-  await desk.leave();
+  await tools.leave();
   await new Promise((resolve) => process.stdout.write('', resolve));
 }
 
-function boardDesk(workspace: Workspace): Desk {
+function boardDesk(workspace: Workspace): ToolServer {
   const instructions = fillTemplate('hosts/mcp-instructions.md', {});
-  const desk = new Desk(new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions }), workspace);
-  for (const add of [addProjectTools, addMerge, addCleanup, addContextTools, addLineTools, addMetaInvoke]) add(desk);
-  return desk;
+  const tools = new ToolServer(
+    new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions }),
+    workspace,
+  );
+  for (const add of [addProjectTools, addMerge, addCleanup, addContextTools, addSubtaskTools, addMetaInvoke])
+    add(tools);
+  return tools;
 }

@@ -1,7 +1,7 @@
 import type { AgentInputItem, ModelRequest as SdkRequest } from '@openai/agents';
 import type OpenAI from 'openai';
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
-import { codeOf, Fault } from '../workspace/errors.js';
+import { codeOf, Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
 import { type Runtime, wireMessages } from './wire.js';
 

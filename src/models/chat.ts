@@ -1,6 +1,6 @@
 import OpenAI, { type APIError } from 'openai';
 import { Agent, fetch } from 'undici';
-import { Fault } from '../workspace/errors.js';
+import { Fault } from '../system/errors.js';
 import type { Settings } from '../workspace/settings.js';
 import { agentsSdkRuntime } from './agents-sdk.js';
 import { readCompletion } from './completion.js';

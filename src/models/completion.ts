@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { digestOf } from '../workspace/digest.js';
-import { Fault } from '../workspace/errors.js';
+import { digestOf } from '../system/digest.js';
+import { Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
 import type { ModelReply, ModelRequest, ToolCall } from './model.js';
 import { parseJson } from './reply-json.js';

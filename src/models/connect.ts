@@ -1,4 +1,4 @@
-import { Fault } from '../workspace/errors.js';
+import { Fault } from '../system/errors.js';
 import { PROGRAM } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Endpoint } from './endpoint.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault } from '../workspace/errors.js';
+import { Fault } from '../system/errors.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Model } from './model.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { codeOf, Fault, type FaultKind, messageOf } from '../workspace/errors.js';
-import { redact } from '../workspace/secrets.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { codeOf, Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
+import { clip, oneLine } from '../system/text.js';
 import { addressOf, type Endpoint } from './endpoint.js';
 
 // Servers agree on neither the status nor the code of these, so their words decide.

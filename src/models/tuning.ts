@@ -1,4 +1,4 @@
-import type { Fault } from '../workspace/errors.js';
+import type { Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
 import type { ModelRequest } from './model.js';
 

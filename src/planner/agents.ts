@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
-import { argsWith, findPreset } from '../subagent/agent-presets.js';
-import { InputError } from '../workspace/errors.js';
+import { argsWith, findPreset } from '../subagent/agents/agent-presets.js';
+import { InputError } from '../system/errors.js';
+import { findProgram } from '../system/programs.js';
 import { CLI_FILE } from '../workspace/paths.js';
-import { findProgram } from '../workspace/programs.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Plan, PlanSubtask } from './plan-file.js';
 

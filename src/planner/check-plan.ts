@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { outputProblems } from '../aggregate/output-file.js';
-import { itemKey } from '../board/items.js';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
+import { outputProblems } from '../report/output-file.js';
+import { itemKey } from '../results/items.js';
 import type { Catalog } from '../skills/catalog.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { InputError, messageOf } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
 import { expandHome } from '../workspace/paths.js';
-import { redact } from '../workspace/secrets.js';
 import type { Settings } from '../workspace/settings.js';
 import { withAgentCommand } from './agents.js';
 import { criteriaProblems, subtaskProblems } from './check-subtask.js';

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stringify } from 'yaml';
-import { isUrl } from '../tools/source.js';
-import { createFile } from '../workspace/durable.js';
-import { InputError } from '../workspace/errors.js';
+import { isUrl } from '../sources/source.js';
+import { createFile } from '../system/durable.js';
+import { InputError } from '../system/errors.js';
+import { fileProblem } from '../system/read.js';
 import { PACKAGE_ROOT, PROGRAM, shellWords } from '../workspace/paths.js';
-import { fileProblem } from '../workspace/read.js';
 import type { LocatedPlan } from './plan-file.js';
 
 /** Writes a plan file for a person to correct, with its relative paths starting from where it now lies. */

@@ -1,5 +1,5 @@
 import type { Project } from '../board/project.js';
-import { InputError } from '../workspace/errors.js';
+import { InputError } from '../system/errors.js';
 import { type Installed, inspectPlan } from './check-plan.js';
 import { expandForEach } from './for-each.js';
 import type { LocatedPlan } from './plan-file.js';

@@ -1,9 +1,9 @@
 import type { Planned } from '../board/subtask.js';
 import { needsOfStep, usesModel } from '../engine/needs.js';
 import { estimateTokens } from '../models/tokens.js';
-import { partTokens } from '../subagent/parts.js';
-import { isUrl } from '../tools/source.js';
-import { sizeOf } from '../workspace/read.js';
+import { isUrl } from '../sources/source.js';
+import { partTokens } from '../subagent/units/parts.js';
+import { sizeOf } from '../system/read.js';
 import type { Installed } from './check-plan.js';
 
 const BYTES_PER_TOKEN = 3.5;

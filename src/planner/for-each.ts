@@ -1,4 +1,4 @@
-import { renderTemplate, TemplateError } from '../skills/template/template.js';
+import { renderTemplate, TemplateError } from '../template/template.js';
 import { MAX_PLAN_BYTES, MAX_SUBTASKS, type PlanSubtask } from './plan-file.js';
 
 const MAX_LINKS = 500_000;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { PROJECT_VERSION, type Project, projectNames, readProjects } from '../board/project.js';
 import { idOfFile, type Planned } from '../board/subtask.js';
+import { namesIn } from '../system/read.js';
+import { languageOf, safeName, tidyNames } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
-import { languageOf, safeName, tidyNames } from '../workspace/text.js';
 import type { CheckedPlan } from './check-plan.js';
 import { GENERAL_SKILL } from './check-subtask.js';
 import { rateGoal } from './complexity.js';

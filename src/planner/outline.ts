@@ -1,8 +1,8 @@
-import { describeForecast, placeOf } from '../aggregate/unit-account.js';
 import { describeAmount, MEASURES } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import { commandsIn, type Planned } from '../board/subtask.js';
 import { uncommittedFiles } from '../repo/checkout.js';
+import { describeForecast, placeOf } from '../report/unit-account.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Estimate } from './estimate.js';

@@ -1,6 +1,6 @@
 import type { Model } from '../models/model.js';
-import { Fault, InputError } from '../workspace/errors.js';
-import { clip, type Language, languageOf, oneLine } from '../workspace/text.js';
+import { Fault, InputError } from '../system/errors.js';
+import { clip, type Language, languageOf, oneLine } from '../system/text.js';
 import { checkPlan, type Installed } from './check-plan.js';
 import { COMPLEX_FROM, rateGoal } from './complexity.js';
 import { splitWithModel } from './model-split.js';

@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
-import { isUrl } from '../tools/source.js';
+import { isUrl } from '../sources/source.js';
+import { clip, type Language, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, type Language, oneLine } from '../workspace/text.js';
 import { COMPLEX_FROM, type Intent, type Rating } from './complexity.js';
 import type { PlanSubtask } from './plan-file.js';
 

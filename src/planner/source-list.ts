@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { escapePath, isDynamicPattern } from 'tinyglobby';
-import { isUrl } from '../tools/source.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { isUrl } from '../sources/source.js';
+import { InputError, messageOf } from '../system/errors.js';
+import { readText } from '../system/read.js';
+import { clip } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
-import { readText } from '../workspace/read.js';
-import { clip } from '../workspace/text.js';
 import type { PlanSubtask } from './plan-file.js';
 import { expandSource } from './sources.js';
 

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
-import { isUrl } from '../tools/source.js';
-import { codeOf, InputError } from '../workspace/errors.js';
+import { isUrl } from '../sources/source.js';
+import { codeOf, InputError } from '../system/errors.js';
+import { isFolder } from '../system/real-paths.js';
 import { expandHome } from '../workspace/paths.js';
-import { isFolder } from '../workspace/real-paths.js';
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 

@@ -1,12 +1,12 @@
 import { dirname, posix, relative, resolve, sep } from 'node:path';
-import { outputProblems } from '../aggregate/output-file.js';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
-import { renderTemplate, TemplateError } from '../skills/template/template.js';
-import { isUrl } from '../tools/source.js';
-import { Fault, InputError } from '../workspace/errors.js';
+import { outputProblems } from '../report/output-file.js';
+import { isUrl } from '../sources/source.js';
+import { Fault, InputError } from '../system/errors.js';
+import { isWithin, realPath } from '../system/real-paths.js';
+import { renderTemplate, TemplateError } from '../template/template.js';
 import { expandHome } from '../workspace/paths.js';
-import { isWithin, realPath } from '../workspace/real-paths.js';
 import type { ExpandedSubtask, Expansion } from './for-each.js';
 
 const PROBLEMS_SHOWN = 5;

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { realpathSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
-import { InputError } from '../workspace/errors.js';
-import { oneLine } from '../workspace/text.js';
+import { InputError } from '../system/errors.js';
+import { oneLine } from '../system/text.js';
 import { withoutGitRedirects } from './environment.js';
 
 /** The user's repository as a plan finds it. */

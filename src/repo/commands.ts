@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { type ProgramCall, runProgram } from '../workspace/programs.js';
-import { redact } from '../workspace/secrets.js';
+import { type ProgramCall, runProgram } from '../system/programs.js';
+import { redact } from '../system/secrets.js';
 import { withoutGitRedirects } from './environment.js';
 import type { Placement } from './placement.js';
 

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
-import { Fault } from '../workspace/errors.js';
-import { type ProgramResult, runProgram } from '../workspace/programs.js';
-import { redact } from '../workspace/secrets.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { Fault } from '../system/errors.js';
+import { type ProgramResult, runProgram } from '../system/programs.js';
+import { redact } from '../system/secrets.js';
+import { clip, oneLine } from '../system/text.js';
 import { withoutGitRedirects } from './environment.js';
 
 /** Nobody is there to type a passphrase, a hook may push, and upkeep of the repository is its owner's business. */

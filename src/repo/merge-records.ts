@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { type Journal, recordsOf } from '../journal/journal.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { clip, oneLine } from '../system/text.js';
 import type { Placement } from './placement.js';
 
 export const mergeRecordSchema = z.discriminatedUnion('type', [

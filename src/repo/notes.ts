@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { checkShape } from '../workspace/documents.js';
-import { replaceFile } from '../workspace/durable.js';
-import { fromNewerRelease } from '../workspace/errors.js';
-import { readText } from '../workspace/read.js';
-import { parseYaml } from '../workspace/yaml.js';
+import { checkShape } from '../system/documents.js';
+import { replaceFile } from '../system/durable.js';
+import { fromNewerRelease } from '../system/errors.js';
+import { readText } from '../system/read.js';
+import { parseYaml } from '../system/yaml.js';
 
 const MAX_NOTES_BYTES = 64 * 1024 * 1024;
 const stamps = z.record(z.string(), z.string());

@@ -1,6 +1,6 @@
-import { Fault } from '../workspace/errors.js';
+import { Fault } from '../system/errors.js';
+import { clip, oneLine } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
-import { clip, oneLine } from '../workspace/text.js';
 import { failureIn } from './commands.js';
 import { mergeBranch, unmended } from './merge-branch.js';
 import type { Placement } from './placement.js';

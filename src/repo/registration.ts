@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { createFile } from '../workspace/durable.js';
-import { Fault } from '../workspace/errors.js';
-import { Lease } from '../workspace/lease.js';
+import { createFile } from '../system/durable.js';
+import { Fault } from '../system/errors.js';
+import { Lease } from '../system/lease.js';
+import { namesIn, sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { namesIn, sizeOf } from '../workspace/read.js';
 import { Git } from './git.js';
 import type { Placement } from './placement.js';
 

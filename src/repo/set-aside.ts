@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { namesIn } from '../workspace/read.js';
+import { namesIn } from '../system/read.js';
 import type { Change } from './changes.js';
 
 /** Beside the worktree, where no test runner finds the copies. */

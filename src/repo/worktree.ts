@@ -1,6 +1,6 @@
 import { existsSync, statSync, utimes } from 'node:fs';
 import { basename } from 'node:path';
-import { Fault } from '../workspace/errors.js';
+import { Fault } from '../system/errors.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { type Change, changesIn, isAsNoted, stampsOf, writtenAt } from './changes.js';
 import { Git } from './git.js';

@@ -1,6 +1,6 @@
 import type { Model } from '../models/model.js';
+import { languageOf } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { languageOf } from '../workspace/text.js';
 
 export interface Draft {
   text: string;

@@ -1,4 +1,4 @@
-import { languageOf } from '../workspace/text.js';
+import { languageOf } from '../system/text.js';
 import type { Flaw } from './exact-checks.js';
 import { proseOf } from './literals.js';
 import { findPlaceholders } from './placeholders.js';

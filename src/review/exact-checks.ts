@@ -1,4 +1,4 @@
-import { clip, oneLine } from '../workspace/text.js';
+import { clip, oneLine } from '../system/text.js';
 import { proseOf } from './literals.js';
 import { findPlaceholders } from './placeholders.js';
 import { findQuestions } from './questions.js';

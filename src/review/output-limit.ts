@@ -1,4 +1,4 @@
-import type { Language } from '../workspace/text.js';
+import type { Language } from '../system/text.js';
 import { fencedBlocks, HIDDEN, proseOf } from './literals.js';
 
 /** 2,000 tokens, counted in characters so that the cut is the same for every model. */

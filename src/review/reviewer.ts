@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { headWithin } from '../models/tokens.js';
+import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, oneLine } from '../workspace/text.js';
 import { describeFlaws, findFlaws } from './exact-checks.js';
 
 export const PASS_MARK = 70;

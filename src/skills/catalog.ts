@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { digestOf } from '../workspace/digest.js';
-import { InputError } from '../workspace/errors.js';
+import { digestOf } from '../system/digest.js';
+import { InputError } from '../system/errors.js';
+import { readText } from '../system/read.js';
 import { commandLine, PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
-import { readText } from '../workspace/read.js';
 import type { Settings } from '../workspace/settings.js';
 import { describeFindings } from './findings.js';
 import { findingsOf } from './plan.js';

@@ -1,6 +1,6 @@
+import { checkTemplate } from '../template/template.js';
 import { type Findings, mapsIn } from './findings.js';
 import { mapStrings } from './step.js';
-import { checkTemplate } from './template/template.js';
 
 /** Checks every string in a value. */
 export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: Findings): void {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fold } from '../workspace/text.js';
+import { fold } from '../system/text.js';
 import { flag, mapOf, text, textList, wordOf } from './spellings.js';
 
 export type FieldValue = string | number | boolean;

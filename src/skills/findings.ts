@@ -1,6 +1,6 @@
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
-import { describeIssue, isRecord } from '../workspace/documents.js';
+import { describeIssue, isRecord } from '../system/documents.js';
 import { plainKey, takeUnknownKeys } from './spellings.js';
 
 /** Keys and list positions, from the top of the front matter. */

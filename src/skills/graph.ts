@@ -1,4 +1,4 @@
-import { clip, oneLine } from '../workspace/text.js';
+import { clip, oneLine } from '../system/text.js';
 import type { Skill } from './skill.js';
 import { type Step, skillsOf } from './step.js';
 

@@ -1,4 +1,4 @@
-import { isRecord } from '../workspace/documents.js';
+import { isRecord } from '../system/documents.js';
 import type { Findings } from './findings.js';
 import { readStep } from './read-step.js';
 import { text, withAliases } from './spellings.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isRecord } from '../workspace/documents.js';
+import { isRecord } from '../system/documents.js';
 import { checkTemplates } from './check-templates.js';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';

@@ -1,7 +1,7 @@
 import { basename, extname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { digestOf } from '../workspace/digest.js';
-import { readText } from '../workspace/read.js';
+import { digestOf } from '../system/digest.js';
+import { readText } from '../system/read.js';
 import type { Catalog } from './catalog.js';
 import { MAX_SKILL_BYTES, type Skill } from './skill.js';
 import { skillsOf, workingStep } from './step.js';

@@ -1,12 +1,12 @@
 import { basename, dirname } from 'node:path';
 import { YAMLError } from 'yaml';
 import * as z from 'zod';
-import { digestOf } from '../workspace/digest.js';
-import { isRecord } from '../workspace/documents.js';
-import { InputError, messageOf } from '../workspace/errors.js';
-import { splitFrontMatter } from '../workspace/front-matter.js';
-import { readText } from '../workspace/read.js';
-import { parseYaml } from '../workspace/yaml.js';
+import { digestOf } from '../system/digest.js';
+import { isRecord } from '../system/documents.js';
+import { InputError, messageOf } from '../system/errors.js';
+import { splitFrontMatter } from '../system/front-matter.js';
+import { readText } from '../system/read.js';
+import { parseYaml } from '../system/yaml.js';
 import { checkTemplates } from './check-templates.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';
 import { Findings } from './findings.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isRecord, tidyKeys } from '../workspace/documents.js';
+import { isRecord, tidyKeys } from '../system/documents.js';
 
 // Schemas for the many ways in which skills spell one key or value.
 

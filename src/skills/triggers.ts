@@ -1,6 +1,6 @@
+import { fold } from '../system/text.js';
 import type { Settings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { fold } from '../workspace/text.js';
 import type { Catalog } from './catalog.js';
 import type { Skill } from './skill.js';
 

@@ -13,9 +13,9 @@ import { projectJournal } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { type Journal, recordsOf } from '../journal/journal.js';
 import type { Model } from '../models/model.js';
-import { Suspension } from '../workspace/errors.js';
+import { Suspension } from '../system/errors.js';
 import type { Settings } from '../workspace/settings.js';
-import type { Brief } from './launcher.js';
+import type { Brief } from './launch/launcher.js';
 import { charge, metered } from './meter.js';
 
 /** The project's accounts as far as this process has read them. Reading them whole for each hop would be quadratic. */
@@ -38,7 +38,7 @@ export class Account {
     private readonly subtask: PlannedSubtask,
     private readonly brief: Brief,
   ) {
-    this.own = { ...brief.line.spent };
+    this.own = { ...brief.progress.spent };
   }
 
   charge(call: ModelCall): void {

@@ -1,7 +1,7 @@
-import { journalOf } from '../board/line-events.js';
+import { journalOf } from '../board/events.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Journal } from '../journal/journal.js';
-import { clip } from '../workspace/text.js';
+import { clip } from '../system/text.js';
 
 /** What is over sooner could not be read anyway, so quick steps cost the journal nothing. */
 const NOTABLE_MS = 250;

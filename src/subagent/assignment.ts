@@ -1,8 +1,8 @@
-import type { Claim, Failure } from '../board/line-events.js';
+import type { Claim, Failure } from '../board/events.js';
 import type { PlannedSubtask, Task } from '../board/subtask.js';
-import { diskProblemOf, Fault, InputError, messageOf } from '../workspace/errors.js';
-import type { Brief } from './launcher.js';
-import type { Tether } from './tether.js';
+import { diskProblemOf, Fault, InputError, messageOf } from '../system/errors.js';
+import type { Brief } from './launch/launcher.js';
+import type { WorkerLink } from './worker-link.js';
 
 /** A brief, with the task file that it points to. */
 export interface Assignment {
@@ -13,7 +13,7 @@ export interface Assignment {
   taskText: string;
   dependencies: { name: string; dataFile: string; outputs: string }[];
   /** On a worker. */
-  tether?: Tether;
+  tether?: WorkerLink;
 }
 
 /** A command writes its own tag, so its outcome may hold neither. */

@@ -1,24 +1,24 @@
 import * as z from 'zod';
 import { TAGS } from '../board/return-tag.js';
+import { Suspension } from '../system/errors.js';
 import { defineTool, type Tool } from '../tools/tool.js';
-import { Suspension } from '../workspace/errors.js';
 
 export const BOARD_TOOL_NAMES = ['append_data', 'checkpoint', 'return_tag'];
 
-export const saidSchema = z.object({
+export const agentReturnSchema = z.object({
   tag: z.enum(TAGS),
   next: z.string().optional(),
   files_written: z.array(z.string()).optional(),
   proof: z.string().optional(),
 });
 /** A return tag as an agent gives it. */
-export type Said = z.infer<typeof saidSchema>;
+export type AgentReturn = z.infer<typeof agentReturnSchema>;
 
 export interface BoardCalls {
   /** False if all of it had been saved before. */
   append(text: string): boolean;
   checkpoint(checkpoint: { next: string; completed?: number; total?: number }): Promise<void>;
-  return(said: Said): void;
+  return(said: AgentReturn): void;
 }
 
 const appendDataArguments = z.object({ text: z.string() });
@@ -48,7 +48,7 @@ export function boardTools(calls: BoardCalls): Tool[] {
     name: 'return_tag',
     description:
       'Stop. done: all results are saved. autopilot: go on with an empty context. partial, blocked, need_user: a person must act; say why in next.',
-    schema: saidSchema,
+    schema: agentReturnSchema,
     endsTask: (args) => args.tag === 'done',
     run(said) {
       calls.return(said);

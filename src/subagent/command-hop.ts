@@ -1,16 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { type Failure, journalOf } from '../board/line-events.js';
+import { type Failure, journalOf } from '../board/events.js';
 import { handOverNotes } from '../board/notes.js';
-import { TrackedLine } from '../board/tracked-line.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { withoutGitRedirects } from '../repo/environment.js';
-import { removeLeftovers, replaceFile } from '../workspace/durable.js';
+import { removeLeftovers, replaceFile } from '../system/durable.js';
+import { type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
+import { redact } from '../system/secrets.js';
+import { oneLine } from '../system/text.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
-import { type ProgramCall, type ProgramResult, runProgram } from '../workspace/programs.js';
-import { redact } from '../workspace/secrets.js';
-import { oneLine } from '../workspace/text.js';
+import { briefForCommand } from './agents/briefing.js';
 import type { Assignment, HopOutcome } from './assignment.js';
-import { briefForCommand } from './briefing.js';
 
 const DEPENDENCY_TOKENS = 16_000;
 const OUTPUT_KEPT = 4000;
@@ -21,7 +21,7 @@ const MAX_VARIABLE_BYTES = 100_000;
 export async function runCommandHop(assignment: Assignment, argv: string[]): Promise<HopOutcome> {
   const result = await runAsSubagent(assignment, { argv });
   // A tag counts even if the program then fails.
-  return !result.problem && new TrackedLine(assignment.subtask).claim
+  return !result.problem && new TrackedSubtask(assignment.subtask).claim
     ? {}
     : { failure: failureOf(argv[0] ?? '', result) };
 }
@@ -33,7 +33,7 @@ export async function runAsSubagent(
 ): Promise<ProgramResult> {
   const { brief, subtask, task, dependencies } = assignment;
   const dependencyFiles = dependencies.map(({ dataFile }) => dataFile).join(delimiter);
-  handOverNotes(subtask, brief.line);
+  handOverNotes(subtask, brief.progress);
   const result = await runProgram({
     ...call,
     cwd: task.cwd,
@@ -47,7 +47,7 @@ export async function runAsSubagent(
       OPENCLAW_STATUS_FILE: subtask.files.status,
       OPENCLAW_DATA_FILE: subtask.files.data,
       OPENCLAW_DEPENDENCY_FILES: Buffer.byteLength(dependencyFiles) < MAX_VARIABLE_BYTES ? dependencyFiles : undefined,
-      OPENCLAW_HOP: String(brief.line.hop),
+      OPENCLAW_HOP: String(brief.progress.hop),
     },
   });
   // Before the cut, which could leave half a key.

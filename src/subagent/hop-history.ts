@@ -1,32 +1,32 @@
 import * as z from 'zod';
-import { journalOf } from '../board/line-events.js';
+import { journalOf } from '../board/events.js';
 import type { Subtask } from '../board/subtask.js';
 import { runRecordSchema } from '../engine/records.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
 import { type Journal, type JournalRecord, recordAs } from '../journal/journal.js';
-import { type Said, saidSchema } from './board-tools.js';
-import { wasCutOff } from './unit-files.js';
+import { type AgentReturn, agentReturnSchema } from './board-tools.js';
+import { wasCutOff } from './units/unit-files.js';
 
 const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answered'), text: z.string() }),
   z.object({ type: z.literal('part_size'), tokens: z.number(), window: z.number() }),
-  z.object({ type: z.literal('unit_done'), run: z.string(), attempt: z.int(), ...saidSchema.shape }),
-  z.object({ type: z.literal('unit_stopped'), run: z.string(), ...saidSchema.shape }),
+  z.object({ type: z.literal('unit_done'), run: z.string(), attempt: z.int(), ...agentReturnSchema.shape }),
+  z.object({ type: z.literal('unit_stopped'), run: z.string(), ...agentReturnSchema.shape }),
 ]);
 
 /** What earlier hops left in the journal for this one, read once. */
 export class HopHistory {
   /** What the agent said on finishing each unit of this attempt, by run. */
-  readonly done = new Map<string, Said>();
+  readonly done = new Map<string, AgentReturn>();
   /** The part size that the server turned out to take. */
   partSize: { tokens: number; window: number } | undefined;
   /** An agent's `return_tag` call that ended, in a hop that was killed before it could write the Return. */
-  unreturned: (Said & { run: string }) | undefined;
+  unreturned: (AgentReturn & { run: string }) | undefined;
   /** The message of each run that failed on a cut-off reply, until a person retries. */
   readonly cutOff = new Map<string, string>();
   /** Other runs came after these, and a retry is meant for them too. */
   private readonly retriedCutOffs = new Set<string>();
-  private stopping: (Said & { run: string }) | undefined;
+  private stopping: (AgentReturn & { run: string }) | undefined;
   private readonly journal: Journal;
   private readonly notes: string[] = [];
   private readonly runs = new Map<string, JournalRecord[]>();
@@ -53,12 +53,12 @@ export class HopHistory {
     return this.notes;
   }
 
-  recordDone(run: string, said: Said): void {
+  recordDone(run: string, said: AgentReturn): void {
     this.journal.append({ type: 'unit_done', run, attempt: this.attempt, ...said });
     this.done.set(run, said);
   }
 
-  recordStop(run: string, said: Said): void {
+  recordStop(run: string, said: AgentReturn): void {
     this.journal.append({ type: 'unit_stopped', run, ...said });
   }
 

@@ -1,12 +1,12 @@
-import { recordEvent } from '../board/line-events.js';
+import { recordEvent } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { failureOfError, type HopOutcome } from './assignment.js';
-import type { Brief } from './launcher.js';
-import { Tether } from './tether.js';
+import type { Brief } from './launch/launcher.js';
+import { WorkerLink } from './worker-link.js';
 
 /** The supervisor enforces the time-out. This is for when there is none, so that an orphan does not run all night. */
 const OVERTIME_MS = 3000;
@@ -17,9 +17,9 @@ const OVERTIME_MS = 3000;
  */
 export async function runHop(brief: Brief): Promise<boolean> {
   const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
-  const { hop } = brief.line;
+  const { hop } = brief.progress;
   const limitMs = brief.plan.timeout_seconds * 1000 + OVERTIME_MS;
-  const tether = brief.remote && new Tether(brief.remote);
+  const tether = brief.remote && new WorkerLink(brief.remote);
   const outcome = await unlessCutShort(work(brief, subtask, tether), limitMs)
     .catch((error): HopOutcome => ({ failure: failureOfError(error) }))
     .finally(() => tether?.close());
@@ -44,7 +44,7 @@ function unlessCutShort(working: Promise<HopOutcome>, limitMs: number): Promise<
   });
 }
 
-async function work(brief: Brief, subtask: PlannedSubtask, tether?: Tether): Promise<HopOutcome> {
+async function work(brief: Brief, subtask: PlannedSubtask, tether?: WorkerLink): Promise<HopOutcome> {
   const { workspace } = subtask;
   const { task, body } = readTaskFile(subtask);
   const dependencies = brief.dependencies.map(({ id, name }) => ({
@@ -61,6 +61,6 @@ async function work(brief: Brief, subtask: PlannedSubtask, tether?: Tether): Pro
   const tree = task.repo && (await (await import('../repo/prepare.js')).prepareWorktree(workspace, task.repo));
   if (typeof tree === 'string') return { claim: { ...brief.checkpoint, tag: 'need_user', next: tree, files: [] } };
   if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
-  if (agent) return (await import('./agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
+  if (agent) return (await import('./agents/agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
   return (await import('./command-hop.js')).runCommandHop(assignment, command);
 }

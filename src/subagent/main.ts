@@ -1,7 +1,7 @@
 import { subscribe } from 'node:diagnostics_channel';
-import { endProcessTree, outlastDescendants, STOP_GRACE_MS, thisProcess } from '../workspace/processes.js';
+import { endProcessTree, outlastDescendants, STOP_GRACE_MS, thisProcess } from '../system/processes.js';
 import { runHop } from './hop.js';
-import type { Brief } from './launcher.js';
+import type { Brief } from './launch/launcher.js';
 
 // The entry point of a subagent process. It serves one hop at a time, and outlives its supervisor only to finish one.
 

@@ -1,5 +1,5 @@
 import type { ModelCall } from '../board/budget.js';
-import { journalOf } from '../board/line-events.js';
+import { journalOf } from '../board/events.js';
 import { type Project, projectJournal } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import { Journal } from '../journal/journal.js';

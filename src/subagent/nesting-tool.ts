@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { recordEvent } from '../board/line-events.js';
+import { recordEvent } from '../board/events.js';
 import { parseJson } from '../models/reply-json.js';
+import { Fault, Suspension } from '../system/errors.js';
+import { runProgram } from '../system/programs.js';
+import { readText } from '../system/read.js';
 import { defineTool, type Tool } from '../tools/tool.js';
-import { Fault, Suspension } from '../workspace/errors.js';
 import { CLI_FILE } from '../workspace/paths.js';
-import { runProgram } from '../workspace/programs.js';
-import { readText } from '../workspace/read.js';
 import type { Assignment } from './assignment.js';
 
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;

@@ -1,21 +1,21 @@
 import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
+import { removeLeftovers } from '../system/durable.js';
 import { GRANTS } from '../tools/grants.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
-import { removeLeftovers } from '../workspace/durable.js';
 import { loadSettings } from '../workspace/settings.js';
 import { Account, withinBudget } from './account.js';
 import { Activity } from './activity.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
+import { catalogFor } from './launch/warm-catalog.js';
 import { noteReader } from './note-reader.js';
-import { carriedTo } from './tether.js';
-import { UnitFiles, wholeRepliesOnly } from './unit-files.js';
-import { UnitLedger } from './unit-ledger.js';
-import { UnitLoop } from './unit-loop.js';
-import { catalogFor } from './warm-catalog.js';
+import { UnitFiles, wholeRepliesOnly } from './units/unit-files.js';
+import { UnitLedger } from './units/unit-ledger.js';
+import { UnitLoop } from './units/unit-loop.js';
+import { carriedTo } from './worker-link.js';
 
 /** A MetaSkill, or a standard skill as one agent, as the subagent. */
 export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
@@ -42,7 +42,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
     settings,
     access: {
       sources: task.sources
-        .filter(({ location }) => !brief.line.skipped.includes(location))
+        .filter(({ location }) => !brief.progress.skipped.includes(location))
         .map(({ location }) => carriedTo(brief.remote?.files, location)),
       readable: [
         spillDir,
@@ -56,10 +56,10 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       grants: GRANTS.filter((grant) => task.grants.includes(grant)),
     },
   });
-  const activity = new Activity(subtask, brief.line.hop);
+  const activity = new Activity(subtask, brief.progress.hop);
   try {
-    const ledger = new UnitLedger(subtask.files.data, brief.line.attempt);
-    const history = new HopHistory(subtask, brief.line.attempt);
+    const ledger = new UnitLedger(subtask.files.data, brief.progress.attempt);
+    const history = new HopHistory(subtask, brief.progress.attempt);
     const { checkpoint } = brief;
     return await new UnitLoop({
       assignment,
@@ -72,7 +72,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       ledger,
       files: new UnitFiles(workspace, task),
       history,
-      onlooker: { notes: noteReader(assignment, history), during: activity.during, settle: tether?.settle },
+      steering: { notes: noteReader(assignment, history), during: activity.during, settle: tether?.settle },
       checkpoint,
     }).run();
   } finally {

@@ -1,10 +1,10 @@
 import { NOTHING_SPENT, type Spent } from '../board/budget.js';
-import type { Line } from '../board/line.js';
+import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 
 /** How a line stands, as far as that decides whether it needs looking at. */
 export interface Standing {
-  line: Pick<Line, 'state' | 'wakeAt' | 'spent'>;
+  progress: Pick<Progress, 'state' | 'wakeAt' | 'spent'>;
   /** It has a hop, a Return or an action under way, or waits for another project's resource. */
   isInHand: boolean;
   isBroken: boolean;
@@ -48,19 +48,19 @@ export class Agenda {
   }
 
   /** To be called for every line at first, and again whenever it may have changed. */
-  update(id: string, { line, isInHand, isBroken }: Standing): void {
+  update(id: string, { progress, isInHand, isBroken }: Standing): void {
     const entry = this.entries.get(id) as Entry;
     shift(this.spent, entry.spent, -1);
-    entry.spent = { ...line.spent };
+    entry.spent = { ...progress.spent };
     shift(this.spent, entry.spent, 1);
 
-    const isWatched = isInHand || line.wakeAt !== undefined;
+    const isWatched = isInHand || progress.wakeAt !== undefined;
     if (isWatched) this.watched.add(entry);
     else this.watched.delete(entry);
-    entry.isWaiting = line.state === 'waiting' && !isWatched && !isBroken;
+    entry.isWaiting = progress.state === 'waiting' && !isWatched && !isBroken;
     requeue(entry);
 
-    const isDone = line.state === 'done' && !isInHand && !isBroken;
+    const isDone = progress.state === 'done' && !isInHand && !isBroken;
     if (isDone === this.done.has(id)) return;
     if (isDone) this.done.add(id);
     else this.done.delete(id);

@@ -1,4 +1,4 @@
-import type { Claim, Verdict } from '../board/line-events.js';
+import type { Claim, Verdict } from '../board/events.js';
 
 /**
  * `autopilot` never ends a line, and never waits for the user. The guard asks three things: is the line still on the

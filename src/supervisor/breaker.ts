@@ -1,5 +1,5 @@
-import type { Line } from '../board/line.js';
-import type { Failure, Verdict } from '../board/line-events.js';
+import type { Failure, Verdict } from '../board/events.js';
+import type { Progress } from '../board/progress.js';
 import type { Settings } from '../workspace/settings.js';
 
 const MAX_SERVER_WAIT_MS = 3_600_000;
@@ -10,8 +10,8 @@ export interface Breaker {
 }
 
 /** The counts after a hop that did not fail. Progress forgives all but a refused `done`. */
-export function countsAfter(line: Line, hasProgressed: boolean): Pick<Verdict, 'failures' | 'refusals'> {
-  return { failures: hasProgressed ? line.refusals : line.failures, refusals: line.refusals };
+export function countsAfter(progress: Progress, hasProgressed: boolean): Pick<Verdict, 'failures' | 'refusals'> {
+  return { failures: hasProgressed ? progress.refusals : progress.failures, refusals: progress.refusals };
 }
 
 /** Counts one more failure, and says whether and when to try again. */

@@ -1,6 +1,6 @@
 import { type Budget, MEASURES, overBudget, totalSpent } from '../board/budget.js';
 import { type Project, subtasksOf, updateProject } from '../board/project.js';
-import { TrackedLine } from '../board/tracked-line.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { Workspace } from '../workspace/paths.js';
 import { refuseSubagent } from './nesting.js';
 
@@ -11,7 +11,7 @@ import { refuseSubagent } from './nesting.js';
 export function raiseBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
   refuseSubagent(workspace, 'change a budget');
   const spent = new Map(
-    subtasksOf(workspace, project).map((subtask) => [subtask.id, new TrackedLine(subtask).line.spent]),
+    subtasksOf(workspace, project).map((subtask) => [subtask.id, new TrackedSubtask(subtask).progress.spent]),
   );
   const projectSpent = totalSpent(spent.values());
   return updateProject(workspace, project.name, (stored) => {

@@ -1,8 +1,8 @@
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { Placement } from '../repo/placement.js';
 import { prepareWorktree } from '../repo/prepare.js';
-import { Fault, InputError } from '../workspace/errors.js';
-import { clip, oneLine } from '../workspace/text.js';
+import { Fault, InputError } from '../system/errors.js';
+import { clip, oneLine } from '../system/text.js';
 import type { Check } from './verdict.js';
 
 const SUBJECT_LENGTH = 72;

@@ -1,6 +1,6 @@
 import { type Budget, NOTHING_SPENT, overBudget, PER_HOP, type Spent, totalSpent } from '../board/budget.js';
-import type { Line } from '../board/line.js';
-import type { StopReason } from '../board/line-events.js';
+import type { StopReason } from '../board/events.js';
+import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 
 /** How long a program may linger after it has written its tag. */
@@ -9,9 +9,9 @@ export const GRACE_MS = 5000;
 /** A smaller difference between the wall clock and the steady one is left alone. */
 const NOTABLE_SLEEP_MS = 1000;
 
-export interface LineFacts {
+export interface SubtaskFacts {
   plan: Pick<Planned, 'id' | 'depends_on' | 'resources' | 'timeout_seconds' | 'budget'>;
-  line: Line;
+  progress: Progress;
   /** The open hop's process is alive. */
   isLive: boolean;
   /** An earlier action on this line is still being carried out. */
@@ -30,7 +30,7 @@ export interface LineFacts {
 
 export interface Facts {
   /** In plan order. */
-  lines: LineFacts[];
+  lines: SubtaskFacts[];
   /** Lines that are at rest and cannot be next may be left out. These of them are done, and this is what they have spent. */
   others?: { done: ReadonlySet<string>; spent: Spent };
   budget: Budget;
@@ -61,7 +61,9 @@ const SERIAL = [''];
 /** What to do now. It is pure, so starting, resuming and waking up late are all the same case. */
 export function decide(facts: Facts): Decision {
   const { lines, others, now } = facts;
-  const done = new Set(lines.filter((one) => one.line.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id));
+  const done = new Set(
+    lines.filter((one) => one.progress.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id),
+  );
   const isDone = (id: string): boolean => done.has(id) || others?.done.has(id) === true;
   const active = lines.filter(isActive);
   const inUse = new Set(active.flatMap(({ plan }) => plan.resources ?? SERIAL));
@@ -71,13 +73,14 @@ export function decide(facts: Facts): Decision {
   let wakeAt = Number.POSITIVE_INFINITY;
 
   for (const one of facts.isStopping ? [] : lines) {
-    const { plan, line } = one;
+    const { plan, progress } = one;
     if (freeSlots <= 0) break;
-    if (!isAtRest(one) || !wantsHop(line, now) || !plan.depends_on.every(isDone)) continue;
+    if (!isAtRest(one) || !wantsHop(progress, now) || !plan.depends_on.every(isDone)) continue;
     const resources = plan.resources ?? SERIAL;
-    const notBefore = Math.max(line.wakeAt ?? 0, one.heldUntil ?? 0);
+    const notBefore = Math.max(progress.wakeAt ?? 0, one.heldUntil ?? 0);
     const reason =
-      overBudget('subtask', plan.budget, line.spent, PER_HOP) ?? overBudget('project', facts.budget, spent, PER_HOP);
+      overBudget('subtask', plan.budget, progress.spent, PER_HOP) ??
+      overBudget('project', facts.budget, spent, PER_HOP);
     if (reason) {
       actions.push({ kind: 'pause', id: plan.id, reason });
     } else if (notBefore > now) {
@@ -96,28 +99,31 @@ export function decide(facts: Facts): Decision {
   return { actions, wakeAt, isFinished: isIdle && wakeAt === Number.POSITIVE_INFINITY };
 }
 
-function isActive({ line, isLive, isBusy, isBroken, claimedAt }: LineFacts): boolean {
-  return isBusy || isLive || (!isBroken && (line.open !== undefined || claimedAt !== undefined));
+function isActive({ progress, isLive, isBusy, isBroken, claimedAt }: SubtaskFacts): boolean {
+  return isBusy || isLive || (!isBroken && (progress.open !== undefined || claimedAt !== undefined));
 }
 
-function isAtRest(one: LineFacts): boolean {
+function isAtRest(one: SubtaskFacts): boolean {
   return !isActive(one) && !one.isBroken;
 }
 
 /** A question that has timed out goes on without its answer. */
-function wantsHop(line: Line, now: number): boolean {
-  return line.state === 'waiting' || (line.state === 'need_user' && line.wakeAt !== undefined && line.wakeAt <= now);
+function wantsHop(progress: Progress, now: number): boolean {
+  return (
+    progress.state === 'waiting' ||
+    (progress.state === 'need_user' && progress.wakeAt !== undefined && progress.wakeAt <= now)
+  );
 }
 
 /** A hop is judged only when its process has gone. */
-function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undefined {
-  const { plan, line, sleptMs = 0 } = one;
+function tend(one: SubtaskFacts, facts: Facts, projectSpent: Spent): Action | undefined {
+  const { plan, progress, sleptMs = 0 } = one;
   if (one.isBusy) return undefined;
   // Checking a claim can take minutes, so one that is there at a stop is left for the next supervisor.
   if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
-  if (facts.isStopping || line.state === 'closed' || line.isHeld) return stop('person');
-  if (one.lacksWorker && line.open?.isQueued) return stop('no_worker');
+  if (facts.isStopping || progress.state === 'closed' || progress.isHeld) return stop('person');
+  if (one.lacksWorker && progress.open?.isQueued) return stop('no_worker');
   if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =
@@ -126,13 +132,13 @@ function tend(one: LineFacts, facts: Facts, projectSpent: Spent): Action | undef
   return isOutOfTime ? stop('budget') : undefined;
 }
 
-function endOfHop({ plan, line, claimedAt, sleptMs = 0 }: LineFacts): number {
-  if (line.open?.isQueued) return Number.POSITIVE_INFINITY;
-  const deadline = (line.open?.startedAt ?? 0) + sleptMs + plan.timeout_seconds * 1000;
+function endOfHop({ plan, progress, claimedAt, sleptMs = 0 }: SubtaskFacts): number {
+  if (progress.open?.isQueued) return Number.POSITIVE_INFINITY;
+  const deadline = (progress.open?.startedAt ?? 0) + sleptMs + plan.timeout_seconds * 1000;
   return Math.min(deadline, (claimedAt ?? deadline) + GRACE_MS);
 }
 
-function spentBy({ line: { spent, open }, isLive, sleptMs = 0 }: LineFacts, now: number): Spent {
+function spentBy({ progress: { spent, open }, isLive, sleptMs = 0 }: SubtaskFacts, now: number): Spent {
   return open && isLive && !open.isQueued
     ? { ...spent, seconds: spent.seconds + (now - sleptMs - open.startedAt) / 1000 }
     : spent;

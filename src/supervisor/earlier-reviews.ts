@@ -1,7 +1,7 @@
-import { journalOf } from '../board/line-events.js';
+import { journalOf } from '../board/events.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { Journal } from '../journal/journal.js';
-import { digestOf } from '../workspace/digest.js';
+import { digestOf } from '../system/digest.js';
 import type { Check } from './verdict.js';
 
 /** Work that passed this very review before a kill, or in an earlier run of the plan, is not paid for again. */

@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../board/project.js';
 import { needsBoardsDisk, type Shortage, writeShortage } from '../board/shortage.js';
 import type { PlannedSubtask } from '../board/subtask.js';
-import type { TrackedLine } from '../board/tracked-line.js';
-import type { Subagent } from '../subagent/launcher.js';
-import type { RedisAddress } from '../subagent/remote/address.js';
-import { type Pools, RelayProcess } from '../subagent/remote/relay-process.js';
-import { withLabels } from '../subagent/remote/roster.js';
-import { WarmPool } from '../subagent/warm-pool.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { Subagent } from '../subagent/launch/launcher.js';
+import { WarmPool } from '../subagent/launch/warm-pool.js';
+import { InputError } from '../system/errors.js';
 import { needsLentTools } from '../tools/lent-tools.js';
-import { InputError } from '../workspace/errors.js';
+import type { RedisAddress } from '../workers/address.js';
+import { type Pools, RelayProcess } from '../workers/relay-process.js';
+import { withLabels } from '../workers/roster.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 
@@ -17,7 +17,7 @@ const REOPEN_MS = 500;
 /** Stands for the board's own machine among the sets of labels. */
 const HERE = 'here';
 
-type Tracked = TrackedLine<PlannedSubtask>;
+type Tracked = TrackedSubtask<PlannedSubtask>;
 
 interface Scope {
   workspace: Workspace;
@@ -147,6 +147,6 @@ export class Fleet {
   }
 }
 
-function needOf({ subtask: { plan }, line }: Tracked): string {
-  return line.needsBoard || needsBoardsDisk(plan) ? HERE : JSON.stringify(plan.labels ?? []);
+function needOf({ subtask: { plan }, progress }: Tracked): string {
+  return progress.needsBoard || needsBoardsDisk(plan) ? HERE : JSON.stringify(plan.labels ?? []);
 }

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { hasDataAfter, sealData } from '../board/data-file.js';
-import type { StopReason, Verdict } from '../board/line-events.js';
+import type { StopReason, Verdict } from '../board/events.js';
 import type { Project } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
-import type { TrackedLine } from '../board/tracked-line.js';
-import type { Launcher, Subagent } from '../subagent/launcher.js';
-import { steadyClock } from '../workspace/clock.js';
-import { endOrphans, endProcessTree, type ProcessId } from '../workspace/processes.js';
-import { sizeOf } from '../workspace/read.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { Launcher, Subagent } from '../subagent/launch/launcher.js';
+import { steadyClock } from '../system/clock.js';
+import { endOrphans, endProcessTree, type ProcessId } from '../system/processes.js';
+import { sizeOf } from '../system/read.js';
 import type { Settings } from '../workspace/settings.js';
 import { checkDone } from './acceptance.js';
 import { OFF_THE_BOARD } from './anti-drop-guard.js';
@@ -17,7 +17,7 @@ import { verdictOf } from './verdict.js';
 
 // The supervisor's actions. Each can be cut off at any point, and the next supervisor goes on from the files.
 
-type Tracked = TrackedLine<PlannedSubtask>;
+type Tracked = TrackedSubtask<PlannedSubtask>;
 
 export interface Launch {
   project: Project;
@@ -37,8 +37,8 @@ export interface StartedHop {
  * The Return block is cleared first, so no tag is read twice.
  */
 export async function startHop(tracked: Tracked, launch: Launch): Promise<StartedHop | 'held' | 'overtaken'> {
-  const { subtask, line } = tracked;
-  const { revision } = line;
+  const { subtask, progress } = tracked;
+  const { revision } = progress;
   if (!existsSync(subtask.files.task)) return pauseLine(tracked, OFF_THE_BOARD).then(() => 'overtaken');
   const leases = leasesOfHop(tracked);
   if (leases.some((lease) => lease.liveOwner())) return 'held';
@@ -49,11 +49,17 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
       return 'held';
     }
     sealData(subtask.files.data);
-    const checkpoint = { ...tracked.checkpoint, ...(line.startsOver && { completed: 0 }) };
+    const checkpoint = { ...tracked.checkpoint, ...(progress.startsOver && { completed: 0 }) };
     await tracked.show({ running: checkpoint });
-    const start = { revision, hop: line.hop + 1, pid: subagent.process.pid, clock_ms: steadyClock(), ...checkpoint };
+    const start = {
+      revision,
+      hop: progress.hop + 1,
+      pid: subagent.process.pid,
+      clock_ms: steadyClock(),
+      ...checkpoint,
+    };
     if (!tracked.claim) tracked.record({ type: 'hop_start', ...start, data_bytes: sizeOf(subtask.files.data) });
-    if (!line.open || line.state === 'closed') {
+    if (!progress.open || progress.state === 'closed') {
       await subagent.dismiss();
       await tracked.show();
       return 'overtaken';
@@ -64,7 +70,7 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
       project: { name, goal, language, budget },
       plan: subtask.plan,
       dependencies: launch.dependencies.map(({ id, name }) => ({ id, name })),
-      line,
+      progress,
       checkpoint,
       sample: launch.sample,
     });
@@ -76,11 +82,11 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
 }
 
 /** The reason is journalled first, so that whoever judges the hop knows why it died. A full disk does not spare it. */
-export async function stopHop(tracked: TrackedLine, why: StopReason): Promise<void> {
+export async function stopHop(tracked: TrackedSubtask, why: StopReason): Promise<void> {
   const owner = tracked.lease.liveOwner();
   if (!owner) return;
   try {
-    tracked.record({ type: 'hop_stop', hop: tracked.line.hop, why });
+    tracked.record({ type: 'hop_stop', hop: tracked.progress.hop, why });
   } finally {
     await endProcessTree(owner);
   }
@@ -95,22 +101,22 @@ export async function judgeHop(
   tracked: Tracked,
   { settings, wasWitnessed, signal }: { settings: Settings; wasWitnessed: boolean; signal: AbortSignal },
 ): Promise<void> {
-  const { subtask, line } = tracked;
-  const owner = line.open && tracked.lease.lastOwner();
+  const { subtask, progress } = tracked;
+  const owner = progress.open && tracked.lease.lastOwner();
   if (owner) {
     // Another process may be stopping it, and its programs are owed the rest of their time to finish writing.
     tracked.refresh();
-    await (wasWitnessed ? endProcessTree(owner, line.open?.stoppedFor ? undefined : 0) : endOrphans(owner));
+    await (wasWitnessed ? endProcessTree(owner, progress.open?.stoppedFor ? undefined : 0) : endOrphans(owner));
     releaseHop(tracked, owner);
   }
   tracked.refresh();
   const { claim } = tracked;
-  if (tracked.flaw || (!claim && !line.open)) return;
-  const progress = hasProgressed(tracked);
-  const isAsking = line.open && line.proposal;
+  if (tracked.flaw || (!claim && !progress.open)) return;
+  const moved = hasProgressed(tracked);
+  const isAsking = progress.open && progress.proposal;
   const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { subtask, settings, signal }) : undefined;
   const isOnBoard = existsSync(subtask.files.task);
-  const ending = { plan: subtask.plan, line, claim, check, hasProgressed: progress, wasWitnessed, isOnBoard };
+  const ending = { plan: subtask.plan, progress, claim, check, hasProgressed: moved, wasWitnessed, isOnBoard };
   // The checks may have taken minutes, and a newer Return is judged in the next round.
   await tracked.judge(() =>
     isDeepStrictEqual(claim, tracked.claim)
@@ -121,16 +127,16 @@ export async function judgeHop(
 
 /** Closes a line between hops. */
 export async function pauseLine(tracked: Tracked, why: Pick<Verdict, 'state' | 'reason' | 'cause'>): Promise<void> {
-  const { failures, refusals } = tracked.line;
+  const { failures, refusals } = tracked.progress;
   tracked.recordVerdict({ failures, refusals, ...why });
   if (existsSync(tracked.subtask.files.status)) await tracked.show();
 }
 
-function hasProgressed({ subtask, line, checkpoint }: Tracked): boolean {
-  if (!line.open) return false;
+function hasProgressed({ subtask, progress, checkpoint }: Tracked): boolean {
+  if (!progress.open) return false;
   return (
-    line.open.hasProgressed ||
-    checkpoint.completed > line.bestCompleted ||
-    hasDataAfter(subtask.files.data, line.open.dataBytes)
+    progress.open.hasProgressed ||
+    checkpoint.completed > progress.bestCompleted ||
+    hasDataAfter(subtask.files.data, progress.open.dataBytes)
   );
 }

@@ -1,8 +1,8 @@
 import type { PlannedSubtask } from '../board/subtask.js';
-import type { TrackedLine } from '../board/tracked-line.js';
-import { Lease } from '../workspace/lease.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import { Lease } from '../system/lease.js';
+import { endOrphans, endProcessTree, isAlive, type ProcessId } from '../system/processes.js';
 import type { Workspace } from '../workspace/paths.js';
-import { endOrphans, endProcessTree, isAlive, type ProcessId } from '../workspace/processes.js';
 
 /** A project has one supervisor at a time. */
 export function supervisorLease(workspace: Workspace, project: string): Lease {
@@ -10,7 +10,7 @@ export function supervisorLease(workspace: Workspace, project: string): Lease {
 }
 
 /** The subtask's own and its resources', which are sorted so that two takers cannot starve each other. */
-export function leasesOfHop({ subtask, lease }: TrackedLine<PlannedSubtask>): Lease[] {
+export function leasesOfHop({ subtask, lease }: TrackedSubtask<PlannedSubtask>): Lease[] {
   const resources = (subtask.plan.resources ?? []).toSorted();
   return [lease, ...resources.map((resource) => Lease.on(subtask.workspace, 'resource', resource))];
 }
@@ -24,11 +24,11 @@ export async function takeOver(lease: Lease, owner?: ProcessId): Promise<boolean
 }
 
 /** Ends what an earlier supervisor left of a line, unless it is a hop that still runs. */
-export async function endStrays({ lease, line, flaw }: TrackedLine): Promise<void> {
+export async function endStrays({ lease, progress, flaw }: TrackedSubtask): Promise<void> {
   const owner = lease.lastOwner();
   if (!owner || flaw) return;
   if (!isAlive(owner)) await endOrphans(owner);
-  if (line.open) return;
+  if (progress.open) return;
   // If it lives, it was launched and never got its brief.
   if (isAlive(owner)) await endProcessTree(owner, 0);
   lease.release(owner);

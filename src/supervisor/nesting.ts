@@ -1,11 +1,11 @@
 import { budgetLeft, totalSpent } from '../board/budget.js';
 import { type Project, parentOf, readProject, readProjects, subtasksOf, updateProject } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
-import { TrackedLine } from '../board/tracked-line.js';
-import { InputError } from '../workspace/errors.js';
-import { Lease } from '../workspace/lease.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { InputError } from '../system/errors.js';
+import { Lease } from '../system/lease.js';
+import { wasStartedBy } from '../system/processes.js';
 import { defaultWorkspace, type Workspace } from '../workspace/paths.js';
-import { wasStartedBy } from '../workspace/processes.js';
 
 /** Subagents may have subagents, and those may too. */
 const MAX_DEPTH = 2;
@@ -69,23 +69,26 @@ export function childProject(caller: PlannedSubtask, named: Project | undefined)
 
 /** Has the caller's hop end in `need_user` with the plan, whatever tag it gives. */
 export function propose(caller: PlannedSubtask, project: Project, outline: string): void {
-  const tracked = new TrackedLine(caller);
-  tracked.record({ type: 'proposed', hop: tracked.line.hop, project: project.name, outline });
+  const tracked = new TrackedSubtask(caller);
+  tracked.record({ type: 'proposed', hop: tracked.progress.hop, project: project.name, outline });
 }
 
 /** Caps a nested project at what its parent has left. Its calls are charged to the parent as well. */
 export async function shareBudget(workspace: Workspace, project: Project): Promise<Project> {
   const [parent] = project.subtasks[0]?.parents ?? [];
   if (!parent) return project;
-  const linesOf = (one: Project): TrackedLine<PlannedSubtask>[] =>
-    subtasksOf(workspace, one).map((subtask) => new TrackedLine(subtask));
+  const linesOf = (one: Project): TrackedSubtask<PlannedSubtask>[] =>
+    subtasksOf(workspace, one).map((subtask) => new TrackedSubtask(subtask));
   const above = readProject(workspace, parent.project);
   const lines = linesOf(above);
   const own = lines
     .filter(({ subtask }) => subtask.id === parent.id)
-    .map(({ subtask, line }) => ({ budget: subtask.plan.budget, spent: line.spent }));
-  const left = budgetLeft([...own, { budget: above.budget, spent: totalSpent(lines.map(({ line }) => line.spent)) }]);
-  const spent = totalSpent(linesOf(project).map(({ line }) => line.spent));
+    .map(({ subtask, progress }) => ({ budget: subtask.plan.budget, spent: progress.spent }));
+  const left = budgetLeft([
+    ...own,
+    { budget: above.budget, spent: totalSpent(lines.map(({ progress }) => progress.spent)) },
+  ]);
+  const spent = totalSpent(linesOf(project).map(({ progress }) => progress.spent));
   return updateProject(workspace, project.name, (stored) => {
     for (const [measure, amount] of Object.entries(left) as [keyof typeof left, number][])
       stored.budget[measure] = spent[measure] + amount;

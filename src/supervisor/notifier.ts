@@ -1,17 +1,17 @@
 import * as z from 'zod';
-import { renderAdvice } from '../aggregate/advice.js';
 import { parentOf, projectJournal } from '../board/project.js';
 import { needsPerson } from '../board/state.js';
-import type { TrackedLine } from '../board/tracked-line.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
 import { type Journal, recordsOf } from '../journal/journal.js';
-import { messageOf } from '../workspace/errors.js';
+import { renderAdvice } from '../report/advice.js';
+import { messageOf } from '../system/errors.js';
+import { runProgram } from '../system/programs.js';
+import { redact } from '../system/secrets.js';
+import { clip, oneLine } from '../system/text.js';
 import { MESSAGE_WORD, type NotifySetting } from '../workspace/notify-setting.js';
 import { commandLine } from '../workspace/paths.js';
-import { runProgram } from '../workspace/programs.js';
-import { redact } from '../workspace/secrets.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { clip, oneLine } from '../workspace/text.js';
 import type { ProjectWatch } from './project-watch.js';
 
 /** Lines often stop together, as on a bad key, and then share one message. */
@@ -23,7 +23,7 @@ const notifiedSchema = z.object({ type: z.literal('notified'), keys: z.array(z.s
 export class Notifier {
   private readonly journal: Journal;
   private readonly told = new Set<string>();
-  private readonly pending = new Set<TrackedLine>();
+  private readonly pending = new Set<TrackedSubtask>();
   private timer: NodeJS.Timeout | undefined;
   private sending = Promise.resolve();
 
@@ -66,8 +66,8 @@ export class Notifier {
     const needs = new Map([...this.pending].map((tracked) => [keyOfNeed(tracked) ?? '', tracked]));
     this.pending.clear();
     const lines = this.takeUntold([...needs.keys()].filter(Boolean))
-      .map((key) => viewOf(needs.get(key) as TrackedLine))
-      .map((line) => ({ ...line, problem: clip(oneLine(line.problem ?? ''), 500) }));
+      .map((key) => viewOf(needs.get(key) as TrackedSubtask))
+      .map((view) => ({ ...view, problem: clip(oneLine(view.problem ?? ''), 500) }));
     if (lines.length === 0) return;
     const advice = renderAdvice(this.watch.workspace, lines, this.watch.project.language);
     await this.send('needs_person', { count: lines.length, advice });
@@ -76,7 +76,8 @@ export class Notifier {
   private async tellOfEnd(): Promise<void> {
     const { workspace, project } = this.watch;
     const lines = [...this.watch.lines.values()];
-    if (this.takeUntold([`end@${lines.reduce((sum, { line }) => sum + line.revision, 0)}`]).length === 0) return;
+    if (this.takeUntold([`end@${lines.reduce((sum, { progress }) => sum + progress.revision, 0)}`]).length === 0)
+      return;
     const states = lines.map((tracked) => viewOf(tracked).state);
     await this.send('project_ended', {
       total: states.length,
@@ -121,7 +122,7 @@ export class Notifier {
 }
 
 /** Names one occasion on which a line waits for a person. Their own stop, and the end of their sample, are no news. */
-function keyOfNeed({ subtask, line, claim, flaw }: TrackedLine): string | undefined {
-  if (line.state === 'closed' || line.cause === 'stopped' || line.cause === 'sample') return undefined;
-  return flaw || (needsPerson(line.state) && !claim) ? `${subtask.id}@${line.revision}` : undefined;
+function keyOfNeed({ subtask, progress, claim, flaw }: TrackedSubtask): string | undefined {
+  if (progress.state === 'closed' || progress.cause === 'stopped' || progress.cause === 'sample') return undefined;
+  return flaw || (needsPerson(progress.state) && !claim) ? `${subtask.id}@${progress.revision}` : undefined;
 }

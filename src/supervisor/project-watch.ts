@@ -1,11 +1,11 @@
-import { journalOf } from '../board/line-events.js';
+import { journalOf } from '../board/events.js';
 import { type Project, projectFile, readProject, subtasksOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
-import { TrackedLine } from '../board/tracked-line.js';
-import { type LineView, viewOf } from '../board/view.js';
-import { InputError } from '../workspace/errors.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { type SubtaskView, viewOf } from '../board/view.js';
+import { InputError } from '../system/errors.js';
+import { stampOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { stampOf } from '../workspace/read.js';
 import { Alarm } from './alarm.js';
 
 /** A process that we did not start dies without telling us, so running lines are looked at this often. */
@@ -19,12 +19,12 @@ const MAX_SWEEP_MS = 120_000;
 /** A project and its lines, kept up to date with the disk. It changes nothing there. */
 export class ProjectWatch {
   project: Project;
-  readonly lines: Map<string, TrackedLine<PlannedSubtask>>;
+  readonly lines: Map<string, TrackedSubtask<PlannedSubtask>>;
   readonly alarm: Alarm;
-  private readonly byFile = new Map<string, TrackedLine<PlannedSubtask>>();
+  private readonly byFile = new Map<string, TrackedSubtask<PlannedSubtask>>();
   private readonly earlierStop: string | undefined;
   private projectStamp: string;
-  private readonly running = new Set<TrackedLine>();
+  private readonly running = new Set<TrackedSubtask>();
   private news = new Set<string>();
   private tickAt = 0;
   private sweepAt = performance.now() + SWEEP_MS;
@@ -32,12 +32,14 @@ export class ProjectWatch {
   constructor(
     readonly workspace: Workspace,
     name: string,
-    private readonly onLine?: (view: LineView) => void,
+    private readonly onLine?: (view: SubtaskView) => void,
   ) {
     this.projectStamp = stampOf(projectFile(workspace, name));
     this.project = readProject(workspace, name);
     this.earlierStop = this.project.stop_requested_at;
-    this.lines = new Map(subtasksOf(workspace, this.project).map((subtask) => [subtask.id, new TrackedLine(subtask)]));
+    this.lines = new Map(
+      subtasksOf(workspace, this.project).map((subtask) => [subtask.id, new TrackedSubtask(subtask)]),
+    );
     for (const tracked of this.lines.values()) {
       this.byFile.set(tracked.subtask.files.status, tracked).set(journalOf(tracked.subtask).file, tracked);
       this.announce(tracked);
@@ -55,7 +57,7 @@ export class ProjectWatch {
     const changed = await this.alarm.wait(Math.min(until, Date.now() + TICK_MS));
     const now = performance.now();
     if (now >= this.sweepAt) return void this.sweep();
-    const lines = new Set<TrackedLine>(now >= this.tickAt ? this.running : []);
+    const lines = new Set<TrackedSubtask>(now >= this.tickAt ? this.running : []);
     if (now >= this.tickAt) this.tickAt = now + TICK_MS / 2;
     for (const file of changed) {
       const tracked = this.byFile.get(file);
@@ -73,9 +75,9 @@ export class ProjectWatch {
     return hasChanged;
   }
 
-  announce(tracked: TrackedLine): void {
+  announce(tracked: TrackedSubtask): void {
     this.news.add(tracked.subtask.id);
-    if (tracked.line.open) this.running.add(tracked);
+    if (tracked.progress.open) this.running.add(tracked);
     else this.running.delete(tracked);
     this.onLine?.(viewOf(tracked));
   }
@@ -87,7 +89,7 @@ export class ProjectWatch {
     return news;
   }
 
-  private refresh(lines: TrackedLine[]): boolean {
+  private refresh(lines: TrackedSubtask[]): boolean {
     const changed = lines.filter((tracked) => tracked.refresh());
     for (const tracked of changed) this.announce(tracked);
     return this.reloadProject() || changed.length > 0;

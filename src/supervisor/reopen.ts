@@ -2,27 +2,27 @@ import { existsSync } from 'node:fs';
 import { overBudget, totalSpent } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
-import type { TrackedLine } from '../board/tracked-line.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { hasModel } from '../models/connect.js';
 import type { Settings } from '../workspace/settings.js';
 
-type Tracked = TrackedLine<PlannedSubtask>;
+type Tracked = TrackedSubtask<PlannedSubtask>;
 
 /**
  * What a new supervisor does to each line first. It lets go on one whose reason to stop has passed: a sample is over,
  * a model is set, a budget was raised, or the disk may have been mended.
  */
 export function reopener(lines: Tracked[], project: Project, settings: Settings): (tracked: Tracked) => Promise<void> {
-  const isProjectSpent = overBudget('project', project.budget, totalSpent(lines.map(({ line }) => line.spent)));
+  const isProjectSpent = overBudget('project', project.budget, totalSpent(lines.map(({ progress }) => progress.spent)));
   return async (tracked) => {
-    const { line, subtask } = tracked;
+    const { progress, subtask } = tracked;
     if (tracked.flaw) return;
-    const hasBudget = !isProjectSpent && !overBudget('subtask', subtask.plan.budget, line.spent);
+    const hasBudget = !isProjectSpent && !overBudget('subtask', subtask.plan.budget, progress.spent);
     if (
-      line.cause === 'sample' ||
-      line.cause === 'disk' ||
-      (line.cause === 'no_model' && hasModel(settings)) ||
-      (line.cause === 'budget' && hasBudget)
+      progress.cause === 'sample' ||
+      progress.cause === 'disk' ||
+      (progress.cause === 'no_model' && hasModel(settings)) ||
+      (progress.cause === 'budget' && hasBudget)
     ) {
       tracked.record({ type: 'retried' });
     }
@@ -31,7 +31,7 @@ export function reopener(lines: Tracked[], project: Project, settings: Settings)
 }
 
 /** As after a crash between a verdict and its status file. */
-function isStatusBehind({ line, status }: Tracked): boolean {
-  const isOff = status.state !== line.state || (line.state === 'waiting' && status.return !== undefined);
-  return line.revision > 0 && (isOff || status.digest === line.judgedStatus);
+function isStatusBehind({ progress, status }: Tracked): boolean {
+  const isOff = status.state !== progress.state || (progress.state === 'waiting' && status.return !== undefined);
+  return progress.revision > 0 && (isOff || status.digest === progress.judgedStatus);
 }

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import type { Project } from '../board/project.js';
-import type { TrackedLine } from '../board/tracked-line.js';
-import type { LineView } from '../board/view.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { SubtaskView } from '../board/view.js';
 import { viewIn } from '../board/view.js';
-import { launchProcess } from '../subagent/process-launcher.js';
-import { removeLeftovers } from '../workspace/durable.js';
-import { Lease } from '../workspace/lease.js';
+import { launchProcess } from '../subagent/launch/process-launcher.js';
+import { removeLeftovers } from '../system/durable.js';
+import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Fleet } from './fleet.js';
@@ -17,7 +17,7 @@ import { Supervisor } from './supervisor.js';
 
 export interface Observer {
   /** Called for every line at first, and again whenever it may have changed. */
-  onLine?(view: LineView): void;
+  onLine?(view: SubtaskView): void;
   onNotice?(text: string): void;
 }
 
@@ -34,9 +34,9 @@ export interface Scope {
 export async function supervise(
   { workspace, project, settings }: Scope,
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; fleet?: Fleet },
-): Promise<{ project: Project; lines: LineView[]; wasStopped: boolean }> {
+): Promise<{ project: Project; lines: SubtaskView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
-  const onLine = (view: LineView): void => {
+  const onLine = (view: SubtaskView): void => {
     options.onLine?.(view);
     notifier?.look(view.id);
   };
@@ -50,10 +50,10 @@ export async function supervise(
   const lines = [...watch.lines.values()];
   await whenInCharge(watch, isStopping, async () => {
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
-    const adopted = lines.filter(({ line, lease }) => line.open && lease.liveOwner());
+    const adopted = lines.filter(({ progress, lease }) => progress.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
     options.fleet?.watch(() => {
-      for (const tracked of lines) if (tracked.line.state === 'waiting') watch.announce(tracked);
+      for (const tracked of lines) if (tracked.progress.state === 'waiting') watch.announce(tracked);
       watch.alarm.ring();
     });
     await new Supervisor(watch, {
@@ -78,13 +78,13 @@ export function settleClaim(scope: Scope, id: string): Promise<void> {
 
 /** The same for the hop of a line that a person has stopped. */
 export function settleHop(scope: Scope, id: string): Promise<void> {
-  return settle(scope, id, (tracked) => !(tracked?.line.open && tracked.line.isHeld));
+  return settle(scope, id, (tracked) => !(tracked?.progress.open && tracked.progress.isHeld));
 }
 
 async function settle(
   { workspace, project, settings }: Scope,
   id: string,
-  isSettled: (tracked?: TrackedLine) => boolean,
+  isSettled: (tracked?: TrackedSubtask) => boolean,
 ): Promise<void> {
   const watch = new ProjectWatch(workspace, project);
   const supervision = {

@@ -1,11 +1,11 @@
 import type { PlannedSubtask } from '../board/subtask.js';
-import type { TrackedLine } from '../board/tracked-line.js';
-import type { Launcher } from '../subagent/launcher.js';
-import { WarmPool } from '../subagent/warm-pool.js';
-import { steadyClock } from '../workspace/clock.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { Launcher } from '../subagent/launch/launcher.js';
+import { WarmPool } from '../subagent/launch/warm-pool.js';
+import { steadyClock } from '../system/clock.js';
 import type { Settings } from '../workspace/settings.js';
 import { Agenda } from './agenda.js';
-import { type Action, decide, type LineFacts } from './decide.js';
+import { type Action, decide, type SubtaskFacts } from './decide.js';
 import type { Fleet } from './fleet.js';
 import { judgeHop, pauseLine, releaseHop, type StartedHop, startHop, stopHop } from './hops.js';
 import { endStrays } from './leases.js';
@@ -28,12 +28,12 @@ export interface Supervision {
   only?: string;
   isStopping(): boolean;
   /** Called once for each line, before anything is decided. */
-  prepare?(tracked: TrackedLine<PlannedSubtask>): Promise<void>;
+  prepare?(tracked: TrackedSubtask<PlannedSubtask>): Promise<void>;
 }
 
 /** What this process knows of a line besides its files. Losing it costs time and nothing else. */
 interface Post {
-  tracked: TrackedLine<PlannedSubtask>;
+  tracked: TrackedSubtask<PlannedSubtask>;
   work?: Promise<void>;
   /** This process started the open hop, and will hear when it ends. */
   isRunningHere?: boolean;
@@ -102,10 +102,10 @@ export class Supervisor {
   private putOnAgenda(id: string, now: number): void {
     const post = this.posts.get(id);
     if (!post) return;
-    const { line, claim, flaw } = post.tracked;
+    const { progress, claim, flaw } = post.tracked;
     post.claimedAt = claim && (post.claimedAt ?? now);
-    const isInHand = Boolean(post.work || line.open || claim) || (post.heldUntil ?? 0) > now;
-    this.agenda.update(id, { line, isInHand, isBroken: flaw !== undefined || post.hasFailed === true });
+    const isInHand = Boolean(post.work || progress.open || claim) || (post.heldUntil ?? 0) > now;
+    this.agenda.update(id, { progress, isInHand, isBroken: flaw !== undefined || post.hasFailed === true });
   }
 
   private begin(action: Action): void {
@@ -134,11 +134,11 @@ export class Supervisor {
       case 'stop':
         return stopHop(tracked, action.why);
       case 'extend':
-        return tracked.record({ type: 'hop_slept', hop: tracked.line.hop, ms: action.ms });
+        return tracked.record({ type: 'hop_slept', hop: tracked.progress.hop, ms: action.ms });
       case 'pause':
         return pauseLine(tracked, { state: 'partial', reason: action.reason, cause: 'budget' });
       case 'judge': {
-        const wasWitnessed = post.witnessedHop === tracked.line.hop;
+        const wasWitnessed = post.witnessedHop === tracked.progress.hop;
         return judgeHop(tracked, { settings: options.settings, wasWitnessed, signal: this.checks.signal });
       }
       case 'start':
@@ -160,7 +160,7 @@ export class Supervisor {
     });
     if (started === 'held') post.heldUntil = Date.now() + RESOURCE_POLL_MS;
     if (typeof started === 'string') return seat?.leave();
-    post.witnessedHop = tracked.line.hop;
+    post.witnessedHop = tracked.progress.hop;
     post.isRunningHere = true;
     void started.ended.then(seat?.leave);
     void this.seeOut(post, started, pool);
@@ -181,14 +181,14 @@ export class Supervisor {
   }
 }
 
-function factsOf(post: Post, fleet: Fleet | undefined): LineFacts {
-  const { subtask, line, lease, flaw } = post.tracked;
-  const isLive = line.open !== undefined && (post.isRunningHere || lease.liveOwner() !== undefined);
-  if (isLive) post.witnessedHop = line.hop;
-  const { startedAt = 0, clockAtStart } = line.open ?? {};
+function factsOf(post: Post, fleet: Fleet | undefined): SubtaskFacts {
+  const { subtask, progress, lease, flaw } = post.tracked;
+  const isLive = progress.open !== undefined && (post.isRunningHere || lease.liveOwner() !== undefined);
+  if (isLive) post.witnessedHop = progress.hop;
+  const { startedAt = 0, clockAtStart } = progress.open ?? {};
   return {
     plan: subtask.plan,
-    line,
+    progress,
     isLive,
     isBusy: post.work !== undefined,
     isBroken: flaw !== undefined || post.hasFailed,

@@ -1,5 +1,5 @@
-import type { Line } from '../board/line.js';
-import type { Claim, Failure, Verdict } from '../board/line-events.js';
+import type { Claim, Failure, Verdict } from '../board/events.js';
+import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 import { guardAutopilot } from './anti-drop-guard.js';
 import { type Breaker, countFailure, countsAfter } from './breaker.js';
@@ -11,7 +11,7 @@ export type Check =
 /** What is known about a hop that has ended, or about a Return that was written outside any hop. */
 export interface Ending {
   plan: Pick<Planned, 'delivery' | 'timeout_seconds'>;
-  line: Line;
+  progress: Progress;
   claim?: Claim;
   /** Present when the claim is `done`. */
   check?: Check;
@@ -23,42 +23,42 @@ export interface Ending {
 
 /** Pure: what an ending means for its line. */
 export function verdictOf(ending: Ending, breaker: Breaker): Verdict {
-  const { open, proposal } = ending.line;
+  const { open, proposal } = ending.progress;
   if (open && proposal) {
     const reason = `It asks for subagents of its own, as the project ${proposal.project}. Answer yes to allow them.\n${proposal.outline}`;
-    return { ...countsAfter(ending.line, ending.hasProgressed), state: 'need_user', cause: 'nesting', reason };
+    return { ...countsAfter(ending.progress, ending.hasProgressed), state: 'need_user', cause: 'nesting', reason };
   }
   return { ...(ending.claim ? onTag(ending, ending.claim, breaker) : onSilence(ending, breaker)), claim: ending.claim };
 }
 
 function onTag(ending: Ending, claim: Claim, breaker: Breaker): Verdict {
-  const counts = countsAfter(ending.line, ending.hasProgressed);
+  const counts = countsAfter(ending.progress, ending.hasProgressed);
   if (claim.tag === 'done') return onDone(ending, breaker);
   if (claim.tag !== 'autopilot') {
     const reason = claim.next || `The subagent returned ${claim.tag} and gave no reason.`;
     return { ...counts, state: claim.tag, reason, cause: claim.cause, wake_at: claim.wake_at };
   }
-  if (ending.line.open && !ending.hasProgressed && ending.isOnBoard) {
+  if (ending.progress.open && !ending.hasProgressed && ending.isOnBoard) {
     return onFailure(ending, { kind: 'other', message: 'It returned autopilot without any progress.' }, breaker);
   }
   return { ...counts, ...guardAutopilot(claim, ending.isOnBoard) };
 }
 
-function onDone({ plan, line, check, hasProgressed }: Ending, breaker: Breaker): Verdict {
+function onDone({ plan, progress, check, hasProgressed }: Ending, breaker: Breaker): Verdict {
   if (!check || check.outcome === 'accepted') return { state: 'done', failures: 0, refusals: 0 };
   if (check.outcome === 'undecided') {
     const { message, cause } = check.failure;
-    return { ...countsAfter(line, hasProgressed), state: 'blocked', reason: message, cause, keeps_claim: true };
+    return { ...countsAfter(progress, hasProgressed), state: 'blocked', reason: message, cause, keeps_claim: true };
   }
   const failure = { kind: 'other', message: `Done was refused: ${check.reason}` } as const;
-  const verdict = countFailure({ failures: line.failures, refusals: line.refusals + 1 }, failure, breaker);
+  const verdict = countFailure({ failures: progress.failures, refusals: progress.refusals + 1 }, failure, breaker);
   const refused = { ...verdict, feedback: failure.message, new_attempt: true };
   return plan.delivery ? askAboutDelivery(refused) : refused;
 }
 
 function onSilence(ending: Ending, breaker: Breaker): Verdict {
-  const { plan, line, hasProgressed, wasWitnessed } = ending;
-  const { stoppedFor, ending: ownWord } = line.open ?? {};
+  const { plan, progress, hasProgressed, wasWitnessed } = ending;
+  const { stoppedFor, ending: ownWord } = progress.open ?? {};
   if (ownWord?.failure) return onFailure(ending, ownWord.failure, breaker);
   if (stoppedFor === 'timeout') {
     return onFailure(ending, { kind: 'other', message: `It timed out after ${plan.timeout_seconds} s.` }, breaker);
@@ -66,7 +66,7 @@ function onSilence(ending: Ending, breaker: Breaker): Verdict {
   if (!ownWord && ((stoppedFor && stoppedFor !== 'lingering') || !wasWitnessed)) {
     const stopped = stoppedFor === 'no_worker' ? 'Its hop was taken out of the queue.' : 'It was stopped.';
     const reason = stoppedFor ? stopped : 'Its hop was lost together with its supervisor.';
-    const interrupted = { ...countsAfter(line, hasProgressed), state: 'waiting', reason } as const;
+    const interrupted = { ...countsAfter(progress, hasProgressed), state: 'waiting', reason } as const;
     return mayHaveDelivered(ending) ? askAboutDelivery(interrupted) : interrupted;
   }
   const message = ownWord ? 'It ended without a return tag.' : 'Its process died without a return tag.';
@@ -74,15 +74,15 @@ function onSilence(ending: Ending, breaker: Breaker): Verdict {
 }
 
 function onFailure(ending: Ending, failure: Failure, breaker: Breaker): Verdict {
-  const verdict = countFailure(countsAfter(ending.line, ending.hasProgressed), failure, breaker);
+  const verdict = countFailure(countsAfter(ending.progress, ending.hasProgressed), failure, breaker);
   // A line that a full disk has blocked goes on by itself, which a delivery must not.
   const waitsForRetry = failure.kind === 'permanent' && failure.cause !== 'disk';
   return mayHaveDelivered(ending) && !waitsForRetry ? askAboutDelivery(verdict) : verdict;
 }
 
 /** A worker begins nothing before the board knows that it has taken the hop. */
-function mayHaveDelivered({ plan, line }: Ending): boolean {
-  return plan.delivery && !line.open?.isQueued;
+function mayHaveDelivered({ plan, progress }: Ending): boolean {
+  return plan.delivery && !progress.open?.isQueued;
 }
 
 /** The message may have gone out, and sending it twice cannot be undone. */

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { withoutGitRedirects } from '../repo/environment.js';
-import { Fault } from '../workspace/errors.js';
-import { isFolder } from '../workspace/real-paths.js';
-import { redact } from '../workspace/secrets.js';
+import { Fault } from '../system/errors.js';
+import { isFolder } from '../system/real-paths.js';
+import { redact } from '../system/secrets.js';
 import { keyVariables, type Settings } from '../workspace/settings.js';
 import type { Access } from './grants.js';
 import { defineTool, type Tool } from './tool.js';
@@ -24,7 +24,7 @@ export function execCommand({ access, settings }: { access: Access; settings: Se
     async run({ command, timeout, stdin, workdir = '', env }, signal) {
       const cwd = resolve(access.cwd, workdir);
       if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);
-      const { runProgram } = await import('../workspace/programs.js');
+      const { runProgram } = await import('../system/programs.js');
       const inherited = environmentWithoutKeys(settings);
       const { exitCode, stdout, stderr, problem } = await runProgram({
         argv: ['/bin/sh', '-c', command],

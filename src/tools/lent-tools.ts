@@ -7,11 +7,11 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { replaceFile } from '../workspace/durable.js';
-import { Fault, InputError, messageOf } from '../workspace/errors.js';
-import { Lease } from '../workspace/lease.js';
+import { replaceFile } from '../system/durable.js';
+import { Fault, InputError, messageOf } from '../system/errors.js';
+import { Lease } from '../system/lease.js';
+import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
-import { redact } from '../workspace/secrets.js';
 import { fitArguments, type Tool } from './tool.js';
 
 // A program that uses us as a library lends its own functions to the subagents, which are other processes. It listens on

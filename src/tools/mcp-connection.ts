@@ -7,12 +7,12 @@ import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontex
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type CallToolResult, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolOffer } from '../models/model.js';
-import { Fault, type FaultKind, messageOf } from '../workspace/errors.js';
+import { Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { endProcessTree, identify, markedEnvironment, type ProcessId } from '../system/processes.js';
+import { redact } from '../system/secrets.js';
+import { clip, oneLine } from '../system/text.js';
 import { expandHome, PACKAGE_ROOT } from '../workspace/paths.js';
-import { endProcessTree, identify, markedEnvironment, type ProcessId } from '../workspace/processes.js';
-import { redact } from '../workspace/secrets.js';
 import { requireVariable, type Settings } from '../workspace/settings.js';
-import { clip, oneLine } from '../workspace/text.js';
 
 export type McpServerSettings = Settings['mcp_servers'][string];
 

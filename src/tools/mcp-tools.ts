@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { digestOf } from '../workspace/digest.js';
-import { replaceFile } from '../workspace/durable.js';
-import { Fault } from '../workspace/errors.js';
+import { digestOf } from '../system/digest.js';
+import { replaceFile } from '../system/durable.js';
+import { Fault } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { McpConnection, McpServerSettings } from './mcp-connection.js';

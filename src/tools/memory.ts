@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import * as z from 'zod';
-import { appendLines } from '../workspace/durable.js';
-import { Fault } from '../workspace/errors.js';
+import { readSource } from '../sources/source.js';
+import { appendLines } from '../system/durable.js';
+import { Fault } from '../system/errors.js';
+import { isWithin, realPath } from '../system/real-paths.js';
+import { redact } from '../system/secrets.js';
+import { clip, fold, oneLine } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
-import { isWithin, realPath } from '../workspace/real-paths.js';
-import { redact } from '../workspace/secrets.js';
-import { clip, fold, oneLine } from '../workspace/text.js';
 import { filesUnder } from './files/walk.js';
-import { readSource } from './source.js';
 import { defineTool, type Tool } from './tool.js';
 
 const memorySaveArguments = z.object({ content: z.string(), path: z.string().optional() });

@@ -1,6 +1,6 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { codeOf, Fault, messageOf } from '../workspace/errors.js';
-import { clip } from '../workspace/text.js';
+import { codeOf, Fault, messageOf } from '../system/errors.js';
+import { clip } from '../system/text.js';
 
 /**
  * A global, multiline regular expression. Python's `(?i)` at the start, `(?P<name>` and `(?P=name)` work, since models

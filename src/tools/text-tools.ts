@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { oneLine } from '../workspace/text.js';
+import { oneLine } from '../system/text.js';
 import { compilePattern, withinTimeLimit } from './pattern.js';
 import { defineTool, type Tool } from './tool.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolOffer } from '../models/model.js';
-import { describeIssue } from '../workspace/documents.js';
-import { Fault } from '../workspace/errors.js';
+import { describeIssue } from '../system/documents.js';
+import { Fault } from '../system/errors.js';
 
 export interface Tool extends ToolOffer {
   /** A call puts results where they last, so an agent that made one may end with an empty reply. */

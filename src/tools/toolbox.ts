@@ -1,3 +1,4 @@
+import { isUrl } from '../sources/source.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { execCommand } from './command.js';
@@ -9,7 +10,6 @@ import type { Access, Grant } from './grants.js';
 import { webFetch, webSearch } from './http/web-tools.js';
 import { openMcpTools } from './mcp-tools.js';
 import { memorySave, memorySearch } from './memory.js';
-import { isUrl } from './source.js';
 import { emitText, matchPattern } from './text-tools.js';
 import type { Tool, Toolbox } from './tool.js';
 

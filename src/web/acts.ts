@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { parseBudget } from '../board/budget.js';
-import type { LineView } from '../board/view.js';
+import type { SubtaskView } from '../board/view.js';
 import { totalBytes } from '../housekeeping/file-facts.js';
 import type { SurveyedFile } from '../housekeeping/survey.js';
-import type { LiveBoard } from '../operations/browse/live-board.js';
-import { answer, close, retry, skip } from '../operations/intervene.js';
-import { returnTag } from '../operations/report-back.js';
-import { keepGoing, setGoing } from '../operations/set-going.js';
-import { steer } from '../operations/steer.js';
-import { stop } from '../operations/stop.js';
-import { stopSubtask } from '../operations/stop-subtask.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import { answer, close, retry, skip } from '../operations/tasks/intervene.js';
+import { returnTag } from '../operations/tasks/report-back.js';
+import { keepGoing, setGoing } from '../operations/tasks/set-going.js';
+import { steer } from '../operations/tasks/steer.js';
+import { stop } from '../operations/tasks/stop.js';
+import { stopSubtask } from '../operations/tasks/stop-subtask.js';
+import { InputError, messageOf } from '../system/errors.js';
+import type { LiveBoard } from '../views/live-board.js';
 import { offThread } from './off-thread.js';
 import type { Act, CleanupListing, Order, Outcome } from './protocol.js';
 
@@ -29,7 +29,7 @@ export function actsOn(board: LiveBoard): Acts {
     if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
   /** The person's act is on record and its card has gone, so a supervisor that cannot start is news and no refusal. */
-  const goOn = async ({ line: { name, project } }: { line: LineView }, news = 'goes on'): Promise<Outcome> => {
+  const goOn = async ({ line: { name, project } }: { line: SubtaskView }, news = 'goes on'): Promise<Outcome> => {
     if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
     return keepGoing(workspace, project).then(
       () => ({ message: `${name} ${news}.` }),
@@ -80,9 +80,9 @@ export function actsOn(board: LiveBoard): Acts {
     },
     async prove(order) {
       refuseIfMovedOn(order);
-      const { line, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
-      if (isRefused) throw new InputError(line.problem ?? 'The proof was refused.');
-      return goOn({ line }, 'is done');
+      const { line: view, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
+      if (isRefused) throw new InputError(view.problem ?? 'The proof was refused.');
+      return goOn({ line: view }, 'is done');
     },
     close: async ({ id }) => ({ message: `${(await close(workspace, id)).line.name} is closed. Its data is kept.` }),
     steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),

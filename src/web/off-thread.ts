@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { InputError } from '../workspace/errors.js';
+import { InputError } from '../system/errors.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import type { Jobs, Reply } from './thread.js';
 

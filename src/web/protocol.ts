@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { FilePage } from '../operations/browse/file-page.js';
-import type { Row } from '../operations/browse/needs.js';
-import type { BoardPage, Lane, SubtaskPage } from '../operations/browse/pages.js';
-import type { Ranking } from '../operations/browse/ranking.js';
-import type { ReportPage } from '../operations/browse/report-page.js';
-import type { SkillRun } from '../operations/browse/skill-run.js';
+import type { FilePage } from '../views/file-page.js';
+import type { Row } from '../views/needs.js';
+import type { BoardPage, Lane, SubtaskPage } from '../views/pages.js';
+import type { Ranking } from '../views/ranking.js';
+import type { ReportPage } from '../views/report-page.js';
+import type { SkillRun } from '../views/skill-run.js';
 
 // What the page may ask for, and what it gets. A request names a project or a subtask, and never a path.
 

@@ -1,10 +1,10 @@
-import { filePage } from '../operations/browse/file-page.js';
-import type { LiveBoard } from '../operations/browse/live-board.js';
-import { boardPage, lanesOf, rowsOf, subtaskPage } from '../operations/browse/pages.js';
-import type { Ranking } from '../operations/browse/ranking.js';
-import { reportReader } from '../operations/browse/report-page.js';
-import { skillRun } from '../operations/browse/skill-run.js';
-import { proposalOf } from '../operations/set-going.js';
+import { proposalOf } from '../operations/tasks/set-going.js';
+import { filePage } from '../views/file-page.js';
+import type { LiveBoard } from '../views/live-board.js';
+import { boardPage, lanesOf, rowsOf, subtaskPage } from '../views/pages.js';
+import type { Ranking } from '../views/ranking.js';
+import { reportReader } from '../views/report-page.js';
+import { skillRun } from '../views/skill-run.js';
 import { offThread } from './off-thread.js';
 import type { Query, Read, Replies } from './protocol.js';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { codeOf, InputError } from '../workspace/errors.js';
+import { codeOf, InputError } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { appFor } from './app.js';
 import { admits } from './guard.js';

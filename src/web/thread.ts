@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import type { AggregateOptions } from '../operations/aggregate.js';
-import { rank } from '../operations/browse/ranking.js';
-import type { Cleanup, CleanupOptions } from '../operations/cleanup.js';
-import { InputError, messageOf } from '../workspace/errors.js';
+import type { Cleanup, CleanupOptions } from '../operations/housekeeping/cleanup.js';
+import type { AggregateOptions } from '../operations/tasks/aggregate.js';
+import { InputError, messageOf } from '../system/errors.js';
+import { rank } from '../views/ranking.js';
 import type { Workspace } from '../workspace/paths.js';
 
 // The other end of off-thread.ts.
@@ -10,13 +10,13 @@ import type { Workspace } from '../workspace/paths.js';
 const jobs = {
   rank,
   async aggregate(workspace: Workspace, options: AggregateOptions): Promise<{ output: string; notices: string[] }> {
-    const { aggregate } = await import('../operations/aggregate.js');
+    const { aggregate } = await import('../operations/tasks/aggregate.js');
     const notices: string[] = [];
     const { output } = await aggregate(workspace, { ...options, onNotice: (text) => void notices.push(text) });
     return { output, notices };
   },
   async cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
-    return (await import('../operations/cleanup.js')).cleanup(workspace, options);
+    return (await import('../operations/housekeeping/cleanup.js')).cleanup(workspace, options);
   },
 };
 

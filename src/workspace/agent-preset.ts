@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { tidyKeys } from './documents.js';
+import { tidyKeys } from '../system/documents.js';
 
 const fields = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
 const words = z.array(z.union([z.string(), z.number()]).transform(String));

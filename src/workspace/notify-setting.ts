@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { tidyKeys } from './documents.js';
+import { tidyKeys } from '../system/documents.js';
 
 export const MESSAGE_WORD = '{message}';
 

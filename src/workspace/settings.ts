@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { checkShape, tidyKeys } from '../system/documents.js';
+import { Fault } from '../system/errors.js';
+import { readText } from '../system/read.js';
+import { addSecret } from '../system/secrets.js';
+import { parseYaml } from '../system/yaml.js';
 import { agentPresetSchema } from './agent-preset.js';
-import { checkShape, tidyKeys } from './documents.js';
-import { Fault } from './errors.js';
 import { notifySchema } from './notify-setting.js';
 import { expandHome, type Workspace } from './paths.js';
-import { readText } from './read.js';
-import { addSecret } from './secrets.js';
-import { parseYaml } from './yaml.js';
 
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.preprocess(tidyKeys, z.strictObject(shape)).prefault({});

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import nunjucks from 'nunjucks';
+import { oneLine } from '../system/text.js';
 import { PACKAGE_ROOT } from './paths.js';
-import { oneLine } from './text.js';
 
 const environment = new nunjucks.Environment(new nunjucks.FileSystemLoader(join(PACKAGE_ROOT, 'templates')), {
   autoescape: false,

@@ -2,9 +2,9 @@ import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { appendUnit, dataProblem, MAX_UNIT_BYTES, readData, sealData } from '../../src/board/data-file.js';
-import { splitItems } from '../../src/board/items.js';
-import { UnitLedger } from '../../src/subagent/unit-ledger.js';
-import { addSecret } from '../../src/workspace/secrets.js';
+import { splitItems } from '../../src/results/items.js';
+import { UnitLedger } from '../../src/subagent/units/unit-ledger.js';
+import { addSecret } from '../../src/system/secrets.js';
 import { sandbox } from '../support/sandbox.js';
 
 const FUZZ = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 200) };

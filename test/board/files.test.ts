@@ -1,14 +1,14 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readData } from '../../src/board/data-file.js';
-import { journalOf } from '../../src/board/line-events.js';
+import { journalOf } from '../../src/board/events.js';
 import { readProject, writeProject } from '../../src/board/project.js';
 import { writeCheckpoint } from '../../src/board/report-back.js';
 import { readTaskFile } from '../../src/board/task-file.js';
-import { aggregate } from '../../src/operations/aggregate.js';
-import { plan } from '../../src/operations/plan.js';
-import { status } from '../../src/operations/status.js';
-import { temporaryIn } from '../../src/workspace/durable.js';
+import { aggregate } from '../../src/operations/tasks/aggregate.js';
+import { plan } from '../../src/operations/tasks/plan.js';
+import { temporaryIn } from '../../src/system/durable.js';
+import { status } from '../../src/views/status.js';
 import { programFor, started } from '../support/processes.js';
 import { project, shell } from '../support/project.js';
 import { sandbox } from '../support/sandbox.js';
@@ -54,9 +54,9 @@ test('a file that cannot be used is named, holds up only its own subtask, and is
   truncateSync(files[3], 2 ** 32);
 
   await box.supervise();
-  const { lines, items, complete } = await aggregate(box.workspace, {});
+  const { lines: views, items, complete } = await aggregate(box.workspace, {});
   const blocked = files.map((file) => ({ state: 'blocked', problem: expect.stringContaining(file) }));
-  expect([lines, items.length, complete]).toMatchObject([[...blocked, { state: 'done' }], 1, false]);
+  expect([views, items.length, complete]).toMatchObject([[...blocked, { state: 'done' }], 1, false]);
   for (const file of files) rmSync(file, { recursive: true });
   expect((await box.supervise()).map(({ state, hop }) => [state, hop])).toEqual(Array(6).fill(['done', 1]));
 });

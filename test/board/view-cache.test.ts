@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { recordEvent } from '../../src/board/line-events.js';
+import { recordEvent } from '../../src/board/events.js';
 import { project } from '../support/project.js';
 
 test('a large project is shown from its cache, but for the lines whose files have changed', async () => {

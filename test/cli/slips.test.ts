@@ -6,11 +6,11 @@ import { goalAndSources } from '../../src/cli/goal-words.js';
 import { close } from '../../src/cli/person-actions.js';
 import { buildProgram } from '../../src/cli/program.js';
 import { aggregate } from '../../src/cli/project-actions.js';
-import { cleanup } from '../../src/operations/cleanup.js';
-import { draftPlan, plan } from '../../src/operations/plan.js';
-import { checkpoint, returnTag } from '../../src/operations/report-back.js';
-import { renderStatus, statusOf } from '../../src/operations/status.js';
-import { rig } from '../aggregate/rig.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
+import { draftPlan, plan } from '../../src/operations/tasks/plan.js';
+import { checkpoint, returnTag } from '../../src/operations/tasks/report-back.js';
+import { renderStatus, statusOf } from '../../src/views/status.js';
+import { rig } from '../report/rig.js';
 import { board } from '../support/board.js';
 import { cliHere } from '../support/command-line.js';
 import { sandbox } from '../support/sandbox.js';
@@ -137,8 +137,8 @@ test('with no supervisor, autopilot can be read until the next hop reports', asy
   const call = { id: 'a', caller: {} };
   const returned = await returnTag(box.workspace, { ...call, tag: 'autopilot', completed: '1/3' });
   expect([returned.line.tag, box.statusText('a')]).toEqual(['autopilot', expect.stringContaining('tag: autopilot')]);
-  const { line } = await checkpoint(box.workspace, { ...call, completed: '2/3' });
-  expect([line.tag, line.completed, box.statusText('a').includes('tag:')]).toEqual([null, 2, false]);
+  const { line: view } = await checkpoint(box.workspace, { ...call, completed: '2/3' });
+  expect([view.tag, view.completed, box.statusText('a').includes('tag:')]).toEqual([null, 2, false]);
 });
 
 test.each(['❌ 暂停：连续失败 5 次', '❌ Paused: 5 failures in a row'])('a hand-written %s counts', (mark) => {

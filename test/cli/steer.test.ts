@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { readData } from '../../src/board/data-file.js';
-import { retry } from '../../src/operations/intervene.js';
-import { status } from '../../src/operations/status.js';
-import { steer } from '../../src/operations/steer.js';
-import { stopSubtask } from '../../src/operations/stop-subtask.js';
+import { retry } from '../../src/operations/tasks/intervene.js';
+import { steer } from '../../src/operations/tasks/steer.js';
+import { stopSubtask } from '../../src/operations/tasks/stop-subtask.js';
+import { status } from '../../src/views/status.js';
 import { board, counts, states } from '../support/board.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { project, shell } from '../support/project.js';
@@ -11,7 +11,7 @@ import { until } from '../support/sandbox.js';
 
 const times = (text, part) => text.split(part).length - 1;
 const unitsOf = (box, name) => [...readData(box.fileOf(name, '数据'))].flatMap(({ header }) => header ?? []);
-const lineOf = (box, name) => status(box.workspace).groups[0].lines.find((line) => line.name === name);
+const lineOf = (box, name) => status(box.workspace).groups[0].lines.find((view) => view.name === name);
 
 test('an agent gets each note once and in its place, across a kill, and answers again for a late one', async () => {
   const read = { calls: [{ name: 'read_file', args: { path: 'a.md' } }] };

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { Fault, Suspension } from '../../src/workspace/errors.js';
+import { Fault, Suspension } from '../../src/system/errors.js';
 import { modelServer } from '../support/model-server.js';
 import { benchFor, call, emit, gate, skillFile, statusesOf, untilAborted } from '../support/skills.js';
 

@@ -2,11 +2,11 @@ import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProject } from '../../src/board/lookup.js';
-import { cleanup } from '../../src/operations/cleanup.js';
-import { plan } from '../../src/operations/plan.js';
-import { renderStatus, status } from '../../src/operations/status.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
+import { plan } from '../../src/operations/tasks/plan.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
-import { hasOwnTrash, rig } from '../aggregate/rig.js';
+import { renderStatus, status } from '../../src/views/status.js';
+import { hasOwnTrash, rig } from '../report/rig.js';
 import { script } from '../support/board.js';
 
 const short = (path) => basename(path).replace(/_\d{8}|\.md$/g, '');

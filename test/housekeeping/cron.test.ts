@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { nextRun } from '../../src/housekeeping/schedule.js';
-import { hasOwnTrash, rig } from '../aggregate/rig.js';
+import { hasOwnTrash, rig } from '../report/rig.js';
 
 const THEIRS = '# mine\nMAILTO=me\n\n0 5 * * * backup # openclaw-tasks\n';
 

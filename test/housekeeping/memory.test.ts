@@ -2,10 +2,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { projectJournal } from '../../src/board/project.js';
-import { cleanup } from '../../src/operations/cleanup.js';
-import { answer } from '../../src/operations/intervene.js';
-import { plan } from '../../src/operations/plan.js';
-import { rig } from '../aggregate/rig.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
+import { answer } from '../../src/operations/tasks/intervene.js';
+import { plan } from '../../src/operations/tasks/plan.js';
+import { rig } from '../report/rig.js';
 import { modelServer } from '../support/model-server.js';
 
 const today = '2026-04-26';

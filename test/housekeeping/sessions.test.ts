@@ -2,8 +2,8 @@ import { chmodSync, existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Journal } from '../../src/journal/journal.js';
-import { cleanUpSessions } from '../../src/operations/sessions.js';
-import { hasOwnTrash, rig } from '../aggregate/rig.js';
+import { cleanUpSessions } from '../../src/operations/housekeeping/sessions.js';
+import { hasOwnTrash, rig } from '../report/rig.js';
 
 const STORE = 'home/.openclaw/agents/main/sessions';
 const INDEX = `${STORE}/sessions.json`;

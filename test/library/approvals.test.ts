@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
 import { projectJournal } from '../../src/board/project.js';
 import { openBoard } from '../../src/index.js';
-import { renderStatus, status } from '../../src/operations/status.js';
-import { rig } from '../aggregate/rig.js';
+import { renderStatus, status } from '../../src/views/status.js';
+import { rig } from '../report/rig.js';
 
 test('only true approves a spawn or a clean-up', async () => {
   const box = rig();

@@ -3,14 +3,14 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
-import { retry, skip } from '../../src/operations/intervene.js';
-import { plan as planOperation } from '../../src/operations/plan.js';
-import { run as runOperation } from '../../src/operations/run.js';
-import { rig } from '../aggregate/rig.js';
+import { retry, skip } from '../../src/operations/tasks/intervene.js';
+import { plan as planOperation } from '../../src/operations/tasks/plan.js';
+import { run as runOperation } from '../../src/operations/tasks/run.js';
+import { rig } from '../report/rig.js';
 import { modelServer } from '../support/model-server.js';
 import { emit, metaSkill } from '../support/skills.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 /** One model call, with the source as its prompt. */
 const skillOf = (name, given = {}) => ({

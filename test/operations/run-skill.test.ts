@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { listRuns, previewReplay, reconstructRun } from '../../src/operations/audit-runs.js';
-import { runSkillInSession } from '../../src/operations/run-skill.js';
+import { listRuns, previewReplay, reconstructRun } from '../../src/operations/skills/audit-runs.js';
+import { runSkillInSession } from '../../src/operations/skills/run-skill.js';
 import { modelServer } from '../support/model-server.js';
 import { call, emit, metaSkill, workbench } from '../support/skills.js';
 

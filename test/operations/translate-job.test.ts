@@ -1,15 +1,15 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { cleanup } from '../../src/operations/cleanup.js';
-import { run } from '../../src/operations/run.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
+import { run } from '../../src/operations/tasks/run.js';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
-import { hasOwnTrash, rig } from '../aggregate/rig.js';
+import { hasOwnTrash, rig } from '../report/rig.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { processesOf, send } from '../support/processes.js';
 import { until } from '../support/sandbox.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const LANGUAGES = ['ja', 'de', 'fr'];
 const RUN = ['tasks', 'run', '--file', 'translate.yaml', '--yes'];

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { aggregate } from '../../src/operations/aggregate.js';
-import { cleanup } from '../../src/operations/cleanup.js';
-import { draftPlan, plan } from '../../src/operations/plan.js';
-import { rig } from '../aggregate/rig.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
+import { aggregate } from '../../src/operations/tasks/aggregate.js';
+import { draftPlan, plan } from '../../src/operations/tasks/plan.js';
+import { rig } from '../report/rig.js';
 import { modelServer } from '../support/model-server.js';
 
 function planner(files = {}) {

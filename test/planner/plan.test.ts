@@ -2,8 +2,8 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { subtasksOf, updateProject } from '../../src/board/project.js';
-import { plan } from '../../src/operations/plan.js';
-import { InputError } from '../../src/workspace/errors.js';
+import { plan } from '../../src/operations/tasks/plan.js';
+import { InputError } from '../../src/system/errors.js';
 import { sandbox } from '../support/sandbox.js';
 
 const planFile = (box, content) => plan(box.workspace, { file: box.write('plans/plan.yaml', content) });

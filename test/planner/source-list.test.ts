@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { draftPlan, plan } from '../../src/operations/plan.js';
+import { draftPlan, plan } from '../../src/operations/tasks/plan.js';
 import { readSourceList } from '../../src/planner/source-list.js';
 import { sandbox } from '../support/sandbox.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { connectModel } from '../../src/models/connect.js';
-import { installedIn } from '../../src/operations/installed.js';
+import { installedIn } from '../../src/operations/workspace/installed.js';
 import { planGoal } from '../../src/planner/planner.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { modelServer } from '../support/model-server.js';

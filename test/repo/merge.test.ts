@@ -2,16 +2,16 @@ import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
-import { aggregate } from '../../src/operations/aggregate.js';
-import { LiveBoard } from '../../src/operations/browse/live-board.js';
-import { boardPage } from '../../src/operations/browse/pages.js';
-import { close, retry } from '../../src/operations/intervene.js';
-import { resume } from '../../src/operations/resume.js';
-import { renderStatus, status } from '../../src/operations/status.js';
+import { resume } from '../../src/operations/hosts/resume.js';
+import { aggregate } from '../../src/operations/tasks/aggregate.js';
+import { close, retry } from '../../src/operations/tasks/intervene.js';
+import { LiveBoard } from '../../src/views/live-board.js';
+import { boardPage } from '../../src/views/pages.js';
+import { renderStatus, status } from '../../src/views/status.js';
 import { modelServer } from '../support/model-server.js';
 import { doing, passes, planned, repository } from './rig.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const outcomes = ({ subtasks }) => subtasks.map(({ outcome }) => outcome);
 const statusText = ({ workspace }) => renderStatus(workspace, status(workspace).groups[0]);
@@ -153,17 +153,17 @@ test('work that fails its checks, or has left its branch, is not committed, merg
       doing('unready', 'true', { repo: { setup: ['sh', '-c', 'echo offline >&2; exit 7'] } }),
     ],
   });
-  const lines = await job.spawn();
-  expect(lines.map(({ state }) => state)).toEqual(['done', 'blocked', 'blocked', 'blocked']);
-  expect(lines[2].problem).toContain('has been taken off its branch');
-  expect(lines[3].problem).toMatch(/^Its setup, .* exited with status 7: offline$/);
+  const views = await job.spawn();
+  expect(views.map(({ state }) => state)).toEqual(['done', 'blocked', 'blocked', 'blocked']);
+  expect(views[2].problem).toContain('has been taken off its branch');
+  expect(views[3].problem).toMatch(/^Its setup, .* exited with status 7: offline$/);
   const { worktree, branch } = job.repoOf('second-try');
   expect(readFileSync(join(worktree, 'lib/lock.txt'), 'utf8')).toBe('old\nonce\n');
   expect(box.git('diff', '--name-only', 'main', branch)).toBe('lib/x.txt');
   expect(box.git('rev-parse', job.repoOf('hopeless').branch)).toBe(box.git('rev-parse', 'main'));
   expect((await job.merge()).state).toBe('waiting');
 
-  for (const { id } of lines.slice(1)) await close(box.workspace, id);
+  for (const { id } of views.slice(1)) await close(box.workspace, id);
   expect(outcomes(await job.merge())).toEqual(['merged', 'closed', 'closed', 'closed']);
   expect(reasonOf(await job.list(), job.repoOf('hopeless').worktree)).toBe('uncommitted');
   expect(box.snapshot()).toEqual(before);

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isAlive } from '../../src/system/processes.js';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
-import { isAlive } from '../../src/workspace/processes.js';
 import { connect } from '../mcp/client.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';

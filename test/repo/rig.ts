@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { cleanup } from '../../src/operations/cleanup.js';
-import { merge } from '../../src/operations/merge.js';
-import { plan } from '../../src/operations/plan.js';
-import { spawn } from '../../src/operations/spawn.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
+import { merge } from '../../src/operations/tasks/merge.js';
+import { plan } from '../../src/operations/tasks/plan.js';
+import { spawn } from '../../src/operations/tasks/spawn.js';
 import { sandbox } from '../support/sandbox.js';
 
 /** A sandbox with a real repository in `app`, which has these files in one commit. Its user has no git identity. */

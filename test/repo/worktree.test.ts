@@ -5,8 +5,8 @@ import { mergeBranch } from '../../src/repo/merge-branch.js';
 import { writeNotes } from '../../src/repo/notes.js';
 import { prepareWorktree } from '../../src/repo/prepare.js';
 import { Worktree } from '../../src/repo/worktree.js';
+import { temporaryIn } from '../../src/system/durable.js';
 import { openToolbox } from '../../src/tools/toolbox.js';
-import { temporaryIn } from '../../src/workspace/durable.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { doing, planned, repository } from './rig.js';
 

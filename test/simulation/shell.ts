@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { advance, newLine } from '../../src/board/line.js';
+import { advance, newProgress } from '../../src/board/progress.js';
 import { checkpointOf, claimOf } from '../../src/board/standing.js';
 import { needsPerson } from '../../src/board/state.js';
 import { decide } from '../../src/supervisor/decide.js';
@@ -14,7 +14,7 @@ const CHECKS = [
   { outcome: 'undecided', failure: { kind: 'network', message: 'No reviewer.' } },
 ];
 
-/** As `TrackedLine.show`. */
+/** As `TrackedSubtask.show`. */
 export function show(world, one, running) {
   const { line, status } = one;
   if (line.state !== 'closed' && (line.open || claimOf(line, status))) return;
@@ -30,7 +30,7 @@ export function show(world, one, running) {
 export class Shell {
   constructor(world) {
     this.world = world;
-    this.posts = world.lines.map((one) => ({ one, line: newLine(), read: 0 }));
+    this.posts = world.lines.map((one) => ({ one, line: newProgress(), read: 0 }));
     this.sweep();
   }
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { advance, newLine } from '../../src/board/line.js';
+import { advance, newProgress } from '../../src/board/progress.js';
 import { claimOf } from '../../src/board/standing.js';
 import { needsPerson } from '../../src/board/state.js';
 
@@ -28,7 +28,7 @@ export class World {
         budget: { hops: 3 + random.below(8) },
       },
       journal: [],
-      line: newLine(),
+      line: newProgress(),
       status: { completed: 0, total: 99, next: '', digest: 'first' },
       account: { judged: new Set(), failures: 0, completed: 0, hops: 0, verdicts: 0, attempt: 1 },
     }));

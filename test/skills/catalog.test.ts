@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { checkSkills } from '../../src/operations/check-skills.js';
+import { checkSkills } from '../../src/operations/skills/check-skills.js';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { emit, metaSkill, skillFile, workbench } from '../support/skills.js';
 

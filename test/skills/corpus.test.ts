@@ -2,11 +2,11 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } 
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { lacksOf, needsOfStep } from '../../src/engine/needs.js';
-import { checkSkills } from '../../src/operations/check-skills.js';
+import { checkSkills } from '../../src/operations/skills/check-skills.js';
 import { loadCatalog } from '../../src/skills/catalog.js';
+import { readText } from '../../src/system/read.js';
 import { toolNames } from '../../src/tools/toolbox.js';
 import { PACKAGE_ROOT, workspaceAt } from '../../src/workspace/paths.js';
-import { readText } from '../../src/workspace/read.js';
 import { modelServer } from '../support/model-server.js';
 import { workbench } from '../support/skills.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { digestWithScripts } from '../../src/skills/scripts.js';
-import { recipesOf } from '../../src/subagent/recipe.js';
+import { recipesOf } from '../../src/subagent/units/recipe.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { metaSkill, skillFile, workbench } from '../support/skills.js';
 

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { metaInvokeTool } from '../../src/engine/meta-invoke.js';
 import { openRunLog } from '../../src/engine/run-log.js';
 import { Journal } from '../../src/journal/journal.js';
-import { matchSkill } from '../../src/operations/match-skill.js';
+import { matchSkill } from '../../src/operations/skills/match-skill.js';
 import { modelServer } from '../support/model-server.js';
 import { call, emit, metaSkill, skillFile, workbench } from '../support/skills.js';
 

@@ -1,12 +1,12 @@
 import { chmodSync, symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { findProgram } from '../../src/workspace/programs.js';
+import { findProgram } from '../../src/system/programs.js';
 import { board, counts, script } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { quickBoard } from '../support/quick-board.js';
 import { CLI } from '../support/sandbox.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 /** A board whose PATH has a program of this name, which logs its arguments and prints these documents. */
 function withProgram(name, documents, subtask = {}, options = {}) {

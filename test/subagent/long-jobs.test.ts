@@ -3,7 +3,7 @@ import { board, counts } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { quickBoard } from '../support/quick-board.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const WINDOW = 8000;
 const FILLER = 'The road goes on past the river and the old mill, and nothing of note happens there. ';

@@ -1,12 +1,12 @@
 import { describe, expect, test, vi } from 'vitest';
-import { answer } from '../../src/operations/intervene.js';
+import { answer } from '../../src/operations/tasks/intervene.js';
 import { board, counts, script, states } from '../support/board.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { shell } from '../support/project.js';
 import { quickBoard } from '../support/quick-board.js';
 import { until } from '../support/sandbox.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const files = { 'in/a.md': 'Alpha is here.', 'in/b.md': 'Beta is here.', 'in/c.md': 'Gamma is here.' };
 const extract = { name: 'x', skill: 'extract', sources: ['in'] };

@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest';
-import { answer } from '../../src/operations/intervene.js';
+import { answer } from '../../src/operations/tasks/intervene.js';
 import { board, counts, states } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { quickBoard } from '../support/quick-board.js';
 import { ASKER, metaSkill } from '../support/skills.js';
 import { serving, webServer } from '../support/toolbox.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const harvest = (sources) => ({ name: 'h', skill: 'harvest', input: 'FACT-\\w+', sources });
 

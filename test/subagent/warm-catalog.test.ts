@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { catalogFor } from '../../src/subagent/warm-catalog.js';
+import { catalogFor } from '../../src/subagent/launch/warm-catalog.js';
 import { workspaceAt } from '../../src/workspace/paths.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { sandbox } from '../support/sandbox.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NOTHING_SPENT } from '../../src/board/budget.js';
-import { newLine } from '../../src/board/line.js';
+import { newProgress } from '../../src/board/progress.js';
 import { Agenda } from '../../src/supervisor/agenda.js';
 import { decide } from '../../src/supervisor/decide.js';
 
@@ -30,14 +30,14 @@ test('the lines that it picks lead to the same starts and waits as all of them w
   const property = fc.property(history, ({ plans, changes, concurrency, budget }) => {
     const lines = plans.map(({ after, resources }, at) => {
       const depends_on = after.filter((other) => other < at).map(String);
-      return { plan: { id: String(at), depends_on, resources, timeout_seconds: 60, budget: {} }, line: newLine() };
+      return { plan: { id: String(at), depends_on, resources, timeout_seconds: 60, budget: {} }, line: newProgress() };
     });
     const agenda = new Agenda(lines.map((one) => one.plan));
     const tell = (one) => agenda.update(one.plan.id, { ...one, isInHand: Boolean(one.isLive) });
     lines.forEach(tell);
     for (const { index, state, wakeAt, isBroken, hops } of changes) {
       const isLive = state === 'running';
-      const line = { ...newLine(), state, wakeAt, spent: { ...NOTHING_SPENT, hops } };
+      const line = { ...newProgress(), state, wakeAt, spent: { ...NOTHING_SPENT, hops } };
       tell(
         Object.assign(lines[index], {
           line: { ...line, open: isLive ? { startedAt: 0 } : undefined },

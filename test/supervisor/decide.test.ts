@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { newLine } from '../../src/board/line.js';
+import { newProgress } from '../../src/board/progress.js';
 import { decide, GRACE_MS } from '../../src/supervisor/decide.js';
 
 const one = (id, { plan, line, ...facts } = {}) => ({
   plan: { id, depends_on: [], resources: [], timeout_seconds: 60, budget: {}, ...plan },
-  line: { ...newLine(), ...line },
+  line: { ...newProgress(), ...line },
   ...facts,
 });
 const open = { state: 'running', open: { startedAt: 0 } };

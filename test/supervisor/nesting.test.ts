@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { resume } from '../../src/operations/resume.js';
-import { renderStatus, status } from '../../src/operations/status.js';
+import { resume } from '../../src/operations/hosts/resume.js';
+import { renderStatus, status } from '../../src/views/status.js';
 import { connect } from '../mcp/client.js';
 import { board, counts, script, states } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { answer } from '../../src/operations/intervene.js';
-import { stopSubtask } from '../../src/operations/stop-subtask.js';
+import { answer } from '../../src/operations/tasks/intervene.js';
+import { stopSubtask } from '../../src/operations/tasks/stop-subtask.js';
 import { parseSettings } from '../../src/workspace/settings.js';
 import { project, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { identify } from '../../src/workspace/processes.js';
+import { identify } from '../../src/system/processes.js';
 import { board, counts, script, states } from '../support/board.js';
 import { until } from '../support/sandbox.js';
 

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { journalOf } from '../../src/board/line-events.js';
-import { retry } from '../../src/operations/intervene.js';
-import { stop } from '../../src/operations/stop.js';
-import { identify } from '../../src/workspace/processes.js';
+import { journalOf } from '../../src/board/events.js';
+import { retry } from '../../src/operations/tasks/intervene.js';
+import { stop } from '../../src/operations/tasks/stop.js';
+import { identify } from '../../src/system/processes.js';
 import { board, counts } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';

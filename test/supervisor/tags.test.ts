@@ -1,11 +1,11 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { retry } from '../../src/operations/intervene.js';
+import { retry } from '../../src/operations/tasks/intervene.js';
 import { board, counts, script, states } from '../support/board.js';
 import { shell } from '../support/project.js';
 import { quickBoard } from '../support/quick-board.js';
 
-vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 describe('approval', () => {
   test('nothing starts unapproved, and an approval is remembered', async () => {
@@ -141,9 +141,9 @@ describe('done is a claim', () => {
     const command = script(`data('- ' + hop); tag('done', { files_written: '[report.pdf]' })`);
     const acceptance = [{ command: [process.execPath, '-e', 'console.log("2 tests failed"); process.exit(4)'] }];
     const box = quickBoard([{ name: 'a', command, acceptance }], { settings: { breaker: { limit: 2 } } });
-    const [line] = (await box.run()).json.subtasks;
-    expect(line).toMatchObject({ state: 'blocked', hop: 2, failures: 2 });
-    expect(line.problem).toMatch(/report.pdf was named as written and does not exist.*status 4: 2 tests failed/);
+    const [view] = (await box.run()).json.subtasks;
+    expect(view).toMatchObject({ state: 'blocked', hop: 2, failures: 2 });
+    expect(view.problem).toMatch(/report.pdf was named as written and does not exist.*status 4: 2 tests failed/);
     expect(box.statusText('a')).toContain('report.pdf');
   });
 

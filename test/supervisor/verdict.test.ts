@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { newLine } from '../../src/board/line.js';
+import { newProgress } from '../../src/board/progress.js';
 import { verdictOf } from '../../src/supervisor/verdict.js';
 
 function judge({ tag, ownEnd, failure, stoppedFor, isQueued, delivery, failures = 2, refusals = 1, ...ending }) {
   const open = { stoppedFor, isQueued, ending: failure ? { failure: { message: 'It failed.', ...failure } } : ownEnd };
   const facts = {
     plan: { delivery, timeout_seconds: 60 },
-    line: { ...newLine(), open, failures, refusals },
+    line: { ...newProgress(), open, failures, refusals },
     claim: tag && { tag, completed: 1, total: 2, next: '', files: [] },
     wasWitnessed: true,
     isOnBoard: true,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { identify } from '../../src/workspace/processes.js';
+import { identify } from '../../src/system/processes.js';
 import { project, shell } from '../support/project.js';
 
 test('a process serves hops until one fails, leaves nothing of one to the next, and goes with the supervisor', async () => {

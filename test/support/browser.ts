@@ -1,5 +1,5 @@
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../src/workspace/programs.js';
+import { findProgram } from '../../src/system/programs.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const program = [process.env.CHROMIUM ?? NAMES]

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { runHop } from '../../src/subagent/hop.js';
-import { identify } from '../../src/workspace/processes.js';
+import { identify } from '../../src/system/processes.js';
 
 /**
  * Runs each hop in the test's own process, which spares a start of Node. It is for tests that kill nothing. The leases
  * need a process to name, and get a `cat`. To use it:
  *
- *     vi.mock('../../src/subagent/process-launcher.js', () => import('../support/in-process.js'));
+ *     vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
  */
 export async function launchProcess() {
   const child = spawn('cat', { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });

@@ -1,8 +1,8 @@
 import { subtasksOf } from '../../src/board/project.js';
-import { TrackedLine } from '../../src/board/tracked-line.js';
-import { plan } from '../../src/operations/plan.js';
-import { statusOf } from '../../src/operations/status.js';
+import { TrackedSubtask } from '../../src/board/tracked-subtask.js';
+import { plan } from '../../src/operations/tasks/plan.js';
 import { supervise } from '../../src/supervisor/supervise.js';
+import { statusOf } from '../../src/views/status.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { board } from './board.js';
 
@@ -20,7 +20,7 @@ export async function project(subtasks, options) {
     ...box,
     scope,
     subtask,
-    track: (name) => new TrackedLine(subtask(name)),
+    track: (name) => new TrackedSubtask(subtask(name)),
     views: () => statusOf(workspace, planned).lines,
     supervise: async (given = {}) => (await supervise(scope, given)).lines,
   };

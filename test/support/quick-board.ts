@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
-import { run } from '../../src/operations/run.js';
+import { run } from '../../src/operations/tasks/run.js';
 import { board } from './board.js';
 
 const NO_MODEL = { OPENAI_BASE_URL: '', OPENAI_API_KEY: '', OPENCLAW_MODEL: '' };

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Redis } from 'ioredis';
 import { onTestFinished } from 'vitest';
-import { findProgram } from '../../src/workspace/programs.js';
+import { findProgram } from '../../src/system/programs.js';
 import { processesOf, send } from './processes.js';
 import { sandbox, until } from './sandbox.js';
 

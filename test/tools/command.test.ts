@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { identify } from '../../src/workspace/processes.js';
-import { addSecret } from '../../src/workspace/secrets.js';
+import { identify } from '../../src/system/processes.js';
+import { addSecret } from '../../src/system/secrets.js';
 import { sandbox } from '../support/sandbox.js';
 import { fault, toolsIn } from '../support/toolbox.js';
 

@@ -6,7 +6,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createServer as everything } from '@modelcontextprotocol/server-everything/dist/server/index.js';
 import { afterEach, expect, test, vi } from 'vitest';
-import { identify } from '../../src/workspace/processes.js';
+import { identify } from '../../src/system/processes.js';
 import { sandbox } from '../support/sandbox.js';
 import { fault, serving, toolsIn, webServer } from '../support/toolbox.js';
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { Lease } from '../../src/workspace/lease.js';
+import { Lease } from '../../src/system/lease.js';
 import { counts } from '../support/board.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
 import { seeded } from '../support/random.js';

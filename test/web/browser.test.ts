@@ -3,10 +3,10 @@ import { appendFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
 import { readProject } from '../../src/board/project.js';
-import { plan } from '../../src/operations/plan.js';
-import { renderStatus, status } from '../../src/operations/status.js';
+import { plan } from '../../src/operations/tasks/plan.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
-import { hasOwnTrash } from '../aggregate/rig.js';
+import { renderStatus, status } from '../../src/views/status.js';
+import { hasOwnTrash } from '../report/rig.js';
 import { board } from '../support/board.js';
 import { browserTest } from '../support/browser.js';
 import { modelServer } from '../support/model-server.js';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { filePage } from '../../src/operations/browse/file-page.js';
-import { rank } from '../../src/operations/browse/ranking.js';
+import { filePage } from '../../src/views/file-page.js';
+import { rank } from '../../src/views/ranking.js';
 import { foldGraph } from '../../src/web/page/fold-graph.js';
 import { timeScale } from '../../src/web/page/time-scale.js';
-import { rig } from '../aggregate/rig.js';
+import { rig } from '../report/rig.js';
 import { sandbox } from '../support/sandbox.js';
 
 test("a file's pages, joined, are the file, and none is large", () => {

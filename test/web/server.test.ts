@@ -1,9 +1,9 @@
 import { appendFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readProject } from '../../src/board/project.js';
-import { aggregate } from '../../src/operations/aggregate.js';
-import { keepGoing, setGoing } from '../../src/operations/set-going.js';
-import { spawn } from '../../src/operations/spawn.js';
+import { aggregate } from '../../src/operations/tasks/aggregate.js';
+import { keepGoing, setGoing } from '../../src/operations/tasks/set-going.js';
+import { spawn } from '../../src/operations/tasks/spawn.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { project as planned, shell } from '../support/project.js';
 import { until } from '../support/sandbox.js';

@@ -1,6 +1,6 @@
 import stringWidth from 'fast-string-width';
-import { fit } from '../../aggregate/table.js';
-import { redact } from '../../workspace/secrets.js';
+import { fit } from '../../report/table.js';
+import { redact } from '../../system/secrets.js';
 
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 export type Colour = keyof typeof COLOURS;

@@ -1,9 +1,9 @@
-import { movesFor, wordsOf } from '../../aggregate/advice.js';
-import { compact, gistOfProblem } from '../../aggregate/progress-table.js';
 import { describeAmount } from '../../board/budget.js';
-import { type LineView, NOTABLE_SILENCE_SECONDS, secondsSinceWritten } from '../../board/view.js';
+import { NOTABLE_SILENCE_SECONDS, type SubtaskView, secondsSinceWritten } from '../../board/view.js';
+import { movesFor, wordsOf } from '../../report/advice.js';
+import { compact, gistOfProblem } from '../../report/progress-table.js';
+import type { Language } from '../../system/text.js';
 import { shellWords } from '../../workspace/paths.js';
-import type { Language } from '../../workspace/text.js';
 import { Cells, type Colour } from './cells.js';
 import { type Entry, type Group, groupOf, type Roster } from './roster.js';
 import { duration, MARKS, WORDS } from './words.js';
@@ -90,21 +90,21 @@ export class LiveTable {
     const [entry] = this.roster.groups.stuck.values();
     if (!entry) return [];
     const { cells } = this;
-    const { line } = entry;
-    const [move] = movesFor(line, []);
-    const command = move ? `tasks ${shellWords(wordsOf(move, line.id))}` : 'tasks status';
+    const { line: view } = entry;
+    const [move] = movesFor(view, []);
+    const command = move ? `tasks ${shellWords(wordsOf(move, view.id))}` : 'tasks status';
     return [
       '',
-      cells.paint(cells.cut(`${markOf(line)} ${line.name}: ${line.problem ?? ''}`, width).text, 'yellow'),
+      cells.paint(cells.cut(`${markOf(view)} ${view.name}: ${view.problem ?? ''}`, width).text, 'yellow'),
       `   ${cells.cut(`→ ${command}`, width - 3).text}`,
     ];
   }
 
   private layout(shown: Entry[], width: number): Layout {
     const { widest } = this;
-    for (const { line } of shown) {
-      widest.name = Math.max(widest.name, this.cells.cut(this.nameOf(line), 40).width);
-      widest.count = Math.max(widest.count, Math.min(11, countOf(line).length));
+    for (const { line: view } of shown) {
+      widest.name = Math.max(widest.name, this.cells.cut(this.nameOf(view), 40).width);
+      widest.count = Math.max(widest.count, Math.min(11, countOf(view).length));
     }
     const name = Math.min(widest.name, Math.max(8, Math.floor(width / 5)));
     const bar = width < 56 ? 0 : width < 100 ? 6 : 12;
@@ -123,29 +123,29 @@ export class LiveTable {
 
   private row(entry: Entry, layout: Layout): string {
     const { cells } = this;
-    const { line } = entry;
-    const group = groupOf(line);
+    const { line: view } = entry;
+    const group = groupOf(view);
     const quiet = quietOf(entry);
     const figures: Record<Layout['figures'][number]['key'], [string, Colour?]> = {
       quiet: quiet === undefined ? [''] : [duration(quiet), quiet >= NOTABLE_SILENCE_SECONDS ? 'yellow' : undefined],
-      failures: line.hop === 0 ? [''] : [`${line.failures}/${this.look.failureLimit}`, line.failures ? 'red' : 'dim'],
-      tokens: [line.spent.tokens ? compact(line.spent.tokens) : ''],
+      failures: view.hop === 0 ? [''] : [`${view.failures}/${this.look.failureLimit}`, view.failures ? 'red' : 'dim'],
+      tokens: [view.spent.tokens ? compact(view.spent.tokens) : ''],
     };
-    const now = cells.cut(this.nowOf(line), layout.now).text;
+    const now = cells.cut(this.nowOf(view), layout.now).text;
     const row = [
-      markOf(line),
-      cells.pad(this.nameOf(line), layout.name),
+      markOf(view),
+      cells.pad(this.nameOf(view), layout.name),
       ...(layout.bar
         ? [
             cells.bar(
-              group === 'done' ? 1 : line.completed,
-              group === 'done' ? 1 : line.total,
+              group === 'done' ? 1 : view.completed,
+              group === 'done' ? 1 : view.total,
               layout.bar,
               COLOUR_OF[group],
             ),
           ]
         : []),
-      cells.pad(countOf(line), layout.count, 'right'),
+      cells.pad(countOf(view), layout.count, 'right'),
       ...layout.figures.map(({ key, width }) =>
         cells.paint(cells.pad(figures[key][0], width, 'right'), figures[key][1]),
       ),
@@ -154,31 +154,31 @@ export class LiveTable {
     return row.join(' ').trimEnd();
   }
 
-  private nameOf({ project, name }: LineView): string {
+  private nameOf({ project, name }: SubtaskView): string {
     return this.roster.projects.size > 1 ? `${project}/${name}` : name;
   }
 
-  private nowOf(line: LineView): string {
-    if (line.state === 'running')
-      return `${line.notes.at(-1)?.is_read === false ? '📝 ' : ''}${line.activity ?? line.next}`;
-    if (line.state === 'done') return '';
-    if (line.state !== 'waiting' || line.problem) return gistOfProblem(line.problem ?? '');
+  private nowOf(view: SubtaskView): string {
+    if (view.state === 'running')
+      return `${view.notes.at(-1)?.is_read === false ? '📝 ' : ''}${view.activity ?? view.next}`;
+    if (view.state === 'done') return '';
+    if (view.state !== 'waiting' || view.problem) return gistOfProblem(view.problem ?? '');
     const { all, groups } = this.roster;
-    const awaited = all.get(line.depends_on.find((id) => !groups.done.has(id)) ?? '');
+    const awaited = all.get(view.depends_on.find((id) => !groups.done.has(id)) ?? '');
     return awaited ? this.words.after(awaited.line.name) : '';
   }
 }
 
-function markOf({ state, cause }: LineView): string {
+function markOf({ state, cause }: SubtaskView): string {
   return MARKS[state === 'partial' && cause === 'stopped' ? cause : state];
 }
 
-function countOf({ completed, total }: LineView): string {
+function countOf({ completed, total }: SubtaskView): string {
   return total > 0 ? `${completed}/${total}` : '';
 }
 
 /** A program may append to its data file, which brings no event. */
-function quietOf({ line, seenAt }: Entry): number | undefined {
-  if (line.silent_seconds === null) return undefined;
-  return Math.min(line.silent_seconds + (Date.now() - seenAt) / 1000, secondsSinceWritten(line.files));
+function quietOf({ line: view, seenAt }: Entry): number | undefined {
+  if (view.silent_seconds === null) return undefined;
+  return Math.min(view.silent_seconds + (Date.now() - seenAt) / 1000, secondsSinceWritten(view.files));
 }

@@ -1,6 +1,6 @@
-import { markOfLine } from '../../aggregate/progress-table.js';
-import type { LineView } from '../../board/view.js';
-import { clip, oneLine } from '../../workspace/text.js';
+import type { SubtaskView } from '../../board/view.js';
+import { markOfSubtask } from '../../report/progress-table.js';
+import { clip, oneLine } from '../../system/text.js';
 import { notify } from '../action.js';
 import { LiveTable, type Look } from './live-table.js';
 import { Roster } from './roster.js';
@@ -14,7 +14,7 @@ const TICK_MS = 1000;
 const PROGRESS_MS = 10_000;
 
 export interface Progress {
-  update(line: LineView): void;
+  update(view: SubtaskView): void;
   notice(text: string): void;
   end(): void;
 }
@@ -38,8 +38,8 @@ class LiveView implements Progress {
     process.stderr.on('resize', this.drawSoon);
   }
 
-  update(line: LineView): void {
-    this.roster.update(line);
+  update(view: SubtaskView): void {
+    this.roster.update(view);
     this.drawSoon();
   }
 
@@ -67,32 +67,32 @@ class LiveView implements Progress {
 }
 
 class PlainLines implements Progress {
-  private readonly told = new Map<string, { line: LineView; at: number }>();
+  private readonly told = new Map<string, { line: SubtaskView; at: number }>();
   readonly notice = notify;
 
   constructor(private readonly look: Omit<Look, 'hasColours'>) {}
 
-  update(line: LineView): void {
-    const last = this.told.get(line.id);
-    const isTold = last ? isNews(last.line, line, Date.now() - last.at) : line.state === 'running';
-    if (isTold) notify(this.describe(line));
-    if (isTold || line.state !== 'running') this.told.set(line.id, { line, at: Date.now() });
+  update(view: SubtaskView): void {
+    const last = this.told.get(view.id);
+    const isTold = last ? isNews(last.line, view, Date.now() - last.at) : view.state === 'running';
+    if (isTold) notify(this.describe(view));
+    if (isTold || view.state !== 'running') this.told.set(view.id, { line: view, at: Date.now() });
   }
 
   end(): void {}
 
-  private describe(line: LineView): string {
+  private describe(view: SubtaskView): string {
     const { language, failureLimit } = this.look;
-    const failure = line.state === 'waiting' ? ` (failure ${line.failures} of ${failureLimit})` : '';
-    const problem = line.state !== 'running' && line.problem ? `${failure} ${clip(oneLine(line.problem), 200)}` : '';
-    const hop = line.state === 'running' && line.hop > 1 ? `, hop ${line.hop}` : '';
-    return `${markOfLine(line, language)}: ${oneLine(line.name)} ${line.completed}/${line.total}${hop}${problem}`;
+    const failure = view.state === 'waiting' ? ` (failure ${view.failures} of ${failureLimit})` : '';
+    const problem = view.state !== 'running' && view.problem ? `${failure} ${clip(oneLine(view.problem), 200)}` : '';
+    const hop = view.state === 'running' && view.hop > 1 ? `, hop ${view.hop}` : '';
+    return `${markOfSubtask(view, language)}: ${oneLine(view.name)} ${view.completed}/${view.total}${hop}${problem}`;
   }
 }
 
 /** The moments between a hop's end and its verdict are not worth a line. */
-function isNews(before: LineView, line: LineView, msSince: number): boolean {
-  if (line.state === 'waiting') return line.failures > before.failures;
-  const hasGoneOn = line.completed > before.completed && msSince >= PROGRESS_MS;
-  return line.state !== before.state || line.hop !== before.hop || hasGoneOn;
+function isNews(before: SubtaskView, view: SubtaskView, msSince: number): boolean {
+  if (view.state === 'waiting') return view.failures > before.failures;
+  const hasGoneOn = view.completed > before.completed && msSince >= PROGRESS_MS;
+  return view.state !== before.state || view.hop !== before.hop || hasGoneOn;
 }

@@ -1,10 +1,10 @@
 import { needsPerson } from '../../board/state.js';
-import type { LineView } from '../../board/view.js';
+import type { SubtaskView } from '../../board/view.js';
 
 export type Group = 'stuck' | 'running' | 'waiting' | 'done' | 'closed';
 
 export interface Entry {
-  line: LineView;
+  line: SubtaskView;
   /** When the line was read. */
   seenAt: number;
 }
@@ -23,15 +23,15 @@ export class Roster {
   tokens = 0;
   cost = 0;
 
-  update(line: LineView): void {
-    const before = this.all.get(line.id)?.line;
-    const entry = { line, seenAt: Date.now() };
-    if (before && groupOf(before) !== groupOf(line)) this.groups[groupOf(before)].delete(line.id);
-    this.groups[groupOf(line)].set(line.id, entry);
-    this.all.set(line.id, entry);
-    if (line.project) this.projects.add(line.project);
-    this.tokens += line.spent.tokens - (before?.spent.tokens ?? 0);
-    this.cost += line.spent.cost - (before?.spent.cost ?? 0);
+  update(view: SubtaskView): void {
+    const before = this.all.get(view.id)?.line;
+    const entry = { line: view, seenAt: Date.now() };
+    if (before && groupOf(before) !== groupOf(view)) this.groups[groupOf(before)].delete(view.id);
+    this.groups[groupOf(view)].set(view.id, entry);
+    this.all.set(view.id, entry);
+    if (view.project) this.projects.add(view.project);
+    this.tokens += view.spent.tokens - (before?.spent.tokens ?? 0);
+    this.cost += view.spent.cost - (before?.spent.cost ?? 0);
   }
 
   /** All in plan order if they fit. Otherwise the most urgent, where the stuck ones leave the running ones their share. */
@@ -50,6 +50,6 @@ export class Roster {
   }
 }
 
-export function groupOf({ state }: LineView): Group {
+export function groupOf({ state }: SubtaskView): Group {
   return needsPerson(state) ? 'stuck' : (state as Group);
 }

@@ -1,5 +1,5 @@
 import type { State } from '../../board/state.js';
-import type { Language } from '../../workspace/text.js';
+import type { Language } from '../../system/text.js';
 
 /** Only emoji that every terminal draws two columns wide, which ⚠️ is not. */
 export const MARKS: Record<State | 'stopped', string> = {

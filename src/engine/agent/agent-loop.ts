@@ -2,15 +2,15 @@ import { recordsOf } from '../../journal/journal.js';
 import type { Model, ToolCall } from '../../models/model.js';
 import { statedWindow } from '../../models/server-faults.js';
 import { estimateRequest } from '../../models/tokens.js';
-import { digestOf } from '../../workspace/digest.js';
-import { Fault, Suspension } from '../../workspace/errors.js';
-import { redact } from '../../workspace/secrets.js';
+import { digestOf } from '../../system/digest.js';
+import { Fault, Suspension } from '../../system/errors.js';
+import { redact } from '../../system/secrets.js';
+import { clip, oneLine } from '../../system/text.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { clip, oneLine } from '../../workspace/text.js';
-import type { Onlooker } from '../onlooker.js';
 import type { RunLog } from '../run-log.js';
+import type { Steering } from '../steering.js';
 import { AgentState, gistOf, labelOf, needsRoom, type Turn } from './agent-state.js';
-import { type Brief, Conversation, flawOf } from './conversation.js';
+import { type AgentPrompt, Conversation, flawOf } from './conversation.js';
 import { type AgentRecord, agentRecordSchema } from './records.js';
 import { spill } from './spill.js';
 import { callTool, endsTask, keyOf } from './tool-call.js';
@@ -30,7 +30,7 @@ const NO_ANSWER = {
     'wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.',
 };
 
-export interface AgentOptions extends Brief, Onlooker {
+export interface AgentOptions extends AgentPrompt, Steering {
   /** Tells this loop's records from others in the same run. With the same scope, a loop goes on where it was. */
   scope: string;
   model: Model;

@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../models/model.js';
-import { redact } from '../../workspace/secrets.js';
-import { clip, oneLine } from '../../workspace/text.js';
+import { redact } from '../../system/secrets.js';
+import { clip, oneLine } from '../../system/text.js';
 import type { AgentRecord, Excerpt, ResultRecord, TurnRecord } from './records.js';
 
 /** A receipt or an error up to this many characters is shown even in a full context. */

@@ -1,15 +1,15 @@
 import type { Message, ToolOffer } from '../../models/model.js';
 import { estimateRequest, estimateTokens } from '../../models/tokens.js';
+import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { clip } from '../../workspace/text.js';
-import { withNotes } from '../onlooker.js';
+import { withNotes } from '../steering.js';
 import { type AgentState, labelOf, needsRoom, type Result, type Turn } from './agent-state.js';
 import type { Excerpt } from './records.js';
 import { type Room, roomIn } from './room.js';
 import { spill } from './spill.js';
 
-export interface Brief {
+export interface AgentPrompt {
   system: string;
   task: string;
   tools: Toolbox;
@@ -22,10 +22,10 @@ export class Conversation {
   readonly offers: ToolOffer[];
   /** The tokens that every context starts with. */
   readonly fixed: number;
-  private readonly brief: Brief;
+  private readonly brief: AgentPrompt;
   private readonly state: AgentState;
 
-  constructor(brief: Brief, state: AgentState) {
+  constructor(brief: AgentPrompt, state: AgentState) {
     this.brief = brief;
     this.state = state;
     this.offers = [...brief.tools.values()].map(({ name, description, parameters }) => ({

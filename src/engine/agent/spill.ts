@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { estimateTokens, headWithin } from '../../models/tokens.js';
-import { digestOf } from '../../workspace/digest.js';
-import { createFile } from '../../workspace/durable.js';
+import { digestOf } from '../../system/digest.js';
+import { createFile } from '../../system/durable.js';
 import type { Excerpt } from './records.js';
 
 /** A text that is over `tokens` goes to a file named by its content, and its head stays. */

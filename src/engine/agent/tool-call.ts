@@ -1,10 +1,10 @@
 import type { ToolCall } from '../../models/model.js';
 import { parseJson } from '../../models/reply-json.js';
+import { digestOf } from '../../system/digest.js';
+import { isRecord } from '../../system/documents.js';
+import { messageOf, Suspension } from '../../system/errors.js';
+import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';
-import { digestOf } from '../../workspace/digest.js';
-import { isRecord } from '../../workspace/documents.js';
-import { messageOf, Suspension } from '../../workspace/errors.js';
-import { clip } from '../../workspace/text.js';
 
 type CallOutcome =
   { outcome: 'ok' | 'saved' | 'failed'; text: string } | { outcome: 'returned'; text: string; suspension: Suspension };

@@ -1,7 +1,7 @@
 import { fillBaseDir } from '../../skills/entrypoint.js';
 import type { Skill } from '../../skills/skill.js';
 import type { StepOf } from '../../skills/step.js';
-import { evaluateCondition } from '../../skills/template/template.js';
+import { evaluateCondition } from '../../template/template.js';
 import { runAgentLoop } from '../agent/agent-loop.js';
 import { toolRefusal } from '../gates.js';
 import { type Product, render, type StepCall } from '../run.js';

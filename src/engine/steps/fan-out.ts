@@ -1,8 +1,8 @@
 import { jsonIn } from '../../models/reply-json.js';
 import type { StepOf } from '../../skills/step.js';
-import { evaluateExpression } from '../../skills/template/template.js';
-import { digestOf } from '../../workspace/digest.js';
-import { messageOf, Suspension } from '../../workspace/errors.js';
+import { digestOf } from '../../system/digest.js';
+import { messageOf, Suspension } from '../../system/errors.js';
+import { evaluateExpression } from '../../template/template.js';
 import { quote } from '../output-contract.js';
 import { Pause, type Product, render, type Scope, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';

@@ -1,7 +1,7 @@
 import type { Message } from '../../models/model.js';
 import { type StepOf, TASK_KEYS } from '../../skills/step.js';
-import { withNotes } from '../onlooker.js';
 import { type Run, render, type StepCall } from '../run.js';
+import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
 
 export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {

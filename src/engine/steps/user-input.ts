@@ -1,8 +1,8 @@
 import { type Clarify, expectationOf, type Field, readField } from '../../skills/clarify.js';
 import type { StepOf } from '../../skills/step.js';
-import { evaluateCondition } from '../../skills/template/template.js';
+import { languageOf } from '../../system/text.js';
+import { evaluateCondition } from '../../template/template.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { languageOf } from '../../workspace/text.js';
 import { extractAnswers, suggestAnswers } from '../form-extract.js';
 import { labelledReply, positionalReply, type Reply } from '../form-reply.js';
 import type { Answers, RecordOf } from '../records.js';

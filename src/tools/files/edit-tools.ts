@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { replaceFile } from '../../workspace/durable.js';
-import { Fault } from '../../workspace/errors.js';
-import { isFolder } from '../../workspace/real-paths.js';
+import { replaceFile } from '../../system/durable.js';
+import { Fault } from '../../system/errors.js';
+import { isFolder } from '../../system/real-paths.js';
 import { defineTool, type Tool } from '../tool.js';
 import type { FilePolicy } from './file-policy.js';
 

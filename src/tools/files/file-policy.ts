@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { Fault } from '../../workspace/errors.js';
+import { isUrl } from '../../sources/source.js';
+import { Fault } from '../../system/errors.js';
+import { namesIn } from '../../system/read.js';
+import { isFolder, isWithin, realPath } from '../../system/real-paths.js';
 import { expandHome, type Workspace } from '../../workspace/paths.js';
-import { namesIn } from '../../workspace/read.js';
-import { isFolder, isWithin, realPath } from '../../workspace/real-paths.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';
-import { isUrl } from '../source.js';
 
 /** OpenClaw runs or serves what is in these. Its other files lie in the workspace's top level, or in dot-folders. */
 const OPENCLAW_FOLDERS = ['hooks', 'canvas'];

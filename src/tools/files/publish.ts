@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import * as z from 'zod';
-import { replaceFile } from '../../workspace/durable.js';
-import { Fault } from '../../workspace/errors.js';
-import { isFolder, isWithin } from '../../workspace/real-paths.js';
-import { safeName } from '../../workspace/text.js';
+import { replaceFile } from '../../system/durable.js';
+import { Fault } from '../../system/errors.js';
+import { isFolder, isWithin } from '../../system/real-paths.js';
+import { safeName } from '../../system/text.js';
 import { defineTool, type Tool } from '../tool.js';
 import type { FilePolicy } from './file-policy.js';
 import { filesUnder } from './walk.js';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFolder, realPath } from '../../workspace/real-paths.js';
+import { isFolder, realPath } from '../../system/real-paths.js';
 
 interface Entry {
   /** As it was reached. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { Fault } from '../../workspace/errors.js';
+import { htmlText } from '../../sources/html.js';
+import { checkStatus, download } from '../../sources/http/download.js';
+import { Fault } from '../../system/errors.js';
+import { clip, oneLine } from '../../system/text.js';
 import { requireVariable, type Settings } from '../../workspace/settings.js';
-import { clip, oneLine } from '../../workspace/text.js';
-import { htmlText } from '../html.js';
-import { checkStatus, download } from './download.js';
 
 type Choice = NonNullable<Settings['web_search']>;
 

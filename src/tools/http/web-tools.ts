@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { Fault } from '../../workspace/errors.js';
+import { isUrl } from '../../sources/source.js';
+import { Fault } from '../../system/errors.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';
 import { pageOf, pagingArguments } from '../paging.js';
-import { isUrl } from '../source.js';
 import { defineTool, type Tool } from '../tool.js';
 
 // The HTTP client is loaded on the first call: most hops make none.
@@ -27,7 +27,10 @@ export function webFetch({ access, settings }: { access: Access; settings: Setti
         throw new Fault('permanent', `${url}: is not one of this task's sources, and nothing else may be read.`);
       }
       if (page.offset && last?.url === url) return pageOf(last.text, page, settings);
-      const [{ readPage }, { isPublicAddress }] = await Promise.all([import('./page.js'), import('./addresses.js')]);
+      const [{ readPage }, { isPublicAddress }] = await Promise.all([
+        import('../../sources/http/page.js'),
+        import('../../sources/http/addresses.js'),
+      ]);
       const text = await readPage(url, { signal, allows: isSource ? undefined : isPublicAddress });
       last = { url, text };
       return pageOf(text, page, settings);

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FilePage } from '../../operations/browse/file-page.js';
+import type { FilePage } from '../../views/file-page.js';
 import { size } from './format.js';
 import { Pager } from './frame.js';
 import { Markdown } from './markdown.js';

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
-import type { Row } from '../../operations/browse/needs.js';
-import type { BoardPage, Summary } from '../../operations/browse/pages.js';
+import type { Row } from '../../views/needs.js';
+import type { BoardPage, Summary } from '../../views/pages.js';
 import { Cleanup } from './cleanup.js';
 import { compact, moment, projectTitle, spending, whole } from './format.js';
 import { Facts } from './frame.js';
-import { LineControls } from './line-controls.js';
-import { Doing } from './lines.js';
 import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
 import { usePaging } from './paging.js';
 import { linkTo } from './place.js';
 import { needCount, PHASES, ProjectNeeds } from './project-needs.js';
+import { SubtaskControls } from './subtask-controls.js';
+import { Doing } from './subtasks.js';
 
 const CLEANUPS_OFFERED = 3;
 
@@ -84,7 +84,7 @@ function Running({ line }: { line: Row }): JSX.Element {
       <Progress line={line} />
       <Doing line={line} />
       <span class="quiet figure">{line.spent.tokens > 0 && `${compact(line.spent.tokens)} tokens`}</span>
-      <div class="actions">{line.project && <LineControls line={line} />}</div>
+      <div class="actions">{line.project && <SubtaskControls progress={line} />}</div>
     </li>
   );
 }

@@ -1,17 +1,17 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { BoardPage } from '../../operations/browse/pages.js';
+import type { BoardPage } from '../../views/pages.js';
 import { Notice } from './action.js';
 import { addressOf, useConnection, useRead } from './api.js';
 import { projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Home } from './home.js';
-import { SteerDialog } from './line-controls.js';
 import { Mark } from './marks.js';
 import { linkTo, type Place, usePlace } from './place.js';
 import { Project } from './project.js';
 import { needCount } from './project-needs.js';
 import { Subtask } from './subtask.js';
+import { SteerDialog } from './subtask-controls.js';
 
 function App(): JSX.Element {
   const place = usePlace();

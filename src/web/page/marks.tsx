@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { State } from '../../board/state.js';
-import type { Row } from '../../operations/browse/needs.js';
+import type { Row } from '../../views/needs.js';
 import { whole } from './format.js';
 
 export type Counts = Partial<Record<State, number>>;
@@ -42,7 +42,7 @@ export function Mark({ state, word = MARKS[state].word }: { state: State; word?:
   );
 }
 
-export function LineMark({ line }: { line: Pick<Row, 'state' | 'cause'> }): JSX.Element {
+export function SubtaskMark({ line }: { line: Pick<Row, 'state' | 'cause'> }): JSX.Element {
   return <Mark state={line.state} word={line.cause === 'stopped' ? 'Stopped' : undefined} />;
 }
 

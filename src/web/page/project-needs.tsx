@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { State } from '../../board/state.js';
-import type { Summary } from '../../operations/browse/pages.js';
+import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { counted, projectTitle } from './format.js';
 import { Loaded } from './frame.js';
-import { LineNeed } from './line-need.js';
 import { Mark } from './marks.js';
 import { linkTo } from './place.js';
+import { SubtaskNeed } from './subtask-need.js';
 
 export const PHASES: Record<Summary['phase'], { state: State; word: string }> = {
   unapproved: { state: 'need_user', word: 'To approve' },
@@ -57,7 +57,7 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
         </Card>
       )}
       {shown.map((need) => (
-        <LineNeed key={need.line.id} need={need} />
+        <SubtaskNeed key={need.line.id} need={need} />
       ))}
       {project.stuck > shown.length && (
         <p class="quiet">

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
-import type { Summary } from '../../operations/browse/pages.js';
+import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { Cleanup } from './cleanup.js';
 import { moment, projectTitle, spending } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
-import { Lines } from './lines.js';
 import { CountMarks, Mark } from './marks.js';
 import { linkTo } from './place.js';
 import { PHASES, ProjectNeeds } from './project-needs.js';
 import { Report } from './report.js';
+import { Lines } from './subtasks.js';
 import { Timeline } from './timeline.js';
 import { Tokens } from './tokens.js';
 

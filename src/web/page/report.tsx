@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Reference } from '../../aggregate/references.js';
-import type { Summary } from '../../operations/browse/pages.js';
-import type { Ranking } from '../../operations/browse/ranking.js';
+import type { Reference } from '../../report/references.js';
+import type { Summary } from '../../views/pages.js';
+import type { Ranking } from '../../views/ranking.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { State } from '../../board/state.js';
-import type { SubtaskPage } from '../../operations/browse/pages.js';
-import type { ShownStep, SkillRun } from '../../operations/browse/skill-run.js';
+import type { SubtaskPage } from '../../views/pages.js';
+import type { ShownStep, SkillRun } from '../../views/skill-run.js';
 import { useRead } from './api.js';
 import { foldGraph } from './fold-graph.js';
 import { duration, whole } from './format.js';
@@ -15,9 +15,9 @@ import { usePaging } from './paging.js';
 const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left out' };
 
 /** The skill runs once for each source. This follows the latest run, until the person picks one. */
-export function Steps({ page: { line, runs, stamps } }: { page: SubtaskPage }): JSX.Element {
+export function Steps({ page: { line: view, runs, stamps } }: { page: SubtaskPage }): JSX.Element {
   const [picked, pick] = useState('');
-  const reading = useRead('run', { id: line.id, run: picked || undefined }, stamps.journal + line.state);
+  const reading = useRead('run', { id: view.id, run: picked || undefined }, stamps.journal + view.state);
   return (
     <>
       {runs.length > 1 && (

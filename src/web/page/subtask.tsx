@@ -1,19 +1,19 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BoardFiles } from '../../board/subtask.js';
-import type { SubtaskPage } from '../../operations/browse/pages.js';
-import type { Failure } from '../../operations/browse/trail.js';
+import type { SubtaskPage } from '../../views/pages.js';
+import type { Failure } from '../../views/trail.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
 import { clock, counted, moment, projectTitle, spending } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
-import { LineControls } from './line-controls.js';
-import { LineNeed } from './line-need.js';
-import { Doing } from './lines.js';
-import { LineMark, Mark, Progress } from './marks.js';
+import { Mark, Progress, SubtaskMark } from './marks.js';
 import { linkTo } from './place.js';
 import { Steps } from './steps.js';
+import { SubtaskControls } from './subtask-controls.js';
+import { SubtaskNeed } from './subtask-need.js';
+import { Doing } from './subtasks.js';
 
 const FILES = ['task', 'status', 'data'] as const;
 
@@ -22,8 +22,8 @@ export function Subtask({ id, tab }: { id: string; tab?: string }): JSX.Element 
 }
 
 function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPage; tab?: string }): JSX.Element {
-  const { line, goal, skill, command, need, failures, stamps } = page;
-  const { id, project, state } = line;
+  const { line: view, goal, skill, command, need, failures, stamps } = page;
+  const { id, project, state } = view;
   const kind = FILES.find((one) => one === tab);
   const tabs = {
     ...(skill && { steps: 'Steps' }),
@@ -39,26 +39,26 @@ function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPag
           <a class="crumb" href={linkTo({ project: project ?? '' })}>
             {projectTitle(project)}
           </a>
-          <h1>{line.name}</h1>
-          <LineMark line={line} />
+          <h1>{view.name}</h1>
+          <SubtaskMark line={view} />
         </div>
         <div class="actions">
-          {project && state !== 'done' && state !== 'closed' && <LineControls line={line} />}
-          {state === 'closed' && <Action label="Reopen" run={() => act('retry', { id, hop: line.hop })} />}
+          {project && state !== 'done' && state !== 'closed' && <SubtaskControls progress={view} />}
+          {state === 'closed' && <Action label="Reopen" run={() => act('retry', { id, hop: view.hop })} />}
         </div>
         {goal && <p class="said">{goal}</p>}
         <Facts>
-          {line.total > 0 && <Progress line={line} />}
+          {view.total > 0 && <Progress line={view} />}
           {skill ? `skill ${skill}` : command && <code class="cut">{command.join(' ')}</code>}
-          {line.hop > 0 && counted(line.hop, 'hop')}
-          {spending(line.spent)}
+          {view.hop > 0 && counted(view.hop, 'hop')}
+          {spending(view.spent)}
         </Facts>
-        {!need && <Doing line={line} />}
+        {!need && <Doing line={view} />}
       </header>
-      {need && <LineNeed need={need} />}
-      {line.notes.length > 0 && (
+      {need && <SubtaskNeed need={need} />}
+      {view.notes.length > 0 && (
         <ul class="card rows" aria-label="Your notes">
-          {line.notes.map(({ text, is_read }, index) => (
+          {view.notes.map(({ text, is_read }, index) => (
             <li key={index} class="spread">
               <p class="said">{text}</p>
               <Mark state={is_read ? 'done' : 'waiting'} word={is_read ? 'Note read' : 'Note not yet read'} />

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { State } from '../../board/state.js';
-import type { Row } from '../../operations/browse/needs.js';
-import type { Lane } from '../../operations/browse/pages.js';
-import type { Span } from '../../operations/browse/trail.js';
+import type { Row } from '../../views/needs.js';
+import type { Lane } from '../../views/pages.js';
+import type { Span } from '../../views/trail.js';
 import { useRead } from './api.js';
 import { clock, counted, duration, moment } from './format.js';
 import { Loaded } from './frame.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { Row } from '../../operations/browse/needs.js';
-import type { Summary } from '../../operations/browse/pages.js';
+import type { Row } from '../../views/needs.js';
+import type { Summary } from '../../views/pages.js';
 import { compact, dollars, duration, whole } from './format.js';
 import { usePaging } from './paging.js';
 import { linkTo } from './place.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Fault, Suspension } from '../../../src/workspace/errors.js';
-import { addSecret } from '../../../src/workspace/secrets.js';
+import { Fault, Suspension } from '../../../src/system/errors.js';
+import { addSecret } from '../../../src/system/secrets.js';
 import { hang } from '../../support/model-server.js';
 import { agentRig, call, tool } from './agent-rig.js';
 

@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openRunLog } from '../../../src/engine/run-log.js';
 import { estimateTokens } from '../../../src/models/tokens.js';
+import { Suspension } from '../../../src/system/errors.js';
 import { openToolbox } from '../../../src/tools/toolbox.js';
-import { Suspension } from '../../../src/workspace/errors.js';
 import { loadSettings } from '../../../src/workspace/settings.js';
 import { agentRig, call, tool } from './agent-rig.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { identify } from '../../../src/workspace/processes.js';
+import { identify } from '../../../src/system/processes.js';
 import { benchFor, skillFile } from '../../support/skills.js';
 
 const FOLDER = "my {{ tool's }}";

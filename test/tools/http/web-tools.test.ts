@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { afterEach, expect, test, vi } from 'vitest';
-import { download } from '../../../src/tools/http/download.js';
+import { download } from '../../../src/sources/http/download.js';
 import { sandbox } from '../../support/sandbox.js';
 import { fault, serving, toolsIn, webServer } from '../../support/toolbox.js';
 

@@ -1,0 +1,134 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
+import { withNetworkRetries } from '../models/patient.js';
+import { installedIn } from '../operations/workspace/installed.js';
+import { COMPLEX_FROM, rateGoal } from '../planner/complexity.js';
+import { expandSource } from '../planner/sources.js';
+import { matchTrigger } from '../skills/triggers.js';
+import { metered } from '../subagent/meter.js';
+import { digestOf } from '../system/digest.js';
+import { Fault, InputError, messageOf } from '../system/errors.js';
+import { Lease } from '../system/lease.js';
+import { languageOf } from '../system/text.js';
+import type { Workspace } from '../workspace/paths.js';
+import { AskJournal } from './ask-journal.js';
+import { executeOnBoard, projectOf } from './board-executor.js';
+import { executeDirectly, sourcesAsMaterial } from './executor.js';
+import { explain, finish } from './finish.js';
+import type { AskContext, Execution, Models } from './job.js';
+import { type LogLine, unrecordedNotice } from './log.js';
+import { type AskResponse, type Ending, responseOf } from './response.js';
+import { executeWithSkill } from './skill-executor.js';
+
+const LEASE_POLL_MS = 50;
+
+export interface AskOptions {
+  request: string;
+  sources?: string[];
+  /** A person's reply to the question that a MetaSkill paused on. */
+  answer?: string;
+  /** Stops the work, which is kept. */
+  signal?: AbortSignal;
+  onLog?(line: LogLine): void;
+  /** Gets the response before the request is closed, so that a kill cannot lose an answer that was paid for. */
+  deliver?(response: AskResponse): void | Promise<void>;
+}
+
+/** Rates a request, and gives it as much machinery as it deserves. Until it has an answer, asking again resumes it. */
+export async function ask(workspace: Workspace, options: AskOptions): Promise<AskResponse> {
+  const { sources = [], answer, signal } = options;
+  const request = options.request.trim();
+  if (!request) throw new InputError('The request is empty. Say what you want done.');
+  const installed = installedIn(workspace);
+  const locations = [...new Set(sources.flatMap((source) => expandSource(source, process.cwd())))];
+  const digest = digestOf(JSON.stringify([request, locations]));
+  const lease = Lease.on(workspace, 'ask', digest);
+  await takeOnceFree(lease, options);
+  try {
+    const journal = AskJournal.open(workspace, digest, options.onLog);
+    const isNew = journal.records.length === 0;
+    journal.log(isNew ? 'request_started' : 'request_resumed', { id: journal.id, request, sources });
+    const job: AskContext = {
+      ...{ workspace, installed, journal, request, sources, locations, answer, signal },
+      language: languageOf(request),
+      rating: rateGoal(request, locations.length),
+    };
+    const response = responseOf(job, await carryOut(job).catch((error: unknown) => endingAfter(error, job)));
+    logEnding(job, response);
+    await options.deliver?.(response);
+    if (response.status === 'answered' || response.status === 'rejected') journal.close();
+    return response;
+  } finally {
+    lease.release();
+  }
+}
+
+async function takeOnceFree(lease: Lease, { signal, onLog }: AskOptions): Promise<void> {
+  if (lease.take()) return;
+  onLog?.(unrecordedNotice('The same request is running in another process. This one waits for it to end.'));
+  while (!lease.take()) await sleep(LEASE_POLL_MS, undefined, { signal });
+}
+
+async function carryOut(job: AskContext): Promise<Ending> {
+  if (!hasModel(job.installed.settings)) return { status: 'no_model', error: NO_MODEL };
+  const models = modelsFor(job);
+  const execution = await execute(job, models);
+  switch (execution.status) {
+    case 'drafted':
+      job.journal.logOnce('execution_finished', { characters: execution.draft.text.length });
+      return finish(job, models, execution);
+    case 'question':
+      return { status: 'question', error: explain(job, { why: 'question', detail: execution.question }) };
+    case 'blocked':
+      return { status: 'blocked', error: explain(job, { why: 'resumable', detail: execution.advice }) };
+    case 'stopped':
+      return { status: 'stopped', error: explain(job, { why: 'resumable' }) };
+  }
+}
+
+async function execute(job: AskContext, models: Models): Promise<Execution> {
+  const { journal, rating, installed } = job;
+  const start = (executor: string): void => {
+    journal.logOnce('complexity_rated', rating);
+    journal.logOnce('execution_started', { executor });
+  };
+  const isPlanned = projectOf(job) !== undefined;
+  // A MetaSkill is a plan already, so it takes the planner's place.
+  const match = isPlanned ? undefined : matchTrigger(job.request, installed.catalog, installed.settings);
+  if (match) {
+    start('meta_skill');
+    return executeWithSkill(job, models, match);
+  }
+  const material = isPlanned || rating.complexity >= COMPLEX_FROM ? undefined : await sourcesAsMaterial(job);
+  if (material !== undefined) {
+    start('direct');
+    return executeDirectly(job, models, material);
+  }
+  // Sources that overflow one prompt make any request complex.
+  rating.complexity = Math.max(rating.complexity, COMPLEX_FROM);
+  start('board');
+  return executeOnBoard(job, models);
+}
+
+function modelsFor({ installed: { settings }, journal }: AskContext): Models {
+  const live = withNetworkRetries(
+    metered(connectModel(settings), settings, (call) => journal.append(call)),
+    settings.breaker,
+    (message) => journal.log('notice', { message }),
+  );
+  return { live, remembered: journal.remembering(live) };
+}
+
+function endingAfter(error: unknown, job: AskContext): Ending {
+  if (job.signal?.aborted) return { status: 'stopped', error: explain(job, { why: 'resumable' }) };
+  if (error instanceof Fault)
+    return { status: 'failed', error: explain(job, { why: 'resumable', detail: error.message }) };
+  job.journal.log('request_failed', { status: 'failed', error: messageOf(error) });
+  throw error;
+}
+
+function logEnding({ journal }: AskContext, { success, status, error, metrics }: AskResponse): void {
+  const isPaused = status === 'stopped' || status === 'question';
+  const event = success ? 'request_succeeded' : isPaused ? 'request_paused' : 'request_failed';
+  journal.log(event, { status, error, ...metrics });
+}

@@ -1,0 +1,254 @@
+import { type JournalRecord, recordAs } from '../journal/journal.js';
+import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
+import {
+  type Cause,
+  type Claim,
+  type Failure,
+  isSourceGap,
+  type StopReason,
+  type SubtaskEvent,
+  subtaskEventSchema,
+} from './events.js';
+import type { Checkpoint, Tag } from './return-tag.js';
+import { needsPerson, type State } from './state.js';
+
+/** A hop that has started and has no verdict yet. Its process may be alive or not. */
+export interface OpenHop {
+  /** Moved on by the time that the machine has slept since. */
+  startedAt: number;
+  clockAtStart?: number;
+  lastSignAt: number;
+  /** The data file's size when it started. */
+  dataBytes: number;
+  /** It finished a step or a tool call. */
+  hasProgressed: boolean;
+  /** The steps or tools that it is at. */
+  activity?: string;
+  isQueued?: boolean;
+  /** The one that took it, if it runs on another machine. */
+  worker?: string;
+  stoppedFor?: StopReason;
+  /** It ended by itself, and said so. */
+  ending?: { failure?: Failure };
+}
+
+/** A subtask's line of work: the fold of its journal. */
+export interface Progress {
+  state: State;
+  /** Rises with each decision, each Return and each act of a person. */
+  revision: number;
+  /** The number of the latest hop. */
+  hop: number;
+  attempt: number;
+  /** The attempt is new, and its first hop counts from 0. */
+  startsOver?: boolean;
+  failures: number;
+  refusals: number;
+  open?: OpenHop;
+  /** A Return that awaits judgement. */
+  claim?: Claim & { isKept?: boolean };
+  /** The last Return that was judged. It is kept if it could not be checked, and is judged again after a retry. */
+  judged?: Claim & { isKept?: boolean };
+  /** Tags that we put in the status file to show a verdict. They are nobody's claim. */
+  shownTags: Tag[];
+  /** The digest of the status file that was last judged. While it is on disk, it is behind the journal. */
+  judgedStatus?: string;
+  /** The highest `completed` that any hop of this attempt started with. */
+  bestCompleted: number;
+  checkpoint?: Checkpoint;
+  reason?: string;
+  cause?: Cause;
+  /** The subagents that the latest hop asked for. */
+  proposal?: { project: string; outline: string };
+  feedback?: string;
+  wakeAt?: number;
+  answers: { question: string; text: string }[];
+  /** What a person has said to steer it, and how many of those a hop has been handed. */
+  notes: string[];
+  notesRead: number;
+  /** A person has stopped it, so it gets no hop until it is reopened. */
+  isHeld?: boolean;
+  needsBoard?: boolean;
+  skipped: string[];
+  /** The open hop's time is not in it yet. */
+  spent: Spent;
+}
+
+export function newProgress(): Progress {
+  const counts = { revision: 0, hop: 0, attempt: 1, failures: 0, refusals: 0, bestCompleted: 0, notesRead: 0 };
+  return {
+    state: 'waiting',
+    ...counts,
+    shownTags: [],
+    answers: [],
+    notes: [],
+    skipped: [],
+    spent: { ...NOTHING_SPENT },
+  };
+}
+
+/** Folds one more record into the line. */
+export function advance(progress: Progress, record: JournalRecord): void {
+  const at = Date.parse(record.at);
+  const event = recordAs(subtaskEventSchema, record);
+  if (event && isVoid(progress, event)) return;
+  if (event) apply(progress, event, at);
+  if (event && REVISIONS.has(event.type)) progress.revision = Math.max(progress.revision, revisionOf(event) ?? 0) + 1;
+  if (progress.open && !NOT_THE_SUBAGENTS.has(record.type)) {
+    progress.open.lastSignAt = at;
+    progress.open.hasProgressed ||= record.progress === true;
+  }
+}
+
+const ACTS_OF_A_PERSON = ['answered', 'skipped', 'stopped', 'retried', 'closed'];
+const REVISIONS = new Set([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict']);
+const NOT_THE_SUBAGENTS = new Set([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
+
+/** Writers take no lock, so the order of their records settles every race. */
+function isVoid(progress: Progress, event: SubtaskEvent): boolean {
+  if (event.type === 'hop_start' || event.type === 'verdict')
+    return (event.revision ?? progress.revision) < progress.revision;
+  if (event.type === 'retried' || event.type === 'closed' || event.type === 'stopped') return progress.state === 'done';
+  // The hop's number fences off a subagent that has been replaced.
+  return 'hop' in event && event.hop !== undefined && (!progress.open || event.hop !== progress.hop);
+}
+
+function revisionOf(event: SubtaskEvent): number | undefined {
+  return 'revision' in event ? event.revision : undefined;
+}
+
+function apply(progress: Progress, event: SubtaskEvent, at: number): void {
+  switch (event.type) {
+    case 'hop_start':
+      applyStart(progress, event, at);
+      return;
+    case 'hop_queued':
+      if (progress.open) progress.open.isQueued = true;
+      return;
+    case 'hop_taken':
+      if (!progress.open) return;
+      Object.assign(progress.open, {
+        isQueued: false,
+        worker: event.worker,
+        startedAt: at,
+        clockAtStart: event.clock_ms,
+      });
+      return;
+    case 'needs_board':
+      progress.needsBoard = true;
+      return;
+    case 'hop_slept':
+      if (!progress.open) return;
+      progress.open.startedAt += event.ms;
+      progress.open.lastSignAt = Math.min(at, progress.open.lastSignAt + event.ms);
+      return;
+    case 'hop_stop':
+      if (progress.open) progress.open.stoppedFor ??= event.why;
+      return;
+    case 'hop_end':
+      // Once it is being stopped, what it reports is only its own program dying.
+      if (progress.open && !progress.open.stoppedFor) progress.open.ending = { failure: event.failure };
+      return;
+    case 'proposed':
+      progress.proposal = event;
+      return;
+    case 'checkpoint':
+      progress.checkpoint = event;
+      progress.startsOver = undefined;
+      return;
+    case 'return':
+      progress.claim = progress.checkpoint = event;
+      return;
+    case 'verdict':
+      applyVerdict(progress, event);
+      hold(progress);
+      return;
+    case 'answered':
+      progress.answers.push({ question: progress.reason ?? '', text: event.text });
+      if (needsPerson(progress.state)) reopen(progress);
+      return;
+    case 'skipped':
+      if (!progress.skipped.includes(event.source)) progress.skipped.push(event.source);
+      if (isSourceGap(progress.cause)) reopen(progress);
+      return;
+    case 'steered':
+      progress.notes.push(event.text);
+      return;
+    case 'notes_read':
+      progress.notesRead = Math.max(progress.notesRead, event.count);
+      return;
+    case 'activity':
+      if (progress.open) progress.open.activity = event.text;
+      return;
+    case 'stopped':
+      progress.isHeld = true;
+      hold(progress);
+      return;
+    case 'retried':
+      reopen(progress);
+      return;
+    case 'closed':
+      Object.assign(progress, { state: 'closed', reason: event.reason, cause: undefined, claim: undefined });
+      return;
+    case 'model_call':
+      addCall(progress.spent, event);
+  }
+}
+
+function applyStart(progress: Progress, start: Extract<SubtaskEvent, { type: 'hop_start' }>, at: number): void {
+  const { hop, data_bytes: dataBytes, clock_ms: clockAtStart, completed, total, next } = start;
+  progress.hop = hop;
+  progress.spent.hops++;
+  progress.open = { startedAt: at, clockAtStart, lastSignAt: at, dataBytes, hasProgressed: false };
+  progress.checkpoint = { completed, total, next };
+  progress.bestCompleted = Math.max(progress.bestCompleted, completed);
+  progress.shownTags = [];
+  progress.claim =
+    progress.judged =
+    progress.judgedStatus =
+    progress.wakeAt =
+    progress.cause =
+    progress.startsOver =
+    progress.proposal =
+      undefined;
+  if (progress.state !== 'closed') progress.state = 'running';
+}
+
+function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type: 'verdict' }>): void {
+  // Up to its last sign of life, because a night may pass before a lost hop is judged.
+  if (progress.open) progress.spent.seconds += Math.max(0, progress.open.lastSignAt - progress.open.startedAt) / 1000;
+  progress.open = progress.claim = undefined;
+  progress.judgedStatus = verdict.status_digest;
+  progress.checkpoint = verdict.claim ?? verdict.checkpoint ?? progress.checkpoint;
+  if (progress.state === 'closed') return;
+  progress.state = verdict.state;
+  progress.failures = verdict.failures;
+  progress.refusals = verdict.refusals;
+  progress.reason = verdict.reason;
+  progress.cause = verdict.cause;
+  progress.wakeAt = verdict.wake_at;
+  progress.feedback = verdict.feedback ?? progress.feedback;
+  progress.judged = verdict.claim && { ...verdict.claim, isKept: verdict.keeps_claim };
+  if (verdict.state !== 'waiting' && verdict.state !== 'closed') progress.shownTags.push(verdict.state);
+  if (verdict.new_attempt) {
+    progress.attempt++;
+    progress.startsOver = true;
+    progress.bestCompleted = 0;
+  }
+}
+
+export const STOPPED_BY_PERSON = { state: 'partial', cause: 'stopped', reason: 'Stopped by the user.' } as const;
+
+/** A hop that is being stopped may still finish, or ask. Only a line that would go on by itself is held. */
+function hold(progress: Progress): void {
+  if (!progress.isHeld || (progress.state !== 'waiting' && progress.wakeAt === undefined)) return;
+  Object.assign(progress, STOPPED_BY_PERSON, { wakeAt: undefined });
+  progress.shownTags.push(STOPPED_BY_PERSON.state);
+}
+
+function reopen(progress: Progress): void {
+  progress.state = progress.open ? 'running' : 'waiting';
+  progress.failures = progress.refusals = 0;
+  if (progress.judged?.isKept) progress.claim ??= progress.judged;
+  progress.reason = progress.cause = progress.wakeAt = progress.judged = progress.isHeld = undefined;
+}

@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import { TAGS } from '../board/return-tag.js';
+import { answer, close, type Intervention, proposalApprovedBy, retry, skip } from '../operations/tasks/intervene.js';
+import { append, checkpoint, returnTag, thisCaller } from '../operations/tasks/report-back.js';
+import { steer } from '../operations/tasks/steer.js';
+import { stopSubtask } from '../operations/tasks/stop-subtask.js';
+import { InputError } from '../system/errors.js';
+import { asToolCall, idField as id, type ToolServer } from './tool-server.js';
+
+/** What the user decides about one line, and a subagent's three calls. */
+export function addSubtaskTools(tools: ToolServer): void {
+  const { workspace } = tools;
+  // Set when our client is itself a subagent that we started.
+  const caller = thisCaller();
+  const completed = z.string().optional().describe('As in 3/10');
+
+  tools.tool('tasks_answer', {
+    description: "Give the user's answer to a subtask's question.",
+    input: { id, text: z.string() },
+    async run(args, { confirm }) {
+      // A yes to a subagent's own subagents is an approval, so it is the person's to give.
+      const outline = proposalApprovedBy(workspace, args.id, args.text);
+      if (confirm && outline !== undefined) {
+        const question = `${args.id} asks for subagents of its own:\n${outline}\nAllow them?`;
+        if (!(await confirm(question))) return 'The user did not approve, and the subtask still waits for an answer.';
+      }
+      return describe(await answer(workspace, args.id, args.text));
+    },
+  });
+  tools.tool('tasks_retry', {
+    description: 'Reopen a subtask that stopped, once the user has said so.',
+    input: { id },
+    run: async (args) => describe(await retry(workspace, args.id)),
+  });
+  tools.tool('tasks_skip', {
+    description: 'Let a subtask go on without one of its sources, once the user has said so.',
+    input: { id, source: z.string() },
+    run: async (args) => describe(await skip(workspace, args.id, args.source)),
+  });
+  tools.tool('tasks_steer', {
+    description: "Give a running subagent the user's note for its next turn.",
+    input: { id, text: z.string() },
+    run: async (args) => (await steer(workspace, args.id, args.text)).message,
+  });
+  tools.tool('tasks_stop_subtask', {
+    description: 'Stop one subtask and keep its work, once the user has said so. tasks_retry goes on from there.',
+    input: { id },
+    run: async (args) => describe(await stopSubtask(workspace, args.id)),
+  });
+  tools.tool('tasks_close', {
+    description: 'Give a subtask up, once the user has said so. Its data is kept.',
+    input: { id },
+    run: async (args) => describe(await close(workspace, args.id)),
+  });
+
+  tools.tool('tasks_append', {
+    description: "For a subagent: add results to the subtask's data file.",
+    input: { id, text: z.string(), unit: z.string().optional().describe('A key. Repeating one changes nothing') },
+    run: async (args) => ((await append(workspace, { ...args, caller })) ? 'Appended.' : 'That unit is there already.'),
+  });
+  tools.tool('tasks_checkpoint', {
+    description: 'For a subagent: record progress.',
+    input: { id, completed, next: z.string().optional() },
+    async run(args) {
+      const { line: view, told } = await checkpoint(workspace, { ...args, caller });
+      return `Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd();
+    },
+  });
+  tools.tool('tasks_return', {
+    description:
+      'For a subagent: end the hop. autopilot goes on in a fresh one; partial, blocked and need_user wait for the user.',
+    input: {
+      id,
+      tag: z.enum(TAGS),
+      next: z.string().optional().describe('What comes next, or why the user is needed'),
+      completed,
+      proof: z.string().optional().describe('For a delivery: channel=…; message_id=…; location=…'),
+      files: z.array(z.string()).optional().describe('Files that you wrote'),
+    },
+    async run(args) {
+      const { line: view, isRefused } = await returnTag(workspace, { ...args, caller });
+      if (isRefused) throw new InputError(`Not accepted as done. ${view.problem ?? ''}`);
+      return `Returned ${args.tag}.`;
+    },
+  });
+}
+
+function describe({ line: view, next }: Intervention): string {
+  const call = asToolCall({ verb: next ? 'spawn' : 'wait', project: view.project ?? undefined });
+  return `${view.id}: ${view.state}${view.project ? `\nNext: ${call}` : ''}`;
+}

@@ -1,0 +1,131 @@
+import { setImmediate } from 'node:timers/promises';
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { CallToolResult, PrimitiveSchemaDefinition, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
+import type { NextCommand } from '../hosts/next-step.js';
+import { digestOf } from '../system/digest.js';
+import { replaceFile } from '../system/durable.js';
+import { messageOf } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
+import { clip } from '../system/text.js';
+import type { Workspace } from '../workspace/paths.js';
+
+/** The caller's context is the scarce thing. */
+const REPLY_LIMIT = 6000;
+/** A person may be away from the screen. */
+const PATIENCE_MS = 60 * 60 * 1000;
+
+/** One call of a tool. */
+interface Visit {
+  /** The client has cancelled the call, or gone. */
+  signal: AbortSignal;
+  /** Goes before the reply. */
+  onNotice(text: string): void;
+  /** Goes to the client's display, and not to its model. */
+  onProgress(text: string): void;
+  /** Present if the client can put a question to the person itself. Anything but a yes is a no. */
+  confirm?(question: string): Promise<boolean>;
+  /** The same for a question in words. Undefined is no answer. */
+  ask?(question: string): Promise<string | undefined>;
+}
+
+interface ToolDefinition<Shape extends z.ZodRawShape> {
+  description: string;
+  input: Shape;
+  annotations?: ToolAnnotations;
+  run(args: z.infer<z.ZodObject<Shape>>, visit: Visit): string | Promise<string>;
+}
+
+/** The server, with what all its tools share: small replies with no keys in them, and a way to reach the person. */
+export class ToolServer {
+  private readonly leaving = new AbortController();
+  private readonly inFlight = new Set<Promise<unknown>>();
+
+  constructor(
+    readonly server: McpServer,
+    readonly workspace: Workspace,
+  ) {}
+
+  tool<Shape extends z.ZodRawShape>(name: string, definition: ToolDefinition<Shape>): void {
+    const { description, annotations, input, run } = definition;
+    // Strict, so that a misspelt argument is an error and not a call that quietly means something else.
+    const inputSchema: z.ZodType = z.strictObject(input);
+    this.server.registerTool(name, { description, annotations, inputSchema }, (args, extra) => {
+      const signal = AbortSignal.any([extra.signal, this.leaving.signal]);
+      const progressToken = extra._meta?.progressToken;
+      const notices: string[] = [];
+      let progress = 0;
+      const visit: Visit = {
+        signal,
+        onNotice: (text) => void notices.push(text),
+        onProgress(text) {
+          if (progressToken === undefined) return;
+          const params = { progressToken, progress: ++progress, message: redact(text) };
+          extra.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+        },
+        ...this.person(signal),
+      };
+      return this.reply(async () => {
+        const text = await run(args as Parameters<typeof run>[0], visit);
+        return [...notices, text].join('\n');
+      });
+    });
+  }
+
+  /** Ends the waits, and lets what is being written finish. */
+  async leave(): Promise<void> {
+    await setImmediate();
+    this.leaving.abort();
+    await Promise.all(this.inFlight);
+    await setImmediate();
+  }
+
+  private async reply(work: () => Promise<string>): Promise<CallToolResult> {
+    const content = (text: string): CallToolResult['content'] => [{ type: 'text', text: this.fit(redact(text)) }];
+    const replying = work().then(
+      (text) => ({ content: content(text) }),
+      (error: unknown) => ({ content: content(messageOf(error)), isError: true }),
+    );
+    this.inFlight.add(replying);
+    return replying.finally(() => this.inFlight.delete(replying));
+  }
+
+  /** The end is kept too, because it names the next call. */
+  private fit(text: string): string {
+    if (text.length <= REPLY_LIMIT) return text;
+    const file = `${this.workspace.run}/replies/${digestOf(text)}.md`;
+    replaceFile(file, text);
+    const end = text.slice(-500).replace(/^[^\n]*\n?/, '');
+    const gap = `\n[Cut short. All ${text.length} characters are in ${file}]\n`;
+    return clip(text, REPLY_LIMIT - gap.length - end.length) + gap + end;
+  }
+
+  private person(signal: AbortSignal): Pick<Visit, 'confirm' | 'ask'> {
+    const elicit = async (question: string, name: string, field: PrimitiveSchemaDefinition): Promise<unknown> => {
+      const { action, content } = await this.server.server.elicitInput(
+        {
+          message: redact(question),
+          requestedSchema: { type: 'object', properties: { [name]: field }, required: [name] },
+        },
+        { signal, timeout: PATIENCE_MS },
+      );
+      return action === 'accept' ? content?.[name] : undefined;
+    };
+    if (!this.server.server.getClientCapabilities()?.elicitation?.form) return {};
+    return {
+      confirm: async (question) => (await elicit(question, 'approve', { type: 'boolean' })) === true,
+      ask: async (question) => (await elicit(question, 'answer', { type: 'string' })) as string | undefined,
+    };
+  }
+}
+
+export function asToolCall({ verb, ...args }: NextCommand): string {
+  return `tasks_${verb} ${JSON.stringify(verb === 'answer' ? { ...args, text: 'TEXT' } : args)}`;
+}
+
+export const READ_ONLY: ToolAnnotations = { readOnlyHint: true };
+
+export const projectField = z.string().optional().describe('May be left out where only one can be meant');
+export const handWrittenField = z.boolean().optional().describe('The subtasks of no project');
+export const idField = z.string().describe("A subtask's id or name");
+export const approvalField = z.string().optional().describe("The user's own words of approval, quoted exactly");

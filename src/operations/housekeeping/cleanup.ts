@@ -1,0 +1,188 @@
+import { findProject, withoutEarlierRuns } from '../../board/lookup.js';
+import { isCleared, parentOf, updateProject } from '../../board/project.js';
+import { hasEnded } from '../../board/state.js';
+import { viewOf } from '../../board/view.js';
+import { approvedScope } from '../../housekeeping/approval.js';
+import { type CleanupGroup, isIdle, readJobs } from '../../housekeeping/jobs.js';
+import { entryOf, Listing } from '../../housekeeping/listing.js';
+import { memoriesOf } from '../../housekeeping/memorable.js';
+import { remember } from '../../housekeeping/memory.js';
+import { type SurveyedFile, surveyFiles } from '../../housekeeping/survey.js';
+import { moveToTrash } from '../../housekeeping/to-trash.js';
+import { forgetTrashedWorktrees, hasWorktrees, surveyWorktrees } from '../../housekeeping/worktrees.js';
+import { type Written, writtenOutputs } from '../../report/output-file.js';
+import { tally } from '../../report/tally.js';
+import { supervisorLease } from '../../supervisor/leases.js';
+import { refuseSubagent } from '../../supervisor/nesting.js';
+import { InputError } from '../../system/errors.js';
+import type { Language } from '../../system/text.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { renderCleanupReport } from './cleanup-report.js';
+
+export interface CleanupOptions {
+  project?: string;
+  /** The subtasks that belong to no project. */
+  handWritten?: boolean;
+  /** The person's reply to the list, in their own words, or `true` for a plain yes. Without one, nothing moves. */
+  approval?: string | true;
+  /** The list that the approval answers, where the caller still has it. */
+  shown?: SurveyedFile[];
+  /** Offer files under 72 hours old too. */
+  recent?: boolean;
+}
+
+export interface Cleanup {
+  project?: string;
+  approved: boolean;
+  /** Absolute paths. */
+  candidates: string[];
+  kept: string[];
+  trashed: string[];
+  /** The candidates whose data is in no output. */
+  unaggregated: string[];
+  files: SurveyedFile[];
+  /** The lines that this call added to memory. */
+  memory: string[];
+  /** Why some candidates are still there after an approval. */
+  failure?: string;
+  report: string;
+}
+
+/** Writes memory, lists what may go and, if that is approved, moves it to the trash. */
+export async function cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
+  if (options.approval) refuseSubagent(workspace, 'approve a clean-up');
+  const jobs = readJobs(workspace);
+  const chosen = choose(workspace, jobs, options);
+  const project = chosen[0]?.project?.name;
+  const outputs = writtenOutputs(workspace);
+  const scope = options.approval === true ? 'all' : approvedScope(options.approval ?? '');
+  const listing = new Listing(workspace, ['tasks', project, Boolean(options.recent)]);
+  const survey = async (supervised: CleanupGroup[]): Promise<SurveyedFile[]> => {
+    const asked = { workspace, jobs, chosen, supervised, outputs, includesRecent: Boolean(options.recent) };
+    return [...(await surveyWorktrees(asked)), ...surveyFiles(asked)];
+  };
+  const supervised = jobs.filter((job) => job.project && supervisorLease(workspace, job.project.name).liveOwner());
+  let files = await survey(supervised);
+
+  const memory: string[] = [];
+  const rememberAll = async (some: CleanupGroup[]): Promise<void> => {
+    for (const job of some) memory.push(...(await rememberJob(workspace, job, outputs)));
+  };
+  await rememberAll(chosen.filter((job) => !supervised.includes(job) && isAtRest(job)));
+
+  let moved: { trashed: string[]; failure?: string } = { trashed: [] };
+  if (scope) {
+    const shown = options.shown && new Set(options.shown.filter(isCandidate).map(entryOf));
+    const isCovered = shown ? (entry: string) => shown.has(entry) : listing.covered();
+    const approve = (file: SurveyedFile): SurveyedFile =>
+      file.group === 'kept' || ((scope === 'all' || file.group === 'project') && isCovered(entryOf(file)))
+        ? file
+        : { ...file, group: 'kept', reason: 'unapproved', isUnaggregated: false };
+    // Holding a project's lease keeps a supervisor from starting on files that are about to go.
+    const held = owners(jobs, files.map(approve)).filter(
+      (job) => !job.project || supervisorLease(workspace, job.project.name).take(),
+    );
+    try {
+      const lost = owners(jobs, files.map(approve)).filter((job) => !held.includes(job));
+      for (const line of held.flatMap(({ lines }) => lines)) line.refresh();
+      files = (await survey([...supervised, ...lost])).map(approve);
+      await rememberAll(owners(jobs, files));
+      moved = await clear(workspace, owners(jobs, files), pathsOf(files.filter(isCandidate)));
+      await forgetTrashedWorktrees(jobs);
+      if (!moved.failure) listing.forget();
+    } finally {
+      for (const job of held) if (job.project) supervisorLease(workspace, job.project.name).release();
+    }
+  } else {
+    listing.save(files.filter(isCandidate).map(entryOf));
+  }
+
+  const result = {
+    project,
+    approved: scope !== undefined,
+    candidates: pathsOf(files.filter(isCandidate)),
+    kept: pathsOf(files.filter((file) => !isCandidate(file))),
+    unaggregated: pathsOf(files.filter((file) => file.isUnaggregated)),
+    ...moved,
+    files,
+    memory,
+  };
+  return { ...result, report: renderCleanupReport(workspace, result, options, languageOf(chosen[0] ?? jobs[0])) };
+}
+
+const isCandidate = (file: SurveyedFile): boolean => file.group !== 'kept';
+const pathsOf = (files: SurveyedFile[]): string[] => files.map(({ path }) => path);
+const languageOf = (job: CleanupGroup | undefined): Language => job?.lines[0]?.subtask.language ?? 'en';
+const isJobIdle = (job: CleanupGroup): boolean => isIdle(job.lines.map(({ subtask }) => subtask));
+const isAtRest = (job: CleanupGroup): boolean => job.lines.every((line) => viewOf(line).state !== 'running');
+
+/** Without a name: the one project that is still on the board, or the one of them that has not lain idle. Nested ones come last. */
+function choose(workspace: Workspace, jobs: CleanupGroup[], options: CleanupOptions): CleanupGroup[] {
+  if (options.project !== undefined) {
+    if (options.handWritten) throw new InputError('--hand-written takes the place of a project. Give one of them.');
+    const { name } = findProject(workspace, options.project);
+    return jobs.filter(({ project }) => project?.name === name);
+  }
+  const projects = jobs.filter(({ project }) => project && (!isCleared(workspace, project) || hasWorktrees(project)));
+  if (options.handWritten || projects.length === 0) {
+    const byDate = jobs.filter(({ project }) => !project).sort((a, b) => b.key.localeCompare(a.key));
+    return byDate.filter((job, index) => index === 0 || !isJobIdle(job));
+  }
+  const latest = new Set(withoutEarlierRuns(projects.flatMap(({ project }) => project ?? [])));
+  const own = projects.filter(({ project }) => project && latest.has(project) && !parentOf(project));
+  const possible = own.length > 0 ? own : projects;
+  const meant = possible.length === 1 ? possible : possible.filter((job) => !isJobIdle(job));
+  if (meant.length <= 1) return meant;
+  const names = meant.slice(-10).map(({ project }) => project?.name);
+  throw new InputError(`Several projects could be meant. Name one, such as: ${names.join(', ')}.`);
+}
+
+/** The jobs that the candidates belong to. */
+function owners(jobs: CleanupGroup[], files: SurveyedFile[]): CleanupGroup[] {
+  const going = new Set(pathsOf(files.filter(isCandidate)));
+  return jobs.filter(({ lines }) =>
+    lines.some(({ subtask }) => Object.values(subtask.files).some((f) => going.has(f))),
+  );
+}
+
+async function rememberJob(workspace: Workspace, job: CleanupGroup, outputs: Written[]): Promise<string[]> {
+  const subtasks = job.lines.map(({ subtask }) => subtask);
+  const results = {
+    top: () =>
+      (job.project && job.project.aggregate !== 'rank' ? [] : tally(subtasks, job.project).items.slice(0, 3)).map(
+        ({ name }) => name,
+      ),
+    output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
+  };
+  const language = languageOf(job);
+  const memories = memoriesOf(workspace, job, results, language);
+  return (await remember(workspace, { key: job.key, language, memories }))?.lines ?? [];
+}
+
+/** Journals and project files stay, and say how each line ended, so that nothing looks as if it had yet to start. */
+async function clear(workspace: Workspace, jobs: CleanupGroup[], paths: string[]): ReturnType<typeof moveToTrash> {
+  const now = new Date().toISOString();
+  const planned = jobs.flatMap(({ project, lines }) => (project ? { name: project.name, lines } : []));
+  for (const { name, lines } of planned) {
+    for (const tracked of lines) {
+      const isDoneInStatusOnly = viewOf(tracked).state === 'done' && tracked.progress.state !== 'done';
+      if (isDoneInStatusOnly)
+        tracked.record({ type: 'verdict', state: 'done', failures: 0, refusals: 0, claim: tracked.claim });
+    }
+    await updateProject(workspace, name, (stored) => {
+      stored.cleaned_at = now;
+    });
+  }
+  const moved = await moveToTrash(paths);
+  const gone = new Set(moved.trashed);
+  for (const { name, lines } of planned) {
+    for (const tracked of lines) {
+      if (gone.has(tracked.subtask.files.task) && !hasEnded(tracked.progress.state))
+        tracked.record({ type: 'closed', reason: 'Cleaned up before it finished.' });
+    }
+    await updateProject(workspace, name, (stored) => {
+      if (isCleared(workspace, stored)) stored.finished_at ??= now;
+    });
+  }
+  return moved;
+}

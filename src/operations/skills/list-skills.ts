@@ -1,0 +1,25 @@
+import { errorsOf, loadCatalog } from '../../skills/catalog.js';
+import type { SkillFile } from '../../skills/skill.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { loadSettings } from '../../workspace/settings.js';
+
+export interface SkillSummary {
+  name: string;
+  kind: 'standard' | 'meta';
+  description: string;
+  triggers: string[];
+  file: string;
+  valid: boolean;
+  errors: string[];
+}
+
+/** Every installed skill, broken ones included. */
+export function listSkills(workspace: Workspace): SkillSummary[] {
+  return loadCatalog(workspace, loadSettings(workspace)).entries().map(summaryOf);
+}
+
+export function summaryOf(entry: SkillFile): SkillSummary {
+  const { name, kind, description, triggers, file } = entry.skill;
+  const errors = errorsOf(entry);
+  return { name, kind, description, triggers, file, valid: errors.length === 0, errors };
+}

@@ -1,0 +1,227 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import * as z from 'zod';
+import { type RecordedRun, recordedRuns } from '../../engine/audit.js';
+import { structuredFailure } from '../../engine/final-text.js';
+import { openRunLog, type RunLog } from '../../engine/run-log.js';
+import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
+import type { StepResult } from '../../engine/run-state.js';
+import { StepError } from '../../engine/step-error.js';
+import { type Journal, recordsOf } from '../../journal/journal.js';
+import { connectModel } from '../../models/connect.js';
+import type { Model } from '../../models/model.js';
+import { withNetworkRetries } from '../../models/patient.js';
+import { fullLocation } from '../../planner/sources.js';
+import { type Catalog, loadCatalog } from '../../skills/catalog.js';
+import type { Skill } from '../../skills/skill.js';
+import { isUrl } from '../../sources/source.js';
+import { takeOver } from '../../supervisor/leases.js';
+import { InputError, messageOf } from '../../system/errors.js';
+import { Lease } from '../../system/lease.js';
+import { safeName } from '../../system/text.js';
+import { GRANTS, type Grant } from '../../tools/grants.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
+import { loadSettings, type Settings } from '../../workspace/settings.js';
+import { openSkillTools, sourceInputs } from './skill-access.js';
+import { journalOfSession } from './skill-session.js';
+
+export type Paused = Extract<RunOutcome, { status: 'paused' }>;
+
+export interface SkillRunRequest {
+  workspace: Workspace;
+  name: string;
+  /** The skill's input, or the answer when the session's run is paused. */
+  input?: string;
+  session?: string;
+  sources?: string[];
+  grants?: Grant[];
+  acceptEdits?: boolean;
+  notify?(notice: string): void;
+  /** Asks a person. Undefined leaves the run paused. */
+  ask?(pause: Paused): Promise<string | undefined>;
+  signal?: AbortSignal;
+}
+
+export interface SkillRunReport {
+  status: 'ok' | 'failed' | 'paused' | 'interrupted';
+  final_text: string;
+  step_results: StepResult[];
+  run_id: string | null;
+  session: string;
+  error_code?: string;
+  error?: string;
+  question?: string;
+  deadline?: string;
+  /** The command that goes on from here. */
+  resume?: string;
+}
+
+/** What the person gave the run. It holds for the run's later sittings, from whatever folder they start. */
+const accessSchema = z.object({
+  type: z.literal('run_access'),
+  cwd: z.string(),
+  sources: z.array(z.string()),
+  grants: z.array(z.enum(GRANTS)),
+});
+type RunAccess = z.infer<typeof accessSchema>;
+
+interface Sitting extends SkillRunRequest {
+  session: string;
+  skill: Skill;
+  catalog: Catalog;
+  settings: Settings;
+}
+
+/** Runs a skill outside the board, or goes on with the session's unfinished run of it. */
+export async function runSkillInSession(request: SkillRunRequest): Promise<SkillRunReport> {
+  const { workspace, name } = request;
+  const settings = loadSettings(workspace);
+  const catalog = loadCatalog(workspace, settings);
+  const session = request.session ?? `${safeName(name)}-${newId()}`;
+  const journal = journalOfSession(workspace, session);
+  let skill: Skill;
+  try {
+    skill = catalog.get(name);
+  } catch (cause) {
+    const found = catalog.find(name);
+    if (!found) throw cause;
+    const error = StepError.permanent('validation_failed', messageOf(cause)).toRecord();
+    const final_text = found.skill.finalTextMode === 'structured' ? structuredFailure(error, []) : '';
+    const { code: error_code, message } = error;
+    return { status: 'failed', final_text, step_results: [], run_id: null, session, error_code, error: message };
+  }
+
+  const lease = Lease.on(workspace, 'session', session);
+  if (!(await takeOver(lease))) {
+    const cure = 'Wait for it to end, or use another session.';
+    throw new InputError(`The session ${session} is in use by process ${lease.lastOwner()?.pid}. ${cure}`);
+  }
+  try {
+    return await sit({ ...request, session, skill, catalog, settings }, journal);
+  } finally {
+    lease.release();
+  }
+}
+
+async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> {
+  const { workspace, settings, skill, session, notify, signal } = sitting;
+  const last = recordedRuns(journal.readNew()).findLast(({ audit }) => audit.skill === skill.name);
+  const earlier = last && shouldGoOn(last, sitting) ? last : undefined;
+  const runId = earlier?.audit.run_id ?? newId();
+  const log = openRunLog(journal, runId, earlier?.records ?? []);
+  const access = accessOf(sitting, earlier);
+  const inputs = { cwd: access.cwd, session_id: session, ...(await readSources(access.sources, signal)) };
+  if (!earlier || sitting.grants?.length) log.append(access);
+  notify?.(`${earlier ? 'Going on with' : 'Starting'} ${skill.name}: session ${session}, run ${runId}`);
+
+  const toolbox = await openSkillTools(sitting, { ...access, readable: access.sources.length > 0 ? [] : [access.cwd] });
+  let model: Model | undefined;
+  const run = (answer: string | undefined): Promise<RunOutcome> =>
+    runSkill({
+      ...sitting,
+      input: earlier?.audit.input ?? sitting.input ?? '',
+      inputs,
+      answer,
+      runId,
+      log: withProgress(log, notify),
+      model: () => (model ??= withNetworkRetries(connectModel(settings), settings.breaker, notify)),
+      tools: toolbox.tools,
+      handOver: 'continue',
+      spillDir: toolbox.spillDir,
+    });
+
+  const resume = commandLine(workspace, 'skills', 'run', skill.name, '--session', session);
+  try {
+    let outcome = await run(earlier && sitting.input);
+    while (outcome.status === 'paused' && sitting.ask) {
+      const answer = await sitting.ask(outcome);
+      if (answer === undefined && !(Date.parse(outcome.deadline ?? '') <= Date.now())) break;
+      outcome = await run(answer);
+    }
+    return { ...reportOf(outcome, resume), run_id: runId, session };
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    const step_results = recordedRuns(log.history)[0]?.audit.step_results ?? [];
+    return { status: 'interrupted', final_text: '', step_results, run_id: runId, session, resume };
+  } finally {
+    await toolbox.close();
+  }
+}
+
+/** A failed run goes on only if it is asked for the same thing. Otherwise the session gets a new run. */
+function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acceptEdits }: Sitting): boolean {
+  // The command that answered a question, given again, must not start a run with that answer as its input.
+  const lastAnswer = records.findLast(({ type }) => type === 'run_answered')?.text;
+  const isAnswerAgain = input !== undefined && input === lastAnswer && input !== audit.input;
+  if (audit.status !== 'failed') return audit.status !== 'ok' || isAnswerAgain;
+  const isEdited = state.start?.digest !== skill.digest && state.settled.size > 0;
+  const hasHadEffect = records.some(({ type }) => type === 'step_begun');
+  // Only the first command, typed again, starts over with an edited skill. Going on instead reports the edit.
+  const startsOver = isEdited && !acceptEdits && input === audit.input && !hasHadEffect;
+  const isSameRequest = isAnswerAgain || (input ?? audit.input) === audit.input;
+  return isSameRequest && !startsOver && audit.error_code !== 'user_input_cancelled';
+}
+
+function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): RunAccess {
+  const given = sources.map(fullLocation);
+  const before = [...recordsOf(accessSchema, earlier?.records ?? [])].at(-1);
+  if (before && given.length > 0 && given.join('\n') !== before.sources.join('\n')) {
+    throw new InputError("The session's unfinished run has other sources. Leave out --source, or use a new session.");
+  }
+  return {
+    type: 'run_access',
+    cwd: before?.cwd ?? process.cwd(),
+    sources: before?.sources ?? given,
+    grants: [...new Set([...(before?.grants ?? []), ...grants])],
+  };
+}
+
+async function readSources(sources: string[], signal: AbortSignal | undefined): Promise<Record<string, unknown>> {
+  const missing = sources.filter((source) => !isUrl(source) && !existsSync(source));
+  if (missing.length > 0) throw InputError.listing('These sources are not there', missing);
+  return sourceInputs(sources, signal).catch((error: unknown) => {
+    throw new InputError(messageOf(error));
+  });
+}
+
+function withProgress(log: RunLog, notify: Sitting['notify']): RunLog {
+  return {
+    history: log.history,
+    append(records) {
+      log.append(records);
+      for (const { type, step, status } of [records].flat())
+        if (type === 'step_finished') notify?.(`  ${step}: ${status}`);
+    },
+  };
+}
+
+function reportOf(outcome: RunOutcome, resume: string): Omit<SkillRunReport, 'run_id' | 'session'> {
+  const step_results = outcome.steps;
+  switch (outcome.status) {
+    case 'ok':
+      return { status: 'ok', final_text: outcome.finalText, step_results };
+    case 'paused': {
+      const { question, deadline } = outcome;
+      return { status: 'paused', final_text: '', step_results, question, deadline, resume: `${resume} --input ANSWER` };
+    }
+    case 'failed': {
+      const { code, message } = outcome.error;
+      const hasWork = code !== 'user_input_cancelled' && step_results.some(({ status }) => status === 'completed');
+      const next = code === 'skill_changed' ? `${resume} --accept-edits` : hasWork ? resume : undefined;
+      return {
+        status: 'failed',
+        final_text: outcome.finalText,
+        step_results,
+        error_code: code,
+        error: message,
+        resume: next,
+      };
+    }
+    case 'suspended':
+      return { status: 'interrupted', final_text: '', step_results, error: outcome.suspension.message, resume };
+  }
+}
+
+function newId(): string {
+  return randomBytes(4).toString('hex');
+}

@@ -1,0 +1,174 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { dataProblem } from '../../board/data-file.js';
+import { findProject, readBoard } from '../../board/lookup.js';
+import { isCleared, type Project, subtasksOf, updateProject } from '../../board/project.js';
+import { spawnCommand } from '../../board/spawn-command.js';
+import { hasEnded } from '../../board/state.js';
+import type { Subtask } from '../../board/subtask.js';
+import type { SubtaskView } from '../../board/view.js';
+import { viewsOf } from '../../board/view-cache.js';
+import { renderAdvice } from '../../report/advice.js';
+import { Citations, type QuotationCount } from '../../report/citations.js';
+import { type CheckedCriterion, type Findings, gapsOf } from '../../report/findings.js';
+import { renderOutput } from '../../report/formats.js';
+import { judge } from '../../report/judge.js';
+import { type Obstacle, outputProblems, writeOutput } from '../../report/output-file.js';
+import { spentOn } from '../../report/project-spending.js';
+import type { Reference } from '../../report/references.js';
+import { renderCompletionReport } from '../../report/report.js';
+import { type Item, tally } from '../../report/tally.js';
+import { accountForUnits, type UnitFile } from '../../report/unit-account.js';
+import { InputError } from '../../system/errors.js';
+import { sizeOf } from '../../system/read.js';
+import { cleanupOffer } from '../../views/status.js';
+import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
+
+const OBSTACLES: Record<Obstacle, string> = {
+  foreign: 'is not as we wrote it',
+  fuller: 'holds results whose data is no longer on the board',
+};
+
+export interface AggregateOptions {
+  project?: string;
+  /** The subtasks that belong to no project. */
+  handWritten?: boolean;
+  out?: string;
+  /** Overwrite a file that we did not write. */
+  force?: boolean;
+  /** Whether a model sums up the results. Default: as the plan says. */
+  synthesis?: boolean;
+  /** The caller will say when the report has been given, by `reportGiven`. */
+  owesReport?: boolean;
+  signal?: AbortSignal;
+  onNotice?(text: string): void;
+}
+
+export interface Aggregation {
+  project?: string;
+  output: string;
+  /** Every subtask is done, its data is there, and the project's criteria are met. */
+  complete: boolean;
+  /** `waiting`: on a person, to approve the plan or to see to a line. `unmet`: the work is over, and its criteria do not hold. */
+  outcome: 'written' | 'waiting' | 'unmet';
+  items: Item[];
+  /** Those of `write_to`. */
+  files: UnitFile[];
+  /** Units that were taken from earlier runs. */
+  reused: number;
+  references: Reference[];
+  quotations?: QuotationCount;
+  criteria: CheckedCriterion[];
+  synthesis?: string;
+  lines: SubtaskView[];
+  /** The completion report, and what waits on a person. */
+  report: string;
+}
+
+/** Merges the data files into the output. It reads each status once, and opens no task file. */
+export async function aggregate(workspace: Workspace, options: AggregateOptions): Promise<Aggregation> {
+  const { project, subtasks } = choose(workspace, options);
+  const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
+  const views = viewsOf(subtasks, project);
+  // Measured before they are read, so that nothing appended meanwhile passes for aggregated.
+  const sizes = subtasks
+    .filter(({ files }) => !dataProblem(files.data))
+    .map(({ id, files }) => [id, sizeOf(files.data)] as const)
+    .filter(([, size]) => size > 0);
+  const lost = subtasks.filter(({ files }, index) => views[index]?.state === 'done' && !existsSync(files.data));
+  if (project?.cleaned_at && sizes.length === 0 && (lost.length > 0 || isCleared(workspace, project)))
+    throw cleanedUp(project);
+
+  const language = project?.language ?? subtasks[0]?.language ?? 'en';
+  const layout = project?.aggregate ?? 'rank';
+  const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
+  const findings: Findings = {
+    title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
+    layout,
+    language,
+    lines: views,
+    lost: lost.map(({ name }) => name),
+    criteria: [],
+    units: accountForUnits(project, subtasks),
+    ...tally(subtasks, project, { citations }),
+  };
+  await judge(workspace, { project, findings }, options);
+
+  // Data that is in no file must not pass for saved at a clean-up.
+  const leftOut = new Set(project?.subtasks.filter((task) => layout === 'none' && !task.write_to).map(({ id }) => id));
+  const { file: output, obstacle } = await writeOutput(workspace, {
+    file: wanted,
+    text: renderOutput(findings, wanted),
+    force: options.force,
+    project: project?.name,
+    data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
+  });
+  if (obstacle) options.onNotice?.(`${wanted} ${OBSTACLES[obstacle]}, so it is kept. To overwrite it, add --force.`);
+  const isOver = views.every(({ state }) => hasEnded(state));
+  if (project) {
+    await updateProject(workspace, project.name, (stored) => {
+      stored.written_output = output;
+      stored.owes_report = options.owesReport;
+      if (isOver) stored.finished_at ??= new Date().toISOString();
+    });
+  }
+  const spent = spentOn(workspace, { project, lines: views });
+  const cleanup = cleanupOffer(workspace, { project, lines: views });
+  const merge = project?.repo && commandLine(workspace, 'tasks', 'merge', project.name);
+  const command = project && !project.approved_at && !isOver && spawnCommand(workspace, project.name);
+  const advice = [
+    renderAdvice(workspace, views, language),
+    command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
+  ].filter(Boolean);
+  const { complete, unmet } = gapsOf(findings);
+  return {
+    project: project?.name,
+    output,
+    complete,
+    outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
+    items: layout === 'none' ? [] : findings.items,
+    files: findings.units.files,
+    reused: findings.units.reused,
+    references: citations?.references ?? [],
+    quotations: citations?.quotations,
+    criteria: findings.criteria,
+    synthesis: findings.synthesis?.text,
+    lines: views,
+    report: [renderCompletionReport(findings, { output, spent, merge, cleanup }), ...advice].join('\n\n'),
+  };
+}
+
+export async function reportGiven(workspace: Workspace, project: string): Promise<void> {
+  await updateProject(workspace, project, (stored) => {
+    stored.owes_report = undefined;
+  });
+}
+
+/** Absolute, and checked. */
+export function outputPath(out: string | undefined): string | undefined {
+  if (out === undefined) return undefined;
+  const file = resolve(expandHome(out));
+  const [problem] = outputProblems(file);
+  if (problem) throw new InputError(`--out: ${problem}`);
+  return file;
+}
+
+function choose(workspace: Workspace, options: AggregateOptions): { project?: Project; subtasks: Subtask[] } {
+  if (options.project === undefined) {
+    const { projects, subtasks, problems } = readBoard(workspace);
+    const handWritten = subtasks.filter((subtask) => !subtask.project);
+    const isAlone = problems.length === 0 && projects.every((project) => isCleared(workspace, project));
+    if (handWritten.length > 0 && (options.handWritten || isAlone)) return { subtasks: handWritten };
+    if (options.handWritten) throw new InputError(`${workspace.tasks} has no hand-written subtasks.`);
+  } else if (options.handWritten) {
+    throw new InputError('--hand-written takes the place of a project. Give one of them.');
+  }
+  const project = findProject(workspace, options.project);
+  return { project, subtasks: subtasksOf(workspace, project) };
+}
+
+function cleanedUp({ name, written_output: output }: Project): InputError {
+  const kept = output ? ` Its output is still ${output}.` : '';
+  return new InputError(`The data of ${name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`);
+}

@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { supervisorLease } from '../../supervisor/leases.js';
+import { Fault } from '../../system/errors.js';
+import { PASSWORD_VARIABLE, type RedisAddress } from '../../workers/address.js';
+import { CLI_FILE, type Workspace } from '../../workspace/paths.js';
+
+/** Returns once the supervisor is in charge, so that a `stop` or a `status` that follows at once finds it. */
+export async function superviseInBackground(
+  workspace: Workspace,
+  name: string,
+  {
+    address,
+    ...options
+  }: { address?: RedisAddress; concurrency?: number; sample?: number; onNotice?(text: string): void },
+): Promise<void> {
+  const lease = supervisorLease(workspace, name);
+  const other = lease.liveOwner();
+  if (other) return options.onNotice?.(`${name} is already running (process ${other.pid}).`);
+  mkdirSync(workspace.run, { recursive: true });
+  const logFile = join(workspace.run, `${name}.log`);
+  const log = openSync(logFile, 'a');
+  const flags = (['concurrency', 'sample'] as const).flatMap((flag) =>
+    options[flag] ? [`--${flag}`, String(options[flag])] : [],
+  );
+  if (address) flags.push('--redis', address.url);
+  const child = spawn(process.execPath, [CLI_FILE, '--workspace', workspace.root, 'tasks', 'spawn', name, ...flags], {
+    detached: true,
+    env: { ...process.env, [PASSWORD_VARIABLE]: address?.password },
+    stdio: ['ignore', log, log],
+  });
+  closeSync(log);
+  while (!lease.liveOwner() && child.exitCode === null && child.signalCode === null) await sleep(20);
+  child.unref();
+  // A short job may be over already, or wait on a person.
+  if (child.signalCode || ![null, 0, 3].includes(child.exitCode))
+    throw new Fault('other', `The supervisor of ${name} could not start. Its log says why: ${logFile}`);
+  options.onNotice?.(`${name} runs in the background (process ${child.pid}). Its log is ${logFile}`);
+}

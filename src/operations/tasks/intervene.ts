@@ -1,0 +1,136 @@
+import { basename, resolve } from 'node:path';
+import { type Budget, overBudget, totalSpent } from '../../board/budget.js';
+import type { SubtaskEvent } from '../../board/events.js';
+import { findProject, findSubtask } from '../../board/lookup.js';
+import { updateProject } from '../../board/project.js';
+import { spawnCommand } from '../../board/spawn-command.js';
+import { hasEnded, needsPerson } from '../../board/state.js';
+import type { PlannedSubtask } from '../../board/subtask.js';
+import { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { type SubtaskView, viewOf } from '../../board/view.js';
+import { writeBoard } from '../../board/write-board.js';
+import { isGoAhead } from '../../hosts/consent.js';
+import { raiseBudget } from '../../supervisor/budgets.js';
+import { stopHop } from '../../supervisor/hops.js';
+import { supervisorLease } from '../../supervisor/leases.js';
+import { refuseSubagent } from '../../supervisor/nesting.js';
+import { settleClaim } from '../../supervisor/supervise.js';
+import { InputError } from '../../system/errors.js';
+import { statusOf } from '../../views/status.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { loadSettings } from '../../workspace/settings.js';
+
+// What a person does to one line. Each is a journal record, which the running or the next supervisor acts on.
+
+export interface Intervention {
+  line: SubtaskView;
+  /** The command that takes it from here, unless a supervisor is running and will. */
+  next?: string;
+}
+
+export async function answer(workspace: Workspace, id: string, text: string): Promise<Intervention> {
+  if (!text.trim()) throw new InputError('The answer is empty. Give it after the id, in quotes.');
+  const tracked = await openSubtask(workspace, id);
+  refuseIfEnded(tracked, 'has no question to answer');
+  const { cause, proposal } = tracked.progress;
+  if (cause === 'nesting' && proposal && isGoAhead(text)) {
+    await updateProject(workspace, proposal.project, (stored) => {
+      stored.approved_at ??= new Date().toISOString();
+    });
+  }
+  return intervene(tracked, { type: 'answered', text });
+}
+
+/** The outline of the subagent's own plan, if this answer would approve it. */
+export function proposalApprovedBy(workspace: Workspace, id: string, text: string): string | undefined {
+  const { proposal, cause, open } = new TrackedSubtask(findSubtask(workspace, id)).progress;
+  return (open || cause === 'nesting') && isGoAhead(text) ? proposal?.outline : undefined;
+}
+
+/** Resets the breaker, and reopens a line that stopped or was closed. */
+export async function retry(workspace: Workspace, id: string, budget?: Budget): Promise<Intervention> {
+  const tracked = await openSubtask(workspace, id);
+  const { subtask, progress } = tracked;
+  if (viewOf(tracked).state === 'done') throw new InputError(`${subtask.id} is done. To do it again, plan it again.`);
+  if (subtask.project) {
+    const found = findProject(workspace, subtask.project);
+    const project = budget ? await raiseBudget(workspace, found, budget, subtask.id) : found;
+    const own = project.subtasks.find((plan) => plan.id === subtask.id)?.budget ?? {};
+    const spent = totalSpent(statusOf(workspace, project).lines.map((view) => view.spent));
+    const reason = overBudget('subtask', own, progress.spent) ?? overBudget('project', project.budget, spent);
+    if (reason && progress.cause === 'budget') {
+      throw new InputError(`${reason} Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`);
+    }
+    await writeBoard(workspace, project, subtask.id);
+    await updateProject(workspace, project.name, (stored) => {
+      stored.finished_at = undefined;
+    });
+  }
+  return intervene(tracked, { type: 'retried' });
+}
+
+/** Ends a line for good, and its subagent with it. The data that it has written is kept. */
+export async function close(workspace: Workspace, id: string): Promise<Intervention> {
+  const tracked = await openSubtask(workspace, id);
+  if (viewOf(tracked).state === 'done')
+    throw new InputError(`${tracked.subtask.id} is done, so there is nothing to close.`);
+  tracked.record({ type: 'closed', reason: 'Closed by the user.' });
+  if (tracked.progress.state === 'closed') await stopHop(tracked, 'person');
+  return intervene(tracked);
+}
+
+/** Lets a line go on without one of its sources. */
+export async function skip(workspace: Workspace, id: string, source: string): Promise<Intervention> {
+  const tracked = await openSubtask(workspace, id);
+  refuseIfEnded(tracked, 'has nothing left to skip');
+  const locations = tracked.subtask.plan?.sources.map(({ location }) => location) ?? [];
+  const exact = locations.filter((location) => location === source || location === resolve(source));
+  const [match, ...others] = exact.length > 0 ? exact : locations.filter((location) => location.endsWith(`/${source}`));
+  if (!match || others.length > 0) {
+    const problem = match ? `several sources called ${basename(source)}` : `no source ${source}`;
+    throw new InputError(`${tracked.subtask.id} has ${problem}. Give the path or URL as its task file has it.`);
+  }
+  return intervene(tracked, { type: 'skipped', source: match });
+}
+
+/** A question that was asked while no supervisor ran must be on record before its answer is. */
+async function openSubtask(workspace: Workspace, id: string): Promise<TrackedSubtask> {
+  refuseSubagent(workspace, 'answer, retry, skip, close, steer or stop');
+  const tracked = new TrackedSubtask(findSubtask(workspace, id));
+  const { subtask, claim } = tracked;
+  if (subtask.project && claim && claim.tag !== 'autopilot' && needsPerson(claim.tag)) {
+    await settleClaim({ workspace, project: subtask.project, settings: loadSettings(workspace) }, subtask.id);
+    tracked.refresh();
+  }
+  return tracked;
+}
+
+/** For what only a line that we run, and that has not ended, can take. */
+export async function openPlannedSubtask(
+  workspace: Workspace,
+  id: string,
+  consequence: string,
+): Promise<TrackedSubtask<PlannedSubtask>> {
+  const tracked = await openSubtask(workspace, id);
+  const { subtask } = tracked;
+  if (!subtask.plan)
+    throw new InputError(`${subtask.id} was written by hand, and runs elsewhere, so it ${consequence}.`);
+  refuseIfEnded(tracked, consequence);
+  return tracked as TrackedSubtask<PlannedSubtask>;
+}
+
+function refuseIfEnded(tracked: TrackedSubtask, consequence: string): void {
+  const { state } = viewOf(tracked);
+  if (hasEnded(state)) throw new InputError(`${tracked.subtask.id} is ${state}, so it ${consequence}.`);
+}
+
+export async function intervene(tracked: TrackedSubtask, event?: SubtaskEvent): Promise<Intervention> {
+  const { workspace, project } = tracked.subtask;
+  if (event) tracked.record(event);
+  const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;
+  await tracked.show();
+  return {
+    line: viewOf(tracked),
+    next: project && !isSupervised ? spawnCommand(workspace, project) : undefined,
+  };
+}

@@ -1,0 +1,156 @@
+import { findProject } from '../../board/lookup.js';
+import { type Project, projectJournal, subtasksOf } from '../../board/project.js';
+import { spawnCommand } from '../../board/spawn-command.js';
+import { hasEnded } from '../../board/state.js';
+import { commandsIn, type PlannedSubtask } from '../../board/subtask.js';
+import { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { mergeLease } from '../../housekeeping/worktrees.js';
+import { inWaves } from '../../planner/order.js';
+import { Git } from '../../repo/git.js';
+import { Integrator, type Step, type Stop } from '../../repo/integrate.js';
+import type { Integration, Placement } from '../../repo/placement.js';
+import { asideFolder } from '../../repo/set-aside.js';
+import { takeOver } from '../../supervisor/leases.js';
+import { refuseSubagent } from '../../supervisor/nesting.js';
+import { InputError } from '../../system/errors.js';
+import { clip } from '../../system/text.js';
+import { commandLine, shellWords, type Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
+
+const PLAN_CHECK_TIMEOUT_MS = 1_800_000;
+
+export interface MergeOptions {
+  project?: string;
+  /** Give up the acceptance command that stopped the last merge. */
+  waive?: boolean;
+  signal?: AbortSignal;
+  onProgress?(text: string): void;
+}
+
+interface MergedSubtask {
+  name: string;
+  branch: string;
+  /** `pending` is done and comes after the one that stopped. `closed` is left out for good. */
+  outcome: 'merged' | 'unchanged' | 'stopped' | 'pending' | 'unfinished' | 'closed';
+}
+
+export interface Merge {
+  project: string;
+  /** `waiting` is for subtasks that have yet to end. */
+  state: 'done' | 'need_user' | 'waiting';
+  branch: string;
+  worktree: string;
+  subtasks: MergedSubtask[];
+  stop?: Stop;
+  waived: string[];
+  /** Paths that were written while the commands ran. Each is still in `worktree`, or has been moved below `aside`. */
+  uncommitted: string[];
+  aside: string;
+  report: string;
+}
+
+/** Brings the finished subtasks' branches, in order, into the integration branch. Run again, it goes on. */
+export async function merge(workspace: Workspace, options: MergeOptions): Promise<Merge> {
+  const project = findProject(workspace, options.project);
+  const { name, repo } = project;
+  if (!repo) throw new InputError(`${name} has no branches to merge, because its plan has no repo.`);
+  if (options.waive) refuseSubagent(workspace, 'waive an acceptance command');
+  const lease = mergeLease(workspace, name);
+  if (!(await takeOver(lease)))
+    throw new InputError(`${name} is being merged already (process ${lease.liveOwner()?.pid}). Wait for that to end.`);
+  try {
+    const result = {
+      project: name,
+      branch: repo.branch,
+      worktree: repo.worktree,
+      aside: asideFolder(repo.worktree),
+      ...(await integrate(workspace, project, repo, options)),
+    };
+    return { ...result, report: renderReport(workspace, project, repo, result) };
+  } finally {
+    lease.release();
+  }
+}
+
+async function integrate(
+  workspace: Workspace,
+  project: Project,
+  repo: Integration,
+  { waive, signal, onProgress }: MergeOptions,
+): Promise<Pick<Merge, 'state' | 'subtasks' | 'stop' | 'waived' | 'uncommitted'>> {
+  const journal = projectJournal(workspace, project.name);
+  const onCommand = (command: string): void => onProgress?.(`  $ ${command}`);
+  const integrator = new Integrator({ workspace, placement: repo, journal, signal, onCommand });
+  if (waive && !integrator.waive()) throw new InputError('--waive: no acceptance command has stopped this merge.');
+  const git = new Git(repo.root);
+  const subtasks: MergedSubtask[] = [];
+  await integrator.resume();
+  let stop: Stop | undefined;
+  for (const subtask of subtasksOf(workspace, { ...project, subtasks: inWaves(project.subtasks).waves.flat() })) {
+    const { repo: own } = subtask.plan;
+    if (!own) continue;
+    const { state } = new TrackedSubtask(subtask).progress;
+    let outcome: MergedSubtask['outcome'] = state === 'done' ? 'pending' : hasEnded(state) ? 'closed' : 'unfinished';
+    if (state === 'done' && !stop) {
+      signal?.throwIfAborted();
+      if (!(await git.commitOf(own.branch)))
+        throw new InputError(
+          `${repo.root} no longer has ${own.branch}, the work of ${subtask.name}. Restore that branch.`,
+        );
+      onProgress?.(`🔀 ${subtask.name}`);
+      stop = await integrator.advance(stepOf(subtask, own));
+      if (!stop) outcome = (await hasOwnWork(git, own)) ? 'merged' : 'unchanged';
+    }
+    subtasks.push({
+      name: subtask.name,
+      branch: own.branch,
+      outcome: stop?.branch === own.branch ? 'stopped' : outcome,
+    });
+  }
+  const isWhole = subtasks.every(({ outcome }) => outcome !== 'unfinished');
+  if (isWhole && subtasks.every(({ outcome }) => outcome === 'closed'))
+    throw new InputError(`${project.name} has nothing to merge: its subtasks were closed before they were done.`);
+  if (isWhole) stop ??= await integrator.advance(lastStep(repo));
+  const state = stop ? 'need_user' : isWhole ? 'done' : 'waiting';
+  if (state === 'done') integrator.finish();
+  return { state, subtasks, stop, waived: [...integrator.waived], uncommitted: integrator.uncommitted() };
+}
+
+async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): Promise<boolean> {
+  return (await git.run(['rev-list', '-1', '--no-merges', branch, '--not', base_branch, ...after, '--'])) !== '';
+}
+
+function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): Step {
+  const where = { folder, timeoutMs: plan.timeout_seconds * 1000 };
+  const env = { OPENCLAW_TASK_ID: id, OPENCLAW_DATA_FILE: files.data };
+  const checks = commandsIn(plan.acceptance).map((argv) => ({ argv, env, ...where }));
+  return { branch, setup: setup && { argv: setup, ...where }, checks };
+}
+
+function lastStep({ setup, folder, checks }: Integration): Step {
+  const where = { folder, timeoutMs: PLAN_CHECK_TIMEOUT_MS };
+  return { setup: setup && { argv: setup, ...where }, checks: checks.map((argv) => ({ argv, ...where })) };
+}
+
+function renderReport(
+  workspace: Workspace,
+  project: Project,
+  repo: Integration,
+  result: Omit<Merge, 'report'>,
+): string {
+  const { stop, subtasks } = result;
+  const ours = (verb: string, ...flags: string[]): string =>
+    commandLine(workspace, 'tasks', verb, project.name, ...flags);
+  const git = (...args: string[]): string => shellWords(['git', '-C', repo.root, ...args]);
+  return fillTemplate(`${project.language}/merge.md`, {
+    ...result,
+    stoppedAt: subtasks.find(({ outcome }) => outcome === 'stopped')?.name,
+    output: stop && stop.why !== 'conflict' && stop.output ? stop.output.split('\n').slice(-20) : [],
+    uncommitted: clip(result.uncommitted.join(', '), 500),
+    toGoOn: ours('merge'),
+    toWaive: ours('merge', '--waive'),
+    toFinish: spawnCommand(workspace, project.name),
+    toRead: git('diff', repo.base_branch, repo.branch),
+    toTake: git('merge', repo.branch),
+  });
+}

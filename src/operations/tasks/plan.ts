@@ -1,0 +1,193 @@
+import { resolve } from 'node:path';
+import type { ModelCall } from '../../board/budget.js';
+import { type Project, readProjects } from '../../board/project.js';
+import { writeBoard } from '../../board/write-board.js';
+import { savedPreferences } from '../../housekeeping/memory.js';
+import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
+import { withNetworkRetries } from '../../models/patient.js';
+import { checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
+import { writeDraft } from '../../planner/draft.js';
+import { addedSources, listedSources } from '../../planner/drift.js';
+import { estimateUse } from '../../planner/estimate.js';
+import { newProject } from '../../planner/new-project.js';
+import { renderOutline } from '../../planner/outline.js';
+import { type LocatedPlan, parsePlan, readPlanFile } from '../../planner/plan-file.js';
+import { planGoal } from '../../planner/planner.js';
+import { buildOnEarlier } from '../../planner/rerun.js';
+import { fullLocation } from '../../planner/sources.js';
+import { chargeProject, metered } from '../../subagent/meter.js';
+import { digestOf } from '../../system/digest.js';
+import { InputError } from '../../system/errors.js';
+import { clip, type Language, safeName } from '../../system/text.js';
+import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { installedIn } from '../workspace/installed.js';
+import { earlierProject, finishWriting, placeProject } from './place-project.js';
+
+/** From this many subtasks on, writing and syncing their files takes long enough to be announced. */
+const SLOW_TO_WRITE = 100;
+
+/** A goal in words, a plan file, or a plan with a plan file's fields. */
+export interface PlanRequest {
+  goal?: string;
+  sources?: string[];
+  file?: string;
+  plan?: unknown;
+  /** Where the relative paths of `plan` start from. Default: the current folder. */
+  folder?: string;
+  project?: string;
+  language?: Language;
+  /** Another agent program, for every subtask that names no skill or command of its own. */
+  agent?: string;
+  /** Reuse nothing from earlier runs of the plan. */
+  fresh?: boolean;
+  /** It is to run on this Redis's workers, which have models of their own. */
+  redis?: string;
+  /** The caller will lend tools, so a skill that names one that we lack is not at fault. */
+  lendsTools?: boolean;
+  /** Takes the planner's place, for a goal in words. */
+  split?(): Promise<LocatedPlan>;
+  signal?: AbortSignal;
+  onNotice?(text: string): void;
+}
+
+export interface PlanResult {
+  project: Project;
+  /** The same request had been planned before and has not finished, so this is that project. */
+  isResumed: boolean;
+  outline: string;
+}
+
+/** Checks, rates and splits a request, and writes its project and board files. It starts nothing. */
+export async function plan(workspace: Workspace, request: PlanRequest): Promise<PlanResult> {
+  const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
+  const written = writtenPlan(request, installed);
+  const { goal, sources = [], project: name, language, agent, fresh } = request;
+  const asked = written
+    ? [written.plan, written.folder, ...listedSources(written)]
+    : [goal?.trim(), sources.map(fullLocation), name, language, agent];
+  const digest = digestOf(JSON.stringify(asked));
+
+  const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
+    const calls: ModelCall[] = [];
+    const series = written
+      ? digestOf(JSON.stringify([written.folder, written.plan.project ?? written.plan.goal]))
+      : digest;
+    const runs = readProjects(workspace).projects.filter((project) => project.series === series);
+    // A model would be paid again, and might split the goal so differently that nothing could be reused.
+    const known = fresh ? undefined : earlierSplit(runs);
+    const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
+    const checked = checkPlan(located, installed);
+    const split = known || calls.length > 0 ? located.plan : undefined;
+    return placeProject(workspace, {
+      digest,
+      fresh,
+      make() {
+        const project = newProject({ workspace, settings: installed.settings, checked, digest });
+        return buildOnEarlier({ ...project, series, fresh, split }, runs, { ...installed, workspace });
+      },
+      fill(project) {
+        for (const call of calls) chargeProject(workspace, project, call);
+        const count = project.subtasks.length;
+        if (count >= SLOW_TO_WRITE) request.onNotice?.(fillTemplate(`${project.language}/writing-board.md`, { count }));
+        return writeBoard(workspace, project);
+      },
+    });
+  };
+  const earlier = earlierProject(workspace, digest, fresh);
+  const { project, isResumed } = earlier
+    ? { project: await finishWriting(workspace, earlier), isResumed: true }
+    : await planAnew();
+
+  const wanted = written?.plan.project ?? name;
+  const changed = !isResumed && !fresh && wanted && noticeOfChange(workspace, project, safeName(wanted));
+  if (changed) request.onNotice?.(changed);
+  const added = isResumed && written && clip(addedSources(project, written, installed).join(', '), 500);
+  if (added)
+    request.onNotice?.(fillTemplate(`${project.language}/notice.md`, { kind: 'added', project: project.name, added }));
+
+  const estimate = estimateUse(project.subtasks, installed);
+  const lacksModel =
+    estimate.calls > 0 && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
+  if (lacksModel && !request.redis) request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
+  return {
+    project,
+    isResumed,
+    outline: renderOutline(project, estimate, Object.keys(installed.settings.mcp_servers)),
+  };
+}
+
+/** Writes the plan to a file for a person to correct, and nothing to the board. `project` is what it would become. */
+export async function draftPlan(
+  workspace: Workspace,
+  request: PlanRequest,
+  file: string,
+): Promise<{ file: string; project: Project }> {
+  const installed = installedIn(workspace);
+  const located = writtenPlan(request, installed) ?? (await planFromWords(workspace, request, installed, []));
+  const checked = checkPlan(located, installed);
+  const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
+  return { file: writeDraft(located, file), project };
+}
+
+function earlierSplit(runs: Project[]): LocatedPlan | undefined {
+  const { split, subtasks } = runs.at(-1) ?? {};
+  const place = { folder: subtasks?.[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
+  return split ? parsePlan(split, place, () => []) : undefined;
+}
+
+/** Someone who edits a plan halfway may expect it to resume, and must hear that it starts from nothing. */
+function noticeOfChange(workspace: Workspace, project: Project, wanted: string): string | undefined {
+  if (project.name === wanted) return undefined;
+  if (!readProjects(workspace).projects.some(({ name, finished_at }) => name === wanted && !finished_at))
+    return undefined;
+  const command = commandLine(workspace, 'tasks', 'spawn', wanted);
+  return fillTemplate(`${project.language}/notice.md`, { kind: 'changed', project: project.name, wanted, command });
+}
+
+function writtenPlan(
+  { file, plan: given, folder = '.', goal, sources = [], ...flags }: PlanRequest,
+  installed: Installed,
+): LocatedPlan | undefined {
+  if (file === undefined && given === undefined) return undefined;
+  if (goal !== undefined || sources.length > 0 || (file !== undefined && given !== undefined)) {
+    throw new InputError(
+      `${given === undefined ? '--file' : 'A plan'} takes the place of a goal and its sources. Put them in the plan, or leave it out.`,
+    );
+  }
+  const checkRest = (rest: LocatedPlan): string[] => inspectPlan(rest, installed).problems;
+  const located =
+    file === undefined
+      ? parsePlan(given, { folder: resolve(expandHome(folder)), label: 'The plan' }, checkRest)
+      : readPlanFile(file, checkRest);
+  const { project, language, agent } = flags;
+  // Arguments that were meant for one program must not reach another.
+  const otherAgent = agent &&
+    agent !== located.plan.agent && { agent, agent_args: located.plan.agent ? undefined : located.plan.agent_args };
+  return {
+    ...located,
+    plan: { ...located.plan, ...(project && { project }), ...(language && { language }), ...otherAgent },
+  };
+}
+
+async function planFromWords(
+  workspace: Workspace,
+  request: PlanRequest,
+  installed: Installed,
+  calls: ModelCall[],
+): Promise<LocatedPlan> {
+  if (request.split) return request.split();
+  const { settings } = installed;
+  const model = hasModel(settings)
+    ? withNetworkRetries(
+        metered(connectModel(settings), settings, (call) => calls.push(call)),
+        settings.breaker,
+        request.onNotice,
+      )
+    : undefined;
+  const { goal = '', sources = [] } = request;
+  const preferences = model && savedPreferences(workspace);
+  const located = await planGoal({ ...request, goal, sources, preferences, folder: process.cwd(), model }, installed);
+  // Someone who asks about sources in words wants an answer, and not only a table.
+  return model && sources.length > 0 ? { ...located, plan: { ...located.plan, synthesis: true } } : located;
+}

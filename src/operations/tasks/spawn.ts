@@ -1,0 +1,126 @@
+import type { Budget } from '../../board/budget.js';
+import { findProject } from '../../board/lookup.js';
+import { type Project, updateProject } from '../../board/project.js';
+import type { PlannedSubtask } from '../../board/subtask.js';
+import type { Installed } from '../../planner/check-plan.js';
+import { estimateUse } from '../../planner/estimate.js';
+import { renderOutline } from '../../planner/outline.js';
+import { raiseBudget } from '../../supervisor/budgets.js';
+import { Fleet } from '../../supervisor/fleet.js';
+import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
+import { type Observer, type Scope, supervise } from '../../supervisor/supervise.js';
+import { InputError } from '../../system/errors.js';
+import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { installedIn } from '../workspace/installed.js';
+import { superviseInBackground } from './detach.js';
+import { finishWriting } from './place-project.js';
+import { keepChoices, redisFor } from './where-to-run.js';
+
+export interface SpawnOptions extends Observer {
+  project?: string;
+  /** Shown the question, it gives the person's answer. It is not asked again once a project has been approved. */
+  approve(question: string): boolean | Promise<boolean>;
+  concurrency?: number;
+  budget?: Budget;
+  sample?: number;
+  /** The URL of a Redis, through which hops go to workers on other machines. */
+  redis?: string;
+  /** For a caller that cannot name a Redis: the work goes on where the latest spawn had it, as many at once. */
+  staysPut?: boolean;
+  /** Leave a supervisor running in the background, and return at once. */
+  detach?: boolean;
+  /** Stops the subagents. Their work is kept. */
+  signal?: AbortSignal;
+  /** Called once the project is approved, before anything starts. */
+  onStart?(project: Project): void;
+}
+
+export interface SpawnResult extends ProjectStatus {
+  project: Project;
+  outcome: 'unapproved' | 'detached' | 'stopped' | 'supervised';
+}
+
+/** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
+export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
+  const ready = await getReady(workspace, options);
+  if ('outcome' in ready) return ready;
+  const { fleet, concurrency, ...scope } = ready;
+  try {
+    const { project, lines: views, wasStopped } = await supervise(scope, { ...options, fleet, concurrency });
+    if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
+    return {
+      project,
+      language: project.language,
+      lines: views,
+      merge: mergeOf(workspace, project),
+      outcome: 'supervised',
+    };
+  } finally {
+    fleet?.close();
+  }
+}
+
+/** All that comes before supervising, or the result if there is to be none here. Its copy of the project, which may be large, goes with it. */
+async function getReady(
+  workspace: Workspace,
+  options: SpawnOptions,
+): Promise<SpawnResult | (Scope & { fleet?: Fleet; concurrency?: number })> {
+  if (options.concurrency !== undefined && !(Number.isSafeInteger(options.concurrency) && options.concurrency >= 1))
+    throw new InputError(`concurrency: cannot be ${options.concurrency}. Give a whole number, 1 or more.`);
+  const installed = installedIn(workspace);
+  const caller = callingSubagent(workspace);
+  let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
+  const { name } = project;
+  const address = redisFor(workspace, project, options);
+  const concurrency = options.concurrency ?? (options.staysPut ? project.concurrency : undefined);
+  const limits = { concurrency, sample: options.sample };
+  const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
+    ...statusOf(workspace, findProject(workspace, name)),
+    outcome,
+  });
+
+  if (options.budget) project = await raiseBudget(workspace, project, options.budget);
+  project = await shareBudget(workspace, project);
+  if (!project.approved_at) {
+    const outline = outlineOf(project, installed);
+    if (caller) {
+      propose(caller, project, outline);
+      options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
+      return result('unapproved');
+    }
+    if (!(await options.approve(fillTemplate(`${project.language}/approval.md`, { outline }))))
+      return result('unapproved');
+    project = await updateProject(workspace, name, (stored) => {
+      stored.approved_at ??= new Date().toISOString();
+    });
+  }
+  const { settings } = installed;
+  // Before detaching too, so that a Redis that cannot be used is reported here.
+  const fleet = address && (await Fleet.open({ workspace, project, settings, address, onNotice: options.onNotice }));
+  try {
+    await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
+    // What a subagent leaves behind is ended with its hop.
+    if (options.detach && !caller) {
+      fleet?.close();
+      await superviseInBackground(workspace, name, { ...limits, address, onNotice: options.onNotice });
+      return result('detached');
+    }
+    options.onStart?.(project);
+    return { workspace, project: name, settings, fleet, concurrency };
+  } catch (error) {
+    fleet?.close();
+    throw error;
+  }
+}
+
+function projectMeant(workspace: Workspace, name: string | undefined, caller: PlannedSubtask | undefined): Project {
+  if (!caller) return findProject(workspace, name);
+  return childProject(caller, name === undefined ? undefined : findProject(workspace, name));
+}
+
+/** What a person is asked to approve. */
+export function outlineOf(project: Project, installed: Installed): string {
+  return renderOutline(project, estimateUse(project.subtasks, installed), Object.keys(installed.settings.mcp_servers));
+}

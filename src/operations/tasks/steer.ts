@@ -1,0 +1,39 @@
+import type { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { viewOf } from '../../board/view.js';
+import { InputError } from '../../system/errors.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { type Intervention, intervene, openPlannedSubtask } from './intervene.js';
+
+/** Every later request carries all of a subtask's notes. */
+const MAX_CHARACTERS_IN_ALL = 8000;
+
+export interface Steered extends Intervention {
+  /** `next_turn`: of our own agent or steps. `next_checkpoint`: of a program. `next_hop`: nothing is running. */
+  reaches: 'next_turn' | 'next_checkpoint' | 'next_hop';
+  /** The same as a sentence, in the project's language. */
+  message: string;
+}
+
+/** Gives a subagent a note, which holds for the rest of its subtask. It interrupts nothing, and reopens no line. */
+export async function steer(workspace: Workspace, id: string, text: string): Promise<Steered> {
+  const note = text.trim();
+  if (!note) throw new InputError('The note is empty. Give it after the id, in quotes.');
+  const tracked = await openPlannedSubtask(workspace, id, 'can take no note');
+  const { subtask, progress } = tracked;
+  const room = MAX_CHARACTERS_IN_ALL - progress.notes.join('').length;
+  if (note.length > room) {
+    throw new InputError(
+      `The note has ${note.length} characters, and ${subtask.id} has room for ${Math.max(0, room)} more. Shorten it.`,
+    );
+  }
+  const intervention = await intervene(tracked, { type: 'steered', text: note });
+  const reaches = reachOf(tracked);
+  const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, line: intervention.line });
+  return { ...intervention, reaches, message };
+}
+
+function reachOf(tracked: TrackedSubtask): Steered['reaches'] {
+  if (viewOf(tracked).state !== 'running') return 'next_hop';
+  return tracked.subtask.plan?.command ? 'next_checkpoint' : 'next_turn';
+}

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findProject } from '../../board/lookup.js';
+import { type Project, readProjects, subtasksOf, updateProject } from '../../board/project.js';
+import { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { supervisorLease } from '../../supervisor/leases.js';
+import { stopSubagents } from '../../supervisor/supervise.js';
+import type { Lease } from '../../system/lease.js';
+import { isAlive, isSameProcess, type ProcessId, thisProcess } from '../../system/processes.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { settingsOrDefaults } from '../../workspace/settings.js';
+
+/** A supervisor that has not obeyed by then is frozen. */
+const PATIENCE_MS = 8000;
+
+/** Stops a project's supervisor and subagents or, without a name, every project's. Gives the names of those that ran. */
+export async function stop(workspace: Workspace, name?: string): Promise<string[]> {
+  const projects = name === undefined ? readProjects(workspace).projects : [findProject(workspace, name)];
+  const found = projects
+    .map((project) => ({ name: project.name, owners: ownersIn(workspace, project) }))
+    // A dead owner may have left programs running.
+    .filter(({ owners }) => owners.length > 0);
+  const running = found.filter(({ owners }) => owners.some(isAlive));
+  await Promise.all(found.map((project) => stopProject(workspace, project.name)));
+  return running.map((project) => project.name);
+}
+
+function ownersIn(workspace: Workspace, project: Project): ProcessId[] {
+  const leases = subtasksOf(workspace, project).map((subtask) => new TrackedSubtask(subtask).lease);
+  return [supervisorLease(workspace, project.name), ...leases].flatMap((lease) => lease.lastOwner() ?? []);
+}
+
+/** A supervisor that starts meanwhile has seen no request, so each one in turn gets its own. */
+async function stopProject(workspace: Workspace, project: string): Promise<void> {
+  const lease = supervisorLease(workspace, project);
+  do {
+    const supervisor = lease.liveOwner();
+    await updateProject(workspace, project, (stored) => {
+      stored.stop_requested_at = new Date().toISOString();
+    });
+    if (supervisor) await seeOut(supervisor, lease);
+  } while (!(await stopSubagents({ workspace, project, settings: settingsOrDefaults(workspace) })));
+}
+
+async function seeOut(supervisor: ProcessId, lease: Lease): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (let owner = lease.liveOwner(); owner && isSameProcess(owner, supervisor); owner = lease.liveOwner()) {
+    if (performance.now() > deadline && !isSameProcess(owner, thisProcess())) process.kill(owner.pid, 'SIGKILL');
+    await sleep(20);
+  }
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { hasModel, NO_MODEL } from '../../models/connect.js';
+import { errorsOf, loadCatalog } from '../../skills/catalog.js';
+import { messageOf } from '../../system/errors.js';
+import { folderProblem } from '../../system/read.js';
+import { status } from '../../views/status.js';
+import { commandLine, PACKAGE_ROOT, type Workspace } from '../../workspace/paths.js';
+import { loadSettings, type Settings } from '../../workspace/settings.js';
+import { testModel, windowWarning } from './init.js';
+
+export interface Finding {
+  name: string;
+  result: 'ok' | 'warning' | 'failed';
+  /** What was found and, unless all is well, how to mend it. */
+  detail: string;
+}
+
+type Outcome = Omit<Finding, 'name'>;
+
+/** Changes nothing. It makes one small model call, if a model is set. */
+export async function doctor(workspace: Workspace): Promise<{ paths: Record<string, string>; checks: Finding[] }> {
+  const { root, settingsFile, ...folders } = workspace;
+  const checks: Finding[] = [];
+  const check = async (name: string, examine: () => Outcome | Promise<Outcome>): Promise<void> => {
+    const outcome = await Promise.resolve()
+      .then(examine)
+      .catch((error: unknown) => failed(messageOf(error)));
+    checks.push({ name, ...outcome });
+  };
+
+  await check('workspace', () => checkWorkspace(workspace));
+  let settings: Settings | undefined;
+  await check('settings', () => {
+    settings = loadSettings(workspace);
+    return ok(existsSync(settingsFile) ? 'valid' : 'no file, so the defaults apply');
+  });
+  const loaded = settings;
+  if (loaded) {
+    await check('model', () => checkModel(loaded));
+    await check('skills', () => checkSkills(workspace, loaded));
+  }
+  await check('trash', checkTrash);
+  return {
+    paths: { workspace: root, settings: settingsFile, ...folders, bundled: join(PACKAGE_ROOT, 'skills') },
+    checks,
+  };
+}
+
+const ok = (detail: string): Outcome => ({ result: 'ok', detail });
+const warning = (detail: string): Outcome => ({ result: 'warning', detail });
+const failed = (detail: string): Outcome => ({ result: 'failed', detail });
+
+function checkWorkspace(workspace: Workspace): Outcome {
+  const { root, tasks, projects, journals, outputs, run } = workspace;
+  const [problem] = [root, tasks, projects, journals, outputs, run].flatMap((folder) => folderProblem(folder) ?? []);
+  if (problem) return failed(`${problem} Or choose another workspace with --workspace.`);
+  const { groups, problems } = status(workspace);
+  if (problems.length > 0) return failed(problems.join('\n'));
+  return ok(
+    existsSync(root)
+      ? `writable, with ${groups.flatMap(({ lines: views }) => views).length} subtasks`
+      : 'will be made on the first write',
+  );
+}
+
+async function checkModel(settings: Settings): Promise<Outcome> {
+  if (!hasModel(settings)) return warning(`${NO_MODEL} Commands and model-free skills work without one.`);
+  await testModel(settings);
+  const [caution] = windowWarning(settings);
+  return caution ? warning(`${settings.model.name} answered. ${caution}`) : ok(`${settings.model.name} answered`);
+}
+
+function checkSkills(workspace: Workspace, settings: Settings): Outcome {
+  const entries = loadCatalog(workspace, settings).entries();
+  const broken = entries.filter((entry) => errorsOf(entry).length > 0).map(({ skill }) => skill.name);
+  if (broken.length > 0)
+    return failed(`not valid: ${broken.join(', ')}. To see why: ${commandLine(workspace, 'skills', 'check')}`);
+  const missing = settings.skill_dirs.filter((folder) => !existsSync(folder));
+  return missing.length > 0
+    ? warning(`${missing.join(', ')}: no such folder. Mend skill_dirs.`)
+    : ok(`${entries.length} valid`);
+}
+
+function checkTrash(): Outcome {
+  if (process.platform !== 'linux') return ok("the system's own, which is not checked");
+  const folder = join(process.env.XDG_DATA_HOME || join(homedir(), '.local/share'), 'Trash');
+  const problem = folderProblem(join(folder, 'files'));
+  return problem ? failed(`${problem} Or set XDG_DATA_HOME to another folder.`) : ok(`${folder} can be written`);
+}

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { Document, isMap, parseDocument } from 'yaml';
+import { connectModel, hasModel } from '../../models/connect.js';
+import { replaceFile } from '../../system/durable.js';
+import { InputError } from '../../system/errors.js';
+import { readText } from '../../system/read.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { loadSettings, MAX_SETTINGS_BYTES, parseSettings, type Settings } from '../../workspace/settings.js';
+
+export interface ModelChoice {
+  model?: string;
+  baseUrl?: string;
+  keyVariable?: string;
+  contextTokens?: number;
+}
+
+/** Tries a model with one call, and only then saves it, keeping the other settings. The key stays in the environment. */
+export async function init(
+  workspace: Workspace,
+  choice: ModelChoice,
+  onNotice?: (text: string) => void,
+): Promise<{ model: string; base_url?: string; settings: string; notes: string[] }> {
+  const file = workspace.settingsFile;
+  const current = loadSettings(workspace).model;
+  const model = choice.model ?? current.name;
+  const baseUrl = choice.baseUrl ?? current.base_url;
+  if (!model)
+    throw new InputError(
+      'Name a model with --model. For any server but OpenAI, add --base-url, as in http://127.0.0.1:11434/v1.',
+    );
+  if (baseUrl && /\/\/[^/]*@|\?/.test(baseUrl)) {
+    throw new InputError(
+      '--base-url: holds a password or a query, which would be saved. Put the key in an environment variable.',
+    );
+  }
+
+  const document: Document = existsSync(file) ? parseDocument(readText(file, MAX_SETTINGS_BYTES)) : new Document({});
+  if (!isMap(document.get('model'))) document.set('model', document.createNode({}));
+  const fields = {
+    name: model,
+    base_url: baseUrl,
+    api_key_env: choice.keyVariable,
+    context_tokens: choice.contextTokens,
+  };
+  for (const [key, value] of Object.entries(fields)) if (value !== undefined) document.setIn(['model', key], value);
+  const settings = parseSettings(document.toJS(), 'The choice of model');
+  const variable = settings.model.api_key_env;
+  if (!hasModel(settings))
+    throw new InputError(`${variable} is not set. Export your key in it, or name a local server with --base-url.`);
+
+  onNotice?.(`Asking ${model} for one word…`);
+  await testModel(settings);
+  replaceFile(file, document.toString());
+  const overriding = Object.entries({ OPENCLAW_MODEL: model, OPENAI_BASE_URL: baseUrl }).filter(
+    ([name, value]) => process.env[name] && process.env[name] !== value,
+  );
+  const notes = [
+    ...(process.env[variable] ? [`The key is read from ${variable} each time, and is not saved.`] : []),
+    ...overriding.map(([name]) => `⚠️ ${name} is set in your environment, and wins over this. Unset it.`),
+    ...windowWarning(settings),
+  ];
+  return { model, base_url: baseUrl, settings: file, notes };
+}
+
+/** One request. Any reply will do, since a model that thinks first may not get as far as the word. */
+export async function testModel(settings: Settings): Promise<void> {
+  const model = connectModel({
+    ...settings,
+    model: { ...settings.model, timeout_seconds: Math.min(120, settings.model.timeout_seconds) },
+  });
+  await model.complete({ messages: [{ role: 'user', content: 'Reply with the word: ready' }], maxTokens: 16 });
+}
+
+/** Other servers refuse a prompt that is too long, and we then send less. */
+export function windowWarning({ model }: Settings): string[] {
+  if (!model.base_url?.includes(':11434')) return [];
+  return [
+    `Ollama cuts long prompts without saying so. Its context length must be at least model.context_tokens, now ${model.context_tokens}.`,
+  ];
+}

@@ -1,0 +1,82 @@
+import { projectNames } from '../board/project.js';
+import { needsPerson } from '../board/state.js';
+import type { SubtaskView } from '../board/view.js';
+import { clip, type Language } from '../system/text.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { markOfSubtask } from './progress-table.js';
+
+const LINES_SHOWN = 10;
+
+export type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
+
+/** For each line that waits on a person: what is finished, why it stopped, and the commands that move it on. */
+export function renderAdvice(workspace: Workspace, views: SubtaskView[], language: Language): string {
+  const byId = new Map(views.map((view) => [view.id, view]));
+  const stoppers = (view: SubtaskView): SubtaskView[] => stoppersOf(view, byId);
+  const stuck = views.filter(
+    (view) => needsPerson(view.state) || (view.state === 'waiting' && stoppers(view).length > 0),
+  );
+  if (stuck.length === 0) return '';
+  return fillTemplate(`${language}/advice.md`, {
+    lines: stuck.slice(0, LINES_SHOWN).map((view) => ({
+      ...view,
+      mark: markOfSubtask(view, language),
+      problem: problemOf(view, 4000).replaceAll('\n', '\n    '),
+      waitsOn:
+        view.state === 'waiting' &&
+        stoppers(view)
+          .map(({ name }) => name)
+          .join(', '),
+      moves: movesFor(view, stoppers(view)).map((move) => ({
+        move,
+        command: commandLine(workspace, 'tasks', ...wordsOf(move, view.id)),
+      })),
+    })),
+    more: Math.max(0, stuck.length - LINES_SHOWN),
+  });
+}
+
+/** A plan that is to be approved is given whole, or a long one could hide a command. */
+export function problemOf({ problem, cause }: SubtaskView, room: number): string {
+  return cause === 'nesting' ? (problem ?? '') : clip(problem ?? '', room);
+}
+
+/** How a command names a project or, without one, the hand-written subtasks. */
+export function wordsFor(workspace: Workspace, project: string | undefined): string[] {
+  if (project !== undefined) return [project];
+  return projectNames(workspace).length > 0 ? ['--hand-written'] : [];
+}
+
+/** Its dependencies that will not finish unless a person acts. */
+export function stoppersOf(view: SubtaskView, byId: Map<string, SubtaskView>): SubtaskView[] {
+  return view.depends_on
+    .flatMap((id) => byId.get(id) ?? [])
+    .filter(({ state }) => state === 'closed' || needsPerson(state));
+}
+
+/** What a person can do about a line that has stopped, or that waits on the `stoppers`. */
+export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
+  if (view.state === 'waiting') return stoppers.some(({ state }) => state === 'closed') ? ['close'] : [];
+  switch (view.cause) {
+    case 'sample':
+    case 'no_model':
+      return [];
+    case 'budget':
+      return ['budget', 'close'];
+    case 'sources':
+    case 'source_down':
+      return ['retry', 'skip', 'close'];
+    case 'proof':
+      return ['proof', 'retry', 'close'];
+    default:
+      return view.state === 'need_user' ? ['answer', 'close'] : ['retry', 'close'];
+  }
+}
+
+export function wordsOf(move: Move, id: string): string[] {
+  if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
+  if (move === 'budget') return ['retry', id, '--budget', 'AMOUNT'];
+  if (move === 'answer') return [move, id, 'TEXT'];
+  return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];
+}

@@ -1,0 +1,107 @@
+import { readData } from '../board/data-file.js';
+import { Quotable } from '../results/quotable.js';
+import { quotationsIn } from '../results/quotations.js';
+import type { Citations } from './citations.js';
+import { atEnd, FLAGS, mapBlocks, withFlags, withNumbers, withoutNumbers } from './marks.js';
+import type { Share } from './tally.js';
+
+const ONE_MARK = String.raw`[[［【]\^?\p{Nd}+(?:\s*[-–,，、;]\s*\^?\p{Nd}+)*(?:, …)?[\]］】](?:\([^()\s]*\))?`;
+/** As models write them: `[1]`, `[1, 4]`, `[1][4]`, `[2-3]`, `[^1]`, `【1】`. Code is matched only to be stepped over. */
+const MARKS = new RegExp(`\`[^\`\\n]*\`|[ \\t]?${ONE_MARK}(?:,? ?${ONE_MARK})*`, 'gu');
+const YEARS = /`[^`\n]*`|\[(?:1[5-9]|20)\d\d(?:[-–,] ?\d{2,4})*\]/g;
+const BRACKETS = /`[^`\n]*`|\[([^[\]]+)\]/g;
+const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
+/** Words that lead into a list, or a heading in bold. */
+const LEAD_IN = /[:：]\**$|^\*\*[^*]+\*\*$/;
+const LIST_TITLE = /^[#*\s]*(?:sources?|references?|citations?|(?:参考|资料)?来源|参考(?:资料|文献))[*:：\s]*$/i;
+const LIST_ENTRY = new RegExp(String.raw`^\s*(?:[-*+] )?${ONE_MARK}|^\s*\d+\. .*https?://`, 'u');
+/** Markdown would hide this line, and turn each of our numbers into a link to wherever it says. */
+const DEFINITION = /^ {0,3}\[\^?\d+\]:/;
+
+/**
+ * A model's text with only the references that exist. A claim that is left with none is flagged, and so is
+ * a quotation that is not part of one which was found in its source. `flags` counts both.
+ */
+export function checkSynthesis(text: string, citations: Citations, shares: Share[]): { text: string; flags: number } {
+  const { uncited, unconfirmed } = FLAGS[citations.language];
+  const confirmed = confirmedQuotations(text, citations, shares);
+  const names = new Set(shares.filter(({ hasUncited }) => hasUncited).map(({ subtask }) => subtask.name));
+  const { length: known } = citations.references;
+  let flags = 0;
+  const flag = (words: string): string => {
+    flags++;
+    return words;
+  };
+  const checked = mapBlocks(withoutOwnList(text), (block, kind) => {
+    const cited = new Set<number>();
+    const dated = block.replace(YEARS, (years) => (Number(years.slice(1, 5)) > known ? withoutNumbers(years) : years));
+    const numbered = dated.replace(MARKS, (marks, at: number) => {
+      const numbers = numbersIn(marks, known);
+      if (marks.startsWith('`') || isIndex(dated, { marks, at, isKnown: numbers.length > 0 })) return marks;
+      for (const number of numbers) cited.add(number);
+      return ` ${numbers.length > 0 ? withNumbers('', numbers) : flag(uncited)}`;
+    });
+    const quoted = withFlags(numbered, quotationsIn(numbered), (quotation) => {
+      const places = confirmed.get(quotation.text);
+      if (!places) return flag(unconfirmed);
+      return places.some((place) => cited.has(place)) ? '' : withNumbers('', places.slice(0, 1));
+    });
+    const tail = uncitedTail(numbered.replaceAll(uncited, '[0]'), names);
+    return kind === 'body' && /\p{L}/u.test(tail) && !LEAD_IN.test(tail) ? atEnd(quoted, flag(uncited)) : quoted;
+  });
+  return { text: checked, flags };
+}
+
+/** `arr[0]` and `buf[9] holds` are code, but `for ever[9].` ends with a reference that was made up. */
+function isIndex(block: string, { marks, at, isKnown }: { marks: string; at: number; isKnown: boolean }): boolean {
+  if (!/\w\[$/.test(block.slice(Math.max(0, at - 1), at + 1))) return false;
+  return marks.startsWith('[0]') || (!isKnown && /^ ?[^\s.,;:!?]/.test(block.slice(at + marks.length)));
+}
+
+/** Models add a list of sources though told not to. They were shown no address, so whatever it names is made up. */
+function withoutOwnList(text: string): string {
+  const lines = text.split('\n').filter((line) => !DEFINITION.test(line));
+  const last = lines.findLastIndex((line) => line.trim() && !LIST_ENTRY.test(line));
+  return (LIST_TITLE.test(lines[last] ?? '') ? lines.slice(0, last) : lines).join('\n').trimEnd();
+}
+
+/** A reference covers its own sentence and those before it. Data from no page or file is cited by its subtask's name. */
+function uncitedTail(block: string, names: Set<string>): string {
+  const last = [...block.matchAll(BRACKETS)].findLast(({ 1: inside, index }) =>
+    inside?.split(', ').some((part) => (/^\d+$/.test(part) && block[index - 1] === ' ') || names.has(part)),
+  );
+  if (!last) return block.trim();
+  const after = block.slice(last.index + last[0].length);
+  const hasEnded = /[.!?。！？]["”’」]?\s*$/.test(block.slice(0, last.index));
+  return (hasEnded ? after : after.replace(REST_OF_SENTENCE, '')).trim();
+}
+
+function numbersIn(marks: string, count: number): number[] {
+  const numbers = new Set<number>();
+  const bare = marks.normalize('NFKC').replace(/\([^()]*\)/g, '');
+  for (const [, first, last = first] of bare.matchAll(/(\d+)(?:\s*[-–]\s*(\d+))?/g)) {
+    for (let number = Math.max(1, Number(first)); number <= Math.min(count, Number(last)); number++)
+      numbers.add(number);
+  }
+  return [...numbers];
+}
+
+/** The references of each quotation of the text that lies within one which a source was found to hold. */
+function confirmedQuotations(text: string, citations: Citations, shares: Share[]): Map<string, number[]> {
+  const wanted = new Set(quotationsIn(text).map((quotation) => quotation.text));
+  const confirmed = new Map<string, number[]>();
+  for (const { subtask } of wanted.size > 0 ? shares : []) {
+    for (const unit of readData(subtask.files.data)) {
+      const origin = unit.header?.quotes && citations.originOf(subtask, unit);
+      if (!origin) continue;
+      for (const found of origin.quotationsIn(unit.text).filter(({ outcome }) => outcome === 'found')) {
+        const words = new Quotable([found.text]);
+        for (const one of wanted) {
+          if (words.find(one) !== undefined)
+            confirmed.set(one, [...new Set([...(confirmed.get(one) ?? []), origin.numberOf(found.page)])]);
+        }
+      }
+    }
+  }
+  return confirmed;
+}

@@ -1,0 +1,81 @@
+import { readData } from '../board/data-file.js';
+import type { Project } from '../board/project.js';
+import type { Criterion } from '../board/subtask.js';
+import { describeCriterion } from '../board/task-file.js';
+import type { Model } from '../models/model.js';
+import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
+import { Fault } from '../system/errors.js';
+import { runProgram } from '../system/programs.js';
+import { redact } from '../system/secrets.js';
+import { oneLine } from '../system/text.js';
+import type { CheckedCriterion, Findings } from './findings.js';
+import { partsOf, passagesOf } from './synthesis.js';
+
+const COMMAND_TIMEOUT_MS = 1_800_000;
+
+type Outcome = Pick<CheckedCriterion, 'outcome' | 'reason'>;
+
+interface Checking {
+  project: Project;
+  findings: Findings;
+  /** Throws a `Fault` that says why no model may be called. */
+  model(): Model;
+  signal?: AbortSignal;
+}
+
+/** The project's own criteria, checked now, then its subtasks', which were checked before each was let be done. */
+export async function checkCriteria(checking: Checking): Promise<CheckedCriterion[]> {
+  const { project, findings } = checking;
+  const checked: CheckedCriterion[] = [];
+  for (const criterion of project.acceptance ?? [])
+    checked.push({ criterion: describeCriterion(criterion, project.language), ...(await check(criterion, checking)) });
+  const done = new Set(findings.lines.filter(({ state }) => state === 'done').map(({ id }) => id));
+  for (const { id, name, acceptance } of project.subtasks) {
+    const outcome = done.has(id) ? 'met' : 'unchecked';
+    for (const criterion of acceptance)
+      checked.push({ criterion: describeCriterion(criterion, project.language), subtask: name, outcome });
+  }
+  return checked;
+}
+
+async function check(criterion: Criterion, checking: Checking): Promise<Outcome> {
+  if (typeof criterion === 'string') return review(criterion, checking);
+  if ('command' in criterion) return run(criterion.command, checking);
+  const { items, shares } = checking.findings;
+  if ('min_items' in criterion) {
+    const reason = `The data has ${items.length}.`;
+    return items.length >= criterion.min_items ? { outcome: 'met' } : { outcome: 'unmet', reason };
+  }
+  const wanted = criterion.contains.normalize();
+  // An item may be there under an alias only.
+  if (items.some(({ name }) => name.normalize().includes(wanted))) return { outcome: 'met' };
+  for (const { subtask } of shares) {
+    for (const { text } of readData(subtask.files.data))
+      if (text.normalize().includes(wanted)) return { outcome: 'met' };
+  }
+  return { outcome: 'unmet' };
+}
+
+async function run(argv: string[], { project, signal }: Checking): Promise<Outcome> {
+  if (!project.approved_at) return { outcome: 'unchecked', reason: 'No command runs before the plan is approved.' };
+  const cwd = project.subtasks[0]?.cwd ?? '.';
+  const { problem, stdout, stderr } = await runProgram({ argv, cwd, timeoutMs: COMMAND_TIMEOUT_MS, signal });
+  const output = oneLine(redact(`${stdout}\n${stderr}`).slice(-300));
+  return problem ? { outcome: 'unmet', reason: `It ${problem}${output ? `: ${output}` : '.'}` } : { outcome: 'met' };
+}
+
+async function review(criterion: string, { project, findings, model: connect, signal }: Checking): Promise<Outcome> {
+  try {
+    const model = connect();
+    // More than the reviewer shows, so that it knows when it sees only the start.
+    const [result] = partsOf(passagesOf(findings), model.contextTokens);
+    if (!result) return { outcome: 'unmet', reason: 'There is no data.' };
+    const work = { request: project.goal, criteria: [criterion], result, signal };
+    const { score, reason } = await scoreWithModel(model, work);
+    if (score >= PASS_MARK) return { outcome: 'met' };
+    return { outcome: 'unmet', reason: `The reviewer scored it ${score}. ${reason}` };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { outcome: 'unchecked', reason: redact(error.message) };
+  }
+}

@@ -1,0 +1,103 @@
+import { readData } from '../board/data-file.js';
+import { markOf } from '../board/state.js';
+import type { SubtaskView } from '../board/view.js';
+import { splitItems } from '../results/items.js';
+import { type Language, oneLine } from '../system/text.js';
+import { withNumbers, withoutNumbers } from './marks.js';
+import type { Item, Share, Tally } from './tally.js';
+import type { UnitAccount } from './unit-account.js';
+
+export interface CheckedCriterion {
+  criterion: string;
+  /** Absent for one of the project's own. */
+  subtask?: string;
+  outcome: 'met' | 'unmet' | 'unchecked';
+  reason?: string;
+}
+
+/** All that an output says, in whichever format. The data's text is not in it, and is streamed by `textsOf`. */
+export interface Findings extends Tally {
+  title: string;
+  language: Language;
+  /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. `none` gives no data. */
+  layout: 'rank' | 'concat' | 'none';
+  units: UnitAccount;
+  lines: SubtaskView[];
+  /** The subtasks whose data file has gone. */
+  lost: string[];
+  criteria: CheckedCriterion[];
+  synthesis?: Synthesis;
+}
+
+export interface Synthesis {
+  text: string;
+  model: string;
+  /** The subtasks whose data the model was given. */
+  sources: string[];
+  /** In a report with references: how many of its claims and quotations are flagged. */
+  flags?: number;
+}
+
+export interface Gaps {
+  complete: boolean;
+  unfinished: { name: string; state: string; mark: string; completed: number; total: number; problem: string }[];
+  lost: string[];
+  /** The project's criteria that are not known to be met. */
+  unmet: CheckedCriterion[];
+  /** A person chose to go on without these, so they do not make the output incomplete. */
+  skipped: { name: string; source: string }[];
+}
+
+/** What is missing from an output, which it names first. */
+export function gapsOf({ lines: views, language, lost, criteria }: Findings): Gaps {
+  const unfinished = views
+    .filter(({ state }) => state !== 'done')
+    .map(({ name, state, completed, total, problem }) => ({
+      name,
+      state,
+      mark: markOf(state, language),
+      completed,
+      total,
+      problem: oneLine(problem ?? ''),
+    }));
+  const unmet = criteria.filter(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
+  return {
+    complete: unfinished.length + lost.length + unmet.length === 0,
+    unfinished,
+    lost,
+    unmet,
+    skipped: views.flatMap(({ name, skipped }) => skipped.map((source) => ({ name, source }))),
+  };
+}
+
+export function isRanked({ layout, items }: Findings): boolean {
+  return layout === 'rank' && items.length > 0;
+}
+
+export function isCited({ citations }: Findings): boolean {
+  return Boolean(citations?.references.length);
+}
+
+/** Words from the data, followed by their references. */
+export function cited(findings: Findings, text: string, references?: number[]): string {
+  return isCited(findings) ? withNumbers(withoutNumbers(text), references) : text;
+}
+
+/** An item as text, with its references after its subtasks and after each note. */
+export function cellsOf(findings: Findings, item: Item): { name: string; sources: string; notes: string } {
+  return {
+    name: cited(findings, item.name),
+    sources: withNumbers(item.sources.join(', '), item.references, item.more_references),
+    notes: item.notes.map((note, index) => cited(findings, note, item.note_references?.[index])).join('; '),
+  };
+}
+
+/** The units that the ranking does not stand for. A unit with prose comes whole, its lists included. */
+export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }: Share): Generator<string> {
+  if (layout === 'none' || (layout === 'rank' && !hasProse)) return;
+  for (const unit of readData(subtask.files.data)) {
+    const { text } = unit;
+    if (text.trim() && (layout === 'concat' || splitItems(text).hasProse))
+      yield citations?.textOf(subtask, unit) ?? text;
+  }
+}

@@ -1,0 +1,64 @@
+import { type ModelCall, totalSpent } from '../board/budget.js';
+import { isSourceGap } from '../board/events.js';
+import { type Project, projectJournal } from '../board/project.js';
+import type { Model } from '../models/model.js';
+import { chargeProject } from '../subagent/meter.js';
+import { Fault } from '../system/errors.js';
+import type { Workspace } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
+import { checkCriteria } from './criteria.js';
+import type { Findings } from './findings.js';
+import { paidModel } from './paid-model.js';
+import { accountsOf } from './project-spending.js';
+import { synthesise } from './synthesis.js';
+
+/** Adds the criteria and the synthesis. A model that fails takes nothing away from the exact findings. */
+export async function judge(
+  workspace: Workspace,
+  { project, findings }: { project?: Project; findings: Findings },
+  {
+    synthesis: isAsked,
+    signal,
+    onNotice,
+  }: { synthesis?: boolean; signal?: AbortSignal; onNotice?(text: string): void },
+): Promise<void> {
+  const model = (): Model => {
+    const reason = isAsked ? undefined : reasonNotToCall(findings);
+    if (reason) throw new Fault('other', reason);
+    const settings = loadSettings(workspace);
+    const budget = project?.budget ?? settings.budget;
+    const journal = accountsOf(workspace, project);
+    const charge = (call: ModelCall): void =>
+      project ? chargeProject(workspace, project, call) : journal.append(call);
+    const earlier = project?.follows ? projectJournal(workspace, project.follows) : undefined;
+    return paidModel({ journal, earlier, budget, settings, charge, onNotice });
+  };
+  if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
+  if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;
+  const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;
+  try {
+    findings.synthesis = await synthesise(findings, {
+      model: model(),
+      instructions: typeof project?.synthesis === 'string' ? project.synthesis : undefined,
+      tokens: (cap ?? Number.POSITIVE_INFINITY) - totalSpent(findings.lines.map(({ spent }) => spent)).tokens,
+      signal,
+      onNotice,
+    });
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
+  }
+}
+
+/** A call is wasted on data that is about to grow, and on a model that may be what stopped a line. */
+function reasonNotToCall({ lines: views, shares }: Findings): string | undefined {
+  for (const [index, { name, state, cause }] of views.entries()) {
+    const plan = shares[index]?.subtask.plan;
+    const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');
+    const cure = 'To call the model anyway, add --synthesis.';
+    if (state === 'running' || cause === 'sample') return `${name} has more data to come. ${cure}`;
+    if (state === 'blocked' && callsModel && !isSourceGap(cause))
+      return `${name} is blocked, perhaps by the model itself. ${cure}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,112 @@
+import { fenceAfter, isRow, type Mention, splitItems } from '../results/items.js';
+import { clip, type Language } from '../system/text.js';
+import type { CheckedQuotation, Origin } from './references.js';
+
+export const FLAGS = {
+  en: {
+    missing: '⚠️ (not in the source)',
+    unchecked: '(quotation not checked)',
+    unconfirmed: '⚠️ (not a checked quotation)',
+    uncited: '⚠️ (no source)',
+  },
+  zh: {
+    missing: '⚠️（来源中无此引文）',
+    unchecked: '（引文未核对）',
+    unconfirmed: '⚠️（并非已核对的引文）',
+    uncited: '⚠️（无来源）',
+  },
+} satisfies Record<Language, object>;
+
+/** `text [1, 4]`. */
+export function withNumbers(text: string, numbers: number[] = [], hasMore = false): string {
+  if (numbers.length === 0) return text;
+  return `${text} [${numbers.toSorted((a, b) => a - b).join(', ')}${hasMore ? ', …' : ''}]`.trimStart();
+}
+
+const FOREIGN_NUMBER = /`[^`\n]*`|(?<![\w\\])(?:\[\d+(?:[-–,] ?\d+)*\](?!\())+/g;
+
+/** A page's own footnote number would pass for one of ours, so `[12]` becomes `⟨12⟩`. */
+export function withoutNumbers(text: string): string {
+  if (!text.includes('[')) return text;
+  return text.replace(FOREIGN_NUMBER, (match) =>
+    match.startsWith('`') ? match : match.replaceAll('[', '⟨').replaceAll(']', '⟩'),
+  );
+}
+
+/** The text with a flag after each quotation that `flagOf` has one for. */
+export function withFlags<T extends { end: number }>(
+  text: string,
+  quotations: T[],
+  flagOf: (one: T) => string,
+): string {
+  let [marked, from] = ['', 0];
+  for (const quotation of quotations) {
+    const flag = flagOf(quotation);
+    marked += text.slice(from, quotation.end) + (flag && ` ${flag}`);
+    from = quotation.end;
+  }
+  return marked + text.slice(from);
+}
+
+const flagIn = (language: Language) => (quotation: CheckedQuotation) =>
+  quotation.outcome === 'found' ? '' : FLAGS[language][quotation.outcome];
+
+/** An item's name must stay as it is, to merge. So a quotation there is flagged in the note. */
+export function flaggedNote(mention: Mention, quotations: CheckedQuotation[], language: Language): string {
+  const flagOf = flagIn(language);
+  let { note } = mention;
+  for (const quotation of quotations.filter(flagOf)) {
+    const ending = `${quotation.text}${mention.written[quotation.end - 1]}`;
+    const isInNote = note.includes(ending);
+    note = isInNote
+      ? note.replace(ending, () => `${ending} ${flagOf(quotation)}`)
+      : `${note} “${clip(quotation.text, 40)}” ${flagOf(quotation)}`.trimStart();
+  }
+  return note;
+}
+
+/** A unit's text with its flags, and with references after each paragraph, item and table row. */
+export function citedText(text: string, origin: Origin | undefined, language: Language): string {
+  return mapBlocks(text, (block, kind) => {
+    if (!origin) return withoutNumbers(block);
+    const quotations = origin.quotationsIn(block);
+    // The brackets keep their length, so the quotations keep their places.
+    const flagged = withFlags(withoutNumbers(block), quotations, flagIn(language));
+    if (kind === 'heading') return flagged;
+    return atEnd(flagged, withNumbers('', origin.numbersFor(quotations, splitItems(block).mentions[0])));
+  });
+}
+
+/** In a table, within the last cell. */
+export function atEnd(block: string, mark: string): string {
+  const text = block.trimEnd();
+  return text.startsWith('|') && text.endsWith('|') ? `${text.slice(0, -1).trimEnd()} ${mark} |` : `${text} ${mark}`;
+}
+
+const HEADING = /^ {0,3}#{1,6}\s/;
+/** A rule, an underline, or the line below a table's head. */
+const DIVIDER = /^[\s|:*_=-]+$/;
+
+/** Rewrites each heading, paragraph, list item and table row of some Markdown. Code stays as it is. */
+export function mapBlocks(text: string, change: (block: string, kind: 'heading' | 'body') => string): string {
+  const done: string[] = [];
+  let block: string[] = [];
+  let fence: string | undefined;
+  const close = (isHeading = HEADING.test(block[0] ?? '')): void => {
+    if (block.length > 0) done.push(change(block.join('\n'), isHeading ? 'heading' : 'body'));
+    block = [];
+  };
+  for (const line of text.split('\n')) {
+    const before = fence;
+    fence = fenceAfter(line, fence);
+    if (before || fence || !line.trim() || DIVIDER.test(line)) {
+      close(!fence && line.trim() ? true : undefined);
+      done.push(line);
+    } else {
+      if (isRow(line) || HEADING.test(line) || HEADING.test(block[0] ?? '')) close();
+      block.push(line);
+    }
+  }
+  close();
+  return done.join('\n');
+}

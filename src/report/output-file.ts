@@ -1,0 +1,101 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join, parse } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import * as z from 'zod';
+import { idOfFile } from '../board/subtask.js';
+import { Journal, recordsOf } from '../journal/journal.js';
+import { folderProblem } from '../system/read.js';
+import type { Workspace } from '../workspace/paths.js';
+
+export const OUTPUTS_JOURNAL = 'outputs';
+
+const writtenSchema = z.object({
+  type: z.literal('output_written'),
+  file: z.string(),
+  digest: z.string(),
+  /** Absent for a hand-written board. */
+  project: z.string().optional(),
+  /** The size of each data file that had something in it, by subtask id. */
+  data: z.record(z.string(), z.number()).default({}),
+});
+export type Written = z.infer<typeof writtenSchema>;
+
+export interface NewOutput extends Pick<Written, 'file' | 'project' | 'data'> {
+  text: Iterable<string>;
+  force?: boolean;
+}
+
+/** Why the file that was asked for is kept. */
+export type Obstacle = 'foreign' | 'fuller';
+
+/**
+ * Streams the output to disk, where it appears whole, and says where. Unless `force` is set, it goes beside a file that
+ * we did not write, that a person has edited since, or that holds results which the new one would lack.
+ */
+export async function writeOutput(
+  workspace: Workspace,
+  output: NewOutput,
+): Promise<{ file: string; obstacle?: Obstacle }> {
+  const { dir, name, ext } = parse(output.file);
+  mkdirSync(dir, { recursive: true });
+  const temporary = join(dir, `.${randomUUID()}.tmp`);
+  try {
+    await pipeline(output.text, createWriteStream(temporary, { flags: 'wx', flush: true }));
+    const earlier = writtenOutputs(workspace);
+    const obstacle = output.force ? undefined : await obstacleAt(output.file, output, earlier);
+    let { file } = output;
+    for (let suffix = 2; obstacle && (await obstacleAt(file, output, earlier)); suffix++)
+      file = join(dir, `${name}-${suffix}${ext}`);
+    // The record goes first, so that no output of ours is ever taken for a person's.
+    const record = { file, digest: await digestOfFile(temporary), project: output.project, data: output.data };
+    new Journal(workspace, OUTPUTS_JOURNAL).append({ type: 'output_written', ...record });
+    renameSync(temporary, file);
+    return { file, obstacle };
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+/** Oldest first. */
+export function writtenOutputs(workspace: Workspace): Written[] {
+  return [...recordsOf(writtenSchema, new Journal(workspace, OUTPUTS_JOURNAL).readNew())];
+}
+
+/** It holds just what we once wrote there. */
+export async function isAsWritten(workspace: Workspace, file: string): Promise<boolean> {
+  const digests = writtenOutputs(workspace).flatMap((record) => (record.file === file ? record.digest : []));
+  const isFile = digests.length > 0 && statSync(file, { throwIfNoEntry: false })?.isFile() === true;
+  return isFile && digests.includes(await digestOfFile(file));
+}
+
+/** Its folder need not exist, but must be possible to make. */
+export function outputProblems(file: string): string[] {
+  if (existsSync(file) && statSync(file).isDirectory()) return [`${file} is a folder. Name a file.`];
+  if (idOfFile(basename(file)) && basename(dirname(file)) === 'tasks')
+    return [`${file} is named like a file of the board. Choose another name.`];
+  const problem = folderProblem(dirname(file));
+  return problem ? [problem] : [];
+}
+
+async function obstacleAt(file: string, output: NewOutput, earlier: Written[]): Promise<Obstacle | undefined> {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats || (stats.isFile() && stats.size === 0)) return undefined;
+  const digest = stats.isFile() && (await digestOfFile(file));
+  // By name and not by path, so that a workspace can be moved.
+  const ours = earlier.findLast((record) => record.digest === digest && basename(record.file) === basename(file));
+  if (!ours) return 'foreign';
+  const held = Object.keys(ours.data);
+  // Another project, such as the same plan run again, has subtasks of its own and need only have some results.
+  const losesData =
+    ours.project === output.project
+      ? held.some((id) => !Object.hasOwn(output.data, id))
+      : held.length > 0 && Object.keys(output.data).length === 0;
+  return losesData ? 'fuller' : undefined;
+}
+
+async function digestOfFile(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file)) hash.update(chunk);
+  return hash.digest('hex').slice(0, 16);
+}

@@ -1,0 +1,32 @@
+import { basename, dirname, relative, sep } from 'node:path';
+import { isUrl } from '../sources/source.js';
+import { fillTemplate } from '../workspace/templates.js';
+import type { Citations } from './citations.js';
+import { withoutNumbers } from './marks.js';
+import type { Reference } from './references.js';
+import { inert } from './table.js';
+
+/** The last sections of a Markdown report: how its quotations fared, and what its numbers point to. */
+export function* referenceList(citations: Citations, output: string): Generator<string> {
+  const { language, references, quotations } = citations;
+  if (references.length === 0) return;
+  const values = { ...quotations, inert: (text: string) => inert(withoutNumbers(text)) };
+  yield `\n${fillTemplate(`${language}/references.md`, values).trim()}\n\n`;
+  for (const reference of references) {
+    const { number, page } = reference;
+    const place = page === undefined ? '' : language === 'zh' ? `，第 ${page} 页` : `, p. ${page}`;
+    yield `- [${number}] ${linkTo(reference, output)}${place}\n`;
+  }
+}
+
+/** A file's link is relative, so that it holds when the report and its sources move together. */
+function linkTo({ source, page }: Reference, output: string): string {
+  const fragment = page === undefined ? '' : `#page=${page}`;
+  if (isUrl(source)) {
+    const url = new URL(source);
+    if (fragment) url.hash = fragment;
+    return `<${url.href}>`;
+  }
+  const path = relative(dirname(output), source).split(sep).map(encodeURIComponent).join('/');
+  return `[${inert(basename(source).replace(/[[\]\\`*]/g, '\\$&'))}](<${path}${fragment}>)`;
+}

@@ -1,0 +1,86 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Unit } from '../board/data-file.js';
+import type { Subtask } from '../board/subtask.js';
+import type { Mention } from '../results/items.js';
+import { type Evidence, evidenceKey, type Quotation, quotationsIn } from '../results/quotations.js';
+import { isUrl } from '../sources/source.js';
+import { redact } from '../system/secrets.js';
+
+export interface Reference {
+  number: number;
+  /** A URL or an absolute path. */
+  source: string;
+  page?: number;
+}
+
+export interface CheckedQuotation extends Quotation {
+  outcome: 'found' | 'missing' | 'unchecked';
+  page?: number;
+}
+
+/** Numbers the places that a report points to, as they are first asked for. So every number has its entry. */
+export class References {
+  readonly list: Reference[] = [];
+  private readonly numbers = new Map<string, number>();
+  private readonly planned = new WeakMap<Subtask, Set<string>>();
+
+  /** Nothing for a unit that came from no page or file, such as one made from other subtasks' data. */
+  originOf(subtask: Subtask, { header }: Unit): Origin | undefined {
+    const source = header?.source && this.locate(subtask, header.source);
+    return source ? new Origin(header, (page) => this.numberOf(source, page)) : undefined;
+  }
+
+  private numberOf(source: string, page: number | undefined): number {
+    const key = `${page} ${source}`;
+    const number = this.numbers.get(key) ?? this.list.push({ number: this.list.length + 1, source, page });
+    this.numbers.set(key, number);
+    return number;
+  }
+
+  /** A program may give any words as a unit's source. */
+  private locate(subtask: Subtask, source: string): string | undefined {
+    if (isUrl(source)) return URL.canParse(source) ? source.replace(/^(\w+:\/\/)[^/?#]*@/, '$1') : undefined;
+    const planned = this.planned.get(subtask) ?? new Set(subtask.plan?.sources.map(({ location }) => redact(location)));
+    this.planned.set(subtask, planned);
+    const path = resolve(subtask.plan?.cwd ?? subtask.workspace.root, source);
+    return planned.has(path) || isFile(path) ? path : undefined;
+  }
+}
+
+/** The source of one unit, and what was found in it when the unit was written. */
+export class Origin {
+  private readonly quotes: Map<string, boolean | number>;
+  private readonly pages: Map<string, number[]>;
+
+  constructor(
+    evidence: Evidence,
+    readonly numberOf: (page?: number) => number,
+  ) {
+    this.quotes = new Map(evidence.quotes);
+    this.pages = new Map(evidence.pages);
+  }
+
+  quotationsIn(text: string): CheckedQuotation[] {
+    return quotationsIn(text).map(({ text: words, end }) => {
+      const found = this.quotes.get(evidenceKey(words));
+      const outcome = found === undefined ? 'unchecked' : found ? 'found' : 'missing';
+      return { text: words, end, outcome, page: typeof found === 'number' ? found : undefined };
+    });
+  }
+
+  /** The pages of a passage's quotations, else those of an item's name, else the source as a whole. */
+  numbersFor(quotations: CheckedQuotation[], item?: Mention): number[] {
+    const quoted = quotations.flatMap(({ page }) => page ?? []);
+    const pages = quoted.length === 0 && item && this.pages.size > 0 ? this.pages.get(evidenceKey(item.name)) : quoted;
+    return pages?.length ? [...new Set(pages)].map(this.numberOf) : [this.numberOf()];
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,49 @@
+import { describeAmount, type Spent } from '../board/budget.js';
+import { clip, oneLine } from '../system/text.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { type Findings, gapsOf, isRanked } from './findings.js';
+import { describeAccount, placeOf } from './unit-account.js';
+
+const TOP_ITEMS = 5;
+const ENTRIES_SHOWN = 12;
+
+/** The few lines that the main agent reads. `cleanup` is the command to offer, if one is due. */
+export function renderCompletionReport(
+  findings: Findings,
+  outcome: { output: string; spent: Spent; cleanup?: string; merge?: string },
+): string {
+  const { language, items, shares, criteria } = findings;
+  const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
+  return fillTemplate(`${language}/completion.md`, {
+    ...gapsOf(findings),
+    ...outcome,
+    shares: shares.slice(0, ENTRIES_SHOWN).map(({ subtask, ...share }) => ({ name: subtask.name, ...share })),
+    moreShares: Math.max(0, shares.length - ENTRIES_SHOWN),
+    isRanked: isRanked(findings),
+    itemCount: items.length,
+    mentionCount: shares.reduce((sum, share) => sum + share.mentions, 0),
+    textCount: shares.filter((share) => share.hasProse || share.mentions).length,
+    top: items.slice(0, TOP_ITEMS).map(({ name, count, score }) => ({
+      name: clip(oneLine(name), 40),
+      count,
+      score: score !== count && score.toLocaleString('en-US'),
+    })),
+    references: findings.citations?.references.length,
+    quotations: findings.citations?.quotations,
+    flags: findings.synthesis?.flags,
+    files: findings.units.files.length,
+    place: placeOf(findings.units.files.map(({ file }) => file)),
+    account: describeAccount(findings.units, language),
+    criteria: shown,
+    moreCriteria: criteria.length - shown.length,
+    inert: (text: string) => clip(oneLine(text), 200),
+    spent: describeSpent(outcome.spent),
+  });
+}
+
+/** Empty when no model was called. */
+export function describeSpent({ calls, tokens, cost }: Spent): string {
+  if (calls === 0) return '';
+  const amounts = [`${calls} model call${calls === 1 ? '' : 's'}`, describeAmount('tokens', tokens)];
+  return [...amounts, ...(cost > 0 ? [describeAmount('cost', cost)] : [])].join(', ');
+}

@@ -1,0 +1,59 @@
+import stringWidth from 'fast-string-width';
+import { oneLine } from '../system/text.js';
+
+/** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
+export function markdownTable(header: string[], rows: string[][]): string {
+  const cellOf = onceEach((written) => {
+    const text = cell(written);
+    return { text, width: widthOf(text.slice(0, 4 * MAX_PADDING)) };
+  });
+  const [top = [], ...body] = [header, ...rows].map((row) => row.map(cellOf));
+  const widths = top.map((title, column) =>
+    Math.min(
+      MAX_PADDING,
+      body.reduce((most, row) => Math.max(most, row[column]?.width ?? 0), Math.max(3, title.width)),
+    ),
+  );
+  const padded = ({ text, width }: { text: string; width: number }, column: number): string =>
+    text + ' '.repeat(Math.max(0, (widths[column] ?? 0) - width));
+  const lineOf = (cells: typeof top): string => `| ${cells.map(padded).join(' | ')} |`;
+  return [lineOf(top), `|${widths.map((width) => '-'.repeat(width + 2)).join('|')}|`, ...body.map(lineOf)].join('\n');
+}
+
+/** One huge cell must not pad every other row to its width. */
+const MAX_PADDING = 64;
+
+/** One line of Markdown that can neither open an HTML tag nor load an image. */
+export function inert(text: string): string {
+  return oneLine(text).replace(/(?<!\\)(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)/g, '$1$1\\$2');
+}
+
+/** Nor can a cell end its row. */
+function cell(text: string): string {
+  return inert(text).replace(/(?<!\\)(\\*)\|/g, '$1$1\\|');
+}
+
+/** At most `width` terminal columns. */
+export function fit(text: string, width: number): string {
+  const line = oneLine(text.slice(0, 40 * width));
+  if (widthOf(line) <= width) return line;
+  let kept = '';
+  for (const { segment } of new Intl.Segmenter().segment(line)) {
+    if (stringWidth(kept + segment) >= width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}
+
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+}
+
+/** In a table of a thousand lines, most cells repeat. */
+export function onceEach<T>(make: (text: string) => T): (text: string) => T {
+  const made = new Map<string, T>();
+  return (text) => {
+    if (!made.has(text)) made.set(text, make(text));
+    return made.get(text) as T;
+  };
+}

@@ -1,0 +1,38 @@
+import { headWithin } from '../../models/tokens.js';
+import { fenceAfter } from '../../results/items.js';
+
+/** Where a part may end, best first. A cut inside a line could split a fact between two parts. */
+const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
+
+/** The next part of a text, from `from`: as much as fits, ending at the best break in its second half. */
+export function nextPart(text: string, from: number, tokens: number): string {
+  if (tokens === Number.POSITIVE_INFINITY) return text.slice(from);
+  const head = headWithin(text.slice(from), tokens);
+  if (from + head.length === text.length) return head;
+  const half = Math.floor(head.length / 2);
+  const block = lastBlockStart(head);
+  if (block > half) return head.slice(0, block);
+  for (const pattern of BREAKS) {
+    const last = [...head.slice(half).matchAll(pattern)].at(-1);
+    if (last) return head.slice(0, half + last.index + last[0].length);
+  }
+  return head;
+}
+
+/** A blank line inside code or a list item is a poor place to cut: neither half would read as what it is. */
+function lastBlockStart(text: string): number {
+  let [start, offset, followsBlank] = [0, 0, false];
+  let fence: string | undefined;
+  for (const line of text.split('\n')) {
+    if (followsBlank && !fence && /^\S/.test(line)) start = offset;
+    fence = fenceAfter(line, fence);
+    followsBlank = !line.trim();
+    offset += line.length + 1;
+  }
+  return start;
+}
+
+/** A source's share of the window. The rest is for the instructions, the tools and a reply as long as the part. */
+export function partTokens(contextTokens: number): number {
+  return Math.min(Math.floor(contextTokens * 0.35), 24_000);
+}

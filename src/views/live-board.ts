@@ -1,0 +1,169 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { NOTHING_SPENT, type Spent, totalSpent } from '../board/budget.js';
+import { readBoard } from '../board/lookup.js';
+import { isCleared, type Project, projectFile, projectNames } from '../board/project.js';
+import { idOfFile } from '../board/subtask.js';
+import type { SubtaskView } from '../board/view.js';
+import type { Standing } from '../hosts/next-step.js';
+import type { Journal } from '../journal/journal.js';
+import type { MergeStanding } from '../repo/merge-records.js';
+import { accountsOf, addOverhead } from '../report/project-spending.js';
+import { Alarm } from '../supervisor/alarm.js';
+import { supervisorLease } from '../supervisor/leases.js';
+import { InputError } from '../system/errors.js';
+import { namesIn, stampOf } from '../system/read.js';
+import type { Workspace } from '../workspace/paths.js';
+import { LiveSubtask } from './live-subtask.js';
+import { mergeOf } from './status.js';
+
+/** Changes within this time are told together. */
+const PAUSE_MS = 100;
+/** A process dies without touching a file, so those that run are looked at this often. */
+const TICK_MS = 500;
+/** Every file is looked at now and then, in case the watcher is deaf: for no more than this share of the time. */
+const SWEEP_SHARE = 0.002;
+const SWEEP_MS = { least: 1000, most: 60_000 };
+
+/** A project or, under the empty name, the subtasks that were written by hand. */
+export class Group implements Standing {
+  members: LiveSubtask[] = [];
+  isSupervised = false;
+  merge: MergeStanding | undefined;
+  private mergeStamp = '';
+  private readonly accounts: Journal;
+  private readonly overhead = { ...NOTHING_SPENT };
+
+  constructor(
+    private readonly workspace: Workspace,
+    public project?: Project,
+  ) {
+    this.accounts = accountsOf(workspace, project);
+  }
+
+  get name(): string {
+    return this.project?.name ?? '';
+  }
+
+  get lines(): SubtaskView[] {
+    return this.members.map(({ view }) => view);
+  }
+
+  get spent(): Spent {
+    return totalSpent([addOverhead(this.overhead, this.accounts), ...this.lines.map(({ spent }) => spent)]);
+  }
+
+  /** True if it changed. Subagents write to the same journal all the time, so it is not read while they run. */
+  refreshMerge(): boolean {
+    const { project, merge: before } = this;
+    if (!project?.repo || this.isSupervised) return false;
+    const stamp = `${stampOf(this.accounts.file)} ${existsSync(project.repo.worktree)}`;
+    if (stamp !== this.mergeStamp) this.merge = mergeOf(this.workspace, project);
+    this.mergeStamp = stamp;
+    return !isDeepStrictEqual(this.merge, before);
+  }
+}
+
+/** The whole board, for a reader that stays. It reads only what has changed, and writes nothing. */
+export class LiveBoard {
+  /** Oldest first. */
+  groups: Group[] = [];
+  /** The project files that cannot be read. */
+  problems: string[] = [];
+  private revision = 0;
+  private listing: string | undefined;
+  private sweepAt = 0;
+  private followers = 0;
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** Brings it up to date, unless `changes` is keeping it so. */
+  catchUp(): void {
+    if (this.followers === 0) this.sweep();
+  }
+
+  /** Looks at every file. */
+  sweep(): void {
+    const isRelisted = this.relist();
+    const startedAt = performance.now();
+    this.look(isRelisted, () => true);
+    const now = performance.now();
+    this.sweepAt = now + Math.min(SWEEP_MS.most, Math.max(SWEEP_MS.least, (now - startedAt) / SWEEP_SHARE));
+  }
+
+  /** Gives a number at once, and a new one after each change. */
+  async *changes(signal: AbortSignal): AsyncGenerator<number> {
+    const alarm = new Alarm(this.workspace);
+    this.followers++;
+    try {
+      this.sweep();
+      for (let told: number | undefined; !signal.aborted; ) {
+        if (this.revision !== told) {
+          told = this.revision;
+          yield told;
+          await sleep(PAUSE_MS);
+        }
+        const changed = await alarm.wait(Date.now() + TICK_MS);
+        if (performance.now() >= this.sweepAt) this.sweep();
+        // A folder that is yet to be made has no watcher, and until then there is no group.
+        else
+          this.look((changed.size > 0 || this.groups.length === 0) && this.relist(), (live) => live.isStirred(changed));
+      }
+    } finally {
+      this.followers--;
+      alarm.close();
+    }
+  }
+
+  group(name: string): Group {
+    const found = this.groups.find((group) => group.name === name);
+    if (!found) throw new InputError(`The board has no ${name ? `project "${name}"` : 'hand-written subtasks'}.`);
+    return found;
+  }
+
+  line(id: string): { group: Group; line: LiveSubtask } {
+    for (const group of this.groups) {
+      const live = group.members.find(({ subtask }) => subtask.id === id);
+      if (live) return { group, line: live };
+    }
+    throw new InputError(`The board has no subtask "${id}".`);
+  }
+
+  private look(isRelisted: boolean, isWanted: (live: LiveSubtask) => boolean): void {
+    let hasChanged = isRelisted;
+    for (const group of this.groups) {
+      const { project, isSupervised: was } = group;
+      // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
+      group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
+      const hasTurned = group.isSupervised !== was;
+      const changed = group.members.filter((live) => (hasTurned || isWanted(live)) && live.refresh());
+      if (group.refreshMerge() || changed.length > 0 || hasTurned) hasChanged = true;
+    }
+    if (hasChanged) this.revision++;
+  }
+
+  /** True if a project file has changed, or a board file has come or gone. */
+  private relist(): boolean {
+    const { workspace } = this;
+    const stamps = projectNames(workspace).map((name) => name + stampOf(projectFile(workspace, name)));
+    const listing = [...stamps, ...namesIn(workspace.tasks).filter(idOfFile)].join('/');
+    if (listing === this.listing) return false;
+
+    const { projects, subtasks, problems } = readBoard(workspace);
+    const groups: Group[] = [];
+    for (const project of [...projects.filter((one) => !isCleared(workspace, one)), undefined]) {
+      const known = this.groups.find(
+        (old) => old.project?.name === project?.name && old.project?.created_at === project?.created_at,
+      );
+      const group = Object.assign(known ?? new Group(workspace, project), { project });
+      const earlier = new Map(group.members.map((live) => [live.subtask.id, live]));
+      group.members = subtasks
+        .filter((subtask) => subtask.project === project?.name)
+        .map((subtask) => earlier.get(subtask.id)?.follow(subtask, project) ?? new LiveSubtask(subtask, project));
+      if (group.members.length > 0) groups.push(group);
+    }
+    Object.assign(this, { listing, problems, groups });
+    return true;
+  }
+}

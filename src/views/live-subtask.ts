@@ -1,0 +1,74 @@
+import { journalOf } from '../board/events.js';
+import type { Project } from '../board/project.js';
+import type { BoardFiles, Subtask } from '../board/subtask.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { type SubtaskView, viewIn } from '../board/view.js';
+import { sizeOf, stampOf } from '../system/read.js';
+import { Trail } from './trail.js';
+
+/** Each changes whenever its file does. */
+export type Stamps = Record<keyof BoardFiles | 'journal', string>;
+
+/** One subtask of a `LiveBoard`. */
+export class LiveSubtask {
+  view: SubtaskView;
+  stamps: Stamps;
+  private tracked: TrackedSubtask;
+  private readonly journalFile: string;
+  private journalBytes: number;
+  private folded: Trail | undefined;
+
+  constructor(
+    public subtask: Subtask,
+    private project?: Project,
+  ) {
+    this.journalFile = journalOf(subtask).file;
+    this.stamps = this.readStamps();
+    this.journalBytes = sizeOf(this.journalFile);
+    this.tracked = new TrackedSubtask(subtask);
+    this.view = viewIn(this.project, this.tracked);
+  }
+
+  /** Folded only once someone asks. */
+  get trail(): Trail {
+    this.folded ??= new Trail(this.subtask);
+    // A journal that cannot be read is the line's `problem` already.
+    return this.tracked.flaw ? this.folded : this.folded.refresh();
+  }
+
+  /** Takes in the project file as it is now. */
+  follow(subtask: Subtask, project: Project | undefined): this {
+    this.subtask = this.tracked.subtask = subtask;
+    this.project = project;
+    this.view = viewIn(project, this.tracked);
+    return this;
+  }
+
+  /** It has a hop open, or one of these files is its own. */
+  isStirred(changed: Set<string>): boolean {
+    if (this.tracked.progress.open) return true;
+    return (
+      changed.size > 0 && [this.journalFile, ...Object.values(this.subtask.files)].some((file) => changed.has(file))
+    );
+  }
+
+  /** True if anything changed. A subagent can die, or fall silent, without touching a file. */
+  refresh(): boolean {
+    const stamps = this.readStamps();
+    const isTouched = Object.values(stamps).join() !== Object.values(this.stamps).join();
+    if (!isTouched && !this.tracked.progress.open) return false;
+    const bytes = sizeOf(this.journalFile);
+    if (bytes < this.journalBytes) {
+      this.tracked = new TrackedSubtask(this.subtask);
+      this.folded = undefined;
+    } else this.tracked.refresh();
+    const before = this.view;
+    Object.assign(this, { stamps, journalBytes: bytes, view: viewIn(this.project, this.tracked) });
+    return isTouched || this.view.state !== before.state || this.view.silent_seconds !== before.silent_seconds;
+  }
+
+  private readStamps(): Stamps {
+    const { task, status, data } = this.subtask.files;
+    return { task: stampOf(task), status: stampOf(status), data: stampOf(data), journal: stampOf(this.journalFile) };
+  }
+}

@@ -1,0 +1,117 @@
+import type { Budget, Spent } from '../board/budget.js';
+import { parentOf } from '../board/project.js';
+import { hasEnded, type State } from '../board/state.js';
+import type { SubtaskView } from '../board/view.js';
+import { type NextStep, nextStepOf } from '../hosts/next-step.js';
+import type { MergeStanding } from '../repo/merge-records.js';
+import { clip } from '../system/text.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import type { Group, LiveBoard } from './live-board.js';
+import type { Stamps } from './live-subtask.js';
+import { type Need, needOf, type Row, rowOf, stuckIn } from './needs.js';
+import type { Failure, Span, Trail } from './trail.js';
+
+// What each page of a board shows. None grows with the data, and only a project's with its number of subtasks.
+
+const NEEDS_SHOWN = 10;
+const RUNNING_SHOWN = 20;
+
+export interface Summary {
+  /** Empty for the subtasks that were written by hand. */
+  name: string;
+  goal: string;
+  phase: NextStep['why'];
+  /** The subtask whose subagent asked for it. */
+  parent?: string;
+  states: Partial<Record<State, number>>;
+  spent: Spent;
+  budget: Budget;
+  created_at?: string;
+  /** How many of its lines wait for a person, and the first of them. */
+  stuck: number;
+  needs: Need[];
+  /** A merge that waits for a person, and the command that goes on with it. */
+  stoppedMerge?: MergeStanding & { next: string };
+  canCleanUp: boolean;
+}
+
+export interface BoardPage {
+  workspace: string;
+  /** Newest first. */
+  projects: Summary[];
+  running: Row[];
+  problems: string[];
+  /** For an empty board. */
+  firstCommand: string;
+}
+
+export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage {
+  const running = groups.flatMap(({ lines: views }) => views.filter(({ state }) => state === 'running'));
+  return {
+    workspace: workspace.root,
+    projects: groups.map((group) => summaryOf(workspace, group)).reverse(),
+    running: running.slice(0, RUNNING_SHOWN).map((view) => rowOf(view)),
+    problems,
+    firstCommand: commandLine(workspace, 'tasks', 'plan', 'List the risks that these notes name', '--source', 'notes/'),
+  };
+}
+
+export function rowsOf(board: LiveBoard, project: string): Row[] {
+  return board.group(project).lines.map((view) => rowOf(view));
+}
+
+export interface Lane {
+  id: string;
+  hops: Span[];
+  steps: Span[];
+}
+
+/** A hop that is running reaches to the present. */
+export function lanesOf(board: LiveBoard, project: string, range: { from: number; count: number }): Lane[] {
+  const { members } = board.group(project);
+  return members.slice(range.from, range.from + range.count).map(({ view, trail: { hops, steps } }) => {
+    const open: Partial<Span> = view.state === 'running' ? { to: Date.now() } : { state: 'waiting' };
+    return { id: view.id, hops: hops.map((hop) => (hop.state === 'running' ? { ...hop, ...open } : hop)), steps };
+  });
+}
+
+export interface SubtaskPage {
+  line: SubtaskView;
+  goal?: string;
+  skill?: string;
+  command?: string[];
+  need?: Need;
+  stamps: Stamps;
+  failures: Failure[];
+  runs: Trail['runs'];
+}
+
+export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
+  const { group, line: live } = board.line(id);
+  const { goal, skill, command } = live.subtask.plan ?? {};
+  const stuck = stuckIn(group).find((one) => one.line === live);
+  const { failures, runs } = live.trail;
+  return { line: live.view, goal, skill, command, need: stuck && needOf(stuck), stamps: live.stamps, failures, runs };
+}
+
+function summaryOf(workspace: Workspace, group: Group): Summary {
+  const { name, project, lines: views, spent, merge } = group;
+  const states: Summary['states'] = {};
+  for (const { state } of views) states[state] = (states[state] ?? 0) + 1;
+  const stuck = stuckIn(group);
+  return {
+    name,
+    goal: clip(project?.goal ?? '', 500),
+    phase: nextStepOf(group).why,
+    parent: project && parentOf(project),
+    states,
+    spent,
+    budget: project?.budget ?? {},
+    created_at: project?.created_at,
+    stuck: stuck.length,
+    needs: stuck.slice(0, NEEDS_SHOWN).map(needOf),
+    stoppedMerge:
+      merge?.state === 'need_user' ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) } : undefined,
+    canCleanUp: !group.isSupervised && views.every(({ state }) => hasEnded(state) || state === 'blocked'),
+  };
+}

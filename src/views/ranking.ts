@@ -1,0 +1,55 @@
+import { readBoard } from '../board/lookup.js';
+import { Citations } from '../report/citations.js';
+import type { Reference } from '../report/references.js';
+import { type Item, tally } from '../report/tally.js';
+import { clip } from '../system/text.js';
+import type { Workspace } from '../workspace/paths.js';
+import { liesIn } from './file-page.js';
+
+const ITEMS_SHOWN = 500;
+const DETAILS_SHOWN = 5;
+
+interface Ranked extends Pick<Item, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
+  references: Reference[];
+  /** How many of each are left out. */
+  more: Record<'sources' | 'notes' | 'references', number>;
+}
+
+export interface Ranking {
+  /** The best of them. */
+  items: Ranked[];
+  total: number;
+  /** The subtasks with data that a ranking does not stand for. */
+  withProse: { id: string; name: string }[];
+}
+
+/** The ranking of the data as it is now. Unlike `aggregate`, it writes nothing and calls no model. */
+export function rank(workspace: Workspace, name: string): Ranking {
+  const { projects, subtasks } = readBoard(workspace);
+  const project = projects.find((one) => one.name === name);
+  const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));
+  const isRanked = (project?.aggregate ?? 'rank') === 'rank';
+  const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
+  const { items, shares } = tally(own, project, { citations });
+  return {
+    items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, citations?.references ?? [])) : [],
+    total: isRanked ? items.length : 0,
+    withProse: shares
+      .filter(({ hasProse, mentions }) => hasProse || (!isRanked && mentions > 0))
+      .map(({ subtask: { id, name } }) => ({ id, name })),
+  };
+}
+
+function shortened({ name, count, score, sources, notes, references = [] }: Item, known: Reference[]): Ranked {
+  const few = <T>(list: T[]): T[] => list.slice(0, DETAILS_SHOWN);
+  const rest = (list: unknown[]): number => Math.max(0, list.length - DETAILS_SHOWN);
+  return {
+    name: clip(name, 300),
+    count,
+    score,
+    sources: few(sources),
+    notes: few(notes).map((note) => clip(note, 2000)),
+    references: few(references).flatMap((number) => known[number - 1] ?? []),
+    more: { sources: rest(sources), notes: rest(notes), references: rest(references) },
+  };
+}

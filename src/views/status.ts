@@ -1,0 +1,101 @@
+import { findProject, handWrittenSubtasks } from '../board/lookup.js';
+import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
+import { hasEnded } from '../board/state.js';
+import type { SubtaskView } from '../board/view.js';
+import { viewsOf, viewsOfProject } from '../board/view-cache.js';
+import { isMergeNext } from '../hosts/next-step.js';
+import { isDueForCleanup } from '../housekeeping/jobs.js';
+import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
+import { renderAdvice, wordsFor } from '../report/advice.js';
+import { progressTable } from '../report/progress-table.js';
+import { spentOn } from '../report/project-spending.js';
+import { describeSpent } from '../report/report.js';
+import { supervisorLease } from '../supervisor/leases.js';
+import type { Language } from '../system/text.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
+import { fillTemplate } from '../workspace/templates.js';
+
+export interface ProjectStatus {
+  /** Absent for the subtasks that were written by hand. */
+  project?: Project;
+  language: Language;
+  lines: SubtaskView[];
+  /** Only for a project with a `repo`. */
+  merge?: MergeStanding;
+}
+
+/** One project or, without a name, the whole board. `problems` names the project files that cannot be read. */
+export function status(workspace: Workspace, name?: string): { groups: ProjectStatus[]; problems: string[] } {
+  if (name !== undefined) return { groups: [statusOf(workspace, findProject(workspace, name))], problems: [] };
+  const { projects, problems } = readProjects(workspace);
+  const handWritten = handWrittenSubtasks(workspace, projects);
+  const groups: ProjectStatus[] = projects
+    .filter((project) => !isCleared(workspace, project) || mergeOf(workspace, project)?.state === 'need_user')
+    .map((project) => statusOf(workspace, project));
+  if (handWritten[0]) groups.push({ language: handWritten[0].language, lines: viewsOf(handWritten) });
+  return { groups, problems };
+}
+
+export function statusOf(workspace: Workspace, project: Project): ProjectStatus & { project: Project } {
+  const views = viewsOfProject(workspace, project);
+  return { project, language: project.language, lines: views, merge: mergeOf(workspace, project) };
+}
+
+export function mergeOf(workspace: Workspace, { name, repo }: Project): MergeStanding | undefined {
+  return repo && mergeStanding(projectJournal(workspace, name), repo);
+}
+
+/** The command that cleans up work which has ended or lain idle, while any of its files are left. */
+export function cleanupOffer(
+  workspace: Workspace,
+  { project, lines: views }: Omit<ProjectStatus, 'language'>,
+): string | undefined {
+  if (!isDueForCleanup(views) || (project && isCleared(workspace, project))) return undefined;
+  return commandLine(workspace, 'tasks', 'cleanup', ...wordsFor(workspace, project?.name));
+}
+
+/** The progress table, what waits on a person, and the next command. */
+export function renderStatus(
+  workspace: Workspace,
+  { project, language, lines: views, merge }: ProjectStatus,
+  width?: number,
+): string {
+  const toMerge =
+    project && isMergeNext({ project, lines: views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
+  return fillTemplate(`${language}/progress.md`, {
+    project: project?.name,
+    table: progressTable(views, language, width),
+    spent: describeSpent(spentOn(workspace, { project, lines: views })),
+    advice: renderAdvice(workspace, views, language),
+    merge,
+    next: toMerge || nextCommand(workspace, { project, lines: views }),
+    askedBy: project && !project.approved_at && parentOf(project),
+    isFinished: project?.finished_at,
+    output: project?.written_output,
+    cleanup: cleanupOffer(workspace, { project, lines: views }),
+  });
+}
+
+/** Undefined while a supervisor or subagents are at work, and when there is nothing to do. */
+function nextCommand(
+  workspace: Workspace,
+  { project, lines: views }: Omit<ProjectStatus, 'language'>,
+): string | undefined {
+  if (project?.finished_at || views.length === 0 || views.some(({ state }) => state === 'running')) return undefined;
+  if (!project || views.every(({ state }) => hasEnded(state)))
+    return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name));
+  return supervisorLease(workspace, project.name).liveOwner() ? undefined : spawnCommand(workspace, project.name);
+}
+
+/** Tells `onLine` of every change, until no supervisor and no subagent of these projects is left. */
+export async function watchStatus(
+  workspace: Workspace,
+  projects: Project[],
+  onLine: (view: SubtaskView) => void,
+): Promise<void> {
+  const { followProject } = await import('../supervisor/supervise.js');
+  await Promise.all(
+    projects.filter((project) => !project.finished_at).map(({ name }) => followProject(workspace, name, onLine)),
+  );
+}

@@ -1,0 +1,129 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { State } from '../../board/state.js';
+import type { Row } from '../../views/needs.js';
+import { foldGraph } from './fold-graph.js';
+import { compact, counted, duration, whole } from './format.js';
+import { Graph } from './graph.js';
+import { CountBar, CountMarks, countsOf, MARKS, Progress, STATES, SubtaskMark } from './marks.js';
+import { usePaging } from './paging.js';
+import { linkTo } from './place.js';
+
+const SILENCE_SHOWN_FROM_SECONDS = 5;
+
+/** A project's subtasks as a graph, and as a table that can be narrowed. The children go between the two. */
+export function Lines({ rows, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
+  const [{ text, state, bundle }, setFilter] = useState<{ text?: string; state?: State; bundle?: string }>({});
+  const bundles = foldGraph(rows.map((row) => ({ ...row, after: row.depends_on })));
+  const counts = countsOf(rows);
+  const matching = (bundles.find(({ id }) => id === bundle)?.members ?? rows).filter(
+    (row) => (!state || row.state === state) && row.name.toLowerCase().includes(text?.trim().toLowerCase() ?? ''),
+  );
+  const { shown, pager } = usePaging(matching);
+  return (
+    <>
+      <Graph nodes={bundles} label="Dependency graph">
+        {({ id, members: [first, ...others], members }) =>
+          others.length === 0 ? (
+            <a class={`node ${first.state}`} href={linkTo({ subtask: first.id })} title={first.name}>
+              <b class="cut">{first.name}</b>
+              <span class="spread">
+                <SubtaskMark line={first} />
+                <span class="quiet">{first.total > 1 && `${whole(first.completed)}/${whole(first.total)}`}</span>
+              </span>
+            </a>
+          ) : (
+            <button
+              type="button"
+              class="node bundle"
+              aria-pressed={id === bundle}
+              onClick={() => setFilter({ bundle: id === bundle ? undefined : id })}
+            >
+              <b class="cut">
+                {first.name} and {whole(others.length)} more
+              </b>
+              <CountBar counts={countsOf(members)} />
+              <CountMarks counts={countsOf(members)} />
+            </button>
+          )
+        }
+      </Graph>
+      {children}
+      {rows.length > 10 && (
+        <div class="toolbar">
+          <input
+            type="search"
+            aria-label="Find a subtask"
+            placeholder="Find a subtask"
+            value={text ?? ''}
+            onInput={(event) => setFilter({ state, bundle, text: event.currentTarget.value })}
+          />
+          {STATES.filter((one) => counts[one] || one === state).map((one) => (
+            <button
+              key={one}
+              type="button"
+              aria-pressed={one === state}
+              onClick={() => setFilter({ text, bundle, state: one === state ? undefined : one })}
+            >
+              {MARKS[one].word} <span class="quiet">{whole(counts[one] ?? 0)}</span>
+            </button>
+          ))}
+          <span class="quiet">{counted(matching.length, 'subtask')}</span>
+        </div>
+      )}
+      <table class="card lines">
+        <thead>
+          <tr>
+            <th>Subtask</th>
+            <th>State</th>
+            <th>Progress</th>
+            <th class="roomy">Now</th>
+            <th class="figure roomy">Failures</th>
+            <th class="figure roomy">Tokens</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((line) => (
+            <tr key={line.id}>
+              <td class="cut">
+                <a href={linkTo({ subtask: line.id })}>{line.name}</a>
+              </td>
+              <td>
+                <SubtaskMark line={line} />
+              </td>
+              <td>
+                <Progress line={line} />
+              </td>
+              <td class="roomy">
+                <Doing line={line} />
+              </td>
+              <td class="figure roomy">{line.failures || ''}</td>
+              <td class="figure roomy">{line.spent.tokens ? compact(line.spent.tokens) : ''}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {pager}
+    </>
+  );
+}
+
+/** What a line is at, or why it is not. */
+export function Doing({
+  line,
+}: {
+  line: Pick<Row, 'state' | 'activity' | 'next' | 'problem' | 'silent_seconds'>;
+}): JSX.Element {
+  const { state, activity, next, problem } = line;
+  const silence = line.silent_seconds ?? 0;
+  const parts =
+    state === 'running'
+      ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && `silent for ${duration(silence)}`, next]
+      : [problem];
+  const text = parts.filter(Boolean).join(' · ');
+  return (
+    <span class="cut quiet" title={text}>
+      {text}
+    </span>
+  );
+}

@@ -1,0 +1,94 @@
+import { journalOf } from '../board/events.js';
+import { projectJournal } from '../board/project.js';
+import type { WarmPool } from '../subagent/launch/warm-pool.js';
+import { holdTether } from '../subagent/worker-link.js';
+import { endProcessTree } from '../system/processes.js';
+import type { Answer, Item, QueuedHop } from './messages.js';
+import type { Mirror } from './mirror.js';
+import { Outbox } from './outbox.js';
+import type { Uplink } from './uplink.js';
+
+/** Shorter than the board's own, so that what the hop leaves still gets there. */
+const STOP_GRACE_MS = 1000;
+
+interface Ending {
+  isClean?: boolean;
+  graceMs?: number;
+  error?: unknown;
+}
+
+interface Hosting {
+  job: QueuedHop;
+  mirror: Mirror;
+  uplink: Uplink;
+  pool: WarmPool;
+  lockMs: number;
+  isLeaving(): boolean;
+}
+
+/** Runs an ordinary hop on a mirror, in an ordinary subagent process, and sends on what it writes. Gives the last of that. */
+export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: Hosting): Promise<Item[]> {
+  const outbox = new Outbox(mirror);
+  const { subtask, progress, lease } = outbox.tracked;
+  const passOn = newsWriter(mirror);
+  let cutShort: (why: Ending) => void = () => {};
+  const cut = new Promise<Ending>((resolve) => {
+    cutShort = resolve;
+  });
+  const guarded = <T>(work: () => T): T | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      return void cutShort({ error });
+    }
+  };
+  const tether = await holdTether(async () => {
+    const items = guarded(() => outbox.collect({ isLast: false }));
+    return items !== undefined && uplink.send(items);
+  });
+  const onAnswer = (answer: Answer): void => {
+    guarded(() => passOn(answer));
+    tether.renew({ isLeaving: isLeaving() });
+    if (answer.isStopping) cutShort({ graceMs: STOP_GRACE_MS });
+  };
+  try {
+    const subagent = await pool.launch();
+    if (uplink.isLost || !uplink.answer || uplink.answer.isStopping) {
+      pool.keep(subagent);
+      return [];
+    }
+    uplink.onAnswer = onAnswer;
+    uplink.onBeat = () => guarded(() => outbox.collect({ isLast: false })) ?? [];
+    void uplink.lost.then(() => cutShort({}));
+    onAnswer(uplink.answer);
+    lease.take(subagent.process);
+    const { project, dependencies, checkpoint, sample } = job;
+    const ended = subagent.run({
+      ...{ project, dependencies, checkpoint, sample, progress },
+      workspace: subtask.workspace.root,
+      plan: subtask.plan,
+      remote: { socket: tether.socket, files: mirror.files, planFolder: job.plan.cwd, lockMs },
+    });
+    const { isClean, graceMs = 0, error } = await Promise.race<Ending>([ended, cut]);
+    if (isClean) pool.keep(subagent);
+    else await endProcessTree(subagent.process, graceMs);
+    if (error) throw error;
+    return outbox.collect({ isLast: true });
+  } finally {
+    uplink.onAnswer = () => {};
+    uplink.onBeat = () => [];
+    tether.close();
+  }
+}
+
+/** Writes the board's news where a hop looks for it: notes in its journal, and the others' spending in the project's. */
+function newsWriter({ subtask }: Mirror): (answer: Answer) => void {
+  const ledger = projectJournal(subtask.workspace, subtask.project);
+  let known = { notes: 0, tokens: 0, cost: 0 };
+  return ({ notes, spent: { tokens, cost } }) => {
+    for (const text of notes.slice(known.notes)) journalOf(subtask).append({ type: 'steered', text }, { sync: false });
+    const more = { input: tokens - known.tokens, output: 0, cost: cost - known.cost };
+    if (more.input || more.cost) ledger.append({ type: 'model_call', model: 'others', ...more }, { sync: false });
+    known = { notes: Math.max(known.notes, notes.length), tokens, cost };
+  };
+}

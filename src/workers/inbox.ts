@@ -1,0 +1,146 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { modelCallSchema } from '../board/budget.js';
+import { type Claim, journalOf } from '../board/events.js';
+import { recordCheckpoint, recordReturn } from '../board/report-back.js';
+import type { Checkpoint } from '../board/return-tag.js';
+import { updateStatus } from '../board/status-file.js';
+import type { PlannedSubtask } from '../board/subtask.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { JournalRecord, NewRecord } from '../journal/journal.js';
+import { chargeAbove } from '../subagent/meter.js';
+import { steadyClock } from '../system/clock.js';
+import { appendLines, replaceFile } from '../system/durable.js';
+import { Fault } from '../system/errors.js';
+import { sizeOf } from '../system/read.js';
+import { isWithin, realPath } from '../system/real-paths.js';
+import { redact } from '../system/secrets.js';
+import { oneLine } from '../system/text.js';
+import type { Item } from './messages.js';
+import { modeOf, placeOf } from './places.js';
+
+/** How far a job's items are on the board. */
+interface Cursor {
+  job: string;
+  hop: number;
+  /** The number of the last one. */
+  item: number;
+  /** The data file's size after it. */
+  dataBytes: number;
+}
+
+/** Each record that an item leads to bears the item's number, so the journal alone says where to go on. */
+export function cursorIn(journal: JournalRecord[], hop: number): Cursor | undefined {
+  let cursor: Cursor | undefined;
+  for (const record of journal) {
+    if (record.type === 'hop_taken')
+      cursor = record.hop === hop ? { job: String(record.job), hop, item: 0, dataBytes: 0 } : undefined;
+    if (!cursor || typeof record.item_number !== 'number') continue;
+    cursor.item = record.item_number;
+    if (typeof record.data_bytes === 'number') cursor.dataBytes = record.data_bytes;
+  }
+  return cursor;
+}
+
+/** Puts what one job's worker sends on the board, each item once. */
+export class Inbox {
+  /** By the calls that came through here. */
+  readonly spent = { tokens: 0, cost: 0 };
+  private readonly subtask: PlannedSubtask;
+  private readonly isSalvage: boolean;
+
+  /** `hop` is the hop that applies the items. It is the cursor's, or a later one that takes up what that left. */
+  constructor(
+    private readonly tracked: TrackedSubtask<PlannedSubtask>,
+    private readonly hop: number,
+    readonly cursor: Cursor,
+  ) {
+    this.subtask = tracked.subtask;
+    this.isSalvage = cursor.hop !== hop;
+  }
+
+  /** False, with nothing written, if the hop is over. A verdict takes the same lock, so none can come between. */
+  async apply(items: (Item & { number: number })[]): Promise<boolean> {
+    const { tracked, subtask, hop, cursor } = this;
+    let isOpen = false;
+    await updateStatus(subtask, () => {
+      tracked.refresh();
+      isOpen = tracked.progress.open !== undefined && tracked.progress.hop === hop && !tracked.flaw;
+      if (!isOpen) return undefined;
+      let checkpoint: Checkpoint | undefined;
+      let claim: Claim | undefined;
+      const lastRecorded = items.findLast(({ kind }) => !['file', 'memory', 'end'].includes(kind));
+      for (const item of items) {
+        cursor.item = item.number;
+        if (item.kind === 'checkpoint') checkpoint = item.checkpoint;
+        else if (item.kind === 'return') claim = item.claim;
+        else this.write(item, { sync: item === lastRecorded });
+        if (item.kind === 'needs_board') claim = { ...tracked.checkpoint, tag: 'autopilot', files: [] };
+      }
+      // An earlier hop has been judged without its tag, and this one will give its own.
+      if (this.isSalvage) return undefined;
+      return claim
+        ? recordReturn(subtask, claim, hop)
+        : checkpoint && recordCheckpoint(subtask, tracked.status, checkpoint);
+    });
+    return isOpen;
+  }
+
+  /** One sync serves a batch: that of its last record, or of the checkpoint or tag that follows. */
+  private write(item: Item, options: { sync: boolean }): void {
+    const { subtask } = this;
+    const { job, hop } = this.cursor;
+    if (item.kind === 'taken') {
+      const taken = { hop, worker: oneLine(item.worker), job, clock_ms: steadyClock() };
+      this.record({ type: 'hop_taken', ...taken, data_bytes: sizeOf(subtask.files.data) });
+    }
+    if (item.kind === 'file') {
+      const file = fileIn(placeOf(subtask, item.place), item.path);
+      if (item.base64 === undefined) rmSync(file, { force: true });
+      else replaceFile(file, Buffer.from(item.base64, 'base64'), modeOf(item));
+    }
+    if (item.kind === 'memory') this.remember(item.path, redact(item.text));
+    if (item.kind === 'data') this.appendData(redact(item.text), options);
+    if (item.kind === 'record') this.recordFromHop(item.record, options);
+    if (item.kind === 'needs_board') this.record({ type: 'needs_board', progress: true });
+    if (item.kind === 'refused')
+      this.record({ type: 'hop_end', hop, failure: { kind: 'permanent', message: item.message } });
+  }
+
+  /** A relay that was killed may have appended it and not yet said so. */
+  private appendData(text: string, options: { sync: boolean }): void {
+    const file = this.subtask.files.data;
+    const isThere = this.isSalvage && readFileSync(file).includes(`${text}\n`, this.cursor.dataBytes);
+    if (!isThere) appendLines(file, text);
+    this.cursor.dataBytes = sizeOf(file);
+    this.record({ type: 'data_received', data_bytes: this.cursor.dataBytes }, options);
+  }
+
+  /** Its time is the board's, since a worker's clock may be anywhere. */
+  private recordFromHop({ at: _at, data_bytes: _bytes, ...record }: NewRecord, options: { sync: boolean }): void {
+    this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record, options);
+    const call = record.type === 'model_call' && modelCallSchema.parse(record);
+    if (!call) return;
+    chargeAbove(this.subtask, call);
+    this.spent.tokens += call.input + call.output;
+    this.spent.cost += call.cost ?? 0;
+  }
+
+  private remember(path: string, text: string): void {
+    const file = fileIn(this.subtask.workspace.memory, path);
+    if (!/\.md$/i.test(file) || (this.isSalvage && existsSync(file) && readFileSync(file, 'utf8').includes(text)))
+      return;
+    appendLines(file, text);
+  }
+
+  private record(record: NewRecord, options?: { sync: boolean }): void {
+    journalOf(this.subtask).append({ ...record, item_number: this.cursor.item }, options);
+  }
+}
+
+/** A link on the board's disk does not lead a worker's file out of its folder either. */
+function fileIn(folder: string, path: string): string {
+  const [root, file] = [realPath(folder), realPath(join(folder, path))];
+  if (file !== root && isWithin(root, file)) return file;
+  throw new Fault('permanent', `The worker sent the file ${path}, which is not inside ${folder}.`);
+}

@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { budgetSchema, modelCallSchema } from '../board/budget.js';
+import { claimSchema, type SubtaskEvent, subtaskEventSchema } from '../board/events.js';
+import { checkpointSchema } from '../board/return-tag.js';
+import { plannedSchema } from '../board/subtask.js';
+import { LANGUAGES } from '../system/text.js';
+
+// All that crosses Redis. Each side takes it for outside data.
+
+/** Rises when one side could no longer understand the other. */
+export const PROTOCOL = 1;
+/** Of the files that go with one job, and of those that come back from it. */
+export const MAX_CARRIED_BYTES: number = 128 * 1024 * 1024;
+
+const fileName = z.string().regex(/^[^./\\\0][^/\\\0]*$/);
+/** It cannot lead out of the folder that it is joined to. */
+const path = z.string().refine((text) => !text.includes('\0') && !text.split(/[/\\]/).includes('..'));
+const amount = z.number().min(0);
+const record = z.looseObject({ type: z.string() });
+
+/** The BullMQ job. The rest lies under its id, where it expires if its board goes away. */
+export const ticketSchema = z.object({ id: z.uuid(), relay: z.uuid(), lockMs: z.number().positive().max(86_400_000) });
+export type Ticket = z.infer<typeof ticketSchema>;
+
+/** A subtask's data file, output folder and scratch folder. */
+const placeSchema = z.enum(['data', 'output', 'spill']);
+export type Place = z.infer<typeof placeSchema>;
+
+export const jobSchema = z.object({
+  protocol: z.literal(PROTOCOL),
+  workspace: path,
+  project: z.object({ name: fileName, goal: z.string(), language: z.enum(LANGUAGES), budget: budgetSchema }),
+  plan: plannedSchema.extend({
+    id: fileName,
+    session_key: fileName,
+    cwd: path,
+    reuse_from: z.array(z.object({ id: fileName, session_key: fileName })).optional(),
+  }),
+  position: z.int(),
+  dependencies: z.array(z.object({ id: fileName, name: z.string() })),
+  checkpoint: checkpointSchema,
+  sample: z.int().optional(),
+  skillDigest: z.string().optional(),
+  prices: z.record(z.string(), z.object({ input: amount, output: amount })),
+  journal: z.array(record),
+  /** Their contents lie beside the job, each under its index. One with no subtask is a file of the user's. */
+  files: z.array(
+    z.object({ of: z.object({ id: fileName, place: placeSchema }).optional(), path, isProgram: z.boolean() }),
+  ),
+});
+export type QueuedHop = z.infer<typeof jobSchema>;
+
+/** The events of a line that are a hop's to record. The others are the supervisor's and a person's. */
+const OF_THE_HOP: string[] = ['hop_end', 'hop_stop', 'notes_read', 'activity'] satisfies SubtaskEvent['type'][];
+const SUBTASK_EVENTS = new Set<string>(subtaskEventSchema.options.map(({ shape }) => shape.type.value));
+const chargeSchema = modelCallSchema.extend({ input: amount, output: amount, cost: amount.optional() });
+
+export function mayComeFromHop(given: { type: string }): boolean {
+  if (given.type === 'model_call') return chargeSchema.validate(given);
+  return OF_THE_HOP.includes(given.type) || !(SUBTASK_EVENTS.has(given.type) || given.type === 'journal');
+}
+
+/** What a hop makes, in the order in which it is to be applied. */
+export const itemSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('taken'), worker: z.string().max(200) }),
+  z.object({
+    kind: z.literal('file'),
+    place: placeSchema.exclude(['data']),
+    path,
+    /** Absent for one that was removed. */
+    base64: z.string().optional(),
+    isProgram: z.boolean().optional(),
+  }),
+  z.object({ kind: z.literal('memory'), path, text: z.string() }),
+  z.object({ kind: z.literal('data'), text: z.string() }),
+  z.object({ kind: z.literal('record'), record: record.refine(mayComeFromHop) }),
+  z.object({ kind: z.literal('checkpoint'), checkpoint: checkpointSchema }),
+  z.object({ kind: z.literal('return'), claim: claimSchema }),
+  z.object({ kind: z.literal('needs_board') }),
+  z.object({ kind: z.literal('refused'), message: z.string() }),
+  z.object({ kind: z.literal('end') }),
+]);
+export type Item = z.infer<typeof itemSchema>;
+
+/** From a worker: it is alive, and may have added items. */
+export const callSchema = z.object({ id: z.uuid(), worker: z.uuid(), call: z.int() });
+export type HopRequest = z.infer<typeof callSchema>;
+
+/** From a relay: all that came before that call is on the board. Each holds the whole news, so one may be lost. */
+export const answerSchema = z.object({
+  id: z.uuid(),
+  call: z.int(),
+  /** By the project, less this hop's own. */
+  spent: z.object({ tokens: z.number(), cost: z.number() }),
+  /** Since the job was made. */
+  notes: z.array(z.string()),
+  isStopping: z.boolean(),
+});
+export type Answer = z.infer<typeof answerSchema>;
+
+/** Undefined for anything else. */
+export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** How often each side shows that it is alive. */
+export function beatOf(lockMs: number): number {
+  return Math.min(500, lockMs / 5);
+}

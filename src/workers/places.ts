@@ -1,0 +1,42 @@
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { filesOf, outputFolder, type Subtask, scratchFolder, type Task } from '../board/subtask.js';
+import { codeOf } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
+import type { Place } from './messages.js';
+
+export function placeOf(subtask: Pick<Subtask, 'workspace' | 'id'>, place: Place): string {
+  if (place === 'data') return filesOf(subtask.workspace, subtask.id).data;
+  return place === 'output' ? outputFolder(subtask) : scratchFolder(subtask);
+}
+
+interface Found {
+  /** From the folder that was searched. Empty if that was the file itself. */
+  path: string;
+  stats: Stats;
+}
+
+/** The ordinary files at or below a path. Links are not followed, and files that are still being written are passed over. */
+export function* filesAt(root: string, path = ''): Generator<Found> {
+  try {
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (stats?.isFile()) yield { path, stats };
+    for (const name of stats?.isDirectory() ? readdirSync(join(root, path)) : []) {
+      if (!name.startsWith('.openclaw-tasks-')) yield* filesAt(root, join(path, name));
+    }
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+}
+
+export const isProgram = ({ mode }: Stats): boolean => (mode & 0o100) !== 0;
+export const modeOf = (file: { isProgram?: boolean }): number => (file.isProgram ? 0o777 : 0o666);
+
+/** Latin-1 keeps every other byte as it is. */
+export function withoutKeys(bytes: Buffer): Buffer {
+  return Buffer.from(redact(bytes.toString('latin1')), 'latin1');
+}
+
+export function runsCommands({ command, grants }: Task): boolean {
+  return command !== undefined || grants.includes('commands');
+}

@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import { journalOf, type SubtaskEvent } from '../board/events.js';
+import { subtaskOf } from '../board/project.js';
+import type { PlannedSubtask } from '../board/subtask.js';
+import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { failureOfError } from '../subagent/assignment.js';
+import { Fault, InputError } from '../system/errors.js';
+import { cursorIn, Inbox } from './inbox.js';
+import {
+  type Answer,
+  beatOf,
+  decode,
+  type HopRequest,
+  itemSchema,
+  MAX_CARRIED_BYTES,
+  type Ticket,
+} from './messages.js';
+import { type Order, packJob } from './pack.js';
+import { runsCommands } from './places.js';
+import { KEYS } from './redis.js';
+import type { Relay } from './relay.js';
+import type { Needs } from './roster.js';
+import type { StandIn } from './stand-in.js';
+
+/** A worker gives a hop up after one lock's time without an answer. The board waits longer, so the two never overlap. */
+export const PATIENCE_IN_LOCKS = 1.5;
+const ITEMS_AT_ONCE = 200;
+
+/** One hop, seen from the board: it queues the job, applies what comes back, and answers the worker. */
+export class RelayedHop {
+  readonly id = randomUUID();
+  queue: string | undefined;
+  private readonly hop: number;
+  private readonly tracked: TrackedSubtask<PlannedSubtask>;
+  private readonly inbox: Inbox;
+  private needs: Needs | undefined;
+  private notesInJob = 0;
+  private lastCall: HopRequest | undefined;
+  /** Set once a worker has the job. */
+  private heardAt: number | undefined;
+  private isStopping = false;
+  private isOver = false;
+  private turn = Promise.resolve();
+  private turnsWaiting = 0;
+  private finish: (error?: unknown) => void = () => {};
+
+  constructor(
+    private readonly relay: Relay,
+    private readonly order: Order,
+  ) {
+    const { project, plan, progress } = order.brief;
+    this.hop = progress.hop;
+    this.tracked = new TrackedSubtask(subtaskOf(relay.settings.workspace, project, plan));
+    this.inbox = new Inbox(this.tracked, this.hop, { job: this.id, hop: this.hop, item: 0, dataBytes: 0 });
+  }
+
+  async run(standIn: StandIn): Promise<void> {
+    const { tracked, hop } = this;
+    // The sync of `hop_taken` serves for it. Without it, a hop is only taken for one that may have begun.
+    journalOf(tracked.subtask).append({ type: 'hop_queued', hop } satisfies SubtaskEvent, { sync: false });
+    const finished = new Promise<unknown>((resolve) => {
+      this.finish = resolve;
+    });
+    standIn.onTold = () => this.stop();
+    standIn.onEnded = () => this.finish();
+    if (standIn.isSpent) return;
+    const beat = setInterval(() => this.onBeat(), beatOf(this.relay.settings.lockMs));
+    this.inTurn(() => this.salvage().then(() => this.keepQueued()));
+    const error = await finished;
+    this.isOver = true;
+    clearInterval(beat);
+    standIn.onTold = () => void standIn.end();
+    this.withdraw().catch(() => {});
+    if (error) tracked.record({ type: 'hop_end', hop, failure: failureOfError(error) });
+  }
+
+  hear(call: HopRequest): void {
+    this.heardAt = performance.now();
+    this.inTurn(async () => {
+      const hasEnded = await this.take(this.inbox);
+      // The end may have come with a later call than this one.
+      this.lastCall = hasEnded ? { ...call, call: Number.MAX_SAFE_INTEGER } : call;
+      this.answer();
+      if (!hasEnded) return;
+      this.relay.connection.redis.del(KEYS.items(this.id)).catch(() => {});
+      this.finish();
+    });
+  }
+
+  private onBeat(): void {
+    const ms = this.relay.settings.lockMs * PATIENCE_IN_LOCKS;
+    if (this.heardAt === undefined && this.turnsWaiting === 0) this.inTurn(() => this.keepQueued());
+    if (this.heardAt === undefined || performance.now() - this.heardAt < ms) return;
+    const who = this.tracked.progress.open?.worker ?? 'that took it';
+    this.finish(new Fault('other', `The worker ${who} has not been heard from for ${ms / 1000} s.`));
+  }
+
+  /** The worker ends the hop and sends the rest. Whoever is stopping it does not wait for ever. */
+  private stop(): void {
+    this.isStopping = true;
+    if (this.lastCall) this.answer();
+    else this.finish();
+  }
+
+  /** What the last hop's worker paid for and sent after that hop was over. Its worker is fenced off first. */
+  private async salvage(): Promise<void> {
+    const cursor = this.hop > 1 && cursorIn([...journalOf(this.tracked.subtask).readNew()], this.hop - 1);
+    if (!cursor) return;
+    const { redis } = this.relay.connection;
+    await redis.del(KEYS.hop(cursor.job));
+    // What cannot be applied is only done again.
+    await this.take(new Inbox(this.tracked, this.hop, cursor)).catch(() => {});
+    await redis.del(KEYS.items(cursor.job));
+  }
+
+  /** Until a worker has it: Redis may have lost the job, and the workers of its queue may have gone. */
+  private async keepQueued(): Promise<void> {
+    const { relay, id } = this;
+    const { redis } = relay.connection;
+    const { lockMs } = relay.settings;
+    const key = KEYS.hop(id);
+    const [isThere, owner] = this.needs
+      ? await Promise.all([redis.pexpire(key, 4 * lockMs), redis.hget(key, 'owner')])
+      : [];
+    if (owner) this.heardAt ??= performance.now();
+    if (this.heardAt !== undefined || this.isOver) return;
+    if (!isThere) await this.post();
+    const queue = this.needs && relay.choosePool(this.needs, this.queue);
+    if (!queue || this.isOver) return;
+    const left = this.queue;
+    this.queue = queue;
+    if (left && left !== queue) await relay.queue(left).remove(id);
+    // Adding a job that is there changes nothing. It gets one try, because the breaker owns retries.
+    const ticket: Ticket = { id, relay: relay.id, lockMs };
+    await relay.queue(queue).add('hop', ticket, { jobId: id, attempts: 1, removeOnComplete: true, removeOnFail: true });
+  }
+
+  private async post(): Promise<void> {
+    const { subtask, progress } = this.tracked;
+    const { labels = [] } = subtask.plan;
+    const journal = [...journalOf(subtask).readNew()];
+    const packed = packJob(this.order, { subtask, progress, journal });
+    if (!packed && labels.length > 0)
+      throw new InputError(`Its files come to more than ${MAX_CARRIED_BYTES} bytes, too much for a worker. Split it.`);
+    if (!packed) return this.inbox.apply([{ kind: 'needs_board', number: 0 }]).then(() => this.finish());
+    const { job, contents } = packed;
+    this.needs = { labels, runsCommands: runsCommands(job.plan), skillDigest: job.skillDigest };
+    this.notesInJob = journal.filter(({ type }) => type === 'steered').length;
+    const key = KEYS.hop(this.id);
+    const writing = this.relay.connection.redis.multi().hset(key, { ...contents, job: JSON.stringify(job) });
+    const results = await writing.pexpire(key, 4 * this.relay.settings.lockMs).exec();
+    for (const [error] of results ?? []) if (error) throw error;
+  }
+
+  /** True once the hop has ended. */
+  private async take(inbox: Inbox): Promise<boolean> {
+    const { redis } = this.relay.connection;
+    const key = KEYS.items(inbox.cursor.job);
+    for (;;) {
+      const entries = await redis.xrange(key, `0-${inbox.cursor.item + 1}`, '+', 'COUNT', ITEMS_AT_ONCE);
+      if (entries.length === 0) return false;
+      const items = entries.map(([id, [, text]]) => {
+        const item = /^0-\d{1,15}$/.test(id) && decode(itemSchema, text);
+        if (item) return { ...item, number: Number(id.slice(2)) };
+        throw new Fault('permanent', 'Its worker sent something that a hop may not. Check that it runs this release.');
+      });
+      if (this.isOver || !(await inbox.apply(items)) || items.some(({ kind }) => kind === 'end')) return true;
+      redis.xtrim(key, 'MINID', `0-${inbox.cursor.item + 1}`).catch(() => {});
+      if (entries.length < ITEMS_AT_ONCE) return false;
+    }
+  }
+
+  private answer(): void {
+    const { relay, tracked, inbox, lastCall, id, isStopping } = this;
+    if (!lastCall) return;
+    tracked.refresh();
+    const { tokens, cost } = relay.spent();
+    const spent = { tokens: tokens - inbox.spent.tokens, cost: cost - inbox.spent.cost };
+    const answer: Answer = {
+      id,
+      call: lastCall.call,
+      spent,
+      notes: tracked.progress.notes.slice(this.notesInJob),
+      isStopping,
+    };
+    relay.connection.redis.publish(KEYS.channel(lastCall.worker), JSON.stringify(answer)).catch(() => {});
+  }
+
+  /** Items that were not applied stay, for the next hop. */
+  private async withdraw(): Promise<void> {
+    const unqueued = this.queue && !this.lastCall && this.relay.queue(this.queue).remove(this.id);
+    await Promise.all([unqueued, this.relay.connection.redis.del(KEYS.hop(this.id))]);
+  }
+
+  private inTurn(work: () => Promise<void>): void {
+    this.turnsWaiting++;
+    this.turn = this.turn
+      .then(() => (this.isOver ? undefined : work()))
+      .catch(this.finish)
+      .finally(() => this.turnsWaiting--);
+  }
+}

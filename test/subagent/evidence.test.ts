@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { evidenceKey, quotationsIn } from '../../src/results/quotations.js';
+import { EvidenceCheck } from '../../src/subagent/units/evidence.js';
+
+const evidence = (source, result, part = { from: 0, to: source.length }) =>
+  new EvidenceCheck(source).evidenceFor(result, part);
+const verdict = (source, quotation) => evidence(source, `- x: ${quotation}`).quotes.map(([, found]) => found);
+
+test.each([
+  ['It  opens\nat\u00a0dawn.', '"it opens at dawn"'],
+  ['an inter-\nnational well-\nknown site', '“an international well-known site”'],
+  ['a well-known of\u00adﬁce here', '«a well known office»'],
+  ['She said “it isn’t far” to us', `"said 'it isn't far' to"`],
+  ['It isn’t far at all', '‘It isn’t far’'],
+  ["It isn't far at all", "'It isn’t far'"],
+  ['清水寺，是京都\n最古老的寺院。', '「清水寺,是京都最古老的寺院」'],
+  ['門票４００日圓', '他说"門票400日圓"。'],
+  ['See **the [main hall](https://a.example/x_(y))**[12] first', '„See the main hall first“'],
+  ['The hall, built in 1633, has no nails', '"The hall … has no nails"'],
+  ['It has no nails', '"[The hall] has no nails"'],
+  ['It has no nails', '\n  > It has\n  > no nails'],
+  ['It has no nails', '\n  > "It has no nails" (the guide)'],
+])('%j holds %j', (source, quotation) => expect(verdict(source, quotation)).toEqual([true]));
+
+test.each([
+  ['It is unsafe for children', '"safe for children"'],
+  ['A ticket costs 400', '"A ticket costs 40"'],
+  ['It rose by 3.5 points', '"rose by 35 points"'],
+  ['It fell to -5 today', '"fell to 5 today"'],
+  ['A ticket costs €4', '"ticket costs $4"'],
+  ['It is not worth a visit', '"It is worth a visit"'],
+  ['The hall has no nails', '"has no nails ... The hall"'],
+  [`The hall. ${'More. '.repeat(300)} It has no nails`, '"The hall … has no nails"'],
+  ['The hall has no nails', '"The hall [which burned down twice in one year] has no nails"'],
+  ['清水寺不是最古老的', '『清水寺是最古老的』'],
+])('a source does not hold misquotation %#', (source, quotation) =>
+  expect(verdict(source, quotation)).toEqual([false]),
+);
+
+test.each([
+  'the "best" one',
+  'a 5" nail and then a 6" nail',
+  "the guides' view of the monks' hall isn't what it's said to be",
+  '`print("one two three")` <a title="one two three">',
+  '```\n"one two three"\n```',
+  '- a: "one two\n- b: three four"',
+])('%j has no quotation', (text) => expect(quotationsIn(text)).toEqual([]));
+
+test('in a PDF, a quotation and a name get their pages, from the part that was read', () => {
+  const pages = ['Gion is old. Go at dusk.', 'Uji has green', 'tea fields. [page 9]', 'Gion again. Go at dusk.'];
+  const source = pages.map((text, index) => `[page ${index + 1}]\n${text}`).join('\n\n');
+  const result = '- Gion: "Go at dusk"\n- Uji: "has green tea fields"\n- Nara';
+  const [dusk, tea, gion, uji] = ['Go at dusk', 'has green tea fields', 'Gion', 'Uji'].map(evidenceKey);
+  expect(evidence(source, result)).toEqual({
+    quotes: Object.entries({ [dusk]: 1, [tea]: 2 }),
+    pages: Object.entries({ [gion]: [1, 4], [uji]: [2] }),
+  });
+  expect(evidence(source, result, { from: source.indexOf('Gion again'), to: source.length })).toEqual({
+    quotes: Object.entries({ [dusk]: 4, [tea]: 2 }),
+    pages: [[gion, [4]]],
+  });
+});
