@@ -73,6 +73,7 @@ const projectSchema = z.object({
   redis: z.string().optional(),
   /** The limits that its latest spawn was given. */
   concurrency: z.int().min(1).optional(),
+  parallel: z.int().min(1).optional(),
   sample: z.int().min(1).optional(),
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */

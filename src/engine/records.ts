@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { MERGE_MODES, STEP_KINDS } from '../skills/step.js';
-import { FAULT_KINDS } from '../system/errors.js';
+import { BLAMES, FAULT_KINDS } from '../system/errors.js';
 
 const errorSchema = z.object({
   code: z.string(),
   message: z.string(),
   kind: z.enum(FAULT_KINDS),
   retryAfterMs: z.number().optional(),
+  blame: z.enum(BLAMES).optional(),
   step: z.string().optional(),
 });
 export type RunError = z.infer<typeof errorSchema>;

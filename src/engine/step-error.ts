@@ -1,4 +1,4 @@
-import { Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { Fault, messageOf } from '../system/errors.js';
 import { TemplateError } from '../template/template.js';
 import type { RunError } from './records.js';
 
@@ -8,8 +8,8 @@ export class StepError extends Fault {
   readonly code: string;
   readonly step: string | undefined;
 
-  constructor(code: string, message: string, cause: { kind?: FaultKind; retryAfterMs?: number; step?: string } = {}) {
-    super(cause.kind ?? 'other', message, { retryAfterMs: cause.retryAfterMs });
+  constructor(code: string, message: string, cause: Partial<Omit<RunError, 'code' | 'message'>> = {}) {
+    super(cause.kind ?? 'other', message, { retryAfterMs: cause.retryAfterMs, blame: cause.blame });
     this.code = code;
     this.step = cause.step;
   }
@@ -36,6 +36,7 @@ export class StepError extends Fault {
       message: this.message,
       kind: this.kind,
       retryAfterMs: this.retryAfterMs,
+      blame: this.blame,
       step: this.step,
     };
   }

@@ -47,6 +47,7 @@ export function readCompletion(body: unknown, request: ModelRequest, endpoint: E
     throw new Fault(
       'other',
       `The model ${endpoint.model} declined to answer: ${reason}. Reword the task, or use another model.`,
+      { blame: 'input' },
     );
   }
   if (finish && ['insufficient_system_resource', 'error', 'abort'].includes(finish)) {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { codeOf, Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { type Blame, codeOf, Fault, type FaultKind, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { addressOf, type Endpoint } from './endpoint.js';
@@ -13,6 +13,10 @@ const NO_QUOTA =
   /insufficient[_ ](quota|balance|credits?|funds)|exceeded[_ ](your[_ ])?current[_ ]quota|quota (is |has been )?exhausted|billing[_ ](hard[_ ]limit|not[_ ]active)|credit balance is too low|余额不足/i;
 const BAD_KEY = /invalid_api_key|api key not valid|incorrect api key/i;
 const NO_SUCH_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
+const FILTERED =
+  /content[_ ](filter|policy|management|moderation|exists risk)|flagged|data_inspection_failed|inappropriate content|prohibited_content|敏感内容/i;
+/** A 500 or a 504 may come from one request alone. */
+const UNAVAILABLE = [502, 503, 529];
 const STATED_WINDOW =
   /(?:context (?:length|size|window)|model length|prompt length)(?: is| of)?(?: only)? \(?(\d{3,})/i;
 const HOUR_MS = 60 * 60 * 1000;
@@ -20,9 +24,9 @@ const HOUR_MS = 60 * 60 * 1000;
 /** An answer whose status is not 2xx. */
 export function refusalFault(answer: { status: number; body: unknown; headers?: Headers }, endpoint: Endpoint): Fault {
   const { status, body, headers } = answer;
-  const [kind, cure] = diagnose(status, textOf(body).slice(0, 4000), endpoint);
+  const [kind, cure, blame] = diagnose(status, textOf(body).slice(0, 4000), endpoint);
   const message = `${addressOf(endpoint)} answered ${status}: ${quoted(reasonIn(body))}. ${cure}`;
-  return new Fault(kind, message, { retryAfterMs: kind === 'network' ? retryAfterIn(headers) : undefined });
+  return new Fault(kind, message, { retryAfterMs: kind === 'network' ? retryAfterIn(headers) : undefined, blame });
 }
 
 /** A 200 that is not a completion. Gateways report errors so, once they have sent their headers. */
@@ -35,8 +39,8 @@ export function strayBodyFault(body: unknown, endpoint: Endpoint): Fault {
   if (/^\s*<|unexpected endpoint/i.test(text) || !/"(choices|error)"/.test(text)) {
     return new Fault('permanent', `${start} ${CHECK_URL}`);
   }
-  const [kind, cure] = diagnose(200, text.slice(0, 4000), endpoint);
-  return new Fault(kind, `${start} ${cure}`);
+  const [kind, cure, blame] = diagnose(200, text.slice(0, 4000), endpoint);
+  return new Fault(kind, `${start} ${cure}`, { blame });
 }
 
 /** No answer, or half of one. */
@@ -45,7 +49,7 @@ export function connectionFault(error: unknown, endpoint: Endpoint): Fault {
   while (root instanceof Error && root.cause) root = root.cause;
   const reason = quoted(messageOf(root) || (codeOf(root) ?? ''));
   const message = `No complete answer came from ${addressOf(endpoint)}: ${reason}. Check that the server is running and that model.base_url (OPENAI_BASE_URL) is right.`;
-  return new Fault('network', message, { cause: error });
+  return new Fault('network', message, { cause: error, blame: 'server' });
 }
 
 export function timeoutFault(endpoint: Endpoint): Fault {
@@ -66,7 +70,7 @@ export function quoted(text: string): string {
 
 const CHECK_URL = 'Check model.base_url (OPENAI_BASE_URL), which usually ends in /v1.';
 
-function diagnose(status: number, text: string, { model, key, keyVariable }: Endpoint): [FaultKind, string] {
+function diagnose(status: number, text: string, { model, key, keyVariable }: Endpoint): [FaultKind, string, Blame?] {
   // Gemini words its limit for a minute like a spent quota, but says when to come back.
   if (status === 402 || (NO_QUOTA.test(text) && !/retry in \d/i.test(text))) {
     return ['permanent', `The account's quota or credit is used up. Add credit, or put another key in ${keyVariable}.`];
@@ -86,13 +90,19 @@ function diagnose(status: number, text: string, { model, key, keyVariable }: End
       `This work needs tool calls. Choose a model that has them, or turn them on in the server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).`,
     ];
   }
+  if (status < 500 && status !== 429 && FILTERED.test(text))
+    return ['other', 'A content filter refused this request. Use another model for it.', 'input'];
   if (status === 403) return ['permanent', `Check that the key in ${keyVariable} may use ${model} from here.`];
   if (status === 404 || status === 405 || NO_SUCH_MODEL.test(text)) {
     return ['permanent', `Check that the server has a model named ${model} (model.name, OPENCLAW_MODEL). ${CHECK_URL}`];
   }
-  if (status === 429) return ['network', 'This is a rate limit. If it keeps coming, lower concurrency.'];
+  if (status === 429) return ['network', 'This is a rate limit. If it keeps coming, lower model.parallel.', 'server'];
   if (status >= 500 || status === 408 || status === 409)
-    return ['network', "If it lasts, look at the server's log or status page."];
+    return [
+      'network',
+      "If it lasts, look at the server's log or status page.",
+      UNAVAILABLE.includes(status) ? 'server' : undefined,
+    ];
   return ['other', `If it happens again, check that ${model} is a chat model, or try another.`];
 }
 

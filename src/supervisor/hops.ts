@@ -72,6 +72,7 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
       dependencies: launch.dependencies.map(({ id, name }) => ({ id, name })),
       progress,
       checkpoint,
+      parallel: launch.project.parallel ?? launch.settings.model.parallel,
       sample: launch.sample,
     });
     return { subagent, ended };

@@ -18,16 +18,30 @@ export class InputError extends Error {
 export const FAULT_KINDS = ['network', 'permanent', 'too_long', 'other'] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
+/**
+ * Whose fault it is, where the kind does not say.
+ * - `input`: this input causes it every time (a refusal, a filter, a reply that is cut off), and other inputs may pass.
+ * - `server`: the server is busy or down, whatever it is sent.
+ */
+export const BLAMES = ['input', 'server'] as const;
+export type Blame = (typeof BLAMES)[number];
+
 /** Work failed while it ran. */
 export class Fault extends Error {
   override name = 'Fault';
   readonly kind: FaultKind;
   readonly retryAfterMs: number | undefined;
+  readonly blame: Blame | undefined;
 
-  constructor(kind: FaultKind, message: string, options: { retryAfterMs?: number; cause?: unknown } = {}) {
+  constructor(
+    kind: FaultKind,
+    message: string,
+    options: { retryAfterMs?: number; blame?: Blame; cause?: unknown } = {},
+  ) {
     super(message, { cause: options.cause });
     this.kind = kind;
     this.retryAfterMs = options.retryAfterMs;
+    this.blame = options.blame;
   }
 }
 

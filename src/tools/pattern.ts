@@ -46,7 +46,9 @@ export function withinTimeLimit<T>(job: { pattern: string; text: string; match: 
   } catch (error) {
     if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && !(error instanceof RangeError)) throw error;
     const message = `The pattern ${clip(job.pattern, 200)} takes too long on this text.`;
-    throw new Fault('permanent', `${message} Remove repeats within repeats, such as (a+)+, or anchor it with ^.`);
+    throw new Fault('permanent', `${message} Remove repeats within repeats, such as (a+)+, or anchor it with ^.`, {
+      blame: 'input',
+    });
   } finally {
     context.match = undefined;
   }

@@ -62,9 +62,9 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
     void uplink.lost.then(() => cutShort({}));
     onAnswer(uplink.answer);
     lease.take(subagent.process);
-    const { project, dependencies, checkpoint, sample } = job;
+    const { project, dependencies, checkpoint, parallel, sample } = job;
     const ended = subagent.run({
-      ...{ project, dependencies, checkpoint, sample, progress },
+      ...{ project, dependencies, checkpoint, parallel, sample, progress },
       workspace: subtask.workspace.root,
       plan: subtask.plan,
       remote: { socket: tether.socket, files: mirror.files, planFolder: job.plan.cwd, lockMs },

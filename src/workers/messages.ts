@@ -39,6 +39,7 @@ export const jobSchema = z.object({
   position: z.int(),
   dependencies: z.array(z.object({ id: fileName, name: z.string() })),
   checkpoint: checkpointSchema,
+  parallel: z.int().min(1),
   sample: z.int().optional(),
   skillDigest: z.string().optional(),
   prices: z.record(z.string(), z.object({ input: amount, output: amount })),

@@ -49,12 +49,12 @@ export function packJob(
   ];
   if (carried.reduce((sum, { stats }) => sum + stats.size, 0) > MAX_CARRIED_BYTES) return undefined;
   const catalog = plan.command ? undefined : loadCatalog(workspace, settings);
-  const { project, dependencies, checkpoint, sample } = brief;
+  const { project, dependencies, checkpoint, parallel, sample } = brief;
   return {
     job: {
       protocol: PROTOCOL,
       workspace: workspace.root,
-      ...{ project, plan, position, dependencies, checkpoint, sample, journal },
+      ...{ project, plan, position, dependencies, checkpoint, parallel, sample, journal },
       skillDigest: catalog && digestWithScripts(catalog.get(plan.skill ?? ''), catalog),
       prices: settings.prices,
       files: carried.map(({ of, path, stats }) => ({ of, path, isProgram: isProgram(stats) })),

@@ -44,6 +44,8 @@ const webSearch = optionalSection({
   .refine(({ provider, base_url }) => provider !== 'searxng' || base_url, 'SearXNG needs a base_url. Add it.')
   .transform((search) => ({ ...search, api_key_env: search.api_key_env ?? SEARCH_KEYS[search.provider] }));
 
+export const MAX_PARALLEL = 1024;
+
 const settingsSchema = section({
   model: section({
     name: z.string().min(1).optional(),
@@ -52,6 +54,8 @@ const settingsSchema = section({
     runtime: z.enum(['native', 'agents-sdk']).default('native'),
     context_tokens: z.int().min(1000).default(128_000),
     timeout_seconds: z.number().positive().max(86_400).default(1800),
+    /** The most calls that one project has in flight. */
+    parallel: z.int().min(1).max(MAX_PARALLEL).default(16),
   }),
   /** US dollars for a million tokens, by model name. */
   prices: z.record(z.string(), section({ input: z.number().min(0), output: z.number().min(0) })).default({}),

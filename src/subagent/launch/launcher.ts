@@ -14,6 +14,8 @@ export interface Brief {
   /** The hop's number fences off a subagent that reports after it has been replaced. */
   progress: Pick<Progress, 'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'skipped' | 'spent'>;
   checkpoint: Checkpoint;
+  /** The most model calls that the project may have in flight. */
+  parallel: number;
   /** Stop once this many units are finished. */
   sample?: number;
   /** Set where the workspace is a worker's copy of the board. */
