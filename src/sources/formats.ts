@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { Fault, messageOf } from '../system/errors.js';
-import { PACKAGE_ROOT } from '../workspace/paths.js';
+import type { Document } from './document.js';
+import { decodeText } from './formats/text.js';
 
 export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
 export const TOO_LARGE: string = `is larger than ${MAX_SOURCE_BYTES / 1024 / 1024} MB, which is the limit. Split it.`;
@@ -17,49 +17,22 @@ interface Origin {
   raw?: boolean;
 }
 
-/** Text with LF line ends. What cannot be read is a permanent `Fault`, and is never passed on as noise. */
-export async function textOf(bytes: Uint8Array, origin: Origin): Promise<string> {
+/**
+ * What cannot be read is a permanent `Fault`, and is never passed on as noise.
+ * A format's reader is loaded only when a source needs it, to keep start-up quick.
+ */
+export async function documentOf(bytes: Uint8Array, origin: Origin): Promise<Document> {
   try {
     // Downloads often have no extension, and servers often call a PDF `application/octet-stream`.
-    if (origin.format === 'pdf' || Buffer.from(bytes.subarray(0, 5)).toString() === '%PDF-')
-      return await pdfText(bytes);
-    const text = decode(bytes, origin.charset);
-    if (origin.format !== 'html' || origin.raw) return text;
-    const { htmlText } = await import('./html.js');
-    const readable = htmlText(text, origin.baseUrl);
-    if (readable.trim() === '') throw new Error('has no text. It may need a browser to show any.');
-    return readable;
+    if (origin.format === 'pdf' || Buffer.from(bytes.subarray(0, 5)).toString() === '%PDF-') {
+      const { pdfDocument } = await import('./formats/pdf.js');
+      return await pdfDocument(bytes);
+    }
+    const text = decodeText(bytes, origin.charset);
+    if (origin.format !== 'html' || origin.raw) return { text, places: [] };
+    const { htmlDocument } = await import('./formats/html.js');
+    return htmlDocument(text, origin.baseUrl);
   } catch (error) {
     throw new Fault('permanent', `${origin.location}: ${messageOf(error)}`, { cause: error });
   }
-}
-
-function decode(bytes: Uint8Array, charset = 'utf-8'): string {
-  let text: string;
-  try {
-    const decoder = new TextDecoder(charset, { fatal: true });
-    // Without `stream`, some releases of Node read windows-1252 as Latin-1 and lose its quotes and dashes.
-    text = decoder.decode(bytes, { stream: true }) + decoder.decode();
-  } catch {
-    throw new Error(`is not ${charset.toUpperCase()} text, HTML or a PDF. Convert it, or save it as UTF-8.`);
-  }
-  if (text.includes('\0')) throw new Error('holds binary data, not text, HTML or a PDF. Convert it to UTF-8 text.');
-  return text.replace(/\r\n?/g, '\n');
-}
-
-async function pdfText(bytes: Uint8Array): Promise<string> {
-  const { extractText, getDocumentProxy } = await import('unpdf');
-  // Without these maps, Chinese or Japanese in a font that is not embedded is dropped without a word.
-  const cMapUrl = join(PACKAGE_ROOT, 'dist/cmaps/');
-  let pages: string[];
-  try {
-    // PDF.js prints its warnings on stdout, which may be carrying JSON.
-    const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, cMapUrl, cMapPacked: true });
-    const { text } = await extractText(pdf).finally(() => pdf.loadingTask.destroy());
-    pages = text.map((page) => page.trim());
-  } catch (error) {
-    throw new Error(`cannot be read as a PDF (${messageOf(error)}). Give an intact copy with no password.`);
-  }
-  if (!pages.some(Boolean)) throw new Error('is a PDF with no text, such as a scan. Run OCR on it first.');
-  return pages.map((page, index) => `[page ${index + 1}]\n${page || '(no text on this page)'}`).join('\n\n');
 }

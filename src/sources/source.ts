@@ -2,26 +2,32 @@ import { readFile, stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { codeOf, Fault, messageOf } from '../system/errors.js';
 import { READ_PROBLEMS } from '../system/read.js';
-import { type Format, MAX_SOURCE_BYTES, TOO_LARGE, textOf } from './formats.js';
+import type { Document } from './document.js';
+import { documentOf, type Format, MAX_SOURCE_BYTES, TOO_LARGE } from './formats.js';
 
 export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
-/**
- * The readable text of a path or URL that the user named, so it may be anywhere. `raw` keeps the markup of HTML.
- * One that is unavailable or unreadable is a `Fault` that names it.
- */
-export async function readSource(
-  location: string,
-  options: { signal?: AbortSignal; raw?: boolean } = {},
-): Promise<string> {
+interface ReadOptions {
+  signal?: AbortSignal;
+  /** Keeps the markup of HTML. */
+  raw?: boolean;
+}
+
+/** Reads a path or URL that the user named, so it may be anywhere. One that cannot be read is a `Fault` that names it. */
+export async function readDocument(location: string, options: ReadOptions = {}): Promise<Document> {
   if (isUrl(location)) {
     const { readPage } = await import('./http/page.js');
     return readPage(location, options);
   }
   const bytes = await readBytes(location, options.signal);
-  return textOf(bytes, { location, format: FORMATS[extname(location).toLowerCase()] ?? 'text', raw: options.raw });
+  return documentOf(bytes, { location, format: FORMATS[extname(location).toLowerCase()] ?? 'text', raw: options.raw });
+}
+
+/** `readDocument`, for a caller that needs no places. */
+export async function readSource(location: string, options?: ReadOptions): Promise<string> {
+  return (await readDocument(location, options)).text;
 }
 
 const FORMATS: Record<string, Format> = { '.html': 'html', '.htm': 'html', '.xhtml': 'html', '.pdf': 'pdf' };

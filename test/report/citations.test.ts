@@ -2,14 +2,19 @@ import { expect, test } from 'vitest';
 import { appendUnit } from '../../src/board/data-file.js';
 import { Citations } from '../../src/report/citations.js';
 import { tally } from '../../src/report/tally.js';
+import { pdfDocument } from '../../src/sources/formats/pdf.js';
 import { EvidenceCheck } from '../../src/subagent/units/evidence.js';
 import { UnitLedger } from '../../src/subagent/units/unit-ledger.js';
 import { modelServer } from '../support/model-server.js';
+import { pdfOf } from '../support/toolbox.js';
 import { rig } from './rig.js';
 
 const PAGE = 'https://a.example/gion';
 const PDF = 'https://a.example/uji.pdf';
-const TEXTS = { [PAGE]: 'Gion is best at dusk.', [PDF]: '[page 1]\nContents\n\n[page 2]\nUji grows green tea.' };
+const DOCUMENTS = {
+  [PAGE]: { text: 'Gion is best at dusk.', places: [] },
+  [PDF]: await pdfDocument(await pdfOf('Contents', 'Uji grows green tea.')),
+};
 
 /** A finished project whose subtask `a` has these results, by source. */
 async function cited(results, { fields, env, others = [] } = {}) {
@@ -18,8 +23,9 @@ async function cited(results, { fields, env, others = [] } = {}) {
   const { subtask } = box.line('a');
   const ledger = new UnitLedger(subtask.files.data, 1);
   for (const [source, result] of Object.entries(results)) {
-    const text = TEXTS[source];
-    const evidenceFor = (words) => new EvidenceCheck(text).evidenceFor(words, { from: 0, to: text.length });
+    const document = DOCUMENTS[source];
+    const evidenceFor = (words) =>
+      new EvidenceCheck(document).evidenceFor(words, { from: 0, to: document.text.length });
     ledger.save({ key: source, source, evidenceFor }, result);
   }
   const output = async (name = 'out.md') => box.read((await box.aggregate({ out: box.path(name) })).output);

@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
 import { evidenceKey, quotationsIn } from '../../src/results/quotations.js';
+import { pdfDocument } from '../../src/sources/formats/pdf.js';
 import { EvidenceCheck } from '../../src/subagent/units/evidence.js';
+import { pdfOf } from '../support/toolbox.js';
 
-const evidence = (source, result, part = { from: 0, to: source.length }) =>
+const evidence = (source, result, part = { from: 0, to: source.text.length }) =>
   new EvidenceCheck(source).evidenceFor(result, part);
-const verdict = (source, quotation) => evidence(source, `- x: ${quotation}`).quotes.map(([, found]) => found);
+const verdict = (text, quotation) =>
+  evidence({ text, places: [] }, `- x: ${quotation}`).quotes.map(([, found]) => found);
 
 test.each([
   ['It  opens\nat\u00a0dawn.', '"it opens at dawn"'],
@@ -46,17 +49,28 @@ test.each([
   '- a: "one two\n- b: three four"',
 ])('%j has no quotation', (text) => expect(quotationsIn(text)).toEqual([]));
 
-test('in a PDF, a quotation and a name get their pages, from the part that was read', () => {
+test('in a PDF, a quotation and a name get their pages, from the part that was read', async () => {
   const pages = ['Gion is old. Go at dusk.', 'Uji has green', 'tea fields. [page 9]', 'Gion again. Go at dusk.'];
-  const source = pages.map((text, index) => `[page ${index + 1}]\n${text}`).join('\n\n');
+  const source = await pdfDocument(await pdfOf(...pages));
   const result = '- Gion: "Go at dusk"\n- Uji: "has green tea fields"\n- Nara';
   const [dusk, tea, gion, uji] = ['Go at dusk', 'has green tea fields', 'Gion', 'Uji'].map(evidenceKey);
   expect(evidence(source, result)).toEqual({
     quotes: Object.entries({ [dusk]: 1, [tea]: 2 }),
     pages: Object.entries({ [gion]: [1, 4], [uji]: [2] }),
   });
-  expect(evidence(source, result, { from: source.indexOf('Gion again'), to: source.length })).toEqual({
+  expect(evidence(source, result, { from: source.text.indexOf('Gion again'), to: source.text.length })).toEqual({
     quotes: Object.entries({ [dusk]: 4, [tea]: 2 }),
     pages: [[gion, [4]]],
   });
+});
+
+test('text that looks like a page label makes no page', async () => {
+  const result = '- Uji: "grows green tea"';
+  const [tea, uji] = ['grows green tea', 'Uji'].map(evidenceKey);
+  const text = '[page 1]\nContents\n\n[page 2]\nUji grows green tea.';
+  expect(evidence({ text, places: [] }, result)).toEqual({ quotes: [[tea, true]] });
+
+  const pdf = await pdfDocument(await pdfOf('Contents\n[page 2]\nUji grows green tea.', 'Index'));
+  expect(pdf.text).toContain('Contents\n[page 2]\nUji');
+  expect(evidence(pdf, result)).toEqual({ quotes: [[tea, 1]], pages: [[uji, [1]]] });
 });

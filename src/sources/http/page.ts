@@ -1,12 +1,12 @@
 import { Fault, NoEntry } from '../../system/errors.js';
-import { type Format, textOf } from '../formats.js';
+import type { Document } from '../document.js';
+import { documentOf, type Format } from '../formats.js';
 import { checkStatus, type Download, type DownloadOptions, download } from './download.js';
 import { wallIn } from './walls.js';
 
 const SAVE_IT = 'Save the page from a browser, and give that file.';
 
-/** The readable text at a URL. */
-export async function readPage(url: string, options: DownloadOptions & { raw?: boolean } = {}): Promise<string> {
+export async function readPage(url: string, options: DownloadOptions & { raw?: boolean } = {}): Promise<Document> {
   const reply = await download(url, options);
   const origin = { location: url, baseUrl: reply.url, ...declarations(reply) };
   const wall = origin.format === 'html' && (await wallIn(reply, url));
@@ -14,9 +14,9 @@ export async function readPage(url: string, options: DownloadOptions & { raw?: b
   if (reply.status === 401 || reply.status === 403)
     throw new NoEntry(`${url}: answered ${reply.status}, so it needs a login or a permission. ${SAVE_IT}`);
   checkStatus(reply, url, 'Check the URL, and that it opens without a login.');
-  const text = await textOf(reply.bytes, { ...origin, raw: options.raw });
-  if (text.trim() === '') throw new Fault('permanent', `${url}: is empty. Check the URL.`);
-  return text;
+  const document = await documentOf(reply.bytes, { ...origin, raw: options.raw });
+  if (document.text.trim() === '') throw new Fault('permanent', `${url}: is empty. Check the URL.`);
+  return document;
 }
 
 function declarations({ headers, bytes }: Download): { format: Format; charset?: string } {

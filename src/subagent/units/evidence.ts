@@ -1,6 +1,7 @@
 import { splitItems } from '../../results/items.js';
 import { Quotable } from '../../results/quotable.js';
 import { type Evidence, evidenceKey, quotationsIn } from '../../results/quotations.js';
+import type { Document } from '../../sources/document.js';
 
 // Past either limit, the rest of a unit goes unchecked, and is shown so.
 const MAX_CHECKS = 5000;
@@ -10,22 +11,17 @@ const MAX_PAGES_OF_NAME = 3;
 
 /** Compares results with a source while its text is at hand. By the time of the report it may have changed or gone. */
 export class EvidenceCheck {
-  /** Of each page in the text. Only a PDF has any. */
-  private readonly pageOffsets: number[] = [];
   private quotable: Quotable | undefined;
 
-  constructor(private readonly text: string) {
-    if (!text.startsWith('[page 1]\n')) return;
-    for (const { 1: page, index } of text.matchAll(/^\[page (\d+)\]$/gm))
-      if (Number(page) === this.pageOffsets.length + 1) this.pageOffsets.push(index);
-  }
+  constructor(private readonly document: Document) {}
 
   /** `part` is the stretch of the text that the result was made from. */
   evidenceFor(result: string, part: { from: number; to: number }): Evidence {
-    const pageAt = (offset: number): number => this.pageOffsets.findLastIndex((start) => start <= offset);
-    const [first, last] = [Math.max(0, pageAt(part.from)), pageAt(part.to - 1)];
+    const { places } = this.document;
+    const first = places.findLastIndex(({ to }) => to <= part.from) + 1;
+    const last = places.findLastIndex(({ from }) => from < part.to);
     const quotations = quotationsIn(result).map(({ text }) => text);
-    const names = last < 0 ? [] : splitItems(result).mentions.map(({ name }) => name);
+    const names = places.length === 0 ? [] : splitItems(result).mentions.map(({ name }) => name);
     if (quotations.length + names.length === 0) return {};
 
     const source = this.searchable();
@@ -36,14 +32,15 @@ export class EvidenceCheck {
       const at = source.find(quotation, cursor) ?? source.find(quotation);
       if (at === undefined) return false;
       cursor = at;
-      return last < 0 || source.sectionAt(at) + 1;
+      return places[source.sectionAt(at)]?.number ?? true;
     });
     const pages = this.checkEach(names, (name) => {
       const found: number[] = [];
-      for (let page = first; page <= last; page++) {
-        const at = source.find(name, source.startOf(page));
-        page = at === undefined ? last + 1 : source.sectionAt(at);
-        if (page <= last && found.push(page + 1) > MAX_PAGES_OF_NAME) return undefined;
+      for (let index = first; index <= last; index++) {
+        const at = source.find(name, source.startOf(index));
+        index = at === undefined ? last + 1 : source.sectionAt(at);
+        const page = index <= last && places[index];
+        if (page && found.push(page.number) > MAX_PAGES_OF_NAME) return undefined;
       }
       return found.length > 0 ? found : undefined;
     });
@@ -61,10 +58,8 @@ export class EvidenceCheck {
   }
 
   private searchable(): Quotable {
-    const { text, pageOffsets } = this;
-    const pages = (): string[] =>
-      pageOffsets.map((start, index) => text.slice(text.indexOf(']', start) + 1, pageOffsets[index + 1]));
-    this.quotable ??= new Quotable(pageOffsets.length > 0 ? pages() : [text]);
+    const { text, places } = this.document;
+    this.quotable ??= new Quotable(places.length > 0 ? places.map(({ from, to }) => text.slice(from, to)) : [text]);
     return this.quotable;
   }
 }

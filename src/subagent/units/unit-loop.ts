@@ -6,11 +6,11 @@ import { writeCheckpoint } from '../../board/report-back.js';
 import type { Source } from '../../board/subtask.js';
 import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
-import { readSource } from '../../sources/source.js';
+import { type Document, documentSchema, redactDocument } from '../../sources/document.js';
+import { readDocument } from '../../sources/source.js';
 import { digestOf } from '../../system/digest.js';
 import { replaceFile } from '../../system/durable.js';
 import { Fault, NoEntry } from '../../system/errors.js';
-import { redact } from '../../system/secrets.js';
 import type { HopOutcome } from '../assignment.js';
 import { carriedTo } from '../worker-link.js';
 import { EarlierResults } from './earlier-results.js';
@@ -63,7 +63,7 @@ export class UnitLoop {
     if (skill.kind === 'standard' || dependencies.length === 0)
       return this.reuse(whole) ? undefined : this.runPiece({ key: WHOLE_TASK, whole, from: 0 });
     const text = dependencies.map(({ dataFile }) => dataText(dataFile, Number.POSITIVE_INFINITY)).join('\n');
-    return this.inParts({ ...whole, source: dependencies.map(({ name }) => name).join(', '), text });
+    return this.inParts({ ...whole, source: dependencies.map(({ name }) => name).join(', '), text, places: [] });
   }
 
   /**
@@ -87,18 +87,18 @@ export class UnitLoop {
       const pause = this.pause();
       if (pause) return pause;
       await writeCheckpoint(subtask, kit.checkpoint);
-      const text = await this.read(source);
-      if (text instanceof Fault) {
-        gaps.push(text);
+      const document = await this.read(source);
+      if (document instanceof Fault) {
+        gaps.push(document);
         continue;
       }
       const { location: key, target } = source;
       const outcome = await this.inParts({
         key,
         source: key,
-        text,
+        ...document,
         target,
-        recipe: this.recipeFor({ ...source, text }),
+        recipe: this.recipeFor({ ...source, text: document.text }),
       });
       if (outcome?.failure && target) outcome.failure.message = `${key}: ${outcome.failure.message}`;
       if (outcome?.failure && wasCutOff(outcome.failure)) {
@@ -109,7 +109,7 @@ export class UnitLoop {
       }
       if (outcome) return outcome;
       cutOffs = 0;
-      rmSync(this.snapshotOf(source.location), { force: true });
+      for (const kind of ['json', 'txt']) rmSync(this.snapshotOf(source.location, kind), { force: true });
       kit.checkpoint.completed++;
     }
     return gaps.length > 0 ? this.onGaps(gaps) : undefined;
@@ -127,16 +127,17 @@ export class UnitLoop {
     return true;
   }
 
-  private async inParts(unit: WholeUnit & { text: string }): Promise<HopOutcome | undefined> {
+  private async inParts(unit: WholeUnit & Document): Promise<HopOutcome | undefined> {
     if (this.reuse(unit)) return undefined;
     const { ledger, history, settings } = this.kit;
-    const witness = unit.key === WHOLE_TASK ? undefined : new EvidenceCheck(unit.text);
+    const witness = unit.key === WHOLE_TASK ? undefined : new EvidenceCheck(unit);
     for (;;) {
       const from = ledger.readTo(unit.key);
       const tokens = this.partSize();
       const text = nextPart(unit.text, from, tokens);
       const readTo = from + text.length < unit.text.length ? from + text.length : undefined;
-      if (readTo && from === 0 && unit.key !== WHOLE_TASK) replaceFile(this.snapshotOf(unit.key), unit.text);
+      if (readTo && from === 0 && unit.key !== WHOLE_TASK)
+        replaceFile(this.snapshotOf(unit.key), JSON.stringify({ text: unit.text, places: unit.places }));
       const evidenceFor = (result: string) => witness?.evidenceFor(result, { from, to: from + text.length }) ?? {};
       const piece = { ...unit, whole: unit, text, from, readTo, evidenceFor };
       const outcome = await this.runPiece(piece);
@@ -173,13 +174,19 @@ export class UnitLoop {
     return shouldEnd && ledger.runs > this.runsAtStart ? this.claim({ tag: 'autopilot' }) : undefined;
   }
 
-  private async read({ location, mark, raw }: Source): Promise<string | Fault> {
+  private async read({ location, mark, raw }: Source): Promise<Document | Fault> {
     // Parts are counted in characters, so every part must be cut from the same text, whatever has happened to the source.
-    const snapshot = this.snapshotOf(location);
-    if (this.kit.ledger.readTo(location) > 0 && existsSync(snapshot)) return readFileSync(snapshot, 'utf8');
+    if (this.kit.ledger.readTo(location) > 0) {
+      const [snapshot, textOnly] = [this.snapshotOf(location), this.snapshotOf(location, 'txt')];
+      if (existsSync(snapshot)) return documentSchema.parse(JSON.parse(readFileSync(snapshot, 'utf8')));
+      // The first release kept only the text.
+      if (existsSync(textOnly)) return { text: readFileSync(textOnly, 'utf8'), places: [] };
+    }
     try {
-      const text = redact(await readSource(carriedTo(this.kit.assignment.brief.remote?.files, location), { raw }));
-      if (mark === undefined || text.normalize().includes(mark.normalize())) return text;
+      const document = redactDocument(
+        await readDocument(carriedTo(this.kit.assignment.brief.remote?.files, location), { raw }),
+      );
+      if (mark === undefined || document.text.normalize().includes(mark.normalize())) return document;
       return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
     } catch (error) {
       if (error instanceof Fault) return error;
@@ -205,7 +212,7 @@ export class UnitLoop {
     return { claim: { ...checkpoint, ...fields, files: [...new Set([assignment.subtask.files.data, ...files])] } };
   }
 
-  private snapshotOf(location: string): string {
-    return join(this.kit.spillDir, `source-${digestOf(location)}.txt`);
+  private snapshotOf(location: string, kind = 'json'): string {
+    return join(this.kit.spillDir, `source-${digestOf(location)}.${kind}`);
   }
 }

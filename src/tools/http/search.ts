@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { htmlText } from '../../sources/html.js';
+import { htmlText } from '../../sources/formats/html.js';
 import { checkStatus, download } from '../../sources/http/download.js';
 import { Fault } from '../../system/errors.js';
 import { clip, oneLine } from '../../system/text.js';

@@ -31,7 +31,7 @@ export function webFetch({ access, settings }: { access: Access; settings: Setti
         import('../../sources/http/page.js'),
         import('../../sources/http/addresses.js'),
       ]);
-      const text = await readPage(url, { signal, allows: isSource ? undefined : isPublicAddress });
+      const { text } = await readPage(url, { signal, allows: isSource ? undefined : isPublicAddress });
       last = { url, text };
       return pageOf(text, page, settings);
     },

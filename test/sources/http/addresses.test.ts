@@ -36,5 +36,5 @@ test.each(['127.0.0.1', 'localhost'])('the rule is asked again after a redirect 
   const allows = () => outer.requests.length === 0;
   await expect(readPage(outer.url, { allows })).rejects.toMatchObject(refused);
   expect([outer.requests.length, inner.requests.length]).toEqual([1, 0]);
-  expect(await readPage(outer.url, { allows: () => true })).toBe('private');
+  expect(await readPage(outer.url, { allows: () => true })).toEqual({ text: 'private', places: [] });
 });

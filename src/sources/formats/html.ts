@@ -1,4 +1,11 @@
 import TurndownService from 'turndown';
+import type { Document } from '../document.js';
+
+export function htmlDocument(html: string, baseUrl?: string): Document {
+  const text = htmlText(html, baseUrl);
+  if (text.trim() === '') throw new Error('has no text. It may need a browser to show any.');
+  return { text, places: [] };
+}
 
 /** A page as Markdown, without what a reader would not see. Links are made absolute from `baseUrl`. */
 export function htmlText(html: string, baseUrl?: string): string {
