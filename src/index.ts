@@ -217,15 +217,15 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       // Untyped callers can hand back what the person typed, and "no" is truthy.
       const isApproved = async (question: string) => (await approve(question)) === true;
       const options = { project, approve: isApproved, concurrency, detach, redis, tools, ...observer(request) };
-      const { outcome, lines } = await spawnWithTools(workspace, options);
-      return { outcome, subtasks: lines.map(subtaskOf) };
+      const { outcome, views } = await spawnWithTools(workspace, options);
+      return { outcome, subtasks: views.map(subtaskOf) };
     },
     async wait(request) {
-      const { outcome, lines } = await wait(workspace, { project: request.project, ...observer(request) });
-      return { outcome, subtasks: lines.map(subtaskOf) };
+      const { outcome, views } = await wait(workspace, { project: request.project, ...observer(request) });
+      return { outcome, subtasks: views.map(subtaskOf) };
     },
     async status({ project } = {}) {
-      return { subtasks: status(workspace, project).groups.flatMap(({ lines }) => lines.map(subtaskOf)) };
+      return { subtasks: status(workspace, project).groups.flatMap(({ views }) => views.map(subtaskOf)) };
     },
     async aggregate({ project, handWritten, out, synthesis, ...request } = {}) {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
@@ -238,11 +238,11 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const { state, branch, worktree, report } = await merge(workspace, { project, waive, signal, onProgress });
       return { state, branch, worktree, report };
     },
-    answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).line),
-    retry: async ({ id }) => subtaskOf((await retry(workspace, id)).line),
-    close: async ({ id }) => subtaskOf((await close(workspace, id)).line),
+    answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).view),
+    retry: async ({ id }) => subtaskOf((await retry(workspace, id)).view),
+    close: async ({ id }) => subtaskOf((await close(workspace, id)).view),
     stop: async ({ project }) => void (await stop(workspace, project)),
-    stopSubtask: async ({ id }) => subtaskOf((await stopSubtask(workspace, id)).line),
+    stopSubtask: async ({ id }) => subtaskOf((await stopSubtask(workspace, id)).view),
     steer: async ({ id, text }) => ({ reaches: (await steer(workspace, id, text)).reaches }),
     async cleanup({ project, handWritten, approve, recent }) {
       const { trashed, report } = await cleanupOnceApproved(workspace, { project, handWritten, approve, recent });
@@ -268,11 +268,11 @@ function observer({ signal, onEvent }: Watching) {
   return {
     signal,
     onNotice: (text: string) => onEvent?.({ type: 'notice', text }),
-    onLine(line: SubtaskView) {
-      const subtask = subtaskOf(line);
+    onSubtask(view: SubtaskView) {
+      const subtask = subtaskOf(view);
       const seen = JSON.stringify(subtask);
-      if (told.get(line.id) !== seen) onEvent?.({ type: 'subtask', subtask });
-      told.set(line.id, seen);
+      if (told.get(view.id) !== seen) onEvent?.({ type: 'subtask', subtask });
+      told.set(view.id, seen);
     },
   };
 }

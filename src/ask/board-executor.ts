@@ -22,11 +22,11 @@ export async function executeOnBoard(job: AskContext, models: Models): Promise<E
   const { workspace, journal, language, signal } = job;
   const project = projectOf(job) ?? (await planProject(job, models));
   journal.logOnce('plan_made', { project: project.name, subtasks: project.subtasks.map(({ name }) => name) });
-  const { outcome, lines: views } = await spawn(workspace, {
+  const { outcome, views } = await spawn(workspace, {
     project: project.name,
     approve: () => true,
     signal,
-    onLine: (view) => logLine(job, view),
+    onSubtask: (view) => logLine(job, view),
     onNotice: (message) => journal.log('notice', { message }),
   });
   if (outcome === 'stopped') return { status: 'stopped' };

@@ -88,7 +88,7 @@ function soleTask({ request, sources, language }: AskContext): PlanTask {
 }
 
 function boardTasks({ workspace, request }: AskContext, project: Project): { tasks: PlanTask[]; tokens: number } {
-  const { lines: views } = statusOf(workspace, project);
+  const { views } = statusOf(workspace, project);
   const taskIds = new Map(project.subtasks.map(({ id }, index) => [id, `t${index + 1}`]));
   const tasks = project.subtasks.map(({ id, name, goal, input, sources, depends_on, format }, index) => {
     const inputs = [input, ...depends_on.map((one) => taskIds.get(one)), ...sources.map(({ location }) => location)];

@@ -23,11 +23,7 @@ export async function resume({ workspace, args }: Invocation<object>): Promise<O
 
 export async function wait({ workspace, args, options }: Invocation<{ timeout?: number }>): Promise<Output> {
   const { wait: waitFor } = await import('../operations/tasks/wait.js');
-  const {
-    project,
-    outcome,
-    lines: views,
-  } = await waitFor(workspace, { project: args[0], timeoutSeconds: options.timeout });
+  const { project, outcome, views } = await waitFor(workspace, { project: args[0], timeoutSeconds: options.timeout });
   const { brief, next = null } = resumeWork(workspace, { project: project.name });
   return {
     json: { project: project.name, outcome, next, subtasks: views },

@@ -3,7 +3,7 @@ import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import * as intervene from '../operations/tasks/intervene.js';
-import { steer as steerLine } from '../operations/tasks/steer.js';
+import { steer as steerSubtask } from '../operations/tasks/steer.js';
 import { stop as stopProjects } from '../operations/tasks/stop.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { markOfSubtask } from '../report/progress-table.js';
@@ -31,15 +31,15 @@ export async function close({ workspace, args: [id = ''] }: Invocation<object>):
 }
 
 export async function steer({ workspace, args: [id = '', ...words] }: Invocation<object>): Promise<Output> {
-  const { line: view, reaches, message } = await steerLine(workspace, id, words.join(' '));
+  const { view, reaches, message } = await steerSubtask(workspace, id, words.join(' '));
   return { json: { ...view, reaches }, text: message };
 }
 
 export async function stop({ workspace, args }: Invocation<object>): Promise<Output> {
   if (args[0] !== undefined && meansSubtask(workspace, args[0])) {
-    const { line: view } = await stopSubtask(workspace, args[0]);
+    const { view } = await stopSubtask(workspace, args[0]);
     const next = needsPerson(view.state) ? commandLine(workspace, 'tasks', 'retry', view.id) : undefined;
-    return outputOf(workspace, { line: view, next });
+    return outputOf(workspace, { view, next });
   }
   const stopped = await stopProjects(workspace, args[0]);
   const lines = stopped.map((project) =>
@@ -52,7 +52,7 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
   return { json: { stopped }, text: lines.join('\n') || 'Nothing is running.' };
 }
 
-function outputOf(workspace: Workspace, { line: view, next }: intervene.Intervention): Output {
+function outputOf(workspace: Workspace, { view, next }: intervene.Intervention): Output {
   const { language } = findSubtask(workspace, view.id);
   const hint = next ? `\n${fillTemplate(`${language}/notice.md`, { kind: 'next', command: next })}` : '';
   return { json: view, text: `${markOfSubtask(view, language)}: ${view.id}${hint}` };

@@ -139,7 +139,7 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
 }
 
 function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupted: boolean): Output & { json: object } {
-  const { project, outcome, lines: views } = spawned;
+  const { project, outcome, views } = spawned;
   const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: views };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
@@ -154,7 +154,7 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   return { json, text, exit };
 }
 
-function jsonOf({ report, lines: views, outcome, ...results }: Aggregation): object {
+function jsonOf({ report, views, outcome, ...results }: Aggregation): object {
   return { ...results, subtasks: views };
 }
 

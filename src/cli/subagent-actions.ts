@@ -21,7 +21,7 @@ export async function checkpoint({
   args: [id = ''],
   options,
 }: Invocation<{ completed?: string; next?: string }>): Promise<Output> {
-  const { line: view, told } = await reportBack.checkpoint(workspace, { ...options, id, caller });
+  const { view, told } = await reportBack.checkpoint(workspace, { ...options, id, caller });
   return { json: view, text: `Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd() };
 }
 
@@ -37,7 +37,7 @@ export async function returnTag({
   lesson?: string;
   wrote?: string[];
 }>): Promise<Output> {
-  const { line: view, isRefused } = await reportBack.returnTag(workspace, {
+  const { view, isRefused } = await reportBack.returnTag(workspace, {
     ...options,
     id,
     caller,

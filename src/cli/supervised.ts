@@ -43,7 +43,7 @@ export async function supervised<T>(
         // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
         process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
       },
-      onLine: (line) => view?.update(line),
+      onSubtask: (line) => view?.update(line),
       onNotice: notice,
     });
     return { result, wasInterrupted: stopping.signal.aborted };

@@ -10,7 +10,7 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
   const empty = `The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
   return {
     json: {
-      subtasks: groups.flatMap(({ lines: views }) => views),
+      subtasks: groups.flatMap(({ views }) => views),
       merges: groups.flatMap(({ project, merge }) => (merge ? { project: project?.name, ...merge } : [])),
       problems,
     },

@@ -23,7 +23,7 @@ export function asCommand(workspace: Workspace): Spelling {
 /** A project's lines or, without one, those written by hand. */
 export interface Standing {
   project?: Project;
-  lines: SubtaskView[];
+  views: SubtaskView[];
   isSupervised: boolean;
   merge?: MergeStanding;
 }
@@ -35,17 +35,16 @@ export interface NextStep {
 }
 
 /** Work on a repository is of no use until its branches are merged. */
-export function isMergeNext({ project, lines: views, merge }: Omit<Standing, 'isSupervised'>): boolean {
+export function isMergeNext({ project, views, merge }: Omit<Standing, 'isSupervised'>): boolean {
   if (merge?.state === 'need_user') return views.every(({ state }) => hasEnded(state));
   return merge?.state === 'waiting' && project?.finished_at !== undefined;
 }
 
 /** The one thing to do next. Doing it, and asking again, leads to the finished report. */
-export function nextStepOf({ project, lines: views, isSupervised, merge }: Standing): NextStep {
+export function nextStepOf({ project, views, isSupervised, merge }: Standing): NextStep {
   const name = project?.name;
   const on = (why: NextStep['why'], verb: NextCommand['verb']): NextStep => ({ why, call: { verb, project: name } });
-  if (isMergeNext({ project, lines: views, merge }))
-    return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
+  if (isMergeNext({ project, views, merge })) return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
   if (project?.finished_at) return { why: 'finished' };
   if (views.every(({ state }) => hasEnded(state))) return on('over', 'aggregate');
   if (!project) return on('by_hand', 'status');

@@ -54,7 +54,7 @@ function valuesOf(
   { entries, length }: Size,
   spell: Spelling,
 ): object {
-  const { project, lines: views } = story;
+  const { project, views } = story;
   const cut = (text: string, room = length): string => clip(oneLine(redact(text).slice(0, 4 * room)), room);
   const some = <T>(all: T[], show: (one: T) => unknown, count = entries): object => ({
     shown: all.slice(0, count).map(show),
@@ -98,7 +98,7 @@ function valuesOf(
       others,
       (other) => ({
         name: other.project?.name,
-        running: other.lines.filter(({ state }) => state === 'running').length,
+        running: other.views.filter(({ state }) => state === 'running').length,
         call: spell(other.project ? { verb: 'resume', project: other.project.name } : { verb: 'status' }),
       }),
       Math.ceil(entries / 4),

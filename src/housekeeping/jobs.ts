@@ -12,7 +12,7 @@ export interface CleanupGroup {
   /** Never the same for two jobs, even when a project's name is used again. */
   key: string;
   project?: Project;
-  lines: TrackedSubtask[];
+  subtasks: TrackedSubtask[];
 }
 
 export function readJobs(workspace: Workspace): CleanupGroup[] {
@@ -20,24 +20,24 @@ export function readJobs(workspace: Workspace): CleanupGroup[] {
   // The files of such a project would pass for hand-written ones, which need nothing from each other.
   if (problems.length > 0) throw InputError.listing('Nothing is cleaned up until this is mended', problems);
   const jobs = new Map<string, CleanupGroup>(
-    projects.map((project) => [project.name, { key: `${project.name}/${project.created_at}`, project, lines: [] }]),
+    projects.map((project) => [project.name, { key: `${project.name}/${project.created_at}`, project, subtasks: [] }]),
   );
   for (const subtask of subtasks) {
     const key = subtask.project ?? `/${splitId(subtask.id).date}`;
-    const job = jobs.get(key) ?? { key, lines: [] };
+    const job = jobs.get(key) ?? { key, subtasks: [] };
     jobs.set(key, job);
-    job.lines.push(new TrackedSubtask(subtask));
+    job.subtasks.push(new TrackedSubtask(subtask));
   }
   return [...jobs.values()];
 }
 
 /** No board file has been touched for seven days. */
-export function isIdle(lines: { files: BoardFiles }[]): boolean {
-  return lines.every(({ files }) => factsOf(Object.values(files)).every((file) => isOlderThan(IDLE_MS, file)));
+export function isIdle(subtasks: { files: BoardFiles }[]): boolean {
+  return subtasks.every(({ files }) => factsOf(Object.values(files)).every((file) => isOlderThan(IDLE_MS, file)));
 }
 
 /** Every line has ended or failed, or the work has lain idle. */
-export function isDueForCleanup(lines: { state: State; files: BoardFiles }[]): boolean {
-  if (lines.some(({ state }) => state === 'running')) return false;
-  return lines.every(({ state }) => hasEnded(state) || state === 'blocked') || isIdle(lines);
+export function isDueForCleanup(subtasks: { state: State; files: BoardFiles }[]): boolean {
+  if (subtasks.some(({ state }) => state === 'running')) return false;
+  return subtasks.every(({ state }) => hasEnded(state) || state === 'blocked') || isIdle(subtasks);
 }

@@ -27,7 +27,7 @@ export interface Results {
 
 /** What a job leaves that is worth remembering, which is often nothing. */
 export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Results, language: Language): Memory[] {
-  const lines = job.lines.filter((line) => !isLeftover(line));
+  const subtasks = job.subtasks.filter((tracked) => !isLeftover(tracked));
   const failures = new Map<string, object>();
   const lessons = new Map<string, object>();
   const decisions = new Map<string, object>();
@@ -36,7 +36,7 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
     job.project ? projectJournal(workspace, job.project.name).readNew() : [],
   ))
     decisions.set(text, { text: shorten(text, 30) });
-  for (const tracked of lines) {
+  for (const tracked of subtasks) {
     const records = [...journalOf(tracked.subtask).readNew()];
     const failure = failureOf(tracked, records);
     if (failure && !failures.has(failure.reason)) {
@@ -51,15 +51,15 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
     for (const { question, text } of tracked.progress.answers)
       decisions.set(`${question}/${text}`, { question: shorten(question, 15), text: shorten(text, 30) });
   }
-  const done = lines.filter((line) => viewOf(line).state === 'done').length;
+  const done = subtasks.filter((tracked) => viewOf(tracked).state === 'done').length;
   const summaries = new Map<string, object>();
-  if (lines.length >= SUMMARY_FROM && done > 0) {
+  if (subtasks.length >= SUMMARY_FROM && done > 0) {
     const { output } = results;
     summaries.set('', {
       intent: job.project?.intent,
-      goal: shorten(job.project?.goal ?? lines.map(({ subtask }) => subtask.name).join(', '), 40),
+      goal: shorten(job.project?.goal ?? subtasks.map(({ subtask }) => subtask.name).join(', '), 40),
       done,
-      total: lines.length,
+      total: subtasks.length,
       top: shorten(results.top().join(', '), 30),
       output: output?.startsWith(`${workspace.root}/`) ? relative(workspace.root, output) : output,
     });

@@ -46,13 +46,15 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
   const inUse = filesInUse(survey);
   const owners = new Map(
     jobs.flatMap((job) =>
-      job.lines.flatMap((line) => Object.values(line.subtask.files).map((path) => [path, { job, line }] as const)),
+      job.subtasks.flatMap((tracked) =>
+        Object.values(tracked.subtask.files).map((path) => [path, { job, line: tracked }] as const),
+      ),
     ),
   );
   const latest = new Map(outputs.map((output) => [output.file, output]));
   const written = [...latest.values()].filter(({ file }) => sizeOf(file) > 0);
   const aggregated = new Set(written.flatMap(({ data }) => Object.entries(data).map((entry) => entry.join('/'))));
-  const subtasks = chosen.flatMap(({ lines }) => lines.map(({ subtask }) => subtask));
+  const subtasks = chosen.flatMap(({ subtasks }) => subtasks.map(({ subtask }) => subtask));
   const ids = new Set(subtasks.map(({ id }) => id));
   const results = [
     ...written.filter(({ data }) => Object.keys(data).some((id) => ids.has(id))).map(({ file }) => file),
@@ -86,17 +88,21 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
 function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
   const inUse = new Map<string, KeptReason>();
   for (const job of jobs) {
-    const subtasks = new Map(job.lines.map(({ subtask }) => [subtask.id, subtask]));
+    const subtasks = new Map(job.subtasks.map(({ subtask }) => [subtask.id, subtask]));
     const isLeft = isIdle([...subtasks.values()]);
-    const isRunning = (line: TrackedSubtask): boolean => viewOf(line).state === 'running';
-    const isAtWork = supervised.includes(job) || (job.project !== undefined && job.lines.some(isRunning));
-    for (const line of job.lines) {
-      const { files, plan } = line.subtask;
-      const use = isAtWork || isRunning(line) ? 'running' : isOpen(line) && 'open';
+    const isRunning = (tracked: TrackedSubtask): boolean => viewOf(tracked).state === 'running';
+    const isAtWork = supervised.includes(job) || (job.project !== undefined && job.subtasks.some(isRunning));
+    for (const tracked of job.subtasks) {
+      const { files, plan } = tracked.subtask;
+      const use = isAtWork || isRunning(tracked) ? 'running' : isOpen(tracked) && 'open';
       if (!use) continue;
       const inputs = plan?.depends_on.flatMap((id) => subtasks.get(id)?.files.data ?? []) ?? [];
       const sources = plan?.sources.map(({ location }) => location) ?? [];
-      const data = [files.data, ...inputs, ...sources.filter((path) => path.startsWith(line.subtask.workspace.tasks))];
+      const data = [
+        files.data,
+        ...inputs,
+        ...sources.filter((path) => path.startsWith(tracked.subtask.workspace.tasks)),
+      ];
       if (use === 'open' && isLeft && data.every((path) => sizeOf(path) === 0)) continue;
       for (const path of data) if (!inUse.has(path)) inUse.set(path, 'needed');
       for (const path of Object.values(files)) inUse.set(path, use);
@@ -110,6 +116,6 @@ export function isLeftover({ subtask, status }: TrackedSubtask): boolean {
   return !subtask.plan && status.flaw !== undefined;
 }
 
-function isOpen(line: TrackedSubtask): boolean {
-  return !isLeftover(line) && !hasEnded(viewOf(line).state);
+function isOpen(tracked: TrackedSubtask): boolean {
+  return !isLeftover(tracked) && !hasEnded(viewOf(tracked).state);
 }

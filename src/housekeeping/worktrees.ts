@@ -24,12 +24,12 @@ export function mergeLease(workspace: Workspace, project: string): Lease {
 export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
   const surveyed: SurveyedFile[] = [];
   for (const job of survey.jobs) {
-    const { project, lines } = job;
+    const { project, subtasks } = job;
     if (!project?.repo) continue;
     const isChosen = survey.chosen.includes(job);
     const isBusy = survey.supervised.includes(job) || mergeLease(survey.workspace, project.name).liveOwner();
     const open = new Set(
-      lines.flatMap(({ subtask, progress }) => (hasEnded(progress.state) ? [] : subtask.plan?.repo?.worktree)),
+      subtasks.flatMap(({ subtask, progress }) => (hasEnded(progress.state) ? [] : subtask.plan?.repo?.worktree)),
     );
     for (const placement of placementsOf(project)) {
       const [facts] = factsOf([placement.worktree]);

@@ -94,15 +94,11 @@ export function addProjectTools(tools: ToolServer): void {
     },
     annotations: READ_ONLY,
     async run({ project: name, timeout_seconds: timeoutSeconds }, { signal, onProgress }) {
-      const {
-        project,
-        outcome,
-        lines: views,
-      } = await wait(workspace, {
+      const { project, outcome, views } = await wait(workspace, {
         project: name,
         timeoutSeconds,
         signal,
-        onLine: (view) => onProgress(`${view.name}: ${view.state} ${view.completed}/${view.total}`),
+        onSubtask: (view) => onProgress(`${view.name}: ${view.state} ${view.completed}/${view.total}`),
       });
       if (outcome !== 'running') return resume(workspace, { project: project.name, spell: asToolCall }).brief;
       // It may be asked a hundred times, so it says little.

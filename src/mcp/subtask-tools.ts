@@ -62,7 +62,7 @@ export function addSubtaskTools(tools: ToolServer): void {
     description: 'For a subagent: record progress.',
     input: { id, completed, next: z.string().optional() },
     async run(args) {
-      const { line: view, told } = await checkpoint(workspace, { ...args, caller });
+      const { view, told } = await checkpoint(workspace, { ...args, caller });
       return `Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd();
     },
   });
@@ -78,14 +78,14 @@ export function addSubtaskTools(tools: ToolServer): void {
       files: z.array(z.string()).optional().describe('Files that you wrote'),
     },
     async run(args) {
-      const { line: view, isRefused } = await returnTag(workspace, { ...args, caller });
+      const { view, isRefused } = await returnTag(workspace, { ...args, caller });
       if (isRefused) throw new InputError(`Not accepted as done. ${view.problem ?? ''}`);
       return `Returned ${args.tag}.`;
     },
   });
 }
 
-function describe({ line: view, next }: Intervention): string {
+function describe({ view, next }: Intervention): string {
   const call = asToolCall({ verb: next ? 'spawn' : 'wait', project: view.project ?? undefined });
   return `${view.id}: ${view.state}${view.project ? `\nNext: ${call}` : ''}`;
 }

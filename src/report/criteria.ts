@@ -29,7 +29,7 @@ export async function checkCriteria(checking: Checking): Promise<CheckedCriterio
   const checked: CheckedCriterion[] = [];
   for (const criterion of project.acceptance ?? [])
     checked.push({ criterion: describeCriterion(criterion, project.language), ...(await check(criterion, checking)) });
-  const done = new Set(findings.lines.filter(({ state }) => state === 'done').map(({ id }) => id));
+  const done = new Set(findings.views.filter(({ state }) => state === 'done').map(({ id }) => id));
   for (const { id, name, acceptance } of project.subtasks) {
     const outcome = done.has(id) ? 'met' : 'unchecked';
     for (const criterion of acceptance)

@@ -22,7 +22,7 @@ export interface Findings extends Tally {
   /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. `none` gives no data. */
   layout: 'rank' | 'concat' | 'none';
   units: UnitAccount;
-  lines: SubtaskView[];
+  views: SubtaskView[];
   /** The subtasks whose data file has gone. */
   lost: string[];
   criteria: CheckedCriterion[];
@@ -49,7 +49,7 @@ export interface Gaps {
 }
 
 /** What is missing from an output, which it names first. */
-export function gapsOf({ lines: views, language, lost, criteria }: Findings): Gaps {
+export function gapsOf({ views, language, lost, criteria }: Findings): Gaps {
   const unfinished = views
     .filter(({ state }) => state !== 'done')
     .map(({ name, state, completed, total, problem }) => ({

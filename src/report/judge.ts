@@ -40,7 +40,7 @@ export async function judge(
     findings.synthesis = await synthesise(findings, {
       model: model(),
       instructions: typeof project?.synthesis === 'string' ? project.synthesis : undefined,
-      tokens: (cap ?? Number.POSITIVE_INFINITY) - totalSpent(findings.lines.map(({ spent }) => spent)).tokens,
+      tokens: (cap ?? Number.POSITIVE_INFINITY) - totalSpent(findings.views.map(({ spent }) => spent)).tokens,
       signal,
       onNotice,
     });
@@ -51,7 +51,7 @@ export async function judge(
 }
 
 /** A call is wasted on data that is about to grow, and on a model that may be what stopped a line. */
-function reasonNotToCall({ lines: views, shares }: Findings): string | undefined {
+function reasonNotToCall({ views, shares }: Findings): string | undefined {
   for (const [index, { name, state, cause }] of views.entries()) {
     const plan = shares[index]?.subtask.plan;
     const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');

@@ -12,10 +12,7 @@ export function accountsOf(workspace: Workspace, project: Project | undefined): 
 }
 
 /** By the subtasks, and by planning and aggregating, which are on no subtask's account. */
-export function spentOn(
-  workspace: Workspace,
-  { project, lines: views }: { project?: Project; lines: SubtaskView[] },
-): Spent {
+export function spentOn(workspace: Workspace, { project, views }: { project?: Project; views: SubtaskView[] }): Spent {
   return addOverhead(totalSpent(views.map((view) => view.spent)), accountsOf(workspace, project));
 }
 

@@ -32,7 +32,7 @@ export class ProjectWatch {
   constructor(
     readonly workspace: Workspace,
     name: string,
-    private readonly onLine?: (view: SubtaskView) => void,
+    private readonly onSubtask?: (view: SubtaskView) => void,
   ) {
     this.projectStamp = stampOf(projectFile(workspace, name));
     this.project = readProject(workspace, name);
@@ -79,7 +79,7 @@ export class ProjectWatch {
     this.news.add(tracked.subtask.id);
     if (tracked.progress.open) this.running.add(tracked);
     else this.running.delete(tracked);
-    this.onLine?.(viewOf(tracked));
+    this.onSubtask?.(viewOf(tracked));
   }
 
   /** The lines that have been announced since the last call. */

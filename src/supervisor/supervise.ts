@@ -17,7 +17,7 @@ import { Supervisor } from './supervisor.js';
 
 export interface Observer {
   /** Called for every line at first, and again whenever it may have changed. */
-  onLine?(view: SubtaskView): void;
+  onSubtask?(view: SubtaskView): void;
   onNotice?(text: string): void;
 }
 
@@ -34,13 +34,13 @@ export interface Scope {
 export async function supervise(
   { workspace, project, settings }: Scope,
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; fleet?: Fleet },
-): Promise<{ project: Project; lines: SubtaskView[]; wasStopped: boolean }> {
+): Promise<{ project: Project; views: SubtaskView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
-  const onLine = (view: SubtaskView): void => {
-    options.onLine?.(view);
+  const onSubtask = (view: SubtaskView): void => {
+    options.onSubtask?.(view);
     notifier?.look(view.id);
   };
-  const watch = new ProjectWatch(workspace, project, settings.notify ? onLine : options.onLine);
+  const watch = new ProjectWatch(workspace, project, settings.notify ? onSubtask : options.onSubtask);
   const isStopping = (): boolean => options.signal?.aborted === true || watch.isToldToStop;
   options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
   const other = supervisorLease(workspace, project).liveOwner();
@@ -68,7 +68,7 @@ export async function supervise(
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
   }).finally(() => notifier?.finish(!isStopping()));
-  return { project: watch.project, lines: lines.map((line) => viewIn(watch.project, line)), wasStopped: isStopping() };
+  return { project: watch.project, views: lines.map((line) => viewIn(watch.project, line)), wasStopped: isStopping() };
 }
 
 /** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
@@ -113,8 +113,12 @@ export async function stopSubagents({ workspace, project, settings }: Scope): Pr
 }
 
 /** Only looks, for as long as the project has a supervisor or a subagent. */
-export async function followProject(workspace: Workspace, project: string, onLine: Observer['onLine']): Promise<void> {
-  const watch = new ProjectWatch(workspace, project, onLine);
+export async function followProject(
+  workspace: Workspace,
+  project: string,
+  onSubtask: Observer['onSubtask'],
+): Promise<void> {
+  const watch = new ProjectWatch(workspace, project, onSubtask);
   const leases = [supervisorLease(workspace, project), ...[...watch.lines.values()].map(({ lease }) => lease)];
   try {
     while (leases.some((lease) => lease.liveOwner())) await watch.next();

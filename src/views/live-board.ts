@@ -46,12 +46,12 @@ export class Group implements Standing {
     return this.project?.name ?? '';
   }
 
-  get lines(): SubtaskView[] {
+  get views(): SubtaskView[] {
     return this.members.map(({ view }) => view);
   }
 
   get spent(): Spent {
-    return totalSpent([addOverhead(this.overhead, this.accounts), ...this.lines.map(({ spent }) => spent)]);
+    return totalSpent([addOverhead(this.overhead, this.accounts), ...this.views.map(({ spent }) => spent)]);
   }
 
   /** True if it changed. Subagents write to the same journal all the time, so it is not read while they run. */

@@ -26,7 +26,7 @@ export function rowOf({ files, skipped, notes, tag, ...view }: SubtaskView): Row
 }
 
 /** In plan order. A line that only waits for one of these is not one itself, unless that one was closed. */
-export function stuckIn({ members, lines: views }: Group): { line: LiveSubtask; moves: Move[] }[] {
+export function stuckIn({ members, views }: Group): { line: LiveSubtask; moves: Move[] }[] {
   const byId = new Map(views.map((view) => [view.id, view]));
   return members.flatMap((live) => {
     const { view } = live;

@@ -46,7 +46,7 @@ export interface BoardPage {
 }
 
 export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage {
-  const running = groups.flatMap(({ lines: views }) => views.filter(({ state }) => state === 'running'));
+  const running = groups.flatMap(({ views }) => views.filter(({ state }) => state === 'running'));
   return {
     workspace: workspace.root,
     projects: groups.map((group) => summaryOf(workspace, group)).reverse(),
@@ -57,7 +57,7 @@ export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage
 }
 
 export function rowsOf(board: LiveBoard, project: string): Row[] {
-  return board.group(project).lines.map((view) => rowOf(view));
+  return board.group(project).views.map((view) => rowOf(view));
 }
 
 export interface Lane {
@@ -95,7 +95,7 @@ export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
 }
 
 function summaryOf(workspace: Workspace, group: Group): Summary {
-  const { name, project, lines: views, spent, merge } = group;
+  const { name, project, views, spent, merge } = group;
   const states: Summary['states'] = {};
   for (const { state } of views) states[state] = (states[state] ?? 0) + 1;
   const stuck = stuckIn(group);

@@ -20,7 +20,7 @@ export interface ProjectStatus {
   /** Absent for the subtasks that were written by hand. */
   project?: Project;
   language: Language;
-  lines: SubtaskView[];
+  views: SubtaskView[];
   /** Only for a project with a `repo`. */
   merge?: MergeStanding;
 }
@@ -33,13 +33,13 @@ export function status(workspace: Workspace, name?: string): { groups: ProjectSt
   const groups: ProjectStatus[] = projects
     .filter((project) => !isCleared(workspace, project) || mergeOf(workspace, project)?.state === 'need_user')
     .map((project) => statusOf(workspace, project));
-  if (handWritten[0]) groups.push({ language: handWritten[0].language, lines: viewsOf(handWritten) });
+  if (handWritten[0]) groups.push({ language: handWritten[0].language, views: viewsOf(handWritten) });
   return { groups, problems };
 }
 
 export function statusOf(workspace: Workspace, project: Project): ProjectStatus & { project: Project } {
   const views = viewsOfProject(workspace, project);
-  return { project, language: project.language, lines: views, merge: mergeOf(workspace, project) };
+  return { project, language: project.language, views, merge: mergeOf(workspace, project) };
 }
 
 export function mergeOf(workspace: Workspace, { name, repo }: Project): MergeStanding | undefined {
@@ -49,7 +49,7 @@ export function mergeOf(workspace: Workspace, { name, repo }: Project): MergeSta
 /** The command that cleans up work which has ended or lain idle, while any of its files are left. */
 export function cleanupOffer(
   workspace: Workspace,
-  { project, lines: views }: Omit<ProjectStatus, 'language'>,
+  { project, views }: Omit<ProjectStatus, 'language'>,
 ): string | undefined {
   if (!isDueForCleanup(views) || (project && isCleared(workspace, project))) return undefined;
   return commandLine(workspace, 'tasks', 'cleanup', ...wordsFor(workspace, project?.name));
@@ -58,44 +58,41 @@ export function cleanupOffer(
 /** The progress table, what waits on a person, and the next command. */
 export function renderStatus(
   workspace: Workspace,
-  { project, language, lines: views, merge }: ProjectStatus,
+  { project, language, views, merge }: ProjectStatus,
   width?: number,
 ): string {
   const toMerge =
-    project && isMergeNext({ project, lines: views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
+    project && isMergeNext({ project, views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(views, language, width),
-    spent: describeSpent(spentOn(workspace, { project, lines: views })),
+    spent: describeSpent(spentOn(workspace, { project, views })),
     advice: renderAdvice(workspace, views, language),
     merge,
-    next: toMerge || nextCommand(workspace, { project, lines: views }),
+    next: toMerge || nextCommand(workspace, { project, views }),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
     output: project?.written_output,
-    cleanup: cleanupOffer(workspace, { project, lines: views }),
+    cleanup: cleanupOffer(workspace, { project, views }),
   });
 }
 
 /** Undefined while a supervisor or subagents are at work, and when there is nothing to do. */
-function nextCommand(
-  workspace: Workspace,
-  { project, lines: views }: Omit<ProjectStatus, 'language'>,
-): string | undefined {
+function nextCommand(workspace: Workspace, { project, views }: Omit<ProjectStatus, 'language'>): string | undefined {
   if (project?.finished_at || views.length === 0 || views.some(({ state }) => state === 'running')) return undefined;
   if (!project || views.every(({ state }) => hasEnded(state)))
     return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name));
   return supervisorLease(workspace, project.name).liveOwner() ? undefined : spawnCommand(workspace, project.name);
 }
 
-/** Tells `onLine` of every change, until no supervisor and no subagent of these projects is left. */
+/** Tells `onSubtask` of every change, until no supervisor and no subagent of these projects is left. */
 export async function watchStatus(
   workspace: Workspace,
   projects: Project[],
-  onLine: (view: SubtaskView) => void,
+  onSubtask: (view: SubtaskView) => void,
 ): Promise<void> {
   const { followProject } = await import('../supervisor/supervise.js');
   await Promise.all(
-    projects.filter((project) => !project.finished_at).map(({ name }) => followProject(workspace, name, onLine)),
+    projects.filter((project) => !project.finished_at).map(({ name }) => followProject(workspace, name, onSubtask)),
   );
 }

@@ -29,7 +29,7 @@ export function actsOn(board: LiveBoard): Acts {
     if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
   /** The person's act is on record and its card has gone, so a supervisor that cannot start is news and no refusal. */
-  const goOn = async ({ line: { name, project } }: { line: SubtaskView }, news = 'goes on'): Promise<Outcome> => {
+  const goOn = async ({ view: { name, project } }: { view: SubtaskView }, news = 'goes on'): Promise<Outcome> => {
     if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
     return keepGoing(workspace, project).then(
       () => ({ message: `${name} ${news}.` }),
@@ -80,14 +80,14 @@ export function actsOn(board: LiveBoard): Acts {
     },
     async prove(order) {
       refuseIfMovedOn(order);
-      const { line: view, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
+      const { view, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
       if (isRefused) throw new InputError(view.problem ?? 'The proof was refused.');
-      return goOn({ line: view }, 'is done');
+      return goOn({ view }, 'is done');
     },
-    close: async ({ id }) => ({ message: `${(await close(workspace, id)).line.name} is closed. Its data is kept.` }),
+    close: async ({ id }) => ({ message: `${(await close(workspace, id)).view.name} is closed. Its data is kept.` }),
     steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),
     stop: async ({ id }) => ({
-      message: `${(await stopSubtask(workspace, id)).line.name} has stopped. Its work is kept.`,
+      message: `${(await stopSubtask(workspace, id)).view.name} has stopped. Its work is kept.`,
     }),
   };
 }

@@ -54,7 +54,7 @@ test('a file that cannot be used is named, holds up only its own subtask, and is
   truncateSync(files[3], 2 ** 32);
 
   await box.supervise();
-  const { lines: views, items, complete } = await aggregate(box.workspace, {});
+  const { views, items, complete } = await aggregate(box.workspace, {});
   const blocked = files.map((file) => ({ state: 'blocked', problem: expect.stringContaining(file) }));
   expect([views, items.length, complete]).toMatchObject([[...blocked, { state: 'done' }], 1, false]);
   for (const file of files) rmSync(file, { recursive: true });
@@ -72,7 +72,7 @@ test('one broken status among three written by hand is named, and a new plan ove
     ...files,
     'plan.yaml': { goal: 'x', subtasks: [{ name: 'a', goal: 'x', command: ['true'] }] },
   });
-  expect(status(box.workspace).groups[0].lines).toMatchObject([
+  expect(status(box.workspace).groups[0].views).toMatchObject([
     { name: 'a', state: 'blocked', problem: expect.stringContaining(`a_${date}_状态.md: has no state`) },
     { name: 'b', state: 'done' },
     { name: 'c', state: 'running', completed: 1 },

@@ -81,7 +81,7 @@ test('a checkpoint cannot finish more than all', async () => {
   await planOf(box);
   const record = (completed) => checkpoint(box.workspace, { id: 'a', caller: {}, completed });
   await expect(record('10/3')).rejects.toThrow('more than all');
-  expect((await record('10/?')).line.completed).toBe(10);
+  expect((await record('10/?')).view.completed).toBe(10);
 });
 
 test("status counts the project's own model calls, as the report does", async () => {
@@ -136,8 +136,8 @@ test('with no supervisor, autopilot can be read until the next hop reports', asy
   await planOf(box);
   const call = { id: 'a', caller: {} };
   const returned = await returnTag(box.workspace, { ...call, tag: 'autopilot', completed: '1/3' });
-  expect([returned.line.tag, box.statusText('a')]).toEqual(['autopilot', expect.stringContaining('tag: autopilot')]);
-  const { line: view } = await checkpoint(box.workspace, { ...call, completed: '2/3' });
+  expect([returned.view.tag, box.statusText('a')]).toEqual(['autopilot', expect.stringContaining('tag: autopilot')]);
+  const { view } = await checkpoint(box.workspace, { ...call, completed: '2/3' });
   expect([view.tag, view.completed, box.statusText('a').includes('tag:')]).toEqual([null, 2, false]);
 });
 

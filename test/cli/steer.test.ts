@@ -11,7 +11,7 @@ import { until } from '../support/sandbox.js';
 
 const times = (text, part) => text.split(part).length - 1;
 const unitsOf = (box, name) => [...readData(box.fileOf(name, '数据'))].flatMap(({ header }) => header ?? []);
-const lineOf = (box, name) => status(box.workspace).groups[0].lines.find((view) => view.name === name);
+const lineOf = (box, name) => status(box.workspace).groups[0].views.find((view) => view.name === name);
 
 test('an agent gets each note once and in its place, across a kill, and answers again for a late one', async () => {
   const read = { calls: [{ name: 'read_file', args: { path: 'a.md' } }] };
@@ -119,7 +119,7 @@ test('one subtask is stopped while the others go on, and a retry resumes it with
 test('a subtask that is stopped before it starts gets no hop, and what cannot be steered or stopped says why', async () => {
   const box = await project([{ name: 'held' }, { name: 'quick', command: shell('tag done') }]);
   const { workspace } = box;
-  for (const _ of [1, 2]) expect((await stopSubtask(workspace, 'held')).line.cause).toBe('stopped');
+  for (const _ of [1, 2]) expect((await stopSubtask(workspace, 'held')).view.cause).toBe('stopped');
   expect(await box.supervise()).toMatchObject([{ state: 'partial', hop: 0 }, { state: 'done' }]);
   expect((await steer(workspace, 'held', 'x'.repeat(7999))).message).toContain('after you answer or retry it');
   await expect(steer(workspace, 'held', 'xx')).rejects.toThrow('room for 1 more');

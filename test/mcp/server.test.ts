@@ -139,7 +139,7 @@ test('a subtask is steered and stopped, and its question goes to the user and th
   });
   expect(await call('tasks_steer', { id: 'one', text: 'Be brief' })).toMatch(/^one_\d+ .*next hop/);
   await call('tasks_stop_subtask', { id: 'one' });
-  expect(status(box.workspace).groups[0].lines).toMatchObject([{ cause: 'stopped', notes: [{ text: 'Be brief' }] }]);
+  expect(status(box.workspace).groups[0].views).toMatchObject([{ cause: 'stopped', notes: [{ text: 'Be brief' }] }]);
   await call('tasks_retry', { id: 'one' });
   let reply = await call('tasks_spawn', { approval: 'ok' });
   const replies = [];

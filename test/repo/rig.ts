@@ -62,7 +62,7 @@ export async function planned(box, fields, file = 'plan.yaml') {
     project,
     outline,
     repoOf: (name) => project.subtasks.find((task) => task.name === name).repo,
-    spawn: async () => (await spawn(workspace, { approve: () => true })).lines,
+    spawn: async () => (await spawn(workspace, { approve: () => true })).views,
     merge: (options) => merge(workspace, { ...options }),
     list: () => cleanup(workspace, { recent: true }),
   };

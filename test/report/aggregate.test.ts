@@ -120,7 +120,7 @@ describe('ranking', () => {
         title: 't',
         language: 'en',
         layout: 'rank',
-        lines: [],
+        views: [],
         lost: [],
         criteria: [],
         units: { files: [] },

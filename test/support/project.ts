@@ -21,8 +21,8 @@ export async function project(subtasks, options) {
     scope,
     subtask,
     track: (name) => new TrackedSubtask(subtask(name)),
-    views: () => statusOf(workspace, planned).lines,
-    supervise: async (given = {}) => (await supervise(scope, given)).lines,
+    views: () => statusOf(workspace, planned).views,
+    supervise: async (given = {}) => (await supervise(scope, given)).views,
   };
 }
 

@@ -18,7 +18,7 @@ export function quickBoard(subtasks, options) {
       const questions = [];
       const approve = (question) => questions.push(question) > 0;
       const { aggregation } = await run(box.workspace, { file: box.path('plan.yaml'), approve, ...given });
-      return { json: { ...aggregation, subtasks: aggregation.lines }, question: questions[0] };
+      return { json: { ...aggregation, subtasks: aggregation.views }, question: questions[0] };
     },
   };
 }

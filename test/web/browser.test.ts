@@ -138,7 +138,7 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await page.getByRole('alert').getByText('The server has ended').waitFor();
   box.write('end', '');
   await until(isAtRest);
-  expect(status(box.workspace).groups[0].lines.map(({ state }) => state)).toEqual(Array(4).fill('done'));
+  expect(status(box.workspace).groups[0].views.map(({ state }) => state)).toEqual(Array(4).fill('done'));
 
   await page.goto((await served(box)).url.href);
   await button(page, 'Write the report').click();

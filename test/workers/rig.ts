@@ -30,7 +30,7 @@ export async function remoteBoard(subtasks, { env, lockSeconds, ...options } = {
 }
 
 export const linesOf = (box) =>
-  Object.fromEntries(status(box.workspace, 'job').groups[0].lines.map((view) => [view.name, view]));
+  Object.fromEntries(status(box.workspace, 'job').groups[0].views.map((view) => [view.name, view]));
 
 /** A promise with its own `open`, for a model's reply that the test holds back. */
 export function latch() {

@@ -90,7 +90,7 @@ export class LiveTable {
     const [entry] = this.roster.groups.stuck.values();
     if (!entry) return [];
     const { cells } = this;
-    const { line: view } = entry;
+    const { view } = entry;
     const [move] = movesFor(view, []);
     const command = move ? `tasks ${shellWords(wordsOf(move, view.id))}` : 'tasks status';
     return [
@@ -102,7 +102,7 @@ export class LiveTable {
 
   private layout(shown: Entry[], width: number): Layout {
     const { widest } = this;
-    for (const { line: view } of shown) {
+    for (const { view } of shown) {
       widest.name = Math.max(widest.name, this.cells.cut(this.nameOf(view), 40).width);
       widest.count = Math.max(widest.count, Math.min(11, countOf(view).length));
     }
@@ -123,7 +123,7 @@ export class LiveTable {
 
   private row(entry: Entry, layout: Layout): string {
     const { cells } = this;
-    const { line: view } = entry;
+    const { view } = entry;
     const group = groupOf(view);
     const quiet = quietOf(entry);
     const figures: Record<Layout['figures'][number]['key'], [string, Colour?]> = {
@@ -165,7 +165,7 @@ export class LiveTable {
     if (view.state !== 'waiting' || view.problem) return gistOfProblem(view.problem ?? '');
     const { all, groups } = this.roster;
     const awaited = all.get(view.depends_on.find((id) => !groups.done.has(id)) ?? '');
-    return awaited ? this.words.after(awaited.line.name) : '';
+    return awaited ? this.words.after(awaited.view.name) : '';
   }
 }
 
@@ -178,7 +178,7 @@ function countOf({ completed, total }: SubtaskView): string {
 }
 
 /** A program may append to its data file, which brings no event. */
-function quietOf({ line: view, seenAt }: Entry): number | undefined {
+function quietOf({ view, seenAt }: Entry): number | undefined {
   if (view.silent_seconds === null) return undefined;
   return Math.min(view.silent_seconds + (Date.now() - seenAt) / 1000, secondsSinceWritten(view.files));
 }

@@ -67,16 +67,16 @@ class LiveView implements Progress {
 }
 
 class PlainLines implements Progress {
-  private readonly told = new Map<string, { line: SubtaskView; at: number }>();
+  private readonly told = new Map<string, { view: SubtaskView; at: number }>();
   readonly notice = notify;
 
   constructor(private readonly look: Omit<Look, 'hasColours'>) {}
 
   update(view: SubtaskView): void {
     const last = this.told.get(view.id);
-    const isTold = last ? isNews(last.line, view, Date.now() - last.at) : view.state === 'running';
+    const isTold = last ? isNews(last.view, view, Date.now() - last.at) : view.state === 'running';
     if (isTold) notify(this.describe(view));
-    if (isTold || view.state !== 'running') this.told.set(view.id, { line: view, at: Date.now() });
+    if (isTold || view.state !== 'running') this.told.set(view.id, { view, at: Date.now() });
   }
 
   end(): void {}

@@ -4,12 +4,12 @@ import type { SubtaskView } from '../../board/view.js';
 export type Group = 'stuck' | 'running' | 'waiting' | 'done' | 'closed';
 
 export interface Entry {
-  line: SubtaskView;
-  /** When the line was read. */
+  view: SubtaskView;
+  /** When the view was read. */
   seenAt: number;
 }
 
-/** The lines by what they are doing. Taking in a change, and picking a screenful, cost the same for any number. */
+/** The subtasks, grouped by state. `update` and `pick` take the same time however many there are. */
 export class Roster {
   readonly all = new Map<string, Entry>();
   readonly groups: Record<Group, Map<string, Entry>> = {
@@ -24,8 +24,8 @@ export class Roster {
   cost = 0;
 
   update(view: SubtaskView): void {
-    const before = this.all.get(view.id)?.line;
-    const entry = { line: view, seenAt: Date.now() };
+    const before = this.all.get(view.id)?.view;
+    const entry = { view, seenAt: Date.now() };
     if (before && groupOf(before) !== groupOf(view)) this.groups[groupOf(before)].delete(view.id);
     this.groups[groupOf(view)].set(view.id, entry);
     this.all.set(view.id, entry);

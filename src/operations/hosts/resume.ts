@@ -27,7 +27,7 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
   const { spell = asCommand(workspace) } = options;
   const { projects, subtasks, problems } = readBoard(workspace);
   const named = options.project === undefined ? undefined : findProject(workspace, options.project);
-  const byHand: Standing = { lines: viewsOf(subtasks.filter(({ project }) => !project)), isSupervised: false };
+  const byHand: Standing = { views: viewsOf(subtasks.filter(({ project }) => !project)), isSupervised: false };
   const open: Standing[] = projects
     .filter((project) => project.name !== named?.name)
     .filter((project) => !project.finished_at || mergeOf(workspace, project)?.state === 'need_user')
@@ -36,13 +36,13 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
     .map((project) => standingOf(workspace, project))
     .reverse()
     .sort((a, b) => Number(isNested(a)) - Number(isNested(b)) || Number(isBusy(b)) - Number(isBusy(a)));
-  if (byHand.lines.some(({ state }) => !hasEnded(state))) open.push(byHand);
+  if (byHand.views.some(({ state }) => !hasEnded(state))) open.push(byHand);
 
   const newest = projects.findLast((project) => !parentOf(project));
   const chosen = named
     ? standingOf(workspace, named)
     : (open.shift() ?? (newest ? standingOf(workspace, newest) : byHand));
-  if (chosen.lines.length === 0) {
+  if (chosen.views.length === 0) {
     const [problem] = problems;
     return { brief: problem ? `⚠️ ${clip(problem, 1000)}` : 'The board is empty, so there is nothing to resume.' };
   }
@@ -57,21 +57,21 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
 export function standingOf(workspace: Workspace, project: Project): Standing & { project: Project } {
   // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
   const isSupervised = supervisorLease(workspace, project.name).liveOwner() !== undefined;
-  const { lines: views, merge } = statusOf(workspace, project);
-  return { project, isSupervised, lines: views, merge };
+  const { views, merge } = statusOf(workspace, project);
+  return { project, isSupervised, views, merge };
 }
 
 function isNested({ project }: Standing): boolean {
   return project !== undefined && parentOf(project) !== undefined;
 }
 
-function isBusy({ isSupervised, lines: views }: Standing): boolean {
+function isBusy({ isSupervised, views }: Standing): boolean {
   return isSupervised || views.some(({ state }) => state === 'running');
 }
 
 /** The project file is what a subagent's brief is made from, so it comes before the task file. */
 function storyOf(workspace: Workspace, standing: Standing): Story {
-  const { project, lines: views } = standing;
+  const { project, views } = standing;
   if (project) {
     return {
       ...standing,

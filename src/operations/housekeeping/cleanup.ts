@@ -84,7 +84,7 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
     );
     try {
       const lost = owners(jobs, files.map(approve)).filter((job) => !held.includes(job));
-      for (const line of held.flatMap(({ lines }) => lines)) line.refresh();
+      for (const tracked of held.flatMap(({ subtasks }) => subtasks)) tracked.refresh();
       files = (await survey([...supervised, ...lost])).map(approve);
       await rememberAll(owners(jobs, files));
       moved = await clear(workspace, owners(jobs, files), pathsOf(files.filter(isCandidate)));
@@ -112,9 +112,9 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
 
 const isCandidate = (file: SurveyedFile): boolean => file.group !== 'kept';
 const pathsOf = (files: SurveyedFile[]): string[] => files.map(({ path }) => path);
-const languageOf = (job: CleanupGroup | undefined): Language => job?.lines[0]?.subtask.language ?? 'en';
-const isJobIdle = (job: CleanupGroup): boolean => isIdle(job.lines.map(({ subtask }) => subtask));
-const isAtRest = (job: CleanupGroup): boolean => job.lines.every((line) => viewOf(line).state !== 'running');
+const languageOf = (job: CleanupGroup | undefined): Language => job?.subtasks[0]?.subtask.language ?? 'en';
+const isJobIdle = (job: CleanupGroup): boolean => isIdle(job.subtasks.map(({ subtask }) => subtask));
+const isAtRest = (job: CleanupGroup): boolean => job.subtasks.every((tracked) => viewOf(tracked).state !== 'running');
 
 /** Without a name: the one project that is still on the board, or the one of them that has not lain idle. Nested ones come last. */
 function choose(workspace: Workspace, jobs: CleanupGroup[], options: CleanupOptions): CleanupGroup[] {
@@ -140,13 +140,13 @@ function choose(workspace: Workspace, jobs: CleanupGroup[], options: CleanupOpti
 /** The jobs that the candidates belong to. */
 function owners(jobs: CleanupGroup[], files: SurveyedFile[]): CleanupGroup[] {
   const going = new Set(pathsOf(files.filter(isCandidate)));
-  return jobs.filter(({ lines }) =>
-    lines.some(({ subtask }) => Object.values(subtask.files).some((f) => going.has(f))),
+  return jobs.filter(({ subtasks }) =>
+    subtasks.some(({ subtask }) => Object.values(subtask.files).some((f) => going.has(f))),
   );
 }
 
 async function rememberJob(workspace: Workspace, job: CleanupGroup, outputs: Written[]): Promise<string[]> {
-  const subtasks = job.lines.map(({ subtask }) => subtask);
+  const subtasks = job.subtasks.map(({ subtask }) => subtask);
   const results = {
     top: () =>
       (job.project && job.project.aggregate !== 'rank' ? [] : tally(subtasks, job.project).items.slice(0, 3)).map(
@@ -162,9 +162,9 @@ async function rememberJob(workspace: Workspace, job: CleanupGroup, outputs: Wri
 /** Journals and project files stay, and say how each line ended, so that nothing looks as if it had yet to start. */
 async function clear(workspace: Workspace, jobs: CleanupGroup[], paths: string[]): ReturnType<typeof moveToTrash> {
   const now = new Date().toISOString();
-  const planned = jobs.flatMap(({ project, lines }) => (project ? { name: project.name, lines } : []));
-  for (const { name, lines } of planned) {
-    for (const tracked of lines) {
+  const planned = jobs.flatMap(({ project, subtasks }) => (project ? { name: project.name, subtasks } : []));
+  for (const { name, subtasks } of planned) {
+    for (const tracked of subtasks) {
       const isDoneInStatusOnly = viewOf(tracked).state === 'done' && tracked.progress.state !== 'done';
       if (isDoneInStatusOnly)
         tracked.record({ type: 'verdict', state: 'done', failures: 0, refusals: 0, claim: tracked.claim });
@@ -175,8 +175,8 @@ async function clear(workspace: Workspace, jobs: CleanupGroup[], paths: string[]
   }
   const moved = await moveToTrash(paths);
   const gone = new Set(moved.trashed);
-  for (const { name, lines } of planned) {
-    for (const tracked of lines) {
+  for (const { name, subtasks } of planned) {
+    for (const tracked of subtasks) {
       if (gone.has(tracked.subtask.files.task) && !hasEnded(tracked.progress.state))
         tracked.record({ type: 'closed', reason: 'Cleaned up before it finished.' });
     }

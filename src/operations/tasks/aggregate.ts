@@ -61,7 +61,7 @@ export interface Aggregation {
   quotations?: QuotationCount;
   criteria: CheckedCriterion[];
   synthesis?: string;
-  lines: SubtaskView[];
+  views: SubtaskView[];
   /** The completion report, and what waits on a person. */
   report: string;
 }
@@ -87,7 +87,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
     layout,
     language,
-    lines: views,
+    views,
     lost: lost.map(({ name }) => name),
     criteria: [],
     units: accountForUnits(project, subtasks),
@@ -113,8 +113,8 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
       if (isOver) stored.finished_at ??= new Date().toISOString();
     });
   }
-  const spent = spentOn(workspace, { project, lines: views });
-  const cleanup = cleanupOffer(workspace, { project, lines: views });
+  const spent = spentOn(workspace, { project, views });
+  const cleanup = cleanupOffer(workspace, { project, views });
   const merge = project?.repo && commandLine(workspace, 'tasks', 'merge', project.name);
   const command = project && !project.approved_at && !isOver && spawnCommand(workspace, project.name);
   const advice = [
@@ -134,7 +134,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     quotations: citations?.quotations,
     criteria: findings.criteria,
     synthesis: findings.synthesis?.text,
-    lines: views,
+    views,
     report: [renderCompletionReport(findings, { output, spent, merge, cleanup }), ...advice].join('\n\n'),
   };
 }

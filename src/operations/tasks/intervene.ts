@@ -23,7 +23,7 @@ import { loadSettings } from '../../workspace/settings.js';
 // What a person does to one line. Each is a journal record, which the running or the next supervisor acts on.
 
 export interface Intervention {
-  line: SubtaskView;
+  view: SubtaskView;
   /** The command that takes it from here, unless a supervisor is running and will. */
   next?: string;
 }
@@ -56,7 +56,7 @@ export async function retry(workspace: Workspace, id: string, budget?: Budget): 
     const found = findProject(workspace, subtask.project);
     const project = budget ? await raiseBudget(workspace, found, budget, subtask.id) : found;
     const own = project.subtasks.find((plan) => plan.id === subtask.id)?.budget ?? {};
-    const spent = totalSpent(statusOf(workspace, project).lines.map((view) => view.spent));
+    const spent = totalSpent(statusOf(workspace, project).views.map((view) => view.spent));
     const reason = overBudget('subtask', own, progress.spent) ?? overBudget('project', project.budget, spent);
     if (reason && progress.cause === 'budget') {
       throw new InputError(`${reason} Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`);
@@ -130,7 +130,7 @@ export async function intervene(tracked: TrackedSubtask, event?: SubtaskEvent): 
   const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;
   await tracked.show();
   return {
-    line: viewOf(tracked),
+    view: viewOf(tracked),
     next: project && !isSupervised ? spawnCommand(workspace, project) : undefined,
   };
 }

@@ -41,7 +41,7 @@ export function append(
 export async function checkpoint(
   workspace: Workspace,
   call: ReportRequest & { completed?: string; next?: string },
-): Promise<{ line: SubtaskView; told: string }> {
+): Promise<{ view: SubtaskView; told: string }> {
   const tracked = openSubtask(workspace, call);
   const fraction = fractionOf(call.completed);
   // With no supervisor, a checkpoint is the sign that the next hop has begun.
@@ -55,7 +55,7 @@ export async function checkpoint(
   const { subtask, progress } = tracked;
   const { handOverNotes } = await import('../../board/notes.js');
   return {
-    line: viewOf(tracked),
+    view: viewOf(tracked),
     told: subtask.id === call.caller.id && progress.open ? handOverNotes(subtask, progress) : '',
   };
 }
@@ -74,7 +74,7 @@ export async function returnTag(
     lesson?: string;
     files?: string[];
   },
-): Promise<{ line: SubtaskView; isRefused: boolean }> {
+): Promise<{ view: SubtaskView; isRefused: boolean }> {
   const tag = parseTag(call.tag);
   if (!tag) throw new InputError(`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);
   const tracked = openSubtask(workspace, call);
@@ -97,7 +97,7 @@ export async function returnTag(
     subtask.project && !isInHop && (!runsCommands || findProject(workspace, subtask.project).approved_at);
   if (isJudged && tag !== 'autopilot') await judge(tracked);
   tracked.refresh();
-  return { line: viewOf(tracked), isRefused: Boolean(isJudged) && tag === 'done' && progress.state !== 'done' };
+  return { view: viewOf(tracked), isRefused: Boolean(isJudged) && tag === 'done' && progress.state !== 'done' };
 }
 
 async function judge(tracked: TrackedSubtask): Promise<void> {

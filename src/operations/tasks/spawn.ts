@@ -48,12 +48,12 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   if ('outcome' in ready) return ready;
   const { fleet, concurrency, ...scope } = ready;
   try {
-    const { project, lines: views, wasStopped } = await supervise(scope, { ...options, fleet, concurrency });
+    const { project, views, wasStopped } = await supervise(scope, { ...options, fleet, concurrency });
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
     return {
       project,
       language: project.language,
-      lines: views,
+      views,
       merge: mergeOf(workspace, project),
       outcome: 'supervised',
     };

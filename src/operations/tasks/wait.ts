@@ -15,7 +15,7 @@ export interface WaitOptions {
   /** Ends the wait, and never the work. */
   signal?: AbortSignal;
   /** Called for every line at first, and again whenever it may have changed. */
-  onLine?(view: SubtaskView): void;
+  onSubtask?(view: SubtaskView): void;
 }
 
 export interface Waited extends Standing {
@@ -34,7 +34,7 @@ export async function wait(workspace: Workspace, options: WaitOptions): Promise<
     const isStuck = needsPerson(view.state);
     hasNews ||= isStuck && wasStuck.get(view.id) === false;
     wasStuck.set(view.id, isStuck);
-    options.onLine?.(view);
+    options.onSubtask?.(view);
   });
   const leases = [supervisorLease(workspace, name), ...[...watch.lines.values()].map(({ lease }) => lease)];
   const isBusy = (): boolean => leases.some((lease) => lease.liveOwner());

@@ -60,7 +60,7 @@ function checkWorkspace(workspace: Workspace): Outcome {
   if (problems.length > 0) return failed(problems.join('\n'));
   return ok(
     existsSync(root)
-      ? `writable, with ${groups.flatMap(({ lines: views }) => views).length} subtasks`
+      ? `writable, with ${groups.flatMap(({ views }) => views).length} subtasks`
       : 'will be made on the first write',
   );
 }
