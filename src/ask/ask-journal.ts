@@ -1,20 +1,11 @@
-import * as z from 'zod';
-import { modelCallSchema } from '../board/budget.js';
-import { Journal, type JournalRecord, type NewRecord, recordsOf } from '../journal/journal.js';
+import { Journal } from '../journal/journal.js';
+import type { JournalRecord, NewRecord } from '../journal/records.js';
 import type { Model } from '../models/model.js';
 import { digestOf } from '../system/digest.js';
 import { namesIn } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
 import { type AskEvent, type LogLine, logLinesOf } from './log.js';
-
-const replySchema = z.object({
-  type: z.literal('ask_reply'),
-  /** A digest of the messages that it answers. */
-  key: z.string(),
-  text: z.string(),
-  isCutOff: z.boolean(),
-});
 
 /** The id of every request that has a journal. */
 export function askIds(workspace: Workspace): string[] {
@@ -55,29 +46,25 @@ export class AskJournal {
     }
   }
 
-  log(event: AskEvent, details: object): void {
+  log(event: AskEvent, details: LogLine['details']): void {
     this.append({ type: 'ask_event', event, details });
   }
 
   /** For what happens once in a request, however often it is resumed. */
-  logOnce(event: AskEvent, details: object): void {
+  logOnce(event: AskEvent, details: LogLine['details']): void {
     const key = redact(JSON.stringify([event, details]));
     if (!this.logged.has(key)) this.log(event, details);
     this.logged.add(key);
   }
 
-  last<T>(schema: z.ZodType<T>): T | undefined {
-    return [...recordsOf(schema, this.records)].at(-1);
-  }
-
   /** Of the calls that were made outside the board. */
   get tokens(): number {
-    return [...recordsOf(modelCallSchema, this.records)].reduce((sum, { input, output }) => sum + input + output, 0);
+    return this.records.reduce((sum, one) => sum + (one.type === 'model_call' ? one.input + one.output : 0), 0);
   }
 
   /** Journals each reply, and gives an earlier sitting's replies in place of new calls. For calls without tools. */
   remembering(model: Model): Model {
-    const earlier = [...recordsOf(replySchema, this.records)];
+    const earlier = this.records.filter((record) => record.type === 'ask_reply');
     return {
       ...model,
       complete: async (request) => {

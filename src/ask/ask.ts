@@ -89,7 +89,7 @@ async function carryOut(job: AskContext): Promise<Ending> {
 async function execute(job: AskContext, models: Models): Promise<Execution> {
   const { journal, rating, installed } = job;
   const start = (executor: string): void => {
-    journal.logOnce('complexity_rated', rating);
+    journal.logOnce('complexity_rated', { ...rating });
     journal.logOnce('execution_started', { executor });
   };
   const isPlanned = projectOf(job) !== undefined;

@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { dataText } from '../board/data-file.js';
 import { type Project, projectNames, readProject } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
@@ -14,8 +13,6 @@ import { answerRules } from '../review/answer.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { MATERIAL_SHARE } from './executor.js';
 import type { AskContext, Execution, Models } from './job.js';
-
-const plannedSchema = z.object({ type: z.literal('ask_planned'), project: z.string() });
 
 /** Plans the request as a project of its own, and has subagents carry it out. Asking is the approval. */
 export async function executeOnBoard(job: AskContext, models: Models): Promise<Execution> {
@@ -47,7 +44,7 @@ export async function executeOnBoard(job: AskContext, models: Models): Promise<E
 
 /** Undefined before planning, and if the project has been cleaned up since. */
 export function projectOf({ workspace, journal }: AskContext): Project | undefined {
-  const name = journal.last(plannedSchema)?.project;
+  const name = journal.records.findLast((record) => record.type === 'ask_planned')?.project;
   return name && projectNames(workspace).includes(name) ? readProject(workspace, name) : undefined;
 }
 

@@ -1,5 +1,4 @@
-import * as z from 'zod';
-import { type JournalRecord, recordsOf } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
 
 type Level = 'INFO' | 'WARNING' | 'ERROR';
 type Module = 'orchestrator' | 'planner' | 'executor' | 'reviewer' | 'self_heal';
@@ -28,11 +27,7 @@ const EVENTS = {
 } satisfies Record<string, [Level, Module]>;
 export type AskEvent = keyof typeof EVENTS;
 
-const eventSchema = z.object({
-  type: z.literal('ask_event'),
-  event: z.enum(Object.keys(EVENTS) as AskEvent[]),
-  details: z.record(z.string(), z.unknown()),
-});
+const isAskEvent = (event: string): event is AskEvent => Object.hasOwn(EVENTS, event);
 
 export interface LogLine {
   timestamp: string;
@@ -43,7 +38,9 @@ export interface LogLine {
 }
 
 export function logLinesOf(records: Iterable<JournalRecord>): LogLine[] {
-  return [...recordsOf(eventSchema, records)].map(({ at, event, details }) => logLine(new Date(at), event, details));
+  return [...records].flatMap((one) =>
+    one.type === 'ask_event' && isAskEvent(one.event) ? logLine(new Date(one.at), one.event, one.details) : [],
+  );
 }
 
 /** For a process that may not write the request's journal. */

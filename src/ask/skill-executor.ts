@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { runAgentLoop } from '../engine/agent/agent-loop.js';
 import { metaInvokeTool } from '../engine/meta-invoke.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
@@ -9,8 +8,6 @@ import type { AskContext, Execution, Models } from './job.js';
 
 const MAX_TURNS = 30;
 const READING_TOOLS = ['read_file', 'web_fetch'];
-
-const questionSchema = z.object({ type: z.literal('ask_question'), question: z.string() });
 
 /** An agent with the routing hint and `meta_invoke`. The MetaSkill gets the user's sources, and no grants. */
 export async function executeWithSkill(job: AskContext, models: Models, match: TriggerMatch): Promise<Execution> {
@@ -27,7 +24,7 @@ export async function executeWithSkill(job: AskContext, models: Models, match: T
   const openLog = (runId: string): RunLog => openRunLog(journal, runId, journal.records);
   // Aborting leaves the call unfinished in the journal, so the next sitting makes it again without asking the model.
   const pausing = new AbortController();
-  let answerable = journal.last(questionSchema)?.question;
+  let answerable = journal.records.findLast((record) => record.type === 'ask_question')?.question;
   const invoke = metaInvokeTool({
     ...installed,
     ...{ workspace, tools, inputs, spillDir, openLog },

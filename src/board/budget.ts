@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { NewRecord } from '../journal/records.js';
 import { tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 
@@ -26,15 +27,7 @@ export function totalSpent(amounts: Iterable<Spent>): Spent {
   return total;
 }
 
-export const modelCallSchema = z.object({
-  type: z.literal('model_call'),
-  model: z.string(),
-  input: z.number(),
-  output: z.number(),
-  cost: z.number().optional(),
-  is_estimate: z.boolean().optional(),
-});
-export type ModelCall = z.infer<typeof modelCallSchema>;
+export type ModelCall = NewRecord<'model_call'>;
 
 export function addCall(spent: Spent, call: ModelCall): void {
   spent.calls++;

@@ -1,14 +1,7 @@
-import { type JournalRecord, recordAs } from '../journal/journal.js';
+import { isSubtaskEvent, type JournalRecord, type SubtaskEvent } from '../journal/records.js';
+import { claimSchema } from '../journal/subtask-records.js';
 import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
-import {
-  type Cause,
-  type Claim,
-  type Failure,
-  isSourceGap,
-  type StopReason,
-  type SubtaskEvent,
-  subtaskEventSchema,
-} from './events.js';
+import { type Cause, type Claim, type Failure, isSourceGap, type StopReason } from './events.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
 
@@ -90,7 +83,7 @@ export function newProgress(): Progress {
 /** Folds one more record into the line. */
 export function advance(progress: Progress, record: JournalRecord): void {
   const at = Date.parse(record.at);
-  const event = recordAs(subtaskEventSchema, record);
+  const event = isSubtaskEvent(record) ? record : undefined;
   if (event && isVoid(progress, event)) return;
   if (event) apply(progress, event, at);
   if (event && REVISIONS.has(event.type)) progress.revision = Math.max(progress.revision, revisionOf(event) ?? 0) + 1;
@@ -150,14 +143,15 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       if (progress.open && !progress.open.stoppedFor) progress.open.ending = { failure: event.failure };
       return;
     case 'proposed':
-      progress.proposal = event;
+      progress.proposal = { project: event.project, outline: event.outline };
       return;
     case 'checkpoint':
-      progress.checkpoint = event;
+      progress.checkpoint = { completed: event.completed, total: event.total, next: event.next };
       progress.startsOver = undefined;
       return;
     case 'return':
-      progress.claim = progress.checkpoint = event;
+      // Parsing leaves out the record's own fields, which must not be copied into a verdict.
+      progress.claim = progress.checkpoint = claimSchema.parse(event);
       return;
     case 'verdict':
       applyVerdict(progress, event);

@@ -1,18 +1,12 @@
-import * as z from 'zod';
+import type * as z from 'zod';
+import { type checkpointSchema, type claimSchema, TAGS } from '../journal/subtask-records.js';
 
-export const TAGS = ['autopilot', 'done', 'partial', 'blocked', 'need_user'] as const;
 export type Tag = (typeof TAGS)[number];
 
-export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 
 /** What a subagent says when its hop ends. It is a claim until the supervisor has judged it. */
-export const returnSchema = checkpointSchema.extend({
-  tag: z.enum(TAGS),
-  files: z.array(z.string()),
-  proof: z.string().optional(),
-});
-export type Return = z.infer<typeof returnSchema>;
+export type Return = Omit<z.infer<typeof claimSchema>, 'cause' | 'wake_at'>;
 
 /** `Need User`, `[done]` and `` `done` `` are tags too. */
 export function parseTag(text: string): Tag | undefined {

@@ -1,6 +1,6 @@
+import { STATES } from '../journal/subtask-records.js';
 import type { Language } from '../system/text.js';
 
-export const STATES = ['waiting', 'running', 'done', 'partial', 'blocked', 'need_user', 'closed'] as const;
 export type State = (typeof STATES)[number];
 
 const MARKS: Record<State, Record<Language, string>> = {

@@ -1,7 +1,8 @@
+import { TAGS } from '../journal/subtask-records.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
-import { type Checkpoint, isNothing, parseFraction, parseTag, type Return, TAGS } from './return-tag.js';
+import { type Checkpoint, isNothing, parseFraction, parseTag, type Return } from './return-tag.js';
 import { failuresOfMark, type State, stateOfMark } from './state.js';
 
 const MAX_STATUS_BYTES = 1024 * 1024;

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Journal } from '../journal/journal.js';
+import type { SubtaskEvent } from '../journal/records.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
 import { fileProblem, stampOf } from '../system/read.js';
 import { dataProblem } from './data-file.js';
-import { type Claim, isBreakerTrip, journalOf, type SubtaskEvent, type Verdict } from './events.js';
+import { type Claim, isBreakerTrip, journalOf, type Verdict } from './events.js';
 import { advance, newProgress, type Progress } from './progress.js';
 import type { Checkpoint } from './return-tag.js';
 import { checkpointOf, claimOf } from './standing.js';

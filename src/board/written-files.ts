@@ -1,28 +1,13 @@
 import { basename, join } from 'node:path';
-import * as z from 'zod';
-import { Journal, recordsOf } from '../journal/journal.js';
+import { Journal } from '../journal/journal.js';
+import type { NewRecord } from '../journal/records.js';
 import { digestOf } from '../system/digest.js';
 import { namesIn } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 
 const FOLDER = 'written';
 
-const writtenFileSchema = z.object({
-  type: z.literal('file_written'),
-  file: z.string(),
-  /** From the plan's folder. A file is known by this, so that the folder can be moved. */
-  path: z.string(),
-  /** Of the text. */
-  digest: z.string(),
-  /** Of what it was made from. */
-  recipe: z.string(),
-  no_reuse: z.boolean().optional(),
-  source: z.string().optional(),
-  /** The subtask's `write_to`. */
-  pattern: z.string().optional(),
-  subtask: z.string(),
-});
-export type WrittenFile = z.infer<typeof writtenFileSchema>;
+export type WrittenFile = NewRecord<'file_written'>;
 
 /**
  * Every file that `write_to` has written, by which ours are told from a person's. No clean-up takes it. It is spread
@@ -50,8 +35,9 @@ export class WrittenFiles {
   }
 
   private catchUp(shard: string): void {
-    for (const record of recordsOf(writtenFileSchema, this.journal(shard).readNew()))
-      if (!this.byPath.get(record.path)?.push(record)) this.byPath.set(record.path, [record]);
+    for (const record of this.journal(shard).readNew())
+      if (record.type === 'file_written' && !this.byPath.get(record.path)?.push(record))
+        this.byPath.set(record.path, [record]);
   }
 
   private journal(shard: string): Journal {

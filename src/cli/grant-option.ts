@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { GRANTS, type Grant } from '../tools/grants.js';
+import { GRANTS } from '../journal/run-records.js';
+import type { Grant } from '../tools/grants.js';
 
 export function grantOption(): Option {
   const description = `allow the tools that need it: ${GRANTS.join(', ')}; may be repeated`;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunError } from '../journal/run-records.js';
 import type { Step, StepKind } from '../skills/step.js';
 import { Suspension } from '../system/errors.js';
 import { evaluateCondition } from '../template/template.js';
 import { holdToContract } from './output-contract.js';
-import type { RunError } from './records.js';
 import { Pause, type Product, type StepCall } from './run.js';
 import { REFUSED_OUTPUT } from './run-state.js';
 import { guardSideEffect } from './side-effect.js';

@@ -1,4 +1,4 @@
-import type { JournalRecord } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
 import { finalTextOf } from './final-text.js';
 import { RunState, type StepResult } from './run-state.js';
 

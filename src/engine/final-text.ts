@@ -1,15 +1,16 @@
+import type { NewRecord } from '../journal/records.js';
+import type { RunError } from '../journal/run-records.js';
 import { Suspension } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { needsOfStep } from './needs.js';
-import type { RecordOf, RunError } from './records.js';
 import type { Run } from './run.js';
 import type { RunState, StepResult } from './run-state.js';
 
 const SUMMARY_CHARACTERS = 12_000;
 
 /** The record that ends a run. It names the step that holds the text, so that the text is not journaled twice. */
-export async function finishOf(run: Run, signal: AbortSignal): Promise<RecordOf<'run_finished'>> {
+export async function finishOf(run: Run, signal: AbortSignal): Promise<NewRecord<'run_finished'>> {
   const { finalTextMode: mode, steps } = run.given.skill;
   const ran = steps.filter(({ id }) => ['completed', 'failed'].includes(run.state.settled.get(id)?.status ?? ''));
   const named = typeof mode === 'object' ? ran.find(({ id }) => id === mode.step) : undefined;

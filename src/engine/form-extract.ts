@@ -1,3 +1,4 @@
+import type { Answers } from '../journal/run-records.js';
 import { jsonIn } from '../models/reply-json.js';
 import { expectationOf, type Field, readField } from '../skills/clarify.js';
 import type { StepOf } from '../skills/step.js';
@@ -5,7 +6,6 @@ import { isRecord } from '../system/documents.js';
 import { Suspension } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { Answers } from './records.js';
 import type { StepCall } from './run.js';
 
 /** What the request and the step's dependencies already say. The person still sees it, and may correct it. */

@@ -1,4 +1,5 @@
-import type { Journal, JournalRecord, NewRecord } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
+import type { JournalRecord, NewRecord } from '../journal/records.js';
 
 /** One skill run's view of a journal. */
 export interface RunLog {

@@ -1,8 +1,8 @@
+import type { RunError } from '../journal/run-records.js';
 import { messageOf, Suspension } from '../system/errors.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
 import { policyRefusal } from './gates.js';
 import { lacksOf, needsOfStep, vitalSteps } from './needs.js';
-import type { RunError } from './records.js';
 import { type Question, Run, type RunOptions } from './run.js';
 import type { StepResult } from './run-state.js';
 import { schedule } from './scheduler.js';

@@ -1,6 +1,6 @@
-import { type JournalRecord, recordsOf } from '../journal/journal.js';
+import { isRunRecord, type JournalRecord, type NewRecord, type RunRecord } from '../journal/records.js';
+import type { Answers } from '../journal/run-records.js';
 import type { MergeMode, StepKind } from '../skills/step.js';
-import { type Answers, type RecordOf, type RunRecord, runRecordSchema } from './records.js';
 
 /** The work ended, and its result was refused. Doing it again means starting over. */
 export const REFUSED_OUTPUT = new Set(['output_contract_failed', 'invalid_output_choice', 'empty_reply']);
@@ -31,9 +31,9 @@ interface OpenStep {
   /** Its side effect may have happened. */
   mayHaveRun?: boolean;
   /** It failed, and the run has not. */
-  failure?: RecordOf<'step_failed'>;
+  failure?: NewRecord<'step_failed'>;
   refusedOutputs?: number;
-  form?: RecordOf<'step_asked'>;
+  form?: NewRecord<'step_asked'>;
   deadline?: string;
   /** A person's reply that it has yet to act on. */
   answer?: string;
@@ -41,23 +41,23 @@ interface OpenStep {
 
 /** A run as a fold over its records. Running, resuming and auditing all read this, so they cannot disagree. */
 export class RunState {
-  start: RecordOf<'run_started'> | undefined;
+  start: NewRecord<'run_started'> | undefined;
   /** Undefined while the run goes on, and after it was killed. */
-  end: RecordOf<'run_paused' | 'run_failed' | 'run_finished'> | undefined;
-  readonly settled = new Map<string, RecordOf<'step_finished'>>();
+  end: NewRecord<'run_paused' | 'run_failed' | 'run_finished'> | undefined;
+  readonly settled = new Map<string, NewRecord<'step_finished'>>();
   // A step may be called `constructor`.
   readonly outputs: Record<string, string> = Object.create(null);
   readonly collected: Record<string, Answers> = Object.create(null);
   /** The last reply of each agent loop, by its scope. */
   readonly replies = new Map<string, string>();
   private readonly open = new Map<string, OpenStep>();
-  private readonly lastEnds = new Map<string, RecordOf<'step_failed' | 'step_finished'>>();
+  private readonly lastEnds = new Map<string, NewRecord<'step_failed' | 'step_finished'>>();
 
   static of(history: Iterable<JournalRecord>): RunState {
     const state = new RunState();
-    for (const entry of history) {
-      if (entry.type === 'agent_turn') state.replies.set(String(entry.scope), String(entry.text).trim());
-      for (const record of recordsOf(runRecordSchema, [entry])) state.apply(record);
+    for (const record of history) {
+      if (record.type === 'agent_turn') state.replies.set(record.scope ?? '', record.text.trim());
+      if (isRunRecord(record)) state.apply(record);
     }
     return state;
   }
@@ -133,7 +133,7 @@ export class RunState {
     );
   }
 
-  private outputOf({ step, output, mirrors, replyOf, merged }: RecordOf<'step_finished'>): string | undefined {
+  private outputOf({ step, output, mirrors, replyOf, merged }: NewRecord<'step_finished'>): string | undefined {
     if (merged) return this.mergedOutput(step, merged);
     if (replyOf !== undefined) return this.replies.get(replyOf);
     return mirrors === undefined ? output : this.outputs[mirrors];
@@ -143,7 +143,7 @@ export class RunState {
     this.open.set(step, { ...this.of(step), ...change });
   }
 
-  private fail(record: RecordOf<'step_failed'>): void {
+  private fail(record: NewRecord<'step_failed'>): void {
     const { step, error } = record;
     const before = this.of(step);
     this.lastEnds.set(step, record);
@@ -155,7 +155,7 @@ export class RunState {
     });
   }
 
-  private settle(record: RecordOf<'step_finished'>): void {
+  private settle(record: NewRecord<'step_finished'>): void {
     const { step } = record;
     this.settled.set(step, record);
     this.lastEnds.set(step, record);
@@ -166,7 +166,7 @@ export class RunState {
   }
 }
 
-function resultOf(end: RecordOf<'step_failed' | 'step_finished'>): StepResult {
+function resultOf(end: NewRecord<'step_failed' | 'step_finished'>): StepResult {
   const unsettled = end.error?.code === 'cancelled' ? 'cancelled' : 'failed';
   return {
     step_id: end.step,

@@ -1,4 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import type { NewRecord, RunRecord } from '../journal/records.js';
+import type { Answers } from '../journal/run-records.js';
 import type { Model } from '../models/model.js';
 import type { Catalog } from '../skills/catalog.js';
 import type { Field } from '../skills/clarify.js';
@@ -10,7 +12,6 @@ import { renderTemplate } from '../template/template.js';
 import type { Toolbox } from '../tools/tool.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
-import type { Answers, RecordOf, RunRecord } from './records.js';
 import type { RunLog } from './run-log.js';
 import { RunState } from './run-state.js';
 import type { Steering } from './steering.js';
@@ -54,7 +55,7 @@ export interface StepCall {
   run: Run;
   scope: Scope;
   signal: AbortSignal;
-  child?: RecordOf<'step_finished'>['child'];
+  child?: NewRecord<'step_finished'>['child'];
   /** Runs another step under the same rules, and records how it ended. */
   settle(step: Step, call: StepCall): Promise<void>;
 }
@@ -110,7 +111,7 @@ export class Run {
   }
 
   /** Settles when the record is on disk. Steps that finish in one turn of the event loop share a write and a sync. */
-  recordFinished(record: RecordOf<'step_finished'>): Promise<void> {
+  recordFinished(record: NewRecord<'step_finished'>): Promise<void> {
     this.finished.push(record);
     this.synced ??= setImmediate().then(() => {
       this.synced = undefined;

@@ -1,12 +1,13 @@
+import type { NewRecord } from '../journal/records.js';
+import type { RunError } from '../journal/run-records.js';
 import type { Step } from '../skills/step.js';
 import { evaluateCondition } from '../template/template.js';
 import { attemptStep } from './attempts.js';
-import type { RecordOf, RunError } from './records.js';
 import type { StepCall } from './run.js';
 import { StepError } from './step-error.js';
 
-type Ending = Omit<RecordOf<'step_finished'>, 'type' | 'step' | 'kind' | 'child'>;
-type Failure = Pick<RecordOf<'step_failed'>, 'error' | 'ms' | 'attempts'>;
+type Ending = Omit<NewRecord<'step_finished'>, 'type' | 'step' | 'kind' | 'child'>;
+type Failure = Pick<NewRecord<'step_failed'>, 'error' | 'ms' | 'attempts'>;
 
 /**
  * Takes a step to its end: its condition, its attempts, what makes up for a failure, and its routes.

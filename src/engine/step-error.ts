@@ -1,6 +1,6 @@
+import type { RunError } from '../journal/run-records.js';
 import { Fault, messageOf } from '../system/errors.js';
 import { TemplateError } from '../template/template.js';
-import type { RunError } from './records.js';
 
 /** A failure with the code that skills and their callers know it by. */
 export class StepError extends Fault {

@@ -1,14 +1,13 @@
-import * as z from 'zod';
 import { projectJournal } from '../board/project.js';
-import { recordsOf } from '../journal/journal.js';
+import type { NewRecord } from '../journal/records.js';
 import type { Workspace } from '../workspace/paths.js';
 
-/** Only a `note` goes on to memory. A `request` is the user's words unsifted, which would swamp it. */
-const noteSchema = z.object({ type: z.enum(['note', 'request']), text: z.string() });
-export type Note = z.infer<typeof noteSchema>;
+export type Note = NewRecord<'note' | 'request'>;
 
 export function readNotes(workspace: Workspace, project: string): Note[] {
-  return [...recordsOf(noteSchema, projectJournal(workspace, project).readNew())];
+  return [...projectJournal(workspace, project).readNew()].flatMap((record) =>
+    record.type === 'note' || record.type === 'request' ? { type: record.type, text: record.text } : [],
+  );
 }
 
 /** Adds those that the journal lacks, so that a rescue that was cut short can be run again. */

@@ -1,10 +1,9 @@
 import { basename, relative } from 'node:path';
-import * as z from 'zod';
-import { journalOf, subtaskEventSchema } from '../board/events.js';
+import { journalOf } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
-import { type JournalRecord, recordsOf } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
 import { type Language, oneLine } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -15,9 +14,6 @@ import { isLeftover } from './survey.js';
 const SUMMARY_FROM = 3;
 /** A hundred subtasks that fail must not write a hundred lines. */
 const LINES_OF_A_KIND = 3;
-
-const lessonSchema = z.object({ type: z.literal('lesson'), text: z.string() });
-const noteSchema = z.object({ type: z.literal('note'), text: z.string() });
 
 export interface Results {
   /** The best items, best first. */
@@ -31,11 +27,8 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
   const failures = new Map<string, object>();
   const lessons = new Map<string, object>();
   const decisions = new Map<string, object>();
-  for (const { text } of recordsOf(
-    noteSchema,
-    job.project ? projectJournal(workspace, job.project.name).readNew() : [],
-  ))
-    decisions.set(text, { text: shorten(text, 30) });
+  for (const record of job.project ? projectJournal(workspace, job.project.name).readNew() : [])
+    if (record.type === 'note') decisions.set(record.text, { text: shorten(record.text, 30) });
   for (const tracked of subtasks) {
     const records = [...journalOf(tracked.subtask).readNew()];
     const failure = failureOf(tracked, records);
@@ -47,7 +40,8 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
         detail: shorten(failure.detail ?? '', 12),
       });
     }
-    for (const { text } of recordsOf(lessonSchema, records)) lessons.set(text, { text: shorten(text, 50) });
+    for (const record of records)
+      if (record.type === 'lesson') lessons.set(record.text, { text: shorten(record.text, 50) });
     for (const { question, text } of tracked.progress.answers)
       decisions.set(`${question}/${text}`, { question: shorten(question, 15), text: shorten(text, 30) });
   }
@@ -82,7 +76,7 @@ function failureOf(
   if ((state === 'blocked' || state === 'partial') && cause !== 'sample')
     return { reason: problem || next || state, cure: cause ?? 'blocked' };
   let failure: { reason: string; cure: string; detail?: string } | undefined;
-  for (const event of recordsOf(subtaskEventSchema, records)) {
+  for (const event of records) {
     if (event.type === 'verdict' && event.reason && event.cause !== 'sample') {
       const hasFailed = event.failures > 0 || event.cause || event.state === 'blocked' || event.state === 'partial';
       if (hasFailed)

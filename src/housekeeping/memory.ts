@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import * as z from 'zod';
-import { Journal, recordsOf } from '../journal/journal.js';
+import { Journal } from '../journal/journal.js';
 import { digestOf } from '../system/digest.js';
 import { appendLines } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
@@ -15,11 +14,6 @@ export const MEMORY_JOURNAL = 'memory';
 const PREFERENCES_GIVEN = 10;
 const PREFERENCE = /^[-*]\s*(?:用户偏好|User preference)\s*[:：]\s*(\S.*)/i;
 
-const recordSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('memory_begun'), key: z.string(), note: z.string(), line: z.string() }),
-  z.object({ type: z.literal('memory_saved'), keys: z.array(z.string()) }),
-]);
-
 export interface Memory {
   /** What it is about. A job has one line for each, however often it is cleaned up. */
   subject: string;
@@ -33,7 +27,7 @@ export function remember(
 ): Promise<{ file: string; lines: string[] } | undefined> {
   return Lease.on(workspace, 'memory', 'notes').during(() => {
     const journal = new Journal(workspace, MEMORY_JOURNAL);
-    const records = [...recordsOf(recordSchema, journal.readNew())];
+    const records = [...journal.readNew()];
     const saved = new Set(records.flatMap((record) => (record.type === 'memory_saved' ? record.keys : [])));
     // A crash may have come between a line and the record that it was saved.
     for (const record of records) {

@@ -1,27 +1,14 @@
 import { join } from 'node:path';
-import * as z from 'zod';
 import { appendLines } from '../system/durable.js';
 import { fromNewerRelease } from '../system/errors.js';
 import { onDisk, readLines } from '../system/read.js';
 import { redactedJson } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
+import { isJournalRecord, type JournalRecord, type NewRecord } from './records.js';
 
 const FORMAT_VERSION = 1;
 /** How every record begins. Inside a string its quotes would be escaped. */
 const RECORD_START = '{"at":"';
-
-const recordSchema = z.looseObject({
-  type: z.string(),
-  at: z.iso.datetime({ offset: true }),
-  /** The skill run that the record belongs to. */
-  run: z.string().optional(),
-  /** Marks finished work that will not be done again. It resets the breaker. */
-  progress: z.boolean().optional(),
-});
-
-/** Each folder owns the shapes of its own records, and picks them out with `recordsOf`. */
-export type JournalRecord = z.infer<typeof recordSchema>;
-export type NewRecord = { type: string; run?: string; progress?: boolean; [field: string]: unknown };
 
 /** A session's append-only log: its checkpoint, audit trail and log at once. Any number of processes may append. */
 export class Journal {
@@ -41,55 +28,45 @@ export class Journal {
     const at = new Date().toISOString();
     if (!this.isOurVersion) {
       const [first] = readLines(this.file);
-      this.checkVersion(recordsIn(first?.text ?? ''));
+      this.checkVersion(valuesIn(first?.text ?? ''));
     }
     const lines = (Array.isArray(records) ? records : [records]).map((record) => redactedJson({ at, ...record }));
     const firstLine = JSON.stringify({ at, type: 'journal', version: FORMAT_VERSION });
     appendLines(this.file, lines.join('\n'), { ...options, firstLine });
   }
 
-  /** The records since the last call on this object, so all of them at first. A torn line is skipped. */
+  /** The records since the last call on this object, so all at first. Torn lines and unknown records are skipped. */
   *readNew(): Generator<JournalRecord> {
     for (const line of readLines(this.file, this.offset)) {
-      const records = recordsIn(line.text);
-      if (records.length === 0 && !line.ended) return;
-      this.checkVersion(records);
+      const values = valuesIn(line.text);
+      if (values.length === 0 && !line.ended) return;
+      this.checkVersion(values);
       this.offset = line.end;
-      yield* records.filter(({ type }) => type !== 'journal');
+      for (const value of values) if (isJournalRecord(value)) yield value;
     }
   }
 
-  private checkVersion(records: JournalRecord[]): void {
-    if (records.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION))
+  private checkVersion(values: Stored[]): void {
+    if (values.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION))
       throw fromNewerRelease(this.file);
     this.isOurVersion = true;
   }
 }
 
-/** The records that fit a schema. The others belong to someone else. */
-export function* recordsOf<T>(schema: z.ZodType<T>, records: Iterable<JournalRecord>): Generator<T & { at: string }> {
-  for (const record of records) {
-    const parsed = recordAs(schema, record);
-    if (parsed) yield { ...parsed, at: record.at };
-  }
-}
-
-/** Undefined if it does not fit. Most records are someone else's, and a failed parse is dear, so the type is looked at first. */
-export function recordAs<T>(schema: z.ZodType<T>, record: JournalRecord): T | undefined {
-  return schema._zod.propValues?.type?.has(record.type) === false ? undefined : schema.safeParse(record).data;
-}
+/** A record, the first line of a journal, or an object that is neither. */
+type Stored = { type?: unknown; version?: unknown };
 
 /** A writer may be cut off just after another has found the last line whole, and then the two share a line. */
-function recordsIn(line: string): JournalRecord[] {
-  const whole = parseRecord(line);
+function valuesIn(line: string): Stored[] {
+  const whole = parseObject(line);
   if (whole) return [whole];
   const start = line.lastIndexOf(RECORD_START);
-  return start > 0 ? [line.slice(0, start), line.slice(start)].flatMap((half) => parseRecord(half) ?? []) : [];
+  return start > 0 ? [line.slice(0, start), line.slice(start)].flatMap((half) => parseObject(half) ?? []) : [];
 }
 
-function parseRecord(line: string): JournalRecord | undefined {
+function parseObject(text: string): Stored | undefined {
   try {
-    return recordSchema.parse(JSON.parse(line));
+    return text.trimStart().startsWith('{') ? JSON.parse(text) : undefined;
   } catch {
     return undefined;
   }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { GRANTS } from '../journal/run-records.js';
 import { rescue } from '../operations/hosts/rescue.js';
 import { resume } from '../operations/hosts/resume.js';
 import { assess, renderAssessment } from '../operations/tasks/assess.js';
-import { GRANTS } from '../tools/grants.js';
 import { asToolCall, READ_ONLY, type ToolServer } from './tool-server.js';
 
 /** For the caller's own context: when to leave it, how to save it, and how to do without it. */

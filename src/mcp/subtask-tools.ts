@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TAGS } from '../board/return-tag.js';
+import { TAGS } from '../journal/subtask-records.js';
 import { answer, close, type Intervention, proposalApprovedBy, retry, skip } from '../operations/tasks/intervene.js';
 import { append, checkpoint, returnTag, thisCaller } from '../operations/tasks/report-back.js';
 import { steer } from '../operations/tasks/steer.js';

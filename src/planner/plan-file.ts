@@ -2,12 +2,12 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { criterionSchema } from '../board/subtask.js';
+import { GRANTS } from '../journal/run-records.js';
 import { describeIssue, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
 import { parseYamlOfWords } from '../system/yaml.js';
-import { GRANTS } from '../tools/grants.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;

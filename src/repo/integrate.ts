@@ -1,10 +1,10 @@
-import { type Journal, recordsOf } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { changesIn } from './changes.js';
 import { failureIn, type RepoCommand } from './commands.js';
 import { Git } from './git.js';
 import { mergeBranch, unmended } from './merge-branch.js';
-import { type MergeRecord, mergeRecordSchema } from './merge-records.js';
+import { isMergeRecord, type MergeRecord } from './merge-records.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
 
@@ -44,7 +44,7 @@ export class Integrator {
     },
   ) {
     this.git = new Git(run.placement.root);
-    for (const record of recordsOf(mergeRecordSchema, run.journal.readNew())) this.take(record);
+    for (const record of run.journal.readNew()) if (isMergeRecord(record)) this.take(record);
   }
 
   /** Gives up the acceptance command that stopped the last merge. False if none did. */

@@ -1,28 +1,12 @@
 import { existsSync } from 'node:fs';
-import * as z from 'zod';
-import { type Journal, recordsOf } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
+import type { NewRecord, RecordType } from '../journal/records.js';
 import { clip, oneLine } from '../system/text.js';
 import type { Placement } from './placement.js';
 
-export const mergeRecordSchema = z.discriminatedUnion('type', [
-  /** `tip` is the commit of the step's branch or, for the last step, of the integration branch. */
-  z.object({
-    type: z.literal('merge_passed'),
-    branch: z.string().optional(),
-    tip: z.string(),
-    commands: z.array(z.string()),
-    on: z.string(),
-  }),
-  z.object({
-    type: z.literal('merge_stopped'),
-    why: z.string(),
-    command: z.string().optional(),
-    files: z.array(z.string()).optional(),
-  }),
-  z.object({ type: z.literal('merge_waived'), command: z.string() }),
-  z.object({ type: z.literal('merge_done') }),
-]);
-export type MergeRecord = z.infer<typeof mergeRecordSchema>;
+export type MergeRecord = NewRecord<Extract<RecordType, `merge_${string}`>>;
+
+export const isMergeRecord = (record: NewRecord): record is MergeRecord => record.type.startsWith('merge_');
 
 export interface MergeStanding {
   state: 'waiting' | 'need_user' | 'done';
@@ -35,7 +19,7 @@ export interface MergeStanding {
 
 /** How the last merge ended. It runs no git, so that a status stays quick. */
 export function mergeStanding(journal: Journal, { branch, worktree }: Placement): MergeStanding {
-  const last = [...recordsOf(mergeRecordSchema, journal.readNew())].at(-1);
+  const last = [...journal.readNew()].findLast(isMergeRecord);
   // A person who has cleaned up its worktree has given that merge up.
   if (last?.type !== 'merge_stopped' || !existsSync(worktree))
     return { state: last?.type === 'merge_done' ? 'done' : 'waiting', branch, worktree };

@@ -2,24 +2,15 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import * as z from 'zod';
 import { idOfFile } from '../board/subtask.js';
-import { Journal, recordsOf } from '../journal/journal.js';
+import { Journal } from '../journal/journal.js';
+import type { NewRecord } from '../journal/records.js';
 import { folderProblem } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 
 export const OUTPUTS_JOURNAL = 'outputs';
 
-const writtenSchema = z.object({
-  type: z.literal('output_written'),
-  file: z.string(),
-  digest: z.string(),
-  /** Absent for a hand-written board. */
-  project: z.string().optional(),
-  /** The size of each data file that had something in it, by subtask id. */
-  data: z.record(z.string(), z.number()).default({}),
-});
-export type Written = z.infer<typeof writtenSchema>;
+export type Written = NewRecord<'output_written'>;
 
 export interface NewOutput extends Pick<Written, 'file' | 'project' | 'data'> {
   text: Iterable<string>;
@@ -59,7 +50,7 @@ export async function writeOutput(
 
 /** Oldest first. */
 export function writtenOutputs(workspace: Workspace): Written[] {
-  return [...recordsOf(writtenSchema, new Journal(workspace, OUTPUTS_JOURNAL).readNew())];
+  return [...new Journal(workspace, OUTPUTS_JOURNAL).readNew()].filter((record) => record.type === 'output_written');
 }
 
 /** It holds just what we once wrote there. */

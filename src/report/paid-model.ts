@@ -1,14 +1,6 @@
-import * as z from 'zod';
-import {
-  addCall,
-  type Budget,
-  type ModelCall,
-  modelCallSchema,
-  NOTHING_SPENT,
-  overBudget,
-  PER_CALL,
-} from '../board/budget.js';
-import { type Journal, recordsOf } from '../journal/journal.js';
+import { addCall, type Budget, type ModelCall, NOTHING_SPENT, overBudget, PER_CALL } from '../board/budget.js';
+import type { Journal } from '../journal/journal.js';
+import type { NewRecord } from '../journal/records.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { withNetworkRetries } from '../models/patient.js';
@@ -16,13 +8,6 @@ import { metered } from '../subagent/meter.js';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
 import type { Settings } from '../workspace/settings.js';
-
-const replySchema = z.object({
-  type: z.literal('aggregate_reply'),
-  request: z.string(),
-  text: z.string(),
-  is_cut_off: z.boolean(),
-});
 
 export interface Account {
   /** The project's, which has all of its model calls. */
@@ -38,20 +23,22 @@ export interface Account {
 /** Meters each call, keeps within the project's budget, and answers a request that was paid for before from the journal. */
 export function paidModel({ journal, earlier, budget, settings, charge, onNotice }: Account): Model {
   const spent = { ...NOTHING_SPENT };
-  const replies = new Map<string, z.infer<typeof replySchema>>();
-  const inherited = [...recordsOf(replySchema, earlier?.readNew() ?? [])];
+  const replies = new Map<string, NewRecord<'aggregate_reply'>>();
+  const inherited = [...(earlier?.readNew() ?? [])].filter((record) => record.type === 'aggregate_reply');
   const charged = metered(connectModel(settings), settings, charge);
   const model = withNetworkRetries(charged, settings.breaker, onNotice);
   return {
     ...model,
     async complete(request) {
-      const records = [...journal.readNew()];
-      for (const call of recordsOf(modelCallSchema, records)) addCall(spent, call);
-      for (const reply of recordsOf(replySchema, records)) replies.set(reply.request, reply);
+      for (const record of journal.readNew()) {
+        if (record.type === 'model_call') addCall(spent, record);
+        if (record.type === 'aggregate_reply') replies.set(record.request, record);
+      }
       const digest = digestOf(JSON.stringify([model.name, request.messages]));
       const known = replies.get(digest) ?? inherited.find((reply) => reply.request === digest && !reply.is_cut_off);
       // The next run looks only at this one's journal.
-      if (known && !replies.has(digest)) journal.append(replySchema.parse(known));
+      if (known && !replies.has(digest))
+        journal.append({ type: 'aggregate_reply', request: digest, text: known.text, is_cut_off: known.is_cut_off });
       if (known) return { text: known.text, isCutOff: known.is_cut_off, toolCalls: [], usage: { input: 0, output: 0 } };
       const reason = overBudget('project', budget, spent, PER_CALL);
       if (reason) throw new Fault('permanent', reason);

@@ -1,4 +1,4 @@
-import { addCall, modelCallSchema, type Spent, totalSpent } from '../board/budget.js';
+import { addCall, type Spent, totalSpent } from '../board/budget.js';
 import { type Project, projectJournal } from '../board/project.js';
 import type { SubtaskView } from '../board/view.js';
 import { Journal } from '../journal/journal.js';
@@ -18,9 +18,7 @@ export function spentOn(workspace: Workspace, { project, views }: { project?: Pr
 
 /** Adds the calls of no subtask that have come into the accounts since they were last read. */
 export function addOverhead(spent: Spent, accounts: Journal): Spent {
-  for (const record of accounts.readNew()) {
-    const call = record.subtask === undefined ? modelCallSchema.safeParse(record).data : undefined;
-    if (call) addCall(spent, call);
-  }
+  for (const record of accounts.readNew())
+    if (record.type === 'model_call' && record.subtask === undefined) addCall(spent, record);
   return spent;
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { MERGE_MODES, STEP_KINDS } from '../journal/run-records.js';
 import { isRecord } from '../system/documents.js';
 import { checkTemplates } from './check-templates.js';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
 import type { Findings } from './findings.js';
 import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
-import { type KindFields, MERGE_MODES, type Route, STEP_KINDS, type Step, type StepKind, TASK_KEYS } from './step.js';
+import { type KindFields, type Route, type Step, type StepKind, TASK_KEYS } from './step.js';
 
 const ALIASES = {
   type: 'kind',

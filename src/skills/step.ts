@@ -1,21 +1,12 @@
+import type { MERGE_MODES, STEP_KINDS } from '../journal/run-records.js';
 import type { Clarify } from './clarify.js';
 import type { Entrypoint } from './entrypoint.js';
 
-export const STEP_KINDS = [
-  'agent',
-  'llm_classify',
-  'llm_chat',
-  'tool_call',
-  'skill_exec',
-  'user_input',
-  'fan_out',
-] as const;
 export type StepKind = (typeof STEP_KINDS)[number];
 
 /** The keys of `with` that hold a prompt's task, in the order that it shows them. */
 export const TASK_KEYS = ['task', 'prompt', 'text', 'input'];
 
-export const MERGE_MODES = ['concat', 'json_array', 'first', 'last'] as const;
 export type MergeMode = (typeof MERGE_MODES)[number];
 
 /** Taken when its condition holds, or when the step's output is its label. With neither, it is always taken. */

@@ -3,7 +3,6 @@ import {
   addCall,
   type Balance,
   type ModelCall,
-  modelCallSchema,
   NOTHING_SPENT,
   overBudget,
   PER_CALL,
@@ -11,7 +10,7 @@ import {
 } from '../board/budget.js';
 import { projectJournal } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
-import { type Journal, recordsOf } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
 import type { Model } from '../models/model.js';
 import { Suspension } from '../system/errors.js';
 import type { Settings } from '../workspace/settings.js';
@@ -26,7 +25,7 @@ function spentByProject({ workspace, project }: PlannedSubtask): Spent {
   const stats = statSync(ledger.file, { throwIfNoEntry: false });
   const stamp = `${ledger.file} ${stats?.ino} ${stats?.birthtimeMs}`;
   if (accounts?.stamp !== stamp) accounts = { stamp, ledger, spent: { ...NOTHING_SPENT } };
-  for (const call of recordsOf(modelCallSchema, accounts.ledger.readNew())) addCall(accounts.spent, call);
+  for (const record of accounts.ledger.readNew()) if (record.type === 'model_call') addCall(accounts.spent, record);
   return accounts.spent;
 }
 

@@ -1,16 +1,10 @@
 import * as z from 'zod';
-import { TAGS } from '../board/return-tag.js';
+import { agentReturnSchema } from '../journal/subtask-records.js';
 import { Suspension } from '../system/errors.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 
 export const BOARD_TOOL_NAMES = ['append_data', 'checkpoint', 'return_tag'];
 
-export const agentReturnSchema = z.object({
-  tag: z.enum(TAGS),
-  next: z.string().optional(),
-  files_written: z.array(z.string()).optional(),
-  proof: z.string().optional(),
-});
 /** A return tag as an agent gives it. */
 export type AgentReturn = z.infer<typeof agentReturnSchema>;
 

@@ -1,18 +1,10 @@
-import * as z from 'zod';
 import { journalOf } from '../board/events.js';
 import type { Subtask } from '../board/subtask.js';
-import { runRecordSchema } from '../engine/records.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
-import { type Journal, type JournalRecord, recordAs } from '../journal/journal.js';
-import { type AgentReturn, agentReturnSchema } from './board-tools.js';
+import type { Journal } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
+import type { AgentReturn } from './board-tools.js';
 import { wasCutOff } from './units/unit-files.js';
-
-const recordSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('answered'), text: z.string() }),
-  z.object({ type: z.literal('part_size'), tokens: z.number(), window: z.number() }),
-  z.object({ type: z.literal('unit_done'), run: z.string(), attempt: z.int(), ...agentReturnSchema.shape }),
-  z.object({ type: z.literal('unit_stopped'), run: z.string(), ...agentReturnSchema.shape }),
-]);
 
 /** What earlier hops left in the journal for this one, read once. */
 export class HopHistory {
@@ -67,8 +59,8 @@ export class HopHistory {
     this.partSize = size;
   }
 
-  private readNote({ type, text }: JournalRecord): void {
-    if (type === 'steered') this.notes.push(String(text));
+  private readNote(record: JournalRecord): void {
+    if (record.type === 'steered') this.notes.push(record.text);
   }
 
   private readCutOff(record: JournalRecord): void {
@@ -78,8 +70,7 @@ export class HopHistory {
     }
     if (!record.run) return;
     this.retriedCutOffs.delete(record.run);
-    const end = record.type === 'run_failed' ? recordAs(runRecordSchema, record) : undefined;
-    if (end?.type === 'run_failed' && wasCutOff(end.error)) this.cutOff.set(record.run, end.error.message);
+    if (record.type === 'run_failed' && wasCutOff(record.error)) this.cutOff.set(record.run, record.error.message);
   }
 
   private read(record: JournalRecord): void {
@@ -90,12 +81,11 @@ export class HopHistory {
       this.since = { run: record.run };
     }
     if (record.type === 'retried') this.since.wasRetried = true;
-    const ours = recordAs(recordSchema, record);
-    if (ours?.type === 'answered') this.since.answer = ours.text;
-    if (ours?.type === 'unit_stopped') this.stopping = ours;
+    if (record.type === 'answered') this.since.answer = record.text;
+    if (record.type === 'unit_stopped') this.stopping = record;
     if (record.type === 'agent_tool' && record.outcome === 'returned') this.unreturned = this.stopping;
     if (record.type === 'return') this.unreturned = this.stopping = undefined;
-    if (ours?.type === 'part_size') this.partSize = ours;
-    if (ours?.type === 'unit_done' && ours.attempt === this.attempt) this.done.set(ours.run, ours);
+    if (record.type === 'part_size') this.partSize = record;
+    if (record.type === 'unit_done' && record.attempt === this.attempt) this.done.set(record.run, record);
   }
 }

@@ -1,8 +1,8 @@
 import { outputFolder, scratchFolder } from '../board/subtask.js';
+import { GRANTS } from '../journal/run-records.js';
 import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { removeLeftovers } from '../system/durable.js';
-import { GRANTS } from '../tools/grants.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
 import { loadSettings } from '../workspace/settings.js';

@@ -10,10 +10,10 @@ export async function unlessPassedBefore(
   question: unknown,
   review: () => Promise<Check>,
 ): Promise<Check> {
-  const passed = { type: 'review_passed', digest: digestOf(JSON.stringify(question)) };
+  const passed = { type: 'review_passed', digest: digestOf(JSON.stringify(question)) } as const;
   const hasPassed = [subtask.plan, ...(subtask.plan.reuse_from ?? [])].some(({ session_key }) => {
-    for (const { type, digest } of new Journal(subtask.workspace, session_key).readNew())
-      if (type === passed.type && digest === passed.digest) return true;
+    for (const record of new Journal(subtask.workspace, session_key).readNew())
+      if (record.type === passed.type && record.digest === passed.digest) return true;
     return false;
   });
   const check: Check = hasPassed ? { outcome: 'accepted' } : await review();

@@ -1,9 +1,8 @@
-import * as z from 'zod';
 import { parentOf, projectJournal } from '../board/project.js';
 import { needsPerson } from '../board/state.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
-import { type Journal, recordsOf } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
 import { renderAdvice } from '../report/advice.js';
 import { messageOf } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
@@ -16,8 +15,6 @@ import type { ProjectWatch } from './project-watch.js';
 
 /** Lines often stop together, as on a bad key, and then share one message. */
 const GATHER_MS = 500;
-
-const notifiedSchema = z.object({ type: z.literal('notified'), keys: z.array(z.string()) });
 
 /** Runs the `notify` command, one call at a time. Nothing that it does, or fails to do, reaches the work. */
 export class Notifier {
@@ -89,8 +86,8 @@ export class Notifier {
 
   /** On record before the command runs, so that no resume repeats it, whatever became of it. */
   private takeUntold(keys: string[]): string[] {
-    for (const record of recordsOf(notifiedSchema, this.journal.readNew()))
-      for (const key of record.keys) this.told.add(key);
+    for (const record of this.journal.readNew())
+      if (record.type === 'notified') for (const key of record.keys) this.told.add(key);
     const untold = keys.filter((key) => !this.told.has(key));
     if (untold.length > 0) this.journal.append({ type: 'notified', keys: untold });
     return untold;

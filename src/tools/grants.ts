@@ -1,5 +1,5 @@
-/** What a subtask may do only if its approval said so: run commands, and reach pages that a model chose. */
-export const GRANTS = ['commands', 'web'] as const;
+import type { GRANTS } from '../journal/run-records.js';
+
 export type Grant = (typeof GRANTS)[number];
 
 /** How far one run's tools reach. Paths are absolute. */

@@ -2,7 +2,7 @@ import { journalOf } from '../board/events.js';
 import { findSubtask, readBoard } from '../board/lookup.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
-import type { JournalRecord } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
 import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { Lease } from '../system/lease.js';

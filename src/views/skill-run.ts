@@ -2,7 +2,7 @@ import { journalOf } from '../board/events.js';
 import type { State } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import { RunState, type StepResult } from '../engine/run-state.js';
-import type { JournalRecord } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { type PlannedStep, waitsFor } from '../skills/plan.js';
 import { InputError } from '../system/errors.js';

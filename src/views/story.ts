@@ -1,10 +1,15 @@
-import * as z from 'zod';
-import { type StopReason, type SubtaskEvent, subtaskEventSchema } from '../board/events.js';
+import type { StopReason } from '../board/events.js';
 import { advance, newProgress } from '../board/progress.js';
 import { gistOf } from '../engine/agent/agent-state.js';
-import { type AgentRecord, agentRecordSchema } from '../engine/agent/records.js';
-import { type RunRecord, runRecordSchema } from '../engine/records.js';
-import type { JournalRecord } from '../journal/journal.js';
+import {
+  type AgentRecord,
+  isAgentRecord,
+  isRunRecord,
+  isSubtaskEvent,
+  type JournalRecord,
+  type RunRecord,
+  type SubtaskEvent,
+} from '../journal/records.js';
 import { describeSpent } from '../report/report.js';
 import { clip, oneLine } from '../system/text.js';
 
@@ -20,8 +25,6 @@ const STOPPED_FOR: Record<StopReason, string> = {
   person: 'you asked for that',
 };
 
-const outputSchema = z.object({ type: z.literal('command_output'), stdout: z.string(), stderr: z.string() });
-
 /** Turns one subtask's records, in their order, into lines for a person. What happens within a hop is indented. */
 export class Story {
   readonly progress = newProgress();
@@ -33,7 +36,7 @@ export class Story {
     const { revision } = this.progress;
     const wasStopped = this.progress.open?.stoppedFor !== undefined;
     advance(this.progress, record);
-    const event = subtaskEventSchema.safeParse(record).data;
+    const event = isSubtaskEvent(record) ? record : undefined;
     // A decision that was overtaken changed nothing.
     if ((event?.type === 'hop_start' || event?.type === 'verdict') && this.progress.revision === revision) return [];
     // A person and a supervisor may both stop one hop.
@@ -97,12 +100,9 @@ export class Story {
   }
 
   private ofWork(record: JournalRecord): string[] {
-    const step = runRecordSchema.safeParse(record).data;
-    if (step) return [this.ofRun(step)];
-    const turn = agentRecordSchema.safeParse(record).data;
-    if (turn) return ofAgent(turn);
-    const output = outputSchema.safeParse(record).data;
-    if (output) return [...tailOf(output.stdout, '│'), ...tailOf(output.stderr, '!')];
+    if (isRunRecord(record)) return [this.ofRun(record)];
+    if (isAgentRecord(record)) return ofAgent(record);
+    if (record.type === 'command_output') return [...tailOf(record.stdout, '│'), ...tailOf(record.stderr, '!')];
     if (UNTOLD.has(record.type)) return [];
     const fields = Object.entries(record).filter(([name, value]) => !UNTOLD_FIELDS.has(name) && value !== '');
     const shown = fields.map(([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`);

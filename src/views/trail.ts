@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { journalOf, type SubtaskEvent, subtaskEventSchema } from '../board/events.js';
+import { journalOf } from '../board/events.js';
 import { advance, newProgress, type OpenHop } from '../board/progress.js';
 import type { State } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
-import { type RunRecord, runRecordSchema } from '../engine/records.js';
 import type { Journal } from '../journal/journal.js';
+import { isRunRecord, type JournalRecord, type RunRecord } from '../journal/records.js';
 import { clip } from '../system/text.js';
 
 /** Of each list, only this many of the latest are held. */
@@ -69,16 +69,15 @@ export class Trail {
       const { revision, open } = this.progress;
       advance(this.progress, record);
       // A start or a verdict that lost a race leaves the revision as it was.
-      if (this.progress.revision !== revision) this.onLine(subtaskEventSchema.parse(record), at, open);
-      const ofRun = record.run === undefined ? undefined : runRecordSchema.safeParse(record).data;
-      if (ofRun) this.onRun(ofRun, record.run as string, at);
+      if (this.progress.revision !== revision) this.onLine(record, at, open);
+      if (record.run !== undefined && isRunRecord(record)) this.onRun(record, record.run, at);
       // A night may pass before a lost hop is judged, so it lasts only until its last sign of life.
       if (this.open && this.progress.open) this.open.to = this.progress.open.lastSignAt;
     }
     return this;
   }
 
-  private onLine(event: SubtaskEvent, at: number, ended: OpenHop | undefined): void {
+  private onLine(event: JournalRecord, at: number, ended: OpenHop | undefined): void {
     if (event.type === 'hop_start') {
       this.form = undefined;
       this.open = { label: `Hop ${event.hop}`, from: at, to: at, state: 'running' };

@@ -1,13 +1,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { modelCallSchema } from '../board/budget.js';
 import { type Claim, journalOf } from '../board/events.js';
 import { recordCheckpoint, recordReturn } from '../board/report-back.js';
 import type { Checkpoint } from '../board/return-tag.js';
 import { updateStatus } from '../board/status-file.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
-import type { JournalRecord, NewRecord } from '../journal/journal.js';
+import type { JournalRecord, NewRecord } from '../journal/records.js';
 import { chargeAbove } from '../subagent/meter.js';
 import { steadyClock } from '../system/clock.js';
 import { appendLines, replaceFile } from '../system/durable.js';
@@ -34,10 +33,10 @@ export function cursorIn(journal: JournalRecord[], hop: number): Cursor | undefi
   let cursor: Cursor | undefined;
   for (const record of journal) {
     if (record.type === 'hop_taken')
-      cursor = record.hop === hop ? { job: String(record.job), hop, item: 0, dataBytes: 0 } : undefined;
-    if (!cursor || typeof record.item_number !== 'number') continue;
+      cursor = record.hop === hop ? { job: record.job, hop, item: 0, dataBytes: 0 } : undefined;
+    if (!cursor || record.item_number === undefined) continue;
     cursor.item = record.item_number;
-    if (typeof record.data_bytes === 'number') cursor.dataBytes = record.data_bytes;
+    if (record.type === 'hop_taken' || record.type === 'data_received') cursor.dataBytes = record.data_bytes;
   }
   return cursor;
 }
@@ -117,13 +116,12 @@ export class Inbox {
   }
 
   /** Its time is the board's, since a worker's clock may be anywhere. */
-  private recordFromHop({ at: _at, data_bytes: _bytes, ...record }: NewRecord, options: { sync: boolean }): void {
+  private recordFromHop({ at: _at, ...record }: JournalRecord, options: { sync: boolean }): void {
     this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record, options);
-    const call = record.type === 'model_call' && modelCallSchema.parse(record);
-    if (!call) return;
-    chargeAbove(this.subtask, call);
-    this.spent.tokens += call.input + call.output;
-    this.spent.cost += call.cost ?? 0;
+    if (record.type !== 'model_call') return;
+    chargeAbove(this.subtask, record);
+    this.spent.tokens += record.input + record.output;
+    this.spent.cost += record.cost ?? 0;
   }
 
   private remember(path: string, text: string): void {

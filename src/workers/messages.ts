@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { budgetSchema, modelCallSchema } from '../board/budget.js';
-import { claimSchema, type SubtaskEvent, subtaskEventSchema } from '../board/events.js';
-import { checkpointSchema } from '../board/return-tag.js';
+import { budgetSchema } from '../board/budget.js';
 import { plannedSchema } from '../board/subtask.js';
+import { isJournalRecord, isSubtaskEvent, type JournalRecord, type RecordType } from '../journal/records.js';
+import { checkpointSchema, claimSchema } from '../journal/subtask-records.js';
 import { LANGUAGES } from '../system/text.js';
 
 // All that crosses Redis. Each side takes it for outside data.
@@ -16,7 +16,7 @@ const fileName = z.string().regex(/^[^./\\\0][^/\\\0]*$/);
 /** It cannot lead out of the folder that it is joined to. */
 const path = z.string().refine((text) => !text.includes('\0') && !text.split(/[/\\]/).includes('..'));
 const amount = z.number().min(0);
-const record = z.looseObject({ type: z.string() });
+const record = z.custom<JournalRecord>(isJournalRecord);
 
 /** The BullMQ job. The rest lies under its id, where it expires if its board goes away. */
 export const ticketSchema = z.object({ id: z.uuid(), relay: z.uuid(), lockMs: z.number().positive().max(86_400_000) });
@@ -43,7 +43,7 @@ export const jobSchema = z.object({
   sample: z.int().optional(),
   skillDigest: z.string().optional(),
   prices: z.record(z.string(), z.object({ input: amount, output: amount })),
-  journal: z.array(record),
+  journal: z.array(z.looseObject({ type: z.string() })),
   /** Their contents lie beside the job, each under its index. One with no subtask is a file of the user's. */
   files: z.array(
     z.object({ of: z.object({ id: fileName, place: placeSchema }).optional(), path, isProgram: z.boolean() }),
@@ -52,13 +52,11 @@ export const jobSchema = z.object({
 export type QueuedHop = z.infer<typeof jobSchema>;
 
 /** The events of a line that are a hop's to record. The others are the supervisor's and a person's. */
-const OF_THE_HOP: string[] = ['hop_end', 'hop_stop', 'notes_read', 'activity'] satisfies SubtaskEvent['type'][];
-const SUBTASK_EVENTS = new Set<string>(subtaskEventSchema.options.map(({ shape }) => shape.type.value));
-const chargeSchema = modelCallSchema.extend({ input: amount, output: amount, cost: amount.optional() });
+const OF_THE_HOP: RecordType[] = ['hop_end', 'hop_stop', 'notes_read', 'activity'];
 
-export function mayComeFromHop(given: { type: string }): boolean {
-  if (given.type === 'model_call') return chargeSchema.validate(given);
-  return OF_THE_HOP.includes(given.type) || !(SUBTASK_EVENTS.has(given.type) || given.type === 'journal');
+export function mayComeFromHop(record: JournalRecord): boolean {
+  if (record.type === 'model_call') return Math.min(record.input, record.output, record.cost ?? 0) >= 0;
+  return OF_THE_HOP.includes(record.type) || !(isSubtaskEvent(record) || record.type === 'data_received');
 }
 
 /** What a hop makes, in the order in which it is to be applied. */

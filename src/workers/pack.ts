@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Progress } from '../board/progress.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
-import type { JournalRecord } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { digestWithScripts } from '../skills/scripts.js';
 import { isUrl } from '../sources/source.js';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Queue } from 'bullmq';
-import { addCall, modelCallSchema, NOTHING_SPENT, type Spent } from '../board/budget.js';
+import { addCall, NOTHING_SPENT, type Spent } from '../board/budget.js';
 import { projectJournal } from '../board/project.js';
-import { type Journal, recordsOf } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { RedisAddress } from './address.js';
 import { beatOf, callSchema, decode } from './messages.js';
@@ -89,7 +89,7 @@ export class Relay {
 
   /** By the whole project, here and on the workers. */
   spent(): Spent {
-    for (const call of recordsOf(modelCallSchema, this.ledger.readNew())) addCall(this.total, call);
+    for (const record of this.ledger.readNew()) if (record.type === 'model_call') addCall(this.total, record);
     return this.total;
   }
 }

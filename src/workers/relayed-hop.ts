@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { journalOf, type SubtaskEvent } from '../board/events.js';
+import { journalOf } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -57,7 +57,7 @@ export class RelayedHop {
   async run(standIn: StandIn): Promise<void> {
     const { tracked, hop } = this;
     // The sync of `hop_taken` serves for it. Without it, a hop is only taken for one that may have begun.
-    journalOf(tracked.subtask).append({ type: 'hop_queued', hop } satisfies SubtaskEvent, { sync: false });
+    journalOf(tracked.subtask).append({ type: 'hop_queued', hop }, { sync: false });
     const finished = new Promise<unknown>((resolve) => {
       this.finish = resolve;
     });

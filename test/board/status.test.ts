@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TAGS } from '../../src/board/return-tag.js';
 import { parseStatus, readStatus } from '../../src/board/status-reader.js';
 import { renderStatus } from '../../src/board/status-text.js';
+import { TAGS } from '../../src/journal/subtask-records.js';
 import { workspaceAt } from '../../src/workspace/paths.js';
 import { sandbox } from '../support/sandbox.js';
 

@@ -5,10 +5,10 @@ import { sandbox } from '../support/sandbox.js';
 
 test('a run log stamps its records, and its history holds those of its own run, old and new', () => {
   const journal = new Journal(sandbox().workspace, 'session');
-  openRunLog(journal, 'mine', []).append({ type: 'old' });
-  openRunLog(journal, 'theirs', []).append({ type: 'other' });
+  openRunLog(journal, 'mine', []).append({ type: 'step_begun', step: 'old' });
+  openRunLog(journal, 'theirs', []).append({ type: 'step_begun', step: 'other' });
   const log = openRunLog(journal, 'mine', journal.readNew());
-  log.append({ type: 'new' });
-  expect(log.history.map((record) => record.type)).toEqual(['old', 'new']);
-  expect([...journal.readNew()]).toMatchObject([{ type: 'new', run: 'mine' }]);
+  log.append({ type: 'step_begun', step: 'new' });
+  expect(log.history.map((record) => record.step)).toEqual(['old', 'new']);
+  expect([...journal.readNew()]).toMatchObject([{ step: 'new', run: 'mine' }]);
 });

@@ -120,15 +120,16 @@ describe.skipIf(!hasOwnTrash)('with the trash', () => {
     await box.project([{ name: 'gone', data: '- x' }]);
     await box.aggregate({ project: 'job' });
     await box.cli(['tasks', 'cleanup', 'job', '--recent', '--yes']);
+    const started = { type: 'run_started', run: 'r', skill: 's', digest: 'd', input: '', plan: [] };
+    const asked = { type: 'ask_event', event: 'request_started', details: {} };
     const journals = {
-      finished: ['run_started', 'run_finished'],
-      paused: ['run_started', 'run_paused'],
-      answered: ['ask_event', 'ask_delivered'],
-      asking: ['ask_event'],
-      stray: ['hop_start', 'run_started'],
+      finished: [started, { type: 'run_finished', run: 'r', isStructured: false }],
+      paused: [started, { type: 'run_paused', run: 'r', step: 'ask', question: 'Which?' }],
+      answered: [asked, { type: 'ask_delivered' }],
+      asking: [asked],
+      stray: [{ type: 'hop_start', hop: 1, pid: 1, data_bytes: 0, completed: 0, total: 1, next: '' }, started],
     };
-    for (const [key, types] of Object.entries(journals))
-      for (const type of types) new Journal(box.workspace, key).append({ type, run: 'r' });
+    for (const [key, records] of Object.entries(journals)) new Journal(box.workspace, key).append(records);
     expect((await box.clean()).json.candidates).toEqual([]);
     box.age(4, [...box.filesIn(box.workspace.journals), ...box.filesIn(box.workspace.projects)]);
     expect(await box.preview(), 'a named store is all that is scanned').toMatchObject({

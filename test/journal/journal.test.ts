@@ -63,3 +63,17 @@ test('a newer format is refused by name', () => {
   writeFileSync(file, bytes.toString().replace('"version":1', '"version":2'));
   expect(() => textsOf(open())).toThrow(`${file}: was written by a newer release`);
 });
+
+test('a record of an unknown type or with a wrong field is skipped, and an unknown field is kept', () => {
+  const { open, file } = journalWith('first');
+  const at = '2026-01-01T00:00:00.000Z';
+  const later = { at, type: 'note', text: 'last', author: { name: 'Ann' } };
+  const skipped = [
+    { at, type: 'invented' },
+    { at, type: 'constructor' },
+    { at, type: 'note', text: 1 },
+    { ...later, at: 'noon' },
+  ];
+  appendFileSync(file, [...skipped, later].map((record) => `${JSON.stringify(record)}\n`).join(''));
+  expect([...open().readNew()]).toEqual([expect.objectContaining({ text: 'first' }), later]);
+});

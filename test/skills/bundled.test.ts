@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { missingNeeds, needsOf } from '../../src/engine/needs.js';
+import { STEP_KINDS } from '../../src/journal/run-records.js';
 import { NO_MODEL } from '../../src/models/connect.js';
 import { checkSkills } from '../../src/operations/skills/check-skills.js';
-import { STEP_KINDS } from '../../src/skills/step.js';
 import { findProgram } from '../../src/system/programs.js';
 import { modelServer } from '../support/model-server.js';
 import { workbench } from '../support/skills.js';

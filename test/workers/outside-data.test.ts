@@ -40,9 +40,13 @@ test("a worker cannot give a verdict, a person's word or a refund, or write outs
     { type: 'answered', text: 'yes' },
     { type: 'proposed', hop: 1, project: 'other', outline: '' },
     { type: 'journal', version: 2 },
+    { type: 'data_received', data_bytes: 0 },
     { type: 'model_call', model: 'm', input: -1000, output: 0 },
   ];
-  for (const record of records) expect(itemSchema.validate({ kind: 'record', record }), record.type).toBe(false);
+  const isTaken = (record) =>
+    itemSchema.validate({ kind: 'record', record: { at: '2026-01-01T00:00:00Z', ...record } });
+  for (const record of records) expect(isTaken(record), record.type).toBe(false);
+  expect(isTaken({ type: 'model_call', model: 'm', input: 1000, output: 0 })).toBe(true);
   expect(itemSchema.validate({ kind: 'file', place: 'output', path: '../x', base64: '' })).toBe(false);
 
   const { box, subtask, inbox } = await inHop();

@@ -1,4 +1,4 @@
-import { recordsOf } from '../../journal/journal.js';
+import { type AgentRecord, isAgentRecord } from '../../journal/records.js';
 import type { Model, ToolCall } from '../../models/model.js';
 import { statedWindow } from '../../models/server-faults.js';
 import { estimateRequest } from '../../models/tokens.js';
@@ -11,7 +11,6 @@ import type { RunLog } from '../run-log.js';
 import type { Steering } from '../steering.js';
 import { AgentState, gistOf, labelOf, needsRoom, type Turn } from './agent-state.js';
 import { type AgentPrompt, Conversation, flawOf } from './conversation.js';
-import { type AgentRecord, agentRecordSchema } from './records.js';
 import { spill } from './spill.js';
 import { callTool, endsTask, keyOf } from './tool-call.js';
 
@@ -58,8 +57,8 @@ class AgentLoop {
     this.options = { ...options, tools: new Map([...options.tools].filter(([, tool]) => !tool.forStepsOnly)) };
     this.state = new AgentState(options.model.contextTokens);
     this.conversation = new Conversation(this.options, this.state);
-    const own = options.log.history.filter((record) => record.scope === options.scope);
-    for (const record of recordsOf(agentRecordSchema, own)) this.state.apply(record);
+    for (const record of options.log.history)
+      if (isAgentRecord(record) && record.scope === options.scope) this.state.apply(record);
   }
 
   /** Each pass does the one thing that the records call for, so starting and resuming are the same. */

@@ -1,16 +1,17 @@
+import type { AgentRecord, NewRecord } from '../../journal/records.js';
+import type { Excerpt } from '../../journal/run-records.js';
 import type { ToolCall } from '../../models/model.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
-import type { AgentRecord, Excerpt, ResultRecord, TurnRecord } from './records.js';
 
 /** A receipt or an error up to this many characters is shown even in a full context. */
 const SHORT_RESULT = 400;
 
-export interface Result extends ResultRecord {
+export interface Result extends NewRecord<'agent_tool'> {
   call: ToolCall;
 }
 
-export interface Turn extends TurnRecord {
+export interface Turn extends NewRecord<'agent_turn'> {
   results: Result[];
 }
 
@@ -104,7 +105,7 @@ export class AgentState {
     }
   }
 
-  private addTurn(record: TurnRecord): void {
+  private addTurn(record: NewRecord<'agent_turn'>): void {
     if (this.context.turns.length === 0) {
       this.context.carried = [...this.backlog.values()].slice(0, record.carried);
       for (const result of this.context.carried) this.backlog.delete(result.resultKey);
@@ -115,7 +116,7 @@ export class AgentState {
     this.turnCount.inContext++;
   }
 
-  private addResult(record: ResultRecord): void {
+  private addResult(record: NewRecord<'agent_tool'>): void {
     const call = this.pendingCall;
     if (!call) return;
     const result = { ...record, call };

@@ -1,3 +1,4 @@
+import type { Excerpt } from '../../journal/run-records.js';
 import type { Message, ToolOffer } from '../../models/model.js';
 import { estimateRequest, estimateTokens } from '../../models/tokens.js';
 import { clip } from '../../system/text.js';
@@ -5,7 +6,6 @@ import type { Toolbox } from '../../tools/tool.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { withNotes } from '../steering.js';
 import { type AgentState, labelOf, needsRoom, type Result, type Turn } from './agent-state.js';
-import type { Excerpt } from './records.js';
 import { type Room, roomIn } from './room.js';
 import { spill } from './spill.js';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Excerpt } from '../../journal/run-records.js';
 import { estimateTokens, headWithin } from '../../models/tokens.js';
 import { digestOf } from '../../system/digest.js';
 import { createFile } from '../../system/durable.js';
-import type { Excerpt } from './records.js';
 
 /** A text that is over `tokens` goes to a file named by its content, and its head stays. */
 export function spill(excerpt: Excerpt, tokens: number, folder: string): Excerpt {

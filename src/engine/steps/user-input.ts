@@ -1,3 +1,5 @@
+import type { NewRecord } from '../../journal/records.js';
+import type { Answers } from '../../journal/run-records.js';
 import { type Clarify, expectationOf, type Field, readField } from '../../skills/clarify.js';
 import type { StepOf } from '../../skills/step.js';
 import { languageOf } from '../../system/text.js';
@@ -5,11 +7,10 @@ import { evaluateCondition } from '../../template/template.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { extractAnswers, suggestAnswers } from '../form-extract.js';
 import { labelledReply, positionalReply, type Reply } from '../form-reply.js';
-import type { Answers, RecordOf } from '../records.js';
 import { Pause, type Product, type Question, render, type Scope, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
 
-type Form = Pick<RecordOf<'step_asked'>, 'given' | 'suggested' | 'problems'>;
+type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems'>;
 
 const NOTES: Field = { name: 'additional_notes', type: 'string', required: false, options: [] };
 
@@ -37,7 +38,8 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
     }
   }
   const question = questionOf(step.id, clarify, form, scope);
-  if (form !== earlier) run.record({ ...form, type: 'step_asked', step: step.id });
+  const { given, suggested, problems } = form;
+  if (form !== earlier) run.record({ type: 'step_asked', step: step.id, given, suggested, problems });
   throw new Pause(question);
 }
 

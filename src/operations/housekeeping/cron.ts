@@ -1,8 +1,7 @@
 import { delimiter, dirname } from 'node:path';
-import * as z from 'zod';
 import { hasCrontab, readCrontab, writeCrontab } from '../../housekeeping/crontab.js';
 import { crontabLine, idOf, idOfLine, nextRun, type Schedule, scheduleOfLine } from '../../housekeeping/schedule.js';
-import { Journal, recordsOf } from '../../journal/journal.js';
+import { Journal } from '../../journal/journal.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError, messageOf } from '../../system/errors.js';
 import { Lease } from '../../system/lease.js';
@@ -13,8 +12,6 @@ import { loadSettings } from '../../workspace/settings.js';
 import { CRON_JOURNAL, cleanUpSessions, keepReport, storePath } from './sessions.js';
 
 const ANNOUNCE_TIMEOUT_MS = 300_000;
-
-const ranSchema = z.object({ type: z.literal('cron_ran'), id: z.string() });
 
 export interface CronJob extends Schedule {
   id: string;
@@ -69,7 +66,7 @@ export function tick(
   if (Number.isNaN(Date.parse(schedule.since))) throw new InputError(`--since: "${schedule.since}" is not a time.`);
   return Lease.on(workspace, 'cron', id).during(async () => {
     const journal = new Journal(workspace, CRON_JOURNAL);
-    const ranAt = [...recordsOf(ranSchema, journal.readNew())].findLast((record) => record.id === id)?.at;
+    const ranAt = [...journal.readNew()].findLast((record) => record.type === 'cron_ran' && record.id === id)?.at;
     const last = new Date(Math.max(Date.parse(schedule.since), Date.parse(ranAt ?? schedule.since)));
     if (nextRun(schedule, last) > new Date()) return undefined;
     const options = { ...schedule, approval: true, isScheduled: true } as const;

@@ -1,5 +1,6 @@
 import { type RecordedRun, type RunAudit, recordedRuns } from '../../engine/audit.js';
-import type { Answers } from '../../engine/records.js';
+import { isAgentRecord, type JournalRecord } from '../../journal/records.js';
+import type { Answers } from '../../journal/run-records.js';
 import { loadCatalog } from '../../skills/catalog.js';
 import type { StepKind } from '../../skills/step.js';
 import { InputError } from '../../system/errors.js';
@@ -58,14 +59,19 @@ export interface Reconstruction extends RunAudit {
 /** All that the run knew when its last record was written, and the order in which it came to know it. */
 export function reconstructRun(choice: RunChoice): Reconstruction {
   const { audit, state, records } = chosenRuns(choice).at(-1) as RecordedRun;
-  const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-  const timeline = records.map(({ at, type, step, scope, status, tool, error }) => ({
-    at,
-    event: type,
-    step: textOf(step ?? scope),
-    detail: textOf(status ?? tool ?? (error as { code?: unknown } | undefined)?.code),
+  const timeline = records.map((record) => ({
+    at: record.at,
+    event: record.type,
+    step: 'step' in record ? record.step : isAgentRecord(record) ? record.scope : undefined,
+    detail: detailOf(record),
   }));
   return { ...audit, outputs: state.outputs, collected: state.collected, timeline };
+}
+
+function detailOf(record: JournalRecord): string | undefined {
+  if (record.type === 'step_finished') return record.status;
+  if (record.type === 'agent_tool') return record.tool;
+  return 'error' in record ? record.error.code : undefined;
 }
 
 function chosenRuns({ workspace, session, run }: RunChoice): RecordedRun[] {

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import * as z from 'zod';
 import { type RecordedRun, recordedRuns } from '../../engine/audit.js';
 import { structuredFailure } from '../../engine/final-text.js';
 import { openRunLog, type RunLog } from '../../engine/run-log.js';
 import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
 import type { StepResult } from '../../engine/run-state.js';
 import { StepError } from '../../engine/step-error.js';
-import { type Journal, recordsOf } from '../../journal/journal.js';
+import type { Journal } from '../../journal/journal.js';
+import type { NewRecord } from '../../journal/records.js';
 import { connectModel } from '../../models/connect.js';
 import type { Model } from '../../models/model.js';
 import { withNetworkRetries } from '../../models/patient.js';
@@ -19,7 +19,7 @@ import { takeOver } from '../../supervisor/leases.js';
 import { InputError, messageOf } from '../../system/errors.js';
 import { Lease } from '../../system/lease.js';
 import { safeName } from '../../system/text.js';
-import { GRANTS, type Grant } from '../../tools/grants.js';
+import type { Grant } from '../../tools/grants.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings, type Settings } from '../../workspace/settings.js';
 import { openSkillTools, sourceInputs } from './skill-access.js';
@@ -55,15 +55,6 @@ export interface SkillRunReport {
   /** The command that goes on from here. */
   resume?: string;
 }
-
-/** What the person gave the run. It holds for the run's later sittings, from whatever folder they start. */
-const accessSchema = z.object({
-  type: z.literal('run_access'),
-  cwd: z.string(),
-  sources: z.array(z.string()),
-  grants: z.array(z.enum(GRANTS)),
-});
-type RunAccess = z.infer<typeof accessSchema>;
 
 interface Sitting extends SkillRunRequest {
   session: string;
@@ -151,7 +142,7 @@ async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> 
 /** A failed run goes on only if it is asked for the same thing. Otherwise the session gets a new run. */
 function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acceptEdits }: Sitting): boolean {
   // The command that answered a question, given again, must not start a run with that answer as its input.
-  const lastAnswer = records.findLast(({ type }) => type === 'run_answered')?.text;
+  const lastAnswer = records.findLast((record) => record.type === 'run_answered')?.text;
   const isAnswerAgain = input !== undefined && input === lastAnswer && input !== audit.input;
   if (audit.status !== 'failed') return audit.status !== 'ok' || isAnswerAgain;
   const isEdited = state.start?.digest !== skill.digest && state.settled.size > 0;
@@ -162,9 +153,9 @@ function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acce
   return isSameRequest && !startsOver && audit.error_code !== 'user_input_cancelled';
 }
 
-function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): RunAccess {
+function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): NewRecord<'run_access'> {
   const given = sources.map(fullLocation);
-  const before = [...recordsOf(accessSchema, earlier?.records ?? [])].at(-1);
+  const before = earlier?.records.findLast((record) => record.type === 'run_access');
   if (before && given.length > 0 && given.join('\n') !== before.sources.join('\n')) {
     throw new InputError("The session's unfinished run has other sources. Leave out --source, or use a new session.");
   }
@@ -189,8 +180,8 @@ function withProgress(log: RunLog, notify: Sitting['notify']): RunLog {
     history: log.history,
     append(records) {
       log.append(records);
-      for (const { type, step, status } of [records].flat())
-        if (type === 'step_finished') notify?.(`  ${step}: ${status}`);
+      for (const record of [records].flat())
+        if (record.type === 'step_finished') notify?.(`  ${record.step}: ${record.status}`);
     },
   };
 }

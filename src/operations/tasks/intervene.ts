@@ -1,6 +1,5 @@
 import { basename, resolve } from 'node:path';
 import { type Budget, overBudget, totalSpent } from '../../board/budget.js';
-import type { SubtaskEvent } from '../../board/events.js';
 import { findProject, findSubtask } from '../../board/lookup.js';
 import { updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
@@ -10,6 +9,7 @@ import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type SubtaskView, viewOf } from '../../board/view.js';
 import { writeBoard } from '../../board/write-board.js';
 import { isGoAhead } from '../../hosts/consent.js';
+import type { SubtaskEvent } from '../../journal/records.js';
 import { raiseBudget } from '../../supervisor/budgets.js';
 import { stopHop } from '../../supervisor/hops.js';
 import { supervisorLease } from '../../supervisor/leases.js';

@@ -2,10 +2,11 @@ import { resolve } from 'node:path';
 import { journalOf } from '../../board/events.js';
 import { findProject, findSubtask } from '../../board/lookup.js';
 import { appendData, writeCheckpoint, writeReturn } from '../../board/report-back.js';
-import { isNothing, parseFraction, parseTag, TAGS } from '../../board/return-tag.js';
+import { isNothing, parseFraction, parseTag } from '../../board/return-tag.js';
 import { commandsIn } from '../../board/subtask.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type SubtaskView, viewOf } from '../../board/view.js';
+import { TAGS } from '../../journal/subtask-records.js';
 import { InputError } from '../../system/errors.js';
 import type { Workspace } from '../../workspace/paths.js';
 
@@ -88,7 +89,7 @@ export async function returnTag(
   const next = call.next ?? (tag === 'autopilot' ? before.next : '');
   const proof = isNothing(call.proof ?? '') ? undefined : call.proof;
   const isInHop = progress.open !== undefined && tracked.lease.liveOwner() !== undefined;
-  if (!isNothing(call.lesson ?? '')) journalOf(subtask).append({ type: 'lesson', text: call.lesson });
+  if (call.lesson && !isNothing(call.lesson)) journalOf(subtask).append({ type: 'lesson', text: call.lesson });
   await writeReturn(subtask, { ...counted, tag, next, files, proof }, progress.open && progress.hop);
 
   // Criteria may run commands, which only an approval allows.

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Task } from '../../board/subtask.js';
 import { needsOfStep } from '../../engine/needs.js';
-import type { JournalRecord } from '../../journal/journal.js';
+import type { JournalRecord, RecordType } from '../../journal/records.js';
 import type { Catalog } from '../../skills/catalog.js';
 import { digestWithScripts } from '../../skills/scripts.js';
 import type { Skill } from '../../skills/skill.js';
@@ -17,7 +17,7 @@ import { BOARD_TOOL_NAMES } from '../board-tools.js';
 const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
 /** A subtask with sources and no dependencies can reach little but its sources with these. */
 const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
-const WORDS_OF_A_PERSON = ['run_answered', 'agent_steered', 'step_steered'];
+const WORDS_OF_A_PERSON: RecordType[] = ['run_answered', 'agent_steered', 'step_steered'];
 
 export type RecipeFor = (source?: { location: string; text: string }) => string;
 
@@ -59,7 +59,8 @@ export function isReusable(task: Task, skill: Skill, catalog: Catalog): boolean 
 /** Whether a person answered or steered in this run, or an agent called a tool that reaches beyond the recipe. */
 export function reachedOutside(run: readonly JournalRecord[], task: Task): boolean {
   return run.some(
-    ({ type, tool }) => WORDS_OF_A_PERSON.includes(type) || (type === 'agent_tool' && !isCovered(String(tool), task)),
+    (record) =>
+      WORDS_OF_A_PERSON.includes(record.type) || (record.type === 'agent_tool' && !isCovered(record.tool, task)),
   );
 }
 

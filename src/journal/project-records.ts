@@ -1,0 +1,58 @@
+import * as z from 'zod';
+
+/** The records of a project's own journal, which also has every `model_call` of the project. */
+export const PROJECT_RECORDS = {
+  /** A decision from the host's conversation. It goes on to memory. */
+  note: () => ({ text: z.string() }),
+  /** The user's own words, which are too many to go on to memory. */
+  request: () => ({ text: z.string() }),
+  notified: () => ({ keys: z.array(z.string()) }),
+  aggregate_reply: () => ({ request: z.string(), text: z.string(), is_cut_off: z.boolean() }),
+  merge_passed: () => ({
+    branch: z.string().optional(),
+    /** The commit of the step's branch or, for the last step, of the integration branch. */
+    tip: z.string(),
+    commands: z.array(z.string()),
+    on: z.string(),
+  }),
+  /** It has the `files` that conflict, or else the `command` that failed, with its `problem` and `output`. */
+  merge_stopped: () => ({
+    why: z.string(),
+    branch: z.string().optional(),
+    files: z.array(z.string()).optional(),
+    command: z.string().optional(),
+    problem: z.string().optional(),
+    output: z.string().optional(),
+  }),
+  merge_waived: () => ({ command: z.string() }),
+  merge_done: () => ({}),
+};
+
+/** The records of the journals that belong to the workspace, and outlive its projects. */
+export const WORKSPACE_RECORDS = {
+  file_written: () => ({
+    file: z.string(),
+    /** From the plan's folder. A file is known by this, so that the folder can be moved. */
+    path: z.string(),
+    /** Of the text. */
+    digest: z.string(),
+    /** Of what it was made from. */
+    recipe: z.string(),
+    no_reuse: z.boolean().optional(),
+    source: z.string().optional(),
+    /** The subtask's `write_to`. */
+    pattern: z.string().optional(),
+    subtask: z.string(),
+  }),
+  output_written: () => ({
+    file: z.string(),
+    digest: z.string(),
+    /** Absent for a hand-written board. */
+    project: z.string().optional(),
+    /** The size of each data file that had something in it, by subtask id. */
+    data: z.record(z.string(), z.number()),
+  }),
+  memory_begun: () => ({ key: z.string(), note: z.string(), line: z.string() }),
+  memory_saved: () => ({ keys: z.array(z.string()) }),
+  cron_ran: () => ({ id: z.string() }),
+};

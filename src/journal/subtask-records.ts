@@ -1,0 +1,136 @@
+import * as z from 'zod';
+import { FAULT_KINDS } from '../system/errors.js';
+
+export const STATES = ['waiting', 'running', 'done', 'partial', 'blocked', 'need_user', 'closed'] as const;
+export const TAGS = ['autopilot', 'done', 'partial', 'blocked', 'need_user'] as const;
+
+/** Why a subtask stopped, where that decides what moves it on. */
+export const causeSchema = z.enum([
+  'breaker',
+  'budget',
+  'sample',
+  'no_model',
+  'sources',
+  'source_down',
+  'proof',
+  'disk',
+  'nesting',
+  'stopped',
+]);
+
+export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
+
+export const claimSchema = z.object({
+  ...checkpointSchema.shape,
+  tag: z.enum(TAGS),
+  files: z.array(z.string()),
+  proof: z.string().optional(),
+  cause: causeSchema.optional(),
+  /** When a question times out, and the subtask goes on without its answer. */
+  wake_at: z.number().optional(),
+});
+
+/** A return tag as an agent gives it. */
+export const agentReturnSchema = z.object({
+  tag: z.enum(TAGS),
+  next: z.string().optional(),
+  files_written: z.array(z.string()).optional(),
+  proof: z.string().optional(),
+});
+
+/** The subtask's revision when the supervisor decided. The decision is void if the subtask has moved on since. */
+const revision = z.int().optional();
+
+/** The records that the board folds into a subtask's progress. */
+export const SUBTASK_EVENTS = {
+  hop_start: () => ({
+    revision,
+    hop: z.int(),
+    pid: z.int(),
+    data_bytes: z.number(),
+    /** The machine's steady clock, which stands still while it sleeps. */
+    clock_ms: z.number().optional(),
+    ...checkpointSchema.shape,
+  }),
+  /** The hop waits for a worker on another machine, and its time does not run until one has taken it. */
+  hop_queued: () => ({ hop: z.int() }),
+  hop_taken: () => ({
+    hop: z.int(),
+    worker: z.string(),
+    job: z.string(),
+    clock_ms: z.number(),
+    data_bytes: z.number(),
+  }),
+  /** The subtask's hops cannot run on a worker. */
+  needs_board: () => ({}),
+  hop_slept: () => ({ hop: z.int(), ms: z.number() }),
+  hop_stop: () => ({ hop: z.int(), why: z.enum(['timeout', 'lingering', 'budget', 'person', 'no_worker']) }),
+  hop_end: () => ({
+    hop: z.int(),
+    failure: z
+      .object({
+        kind: z.enum(FAULT_KINDS),
+        message: z.string(),
+        retry_after_ms: z.number().optional(),
+        cause: causeSchema.optional(),
+      })
+      .optional(),
+  }),
+  /** The subagent wants this project run, by subagents of its own. */
+  proposed: () => ({ hop: z.int(), project: z.string(), outline: z.string() }),
+  checkpoint: () => checkpointSchema.shape,
+  return: () => ({ hop: z.int().optional(), ...claimSchema.shape }),
+  /** One record holds all that a judgement changes, so that a crash cannot leave half of one. */
+  verdict: () => ({
+    revision,
+    status_digest: z.string().optional(),
+    state: z.enum(STATES).exclude(['running']),
+    failures: z.int(),
+    /** The failures that were a refused `done`. Progress does not reset these. */
+    refusals: z.int(),
+    reason: z.string().optional(),
+    cause: causeSchema.optional(),
+    /** What the next hop is told. */
+    feedback: z.string().optional(),
+    /** The next hop does every unit afresh. */
+    new_attempt: z.boolean().optional(),
+    /** The next hop waits until then. */
+    wake_at: z.number().optional(),
+    claim: claimSchema.optional(),
+    /** The claim could not be checked, and stands until it can. */
+    keeps_claim: z.boolean().optional(),
+    checkpoint: checkpointSchema.optional(),
+  }),
+  answered: () => ({ text: z.string() }),
+  skipped: () => ({ source: z.string() }),
+  steered: () => ({ text: z.string() }),
+  /** The hop has been handed the subtask's first `count` notes. */
+  notes_read: () => ({ hop: z.int(), count: z.int() }),
+  activity: () => ({ hop: z.int(), text: z.string() }),
+  stopped: () => ({}),
+  retried: () => ({}),
+  closed: () => ({ reason: z.string() }),
+  model_call: () => ({
+    model: z.string(),
+    input: z.number(),
+    output: z.number(),
+    cost: z.number().optional(),
+    is_estimate: z.boolean().optional(),
+    /** In a project's journal, the subtask that pays. Planning and aggregating have none. */
+    subtask: z.string().optional(),
+  }),
+};
+
+/** The other records of a subtask's work, apart from those of its skill's runs. */
+export const WORK_RECORDS = {
+  /** The part size that the server turned out to take. */
+  part_size: () => ({ tokens: z.number(), window: z.number() }),
+  unit_done: () => ({ run: z.string(), attempt: z.int(), ...agentReturnSchema.shape }),
+  unit_stopped: () => ({ run: z.string(), ...agentReturnSchema.shape }),
+  command_output: () => ({ stdout: z.string(), stderr: z.string() }),
+  /** A worker's text was added to the data file, which now has this size. */
+  data_received: () => ({ data_bytes: z.number() }),
+  /** `digest` is of all that the reviewer was given. */
+  review_passed: () => ({ digest: z.string() }),
+  lesson: () => ({ text: z.string() }),
+};
