@@ -34,7 +34,8 @@ await build({
   input: {
     'cli/main': 'src/cli/main.ts',
     'subagent/main': 'src/subagent/main.ts',
-    'subagent/relay': 'src/workers/relay-main.ts',
+    'workers/hop': 'src/workers/hop-main.ts',
+    'workers/relay': 'src/workers/relay-main.ts',
     'web/thread': 'src/web/thread.ts',
   },
   output: {

@@ -1,8 +1,8 @@
 import type { Claim, Failure } from '../board/events.js';
 import type { PlannedSubtask, Task } from '../board/subtask.js';
 import { diskProblemOf, Fault, InputError, messageOf } from '../system/errors.js';
+import type { HopHost } from './host.js';
 import type { Brief } from './launch/launcher.js';
-import type { WorkerLink } from './worker-link.js';
 
 /** A brief, with the task file that it points to. */
 export interface Assignment {
@@ -12,8 +12,7 @@ export interface Assignment {
   /** The task file below its front matter. */
   taskText: string;
   dependencies: { name: string; dataFile: string; outputs: string }[];
-  /** On a worker. */
-  tether?: WorkerLink;
+  host: HopHost;
 }
 
 /** A command writes its own tag, so its outcome may hold neither. */

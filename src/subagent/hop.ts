@@ -5,8 +5,8 @@ import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js'
 import { readTaskFile } from '../board/task-file.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { failureOfError, type HopOutcome } from './assignment.js';
+import { type HopHost, localHost } from './host.js';
 import type { Brief } from './launch/launcher.js';
-import { WorkerLink } from './worker-link.js';
 
 /** The supervisor enforces the time-out. This is for when there is none, so that an orphan does not run all night. */
 const OVERTIME_MS = 3000;
@@ -15,14 +15,13 @@ const OVERTIME_MS = 3000;
  * One hop of one subtask: it does the work, writes the tag, and journals how it ended.
  * False if it failed or was abandoned, so that some of its work may still be going on in this process.
  */
-export async function runHop(brief: Brief): Promise<boolean> {
+export async function runHop(brief: Brief, host = localHost(brief)): Promise<boolean> {
   const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
   const { hop } = brief.progress;
   const limitMs = brief.plan.timeout_seconds * 1000 + OVERTIME_MS;
-  const tether = brief.remote && new WorkerLink(brief.remote);
-  const outcome = await unlessCutShort(work(brief, subtask, tether), limitMs)
+  const outcome = await unlessCutShort(work(brief, subtask, host), limitMs)
     .catch((error): HopOutcome => ({ failure: failureOfError(error) }))
-    .finally(() => tether?.close());
+    .finally(() => host.close());
   if (outcome === 'overtime') {
     recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
     return false;
@@ -44,7 +43,7 @@ function unlessCutShort(working: Promise<HopOutcome>, limitMs: number): Promise<
   });
 }
 
-async function work(brief: Brief, subtask: PlannedSubtask, tether?: WorkerLink): Promise<HopOutcome> {
+async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promise<HopOutcome> {
   const { workspace } = subtask;
   const { task, body } = readTaskFile(subtask);
   const dependencies = brief.dependencies.map(({ id, name }) => ({
@@ -52,7 +51,7 @@ async function work(brief: Brief, subtask: PlannedSubtask, tether?: WorkerLink):
     dataFile: filesOf(workspace, id).data,
     outputs: outputFolder({ workspace, id }),
   }));
-  const assignment = { brief, subtask, task, taskText: body, dependencies, tether };
+  const assignment = { brief, subtask, task, taskText: body, dependencies, host };
   const { agent, command } = task;
   if (command && brief.sample) {
     const next = 'A command cannot be sampled. It runs in a spawn without --sample.';

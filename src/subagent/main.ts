@@ -1,34 +1,6 @@
-import { subscribe } from 'node:diagnostics_channel';
-import { endProcessTree, outlastDescendants, STOP_GRACE_MS, thisProcess } from '../system/processes.js';
 import { runHop } from './hop.js';
-import type { Brief } from './launch/launcher.js';
+import { serveHops } from './launch/serve-hops.js';
 
-// The entry point of a subagent process. It serves one hop at a time, and outlives its supervisor only to finish one.
+// The entry point of a subagent process on the board's machine.
 
-/** A process that one large hop has swollen is not worth keeping. */
-const MAX_KEPT_BYTES = 256 * 1024 * 1024;
-
-let isBusy = false;
-let hasRunPrograms = false;
-
-/** Its programs print into this process's pipes, and SIGPIPE would end them before they had saved their work. */
-function dieAfterPrograms(): void {
-  outlastDescendants(STOP_GRACE_MS);
-  process.kill(process.pid, 'SIGKILL');
-}
-
-subscribe('child_process', () => {
-  if (!hasRunPrograms) process.once('SIGTERM', dieAfterPrograms);
-  hasRunPrograms = true;
-});
-process.once('disconnect', () => isBusy || process.exit());
-process.on('message', async (brief: Brief) => {
-  isBusy = true;
-  hasRunPrograms = false;
-  const isClean = await runHop(brief).catch(() => false);
-  if (hasRunPrograms) await endProcessTree(thisProcess(), 1000);
-  if (!isClean || !process.connected || process.memoryUsage.rss() > MAX_KEPT_BYTES) process.exit();
-  process.off('SIGTERM', dieAfterPrograms);
-  isBusy = false;
-  process.send?.('ended', () => {});
-});
+serveHops(runHop);

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { recordEvent } from '../board/events.js';
 import { parseJson } from '../models/reply-json.js';
 import { Fault, Suspension } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
@@ -18,16 +17,13 @@ const replySchema = z.object({
 const requestSubagentsArguments = z.object({ goal: z.string() });
 
 /** The way for our own agent to ask for subagents. It goes through the command that any other subagent would use. */
-export function nestingTool({ brief, subtask, task }: Assignment): Tool {
+export function nestingTool({ subtask, task, host }: Assignment): Tool {
   return defineTool({
     name: 'request_subagents',
     description: 'Last resort: have subagents work on a goal. The user must approve; then call it again the same way.',
     schema: requestSubagentsArguments,
     async run({ goal }, signal) {
-      if (brief.remote) {
-        recordEvent(subtask, { type: 'needs_board' });
-        throw new Suspension('returned', 'Nothing was asked yet. Call it again the same way.');
-      }
+      host.beforeNesting?.();
       const argv = [
         process.execPath,
         CLI_FILE,

@@ -15,11 +15,10 @@ import { noteReader } from './note-reader.js';
 import { UnitFiles, wholeRepliesOnly } from './units/unit-files.js';
 import { UnitLedger } from './units/unit-ledger.js';
 import { UnitLoop } from './units/unit-loop.js';
-import { carriedTo } from './worker-link.js';
 
 /** A MetaSkill, or a standard skill as one agent, as the subagent. */
 export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
-  const { brief, subtask, task, dependencies, tether } = assignment;
+  const { brief, subtask, task, dependencies, host } = assignment;
   const { workspace } = subtask;
   const settings = loadSettings(workspace);
   const catalog = catalogFor(workspace, settings);
@@ -29,12 +28,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
 
   let connected: Model | undefined;
   const model = (): Model => {
-    connected ??= withinBudget(
-      connectModel(settings, task.model),
-      settings,
-      new Account(subtask, brief),
-      tether?.settle,
-    );
+    connected ??= withinBudget(connectModel(settings, task.model), settings, new Account(subtask, brief), host.settle);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({
@@ -43,7 +37,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
     access: {
       sources: task.sources
         .filter(({ location }) => !brief.progress.skipped.includes(location))
-        .map(({ location }) => carriedTo(brief.remote?.files, location)),
+        .map(({ location }) => host.locate(location)),
       readable: [
         spillDir,
         ...catalog.foldersOf(skill),
@@ -72,7 +66,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       ledger,
       files: new UnitFiles(workspace, task),
       history,
-      steering: { notes: noteReader(assignment, history), during: activity.during, settle: tether?.settle },
+      steering: { notes: noteReader(assignment, history), during: activity.during, settle: host.settle },
       checkpoint,
     }).run();
   } finally {

@@ -1,12 +1,13 @@
 import { journalOf } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
 import type { WarmPool } from '../subagent/launch/warm-pool.js';
-import { holdTether } from '../subagent/worker-link.js';
 import { endProcessTree } from '../system/processes.js';
 import type { Answer, Item, QueuedHop } from './messages.js';
 import type { Mirror } from './mirror.js';
 import { Outbox } from './outbox.js';
 import type { Uplink } from './uplink.js';
+import type { WorkerBrief } from './worker-host.js';
+import { openLink } from './worker-link.js';
 
 /** Shorter than the board's own, so that what the hop leaves still gets there. */
 const STOP_GRACE_MS = 1000;
@@ -42,13 +43,13 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
       return void cutShort({ error });
     }
   };
-  const tether = await holdTether(async () => {
+  const link = await openLink(async () => {
     const items = guarded(() => outbox.collect({ isLast: false }));
     return items !== undefined && uplink.send(items);
   });
   const onAnswer = (answer: Answer): void => {
     guarded(() => passOn(answer));
-    tether.renew({ isLeaving: isLeaving() });
+    link.renew({ isLeaving: isLeaving() });
     if (answer.isStopping) cutShort({ graceMs: STOP_GRACE_MS });
   };
   try {
@@ -63,13 +64,16 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
     onAnswer(uplink.answer);
     lease.take(subagent.process);
     const { project, dependencies, checkpoint, parallel, sample } = job;
-    const ended = subagent.run({
+    const brief: WorkerBrief = {
       ...{ project, dependencies, checkpoint, parallel, sample, progress },
       workspace: subtask.workspace.root,
       plan: subtask.plan,
-      remote: { socket: tether.socket, files: mirror.files, planFolder: job.plan.cwd, lockMs },
-    });
-    const { isClean, graceMs = 0, error } = await Promise.race<Ending>([ended, cut]);
+      socket: link.socket,
+      files: mirror.files,
+      planFolder: job.plan.cwd,
+      lockMs,
+    };
+    const { isClean, graceMs = 0, error } = await Promise.race<Ending>([subagent.run(brief), cut]);
     if (isClean) pool.keep(subagent);
     else await endProcessTree(subagent.process, graceMs);
     if (error) throw error;
@@ -77,7 +81,7 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
   } finally {
     uplink.onAnswer = () => {};
     uplink.onBeat = () => [];
-    tether.close();
+    link.close();
   }
 }
 

@@ -8,7 +8,7 @@ import { LANGUAGES } from '../system/text.js';
 // All that crosses Redis. Each side takes it for outside data.
 
 /** Rises when one side could no longer understand the other. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 /** Of the files that go with one job, and of those that come back from it. */
 export const MAX_CARRIED_BYTES: number = 128 * 1024 * 1024;
 
@@ -51,7 +51,7 @@ export const jobSchema = z.object({
 });
 export type QueuedHop = z.infer<typeof jobSchema>;
 
-/** The events of a line that are a hop's to record. The others are the supervisor's and a person's. */
+/** The events of a subtask that are a hop's to record. The others are the supervisor's and a person's. */
 const OF_THE_HOP: RecordType[] = ['hop_end', 'hop_stop', 'notes_read', 'activity'];
 
 export function mayComeFromHop(record: JournalRecord): boolean {

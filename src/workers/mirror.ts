@@ -6,13 +6,12 @@ import { markOf } from '../board/state.js';
 import { renderStatus } from '../board/status-text.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { renderTaskFile } from '../board/task-file.js';
-import { carriedTo } from '../subagent/worker-link.js';
 import { digestOf } from '../system/digest.js';
 import { redact } from '../system/secrets.js';
 import { type Workspace, workspaceAt } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { QueuedHop } from './messages.js';
-import { modeOf, placeOf } from './places.js';
+import { copyOf, modeOf, placeOf } from './places.js';
 
 /**
  * A board of one subtask, laid out from a job, on which an ordinary hop runs. Each file lies at the path that it has on the
@@ -41,7 +40,7 @@ export class Mirror {
       cwd: runsCommands && existsSync(cwd) ? cwd : join(this.files, cwd),
       // A skill's units are known by their sources' paths, which must be the same on every machine.
       sources: plan.command
-        ? plan.sources.map((source) => ({ ...source, location: carriedTo(this.files, source.location) }))
+        ? plan.sources.map((source) => ({ ...source, location: copyOf(source.location, this.files) }))
         : plan.sources,
     });
   }

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { filesOf, outputFolder, type Subtask, scratchFolder, type Task } from '../board/subtask.js';
+import { isUrl } from '../sources/source.js';
 import { codeOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
 import type { Place } from './messages.js';
@@ -8,6 +9,11 @@ import type { Place } from './messages.js';
 export function placeOf(subtask: Pick<Subtask, 'workspace' | 'id'>, place: Place): string {
   if (place === 'data') return filesOf(subtask.workspace, subtask.id).data;
   return place === 'output' ? outputFolder(subtask) : scratchFolder(subtask);
+}
+
+/** Where a worker has a source that the board sent, given the folder of the user's files. */
+export function copyOf(location: string, files: string): string {
+  return isUrl(location) ? location : join(files, resolve('/', location));
 }
 
 interface Found {

@@ -21,7 +21,7 @@ export class RelayProcess {
   private slots = 0;
 
   constructor(settings: RelaySettings, onPools: (pools: Pools) => void) {
-    this.child = fork(join(PACKAGE_ROOT, 'dist/subagent/relay.js'), {
+    this.child = fork(join(PACKAGE_ROOT, 'dist/workers/relay.js'), {
       detached: true,
       execArgv: [],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

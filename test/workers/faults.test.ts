@@ -40,7 +40,7 @@ async function fiveUnits() {
   return { box, first, running, held, asked, untilAsked, expectEachOnce };
 }
 
-const processOf = (box, name) => processesOf(box).find(({ command }) => command.includes(`subagent/${name}`));
+const processOf = (box, name) => processesOf(box).find(({ command }) => command.includes(`workers/${name}.js`));
 
 sayIfSkipped('the tests of faults in workers, relays and Redis');
 
@@ -51,14 +51,14 @@ describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', { timeout:
 
     // A killed worker's hop ends with it.
     expect(linesOf(box).read.worker).toMatch(new RegExp(`:${first.child.pid}$`));
-    const orphan = processOf(first, 'main');
+    const orphan = processOf(first, 'hop');
     first.child.kill('SIGKILL');
     await until(() => !isAlive(orphan));
     const frozen = await box.addWorker();
     await untilAsked('abbc');
 
     // A frozen worker's hop spends no more.
-    const stale = processOf(frozen, 'main');
+    const stale = processOf(frozen, 'hop');
     frozen.child.kill('SIGSTOP');
     held.c.open(': stale');
     await until(() => !isAlive(stale));

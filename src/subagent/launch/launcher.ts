@@ -3,7 +3,6 @@ import type { Project } from '../../board/project.js';
 import type { Checkpoint } from '../../board/return-tag.js';
 import type { Planned } from '../../board/subtask.js';
 import type { ProcessId } from '../../system/processes.js';
-import type { Remote } from '../worker-link.js';
 
 /** All that a hop is told. It is plain JSON, so it can cross to any process. */
 export interface Brief {
@@ -18,8 +17,6 @@ export interface Brief {
   parallel: number;
   /** Stop once this many units are finished. */
   sample?: number;
-  /** Set where the workspace is a worker's copy of the board. */
-  remote?: Remote;
 }
 
 /** A process that waits for its brief. It exists first so that the leases can name it before it does anything. */

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { identify } from '../../system/processes.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
-import type { Launcher } from './launcher.js';
+import type { Subagent } from './launcher.js';
 
 /** A fresh process. It leads its own group and shares no pipe with us, so it outlives our death. */
-export const launchProcess: Launcher = async () => {
-  const child = fork(join(PACKAGE_ROOT, 'dist/subagent/main.js'), {
+export async function launchProcess(entry = 'dist/subagent/main.js'): Promise<Subagent> {
+  const child = fork(join(PACKAGE_ROOT, entry), {
     detached: true,
     execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -35,4 +35,4 @@ export const launchProcess: Launcher = async () => {
       return exited;
     },
   };
-};
+}

@@ -12,7 +12,6 @@ import { digestOf } from '../../system/digest.js';
 import { replaceFile } from '../../system/durable.js';
 import { Fault, NoEntry } from '../../system/errors.js';
 import type { HopOutcome } from '../assignment.js';
-import { carriedTo } from '../worker-link.js';
 import { EarlierResults } from './earlier-results.js';
 import { EvidenceCheck } from './evidence.js';
 import { nextPart, partTokens } from './parts.js';
@@ -35,9 +34,9 @@ export class UnitLoop {
   constructor(private readonly kit: HopKit) {
     this.runPiece = pieceRunner(kit);
     this.runsAtStart = kit.ledger.runs;
-    const { brief, subtask, task, dependencies } = kit.assignment;
+    const { brief, subtask, task, dependencies, host } = kit.assignment;
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
-    this.recipeFor = recipesOf({ ...task, cwd: brief.remote?.planFolder ?? task.cwd }, { ...kit, dependencies: data });
+    this.recipeFor = recipesOf({ ...task, cwd: host.planFolder ?? task.cwd }, { ...kit, dependencies: data });
     // An attempt after a refusal is there to do better.
     const plan = brief.progress.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
     this.earlier = new EarlierResults({ ...kit, workspace: subtask.workspace, plan });
@@ -170,7 +169,7 @@ export class UnitLoop {
       });
     }
     const isLate = performance.now() - this.startedAt > (assignment.task.timeout_seconds * 1000) / 2;
-    const shouldEnd = isLate || assignment.tether?.isLeaving;
+    const shouldEnd = isLate || assignment.host.isLeaving;
     return shouldEnd && ledger.runs > this.runsAtStart ? this.claim({ tag: 'autopilot' }) : undefined;
   }
 
@@ -183,9 +182,7 @@ export class UnitLoop {
       if (existsSync(textOnly)) return { text: readFileSync(textOnly, 'utf8'), places: [] };
     }
     try {
-      const document = redactDocument(
-        await readDocument(carriedTo(this.kit.assignment.brief.remote?.files, location), { raw }),
-      );
+      const document = redactDocument(await readDocument(this.kit.assignment.host.locate(location), { raw }));
       if (mark === undefined || document.text.normalize().includes(mark.normalize())) return document;
       return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
     } catch (error) {

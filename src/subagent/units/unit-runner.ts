@@ -17,7 +17,6 @@ import type { Assignment, HopOutcome } from '../assignment.js';
 import { type AgentReturn, boardTools } from '../board-tools.js';
 import type { HopHistory } from '../hop-history.js';
 import { nestingTool } from '../nesting-tool.js';
-import { carriedTo } from '../worker-link.js';
 import { isReusable, reachedOutside } from './recipe.js';
 import type { UnitFiles, WholeUnit } from './unit-files.js';
 import type { UnitLedger } from './unit-ledger.js';
@@ -90,7 +89,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     }).filter((tool) => !(task.write_to && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(nestingTool(assignment));
-    const source = piece.source === piece.key ? carriedTo(brief.remote?.files, piece.key) : piece.source;
+    const source = piece.source === piece.key ? assignment.host.locate(piece.key) : piece.source;
     const run = history.openRun(runId);
     const outcome = said
       ? undefined
