@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { evidenceSchema } from '../results/quotations.js';
+import { evidenceSchema } from '../results/evidence.js';
 import { appendLines } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
 import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../system/read.js';

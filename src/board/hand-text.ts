@@ -1,4 +1,4 @@
-import { fenceAfter, isItemLine } from '../results/items.js';
+import { fenceAfter, hasMarker } from '../results/markers.js';
 
 /** In characters. From here on a piece ends at the next paragraph or item, and at four times as much, anywhere. */
 const PIECE_SIZE = 256 * 1024;
@@ -26,7 +26,7 @@ export class HandText {
 
   private mayEndBefore(line: string): boolean {
     if (this.size >= 4 * PIECE_SIZE) return true;
-    return !this.fence && (isItemLine(line) || (this.lines.at(-1) === '' && /^\S/.test(line)));
+    return !this.fence && /^\S/.test(line) && (hasMarker(line) || this.lines.at(-1) === '');
   }
 
   /** Code is closed and opened again, or its second half would be read as items. */

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
 import { outputProblems } from '../report/output-file.js';
-import { itemKey } from '../results/items.js';
+import { itemKey } from '../results/names.js';
 import type { Catalog } from '../skills/catalog.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';

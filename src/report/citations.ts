@@ -1,6 +1,6 @@
 import type { Unit } from '../board/data-file.js';
 import type { Subtask } from '../board/subtask.js';
-import type { Mention } from '../results/items.js';
+import type { Item } from '../results/items.js';
 import { clip, type Language } from '../system/text.js';
 import { citedText, flaggedNote } from './marks.js';
 import { type Origin, type Reference, References } from './references.js';
@@ -37,7 +37,7 @@ export class Citations {
     return this.numbering.originOf(subtask, unit);
   }
 
-  noteOf(mention: Mention, origin: Origin): CitedNote {
+  noteOf(mention: Item, origin: Origin): CitedNote {
     const quotations = origin.quotationsIn(mention.written);
     return {
       note: flaggedNote(mention, quotations, this.language),

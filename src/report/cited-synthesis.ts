@@ -1,8 +1,10 @@
 import { readData } from '../board/data-file.js';
+import { mapBlocks } from '../results/blocks.js';
+import { LIST_MARKER } from '../results/markers.js';
 import { Quotable } from '../results/quotable.js';
 import { quotationsIn } from '../results/quotations.js';
 import type { Citations } from './citations.js';
-import { atEnd, FLAGS, mapBlocks, withFlags, withNumbers, withoutNumbers } from './marks.js';
+import { atEnd, FLAGS, withFlags, withNumbers, withoutNumbers } from './marks.js';
 import type { Share } from './tally.js';
 
 const ONE_MARK = String.raw`[[［【]\^?\p{Nd}+(?:\s*[-–,，、;]\s*\^?\p{Nd}+)*(?:, …)?[\]］】](?:\([^()\s]*\))?`;
@@ -14,7 +16,7 @@ const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
 /** Words that lead into a list, or a heading in bold. */
 const LEAD_IN = /[:：]\**$|^\*\*[^*]+\*\*$/;
 const LIST_TITLE = /^[#*\s]*(?:sources?|references?|citations?|(?:参考|资料)?来源|参考(?:资料|文献))[*:：\s]*$/i;
-const LIST_ENTRY = new RegExp(String.raw`^\s*(?:[-*+] )?${ONE_MARK}|^\s*\d+\. .*https?://`, 'u');
+const LIST_ENTRY = new RegExp(String.raw`^\s*${LIST_MARKER}?${ONE_MARK}|^\s*(?=\d)${LIST_MARKER}.*https?://`, 'u');
 /** Markdown would hide this line, and turn each of our numbers into a link to wherever it says. */
 const DEFINITION = /^ {0,3}\[\^?\d+\]:/;
 
@@ -33,6 +35,7 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
     return words;
   };
   const checked = mapBlocks(withoutOwnList(text), (block, kind) => {
+    if (kind === 'code') return block;
     const cited = new Set<number>();
     const dated = block.replace(YEARS, (years) => (Number(years.slice(1, 5)) > known ? withoutNumbers(years) : years));
     const numbered = dated.replace(MARKS, (marks, at: number) => {
@@ -47,7 +50,7 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
       return places.some((place) => cited.has(place)) ? '' : withNumbers('', places.slice(0, 1));
     });
     const tail = uncitedTail(numbered.replaceAll(uncited, '[0]'), names);
-    return kind === 'body' && /\p{L}/u.test(tail) && !LEAD_IN.test(tail) ? atEnd(quoted, flag(uncited)) : quoted;
+    return kind !== 'heading' && /\p{L}/u.test(tail) && !LEAD_IN.test(tail) ? atEnd(quoted, flag(uncited)) : quoted;
   });
   return { text: checked, flags };
 }

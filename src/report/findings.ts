@@ -1,7 +1,7 @@
 import { readData } from '../board/data-file.js';
 import { markOf } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
-import { splitItems } from '../results/items.js';
+import { parseResult } from '../results/items.js';
 import { type Language, oneLine } from '../system/text.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Item, Share, Tally } from './tally.js';
@@ -97,7 +97,7 @@ export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }:
   if (layout === 'none' || (layout === 'rank' && !hasProse)) return;
   for (const unit of readData(subtask.files.data)) {
     const { text } = unit;
-    if (text.trim() && (layout === 'concat' || splitItems(text).hasProse))
+    if (text.trim() && (layout === 'concat' || parseResult(text).hasProse))
       yield citations?.textOf(subtask, unit) ?? text;
   }
 }

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { fenceAfter, isRow } from '../results/items.js';
+import { fenceAfter, hasMarker } from '../results/markers.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { cellsOf, cited, type Findings, gapsOf, isRanked, textsOf } from './findings.js';
 import { rankingLines } from './ranking.js';
@@ -64,6 +64,8 @@ function* passages(texts: Iterable<string>): Generator<string> {
   }
   if (fence) yield `${fence}\n`;
 }
+
+const isRow = (line: string): boolean => line.startsWith('|') || hasMarker(line);
 
 function* noteLines(findings: Findings): Generator<string> {
   for (const { name, note, source, references } of laterNotesOf(findings))

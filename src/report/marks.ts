@@ -1,4 +1,5 @@
-import { fenceAfter, isRow, type Mention, splitItems } from '../results/items.js';
+import { mapBlocks } from '../results/blocks.js';
+import { type Item, parseResult } from '../results/items.js';
 import { clip, type Language } from '../system/text.js';
 import type { CheckedQuotation, Origin } from './references.js';
 
@@ -52,7 +53,7 @@ const flagIn = (language: Language) => (quotation: CheckedQuotation) =>
   quotation.outcome === 'found' ? '' : FLAGS[language][quotation.outcome];
 
 /** An item's name must stay as it is, to merge. So a quotation there is flagged in the note. */
-export function flaggedNote(mention: Mention, quotations: CheckedQuotation[], language: Language): string {
+export function flaggedNote(mention: Item, quotations: CheckedQuotation[], language: Language): string {
   const flagOf = flagIn(language);
   let { note } = mention;
   for (const quotation of quotations.filter(flagOf)) {
@@ -68,12 +69,16 @@ export function flaggedNote(mention: Mention, quotations: CheckedQuotation[], la
 /** A unit's text with its flags, and with references after each paragraph, item and table row. */
 export function citedText(text: string, origin: Origin | undefined, language: Language): string {
   return mapBlocks(text, (block, kind) => {
+    if (kind === 'code') return block;
     if (!origin) return withoutNumbers(block);
     const quotations = origin.quotationsIn(block);
     // The brackets keep their length, so the quotations keep their places.
     const flagged = withFlags(withoutNumbers(block), quotations, flagIn(language));
     if (kind === 'heading') return flagged;
-    return atEnd(flagged, withNumbers('', origin.numbersFor(quotations, splitItems(block).mentions[0])));
+    return atEnd(
+      flagged,
+      withNumbers('', origin.numbersFor(quotations, kind === 'item' ? parseResult(block).items[0] : undefined)),
+    );
   });
 }
 
@@ -81,32 +86,4 @@ export function citedText(text: string, origin: Origin | undefined, language: La
 export function atEnd(block: string, mark: string): string {
   const text = block.trimEnd();
   return text.startsWith('|') && text.endsWith('|') ? `${text.slice(0, -1).trimEnd()} ${mark} |` : `${text} ${mark}`;
-}
-
-const HEADING = /^ {0,3}#{1,6}\s/;
-/** A rule, an underline, or the line below a table's head. */
-const DIVIDER = /^[\s|:*_=-]+$/;
-
-/** Rewrites each heading, paragraph, list item and table row of some Markdown. Code stays as it is. */
-export function mapBlocks(text: string, change: (block: string, kind: 'heading' | 'body') => string): string {
-  const done: string[] = [];
-  let block: string[] = [];
-  let fence: string | undefined;
-  const close = (isHeading = HEADING.test(block[0] ?? '')): void => {
-    if (block.length > 0) done.push(change(block.join('\n'), isHeading ? 'heading' : 'body'));
-    block = [];
-  };
-  for (const line of text.split('\n')) {
-    const before = fence;
-    fence = fenceAfter(line, fence);
-    if (before || fence || !line.trim() || DIVIDER.test(line)) {
-      close(!fence && line.trim() ? true : undefined);
-      done.push(line);
-    } else {
-      if (isRow(line) || HEADING.test(line) || HEADING.test(block[0] ?? '')) close();
-      block.push(line);
-    }
-  }
-  close();
-  return done.join('\n');
 }

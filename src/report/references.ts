@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Unit } from '../board/data-file.js';
 import type { Subtask } from '../board/subtask.js';
-import type { Mention } from '../results/items.js';
-import { type Evidence, evidenceKey, type Quotation, quotationsIn } from '../results/quotations.js';
+import { type Evidence, evidenceKey } from '../results/evidence.js';
+import type { Item } from '../results/items.js';
+import { type Quotation, quotationsIn } from '../results/quotations.js';
 import { isUrl } from '../sources/source.js';
 import { redact } from '../system/secrets.js';
 
@@ -70,7 +71,7 @@ export class Origin {
   }
 
   /** The pages of a passage's quotations, else those of an item's name, else the source as a whole. */
-  numbersFor(quotations: CheckedQuotation[], item?: Mention): number[] {
+  numbersFor(quotations: CheckedQuotation[], item?: Item): number[] {
     const quoted = quotations.flatMap(({ page }) => page ?? []);
     const pages = quoted.length === 0 && item && this.pages.size > 0 ? this.pages.get(evidenceKey(item.name)) : quoted;
     return pages?.length ? [...new Set(pages)].map(this.numberOf) : [this.numberOf()];

@@ -1,6 +1,6 @@
 import type { Ranking } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
-import type { Mention } from '../results/items.js';
+import type { Item } from '../results/items.js';
 import { fold } from '../system/text.js';
 
 const DAY_MS = 86_400_000;
@@ -11,7 +11,7 @@ const DATE = /(?:\bdate|日期) ?: ?(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})/;
 export type Scoring = Ranking & { created_at?: string };
 
 /** What one mention adds to its item's score: weight × decay × relevance. */
-export function scorerFor(subtask: Subtask, scoring: Scoring): (mention: Mention) => number {
+export function scorerFor(subtask: Subtask, scoring: Scoring): (mention: Item) => number {
   const { weight = 1, date } = subtask.plan ?? {};
   const keywords = Object.entries(scoring.relevance ?? {}).map(([word, factor]) => ({ word: wordOf(word), factor }));
   const { half_life_days: halfLife, created_at: plannedAt = '' } = scoring;

@@ -1,6 +1,7 @@
 import { readData } from '../board/data-file.js';
 import type { Subtask } from '../board/subtask.js';
-import { itemKey, type Mention, splitItems } from '../results/items.js';
+import { type Item as Mention, parseResult } from '../results/items.js';
+import { itemKey } from '../results/names.js';
 import { type Citations, type CitedNote, detached } from './citations.js';
 import type { Origin } from './references.js';
 import { type Scoring, scorerFor } from './score.js';
@@ -71,7 +72,7 @@ export function tally(
     const { subtask } = share;
     const scoreOf = scorerFor(subtask, scoring);
     for (const unit of readData(subtask.files.data)) {
-      const { mentions, hasProse } = splitItems(unit.text);
+      const { items: mentions, hasProse } = parseResult(unit.text);
       const origin = citations?.originOf(subtask, unit);
       if (origin) citations?.count({ text: unit.text, hasProse }, origin);
       share.hasProse ||= hasProse;
@@ -101,7 +102,7 @@ export function tally(
       for (const subtask of subtasks.filter((one) => overflowed.has(one))) {
         for (const unit of readData(subtask.files.data)) {
           const origin = citations?.originOf(subtask, unit);
-          for (const mention of splitItems(unit.text).mentions) {
+          for (const mention of parseResult(unit.text).items) {
             const item = itemOf(mention.name);
             const { note, references } = noteOf(mention, origin);
             if (note && !item.notes.has(note)) yield { name: item.name, note, source: subtask.name, references };

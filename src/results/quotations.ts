@@ -1,23 +1,5 @@
-import * as z from 'zod';
-import { digestOf } from '../system/digest.js';
-import { fenceAfter } from './items.js';
-
-/**
- * What a unit's text was found to rest on, at the time when its source was read. Each entry starts with an `evidenceKey`.
- * They are pairs because V8 keeps an object's keys long after the object, and a report reads millions.
- */
-export const evidenceSchema = z.object({
-  /** For each quotation, whether the source holds it or, in a PDF, on which page. */
-  quotes: z.array(z.tuple([z.string(), z.union([z.boolean(), z.int().positive()])])).optional(),
-  /** For an item's name, the pages of a PDF that hold it. */
-  pages: z.array(z.tuple([z.string(), z.array(z.int().positive())])).optional(),
-});
-export type Evidence = z.infer<typeof evidenceSchema>;
-
-/** Of the words and not of their place, so a quotation that a person has edited since is no longer taken as checked. */
-export function evidenceKey(text: string): string {
-  return digestOf(text).slice(0, 12);
-}
+import { mapBlocks } from './blocks.js';
+import { LIST_MARKER } from './markers.js';
 
 export interface Quotation {
   /** Without its marks. */
@@ -29,7 +11,7 @@ export interface Quotation {
 /** Scripts that put no space between words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 /** A quotation may be wrapped, but does not run into the next paragraph, item or row. */
-const WRAP = String.raw`\n(?![ \t]*(?:\n|[-*+•] |\d+[.)] |[|#]))`;
+const WRAP = String.raw`\n(?![ \t]*(?:\n|${LIST_MARKER}|[|#]))`;
 const between = (open: string, close: string): string => `${open}(?:[^${open}${close}\\n]|${WRAP}){1,4000}${close}`;
 /** An apostrophe is followed by a letter, and a closing mark is not. */
 const single = (open: string, close: string): string =>
@@ -71,12 +53,7 @@ export function quotationsIn(text: string): Quotation[] {
 /** Offsets stay as they were. */
 function withoutFencedCode(text: string): string {
   if (!/```|~~~/.test(text)) return text;
-  let fence: string | undefined;
-  return text.replace(/^.*$/gm, (line) => {
-    const before = fence;
-    fence = fenceAfter(line, fence);
-    return before || fence ? '\n'.repeat(line.length) : line;
-  });
+  return mapBlocks(text, (block, kind) => (kind === 'code' ? '\n'.repeat(block.length) : block));
 }
 
 /** A link's address and a footnote's number, which a quotation leaves out. */

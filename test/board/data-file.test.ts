@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { appendUnit, dataProblem, MAX_UNIT_BYTES, readData, sealData } from '../../src/board/data-file.js';
-import { splitItems } from '../../src/results/items.js';
+import { parseResult } from '../../src/results/items.js';
 import { UnitLedger } from '../../src/subagent/units/unit-ledger.js';
 import { addSecret } from '../../src/system/secrets.js';
 import { sandbox } from '../support/sandbox.js';
@@ -127,7 +127,7 @@ test('text appended by hand comes in pieces that split no item, and code stays c
   writeFileSync(file, `${item.repeat(10_000)}\`\`\`diff\n${`- ${'y'.repeat(100)}\n`.repeat(30_000)}\`\`\`\n- last\n`);
   const texts = textsIn(file);
   expect(Math.max(...texts.map(({ length }) => length))).toBeLessThan(1_100_000);
-  const notes = texts.flatMap((text) => splitItems(text).mentions.map(({ note }) => note));
+  const notes = texts.flatMap((text) => parseResult(text).items.map(({ note }) => note));
   expect(notes).toEqual([...Array(10_000).fill(`${'x'.repeat(100)} and more`), '']);
   expect(texts.join('\n').match(/^- y/gm)).toHaveLength(30_000);
 });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { itemKey, splitItems } from '../../src/results/items.js';
+import { parseResult } from '../../src/results/items.js';
+import { itemKey } from '../../src/results/names.js';
 
-const keyOfLine = (name) => itemKey(splitItems(`- ${name}`).mentions[0].name);
+const keyOfLine = (name) => itemKey(parseResult(`- ${name}`).items[0].name);
 
 test.each([
   ['清水寺', '清 水 寺', '**清水寺**', '「清水寺」', '清水寺。', '[清水寺](https://a.example/x_(y))', '清\u200b水寺'],
@@ -41,9 +42,9 @@ test('an item is a top-level list line, named up to its first colon', () => {
     '- [f](https://f.example): at 10:30',
     '- **g** and **h**',
   ];
-  expect(splitItems(text.join('\n'))).toMatchObject({
+  expect(parseResult(text.join('\n'))).toMatchObject({
     hasProse: false,
-    mentions: [
+    items: [
       { name: 'a', note: 'one: two' },
       { name: 'b', note: '三 - nested' },
       { name: 'c', note: 'bold' },
@@ -59,13 +60,14 @@ test('an item is a top-level list line, named up to its first colon', () => {
 test('code, rules and numbers are not items, and inline code opens no block', () => {
   const text =
     '````diff\n- removed\n```\n- still code\n````\n- - -\n* * *\n3.5 stars\n-5 degrees\n```x``` inline\n- real';
-  expect(splitItems(text)).toMatchObject({ hasProse: true, mentions: [{ name: 'real', note: '' }] });
+  expect(parseResult(text)).toMatchObject({ hasProse: true, items: [{ name: 'real', note: '' }] });
 });
 
 test.each(['*', '[', '[a](', '- ', '\\', '_a', '`'])('a huge line of %s is one item', (piece) => {
-  expect(keyOfLine(`x${piece.repeat(200_000)}x`)).toMatch(/^x.*x$/);
+  const { items } = parseResult(`- x${piece.repeat(200_000)}x`);
+  expect(items.map(({ name, note }) => itemKey(name) + note)).toEqual([expect.stringMatching(/^x.*x$/)]);
 });
 
 test('any kind of line end separates items', () => {
-  expect(splitItems('- a\r- b\r\n- c\n- d').mentions.map(({ name }) => name)).toEqual(['a', 'b', 'c', 'd']);
+  expect(parseResult('- a\r- b\r\n- c\n- d').items.map(({ name }) => name)).toEqual(['a', 'b', 'c', 'd']);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { evidenceKey, quotationsIn } from '../../src/results/quotations.js';
+import { evidenceKey } from '../../src/results/evidence.js';
+import { quotationsIn } from '../../src/results/quotations.js';
 import { pdfDocument } from '../../src/sources/formats/pdf.js';
 import { EvidenceCheck } from '../../src/subagent/units/evidence.js';
 import { pdfOf } from '../support/toolbox.js';

@@ -1,8 +1,9 @@
 import { type Budget, budgetLeft } from '../../board/budget.js';
-import { dataText, hasDataAfter } from '../../board/data-file.js';
+import { hasDataAfter, readData } from '../../board/data-file.js';
 import type { Claim } from '../../board/events.js';
 import { parseStatus } from '../../board/status-reader.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import type { FaultKind } from '../../system/errors.js';
 import { redact } from '../../system/secrets.js';
@@ -85,7 +86,9 @@ export async function runAgentHop(
 
   const [results = ''] = output.answer.split(RETURN_BLOCK);
   const said = ownClaim ?? parseStatus(output.answer).return;
-  const text = hasAppended ? withoutItemsOf(dataText(subtask.files.data, Number.POSITIVE_INFINITY), results) : results;
+  const saved = new SavedItems();
+  if (hasAppended) for (const unit of readData(subtask.files.data)) saved.add(unit.text);
+  const text = hasAppended ? saved.unsaved(results) : results;
   // One that has asked for subagents is not finished, whatever it says: it must run again to use them.
   if (progress.proposal || (said && said.tag !== 'done')) ledger.save({ key: ANSWER }, text);
   else ledger.finish({ key: ANSWER, digest: digestOf(JSON.stringify([agent.argv, task.goal, task.input])) }, text);
@@ -110,13 +113,4 @@ function budgetArgs(preset: AgentPreset, { cost, tokens }: Budget): string[] {
 function kindOf(message: string): FaultKind {
   if (NEEDS_A_PERSON.test(message)) return 'permanent';
   return MAY_PASS.test(message) ? 'network' : 'other';
-}
-
-/** An agent that appended its results often lists them again as it signs off. */
-function withoutItemsOf(data: string, answer: string): string {
-  const saved = new Set(data.split('\n').filter((line) => /^[-*+] /.test(line)));
-  return answer
-    .split('\n')
-    .filter((line) => !saved.has(line))
-    .join('\n');
 }

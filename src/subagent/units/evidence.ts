@@ -1,6 +1,7 @@
-import { splitItems } from '../../results/items.js';
+import { type Evidence, evidenceKey } from '../../results/evidence.js';
+import { parseResult } from '../../results/items.js';
 import { Quotable } from '../../results/quotable.js';
-import { type Evidence, evidenceKey, quotationsIn } from '../../results/quotations.js';
+import { quotationsIn } from '../../results/quotations.js';
 import type { Document } from '../../sources/document.js';
 
 // Past either limit, the rest of a unit goes unchecked, and is shown so.
@@ -21,7 +22,7 @@ export class EvidenceCheck {
     const first = places.findLastIndex(({ to }) => to <= part.from) + 1;
     const last = places.findLastIndex(({ from }) => from < part.to);
     const quotations = quotationsIn(result).map(({ text }) => text);
-    const names = places.length === 0 ? [] : splitItems(result).mentions.map(({ name }) => name);
+    const names = places.length === 0 ? [] : parseResult(result).items.map(({ name }) => name);
     if (quotations.length + names.length === 0) return {};
 
     const source = this.searchable();

@@ -1,5 +1,5 @@
 import { headWithin } from '../../models/tokens.js';
-import { fenceAfter } from '../../results/items.js';
+import { blocksOf } from '../../results/blocks.js';
 
 /** Where a part may end, best first. A cut inside a line could split a fact between two parts. */
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
@@ -21,15 +21,9 @@ export function nextPart(text: string, from: number, tokens: number): string {
 
 /** A blank line inside code or a list item is a poor place to cut: neither half would read as what it is. */
 function lastBlockStart(text: string): number {
-  let [start, offset, followsBlank] = [0, 0, false];
-  let fence: string | undefined;
-  for (const line of text.split('\n')) {
-    if (followsBlank && !fence && /^\S/.test(line)) start = offset;
-    fence = fenceAfter(line, fence);
-    followsBlank = !line.trim();
-    offset += line.length + 1;
-  }
-  return start;
+  const lines = text.split('\n');
+  const block = blocksOf(text).findLast(({ from }) => lines[from - 1]?.trim() === '' && /^\S/.test(lines[from] ?? ''));
+  return block ? lines.slice(0, block.from).join('\n').length + 1 : 0;
 }
 
 /** A source's share of the window. The rest is for the instructions, the tools and a reply as long as the part. */

@@ -4,6 +4,7 @@ import { type ClosedUnit, type KeptAs, MAX_UNIT_BYTES } from '../../board/data-f
 import type { Task } from '../../board/subtask.js';
 import { type WrittenFile, WrittenFiles } from '../../board/written-files.js';
 import type { Model } from '../../models/model.js';
+import { unwrapped } from '../../results/unwrap.js';
 import { digestOf } from '../../system/digest.js';
 import { removeLeftovers, replaceFile } from '../../system/durable.js';
 import { Fault, InputError } from '../../system/errors.js';
@@ -79,10 +80,13 @@ export function isOfRecipe(parts: ClosedUnit[], recipe: string | undefined): boo
 }
 
 /** Replies come trimmed, so between two parts goes the space that the source had at the cut. */
-export function fileText({ text: source = '' }: WholeUnit, parts: ClosedUnit[]): string {
+export function fileText({ text: source = '', target }: WholeUnit, parts: ClosedUnit[]): string {
   let joined = '';
   let gap = '';
-  for (const { header, text } of parts) {
+  let from = 0;
+  for (const { header, text: reply } of parts) {
+    const text = unwrapped(reply, source.slice(from, header.read_to), target);
+    from = header.read_to ?? from;
     if (text.trim()) joined += joined ? gap + text.trim() : text.trimEnd();
     gap = header.read_to === undefined ? '' : spaceAround(source, header.read_to);
   }

@@ -1,11 +1,11 @@
 import { appendUnit, type ClosedUnit, type UnitHeader, unitsOfAttempt } from '../../board/data-file.js';
-import type { Evidence } from '../../results/quotations.js';
+import type { Evidence } from '../../results/evidence.js';
+import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import { redact } from '../../system/secrets.js';
 
 /** The key of a subtask's one unit, when it has no sources. */
 export const WHOLE_TASK = 'main';
-const ITEM_LINE = /^[-*+] /;
 
 export interface OpenUnit {
   key: string;
@@ -25,7 +25,7 @@ export class UnitLedger {
   /** The finished parts of the units that are still open. */
   private readonly parts = new Map<string, ClosedUnit[]>();
   /** Items that an agent saved as it went. After a hand-over, or in its last reply, it may give them again. */
-  private readonly savedItems = new Map<string, Set<string>>();
+  private readonly savedItems = new Map<string, SavedItems>();
 
   constructor(
     private readonly file: string,
@@ -74,14 +74,7 @@ export class UnitLedger {
 
   private unsaved(key: string, text: string): string {
     if (this.keys.has(savedKey(key, text)) || !text.trim()) return '';
-    const saved = this.savedItems.get(key);
-    return saved
-      ? text
-          .split('\n')
-          .filter((line) => !saved.has(line.trimEnd()))
-          .join('\n')
-          .trim()
-      : text;
+    return this.savedItems.get(key)?.unsaved(text) ?? text;
   }
 
   private append({ key, ...rest }: Omit<UnitHeader, 'attempt'>, text: string, unit: OpenUnit): void {
@@ -100,9 +93,7 @@ export class UnitLedger {
     } else if (readTo !== undefined) {
       this.parts.set(whole, [...this.partsOf(whole), { header, text }]);
     } else {
-      const saved = this.savedItems.get(whole) ?? new Set();
-      for (const line of text.split('\n')) if (ITEM_LINE.test(line)) saved.add(line.trimEnd());
-      this.savedItems.set(whole, saved);
+      this.savedItems.set(whole, (this.savedItems.get(whole) ?? new SavedItems()).add(text));
     }
   }
 }
