@@ -35,7 +35,7 @@ export async function runSkill(options: RunOptions): Promise<RunOutcome> {
   takeAnswer(run);
   if (!state.start || isEdited) {
     const plan = skill.steps.map(({ id, kind }): [string, typeof kind] => [id, kind]);
-    run.record({ type: 'run_started', skill: skill.name, digest: skill.digest, input, plan });
+    run.record({ type: 'run_started', skill: skill.name, digest: skill.digest, input, ...options.unit, plan });
   }
 
   try {

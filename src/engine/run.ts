@@ -25,6 +25,8 @@ export interface RunOptions extends Steering {
   /** Templates see each by its own name. */
   variables?: Record<string, string>;
   runId: string;
+  /** What it reads. The logs and the page name the run by this. */
+  unit?: { source?: string; offset?: number };
   log: RunLog;
   /** Called only when a step needs it. Throws if there is none. */
   model: () => Model;

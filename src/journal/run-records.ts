@@ -44,6 +44,9 @@ export const RUN_RECORDS = {
     skill: z.string(),
     digest: z.string(),
     input: z.string(),
+    /** What a subtask's run reads. For a part after the first, `offset` is its first character. */
+    source: z.string().optional(),
+    offset: z.int().optional(),
     /** Each step's id and kind, in running order. */
     plan: z.array(z.tuple([z.string(), z.enum(STEP_KINDS)])),
   }),

@@ -127,6 +127,16 @@ export const WORK_RECORDS = {
   part_size: () => ({ tokens: z.number(), window: z.number() }),
   unit_done: () => ({ run: z.string(), attempt: z.int(), ...agentReturnSchema.shape }),
   unit_stopped: () => ({ run: z.string(), ...agentReturnSchema.shape }),
+  unit_failed: () => ({
+    source: z.string(),
+    /** Absent if it failed before a run began, as a source that cannot be read does. */
+    run_id: z.string().optional(),
+    reason: z.string(),
+    tries: z.int(),
+    /** It is now a gap. */
+    is_final: z.boolean(),
+    pages: z.array(z.int()).optional(),
+  }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

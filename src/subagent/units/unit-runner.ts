@@ -97,6 +97,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
           ...run,
           ...kit.steering,
           runId,
+          unit: { source: piece.source, offset: piece.from || undefined },
           isRedo: brief.progress.attempt > 1,
           skill,
           input,
