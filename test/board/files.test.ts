@@ -23,7 +23,7 @@ test('eight processes make 50 updates each, all 400 survive once, and every read
   const box = await project([{ name: 'a' }]);
   const argv = programFor(
     box,
-    `import { append, checkpoint } from './src/operations/report-back.js';
+    `import { append, checkpoint } from './src/operations/tasks/report-back.js';
     import { workspaceAt } from './src/workspace/paths.js';
     const [workspace, call] = [workspaceAt('workspace'), { id: 'a', caller: {} }];
     for (let turn = 0; turn < 50; turn++) {

@@ -60,7 +60,7 @@ test('four processes that keep finding a dead owner never hold it together', asy
   const argv = programFor(
     box,
     `import fs from 'node:fs';
-    import { Lease } from './src/workspace/lease.js';
+    import { Lease } from './src/system/lease.js';
     import { workspaceAt } from './src/workspace/paths.js';
     const lease = Lease.on(workspaceAt('workspace'), 'test', 'thing');
     for (let turn = 0; turn < 150; turn++) {
@@ -86,7 +86,7 @@ test('a short lock whose holder was killed passes on', async () => {
   const box = sandbox();
   const argv = programFor(
     box,
-    `import { withLock } from './src/workspace/lock.js';
+    `import { withLock } from './src/system/lock.js';
     import { workspaceAt } from './src/workspace/paths.js';
     const workspace = workspaceAt('workspace');
     await withLock(workspace, workspace.settingsFile, () => process.kill(process.pid, 'SIGKILL'));`,
