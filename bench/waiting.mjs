@@ -1,15 +1,14 @@
 // The processor time of a supervisor whose four subagents are asleep, with the rest of 1,000 subtasks queued.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Board, shell } from './support/board.mjs';
+import { processorMs } from './support/proc.cjs';
 import { limited, rounded } from './support/table.mjs';
 
 const RUNNING = 4;
 const SETTLING_MS = 3000;
 const WATCHED_MS = 20_000;
-/** The unit of the times in /proc. */
-const TICK_MS = 10;
 
 export async function* measure({ sized, folder }) {
   const count = Math.max(RUNNING, sized(1000));
@@ -23,9 +22,9 @@ export async function* measure({ sized, folder }) {
   try {
     while (asleep() < RUNNING) await Promise.race([sleep(100), ended]);
     await sleep(SETTLING_MS);
-    const before = processorMs(child.pid);
+    const before = processorMs(child.pid).own;
     await sleep(WATCHED_MS);
-    const share = (processorMs(child.pid) - before) / WATCHED_MS;
+    const share = (processorMs(child.pid).own - before) / WATCHED_MS;
     assert.equal(asleep(), RUNNING);
     const work = `A supervisor that is only waiting, with ${rounded(count)} subtasks`;
     yield limited(work, { ours: share * 100, unit: '% of a core', under: 1 });
@@ -34,9 +33,4 @@ export async function* measure({ sized, folder }) {
     child.kill('SIGTERM');
     await ended.catch(() => {});
   }
-}
-
-function processorMs(pid) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
-  return (Number(user) + Number(system)) * TICK_MS;
 }

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { interleaved, timed } from './timing.mjs';
 
 const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
-const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
+const USAGE_AT_EXIT = fileURLToPath(new URL('usage-at-exit.cjs', import.meta.url));
 
 export const BARE_NODE = '`node -e 0`';
 
@@ -27,6 +27,10 @@ export class Board {
     writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));
   }
 
+  read(name) {
+    return readFileSync(join(this.folder, name), 'utf8');
+  }
+
   /** Gives the subtasks, with their ids and files. */
   async plan(subtasks, fields = {}) {
     this.write('plan.json', { project: 'bench', goal: 'List the items', ...fields, subtasks });
@@ -34,8 +38,8 @@ export class Board {
   }
 
   /** `ended` gives what it printed, and rejects unless it exits with 0: a run that failed has no figure. */
-  start(args, { stdin = '', node = [CLI] } = {}) {
-    const child = spawn(process.execPath, [...node, ...args], { cwd: this.folder, env: this.env });
+  start(args, { stdin = '', program = process.execPath, node = [CLI] } = {}) {
+    const child = spawn(program, [...node, ...args], { cwd: this.folder, env: this.env });
     child.stdin.on('error', () => {}).end(stdin);
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]).then(
       ([stdout, stderr, [code]]) => {
@@ -54,10 +58,14 @@ export class Board {
     return JSON.parse((await this.run(...args, '--json')).stdout);
   }
 
-  /** Runs a command, and adds the peak resident size of its own process. */
-  async runWeighed(...args) {
-    const printed = await this.start(args, { node: ['--require', PEAK_MEMORY, CLI] }).ended;
-    return { ...printed, megabytes: (Number(readFileSync(join(this.folder, 'peak-memory'), 'utf8')) * 1024) / 1e6 };
+  /** As `start`, and `ended` also gives what `usage-at-exit.cjs` saved. */
+  startWeighed(args) {
+    const { child, ended } = this.start(args, { node: ['--require', USAGE_AT_EXIT, CLI] });
+    return { child, ended: ended.then((printed) => ({ ...printed, ...JSON.parse(this.read('usage.json')) })) };
+  }
+
+  runWeighed(...args) {
+    return this.startWeighed(args).ended;
   }
 
   /** The milliseconds that Node takes to start and end, as the median of some tries. */

@@ -31,7 +31,8 @@ export function itemsIn(text) {
 }
 
 /**
- * Runs the job one subtask at a time. From its goal in words, the planner gives each folder to the skill `extract`.
+ * Runs the job one call at a time, so that the requests keep their order.
+ * From its goal in words, the planner gives each folder to the skill `extract`.
  * `between(board, subtasks)` is awaited while the first call of each later subtask is held at the server.
  * Gives every request that the server got, the printed report and the output.
  */
@@ -53,6 +54,7 @@ export async function runOnBoard(folder, pages, { asAgents = false, between } = 
   });
   const board = new Board(folder, model.env);
   try {
+    board.write('workspace/orchestrator.yaml', { model: { parallel: 1 } });
     for (const { path, text } of pages) board.write(path, text);
     const forAgents = folders.map((name) => ({ name, goal: GOAL, sources: [name] }));
     const inWords = [GOAL, '--project', 'bench', ...folders.flatMap((name) => ['--source', name])];
