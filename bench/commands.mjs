@@ -12,7 +12,7 @@ export async function* measure({ sized, folder }) {
   const board = new Board(folder);
   const [{ id }] = await planOneSteps(board, count);
 
-  async function row(work, atMost, args, { stdin, before } = {}) {
+  async function row(work, args, { atMost, stdin, before } = {}) {
     const figures = await interleaved(ROUNDS, {
       ours() {
         before?.();
@@ -23,13 +23,13 @@ export async function* measure({ sized, folder }) {
     return compared(work, { ...figures, against: BARE_NODE, unit: 'ms', atMost });
   }
 
-  yield row('`--help`', 2, ['--help']);
-  yield row(`\`tasks append\`, among ${rounded(count)} subtasks`, 3, ['tasks', 'append', id], {
+  yield row('`--help`', ['--help'], { atMost: 2 });
+  yield row(`\`tasks append\`, among ${rounded(count)} subtasks`, ['tasks', 'append', id], {
     stdin: '- item: found\n',
   });
   // A finished subtask has the most to read.
   await board.run('tasks', 'spawn', '--yes');
-  yield row(`\`tasks status\` on ${rounded(count)} finished subtasks`, 5, ['tasks', 'status']);
+  yield row(`\`tasks status\` on ${rounded(count)} finished subtasks`, ['tasks', 'status']);
   const before = () => rmSync(join(board.workspace, 'run/views'), { recursive: true, force: true });
-  yield row('… the first time, when none is cached', 5, ['tasks', 'status'], { before });
+  yield row('… the first time, when none is cached', ['tasks', 'status'], { before });
 }

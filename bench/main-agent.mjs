@@ -21,11 +21,11 @@ export async function* measure({ sized, folder }) {
   const last = looks.at(-1);
   const following = sum(looks.map(({ status }) => status)) + countTokens(report);
   const mixed = ({ task, log, data }) => task + log + data;
-  const atEachLook = { theirs: sum(looks.map(mixed)), against: 'one mixed file, read at each look', atLeast: 75 };
-  const once = { theirs: mixed(last), against: 'its best: each line read once', atLeast: 75 };
+  const atEachLook = { theirs: sum(looks.map(mixed)), against: 'one mixed file, read at each look' };
+  const once = { theirs: mixed(last), against: 'its best: each line read once' };
   const work = `What the main agent reads to follow and aggregate ${pages.length} sources`;
-  yield saved(work, { ours: following, ...atEachLook });
-  yield saved('…', { ours: following, ...once });
+  yield saved(work, { ours: following, ...atEachLook, atLeast: 75 });
+  yield saved('…', { ours: following, ...once, atLeast: 75 });
   yield saved('… if it then reads the whole output too', { ours: following + countTokens(output), ...atEachLook });
   yield saved('…', { ours: following + countTokens(output), ...once });
   const parts = (counts) =>

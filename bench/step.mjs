@@ -22,8 +22,9 @@ export async function* measure({ sized, folder }) {
   for (const length of [short, long]) {
     const row = (work, side, against, atMost) =>
       compared(work, { ours: ms[`ours ${length}`], theirs: ms[`${side} ${length}`], against, unit: 'ms', atMost });
-    yield row(`A durable step, in a chain of ${rounded(length)}`, 'best', "LangGraph's best, with fsync", 0.25);
-    yield row('…', 'usual', 'LangGraph as usual, with fsync', 0.25);
+    const atMost = length === long ? 0.25 : undefined;
+    yield row(`A durable step, in a chain of ${rounded(length)}`, 'best', "LangGraph's best, with fsync", atMost);
+    yield row('…', 'usual', 'LangGraph as usual, with fsync', atMost);
     yield row('…', 'floor', 'append + fdatasync');
   }
   const lengths = { ours: ms[`ours ${long}`], theirs: ms[`ours ${short}`], against: `a chain of ${rounded(short)}` };

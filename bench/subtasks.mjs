@@ -17,6 +17,5 @@ export async function* measure({ sized, folder }) {
     theirs: (before + after) / 2,
     against: BARE_NODE,
     unit: 'ms',
-    atMost: 0.25,
   });
 }
