@@ -5,10 +5,10 @@ import { stampOf } from '../system/read.js';
 import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { journalOf } from './events.js';
 import { type Project, subtasksOf } from './project.js';
-import { readShortage } from './shortage.js';
 import type { Subtask } from './subtask.js';
 import { TrackedSubtask } from './tracked-subtask.js';
 import { type SubtaskView, viewIn } from './view.js';
+import { readWaitReasons } from './wait-reasons.js';
 
 /** A smaller project is read in less time than the program takes to start. */
 const LEAST_CACHED = 100;
@@ -24,9 +24,8 @@ interface Cache {
 /** Each line's view, reading again only the lines whose files have changed. The cache may be deleted at any time. */
 export function viewsOfProject(workspace: Workspace, project: Project): SubtaskView[] {
   const subtasks = subtasksOf(workspace, project);
-  // Which workers are lacking is in no file of the line's.
-  if (subtasks.length < LEAST_CACHED || readShortage(workspace, project.name).length > 0)
-    return viewsOf(subtasks, project);
+  // The reasons to wait are in none of a subtask's own files.
+  if (subtasks.length < LEAST_CACHED || readWaitReasons(workspace, project.name)) return viewsOf(subtasks, project);
   const file = join(workspace.run, 'views', `${project.name}.json`);
   const basis = JSON.stringify([stampOf(CLI_FILE), workspace.root, project.created_at, project.cleaned_at]);
   const cache = readCache(file, basis);

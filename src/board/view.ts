@@ -6,10 +6,10 @@ import type { Cause, Claim } from './events.js';
 import { STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
-import { shortageFor } from './shortage.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
 import type { TrackedSubtask } from './tracked-subtask.js';
+import { readWaitReasons } from './wait-reasons.js';
 
 /** A model may well think for this long. */
 export const NOTABLE_SILENCE_SECONDS = 120;
@@ -45,7 +45,9 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
   const { state, problem, cause } = stateOf(tracked);
   const isQueued = state === 'running' && progress.open?.isQueued;
   const silence = state === 'running' && !isQueued ? secondsOfSilence(tracked) : null;
-  const shortage = (isQueued || state === 'waiting') && !claim && !progress.needsBoard && shortageFor(subtask);
+  const isWaiting = (isQueued || state === 'waiting') && !claim;
+  const waitReason =
+    isWaiting && subtask.project && readWaitReasons(subtask.workspace, subtask.project)?.get(subtask.id);
   const isSilent = silence !== null && silence >= NOTABLE_SILENCE_SECONDS;
   // A program that rewrites its status in place leaves it empty for a moment.
   const flaw = tracked.flaw || (progress.open && state === 'running') ? undefined : status.flaw;
@@ -66,7 +68,7 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     activity: isQueued ? 'queued for a worker' : (state === 'running' && progress.open?.activity) || null,
     notes: progress.notes.map((text, index) => ({ text, is_read: index < progress.notesRead })),
     problem:
-      [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, shortage, problem, flaw]
+      [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, waitReason, problem, flaw]
         .filter(Boolean)
         .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,

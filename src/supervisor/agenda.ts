@@ -15,7 +15,6 @@ type Plan = Pick<Planned, 'id' | 'depends_on' | 'resources' | 'labels'>;
 interface Entry {
   plan: Plan;
   position: number;
-  dependants: Entry[];
   /** The lines that want the same resources and labels and could start, in plan order. */
   queue: Entry[];
   isWaiting: boolean;
@@ -29,22 +28,21 @@ interface Entry {
 export class Agenda {
   private readonly entries = new Map<string, Entry>();
   private readonly queues = new Map<string, Entry[]>();
+  /** By id, which may be that of a subtask that has yet to be added. */
+  private readonly dependants = new Map<string, Entry[]>();
   private readonly watched = new Set<Entry>();
   private readonly done = new Set<string>();
   private readonly spent = { ...NOTHING_SPENT };
 
-  constructor(plans: Plan[]) {
-    for (const [position, plan] of plans.entries()) {
-      const key = JSON.stringify([plan.resources, plan.labels]);
-      const queue = this.queues.get(key) ?? [];
-      this.queues.set(key, queue);
-      const unmet = new Set(plan.depends_on).size;
-      const state = { isWaiting: false, isQueued: false, spent: NOTHING_SPENT };
-      this.entries.set(plan.id, { plan, position, dependants: [], queue, unmet, ...state });
-    }
-    for (const entry of this.entries.values()) {
-      for (const id of new Set(entry.plan.depends_on)) this.entries.get(id)?.dependants.push(entry);
-    }
+  /** In plan order. A subtask may be added at any time, and is not picked until it has been updated. */
+  add(plan: Plan): void {
+    const queue = listIn(this.queues, JSON.stringify([plan.resources, plan.labels]));
+    const dependencies = [...new Set(plan.depends_on)];
+    const unmet = dependencies.filter((id) => !this.done.has(id)).length;
+    const state = { isWaiting: false, isQueued: false, spent: NOTHING_SPENT };
+    const entry = { plan, position: this.entries.size, queue, unmet, ...state };
+    this.entries.set(plan.id, entry);
+    for (const id of dependencies) listIn(this.dependants, id).push(entry);
   }
 
   /** To be called for every line at first, and again whenever it may have changed. */
@@ -64,7 +62,7 @@ export class Agenda {
     if (isDone === this.done.has(id)) return;
     if (isDone) this.done.add(id);
     else this.done.delete(id);
-    for (const dependant of entry.dependants) {
+    for (const dependant of this.dependants.get(id) ?? []) {
       dependant.unmet += isDone ? -1 : 1;
       requeue(dependant);
     }
@@ -78,6 +76,12 @@ export class Agenda {
     for (const entry of picked) shift(spent, entry.spent, -1);
     return { ids: picked.map(({ plan }) => plan.id), others: { done: this.done, spent } };
   }
+}
+
+function listIn(lists: Map<string, Entry[]>, key: string): Entry[] {
+  const list = lists.get(key) ?? [];
+  lists.set(key, list);
+  return list;
 }
 
 function requeue(entry: Entry): void {

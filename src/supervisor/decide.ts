@@ -22,10 +22,10 @@ export interface SubtaskFacts {
   isBroken?: boolean;
   /** Since when a Return has awaited judgement. */
   claimedAt?: number;
-  /** Another project has one of its resources, or no worker has room, so there is no point in trying before this. */
+  /** Another project has one of its resources, or the launcher has no room, so there is no point in trying before this. */
   heldUntil?: number;
-  /** No worker has its labels. That may last for days, so it must hold nothing that others wait for. */
-  lacksWorker?: boolean;
+  /** The launcher has no place that suits it. That may last for days, so it must hold nothing that others wait for. */
+  hasNoPlace?: boolean;
 }
 
 export interface Facts {
@@ -86,7 +86,7 @@ export function decide(facts: Facts): Decision {
     } else if (notBefore > now) {
       wakeAt = Math.min(wakeAt, notBefore);
       // It keeps its turn while it waits.
-      if (resources === SERIAL && !one.lacksWorker) inUse.add('');
+      if (resources === SERIAL && !one.hasNoPlace) inUse.add('');
     } else if (!resources.some((resource) => inUse.has(resource))) {
       actions.push({ kind: 'start', id: plan.id });
       for (const resource of resources) inUse.add(resource);
@@ -123,7 +123,7 @@ function tend(one: SubtaskFacts, facts: Facts, projectSpent: Spent): Action | un
   if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
   if (facts.isStopping || progress.state === 'closed' || progress.isHeld) return stop('person');
-  if (one.lacksWorker && progress.open?.isQueued) return stop('no_worker');
+  if (one.hasNoPlace && progress.open?.isQueued) return stop('no_worker');
   if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =

@@ -42,7 +42,7 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
   if (!existsSync(subtask.files.task)) return pauseLine(tracked, OFF_THE_BOARD).then(() => 'overtaken');
   const leases = leasesOfHop(tracked);
   if (leases.some((lease) => lease.liveOwner())) return 'held';
-  const subagent = await launch.launcher();
+  const subagent = await launch.launcher.launch(tracked);
   try {
     if (!(await takeAll(leases, subagent.process))) {
       await subagent.dismiss();

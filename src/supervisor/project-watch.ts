@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { journalOf } from '../board/events.js';
 import { type Project, projectFile, readProject, subtasksOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
@@ -7,6 +8,7 @@ import { InputError } from '../system/errors.js';
 import { stampOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { Alarm } from './alarm.js';
+import { supervisorLease } from './leases.js';
 
 /** A process that we did not start dies without telling us, so running lines are looked at this often. */
 const TICK_MS = 500;
@@ -19,11 +21,14 @@ const MAX_SWEEP_MS = 120_000;
 /** A project and its lines, kept up to date with the disk. It changes nothing there. */
 export class ProjectWatch {
   project: Project;
-  readonly lines: Map<string, TrackedSubtask<PlannedSubtask>>;
+  /** It only grows, as subtasks join the project. */
+  readonly lines = new Map<string, TrackedSubtask<PlannedSubtask>>();
   readonly alarm: Alarm;
   private readonly byFile = new Map<string, TrackedSubtask<PlannedSubtask>>();
   private readonly earlierStop: string | undefined;
   private projectStamp: string;
+  /** New in the project file, with their board files still to be written. */
+  private joining: PlannedSubtask[] = [];
   private readonly running = new Set<TrackedSubtask>();
   private news = new Set<string>();
   private tickAt = 0;
@@ -37,19 +42,19 @@ export class ProjectWatch {
     this.projectStamp = stampOf(projectFile(workspace, name));
     this.project = readProject(workspace, name);
     this.earlierStop = this.project.stop_requested_at;
-    this.lines = new Map(
-      subtasksOf(workspace, this.project).map((subtask) => [subtask.id, new TrackedSubtask(subtask)]),
-    );
-    for (const tracked of this.lines.values()) {
-      this.byFile.set(tracked.subtask.files.status, tracked).set(journalOf(tracked.subtask).file, tracked);
-      this.announce(tracked);
-    }
+    for (const subtask of subtasksOf(workspace, this.project)) this.track(subtask);
     this.alarm = new Alarm(workspace);
   }
 
   /** `tasks stop` has been run since the watch began. No times are compared, because a clock can be set back. */
   get isToldToStop(): boolean {
     return this.project.stop_requested_at !== this.earlierStop;
+  }
+
+  /** The project has a live supervisor or subagent. */
+  get isAnyoneAtWork(): boolean {
+    if (supervisorLease(this.workspace, this.project.name).liveOwner()) return true;
+    return [...this.lines.values()].some(({ lease }) => lease.liveOwner());
   }
 
   /** Waits for a change, or until a time, and reads what has changed. */
@@ -92,10 +97,26 @@ export class ProjectWatch {
   private refresh(lines: TrackedSubtask[]): boolean {
     const changed = lines.filter((tracked) => tracked.refresh());
     for (const tracked of changed) this.announce(tracked);
-    return this.reloadProject() || changed.length > 0;
+    const isReloaded = this.reloadProject();
+    return this.admitJoining() || isReloaded || changed.length > 0;
   }
 
-  /** A stop request and a new budget arrive this way. */
+  private track(subtask: PlannedSubtask): void {
+    const tracked = new TrackedSubtask(subtask);
+    this.lines.set(subtask.id, tracked);
+    this.byFile.set(subtask.files.status, tracked).set(journalOf(subtask).file, tracked);
+    this.announce(tracked);
+  }
+
+  /** In plan order. The task file is written last, and a subtask without one would be taken for one that was removed. */
+  private admitJoining(): boolean {
+    const unwritten = this.joining.findIndex(({ files }) => !existsSync(files.task));
+    const ready = this.joining.splice(0, unwritten < 0 ? this.joining.length : unwritten);
+    for (const subtask of ready) this.track(subtask);
+    return ready.length > 0;
+  }
+
+  /** A stop request, a new budget and new subtasks arrive this way. */
   private reloadProject(): boolean {
     const stamp = stampOf(projectFile(this.workspace, this.project.name));
     if (stamp === this.projectStamp) return false;
@@ -107,9 +128,11 @@ export class ProjectWatch {
       if (error instanceof InputError) return false;
       throw error;
     }
+    this.joining = [];
     for (const subtask of subtasksOf(this.workspace, this.project)) {
       const tracked = this.lines.get(subtask.id);
       if (tracked) tracked.subtask = subtask;
+      else this.joining.push(subtask);
     }
     return true;
   }

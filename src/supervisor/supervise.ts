@@ -3,12 +3,12 @@ import type { Project } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { SubtaskView } from '../board/view.js';
 import { viewIn } from '../board/view.js';
-import { launchProcess } from '../subagent/launch/process-launcher.js';
+import type { Launcher } from '../subagent/launch/launcher.js';
+import { localLauncher } from '../subagent/launch/local-launcher.js';
 import { removeLeftovers } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
-import type { Fleet } from './fleet.js';
 import { supervisorLease, takeOver } from './leases.js';
 import { Notifier } from './notifier.js';
 import { ProjectWatch } from './project-watch.js';
@@ -33,7 +33,7 @@ export interface Scope {
  */
 export async function supervise(
   { workspace, project, settings }: Scope,
-  options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; fleet?: Fleet },
+  options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; launcher?: Launcher },
 ): Promise<{ project: Project; views: SubtaskView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
   const onSubtask = (view: SubtaskView): void => {
@@ -47,19 +47,14 @@ export async function supervise(
   if (other)
     options.onNotice?.(`${project} is already running (process ${other.pid}). Following it; nothing starts twice.`);
 
-  const lines = [...watch.lines.values()];
   await whenInCharge(watch, isStopping, async () => {
+    const lines = [...watch.lines.values()];
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
     const adopted = lines.filter(({ progress, lease }) => progress.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
-    options.fleet?.watch(() => {
-      for (const tracked of lines) if (tracked.progress.state === 'waiting') watch.announce(tracked);
-      watch.alarm.ring();
-    });
     await new Supervisor(watch, {
       settings,
-      launcher: launchProcess,
-      fleet: options.fleet,
+      launcher: options.launcher ?? localLauncher(settings.concurrency),
       concurrency: options.concurrency,
       sample: options.sample,
       isStopping,
@@ -68,7 +63,8 @@ export async function supervise(
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
   }).finally(() => notifier?.finish(!isStopping()));
-  return { project: watch.project, views: lines.map((line) => viewIn(watch.project, line)), wasStopped: isStopping() };
+  const views = [...watch.lines.values()].map((tracked) => viewIn(watch.project, tracked));
+  return { project: watch.project, views, wasStopped: isStopping() };
 }
 
 /** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
@@ -89,8 +85,7 @@ async function settle(
   const watch = new ProjectWatch(workspace, project);
   const supervision = {
     settings,
-    launcher: launchProcess,
-    concurrency: 0,
+    launcher: localLauncher(0),
     only: id,
     isStopping: () => watch.isToldToStop,
   };
@@ -104,7 +99,7 @@ async function settle(
 /** Stops the subagents of a project that has no supervisor. False, with nothing done, if it has one. */
 export async function stopSubagents({ workspace, project, settings }: Scope): Promise<boolean> {
   const watch = new ProjectWatch(workspace, project);
-  const supervision = { settings, launcher: launchProcess, concurrency: 0, isStopping: () => true };
+  const supervision = { settings, launcher: localLauncher(0), isStopping: () => true };
   return whenInCharge(
     watch,
     () => true,
@@ -119,9 +114,8 @@ export async function followProject(
   onSubtask: Observer['onSubtask'],
 ): Promise<void> {
   const watch = new ProjectWatch(workspace, project, onSubtask);
-  const leases = [supervisorLease(workspace, project), ...[...watch.lines.values()].map(({ lease }) => lease)];
   try {
-    while (leases.some((lease) => lease.liveOwner())) await watch.next();
+    while (watch.isAnyoneAtWork) await watch.next();
     watch.sweep();
   } finally {
     watch.alarm.close();

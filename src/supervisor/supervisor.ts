@@ -1,27 +1,23 @@
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
-import { WarmPool } from '../subagent/launch/warm-pool.js';
 import { steadyClock } from '../system/clock.js';
 import type { Settings } from '../workspace/settings.js';
 import { Agenda } from './agenda.js';
 import { type Action, decide, type SubtaskFacts } from './decide.js';
-import type { Fleet } from './fleet.js';
 import { judgeHop, pauseLine, releaseHop, type StartedHop, startHop, stopHop } from './hops.js';
 import { endStrays } from './leases.js';
 import type { ProjectWatch } from './project-watch.js';
 
 /** Another project's supervisor does not tell us when it frees a resource. */
 const RESOURCE_POLL_MS = 100;
-/** Room on the workers wakes the supervisor, so this only keeps it from thinking that it has finished. */
+/** New room wakes the supervisor, so this only keeps it from thinking that it has finished. */
 const ROOM_POLL_MS = 1000;
 
 export interface Supervision {
   settings: Settings;
   launcher: Launcher;
-  /** With workers, hops go to them wherever they can. */
-  fleet?: Fleet;
-  /** Default: as many as there is room for on the workers, or else as the settings say. */
+  /** Default: the launcher's. */
   concurrency?: number;
   sample?: number;
   /** Tend this one line, and leave the others as they are. */
@@ -46,20 +42,18 @@ interface Post {
 
 /** The shell around `decide`: look, decide, act, wait. The caller holds the project's supervisor lease. */
 export class Supervisor {
-  private readonly posts: Map<string, Post>;
-  private readonly agenda: Agenda;
-  private readonly pool: WarmPool;
+  private readonly posts = new Map<string, Post>();
+  private readonly agenda = new Agenda();
   private readonly checks = new AbortController();
   private readonly errors: unknown[] = [];
+  /** How many of the watch's subtasks have been taken up. */
+  private known = 0;
 
   constructor(
     private readonly watch: ProjectWatch,
     private readonly options: Supervision,
   ) {
-    const lines = [...watch.lines].filter(([id]) => id === (options.only ?? id));
-    this.posts = new Map(lines.map(([id, tracked]) => [id, { tracked }]));
-    this.agenda = new Agenda(lines.map(([, tracked]) => tracked.subtask.plan));
-    this.pool = new WarmPool(options.launcher);
+    this.takeUpNew();
   }
 
   /**
@@ -73,30 +67,48 @@ export class Supervisor {
     try {
       await this.reconcile();
     } finally {
-      await this.pool.close();
+      await this.options.launcher.dismissIdle();
     }
     if (this.errors.length > 0) throw this.errors[0];
   }
 
   private async reconcile(): Promise<void> {
     const { watch, agenda, options } = this;
-    const { fleet, settings } = options;
+    const { launcher } = options;
     let looked = [...this.posts.keys()];
     for (;;) {
       const isStopping = options.isStopping();
       if (isStopping) this.checks.abort();
       const now = Date.now();
-      const concurrency = options.concurrency ?? fleet?.concurrency ?? settings.concurrency;
+      const concurrency = options.concurrency ?? launcher.concurrency;
+      if (watch.lines.size > this.known) this.takeUpNew();
       for (const id of [...looked, ...watch.takeNews()]) this.putOnAgenda(id, now);
       const { ids, others } = agenda.pick(concurrency);
       looked = ids;
-      const lines = ids.map((id) => factsOf(this.posts.get(id) as Post, fleet));
+      const lines = ids.map((id) => factsOf(this.posts.get(id) as Post, launcher));
       const decision = decide({ lines, others, budget: watch.project.budget, concurrency, isStopping, now });
       for (const action of decision.actions) this.begin(action);
       // A last look, for an answer or a retry that the watcher has yet to report.
       if (!decision.isFinished) await watch.next(decision.wakeAt);
       else if (!watch.sweep()) return;
     }
+  }
+
+  /** All the subtasks at first, and later those that have joined the project. */
+  private takeUpNew(): void {
+    const { watch, options } = this;
+    const subtasks = [...watch.lines.values()];
+    for (const tracked of subtasks.slice(this.known)) {
+      const { id, plan } = tracked.subtask;
+      if (id !== (options.only ?? id)) continue;
+      this.posts.set(id, { tracked });
+      this.agenda.add(plan);
+    }
+    this.known = subtasks.length;
+    options.launcher.serve?.(subtasks, () => {
+      for (const tracked of subtasks) if (tracked.progress.state === 'waiting') watch.announce(tracked);
+      watch.alarm.ring();
+    });
   }
 
   private putOnAgenda(id: string, now: number): void {
@@ -143,7 +155,7 @@ export class Supervisor {
       }
       case 'start':
         // Another start of the same round may have taken the last place.
-        if (options.fleet?.hasRoomFor(tracked) !== false) await this.start(post);
+        if (options.launcher.roomFor(tracked) === 'free') await this.start(post);
     }
   }
 
@@ -151,41 +163,35 @@ export class Supervisor {
     const { watch, options } = this;
     const { tracked } = post;
     const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.lines.get(id)?.subtask.plan ?? []);
-    const seat = options.fleet?.takeSeat(tracked);
-    const pool = seat?.standIns ?? this.pool;
-    const launch = { ...options, launcher: pool.launch, project: watch.project, dependencies };
-    const started = await startHop(tracked, launch).catch((error: unknown) => {
-      seat?.leave();
-      throw error;
-    });
+    const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
     if (started === 'held') post.heldUntil = Date.now() + RESOURCE_POLL_MS;
-    if (typeof started === 'string') return seat?.leave();
+    if (typeof started === 'string') return;
     post.witnessedHop = tracked.progress.hop;
     post.isRunningHere = true;
-    void started.ended.then(seat?.leave);
-    void this.seeOut(post, started, pool);
+    void this.seeOut(post, started);
   }
 
   /** After a clean hop the process lives on, and only giving back its leases shows that the hop is over. */
-  private async seeOut(post: Post, { subagent, ended }: StartedHop, pool: WarmPool): Promise<void> {
+  private async seeOut(post: Post, { subagent, ended }: StartedHop): Promise<void> {
     const { isClean } = await ended;
     // A stop that is under way ends the process first.
     while (post.work) await post.work;
     if (isClean) {
       await this.attempt(post, async () => releaseHop(post.tracked, subagent.process));
       if (post.hasFailed) await subagent.dismiss();
-      else pool.keep(subagent);
+      else subagent.keep();
     }
     post.isRunningHere = false;
     this.watch.alarm.ring();
   }
 }
 
-function factsOf(post: Post, fleet: Fleet | undefined): SubtaskFacts {
+function factsOf(post: Post, launcher: Launcher): SubtaskFacts {
   const { subtask, progress, lease, flaw } = post.tracked;
   const isLive = progress.open !== undefined && (post.isRunningHere || lease.liveOwner() !== undefined);
   if (isLive) post.witnessedHop = progress.hop;
   const { startedAt = 0, clockAtStart } = progress.open ?? {};
+  const room = launcher.roomFor(post.tracked);
   return {
     plan: subtask.plan,
     progress,
@@ -194,7 +200,7 @@ function factsOf(post: Post, fleet: Fleet | undefined): SubtaskFacts {
     isBroken: flaw !== undefined || post.hasFailed,
     sleptMs: isLive && clockAtStart ? Date.now() - startedAt - (steadyClock() - clockAtStart) : 0,
     claimedAt: post.claimedAt,
-    heldUntil: fleet?.hasRoomFor(post.tracked) === false ? Date.now() + ROOM_POLL_MS : post.heldUntil,
-    lacksWorker: fleet?.lacksLabelsOf(post.tracked),
+    heldUntil: room === 'free' ? post.heldUntil : Date.now() + ROOM_POLL_MS,
+    hasNoPlace: room === 'none',
   };
 }

@@ -80,7 +80,7 @@ function onFailure(ending: Ending, failure: Failure, breaker: Breaker): Verdict 
   return mayHaveDelivered(ending) && !waitsForRetry ? askAboutDelivery(verdict) : verdict;
 }
 
-/** A worker begins nothing before the board knows that it has taken the hop. */
+/** A queued hop begins nothing before the board knows that it has been taken. */
 function mayHaveDelivered({ plan, progress }: Ending): boolean {
   return plan.delivery && !progress.open?.isQueued;
 }

@@ -55,7 +55,7 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
   try {
     const subagent = await pool.launch();
     if (uplink.isLost || !uplink.answer || uplink.answer.isStopping) {
-      pool.keep(subagent);
+      subagent.keep();
       return [];
     }
     uplink.onAnswer = onAnswer;
@@ -74,7 +74,7 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
       lockMs,
     };
     const { isClean, graceMs = 0, error } = await Promise.race<Ending>([subagent.run(brief), cut]);
-    if (isClean) pool.keep(subagent);
+    if (isClean) subagent.keep();
     else await endProcessTree(subagent.process, graceMs);
     if (error) throw error;
     return outbox.collect({ isLast: true });

@@ -43,6 +43,11 @@ export function withoutKeys(bytes: Buffer): Buffer {
   return Buffer.from(redact(bytes.toString('latin1')), 'latin1');
 }
 
+/** Such a subtask runs on the board's machine, whatever workers there are. */
+export function needsBoardsDisk({ repo, write_to, target, sources }: Task): boolean {
+  return Boolean(repo || write_to || target) || sources.some((source) => source.target);
+}
+
 export function runsCommands({ command, grants }: Task): boolean {
   return command !== undefined || grants.includes('commands');
 }

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
-import type { Subagent } from '../subagent/launch/launcher.js';
+import type { SubagentProcess } from '../subagent/launch/launcher.js';
 import { InputError } from '../system/errors.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import type { RelaySettings } from './relay.js';
@@ -43,7 +43,7 @@ export class RelayProcess {
   }
 
   /** Undefined if the relay has ended. */
-  async launch(positionOf: (id: string) => number): Promise<Subagent | undefined> {
+  async launch(positionOf: (id: string) => number): Promise<SubagentProcess | undefined> {
     const slot = ++this.slots;
     const launched = await this.ask({ type: 'launch', slot }, `launched ${slot}`);
     if (launched?.type !== 'launched') return undefined;

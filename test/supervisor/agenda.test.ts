@@ -19,7 +19,7 @@ const change = fc.record({
   hops: fc.nat(3),
 });
 
-test('the lines that it picks lead to the same starts and waits as all of them would', () => {
+test('the subtasks that it picks lead to the same starts and waits as all would, whenever each was added', () => {
   const history = fc.record({
     plans: fc.array(plan, { minLength: SIZE, maxLength: SIZE }),
     changes: fc.array(change, { minLength: 20, maxLength: 40 }),
@@ -30,28 +30,36 @@ test('the lines that it picks lead to the same starts and waits as all of them w
   const property = fc.property(history, ({ plans, changes, concurrency, budget }) => {
     const lines = plans.map(({ after, resources }, at) => {
       const depends_on = after.filter((other) => other < at).map(String);
-      return { plan: { id: String(at), depends_on, resources, timeout_seconds: 60, budget: {} }, line: newProgress() };
+      return {
+        plan: { id: String(at), depends_on, resources, timeout_seconds: 60, budget: {} },
+        progress: newProgress(),
+      };
     });
-    const agenda = new Agenda(lines.map((one) => one.plan));
+    const agenda = new Agenda();
     const tell = (one) => agenda.update(one.plan.id, { ...one, isInHand: Boolean(one.isLive) });
-    lines.forEach(tell);
+    const joined = [];
     for (const { index, state, wakeAt, isBroken, hops } of changes) {
+      for (const one of lines.slice(joined.length, index + 1)) {
+        joined.push(one);
+        agenda.add(one.plan);
+        tell(one);
+      }
       const isLive = state === 'running';
-      const line = { ...newProgress(), state, wakeAt, spent: { ...NOTHING_SPENT, hops } };
+      const progress = { ...newProgress(), state, wakeAt, spent: { ...NOTHING_SPENT, hops } };
       tell(
         Object.assign(lines[index], {
-          line: { ...line, open: isLive ? { startedAt: 0 } : undefined },
+          progress: { ...progress, open: isLive ? { startedAt: 0 } : undefined },
           isLive,
           isBroken,
         }),
       );
       const { ids, others } = agenda.pick(concurrency);
-      leftOut += SIZE - ids.length;
+      leftOut += joined.length - ids.length;
       // Lines that a spent budget pauses are paused a few in each round.
       const gist = ({ actions, ...rest }) => ({ ...rest, actions: actions.filter(({ kind }) => kind !== 'pause') });
       const facts = { budget, concurrency, now: 1000 };
       const picked = decide({ ...facts, lines: ids.map((id) => lines[id]), others });
-      expect(gist(picked)).toEqual(gist(decide({ ...facts, lines })));
+      expect(gist(picked)).toEqual(gist(decide({ ...facts, lines: joined })));
     }
   });
   fc.assert(property, { seed: 9, numRuns: 200 });

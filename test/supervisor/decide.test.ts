@@ -4,7 +4,7 @@ import { decide, GRACE_MS } from '../../src/supervisor/decide.js';
 
 const one = (id, { plan, line, ...facts } = {}) => ({
   plan: { id, depends_on: [], resources: [], timeout_seconds: 60, budget: {}, ...plan },
-  line: { ...newProgress(), ...line },
+  progress: { ...newProgress(), ...line },
   ...facts,
 });
 const open = { state: 'running', open: { startedAt: 0 } };
@@ -29,10 +29,10 @@ test('a serial line keeps its turn while it waits out a network fault', () => {
 test('a line whose label no worker has gives up its turn, and a hop that it has in the queue', () => {
   const pair = (facts) => [one('a', { plan: serial, heldUntil: 2000, ...facts }), one('b', { plan: serial })];
   expect(actions(pair({}))).toEqual([]);
-  expect(actions(pair({ lacksWorker: true }))).toEqual(['start b']);
+  expect(actions(pair({ hasNoPlace: true }))).toEqual(['start b']);
   const queued = { state: 'running', open: { startedAt: 0, isQueued: true } };
-  expect(actions([live('a', { line: queued, lacksWorker: true })])).toEqual(['no_worker a']);
-  expect(actions([live('a', { line: queued }), live('b', { lacksWorker: true })])).toEqual([]);
+  expect(actions([live('a', { line: queued, hasNoPlace: true })])).toEqual(['no_worker a']);
+  expect(actions([live('a', { line: queued }), live('b', { hasNoPlace: true })])).toEqual([]);
 });
 
 test('a dependant waits for a `done` that has been judged and can be read', () => {

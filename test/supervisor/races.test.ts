@@ -41,12 +41,12 @@ test.each([
   ['a Return by hand', 'done', (box) => writeFileSync(box.subtask('a').files.status, '## Subagent Return\ntag: done')],
 ])('%s that comes while a subagent is being launched wins, and no brief is sent', async (_, state, act) => {
   const box = await project([{ name: 'a' }]);
-  async function launcher() {
+  async function launch() {
     await act(box);
     const { id, child } = started(['sleep', '600']);
     return { process: id, run: expect.unreachable, dismiss: () => child.kill() };
   }
-  expect(await startHop(box.track('a'), { launcher })).toBe('overtaken');
+  expect(await startHop(box.track('a'), { launcher: { launch } })).toBe('overtaken');
   expect(box.views()).toMatchObject([{ state, hop: 0 }]);
 });
 

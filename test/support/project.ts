@@ -1,5 +1,6 @@
-import { subtasksOf } from '../../src/board/project.js';
+import { subtasksOf, updateProject } from '../../src/board/project.js';
 import { TrackedSubtask } from '../../src/board/tracked-subtask.js';
+import { writeBoard } from '../../src/board/write-board.js';
 import { plan } from '../../src/operations/tasks/plan.js';
 import { supervise } from '../../src/supervisor/supervise.js';
 import { statusOf } from '../../src/views/status.js';
@@ -33,4 +34,14 @@ export function shell(source) {
     log() { echo "$1" >> events; }
     gate() { until [ -e "$1" ] || [ ! -e "$OPENCLAW_TASK_FILE" ]; do sleep 0.02; done; }`;
   return ['sh', '-c', `${prelude}\n${source}`];
+}
+
+/** Puts a copy of a subtask, with these changes, into the project file. Gives a function that writes its board files. */
+export async function addSubtask(workspace, projectName, name, changes) {
+  const grown = await updateProject(workspace, projectName, ({ subtasks }) => {
+    const [first] = subtasks;
+    const renamed = (text) => text.replace(first.name, name);
+    subtasks.push({ ...first, name, id: renamed(first.id), session_key: renamed(first.session_key), ...changes });
+  });
+  return () => writeBoard(workspace, grown, grown.subtasks.at(-1).id);
 }

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { renderStatus, status } from '../../src/views/status.js';
+import { states } from '../support/board.js';
 import { isLinux, processesOf } from '../support/processes.js';
-import { shell } from '../support/project.js';
+import { addSubtask, shell } from '../support/project.js';
 import { lacksRedis, sayIfSkipped } from '../support/redis.js';
 import { until } from '../support/sandbox.js';
 import { linesOf, remoteBoard } from './rig.js';
@@ -39,3 +40,16 @@ test.skipIf(lacksRedis)('a serial line whose label goes away leaves the queue, a
   const advice = [statusText(), (await box.cli(['tasks', 'resume'])).stdout];
   for (const text of advice) expect(text).toContain(`tasks spawn job --redis ${box.redis.url}`);
 });
+
+test.skipIf(lacksRedis)(
+  'a subtask that joins with a new label says what it lacks, and runs once that comes',
+  async () => {
+    const box = await remoteBoard([{ name: 'first', command: shell('tag done'), labels: ['slow'], resources: [] }]);
+    const running = box.startRun();
+    await until(() => running.output.stderr.includes('No worker has the label slow'));
+    await (await addSubtask(box.workspace, 'job', 'second', { labels: ['gpu'] }))();
+    await until(() => linesOf(box).second.problem === 'No worker has the label gpu. Waiting for one.');
+    await box.addWorker('--allow-commands', '--label', 'gpu', '--label', 'slow');
+    expect(states(await running.ended)).toEqual({ first: 'done', second: 'done' });
+  },
+);

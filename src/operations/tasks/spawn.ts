@@ -6,11 +6,11 @@ import type { Installed } from '../../planner/check-plan.js';
 import { estimateUse } from '../../planner/estimate.js';
 import { renderOutline } from '../../planner/outline.js';
 import { raiseBudget } from '../../supervisor/budgets.js';
-import { Fleet } from '../../supervisor/fleet.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
 import { type Observer, type Scope, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
+import { Fleet } from '../../workers/fleet.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
@@ -48,7 +48,7 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   if ('outcome' in ready) return ready;
   const { fleet, concurrency, ...scope } = ready;
   try {
-    const { project, views, wasStopped } = await supervise(scope, { ...options, fleet, concurrency });
+    const { project, views, wasStopped } = await supervise(scope, { ...options, launcher: fleet, concurrency });
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
     return {
       project,

@@ -3,7 +3,6 @@ import type { Project } from '../../board/project.js';
 import { needsPerson } from '../../board/state.js';
 import type { SubtaskView } from '../../board/view.js';
 import type { Standing } from '../../hosts/next-step.js';
-import { supervisorLease } from '../../supervisor/leases.js';
 import { ProjectWatch } from '../../supervisor/project-watch.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { standingOf } from '../hosts/resume.js';
@@ -36,14 +35,13 @@ export async function wait(workspace: Workspace, options: WaitOptions): Promise<
     wasStuck.set(view.id, isStuck);
     options.onSubtask?.(view);
   });
-  const leases = [supervisorLease(workspace, name), ...[...watch.lines.values()].map(({ lease }) => lease)];
-  const isBusy = (): boolean => leases.some((lease) => lease.liveOwner());
   try {
-    while (isBusy() && !hasNews && !options.signal?.aborted && Date.now() < deadline) await watch.next(deadline);
+    while (watch.isAnyoneAtWork && !hasNews && !options.signal?.aborted && Date.now() < deadline)
+      await watch.next(deadline);
     watch.sweep();
   } finally {
     watch.alarm.close();
   }
-  const outcome = !isBusy() ? 'idle' : hasNews ? 'needs_person' : 'running';
+  const outcome = !watch.isAnyoneAtWork ? 'idle' : hasNews ? 'needs_person' : 'running';
   return { ...standingOf(workspace, watch.project), outcome };
 }

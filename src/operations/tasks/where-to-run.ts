@@ -1,8 +1,8 @@
 import { type Project, updateProject } from '../../board/project.js';
-import { needsBoardsDisk } from '../../board/shortage.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { InputError } from '../../system/errors.js';
 import { parseAddress, type RedisAddress } from '../../workers/address.js';
+import { needsBoardsDisk } from '../../workers/places.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 

@@ -83,7 +83,7 @@ export async function work(workspace: Workspace, options: WorkOptions): Promise<
     return { hops: runner.hops };
   } finally {
     clearInterval(renewing);
-    await pool.close();
+    await pool.dismissIdle();
     connection.close();
   }
 }

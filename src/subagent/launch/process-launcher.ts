@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { identify } from '../../system/processes.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
-import type { Subagent } from './launcher.js';
+import type { SubagentProcess } from './launcher.js';
 
 /** A fresh process. It leads its own group and shares no pipe with us, so it outlives our death. */
-export async function launchProcess(entry = 'dist/subagent/main.js'): Promise<Subagent> {
+export async function launchProcess(entry = 'dist/subagent/main.js'): Promise<SubagentProcess> {
   const child = fork(join(PACKAGE_ROOT, entry), {
     detached: true,
     execArgv: [],

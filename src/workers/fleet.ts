@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../board/project.js';
-import { needsBoardsDisk, type Shortage, writeShortage } from '../board/shortage.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
-import type { Subagent } from '../subagent/launch/launcher.js';
+import { type WaitReasons, writeWaitReasons } from '../board/wait-reasons.js';
+import type { Launcher, Room, Subagent, SubagentProcess } from '../subagent/launch/launcher.js';
+import { launchProcess } from '../subagent/launch/process-launcher.js';
 import { WarmPool } from '../subagent/launch/warm-pool.js';
 import { InputError } from '../system/errors.js';
 import { needsLentTools } from '../tools/lent-tools.js';
-import type { RedisAddress } from '../workers/address.js';
-import { type Pools, RelayProcess } from '../workers/relay-process.js';
-import { withLabels } from '../workers/roster.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
+import type { RedisAddress } from './address.js';
+import { needsBoardsDisk } from './places.js';
+import { type Pools, RelayProcess } from './relay-process.js';
+import { withLabels } from './roster.js';
 
 const REOPEN_MS = 500;
 /** Stands for the board's own machine among the sets of labels. */
@@ -27,25 +29,19 @@ interface Scope {
   onNotice?(text: string): void;
 }
 
-/** The workers, as a supervisor sees them: where each hop goes, and whether there is room for it. */
-export class Fleet {
+/** The launcher that sends each hop to a worker, unless it needs the board's own machine. */
+export class Fleet implements Launcher {
   private relay: RelayProcess | undefined;
-  private standIns = new WarmPool(() => this.launch());
+  private readonly local = new WarmPool(launchProcess);
+  private standIns = new WarmPool(() => this.startStandIn());
   private pools: Pools;
-  private readonly positions: Map<string, number>;
-  private readonly labelSets: string[][];
-  /** How many hops are under way, by what they need. */
-  private readonly busy = new Map<string, number>();
-  private shortage: Shortage = [];
-  private onChange: (() => void) | undefined;
+  /** The hops under way, by what they need. */
+  private readonly busy = new Map<string, Set<symbol>>();
+  private served: { subtasks: Tracked[]; positions: Map<string, number>; onRoom(): void } | undefined;
+  private reasons: WaitReasons = new Map();
   private isClosed = false;
 
-  private constructor(private readonly scope: Scope) {
-    const { subtasks } = scope.project;
-    this.positions = new Map(subtasks.map(({ id }, index) => [id, index + 1]));
-    const wanted = subtasks.filter((plan) => !needsBoardsDisk(plan)).map(({ labels = [] }) => labels);
-    this.labelSets = [...new Map(wanted.map((labels) => [labels.join(), labels])).values()];
-  }
+  private constructor(private readonly scope: Scope) {}
 
   /** Fails if Redis cannot be used now. Later it is waited for. */
   static async open(scope: Scope): Promise<Fleet> {
@@ -64,41 +60,55 @@ export class Fleet {
     return this.slotsFor([]) + this.scope.settings.concurrency;
   }
 
-  /** For the supervisor that is in charge. From now on, the board and the user are told of workers that are lacking. */
-  watch(onChange: () => void): void {
-    this.onChange = onChange;
+  /** From now on, the board and the user are told of workers that are lacking. */
+  serve(subtasks: Tracked[], onRoom: () => void): void {
+    const positions = new Map(subtasks.map(({ subtask }, index) => [subtask.id, index + 1]));
+    this.served = { subtasks, positions, onRoom };
     this.show(this.pools);
   }
 
-  hasRoomFor(tracked: Tracked): boolean {
+  /** Never `none` while Redis is away, since nothing is known of the workers then. */
+  roomFor(tracked: Tracked): Room {
     const need = needOf(tracked);
-    const slots = need === HERE ? this.scope.settings.concurrency : this.slotsFor(tracked.subtask.plan.labels ?? []);
-    return (this.busy.get(need) ?? 0) < slots;
-  }
-
-  /** False while Redis is away, since nothing is known of the workers then. */
-  lacksLabelsOf(tracked: Tracked): boolean {
     const { labels = [] } = tracked.subtask.plan;
-    return labels.length > 0 && this.pools !== undefined && this.slotsFor(labels) === 0 && needOf(tracked) !== HERE;
+    const slots = need === HERE ? this.scope.settings.concurrency : this.slotsFor(labels);
+    if (slots === 0 && labels.length > 0 && this.pools) return 'none';
+    return (this.busy.get(need)?.size ?? 0) < slots ? 'free' : 'full';
   }
 
-  /** `standIns` is absent for a hop that must run on this machine. */
-  takeSeat(tracked: Tracked): { standIns?: WarmPool; leave(): void } {
+  async launch(tracked: Tracked): Promise<Subagent> {
     const need = needOf(tracked);
-    const count = (change: number): void => void this.busy.set(need, (this.busy.get(need) ?? 0) + change);
-    count(1);
-    return { standIns: need === HERE ? undefined : this.standIns, leave: () => count(-1) };
+    const busy = this.busy.get(need) ?? new Set();
+    const seat = Symbol();
+    this.busy.set(need, busy.add(seat));
+    const leave = (): void => void busy.delete(seat);
+    try {
+      const subagent = await (need === HERE ? this.local : this.standIns).launch();
+      return {
+        ...subagent,
+        run: (brief) => subagent.run(brief).finally(leave),
+        dismiss: () => subagent.dismiss().finally(leave),
+      };
+    } catch (error) {
+      leave();
+      throw error;
+    }
+  }
+
+  /** The relay ends the idle stand-ins when it is closed. */
+  dismissIdle(): Promise<void> {
+    return this.local.dismissIdle();
   }
 
   close(): void {
     this.isClosed = true;
     this.relay?.close();
-    if (this.onChange) writeShortage(this.scope.workspace, this.scope.project.name, []);
+    if (this.served) writeWaitReasons(this.scope.workspace, this.scope.project.name, new Map());
   }
 
-  private async launch(): Promise<Subagent> {
-    const standIn = await this.relay?.launch((id) => this.positions.get(id) ?? 1);
-    return standIn ?? sleep(REOPEN_MS).then(() => this.launch());
+  private async startStandIn(): Promise<SubagentProcess> {
+    const standIn = await this.relay?.launch((id) => this.served?.positions.get(id) ?? 1);
+    return standIn ?? sleep(REOPEN_MS).then(() => this.startStandIn());
   }
 
   private async startRelay(): Promise<void> {
@@ -112,7 +122,7 @@ export class Fleet {
     for (;;) {
       await this.relay?.ended;
       // Its stand-ins linger, and must get no more hops.
-      this.standIns = new WarmPool(() => this.launch());
+      this.standIns = new WarmPool(() => this.startStandIn());
       await sleep(REOPEN_MS, undefined, { ref: false });
       if (this.isClosed) return;
       await this.startRelay().catch(() => this.show(undefined));
@@ -125,18 +135,21 @@ export class Fleet {
 
   private show(pools: Pools): void {
     this.pools = pools;
-    if (!this.onChange || this.isClosed) return;
+    if (!this.served || this.isClosed) return;
     const { workspace, project, onNotice } = this.scope;
-    const told = new Set(this.shortage.map(({ text }) => text));
-    const lacking = this.labelSets.filter((labels) => this.slotsFor(labels) === 0);
-    this.shortage = lacking.map((labels) => ({ labels, text: this.describeLack(labels) }));
-    for (const text of new Set(this.shortage.map(({ text }) => text))) if (!told.has(text)) onNotice?.(text);
+    const told = new Set(this.reasons.values());
+    const lacking = this.served.subtasks
+      .filter((tracked) => needOf(tracked) !== HERE)
+      .map(({ subtask }) => subtask.plan)
+      .filter(({ labels = [] }) => this.slotsFor(labels) === 0);
+    this.reasons = new Map(lacking.map(({ id, labels = [] }) => [id, this.describeLack(labels)]));
+    for (const text of new Set(this.reasons.values())) if (!told.has(text)) onNotice?.(text);
     try {
-      writeShortage(workspace, project.name, this.shortage);
+      writeWaitReasons(workspace, project.name, this.reasons);
     } catch {
       // The hops meet the same disk, and report it.
     }
-    this.onChange();
+    this.served.onRoom();
   }
 
   private describeLack(labels: string[]): string {
