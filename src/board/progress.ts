@@ -1,4 +1,4 @@
-import { isSubtaskEvent, type JournalRecord, type SubtaskEvent } from '../journal/records.js';
+import { isSubtaskEvent, type JournalRecord, type RecordType, type SubtaskEvent } from '../journal/records.js';
 import { claimSchema } from '../journal/subtask-records.js';
 import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
 import { type Cause, type Claim, type Failure, isSourceGap, type StopReason } from './events.js';
@@ -93,9 +93,9 @@ export function advance(progress: Progress, record: JournalRecord): void {
   }
 }
 
-const ACTS_OF_A_PERSON = ['answered', 'skipped', 'stopped', 'retried', 'closed'];
-const REVISIONS = new Set([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict']);
-const NOT_THE_SUBAGENTS = new Set([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
+const ACTS_OF_A_PERSON: RecordType[] = ['answered', 'skipped', 'stopped', 'retried', 'closed'];
+const REVISIONS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict']);
+const NOT_THE_SUBAGENTS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
 
 /** Writers take no lock, so the order of their records settles every race. */
 function isVoid(progress: Progress, event: SubtaskEvent): boolean {

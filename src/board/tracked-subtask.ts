@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Journal } from '../journal/journal.js';
+import type { Entry, Journal } from '../journal/journal.js';
 import type { SubtaskEvent } from '../journal/records.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
@@ -15,9 +15,20 @@ import { readStatus, type Status } from './status-reader.js';
 import type { StatusContent } from './status-text.js';
 import type { Subtask } from './subtask.js';
 
+/** Takes each of a journal's entries in turn, and keeps `progress` up to date. */
+export interface Fold {
+  readonly progress: Progress;
+  add(entry: Entry): void;
+}
+
+function progressOnly(): Fold {
+  const progress = newProgress();
+  return { progress, add: (entry) => entry.isKnown && advance(progress, entry.record) };
+}
+
 /** A subtask as its journal and status file show it now. Refreshing reads only what has changed. */
 export class TrackedSubtask<Kind extends Subtask = Subtask> {
-  readonly progress: Progress = newProgress();
+  readonly progress: Progress;
   /** Held by the subagent process for as long as its hop runs. */
   readonly lease: Lease;
   status: Status = { completed: 0, total: 0, next: '' };
@@ -26,7 +37,11 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
   private readonly journal: Journal;
   private statusStamp: string | undefined;
 
-  constructor(public subtask: Kind) {
+  constructor(
+    public subtask: Kind,
+    private readonly fold: Fold = progressOnly(),
+  ) {
+    this.progress = fold.progress;
     this.journal = journalOf(subtask);
     this.lease = Lease.on(subtask.workspace, 'subtask', subtask.id);
     this.refresh();
@@ -123,8 +138,8 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
   private readJournal(): boolean {
     let hasRecords = false;
     try {
-      for (const record of this.journal.readNew()) {
-        advance(this.progress, record);
+      for (const entry of this.journal.readEntries()) {
+        this.fold.add(entry);
         hasRecords = true;
       }
     } catch (error) {

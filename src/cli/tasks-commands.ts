@@ -44,7 +44,7 @@ export function addTasksCommands(program: Command): Command {
     .argument('[project]', 'default: the whole board')
     .option('--watch', 'keep showing it until nothing is running')
     .action(lazyAction(viewActions, 'status'));
-  command('logs', "tell a subtask's story from its journal", 'guides --follow')
+  command('logs', 'show what a subtask has done, from its journal', 'guides --follow')
     .argument('[id]', `${ID}; default: all of them`)
     .option('--follow', 'keep printing until nothing is running')
     .action(lazyAction(viewActions, 'logs'));

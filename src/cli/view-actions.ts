@@ -26,7 +26,7 @@ async function watch(workspace: Workspace, name: string | undefined): Promise<vo
   const projects = readStatus(workspace, name).groups.flatMap(({ project }) => project ?? []);
   const language = projects.findLast((project) => !project.finished_at)?.language ?? 'en';
   const view = showProgress({ language, failureLimit: settingsOrDefaults(workspace).breaker.limit });
-  await watchStatus(workspace, projects, (line) => view.update(line)).finally(() => view.end());
+  await watchStatus(workspace, projects, (subtask) => view.update(subtask)).finally(() => view.end());
 }
 
 export async function logs({
@@ -34,14 +34,16 @@ export async function logs({
   args: [id],
   options,
 }: Invocation<{ follow?: boolean; json?: boolean }>): Promise<Output> {
-  const { tellStory } = await import('../views/logs.js');
+  const { readLogs } = await import('../views/logs.js');
   const records: object[] = [];
   const localTime = new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'medium' });
   let today: string | undefined;
-  for await (const { subtask, record, lines } of tellStory(workspace, { id, follow: options.follow })) {
-    if (options.json) records.push({ ...record, subtask: subtask.id });
-    if (options.json || lines.length === 0) continue;
-    const [day, time] = localTime.format(new Date(record.at)).split(' ');
+  for await (const { subtask, at, lines, record } of readLogs(workspace, { ...options, id })) {
+    if (record) {
+      records.push({ ...record, subtask: subtask.id });
+      continue;
+    }
+    const [day, time] = localTime.format(at).split(' ');
     const who = id === undefined ? ` [${oneLine(subtask.name)}]` : '';
     const rows = [...(day === today ? [] : [day]), ...lines.map((line) => `${time}${who} ${line}`)];
     today = day;

@@ -64,7 +64,7 @@ function shownWork(step: Step, call: StepCall): Promise<Product> {
   const working = workInTime(step, call);
   return step.kind === 'agent' || step.kind === 'fan_out'
     ? working
-    : (call.run.given.during?.(step.id, working) ?? working);
+    : (call.run.given.during?.(step.id, working, [call.run.given.runId, step.id]) ?? working);
 }
 
 async function workInTime(step: Step, call: StepCall): Promise<Product> {

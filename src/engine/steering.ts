@@ -4,8 +4,8 @@ import { fillTemplate } from '../workspace/templates.js';
 export interface Steering {
   /** All that they have said so far, oldest first. It is asked before each model call. */
   notes?(): readonly string[];
-  /** Shows `label` for as long as the work takes. */
-  during?<Result>(label: string, work: Promise<Result>): Promise<Result>;
+  /** Shows `label` for as long as the work takes. It is the work of `step` in the run `runId`. */
+  during?<Result>(label: string, work: Promise<Result>, of: [runId: string, step: string]): Promise<Result>;
   /** Settles once they have all that was journalled, where the journal is only a copy of theirs. */
   settle?(): Promise<void>;
 }

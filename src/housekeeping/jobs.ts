@@ -36,7 +36,7 @@ export function isIdle(subtasks: { files: BoardFiles }[]): boolean {
   return subtasks.every(({ files }) => factsOf(Object.values(files)).every((file) => isOlderThan(IDLE_MS, file)));
 }
 
-/** Every line has ended or failed, or the work has lain idle. */
+/** Every subtask has ended or failed, or the work has lain idle. */
 export function isDueForCleanup(subtasks: { state: State; files: BoardFiles }[]): boolean {
   if (subtasks.some(({ state }) => state === 'running')) return false;
   return subtasks.every(({ state }) => hasEnded(state) || state === 'blocked') || isIdle(subtasks);

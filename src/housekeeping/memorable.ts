@@ -67,7 +67,7 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
   );
 }
 
-/** The line's last failure, and what cured it or is likely to. */
+/** The subtask's last failure, and what cured it or is likely to. */
 function failureOf(
   tracked: TrackedSubtask,
   records: JournalRecord[],

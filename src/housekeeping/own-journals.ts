@@ -3,12 +3,16 @@ import { journalOf } from '../board/events.js';
 import { readBoard } from '../board/lookup.js';
 import { isCleared, projectFile, projectJournal, subtasksOf } from '../board/project.js';
 import { Journal } from '../journal/journal.js';
+import type { RecordType } from '../journal/records.js';
 import { InputError } from '../system/errors.js';
 import { namesIn } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { type FileFacts, factsOf, isOlderThan, RECENT_MS } from './file-facts.js';
 import type { Scan, Stale } from './session-store.js';
 import { hasWorktrees } from './worktrees.js';
+
+const RUN_GOES_ON: RecordType[] = ['run_access', 'run_started', 'run_paused', 'run_answered'];
+const ASK_GOES_ON: RecordType[] = ['ask_event', 'ask_reply', 'ask_planned', 'ask_question'];
 
 /**
  * Our own journals, whose index is the board. A project's journals hold its state, so they expire only once it has been
@@ -49,9 +53,10 @@ function standingOf(journal: Journal): Stale['kind'] | 'unfinished' {
   const isOver = new Map<string, boolean>();
   for (const { type, run = '' } of journal.readNew()) {
     if (type === 'hop_start') return 'orphan';
-    if (type.startsWith('run_')) isOver.set(run, type === 'run_finished' || type === 'run_failed');
     if (type === 'ask_delivered') return 'expired';
-    if (type.startsWith('ask_')) isOver.set('ask', false);
+    if (type === 'run_finished' || type === 'run_failed') isOver.set(run, true);
+    if (RUN_GOES_ON.includes(type)) isOver.set(run, false);
+    if (ASK_GOES_ON.includes(type)) isOver.set('ask', false);
   }
   if (isOver.size === 0) return 'orphan';
   return [...isOver.values()].every(Boolean) ? 'expired' : 'unfinished';

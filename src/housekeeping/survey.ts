@@ -47,7 +47,7 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
   const owners = new Map(
     jobs.flatMap((job) =>
       job.subtasks.flatMap((tracked) =>
-        Object.values(tracked.subtask.files).map((path) => [path, { job, line: tracked }] as const),
+        Object.values(tracked.subtask.files).map((path) => [path, { job, tracked }] as const),
       ),
     ),
   );
@@ -74,17 +74,17 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
     const use = inUse.get(file.path);
     if (use) return kept(use);
     if (!survey.includesRecent && !isOlderThan(RECENT_MS, file)) return kept('recent');
-    const { id, files } = owner.line.subtask;
+    const { id, files } = owner.tracked.subtask;
     return {
       ...file,
       group: isChosen ? 'project' : 'older',
-      reason: isChosen && hasEnded(viewOf(owner.line).state) ? 'ended' : 'idle',
+      reason: isChosen && hasEnded(viewOf(owner.tracked).state) ? 'ended' : 'idle',
       isUnaggregated: file.path === files.data && file.bytes > 0 && !aggregated.has(`${id}/${file.bytes}`),
     };
   });
 }
 
-/** An open line keeps its own files and those that it reads. One that has lain idle with no data to lose keeps none. */
+/** An open subtask keeps its own files and those that it reads. One that has lain idle with no data to lose keeps none. */
 function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
   const inUse = new Map<string, KeptReason>();
   for (const job of jobs) {
@@ -111,7 +111,7 @@ function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
   return inUse;
 }
 
-/** Hand-written files with no readable status are leftovers, and not a line that anyone could go on with. */
+/** Hand-written files with no readable status are leftovers, and not a subtask that anyone could go on with. */
 export function isLeftover({ subtask, status }: TrackedSubtask): boolean {
   return !subtask.plan && status.flaw !== undefined;
 }

@@ -4,11 +4,17 @@ import { fromNewerRelease } from '../system/errors.js';
 import { onDisk, readLines } from '../system/read.js';
 import { redactedJson } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
-import { isJournalRecord, type JournalRecord, type NewRecord } from './records.js';
+import { isJournalRecord, isUnknownRecord, type JournalRecord, type NewRecord, type UnknownRecord } from './records.js';
 
 const FORMAT_VERSION = 1;
 /** How every record begins. Inside a string its quotes would be escaped. */
 const RECORD_START = '{"at":"';
+
+/** A record, and the bytes of the file that its line takes. */
+export type Entry = { from: number; to: number } & (
+  | { isKnown: true; record: JournalRecord }
+  | { isKnown: false; record: UnknownRecord }
+);
 
 /** A session's append-only log: its checkpoint, audit trail and log at once. Any number of processes may append. */
 export class Journal {
@@ -35,14 +41,24 @@ export class Journal {
     appendLines(this.file, lines.join('\n'), { ...options, firstLine });
   }
 
-  /** The records since the last call on this object, so all at first. Torn lines and unknown records are skipped. */
+  /** The records since the last read on this object, so all at first. Torn lines and unknown records are skipped. */
   *readNew(): Generator<JournalRecord> {
-    for (const line of readLines(this.file, this.offset)) {
+    for (const entry of this.readEntries()) if (entry.isKnown) yield entry.record;
+  }
+
+  /** As `readNew`, with each record's place and with the unknown records. `start` is the `from` of an entry to begin at. */
+  *readEntries(start = this.offset): Generator<Entry> {
+    this.offset = start;
+    for (const line of readLines(this.file, start)) {
       const values = valuesIn(line.text);
       if (values.length === 0 && !line.ended) return;
       this.checkVersion(values);
-      this.offset = line.end;
-      for (const value of values) if (isJournalRecord(value)) yield value;
+      const [from, to] = [this.offset, line.end];
+      this.offset = to;
+      for (const record of values) {
+        if (isJournalRecord(record)) yield { from, to, isKnown: true, record };
+        else if (record.type !== 'journal' && isUnknownRecord(record)) yield { from, to, isKnown: false, record };
+      }
     }
   }
 

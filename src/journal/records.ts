@@ -54,3 +54,9 @@ export function isJournalRecord(value: unknown): value is JournalRecord {
   if (!schemas.has(type)) schemas.set(type, z.object({ at, ...COMMON, ...FIELDS[type as RecordType]() }));
   return schemas.get(type)?.validate(value) === true;
 }
+
+/** A record of a later release, or one with a damaged field. The logs show it, and nothing acts on it. */
+export type UnknownRecord = { type: string; at: string; run?: string };
+
+const envelope = z.lazy(() => z.object({ type: z.string(), at, ...COMMON }));
+export const isUnknownRecord = (value: unknown): value is UnknownRecord => envelope.validate(value) === true;

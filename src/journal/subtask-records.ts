@@ -106,7 +106,12 @@ export const SUBTASK_EVENTS = {
   steered: () => ({ text: z.string() }),
   /** The hop has been handed the subtask's first `count` notes. */
   notes_read: () => ({ hop: z.int(), count: z.int() }),
-  activity: () => ({ hop: z.int(), text: z.string() }),
+  activity: () => ({
+    hop: z.int(),
+    text: z.string(),
+    /** The run and the id of each step that has begun since the last such record, and is still going. */
+    steps: z.array(z.tuple([z.string(), z.string()])).optional(),
+  }),
   stopped: () => ({}),
   retried: () => ({}),
   closed: () => ({ reason: z.string() }),

@@ -10,7 +10,7 @@ const MOST_NAMED = 3;
 /** Tells the journal which steps and tools a hop is at. */
 export class Activity {
   private readonly journal: Journal;
-  private readonly current = new Set<{ label: string }>();
+  private readonly current = new Set<{ label: string; step: [string, string]; isRecorded?: boolean }>();
   private told = '';
   private timer: NodeJS.Timeout | undefined;
   private isClosed = false;
@@ -22,8 +22,8 @@ export class Activity {
     this.journal = journalOf(subtask);
   }
 
-  readonly during = <Result>(label: string, work: Promise<Result>): Promise<Result> => {
-    const entry = { label };
+  readonly during = <Result>(label: string, work: Promise<Result>, step: [string, string]): Promise<Result> => {
+    const entry = { label, step };
     this.current.add(entry);
     this.changed();
     return work.finally(() => {
@@ -43,13 +43,21 @@ export class Activity {
 
   private tell(): void {
     this.timer = undefined;
-    const labels = [...this.current].slice(0, MOST_NAMED).map(({ label }) => clip(label, 120));
-    const more = this.current.size - labels.length;
+    const counts = new Map<string, number>();
+    for (const { label } of this.current) counts.set(label, (counts.get(label) ?? 0) + 1);
+    const named = [...counts].slice(0, MOST_NAMED);
+    const more = named.reduce((rest, [, count]) => rest - count, this.current.size);
+    const labels = named.map(([label, count]) => clip(label, 120) + (count > 1 ? ` ×${count}` : ''));
     const text = labels.join(', ') + (more > 0 ? ` +${more}` : '');
-    if (text === this.told) return;
+    const begun = [...this.current].filter(({ isRecorded }) => !isRecorded);
+    if (text === this.told && begun.length === 0) return;
+    for (const entry of begun) entry.isRecorded = true;
     this.told = text;
     try {
-      this.journal.append({ type: 'activity', hop: this.hop, text }, { sync: false });
+      this.journal.append(
+        { type: 'activity', hop: this.hop, text, steps: begun.map(({ step }) => step) },
+        { sync: false },
+      );
     } catch {
       // The work's own next record meets the same fault, and reports it.
     }

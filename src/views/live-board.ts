@@ -108,7 +108,9 @@ export class LiveBoard {
         if (performance.now() >= this.sweepAt) this.sweep();
         // A folder that is yet to be made has no watcher, and until then there is no group.
         else
-          this.look((changed.size > 0 || this.groups.length === 0) && this.relist(), (live) => live.isStirred(changed));
+          this.look((changed.size > 0 || this.groups.length === 0) && this.relist(), (live) =>
+            live.mayHaveChanged(changed),
+          );
       }
     } finally {
       this.followers--;
@@ -122,10 +124,10 @@ export class LiveBoard {
     return found;
   }
 
-  line(id: string): { group: Group; line: LiveSubtask } {
+  find(id: string): { group: Group; live: LiveSubtask } {
     for (const group of this.groups) {
       const live = group.members.find(({ subtask }) => subtask.id === id);
-      if (live) return { group, line: live };
+      if (live) return { group, live };
     }
     throw new InputError(`The board has no subtask "${id}".`);
   }
@@ -134,7 +136,7 @@ export class LiveBoard {
     let hasChanged = isRelisted;
     for (const group of this.groups) {
       const { project, isSupervised: was } = group;
-      // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
+      // The lease first: a supervisor that ends between the two looks then leaves no subtask that seems dropped.
       group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
       const hasTurned = group.isSupervised !== was;
       const changed = group.members.filter((live) => (hasTurned || isWanted(live)) && live.refresh());

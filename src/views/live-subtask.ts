@@ -4,7 +4,7 @@ import type { BoardFiles, Subtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { type SubtaskView, viewIn } from '../board/view.js';
 import { sizeOf, stampOf } from '../system/read.js';
-import { Trail } from './trail.js';
+import { History } from './history.js';
 
 /** Each changes whenever its file does. */
 export type Stamps = Record<keyof BoardFiles | 'journal', string>;
@@ -13,10 +13,10 @@ export type Stamps = Record<keyof BoardFiles | 'journal', string>;
 export class LiveSubtask {
   view: SubtaskView;
   stamps: Stamps;
+  history: History;
   private tracked: TrackedSubtask;
   private readonly journalFile: string;
   private journalBytes: number;
-  private folded: Trail | undefined;
 
   constructor(
     public subtask: Subtask,
@@ -25,15 +25,9 @@ export class LiveSubtask {
     this.journalFile = journalOf(subtask).file;
     this.stamps = this.readStamps();
     this.journalBytes = sizeOf(this.journalFile);
-    this.tracked = new TrackedSubtask(subtask);
+    this.history = new History(subtask);
+    this.tracked = new TrackedSubtask(subtask, this.history);
     this.view = viewIn(this.project, this.tracked);
-  }
-
-  /** Folded only once someone asks. */
-  get trail(): Trail {
-    this.folded ??= new Trail(this.subtask);
-    // A journal that cannot be read is the line's `problem` already.
-    return this.tracked.flaw ? this.folded : this.folded.refresh();
   }
 
   /** Takes in the project file as it is now. */
@@ -45,7 +39,7 @@ export class LiveSubtask {
   }
 
   /** It has a hop open, or one of these files is its own. */
-  isStirred(changed: Set<string>): boolean {
+  mayHaveChanged(changed: Set<string>): boolean {
     if (this.tracked.progress.open) return true;
     return (
       changed.size > 0 && [this.journalFile, ...Object.values(this.subtask.files)].some((file) => changed.has(file))
@@ -59,8 +53,8 @@ export class LiveSubtask {
     if (!isTouched && !this.tracked.progress.open) return false;
     const bytes = sizeOf(this.journalFile);
     if (bytes < this.journalBytes) {
-      this.tracked = new TrackedSubtask(this.subtask);
-      this.folded = undefined;
+      this.history = new History(this.subtask);
+      this.tracked = new TrackedSubtask(this.subtask, this.history);
     } else this.tracked.refresh();
     const before = this.view;
     Object.assign(this, { stamps, journalBytes: bytes, view: viewIn(this.project, this.tracked) });

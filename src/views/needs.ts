@@ -4,15 +4,15 @@ import { type Move, movesFor, problemOf, stoppersOf } from '../report/advice.js'
 import { clip } from '../system/text.js';
 import type { Group } from './live-board.js';
 import type { LiveSubtask } from './live-subtask.js';
-import type { Form } from './trail.js';
+import type { Form } from './runs.js';
 
 const MAX_PROBLEM_CHARACTERS = 20_000;
 const SOURCES_OFFERED = 20;
 
-/** A line as a table shows it. */
+/** A subtask as a table shows it. */
 export type Row = Omit<SubtaskView, 'files' | 'skipped' | 'notes' | 'tag'>;
 
-/** A line that goes no further until a person acts, and what they can do. */
+/** A subtask that goes no further until a person acts, and what they can do. */
 export interface Need {
   line: Row;
   moves: Move[];
@@ -25,24 +25,24 @@ export function rowOf({ files, skipped, notes, tag, ...view }: SubtaskView): Row
   return { ...view, next: clip(view.next, 200), problem: view.problem && clip(view.problem, 200) };
 }
 
-/** In plan order. A line that only waits for one of these is not one itself, unless that one was closed. */
-export function stuckIn({ members, views }: Group): { line: LiveSubtask; moves: Move[] }[] {
+/** In plan order. A subtask that only waits for one of these is not one itself, unless that one was closed. */
+export function stuckIn({ members, views }: Group): { live: LiveSubtask; moves: Move[] }[] {
   const byId = new Map(views.map((view) => [view.id, view]));
   return members.flatMap((live) => {
     const { view } = live;
     if (!needsPerson(view.state) && view.state !== 'waiting') return [];
     const moves = movesFor(view, stoppersOf(view, byId));
-    return needsPerson(view.state) || moves.length > 0 ? { line: live, moves } : [];
+    return needsPerson(view.state) || moves.length > 0 ? { live, moves } : [];
   });
 }
 
-export function needOf({ line: live, moves }: { line: LiveSubtask; moves: Move[] }): Need {
+export function needOf({ live, moves }: { live: LiveSubtask; moves: Move[] }): Need {
   const { view, subtask } = live;
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
   return {
     line: { ...rowOf(view), problem: problemOf(view, MAX_PROBLEM_CHARACTERS) },
     moves,
-    form: moves.includes('answer') && !view.cause ? live.trail.form : undefined,
+    form: moves.includes('answer') && !view.cause ? live.history.form : undefined,
     gaps: sources
       .map(({ location }) => location)
       .filter((location) => view.problem?.includes(`${location}:`))

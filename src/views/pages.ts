@@ -6,10 +6,10 @@ import { type NextStep, nextStepOf } from '../hosts/next-step.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { clip } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
+import type { Failure, ListedRun, Span } from './history.js';
 import type { Group, LiveBoard } from './live-board.js';
 import type { Stamps } from './live-subtask.js';
 import { type Need, needOf, type Row, rowOf, stuckIn } from './needs.js';
-import type { Failure, Span, Trail } from './trail.js';
 
 // What each page of a board shows. None grows with the data, and only a project's with its number of subtasks.
 
@@ -27,7 +27,7 @@ export interface Summary {
   spent: Spent;
   budget: Budget;
   created_at?: string;
-  /** How many of its lines wait for a person, and the first of them. */
+  /** How many of its subtasks wait for a person, and the first of them. */
   stuck: number;
   needs: Need[];
   /** A merge that waits for a person, and the command that goes on with it. */
@@ -69,7 +69,7 @@ export interface Lane {
 /** A hop that is running reaches to the present. */
 export function lanesOf(board: LiveBoard, project: string, range: { from: number; count: number }): Lane[] {
   const { members } = board.group(project);
-  return members.slice(range.from, range.from + range.count).map(({ view, trail: { hops, steps } }) => {
+  return members.slice(range.from, range.from + range.count).map(({ view, history: { hops, steps } }) => {
     const open: Partial<Span> = view.state === 'running' ? { to: Date.now() } : { state: 'waiting' };
     return { id: view.id, hops: hops.map((hop) => (hop.state === 'running' ? { ...hop, ...open } : hop)), steps };
   });
@@ -83,14 +83,14 @@ export interface SubtaskPage {
   need?: Need;
   stamps: Stamps;
   failures: Failure[];
-  runs: Trail['runs'];
+  runs: ListedRun[];
 }
 
 export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
-  const { group, line: live } = board.line(id);
+  const { group, live } = board.find(id);
   const { goal, skill, command } = live.subtask.plan ?? {};
-  const stuck = stuckIn(group).find((one) => one.line === live);
-  const { failures, runs } = live.trail;
+  const stuck = stuckIn(group).find((one) => one.live === live);
+  const [failures, runs] = [live.history.failures, live.history.listRuns()];
   return { line: live.view, goal, skill, command, need: stuck && needOf(stuck), stamps: live.stamps, failures, runs };
 }
 

@@ -9,6 +9,7 @@ import { InputError } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { LiveSubtask } from './live-subtask.js';
+import type { Run } from './runs.js';
 
 /** The steps share this much, however many they are. */
 const OUTPUT_CHARACTERS = 200_000;
@@ -46,12 +47,13 @@ const STATES: Record<StepResult['status'], State> = {
 };
 
 /** One run of a subtask's skill, step by step. Before any run, the steps that it will take. */
-export function skillRun({ subtask, view, trail }: LiveSubtask, runId = trail.runs.at(-1)?.id): SkillRun {
-  const run = RunState.of(runId === undefined ? [] : recordsOfRun(subtask, runId));
+export function skillRun({ subtask, view, history: { runs } }: LiveSubtask, runId?: string): SkillRun {
+  const chosen = runId === undefined ? runs.latest : runs.get(runId);
+  const run = RunState.of(chosen ? recordsOf(chosen, subtask) : []);
   const skill = installedSkill(subtask);
   const defined = new Map(skill?.steps.map((step) => [step.id, step]));
   const plan = run.start?.plan ?? skill?.steps.map(({ id, kind }) => [id, kind] as const) ?? [];
-  const isGoing = view.state === 'running' && !run.end && runId !== undefined && runId === trail.runs.at(-1)?.id;
+  const isGoing = view.state === 'running' && chosen !== undefined && runs.stateOf(chosen) === 'running';
   const isReady = (step: PlannedStep): boolean =>
     step.substituteFor === undefined
       ? waitsFor(step).every((id) => run.settled.has(id))
@@ -84,8 +86,12 @@ export function skillRun({ subtask, view, trail }: LiveSubtask, runId = trail.ru
   };
 }
 
-function* recordsOfRun(subtask: Subtask, runId: string): Generator<JournalRecord> {
-  for (const record of journalOf(subtask).readNew()) if (record.run === runId) yield record;
+/** Outputs are too large to hold for every run, so they are read when someone looks. */
+function* recordsOf({ id, from, to }: Run, subtask: Subtask): Generator<JournalRecord> {
+  for (const entry of journalOf(subtask).readEntries(from)) {
+    if (entry.from >= to) return;
+    if (entry.isKnown && entry.record.run === id) yield entry.record;
+  }
 }
 
 /** The journal names the steps, and only the skill has the arrows. It may have been broken or removed since. */

@@ -25,7 +25,7 @@ export function actsOn(board: LiveBoard): Acts {
   const listings = new Map<string, { id: string; recent: boolean; shown: SurveyedFile[] }>();
 
   const refuseIfMovedOn = ({ id, hop }: { id: string; hop: number }): void => {
-    const { view } = board.line(id).line;
+    const { view } = board.find(id).live;
     if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
   /** The person's act is on record and its card has gone, so a supervisor that cannot start is news and no refusal. */

@@ -12,7 +12,7 @@ import type { SkillRun } from '../views/skill-run.js';
 const project = z.string();
 const id = z.string();
 const whole = z.coerce.number<number>().int().min(0);
-/** A line as the person saw it. If it has had another hop since, it may be asking something else. */
+/** A subtask as the person saw it. If it has had another hop since, it may be asking something else. */
 const seen = { id, hop: z.int() };
 
 export const READS = {

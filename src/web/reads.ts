@@ -29,7 +29,7 @@ export function readsOf(board: LiveBoard): Reads {
     },
     output: ({ project, page }) => reportPage(project, page),
     subtask: ({ id }) => subtaskPage(board, id),
-    run: ({ id, run }) => skillRun(board.line(id).line, run),
-    file: ({ id, kind, page }) => filePage(workspace.tasks, board.line(id).line.subtask.files[kind], page),
+    run: ({ id, run }) => skillRun(board.find(id).live, run),
+    file: ({ id, kind, page }) => filePage(workspace.tasks, board.find(id).live.subtask.files[kind], page),
   };
 }

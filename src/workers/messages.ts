@@ -43,7 +43,8 @@ export const jobSchema = z.object({
   sample: z.int().optional(),
   skillDigest: z.string().optional(),
   prices: z.record(z.string(), z.object({ input: amount, output: amount })),
-  journal: z.array(z.looseObject({ type: z.string() })),
+  /** Only copied into the worker's journal, which checks each record when it is read. */
+  journal: z.array(z.looseObject({})),
   /** Their contents lie beside the job, each under its index. One with no subtask is a file of the user's. */
   files: z.array(
     z.object({ of: z.object({ id: fileName, place: placeSchema }).optional(), path, isProgram: z.boolean() }),

@@ -80,7 +80,7 @@ test('any agent can work a planned subtask with the three calls, and status show
   expect([aggregated.code, aggregated.json.complete, counts(aggregated)]).toEqual([3, false, { 清水寺: 1 }]);
 });
 
-test("logs tell a subtask's story, with no control characters", async () => {
+test('logs show what a subtask did, with no control characters', async () => {
   const box = board([{ name: 'a', command: shell(`printf '\\033[2Jhello\\n' >&2; tag done`) }]);
   await box.run();
   const { stdout } = await cliHere(box, ['tasks', 'logs', 'a']);

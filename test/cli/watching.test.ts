@@ -183,18 +183,18 @@ test('a large plan says so before it writes its files', async () => {
   expect(namesIn(box.workspace.tasks)).toEqual([]);
 });
 
-test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a story elsewhere', async () => {
+test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a log elsewhere', async () => {
   const path = '\x1b]0;title\x07lost.md';
   const model = await modelServer([
     { content: 'I will \x1b[2Jlook.', calls: [{ name: 'read_file', args: { path } }] },
     async () => {
       await until(() => shown.includes('thinking after read_file lost.md'));
-      const [plain, story] = [
+      const [plain, log] = [
         ['status', '--watch'],
         ['logs', 'guides', '--follow'],
       ].map((args) => box.start(['tasks', ...args]));
-      followers.push(plain.ended, story.ended);
-      await until(() => plain.output.stderr && story.output.stdout.includes('read_file failed'));
+      followers.push(plain.ended, log.ended);
+      await until(() => plain.output.stderr && log.output.stdout.includes('read_file failed'));
       return '- Kiyomizu';
     },
   ]);
@@ -210,9 +210,9 @@ test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a s
   expect(shown).toMatch(/🔄 guides +─+ 0\/1 +\d+s +0\/5 /);
   expect(shown).not.toContain('title');
 
-  const [plain, story] = await Promise.all(followers);
+  const [plain, log] = await Promise.all(followers);
   expect(plain.stderr).toBe('🔄 Running: guides 0/1\n✅ Done: guides 1/1\n');
-  expect(story.stdout.replace(/^[\d:-]+ ?/gm, '').split('\n')).toEqual([
+  expect(log.stdout.replace(/^[\d:-]+ ?/gm, '').split('\n')).toEqual([
     '',
     'Hop 1 starts',
     '  💬 I will look.',
@@ -223,5 +223,5 @@ test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a s
     expect.stringMatching(/^✅ Done: 2 model calls, [\d,]+ tokens$/),
     '',
   ]);
-  expect(story.stdout).not.toContain('\x1b');
+  expect(log.stdout).not.toContain('\x1b');
 });

@@ -85,7 +85,7 @@ export class LiveTable {
     return `${cells.paint(title.text, 'bold')} ${bar} ${text.text}`;
   }
 
-  /** For the line that has waited longest: its question or its problem at full width, and the first thing to try. */
+  /** For the subtask that has waited longest: its question or its problem at full width, and the first thing to try. */
   private advice(width: number): string[] {
     const [entry] = this.roster.groups.stuck.values();
     if (!entry) return [];

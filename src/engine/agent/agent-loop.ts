@@ -29,7 +29,7 @@ const NO_ANSWER = {
     'wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.',
 };
 
-export interface AgentOptions extends AgentPrompt, Steering {
+export interface AgentOptions extends AgentPrompt, Omit<Steering, 'during'> {
   /** Tells this loop's records from others in the same run. With the same scope, a loop goes on where it was. */
   scope: string;
   model: Model;
@@ -41,6 +41,8 @@ export interface AgentOptions extends AgentPrompt, Steering {
   /** How often one call may fail. 5 unless set. */
   failureLimit?: number;
   signal?: AbortSignal;
+  /** Shows `label` for as long as the work takes. */
+  during?<Result>(label: string, work: Promise<Result>): Promise<Result>;
 }
 
 /** Runs a model with tools until it answers, and gives that answer: '' if it saved its results and had no more to say. */

@@ -12,7 +12,7 @@ type Delegating = StepOf<'agent' | 'skill_exec'>;
 
 export async function runAgent(step: Delegating, call: StepCall): Promise<Product> {
   const { run, scope, signal } = call;
-  const { skill: running, tools, settings, log, handOver, spillDir, notes, during } = run.given;
+  const { skill: running, tools, settings, log, handOver, spillDir, notes, during, runId } = run.given;
   const skill = delegateOf(step, call);
   const { system, task } = promptOf(render(step.with, scope), scope.input);
   // A loop whose answer was refused would only give it again, so the next one starts afresh.
@@ -30,7 +30,9 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<Produc
     spillDir,
     signal,
     notes,
-    during: during && ((label, work) => during(running.kind === 'meta' ? `${step.id}: ${label}` : label, work)),
+    during:
+      during &&
+      ((label, work) => during(running.kind === 'meta' ? `${step.id}: ${label}` : label, work, [runId, step.id])),
   });
   // A skill that runs alone may have handed in all of its work through tools.
   if (!reply.trim() && running.kind === 'meta') throw new StepError('empty_reply', 'the agent ended with no reply');

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Form } from '../../views/trail.js';
+import type { Form } from '../../views/runs.js';
 import type { Outcome } from '../protocol.js';
 import { Action } from './action.js';
 

@@ -9,7 +9,7 @@ import { duration, whole } from './format.js';
 import { Facts, Loaded } from './frame.js';
 import { Graph } from './graph.js';
 import { Markdown } from './markdown.js';
-import { CountMarks, countsOf, Mark } from './marks.js';
+import { CountMarks, countsOf, MARKS, Mark } from './marks.js';
 import { usePaging } from './paging.js';
 
 const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left out' };
@@ -18,6 +18,7 @@ const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left
 export function Steps({ page: { line: view, runs, stamps } }: { page: SubtaskPage }): JSX.Element {
   const [picked, pick] = useState('');
   const reading = useRead('run', { id: view.id, run: picked || undefined }, stamps.journal + view.state);
+  const problem = runs.find(({ id }) => id === picked)?.problem;
   return (
     <>
       {runs.length > 1 && (
@@ -25,14 +26,16 @@ export function Steps({ page: { line: view, runs, stamps } }: { page: SubtaskPag
           Run
           <select value={picked} onChange={(event) => pick(event.currentTarget.value)}>
             <option value="">The latest</option>
-            {runs.map(({ id, label }, index) => (
+            {runs.map(({ id, label, state, isGap }, index) => (
               <option key={id} value={id}>
                 {index + 1}. {label}
+                {state !== 'done' && ` (${isGap ? 'Gap' : (WORDS[state] ?? MARKS[state].word)})`}
               </option>
             ))}
           </select>
         </label>
       )}
+      {problem && <p class="said error">{problem}</p>}
       <Loaded reading={reading}>{(run) => <Run run={run} />}</Loaded>
     </>
   );

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BoardFiles } from '../../board/subtask.js';
+import type { Failure } from '../../views/history.js';
 import type { SubtaskPage } from '../../views/pages.js';
-import type { Failure } from '../../views/trail.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
@@ -89,10 +89,10 @@ function Failures({ failures }: { failures: Failure[] }): JSX.Element {
   if (failures.length === 0) return <p class="empty">Nothing has failed.</p>;
   return (
     <ol class="card rows">
-      {failures.toReversed().map(({ at, hop, step, message }) => (
-        <li key={`${at} ${step}`} class="failure">
+      {failures.toReversed().map(({ at, hop, step, source, message }) => (
+        <li key={`${at} ${step} ${source}`} class="failure">
           <div class="spread">
-            <Mark state="blocked" word={step === undefined ? `Hop ${hop}` : `Hop ${hop}, step ${step}`} />
+            <Mark state="blocked" word={[`Hop ${hop}`, source, step && `step ${step}`].filter(Boolean).join(', ')} />
             <time class="quiet" title={moment(at)}>
               {clock(at)}
             </time>

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { State } from '../../board/state.js';
+import type { Span } from '../../views/history.js';
 import type { Row } from '../../views/needs.js';
 import type { Lane } from '../../views/pages.js';
-import type { Span } from '../../views/trail.js';
 import { useRead } from './api.js';
 import { clock, counted, duration, moment } from './format.js';
 import { Loaded } from './frame.js';
@@ -13,8 +13,8 @@ import { type TimeScale, timeScale } from './time-scale.js';
 
 const ENDINGS: Partial<Record<State, string>> = { blocked: 'Failed', waiting: 'Unfinished' };
 const endingOf = (state: State): string => ENDINGS[state] ?? MARKS[state].word;
-const describe = ({ label, from, to, state }: Span): string =>
-  `${label}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
+const describe = ({ label, source, from, to, state }: Span): string =>
+  `${label}${source ? ` of ${source}` : ''}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
 
 export function Timeline({ project, rows }: { project: string; rows: Row[] }): JSX.Element {
   const { shown, from, pager } = usePaging(rows);
@@ -88,7 +88,12 @@ function Track({ lane, scale }: { lane?: Lane; scale: TimeScale }): JSX.Element 
         </i>
       ))}
       {steps.map((step) => (
-        <i key={`${step.to}${step.label}`} class={`step ${step.state}`} style={extent(step)} title={describe(step)}>
+        <i
+          key={`${step.to}${step.label}${step.source}`}
+          class={`step ${step.state}`}
+          style={extent(step)}
+          title={describe(step)}
+        >
           <span>{step.label}</span>
         </i>
       ))}

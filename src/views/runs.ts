@@ -1,0 +1,166 @@
+import { relative } from 'node:path';
+import * as z from 'zod';
+import type { Progress } from '../board/progress.js';
+import type { State } from '../board/state.js';
+import type { Entry } from '../journal/journal.js';
+import type { JournalRecord } from '../journal/records.js';
+import { isWithin } from '../system/real-paths.js';
+import { clip } from '../system/text.js';
+
+const formSchema = z.object({
+  intro: z.string(),
+  fields: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      required: z.boolean(),
+      prompt: z.string().optional(),
+      default: z.union([z.string(), z.number(), z.boolean()]).optional(),
+      options: z.array(z.string()),
+      min: z.number().optional(),
+      max: z.number().optional(),
+      min_length: z.number().optional(),
+      max_length: z.number().optional(),
+    }),
+  ),
+});
+export type Form = z.infer<typeof formSchema>;
+
+/** One run of a subtask's skill, or a source that failed before it had one. */
+export interface Run {
+  id: string;
+  /** Its source or, where the journal names none, the checkpoint that it began at. */
+  label: string;
+  /** What it reads, as it is shown. Absent with no source, and in the first release's journals. */
+  source?: string;
+  isLaterPart?: boolean;
+  /** `running` holds only for as long as `hop` does. */
+  state: State;
+  /** The latest hop that worked on it. */
+  hop: number;
+  problem?: string;
+  isGap?: boolean;
+  /** It is more than one agent, so its steps are worth showing. */
+  hasSteps?: boolean;
+  /** The steps that have not been seen to begin or to end. */
+  unseen?: Set<string>;
+  /** The bytes of the journal that hold all of its records. */
+  from: number;
+  to: number;
+}
+
+/** A subtask's runs. Their records interleave, so each is found by its id, in the same time however many there are. */
+export class Runs {
+  /** The last to begin. */
+  latest: Run | undefined;
+  private readonly byId = new Map<string, Run>();
+  private readonly questions = new Map<Run, { text: string; form?: Form }>();
+  private readonly gaps = new Set<Run>();
+
+  /** Sources in `folder` are shown by their path from it. */
+  constructor(
+    private readonly progress: Progress,
+    private readonly folder?: string,
+  ) {}
+
+  get(id: string | undefined): Run | undefined {
+    return id === undefined ? undefined : this.byId.get(id);
+  }
+
+  /** In the order in which they began. */
+  all(): Run[] {
+    return [...this.byId.values()];
+  }
+
+  stateOf({ state, hop }: Run): State {
+    return state === 'running' && !(this.progress.open && hop === this.progress.hop) ? 'waiting' : state;
+  }
+
+  /** Several runs may have a question open, and `shown` holds the one that the person is asked. */
+  formOf(shown: string): Form | undefined {
+    const asked = [...this.questions.values()].filter(({ text }) => shown.includes(text));
+    return asked.sort((a, b) => a.text.length - b.text.length).at(-1)?.form;
+  }
+
+  /** Gives the run that the record belongs to. */
+  add(record: JournalRecord, place: Pick<Entry, 'from' | 'to'>): Run | undefined {
+    if (record.type === 'retried') this.reopenGaps();
+    if (record.type === 'unit_failed') return this.fail(record, place);
+    const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
+    if (!run) return undefined;
+    run.to = place.to;
+    if (record.type === 'step_finished') run.unseen?.delete(record.step);
+    if (record.type === 'run_finished' || record.type === 'unit_done') this.move(run, 'done');
+    else if (record.type === 'run_failed') this.move(run, 'blocked', record.error.message);
+    else if (record.type === 'run_paused') {
+      this.move(run, 'need_user');
+      this.questions.set(run, { text: record.question, form: formSchema.safeParse(record.form).data });
+    }
+    // An agent's `return_tag` call is journalled after the `unit_done` that it caused.
+    else if (run.state !== 'done') this.move(run, 'running');
+    return run;
+  }
+
+  /** Gives the steps that are seen for the first time. */
+  addActivity({ steps, text }: JournalRecord<'activity'>): { run: Run; step: string }[] {
+    // The first release ran one run at a time, and named the steps only in the text.
+    const named = steps ?? text.split(', ').map((label) => [this.latest?.id, label.replace(/:.*/, '')] as const);
+    return named.flatMap(([id, step]) => {
+      const run = this.get(id);
+      if (!run || run.state === 'done' || !step) return [];
+      this.move(run, 'running');
+      return run.unseen?.delete(step) && run.hasSteps ? { run, step } : [];
+    });
+  }
+
+  private start(record: JournalRecord<'run_started'>, place: Pick<Entry, 'from' | 'to'>): Run | undefined {
+    if (record.run === undefined) return undefined;
+    const { plan, source, offset } = record;
+    const part = offset ? `, from character ${offset}` : '';
+    this.latest = Object.assign(this.open(record.run, source && this.shorten(source) + part, place), {
+      state: 'running',
+      isLaterPart: Boolean(offset),
+      hasSteps: plan.length > 1 || plan[0]?.[1] !== 'agent',
+      unseen: new Set(plan.map(([step]) => step)),
+    } satisfies Partial<Run>);
+    return this.latest;
+  }
+
+  private fail(record: JournalRecord<'unit_failed'>, place: Pick<Entry, 'from' | 'to'>): Run {
+    const run = this.open(record.run_id ?? JSON.stringify([record.source, record.pages]), undefined, place);
+    run.label = run.source ??= this.shorten(record.source);
+    this.move(run, 'blocked', record.reason + pagesOf(record));
+    run.isGap = record.is_final;
+    if (run.isGap) this.gaps.add(run);
+    return run;
+  }
+
+  private open(id: string, source: string | undefined, { from, to }: Pick<Entry, 'from' | 'to'>): Run {
+    const { checkpoint, hop } = this.progress;
+    const label = source || clip(checkpoint?.next ?? '', 200);
+    const run = this.byId.get(id) ?? { id, label, source, state: 'running', hop, from, to };
+    this.byId.set(id, run);
+    return run;
+  }
+
+  private move(run: Run, state: State, problem?: string): void {
+    Object.assign(run, { state, hop: this.progress.hop, problem: problem && clip(problem, 200), isGap: false });
+    if (state === 'done') run.unseen = undefined;
+    this.questions.delete(run);
+  }
+
+  private reopenGaps(): void {
+    for (const run of this.gaps) run.isGap = false;
+    this.gaps.clear();
+  }
+
+  private shorten(source: string): string {
+    const { folder } = this;
+    return folder && isWithin(folder, source) ? relative(folder, source) || source : source;
+  }
+}
+
+/** To put after a failure's reason. */
+export function pagesOf({ pages = [] }: JournalRecord<'unit_failed'>): string {
+  return pages.length > 0 ? ` (${pages.length > 1 ? 'pages' : 'page'} ${pages.join(', ')})` : '';
+}
