@@ -1,6 +1,7 @@
 import { Journal } from '../journal/journal.js';
 import type { JournalRecord, NewRecord } from '../journal/records.js';
-import type { Model } from '../models/model.js';
+import type { ReplyMemory } from '../models/managed.js';
+import type { ModelRequest } from '../models/model.js';
 import { digestOf } from '../system/digest.js';
 import { namesIn } from '../system/read.js';
 import { redact } from '../system/secrets.js';
@@ -62,21 +63,17 @@ export class AskJournal {
     return this.records.reduce((sum, one) => sum + (one.type === 'model_call' ? one.input + one.output : 0), 0);
   }
 
-  /** Journals each reply, and gives an earlier sitting's replies in place of new calls. For calls without tools. */
-  remembering(model: Model): Model {
+  /** Journals each reply, and gives each reply of an earlier sitting once in place of a new call. */
+  replies(): ReplyMemory {
     const earlier = this.records.filter((record) => record.type === 'ask_reply');
+    const keyOf = ({ messages }: ModelRequest): string => digestOf(JSON.stringify(messages));
     return {
-      ...model,
-      complete: async (request) => {
-        const key = digestOf(JSON.stringify(request.messages));
+      recall(request) {
+        const key = keyOf(request);
         const index = earlier.findIndex((reply) => reply.key === key);
-        const [known] = index < 0 ? [] : earlier.splice(index, 1);
-        if (known) return { text: known.text, isCutOff: known.isCutOff, toolCalls: [], usage: { input: 0, output: 0 } };
-        const reply = await model.complete(request);
-        this.append({ type: 'ask_reply', key, text: reply.text, isCutOff: reply.isCutOff });
-        // As the journal has it, so that the next prompt is the same after a restart.
-        return { ...reply, text: redact(reply.text) };
+        return index < 0 ? undefined : earlier.splice(index, 1)[0];
       },
+      keep: (request, { text, isCutOff }) => this.append({ type: 'ask_reply', key: keyOf(request), text, isCutOff }),
     };
   }
 

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
-import { withNetworkRetries } from '../models/patient.js';
+import { type CallRules, managed } from '../models/managed.js';
 import { installedIn } from '../operations/workspace/installed.js';
 import { COMPLEX_FROM, rateGoal } from '../planner/complexity.js';
 import { expandSource } from '../planner/sources.js';
 import { matchTrigger } from '../skills/triggers.js';
-import { metered } from '../subagent/meter.js';
 import { digestOf } from '../system/digest.js';
 import { Fault, InputError, messageOf } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
@@ -111,12 +110,13 @@ async function execute(job: AskContext, models: Models): Promise<Execution> {
 }
 
 function modelsFor({ installed: { settings }, journal }: AskContext): Models {
-  const live = withNetworkRetries(
-    metered(connectModel(settings), settings, (call) => journal.append(call)),
-    settings.breaker,
-    (message) => journal.log('notice', { message }),
-  );
-  return { live, remembered: journal.remembering(live) };
+  const model = connectModel(settings);
+  const rules: CallRules = {
+    settings,
+    retry: { onNotice: (message) => journal.log('notice', { message }) },
+    charge: (call) => journal.append(call),
+  };
+  return { live: managed(model, rules), remembered: managed(model, { ...rules, memory: journal.replies() }) };
 }
 
 function endingAfter(error: unknown, job: AskContext): Ending {

@@ -25,7 +25,7 @@ export interface AskContext {
 }
 
 export interface Models {
-  /** Metered and patient, for the agent loop, which journals its own turns. */
+  /** For the agent loop, which journals its own turns. */
   live: Model;
   /** The same, and it pays for no finished call twice. */
   remembered: Model;

@@ -11,6 +11,8 @@ export interface OpenHop {
   startedAt: number;
   clockAtStart?: number;
   lastSignAt: number;
+  /** Spent waiting for model slots. */
+  waitedMs?: number;
   /** The data file's size when it started. */
   dataBytes: number;
   /** It finished a step or a tool call. */
@@ -134,6 +136,9 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       if (!progress.open) return;
       progress.open.startedAt += event.ms;
       progress.open.lastSignAt = Math.min(at, progress.open.lastSignAt + event.ms);
+      return;
+    case 'hop_waited':
+      if (progress.open) progress.open.waitedMs = (progress.open.waitedMs ?? 0) + event.ms;
       return;
     case 'hop_stop':
       if (progress.open) progress.open.stoppedFor ??= event.why;

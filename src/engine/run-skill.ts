@@ -1,5 +1,6 @@
 import type { RunError } from '../journal/run-records.js';
 import { messageOf, Suspension } from '../system/errors.js';
+import { openStopper } from '../system/time-limit.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
 import { policyRefusal } from './gates.js';
 import { lacksOf, needsOfStep, vitalSteps } from './needs.js';
@@ -7,7 +8,6 @@ import { type Question, Run, type RunOptions } from './run.js';
 import type { StepResult } from './run-state.js';
 import { schedule } from './scheduler.js';
 import { StepError } from './step-error.js';
-import { openStopper } from './time-limit.js';
 
 export type RunOutcome = { steps: StepResult[] } & (
   | { status: 'ok'; finalText: string }

@@ -1,9 +1,9 @@
 import { type PlannedStep, waitsFor } from '../skills/plan.js';
 import { Suspension } from '../system/errors.js';
+import type { Stopper } from '../system/time-limit.js';
 import { Pause, type Question, type Run } from './run.js';
 import type { RunState } from './run-state.js';
 import { settleStep } from './settle-step.js';
-import type { Stopper } from './time-limit.js';
 
 /**
  * Starts each step the moment that the steps it waits for are settled, and returns when nothing more can run.

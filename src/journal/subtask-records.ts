@@ -64,6 +64,8 @@ export const SUBTASK_EVENTS = {
   /** The subtask's hops cannot run on a worker. */
   needs_board: () => ({}),
   hop_slept: () => ({ hop: z.int(), ms: z.number() }),
+  /** Time that the hop has spent waiting for model slots, which does not count against its time-out. */
+  hop_waited: () => ({ hop: z.int(), ms: z.number().min(0) }),
   hop_stop: () => ({ hop: z.int(), why: z.enum(['timeout', 'lingering', 'budget', 'person', 'no_worker']) }),
   hop_end: () => ({
     hop: z.int(),

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
-import type { ModelReply, ModelRequest, ToolCall } from './model.js';
+import { type ModelReply, type ModelRequest, type ToolCall, UnusableReply, type Usage } from './model.js';
 import { parseJson } from './reply-json.js';
 import { quoted, strayBodyFault } from './server-faults.js';
 import { withoutThinking } from './thinking.js';
@@ -31,44 +31,57 @@ const choiceSchema = z.object({
   }),
 });
 
+const usageSchema = z.object({ prompt_tokens: countOrNothing, completion_tokens: countOrNothing });
 const completionSchema = z.object({
-  choices: z.tuple([choiceSchema], z.unknown()),
-  usage: z.object({ prompt_tokens: countOrNothing, completion_tokens: countOrNothing }).optional().catch(undefined),
+  choices: z.tuple([choiceSchema], z.unknown()).optional().catch(undefined),
+  usage: usageSchema.optional().catch(undefined),
 });
 
 /** The body of a 200, as any of the compatible servers writes it. */
 export function readCompletion(body: unknown, request: ModelRequest, endpoint: Endpoint): ModelReply {
-  const parsed = completionSchema.safeParse(typeof body === 'string' ? parseJson(body) : body);
-  if (!parsed.success) throw strayBodyFault(body, endpoint);
-  const { choices, usage } = parsed.data;
-  const [{ message, finish_reason: finish }] = choices;
-  if (finish === 'content_filter' || (message.refusal && !message.content)) {
-    const reason = quoted(message.refusal || 'content_filter');
-    throw new Fault(
-      'other',
-      `The model ${endpoint.model} declined to answer: ${reason}. Reword the task, or use another model.`,
-      { blame: 'input' },
-    );
+  const { choices, usage: counts } =
+    completionSchema.safeParse(typeof body === 'string' ? parseJson(body) : body).data ?? {};
+  if (!choices) {
+    const fault = strayBodyFault(body, endpoint);
+    throw counts?.prompt_tokens ? new UnusableReply(fault, usageOf(counts, request, '')) : fault;
   }
-  if (finish && ['insufficient_system_resource', 'error', 'abort'].includes(finish)) {
-    throw new Fault('network', `The server broke off the reply of ${endpoint.model} (${finish}). Try again later.`);
-  }
-
+  const [choice] = choices;
+  const { message, finish_reason: finish } = choice;
   const content = message.content ?? '';
   const toolCalls = readCalls(message.tool_calls ?? [], request);
   const thoughts = message.reasoning_content ?? message.reasoning ?? '';
-  const written = [thoughts, content, ...toolCalls.map((call) => call.name + call.arguments)].join('');
+  const written = [thoughts, content, message.refusal, ...toolCalls.map((call) => call.name + call.arguments)].join('');
+  const usage = usageOf(counts, request, written);
+  const fault = faultIn(choice, endpoint);
+  if (fault) throw new UnusableReply(fault, usage);
   return {
     text: withoutThinking(content),
     toolCalls,
     // Only this field is ever demanded back. Servers that call it `reasoning` may refuse a request that holds it.
     ...(message.reasoning_content !== undefined && { reasoning: message.reasoning_content }),
     isCutOff: finish === 'length' || finish === 'model_length',
-    usage: {
-      input: usage?.prompt_tokens ?? estimateRequest(request),
-      output: usage?.completion_tokens ?? estimateTokens(written),
-      ...(!(usage?.prompt_tokens && (usage.completion_tokens || !written)) && { isEstimate: true }),
-    },
+    usage,
+  };
+}
+
+function faultIn(
+  { message, finish_reason: finish }: z.infer<typeof choiceSchema>,
+  { model }: Endpoint,
+): Fault | undefined {
+  if (finish === 'content_filter' || (message.refusal && !message.content)) {
+    const reason = quoted(message.refusal || 'content_filter');
+    const cure = 'Reword the task, or use another model.';
+    return new Fault('other', `The model ${model} declined to answer: ${reason}. ${cure}`, { blame: 'input' });
+  }
+  if (!finish || !['insufficient_system_resource', 'error', 'abort'].includes(finish)) return undefined;
+  return new Fault('network', `The server broke off the reply of ${model} (${finish}). Try again later.`);
+}
+
+function usageOf(counts: z.infer<typeof usageSchema> | undefined, request: ModelRequest, written: string): Usage {
+  return {
+    input: counts?.prompt_tokens ?? estimateRequest(request),
+    output: counts?.completion_tokens ?? estimateTokens(written),
+    ...(!(counts?.prompt_tokens && (counts.completion_tokens || !written)) && { isEstimate: true }),
   };
 }
 

@@ -1,3 +1,5 @@
+import { Fault } from '../system/errors.js';
+
 export interface ToolCall {
   id: string;
   name: string;
@@ -43,6 +45,16 @@ export interface ModelReply {
   /** The reply stopped at a length limit. */
   isCutOff: boolean;
   usage: Usage;
+}
+
+/** A reply that was paid for and holds no answer, such as a refusal. */
+export class UnusableReply extends Fault {
+  constructor(
+    fault: Fault,
+    readonly usage: Usage,
+  ) {
+    super(fault.kind, fault.message, fault);
+  }
 }
 
 /** The one port behind which both runtimes sit. */

@@ -1,44 +1,76 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { temporaryIn } from '../system/durable.js';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { removeLeftovers, temporaryIn } from '../system/durable.js';
 import { codeOf } from '../system/errors.js';
 import { isAlive, thisProcess } from '../system/processes.js';
 import { namesIn } from '../system/read.js';
+import { onAbort, WaitClock } from '../system/time-limit.js';
 import type { Workspace } from '../workspace/paths.js';
+import type { Settings } from '../workspace/settings.js';
 
 /** A limit on model calls in flight. */
 export interface Slots {
   /** Waits for a slot, and gives the function that frees it. */
   take(signal?: AbortSignal): Promise<() => void>;
+  /** How many slots others hold now. */
+  heldElsewhere(): number;
+  /** The time that has been spent in `take`. */
+  readonly waits: WaitClock;
 }
 
-/** How often the folder is read while this process waits for a slot or holds an idle one. */
+/** How often the folder is read by a holder that waits for a slot or has an idle one. */
 const POLL_MS = 20;
 const LIVENESS_MS = 500;
 const WAITING = 'waiting-';
 
-/** A file in the folder: `7` is a free slot, `7@OWNER` a held one, and `waiting-TIME@OWNER` a request for one. */
+/** A file in the folder: `7` is a free slot, `7@HOLDER` a held one, and `waiting-TIME@HOLDER` a request for one. */
 interface Entry {
   name: string;
   label: string;
-  owner?: string;
+  /** `PID@STARTED@N`, because one process may have several holders. */
+  holder?: string;
+}
+
+interface Waiter {
+  resolve(free: () => void): void;
+  reject(error: unknown): void;
+}
+
+let holders = 0;
+
+export function slotsOf(workspace: Workspace, project: { name: string; parallel?: number }, settings: Settings): Slots {
+  return new ProjectSlots(workspace, project.name, project.parallel ?? settings.model.parallel);
+}
+
+/** Removes a project's slots, unless another live process holds or waits for one. The next call makes them again. */
+export function removeSlots(workspace: Pick<Workspace, 'run'>, project: string): void {
+  const folder = join(workspace.run, 'slots', project);
+  const entries = namesIn(folder).flatMap((limit) => entriesIn(join(folder, limit)));
+  const isInUse = entries.some(({ holder }) => holder && !holder.startsWith(`${process.pid}@`) && isLive(holder));
+  if (isInUse || !existsSync(folder)) return;
+  // Moved away first, so that a kill cannot leave a folder with only some of its slots.
+  const doomed = temporaryIn(dirname(folder));
+  if (renamed(folder, doomed)) rmSync(doomed, { recursive: true, force: true });
+  removeLeftovers(dirname(folder));
 }
 
 /**
- * A project's slots, shared by all of its processes. They are files because a subagent may outlive its supervisor.
- * A slot is taken by renaming its file, which only one process can do. When slots are short, the process that holds the
+ * One holder's use of a project's slots. They are files because a subagent may outlive its supervisor.
+ * A slot is taken by renaming its file, which only one process can do. When slots are short, the holder that has the
  * fewest gets the next.
  */
 export class ProjectSlots implements Slots {
+  readonly waits = new WaitClock();
   private readonly folder: string;
-  private readonly me = `${thisProcess().pid}@${encodeURIComponent(thisProcess().started)}`;
-  private readonly waiters = new Set<{ resolve(free: () => void): void; reject(error: unknown): void }>();
+  private readonly me = `${thisProcess().pid}@${encodeURIComponent(thisProcess().started)}@${++holders}`;
+  private readonly waiters = new Set<Waiter>();
   /** Held, and kept for a moment because the next call usually follows at once. */
   private readonly idle: string[] = [];
   private readonly busy = new Set<string>();
   private request: string | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private lastLook = { at: -POLL_MS, othersWait: false };
+  /** The folder as it was last read. Calls that start together share one reading. */
+  private seen = { at: -POLL_MS, free: [] as string[], rivals: [] as { label: string; held: number }[] };
   private livenessAt = 0;
 
   constructor(
@@ -50,43 +82,37 @@ export class ProjectSlots implements Slots {
   }
 
   take(signal?: AbortSignal): Promise<() => void> {
+    let unfollow: () => void;
     const taken = new Promise<() => void>((resolve, reject) => {
-      signal?.throwIfAborted();
-      const giveUp = (): void => {
-        this.waiters.delete(waiter);
-        reject(signal?.reason);
-      };
-      const waiter = {
-        reject,
-        resolve(free: () => void) {
-          signal?.removeEventListener('abort', giveUp);
-          resolve(free);
-        },
-      };
-      signal?.addEventListener('abort', giveUp, { once: true });
+      const waiter = { resolve, reject };
       this.waiters.add(waiter);
+      unfollow = onAbort(signal, () => this.waiters.delete(waiter) && reject(signal?.reason));
     });
     if (!this.request) this.update();
-    return taken;
+    return this.waits.during(taken).finally(() => unfollow());
   }
 
-  /** Frees all that this process holds. */
+  heldElsewhere(): number {
+    const held = entriesIn(this.folder).filter(({ label, holder }) => holder && !label.startsWith(WAITING));
+    return held.filter(({ holder }) => holder !== this.me).length;
+  }
+
+  /** Frees all that this holder has. */
   close(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.waiters.clear();
     this.idle.push(...this.busy);
     this.busy.clear();
-    this.update({ isPoll: true });
+    this.update({ keepsIdle: false });
   }
 
-  private update({ isPoll = false } = {}): void {
+  private update({ keepsIdle = true } = {}): void {
     try {
-      const othersWait = this.idle.length > 0 && this.othersWait();
-      if (!othersWait) this.serve();
-      if (isPoll || othersWait) for (const slot of this.idle.splice(0)) this.rename(`${slot}@${this.me}`, slot);
-      if (this.waiters.size > 0) this.acquire();
+      if (this.waiters.size > 0) this.serveWaiters();
+      if (!keepsIdle) for (const slot of this.idle.splice(0)) this.giveBack(slot);
       if (this.waiters.size === 0) this.withdrawRequest();
+      else if (!this.request) this.postRequest();
     } catch (error) {
       for (const waiter of this.waiters) waiter.reject(error);
       this.waiters.clear();
@@ -94,24 +120,44 @@ export class ProjectSlots implements Slots {
     if (this.timer || this.waiters.size + this.idle.length === 0) return;
     this.timer = setTimeout(() => {
       this.timer = undefined;
-      this.update({ isPoll: true });
+      this.update({ keepsIdle: false });
     }, POLL_MS);
   }
 
-  private othersWait(): boolean {
-    const at = performance.now();
-    if (at >= this.lastLook.at + POLL_MS) this.lastLook = { at, othersWait: this.requestsIn(this.list()).length > 0 };
-    return this.lastLook.othersWait;
-  }
-
-  private serve(): void {
+  /** A slot is left for each rival that comes first: one that has fewer, or that has none and asked earlier. */
+  private serveWaiters(): void {
+    if (performance.now() >= this.seen.at + POLL_MS / 2) this.look();
+    const { free, rivals } = this.seen;
+    const comesFirst = ({ label, held }: (typeof rivals)[number]): boolean =>
+      held < this.busy.size || (held === 0 && (!this.request || label < this.request));
     for (const waiter of this.waiters) {
-      const slot = this.idle.pop();
-      if (slot === undefined) return;
+      let slot: string | undefined;
+      while (!slot && this.idle.length + free.length > rivals.filter(comesFirst).length)
+        slot = this.idle.pop() ?? this.claim(free.pop() as string);
+      if (!slot) break;
+      // Of those that have none, the one that was served last goes to the back.
+      if (this.busy.size === 0) this.withdrawRequest();
       this.waiters.delete(waiter);
       this.busy.add(slot);
       waiter.resolve(this.freeOnce(slot));
     }
+    if (this.waiters.size === 0) return;
+    for (const slot of this.idle.splice(0)) this.giveBack(slot);
+  }
+
+  private look(): void {
+    let entries = entriesIn(this.folder);
+    if (entries.length === 0) entries = this.create();
+    const requests = entries.filter(({ label, holder }) => label.startsWith(WAITING) && holder !== this.me);
+    this.seen = {
+      at: performance.now(),
+      free: entries.filter(({ holder }) => !holder).map(({ name }) => name),
+      rivals: requests.map(({ label, holder }) => ({
+        label,
+        held: entries.filter((entry) => entry.holder === holder).length - 1,
+      })),
+    };
+    if (this.request) this.freeSlotsOfDead(entries);
   }
 
   private freeOnce(slot: string): () => void {
@@ -124,80 +170,84 @@ export class ProjectSlots implements Slots {
     };
   }
 
-  private acquire(): void {
-    const entries = this.list();
-    if (entries.length === 0) this.create();
-    const free = (entries.length > 0 ? entries : this.list()).filter(({ owner }) => owner === undefined);
-    const requests = this.requestsIn(entries).map(({ label, owner }) => ({
-      label,
-      held: entries.filter((entry) => entry.owner === owner).length - 1,
-    }));
-    const isBeforeUs = ({ label, held }: (typeof requests)[number]): boolean =>
-      held < this.busy.size || (held === 0 && (!this.request || label < this.request));
-    while (this.waiters.size > 0 && free.length > requests.filter(isBeforeUs).length) {
-      const { name } = free.pop() as Entry;
-      if (!this.rename(name, `${name}@${this.me}`)) continue;
-      this.idle.push(name);
-      this.serve();
-      this.withdrawRequest();
+  /** Undefined if another holder was quicker. */
+  private claim(slot: string): string | undefined {
+    return renamed(join(this.folder, slot), this.ownFile(slot)) ? slot : undefined;
+  }
+
+  private giveBack(slot: string): void {
+    if (renamed(this.ownFile(slot), join(this.folder, slot))) this.seen.free.push(slot);
+  }
+
+  private postRequest(): void {
+    const request = `${WAITING}${Date.now()}`;
+    try {
+      writeFileSync(this.ownFile(request), '');
+      this.request = request;
+    } catch (error) {
+      // The folder has just been removed, and the next look makes it again.
+      if (codeOf(error) !== 'ENOENT') throw error;
     }
-    if (this.waiters.size === 0) return;
-    this.freeSlotsOfDead(entries);
-    if (this.request) return;
-    this.request = `${WAITING}${Date.now()}`;
-    writeFileSync(join(this.folder, `${this.request}@${this.me}`), '');
   }
 
   private withdrawRequest(): void {
-    if (this.request) rmSync(join(this.folder, `${this.request}@${this.me}`), { force: true });
+    if (this.request) rmSync(this.ownFile(this.request), { force: true });
     this.request = undefined;
+  }
+
+  private ownFile(label: string): string {
+    return join(this.folder, `${label}@${this.me}`);
   }
 
   private freeSlotsOfDead(entries: Entry[]): void {
     if (performance.now() < this.livenessAt) return;
     this.livenessAt = performance.now() + LIVENESS_MS;
-    for (const owner of new Set(entries.map((entry) => entry.owner))) {
-      const [pid, started = ''] = owner?.split('@') ?? [];
-      if (!pid || isAlive({ pid: Number(pid), started: decodeURIComponent(started) })) continue;
-      for (const { name, label } of entries.filter((entry) => entry.owner === owner)) {
-        if (label.startsWith(WAITING)) rmSync(join(this.folder, name), { force: true });
-        else this.rename(name, label);
-      }
+    const dead = [...new Set(entries.map(({ holder }) => holder))].filter((holder) => holder && !isLive(holder));
+    for (const { name, label } of entries.filter(({ holder }) => dead.includes(holder))) {
+      if (label.startsWith(WAITING)) rmSync(join(this.folder, name), { force: true });
+      else renamed(join(this.folder, name), join(this.folder, label));
     }
   }
 
-  private requestsIn(entries: Entry[]): Entry[] {
-    return entries.filter(({ label, owner }) => label.startsWith(WAITING) && owner !== this.me);
-  }
-
-  private list(): Entry[] {
-    return namesIn(this.folder).flatMap((name) => {
-      const [, label, owner] = /^((?:waiting-)?\d+)(?:@(.+))?$/.exec(name) ?? [];
-      return label ? { name, label, owner } : [];
-    });
-  }
-
   /** The folder appears with all its slots at once, so two processes cannot both make one. */
-  private create(): void {
-    const draft = temporaryIn(join(this.folder, '..'));
+  private create(): Entry[] {
+    const draft = temporaryIn(dirname(this.folder));
     mkdirSync(draft, { recursive: true });
     try {
       for (let slot = 0; slot < this.limit; slot++) writeFileSync(join(draft, String(slot)), '');
       renameSync(draft, this.folder);
     } catch (error) {
       rmSync(draft, { recursive: true, force: true });
-      if (codeOf(error) !== 'ENOTEMPTY' && codeOf(error) !== 'EEXIST') throw error;
+      if (!['ENOTEMPTY', 'EEXIST', 'ENOENT'].includes(codeOf(error) ?? '')) throw error;
     }
+    return entriesIn(this.folder);
   }
+}
 
-  /** False if another process renamed it first. */
-  private rename(from: string, to: string): boolean {
-    try {
-      renameSync(join(this.folder, from), join(this.folder, to));
-      return true;
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT') throw error;
-      return false;
-    }
+function entriesIn(folder: string): Entry[] {
+  try {
+    return readdirSync(folder).flatMap((name) => {
+      const [, label, holder] = /^((?:waiting-)?\d+)(?:@(.+))?$/.exec(name) ?? [];
+      return label ? { name, label, holder } : [];
+    });
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') throw error;
+    return [];
+  }
+}
+
+function isLive(holder: string): boolean {
+  const [pid, started = ''] = holder.split('@');
+  return isAlive({ pid: Number(pid), started: decodeURIComponent(started) });
+}
+
+/** False if another process moved it first. */
+function renamed(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    return false;
   }
 }

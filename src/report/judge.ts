@@ -1,15 +1,14 @@
-import { type ModelCall, totalSpent } from '../board/budget.js';
+import { totalSpent } from '../board/budget.js';
 import { isSourceGap } from '../board/events.js';
-import { type Project, projectJournal } from '../board/project.js';
+import type { Project } from '../board/project.js';
 import type { Model } from '../models/model.js';
-import { chargeProject } from '../subagent/meter.js';
+import { removeSlots } from '../models/slots.js';
 import { Fault } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { checkCriteria } from './criteria.js';
 import type { Findings } from './findings.js';
-import { paidModel } from './paid-model.js';
-import { accountsOf } from './project-spending.js';
+import { reportModel } from './report-model.js';
 import { synthesise } from './synthesis.js';
 
 /** Adds the criteria and the synthesis. A model that fails takes nothing away from the exact findings. */
@@ -25,18 +24,14 @@ export async function judge(
   const model = (): Model => {
     const reason = isAsked ? undefined : reasonNotToCall(findings);
     if (reason) throw new Fault('other', reason);
-    const settings = loadSettings(workspace);
-    const budget = project?.budget ?? settings.budget;
-    const journal = accountsOf(workspace, project);
-    const charge = (call: ModelCall): void =>
-      project ? chargeProject(workspace, project, call) : journal.append(call);
-    const earlier = project?.follows ? projectJournal(workspace, project.follows) : undefined;
-    return paidModel({ journal, earlier, budget, settings, charge, onNotice });
+    return reportModel(workspace, project, onNotice);
   };
   if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
-  if (!(isAsked ?? project?.synthesis) || findings.shares.every((share) => !share.mentions && !share.hasProse)) return;
-  const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;
+  const hasData = findings.shares.some((share) => share.mentions || share.hasProse);
+  const isWanted = (isAsked ?? project?.synthesis) && hasData;
   try {
+    if (!isWanted) return;
+    const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;
     findings.synthesis = await synthesise(findings, {
       model: model(),
       instructions: typeof project?.synthesis === 'string' ? project.synthesis : undefined,
@@ -47,6 +42,8 @@ export async function judge(
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
+  } finally {
+    if (project) removeSlots(workspace, project.name);
   }
 }
 

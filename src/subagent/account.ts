@@ -11,71 +11,102 @@ import {
 import { projectJournal } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { Journal } from '../journal/journal.js';
+import { connectModel } from '../models/connect.js';
+import { managed } from '../models/managed.js';
 import type { Model } from '../models/model.js';
+import type { CallBudget, Reserved } from '../models/reservations.js';
 import { Suspension } from '../system/errors.js';
 import type { Settings } from '../workspace/settings.js';
-import type { Brief } from './launch/launcher.js';
-import { charge, metered } from './meter.js';
+import type { Assignment } from './assignment.js';
+import { charge } from './meter.js';
 
-/** The project's accounts as far as this process has read them. Reading them whole for each hop would be quadratic. */
-let accounts: { stamp: string; ledger: Journal; spent: Spent } | undefined;
+/** The model of a hop's skill: within the project's slots and both budgets. All of a hop's calls share one. */
+export function hopModel(assignment: Assignment, settings: Settings): Model {
+  const { task, host } = assignment;
+  const budget = new Account(assignment);
+  return managed(connectModel(settings, task.model), { settings, slots: host.slots, budget, charge: budget.charge });
+}
 
-function spentByProject({ workspace, project }: PlannedSubtask): Spent {
-  const ledger = projectJournal(workspace, project);
-  const stats = statSync(ledger.file, { throwIfNoEntry: false });
-  const stamp = `${ledger.file} ${stats?.ino} ${stats?.birthtimeMs}`;
-  if (accounts?.stamp !== stamp) accounts = { stamp, ledger, spent: { ...NOTHING_SPENT } };
-  for (const record of accounts.ledger.readNew()) if (record.type === 'model_call') addCall(accounts.spent, record);
-  return accounts.spent;
+/** A project's calls, as far as they have been read from its journal. */
+interface Ledger {
+  stamp: string;
+  journal: Journal;
+  spent: Spent;
+  /** The most that one call has used. */
+  largest: { tokens: number; cost: number };
+}
+
+/** Kept between hops, because reading it whole for each would be quadratic. */
+let lastLedger: Ledger | undefined;
+
+function ledgerOf({ workspace, project }: PlannedSubtask): Ledger {
+  const journal = projectJournal(workspace, project);
+  const stats = statSync(journal.file, { throwIfNoEntry: false });
+  const stamp = `${journal.file} ${stats?.ino} ${stats?.birthtimeMs}`;
+  if (!stats || lastLedger?.stamp !== stamp)
+    lastLedger = { stamp, journal, spent: { ...NOTHING_SPENT }, largest: { tokens: 0, cost: 0 } };
+  return lastLedger;
 }
 
 /** What a hop may still spend, as the project's other subagents spend too. */
-export class Account {
+export class Account implements CallBudget {
+  readonly catchUp: CallBudget['catchUp'];
   private readonly own: Spent;
+  private readonly ledger: Ledger;
 
-  constructor(
-    private readonly subtask: PlannedSubtask,
-    private readonly brief: Brief,
-  ) {
-    this.own = { ...brief.progress.spent };
+  constructor(private readonly assignment: Assignment) {
+    this.catchUp = assignment.host.settle;
+    this.own = { ...assignment.brief.progress.spent };
+    this.ledger = ledgerOf(assignment.subtask);
   }
 
-  charge(call: ModelCall): void {
-    charge(this.subtask, call);
+  readonly charge = (call: ModelCall): void => {
+    charge(this.assignment.subtask, call);
     addCall(this.own, call);
-  }
+  };
 
   /** The subtask's, then the project's. */
   balances(): [Balance, Balance] {
+    const { journal, spent, largest } = this.ledger;
+    for (const record of journal.readNew()) {
+      if (record.type !== 'model_call') continue;
+      addCall(spent, record);
+      largest.tokens = Math.max(largest.tokens, record.input + record.output);
+      largest.cost = Math.max(largest.cost, record.cost ?? 0);
+    }
+    const { subtask, brief } = this.assignment;
     return [
-      { budget: this.subtask.plan.budget, spent: this.own },
-      { budget: this.brief.project.budget, spent: spentByProject(this.subtask) },
+      { budget: subtask.plan.budget, spent: this.own },
+      { budget: brief.project.budget, spent },
     ];
   }
 
   /** Says which cap is used up, if one is. */
-  exhausted(): string | undefined {
-    const [own, shared] = this.balances();
+  exhausted([own, shared] = this.balances()): string | undefined {
     return (
       overBudget('subtask', own.budget, own.spent, PER_CALL) ??
       overBudget('project', shared.budget, shared.spent, PER_CALL)
     );
   }
-}
 
-/**
- * Makes no call once a cap is reached, so a cap is passed by at most the calls that were in flight.
- * `catchUp` fetches the others' spending, where that is on another machine.
- */
-export function withinBudget(model: Model, settings: Settings, account: Account, catchUp?: () => Promise<void>): Model {
-  const charged = metered(model, settings, (call) => account.charge(call));
-  return {
-    ...model,
-    async complete(request) {
-      await catchUp?.();
-      const reason = account.exhausted();
-      if (reason) throw new Suspension('budget', reason);
-      return charged.complete(request);
-    },
-  };
+  hasRoomAfter(reserved: Reserved): boolean {
+    const balances = this.balances();
+    const reason = this.exhausted(balances);
+    if (reason) throw new Suspension('budget', reason);
+    const { brief, host } = this.assignment;
+    // Counting the slots reads a folder, so it is left until the budget is nearly spent.
+    if (this.fits(balances, reserved, brief.parallel)) return true;
+    // Slots before spending: a call that ends between the two reads is then counted twice, and not missed.
+    const others = host.slots.heldElsewhere();
+    return this.fits(this.balances(), reserved, others);
+  }
+
+  /** Each call of another subagent is taken to be as large as the project's largest so far, or as this one's. */
+  private fits([own, shared]: [Balance, Balance], reserved: Reserved, otherCalls: number): boolean {
+    return (['tokens', 'cost'] as const).every((measure) => {
+      const perCall = Math.max(this.ledger.largest[measure], reserved[measure] / (reserved.calls || 1));
+      const left = ({ budget, spent }: Balance): number => (budget[measure] ?? Infinity) - spent[measure];
+      return reserved[measure] < Math.min(left(own), left(shared) - otherCalls * perCall);
+    });
+  }
 }

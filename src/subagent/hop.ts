@@ -3,13 +3,15 @@ import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
+import { openStopper, type WaitClock } from '../system/time-limit.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { failureOfError, type HopOutcome } from './assignment.js';
 import { type HopHost, localHost } from './host.js';
 import type { Brief } from './launch/launcher.js';
 
 /** The supervisor enforces the time-out. This is for when there is none, so that an orphan does not run all night. */
-const OVERTIME_MS = 3000;
+const OVERTIME_SECONDS = 3;
+const LONGEST_UNTOLD_WAIT_MS = 5000;
 
 /**
  * One hop of one subtask: it does the work, writes the tag, and journals how it ended.
@@ -18,10 +20,16 @@ const OVERTIME_MS = 3000;
 export async function runHop(brief: Brief, host = localHost(brief)): Promise<boolean> {
   const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
   const { hop } = brief.progress;
-  const limitMs = brief.plan.timeout_seconds * 1000 + OVERTIME_MS;
-  const outcome = await unlessCutShort(work(brief, subtask, host), limitMs)
+  const seconds = brief.plan.timeout_seconds + OVERTIME_SECONDS;
+  const overtime = openStopper(undefined, { seconds, reason: 'overtime' }, host.slots.waits);
+  const telling = tellOfWaits(subtask, hop, host.slots.waits);
+  const outcome = await unlessCutShort(work(brief, subtask, host), overtime.signal)
     .catch((error): HopOutcome => ({ failure: failureOfError(error) }))
-    .finally(() => host.close());
+    .finally(() => {
+      overtime.close();
+      clearInterval(telling);
+      host.close();
+    });
   if (outcome === 'overtime') {
     recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
     return false;
@@ -32,14 +40,23 @@ export async function runHop(brief: Brief, host = localHost(brief)): Promise<boo
   return !outcome.failure;
 }
 
-function unlessCutShort(working: Promise<HopOutcome>, limitMs: number): Promise<HopOutcome | 'overtime'> {
+/** The supervisor adds these waits to the hop's time-out, and status takes each record as a sign of life. */
+function tellOfWaits(subtask: PlannedSubtask, hop: number, waits: WaitClock): NodeJS.Timeout {
+  const everyMs = Math.min(LONGEST_UNTOLD_WAIT_MS, (subtask.plan.timeout_seconds * 1000) / 10);
+  let toldMs = 0;
+  return setInterval(() => {
+    const ms = Math.round(waits.ms - toldMs);
+    if (ms < everyMs / 2) return;
+    toldMs += ms;
+    recordEvent(subtask, { type: 'hop_waited', hop, ms }, { sync: false });
+  }, everyMs);
+}
+
+function unlessCutShort(working: Promise<HopOutcome>, overtime: AbortSignal): Promise<HopOutcome | 'overtime'> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, limitMs, 'overtime');
+    overtime.addEventListener('abort', () => resolve('overtime'));
     process.once('uncaughtException', reject);
-    working.then(resolve, reject).finally(() => {
-      clearTimeout(timer);
-      process.off('uncaughtException', reject);
-    });
+    working.then(resolve, reject).finally(() => process.off('uncaughtException', reject));
   });
 }
 

@@ -1,12 +1,11 @@
 import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { GRANTS } from '../journal/run-records.js';
-import { connectModel } from '../models/connect.js';
 import type { Model } from '../models/model.js';
 import { removeLeftovers } from '../system/durable.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
 import { loadSettings } from '../workspace/settings.js';
-import { Account, withinBudget } from './account.js';
+import { hopModel } from './account.js';
 import { Activity } from './activity.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
@@ -28,7 +27,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
 
   let connected: Model | undefined;
   const model = (): Model => {
-    connected ??= withinBudget(connectModel(settings, task.model), settings, new Account(subtask, brief), host.settle);
+    connected ??= hopModel(assignment, settings);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({

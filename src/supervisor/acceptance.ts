@@ -4,11 +4,12 @@ import { missingProof } from '../board/return-tag.js';
 import type { Criterion, PlannedSubtask } from '../board/subtask.js';
 import { missingFiles } from '../board/view.js';
 import { connectModel, NO_MODEL } from '../models/connect.js';
-import { withNetworkRetries } from '../models/patient.js';
+import { managed } from '../models/managed.js';
+import type { Slots } from '../models/slots.js';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
-import { charge, metered } from '../subagent/meter.js';
+import { charge } from '../subagent/meter.js';
 import { Fault } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
@@ -19,9 +20,11 @@ import { commitIfAccepted } from './commit-work.js';
 import { unlessPassedBefore } from './earlier-reviews.js';
 import type { Check } from './verdict.js';
 
-interface Checking {
+export interface Checking {
   subtask: PlannedSubtask;
   settings: Settings;
+  /** The project's, which the reviewer shares with its subagents. */
+  slots: Slots;
   signal: AbortSignal;
   /** What the subtask changed in its repository. */
   diff?(): Promise<string>;
@@ -76,16 +79,19 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
   return problem ? [`\`${shellWords(criterion.command)}\` ${problem}${output ? `: ${output}` : '.'}`] : [];
 }
 
-async function askReviewer(criteria: string[], { subtask, settings, signal, diff }: Checking): Promise<Check> {
+async function askReviewer(criteria: string[], { subtask, settings, slots, signal, diff }: Checking): Promise<Check> {
   try {
-    const model = metered(connectModel(settings, settings.model.name ?? subtask.plan.model), settings, (call) =>
-      charge(subtask, call),
-    );
+    const model = managed(connectModel(settings, settings.model.name ?? subtask.plan.model), {
+      settings,
+      retry: {},
+      slots,
+      charge: (call) => charge(subtask, call),
+    });
     const data = dataText(subtask.files.data, 4 * model.contextTokens);
     const result = diff ? `${data}\n\n${redact(await diff()) || 'No file was changed.'}` : data;
     const work = { request: subtask.plan.goal, criteria, result };
     return await unlessPassedBefore(subtask, [model.name, work], async () => {
-      const { score, reason } = await scoreWithModel(withNetworkRetries(model, settings.breaker), { ...work, signal });
+      const { score, reason } = await scoreWithModel(model, { ...work, signal });
       return score >= PASS_MARK
         ? { outcome: 'accepted' }
         : { outcome: 'refused', reason: `The reviewer scored it ${score}. ${reason}` };

@@ -134,7 +134,8 @@ function tend(one: SubtaskFacts, facts: Facts, projectSpent: Spent): Action | un
 
 function endOfHop({ plan, progress, claimedAt, sleptMs = 0 }: SubtaskFacts): number {
   if (progress.open?.isQueued) return Number.POSITIVE_INFINITY;
-  const deadline = (progress.open?.startedAt ?? 0) + sleptMs + plan.timeout_seconds * 1000;
+  const { startedAt = 0, waitedMs = 0 } = progress.open ?? {};
+  const deadline = startedAt + sleptMs + waitedMs + plan.timeout_seconds * 1000;
   return Math.min(deadline, (claimedAt ?? deadline) + GRACE_MS);
 }
 

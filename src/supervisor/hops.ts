@@ -10,7 +10,7 @@ import { steadyClock } from '../system/clock.js';
 import { endOrphans, endProcessTree, type ProcessId } from '../system/processes.js';
 import { sizeOf } from '../system/read.js';
 import type { Settings } from '../workspace/settings.js';
-import { checkDone } from './acceptance.js';
+import { type Checking, checkDone } from './acceptance.js';
 import { OFF_THE_BOARD } from './anti-drop-guard.js';
 import { leasesOfHop, takeAll } from './leases.js';
 import { verdictOf } from './verdict.js';
@@ -100,7 +100,7 @@ export function releaseHop(tracked: Tracked, owner: ProcessId): void {
 /** For a hop whose process has gone or been released, or a Return that was written outside any hop. */
 export async function judgeHop(
   tracked: Tracked,
-  { settings, wasWitnessed, signal }: { settings: Settings; wasWitnessed: boolean; signal: AbortSignal },
+  { wasWitnessed, ...checking }: Omit<Checking, 'subtask'> & { wasWitnessed: boolean },
 ): Promise<void> {
   const { subtask, progress } = tracked;
   const owner = progress.open && tracked.lease.lastOwner();
@@ -115,13 +115,13 @@ export async function judgeHop(
   if (tracked.flaw || (!claim && !progress.open)) return;
   const moved = hasProgressed(tracked);
   const isAsking = progress.open && progress.proposal;
-  const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { subtask, settings, signal }) : undefined;
+  const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { ...checking, subtask }) : undefined;
   const isOnBoard = existsSync(subtask.files.task);
   const ending = { plan: subtask.plan, progress, claim, check, hasProgressed: moved, wasWitnessed, isOnBoard };
   // The checks may have taken minutes, and a newer Return is judged in the next round.
   await tracked.judge(() =>
     isDeepStrictEqual(claim, tracked.claim)
-      ? verdictOf(ending, { settings: settings.breaker, now: Date.now() })
+      ? verdictOf(ending, { settings: checking.settings.breaker, now: Date.now() })
       : undefined,
   );
 }

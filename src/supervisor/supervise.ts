@@ -3,6 +3,7 @@ import type { Project } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { SubtaskView } from '../board/view.js';
 import { viewIn } from '../board/view.js';
+import { removeSlots } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
 import { localLauncher } from '../subagent/launch/local-launcher.js';
 import { removeLeftovers } from '../system/durable.js';
@@ -62,6 +63,7 @@ export async function supervise(
     }).run();
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
+    removeSlots(workspace, project);
   }).finally(() => notifier?.finish(!isStopping()));
   const views = [...watch.lines.values()].map((tracked) => viewIn(watch.project, tracked));
   return { project: watch.project, views, wasStopped: isStopping() };

@@ -1,5 +1,6 @@
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import { slotsOf } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
 import { steadyClock } from '../system/clock.js';
 import type { Settings } from '../workspace/settings.js';
@@ -151,7 +152,9 @@ export class Supervisor {
         return pauseLine(tracked, { state: 'partial', reason: action.reason, cause: 'budget' });
       case 'judge': {
         const wasWitnessed = post.witnessedHop === tracked.progress.hop;
-        return judgeHop(tracked, { settings: options.settings, wasWitnessed, signal: this.checks.signal });
+        const { settings } = options;
+        const slots = slotsOf(tracked.subtask.workspace, this.watch.project, settings);
+        return judgeHop(tracked, { settings, slots, wasWitnessed, signal: this.checks.signal });
       }
       case 'start':
         // Another start of the same round may have taken the last place.

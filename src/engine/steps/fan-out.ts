@@ -1,12 +1,13 @@
+import PQueue from 'p-queue';
 import { jsonIn } from '../../models/reply-json.js';
 import type { StepOf } from '../../skills/step.js';
 import { digestOf } from '../../system/digest.js';
 import { messageOf, Suspension } from '../../system/errors.js';
+import { openStopper } from '../../system/time-limit.js';
 import { evaluateExpression } from '../../template/template.js';
 import { quote } from '../output-contract.js';
 import { Pause, type Product, render, type Scope, type StepCall } from '../run.js';
 import { StepError } from '../step-error.js';
-import { openStopper } from '../time-limit.js';
 
 const MAX_ITEMS = 10_000;
 
@@ -14,25 +15,23 @@ const MAX_ITEMS = 10_000;
 export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<Product> {
   const { run, settle } = call;
   const items = itemsOf(step, call.scope);
-  const waiting = items.entries();
+  const queue = new PQueue({ concurrency: step.maxConcurrency });
   const { signal, stop, close } = openStopper(call.signal);
   let pause: Pause | undefined;
 
-  async function lane(): Promise<void> {
-    for (const [index, item] of waiting) {
-      if (signal.aborted || run.suspension) return;
-      const id = `${step.id}_${index}`;
-      const child = { of: step.id, index, item: digestOf(item).slice(0, 6) };
-      if (run.state.settled.get(id)?.child?.item === child.item) continue;
-      const scope = { ...call.scope, input: item, item, index };
-      await settle({ ...step.template, id }, { run, scope, signal, child, settle }).catch((error: unknown) => {
-        if (error instanceof Pause) pause ??= error;
-        else if (!(error instanceof Suspension)) stop(error);
-      });
-    }
+  async function runChild(item: string, index: number): Promise<void> {
+    if (signal.aborted || run.suspension) return;
+    const id = `${step.id}_${index}`;
+    const child = { of: step.id, index, item: digestOf(item).slice(0, 6) };
+    if (run.state.settled.get(id)?.child?.item === child.item) return;
+    const scope = { ...call.scope, input: item, item, index };
+    await settle({ ...step.template, id }, { run, scope, signal, child, settle }).catch((error: unknown) => {
+      if (error instanceof Pause) pause ??= error;
+      else if (!(error instanceof Suspension)) stop(error);
+    });
   }
 
-  await Promise.all(Array.from({ length: Math.min(step.maxConcurrency, items.length) }, lane));
+  await queue.addAll(items.map((item, index) => () => runChild(item, index)));
   close();
   const failure: unknown = signal.reason;
   if (failure instanceof StepError && failure.code !== 'user_input_cancelled') {

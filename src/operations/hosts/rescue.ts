@@ -11,13 +11,14 @@ import { extractHandOff, type HandOff, verbatimHandOff } from '../../hosts/hand-
 import { keepNotes } from '../../hosts/notes.js';
 import { readExcerpt } from '../../hosts/transcript.js';
 import { connectModel, hasModel } from '../../models/connect.js';
+import { managed } from '../../models/managed.js';
 import { headWithin } from '../../models/tokens.js';
 import { checkPlan, type Installed } from '../../planner/check-plan.js';
 import { rateGoal } from '../../planner/complexity.js';
 import { newProject } from '../../planner/new-project.js';
 import type { Plan } from '../../planner/plan-file.js';
 import { layoutFor } from '../../planner/rule-split.js';
-import { chargeProject, metered } from '../../subagent/meter.js';
+import { chargeProject } from '../../subagent/meter.js';
 import { digestOf } from '../../system/digest.js';
 import { createFile } from '../../system/durable.js';
 import { InputError, messageOf } from '../../system/errors.js';
@@ -101,7 +102,7 @@ async function extract(
   { request, settings, calls }: { request: RescueRequest; settings: Settings; calls: ModelCall[] },
 ): Promise<HandOff | undefined> {
   if (request.verbatim || !hasModel(settings)) return undefined;
-  const model = metered(connectModel(settings), settings, (call) => calls.push(call));
+  const model = managed(connectModel(settings), { settings, charge: (call) => calls.push(call) });
   // A character can cost a whole token, and the reply needs room too.
   const excerpt = readExcerpt(transcript, Math.min(MAX_CHARACTERS_FOR_A_MODEL, model.contextTokens / 2));
   const patience = AbortSignal.timeout(MODEL_PATIENCE_MS);

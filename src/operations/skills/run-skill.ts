@@ -9,8 +9,8 @@ import { StepError } from '../../engine/step-error.js';
 import type { Journal } from '../../journal/journal.js';
 import type { NewRecord } from '../../journal/records.js';
 import { connectModel } from '../../models/connect.js';
+import { managed } from '../../models/managed.js';
 import type { Model } from '../../models/model.js';
-import { withNetworkRetries } from '../../models/patient.js';
 import { fullLocation } from '../../planner/sources.js';
 import { type Catalog, loadCatalog } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
@@ -115,7 +115,7 @@ async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> 
       answer,
       runId,
       log: withProgress(log, notify),
-      model: () => (model ??= withNetworkRetries(connectModel(settings), settings.breaker, notify)),
+      model: () => (model ??= managed(connectModel(settings), { settings, retry: { onNotice: notify } })),
       tools: toolbox.tools,
       handOver: 'continue',
       spillDir: toolbox.spillDir,

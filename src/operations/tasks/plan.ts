@@ -4,7 +4,7 @@ import { type Project, readProjects } from '../../board/project.js';
 import { writeBoard } from '../../board/write-board.js';
 import { savedPreferences } from '../../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
-import { withNetworkRetries } from '../../models/patient.js';
+import { managed } from '../../models/managed.js';
 import { checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
 import { writeDraft } from '../../planner/draft.js';
 import { addedSources, listedSources } from '../../planner/drift.js';
@@ -15,7 +15,7 @@ import { type LocatedPlan, parsePlan, readPlanFile } from '../../planner/plan-fi
 import { planGoal } from '../../planner/planner.js';
 import { buildOnEarlier } from '../../planner/rerun.js';
 import { fullLocation } from '../../planner/sources.js';
-import { chargeProject, metered } from '../../subagent/meter.js';
+import { chargeProject } from '../../subagent/meter.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
 import { clip, type Language, safeName } from '../../system/text.js';
@@ -179,11 +179,7 @@ async function planFromWords(
   if (request.split) return request.split();
   const { settings } = installed;
   const model = hasModel(settings)
-    ? withNetworkRetries(
-        metered(connectModel(settings), settings, (call) => calls.push(call)),
-        settings.breaker,
-        request.onNotice,
-      )
+    ? managed(connectModel(settings), { settings, retry: request, charge: (call) => calls.push(call) })
     : undefined;
   const { goal = '', sources = [] } = request;
   const preferences = model && savedPreferences(workspace);

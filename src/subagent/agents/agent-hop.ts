@@ -3,6 +3,7 @@ import { hasDataAfter, readData } from '../../board/data-file.js';
 import type { Claim } from '../../board/events.js';
 import { parseStatus } from '../../board/status-reader.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { costOf } from '../../models/managed.js';
 import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import type { FaultKind } from '../../system/errors.js';
@@ -13,7 +14,6 @@ import { loadSettings } from '../../workspace/settings.js';
 import { Account } from '../account.js';
 import type { Assignment, HopOutcome } from '../assignment.js';
 import { failureOf, runAsSubagent } from '../command-hop.js';
-import { costOf } from '../meter.js';
 import { UnitLedger } from '../units/unit-ledger.js';
 import { AgentOutput } from './agent-output.js';
 import { argsWith, findPreset } from './agent-presets.js';
@@ -35,7 +35,7 @@ export async function runAgentHop(
   const { brief, subtask, task } = assignment;
   const settings = loadSettings(subtask.workspace);
   const preset = findPreset(agent.name, settings);
-  const account = new Account(subtask, brief);
+  const account = new Account(assignment);
   const claim = (fields: Partial<Claim> & Pick<Claim, 'tag' | 'next'>): HopOutcome => ({
     claim: { ...brief.checkpoint, files: [], ...fields },
   });

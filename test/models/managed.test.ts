@@ -1,17 +1,20 @@
 import { expect, test } from 'vitest';
 import { connectModel } from '../../src/models/connect.js';
-import { withNetworkRetries } from '../../src/models/patient.js';
+import { managed } from '../../src/models/managed.js';
 import { loadSettings } from '../../src/workspace/settings.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
 
 const HELLO = { messages: [{ role: 'user', content: 'Hello' }] };
 
-async function patientModel(script, waitSeconds, onWait?) {
-  const { env } = await modelServer(script);
-  const model = connectModel(loadSettings(sandbox().workspace, env), undefined, env);
-  return withNetworkRetries(model, { limit: 5, network_wait_seconds: waitSeconds }, onWait);
+async function managedModel(script, rules, settingsFile = {}) {
+  const { env, requests } = await modelServer(script);
+  const settings = loadSettings(sandbox({ 'workspace/orchestrator.yaml': settingsFile }).workspace, env);
+  return { ...managed(connectModel(settings, undefined, env), { settings, ...rules }), requests };
 }
+
+const patientModel = (script, waitSeconds, onNotice?) =>
+  managedModel(script, { retry: { onNotice } }, { breaker: { network_wait_seconds: waitSeconds } });
 
 test('five network faults are five requests', async () => {
   const notices = [];

@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NewRecord } from '../journal/records.js';
+import { Fault } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
+import { outsideTimeLimits } from '../system/time-limit.js';
+import type { Settings } from '../workspace/settings.js';
+import { type Model, type ModelReply, type ModelRequest, UnusableReply, type Usage } from './model.js';
+import { type CallBudget, Reservations } from './reservations.js';
+import type { Slots } from './slots.js';
+
+type KeptReply = Pick<ModelReply, 'text' | 'isCutOff'>;
+
+/** Replies that were paid for before. For calls without tools. */
+export interface ReplyMemory {
+  recall(request: ModelRequest): KeptReply | undefined;
+  /** Throws a `Fault` if the reply is of no use. */
+  keep(request: ModelRequest, reply: KeptReply): void;
+}
+
+export interface CallRules {
+  settings: Settings;
+  memory?: ReplyMemory;
+  /** Tries again after a network fault, by the breaker's rule. A subagent does not: its supervisor does the waiting. */
+  retry?: { onNotice?(text: string): void };
+  slots?: Slots;
+  budget?: CallBudget;
+  /** Gets each call that was paid for. */
+  charge?(call: NewRecord<'model_call'>): void;
+}
+
+/** The one way to call a model. In order, a call is recalled, retried, paced, budgeted and metered. */
+export function managed(model: Model, { settings, memory, retry, slots, budget, charge }: CallRules): Model {
+  const priced = (usage: Usage): number | undefined => costOf(settings, model.name, usage);
+  const reservations = budget && new Reservations(budget, priced);
+
+  async function remembered(request: ModelRequest): Promise<ModelReply> {
+    if (!memory) return retried(request);
+    const known = memory.recall(request);
+    if (known) return { text: known.text, isCutOff: known.isCutOff, toolCalls: [], usage: { input: 0, output: 0 } };
+    const reply = await retried(request);
+    memory.keep(request, reply);
+    // As a journal has it, so that the next prompt is the same after a restart.
+    return { ...reply, text: redact(reply.text) };
+  }
+
+  async function retried(request: ModelRequest): Promise<ModelReply> {
+    const { limit, network_wait_seconds: waitSeconds } = settings.breaker;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await admitted(request);
+      } catch (error) {
+        if (!retry || !(error instanceof Fault) || error.kind !== 'network' || attempt >= limit) throw error;
+        const waitMs = error.retryAfterMs ?? waitSeconds * 1000;
+        retry.onNotice?.(`${error.message} Try ${attempt + 1} of ${limit} starts in ${Math.ceil(waitMs / 1000)} s.`);
+        await sleep(waitMs, undefined, { signal: request.signal }).catch(() => request.signal?.throwIfAborted());
+      }
+    }
+  }
+
+  /** The slot is taken first and freed last, because other processes count held slots as calls not yet charged. */
+  async function admitted(request: ModelRequest): Promise<ModelReply> {
+    const { signal } = request;
+    const freeSlot = slots && (await outsideTimeLimits(signal, slots.take(signal)));
+    try {
+      const release = reservations && (await outsideTimeLimits(signal, reservations.reserve(request)));
+      return await metered(request).finally(release);
+    } finally {
+      freeSlot?.();
+    }
+  }
+
+  async function metered(request: ModelRequest): Promise<ModelReply> {
+    const reply = await model.complete(request).catch((error: unknown) => {
+      if (error instanceof UnusableReply) meter(error.usage);
+      throw error;
+    });
+    meter(reply.usage);
+    return reply;
+  }
+
+  function meter(usage: Usage): void {
+    const { input, output, isEstimate } = usage;
+    reservations?.learn(usage);
+    charge?.({ type: 'model_call', model: model.name, input, output, cost: priced(usage), is_estimate: isEstimate });
+  }
+
+  return { name: model.name, contextTokens: model.contextTokens, complete: remembered };
+}
+
+/** Undefined where no price is set. */
+export function costOf(settings: Settings, model: string, { input, output }: Usage): number | undefined {
+  const price = settings.prices[model];
+  return price && (input * price.input + output * price.output) / 1e6;
+}
