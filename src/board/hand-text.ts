@@ -1,4 +1,4 @@
-import { fenceAfter, hasMarker } from '../results/markers.js';
+import { fenceAfter, hasMarker } from '../system/markdown.js';
 
 /** In characters. From here on a piece ends at the next paragraph or item, and at four times as much, anywhere. */
 const PIECE_SIZE = 256 * 1024;

@@ -1,7 +1,7 @@
 import type { Unit } from '../board/data-file.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Item } from '../results/items.js';
-import { clip, type Language } from '../system/text.js';
+import { clip, detached, type Language } from '../system/text.js';
 import { citedText, flaggedNote } from './marks.js';
 import { type Origin, type Reference, References } from './references.js';
 
@@ -14,12 +14,6 @@ export interface QuotationCount {
   unchecked: number;
   /** The first of those that are missing. */
   flagged: { text: string; reference: number }[];
-}
-
-/** A mention's note with its flags, and the numbers of the places that it rests on. */
-export interface CitedNote {
-  note: string;
-  references: number[];
 }
 
 /** The references of one report, and how its quotations fared. */
@@ -37,11 +31,12 @@ export class Citations {
     return this.numbering.originOf(subtask, unit);
   }
 
-  noteOf(mention: Item, origin: Origin): CitedNote {
-    const quotations = origin.quotationsIn(mention.written);
+  /** An item's note with its flags, and the numbers of the places that it rests on. */
+  noteOf(item: Item, origin: Origin): { note: string; references: number[] } {
+    const quotations = origin.quotationsIn(item.written);
     return {
-      note: flaggedNote(mention, quotations, this.language),
-      references: origin.numbersFor(quotations, mention),
+      note: flaggedNote(item, quotations, this.language),
+      references: origin.numbersFor(quotations, item),
     };
   }
 
@@ -60,9 +55,4 @@ export class Citations {
         quotations.flagged.push({ text: detached(clip(words, LISTED_LENGTH)), reference: origin.numberOf() });
     }
   }
-}
-
-/** A slice of a string keeps the whole of it alive, which here is a whole unit. */
-export function detached(text: string): string {
-  return Buffer.from(text).toString();
 }

@@ -1,8 +1,8 @@
 import { readData } from '../board/data-file.js';
 import { mapBlocks } from '../results/blocks.js';
-import { LIST_MARKER } from '../results/markers.js';
 import { Quotable } from '../results/quotable.js';
 import { quotationsIn } from '../results/quotations.js';
+import { LIST_MARKER } from '../system/markdown.js';
 import type { Citations } from './citations.js';
 import { atEnd, FLAGS, withFlags, withNumbers, withoutNumbers } from './marks.js';
 import type { Share } from './tally.js';

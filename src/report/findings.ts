@@ -2,9 +2,10 @@ import { readData } from '../board/data-file.js';
 import { markOf } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { parseResult } from '../results/items.js';
+import type { MergedItem } from '../results/merge.js';
 import { type Language, oneLine } from '../system/text.js';
 import { withNumbers, withoutNumbers } from './marks.js';
-import type { Item, Share, Tally } from './tally.js';
+import type { Share, Tally } from './tally.js';
 import type { UnitAccount } from './unit-account.js';
 
 export interface CheckedCriterion {
@@ -84,7 +85,7 @@ export function cited(findings: Findings, text: string, references?: number[]): 
 }
 
 /** An item as text, with its references after its subtasks and after each note. */
-export function cellsOf(findings: Findings, item: Item): { name: string; sources: string; notes: string } {
+export function cellsOf(findings: Findings, item: MergedItem): { name: string; sources: string; notes: string } {
   return {
     name: cited(findings, item.name),
     sources: withNumbers(item.sources.join(', '), item.references, item.more_references),

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { fenceAfter, hasMarker } from '../results/markers.js';
+import { fenceAfter, hasMarker } from '../system/markdown.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { cellsOf, cited, type Findings, gapsOf, isRanked, textsOf } from './findings.js';
 import { rankingLines } from './ranking.js';

@@ -53,11 +53,11 @@ const flagIn = (language: Language) => (quotation: CheckedQuotation) =>
   quotation.outcome === 'found' ? '' : FLAGS[language][quotation.outcome];
 
 /** An item's name must stay as it is, to merge. So a quotation there is flagged in the note. */
-export function flaggedNote(mention: Item, quotations: CheckedQuotation[], language: Language): string {
+export function flaggedNote(item: Item, quotations: CheckedQuotation[], language: Language): string {
   const flagOf = flagIn(language);
-  let { note } = mention;
+  let { note } = item;
   for (const quotation of quotations.filter(flagOf)) {
-    const ending = `${quotation.text}${mention.written[quotation.end - 1]}`;
+    const ending = `${quotation.text}${item.written[quotation.end - 1]}`;
     const isInNote = note.includes(ending);
     note = isInNote
       ? note.replace(ending, () => `${ending} ${flagOf(quotation)}`)

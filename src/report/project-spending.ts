@@ -1,4 +1,4 @@
-import { addCall, type Spent, totalSpent } from '../board/budget.js';
+import { addCall, describeAmount, type Spent, totalSpent } from '../board/budget.js';
 import { type Project, projectJournal } from '../board/project.js';
 import type { SubtaskView } from '../board/view.js';
 import { Journal } from '../journal/journal.js';
@@ -21,4 +21,11 @@ export function addOverhead(spent: Spent, accounts: Journal): Spent {
   for (const record of accounts.readNew())
     if (record.type === 'model_call' && record.subtask === undefined) addCall(spent, record);
   return spent;
+}
+
+/** Empty when no model was called. */
+export function describeSpent({ calls, tokens, cost }: Spent): string {
+  if (calls === 0) return '';
+  const amounts = [`${calls} model call${calls === 1 ? '' : 's'}`, describeAmount('tokens', tokens)];
+  return [...amounts, ...(cost > 0 ? [describeAmount('cost', cost)] : [])].join(', ');
 }

@@ -1,6 +1,6 @@
+import type { MergedItem } from '../results/merge.js';
 import { cellsOf, type Findings } from './findings.js';
 import { inert, markdownTable } from './table.js';
-import type { Item } from './tally.js';
 
 const HEADER = {
   zh: ['#', '名称', '次数', '得分', '来源', '说明'],
@@ -23,7 +23,7 @@ export function* rankingLines(findings: Findings): Generator<string> {
 }
 
 /** It leaves out what goes without saying: a count of one, a score that is the count, references that the notes give. */
-function lineOf(findings: Findings, item: Item): string {
+function lineOf(findings: Findings, item: MergedItem): string {
   const { count, references = [], note_references = [] } = item;
   const { name, sources, notes } = cellsOf(findings, item);
   const inNotes = new Set(note_references.flat());
@@ -36,4 +36,4 @@ function lineOf(findings: Findings, item: Item): string {
   return inert(`${name} (${facts.join('; ')})${notes && `: ${notes}`}`).replace(/^(?=#+ |>|```|~~~)/, '\\');
 }
 
-const scoreOf = ({ score }: Item): number => Number(score.toPrecision(6));
+const scoreOf = ({ score }: MergedItem): number => Number(score.toPrecision(6));

@@ -1,7 +1,8 @@
-import { describeAmount, type Spent } from '../board/budget.js';
+import type { Spent } from '../board/budget.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { type Findings, gapsOf, isRanked } from './findings.js';
+import { describeSpent } from './project-spending.js';
 import { describeAccount, placeOf } from './unit-account.js';
 
 const TOP_ITEMS = 5;
@@ -39,11 +40,4 @@ export function renderCompletionReport(
     inert: (text: string) => clip(oneLine(text), 200),
     spent: describeSpent(outcome.spent),
   });
-}
-
-/** Empty when no model was called. */
-export function describeSpent({ calls, tokens, cost }: Spent): string {
-  if (calls === 0) return '';
-  const amounts = [`${calls} model call${calls === 1 ? '' : 's'}`, describeAmount('tokens', tokens)];
-  return [...amounts, ...(cost > 0 ? [describeAmount('cost', cost)] : [])].join(', ');
 }

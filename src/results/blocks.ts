@@ -1,5 +1,5 @@
 import markdownIt, { type MarkdownIt, type Token } from 'markdown-it';
-import { LIST_MARKER } from './markers.js';
+import { LIST_MARKER } from '../system/markdown.js';
 
 /** Some lines of a text, counted from 0. `to` is the line after the last. */
 export interface Block {

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import { withoutMarker } from '../system/markdown.js';
 import { blocksOf } from './blocks.js';
-import { withoutMarker } from './markers.js';
 import { nameAndNote } from './names.js';
 
 /** One top-level list item of one unit. */

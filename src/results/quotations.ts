@@ -1,5 +1,5 @@
+import { LIST_MARKER } from '../system/markdown.js';
 import { mapBlocks } from './blocks.js';
-import { LIST_MARKER } from './markers.js';
 
 export interface Quotation {
   /** Without its marks. */

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { fenceAfter } from './markers.js';
+import { fenceAfter } from '../system/markdown.js';
 
 const DOCUMENT_LABELS = ['markdown', 'md', 'mdx', 'text', 'txt', 'plaintext'];
 

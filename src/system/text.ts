@@ -39,3 +39,8 @@ export function safeName(name: string): string {
 export function tidyNames(names: string[]): string[] {
   return [...new Set(names.map((name) => name.normalize('NFKC').trim().toLowerCase()))].sort();
 }
+
+/** A slice of a string keeps the whole of it alive. This is a copy. */
+export function detached(text: string): string {
+  return Buffer.from(text).toString();
+}

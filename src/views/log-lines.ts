@@ -11,7 +11,7 @@ import {
   type RunRecord,
   type SubtaskEvent,
 } from '../journal/records.js';
-import { describeSpent } from '../report/report.js';
+import { describeSpent } from '../report/project-spending.js';
 import { clip, oneLine } from '../system/text.js';
 import type { Effect, History } from './history.js';
 import { pagesOf, type Run } from './runs.js';

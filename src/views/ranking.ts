@@ -1,7 +1,8 @@
 import { readBoard } from '../board/lookup.js';
 import { Citations } from '../report/citations.js';
 import type { Reference } from '../report/references.js';
-import { type Item, tally } from '../report/tally.js';
+import { tally } from '../report/tally.js';
+import type { MergedItem } from '../results/merge.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { liesIn } from './file-page.js';
@@ -9,7 +10,7 @@ import { liesIn } from './file-page.js';
 const ITEMS_SHOWN = 500;
 const DETAILS_SHOWN = 5;
 
-interface Ranked extends Pick<Item, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
+interface Ranked extends Pick<MergedItem, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
   references: Reference[];
   /** How many of each are left out. */
   more: Record<'sources' | 'notes' | 'references', number>;
@@ -40,7 +41,7 @@ export function rank(workspace: Workspace, name: string): Ranking {
   };
 }
 
-function shortened({ name, count, score, sources, notes, references = [] }: Item, known: Reference[]): Ranked {
+function shortened({ name, count, score, sources, notes, references = [] }: MergedItem, known: Reference[]): Ranked {
   const few = <T>(list: T[]): T[] => list.slice(0, DETAILS_SHOWN);
   const rest = (list: unknown[]): number => Math.max(0, list.length - DETAILS_SHOWN);
   return {

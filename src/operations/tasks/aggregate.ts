@@ -17,8 +17,9 @@ import { type Obstacle, outputProblems, writeOutput } from '../../report/output-
 import { spentOn } from '../../report/project-spending.js';
 import type { Reference } from '../../report/references.js';
 import { renderCompletionReport } from '../../report/report.js';
-import { type Item, tally } from '../../report/tally.js';
+import { tally } from '../../report/tally.js';
 import { accountForUnits, type UnitFile } from '../../report/unit-account.js';
+import type { MergedItem } from '../../results/merge.js';
 import { InputError } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
 import { cleanupOffer } from '../../views/status.js';
@@ -52,7 +53,7 @@ export interface Aggregation {
   complete: boolean;
   /** `waiting`: on a person, to approve the plan or to see to a line. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
-  items: Item[];
+  items: MergedItem[];
   /** Those of `write_to`. */
   files: UnitFile[];
   /** Units that were taken from earlier runs. */

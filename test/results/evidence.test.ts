@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { evidenceKey } from '../../src/results/evidence.js';
+import { EvidenceCheck } from '../../src/results/evidence-check.js';
 import { quotationsIn } from '../../src/results/quotations.js';
 import { pdfDocument } from '../../src/sources/formats/pdf.js';
-import { EvidenceCheck } from '../../src/subagent/units/evidence.js';
 import { pdfOf } from '../support/toolbox.js';
 
 const evidence = (source, result, part = { from: 0, to: source.text.length }) =>

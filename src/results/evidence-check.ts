@@ -1,8 +1,8 @@
-import { type Evidence, evidenceKey } from '../../results/evidence.js';
-import { parseResult } from '../../results/items.js';
-import { Quotable } from '../../results/quotable.js';
-import { quotationsIn } from '../../results/quotations.js';
-import type { Document } from '../../sources/document.js';
+import type { Document } from '../sources/document.js';
+import { type Evidence, evidenceKey } from './evidence.js';
+import { parseResult } from './items.js';
+import { Quotable } from './quotable.js';
+import { quotationsIn } from './quotations.js';
 
 // Past either limit, the rest of a unit goes unchecked, and is shown so.
 const MAX_CHECKS = 5000;
