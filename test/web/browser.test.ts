@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { appendFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
+import { journalOf } from '../../src/board/events.js';
+import { findSubtask } from '../../src/board/lookup.js';
 import { readProject } from '../../src/board/project.js';
 import { plan } from '../../src/operations/tasks/plan.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
@@ -260,4 +262,19 @@ browserTest('1,000 subtasks and a large data file fit a dark phone', async (newP
   await button(page, 'Last').click();
   await page.getByText('the end').waitFor();
   expect(await overflowOf(page)).toBe(0);
+});
+
+browserTest("a subtask's runs are listed by source, with its gaps", async (newPage) => {
+  const model = await modelServer(['- heron']);
+  const box = board([{ name: 'birds', sources: ['a.md'] }], { env: model.env, files: { 'a.md': 'A heron.' } });
+  await box.run();
+  const gap = { source: box.path('scan.pdf'), reason: 'It has no text.', tries: 1, is_final: true };
+  journalOf(findSubtask(box.workspace, 'birds')).append({ type: 'unit_failed', ...gap });
+  const page = await newPage();
+  await page.goto((await served(box)).url.href);
+  await follow(page, 'job');
+  await follow(page, 'birds');
+  await page.getByRole('combobox').selectOption({ label: '2. scan.pdf (Gap)' });
+  await page.getByText('It has no text.').waitFor();
+  expect(await page.getByRole('option').allTextContents()).toEqual(['The latest', '1. a.md', '2. scan.pdf (Gap)']);
 });
