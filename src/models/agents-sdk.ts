@@ -3,13 +3,14 @@ import type OpenAI from 'openai';
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { codeOf, Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
+import type { Post } from './http.js';
 import { type Runtime, wireMessages } from './wire.js';
 
 const NOT_INSTALLED =
   'model.runtime is agents-sdk, but @openai/agents is not installed. Run `npm install @openai/agents@0.14` where this package is installed, or set model.runtime to native in orchestrator.yaml.';
 
 /** The SDK's model layer, without its runner: the loop, the journal and the retries stay ours on both runtimes. */
-export async function agentsSdkRuntime(client: OpenAI, endpoint: Endpoint): Promise<Runtime> {
+export async function agentsSdkRuntime(post: Post, endpoint: Endpoint): Promise<Runtime> {
   const sdk = await import('@openai/agents').catch((error: unknown) => {
     throw codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? new Fault('permanent', NOT_INSTALLED, { cause: error }) : error;
   });
@@ -32,11 +33,11 @@ export async function agentsSdkRuntime(client: OpenAI, endpoint: Endpoint): Prom
     };
     // The SDK's own reading drops the finish reason and `reasoning_content`, and throws on some bodies that servers send.
     const bodies: unknown[] = [];
-    const create = async (...args: Parameters<typeof client.chat.completions.create>): Promise<unknown> => {
-      bodies.push(await client.chat.completions.create(...args));
+    const create = async (body: object, { headers }: { headers?: Record<string, string> }): Promise<unknown> => {
+      bodies.push(await post(body, { signal, userAgent: headers?.['User-Agent'] }));
       return bodies[0];
     };
-    const tapped = { baseURL: client.baseURL, chat: { completions: { create } } } as unknown as OpenAI;
+    const tapped = { baseURL: endpoint.url, chat: { completions: { create } } } as unknown as OpenAI;
     const model = new sdk.OpenAIChatCompletionsModel(tapped, endpoint.model);
     try {
       // A trace that records nothing. The SDK's global switch would also silence a program that embeds this package.

@@ -1,14 +1,14 @@
-import type OpenAI from 'openai';
 import type { Endpoint } from './endpoint.js';
+import type { Post } from './http.js';
 import { type Runtime, wireMessages } from './wire.js';
 
-export function nativeRuntime(client: OpenAI, endpoint: Endpoint): Runtime {
+export function nativeRuntime(post: Post, endpoint: Endpoint): Runtime {
   return ({ messages, tools = [], sampling, signal }) => {
     const offers = tools.map(({ name, description, parameters }) => ({
       type: 'function' as const,
       function: { name, description, parameters },
     }));
-    return client.chat.completions.create(
+    return post(
       {
         model: endpoint.model,
         messages: wireMessages(messages),

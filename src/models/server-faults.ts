@@ -22,7 +22,10 @@ const STATED_WINDOW =
 const HOUR_MS = 60 * 60 * 1000;
 
 /** An answer whose status is not 2xx. */
-export function refusalFault(answer: { status: number; body: unknown; headers?: Headers }, endpoint: Endpoint): Fault {
+export function refusalFault(
+  answer: { status: number; body: unknown; headers?: Pick<Headers, 'get'> },
+  endpoint: Endpoint,
+): Fault {
   const { status, body, headers } = answer;
   const [kind, cure, blame] = diagnose(status, textOf(body).slice(0, 4000), endpoint);
   const message = `${addressOf(endpoint)} answered ${status}: ${quoted(reasonIn(body))}. ${cure}`;

@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectModel } from '../../src/models/connect.js';
 import { statedWindow } from '../../src/models/server-faults.js';
 import { loadSettings } from '../../src/workspace/settings.js';
@@ -47,7 +47,7 @@ test('both runtimes send the same body and give the same reply', async () => {
   expect(await modelAt(server.env, { runtime: 'agents-sdk' }).complete(request)).toEqual(native);
   const [first, second] = server.requests.map(({ headers, ...body }) => ({ agent: headers['user-agent'], body }));
   expect(second.body).toEqual(first.body);
-  expect([first.agent, second.agent]).toEqual([expect.stringContaining('/JS'), expect.stringMatching(/^Agents\//)]);
+  expect([first.agent, second.agent]).toEqual(['openclaw-tasks', expect.stringMatching(/^Agents\//)]);
 });
 
 describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
@@ -301,6 +301,35 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
   test('reads a completion that is not labelled as JSON', async () => {
     const { env } = await rawServer((out) => out.end('{"choices":[{"message":{"content":"Hi"}}]}'));
     expect(await modelAt(env, { runtime }).complete(HELLO)).toMatchObject({ text: 'Hi' });
+  });
+
+  test('follows a redirect, and keeps the key from the other server', async () => {
+    const { url, requests } = await modelServer(['Hi']);
+    const { env } = await rawServer((out) => out.writeHead(307, { location: `${url}/chat/completions` }).end());
+    const model = modelAt({ ...env, OPENAI_API_KEY: 'mine' }, { runtime });
+    expect(await model.complete(HELLO)).toMatchObject({ text: 'Hi' });
+    expect([requests[0].text, requests[0].headers.authorization]).toEqual(['Hello', undefined]);
+  });
+
+  test("sends the headers that OpenAI's variables name", async () => {
+    onTestFinished(() => void vi.unstubAllEnvs());
+    vi.stubEnv('OPENAI_ORG_ID', 'org').stubEnv('OPENAI_PROJECT_ID', 'proj');
+    vi.stubEnv('OPENAI_CUSTOM_HEADERS', 'X-Title: A: b\r\nX-Team : c');
+    const { model, requests } = await connect(['Hi']);
+    await model.complete(HELLO);
+    const expected = { 'openai-organization': 'org', 'openai-project': 'proj', 'x-title': 'A: b', 'x-team': 'c' };
+    expect(requests[0].headers).toMatchObject(expected);
+  });
+
+  test.each([
+    [{ message: { refusal: 'I cannot.' } }, 'input'],
+    [{ content: 'Half', finish: 'content_filter' }, 'input'],
+    [refusal(400, 'The prompt was flagged by the content filter'), 'input'],
+    [refusal(429, 'Slow down'), 'server'],
+    [refusal(503, 'Loading model'), 'server'],
+    [refusal(500, 'boom'), undefined],
+  ])('blames %j on %s', async (reply, blame) => {
+    expect((await faultOf(reply)).blame).toBe(blame);
   });
 
   test('names a server that is not running', async () => {
