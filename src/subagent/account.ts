@@ -104,9 +104,11 @@ export class Account implements CallBudget {
   /** Each call of another subagent is taken to be as large as the project's largest so far, or as this one's. */
   private fits([own, shared]: [Balance, Balance], reserved: Reserved, otherCalls: number): boolean {
     return (['tokens', 'cost'] as const).every((measure) => {
-      const perCall = Math.max(this.ledger.largest[measure], reserved[measure] / (reserved.calls || 1));
+      // A new hop has seen no reply yet, but the subtask's earlier hops have.
+      const inFlight = Math.max(reserved[measure], (reserved.calls * own.spent[measure]) / (own.spent.calls || 1));
+      const perCall = Math.max(this.ledger.largest[measure], inFlight / (reserved.calls || 1));
       const left = ({ budget, spent }: Balance): number => (budget[measure] ?? Infinity) - spent[measure];
-      return reserved[measure] < Math.min(left(own), left(shared) - otherCalls * perCall);
+      return inFlight < Math.min(left(own), left(shared) - otherCalls * perCall);
     });
   }
 }
