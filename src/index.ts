@@ -120,6 +120,8 @@ export interface Board {
       approve(question: string): boolean | Promise<boolean>;
       tools?: Tool[];
       concurrency?: number;
+      /** The most model calls in flight. Default: `model.parallel`. */
+      parallel?: number;
       /** Return at once, and leave a supervisor in the background. */
       detach?: boolean;
       /** The URL of a Redis, whose workers then run the subagents. */
@@ -149,6 +151,8 @@ export interface Board {
     output: string;
     complete: boolean;
     report: string;
+    /** Each source that has no result, or only part of one. `source` is null for a subtask that has none. */
+    gaps: { subtask: string; source: string | null; reason: string; pages?: number[] }[];
     synthesis?: string;
     /** Units that were taken from earlier runs. */
     reused: number;
@@ -212,11 +216,20 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const { project, outline } = await planProject(workspace, { ...request, ...observer(request), lendsTools });
       return { project: project.name, outline };
     },
-    async spawn({ project, approve, concurrency, detach, redis, ...request }) {
+    async spawn({ project, approve, concurrency, parallel, detach, redis, ...request }) {
       const tools = request.tools?.map(lendable);
       // Untyped callers can hand back what the person typed, and "no" is truthy.
       const isApproved = async (question: string) => (await approve(question)) === true;
-      const options = { project, approve: isApproved, concurrency, detach, redis, tools, ...observer(request) };
+      const options = {
+        project,
+        approve: isApproved,
+        concurrency,
+        parallel,
+        detach,
+        redis,
+        tools,
+        ...observer(request),
+      };
       const { outcome, views } = await spawnWithTools(workspace, options);
       return { outcome, subtasks: views.map(subtaskOf) };
     },
@@ -229,9 +242,9 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     async aggregate({ project, handWritten, out, synthesis, ...request } = {}) {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
-      const { output, complete, report, reused, files, items, references } = result;
+      const { output, complete, gaps, report, reused, files, items, references } = result;
       const shown = items.map(({ more_references, note_references, ...item }) => item);
-      return { output, complete, report, reused, files, synthesis: result.synthesis, items: shown, references };
+      return { output, complete, gaps, report, reused, files, synthesis: result.synthesis, items: shown, references };
     },
     async merge({ project, waive, ...request } = {}) {
       const { signal, onNotice: onProgress } = observer(request);

@@ -5,10 +5,12 @@ import { InputError } from '../system/errors.js';
 import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import { HandText } from './hand-text.js';
-import { mayHaveLaterAttempts } from './later-attempts.js';
+import { mayNeedSorting } from './plain-data.js';
 
 export const MAX_UNIT_BYTES = 32 * 1024 * 1024;
 const MAX_DATA_BYTES = 256 * 1024 * 1024;
+/** The key of a subtask's one unit, when it has no sources. */
+export const WHOLE_TASK = 'main';
 
 /** Why a unit's file is a person's: they edited it, its source has changed since they did, or we never wrote it. */
 export const keptSchema = z.enum(['edited', 'outdated', 'foreign']);
@@ -18,12 +20,17 @@ const headerSchema = z.object({
   key: z.string(),
   attempt: z.int(),
   source: z.string().optional(),
+  /** The source's place in the plan, from 1. Units are read back in this order, whichever finished first. */
+  position: z.int().optional(),
   /** The key of the unit that this one is a part of. A later attempt at that unit supersedes all its parts. */
   part_of: z.string().optional(),
-  /** For a source read in parts: how many of its characters are covered, up to and including this part. */
+  /** For a source read in parts: the characters before this part, and those up to its end. */
+  read_from: z.int().optional(),
   read_to: z.int().optional(),
   /** Of the skill, input, source text and model that produced the unit. */
   digest: z.string().optional(),
+  /** The run that made it. */
+  run: z.string().optional(),
   /** Its run did or saw something that the digest does not cover. */
   no_reuse: z.boolean().optional(),
   /** It was taken from an earlier run. */
@@ -46,8 +53,8 @@ const CLOSE = '<!-- /unit -->';
 const VOID = '<!-- /unit void -->';
 const LOOKS_LIKE_BOUNDARY = /^[\\\ufeff]*<!-- \/?unit/;
 
-/** One synced write, whose last line is the commit point. */
-export function appendUnit(file: string, header: UnitHeader, text: string): void {
+/** One write, whose last line is the commit point. */
+export function appendUnit(file: string, header: UnitHeader, text: string, options?: { sync: boolean }): void {
   const bytes = Buffer.byteLength(text);
   if (bytes > MAX_UNIT_BYTES) throw new InputError(tooLarge(`The text for ${file}`, bytes, MAX_UNIT_BYTES));
   // `-->` in a key would end the comment early for a Markdown viewer.
@@ -62,7 +69,7 @@ export function appendUnit(file: string, header: UnitHeader, text: string): void
   if (sizeOf(file) + Buffer.byteLength(unit) >= MAX_DATA_BYTES) {
     throw new InputError(`${file}: would pass the limit of ${MAX_DATA_BYTES} bytes. Split the subtask.`);
   }
-  appendLines(file, unit);
+  appendLines(file, unit, options);
 }
 
 /** Why the file cannot be used at all. */
@@ -70,22 +77,42 @@ export function dataProblem(file: string): string | undefined {
   return fileProblem(file, MAX_DATA_BYTES);
 }
 
-/** The data that counts, in file order: each key once, from its latest attempt. It holds one unit at a time. */
+/** The data that counts, in plan order: each key once, from its latest attempt. It holds one unit at a time. */
 export function* readData(file: string): Generator<Unit> {
-  // Its line is shown as blocked, with the reason, and the other subtasks' data is still wanted.
+  // Its subtask is shown as blocked, with the reason, and the other subtasks' data is still wanted.
   if (dataProblem(file) || sizeOf(file) === 0) return;
-  // Only a file in which one attempt may supersede another has to be parsed twice.
-  const latest = new Map<string, number>();
-  for (const { header } of mayHaveLaterAttempts(file) ? scan(file) : []) {
-    if (header) latest.set(wholeOf(header), Math.max(header.attempt, latest.get(wholeOf(header)) ?? 0));
-  }
+  const { latest, ranges } = indexOf(file);
   const seen = new Set<string>();
-  for (const unit of scan(file)) {
-    const { header } = unit;
-    if (header && (header.attempt !== (latest.get(wholeOf(header)) ?? 1) || seen.has(header.key))) continue;
-    if (header) seen.add(header.key);
-    yield unit;
+  for (const { from, to } of ranges) {
+    for (const { header, text } of scan(file, from, to)) {
+      if (header && (header.attempt !== (latest.get(wholeOf(header)) ?? 1) || seen.has(header.key))) continue;
+      if (header) seen.add(header.key);
+      yield header ? { header, text } : { text };
+    }
   }
+}
+
+/** The attempts after the first, by unit, and the byte ranges that give the whole file in plan order. */
+function indexOf(file: string): { latest: Map<string, number>; ranges: { from: number; to?: number }[] } {
+  const latest = new Map<string, number>();
+  const units: { from: number; to: number; position: number; offset: number }[] = [];
+  let furthest = 0;
+  for (const { header, end = 0 } of mayNeedSorting(file) ? scan(file) : []) {
+    if (!header) continue;
+    if (header.attempt > (latest.get(wholeOf(header)) ?? 1)) latest.set(wholeOf(header), header.attempt);
+    furthest = Math.max(furthest, header.position ?? 0);
+    // A unit with no position follows all that were written before it.
+    const offset = header.position === undefined ? Number.MAX_SAFE_INTEGER : (header.read_from ?? 0);
+    units.push({ from: units.at(-1)?.to ?? 0, to: end, position: header.position ?? furthest, offset });
+  }
+  const rest = { from: units.at(-1)?.to ?? 0, to: undefined };
+  const ranges: { from: number; to?: number }[] = [];
+  for (const range of [...units.sort((a, b) => a.position - b.position || a.offset - b.offset), rest]) {
+    const last = ranges.at(-1);
+    if (last?.to === range.from) last.to = range.to;
+    else ranges.push(range);
+  }
+  return { latest, ranges };
 }
 
 const wholeOf = (header: UnitHeader): string => header.part_of ?? header.key;
@@ -98,6 +125,16 @@ export function dataText(file: string, limit: number): string {
     if (text.length > limit) break;
   }
   return text;
+}
+
+/** The keys of the whole units that are finished in the latest attempt. */
+export function finishedUnits(file: string): Set<string> {
+  let finished = { attempt: 1, keys: new Set<string>() };
+  for (const { header } of dataProblem(file) ? [] : scan(file)) {
+    if (header && header.attempt > finished.attempt) finished = { attempt: header.attempt, keys: new Set() };
+    if (header?.attempt === finished.attempt && header.part_of === undefined) finished.keys.add(header.key);
+  }
+  return finished.keys;
 }
 
 /** Every closed unit of one attempt. */
@@ -141,7 +178,8 @@ export function settledText(
   return { text: settled.count > 0 ? lines.slice(0, settled.count).join('\n') : undefined, end: settled.end };
 }
 
-function* scan(file: string, from = 0): Generator<Unit> {
+/** A closed unit comes with the offset after it. */
+function* scan(file: string, from = 0, to?: number): Generator<Unit & { end?: number }> {
   let inside: { header: UnitHeader | undefined; lines: string[]; size: number } | undefined;
   const byHand = new HandText();
   let hasGarbled = false;
@@ -154,10 +192,10 @@ function* scan(file: string, from = 0): Generator<Unit> {
     hasGarbled = false;
     yield { text };
   }
-  for (const { text, isGarbled } of linesOf(file, from)) {
+  for (const { text, isGarbled, end } of linesOf(file, from, to)) {
     const boundary = boundaryOf(text);
     if (boundary) {
-      if (inside?.header && boundary === CLOSE) yield { header: inside.header, text: inside.lines.join('\n') };
+      if (inside?.header && boundary === CLOSE) yield { header: inside.header, text: inside.lines.join('\n'), end };
       yield* plainText(byHand.rest());
       inside = boundary === OPEN ? { header: parseHeader(text), lines: [], size: 0 } : undefined;
       continue;
@@ -180,8 +218,8 @@ function* scan(file: string, from = 0): Generator<Unit> {
 }
 
 /** A lone CR ends a line too. */
-function* linesOf(file: string, from = 0): Generator<FileLine> {
-  for (const line of readLines(file, from)) {
+function* linesOf(file: string, from = 0, to?: number): Generator<FileLine> {
+  for (const line of readLines(file, from, to)) {
     if (!line.text.includes('\r')) yield line;
     else for (const text of line.text.split('\r')) yield { ...line, text };
   }

@@ -2,6 +2,7 @@ import { isSubtaskEvent, type JournalRecord, type RecordType, type SubtaskEvent 
 import { claimSchema } from '../journal/subtask-records.js';
 import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
 import { type Cause, type Claim, type Failure, isSourceGap, type StopReason } from './events.js';
+import { type FailedUnits, noteFailure } from './gaps.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
 
@@ -65,6 +66,8 @@ export interface Progress {
   isHeld?: boolean;
   needsBoard?: boolean;
   skipped: string[];
+  /** Since a person last retried. */
+  failed: FailedUnits;
   /** The open hop's time is not in it yet. */
   spent: Spent;
 }
@@ -78,6 +81,7 @@ export function newProgress(): Progress {
     answers: [],
     notes: [],
     skipped: [],
+    failed: new Map(),
     spent: { ...NOTHING_SPENT },
   };
 }
@@ -88,6 +92,7 @@ export function advance(progress: Progress, record: JournalRecord): void {
   const event = isSubtaskEvent(record) ? record : undefined;
   if (event && isVoid(progress, event)) return;
   if (event) apply(progress, event, at);
+  else noteFailure(progress.failed, record);
   if (event && REVISIONS.has(event.type)) progress.revision = Math.max(progress.revision, revisionOf(event) ?? 0) + 1;
   if (progress.open && !NOT_THE_SUBAGENTS.has(record.type)) {
     progress.open.lastSignAt = at;
@@ -167,8 +172,9 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       if (needsPerson(progress.state)) reopen(progress);
       return;
     case 'skipped':
-      if (!progress.skipped.includes(event.source)) progress.skipped.push(event.source);
-      if (isSourceGap(progress.cause)) reopen(progress);
+      progress.skipped.push(event.source);
+      progress.failed.delete(event.source);
+      if (isSourceGap(progress.cause) || progress.state === 'blocked') reopen(progress);
       return;
     case 'steered':
       progress.notes.push(event.text);
@@ -184,6 +190,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       hold(progress);
       return;
     case 'retried':
+      progress.failed.clear();
       reopen(progress);
       return;
     case 'closed':
@@ -231,6 +238,7 @@ function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type:
   if (verdict.state !== 'waiting' && verdict.state !== 'closed') progress.shownTags.push(verdict.state);
   if (verdict.new_attempt) {
     progress.attempt++;
+    progress.failed.clear();
     progress.startsOver = true;
     progress.bestCompleted = 0;
   }

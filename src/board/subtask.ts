@@ -62,6 +62,8 @@ export const taskSchema = z.object({
   target: z.string().optional(),
   /** Absent means unknown, and the unknown ones run one at a time. */
   resources: z.array(z.string()).optional(),
+  /** How many of its units may run at once. `true` is the project's limit. */
+  parallel: z.union([z.int().min(1), z.boolean()]).optional(),
   /** What a worker must have to be given it. */
   labels: z.array(z.string()).optional(),
   /** Subtask ids. */

@@ -60,7 +60,7 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
     return hasRecords || this.flaw !== flaw || this.status.digest !== status.digest;
   }
 
-  record(event: SubtaskEvent): void {
+  record(event: SubtaskEvent | SubtaskEvent[]): void {
     this.journal.append(event);
     this.readJournal();
   }

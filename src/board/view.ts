@@ -3,6 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import type { Cause, Claim } from './events.js';
+import { type Gap, listGaps } from './gaps.js';
 import { STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
@@ -36,6 +37,8 @@ export interface SubtaskView extends Checkpoint {
   cause: Cause | null;
   depends_on: string[];
   skipped: string[];
+  /** The units that failed and were given up. */
+  gaps: Gap[];
   spent: Spent;
   files: BoardFiles;
 }
@@ -73,7 +76,8 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
         .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
-    skipped: [...progress.skipped],
+    skipped: [...new Set(progress.skipped)],
+    gaps: state === 'done' ? [] : listGaps(progress.failed),
     spent: { ...progress.spent },
     files: subtask.files,
   };

@@ -3,6 +3,7 @@ import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import * as intervene from '../operations/tasks/intervene.js';
+import { skip as skipSources } from '../operations/tasks/skip.js';
 import { steer as steerSubtask } from '../operations/tasks/steer.js';
 import { stop as stopProjects } from '../operations/tasks/stop.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
@@ -22,8 +23,8 @@ export async function retry({ workspace, args: [id = ''], options }: Invocation<
   );
 }
 
-export async function skip({ workspace, args: [id = '', source = ''] }: Invocation<object>): Promise<Output> {
-  return outputOf(workspace, await intervene.skip(workspace, id, source));
+export async function skip({ workspace, args: [id = '', ...sources] }: Invocation<object>): Promise<Output> {
+  return outputOf(workspace, await skipSources(workspace, id, sources));
 }
 
 export async function close({ workspace, args: [id = ''] }: Invocation<object>): Promise<Output> {

@@ -113,7 +113,7 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   );
   const { spawned, aggregation } = result;
   const { json, text, exit } = outputOfSpawn(workspace, spawned, wasInterrupted);
-  if (!aggregation) return { json: { output: null, complete: false, items: [], ...json }, text, exit };
+  if (!aggregation) return { json: { output: null, complete: false, gaps: [], items: [], ...json }, text, exit };
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
   const command = spawnCommand(workspace, spawned.project.name);
   const next = exit === EXIT.waiting ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })] : [];

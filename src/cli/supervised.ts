@@ -10,6 +10,7 @@ import { type Progress, showProgress } from './live/live-view.js';
 export interface SpawnFlags {
   yes?: boolean;
   concurrency?: number;
+  parallel?: number;
   budget?: string;
   sample?: number;
   redis?: string;

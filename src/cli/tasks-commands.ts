@@ -54,13 +54,13 @@ export function addTasksCommands(program: Command): Command {
     .argument('<id>', ID)
     .argument('<text...>', 'your answer')
     .action(lazyAction(personActions, 'answer'));
-  command('retry', 'reset the breaker, and reopen a line that stopped', 'guides')
+  command('retry', 'reset the breaker, and run what a stopped subtask still lacks', 'guides')
     .argument('<id>', ID)
     .option('--budget <amount>', BUDGET)
     .action(lazyAction(personActions, 'retry'));
-  command('skip', 'let a subtask go on without one of its sources', 'guides guides/lost.pdf')
+  command('skip', 'let a subtask go on without some of its sources', 'guides lost.pdf "scans/*.pdf"')
     .argument('<id>', ID)
-    .argument('<source>', 'its path, file name or URL')
+    .argument('<source...>', 'a path, file name, URL or glob')
     .action(lazyAction(personActions, 'skip'));
   command('close', 'end a line, keeping its data', 'guides')
     .argument('<id>', ID)
@@ -119,6 +119,7 @@ function spawnFlags(command: Command): Command {
   return command
     .option('-y, --yes', 'approve without being asked')
     .option('--concurrency <n>', 'the most subagents at once', wholeNumber)
+    .option('--parallel <n>', 'the most model calls at once; default: model.parallel', wholeNumber)
     .option('--budget <amount>', BUDGET)
     .option('--sample <n>', 'run only the first n units of each subtask', wholeNumber)
     .option('--redis <url>', 'have the subagents run by the workers of this Redis; see `worker`')

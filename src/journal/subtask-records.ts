@@ -75,6 +75,8 @@ export const SUBTASK_EVENTS = {
         message: z.string(),
         retry_after_ms: z.number().optional(),
         cause: causeSchema.optional(),
+        /** For units that failed in a row: how many. */
+        count: z.int().optional(),
       })
       .optional(),
   }),
@@ -144,6 +146,10 @@ export const WORK_RECORDS = {
     is_final: z.boolean(),
     pages: z.array(z.int()).optional(),
   }),
+  /** The hop ends for the sake of this run. */
+  unit_waiting: () => ({ run: z.string() }),
+  /** A source that could not be read before has been now. */
+  source_read: () => ({ source: z.string() }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

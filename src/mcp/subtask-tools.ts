@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { TAGS } from '../journal/subtask-records.js';
-import { answer, close, type Intervention, proposalApprovedBy, retry, skip } from '../operations/tasks/intervene.js';
+import { answer, close, type Intervention, proposalApprovedBy, retry } from '../operations/tasks/intervene.js';
 import { append, checkpoint, returnTag, thisCaller } from '../operations/tasks/report-back.js';
+import { skip } from '../operations/tasks/skip.js';
 import { steer } from '../operations/tasks/steer.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { InputError } from '../system/errors.js';
@@ -33,9 +34,9 @@ export function addSubtaskTools(tools: ToolServer): void {
     run: async (args) => describe(await retry(workspace, args.id)),
   });
   tools.tool('tasks_skip', {
-    description: 'Let a subtask go on without one of its sources, once the user has said so.',
+    description: 'Let a subtask go on without a source, or a glob of them, once the user has said so.',
     input: { id, source: z.string() },
-    run: async (args) => describe(await skip(workspace, args.id, args.source)),
+    run: async (args) => describe(await skip(workspace, args.id, [args.source])),
   });
   tools.tool('tasks_steer', {
     description: "Give a running subagent the user's note for its next turn.",

@@ -8,6 +8,7 @@ import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
 import { parseYamlOfWords } from '../system/yaml.js';
+import { MAX_PARALLEL } from '../workspace/settings.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;
@@ -92,6 +93,9 @@ export const subtaskFields = {
   format: text.optional(),
   write_to: text.optional(),
   resources: listOf(text).optional(),
+  parallel: z
+    .union([z.int().min(1).max(MAX_PARALLEL), yesOrNo], `expected true, or a whole number from 1 to ${MAX_PARALLEL}`)
+    .optional(),
   labels: listOf(text).optional(),
   depends_on: listOf(text).optional(),
   weight: z.number().min(0).optional(),

@@ -37,7 +37,7 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
       language: goal.language,
       aggregate: layoutFor(goal),
       agent,
-      subtasks: agent ? subtasks.map(({ skill: _, ...subtask }) => subtask) : subtasks,
+      subtasks: subtasks.map(agent ? ({ skill: _, ...subtask }) => subtask : inParallel),
     },
     folder,
     label: 'The request',
@@ -54,4 +54,9 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
     onNotice?.(`The model gave no usable split, so the rule's split is used. ${clip(oneLine(error.message), 300)}`);
     return byRule;
   }
+}
+
+/** Nobody has planned an order for the sources of a goal in words. */
+function inParallel(subtask: PlanSubtask): PlanSubtask {
+  return subtask.sources?.length && !subtask.resources?.length ? { ...subtask, parallel: true } : subtask;
 }

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { ClosedUnit } from '../board/data-file.js';
+import { type ClosedUnit, WHOLE_TASK } from '../board/data-file.js';
 import type { Forecast, Project } from '../board/project.js';
 import { filesOf, type Planned, type Source } from '../board/subtask.js';
 import { isUrl, readSource } from '../sources/source.js';
 import { EarlierResults } from '../subagent/units/earlier-results.js';
 import { digestOfData, recipesOf } from '../subagent/units/recipe.js';
 import { UnitFiles } from '../subagent/units/unit-files.js';
-import { WHOLE_TASK } from '../subagent/units/unit-ledger.js';
 import { Fault } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
 import { redact } from '../system/secrets.js';

@@ -70,6 +70,7 @@ export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
     case 'proof':
       return ['proof', 'retry', 'close'];
     default:
+      if (view.cause === 'breaker' && view.gaps.length > 0) return ['retry', 'skip', 'close'];
       return view.state === 'need_user' ? ['answer', 'close'] : ['retry', 'close'];
   }
 }

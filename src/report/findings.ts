@@ -4,6 +4,7 @@ import type { SubtaskView } from '../board/view.js';
 import { parseResult } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
 import { type Language, oneLine } from '../system/text.js';
+import type { ReportedGap } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Share, Tally } from './tally.js';
 import type { UnitAccount } from './unit-account.js';
@@ -26,6 +27,7 @@ export interface Findings extends Tally {
   views: SubtaskView[];
   /** The subtasks whose data file has gone. */
   lost: string[];
+  gaps: ReportedGap[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
 }
@@ -39,9 +41,11 @@ export interface Synthesis {
   flags?: number;
 }
 
-export interface Gaps {
+export interface Shortfall {
   complete: boolean;
   unfinished: { name: string; state: string; mark: string; completed: number; total: number; problem: string }[];
+  /** The gaps that were tried and given up. */
+  failed: ReportedGap[];
   lost: string[];
   /** The project's criteria that are not known to be met. */
   unmet: CheckedCriterion[];
@@ -50,21 +54,23 @@ export interface Gaps {
 }
 
 /** What is missing from an output, which it names first. */
-export function gapsOf({ views, language, lost, criteria }: Findings): Gaps {
+export function shortfallOf({ views, language, lost, criteria, gaps }: Findings): Shortfall {
   const unfinished = views
     .filter(({ state }) => state !== 'done')
-    .map(({ name, state, completed, total, problem }) => ({
+    .map(({ name, state, completed, total, problem, cause, gaps }) => ({
       name,
       state,
       mark: markOf(state, language),
       completed,
       total,
-      problem: oneLine(problem ?? ''),
+      // The gaps have entries of their own.
+      problem: cause === 'sources' && gaps.length > 0 ? '' : oneLine(problem ?? ''),
     }));
   const unmet = criteria.filter(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
   return {
     complete: unfinished.length + lost.length + unmet.length === 0,
     unfinished,
+    failed: gaps.filter(({ state }) => state === 'failed'),
     lost,
     unmet,
     skipped: views.flatMap(({ name, skipped }) => skipped.map((source) => ({ name, source }))),

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { fenceAfter, hasMarker } from '../system/markdown.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { cellsOf, cited, type Findings, gapsOf, isRanked, textsOf } from './findings.js';
+import { cellsOf, cited, type Findings, isRanked, shortfallOf, textsOf } from './findings.js';
 import { rankingLines } from './ranking.js';
 import { referenceList } from './reference-list.js';
 import { inert } from './table.js';
@@ -28,7 +28,7 @@ export function* renderOutput(findings: Findings, file: string): Generator<strin
 function* asMarkdown(findings: Findings, file: string): Generator<string> {
   const { title, language, shares, criteria, synthesis } = findings;
   const isEmpty = shares.every(({ mentions, hasProse }) => mentions === 0 && !hasProse);
-  yield `${fillTemplate(`${language}/output.md`, { title, ...gapsOf(findings), isEmpty, inert })}\n`;
+  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfallOf(findings), isEmpty, inert })}\n`;
   if (synthesis) {
     const text = [...passages([synthesis.text])].join('').trim();
     yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, text, isRanked: isRanked(findings), inert })}\n`;
@@ -73,11 +73,12 @@ function* noteLines(findings: Findings): Generator<string> {
 }
 
 function* asJson(findings: Findings): Generator<string> {
-  const { title, criteria, synthesis = null, citations } = findings;
-  const { complete, unfinished, lost, skipped } = gapsOf(findings);
+  const { title, criteria, synthesis = null, citations, gaps } = findings;
+  const { complete, unfinished, lost, skipped } = shortfallOf(findings);
   const head = { title, complete, unfinished, lost, skipped, criteria, synthesis, quotations: citations?.quotations };
   yield JSON.stringify(head, null, 2).slice(0, -'\n}'.length);
   const lists = {
+    gaps,
     items: isRanked(findings) ? findings.items : [],
     texts: sourcedTexts(findings),
     more_notes: laterNotesOf(findings),
@@ -107,9 +108,11 @@ function* asCsv(findings: Findings): Generator<string> {
 }
 
 function* csvRows(findings: Findings): Generator<Partial<Record<(typeof CSV_COLUMNS)[number], string | number>>> {
-  const { unfinished, lost, unmet, skipped } = gapsOf(findings);
+  const { unfinished, lost, unmet, skipped } = shortfallOf(findings);
   for (const { name, mark, completed, total, problem } of unfinished)
     yield { kind: 'incomplete', sources: name, notes: `${mark} (${completed}/${total}) ${problem}`.trim() };
+  for (const { subtask, source, reason, state } of findings.gaps)
+    if (state !== 'skipped') yield { kind: 'gap', name: source ?? '', sources: subtask, notes: reason };
   for (const name of lost) yield { kind: 'incomplete', sources: name, notes: 'Its data file has gone.' };
   for (const { criterion, reason } of unmet) yield { kind: 'incomplete', name: criterion, notes: reason };
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };

@@ -1,7 +1,7 @@
 import type { Spent } from '../board/budget.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Findings, gapsOf, isRanked } from './findings.js';
+import { type Findings, isRanked, shortfallOf } from './findings.js';
 import { describeSpent } from './project-spending.js';
 import { describeAccount, placeOf } from './unit-account.js';
 
@@ -16,7 +16,7 @@ export function renderCompletionReport(
   const { language, items, shares, criteria } = findings;
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
   return fillTemplate(`${language}/completion.md`, {
-    ...gapsOf(findings),
+    ...shortfallOf(findings),
     ...outcome,
     shares: shares.slice(0, ENTRIES_SHOWN).map(({ subtask, ...share }) => ({ name: subtask.name, ...share })),
     moreShares: Math.max(0, shares.length - ENTRIES_SHOWN),

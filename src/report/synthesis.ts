@@ -4,7 +4,7 @@ import { nextPart } from '../subagent/units/parts.js';
 import { Fault } from '../system/errors.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { checkSynthesis } from './cited-synthesis.js';
-import { cellsOf, cited, type Findings, gapsOf, isCited, isRanked, type Synthesis, textsOf } from './findings.js';
+import { cellsOf, cited, type Findings, isCited, isRanked, type Synthesis, shortfallOf, textsOf } from './findings.js';
 import { withNumbers } from './marks.js';
 
 /** The data's share of the window. The rest is for the instructions and the reply. */
@@ -29,7 +29,7 @@ export interface SynthesisRequest {
 export async function synthesise(findings: Findings, request: SynthesisRequest): Promise<Synthesis> {
   const { model, instructions, signal } = request;
   const room = Math.floor(model.contextTokens * WINDOW_SHARE);
-  const unfinished = gapsOf(findings).unfinished.map(({ name }) => name);
+  const unfinished = shortfallOf(findings).unfinished.map(({ name }) => name);
   const write = async (data: string, words?: number): Promise<string> => {
     const values = { goal: findings.title, instructions, unfinished: unfinished.slice(0, 20), data, words };
     const content = fillTemplate('prompts/synthesis.md', { ...values, isCited: isCited(findings) });

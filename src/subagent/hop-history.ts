@@ -2,51 +2,99 @@ import { journalOf } from '../board/events.js';
 import type { Subtask } from '../board/subtask.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
 import type { Journal } from '../journal/journal.js';
-import type { JournalRecord } from '../journal/records.js';
+import type { JournalRecord, NewRecord } from '../journal/records.js';
+import { redact } from '../system/secrets.js';
 import type { AgentReturn } from './board-tools.js';
-import { wasCutOff } from './units/unit-files.js';
 
-/** What earlier hops left in the journal for this one, read once. */
+type UnitFailed = Omit<NewRecord<'unit_failed'>, 'type'>;
+
+/** What a hop's units need from the subtask's journal, and what they add to it. */
 export class HopHistory {
   /** What the agent said on finishing each unit of this attempt, by run. */
   readonly done = new Map<string, AgentReturn>();
+  /** By run, the `return_tag` calls that ended in a hop that was killed before it could write the Return. */
+  readonly unreturned = new Map<string, AgentReturn>();
   /** The part size that the server turned out to take. */
   partSize: { tokens: number; window: number } | undefined;
-  /** An agent's `return_tag` call that ended, in a hop that was killed before it could write the Return. */
-  unreturned: (AgentReturn & { run: string }) | undefined;
-  /** The message of each run that failed on a cut-off reply, until a person retries. */
-  readonly cutOff = new Map<string, string>();
-  /** Other runs came after these, and a retry is meant for them too. */
-  private readonly retriedCutOffs = new Set<string>();
-  private stopping: (AgentReturn & { run: string }) | undefined;
   private readonly journal: Journal;
   private readonly notes: string[] = [];
-  private readonly runs = new Map<string, JournalRecord[]>();
-  /** A person's acts since a run last did anything, which are meant for that run. */
-  private since: { run?: string; answer?: string; wasRetried?: boolean } = {};
+  /** The runs whose results are not in the data file. `answer` and `acceptEdits` are a person's since its last record. */
+  private readonly runs = new Map<string, { records: JournalRecord[]; answer?: string; acceptEdits?: boolean }>();
+  /** The run that the last hop stopped for. */
+  private lastRun = '';
+  private readonly stopping = new Map<string, AgentReturn>();
+  /** By run, its last failure since it made progress or a person retried. */
+  private readonly failedRuns = new Map<string, UnitFailed>();
+  private readonly failedSources = new Map<string, { count: number; tries: number }>();
+  /** Why each source could not be read, as the journal has it. */
+  private readonly unreadable = new Map<string, string>();
 
+  /** `append` writes a run's records. */
   constructor(
     subtask: Subtask,
-    private readonly attempt: number,
+    private readonly given: { attempt: number; committed: ReadonlySet<string>; append: Journal['append'] },
   ) {
     this.journal = journalOf(subtask);
     for (const record of this.journal.readNew()) this.read(record);
   }
 
-  openRun(runId: string): { log: RunLog; answer?: string; acceptEdits?: boolean } {
-    const log = openRunLog(this.journal, runId, this.runs.get(runId) ?? []);
-    const { answer, wasRetried } = runId === this.since.run ? this.since : {};
-    return { log, answer, acceptEdits: wasRetried || this.retriedCutOffs.has(runId) };
+  openRun(run: string): { log: RunLog; answer?: string; acceptEdits?: boolean } {
+    const { records = [], ...acts } = this.runs.get(run) ?? {};
+    const append = (added: NewRecord | NewRecord[]): void => {
+      this.given.append(added);
+      if ([added].flat().some(({ progress }) => progress)) this.failedRuns.delete(run);
+    };
+    const log = openRunLog({ append }, run, records);
+    this.runs.set(run, { records: log.history as JournalRecord[] });
+    return { log, ...acts };
+  }
+
+  closeRun(run: string): void {
+    this.runs.delete(run);
   }
 
   /** Unlike the rest, a note may come while the hop runs. */
   notesSoFar(): string[] {
-    for (const record of this.journal.readNew()) this.readNote(record);
+    for (const record of this.journal.readNew()) if (record.type === 'steered') this.notes.push(record.text);
     return this.notes;
   }
 
+  get hasFailures(): boolean {
+    return this.failedSources.size > 0;
+  }
+
+  /** All its failures, and the tries of the run that failed last. */
+  failuresOf(source: string): { count: number; tries: number } {
+    return this.failedSources.get(redact(source)) ?? { count: 0, tries: 0 };
+  }
+
+  triesOf(run: string): number {
+    return this.failedRuns.get(run)?.tries ?? 0;
+  }
+
+  /** Why the run was given up, until a person retries. */
+  gapOf(run: string): string | undefined {
+    const failed = this.failedRuns.get(run);
+    return failed?.is_final ? failed.reason : undefined;
+  }
+
+  recordFailure(failed: UnitFailed): void {
+    this.given.append({ type: 'unit_failed', ...failed });
+    this.readFailure({ ...failed, source: redact(failed.source) });
+  }
+
+  recordUnreadable(source: string, reason: string): void {
+    if (this.unreadable.get(redact(source)) !== redact(reason))
+      this.recordFailure({ source, reason, tries: 1, is_final: true });
+  }
+
+  recordRead(source: string): void {
+    if (this.unreadable.size > 0 && this.unreadable.delete(redact(source)))
+      this.given.append({ type: 'source_read', source });
+  }
+
   recordDone(run: string, said: AgentReturn): void {
-    this.journal.append({ type: 'unit_done', run, attempt: this.attempt, ...said });
+    this.journal.append({ type: 'unit_done', run, attempt: this.given.attempt, ...said });
     this.done.set(run, said);
   }
 
@@ -54,38 +102,61 @@ export class HopHistory {
     this.journal.append({ type: 'unit_stopped', run, ...said });
   }
 
+  /** Says which run the hop ends for, since others may have written after it. A person's answer goes to this one. */
+  recordWaiting(run: string): void {
+    this.journal.append({ type: 'unit_waiting', run }, { sync: false });
+  }
+
   recordPartSize(size: { tokens: number; window: number }): void {
     this.journal.append({ type: 'part_size', ...size });
     this.partSize = size;
   }
 
-  private readNote(record: JournalRecord): void {
-    if (record.type === 'steered') this.notes.push(record.text);
-  }
-
-  private readCutOff(record: JournalRecord): void {
-    if (record.type === 'retried') {
-      for (const run of this.cutOff.keys()) this.retriedCutOffs.add(run);
-      this.cutOff.clear();
-    }
-    if (!record.run) return;
-    this.retriedCutOffs.delete(record.run);
-    if (record.type === 'run_failed' && wasCutOff(record.error)) this.cutOff.set(record.run, record.error.message);
-  }
-
   private read(record: JournalRecord): void {
-    this.readNote(record);
-    this.readCutOff(record);
-    if (record.run) {
-      if (!this.runs.get(record.run)?.push(record)) this.runs.set(record.run, [record]);
-      this.since = { run: record.run };
+    if (record.run) this.readOfRun(record.run, record);
+    switch (record.type) {
+      case 'steered':
+        this.notes.push(record.text);
+        return;
+      case 'answered':
+        Object.assign(this.runs.get(this.lastRun) ?? {}, { answer: record.text });
+        return;
+      case 'retried':
+        for (const run of this.runs.values()) run.acceptEdits = true;
+        for (const source of this.failedSources.keys()) this.failedSources.set(source, { count: 1, tries: 0 });
+        for (const known of [this.failedRuns, this.unreadable]) known.clear();
+        return;
+      case 'return':
+        for (const said of [this.unreturned, this.stopping]) said.clear();
+        return;
+      case 'unit_failed':
+        this.readFailure(record);
+        return;
+      case 'source_read':
+        this.unreadable.delete(record.source);
+        return;
+      case 'part_size':
+        this.partSize = record;
     }
-    if (record.type === 'retried') this.since.wasRetried = true;
-    if (record.type === 'answered') this.since.answer = record.text;
-    if (record.type === 'unit_stopped') this.stopping = record;
-    if (record.type === 'agent_tool' && record.outcome === 'returned') this.unreturned = this.stopping;
-    if (record.type === 'return') this.unreturned = this.stopping = undefined;
-    if (record.type === 'part_size') this.partSize = record;
-    if (record.type === 'unit_done' && record.attempt === this.attempt) this.done.set(record.run, record);
+  }
+
+  private readOfRun(run: string, record: JournalRecord): void {
+    this.lastRun = run;
+    if (record.type === 'unit_done' && record.attempt === this.given.attempt) this.done.set(run, record);
+    if (record.type === 'unit_waiting' || this.given.committed.has(run)) return;
+    const records = this.runs.get(run)?.records ?? [];
+    records.push(record);
+    this.runs.set(run, { records });
+    if (record.progress) this.failedRuns.delete(run);
+    if (record.type === 'unit_stopped') this.stopping.set(run, record);
+    const said = record.type === 'agent_tool' && record.outcome === 'returned' && this.stopping.get(run);
+    if (said) this.unreturned.set(run, said);
+  }
+
+  private readFailure(failed: UnitFailed): void {
+    const { source, run_id: run, reason, tries } = failed;
+    if (run === undefined) return void this.unreadable.set(source, reason);
+    this.failedRuns.set(run, failed);
+    this.failedSources.set(source, { count: this.failuresOf(source).count + 1, tries: failed.is_final ? 0 : tries });
   }
 }

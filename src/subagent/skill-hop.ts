@@ -1,7 +1,10 @@
+import { journalOf } from '../board/events.js';
 import { outputFolder, scratchFolder } from '../board/subtask.js';
+import type { NewRecord } from '../journal/records.js';
 import { GRANTS } from '../journal/run-records.js';
 import type { Model } from '../models/model.js';
 import { removeLeftovers } from '../system/durable.js';
+import { redact } from '../system/secrets.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
 import { loadSettings } from '../workspace/settings.js';
@@ -11,9 +14,12 @@ import type { Assignment, HopOutcome } from './assignment.js';
 import { HopHistory } from './hop-history.js';
 import { catalogFor } from './launch/warm-catalog.js';
 import { noteReader } from './note-reader.js';
+import { Checkpointer } from './units/checkpointer.js';
 import { UnitFiles, wholeRepliesOnly } from './units/unit-files.js';
 import { UnitLedger } from './units/unit-ledger.js';
 import { UnitLoop } from './units/unit-loop.js';
+import { UnitQueue } from './units/unit-queue.js';
+import { onlyReads, widthOf } from './units/width.js';
 
 /** A MetaSkill, or a standard skill as one agent, as the subagent. */
 export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
@@ -25,9 +31,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const spillDir = scratchFolder(subtask);
   for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);
 
+  const queue = new UnitQueue(widthOf(task, skill, brief));
+  const skipped = new Set(brief.progress.skipped);
   let connected: Model | undefined;
   const model = (): Model => {
-    connected ??= hopModel(assignment, settings);
+    connected ??= withRepliesTold(hopModel(assignment, settings), queue);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({
@@ -35,7 +43,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
     settings,
     access: {
       sources: task.sources
-        .filter(({ location }) => !brief.progress.skipped.includes(location))
+        .filter(({ location }) => !skipped.has(redact(location)))
         .map(({ location }) => host.locate(location)),
       readable: [
         spillDir,
@@ -51,9 +59,17 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   });
   const activity = new Activity(subtask, brief.progress.hop);
   try {
-    const ledger = new UnitLedger(subtask.files.data, brief.progress.attempt);
-    const history = new HopHistory(subtask, brief.progress.attempt);
-    const { checkpoint } = brief;
+    const { attempt } = brief.progress;
+    const checkpointer = new Checkpointer(subtask, brief.checkpoint);
+    // A power cut may repeat the last moment's work, which is harmless only if that work changes nothing.
+    const sync = queue.width === 1 || !onlyReads(task, skill);
+    const journal = journalOf(subtask);
+    const append = (records: NewRecord | NewRecord[]): void => {
+      journal.append(records, { sync });
+      if (!sync) checkpointer.writeSoon();
+    };
+    const ledger = new UnitLedger(subtask.files.data, attempt, { sync });
+    const history = new HopHistory(subtask, { attempt, committed: ledger.committed, append });
     return await new UnitLoop({
       assignment,
       settings,
@@ -66,10 +82,23 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       files: new UnitFiles(workspace, task),
       history,
       steering: { notes: noteReader(assignment, history), during: activity.during, settle: host.settle },
-      checkpoint,
+      checkpointer,
+      queue,
     }).run();
   } finally {
     activity.close();
     await close();
   }
+}
+
+/** The other units start on the first usable reply, and need not wait for the end of the first unit. */
+function withRepliesTold(model: Model, queue: UnitQueue): Model {
+  return {
+    ...model,
+    async complete(request) {
+      const reply = await model.complete(request);
+      if (reply.toolCalls.length > 0 || (reply.text.trim() && !reply.isCutOff)) queue.onReply();
+      return reply;
+    },
+  };
 }

@@ -20,7 +20,8 @@ export function countFailure(
   failure: Failure,
   { settings, now }: Breaker,
 ): Verdict {
-  const counted = { failures: before.failures + 1, refusals: before.refusals, reason: failure.message };
+  const failures = Math.max(before.failures + 1, failure.count ?? 0);
+  const counted = { failures, refusals: before.refusals, reason: failure.message };
   if (failure.kind === 'permanent') return { ...counted, state: 'blocked', cause: failure.cause };
   if (counted.failures >= settings.limit)
     return { ...counted, state: 'blocked', cause: failure.cause === 'sources' ? 'source_down' : 'breaker' };

@@ -85,6 +85,11 @@ export function appendLines(file: string, lines: string, { sync = true, firstLin
   );
 }
 
+/** For what was appended with `sync: false`. */
+export function syncFile(file: string): void {
+  writingTo(file, () => withDescriptor(openInFolder(file, 'a'), fdatasyncSync));
+}
+
 const lastByte = new Uint8Array(1);
 
 function endsLine(descriptor: number, size: number): boolean {

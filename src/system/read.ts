@@ -73,9 +73,9 @@ export interface FileLine {
   isGarbled: boolean;
 }
 
-/** The lines of a file of any size from a byte offset, holding one at a time and cutting a huge one. A missing file has none. */
-export function* readLines(file: string, from = 0): Generator<FileLine> {
-  const size = sizeOf(file);
+/** The lines of a file of any size between byte offsets, holding one at a time and cutting a huge one. A missing file has none. */
+export function* readLines(file: string, from = 0, to?: number): Generator<FileLine> {
+  const size = to ?? sizeOf(file);
   if (size <= from) return;
   const descriptor = openSync(file, 'r');
   const lineOf = (bytes: Buffer, end: number, ended: boolean): FileLine => {
@@ -85,7 +85,7 @@ export function* readLines(file: string, from = 0): Generator<FileLine> {
   try {
     let pieces: Buffer[] = [];
     let offset = from;
-    for (;;) {
+    while (offset !== to) {
       // The last read only finds the end, unless the file has grown meanwhile.
       const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, offset > size ? CHUNK_BYTES : size - offset || 1));
       const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));

@@ -4,9 +4,10 @@ import { parseBudget } from '../board/budget.js';
 import type { SubtaskView } from '../board/view.js';
 import { totalBytes } from '../housekeeping/file-facts.js';
 import type { SurveyedFile } from '../housekeeping/survey.js';
-import { answer, close, retry, skip } from '../operations/tasks/intervene.js';
+import { answer, close, retry } from '../operations/tasks/intervene.js';
 import { returnTag } from '../operations/tasks/report-back.js';
 import { keepGoing, setGoing } from '../operations/tasks/set-going.js';
+import { skip } from '../operations/tasks/skip.js';
 import { steer } from '../operations/tasks/steer.js';
 import { stop } from '../operations/tasks/stop.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
@@ -76,7 +77,7 @@ export function actsOn(board: LiveBoard): Acts {
     },
     async skip(order) {
       refuseIfMovedOn(order);
-      return goOn(await skip(workspace, order.id, order.source));
+      return goOn(await skip(workspace, order.id, [order.source]));
     },
     async prove(order) {
       refuseIfMovedOn(order);

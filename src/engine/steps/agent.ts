@@ -34,8 +34,10 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<Produc
       during &&
       ((label, work) => during(running.kind === 'meta' ? `${step.id}: ${label}` : label, work, [runId, step.id])),
   });
-  // A skill that runs alone may have handed in all of its work through tools.
-  if (!reply.trim() && running.kind === 'meta') throw new StepError('empty_reply', 'the agent ended with no reply');
+  // A skill that runs alone may have handed in all of its work through tools. What it found in a source it must save.
+  const hasSaved = log.history.some((record) => record.type === 'agent_tool' && record.outcome === 'saved');
+  if (!reply.trim() && (running.kind === 'meta' || (run.given.unit?.source !== undefined && !hasSaved)))
+    throw new StepError('empty_reply', 'the agent ended with no reply', { blame: 'input' });
   run.state.replies.set(loop, reply.trim());
   return { output: reply.trim(), replyOf: loop };
 }

@@ -4,17 +4,25 @@ import { type Run, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
 
+/** An empty reply is often chance, so it is asked for once more. */
+const TIMES_ASKED = 2;
+const OF_INPUT = { blame: 'input' } as const;
+
 export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
   const messages: Message[] = [{ role: 'user', content: steered(task, step.id, run) }];
   if (system) messages.unshift({ role: 'system', content: system });
   const { maxTokens, temperature } = step;
-  const reply = await run.given.model().complete({ messages, maxTokens, temperature, signal });
-  if (reply.isCutOff && maxTokens === undefined) {
-    const cure = 'Ask for less, or set with.max_tokens to accept a reply that is cut short.';
-    throw new StepError('reply_cut_off', `the model's reply was cut off at its length limit. ${cure}`);
+  for (let asked = 0; asked < TIMES_ASKED; asked++) {
+    const reply = await run.given.model().complete({ messages, maxTokens, temperature, signal });
+    if (reply.isCutOff && maxTokens === undefined) {
+      const cure = 'Ask for less, or set with.max_tokens to accept a reply that is cut short.';
+      throw new StepError('reply_cut_off', `the model's reply was cut off at its length limit. ${cure}`, OF_INPUT);
+    }
+    if (reply.text.trim()) return reply.text.trim();
   }
-  return reply.text.trim();
+  const cure = maxTokens === undefined ? 'Use another model for it.' : 'If it thinks first, raise with.max_tokens.';
+  throw new StepError('empty_reply', `the model's reply was empty, twice. ${cure}`, OF_INPUT);
 }
 
 /** The task with a person's notes after it, if there are any. */

@@ -10,8 +10,9 @@ import type { SubtaskView } from '../../board/view.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { renderAdvice } from '../../report/advice.js';
 import { Citations, type QuotationCount } from '../../report/citations.js';
-import { type CheckedCriterion, type Findings, gapsOf } from '../../report/findings.js';
+import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
 import { renderOutput } from '../../report/formats.js';
+import { gapsIn, type ReportedGap } from '../../report/gaps.js';
 import { judge } from '../../report/judge.js';
 import { type Obstacle, outputProblems, writeOutput } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
@@ -51,7 +52,8 @@ export interface Aggregation {
   output: string;
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
-  /** `waiting`: on a person, to approve the plan or to see to a line. `unmet`: the work is over, and its criteria do not hold. */
+  gaps: ReportedGap[];
+  /** `waiting`: on a person, to approve the plan or to see to a subtask. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
   /** Those of `write_to`. */
@@ -90,6 +92,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     language,
     views,
     lost: lost.map(({ name }) => name),
+    gaps: subtasks.flatMap((subtask, index) => gapsIn(subtask, views[index] as SubtaskView)),
     criteria: [],
     units: accountForUnits(project, subtasks),
     ...tally(subtasks, project, { citations }),
@@ -122,11 +125,12 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     renderAdvice(workspace, views, language),
     command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
   ].filter(Boolean);
-  const { complete, unmet } = gapsOf(findings);
+  const { complete, unmet } = shortfallOf(findings);
   return {
     project: project?.name,
     output,
     complete,
+    gaps: findings.gaps,
     outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items: layout === 'none' ? [] : findings.items,
     files: findings.units.files,

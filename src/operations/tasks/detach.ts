@@ -14,7 +14,13 @@ export async function superviseInBackground(
   {
     address,
     ...options
-  }: { address?: RedisAddress; concurrency?: number; sample?: number; onNotice?(text: string): void },
+  }: {
+    address?: RedisAddress;
+    concurrency?: number;
+    parallel?: number;
+    sample?: number;
+    onNotice?(text: string): void;
+  },
 ): Promise<void> {
   const lease = supervisorLease(workspace, name);
   const other = lease.liveOwner();
@@ -22,7 +28,7 @@ export async function superviseInBackground(
   mkdirSync(workspace.run, { recursive: true });
   const logFile = join(workspace.run, `${name}.log`);
   const log = openSync(logFile, 'a');
-  const flags = (['concurrency', 'sample'] as const).flatMap((flag) =>
+  const flags = (['concurrency', 'parallel', 'sample'] as const).flatMap((flag) =>
     options[flag] ? [`--${flag}`, String(options[flag])] : [],
   );
   if (address) flags.push('--redis', address.url);

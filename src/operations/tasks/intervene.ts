@@ -1,4 +1,3 @@
-import { basename, resolve } from 'node:path';
 import { type Budget, overBudget, totalSpent } from '../../board/budget.js';
 import { findProject, findSubtask } from '../../board/lookup.js';
 import { updateProject } from '../../board/project.js';
@@ -79,22 +78,8 @@ export async function close(workspace: Workspace, id: string): Promise<Intervent
   return intervene(tracked);
 }
 
-/** Lets a line go on without one of its sources. */
-export async function skip(workspace: Workspace, id: string, source: string): Promise<Intervention> {
-  const tracked = await openSubtask(workspace, id);
-  refuseIfEnded(tracked, 'has nothing left to skip');
-  const locations = tracked.subtask.plan?.sources.map(({ location }) => location) ?? [];
-  const exact = locations.filter((location) => location === source || location === resolve(source));
-  const [match, ...others] = exact.length > 0 ? exact : locations.filter((location) => location.endsWith(`/${source}`));
-  if (!match || others.length > 0) {
-    const problem = match ? `several sources called ${basename(source)}` : `no source ${source}`;
-    throw new InputError(`${tracked.subtask.id} has ${problem}. Give the path or URL as its task file has it.`);
-  }
-  return intervene(tracked, { type: 'skipped', source: match });
-}
-
 /** A question that was asked while no supervisor ran must be on record before its answer is. */
-async function openSubtask(workspace: Workspace, id: string): Promise<TrackedSubtask> {
+export async function openSubtask(workspace: Workspace, id: string): Promise<TrackedSubtask> {
   refuseSubagent(workspace, 'answer, retry, skip, close, steer or stop');
   const tracked = new TrackedSubtask(findSubtask(workspace, id));
   const { subtask, claim } = tracked;
@@ -119,14 +104,17 @@ export async function openPlannedSubtask(
   return tracked as TrackedSubtask<PlannedSubtask>;
 }
 
-function refuseIfEnded(tracked: TrackedSubtask, consequence: string): void {
+export function refuseIfEnded(tracked: TrackedSubtask, consequence: string): void {
   const { state } = viewOf(tracked);
   if (hasEnded(state)) throw new InputError(`${tracked.subtask.id} is ${state}, so it ${consequence}.`);
 }
 
-export async function intervene(tracked: TrackedSubtask, event?: SubtaskEvent): Promise<Intervention> {
+export async function intervene(
+  tracked: TrackedSubtask,
+  events: SubtaskEvent | SubtaskEvent[] = [],
+): Promise<Intervention> {
   const { workspace, project } = tracked.subtask;
-  if (event) tracked.record(event);
+  if ([events].flat().length > 0) tracked.record(events);
   const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;
   await tracked.show();
   return {

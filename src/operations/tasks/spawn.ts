@@ -12,6 +12,7 @@ import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
 import { Fleet } from '../../workers/fleet.js';
 import type { Workspace } from '../../workspace/paths.js';
+import { MAX_PARALLEL } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
 import { superviseInBackground } from './detach.js';
@@ -23,6 +24,8 @@ export interface SpawnOptions extends Observer {
   /** Shown the question, it gives the person's answer. It is not asked again once a project has been approved. */
   approve(question: string): boolean | Promise<boolean>;
   concurrency?: number;
+  /** The most model calls in flight. */
+  parallel?: number;
   budget?: Budget;
   sample?: number;
   /** The URL of a Redis, through which hops go to workers on other machines. */
@@ -69,13 +72,17 @@ async function getReady(
 ): Promise<SpawnResult | (Scope & { fleet?: Fleet; concurrency?: number })> {
   if (options.concurrency !== undefined && !(Number.isSafeInteger(options.concurrency) && options.concurrency >= 1))
     throw new InputError(`concurrency: cannot be ${options.concurrency}. Give a whole number, 1 or more.`);
+  const { parallel: calls = 1 } = options;
+  if (!(Number.isInteger(calls) && calls >= 1 && calls <= MAX_PARALLEL))
+    throw new InputError(`parallel: cannot be ${calls}. Give a whole number from 1 to ${MAX_PARALLEL}.`);
   const installed = installedIn(workspace);
   const caller = callingSubagent(workspace);
   let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
   const { name } = project;
   const address = redisFor(workspace, project, options);
   const concurrency = options.concurrency ?? (options.staysPut ? project.concurrency : undefined);
-  const limits = { concurrency, sample: options.sample };
+  const parallel = options.parallel ?? (options.staysPut ? project.parallel : undefined);
+  const limits = { concurrency, parallel, sample: options.sample };
   const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
     ...statusOf(workspace, findProject(workspace, name)),
     outcome,

@@ -25,16 +25,17 @@ export function redisFor(
   );
 }
 
+const CHOICES = ['redis', 'concurrency', 'parallel', 'sample'] as const;
+
 /** Puts the choices on record for the next spawn, unless a running supervisor has made its own. */
 export async function keepChoices(
   workspace: Workspace,
   project: Project,
-  choices: Pick<Project, 'redis' | 'concurrency' | 'sample'>,
+  choices: Pick<Project, (typeof CHOICES)[number]>,
   onNotice?: (text: string) => void,
 ): Promise<void> {
   const { name, language, redis: url } = project;
-  const isNew =
-    url !== choices.redis || project.concurrency !== choices.concurrency || project.sample !== choices.sample;
+  const isNew = CHOICES.some((choice) => project[choice] !== choices[choice]);
   if (!isNew || supervisorLease(workspace, name).liveOwner()) return;
   if (url && !choices.redis) onNotice?.(fillTemplate(`${language}/moved-here.md`, { project: name, url }));
   await updateProject(workspace, name, (stored) => void Object.assign(stored, choices));

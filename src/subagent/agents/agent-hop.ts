@@ -89,9 +89,10 @@ export async function runAgentHop(
   const saved = new SavedItems();
   if (hasAppended) for (const unit of readData(subtask.files.data)) saved.add(unit.text);
   const text = hasAppended ? saved.unsaved(results) : results;
+  const answer = { whole: { key: ANSWER }, from: 0, to: 0 };
   // One that has asked for subagents is not finished, whatever it says: it must run again to use them.
-  if (progress.proposal || (said && said.tag !== 'done')) ledger.save({ key: ANSWER }, text);
-  else ledger.finish({ key: ANSWER, digest: digestOf(JSON.stringify([agent.argv, task.goal, task.input])) }, text);
+  if (progress.proposal || (said && said.tag !== 'done')) ledger.save(answer, text);
+  else ledger.finish(answer, text, { digest: digestOf(JSON.stringify([agent.argv, task.goal, task.input])) });
   if (ownClaim) return {};
   return claim(
     said

@@ -14,9 +14,9 @@ import { BOARD_TOOL_NAMES } from '../board-tools.js';
 // A recipe is a digest of all that a unit was made from. A unit with the same recipe need not be made again, unless its
 // run did or saw something that the recipe does not cover.
 
-const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
+export const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
 /** A subtask with sources and no dependencies can reach little but its sources with these. */
-const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
+export const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
 const WORDS_OF_A_PERSON: RecordType[] = ['run_answered', 'agent_steered', 'step_steered'];
 
 export type RecipeFor = (source?: { location: string; text: string }) => string;

@@ -5,6 +5,7 @@ import type { Task } from '../../board/subtask.js';
 import { type WrittenFile, WrittenFiles } from '../../board/written-files.js';
 import type { Model } from '../../models/model.js';
 import { unwrapped } from '../../results/unwrap.js';
+import type { Place } from '../../sources/document.js';
 import { digestOf } from '../../system/digest.js';
 import { removeLeftovers, replaceFile } from '../../system/durable.js';
 import { Fault, InputError } from '../../system/errors.js';
@@ -16,7 +17,10 @@ import type { Workspace } from '../../workspace/paths.js';
 export interface WholeUnit {
   key: string;
   source?: string;
+  /** Its place among the subtask's sources, from 1. */
+  position?: number;
   text?: string;
+  places?: Place[];
   recipe: string;
   /** Its file, under `write_to`. */
   target?: string;
@@ -107,22 +111,17 @@ function textIn(file: string): string | undefined {
   }
 }
 
-const CUT_OFF = 'was cut off at its length limit. Raise the limit';
-
 /** Elsewhere a short reply may do, or an agent is asked to be briefer. A file with its end missing looks finished. */
 export function wholeRepliesOnly(model: Model): Model {
   return {
     ...model,
     async complete(request) {
       const reply = await model.complete(request);
-      if (reply.toolCalls.length > 0 || (reply.text.trim() && !reply.isCutOff)) return reply;
-      const flaw = reply.isCutOff ? CUT_OFF : 'was empty. Try again';
-      throw new Fault('other', `No file was written: the reply of ${model.name} ${flaw}, or use another model.`);
+      if (reply.toolCalls.length > 0 || !reply.isCutOff) return reply;
+      const flaw = `the reply of ${model.name} was cut off at its length limit`;
+      throw new Fault('other', `No file was written: ${flaw}. Raise the limit, or use another model.`, {
+        blame: 'input',
+      });
     },
   };
-}
-
-/** Whether a run failed because `wholeRepliesOnly` refused a reply that was cut off. Only its message outlasts the engine. */
-export function wasCutOff({ message }: { message: string }): boolean {
-  return message.includes(CUT_OFF);
 }

@@ -4,15 +4,27 @@ import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import { redact } from '../../system/secrets.js';
 
-/** The key of a subtask's one unit, when it has no sources. */
-export const WHOLE_TASK = 'main';
+/** In characters. */
+export interface Stretch {
+  from: number;
+  to: number;
+}
 
-export interface OpenUnit {
+interface OpenUnit {
   key: string;
   source?: string;
+  position?: number;
+  text?: string;
+}
+
+/** A stretch of a unit's text, which may be all of it. */
+export interface OpenPart extends Stretch {
+  whole: OpenUnit;
   /** Compares results with the source that they were made from. */
   evidenceFor?(result: string): Evidence;
 }
+
+type Origin = Pick<UnitHeader, 'digest' | 'run' | 'no_reuse' | 'kept'>;
 
 /**
  * What one attempt has in the data file, by the key of each whole unit as the file has it: a URL's secret is redacted.
@@ -21,15 +33,18 @@ export interface OpenUnit {
 export class UnitLedger {
   /** Finished runs of the skill: whole units, and parts of sources. */
   runs = 0;
+  /** The ids of those runs. */
+  readonly committed = new Set<string>();
   private readonly keys = new Set<string>();
-  /** The finished parts of the units that are still open. */
+  /** The finished parts of the units that are still open, in the order of their text. */
   private readonly parts = new Map<string, ClosedUnit[]>();
   /** Items that an agent saved as it went. After a hand-over, or in its last reply, it may give them again. */
   private readonly savedItems = new Map<string, SavedItems>();
 
   constructor(
     private readonly file: string,
-    private readonly attempt: number,
+    readonly attempt: number,
+    private readonly options?: { sync: boolean },
   ) {
     for (const { header, text } of unitsOfAttempt(file, attempt)) this.note(header, text);
   }
@@ -38,38 +53,52 @@ export class UnitLedger {
     return this.keys.has(redact(key));
   }
 
-  /** How many characters of a source its finished parts cover. */
-  readTo(key: string): number {
-    return this.partsOf(key).at(-1)?.header.read_to ?? 0;
-  }
-
   partsOf(key: string): ClosedUnit[] {
     return this.parts.get(redact(key)) ?? [];
   }
 
-  /** Takes over a unit that was made elsewhere. After a kill, some of its parts may be here already. */
-  adopt(parts: ClosedUnit[]): void {
-    for (const part of parts.filter(({ header }) => !this.keys.has(header.key))) {
-      const header = { ...part.header, attempt: this.attempt };
-      appendUnit(this.file, header, part.text);
-      this.note(header, part.text);
+  /** The stretches of a unit's text that no finished part covers. An empty text is one. */
+  holesIn({ key, text = '' }: OpenUnit): Stretch[] {
+    const holes: Stretch[] = [];
+    let from = 0;
+    for (const { header } of this.partsOf(key)) {
+      // A part with no `read_from` follows the one before it.
+      const to = header.read_from ?? from;
+      if (to > from) holes.push({ from, to });
+      from = header.read_to ?? from;
     }
+    return from < text.length || from === 0 ? [...holes, { from, to: text.length }] : holes;
+  }
+
+  /** Whether it ends the text, and all before it is finished. */
+  isLast({ whole, from, to }: OpenPart): boolean {
+    return to === (whole.text?.length ?? 0) && this.holesIn(whole)[0]?.from === from;
+  }
+
+  /** Takes over a unit that was made elsewhere. After a kill, some of its parts may be here already. */
+  adopt(parts: ClosedUnit[], position: number | undefined): void {
+    for (const { header, text } of parts.filter(({ header }) => !this.keys.has(header.key)))
+      this.write({ ...header, attempt: this.attempt, position, run: undefined }, text);
   }
 
   /** Results on the way, while the unit is still open. False if they were all there already. */
-  save(unit: OpenUnit, text: string): boolean {
-    const whole = redact(unit.key);
+  save(part: OpenPart, text: string): boolean {
+    const whole = redact(part.whole.key);
     const fresh = this.unsaved(whole, text);
-    if (fresh) this.append({ key: savedKey(whole, text), source: unit.source, part_of: whole }, fresh, unit);
+    if (fresh) this.append(part, fresh, { key: savedKey(whole, text), part_of: whole });
     return fresh !== '';
   }
 
-  /** Closes the unit or, with `readTo`, one part of it. */
-  finish(unit: OpenUnit & Pick<UnitHeader, 'digest' | 'no_reuse' | 'kept'> & { readTo?: number }, text: string): void {
-    const { source, digest, no_reuse, kept, readTo } = unit;
-    const key = redact(unit.key);
-    const part = readTo === undefined ? {} : { key: `${key}#${readTo}`, part_of: key, read_to: readTo };
-    this.append({ key, source, digest, no_reuse, kept, ...part }, this.unsaved(key, text), unit);
+  finishPart(part: OpenPart, text: string, origin: Origin): void {
+    const whole = redact(part.whole.key);
+    const header = { key: `${whole}#${part.to}`, part_of: whole, read_to: part.to, ...origin };
+    this.append(part, this.unsaved(whole, text), header);
+  }
+
+  /** Closes the unit. */
+  finish(part: OpenPart, text: string, origin: Origin): void {
+    const key = redact(part.whole.key);
+    this.append(part, this.unsaved(key, text), { key, ...origin });
   }
 
   private unsaved(key: string, text: string): string {
@@ -77,21 +106,31 @@ export class UnitLedger {
     return this.savedItems.get(key)?.unsaved(text) ?? text;
   }
 
-  private append({ key, ...rest }: Omit<UnitHeader, 'attempt'>, text: string, unit: OpenUnit): void {
-    const header = { key, attempt: this.attempt, ...rest, ...unit.evidenceFor?.(redact(text)) };
-    appendUnit(this.file, header, text);
+  private append(part: OpenPart, text: string, { key, ...rest }: Omit<UnitHeader, 'attempt'>): void {
+    const { source, position } = part.whole;
+    const place = { source, position, read_from: part.from || undefined };
+    this.write({ key, attempt: this.attempt, ...place, ...rest, ...part.evidenceFor?.(redact(text)) }, text);
+  }
+
+  private write(header: UnitHeader, text: string): void {
+    appendUnit(this.file, header, text, this.options);
     this.note(header, text);
   }
 
   private note(header: UnitHeader, text: string): void {
     const { key, part_of: whole, read_to: readTo } = header;
     this.keys.add(key);
-    if (header.digest !== undefined && !header.reused) this.runs++;
+    if (header.run) this.committed.add(header.run);
+    const isBareClose = header.read_from !== undefined && !header.run;
+    if (header.digest !== undefined && !header.reused && !isBareClose) this.runs++;
     if (whole === undefined) {
       this.savedItems.delete(key);
       this.parts.delete(key);
     } else if (readTo !== undefined) {
-      this.parts.set(whole, [...this.partsOf(whole), { header, text }]);
+      const parts = this.partsOf(whole);
+      const before = parts.findLastIndex((part) => (part.header.read_to ?? 0) < readTo);
+      parts.splice(before + 1, 0, { header, text });
+      this.parts.set(whole, parts);
     } else {
       this.savedItems.set(whole, (this.savedItems.get(whole) ?? new SavedItems()).add(text));
     }

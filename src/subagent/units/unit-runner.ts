@@ -1,7 +1,4 @@
 import { dataText } from '../../board/data-file.js';
-import type { Claim } from '../../board/events.js';
-import { writeCheckpoint } from '../../board/report-back.js';
-import type { Checkpoint } from '../../board/return-tag.js';
 import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
 import type { Steering } from '../../engine/steering.js';
 import type { Model } from '../../models/model.js';
@@ -13,13 +10,17 @@ import { redact } from '../../system/secrets.js';
 import type { Toolbox } from '../../tools/tool.js';
 import type { Settings } from '../../workspace/settings.js';
 import { background, briefForAgent } from '../agents/briefing.js';
-import type { Assignment, HopOutcome } from '../assignment.js';
+import type { Assignment } from '../assignment.js';
 import { type AgentReturn, boardTools } from '../board-tools.js';
 import type { HopHistory } from '../hop-history.js';
 import { nestingTool } from '../nesting-tool.js';
+import type { Checkpointer } from './checkpointer.js';
+import type { UnitFailure } from './failure-policy.js';
+import type { Stop } from './hop-ending.js';
 import { isReusable, reachedOutside } from './recipe.js';
 import type { UnitFiles, WholeUnit } from './unit-files.js';
-import type { UnitLedger } from './unit-ledger.js';
+import type { OpenPart, UnitLedger } from './unit-ledger.js';
+import type { UnitQueue } from './unit-queue.js';
 
 /** What one hop runs its units with. */
 export interface HopKit {
@@ -34,50 +35,46 @@ export interface HopKit {
   files: UnitFiles;
   history: HopHistory;
   steering: Steering;
-  /** How far the subtask is. An agent's `checkpoint` call changes it. */
-  checkpoint: Checkpoint;
+  checkpointer: Checkpointer;
+  queue: UnitQueue;
 }
 
 /** A source, a part of one, or the whole of a subtask that has none. */
-export interface Piece {
-  key: string;
-  whole: WholeUnit;
-  source?: string;
-  text?: string;
-  from: number;
-  /** Set when more of the source follows. */
-  readTo?: number;
-}
+export type Piece = OpenPart & { whole: WholeUnit };
 
 /** The dependencies' data may take this share of an agent's window. The agent can read the rest from their files. */
 const DEPENDENCY_SHARE = 0.2;
 const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
 
-export type PieceRunner = (piece: Piece) => Promise<HopOutcome | undefined>;
+type Interruption = { claim?: Stop['claim']; failure?: UnitFailure };
+export type PieceRunner = (piece: Piece, runId: string) => Promise<Interruption | undefined>;
 
-/** Runs the skill on a piece and commits its data. It gives an outcome only if the hop must end without that. */
+export function runIdOf({ assignment: { subtask, brief } }: HopKit, { whole, from, to }: Piece): string {
+  return digestOf(
+    JSON.stringify([subtask.sessionKey, brief.progress.attempt, whole.key, from, whole.text?.slice(from, to)]),
+  );
+}
+
+/** Runs the skill on a piece and commits its data. It gives something only if the piece is not finished. */
 export function pieceRunner(kit: HopKit): PieceRunner {
-  const { assignment, skill, ledger, history } = kit;
+  const { assignment, skill, ledger, history, checkpointer } = kit;
   const { brief, subtask, task } = assignment;
   const { input, inputs } = inputsFor(kit);
   // With no source, a person's answer may be most of what the unit is made from.
   const isAnswered = task.sources.length === 0 && brief.progress.answers.length > 0;
   const mayBeReused = !isAnswered && isReusable(task, skill, kit.catalog);
 
-  return async (piece) => {
-    const runId = digestOf(
-      JSON.stringify([subtask.sessionKey, brief.progress.attempt, piece.key, piece.from, piece.text]),
-    );
-    if (history.unreturned?.run === runId) return claimOfAgent(history.unreturned, kit.checkpoint);
-    const cutOff = task.sources.length > 0 && history.cutOff.get(runId);
-    if (cutOff) return { failure: { kind: 'other', message: cutOff } };
+  return async (piece, runId) => {
+    const { whole, from, to } = piece;
+    const unreturned = history.unreturned.get(runId);
+    if (unreturned) return claimOfAgent(unreturned);
     let said: AgentReturn | undefined = history.done.get(runId);
     const calls = boardTools({
       append: (text) => ledger.save(piece, text),
-      checkpoint({ next, completed = kit.checkpoint.completed, total = kit.checkpoint.total }) {
+      checkpoint({ next, completed = checkpointer.current.completed, total = checkpointer.current.total }) {
         // With sources, the runtime does the counting.
-        kit.checkpoint = task.sources.length > 0 ? { ...kit.checkpoint, next } : { next, completed, total };
-        return writeCheckpoint(subtask, kit.checkpoint);
+        checkpointer.change(task.sources.length > 0 ? { next } : { next, completed, total });
+        return checkpointer.write();
       },
       return(words) {
         if (task.write_to && words.tag === 'done') throw new Fault('other', "Reply with the file's text instead.");
@@ -89,7 +86,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     }).filter((tool) => !(task.write_to && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(nestingTool(assignment));
-    const source = piece.source === piece.key ? assignment.host.locate(piece.key) : piece.source;
+    const source = whole.source === whole.key ? assignment.host.locate(whole.key) : whole.source;
     const run = history.openRun(runId);
     const outcome = said
       ? undefined
@@ -97,12 +94,12 @@ export function pieceRunner(kit: HopKit): PieceRunner {
           ...run,
           ...kit.steering,
           runId,
-          unit: { source: piece.source, offset: piece.from || undefined },
+          unit: { source: whole.source, offset: from || undefined },
           isRedo: brief.progress.attempt > 1,
           skill,
           input,
           variables: task.variables,
-          inputs: piece.text === undefined ? inputs : { ...inputs, source, source_text: piece.text },
+          inputs: whole.text === undefined ? inputs : { ...inputs, source, source_text: whole.text.slice(from, to) },
           tools: new Map([...kit.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
           catalog: kit.catalog,
           model: kit.model,
@@ -111,7 +108,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
           spillDir: kit.spillDir,
           handOver: 'suspend',
         });
-    if (outcome && outcome.status !== 'ok' && said?.tag !== 'done') return interruption(outcome, said, kit.checkpoint);
+    if (outcome && outcome.status !== 'ok' && said?.tag !== 'done') return interruption(outcome, said);
 
     const text = outcome?.status === 'ok' ? outcome.finalText : '';
     // A MetaSkill has no turn in which to call `return_tag`, so it gives its proof in its final text.
@@ -119,48 +116,45 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     // Not under the run's own id, which would tell the next hop that there is no final text to fetch.
     if (proof) history.recordDone(`${runId}-proof`, { tag: 'done', proof });
     const no_reuse = !mayBeReused || reachedOutside(run.log.history, task) || undefined;
-    const last = { header: { key: piece.key, attempt: brief.progress.attempt, no_reuse }, text: redact(text) };
-    // The file goes first, so that a finished unit always has one.
-    const kept =
-      piece.readTo === undefined ? kit.files.write(piece.whole, [...ledger.partsOf(piece.key), last]) : undefined;
-    ledger.finish({ ...piece, digest: piece.whole.recipe, no_reuse, kept }, text);
+    if (ledger.isLast(piece)) closeUnit(kit, whole, { piece, text, header: { run: runId, no_reuse } });
+    else ledger.finishPart(piece, text, { digest: whole.recipe, run: runId, no_reuse });
+    history.closeRun(runId);
     return undefined;
   };
 }
 
-function interruption(
-  outcome: Exclude<RunOutcome, { status: 'ok' }>,
-  said: AgentReturn | undefined,
-  checkpoint: Checkpoint,
-): HopOutcome {
-  const claim = (fields: Partial<Claim> & Pick<Claim, 'tag'>): HopOutcome => ({
-    claim: { ...checkpoint, files: [], ...fields },
-  });
-  if (outcome.status === 'failed') {
-    const { kind, message, retryAfterMs, code } = outcome.error;
-    return {
-      failure: {
-        kind,
-        message,
-        retry_after_ms: retryAfterMs,
-        cause: code === 'model_not_set' ? 'no_model' : undefined,
-      },
-    };
-  }
-  if (outcome.status === 'paused') {
-    return claim({
-      tag: 'need_user',
-      next: outcome.question,
-      wake_at: outcome.deadline ? Date.parse(outcome.deadline) : undefined,
-    });
-  }
-  if (said) return claimOfAgent(said, checkpoint);
-  const { reason, message } = outcome.suspension;
-  return reason === 'budget' ? claim({ tag: 'partial', cause: 'budget', next: message }) : claim({ tag: 'autopilot' });
+/** Commits a unit whose other parts are all finished. If its last part finished before them, it closes with no text. */
+export function closeUnit(
+  { ledger, files }: HopKit,
+  whole: WholeUnit,
+  last?: { piece: Piece; text: string; header: { run: string; no_reuse?: boolean } },
+): void {
+  const end = whole.text?.length ?? 0;
+  const { piece = { whole, from: end, to: end }, text = '', header } = last ?? {};
+  const own = { header: { key: whole.key, attempt: ledger.attempt, ...header }, text: redact(text) };
+  // The file goes first, so that a finished unit always has one.
+  const kept = whole.target ? files.write(whole, [...ledger.partsOf(whole.key), own]) : undefined;
+  ledger.finish(piece, text, { digest: whole.recipe, ...header, kept });
 }
 
-function claimOfAgent({ tag, next }: AgentReturn, checkpoint: Checkpoint): HopOutcome {
-  return { claim: { ...checkpoint, files: [], tag, next: next ?? (tag === 'autopilot' ? checkpoint.next : '') } };
+function interruption(outcome: Exclude<RunOutcome, { status: 'ok' }>, said: AgentReturn | undefined): Interruption {
+  if (outcome.status === 'failed') {
+    const { kind, message, retryAfterMs, blame, code } = outcome.error;
+    const cause = code === 'model_not_set' ? 'no_model' : undefined;
+    return { failure: { kind, message, retry_after_ms: retryAfterMs, blame, cause } };
+  }
+  if (outcome.status === 'paused') {
+    const wake_at = outcome.deadline ? Date.parse(outcome.deadline) : undefined;
+    return { claim: { tag: 'need_user', files: [], next: outcome.question, wake_at } };
+  }
+  if (said) return claimOfAgent(said);
+  const { reason, message } = outcome.suspension;
+  if (reason === 'budget') return { claim: { tag: 'partial', files: [], cause: 'budget', next: message } };
+  return { claim: { tag: 'autopilot', files: [] } };
+}
+
+function claimOfAgent({ tag, next }: AgentReturn): Interruption {
+  return { claim: { tag, files: [], ...((next !== undefined || tag !== 'autopilot') && { next: next ?? '' }) } };
 }
 
 /** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */

@@ -1,0 +1,38 @@
+import { basename, relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { finishedUnits } from '../../board/data-file.js';
+import { InputError } from '../../system/errors.js';
+import { redact } from '../../system/secrets.js';
+import type { Workspace } from '../../workspace/paths.js';
+import { type Intervention, intervene, openSubtask, refuseIfEnded } from './intervene.js';
+
+/** Lets a subtask go on without some of its sources, each a path, a file name, a URL or a glob. Finished ones are kept. */
+export async function skip(workspace: Workspace, id: string, names: string[]): Promise<Intervention> {
+  const tracked = await openSubtask(workspace, id);
+  refuseIfEnded(tracked, 'has nothing left to skip');
+  const { subtask } = tracked;
+  const locations = new Set(subtask.plan?.sources.map(({ location }) => redact(location)));
+  const sources = new Set(names.flatMap((name) => sourcesCalled(name, locations, subtask.id)));
+  const finished = finishedUnits(subtask.files.data);
+  const open = [...sources].filter((source) => !finished.has(source));
+  return intervene(
+    tracked,
+    open.map((source) => ({ type: 'skipped', source })),
+  );
+}
+
+function sourcesCalled(name: string, locations: Set<string>, id: string): string[] {
+  const exact = [redact(name), resolve(name)].find((location) => locations.has(location));
+  if (exact) return [exact];
+  const named = [...locations].filter((location) => location.endsWith(`/${name}`));
+  if (named.length === 1) return named;
+  if (named.length === 0 && picomatch.scan(name).isGlob) {
+    const matches = picomatch(name, { dot: true });
+    const isMeant = (location: string): boolean =>
+      matches(relative('.', location)) || location.split('/').some((_, at, all) => matches(all.slice(at).join('/')));
+    const meant = [...locations].filter(isMeant);
+    if (meant.length > 0) return meant;
+  }
+  const problem = named.length > 0 ? `several sources called ${basename(name)}` : `no source ${name}`;
+  throw new InputError(`${id} has ${problem}. Give the path or URL as its task file has it.`);
+}

@@ -1,0 +1,133 @@
+import { WHOLE_TASK } from '../../board/data-file.js';
+import type { Source } from '../../board/subtask.js';
+import { Fault } from '../../system/errors.js';
+import { clip, oneLine } from '../../system/text.js';
+import { fateOf, GapsInARow, isOfInput, TRIES_IN_ORDER, type UnitFailure } from './failure-policy.js';
+import type { HopEnding } from './hop-ending.js';
+import { type HopKit, type Piece, type PieceRunner, pieceRunner, runIdOf } from './unit-runner.js';
+
+const SMALLEST_PART_TOKENS = 100;
+
+/** Runs each piece in its turn, as often as can help, until it is finished, is a gap, or ends the hop. */
+export class PieceTries {
+  private readonly runPiece: PieceRunner;
+  private readonly inARow = new GapsInARow();
+  private readonly startedAt = performance.now();
+  private readonly runsAtStart: number;
+  private gaps = 0;
+
+  constructor(
+    private readonly kit: HopKit,
+    private readonly ending: HopEnding,
+  ) {
+    this.runPiece = pieceRunner(kit);
+    this.runsAtStart = kit.ledger.runs;
+  }
+
+  /** Sources that have failed go last, so that one of them cannot hold up the others. A sample keeps to the first. */
+  inTurn<Entry extends { source: Source }>(entries: Entry[]): Entry[] {
+    const { assignment, history, queue } = this.kit;
+    const rankOf = ({ source }: Entry): number => {
+      const { count, tries } = history.failuresOf(source.location);
+      return queue.width > 1 ? count : Math.max(0, tries + 1 - TRIES_IN_ORDER);
+    };
+    return history.hasFailures && !assignment.brief.sample
+      ? entries.toSorted((a, b) => rankOf(a) - rankOf(b))
+      : entries;
+  }
+
+  /** Between units is the place to stop: for a sample, for a worker that is leaving, and well before the time-out. */
+  mayStart(position: number): boolean {
+    const { assignment, ledger } = this.kit;
+    const { brief, task, host } = assignment;
+    if (this.ending.isStopping) return false;
+    const isLate = performance.now() - this.startedAt > (task.timeout_seconds * 1000) / 2;
+    if (brief.sample && ledger.runs + this.gaps >= brief.sample) {
+      const next = `The sample of ${brief.sample} is finished. Spawn again for the rest.`;
+      this.ending.stop({ position, claim: { tag: 'partial', cause: 'sample', next } });
+    } else if ((isLate || host.isLeaving) && ledger.runs > this.runsAtStart) {
+      this.ending.stop({ position, claim: { tag: 'autopilot' } });
+    }
+    return !this.ending.isStopping;
+  }
+
+  /** `too_long` if the piece should be cut into parts of `smaller` tokens. */
+  async run(piece: Piece, smaller = 0): Promise<'too_long' | undefined> {
+    const { history, queue } = this.kit;
+    const { key, position = 0 } = piece.whole;
+    const run = runIdOf(this.kit, piece);
+    const known = key === WHOLE_TASK ? undefined : history.gapOf(run);
+    if (known !== undefined) return void this.addGap(piece, known);
+    for (;;) {
+      const next = await queue.runPiece(position, async (wasAlone) => {
+        if (!this.mayStart(position)) return undefined;
+        const { claim, failure } = (await this.runPiece(piece, run)) ?? {};
+        if (failure?.kind === 'too_long' && smaller >= SMALLEST_PART_TOKENS) return 'too_long';
+        if (failure) return this.onFailure({ piece, run, wasAlone }, failure);
+        if (!claim) return void queue.onSuccess();
+        const isQuestion = queue.width > 1 && key !== WHOLE_TASK && claim.tag !== 'autopilot' && !claim.cause;
+        const named = isQuestion ? { ...claim, next: `${key}: ${claim.next}` } : claim;
+        return void this.ending.stop({ position, run, claim: named });
+      });
+      if (next !== 'again') return next;
+    }
+  }
+
+  onUnreadable({ key, position }: { key: string; position: number }, fault: Fault): void {
+    const reason = fault.message.startsWith(`${key}: `) ? fault.message.slice(key.length + 2) : fault.message;
+    this.kit.history.recordUnreadable(key, reason);
+    this.ending.addGap(position, fault);
+    // It cost nothing, so it neither adds to a row of gaps nor ends one.
+    this.inARow.add({ start: `${position}:0`, end: `${position + 1}:0`, count: 0 });
+  }
+
+  private onFailure(
+    { piece, run, wasAlone }: { piece: Piece; run: string; wasAlone: boolean },
+    failed: UnitFailure,
+  ): 'again' | undefined {
+    const { assignment, history, ledger, queue, settings } = this.kit;
+    const { key, position = 0, target } = piece.whole;
+    const { blame, ...failure } = failed;
+    const tries = history.triesOf(run) + Number(blame !== 'server');
+    const circumstances = { tries, wasAlone, isOrdered: queue.width === 1, hasAnyFinished: ledger.runs > 0 };
+    // A message may have gone out, and only a person can say whether to go on.
+    const fate = assignment.task.delivery ? 'stop' : fateOf(failed, circumstances);
+    if (!isOfInput(failed)) queue.onFailure();
+
+    const isOwn = fate === 'gap' || (blame !== 'server' && failure.kind !== 'permanent');
+    const { pages, where } = placeOf(piece);
+    const reason = where + failure.message;
+    if (fate === 'gap' || (key !== WHOLE_TASK && failure.kind !== 'permanent'))
+      history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages });
+    const message = key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${reason}` : failure.message;
+    const stop = { position, run, failure: { ...failure, message } };
+
+    if (fate === 'again') return fate;
+    if (fate === 'later') this.ending.stopAtTheEnd(stop);
+    else if (fate === 'stop') this.ending.stop(stop);
+    else if (key === WHOLE_TASK) this.ending.stop({ ...stop, failure: { kind: 'permanent', message } });
+    else if (this.addGap(piece, reason) >= settings.breaker.limit) {
+      const count = settings.breaker.limit;
+      this.ending.stop({ position, failure: { kind: 'other', count, message: this.ending.describeGaps() } });
+    }
+    return undefined;
+  }
+
+  /** Gives the number of gaps in a row. So many point to the model or the skill, and not to the sources. */
+  private addGap({ whole, from, to }: Piece, reason: string): number {
+    const { key, position = 0, text = '' } = whole;
+    this.gaps++;
+    this.ending.addGap(position, new Fault('permanent', `${key}: ${reason}`));
+    const end = to < text.length ? `${position}:${to}` : `${position + 1}:0`;
+    return this.inARow.add({ start: `${position}:${from}`, end, count: 1 });
+  }
+}
+
+/** Where a part is in its source, for a person to find it. */
+function placeOf({ whole: { text = '', places = [] }, from, to }: Piece): { pages?: number[]; where: string } {
+  if (to - from === text.length) return { where: '' };
+  const pages = places.filter((place) => place.from < to && place.to > from).map(({ number }) => number);
+  if (pages.length === 0)
+    return { where: `the part that begins "${clip(oneLine(text.slice(from, from + 200)), 40)}": ` };
+  return { pages, where: pages.length === 1 ? `page ${pages[0]}: ` : `pages ${pages[0]}–${pages.at(-1)}: ` };
+}
