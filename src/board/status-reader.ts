@@ -1,6 +1,7 @@
 import { TAGS } from '../journal/subtask-records.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { withoutMarker } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { type Checkpoint, isNothing, parseFraction, parseTag, type Return } from './return-tag.js';
 import { failuresOfMark, type State, stateOfMark } from './state.js';
@@ -90,7 +91,7 @@ function splitSections(text: string): { body: Map<string, string>; block?: Map<s
   let section: Map<string, string> | string[] = body;
   let lastName = '';
   for (const line of text.split('\n').map((untrimmed) => untrimmed.replace(/^[\s>]+/, '').trimEnd())) {
-    const content = line.replace(/^([-*+•]|\d{1,3}[.)])\s+/, '');
+    const content = withoutMarker(line);
     const [, label, value = ''] =
       /^([*_`]{0,2}[\p{L}_ ]{1,20}[*_`]{0,2})\s?[:：](?!\/\/)(?:\*\*|__)?(.*)/u.exec(unwrapped(content)) ?? [];
     if (/^#*[\s*]*subagent[ _]return[\s*:：]*$/i.test(line)) {

@@ -1,6 +1,7 @@
 import { parseJson } from '../models/reply-json.js';
 import type { Field } from '../skills/clarify.js';
 import { isRecord } from '../system/documents.js';
+import { withoutMarker } from '../system/markdown.js';
 
 /** A person's reply by field name, before any value is checked. */
 export interface Reply {
@@ -8,7 +9,7 @@ export interface Reply {
   problems: string[];
 }
 
-const NAMED_LINE = /^(?:[-*]\s+)?([^:：]{1,80}?)\s*[:：]\s*(.*)$/;
+const NAMED_LINE = /^([^:：]{1,80}?)\s*[:：]\s*(.*)$/;
 const NUMBERED_LINE = /^(\d{1,3})(?:[)）、]|\.\s)\s*(.*)$/;
 
 /** A JSON object, `name: value` lines or numbered lines. Undefined for any other reply. `fields` ends with the notes. */
@@ -17,7 +18,7 @@ export function labelledReply(text: string, fields: Field[]): Reply | undefined 
   const named = (key: string): Field | undefined => fields.find(({ name }) => plain(name) === plain(key));
   const lines = linesOf(text);
   const json = parseJson(text);
-  const byName = lines.map((line) => NAMED_LINE.exec(line));
+  const byName = lines.map((line) => NAMED_LINE.exec(withoutMarker(line)));
   const byNumber = lines.map((line) => NUMBERED_LINE.exec(line));
   const hasSeveralFields = fields.length > 2;
 

@@ -1,8 +1,8 @@
 import { InputError } from '../system/errors.js';
+import { withoutMarker } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 
 const MAX_TASK_BYTES = 1024 * 1024;
-const BULLET = /^\s*(?:[-*+•]|\d+[.、)])\s*/;
 const GOAL = /^[*_]{0,2}(?:任务)?(?:目标|goal)[*_]{0,2}\s?[:：][*_]{0,2}(.*)/i;
 const NOTE = /^[*_]{0,2}(?:备注|notes?)[*_]{0,2}\s?[:：][*_]{0,2}(.*)/i;
 
@@ -19,7 +19,7 @@ export function readHandWrittenTask(file: string): { goal?: string; notes: strin
   const notes: string[] = [];
   let heading = '';
   for (const line of text.split('\n')) {
-    const content = line.replace(BULLET, '').trim();
+    const content = withoutMarker(line).trim();
     if (content.startsWith('#')) heading = content.replace(/^#+\s*/, '');
     else if (/^(备注|notes?\b)/i.test(heading)) notes.push(content);
     else {

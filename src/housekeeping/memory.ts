@@ -3,6 +3,7 @@ import { Journal } from '../journal/journal.js';
 import { digestOf } from '../system/digest.js';
 import { appendLines } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
+import { LIST_MARKER } from '../system/markdown.js';
 import { namesIn, readLines } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import { clip, type Language } from '../system/text.js';
@@ -12,7 +13,7 @@ import { fillTemplate } from '../workspace/templates.js';
 export const MEMORY_JOURNAL = 'memory';
 
 const PREFERENCES_GIVEN = 10;
-const PREFERENCE = /^[-*]\s*(?:用户偏好|User preference)\s*[:：]\s*(\S.*)/i;
+const PREFERENCE = new RegExp(String.raw`^${LIST_MARKER}(?:用户偏好|User preference)\s*[:：]\s*(\S.*)`, 'iu');
 
 export interface Memory {
   /** What it is about. A job has one line for each, however often it is cleaned up. */

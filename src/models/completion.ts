@@ -55,7 +55,7 @@ export function readCompletion(body: unknown, request: ModelRequest, endpoint: E
   const fault = faultIn(choice, endpoint);
   if (fault) throw new UnusableReply(fault, usage);
   return {
-    text: withoutThinking(content),
+    text: withoutThinking(content, (tag) => request.messages.some((shown) => tag.test(shown.content))),
     toolCalls,
     // Only this field is ever demanded back. Servers that call it `reasoning` may refuse a request that holds it.
     ...(message.reasoning_content !== undefined && { reasoning: message.reasoning_content }),

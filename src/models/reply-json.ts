@@ -1,7 +1,10 @@
+import { FENCE, isFence, withoutFence } from '../system/markdown.js';
 import { withoutThinking } from './thinking.js';
 
 /** Where an object or a list seems to begin, as opposed to a bracket in a sentence. */
 const OPENING = /\{\s*(?:["'}]|\w+\s*:)|\[\s*(?:["{[\]]|(?:-?[\d.]+|true|false|null)\s*[,\]])/g;
+
+const FENCE_BEFORE = new RegExp(String.raw`${FENCE}(json)?\s*$`, 'i');
 
 const MOST_CANDIDATES = 20;
 
@@ -11,7 +14,7 @@ const MOST_CANDIDATES = 20;
  */
 export function jsonIn(reply: string): unknown {
   const text = withoutThinking(reply).trim();
-  const whole = parseJson(/^```\w*\r?\n([\s\S]*)```$/.exec(text)?.[1] ?? text);
+  const whole = parseJson(withoutFence(text));
   if (whole !== undefined) return whole;
   for (const { json, isFenced, isClosed } of candidatesIn(text).slice(0, MOST_CANDIDATES)) {
     const value = parseJson(json);
@@ -36,7 +39,7 @@ function candidatesIn(text: string): { json: string; isFenced: boolean; isClosed
   const openings = new RegExp(OPENING);
   for (let match = openings.exec(text); match; match = openings.exec(text)) {
     const { end, isClosed } = endOfValue(text, match.index);
-    const isFenced = /```(json)?\s*$/i.test(text.slice(Math.max(0, match.index - 24), match.index));
+    const isFenced = FENCE_BEFORE.test(text.slice(Math.max(0, match.index - 24), match.index));
     candidates.push({ json: text.slice(match.index, end), isFenced, isClosed });
     openings.lastIndex = end;
   }
@@ -49,7 +52,7 @@ function endOfValue(text: string, start: number): { end: number; isClosed: boole
   let isInString = false;
   for (let index = start; index < text.length; index++) {
     const character = text[index];
-    if (text.startsWith('\n```', index)) return { end: index, isClosed: false };
+    if (character === '\n' && isFence(text.slice(index + 1, index + 4))) return { end: index, isClosed: false };
     if (character === '"') isInString = !isInString;
     else if (isInString) index += character === '\\' ? 1 : 0;
     else if (character === '{' || character === '[') depth++;

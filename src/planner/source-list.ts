@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { escapePath, isDynamicPattern } from 'tinyglobby';
 import { isUrl } from '../sources/source.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { isFence, LIST_MARKER } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { clip } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
@@ -16,8 +17,8 @@ const PROBLEMS_NAMED = 20;
 
 /** Front matter and HTML comments. */
 const HIDDEN = /^---\n[\w-]+:[^\n]*\n(?:[^\n]+\n){0,100}?---\n|<!--(?:(?!<!--).)*?-->/gs;
-const NO_ENTRY = /^(?:[#＃;]|\/\/|```|~~~|[\s|:=*_-]*$)/;
-const BULLET = /^(?:>\s*)*(?:[-*+•－＊＋]\s+|\p{Nd}+(?:[.)．]\s+|[、）]\s*))?(?:\[[ xX]\]\s+)?/u;
+const NO_ENTRY = /^(?:[#＃;]|\/\/|[\s|:=*_-]*$)/;
+const BULLET = new RegExp(String.raw`^(?:>\s*)*${LIST_MARKER}?(?:\[[ xX]\]\s+)?`, 'u');
 const REMARK = /\s+(?:[#＃]|\/\/).*|~~[^~]+~~/g;
 const LINK = /(!?)\[(?:[^[\]]|\[[^[\]]*\])*\]\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\))+?))(?:\s+"[^"]*")?\s*\)/g;
 const URL_IN_TEXT = /(?:https?|file):\/\/[^\s<>"`|“”「」，。；、（）]+/gi;
@@ -75,7 +76,7 @@ function withTabs(row: string): string {
 
 function entriesOf(line: string, folder: string, isAtTop: boolean): string[] {
   const exists = (name: string): boolean => name !== '' && existsSync(resolve(folder, expandHome(name)));
-  if (NO_ENTRY.test(line)) return [];
+  if (NO_ENTRY.test(line) || isFence(line)) return [];
   // A file's own name may look like a bullet or a remark.
   const whole = [line, line.replace(BULLET, '')].find(exists);
   if (whole) return [whole];

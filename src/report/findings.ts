@@ -1,7 +1,7 @@
 import { readData } from '../board/data-file.js';
 import { markOf } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
-import { parseResult } from '../results/items.js';
+import { parseResult, resultText } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
 import { type Language, oneLine } from '../system/text.js';
 import type { ReportedGap } from './gaps.js';
@@ -103,8 +103,8 @@ export function cellsOf(findings: Findings, item: MergedItem): { name: string; s
 export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }: Share): Generator<string> {
   if (layout === 'none' || (layout === 'rank' && !hasProse)) return;
   for (const unit of readData(subtask.files.data)) {
-    const { text } = unit;
+    const text = resultText(unit.text);
     if (text.trim() && (layout === 'concat' || parseResult(text).hasProse))
-      yield citations?.textOf(subtask, unit) ?? text;
+      yield citations?.textOf(subtask, { ...unit, text }) ?? text;
   }
 }

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { fenceAfter, hasMarker } from '../system/markdown.js';
+import { inertMarkdown, inertPassages } from '../results/inert.js';
+import { oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { cellsOf, cited, type Findings, isRanked, shortfallOf, textsOf } from './findings.js';
 import { rankingLines } from './ranking.js';
@@ -30,11 +31,11 @@ function* asMarkdown(findings: Findings, file: string): Generator<string> {
   const isEmpty = shares.every(({ mentions, hasProse }) => mentions === 0 && !hasProse);
   yield `${fillTemplate(`${language}/output.md`, { title, ...shortfallOf(findings), isEmpty, inert })}\n`;
   if (synthesis) {
-    const text = [...passages([synthesis.text])].join('').trim();
+    const text = [...inertPassages([synthesis.text])].join('').trim();
     yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, text, isRanked: isRanked(findings), inert })}\n`;
   }
   if (isRanked(findings)) yield* rankingLines(findings);
-  for (const share of shares) yield* headed(inert(share.subtask.name), passages(textsOf(findings, share)));
+  for (const share of shares) yield* headed(inert(share.subtask.name), inertPassages(textsOf(findings, share)));
   yield* headed(LATER_NOTES[language], noteLines(findings));
   if (findings.units.files.length > 0)
     yield `\n${fillTemplate(`${language}/files.md`, { ...findings.units, inert })}\n`;
@@ -51,25 +52,9 @@ function* headed(heading: string, pieces: Iterable<string>): Generator<string> {
   }
 }
 
-/** A list, a table or code may go on from one unit to the next. Code that is left open must not swallow what follows. */
-function* passages(texts: Iterable<string>): Generator<string> {
-  let fence: string | undefined;
-  let lastLine: string | undefined;
-  for (const text of texts) {
-    const lines = text.split('\n');
-    const goesOn = lastLine === undefined || fence || (isRow(lastLine) && isRow(lines[0] ?? ''));
-    yield `${goesOn ? '' : '\n'}${text}\n`;
-    for (const line of lines) fence = fenceAfter(line, fence);
-    lastLine = lines.at(-1);
-  }
-  if (fence) yield `${fence}\n`;
-}
-
-const isRow = (line: string): boolean => line.startsWith('|') || hasMarker(line);
-
 function* noteLines(findings: Findings): Generator<string> {
   for (const { name, note, source, references } of laterNotesOf(findings))
-    yield `- ${inert(cited(findings, `${name}: ${note} (${source})`, references))}\n`;
+    yield `- ${inertMarkdown(oneLine(cited(findings, `${name}: ${note} (${source})`, references)))}\n`;
 }
 
 function* asJson(findings: Findings): Generator<string> {

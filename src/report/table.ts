@@ -2,9 +2,10 @@ import stringWidth from 'fast-string-width';
 import { oneLine } from '../system/text.js';
 
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
-export function markdownTable(header: string[], rows: string[][]): string {
+export function markdownTable(header: string[], rows: string[][], escaped = inert): string {
   const cellOf = onceEach((written) => {
-    const text = cell(written);
+    // A cell must not end its row.
+    const text = escaped(written).replace(/(?<!\\)(\\*)\|/g, '$1$1\\|');
     return { text, width: widthOf(text.slice(0, 4 * MAX_PADDING)) };
   });
   const [top = [], ...body] = [header, ...rows].map((row) => row.map(cellOf));
@@ -26,11 +27,6 @@ const MAX_PADDING = 64;
 /** One line of Markdown that can neither open an HTML tag nor load an image. */
 export function inert(text: string): string {
   return oneLine(text).replace(/(?<!\\)(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)/g, '$1$1\\$2');
-}
-
-/** Nor can a cell end its row. */
-function cell(text: string): string {
-  return inert(text).replace(/(?<!\\)(\\*)\|/g, '$1$1\\|');
 }
 
 /** At most `width` terminal columns. */

@@ -1,6 +1,6 @@
 import { readData } from '../board/data-file.js';
 import type { Subtask } from '../board/subtask.js';
-import { type Item, parseResult } from '../results/items.js';
+import { type Item, parseResult, resultText } from '../results/items.js';
 import { ItemMerger, type Mention, type MergedItem } from '../results/merge.js';
 import type { Citations } from './citations.js';
 import type { Origin } from './references.js';
@@ -44,7 +44,7 @@ export function tally(
     for (const unit of readData(subtask.files.data)) {
       const { items, hasProse } = parseResult(unit.text);
       const origin = citations?.originOf(subtask, unit);
-      if (origin) citations?.count({ text: unit.text, hasProse }, origin);
+      if (origin) citations?.count({ text: resultText(unit.text), hasProse }, origin);
       share.hasProse ||= hasProse;
       share.hasUncited ||= !origin;
       share.mentions += items.length;

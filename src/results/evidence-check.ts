@@ -1,6 +1,6 @@
 import type { Document } from '../sources/document.js';
 import { type Evidence, evidenceKey } from './evidence.js';
-import { parseResult } from './items.js';
+import { parseResult, resultText } from './items.js';
 import { Quotable } from './quotable.js';
 import { quotationsIn } from './quotations.js';
 
@@ -21,7 +21,7 @@ export class EvidenceCheck {
     const { places } = this.document;
     const first = places.findLastIndex(({ to }) => to <= part.from) + 1;
     const last = places.findLastIndex(({ from }) => from < part.to);
-    const quotations = quotationsIn(result).map(({ text }) => text);
+    const quotations = quotationsIn(resultText(result)).map(({ text }) => text);
     const names = places.length === 0 ? [] : parseResult(result).items.map(({ name }) => name);
     if (quotations.length + names.length === 0) return {};
 

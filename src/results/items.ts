@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { withoutMarker } from '../system/markdown.js';
+import { mayHaveFence, withoutMarker } from '../system/markdown.js';
 import { blocksOf } from './blocks.js';
 import { nameAndNote } from './names.js';
+import { withoutMarkdownFence } from './unwrap.js';
 
 /** One top-level list item of one unit. */
 export interface Item {
@@ -9,7 +10,7 @@ export interface Item {
   note: string;
   /** Its lines as they stand, without the marker. */
   written: string;
-  /** Its first line in the unit, counted from 0, and the line after its last. */
+  /** Its first line in the unit's `resultText`, counted from 0, and the line after its last. */
   lines: [from: number, to: number];
 }
 
@@ -22,7 +23,7 @@ export interface Result {
 export const LINE_END = /\r\n?|\n/;
 
 export function parseResult(text: string): Result {
-  const plain = withoutColour(text).replace(/\r\n?/g, '\n');
+  const plain = resultText(text).replace(/\r\n?/g, '\n');
   const lines = plain.split('\n');
   const items: Item[] = [];
   let itemLines = 0;
@@ -44,9 +45,10 @@ export function parseResult(text: string): Result {
   return { items, hasProse: lines.filter(isFilled).length > itemLines };
 }
 
-/** Without the escape sequences of a terminal. Every line stays a line. */
-export function withoutColour(text: string): string {
-  return text.includes('\x1b') ? text.replace(/.+/g, stripVTControlCharacters) : text;
+/** A unit's text without a terminal's escape sequences, and without a `markdown` fence round the whole of it. */
+export function resultText(text: string): string {
+  const plain = text.includes('\x1b') ? text.replace(/.+/g, stripVTControlCharacters) : text;
+  return mayHaveFence(plain) ? withoutMarkdownFence(plain) : plain;
 }
 
 const isFilled = (line: string): boolean => line.trim() !== '';

@@ -1,4 +1,4 @@
-import { LIST_MARKER } from '../system/markdown.js';
+import { LIST_MARKER, mayHaveFence } from '../system/markdown.js';
 import { mapBlocks } from './blocks.js';
 
 export interface Quotation {
@@ -52,7 +52,7 @@ export function quotationsIn(text: string): Quotation[] {
 
 /** Offsets stay as they were. */
 function withoutFencedCode(text: string): string {
-  if (!/```|~~~/.test(text)) return text;
+  if (!mayHaveFence(text)) return text;
   return mapBlocks(text, (block, kind) => (kind === 'code' ? '\n'.repeat(block.length) : block));
 }
 

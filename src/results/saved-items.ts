@@ -1,4 +1,4 @@
-import { type Item, LINE_END, parseResult } from './items.js';
+import { type Item, LINE_END, parseResult, resultText } from './items.js';
 import { itemKey, nameAndNote } from './names.js';
 
 /** Items that an agent has saved. It often lists them again, with other markers, after a hand-over or in its last reply. */
@@ -16,7 +16,7 @@ export class SavedItems {
 
   /** The text without the items that are saved already. */
   unsaved(text: string): string {
-    const lines: (string | undefined)[] = text.split(LINE_END);
+    const lines: (string | undefined)[] = resultText(text).split(LINE_END);
     for (const item of parseResult(text).items) if (this.keys.has(keyOf(item))) lines.fill(undefined, ...item.lines);
     return lines
       .filter((line) => line !== undefined)

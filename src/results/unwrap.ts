@@ -1,31 +1,41 @@
 import { extname } from 'node:path';
-import { fenceAfter } from '../system/markdown.js';
+import { fenceAfter, isFence } from '../system/markdown.js';
 
-const DOCUMENT_LABELS = ['markdown', 'md', 'mdx', 'text', 'txt', 'plaintext'];
+const MARKDOWN_LABELS = ['markdown', 'md', 'mdx'];
+const TEXT_LABELS = [...MARKDOWN_LABELS, 'text', 'txt', 'plaintext'];
 
 /**
  * A document without the code fence that a model put round the whole of it. The fence stays if `source`, which the reply
  * was made from, starts with a like one, or if it is labelled as code of another type than `file`.
  */
 export function unwrapped(reply: string, source: string, file = ''): string {
-  const fence = fenceOf(reply);
-  if (!fence || fenceOf(source)?.label === fence.label) return reply;
-  // Not parsed as Markdown, where the document's own first code block would end the outer fence.
-  const lines = reply.trim().split('\n').slice(1);
-  if (fenceAfter(lines.pop() ?? '', fence.marker)) return reply;
+  const fence = openingOf(reply);
+  const lines = fence && linesInside(reply, fence.marker);
+  if (!lines) return reply;
+  const kindOf = (label?: string): string | undefined => (label && TEXT_LABELS.includes(label) ? 'text' : label);
+  if (kindOf(openingOf(source)?.label) === kindOf(fence.label)) return reply;
   const isDocument = fence.label
-    ? ['markdown', extname(file).slice(1)].includes(fence.label)
+    ? [...TEXT_LABELS, extname(file).slice(1)].includes(fence.label)
     : source.trim() !== '' && (!lines.some(isFence) || source.split('\n').some(isFence));
-  const leavesCodeOpen = lines.reduce<string | undefined>((open, line) => fenceAfter(line, open), undefined);
-  return isDocument && !leavesCodeOpen ? lines.join('\n') : reply;
+  return isDocument ? lines.join('\n') : reply;
 }
 
-function fenceOf(text: string): { marker: string; label: string } | undefined {
+/** With no source to compare it with, only its label shows that a fence holds no code. */
+export function withoutMarkdownFence(text: string): string {
+  const fence = openingOf(text);
+  return (fence && MARKDOWN_LABELS.includes(fence.label) && linesInside(text, fence.marker)?.join('\n')) || text;
+}
+
+function openingOf(text: string): { marker: string; label: string } | undefined {
   const [line = ''] = text.trimStart().split('\n', 1);
   const marker = fenceAfter(line);
-  if (!marker) return undefined;
-  const label = line.slice(marker.length).trim().toLowerCase();
-  return { marker, label: DOCUMENT_LABELS.includes(label) ? 'markdown' : label };
+  return marker ? { marker, label: line.slice(marker.length).trim().toLowerCase() } : undefined;
 }
 
-const isFence = (line: string): boolean => fenceAfter(line) !== undefined;
+/** Not parsed as Markdown, where the document's own first code block would end the outer fence. */
+function linesInside(text: string, marker: string): string[] | undefined {
+  const lines = text.trim().split('\n').slice(1);
+  if (fenceAfter(lines.pop() ?? '', marker)) return undefined;
+  const leavesCodeOpen = lines.reduce<string | undefined>((open, line) => fenceAfter(line, open), undefined);
+  return leavesCodeOpen ? undefined : lines;
+}

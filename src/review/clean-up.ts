@@ -1,3 +1,4 @@
+import { LIST_MARKER } from '../system/markdown.js';
 import { languageOf } from '../system/text.js';
 import type { Flaw } from './exact-checks.js';
 import { proseOf } from './literals.js';
@@ -7,7 +8,7 @@ import { findQuestions } from './questions.js';
 /** A clause that only leads up to a question, and goes with it. */
 const LEAD_IN =
   /^[^\p{L}]*(?:为了|如果|若|如需|如有|要想?|想要?|不过|但是|另外|抱歉|好的|当然|[你您]好|(?:to|in order|if|for|before|so|however|also|sorry|sure|first)\b)/iu;
-const LIST_OF_WANTS = /^(?:\s*\n[ \t]*(?:[-*+•] |\d+[.)、]).*)+/;
+const LIST_OF_WANTS = new RegExp(String.raw`^(?:\s*\n[ \t]*${LIST_MARKER}.*)+`, 'u');
 
 interface Cleaned {
   /** Empty if the answer was nothing but questions. */

@@ -1,9 +1,10 @@
 import { parseJson } from '../models/reply-json.js';
+import { FENCE, LIST_MARKER } from '../system/markdown.js';
 
 /** Stands in for each hidden character, so that positions in the masked text are positions in the real one. */
 export const HIDDEN = '\ue000';
 
-const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?![^`\n]*`)|~{3,})(.*)$/gm;
+const FENCE_LINE = new RegExp(String.raw`^[ \t>]*${LIST_MARKER}?(${FENCE})(.*)$`, 'gmu');
 
 const INLINE = [
   /``[^\n]{1,1000}?``|`[^`\n]{1,1000}`/,
@@ -16,7 +17,7 @@ const INLINE = [
 /** Models asked for "only the code" often leave the fence out. */
 const LINES_OF_CODE = [
   // Nested lists and Chinese paragraphs are indented too.
-  /(?: {4}|\t)(?![ \t]*(?:[-*+] |\d+[.)] |[\u4e00-\u9fff])).*/,
+  new RegExp(String.raw`(?: {4}|\t)(?![ \t]*(?:${LIST_MARKER}|\p{sc=Han})).*`, 'u'),
   /(?:import|export|const|let|var|return|def|function|class|from|echo) .*/,
   /[\w.[\]]+ ?[:+]?= .*/,
   /[\w.!]+\(.*\);?\r?$/,
@@ -25,7 +26,7 @@ const LINES_OF_CODE = [
 
 const LITERAL = new RegExp(
   [...INLINE.map(({ source }) => source), ...LINES_OF_CODE.map(({ source }) => `^${source}`)].join('|'),
-  'gm',
+  'gmu',
 );
 
 /** The text with its code, formulas and URLs hidden. A JSON document is all code. */
@@ -45,7 +46,7 @@ export function hide(text: string): string {
 export function fencedBlocks(text: string): { start: number; end: number; missingFence?: string }[] {
   const blocks = [];
   let open: { start: number; fence: string } | undefined;
-  for (const { 0: line, 1: fence = '', 2: rest = '', index } of text.matchAll(FENCE)) {
+  for (const { 0: line, 1: fence = '', 2: rest = '', index } of text.matchAll(FENCE_LINE)) {
     if (!open) open = { start: index, fence };
     else if (fence.startsWith(open.fence) && !rest.trim()) {
       blocks.push({ start: open.start, end: index + line.length });

@@ -1,3 +1,4 @@
+import { withoutMarker } from '../system/markdown.js';
 import { hide } from './literals.js';
 import type { Span } from './placeholders.js';
 
@@ -31,8 +32,7 @@ const ABOUT_THE_JOB = anyOf(
 );
 
 /** Advice on what to hand to someone else: "At the desk, please provide your passport." */
-const ON_AN_OCCASION =
-  /^[-*\d. ]{0,8}(?:(?:when|at|during|upon|on arrival)\b[^,]*,\s*please|[^，我]*(?<![同暂])时，?请)/i;
+const ON_AN_OCCASION = /^[* ]*(?:(?:when|at|during|upon|on arrival)\b[^,]*,\s*please|[^，我]*(?<![同暂])时，?请)/i;
 
 /** The answer is someone else's words, or questions that were ordered. */
 const RELAYS = anyOf(
@@ -57,7 +57,7 @@ export function findQuestions(prose: string, request: string): (Span & { from: n
     const asking = ASKS.exec(sentence);
     if (!asking) return [];
     const isInLetter = letter && start >= letter.start && start < letter.end;
-    const isForOthers = isInLetter || isRelayed || ON_AN_OCCASION.test(sentence);
+    const isForOthers = isInLetter || isRelayed || ON_AN_OCCASION.test(withoutMarker(sentence));
     if (isForOthers && !ABOUT_THE_JOB.test(sentence)) return [];
     return [{ start, end: start + sentence.length, from: start + asking.index }];
   });

@@ -5,6 +5,7 @@ import { digestOf } from '../system/digest.js';
 import { isRecord } from '../system/documents.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { splitFrontMatter } from '../system/front-matter.js';
+import { FENCE } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { parseYaml } from '../system/yaml.js';
 import { checkTemplates } from './check-templates.js';
@@ -157,14 +158,14 @@ function readDocument(file: string): {
 
 /** It would pass for instructions, and a MetaSkill would run as one agent without its steps. */
 function refuseMisplacedFrontMatter(content: string, file: string): void {
-  const [aboveExamples = ''] = content.split(/^(?:```|~~~)/m, 1);
+  const [aboveExamples = ''] = content.split(new RegExp(`^${FENCE}`, 'm'), 1);
   const lines = aboveExamples.split('\n').map((line) => line.trim());
-  const isFence = (line: string): boolean => /^-{3,}$/.test(line);
-  const closingFence = lines.map(isFence).lastIndexOf(true);
+  const isRule = (line: string): boolean => /^-{3,}$/.test(line);
+  const closingRule = lines.map(isRule).lastIndexOf(true);
   const field = lines.findIndex((line) => /^(name|description|kind)\s*:/i.test(line));
-  if (field < 0 || field > closingFence) return;
+  if (field < 0 || field > closingRule) return;
   const above = lines.slice(0, field).filter(Boolean).at(-1);
-  if (above !== undefined && !isFence(above)) return;
+  if (above !== undefined && !isRule(above)) return;
   throw new InputError(
     `${file}:${field + 1}: the front matter must open the file. Above this line, put one line of --- and nothing else.`,
   );

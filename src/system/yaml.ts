@@ -1,5 +1,6 @@
 import { type Document, isScalar, Lexer, parseDocument, visit, YAMLError } from 'yaml';
 import { InputError, messageOf } from './errors.js';
+import { FENCE } from './markdown.js';
 
 /** The parser takes a few hundred bytes for each token, and time that grows with the square of the aliases. */
 const MAX_TOKENS = 3_000_000;
@@ -12,7 +13,7 @@ const VALUE_SIZE = 16;
 
 /** What text pasted from a chat, a web page or a Chinese keyboard has, and what YAML's own errors do not name. */
 const SLIPS: [RegExp, string][] = [
-  [/^```/, 'Remove the Markdown fence round the text.'],
+  [new RegExp(`^${FENCE}`), 'Remove the Markdown fence round the text.'],
   [/^\s*\/[/*]/, 'Start a comment with #, in JSON too.'],
   [/^[\s-]*[\w-]+：/, 'Its colon is full-width. Type ": " instead.'],
   [/[\u00a0\u3000]/, 'It has a no-break or full-width space. Type an ordinary one.'],

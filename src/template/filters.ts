@@ -1,9 +1,11 @@
 import { messageOf } from '../system/errors.js';
+import { withoutFence } from '../system/markdown.js';
 import { oneLine } from '../system/text.js';
 import { refuse, reserveText, spend, spendOnText } from './limits.js';
 import { LIST_FILTERS, pluck } from './list-filters.js';
 import { ARITHMETIC, mapNumber } from './operators.js';
 import { fixed, formatPercent, toJson, toText } from './printing.js';
+import { saysNone } from './says-none.js';
 import { capitalize, collect, firstCodePoints, joinTexts, replace, rewrite, splitLines, strip } from './strings.js';
 import {
   type Arguments,
@@ -56,6 +58,7 @@ export const FILTERS: ReadonlyMap<string, Builtin> = table({
   ),
 
   from_json: takes([], fromJson),
+  says_none: takes([], (value) => saysNone(toText(value))),
   tojson: takes(['indent'], (value, indent = null) => toJson(value, indent === null ? null : indentation(indent))),
   default: fallBack,
   d: fallBack,
@@ -131,7 +134,7 @@ function fromJson(value: Value): Value {
   spendOnText(value.length * 8);
   const text = value.trim();
   try {
-    return JSON.parse(/^```(?:json)?(.*)```$/is.exec(text)?.[1] ?? text);
+    return JSON.parse(withoutFence(text));
   } catch (error) {
     return refuse(`the text is not JSON (${oneLine(messageOf(error))})`);
   }

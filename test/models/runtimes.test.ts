@@ -97,6 +97,8 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
       { text: 'Like so:\n<think>\nx\n</think>\n\nOK' },
     ],
     ['a think block that the template opened', 'Let me see.\n</think>\n\nHi', { text: 'Hi' }],
+    ['the same, ended within a line', 'Let me see.</think>Hi', { text: 'Hi' }],
+    ['a closing tag in backticks', 'It ends at `</think>`.', { text: 'It ends at `</think>`.' }],
     ['a think block that never ends', { content: '<think>Let me', finish: 'length' }, { text: '', isCutOff: true }],
     ['reasoning_content', { content: 'Hi', message: { reasoning_content: '' } }, { reasoning: '' }],
   ])('reads %s', async (_name, reply, expected) => {

@@ -50,6 +50,27 @@ describe('extract', () => {
     expect(outcome).toMatchObject({ status: 'ok', finalText: '' });
   });
 
+  test.each([
+    ['NONE\n\nThe text is about taxes, and names no river.', true],
+    ['None. The text is about taxes.', true],
+    ['NONE - it is about taxes', true],
+    ['- NONE: no river is named', true],
+    ['The text names no river.\n\nAnswer: NONE', true],
+    ['```\nNONE\n```', true],
+    ['NONE\n文中没有提到河流。', true],
+    ['None of the rivers freeze.', false],
+    ['- None: a value that is not there', false],
+    ['- NONE: stores the bytes as they are', false],
+    ['NONE\nGZIP\nBROTLI', false],
+    ['NONE\n\n- Kamo: a river after all', false],
+    ['- Kamo: does not freeze\nNONE', false],
+    ['The Kamo runs through Kyoto.\nNONE', false],
+  ])('takes %j for nothing found: %s', async (reply, isNothing) => {
+    const model = await modelServer([reply]);
+    const { finalText } = await workbench({}, { model }).run('extract', { input: 'List the rivers' });
+    expect(finalText).toBe(isNothing ? '' : reply);
+  });
+
   test('says at once how to set a model', async () => {
     const bench = workbench();
     const catalog = bench.catalog();

@@ -22,6 +22,7 @@ import { chargeProject } from '../../subagent/meter.js';
 import { digestOf } from '../../system/digest.js';
 import { createFile } from '../../system/durable.js';
 import { InputError, messageOf } from '../../system/errors.js';
+import { hasMarker } from '../../system/markdown.js';
 import { redact } from '../../system/secrets.js';
 import { clip, type Language, languageOf, oneLine } from '../../system/text.js';
 import type { Grant } from '../../tools/grants.js';
@@ -154,7 +155,9 @@ function planFor(
   { name, sources = [], grants, agent }: RescueRequest,
   language: Language,
 ): Plan {
-  const layout = /^[-*+] /m.test(results) ? 'rank' : layoutFor({ text: goal, language, sources, ...rateGoal(goal) });
+  const layout = results.split('\n').some(hasMarker)
+    ? 'rank'
+    : layoutFor({ text: goal, language, sources, ...rateGoal(goal) });
   const format = layout === 'rank' ? undefined : fillTemplate(`${language}/prose-format.md`, {});
   const subtask = { name: oneLine(name), goal, format, grants, agent, sources: sources.map((source) => ({ source })) };
   return { project: subtask.name, goal, language, aggregate: layout, subtasks: [subtask] };

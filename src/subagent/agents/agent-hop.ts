@@ -7,6 +7,7 @@ import { costOf } from '../../models/managed.js';
 import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import type { FaultKind } from '../../system/errors.js';
+import { FENCE } from '../../system/markdown.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
 import type { AgentPreset } from '../../workspace/agent-preset.js';
@@ -19,7 +20,7 @@ import { AgentOutput } from './agent-output.js';
 import { argsWith, findPreset } from './agent-presets.js';
 
 const ANSWER = 'answer';
-const RETURN_BLOCK = /^(```\w*\n)?#*[ *]*subagent[ _]return\b/im;
+const RETURN_BLOCK = new RegExp(String.raw`^(${FENCE}\w*\n)?#*[ *]*subagent[ _]return\b`, 'im');
 /** The agent was not allowed to report through our commands, and answered instead. */
 const OUR_COMMANDS = /openclaw-tasks tasks (append|checkpoint|return) /;
 

@@ -1,0 +1,77 @@
+import markdownIt, { type MarkdownIt, type Token } from 'markdown-it';
+import { hasMarker, mayHaveFence } from '../system/markdown.js';
+import { mapBlocks } from './blocks.js';
+
+/** Inline code, or a link in angle brackets. A backslash in either would show. */
+const VERBATIM = /((?<![`\\])(?:`[^`]{1,1000}`|``(?:[^`]|`(?!`)){1,1000}``)(?!`)|<https?:\/\/[^\s<>]+>)/;
+/** Marks that Markdown takes for emphasis in `2*3*4`, `2**8`, a glob, `__init__` and `_index_.md`. URLs are stepped over. */
+const LITERAL_MARKS =
+  /https?:\/\/\S+|(?<=[A-Za-z\d)])\*(?=[A-Za-z\d(])|(?<=\d)\*\*(?=\d)|(?<=\/)\*\*(?=\/)|(?<=\/)\*(?=[./])|(?<![\w\\])(?:__[a-z\d]+(?:_[a-z\d]+)*__(?!\w)|_{1,2}[A-Za-z\d]+_{1,2}(?=[./]\w))/g;
+const LIVE_TOKENS = ['html_block', 'html_inline', 'image'];
+
+let viewer: MarkdownIt | undefined;
+
+/** Markdown in which HTML and images are text, and `__init__.py` and `2*3*4` keep their marks. Code is left as it is. */
+export function inertMarkdown(text: string): string {
+  if (!/[<*_]|!\[/.test(text)) return text;
+  const escaped = mayHaveFence(text)
+    ? mapBlocks(text, (block, kind) => (kind === 'code' ? block : outsideCode(block)))
+    : outsideCode(text);
+  const everywhere = escapeLive(escaped);
+  // A viewer may not take for code all that looks like it, such as backticks with a cell's border between them.
+  return everywhere === escaped || viewed(escaped).some(isLive) ? everywhere : escaped;
+}
+
+/** A list, a table or code may go on from one unit to the next. Code that is left open must not swallow what follows. */
+export function* inertPassages(texts: Iterable<string>): Generator<string> {
+  let fence: string | undefined;
+  let followsRow: boolean | undefined;
+  for (const text of texts) {
+    // Each is made inert by itself. So one with code or HTML must not be read as part of the list or paragraph before it.
+    const hasFence = mayHaveFence(text);
+    const isPlain = !hasFence && escapeLive(text) === text;
+    const opening = fence ? `${fence}\n` : '';
+    const whole = inertMarkdown(opening + (fence || isPlain || followsRow === undefined ? text : text.trimStart()));
+    const goesOn = !fence && followsRow && isRow(text) && (isPlain || (!hasFence && text.startsWith('|')));
+    const start = goesOn || fence || followsRow === undefined ? '' : '\n';
+    yield `${start}${goesOn ? escapeLive(whole) : whole.slice(opening.length)}\n`;
+    fence = openFence(whole);
+    followsRow = isRow(text.slice(text.lastIndexOf('\n') + 1));
+  }
+  if (fence) yield `${fence}\n`;
+}
+
+const isRow = (line: string): boolean => line.startsWith('|') || hasMarker(line);
+
+/** The fence that would swallow whatever came after the text. One in a list or a quotation ends with it. */
+function openFence(text: string): string | undefined {
+  if (!mayHaveFence(text)) return undefined;
+  const last = viewed(`${text}\n\nafter`).at(-1);
+  return last?.type === 'fence' ? last.markup : undefined;
+}
+
+function outsideCode(text: string): string {
+  return text
+    .split(VERBATIM)
+    .map((piece, index) => (index % 2 ? piece : escapeMarks(escapeLive(piece))))
+    .join('');
+}
+
+function escapeMarks(text: string): string {
+  return text.replace(LITERAL_MARKS, (marks) => (marks.startsWith('http') ? marks : marks.replace(/[*_]/g, '\\$&')));
+}
+
+/** As a viewer that allows HTML reads it. */
+function viewed(text: string): Token[] {
+  viewer ??= markdownIt({ html: true });
+  return viewer.parse(text, {});
+}
+
+function isLive({ type, children }: Token): boolean {
+  return LIVE_TOKENS.includes(type) || (children ?? []).some(isLive);
+}
+
+/** With a backslash before whatever could open an HTML tag or an image, unless it has one. */
+function escapeLive(text: string): string {
+  return text.replace(/(?<!\\)((?:\\\\)*)(<(?=[A-Za-z/!?])|(?<=!)\[)/g, '$1\\$2');
+}
