@@ -3,21 +3,25 @@ import { sep } from 'node:path';
 import type { Workspace } from '../workspace/paths.js';
 
 /** Writes come several at a time, and one look does for them all. */
-const BURST_MS = 15;
+export const BURST_MS = 15;
 
-/**
- * Wakes a loop when the board changes, when it is rung, or at a set time. A missed change costs only time.
- * The folders are flat, so Node's own watcher does. chokidar lists a whole folder again for each file that is replaced in it.
- */
+/** How soon a change to this file is to wake the loop. With `undefined`, the next wait that ends gives it. */
+type Urgency = (file: string) => number | undefined;
+
+/** Wakes a loop when the board changes, when it is rung, or at a set time. A missed change costs only time. */
 export class Alarm {
   private readonly unwatched: Set<string>;
   private readonly watchers: FSWatcher[] = [];
   private changed = new Set<string>();
-  private burst: NodeJS.Timeout | undefined;
+  /** By their delay. */
+  private readonly timers = new Map<number, NodeJS.Timeout>();
   private isRung = false;
   private wake: (() => void) | undefined;
 
-  constructor(workspace: Workspace) {
+  constructor(
+    workspace: Workspace,
+    private readonly delayFor: Urgency = () => BURST_MS,
+  ) {
     this.unwatched = new Set([workspace.tasks, workspace.journals, workspace.projects]);
     this.listen();
   }
@@ -41,8 +45,7 @@ export class Alarm {
     // A loop that is always rung must not starve the events that it waits for.
     await new Promise(setImmediate);
     const { changed } = this;
-    clearTimeout(this.burst);
-    this.burst = undefined;
+    this.clearTimers();
     this.changed = new Set();
     this.isRung = false;
     return changed;
@@ -50,8 +53,23 @@ export class Alarm {
 
   close(): void {
     this.unwatched.clear();
-    clearTimeout(this.burst);
+    this.clearTimers();
     for (const watcher of this.watchers) watcher.close();
+  }
+
+  private clearTimers(): void {
+    for (const timer of this.timers.values()) clearTimeout(timer);
+    this.timers.clear();
+  }
+
+  private onChange(file: string): void {
+    this.changed.add(file);
+    const ms = this.delayFor(file);
+    if (ms !== undefined && !this.timers.has(ms))
+      this.timers.set(
+        ms,
+        setTimeout(() => this.ring(), ms),
+      );
   }
 
   /** A folder may not have been made yet. On a network folder, or with no watches left, the timer does all the waking. */
@@ -59,9 +77,7 @@ export class Alarm {
     for (const folder of this.unwatched) {
       try {
         const watcher = watch(folder, (_event, name) => {
-          if (!name || name.endsWith('.tmp')) return;
-          this.changed.add(`${folder}${sep}${name}`);
-          this.burst ??= setTimeout(() => this.ring(), BURST_MS);
+          if (name && !name.endsWith('.tmp')) this.onChange(`${folder}${sep}${name}`);
         });
         this.watchers.push(watcher.on('error', () => {}));
         this.unwatched.delete(folder);

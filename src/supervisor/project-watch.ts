@@ -7,11 +7,13 @@ import { type SubtaskView, viewOf } from '../board/view.js';
 import { InputError } from '../system/errors.js';
 import { stampOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { Alarm } from './alarm.js';
+import { Alarm, BURST_MS } from './alarm.js';
 import { supervisorLease } from './leases.js';
 
 /** A process that we did not start dies without telling us, so running lines are looked at this often. */
 const TICK_MS = 500;
+/** A running subtask may write many times a second, and is read no more often than this. */
+const RUNNING_MS = 250;
 /** And every line this often, in case the watcher is deaf. */
 const SWEEP_MS = 5000;
 /** Less often on a large board, so that sweeping takes no more than this share of the time. */
@@ -26,6 +28,7 @@ export class ProjectWatch {
   readonly alarm: Alarm;
   private readonly byFile = new Map<string, TrackedSubtask<PlannedSubtask>>();
   private readonly earlierStop: string | undefined;
+  private readonly file: string;
   private projectStamp: string;
   /** New in the project file, with their board files still to be written. */
   private joining: PlannedSubtask[] = [];
@@ -39,11 +42,12 @@ export class ProjectWatch {
     name: string,
     private readonly onSubtask?: (view: SubtaskView) => void,
   ) {
-    this.projectStamp = stampOf(projectFile(workspace, name));
+    this.file = projectFile(workspace, name);
+    this.projectStamp = stampOf(this.file);
     this.project = readProject(workspace, name);
     this.earlierStop = this.project.stop_requested_at;
     for (const subtask of subtasksOf(workspace, this.project)) this.track(subtask);
-    this.alarm = new Alarm(workspace);
+    this.alarm = new Alarm(workspace, (file) => this.delayFor(file));
   }
 
   /** `tasks stop` has been run since the watch began. No times are compared, because a clock can be set back. */
@@ -94,6 +98,13 @@ export class ProjectWatch {
     return news;
   }
 
+  /** The end of a hop that this process started rings the alarm itself. */
+  private delayFor(file: string): number | undefined {
+    const tracked = this.byFile.get(file);
+    if (tracked) return this.running.has(tracked) ? RUNNING_MS : BURST_MS;
+    return file === this.file ? BURST_MS : undefined;
+  }
+
   private refresh(lines: TrackedSubtask[]): boolean {
     const changed = lines.filter((tracked) => tracked.refresh());
     for (const tracked of changed) this.announce(tracked);
@@ -118,7 +129,7 @@ export class ProjectWatch {
 
   /** A stop request, a new budget and new subtasks arrive this way. */
   private reloadProject(): boolean {
-    const stamp = stampOf(projectFile(this.workspace, this.project.name));
+    const stamp = stampOf(this.file);
     if (stamp === this.projectStamp) return false;
     this.projectStamp = stamp;
     try {

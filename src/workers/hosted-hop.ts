@@ -43,13 +43,14 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
       return void cutShort({ error });
     }
   };
-  const link = await openLink(async () => {
+  const link = await openLink(async (slots) => {
     const items = guarded(() => outbox.collect({ isLast: false }));
+    uplink.slots = slots;
     return items !== undefined && uplink.send(items);
   });
   const onAnswer = (answer: Answer): void => {
     guarded(() => passOn(answer));
-    link.renew({ isLeaving: isLeaving() });
+    link.tell({ isLeaving: isLeaving(), granted: answer.granted, heldElsewhere: answer.heldElsewhere });
     if (answer.isStopping) cutShort({ graceMs: STOP_GRACE_MS });
   };
   try {

@@ -6,6 +6,7 @@ import type { Checkpoint } from '../board/return-tag.js';
 import { updateStatus } from '../board/status-file.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { Journal } from '../journal/journal.js';
 import type { JournalRecord, NewRecord } from '../journal/records.js';
 import { chargeAbove } from '../subagent/meter.js';
 import { steadyClock } from '../system/clock.js';
@@ -47,6 +48,8 @@ export class Inbox {
   readonly spent = { tokens: 0, cost: 0 };
   private readonly subtask: PlannedSubtask;
   private readonly isSalvage: boolean;
+  private readonly journal: Journal;
+  private readonly unwritten: NewRecord[] = [];
 
   /** `hop` is the hop that applies the items. It is the cursor's, or a later one that takes up what that left. */
   constructor(
@@ -55,6 +58,7 @@ export class Inbox {
     readonly cursor: Cursor,
   ) {
     this.subtask = tracked.subtask;
+    this.journal = journalOf(tracked.subtask);
     this.isSalvage = cursor.hop !== hop;
   }
 
@@ -68,13 +72,16 @@ export class Inbox {
       if (!isOpen) return undefined;
       let checkpoint: Checkpoint | undefined;
       let claim: Claim | undefined;
-      const lastRecorded = items.findLast(({ kind }) => !['file', 'memory', 'end'].includes(kind));
-      for (const item of items) {
-        cursor.item = item.number;
-        if (item.kind === 'checkpoint') checkpoint = item.checkpoint;
-        else if (item.kind === 'return') claim = item.claim;
-        else this.write(item, { sync: item === lastRecorded });
-        if (item.kind === 'needs_board') claim = { ...tracked.checkpoint, tag: 'autopilot', files: [] };
+      try {
+        for (const item of items) {
+          cursor.item = item.number;
+          if (item.kind === 'checkpoint') checkpoint = item.checkpoint;
+          else if (item.kind === 'return') claim = item.claim;
+          else this.write(item);
+          if (item.kind === 'needs_board') claim = { ...tracked.checkpoint, tag: 'autopilot', files: [] };
+        }
+      } finally {
+        this.flush({ sync: true });
       }
       // An earlier hop has been judged without its tag, and this one will give its own.
       if (this.isSalvage) return undefined;
@@ -85,8 +92,7 @@ export class Inbox {
     return isOpen;
   }
 
-  /** One sync serves a batch: that of its last record, or of the checkpoint or tag that follows. */
-  private write(item: Item, options: { sync: boolean }): void {
+  private write(item: Item): void {
     const { subtask } = this;
     const { job, hop } = this.cursor;
     if (item.kind === 'taken') {
@@ -99,29 +105,26 @@ export class Inbox {
       else replaceFile(file, Buffer.from(item.base64, 'base64'), modeOf(item));
     }
     if (item.kind === 'memory') this.remember(item.path, redact(item.text));
-    if (item.kind === 'data') this.appendData(redact(item.text), options);
-    if (item.kind === 'record') this.recordFromHop(item.record, options);
+    if (item.kind === 'data') this.appendData(redact(item.text));
+    if (item.kind === 'record') this.recordFromHop(item.record);
     if (item.kind === 'needs_board') this.record({ type: 'needs_board', progress: true });
     if (item.kind === 'refused')
       this.record({ type: 'hop_end', hop, failure: { kind: 'permanent', message: item.message } });
   }
 
   /** A relay that was killed may have appended it and not yet said so. */
-  private appendData(text: string, options: { sync: boolean }): void {
+  private appendData(text: string): void {
+    this.flush({ sync: false });
     const file = this.subtask.files.data;
     const isThere = this.isSalvage && readFileSync(file).includes(`${text}\n`, this.cursor.dataBytes);
     if (!isThere) appendLines(file, text);
     this.cursor.dataBytes = sizeOf(file);
-    this.record({ type: 'data_received', data_bytes: this.cursor.dataBytes }, options);
+    this.record({ type: 'data_received', data_bytes: this.cursor.dataBytes });
   }
 
   /** Its time is the board's, since a worker's clock may be anywhere. */
-  private recordFromHop({ at: _at, ...record }: JournalRecord, options: { sync: boolean }): void {
-    this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record, options);
-    if (record.type !== 'model_call') return;
-    chargeAbove(this.subtask, record);
-    this.spent.tokens += record.input + record.output;
-    this.spent.cost += record.cost ?? 0;
+  private recordFromHop({ at: _at, ...record }: JournalRecord): void {
+    this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record);
   }
 
   private remember(path: string, text: string): void {
@@ -131,8 +134,20 @@ export class Inbox {
     appendLines(file, text);
   }
 
-  private record(record: NewRecord, options?: { sync: boolean }): void {
-    journalOf(this.subtask).append({ ...record, item_number: this.cursor.item }, options);
+  private record(record: NewRecord): void {
+    this.unwritten.push({ ...record, item_number: this.cursor.item });
+  }
+
+  /** One write serves the records of many units. */
+  private flush(options: { sync: boolean }): void {
+    const records = this.unwritten.splice(0);
+    if (records.length > 0) this.journal.append(records, options);
+    for (const { item_number: _number, ...record } of records) {
+      if (record.type !== 'model_call') continue;
+      chargeAbove(this.subtask, record);
+      this.spent.tokens += record.input + record.output;
+      this.spent.cost += record.cost ?? 0;
+    }
   }
 }
 

@@ -82,8 +82,17 @@ export const itemSchema = z.discriminatedUnion('kind', [
 ]);
 export type Item = z.infer<typeof itemSchema>;
 
-/** From a worker: it is alive, and may have added items. */
-export const callSchema = z.object({ id: z.uuid(), worker: z.uuid(), call: z.int() });
+/** How many model slots a hop has asked for and has freed since it began. */
+const slotCountsSchema = z.object({ asked: z.int(), freed: z.int() });
+export type SlotCounts = z.infer<typeof slotCountsSchema>;
+
+/** From a worker: it is alive, and may have added items. One of an earlier release sends no `slots` as it refuses the job. */
+export const callSchema = z.object({
+  id: z.uuid(),
+  worker: z.uuid(),
+  call: z.int(),
+  slots: slotCountsSchema.default({ asked: 0, freed: 0 }),
+});
 export type HopRequest = z.infer<typeof callSchema>;
 
 /** From a relay: all that came before that call is on the board. Each holds the whole news, so one may be lost. */
@@ -95,6 +104,10 @@ export const answerSchema = z.object({
   /** Since the job was made. */
   notes: z.array(z.string()),
   isStopping: z.boolean(),
+  /** How many model slots the hop has been given since it began. */
+  granted: z.int().default(0),
+  /** How many of the project's slots others hold. */
+  heldElsewhere: z.int().default(0),
 });
 export type Answer = z.infer<typeof answerSchema>;
 

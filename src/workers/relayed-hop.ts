@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { journalOf } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { ProjectSlots } from '../models/slots.js';
 import { failureOfError } from '../subagent/assignment.js';
 import { Fault, InputError } from '../system/errors.js';
 import { cursorIn, Inbox } from './inbox.js';
@@ -20,6 +22,7 @@ import { runsCommands } from './places.js';
 import { KEYS } from './redis.js';
 import type { Relay } from './relay.js';
 import type { Needs } from './roster.js';
+import { SlotShare } from './slot-share.js';
 import type { StandIn } from './stand-in.js';
 
 /** A worker gives a hop up after one lock's time without an answer. The board waits longer, so the two never overlap. */
@@ -33,6 +36,9 @@ export class RelayedHop {
   private readonly hop: number;
   private readonly tracked: TrackedSubtask<PlannedSubtask>;
   private readonly inbox: Inbox;
+  private readonly slots: ProjectSlots;
+  private readonly share: SlotShare;
+  private grantedInAnswer = 0;
   private needs: Needs | undefined;
   private notesInJob = 0;
   private lastCall: HopRequest | undefined;
@@ -48,10 +54,15 @@ export class RelayedHop {
     private readonly relay: Relay,
     private readonly order: Order,
   ) {
-    const { project, plan, progress } = order.brief;
+    const { project, plan, progress, parallel } = order.brief;
     this.hop = progress.hop;
     this.tracked = new TrackedSubtask(subtaskOf(relay.settings.workspace, project, plan));
     this.inbox = new Inbox(this.tracked, this.hop, { job: this.id, hop: this.hop, item: 0, dataBytes: 0 });
+    this.slots = new ProjectSlots(relay.settings.workspace, project.name, parallel);
+    this.share = new SlotShare(
+      { slots: this.slots, limit: parallel },
+      { onGranted: () => this.answerGrants(), onError: (error) => this.finish(error) },
+    );
   }
 
   async run(standIn: StandIn): Promise<void> {
@@ -69,6 +80,7 @@ export class RelayedHop {
     const error = await finished;
     this.isOver = true;
     clearInterval(beat);
+    this.slots.close();
     standIn.onTold = () => void standIn.end();
     this.withdraw().catch(() => {});
     if (error) tracked.record({ type: 'hop_end', hop, failure: failureOfError(error) });
@@ -78,6 +90,9 @@ export class RelayedHop {
     this.heardAt = performance.now();
     this.inTurn(async () => {
       const hasEnded = await this.take(this.inbox);
+      // A slot is freed only once its call is on the account. Those that are free at once go with this answer.
+      if (!hasEnded && !this.isOver) this.share.update(call.slots);
+      await nextTurn();
       // The end may have come with a later call than this one.
       this.lastCall = hasEnded ? { ...call, call: Number.MAX_SAFE_INTEGER } : call;
       this.answer();
@@ -170,10 +185,18 @@ export class RelayedHop {
     }
   }
 
+  /** One answer serves all the slots that came together. */
+  private answerGrants(): void {
+    this.inTurn(async () => void (this.share.granted > this.grantedInAnswer && this.answer()));
+  }
+
   private answer(): void {
     const { relay, tracked, inbox, lastCall, id, isStopping } = this;
     if (!lastCall) return;
     tracked.refresh();
+    this.grantedInAnswer = this.share.granted;
+    // Slots before spending: a call that ends between the two reads is then counted twice, and not missed.
+    const heldElsewhere = this.share.granted > 0 ? this.slots.heldElsewhere() : 0;
     const { tokens, cost } = relay.spent();
     const spent = { tokens: tokens - inbox.spent.tokens, cost: cost - inbox.spent.cost };
     const answer: Answer = {
@@ -182,6 +205,8 @@ export class RelayedHop {
       spent,
       notes: tracked.progress.notes.slice(this.notesInJob),
       isStopping,
+      granted: this.share.granted,
+      heldElsewhere,
     };
     relay.connection.redis.publish(KEYS.channel(lastCall.worker), JSON.stringify(answer)).catch(() => {});
   }

@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { type Answer, beatOf, type HopRequest, type Item, type Ticket } from './messages.js';
+import { type Answer, beatOf, type HopRequest, type Item, type SlotCounts, type Ticket } from './messages.js';
 import { KEYS } from './redis.js';
 
 /** Items that no relay takes are kept this long for the next hop. */
@@ -34,6 +34,8 @@ export class Uplink {
   onAnswer: (answer: Answer) => void = () => {};
   /** Gives the items that go with the next sign of life. */
   onBeat: () => Item[] = () => [];
+  /** Sent with each call. */
+  slots: SlotCounts = { asked: 0, freed: 0 };
   private items = 0;
   private calls = 0;
   private readonly waiting = new Map<number, (isAnswered: boolean) => void>();
@@ -57,7 +59,7 @@ export class Uplink {
   async send(items: Item[]): Promise<boolean> {
     if (this.isLost) return false;
     const { id, relay, lockMs } = this.ticket;
-    const call: HopRequest = { id, worker: this.ids.worker, call: ++this.calls };
+    const call: HopRequest = { id, worker: this.ids.worker, call: ++this.calls, slots: this.slots };
     const head = [this.ids.owner, this.items + 1, KEYS.channel(relay), JSON.stringify(call), 4 * lockMs, KEPT_MS];
     this.items += items.length;
     const args = [KEYS.hop(id), KEYS.items(id), ...head, ...items.map((item) => JSON.stringify(item))];

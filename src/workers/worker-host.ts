@@ -1,14 +1,15 @@
 import { connect, type Socket } from 'node:net';
 import { recordEvent } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
-import { ProjectSlots } from '../models/slots.js';
+import type { Slots } from '../models/slots.js';
 import type { HopHost } from '../subagent/host.js';
 import type { Brief } from '../subagent/launch/launcher.js';
 import { Suspension } from '../system/errors.js';
 import { endProcessTree, thisProcess } from '../system/processes.js';
+import { onAbort, WaitClock } from '../system/time-limit.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { copyOf } from './places.js';
-import { SIGNS } from './worker-link.js';
+import { type FromHop, latestOn, type ToHop } from './worker-link.js';
 
 /** Its `workspace` is the worker's mirror of the board. */
 export interface WorkerBrief extends Brief {
@@ -26,23 +27,31 @@ export interface WorkerBrief extends Brief {
  * goes quiet. It sees to that itself, because the worker's process may be dead or frozen.
  */
 export class WorkerHost implements HopHost {
-  isLeaving = false;
   readonly planFolder: string;
-  readonly slots: ProjectSlots;
+  /** The relay takes them on the board's machine, where they count against the project's limit. */
+  readonly slots: Slots = {
+    take: (signal) => this.slots.waits.during(this.takeSlot(signal)),
+    heldElsewhere: () => this.heard.heldElsewhere,
+    waits: new WaitClock(),
+  };
   private readonly socket: Socket;
   private readonly silence: NodeJS.Timeout;
+  private readonly counts: FromHop = { settles: 0, asked: 0, freed: 0 };
+  private heard: ToHop = { granted: 0, heldElsewhere: 0, settled: 0, isLeaving: false };
   private readonly settling: (() => void)[] = [];
+  private readonly taking: (() => void)[] = [];
+  private sending: NodeJS.Immediate | undefined;
 
   constructor(private readonly brief: WorkerBrief) {
     this.planFolder = brief.planFolder;
-    this.slots = new ProjectSlots(workspaceAt(brief.workspace), brief.project.name, brief.parallel);
     this.silence = setTimeout(die, brief.lockMs);
-    this.socket = connect(brief.socket).setEncoding('utf8').on('error', die).on('close', die);
-    this.socket.on('data', (text: string) => {
-      this.silence.refresh();
-      this.isLeaving ||= text.includes(SIGNS.leaving);
-      for (const sign of text) if (sign === SIGNS.settled) this.settling.shift()?.();
-    });
+    this.socket = connect(brief.socket).on('error', die).on('close', die);
+    // It fails when the socket closes, which is handled just above.
+    this.listen().catch(() => {});
+  }
+
+  get isLeaving(): boolean {
+    return this.heard.isLeaving;
   }
 
   locate(location: string): string {
@@ -50,7 +59,7 @@ export class WorkerHost implements HopHost {
   }
 
   readonly settle = (): Promise<void> => {
-    this.socket.write(SIGNS.settle);
+    this.count('settles');
     return new Promise((resolve) => this.settling.push(resolve));
   };
 
@@ -62,9 +71,50 @@ export class WorkerHost implements HopHost {
   }
 
   close(): void {
-    this.slots.close();
     clearTimeout(this.silence);
-    this.socket.off('close', die).destroy();
+    this.socket
+      .off('close', die)
+      .off('error', die)
+      .on('error', () => {})
+      .destroy();
+  }
+
+  private async listen(): Promise<void> {
+    for await (const news of latestOn<ToHop>(this.socket)) {
+      const { settled, granted } = this.heard;
+      this.heard = news;
+      this.silence.refresh();
+      for (const resolve of this.settling.splice(0, news.settled - settled)) resolve();
+      for (const grant of this.taking.splice(0, news.granted - granted)) grant();
+    }
+  }
+
+  /** A request cannot be withdrawn, so the slot of one that was given up is freed when it comes. */
+  private takeSlot(signal?: AbortSignal): Promise<() => void> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      let isFreed = false;
+      const free = (): void => {
+        if (!isFreed) this.count('freed');
+        isFreed = true;
+      };
+      const unfollow = onAbort(signal, () => reject(signal?.reason));
+      this.taking.push(() => {
+        unfollow();
+        if (signal?.aborted) free();
+        else resolve(free);
+      });
+      this.count('asked');
+    });
+  }
+
+  /** All the requests of one turn of the event loop go in one message. */
+  private count(request: keyof FromHop): void {
+    this.counts[request]++;
+    this.sending ??= setImmediate(() => {
+      this.sending = undefined;
+      if (this.socket.writable) this.socket.write(`${JSON.stringify(this.counts)}\n`);
+    });
   }
 }
 

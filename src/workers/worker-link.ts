@@ -3,37 +3,70 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Answer, SlotCounts } from './messages.js';
 
-/** The messages between a worker and the process of one of its hops. Each is one character. */
-export const SIGNS = { settle: '?', settled: '!', alive: '.', leaving: 'x' };
+// A worker and the process of one of its hops send each other lines of JSON. Each holds totals, and replaces the last.
 
-/** A worker's end of the socket to a hop's process. `WorkerHost` has the other. */
+export interface FromHop extends SlotCounts {
+  /** How often it has asked to settle. */
+  settles: number;
+}
+
+/** Each lets the hop live for another lock's time. */
+export interface ToHop extends Pick<Answer, 'granted' | 'heldElsewhere'> {
+  settled: number;
+  isLeaving: boolean;
+}
+
+/** The latest message of each read. Those that come while the caller is busy are read together. */
+export async function* latestOn<Message>(socket: Socket): AsyncGenerator<Message> {
+  let rest = '';
+  for await (const text of socket.setEncoding('utf8')) {
+    const lines = `${rest}${text}`.split('\n');
+    rest = lines.pop() as string;
+    if (lines.length > 0) yield JSON.parse(lines.at(-1) as string);
+  }
+}
+
+/** A worker's end of the socket. `WorkerHost` has the other. */
 export interface WorkerLink {
   socket: string;
-  /** Lets the hop live for another lock's time. */
-  renew(worker: { isLeaving: boolean }): void;
+  tell(news: Partial<ToHop>): void;
   close(): void;
 }
 
-/** `settle` gives false if the board did not answer. */
-export async function openLink(settle: () => Promise<boolean>): Promise<WorkerLink> {
+/**
+ * `exchange` sends the counts and all that the hop has written, and gives false if the board did not answer.
+ * One runs at a time, and the next serves all that the hop's units have asked meanwhile.
+ */
+export async function openLink(exchange: (slots: SlotCounts) => Promise<boolean>): Promise<WorkerLink> {
   // The path of a socket must be short.
   const folder = mkdtempSync(join(tmpdir(), 'openclaw-'));
   const socket = join(folder, 'hop');
+  const told: ToHop = { granted: 0, heldElsewhere: 0, settled: 0, isLeaving: false };
   let hop: Socket | undefined;
+  const tell = (news: Partial<ToHop>): void => {
+    Object.assign(told, news);
+    hop?.write(`${JSON.stringify(told)}\n`);
+  };
   const stopListening = (): void => {
     server.close();
     rmSync(folder, { recursive: true, force: true });
   };
+  const serve = async (connection: Socket): Promise<void> => {
+    for await (const { settles, ...slots } of latestOn<FromHop>(connection))
+      if ((await exchange(slots)) && settles > told.settled) tell({ settled: settles });
+  };
   const server = createServer((connection) => {
     stopListening();
     hop = connection.on('error', () => {});
-    connection.on('data', async ({ length: asks }) => (await settle()) && connection.write(SIGNS.settled.repeat(asks)));
+    // It fails when the hop's process dies, which its launcher reports.
+    serve(connection).catch(() => {});
   });
   await once(server.listen(socket), 'listening');
   return {
     socket,
-    renew: ({ isLeaving }) => void hop?.write(isLeaving ? SIGNS.leaving : SIGNS.alive),
+    tell,
     close() {
       stopListening();
       hop?.destroy();
