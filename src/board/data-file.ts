@@ -92,14 +92,14 @@ export function* readData(file: string): Generator<Unit> {
   }
 }
 
-/** The attempts after the first, by unit, and the byte ranges that give the whole file in plan order. */
+/** Each unit's latest attempt, and the byte ranges that give the whole file in plan order. */
 function indexOf(file: string): { latest: Map<string, number>; ranges: { from: number; to?: number }[] } {
   const latest = new Map<string, number>();
   const units: { from: number; to: number; position: number; offset: number }[] = [];
   let furthest = 0;
   for (const { header, end = 0 } of mayNeedSorting(file) ? scan(file) : []) {
     if (!header) continue;
-    if (header.attempt > (latest.get(wholeOf(header)) ?? 1)) latest.set(wholeOf(header), header.attempt);
+    latest.set(wholeOf(header), Math.max(header.attempt, latest.get(wholeOf(header)) ?? 0));
     furthest = Math.max(furthest, header.position ?? 0);
     // A unit with no position follows all that were written before it.
     const offset = header.position === undefined ? Number.MAX_SAFE_INTEGER : (header.read_from ?? 0);

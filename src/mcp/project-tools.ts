@@ -59,12 +59,7 @@ export function addProjectTools(tools: ToolServer): void {
     description:
       "Start a project's subagents in the background, and return at once. Needs the user's approval the first time. " +
       'Called again, it resumes and starts nothing twice.',
-    input: {
-      project: projectField,
-      approval: approvalField,
-      concurrency: z.int().min(1).optional(),
-      parallel: z.int().min(1).optional(),
-    },
+    input: { project: projectField, approval: approvalField, concurrency: z.int().min(1).optional() },
     async run({ approval = '', ...args }, { confirm, onNotice }) {
       let asked = '';
       const approve = (question: string): boolean | Promise<boolean> => {

@@ -107,7 +107,7 @@ test('a source whose URL holds a key is known as finished by the next hop', () =
   const file = newFile();
   addSecret('sk-in-the-url-123');
   const key = 'https://example.com/?key=sk-in-the-url-123';
-  new UnitLedger(file, 1).finish({ key, digest: '' }, 'text');
+  new UnitLedger(file, 1).finish({ whole: { key }, from: 0, to: 0 }, 'text', { digest: '' });
   expect([new UnitLedger(file, 1).isFinished(key), readFileSync(file, 'utf8').includes('sk-')]).toEqual([true, false]);
 });
 

@@ -3,9 +3,10 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openBoard } from '../../src/index.js';
-import { retry, skip } from '../../src/operations/tasks/intervene.js';
+import { retry } from '../../src/operations/tasks/intervene.js';
 import { plan as planOperation } from '../../src/operations/tasks/plan.js';
 import { run as runOperation } from '../../src/operations/tasks/run.js';
+import { skip } from '../../src/operations/tasks/skip.js';
 import { rig } from '../report/rig.js';
 import { modelServer } from '../support/model-server.js';
 import { emit, metaSkill } from '../support/skills.js';
@@ -77,7 +78,7 @@ describe('write_to', () => {
     const box = await library(files, script, { breaker: { limit: 2 } });
     const { subtasks, calls } = await box.run([{ ...WRITER, sources: ['in'] }]);
     expect(calls.map(({ text }) => text)).toEqual(texts.slice(0, -1));
-    expect(subtasks[0]).toMatchObject({ state: 'need_user', completed: 2 });
+    expect(subtasks[0]).toMatchObject({ state: 'blocked', completed: 2 });
     expect(subtasks[0].problem.match(/\d\.md/g)).toEqual(['0.md', '2.md', '4.md', '5.md']);
     expect(box.read('out/3.md')).toBe('two\n');
   });
@@ -95,7 +96,7 @@ describe('write_to', () => {
     const again = () => box.run([{ ...WRITER, skill: 'two' }]);
     await again();
 
-    await skip(box.workspace, 'w', box.path('in/4.md'));
+    await skip(box.workspace, 'w', [box.path('in/4.md')]);
     const { calls, subtasks } = await again();
     expect([calls, subtasks[0].problem.match(/\d\.md/g)]).toEqual([[], ['0.md', '2.md']]);
 
@@ -113,7 +114,7 @@ describe('write_to', () => {
       ...skillOf('short', { max_tokens: 9 }),
     };
     const script = ({ text }) => (/^empty$/.test(text) ? ' ' : { content: 'Half a sen', finish: 'length' });
-    const box = await library(files, script, { breaker: { limit: 1 } });
+    const box = await library(files, script);
     const { subtasks, calls } = await box.run([
       { ...WRITER, name: 'a', skill: 'short', sources: ['cut'] },
       { ...WRITER, name: 'b', sources: ['empty'] },
@@ -121,13 +122,13 @@ describe('write_to', () => {
     ]);
     expect(subtasks.map(({ state, problem }) => [state, /was (cut off|empty)/.exec(problem)[1]])).toEqual([
       ['need_user', 'cut off'],
-      ['blocked', 'empty'],
+      ['need_user', 'empty'],
       ['need_user', 'cut off'],
     ]);
     expect(subtasks[0].problem).toContain(box.path('cut/a.md'));
     expect(existsSync(box.path('out'))).toBe(false);
-    expect(calls[2].text).toContain('saved as a file');
-    expect(calls[2].tools.map((tool) => tool.function.name)).not.toContain('append_data');
+    expect(calls[3].text).toContain('saved as a file');
+    expect(calls[3].tools.map((tool) => tool.function.name)).not.toContain('append_data');
   });
 
   test("a person's file is kept, even one saved during the call, and a link made after the approval is not followed", async () => {

@@ -122,6 +122,7 @@ describe('ranking', () => {
         layout: 'rank',
         views: [],
         lost: [],
+        gaps: [],
         criteria: [],
         units: { files: [] },
       };

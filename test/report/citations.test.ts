@@ -26,7 +26,7 @@ async function cited(results, { fields, env, others = [] } = {}) {
     const document = DOCUMENTS[source];
     const evidenceFor = (words) =>
       new EvidenceCheck(document).evidenceFor(words, { from: 0, to: document.text.length });
-    ledger.save({ key: source, source, evidenceFor }, result);
+    ledger.save({ whole: { key: source, source }, from: 0, to: 0, evidenceFor }, result);
   }
   const output = async (name = 'out.md') => box.read((await box.aggregate({ out: box.path(name) })).output);
   return { ...box, subtask, output };

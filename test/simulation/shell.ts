@@ -57,7 +57,15 @@ export class Shell {
       if (isLive) post.witnessedHop = line.hop;
       post.claimedAt = claimOf(line, post.status) && (post.claimedAt ?? now);
       const sleptMs = isLive ? now - line.open.startedAt - (clock - line.open.clockAtStart) : 0;
-      return { plan: one.plan, line, isLive, isBusy: work !== undefined, isBroken, sleptMs, claimedAt: post.claimedAt };
+      return {
+        plan: one.plan,
+        progress: line,
+        isLive,
+        isBusy: work !== undefined,
+        isBroken,
+        sleptMs,
+        claimedAt: post.claimedAt,
+      };
     });
     const decision = decide({ lines, budget, concurrency, isStopping: this.isStopping, now });
     for (const action of decision.actions) {
@@ -141,7 +149,7 @@ export class Shell {
     yield;
     this.refresh(post);
     if (!isDeepStrictEqual(claim, claimOf(line, post.status))) return;
-    const ending = { plan: one.plan, line, claim, check, hasProgressed, wasWitnessed, isOnBoard: true };
+    const ending = { plan: one.plan, progress: line, claim, check, hasProgressed, wasWitnessed, isOnBoard: true };
     yield* this.recordVerdict(post, verdictOf(ending, { settings: BREAKER, now: this.world.now }));
   }
 }

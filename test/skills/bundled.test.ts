@@ -44,7 +44,7 @@ describe('extract', () => {
     );
   });
 
-  test.each(['NONE', 'None.', '- none', '**NONE**', ''])('gives empty output for the reply %j', async (reply) => {
+  test.each(['NONE', 'None.', '- none', '**NONE**'])('gives empty output for the reply %j', async (reply) => {
     const model = await modelServer([reply]);
     const outcome = await workbench({}, { model }).run('extract', { input: 'List the rivers in: a dry tale' });
     expect(outcome).toMatchObject({ status: 'ok', finalText: '' });

@@ -6,7 +6,7 @@ function judge({ tag, ownEnd, failure, stoppedFor, isQueued, delivery, failures 
   const open = { stoppedFor, isQueued, ending: failure ? { failure: { message: 'It failed.', ...failure } } : ownEnd };
   const facts = {
     plan: { delivery, timeout_seconds: 60 },
-    line: { ...newProgress(), open, failures, refusals },
+    progress: { ...newProgress(), open, failures, refusals },
     claim: tag && { tag, completed: 1, total: 2, next: '', files: [] },
     wasWitnessed: true,
     isOnBoard: true,
