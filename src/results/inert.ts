@@ -4,16 +4,32 @@ import { mapBlocks } from './blocks.js';
 
 /** Inline code, or a link in angle brackets. A backslash in either would show. */
 const VERBATIM = /((?<![`\\])(?:`[^`]{1,1000}`|``(?:[^`]|`(?!`)){1,1000}``)(?!`)|<https?:\/\/[^\s<>]+>)/;
-/** Marks that Markdown takes for emphasis in `2*3*4`, `2**8`, a glob, `__init__` and `_index_.md`. URLs are stepped over. */
-const LITERAL_MARKS =
-  /https?:\/\/\S+|(?<=[A-Za-z\d)])\*(?=[A-Za-z\d(])|(?<=\d)\*\*(?=\d)|(?<=\/)\*\*(?=\/)|(?<=\/)\*(?=[./])|(?<![\w\\])(?:__[a-z\d]+(?:_[a-z\d]+)*__(?!\w)|_{1,2}[A-Za-z\d]+_{1,2}(?=[./]\w))/g;
+/** Characters that Markdown would take for emphasis or for an escape, and so hide. */
+const LITERAL_MARKS = new RegExp(
+  [
+    // A URL is matched only to be skipped.
+    /https?:\/\/\S+/,
+    // 2*3*4, x**2 and COUNT(*)
+    /(?<=[A-Za-z\d)])\*(?=[A-Za-z\d(])|(?<=[A-Za-z\d)])\*\*(?=\d)|(?<=\()\*(?=\))/,
+    // src/**/*.ts
+    /(?<=\/)\*\*(?=\/)|(?<=\/)\*(?=[./])/,
+    // __init__, __FILE__ and _index_.md
+    /(?<![\w\\])__(?:[a-z\d]+(?:_[a-z\d]+)*|[A-Z\d]+(?:_[A-Z\d]+)*)__(?!\w)/,
+    /(?<![\w\\])_{1,2}[A-Za-z\d]+(?:_[A-Za-z\d]+)*_{1,2}(?=[./]\w)/,
+    // C:\Users\.config\*.txt
+    /\\(?=[._*])(?<=\b[A-Z]:(?:\\\S{0,260})?\\)\*?/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
 const LIVE_TOKENS = ['html_block', 'html_inline', 'image'];
 
 let viewer: MarkdownIt | undefined;
 
 /** Markdown in which HTML and images are text, and `__init__.py` and `2*3*4` keep their marks. Code is left as it is. */
 export function inertMarkdown(text: string): string {
-  if (!/[<*_]|!\[/.test(text)) return text;
+  if (!/[<*_\\]|!\[/.test(text)) return text;
   const escaped = mayHaveFence(text)
     ? mapBlocks(text, (block, kind) => (kind === 'code' ? block : outsideCode(block)))
     : outsideCode(text);
@@ -58,7 +74,7 @@ function outsideCode(text: string): string {
 }
 
 function escapeMarks(text: string): string {
-  return text.replace(LITERAL_MARKS, (marks) => (marks.startsWith('http') ? marks : marks.replace(/[*_]/g, '\\$&')));
+  return text.replace(LITERAL_MARKS, (marks) => (marks.startsWith('http') ? marks : marks.replace(/[*_\\]/g, '\\$&')));
 }
 
 /** As a viewer that allows HTML reads it. */

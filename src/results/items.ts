@@ -22,6 +22,10 @@ export interface Result {
 
 export const LINE_END = /\r\n?|\n/;
 
+/** What `stripVTControlCharacters` misses: colours with colons in them, and window titles. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes.
+const OTHER_ESCAPES = /(?:\x1b\[|\x9b)[\d:;]*m|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+
 export function parseResult(text: string): Result {
   const plain = resultText(text).replace(/\r\n?/g, '\n');
   const lines = plain.split('\n');
@@ -47,7 +51,9 @@ export function parseResult(text: string): Result {
 
 /** A unit's text without a terminal's escape sequences, and without a `markdown` fence round the whole of it. */
 export function resultText(text: string): string {
-  const plain = text.includes('\x1b') ? text.replace(/.+/g, stripVTControlCharacters) : text;
+  const bare = text.replace(/^\ufeff/, '');
+  const hasEscapes = bare.includes('\x1b') || bare.includes('\x9b');
+  const plain = hasEscapes ? bare.replace(OTHER_ESCAPES, '').replace(/.+/g, stripVTControlCharacters) : bare;
   return mayHaveFence(plain) ? withoutMarkdownFence(plain) : plain;
 }
 

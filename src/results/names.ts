@@ -1,14 +1,14 @@
 const LINK = /\[([^[\]]+)\]\(((?:[^()\s]|\([^()\s]*\))+)\)/g;
-/** Underscores are part of the name in `__init__` and `_index_.md`. */
+/** Underscores are part of the name in `__init__`, `__FILE__` and `_index_.md`. */
 const EMPHASIS =
-  /(?<![\w*])(?:(\*{1,3}|`)(?=[^\s*])([^*`]+)(?<!\s)\1|(?!__[a-z\d]+__)(_{1,3})(?=[^\s_])([^*_`]+)\3(?![./]\w))(?![\w*])/g;
+  /(?<![\w*])(?:(\*{1,3}|`)(?=[^\s*])([^*`]+)(?<!\s)\1|(?!__(?:[a-z\d]+|[A-Z\d]+)__)(_{1,3})(?=[^\s_])([^*_`]+)\3(?![./]\w))(?![\w*])/g;
 
 /** A separator inside code, brackets or quotation marks is part of the name. */
 const ENCLOSED = /`[^`]{1,200}`|\[[^[\]]{1,200}\]|\([^()]{1,200}\)|"[^"]{1,200}"|“[^“”]{1,200}”|《[^《》]{1,200}》/;
 const COLON = /:(?=\s|$)|：/;
 /** Not a hyphen, and not the dash of a range such as `1914 – 1918`. */
-const DASH = /(?!(?<=\d)\s?[-–—]\s?\d)(?:\s(?:--?|[–－―])(?=\s)|\s?—{1,2})/;
-const SEPARATOR = new RegExp(`${ENCLOSED.source}|(${COLON.source})|(${DASH.source})`, 'g');
+const DASH = /(?!(?<=\d)\s?[-–—]\s?\d)(?:\s[\p{Pd}−]{1,3}(?=\s)|\s–(?!\d)|(?<!\s)–(?=\s)|\s?—{1,2})/u;
+const SEPARATOR = new RegExp(`${ENCLOSED.source}|(${COLON.source})|(${DASH.source})`, 'gu');
 
 /** Splits an item's first line, given without its marker. */
 export function nameAndNote(line: string): { name: string; note: string } {

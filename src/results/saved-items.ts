@@ -7,9 +7,9 @@ export class SavedItems {
 
   add(text: string): this {
     for (const item of parseResult(text).items) {
-      // A repeat may leave out the lines below the first.
+      // A repeat may leave out the lines below the first, or the whole note.
       const [first = ''] = item.written.split('\n', 1);
-      this.keys.add(keyOf(item)).add(keyOf(nameAndNote(first)));
+      for (const form of [item, nameAndNote(first), { name: item.name, note: '' }]) this.keys.add(keyOf(form));
     }
     return this;
   }
@@ -26,5 +26,5 @@ export class SavedItems {
 }
 
 function keyOf({ name, note }: Pick<Item, 'name' | 'note'>): string {
-  return `${itemKey(name)}\n${note.replace(/[.。]$/, '')}`;
+  return `${itemKey(name)}\n${itemKey(note)}`;
 }

@@ -1,33 +1,43 @@
 import { hasMarker, isFence, withoutMarker } from '../system/markdown.js';
 
-const ALONE = /^(?:(?:answer|result|items|output)[*:\s]+)?none$/i;
-const LEADING = /^(?:NONE|None)[*_`"']*\s*([.。,，;(（:：–—]|-\s)(.+)/;
-const NEGATION = /\b(?:no|not|none|nothing)\b|n['’]t\b|没有|[未无不]/i;
+const ALONE = /^(?:(?:the )?(?:answer|result|items|output)(?: is)?[*:\s]+)?none(?: found)?$/i;
+const LEADING = /^(NONE|None)[*_`"']*\s*([.。,，;(（:：–—]|-\s)(.+)/;
+/** A negation, or a remark on what the source is about. */
+const REASON = /\b(?:no|not|none|nothing|(?:text|source|document|passage) (?:is|only))\b|n['’]t\b|没有|[未无不]/i;
+/** Everything after this label is explanation, even a list. */
+const REASON_LABEL = /(?<=\n)[#*_( ]*(?:explanation|reason(?:ing)?|原因|理由|说明)[*_]*[:：]/i;
 const SENTENCE = /[.。!)）]$|(?:\S+\s+){4}\S|\p{sc=Han}{8}/u;
-/** More is an answer of its own, and not a reason for having none. */
+/** A longer reply is taken as an answer. */
 const LONGEST_EXPLANATION = 2000;
 
 /**
  * Whether a model that was told to write NONE if it finds nothing has done so, with or without its reason.
- * In doubt it has not: a stray line shows in the report, and a dropped finding does not.
+ * A doubtful reply counts as a finding, because a stray line shows in the report and a dropped finding does not.
  */
 export function saysNone(reply: string): boolean {
   if (reply.length > LONGEST_EXPLANATION) return false;
-  const [first = '', ...rest] = reply.split('\n').filter((line) => line.trim() && !isFence(line));
-  if (rest.some((line) => !ALONE.test(bare(line)) && !isExplanation(line))) return false;
-  if (ALONE.test(bare(first))) return true;
-  const [, separator, reason = ''] = LEADING.exec(bare(first)) ?? [];
+  const [answer = ''] = reply.split(REASON_LABEL, 1);
+  const [first = '', ...rest] = answer.split('\n').filter((line) => bare(line) && !isFence(line));
+  if (rest.some((line) => !isNone(line) && !isExplanation(line))) return false;
+  if (isNone(first)) return true;
+  const [, word, separator, reason = ''] = LEADING.exec(bare(first)) ?? [];
+  if (!separator) {
+    const explains = isExplanation(first) && [first, ...rest].some((line) => !isNone(line) && REASON.test(line));
+    return explains && isNone(rest.at(-1) ?? '');
+  }
   // `- None: the null value` is an item, and so is `- None: does not compress`.
-  if (separator && (hasMarker(first) || /[:：]/.test(separator)))
-    return first.includes('NONE') && NEGATION.test(reason);
-  if (separator) return true;
-  return rest.length === 1 && ALONE.test(bare(rest[0] ?? '')) && isExplanation(first) && NEGATION.test(first);
+  if (hasMarker(first) || /[:：]/.test(separator)) return word === 'NONE' && REASON.test(reason);
+  // `None, however, nest here.` is a finding.
+  return word === 'NONE' || separator !== ',' || REASON.test(reason);
 }
 
+const isNone = (line: string): boolean => ALONE.test(bare(line));
+
 function isExplanation(line: string): boolean {
-  return !hasMarker(line) && !line.startsWith('|') && SENTENCE.test(line.replace(/[*_\s]+$/, ''));
+  if (hasMarker(line) || line.startsWith('|')) return false;
+  return SENTENCE.test(line.replace(/[*_\s]+$/, '')) || /^(?:no|not|nothing) /i.test(bare(line));
 }
 
 function bare(line: string): string {
-  return withoutMarker(line).replace(/^[-#*_`"'[(\s]+|[-*_`"'\]).。\s]+$/g, '');
+  return withoutMarker(line).replace(/^[-#*_`"'[(\s]+|[-*_`"'\]).。!\s]+$/g, '');
 }

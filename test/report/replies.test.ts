@@ -3,6 +3,7 @@ import markdownIt from 'markdown-it';
 import { describe, expect, test, vi } from 'vitest';
 import { run } from '../../src/operations/tasks/run.js';
 import { inertPassages } from '../../src/results/inert.js';
+import { unwrapped } from '../../src/results/unwrap.js';
 import { UnitLedger } from '../../src/subagent/units/unit-ledger.js';
 import { modelServer } from '../support/model-server.js';
 import { seeded } from '../support/random.js';
@@ -37,12 +38,22 @@ async function job(replies, subtask, source = '') {
 
 test('thinking that only a closing tag ends is no finding', async () => {
   const thoughts = '- Egret: no, leave it out\nOne then.';
-  const endings = ['</think>', '</think>\n', '\n</think>\n\n', ' </thinking> '];
+  const endings = [
+    '</think>',
+    '</think>\n',
+    '\n</think>\n\n',
+    ' </thinking> ',
+    '</THINK>',
+    '</seed:think>',
+    '[/THINK]',
+    '◁/think▷',
+  ];
+  endings.push('</think>- Crane: no</think>', '</think>\n<think>- Crane: no</think>');
   const box = await job(
     endings.map((ending) => `${thoughts}${ending}- Heron: nests`),
     { skill: 'extract' },
   );
-  expect(counts(await shown(box))).toEqual(['Heron ×4']);
+  expect(counts(await shown(box))).toEqual(['Heron ×10']);
 });
 
 test('a closing tag that the source has is part of the answer', async () => {
@@ -65,25 +76,35 @@ test('a dash separates a name from its note as a colon does', async () => {
     '- Uji: tea',
     '- Uji—tea',
     '1. Uji：tea',
+    '- Uji − tea',
+    '- Uji --- tea',
+    '- Uji– tea',
+    '- Uji –tea',
   ]);
-  expect(report.items).toMatchObject([{ name: 'Uji', count: 6, notes: ['tea'] }]);
-  const whole = ['Kiyomizu-dera', 'War of 1914 – 1918', 'Uji (Kyoto - south)'];
+  expect(report.items).toMatchObject([{ name: 'Uji', count: 10, notes: ['tea'] }]);
+  const whole = ['Kiyomizu-dera', 'Kyoto–Nara', 'Low of –5', 'War of 1914 – 1918', 'Uji (Kyoto - south)'];
   expect(counts(await reportOf(whole.map((name) => `- ${name}`)))).toEqual(whole.map((name) => `${name} ×1`));
 });
 
-test.each(['1. Flood: bad', '- Flood: bad', '2) **Flood** – bad.'])('a saved item counts once as %j', async (again) => {
-  const box = rig();
-  await box.project([{ name: 'a' }]);
-  const ledger = new UnitLedger(box.line('a').subtask.files.data, 1);
-  ledger.save({ key: 'main' }, '1. Flood: bad');
-  ledger.finish({ key: 'main' }, `Here is what I found:\n${again}\n3. Fire: worse`);
-  expect(counts(await shown(box))).toEqual(['Flood ×1', 'Fire ×1']);
-});
+test.each(['1. Flood: bad', '- Flood: bad', '2) **Flood** – bad.', '* flood: **Bad**', '1. Flood'])(
+  'a saved item counts once as %j',
+  async (again) => {
+    const box = rig();
+    await box.project([{ name: 'a' }]);
+    const ledger = new UnitLedger(box.line('a').subtask.files.data, 1);
+    const part = { whole: { key: 'main' }, from: 0, to: 0 };
+    ledger.save(part, '1. Flood: bad');
+    ledger.finish(part, `Here is what I found:\n${again}\n3. Fire: worse`, {});
+    expect(counts(await shown(box))).toEqual(['Flood ×1', 'Fire ×1']);
+  },
+);
 
 test.each([
   ['__init__.py', 'uses 2*3*4'],
   ['_index_.md', 'calls __main__ with 2**8 and 3**2'],
   ['src/**/*.ts', 'not lib/**/*.js or a*b*c'],
+  ['__FILE__', 'has x**2 + y**2, COUNT(*) and SUM(*)'],
+  ['__my_Var__.py', 'is in C:\\Users\\.config\\_old\\*.txt'],
 ])('the marks in %s are shown, in the table, past it and in prose', async (name, note) => {
   const line = `- ${name}: ${note}`;
   expect((await reportOf(line)).html).toMatch(`<td>${name}</td>`);
@@ -99,8 +120,10 @@ test("a program's colours are dropped", async () => {
     '- Uji',
     '- \x1b[1mUji\x1b[0m',
     '\x1b[32mFound:\x1b[0m\n\x1b[31m-\x1b[0m Uji\x1b[K: tea',
+    '- \x1b[38:2::1:2:3mUji\x1b(B\x1b[m',
+    '\x1b]0;a title\x07- \x9b1mUji\x9b0m',
   ]);
-  expect(counts(report)).toEqual(['Uji ×3']);
+  expect(counts(report)).toEqual(['Uji ×5']);
   expect(report.html).toContain('<p>Found:</p>');
   expect(report.html).not.toContain('\x1b');
 });
@@ -112,9 +135,21 @@ test('a translation in a fence becomes a file with the structure of its source',
     ['````md', '````'],
     ['```', '```'],
     ['', ''],
+    ['```md title="a"', '```'],
   ].map(([open, close]) => `${open}\n${page}${close}`);
   const box = await job(replies, { skill: 'extract', write_to: 'de/{{ source.relpath }}' }, page);
   expect(replies.map((_, n) => box.read(`de/${n}.md`))).toEqual(replies.map(() => page));
+});
+
+test.each([
+  ['```markdown\n# Seite\n', '# Seite'],
+  ['Here is the translation:\n\n```markdown\n# Seite\n```', '# Seite'],
+  ['```markdown\n# Seite\n```sh\nls\n```\n```\n\nAnything else?', '# Seite\n```sh\nls\n```'],
+  ['Run this:\n```sh\n# Seite\n```', undefined],
+  ['Write this:\n```markdown\n*Seite*\n```', undefined],
+  ['# Seite\n```markdown\n# Titel\n```', undefined],
+])('a fence is removed from %j only if it wraps the document', (reply, document) => {
+  expect(unwrapped(reply, '# Page\n', 'a.md')).toBe(document ?? reply);
 });
 
 test('a list in a markdown fence is a list, and one in another fence is code', async () => {
