@@ -12,11 +12,11 @@ import { languageOf } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { AskJournal } from './ask-journal.js';
 import { executeOnBoard, projectOf } from './board-executor.js';
+import type { AskContext, Execution, Models } from './context.js';
 import { executeDirectly, sourcesAsMaterial } from './executor.js';
 import { explain, finish } from './finish.js';
-import type { AskContext, Execution, Models } from './job.js';
 import { type LogLine, unrecordedNotice } from './log.js';
-import { type AskResponse, type Ending, responseOf } from './response.js';
+import { type AskOutcome, type AskResponse, responseOf } from './response.js';
 import { executeWithSkill } from './skill-executor.js';
 
 const LEASE_POLL_MS = 50;
@@ -42,18 +42,21 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
   const locations = [...new Set(sources.flatMap((source) => expandSource(source, process.cwd())))];
   const digest = digestOf(JSON.stringify([request, locations]));
   const lease = Lease.on(workspace, 'ask', digest);
-  await takeOnceFree(lease, options);
+  await waitForLease(lease, options);
   try {
     const journal = AskJournal.open(workspace, digest, options.onLog);
     const isNew = journal.records.length === 0;
     journal.log(isNew ? 'request_started' : 'request_resumed', { id: journal.id, request, sources });
-    const job: AskContext = {
+    const context: AskContext = {
       ...{ workspace, installed, journal, request, sources, locations, answer, signal },
       language: languageOf(request),
       rating: rateGoal(request, locations.length),
     };
-    const response = responseOf(job, await carryOut(job).catch((error: unknown) => endingAfter(error, job)));
-    logEnding(job, response);
+    const response = responseOf(
+      context,
+      await carryOut(context).catch((error: unknown) => outcomeOfError(error, context)),
+    );
+    logOutcome(context, response);
     await options.deliver?.(response);
     if (response.status === 'answered' || response.status === 'rejected') journal.close();
     return response;
@@ -62,51 +65,51 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
   }
 }
 
-async function takeOnceFree(lease: Lease, { signal, onLog }: AskOptions): Promise<void> {
+async function waitForLease(lease: Lease, { signal, onLog }: AskOptions): Promise<void> {
   if (lease.take()) return;
   onLog?.(unrecordedNotice('The same request is running in another process. This one waits for it to end.'));
   while (!lease.take()) await sleep(LEASE_POLL_MS, undefined, { signal });
 }
 
-async function carryOut(job: AskContext): Promise<Ending> {
-  if (!hasModel(job.installed.settings)) return { status: 'no_model', error: NO_MODEL };
-  const models = modelsFor(job);
-  const execution = await execute(job, models);
+async function carryOut(context: AskContext): Promise<AskOutcome> {
+  if (!hasModel(context.installed.settings)) return { status: 'no_model', error: NO_MODEL };
+  const models = modelsFor(context);
+  const execution = await execute(context, models);
   switch (execution.status) {
     case 'drafted':
-      job.journal.logOnce('execution_finished', { characters: execution.draft.text.length });
-      return finish(job, models, execution);
+      context.journal.logOnce('execution_finished', { characters: execution.draft.text.length });
+      return finish(context, models, execution);
     case 'question':
-      return { status: 'question', error: explain(job, { why: 'question', detail: execution.question }) };
+      return { status: 'question', error: explain(context, { why: 'question', detail: execution.question }) };
     case 'blocked':
-      return { status: 'blocked', error: explain(job, { why: 'resumable', detail: execution.advice }) };
+      return { status: 'blocked', error: explain(context, { why: 'resumable', detail: execution.advice }) };
     case 'stopped':
-      return { status: 'stopped', error: explain(job, { why: 'resumable' }) };
+      return { status: 'stopped', error: explain(context, { why: 'resumable' }) };
   }
 }
 
-async function execute(job: AskContext, models: Models): Promise<Execution> {
-  const { journal, rating, installed } = job;
+async function execute(context: AskContext, models: Models): Promise<Execution> {
+  const { journal, rating, installed } = context;
   const start = (executor: string): void => {
     journal.logOnce('complexity_rated', { ...rating });
     journal.logOnce('execution_started', { executor });
   };
-  const isPlanned = projectOf(job) !== undefined;
+  const isPlanned = projectOf(context) !== undefined;
   // A MetaSkill is a plan already, so it takes the planner's place.
-  const match = isPlanned ? undefined : matchTrigger(job.request, installed.catalog, installed.settings);
+  const match = isPlanned ? undefined : matchTrigger(context.request, installed.catalog, installed.settings);
   if (match) {
     start('meta_skill');
-    return executeWithSkill(job, models, match);
+    return executeWithSkill(context, models, match);
   }
-  const material = isPlanned || rating.complexity >= COMPLEX_FROM ? undefined : await sourcesAsMaterial(job);
+  const material = isPlanned || rating.complexity >= COMPLEX_FROM ? undefined : await sourcesAsMaterial(context);
   if (material !== undefined) {
     start('direct');
-    return executeDirectly(job, models, material);
+    return executeDirectly(context, models, material);
   }
   // Sources that overflow one prompt make any request complex.
   rating.complexity = Math.max(rating.complexity, COMPLEX_FROM);
   start('board');
-  return executeOnBoard(job, models);
+  return executeOnBoard(context, models);
 }
 
 function modelsFor({ installed: { settings }, journal }: AskContext): Models {
@@ -119,15 +122,15 @@ function modelsFor({ installed: { settings }, journal }: AskContext): Models {
   return { live: managed(model, rules), remembered: managed(model, { ...rules, memory: journal.replies() }) };
 }
 
-function endingAfter(error: unknown, job: AskContext): Ending {
-  if (job.signal?.aborted) return { status: 'stopped', error: explain(job, { why: 'resumable' }) };
+function outcomeOfError(error: unknown, context: AskContext): AskOutcome {
+  if (context.signal?.aborted) return { status: 'stopped', error: explain(context, { why: 'resumable' }) };
   if (error instanceof Fault)
-    return { status: 'failed', error: explain(job, { why: 'resumable', detail: error.message }) };
-  job.journal.log('request_failed', { status: 'failed', error: messageOf(error) });
+    return { status: 'failed', error: explain(context, { why: 'resumable', detail: error.message }) };
+  context.journal.log('request_failed', { status: 'failed', error: messageOf(error) });
   throw error;
 }
 
-function logEnding({ journal }: AskContext, { success, status, error, metrics }: AskResponse): void {
+function logOutcome({ journal }: AskContext, { success, status, error, metrics }: AskResponse): void {
   const isPaused = status === 'stopped' || status === 'question';
   const event = success ? 'request_succeeded' : isPaused ? 'request_paused' : 'request_failed';
   journal.log(event, { status, error, ...metrics });

@@ -11,19 +11,19 @@ import { planGoal } from '../planner/planner.js';
 import { renderAdvice } from '../report/advice.js';
 import { answerRules } from '../review/answer.js';
 import { fillTemplate } from '../workspace/templates.js';
+import type { AskContext, Execution, Models } from './context.js';
 import { MATERIAL_SHARE } from './executor.js';
-import type { AskContext, Execution, Models } from './job.js';
 
 /** Plans the request as a project of its own, and has subagents carry it out. Asking is the approval. */
-export async function executeOnBoard(job: AskContext, models: Models): Promise<Execution> {
-  const { workspace, journal, language, signal } = job;
-  const project = projectOf(job) ?? (await planProject(job, models));
+export async function executeOnBoard(context: AskContext, models: Models): Promise<Execution> {
+  const { workspace, journal, language, signal } = context;
+  const project = projectOf(context) ?? (await planProject(context, models));
   journal.logOnce('plan_made', { project: project.name, subtasks: project.subtasks.map(({ name }) => name) });
   const { outcome, views } = await spawn(workspace, {
     project: project.name,
     approve: () => true,
     signal,
-    onSubtask: (view) => logLine(job, view),
+    onSubtask: (view) => logSubtask(context, view),
     onNotice: (message) => journal.log('notice', { message }),
   });
   if (outcome === 'stopped') return { status: 'stopped' };
@@ -48,20 +48,25 @@ export function projectOf({ workspace, journal }: AskContext): Project | undefin
   return name && projectNames(workspace).includes(name) ? readProject(workspace, name) : undefined;
 }
 
-async function planProject(job: AskContext, models: Models): Promise<Project> {
-  const { workspace, journal, request: goal, sources } = job;
-  const { project } = await plan(workspace, { goal, sources, project: journal.id, split: () => split(job, models) });
+async function planProject(context: AskContext, models: Models): Promise<Project> {
+  const { workspace, journal, request: goal, sources } = context;
+  const { project } = await plan(workspace, {
+    goal,
+    sources,
+    project: journal.id,
+    split: () => split(context, models),
+  });
   journal.append({ type: 'ask_planned', project: project.name });
   return project;
 }
 
 /** The planner's split, with the rules for answers in each subtask's format. */
-async function split(job: AskContext, { remembered: model }: Models): Promise<LocatedPlan> {
-  const { journal, request: goal, sources, language, signal } = job;
+async function split(context: AskContext, { remembered: model }: Models): Promise<LocatedPlan> {
+  const { journal, request: goal, sources, language, signal } = context;
   const onNotice = (message: string): void => journal.logOnce('notice', { message });
   const located = await planGoal(
     { goal, sources, project: journal.id, folder: process.cwd(), model, signal, onNotice },
-    job.installed,
+    context.installed,
   );
   const prose = fillTemplate(`${language}/prose-format.md`, {});
   const subtasks = located.plan.subtasks.map((subtask) =>
@@ -70,7 +75,7 @@ async function split(job: AskContext, { remembered: model }: Models): Promise<Lo
   return { ...located, plan: { ...located.plan, subtasks } };
 }
 
-function logLine({ journal }: AskContext, { id, state, hop, failures, problem }: SubtaskView): void {
+function logSubtask({ journal }: AskContext, { id, state, hop, failures, problem }: SubtaskView): void {
   if (needsPerson(state) || (state === 'waiting' && failures > 0))
     journal.logOnce('subtask_failed', { subtask: id, state, hop, failures, problem });
   else if (state !== 'waiting') journal.logOnce('subtask_changed', { subtask: id, state, hop });

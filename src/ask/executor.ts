@@ -2,7 +2,7 @@ import { estimateTokens } from '../models/tokens.js';
 import { writeAnswer } from '../review/answer.js';
 import { readSource } from '../sources/source.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { AskContext, Execution, Models } from './job.js';
+import type { AskContext, Execution, Models } from './context.js';
 
 /** The rest of the window is for the answer and, when it is healed, for the answer before. */
 export const MATERIAL_SHARE = 1 / 3;

@@ -11,29 +11,29 @@ import { redact } from '../system/secrets.js';
 import { clip } from '../system/text.js';
 import { commandLine } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { AskContext, Execution, Models } from './job.js';
-import type { Ending } from './response.js';
+import type { AskContext, Execution, Models } from './context.js';
+import type { AskOutcome } from './response.js';
 
 const FLAWS_LOGGED = 20;
 
 type Drafted = Extract<Execution, { status: 'drafted' }>;
 
 /** Takes a draft to what the user gets: reviewed and healed unless the request is simple, clean, and within the limit. */
-export async function finish(job: AskContext, models: Models, drafted: Drafted): Promise<Ending> {
+export async function finish(context: AskContext, models: Models, drafted: Drafted): Promise<AskOutcome> {
   const givenUp = drafted.givenUp?.map(({ name }) => name).join(', ');
   // Healing would only make up the work that a person gave up.
-  const isReviewed = job.rating.complexity > SIMPLE_UP_TO && !givenUp;
-  const { draft, review } = isReviewed ? await reviewed(job, models, drafted) : unreviewed(job, drafted.draft);
+  const isReviewed = context.rating.complexity > SIMPLE_UP_TO && !givenUp;
+  const { draft, review } = isReviewed ? await reviewed(context, models, drafted) : unreviewed(context, drafted.draft);
   const score = review?.score;
-  const shown = draft.text.trim() ? withinLimit(job, draft) : undefined;
-  const rejected = (error: string): Ending => ({ status: 'rejected', ...shown, score, error });
+  const shown = draft.text.trim() ? withinLimit(context, draft) : undefined;
+  const rejected = (error: string): AskOutcome => ({ status: 'rejected', ...shown, score, error });
   const count = lowConfidenceCount(draft.text);
-  if (count > 0) job.journal.logOnce('low_confidence', { count });
+  if (count > 0) context.journal.logOnce('low_confidence', { count });
 
-  if (givenUp) return rejected(explain(job, { why: 'closed', detail: givenUp }));
-  if (!shown) return rejected(explain(job, { why: 'empty' }));
+  if (givenUp) return rejected(explain(context, { why: 'closed', detail: givenUp }));
+  if (!shown) return rejected(explain(context, { why: 'empty' }));
   if (review && review.score < PASS_MARK)
-    return rejected(explain(job, { why: 'low_score', detail: review.reason, score }));
+    return rejected(explain(context, { why: 'low_score', detail: review.reason, score }));
   return { status: 'answered', ...shown, score };
 }
 
@@ -47,24 +47,24 @@ export function explain(
 }
 
 function reviewed(
-  job: AskContext,
+  context: AskContext,
   models: Models,
   { draft, material }: Drafted,
 ): Promise<{ draft: Draft; review: Review }> {
-  const { journal, request, signal } = job;
+  const { journal, request, signal } = context;
   return reviewAndHeal(draft, {
     ...{ request, material, signal },
     model: models.remembered,
     onReview: (review, attempt) =>
       journal.logOnce(review.score >= PASS_MARK ? 'review_passed' : 'review_failed', { attempt, ...review }),
     onHeal: (strategy, attempt, { reason }) => journal.logOnce('heal_triggered', { attempt, strategy, reason }),
-    onCleanUp: (removed) => logRemoved(job, removed),
+    onCleanUp: (removed) => logRemoved(context, removed),
   });
 }
 
-function unreviewed(job: AskContext, draft: Draft): { draft: Draft; review?: Review } {
-  const { text, removed } = cleanUp(draft.text, job.request);
-  logRemoved(job, removed);
+function unreviewed(context: AskContext, draft: Draft): { draft: Draft; review?: Review } {
+  const { text, removed } = cleanUp(draft.text, context.request);
+  logRemoved(context, removed);
   return { draft: { ...draft, text } };
 }
 
@@ -73,7 +73,7 @@ function logRemoved({ journal }: AskContext, removed: Flaw[]): void {
     journal.logOnce(kind === 'question' ? 'question_dropped' : 'placeholder_marked', { text: clip(text, 200) });
 }
 
-function withinLimit({ workspace, journal, language }: AskContext, draft: Draft): Pick<Ending, 'content' | 'file'> {
+function withinLimit({ workspace, journal, language }: AskContext, draft: Draft): Pick<AskOutcome, 'content' | 'file'> {
   const text = redact(draft.text).trimEnd();
   if (text.length <= MAX_ANSWER_CHARACTERS && !draft.isCutOff) return { content: text };
   const file = join(workspace.outputs, `${journal.id}.answer.md`);

@@ -4,7 +4,7 @@ import type { State } from '../board/state.js';
 import { type Intent, rateGoal } from '../planner/complexity.js';
 import { statusOf } from '../views/status.js';
 import { projectOf } from './board-executor.js';
-import type { AskContext } from './job.js';
+import type { AskContext } from './context.js';
 import { logLinesOf } from './log.js';
 
 interface PlanTask {
@@ -19,7 +19,7 @@ interface PlanTask {
 }
 
 /** How a sitting ended. After `answered` and `rejected`, the same request is a new one. The others resume. */
-export interface Ending {
+export interface AskOutcome {
   status: 'answered' | 'rejected' | 'failed' | 'no_model' | 'blocked' | 'question' | 'stopped';
   /** Absent if there is no answer. */
   content?: string;
@@ -43,7 +43,7 @@ export interface AskResponse {
     degraded_mode: boolean;
   };
   id: string;
-  status: Ending['status'];
+  status: AskOutcome['status'];
   error?: string;
   full_content_file?: string;
   project?: string;
@@ -53,10 +53,10 @@ const CHECKS = /检查|验证|校验|审查|核对|\b(?:check|verify|validate|re
 const TRANSFORMS = /翻译|转换|提取|改写|总结|\b(?:translate|convert|extract|rewrite|summari[sz]e)\b/i;
 const WRITES = /结论|建议|定稿|报告|撰写|\b(?:conclude|recommend|finish|report|write)\b/i;
 
-export function responseOf(job: AskContext, { status, content, error, score, file }: Ending): AskResponse {
-  const { journal, rating } = job;
-  const project = projectOf(job);
-  const { tasks, tokens } = project ? boardTasks(job, project) : { tasks: [soleTask(job)], tokens: 0 };
+export function responseOf(context: AskContext, { status, content, error, score, file }: AskOutcome): AskResponse {
+  const { journal, rating } = context;
+  const project = projectOf(context);
+  const { tasks, tokens } = project ? boardTasks(context, project) : { tasks: [soleTask(context)], tokens: 0 };
   const heals = logLinesOf(journal.records).filter(({ event }) => event === 'heal_triggered');
   return {
     success: status === 'answered',

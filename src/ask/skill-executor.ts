@@ -4,18 +4,18 @@ import { openRunLog, type RunLog } from '../engine/run-log.js';
 import { openSkillTools, sourceInputs } from '../operations/skills/skill-access.js';
 import { executorPrompt } from '../review/answer.js';
 import { routingHint, type TriggerMatch } from '../skills/triggers.js';
-import type { AskContext, Execution, Models } from './job.js';
+import type { AskContext, Execution, Models } from './context.js';
 
 const MAX_TURNS = 30;
 const READING_TOOLS = ['read_file', 'web_fetch'];
 
 /** An agent with the routing hint and `meta_invoke`. The MetaSkill gets the user's sources, and no grants. */
-export async function executeWithSkill(job: AskContext, models: Models, match: TriggerMatch): Promise<Execution> {
-  const { workspace, installed, journal, request, locations } = job;
+export async function executeWithSkill(context: AskContext, models: Models, match: TriggerMatch): Promise<Execution> {
+  const { workspace, installed, journal, request, locations } = context;
   const { skill } = match;
   journal.logOnce('skill_matched', { skill: skill.name, trigger: match.trigger });
   const cwd = process.cwd();
-  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(locations, job.signal)) };
+  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(locations, context.signal)) };
   const { tools, close, spillDir } = await openSkillTools(
     { ...installed, workspace, skill, session: journal.id },
     { sources: locations, readable: [], cwd, grants: [] },
@@ -32,7 +32,7 @@ export async function executeWithSkill(job: AskContext, models: Models, match: T
     model: () => models.live,
     handOver: 'continue',
     async ask({ question }) {
-      const answer = question === answerable ? job.answer : undefined;
+      const answer = question === answerable ? context.answer : undefined;
       answerable = undefined;
       if (answer === undefined) pausing.abort(question);
       return answer;
@@ -50,7 +50,7 @@ export async function executeWithSkill(job: AskContext, models: Models, match: T
       maxTurns: MAX_TURNS,
       handOver: 'continue',
       spillDir,
-      signal: AbortSignal.any([pausing.signal, ...(job.signal ? [job.signal] : [])]),
+      signal: AbortSignal.any([pausing.signal, ...(context.signal ? [context.signal] : [])]),
     });
     return { status: 'drafted', draft: { text, isCutOff: false } };
   } catch (error) {

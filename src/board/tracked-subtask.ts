@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Entry, Journal } from '../journal/journal.js';
+import type { Journal, JournalEntry } from '../journal/journal.js';
 import type { SubtaskEvent } from '../journal/records.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
@@ -18,7 +18,7 @@ import type { Subtask } from './subtask.js';
 /** Takes each of a journal's entries in turn, and keeps `progress` up to date. */
 export interface Fold {
   readonly progress: Progress;
-  add(entry: Entry): void;
+  add(entry: JournalEntry): void;
 }
 
 function progressOnly(): Fold {

@@ -4,8 +4,8 @@ import type { Step, StepKind } from '../skills/step.js';
 import { Suspension } from '../system/errors.js';
 import { openStopper, unlessAbandoned } from '../system/time-limit.js';
 import { evaluateCondition } from '../template/template.js';
-import { holdToContract } from './output-contract.js';
-import { Pause, type Product, type StepCall } from './run.js';
+import { enforceContract } from './output-contract.js';
+import { Pause, type StepCall, type StepOutput } from './run.js';
 import { REFUSED_OUTPUT } from './run-state.js';
 import { guardSideEffect } from './side-effect.js';
 import { StepError } from './step-error.js';
@@ -18,7 +18,7 @@ import { callTool } from './steps/tool-call.js';
 import { askUser } from './steps/user-input.js';
 
 type Attempted = { ms: number; attempts?: number } & (
-  | ({ status: 'completed' | 'skipped' } & Product)
+  | ({ status: 'completed' | 'skipped' } & StepOutput)
   | { error: RunError }
 );
 
@@ -44,39 +44,39 @@ export async function attemptStep(step: Step, call: StepCall): Promise<Attempted
       if (run.suspension) throw run.suspension;
       if (step.when && !evaluateCondition(step.when, call.scope)) return { status: 'skipped', output: '', ...cost() };
       const skipped = step.hasSideEffect && guardSideEffect(step, run);
-      if (step.hasSideEffect) await run.given.settle?.();
-      const product = skipped || (await shownWork(step, call));
-      return { status: 'completed', ...product, ...cost() };
+      if (step.hasSideEffect) await run.options.settle?.();
+      const result = skipped || (await workWithActivity(step, call));
+      return { status: 'completed', ...result, ...cost() };
     } catch (cause) {
       if (cause instanceof Suspension) run.suspension ??= cause;
       if (cause instanceof Suspension || cause instanceof Pause) throw cause;
       if (signal.aborted)
         return { error: { code: 'cancelled', message: 'stopped unfinished', kind: 'other' }, ...cost() };
       const error = StepError.from(cause, FAILURE_CODES[step.kind]);
-      const isHopeless = error.kind === 'permanent' || REFUSED_OUTPUT.has(error.code);
-      if (isHopeless || attempt >= step.maxAttempts) return { error: error.toRecord(), ...cost() };
+      const isFinal = error.kind === 'permanent' || REFUSED_OUTPUT.has(error.code);
+      if (isFinal || attempt >= step.maxAttempts) return { error: error.toRecord(), ...cost() };
     }
   }
 }
 
 /** An agent and a fan-out's children say for themselves what they are at. */
-function shownWork(step: Step, call: StepCall): Promise<Product> {
-  const working = workInTime(step, call);
+function workWithActivity(step: Step, call: StepCall): Promise<StepOutput> {
+  const working = workWithTimeout(step, call);
   return step.kind === 'agent' || step.kind === 'fan_out'
     ? working
-    : (call.run.given.during?.(step.id, working, [call.run.given.runId, step.id]) ?? working);
+    : (call.run.options.during?.(step.id, working, [call.run.options.runId, step.id]) ?? working);
 }
 
-async function workInTime(step: Step, call: StepCall): Promise<Product> {
+async function workWithTimeout(step: Step, call: StepCall): Promise<StepOutput> {
   const seconds = step.timeoutSeconds;
   // A question's time limit is a deadline in the journal, since no process need be alive for it.
   if (seconds === undefined || step.kind === 'user_input') return unlessAbandoned(work(step, call), call.signal);
   const reason = new StepError('step_timeout', `timed out after ${seconds} s`);
   const { signal, close } = openStopper(call.signal, { seconds, reason });
   try {
-    const product = await unlessAbandoned(work(step, { ...call, signal }), signal);
+    const result = await unlessAbandoned(work(step, { ...call, signal }), signal);
     if (signal.reason === reason) throw reason;
-    return product;
+    return result;
   } catch (error) {
     throw signal.reason === reason && !(error instanceof Suspension) ? reason : error;
   } finally {
@@ -84,12 +84,12 @@ async function workInTime(step: Step, call: StepCall): Promise<Product> {
   }
 }
 
-async function work(step: Step, call: StepCall): Promise<Product> {
-  const product = await workOfKind(step, call);
-  return holdToContract(step, typeof product === 'string' ? { output: product } : product);
+async function work(step: Step, call: StepCall): Promise<StepOutput> {
+  const result = await workOfKind(step, call);
+  return enforceContract(step, typeof result === 'string' ? { output: result } : result);
 }
 
-function workOfKind(step: Step, call: StepCall): Promise<string | Product> {
+function workOfKind(step: Step, call: StepCall): Promise<string | StepOutput> {
   switch (step.kind) {
     case 'agent':
       return runAgent(step, call);

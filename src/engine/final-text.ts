@@ -4,27 +4,27 @@ import { Suspension } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { needsOfStep } from './needs.js';
-import type { Run } from './run.js';
+import type { ActiveRun } from './run.js';
 import type { RunState, StepResult } from './run-state.js';
 
 const SUMMARY_CHARACTERS = 12_000;
 
 /** The record that ends a run. It names the step that holds the text, so that the text is not journaled twice. */
-export async function finishOf(run: Run, signal: AbortSignal): Promise<NewRecord<'run_finished'>> {
-  const { finalTextMode: mode, steps } = run.given.skill;
+export async function finishOf(run: ActiveRun, signal: AbortSignal): Promise<NewRecord<'run_finished'>> {
+  const { finalTextMode: mode, steps } = run.options.skill;
   const ran = steps.filter(({ id }) => ['completed', 'failed'].includes(run.state.settled.get(id)?.status ?? ''));
   const named = typeof mode === 'object' ? ran.find(({ id }) => id === mode.step) : undefined;
   // An empty output is a result too, such as "no matches". Only for want of the named step is any text better than none.
   const mayStandIn = (id: string): boolean => typeof mode !== 'object' || Boolean(run.state.outputs[id]?.trim());
   const from = (named ?? ran.findLast(({ id, substituteFor }) => substituteFor === undefined && mayStandIn(id)))?.id;
-  const { skill, catalog } = run.given;
+  const { skill, catalog } = run.options;
   // A skill that needs no model stays free, and one step's output is its own summary.
   const isWorthSummary = mode === 'auto' && ran.length > 1 && ran.some((s) => needsOfStep(s, skill, catalog).model);
   const summary = isWorthSummary ? await summarise(run, ran, signal) : undefined;
   return { type: 'run_finished', from, summary, isStructured: mode === 'structured' };
 }
 
-async function summarise(run: Run, ran: { id: string }[], signal: AbortSignal): Promise<string | undefined> {
+async function summarise(run: ActiveRun, ran: { id: string }[], signal: AbortSignal): Promise<string | undefined> {
   const share = Math.ceil(SUMMARY_CHARACTERS / ran.length);
   const outputs = ran.map(({ id }) => `## ${id}\n${clip(run.state.outputs[id] ?? '', share)}`);
   try {
@@ -32,14 +32,14 @@ async function summarise(run: Run, ran: { id: string }[], signal: AbortSignal): 
       { role: 'system' as const, content: fillTemplate('prompts/summarise-run.md', {}) },
       {
         role: 'user' as const,
-        content: [`# Request\n${clip(run.given.input, 2000)}`, '# Steps', ...outputs].join('\n\n'),
+        content: [`# Request\n${clip(run.options.input, 2000)}`, '# Steps', ...outputs].join('\n\n'),
       },
     ];
-    const reply = await run.given.model().complete({ messages, signal });
+    const reply = await run.options.model().complete({ messages, signal });
     return (!reply.isCutOff && reply.text.trim()) || undefined;
   } catch (error) {
     if (error instanceof Suspension) throw error;
-    run.given.signal?.throwIfAborted();
+    run.options.signal?.throwIfAborted();
     // The work is done, and the last output alone is still its result.
     return undefined;
   }

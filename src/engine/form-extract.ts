@@ -26,7 +26,7 @@ export async function extractAnswers(fields: Field[], text: string, { run, signa
       { role: 'system' as const, content: fillTemplate('prompts/fill-form.md', { fields: described }) },
       { role: 'user' as const, content: text },
     ];
-    found = jsonIn((await run.given.model().complete({ messages, signal })).text);
+    found = jsonIn((await run.options.model().complete({ messages, signal })).text);
   } catch (error) {
     if (error instanceof Suspension || signal.aborted) throw error;
   }

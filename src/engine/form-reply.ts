@@ -4,7 +4,7 @@ import { isRecord } from '../system/documents.js';
 import { withoutMarker } from '../system/markdown.js';
 
 /** A person's reply by field name, before any value is checked. */
-export interface Reply {
+export interface FormReply {
   values: Record<string, unknown>;
   problems: string[];
 }
@@ -13,7 +13,7 @@ const NAMED_LINE = /^([^:：]{1,80}?)\s*[:：]\s*(.*)$/;
 const NUMBERED_LINE = /^(\d{1,3})(?:[)）、]|\.\s)\s*(.*)$/;
 
 /** A JSON object, `name: value` lines or numbered lines. Undefined for any other reply. `fields` ends with the notes. */
-export function labelledReply(text: string, fields: Field[]): Reply | undefined {
+export function labelledReply(text: string, fields: Field[]): FormReply | undefined {
   const plain = (name: string): string => name.normalize('NFKC').trim().toLowerCase().replace(/[- ]/g, '_');
   const named = (key: string): Field | undefined => fields.find(({ name }) => plain(name) === plain(key));
   const lines = linesOf(text);
@@ -40,7 +40,7 @@ export function labelledReply(text: string, fields: Field[]): Reply | undefined 
 }
 
 /** A line for each field that is still open, or for each of them all. One open field takes the whole text. */
-export function positionalReply(text: string, open: Field[], all: Field[]): Reply {
+export function positionalReply(text: string, open: Field[], all: Field[]): FormReply {
   const given = linesOf(text);
   const fields = given.length === all.length ? all : open;
   const lines = fields.length === 1 ? [text.trim()] : given;

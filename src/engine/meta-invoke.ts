@@ -7,12 +7,12 @@ import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { defineTool, type Tool } from '../tools/tool.js';
 import { META_INVOKE, policyRefusal } from './gates.js';
-import type { RunOptions } from './run.js';
+import type { EngineOptions } from './run.js';
 import type { RunLog } from './run-log.js';
 import { type RunOutcome, runSkill } from './run-skill.js';
 import { RunState } from './run-state.js';
 
-interface MetaInvokeOptions extends Omit<RunOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
+interface MetaInvokeOptions extends Omit<EngineOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
   /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */
   openLog(runId: string): RunLog;
   /** Takes a question to a person and gives the reply. It may throw a `Suspension`. Without it, a question is a failure. */

@@ -20,7 +20,7 @@ interface Needs {
 
 /** What the run cannot end well without. */
 export function needsOf(skill: Skill, catalog: Catalog): Needs {
-  const needs = vitalSteps(skill).map((step) => needsOfStep(step, skill, catalog));
+  const needs = requiredSteps(skill).map((step) => needsOfStep(step, skill, catalog));
   return {
     model: needs.some(({ model }) => model),
     tools: [...new Set(needs.flatMap(({ tools }) => tools))],
@@ -33,9 +33,9 @@ export function missingNeeds(run: { skill: Skill; catalog: Catalog; settings: Se
   const { skill, catalog, settings } = run;
   const refusal = policyRefusal(skill, settings);
   if (refusal) return [refusal.message];
-  const lacks = vitalSteps(skill).flatMap((step) => lacksOf(step, run));
+  const missing = requiredSteps(skill).flatMap((step) => missingForStep(step, run));
   const lacksModel = needsOf(skill, catalog).model && !hasModel(settings);
-  return [...new Set([...(lacksModel ? [NO_MODEL] : []), ...lacks.map(({ message }) => message)])];
+  return [...new Set([...(lacksModel ? [NO_MODEL] : []), ...missing.map(({ message }) => message)])];
 }
 
 /** Whether any step may call a model. */
@@ -46,7 +46,7 @@ export function usesModel(skill: Skill, catalog: Catalog): boolean {
 }
 
 /** The steps that are sure to run, and whose failure would end the run. */
-export function vitalSteps({ steps }: Skill): PlannedStep[] {
+export function requiredSteps({ steps }: Skill): PlannedStep[] {
   const routed = new Set<string>();
   return steps.filter((step) => {
     const above = [...step.dependsOn, step.substituteFor ?? ''];
@@ -59,7 +59,7 @@ export function vitalSteps({ steps }: Skill): PlannedStep[] {
 }
 
 /** The failures that a step would meet for want of a tool or a program. */
-export function lacksOf(step: Step, run: { skill: Skill; catalog: Catalog; tools: string[] }): StepError[] {
+export function missingForStep(step: Step, run: { skill: Skill; catalog: Catalog; tools: string[] }): StepError[] {
   const { tools, programs } = needsOfStep(step, run.skill, run.catalog);
   const work = workingStep(step);
   const isThere = (name: string): boolean => (name.includes('/') ? existsSync(name) : !!locateProgram(name, '.'));

@@ -2,12 +2,12 @@ import { jsonIn } from '../models/reply-json.js';
 import type { Step } from '../skills/step.js';
 import { isRecord } from '../system/documents.js';
 import { clip, oneLine } from '../system/text.js';
-import type { Product } from './run.js';
+import type { StepOutput } from './run.js';
 import { StepError } from './step-error.js';
 
 /** A choice becomes the label as its author spelled it, so that conditions can compare it. JSON is kept as it came. */
-export function holdToContract(step: Step, product: Product): Product {
-  const { output } = product;
+export function enforceContract(step: Step, result: StepOutput): StepOutput {
+  const { output } = result;
   if (step.requiredProperties) {
     const value = jsonIn(output);
     if (!isRecord(value))
@@ -15,10 +15,10 @@ export function holdToContract(step: Step, product: Product): Product {
     const missing = step.requiredProperties.filter((key) => !Object.hasOwn(value, key));
     if (missing.length > 0) throw new StepError('output_contract_failed', `the output lacks ${missing.join(', ')}`);
   }
-  if (step.choices.length === 0) return product;
+  if (step.choices.length === 0) return result;
   const choice = choiceIn(output, step.choices);
   if (choice === undefined) throw new StepError('invalid_output_choice', notAChoice(output, step.choices));
-  return { output: choice, collected: product.collected };
+  return { output: choice, collected: result.collected };
 }
 
 /** The choice that the whole text is, letter case and the quotes or punctuation around it aside. */

@@ -3,8 +3,8 @@ import { messageOf, Suspension } from '../system/errors.js';
 import { openStopper } from '../system/time-limit.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
 import { policyRefusal } from './gates.js';
-import { lacksOf, needsOfStep, vitalSteps } from './needs.js';
-import { type Question, Run, type RunOptions } from './run.js';
+import { missingForStep, needsOfStep, requiredSteps } from './needs.js';
+import { ActiveRun, type EngineOptions, type Question } from './run.js';
 import type { StepResult } from './run-state.js';
 import { schedule } from './scheduler.js';
 import { StepError } from './step-error.js';
@@ -22,8 +22,8 @@ export type RunOutcome = { steps: StepResult[] } & (
  * Runs a skill as far as it will go. Starting and resuming are the same call: what the log holds is not done again.
  * Throws only the reason of `signal`, or a failure to write the journal.
  */
-export async function runSkill(options: RunOptions): Promise<RunOutcome> {
-  const run = new Run(options);
+export async function runSkill(options: EngineOptions): Promise<RunOutcome> {
+  const run = new ActiveRun(options);
   const { state } = run;
   const { skill, input } = options;
   if (state.end?.type === 'run_finished')
@@ -40,7 +40,7 @@ export async function runSkill(options: RunOptions): Promise<RunOutcome> {
 
   try {
     refuseIfBoundToFail(run);
-    return await carryOn(run);
+    return await runSteps(run);
   } catch (error) {
     if (error instanceof Suspension) return { status: 'suspended', suspension: error, steps: state.results() };
     if (!(error instanceof StepError) || error === options.signal?.reason) throw error;
@@ -49,8 +49,8 @@ export async function runSkill(options: RunOptions): Promise<RunOutcome> {
   }
 }
 
-async function carryOn(run: Run): Promise<RunOutcome> {
-  const { skill, signal } = run.given;
+async function runSteps(run: ActiveRun): Promise<RunOutcome> {
+  const { skill, signal } = run.options;
   const seconds = skill.timeoutSeconds;
   const reason = new StepError('run_timeout', `the run took more than its timeout_seconds of ${seconds}`);
   const stopper = openStopper(signal, seconds === undefined ? undefined : { seconds, reason });
@@ -67,16 +67,16 @@ async function carryOn(run: Run): Promise<RunOutcome> {
 }
 
 /** An answer that comes after the deadline is too late, whether or not any process was there to see it pass. */
-function takeAnswer(run: Run): void {
+function takeAnswer(run: ActiveRun): void {
   const { end } = run.state;
-  const { answer } = run.given;
+  const { answer } = run.options;
   if (end?.type !== 'run_paused' || answer === undefined) return;
   const isLate = end.deadline !== undefined && Date.parse(end.deadline) <= Date.now();
   if (!isLate) run.record({ type: 'run_answered', step: end.step, text: answer });
 }
 
 /** The clock starts when the question is first shown, and asking again does not wind it back. */
-function pauseOn({ step, text, timeoutSeconds, form }: Question, run: Run): RunOutcome {
+function pauseOn({ step, text, timeoutSeconds, form }: Question, run: ActiveRun): RunOutcome {
   const fresh = timeoutSeconds === undefined ? undefined : new Date(Date.now() + timeoutSeconds * 1000).toISOString();
   const deadline = run.state.of(step).deadline ?? fresh;
   if (run.state.end?.type !== 'run_paused') run.record({ type: 'run_paused', step, question: text, deadline, form });
@@ -84,7 +84,7 @@ function pauseOn({ step, text, timeoutSeconds, form }: Question, run: Run): RunO
 }
 
 /** Nothing is journaled, so the run is still there to resume once the edit is undone or accepted. */
-function refuseEdit({ given: { skill }, state }: Run): RunOutcome {
+function refuseEdit({ options: { skill }, state }: ActiveRun): RunOutcome {
   const message = `${skill.file}, or a skill that it uses, was edited after this run began.`;
   const error = StepError.permanent('skill_changed', message).toRecord();
   const steps = state.results();
@@ -93,14 +93,14 @@ function refuseEdit({ given: { skill }, state }: Run): RunOutcome {
 }
 
 /** Before anything is spent. */
-function refuseIfBoundToFail({ given, state }: Run): void {
-  const { skill, catalog, settings } = given;
+function refuseIfBoundToFail({ options, state }: ActiveRun): void {
+  const { skill, catalog, settings } = options;
   const refusal = policyRefusal(skill, settings);
   if (refusal) throw refusal;
-  const ahead = vitalSteps(skill).filter(({ id }) => !state.settled.has(id));
-  const tools = [...given.tools.keys()];
-  const lacks: { code: string; message: string; step?: string }[] = ahead.flatMap((step) =>
-    lacksOf(step, { skill, catalog, tools }).map(({ code, message }) => ({
+  const ahead = requiredSteps(skill).filter(({ id }) => !state.settled.has(id));
+  const tools = [...options.tools.keys()];
+  const missing: { code: string; message: string; step?: string }[] = ahead.flatMap((step) =>
+    missingForStep(step, { skill, catalog, tools }).map(({ code, message }) => ({
       code,
       message: `step ${step.id}: ${message}`,
       step: step.id,
@@ -108,16 +108,16 @@ function refuseIfBoundToFail({ given, state }: Run): void {
   );
   const modelStep = ahead.find((step) => needsOfStep(step, skill, catalog).model);
   try {
-    if (modelStep) given.model();
+    if (modelStep) options.model();
   } catch (error) {
     if (error instanceof Suspension) throw error;
     const why =
       modelStep?.kind === 'skill_exec' ? ` ${modelStep.skill} has no entrypoint, so an agent has to follow it.` : '';
-    lacks.unshift({ code: 'model_not_set', message: messageOf(error) + why });
+    missing.unshift({ code: 'model_not_set', message: messageOf(error) + why });
   }
-  const [first] = lacks;
+  const [first] = missing;
   if (!first) return;
-  throw new StepError(first.code, lacks.map(({ message }) => message).join('\n'), {
+  throw new StepError(first.code, missing.map(({ message }) => message).join('\n'), {
     kind: 'permanent',
     step: first.step,
   });

@@ -16,7 +16,7 @@ import type { RunLog } from './run-log.js';
 import { RunState } from './run-state.js';
 import type { Steering } from './steering.js';
 
-export interface RunOptions extends Steering {
+export interface EngineOptions extends Steering {
   skill: Skill;
   catalog: Catalog;
   input: string;
@@ -45,7 +45,7 @@ export interface RunOptions extends Steering {
 }
 
 /** What a template can see. */
-export interface Scope {
+export interface TemplateScope {
   input: string;
   inputs: Record<string, unknown>;
   outputs: Record<string, string>;
@@ -54,8 +54,8 @@ export interface Scope {
 
 /** What a step's work is given. */
 export interface StepCall {
-  run: Run;
-  scope: Scope;
+  run: ActiveRun;
+  scope: TemplateScope;
   signal: AbortSignal;
   child?: NewRecord<'step_finished'>['child'];
   /** Runs another step under the same rules, and records how it ended. */
@@ -63,7 +63,7 @@ export interface StepCall {
 }
 
 /** What a step's work gives. */
-export interface Product {
+export interface StepOutput {
   output: string;
   collected?: Answers;
   /** Where the output is in the journal already, if it is. */
@@ -88,7 +88,7 @@ export class Pause extends Error {
 }
 
 /** One sitting of a run: what it was given, and how far it has come. */
-export class Run {
+export class ActiveRun {
   readonly state: RunState;
   /** Once this is set, no new work starts. */
   suspension: Suspension | undefined;
@@ -96,16 +96,16 @@ export class Run {
   private readonly finished: RunRecord[] = [];
   private synced: Promise<void> | undefined;
 
-  constructor(readonly given: RunOptions) {
-    this.state = RunState.of(given.log.history);
-    this.inputs = { ...standardInputs(given), ...given.inputs, collected: this.state.collected };
+  constructor(readonly options: EngineOptions) {
+    this.state = RunState.of(options.log.history);
+    this.inputs = { ...standardInputs(options), ...options.inputs, collected: this.state.collected };
     for (const answers of Object.values(this.state.collected)) this.addNotes(answers);
   }
 
   /** On disk first, so that the state never runs ahead of the journal. */
   record(records: RunRecord | RunRecord[]): void {
     const all = [records].flat();
-    this.given.log.append(all.map((record) => (isProgress(record) ? { ...record, progress: true } : record)));
+    this.options.log.append(all.map((record) => (isProgress(record) ? { ...record, progress: true } : record)));
     for (const record of all) {
       this.state.apply(record);
       if (record.type === 'step_finished') this.addNotes(record.collected);
@@ -123,8 +123,8 @@ export class Run {
   }
 
   /** Shares the outputs and copies nothing, so that a step costs the same however many came before. */
-  get scope(): Scope {
-    return { ...this.given.variables, input: this.given.input, inputs: this.inputs, outputs: this.state.outputs };
+  get scope(): TemplateScope {
+    return { ...this.options.variables, input: this.options.input, inputs: this.inputs, outputs: this.state.outputs };
   }
 
   private addNotes(answers: Answers | undefined): void {
@@ -133,7 +133,7 @@ export class Run {
 }
 
 /** Renders each string by itself, so that no value can change the shape around it. */
-export function render<Value>(templates: Value, scope: Scope): Value {
+export function render<Value>(templates: Value, scope: TemplateScope): Value {
   return mapStrings(templates, (source) => renderTemplate(source, scope)) as Value;
 }
 
@@ -141,7 +141,7 @@ function isProgress(record: RunRecord): boolean {
   return record.type === 'step_finished' && record.status === 'completed';
 }
 
-function standardInputs({ input, runId, workspace }: RunOptions): Record<string, unknown> {
+function standardInputs({ input, runId, workspace }: EngineOptions): Record<string, unknown> {
   const opening = input.slice(0, 2000);
   const isChinese = languageOf(opening) === 'zh' && !/[\p{Script=Hiragana}\p{Script=Katakana}]/u.test(opening);
   return {

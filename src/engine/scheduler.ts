@@ -1,7 +1,7 @@
 import { type PlannedStep, waitsFor } from '../skills/plan.js';
 import { Suspension } from '../system/errors.js';
 import type { Stopper } from '../system/time-limit.js';
-import { Pause, type Question, type Run } from './run.js';
+import { type ActiveRun, Pause, type Question } from './run.js';
 import type { RunState } from './run-state.js';
 import { settleStep } from './settle-step.js';
 
@@ -9,8 +9,8 @@ import { settleStep } from './settle-step.js';
  * Starts each step the moment that the steps it waits for are settled, and returns when nothing more can run.
  * A failure stops the steps in flight, and is left as the stopper's reason. A question holds up only its dependants.
  */
-export async function schedule(run: Run, stopper: Stopper): Promise<Question | undefined> {
-  const { steps } = run.given.skill;
+export async function schedule(run: ActiveRun, stopper: Stopper): Promise<Question | undefined> {
+  const { steps } = run.options.skill;
   const questions = new Map<string, Question>();
   const isSettled = new Map<string, Promise<boolean>>();
 

@@ -6,8 +6,8 @@ import { attemptStep } from './attempts.js';
 import type { StepCall } from './run.js';
 import { StepError } from './step-error.js';
 
-type Ending = Omit<NewRecord<'step_finished'>, 'type' | 'step' | 'kind' | 'child'>;
-type Failure = Pick<NewRecord<'step_failed'>, 'error' | 'ms' | 'attempts'>;
+type StepEnd = Omit<NewRecord<'step_finished'>, 'type' | 'step' | 'kind' | 'child'>;
+type StepFailure = Pick<NewRecord<'step_failed'>, 'error' | 'ms' | 'attempts'>;
 
 /**
  * Takes a step to its end: its condition, its attempts, what makes up for a failure, and its routes.
@@ -18,19 +18,19 @@ export async function settleStep(step: Step, call: StepCall): Promise<void> {
   // A run that was killed while the substitute worked goes back to the substitute.
   const earlier = step.onFailure === undefined ? undefined : run.state.of(step.id).failure;
   const tried = earlier ?? (await attemptStep(step, call));
-  const ending: Ending = 'status' in tried ? tried : await makeUpFor(step, tried, call);
+  const ending: StepEnd = 'status' in tried ? tried : await recoverFrom(step, tried, call);
   const chosen = step.routes.length > 0 ? chooseRoute(step, ending, call) : undefined;
   const output = ending.merged || ending.mirrors || ending.replyOf ? undefined : ending.output;
   const { id, kind } = step;
   await run.recordFinished({ type: 'step_finished', step: id, kind, child: call.child, ...ending, output, chosen });
 }
 
-async function makeUpFor(step: Step, failure: Failure, call: StepCall): Promise<Ending> {
+async function recoverFrom(step: Step, failure: StepFailure, call: StepCall): Promise<StepEnd> {
   const { run, signal } = call;
   const { error, ms, attempts } = failure;
   const isFinal = (): boolean => signal.aborted || error.code === 'user_input_cancelled';
-  const substitute = run.given.skill.steps.find(({ id }) => id === step.onFailure);
-  const goOn: Ending = { status: 'failed', ms, attempts, error, output: error.message };
+  const substitute = run.options.skill.steps.find(({ id }) => id === step.onFailure);
+  const goOn: StepEnd = { status: 'failed', ms, attempts, error, output: error.message };
   if (step.continueOnError && !substitute && !isFinal()) return goOn;
 
   if (failure !== run.state.of(step.id).failure) recordFailure(step, failure, call);
@@ -48,7 +48,7 @@ async function makeUpFor(step: Step, failure: Failure, call: StepCall): Promise<
 }
 
 /** The targets of the first route that holds. They are journaled, so that a resumed run cannot choose otherwise. */
-function chooseRoute(step: Step, { output = '', ms }: Ending, call: StepCall): string[] {
+function chooseRoute(step: Step, { output = '', ms }: StepEnd, call: StepCall): string[] {
   const { scope } = call;
   scope.outputs[step.id] = output;
   try {
@@ -65,7 +65,7 @@ function chooseRoute(step: Step, { output = '', ms }: Ending, call: StepCall): s
   }
 }
 
-function recordFailure({ id, kind }: Step, failure: Failure, { run, child }: StepCall): void {
+function recordFailure({ id, kind }: Step, failure: StepFailure, { run, child }: StepCall): void {
   run.record({ type: 'step_failed', step: id, kind, child, ...failure });
 }
 

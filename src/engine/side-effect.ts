@@ -1,21 +1,21 @@
 import type { Step } from '../skills/step.js';
-import { Pause, type Product, type Run } from './run.js';
+import { type ActiveRun, Pause, type StepOutput } from './run.js';
 import { StepError } from './step-error.js';
 
 /**
  * Journals that a step with a side effect is about to run. If an earlier sitting got that far, a person decides.
  * Gives the step's product if they say that it is done.
  */
-export function guardSideEffect({ id }: Step, run: Run): Product | undefined {
+export function guardSideEffect({ id }: Step, run: ActiveRun): StepOutput | undefined {
   const { mayHaveRun, answer = '' } = run.state.of(id);
   const [, word = '', output = ''] = /^\s*(\p{L}+)[.。]?\s*(?:[:：](.*))?$/su.exec(answer) ?? [];
-  const said = (...words: string[]): boolean => words.includes(word.toLowerCase());
-  if (!(mayHaveRun || run.given.isRedo) || said('retry', '重试')) {
+  const answered = (...words: string[]): boolean => words.includes(word.toLowerCase());
+  if (!(mayHaveRun || run.options.isRedo) || answered('retry', '重试')) {
     run.record({ type: 'step_begun', step: id });
     return undefined;
   }
-  if (said('skip', 'done', '跳过')) return { output: output.trim() };
-  if (said('cancel', '取消')) throw StepError.permanent('user_input_cancelled', 'cancelled by the user');
+  if (answered('skip', 'done', '跳过')) return { output: output.trim() };
+  if (answered('cancel', '取消')) throw StepError.permanent('user_input_cancelled', 'cancelled by the user');
   const text = [
     `Step ${id} has a side effect, and may already have run. Check whether it did, then answer:`,
     '- retry: to run it again',

@@ -11,7 +11,7 @@ const FORMAT_VERSION = 1;
 const RECORD_START = '{"at":"';
 
 /** A record, and the bytes of the file that its line takes. */
-export type Entry = { from: number; to: number } & (
+export type JournalEntry = { from: number; to: number } & (
   | { isKnown: true; record: JournalRecord }
   | { isKnown: false; record: UnknownRecord }
 );
@@ -47,7 +47,7 @@ export class Journal {
   }
 
   /** As `readNew`, with each record's place and with the unknown records. `start` is the `from` of an entry to begin at. */
-  *readEntries(start = this.offset): Generator<Entry> {
+  *readEntries(start = this.offset): Generator<JournalEntry> {
     this.offset = start;
     for (const line of readLines(this.file, start)) {
       const values = valuesIn(line.text);

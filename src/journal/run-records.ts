@@ -91,13 +91,13 @@ export const RUN_RECORDS = {
   }),
 };
 
-const excerpt = () =>
+const clippedText = () =>
   z.object({
     text: z.string(),
     /** Set when `text` is only the head: the file that has all of it, and its length in characters. */
     whole: z.object({ file: z.string(), length: z.number() }).optional(),
   });
-export type Excerpt = z.infer<ReturnType<typeof excerpt>>;
+export type ClippedText = z.infer<ReturnType<typeof clippedText>>;
 
 /** Tells one agent loop's records from others in the same run. */
 const scope = z.string().optional();
@@ -120,7 +120,7 @@ export const AGENT_RECORDS = {
   /** The result of the latest turn's first call that had none. */
   agent_tool: () => ({
     scope,
-    ...excerpt().shape,
+    ...clippedText().shape,
     tool: z.string(),
     /** `returned`: the tool ended the hop, and the context with it. */
     outcome: z.enum(['ok', 'saved', 'failed', 'returned']),
@@ -134,7 +134,7 @@ export const AGENT_RECORDS = {
   agent_steered: () => ({ scope, text: z.string() }),
   /** The agent's last chance to save and to write a note begins. */
   agent_closing: () => ({ scope }),
-  agent_hand_over: () => ({ scope, note: excerpt().optional() }),
+  agent_hand_over: () => ({ scope, note: clippedText().optional() }),
   /** A limit stopped the loop. Whoever runs it again has changed something, so the counts start afresh. */
   agent_stopped: () => ({ scope, reason: z.enum(['failing_call', 'turns', 'too_long']) }),
 };

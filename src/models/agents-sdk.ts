@@ -37,8 +37,8 @@ export async function agentsSdkRuntime(post: Post, endpoint: Endpoint): Promise<
       bodies.push(await post(body, { signal, userAgent: headers?.['User-Agent'] }));
       return bodies[0];
     };
-    const tapped = { baseURL: endpoint.url, chat: { completions: { create } } } as unknown as OpenAI;
-    const model = new sdk.OpenAIChatCompletionsModel(tapped, endpoint.model);
+    const client = { baseURL: endpoint.url, chat: { completions: { create } } } as unknown as OpenAI;
+    const model = new sdk.OpenAIChatCompletionsModel(client, endpoint.model);
     try {
       // A trace that records nothing. The SDK's global switch would also silence a program that embeds this package.
       await sdk.withTrace(new sdk.NoopTrace(), () => model.getResponse(request));

@@ -49,8 +49,8 @@ export function removeSlots(workspace: Pick<Workspace, 'run'>, project: string):
   const isInUse = entries.some(({ holder }) => holder && !holder.startsWith(`${process.pid}@`) && isLive(holder));
   if (isInUse || !existsSync(folder)) return;
   // Moved away first, so that a kill cannot leave a folder with only some of its slots.
-  const doomed = temporaryIn(dirname(folder));
-  if (renamed(folder, doomed)) rmSync(doomed, { recursive: true, force: true });
+  const removed = temporaryIn(dirname(folder));
+  if (renamed(folder, removed)) rmSync(removed, { recursive: true, force: true });
   removeLeftovers(dirname(folder));
 }
 
@@ -82,14 +82,14 @@ export class ProjectSlots implements Slots {
   }
 
   take(signal?: AbortSignal): Promise<() => void> {
-    let unfollow: () => void;
+    let removeListener: () => void;
     const taken = new Promise<() => void>((resolve, reject) => {
       const waiter = { resolve, reject };
       this.waiters.add(waiter);
-      unfollow = onAbort(signal, () => this.waiters.delete(waiter) && reject(signal?.reason));
+      removeListener = onAbort(signal, () => this.waiters.delete(waiter) && reject(signal?.reason));
     });
     if (!this.request) this.update();
-    return this.waits.during(taken).finally(() => unfollow());
+    return this.waits.during(taken).finally(() => removeListener());
   }
 
   heldElsewhere(): number {
@@ -126,7 +126,7 @@ export class ProjectSlots implements Slots {
 
   /** A slot is left for each rival that comes first: one that has fewer, or that has none and asked earlier. */
   private serveWaiters(): void {
-    if (performance.now() >= this.seen.at + POLL_MS / 2) this.look();
+    if (performance.now() >= this.seen.at + POLL_MS / 2) this.readFolder();
     const { free, rivals } = this.seen;
     const comesFirst = ({ label, held }: (typeof rivals)[number]): boolean =>
       held < this.busy.size || (held === 0 && (!this.request || label < this.request));
@@ -145,7 +145,7 @@ export class ProjectSlots implements Slots {
     for (const slot of this.idle.splice(0)) this.giveBack(slot);
   }
 
-  private look(): void {
+  private readFolder(): void {
     let entries = entriesIn(this.folder);
     if (entries.length === 0) entries = this.create();
     const requests = entries.filter(({ label, holder }) => label.startsWith(WAITING) && holder !== this.me);

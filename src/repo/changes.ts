@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { Git } from './git.js';
 
 /** A path that differs from the last commit. A folder that git knows nothing of is one entry, and ends in `/`. */
-export interface Change {
+export interface FileChange {
   path: string;
   isStaged: boolean;
   isUnstaged: boolean;
@@ -14,7 +14,7 @@ export interface Change {
 /** Paths, each with the stamp that it had when it was noted. */
 type Stamps = Record<string, string>;
 
-export async function changesIn(git: Git): Promise<Change[]> {
+export async function changesIn(git: Git): Promise<FileChange[]> {
   const listing = await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
   return listing
     .split('\0')
@@ -41,7 +41,7 @@ export async function ignoredIn(top: string): Promise<Set<string>> {
   return new Set(listing.split('\0').flatMap((path) => (path ? resolve(top, path) : [])));
 }
 
-export function stampsOf(top: string, changes: Change[]): Stamps {
+export function stampsOf(top: string, changes: FileChange[]): Stamps {
   return Object.fromEntries(changes.map(({ path }) => [path, stampAt(top, path)]));
 }
 

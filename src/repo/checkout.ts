@@ -19,11 +19,11 @@ export interface Checkout {
 export function readCheckout(path: string, wanted: string | undefined): Checkout {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`${path} is not a folder. Name a git repository, or a folder in one.`);
-  const top = ask(path, 'rev-parse', '--show-toplevel');
-  if (!top.answer) throw new InputError(`${path} is not in a git checkout (${top.complaint}). Check the path.`);
-  const root = realpathSync(top.answer);
-  const name = wanted ?? (ask(root, 'branch', '--show-current').answer || 'HEAD');
-  const commit = !name.startsWith('-') && ask(root, 'rev-parse', '--quiet', '--verify', `${name}^{commit}`).answer;
+  const top = git(path, 'rev-parse', '--show-toplevel');
+  if (!top.output) throw new InputError(`${path} is not in a git checkout (${top.error}). Check the path.`);
+  const root = realpathSync(top.output);
+  const name = wanted ?? (git(root, 'branch', '--show-current').output || 'HEAD');
+  const commit = !name.startsWith('-') && git(root, 'rev-parse', '--quiet', '--verify', `${name}^{commit}`).output;
   if (!commit) {
     throw new InputError(
       wanted ? `${root} has no branch or commit "${wanted}". Check base.` : `${root} has no commit yet. Make one.`,
@@ -31,7 +31,7 @@ export function readCheckout(path: string, wanted: string | undefined): Checkout
   }
   // What HEAD means will change when the user switches branches.
   const base = /^(HEAD|@)(?![\w/-])/.test(name) ? commit : name;
-  const committed = new Set(ask(root, 'ls-tree', '-r', '-t', '-z', '--name-only', commit).answer.split('\0'));
+  const committed = new Set(git(root, 'ls-tree', '-r', '-t', '-z', '--name-only', commit).output.split('\0'));
   const folder = relative(root, realpathSync(path));
   if (folder && !committed.has(folder))
     throw new InputError(`${path} is not committed in ${base}, so no worktree would have it. Name ${root} instead.`);
@@ -40,16 +40,16 @@ export function readCheckout(path: string, wanted: string | undefined): Checkout
 
 /** How many tracked files have changes that are in no commit. */
 export function uncommittedFiles(root: string): number {
-  const { answer } = ask(root, 'status', '--porcelain', '--untracked-files=no');
-  return answer ? answer.split('\n').length : 0;
+  const { output } = git(root, 'status', '--porcelain', '--untracked-files=no');
+  return output ? output.split('\n').length : 0;
 }
 
-function ask(folder: string, ...args: string[]): { answer: string; complaint: string } {
+function git(folder: string, ...args: string[]): { output: string; error: string } {
   const { error, status, stdout, stderr } = spawnSync('git', ['-C', folder, '--no-optional-locks', ...args], {
     encoding: 'utf8',
     env: withoutGitRedirects(process.env),
     maxBuffer: 1024 ** 3,
   });
   if (error) throw new InputError(`git could not be run (${error.message}). Install it, or put it on the PATH.`);
-  return { answer: status === 0 ? stdout.replace(/\n$/, '') : '', complaint: oneLine(stderr) };
+  return { output: status === 0 ? stdout.replace(/\n$/, '') : '', error: oneLine(stderr) };
 }

@@ -19,7 +19,7 @@ const UNATTENDED = [
   'maintenance.auto=false',
 ].flatMap((setting) => ['-c', setting]);
 
-const STAND_IN = { 'user.name': 'openclaw-tasks', 'user.email': 'openclaw-tasks@localhost' };
+const DEFAULT_IDENTITY = { 'user.name': 'openclaw-tasks', 'user.email': 'openclaw-tasks@localhost' };
 
 /** The git program, in the top folder of one checkout. */
 export class Git {
@@ -33,7 +33,7 @@ export class Git {
   }
 
   /** For the commands that answer with their exit status. */
-  async holds(args: string[]): Promise<boolean> {
+  async succeeds(args: string[]): Promise<boolean> {
     const result = await this.attempt(args);
     if (result.problem && result.exitCode !== 1) throw this.faultOf(result);
     return !result.problem;
@@ -47,14 +47,16 @@ export class Git {
   }
 
   contains(whole: string, part: string): Promise<boolean> {
-    return this.holds(['merge-base', '--is-ancestor', part, whole]);
+    return this.succeeds(['merge-base', '--is-ancestor', part, whole]);
   }
 
   /** What goes before a command that commits: our name, where the user has set none. */
   async identity(): Promise<string[]> {
     const { stdout } = await this.attempt(['config', '--get-regexp', '^user\\.(name|email)$', '.']);
     const given = stdout.split('\n').map((line) => line.split(' ')[0]);
-    return Object.entries(STAND_IN).flatMap(([key, value]) => (given.includes(key) ? [] : ['-c', `${key}=${value}`]));
+    return Object.entries(DEFAULT_IDENTITY).flatMap(([key, value]) =>
+      given.includes(key) ? [] : ['-c', `${key}=${value}`],
+    );
   }
 
   attempt(args: string[], stdin?: string): Promise<ProgramResult> {

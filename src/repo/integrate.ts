@@ -3,7 +3,7 @@ import { shellWords, type Workspace } from '../workspace/paths.js';
 import { changesIn } from './changes.js';
 import { failureIn, type RepoCommand } from './commands.js';
 import { Git } from './git.js';
-import { mergeBranch, unmended } from './merge-branch.js';
+import { mergeBranch, unresolvedConflict } from './merge-branch.js';
 import { isMergeRecord, type MergeRecord } from './merge-records.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
@@ -11,14 +11,14 @@ import { Worktree } from './worktree.js';
 const MEND = 'Mend the merged branches';
 
 /** A branch to bring in, with the commands that must pass from then on. The last step has no branch. */
-export interface Step {
+export interface MergeStep {
   branch?: string;
   setup?: RepoCommand;
   checks: RepoCommand[];
 }
 
 /** Why a person is needed. */
-export type Stop =
+export type MergeStop =
   | { why: 'conflict'; branch: string; files: string[] }
   | { why: 'setup' | 'check'; branch?: string; command: string; problem: string; output: string };
 
@@ -44,7 +44,7 @@ export class Integrator {
     },
   ) {
     this.git = new Git(run.placement.root);
-    for (const record of run.journal.readNew()) if (isMergeRecord(record)) this.take(record);
+    for (const record of run.journal.readNew()) if (isMergeRecord(record)) this.apply(record);
   }
 
   /** Gives up the acceptance command that stopped the last merge. False if none did. */
@@ -58,11 +58,11 @@ export class Integrator {
   async resume(): Promise<void> {
     if (!new Worktree(this.run.placement).isMade) return;
     const tree = await this.open();
-    if (!(await unmended(tree))) await tree.commit(MEND);
+    if (!(await unresolvedConflict(tree))) await tree.commit(MEND);
   }
 
   /** Every check so far runs again, so that a branch which breaks an earlier one is the one that is named. */
-  async advance(step: Step): Promise<Stop | undefined> {
+  async advance(step: MergeStep): Promise<MergeStop | undefined> {
     if (step.setup) this.setups.set(keyOf(step.setup), step.setup);
     for (const check of step.checks) this.checks.set(keyOf(check), check);
     const head = await this.git.commitOf(this.run.placement.branch);
@@ -71,9 +71,9 @@ export class Integrator {
       return undefined;
 
     const tree = await this.open();
-    if (!(await unmended(tree))) await tidy(tree);
+    if (!(await unresolvedConflict(tree))) await tidy(tree);
     if (step.branch) await mergeBranch(tree, step.branch, '--no-ff');
-    const conflict = await unmended(tree);
+    const conflict = await unresolvedConflict(tree);
     if (conflict) return this.stopped({ why: 'conflict', ...conflict });
     const on = await tree.head();
     const due = [...this.checks].filter(([key]) => !this.waived.has(key) && !this.passed.has(`${on}\n${key}`));
@@ -94,20 +94,24 @@ export class Integrator {
   }
 
   /** A pass may be owed to a file that a person saved meanwhile. So it counts only if the commit alone passes too. */
-  private async check(tree: Worktree, step: Step, checks: [string, RepoCommand][]): Promise<Stop | undefined> {
+  private async check(
+    tree: Worktree,
+    step: MergeStep,
+    checks: [string, RepoCommand][],
+  ): Promise<MergeStop | undefined> {
     const failure = await tree.aside(() => this.firstFailure(step, checks));
     if (failure) return failure;
-    const news = (await changesIn(tree.git)).filter(
+    const changed = (await changesIn(tree.git)).filter(
       ({ path, isUntracked }) => !isUntracked && !this.rewritten.has(path),
     );
-    if (news.length === 0) return undefined;
-    for (const { path } of news) this.rewritten.add(path);
+    if (changed.length === 0) return undefined;
+    for (const { path } of changed) this.rewritten.add(path);
     await tree.reset('merge');
     return tree.aside(() => this.firstFailure(step, checks));
   }
 
   /** The setup runs each time, because a branch may have changed what it installs or builds. */
-  private async firstFailure({ branch }: Step, checks: [string, RepoCommand][]): Promise<Stop | undefined> {
+  private async firstFailure({ branch }: MergeStep, checks: [string, RepoCommand][]): Promise<MergeStop | undefined> {
     for (const [why, commands] of [
       ['setup', [...this.setups]],
       ['check', checks],
@@ -126,17 +130,17 @@ export class Integrator {
     return this.tree;
   }
 
-  private stopped(stop: Stop): Stop {
+  private stopped(stop: MergeStop): MergeStop {
     this.record({ type: 'merge_stopped', ...stop });
     return stop;
   }
 
   private record(record: MergeRecord): void {
     this.run.journal.append(record);
-    this.take(record);
+    this.apply(record);
   }
 
-  private take(record: MergeRecord): void {
+  private apply(record: MergeRecord): void {
     this.lastFailed = record.type === 'merge_stopped' && record.why === 'check' ? record.command : undefined;
     if (record.type === 'merge_waived') this.waived.add(record.command);
     if (record.type !== 'merge_passed') return;

@@ -9,7 +9,7 @@ const MENDED = 'Its conflicts were mended by hand.';
 /** Brings a branch in, unless it is in already or a conflict waits. All work must be committed. A conflict is noted. */
 export async function mergeBranch(tree: Worktree, branch: string, how: '--ff' | '--no-ff'): Promise<void> {
   const { git, placement } = tree;
-  if ((await unmended(tree)) || (await git.contains('HEAD', branch))) return;
+  if ((await unresolvedConflict(tree)) || (await git.contains('HEAD', branch))) return;
   const ref = (await mendedMergeOf(git, branch)) ?? branch;
   // Leftovers may be in the way of its files.
   if (Object.keys(tree.notes.leftovers).length > 0) await tree.reset('merge');
@@ -22,7 +22,7 @@ export async function mergeBranch(tree: Worktree, branch: string, how: '--ff' | 
 }
 
 /** The files of a conflict that nobody has mended yet. Once there are none, the merge is committed. */
-export async function unmended(tree: Worktree): Promise<{ branch: string; files: string[] } | undefined> {
+export async function unresolvedConflict(tree: Worktree): Promise<{ branch: string; files: string[] } | undefined> {
   if (!tree.notes.conflict) return undefined;
   const { branch, files } = tree.notes.conflict;
   const top = tree.placement.worktree;

@@ -2,7 +2,7 @@ import { Fault } from '../system/errors.js';
 import { clip, oneLine } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { failureIn } from './commands.js';
-import { mergeBranch, unmended } from './merge-branch.js';
+import { mergeBranch, unresolvedConflict } from './merge-branch.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
 
@@ -15,7 +15,7 @@ export async function prepareWorktree(workspace: Workspace, placement: Placement
   if (tree.notes.start) return tree;
   const { after, setup, folder, worktree } = placement;
   for (const branch of after) await mergeBranch(tree, branch, '--ff');
-  const conflict = await unmended(tree);
+  const conflict = await unresolvedConflict(tree);
   if (conflict) {
     return `The branches that it depends on conflict in ${clip(conflict.files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
   }

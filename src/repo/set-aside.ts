@@ -1,13 +1,13 @@
 import { lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { namesIn } from '../system/read.js';
-import type { Change } from './changes.js';
+import type { FileChange } from './changes.js';
 
 /** Beside the worktree, where no test runner finds the copies. */
 export const asideFolder = (worktree: string): string => `${worktree}.aside`;
 
 /** Moves changed files out of a worktree, into a numbered folder of their own. Gives the paths of those that were there. */
-export function setAside(worktree: string, changes: Change[]): string[] {
+export function setAside(worktree: string, changes: FileChange[]): string[] {
   const folder = asideFolder(worktree);
   const number = Math.max(0, ...namesIn(folder).map((name) => Number(name) || 0)) + 1;
   const moved = changes.filter((change) => canMove(worktree, change)).map(({ path }) => path);
@@ -20,7 +20,7 @@ export function setAside(worktree: string, changes: Change[]): string[] {
 }
 
 /** A folder that git tracks is a submodule, which a reset leaves alone. */
-function canMove(worktree: string, { path, isUntracked }: Change): boolean {
+function canMove(worktree: string, { path, isUntracked }: FileChange): boolean {
   try {
     return !lstatSync(join(worktree, path)).isDirectory() || isUntracked;
   } catch {

@@ -2,7 +2,7 @@ import { existsSync, statSync, utimes } from 'node:fs';
 import { basename } from 'node:path';
 import { Fault } from '../system/errors.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
-import { type Change, changesIn, isAsNoted, stampsOf, writtenAt } from './changes.js';
+import { changesIn, type FileChange, isAsNoted, stampsOf, writtenAt } from './changes.js';
 import { Git } from './git.js';
 import { type Notes, notesFile, readNotes, writeNotes } from './notes.js';
 import type { Placement } from './placement.js';
@@ -12,7 +12,7 @@ import { setAside } from './set-aside.js';
 /** The drafts of `replaceFile`, which a kill can leave beside any file that an agent was writing. */
 const DRAFT = /^\.openclaw-tasks-.*\.tmp$/;
 
-const PULSE_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
 /** One of our worktrees. Any step may be killed, and `open` then puts it right. */
 export class Worktree {
@@ -39,10 +39,10 @@ export class Worktree {
       await tree.reset();
       return tree;
     }
-    await tree.insistOnBranch();
+    await tree.requireBranch();
     await removeLocks(tree.git, placement);
     if (doing === 'merge') await tree.reset();
-    if (doing === 'run') await tree.noteLeftovers(statSync(notesFile(tree.top)).mtimeMs + 3 * PULSE_MS);
+    if (doing === 'run') await tree.noteLeftovers(statSync(notesFile(tree.top)).mtimeMs + 3 * HEARTBEAT_MS);
     return tree;
   }
 
@@ -67,20 +67,20 @@ export class Worktree {
     await this.stage();
     this.note({ doing: 'run' });
     // After a kill, this tells what the commands wrote from what a person has mended since.
-    const pulse = setInterval(() => utimes(notesFile(this.top), new Date(), new Date(), () => {}), PULSE_MS);
+    const heartbeat = setInterval(() => utimes(notesFile(this.top), new Date(), new Date(), () => {}), HEARTBEAT_MS);
     try {
       return await commands();
     } finally {
-      clearInterval(pulse);
+      clearInterval(heartbeat);
       await this.noteLeftovers();
     }
   }
 
   /** With no work to commit, it does nothing. */
   async commit(message: string): Promise<void> {
-    await this.insistOnBranch();
+    await this.requireBranch();
     await this.stage();
-    const isUnchanged = await this.git.holds(['diff-index', '--cached', '--quiet', 'HEAD']);
+    const isUnchanged = await this.git.succeeds(['diff-index', '--cached', '--quiet', 'HEAD']);
     if (isUnchanged && !(await this.git.commitOf('MERGE_HEAD'))) return;
     const identity = await this.git.identity();
     await this.git.run([...identity, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
@@ -109,7 +109,7 @@ export class Worktree {
     }
   }
 
-  private isWork({ path }: Change): boolean {
+  private isWork({ path }: FileChange): boolean {
     return !DRAFT.test(basename(path)) && !isAsNoted(this.top, this.notes.leftovers, path);
   }
 
@@ -122,7 +122,7 @@ export class Worktree {
   }
 
   /** On another branch, which may be the user's, nothing is committed or reset. */
-  private async insistOnBranch(): Promise<void> {
+  private async requireBranch(): Promise<void> {
     if ((await this.git.run(['branch', '--show-current'])) === this.placement.branch) return;
     const cure = shellWords(['git', '-C', this.top, 'switch', this.placement.branch]);
     throw new Fault('permanent', `The worktree has been taken off its branch. Put it back with: ${cure}`);

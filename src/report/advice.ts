@@ -19,7 +19,7 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
   );
   if (stuck.length === 0) return '';
   return fillTemplate(`${language}/advice.md`, {
-    lines: stuck.slice(0, LINES_SHOWN).map((view) => ({
+    subtasks: stuck.slice(0, LINES_SHOWN).map((view) => ({
       ...view,
       mark: markOfSubtask(view, language),
       problem: problemOf(view, 4000).replaceAll('\n', '\n    '),

@@ -14,7 +14,7 @@ export interface Item {
   lines: [from: number, to: number];
 }
 
-export interface Result {
+export interface ParsedResult {
   items: Item[];
   /** The unit holds something besides its items. */
   hasProse: boolean;
@@ -26,7 +26,7 @@ export const LINE_END = /\r\n?|\n/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes.
 const OTHER_ESCAPES = /(?:\x1b\[|\x9b)[\d:;]*m|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 
-export function parseResult(text: string): Result {
+export function parseResult(text: string): ParsedResult {
   const plain = resultText(text).replace(/\r\n?/g, '\n');
   const lines = plain.split('\n');
   const items: Item[] = [];

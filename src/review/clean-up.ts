@@ -8,7 +8,7 @@ import { findQuestions } from './questions.js';
 /** A clause that only leads up to a question, and goes with it. */
 const LEAD_IN =
   /^[^\p{L}]*(?:为了|如果|若|如需|如有|要想?|想要?|不过|但是|另外|抱歉|好的|当然|[你您]好|(?:to|in order|if|for|before|so|however|also|sorry|sure|first)\b)/iu;
-const LIST_OF_WANTS = new RegExp(String.raw`^(?:\s*\n[ \t]*${LIST_MARKER}.*)+`, 'u');
+const LIST_AFTER = new RegExp(String.raw`^(?:\s*\n[ \t]*${LIST_MARKER}.*)+`, 'u');
 
 interface Cleaned {
   /** Empty if the answer was nothing but questions. */
@@ -38,7 +38,7 @@ function dropQuestions(text: string, request: string, removed: Flaw[]): string {
     removed.push({ kind: 'question', text: sentence });
     kept += text.slice(position, start) + statementIn(text.slice(start, from + 1));
     const introducesList = /[:：]|以下|下列|\bfollowing\b/.test(sentence);
-    position = end + ((introducesList && LIST_OF_WANTS.exec(text.slice(end))?.[0].length) || 0);
+    position = end + ((introducesList && LIST_AFTER.exec(text.slice(end))?.[0].length) || 0);
   }
   return kept + text.slice(position);
 }

@@ -1,4 +1,4 @@
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
@@ -31,7 +31,7 @@ const REFUSES_BLANKS =
   /(?:不要|不用|不含|不能|不得|别|没有|避免|填).{0,8}(?:占位符|模[板版])|\b(?:no|not|don['’]t|without|avoid|fill|replace)\b.{0,24}\b(?:placeholder|template)/i;
 
 /** The blanks left in some prose, but for those that the request asks for or holds itself. */
-export function findPlaceholders(prose: string, request: string): Span[] {
+export function findPlaceholders(prose: string, request: string): TextSpan[] {
   const isRefused = REFUSES_BLANKS.test(request);
   if (!isRefused && WANTS_BLANKS.test(request)) return [];
   return [...prose.matchAll(PLACEHOLDER)]

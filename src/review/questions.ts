@@ -1,6 +1,6 @@
 import { withoutMarker } from '../system/markdown.js';
 import { hide } from './literals.js';
-import type { Span } from './placeholders.js';
+import type { TextSpan } from './placeholders.js';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'im');
 
@@ -49,7 +49,7 @@ const END_OF_LETTER =
   /^[* ]*(?:(?:(?:best|kind|warm) )?regards|(?:yours )?sincerely|yours \w+|best|thanks|此致|敬礼|祝好|顺颂.{2})[,，!！*\s]*$/im;
 
 /** The sentences of some prose that ask the user for more. `from` is where the asking begins. */
-export function findQuestions(prose: string, request: string): (Span & { from: number })[] {
+export function findQuestions(prose: string, request: string): (TextSpan & { from: number })[] {
   const unquoted = prose.replace(QUOTATION, hide);
   const letter = WANTS_A_LETTER.test(request) ? letterIn(unquoted) : undefined;
   const isRelayed = !letter?.isSigned && RELAYS.test(request);
@@ -64,7 +64,7 @@ export function findQuestions(prose: string, request: string): (Span & { from: n
 }
 
 /** What a letter says, it says to its reader and not to the user. */
-function letterIn(text: string): (Span & { isSigned: boolean }) | undefined {
+function letterIn(text: string): (TextSpan & { isSigned: boolean }) | undefined {
   const start = text.search(SALUTATION);
   if (start < 0) return undefined;
   const body = text.slice(start);

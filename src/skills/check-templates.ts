@@ -1,9 +1,9 @@
 import { checkTemplate } from '../template/template.js';
-import { type Findings, mapsIn } from './findings.js';
+import { mapsIn, type SkillFindings } from './findings.js';
 import { mapStrings } from './step.js';
 
 /** Checks every string in a value. */
-export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: Findings): void {
+export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: SkillFindings): void {
   for (const { map, path } of mapsIn(value)) {
     // YAML reads `{{ input }}` as a map whose one key is another map.
     const [[key, inner] = [], ...others] = Object.entries(map);

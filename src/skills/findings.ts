@@ -19,19 +19,19 @@ interface Finding {
 const HARMLESS_KEYS = /^(label|description|name$|progress_emits$|nl_extract_tier$)/;
 
 /** Collects what is wrong at one place in a skill, and below it. */
-export class Findings {
+export class SkillFindings {
   constructor(
     readonly all: Finding[] = [],
     private readonly path: Path = [],
     private readonly step?: string,
   ) {}
 
-  at(...path: PropertyKey[]): Findings {
-    return new Findings(this.all, [...this.path, ...path], this.step);
+  at(...path: PropertyKey[]): SkillFindings {
+    return new SkillFindings(this.all, [...this.path, ...path], this.step);
   }
 
-  inStep(step: string | undefined): Findings {
-    return new Findings(this.all, this.path, step);
+  inStep(step: string | undefined): SkillFindings {
+    return new SkillFindings(this.all, this.path, step);
   }
 
   error(code: string, message: string): void {

@@ -1,5 +1,5 @@
 import { isRecord } from '../system/documents.js';
-import type { Findings } from './findings.js';
+import type { SkillFindings } from './findings.js';
 import { readStep } from './read-step.js';
 import { text, withAliases } from './spellings.js';
 import type { Step } from './step.js';
@@ -22,12 +22,16 @@ export function waitsFor(step: PlannedStep): string[] {
 }
 
 /** The findings of one step in `composition.steps`. */
-export function findingsOf(step: { id: string; position: number }, skill: Findings): Findings {
+export function findingsOf(step: { id: string; position: number }, skill: SkillFindings): SkillFindings {
   return skill.at('composition', 'steps', step.position).inStep(step.id);
 }
 
 /** Reads and checks `composition.steps`. Each step comes after those that it waits for, and otherwise as written. */
-export function readPlan(sources: unknown[], toolArgs: Record<string, unknown>, findings: Findings): PlannedStep[] {
+export function readPlan(
+  sources: unknown[],
+  toolArgs: Record<string, unknown>,
+  findings: SkillFindings,
+): PlannedStep[] {
   if (sources.length > MAX_STEPS) {
     const message = `has ${sources.length} steps, and the limit is ${MAX_STEPS}. Use a fan_out step.`;
     findings.at('composition').error('invalid_meta_composition', message);
@@ -54,7 +58,7 @@ export function readPlan(sources: unknown[], toolArgs: Record<string, unknown>, 
   return inRunningOrder(steps, findings);
 }
 
-function linkSubstitute(step: PlannedStep, steps: Map<string, PlannedStep>, findings: Findings): void {
+function linkSubstitute(step: PlannedStep, steps: Map<string, PlannedStep>, findings: SkillFindings): void {
   if (step.onFailure === undefined) return;
   const refuse = (why: string): void => findings.error('invalid_on_failure', `on_failure: ${step.onFailure} ${why}`);
   const substitute = steps.get(step.onFailure);
@@ -66,7 +70,7 @@ function linkSubstitute(step: PlannedStep, steps: Map<string, PlannedStep>, find
   else substitute.substituteFor = step.id;
 }
 
-function linkStep(step: PlannedStep, steps: Map<string, PlannedStep>, findings: Findings): void {
+function linkStep(step: PlannedStep, steps: Map<string, PlannedStep>, findings: SkillFindings): void {
   for (const id of step.dependsOn) {
     if (id === step.id) findings.at('depends_on').error('self_dependency', 'depends_on names the step itself.');
     else if (!steps.has(id)) findings.at('depends_on').error('invalid_dependency', `depends_on: ${id} is not a step.`);
@@ -86,7 +90,7 @@ function linkStep(step: PlannedStep, steps: Map<string, PlannedStep>, findings: 
 }
 
 /** Depth first, with a stack of its own, because a chain may be thousands of steps long. */
-function inRunningOrder(steps: Map<string, PlannedStep>, findings: Findings): PlannedStep[] {
+function inRunningOrder(steps: Map<string, PlannedStep>, findings: SkillFindings): PlannedStep[] {
   const ordered = new Set<PlannedStep>();
   const entered = new Set<PlannedStep>();
   const stack: { step: PlannedStep; ahead: string[] }[] = [];

@@ -4,7 +4,7 @@ import { isRecord } from '../system/documents.js';
 import { checkTemplates } from './check-templates.js';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
-import type { Findings } from './findings.js';
+import type { SkillFindings } from './findings.js';
 import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
 import { type KindFields, type Route, type Step, type StepKind, TASK_KEYS } from './step.js';
 
@@ -90,8 +90,8 @@ const CODES: Record<string, string> = {
   when: 'invalid_when_expression',
 };
 
-interface StepSurroundings {
-  findings: Findings;
+interface StepContext {
+  findings: SkillFindings;
   /** The id of the step that a name refers to, if any. */
   idOf(name: string): string | undefined;
   /** The composition's arguments for every tool step. */
@@ -99,8 +99,8 @@ interface StepSurroundings {
 }
 
 /** Folds either dialect into a `Step`. A faulty step still gives one, so that the plan around it can be checked. */
-export function readStep(source: Record<string, unknown>, around: StepSurroundings): Step {
-  const { findings, idOf } = around;
+export function readStep(source: Record<string, unknown>, context: StepContext): Step {
+  const { findings, idOf } = context;
   const fields = liftSettings(withAliases(source, ALIASES));
   const written = findings.read(stepSchema, fields, (key) => CODES[key] ?? `invalid_${key}`);
   findings.warnOfUnknown(Object.keys(fields).filter((key) => !Object.hasOwn(stepSchema.shape, key)));
@@ -116,7 +116,7 @@ export function readStep(source: Record<string, unknown>, around: StepSurroundin
     const isGiven = Array.isArray(fields[key]) ? fields[key].length > 0 : Boolean(fields[key]);
     if (isKindKnown && !isGiven) findings.error(`missing_${key}`, `${key}: is missing. Kind ${kind} needs ${what}.`);
   };
-  const ofKind = readKind(written, { ...around, need, isSkillRoute });
+  const ofKind = readKind(written, { ...context, need, isSkillRoute });
   const hasSideEffect = hasEffect(written) && kind !== 'fan_out' && kind !== 'user_input';
   if (hasSideEffect && written.retry.max_attempts > 1) {
     findings
@@ -171,7 +171,7 @@ function hasEffect({ side_effect }: Written): boolean {
   return !/^(|none|false|no|off)$/i.test(String(side_effect).trim());
 }
 
-function routesOf(written: Written, findings: Findings): Route[] {
+function routesOf(written: Written, findings: SkillFindings): Route[] {
   if (written.routes.slice(0, -1).some(({ when }) => !when)) {
     findings.at('routes').error('invalid_route', 'only the last route may leave out `when`.');
   }
@@ -185,24 +185,24 @@ function routesOf(written: Written, findings: Findings): Route[] {
 
 function readKind(
   written: Written,
-  around: StepSurroundings & { need(key: string, what: string): void; isSkillRoute: boolean },
+  context: StepContext & { need(key: string, what: string): void; isSkillRoute: boolean },
 ): KindFields {
   const { kind } = written;
   switch (kind) {
     case 'agent':
     case 'skill_exec': {
-      around.need('skill', 'the name of a standard skill');
-      const alternatives = around.isSkillRoute ? written.routes.map(({ when, to }) => ({ when, skill: to })) : [];
+      context.need('skill', 'the name of a standard skill');
+      const alternatives = context.isSkillRoute ? written.routes.map(({ when, to }) => ({ when, skill: to })) : [];
       const delegation = { skill: written.skill ?? '', alternatives, maxTurns: written.max_turns };
       return kind === 'agent' ? { kind, ...delegation } : { kind, ...delegation, entrypoint: entrypointOf(written) };
     }
     case 'llm_classify':
     case 'llm_chat':
-      if (kind === 'llm_classify') around.need('output_choices', 'a list of labels');
+      if (kind === 'llm_classify') context.need('output_choices', 'a list of labels');
       return { kind, maxTokens: written.max_tokens, temperature: written.temperature };
     case 'tool_call':
-      around.need('tool', 'the name of a tool');
-      return { kind, tool: written.tool ?? '', args: { ...around.toolArgs, ...written.with, ...written.tool_args } };
+      context.need('tool', 'the name of a tool');
+      return { kind, tool: written.tool ?? '', args: { ...context.toolArgs, ...written.with, ...written.tool_args } };
     case 'user_input': {
       const { clarify } = written;
       const intro = { ...clarify.intro, any: clarify.intro.any ?? text.safeParse(written.with.prompt).data };
@@ -212,12 +212,12 @@ function readKind(
       };
     }
     case 'fan_out':
-      around.need('iterable', 'the items to work on');
-      around.need('fan_out_template', 'the step to run for each item');
+      context.need('iterable', 'the items to work on');
+      context.need('fan_out_template', 'the step to run for each item');
       return {
         kind,
         iterable: written.iterable ?? [],
-        template: readFanOutTemplate(written, around),
+        template: readFanOutTemplate(written, context),
         maxConcurrency: written.fan_out_max_concurrency || Infinity,
         merge: written.fan_out_merge_mode,
       };
@@ -231,10 +231,10 @@ function entrypointOf({ entrypoint, args, stdin, cwd, parse_mode }: Written): Pa
   return { ...entrypoint, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
 }
 
-function readFanOutTemplate(parent: Written, around: StepSurroundings): Step {
-  const findings = around.findings.at('fan_out_template');
+function readFanOutTemplate(parent: Written, context: StepContext): Step {
+  const findings = context.findings.at('fan_out_template');
   const source = parent.fan_out_template ?? { kind: 'llm_chat' };
-  const template = readStep(source, { ...around, findings });
+  const template = readStep(source, { ...context, findings });
   if (template.kind === 'user_input' || template.kind === 'fan_out') {
     findings.at('kind').error('invalid_fan_out_template', `a fan-out cannot repeat a ${template.kind} step.`);
   }
@@ -252,7 +252,7 @@ function readFanOutTemplate(parent: Written, around: StepSurroundings): Step {
   };
 }
 
-function checkStepTemplates(fields: Record<string, unknown>, written: Written, findings: Findings): void {
+function checkStepTemplates(fields: Record<string, unknown>, written: Written, findings: SkillFindings): void {
   for (const key of ['with', 'tool_args', 'entrypoint', 'args', 'stdin', 'cwd']) {
     checkTemplates(fields[key], 'template', findings.at(key));
   }

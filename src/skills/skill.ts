@@ -10,7 +10,7 @@ import { readText } from '../system/read.js';
 import { parseYaml } from '../system/yaml.js';
 import { checkTemplates } from './check-templates.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';
-import { Findings } from './findings.js';
+import { SkillFindings } from './findings.js';
 import { type PlannedStep, readPlan } from './plan.js';
 import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
 
@@ -45,7 +45,7 @@ export interface Skill {
 /** One SKILL.md as read. The skill is fit to run only if no finding is an error. */
 export interface SkillFile {
   skill: Skill;
-  findings: Findings;
+  findings: SkillFindings;
   /** The front matter, on the same lines as in the file. */
   yaml: string;
   /** Why the front matter could not be read at all. */
@@ -87,7 +87,7 @@ const TASK_OF_STANDARD_SKILL = `{{ input }}{% if inputs.get('source_text') is st
 /** Never throws for what is in the file, because a broken skill disables only itself. */
 export function readSkillFile(file: string): SkillFile {
   const { fields, body, yaml, unreadable } = readDocument(file);
-  const findings = new Findings();
+  const findings = new SkillFindings();
   const codeOf = (key: string): string => (key === 'composition' ? 'invalid_meta_composition' : `invalid_${key}`);
   const written = findings.read(skillSchema, { metadata: {}, ...fields }, codeOf);
   const { kind, composition } = written;
@@ -171,7 +171,7 @@ function refuseMisplacedFrontMatter(content: string, file: string): void {
   );
 }
 
-function finalTextModeOf(written: string, steps: PlannedStep[], findings: Findings): FinalTextMode {
+function finalTextModeOf(written: string, steps: PlannedStep[], findings: SkillFindings): FinalTextMode {
   const id = /^step\s*:(.+)$/i.exec(written)?.[1]?.trim();
   if (id === undefined) return written.toLowerCase() as FinalTextMode;
   const step = steps.find((s) => s.id === id) ?? steps.find((s) => s.id.toLowerCase() === id.toLowerCase());

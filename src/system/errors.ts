@@ -46,7 +46,7 @@ export class Fault extends Error {
 }
 
 /** A site will not let us in: a captcha, a log-in or a permission. */
-export class NoEntry extends Fault {
+export class AccessDenied extends Fault {
   constructor(message: string) {
     super('permanent', message);
   }

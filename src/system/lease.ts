@@ -21,7 +21,7 @@ import { namesIn } from './read.js';
 import { safeName } from './text.js';
 
 const ownerSchema = z.object({ pid: z.int().min(1), started: z.string() });
-const PATIENCE_MS = 30_000;
+const FROZEN_AFTER_MS = 30_000;
 
 /** A lease folder that this process gave back, kept for the next one: making and removing folders is slow. */
 let spare: string | undefined;
@@ -80,8 +80,8 @@ export class Lease {
     for (;;) {
       const entries = this.read();
       if (entries.some((entry) => entry.owner && isAlive(entry.owner))) return false;
-      if (entries.length > 0) this.vacate(entries);
-      if (writingTo(dirname(this.folder), () => this.moveIn(owner))) return true;
+      if (entries.length > 0) this.removeOwners(entries);
+      if (writingTo(dirname(this.folder), () => this.tryAcquire(owner))) return true;
     }
   }
 
@@ -100,7 +100,7 @@ export class Lease {
     for (let seen = { file: '', since: 0 }; !this.take(); await sleep(1 + 10 * Math.random())) {
       const [held] = this.read();
       if (held?.file !== seen.file) seen = { file: held?.file ?? '', since: performance.now() };
-      if (performance.now() - seen.since < PATIENCE_MS) continue;
+      if (performance.now() - seen.since < FROZEN_AFTER_MS) continue;
       throw new Error(`${file}: process ${held?.owner?.pid} is frozen while changing it. Resume or end that process.`);
     }
     try {
@@ -115,12 +115,12 @@ export class Lease {
     const entries = this.read();
     const own = entries.filter((entry) => entry.owner && isSameProcess(entry.owner, owner));
     // Nobody else takes a live owner's lease, so between the look and the move it stays ours.
-    if (entries.length === 1 && own.length === 1 && isSameProcess(owner, thisProcess()) && this.setAside()) return;
-    this.vacate(own);
+    if (entries.length === 1 && own.length === 1 && isSameProcess(owner, thisProcess()) && this.keepAsSpare()) return;
+    this.removeOwners(own);
   }
 
   /** False on a disk too full for another name. */
-  private setAside(): boolean {
+  private keepAsSpare(): boolean {
     dropSpare();
     try {
       const aside = temporaryIn(dirname(this.folder));
@@ -132,12 +132,12 @@ export class Lease {
     }
   }
 
-  private moveIn(owner: ProcessId): boolean {
+  private tryAcquire(owner: ProcessId): boolean {
     const parent = dirname(this.folder);
-    const isSpareFit = spare && dirname(spare) === parent && isSameProcess(owner, thisProcess()) && existsSync(spare);
-    const draft = isSpareFit ? (spare as string) : temporaryIn(parent);
+    const canUseSpare = spare && dirname(spare) === parent && isSameProcess(owner, thisProcess()) && existsSync(spare);
+    const draft = canUseSpare ? (spare as string) : temporaryIn(parent);
     try {
-      if (isSpareFit) spare = undefined;
+      if (canUseSpare) spare = undefined;
       else {
         mkdirSync(parent, { recursive: true });
         // On its own, because the recursive kind hides the reason on a read-only disk.
@@ -153,7 +153,7 @@ export class Lease {
     }
   }
 
-  private vacate(entries: { file: string }[]): void {
+  private removeOwners(entries: { file: string }[]): void {
     for (const { file } of entries) rmSync(file, { recursive: true, force: true });
     try {
       rmdirSync(this.folder);

@@ -45,7 +45,7 @@ export function openStopper(
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   clocks.set(controller.signal, waits);
-  const unfollow = onAbort(parent, () => controller.abort(parent?.reason));
+  const removeListener = onAbort(parent, () => controller.abort(parent?.reason));
   const endsAt = performance.now() + (limit?.seconds ?? 0) * 1000 - waits.ms;
   const check = (): void => {
     const leftMs = endsAt + waits.ms - performance.now();
@@ -58,7 +58,7 @@ export function openStopper(
     stop: (reason) => controller.abort(reason),
     close() {
       clearTimeout(timer);
-      unfollow();
+      removeListener();
     },
   };
 }
@@ -72,12 +72,12 @@ export function outsideTimeLimits<T>(signal: AbortSignal | undefined, wait: Prom
 export function unlessAbandoned<T>(work: Promise<T>, signal: AbortSignal | undefined, graceMs = GRACE_MS): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
-    const unfollow = onAbort(signal, () => {
+    const removeListener = onAbort(signal, () => {
       timer = setTimeout(() => reject(signal?.reason), graceMs);
     });
     work.then(resolve, reject).finally(() => {
       clearTimeout(timer);
-      unfollow();
+      removeListener();
     });
   });
 }

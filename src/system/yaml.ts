@@ -12,32 +12,32 @@ const MAX_EXPANSION = 64 * 1024 * 1024;
 const VALUE_SIZE = 16;
 
 /** What text pasted from a chat, a web page or a Chinese keyboard has, and what YAML's own errors do not name. */
-const SLIPS: [RegExp, string][] = [
+const COMMON_MISTAKES: [RegExp, string][] = [
   [new RegExp(`^${FENCE}`), 'Remove the Markdown fence round the text.'],
   [/^\s*\/[/*]/, 'Start a comment with #, in JSON too.'],
   [/^[\s-]*[\w-]+：/, 'Its colon is full-width. Type ": " instead.'],
   [/[\u00a0\u3000]/, 'It has a no-break or full-width space. Type an ordinary one.'],
 ];
 
-const MAX_KEPT_TEXTS = 32;
-const MAX_KEPT_LENGTH = 64 * 1024;
+const MAX_CACHED_TEXTS = 32;
+const MAX_CACHED_LENGTH = 64 * 1024;
 
 /** A warm subagent reads the same settings and skills for every hop. */
-const kept = new Map<string, unknown>();
+const cache = new Map<string, unknown>();
 
 /** YAML, and so JSON too. `label` names the file in the error. */
 export function parseYaml(text: string, label: string): unknown {
-  if (text.length > MAX_KEPT_LENGTH) return parseAfresh(text, label);
-  if (!kept.has(text)) {
-    if (kept.size >= MAX_KEPT_TEXTS) kept.clear();
-    kept.set(text, parseAfresh(text, label));
+  if (text.length > MAX_CACHED_LENGTH) return parseUncached(text, label);
+  if (!cache.has(text)) {
+    if (cache.size >= MAX_CACHED_TEXTS) cache.clear();
+    cache.set(text, parseUncached(text, label));
   }
-  return structuredClone(kept.get(text));
+  return structuredClone(cache.get(text));
 }
 
 /** For a file whose lists hold only words. In `[3.9, 3.10]` or `[01, 02]`, each stays as it was typed. */
 export function parseYamlOfWords(text: string, label: string): unknown {
-  return parseAfresh(text, label, (document) =>
+  return parseUncached(text, label, (document) =>
     visit(document, {
       Seq(_, { items }) {
         for (const item of items) if (isScalar(item) && typeof item.value === 'number') item.value = item.source;
@@ -46,7 +46,7 @@ export function parseYamlOfWords(text: string, label: string): unknown {
   );
 }
 
-function parseAfresh(text: string, label: string, adjust?: (document: Document) => void): unknown {
+function parseUncached(text: string, label: string, adjust?: (document: Document) => void): unknown {
   try {
     checkTokens(text, label);
     const document = parseDocument(text, { merge: true, logLevel: 'error', uniqueKeys: false });
@@ -61,7 +61,7 @@ function parseAfresh(text: string, label: string, adjust?: (document: Document) 
     const [summary = ''] = messageOf(error).split('\n');
     const position = error instanceof YAMLError ? error.linePos?.[0].line : undefined;
     const line = (position && text.split('\n', position).at(-1)) || '';
-    const cure = SLIPS.find(([slip]) => slip.test(line.slice(0, 200)))?.[1] ?? 'Mend that line.';
+    const cure = COMMON_MISTAKES.find(([mistake]) => mistake.test(line.slice(0, 200)))?.[1] ?? 'Mend that line.';
     throw new InputError(`${label}: is not valid YAML: ${summary.replace(/:$/, '')}. ${cure}`, { cause: error });
   }
 }

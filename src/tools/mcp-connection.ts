@@ -46,7 +46,7 @@ export async function connectServer(server: {
   };
   const close = (): Promise<void> => link.close(client);
   const explain = (error: unknown): string =>
-    redact(clip(oneLine(`${messageOf((error as Error).cause ?? error)} ${link.lastWords()}`), 1500));
+    redact(clip(oneLine(`${messageOf((error as Error).cause ?? error)} ${link.stderrTail()}`), 1500));
 
   let offers: ToolOffer[];
   try {
@@ -134,11 +134,11 @@ function httpFaultKind(error: unknown): FaultKind {
 interface Link {
   transport: Transport;
   /** The end of what the server printed, which usually says why it died. */
-  lastWords(): string;
+  stderrTail(): string;
   close(client: Client): Promise<void>;
 }
 
-const briefly = (work: Promise<void>): Promise<void> =>
+const atMostOneSecond = (work: Promise<void>): Promise<void> =>
   Promise.race([work.catch(() => {}), sleep(1000, undefined, { ref: false })]);
 
 function httpLink(url: string, { api_key_env }: McpServerSettings, label: string): Link {
@@ -146,9 +146,9 @@ function httpLink(url: string, { api_key_env }: McpServerSettings, label: string
   const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
   return {
     transport,
-    lastWords: () => '',
+    stderrTail: () => '',
     async close(client) {
-      await briefly(transport.terminateSession());
+      await atMostOneSecond(transport.terminateSession());
       await client.close();
     },
   };
@@ -178,10 +178,10 @@ function stdioLink({ command = '', args, env, pass_env }: McpServerSettings, cwd
   });
   return {
     transport,
-    lastWords: () => printed && `It printed: ${printed}`,
+    stderrTail: () => printed && `It printed: ${printed}`,
     async close(client) {
       // The end of its input asks it to leave. The SDK would then signal only `npx`, and not the server under it.
-      await briefly(client.close());
+      await atMostOneSecond(client.close());
       if (started) await endProcessTree(started, 1000);
     },
   };

@@ -14,21 +14,21 @@ import { emitText, matchPattern } from './text-tools.js';
 import type { Tool, Toolbox } from './tool.js';
 
 /** Tools that the rows above add, whose names no MCP tool may take. */
-const HANDED_IN = ['append_data', 'checkpoint', 'return_tag', 'meta_invoke'];
+const RESERVED_NAMES = ['append_data', 'checkpoint', 'return_tag', 'meta_invoke'];
 
-interface Run {
+interface ToolContext {
   workspace: Workspace;
   settings: Settings;
   access: Access;
 }
 
 /** The tools that are usable under this access. */
-export async function openToolbox(run: Run): Promise<{ tools: Toolbox; close(): Promise<void> }> {
+export async function openToolbox(run: ToolContext): Promise<{ tools: Toolbox; close(): Promise<void> }> {
   const { settings, access } = run;
-  const kit = { ...run, files: new FilePolicy(run) };
+  const context = { ...run, files: new FilePolicy(run) };
   const table = builtInTools(settings, access);
-  const builtIn = Object.values(table).flatMap((make) => (make ? make(kit) : []));
-  const mcp = await openMcpTools(run, [...Object.keys(table), ...HANDED_IN]);
+  const builtIn = Object.values(table).flatMap((make) => (make ? make(context) : []));
+  const mcp = await openMcpTools(run, [...Object.keys(table), ...RESERVED_NAMES]);
   return { tools: new Map([...builtIn, ...mcp.tools].map((tool) => [tool.name, tool])), close: mcp.close };
 }
 
@@ -43,9 +43,9 @@ export function toolNames(settings: Settings, grants: Grant[], sources: string[]
 function builtInTools(
   { web_search: provider }: Settings,
   { grants, sources, worktree }: Pick<Access, 'grants' | 'sources' | 'worktree'>,
-): Record<string, ((kit: Run & { files: FilePolicy }) => Tool) | false | undefined> {
-  const mayRoam = sources.length === 0;
-  const mayBrowse = mayRoam && grants.includes('web');
+): Record<string, ((context: ToolContext & { files: FilePolicy }) => Tool) | false | undefined> {
+  const hasNoSources = sources.length === 0;
+  const mayBrowse = hasNoSources && grants.includes('web');
   return {
     emit_text: emitText,
     match_pattern: matchPattern,
@@ -58,7 +58,7 @@ function builtInTools(
     delete_file: worktree !== undefined && deleteFile,
     publish_artifact: publishArtifact,
     memory_save: memorySave,
-    memory_search: mayRoam && memorySearch,
+    memory_search: hasNoSources && memorySearch,
     exec_command: grants.includes('commands') && execCommand,
     web_fetch: (mayBrowse || sources.some(isUrl)) && webFetch,
     web_search: mayBrowse && provider && (() => webSearch(provider)),

@@ -2,7 +2,7 @@ import { advance, newProgress, type OpenHop } from '../board/progress.js';
 import type { State } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Fold } from '../board/tracked-subtask.js';
-import type { Entry } from '../journal/journal.js';
+import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { clip } from '../system/text.js';
 import { type Form, pagesOf, type Run, Runs } from './runs.js';
@@ -70,7 +70,7 @@ export class History implements Fold {
     });
   }
 
-  add(entry: Entry): Effect {
+  add(entry: JournalEntry): Effect {
     if (!entry.isKnown) return { run: this.runs.get(entry.record.run) };
     const { record } = entry;
     const { revision, open } = this.progress;

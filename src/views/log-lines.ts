@@ -1,7 +1,7 @@
 import type { StopReason } from '../board/events.js';
 import type { Progress } from '../board/progress.js';
 import { gistOf } from '../engine/agent/agent-state.js';
-import type { Entry } from '../journal/journal.js';
+import type { JournalEntry } from '../journal/journal.js';
 import {
   type AgentRecord,
   isAgentRecord,
@@ -27,7 +27,7 @@ const STOPPED_FOR: Record<StopReason, string> = {
 };
 
 /** A record in words. What happens within a hop is indented. `history` has just taken the record, to this `effect`. */
-export function logLines(entry: Entry, { isVoid, run, begun }: Effect, { progress }: History): string[] {
+export function logLines(entry: JournalEntry, { isVoid, run, begun }: Effect, { progress }: History): string[] {
   const ofUnit = (text: string, { source, isLaterPart }: Partial<Run> = {}): string => {
     const isOneOfMany = source && (isLaterPart || (progress.checkpoint?.total ?? 0) > 1);
     return text && (isOneOfMany ? `  [${oneLine(source)}] ${text}` : `  ${text}`);

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import * as z from 'zod';
 import type { Progress } from '../board/progress.js';
 import type { State } from '../board/state.js';
-import type { Entry } from '../journal/journal.js';
+import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { isWithin } from '../system/real-paths.js';
 import { clip } from '../system/text.js';
@@ -83,7 +83,7 @@ export class Runs {
   }
 
   /** Gives the run that the record belongs to. */
-  add(record: JournalRecord, place: Pick<Entry, 'from' | 'to'>): Run | undefined {
+  add(record: JournalRecord, place: Pick<JournalEntry, 'from' | 'to'>): Run | undefined {
     if (record.type === 'retried') this.reopenGaps();
     if (record.type === 'unit_failed') return this.fail(record, place);
     const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
@@ -113,7 +113,7 @@ export class Runs {
     });
   }
 
-  private start(record: JournalRecord<'run_started'>, place: Pick<Entry, 'from' | 'to'>): Run | undefined {
+  private start(record: JournalRecord<'run_started'>, place: Pick<JournalEntry, 'from' | 'to'>): Run | undefined {
     if (record.run === undefined) return undefined;
     const { plan, source, offset } = record;
     const part = offset ? `, from character ${offset}` : '';
@@ -126,7 +126,7 @@ export class Runs {
     return this.latest;
   }
 
-  private fail(record: JournalRecord<'unit_failed'>, place: Pick<Entry, 'from' | 'to'>): Run {
+  private fail(record: JournalRecord<'unit_failed'>, place: Pick<JournalEntry, 'from' | 'to'>): Run {
     const run = this.open(record.run_id ?? JSON.stringify([record.source, record.pages]), undefined, place);
     run.label = run.source ??= this.shorten(record.source);
     this.move(run, 'blocked', record.reason + pagesOf(record));
@@ -135,7 +135,7 @@ export class Runs {
     return run;
   }
 
-  private open(id: string, source: string | undefined, { from, to }: Pick<Entry, 'from' | 'to'>): Run {
+  private open(id: string, source: string | undefined, { from, to }: Pick<JournalEntry, 'from' | 'to'>): Run {
     const { checkpoint, hop } = this.progress;
     const label = source || clip(checkpoint?.next ?? '', 200);
     const run = this.byId.get(id) ?? { id, label, source, state: 'running', hop, from, to };

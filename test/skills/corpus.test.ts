@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { lacksOf, needsOfStep } from '../../src/engine/needs.js';
+import { missingForStep, needsOfStep } from '../../src/engine/needs.js';
 import { checkSkills } from '../../src/operations/skills/check-skills.js';
 import { loadCatalog } from '../../src/skills/catalog.js';
 import { readText } from '../../src/system/read.js';
@@ -125,7 +125,7 @@ describe.skipIf(!isThere)('the skills of other engines (skipped without ../share
   test('docs/skills.md lists as needing no script or foreign tool exactly those that need none', () => {
     const tools = toolNames(workbench().settings, []);
     const complete = metaSkills.filter(({ skill, catalog }) =>
-      skill.steps.every((step) => lacksOf(step, { skill, catalog, tools }).length === 0),
+      skill.steps.every((step) => missingForStep(step, { skill, catalog, tools }).length === 0),
     );
     const rows = readText(join(PACKAGE_ROOT, 'docs/skills.md'), 1e6).matchAll(/^\| `([\w-]+)` \| yes \|/gm);
     expect([...rows].map(([, name]) => name).sort()).toEqual(complete.map(({ name }) => name).sort());

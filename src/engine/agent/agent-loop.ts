@@ -70,19 +70,19 @@ class AgentLoop {
       this.options.signal?.throwIfAborted();
       this.checkFailures();
       const { lastTurn: turn, pendingCall: call, closingTurns } = state;
-      const hasNote = !call && this.hearNotes();
-      const isOwedResults = state.backlog.size > 0;
-      if (call && isOwedResults && endsTask(call, this.options.tools)) this.handOver();
+      const hasNote = !call && this.recordNewNotes();
+      const hasUnseenResults = state.backlog.size > 0;
+      if (call && hasUnseenResults && endsTask(call, this.options.tools)) this.handOver();
       else if (call) await this.runCall(call);
       else if (closingTurns && (closingTurns >= CLOSING_TURNS || turn?.calls.length === 0)) this.handOver();
       else if (!turn || hasNote || !this.isAnswer(turn)) await this.takeTurn();
-      else if (isOwedResults) this.handOver();
+      else if (hasUnseenResults) this.handOver();
       else return turn.text.trim() && turn.text;
     }
   }
 
   /** Each note is journalled into the conversation once. True if the model has yet to see one. */
-  private hearNotes(): boolean {
+  private recordNewNotes(): boolean {
     const { notes, turns } = this.state.context;
     for (const text of this.options.notes?.().slice(notes.length) ?? []) this.record({ type: 'agent_steered', text });
     return notes.at(-1)?.after === turns.length;
@@ -165,9 +165,9 @@ class AgentLoop {
     if (!(error instanceof Fault) || error.kind !== 'too_long' || !(lastTurn || context.past)) throw error;
     const stated = statedWindow(error) ?? Infinity;
     // A stated window that our count was within shows that the count is low, so it cannot be taken as it stands.
-    const believed = stated < size ? stated : Math.floor(size * SHRINK);
+    const estimated = stated < size ? stated : Math.floor(size * SHRINK);
     // An opening has no turns to shed, so only a smaller window makes it shorter.
-    const tokens = Math.min(believed, lastTurn ? window : Math.floor(window * SHRINK));
+    const tokens = Math.min(estimated, lastTurn ? window : Math.floor(window * SHRINK));
     this.record({ type: 'agent_window', tokens, configured: this.options.model.contextTokens });
     if (lastTurn) this.endContext();
   }

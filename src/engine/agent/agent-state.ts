@@ -1,5 +1,5 @@
 import type { AgentRecord, NewRecord } from '../../journal/records.js';
-import type { Excerpt } from '../../journal/run-records.js';
+import type { ClippedText } from '../../journal/run-records.js';
 import type { ToolCall } from '../../models/model.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
@@ -7,12 +7,12 @@ import { clip, oneLine } from '../../system/text.js';
 /** A receipt or an error up to this many characters is shown even in a full context. */
 const SHORT_RESULT = 400;
 
-export interface Result extends NewRecord<'agent_tool'> {
+export interface ToolResult extends NewRecord<'agent_tool'> {
   call: ToolCall;
 }
 
 export interface Turn extends NewRecord<'agent_turn'> {
-  results: Result[];
+  results: ToolResult[];
 }
 
 /** One filling of the window. */
@@ -20,9 +20,9 @@ interface Context {
   /** The window that its opening was sized for. */
   window: number;
   /** What it knows of the contexts before it. The first has none. */
-  past?: { note: Excerpt | undefined; calls: Result[] };
+  past?: { note: ClippedText | undefined; calls: ToolResult[] };
   /** The results from earlier contexts that it opened with. Empty until the model has answered them. */
-  carried: Result[];
+  carried: ToolResult[];
   /** How many more were left waiting then. */
   waiting: number;
   turns: Turn[];
@@ -37,7 +37,7 @@ export class AgentState {
   window: number;
   context: Context;
   /** Results that wait for a context with room for them, oldest first, by `resultKey`. */
-  backlog = new Map<string, Result>();
+  backlog = new Map<string, ToolResult>();
   /** The `resultKey` of every call that succeeded. */
   readonly known = new Set<string>();
   /** How often each call has failed since it last succeeded, by `callKey`. */
@@ -47,7 +47,7 @@ export class AgentState {
   /** The agent has saved results, and its latest try did not fail. */
   hasSaved = false;
   private readonly savers = new Set<string>();
-  private readonly calls = new Map<string, Result>();
+  private readonly calls = new Map<string, ToolResult>();
   private readonly configuredWindow: number;
 
   constructor(configuredWindow: number) {
@@ -84,7 +84,7 @@ export class AgentState {
         break;
       case 'agent_window':
         // A person who has changed the setting since knows better.
-        if (record.configured === this.configuredWindow) this.trust(record.tokens);
+        if (record.configured === this.configuredWindow) this.setWindow(record.tokens);
         break;
       case 'agent_steered':
         this.context.notes.push({ text: record.text, after: this.context.turns.length });
@@ -100,7 +100,7 @@ export class AgentState {
       case 'agent_stopped':
         this.failures.clear();
         this.turnCount = { total: 0, inContext: 0 };
-        if (record.reason === 'too_long') this.trust(this.configuredWindow);
+        if (record.reason === 'too_long') this.setWindow(this.configuredWindow);
         break;
     }
   }
@@ -138,11 +138,11 @@ export class AgentState {
     if (outcome === 'returned') this.startContext(undefined, this.lastTurn?.results);
   }
 
-  private holdBack(result: Result): void {
+  private holdBack(result: ToolResult): void {
     if (needsRoom(result)) this.backlog.set(result.resultKey, result);
   }
 
-  private trust(window: number): void {
+  private setWindow(window: number): void {
     this.window = window;
     if (this.context.turns.length === 0) this.context.window = window;
   }
@@ -155,13 +155,13 @@ export class AgentState {
   }
 
   /** A result that came in the same turn as a save was not yet seen when that save was written. */
-  private unsavedResults(): Result[] {
+  private unsavedResults(): ToolResult[] {
     const { carried, turns } = this.context;
     const lastSave = turns.findLastIndex((turn) => turn.results.some((result) => result.outcome === 'saved'));
     return [...(lastSave === -1 ? carried : []), ...turns.slice(Math.max(0, lastSave)).flatMap((turn) => turn.results)];
   }
 
-  private startContext(note: Excerpt | undefined, unseen: Result[] = []): void {
+  private startContext(note: ClippedText | undefined, unseen: ToolResult[] = []): void {
     const owed = unseen.filter(({ outcome }) => outcome === 'ok' || outcome === 'failed');
     this.backlog = new Map([...owed.map((result) => [result.resultKey, result] as const), ...this.backlog]);
     const past = { note: note ?? this.context.past?.note, calls: [...this.calls.values()] };
@@ -172,7 +172,7 @@ export class AgentState {
 }
 
 /** A result that the agent may have to work on, and so is not shown in a context that is closing. */
-export function needsRoom({ outcome, text }: Result): boolean {
+export function needsRoom({ outcome, text }: ToolResult): boolean {
   return outcome === 'ok' || (outcome !== 'returned' && text.length > SHORT_RESULT);
 }
 

@@ -1,12 +1,12 @@
-import type { Excerpt } from '../../journal/run-records.js';
+import type { ClippedText } from '../../journal/run-records.js';
 import type { Message, ToolOffer } from '../../models/model.js';
 import { estimateRequest, estimateTokens } from '../../models/tokens.js';
 import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { withNotes } from '../steering.js';
-import { type AgentState, labelOf, needsRoom, type Result, type Turn } from './agent-state.js';
-import { type Room, roomIn } from './room.js';
+import { type AgentState, labelOf, needsRoom, type ToolResult, type Turn } from './agent-state.js';
+import { roomIn, type TokenRoom } from './room.js';
 import { spill } from './spill.js';
 
 export interface AgentPrompt {
@@ -22,21 +22,21 @@ export class Conversation {
   readonly offers: ToolOffer[];
   /** The tokens that every context starts with. */
   readonly fixed: number;
-  private readonly brief: AgentPrompt;
+  private readonly prompt: AgentPrompt;
   private readonly state: AgentState;
 
-  constructor(brief: AgentPrompt, state: AgentState) {
-    this.brief = brief;
+  constructor(prompt: AgentPrompt, state: AgentState) {
+    this.prompt = prompt;
     this.state = state;
-    this.offers = [...brief.tools.values()].map(({ name, description, parameters }) => ({
+    this.offers = [...prompt.tools.values()].map(({ name, description, parameters }) => ({
       name,
       description,
       parameters,
     }));
-    this.fixed = estimateRequest({ messages: this.start(brief.task), tools: this.offers });
+    this.fixed = estimateRequest({ messages: this.start(prompt.task), tools: this.offers });
   }
 
-  get room(): Room {
+  get room(): TokenRoom {
     return roomIn(this.state.window, this.fixed);
   }
 
@@ -47,38 +47,40 @@ export class Conversation {
     const messages = this.start(withNotes(text, this.state.notesAfter(0)));
     for (const [index, turn] of turns.entries()) {
       messages.push(...this.messagesOf(turn, index + 1 >= closingAt));
-      const content = this.wordsAfter(turn, index + 1);
+      const content = this.userTextAfter(turn, index + 1);
       if (content) messages.push({ role: 'user', content });
     }
     return { messages, carried };
   }
 
-  private wordsAfter(turn: Turn, count: number): string {
+  private userTextAfter(turn: Turn, count: number): string {
     const notes = this.state.notesAfter(count);
     if (count === this.state.context.closingAt) return withNotes(this.lastChance(), notes);
     if (turn.calls.length > 0) return withNotes('', notes);
     const flaw = flawOf(turn);
-    return !flaw && notes.length > 0 ? withNotes('', notes, true) : withNotes(prompt('no-answer', { flaw }), notes);
+    return !flaw && notes.length > 0
+      ? withNotes('', notes, true)
+      : withNotes(agentPrompt('no-answer', { flaw }), notes);
   }
 
   private start(task: string): Message[] {
-    const { system } = this.brief;
+    const { system } = this.prompt;
     return [...(system ? [{ role: 'system' as const, content: system }] : []), { role: 'user', content: task }];
   }
 
   private opening(): { text: string; carried: number } {
     const { context, backlog } = this.state;
-    if (!context.past) return { text: this.brief.task, carried: 0 };
+    if (!context.past) return { text: this.prompt.task, carried: 0 };
     const room = roomIn(context.window, this.fixed);
-    const show = (result: Result) => ({ call: labelOf(result.call), text: this.shown(result, room.result) });
+    const show = (result: ToolResult) => ({ call: labelOf(result.call), text: this.shown(result, room.result) });
     const results =
       context.turns.length > 0
         ? context.carried.map(show)
         : firstWithin(backlog.values(), room.result, show, ({ call, text }) => call + text);
     const waiting = context.turns.length > 0 ? context.waiting : backlog.size - results.length;
     const calls = firstWithin(context.past.calls.toReversed(), room.callList, lineOf, (line) => line).reverse();
-    const text = prompt('hand-over', {
-      task: this.brief.task,
+    const text = agentPrompt('hand-over', {
+      task: this.prompt.task,
       note: context.past.note && this.shown(context.past.note, room.note),
       calls,
       earlier: context.past.calls.length - calls.length,
@@ -94,26 +96,26 @@ export class Conversation {
     const content = calls.length > 0 || !flawOf(turn) ? text : clip(text.trim(), 300) || '…';
     const results = turn.results.map((result): Message => {
       const isHeld = isClosing && needsRoom(result);
-      const content = isHeld ? prompt('held-result', { outcome: result.outcome }) : this.shown(result, Infinity);
+      const content = isHeld ? agentPrompt('held-result', { outcome: result.outcome }) : this.shown(result, Infinity);
       return { role: 'tool', callId: result.call.id, content };
     });
     return [{ role: 'assistant', content, toolCalls: calls, reasoning }, ...results];
   }
 
   private lastChance(): string {
-    const savers = [...this.brief.tools.values()].filter((tool) => tool.savesResults).map((tool) => tool.name);
-    return prompt('last-chance', { savers, words: Math.floor(this.room.note / 2) });
+    const savers = [...this.prompt.tools.values()].filter((tool) => tool.savesResults).map((tool) => tool.name);
+    return agentPrompt('last-chance', { savers, words: Math.floor(this.room.note / 2) });
   }
 
-  private shown(excerpt: Excerpt, tokens: number): string {
-    const { text, whole } = spill(excerpt, tokens, this.brief.spillDir);
+  private shown(excerpt: ClippedText, tokens: number): string {
+    const { text, whole } = spill(excerpt, tokens, this.prompt.spillDir);
     if (!whole) return text || '(no output)';
     // A little less than the head, so that the next part is not cut in its turn.
     const readOn = { path: whole.file, offset: text.length, limit: Math.ceil(text.length * 0.8) };
-    return prompt('cut-result', {
+    return agentPrompt('cut-result', {
       text,
       ...whole,
-      readOn: this.brief.tools.has('read_file') && JSON.stringify(readOn),
+      readOn: this.prompt.tools.has('read_file') && JSON.stringify(readOn),
     });
   }
 }
@@ -125,7 +127,7 @@ export function flawOf({ text, isCutOff }: Turn): 'cut_off' | 'empty' | 'call_as
   return /^\s*(<tool_call>|<function=|\[TOOL_CALLS\])/.test(text) ? 'call_as_text' : undefined;
 }
 
-function lineOf({ call, outcome, whole }: Result): string {
+function lineOf({ call, outcome, whole }: ToolResult): string {
   // What was read matters more to the next context than the wording of what was saved.
   return `${labelOf(call, outcome === 'saved' ? 80 : 200)} (${outcome}${whole ? `; its whole result is in ${whole.file}` : ''})`;
 }
@@ -148,6 +150,6 @@ function firstWithin<Item, Shown>(
   return taken;
 }
 
-function prompt(name: string, values: object): string {
+function agentPrompt(name: string, values: object): string {
   return fillTemplate(`prompts/agent-${name}.md`, values);
 }

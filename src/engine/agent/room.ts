@@ -1,5 +1,5 @@
 /** How a window is shared out, in tokens. */
-export interface Room {
+export interface TokenRoom {
   /** False when the system prompt, the task and the tool schemas leave too little to work in. */
   isEnough: boolean;
   /** Kept free for the next reply and for the last chance after it. */
@@ -11,7 +11,7 @@ export interface Room {
 }
 
 /** The shares are of what the `fixed` part leaves, so an opening never takes more than half of that. */
-export function roomIn(window: number, fixed: number): Room {
+export function roomIn(window: number, fixed: number): TokenRoom {
   const free = window - fixed;
   const share = (part: number, most: number): number => Math.max(50, Math.min(Math.floor(free * part), most));
   return {

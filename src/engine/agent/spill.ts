@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Excerpt } from '../../journal/run-records.js';
+import type { ClippedText } from '../../journal/run-records.js';
 import { estimateTokens, headWithin } from '../../models/tokens.js';
 import { digestOf } from '../../system/digest.js';
 import { createFile } from '../../system/durable.js';
 
 /** A text that is over `tokens` goes to a file named by its content, and its head stays. */
-export function spill(excerpt: Excerpt, tokens: number, folder: string): Excerpt {
+export function spill(excerpt: ClippedText, tokens: number, folder: string): ClippedText {
   if (estimateTokens(excerpt.text) <= tokens) return { text: excerpt.text, whole: excerpt.whole };
   // `read_file` counts its offsets in text with LF line ends.
   const text = excerpt.text.replaceAll('\r\n', '\n');

@@ -4,15 +4,15 @@ import type { StepOf } from '../../skills/step.js';
 import { evaluateCondition } from '../../template/template.js';
 import { runAgentLoop } from '../agent/agent-loop.js';
 import { toolRefusal } from '../gates.js';
-import { type Product, render, type StepCall } from '../run.js';
+import { render, type StepCall, type StepOutput } from '../run.js';
 import { StepError } from '../step-error.js';
 import { promptOf } from './llm-chat.js';
 
 type Delegating = StepOf<'agent' | 'skill_exec'>;
 
-export async function runAgent(step: Delegating, call: StepCall): Promise<Product> {
+export async function runAgent(step: Delegating, call: StepCall): Promise<StepOutput> {
   const { run, scope, signal } = call;
-  const { skill: running, tools, settings, log, handOver, spillDir, notes, during, runId } = run.given;
+  const { skill: running, tools, settings, log, handOver, spillDir, notes, during, runId } = run.options;
   const skill = delegateOf(step, call);
   const { system, task } = promptOf(render(step.with, scope), scope.input);
   // A loop whose answer was refused would only give it again, so the next one starts afresh.
@@ -21,7 +21,7 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<Produc
     scope: loop,
     system: [fillBaseDir(skill.body, skill.dir) || skill.description, system].filter(Boolean).join('\n\n'),
     task,
-    model: run.given.model(),
+    model: run.options.model(),
     tools: new Map([...tools].filter(([name]) => ![running, skill].some((each) => toolRefusal(name, step, each)))),
     maxTurns: step.maxTurns,
     failureLimit: settings.breaker.limit,
@@ -36,7 +36,7 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<Produc
   });
   // A skill that runs alone may have handed in all of its work through tools. What it found in a source it must save.
   const hasSaved = log.history.some((record) => record.type === 'agent_tool' && record.outcome === 'saved');
-  if (!reply.trim() && (running.kind === 'meta' || (run.given.unit?.source !== undefined && !hasSaved)))
+  if (!reply.trim() && (running.kind === 'meta' || (run.options.unit?.source !== undefined && !hasSaved)))
     throw new StepError('empty_reply', 'the agent ended with no reply', { blame: 'input' });
   run.state.replies.set(loop, reply.trim());
   return { output: reply.trim(), replyOf: loop };
@@ -45,5 +45,5 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<Produc
 /** The standard skill that a step hands its work to. */
 export function delegateOf(step: Delegating, { run, scope }: StepCall): Skill {
   const chosen = step.alternatives.find(({ when }) => !when || evaluateCondition(when, scope)) ?? step;
-  return run.given.catalog.get(chosen.skill, run.given.skill);
+  return run.options.catalog.get(chosen.skill, run.options.skill);
 }

@@ -6,13 +6,13 @@ import { messageOf, Suspension } from '../../system/errors.js';
 import { openStopper } from '../../system/time-limit.js';
 import { evaluateExpression } from '../../template/template.js';
 import { quote } from '../output-contract.js';
-import { Pause, type Product, render, type Scope, type StepCall } from '../run.js';
+import { Pause, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
 
 const MAX_ITEMS = 10_000;
 
 /** A sliding window: a child starts as soon as any other ends. Each is journaled, so none is done twice. */
-export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<Product> {
+export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<StepOutput> {
   const { run, settle } = call;
   const items = itemsOf(step, call.scope);
   const queue = new PQueue({ concurrency: step.maxConcurrency });
@@ -43,7 +43,7 @@ export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<P
   return { output: run.state.mergedOutput(step.id, merged), merged };
 }
 
-function itemsOf({ iterable }: StepOf<'fan_out'>, scope: Scope): string[] {
+function itemsOf({ iterable }: StepOf<'fan_out'>, scope: TemplateScope): string[] {
   const refuse = (why: string): StepError => StepError.permanent('iterable_eval_failed', `iterable: ${why}`);
   let value: unknown;
   try {

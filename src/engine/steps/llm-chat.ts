@@ -1,6 +1,6 @@
 import type { Message } from '../../models/model.js';
 import { type StepOf, TASK_KEYS } from '../../skills/step.js';
-import { type Run, render, type StepCall } from '../run.js';
+import { type ActiveRun, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
 
@@ -14,7 +14,7 @@ export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: Ste
   if (system) messages.unshift({ role: 'system', content: system });
   const { maxTokens, temperature } = step;
   for (let asked = 0; asked < TIMES_ASKED; asked++) {
-    const reply = await run.given.model().complete({ messages, maxTokens, temperature, signal });
+    const reply = await run.options.model().complete({ messages, maxTokens, temperature, signal });
     if (reply.isCutOff && maxTokens === undefined) {
       const cure = 'Ask for less, or set with.max_tokens to accept a reply that is cut short.';
       throw new StepError('reply_cut_off', `the model's reply was cut off at its length limit. ${cure}`, OF_INPUT);
@@ -26,8 +26,8 @@ export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: Ste
 }
 
 /** The task with a person's notes after it, if there are any. */
-export function steered(task: string, step: string, run: Run): string {
-  const notes = run.given.notes?.() ?? [];
+export function steered(task: string, step: string, run: ActiveRun): string {
+  const notes = run.options.notes?.() ?? [];
   if (notes.length > 0) run.record({ type: 'step_steered', step });
   return withNotes(task, notes);
 }

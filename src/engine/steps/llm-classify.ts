@@ -8,7 +8,7 @@ import { promptOf, steered } from './llm-chat.js';
 export async function classify(step: StepOf<'llm_classify'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
   const { choices, maxTokens, temperature } = step;
-  const { text } = await run.given.model().complete({
+  const { text } = await run.options.model().complete({
     messages: [
       { role: 'system', content: fillTemplate('prompts/classify.md', { system, choices }) },
       { role: 'user', content: steered(task, step.id, run) },

@@ -10,7 +10,7 @@ import { findProgram, runProgram } from '../../system/programs.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
 import { oneLine } from '../../system/text.js';
 import { quote } from '../output-contract.js';
-import { type Product, render, type StepCall } from '../run.js';
+import { render, type StepCall, type StepOutput } from '../run.js';
 import { StepError } from '../step-error.js';
 import { delegateOf, runAgent } from './agent.js';
 
@@ -20,7 +20,7 @@ const INHERITED =
 /** Holds the place of the skill's folder until the command is split, since its path may have spaces or braces. */
 const BASE_DIR = '\uE000baseDir\uE000';
 
-export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Promise<string | Product> {
+export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Promise<string | StepOutput> {
   const { run, scope, signal } = call;
   const skill = delegateOf(step, call);
   const manifest = entrypointOf(step, skill);
@@ -32,8 +32,8 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
   const withArgv = { ...rendered, argv: [...split(rendered.command), ...rendered.args] };
   const entry = mapStrings(withArgv, (text) => text.replaceAll(BASE_DIR, () => skill.dir)) as typeof withArgv;
 
-  const roots = [run.given.workspace.root, skill.dir];
-  const cwd = confined(resolve(run.given.workspace.root, entry.cwd ?? ''), roots);
+  const roots = [run.options.workspace.root, skill.dir];
+  const cwd = confined(resolve(run.options.workspace.root, entry.cwd ?? ''), roots);
   mkdirSync(cwd, { recursive: true });
   const [name = '', ...args] = entry.argv;
   const program = locateProgram(name, cwd);
@@ -50,9 +50,9 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
     signal,
   });
   if (!result.problem) return parseOutput(result.stdout, entry.parse);
-  const said = oneLine((result.stderr.trim() || result.stdout).slice(-600));
+  const printed = oneLine((result.stderr.trim() || result.stdout).slice(-600));
   const code = result.timedOut ? 'step_timeout' : 'skill_exec_failed';
-  throw new StepError(code, `${skill.name} ${result.problem}${said && `: ${said}`}`);
+  throw new StepError(code, `${skill.name} ${result.problem}${printed && `: ${printed}`}`);
 }
 
 /** The step's own entrypoint, else the skill's with the step's settings over it. */

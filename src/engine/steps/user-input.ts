@@ -6,8 +6,8 @@ import { languageOf } from '../../system/text.js';
 import { evaluateCondition } from '../../template/template.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { extractAnswers, suggestAnswers } from '../form-extract.js';
-import { labelledReply, positionalReply, type Reply } from '../form-reply.js';
-import { Pause, type Product, type Question, render, type Scope, type StepCall } from '../run.js';
+import { type FormReply, labelledReply, positionalReply } from '../form-reply.js';
+import { Pause, type Question, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
 
 type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems'>;
@@ -15,7 +15,7 @@ type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems'>;
 const NOTES: Field = { name: 'additional_notes', type: 'string', required: false, options: [] };
 
 /** Pauses until a person has given every answer. What they have said so far is in the journal. */
-export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promise<Product> {
+export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promise<StepOutput> {
   const { run, scope } = call;
   const { clarify } = step;
   const { form: earlier, answer, deadline } = run.state.of(step.id);
@@ -34,7 +34,7 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
       form = { ...form, problems: ['The answer is empty.'] };
     } else {
       form = await fillIn(form, { answer, labelled, clarify }, call);
-      if (isComplete(form, clarify, labelled)) return productOf(form, clarify);
+      if (isComplete(form, clarify, labelled)) return outputOf(form, clarify);
     }
   }
   const question = questionOf(step.id, clarify, form, scope);
@@ -43,7 +43,7 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
   throw new Pause(question);
 }
 
-function isSkipped({ skipIf }: Clarify, scope: Scope): boolean {
+function isSkipped({ skipIf }: Clarify, scope: TemplateScope): boolean {
   try {
     return Boolean(skipIf && evaluateCondition(skipIf, scope));
   } catch {
@@ -53,7 +53,7 @@ function isSkipped({ skipIf }: Clarify, scope: Scope): boolean {
 }
 
 /** A keyword inside a labelled answer, as in `route: non-stop`, is part of that answer. */
-function isCancel(answer: string, clarify: Clarify, labelled: Reply | undefined): boolean {
+function isCancel(answer: string, clarify: Clarify, labelled: FormReply | undefined): boolean {
   const reply = answer.trim().toLowerCase();
   return (
     clarify.cancelWords.some((word) => word.toLowerCase() === reply.replace(/[.!。！]$/, '')) ||
@@ -69,7 +69,7 @@ function openFields({ given }: Form, { fields, mode }: Clarify): Field[] {
 
 async function fillIn(
   form: Form,
-  { answer, labelled, clarify }: { answer: string; labelled: Reply | undefined; clarify: Clarify },
+  { answer, labelled, clarify }: { answer: string; labelled: FormReply | undefined; clarify: Clarify },
   call: StepCall,
 ): Promise<Form> {
   const open = openFields(form, clarify);
@@ -92,7 +92,7 @@ async function fillIn(
 }
 
 /** A reply that reads well as it stands costs no model call. */
-async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, call: StepCall): Promise<Reply> {
+async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, call: StepCall): Promise<FormReply> {
   const plain = positionalReply(answer, open, clarify.mode === 'form' ? clarify.fields : open);
   const values = Object.entries(plain.values);
   const fits = values.every(([name, raw]) =>
@@ -103,7 +103,7 @@ async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, 
   return Object.keys(extracted).length > 0 ? { values: extracted, problems: [] } : plain;
 }
 
-function isComplete(form: Form, clarify: Clarify, labelled: Reply | undefined): boolean {
+function isComplete(form: Form, clarify: Clarify, labelled: FormReply | undefined): boolean {
   return (
     form.problems.length === 0 && (clarify.mode === 'form' || !!labelled || openFields(form, clarify).length === 0)
   );
@@ -114,7 +114,7 @@ function answerTo(field: Field, { given, suggested }: Form): Answers[string] | u
   return [own(given), own(suggested)].find((value) => value !== '') ?? field.default;
 }
 
-function productOf(form: Form, { fields, output }: Clarify): Product {
+function outputOf(form: Form, { fields, output }: Clarify): StepOutput {
   const entries = [...fields, NOTES].map((field) => [field.name, answerTo(field, form)] as const);
   const collected = Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Answers;
   const origin = (name: string): string => (form.given[name] === collected[name] ? 'from user' : 'default');
@@ -128,7 +128,7 @@ function productOf(form: Form, { fields, output }: Clarify): Product {
   return { output: written[output], collected };
 }
 
-function questionOf(step: string, clarify: Clarify, form: Form, scope: Scope): Question {
+function questionOf(step: string, clarify: Clarify, form: Form, scope: TemplateScope): Question {
   const inLanguage = (any?: string, zh?: string, en?: string): string =>
     render((scope.inputs.user_language === 'zh' ? (zh ?? any ?? en) : (en ?? any ?? zh)) ?? '', scope).trim();
   const intro = inLanguage(clarify.intro.any, clarify.intro.zh, clarify.intro.en);

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { lacksOf } from '../../engine/needs.js';
+import { missingForStep } from '../../engine/needs.js';
 import { entrypointOf } from '../../engine/steps/skill-exec.js';
 import { type Catalog, loadCatalog, skillFilesIn } from '../../skills/catalog.js';
-import { describeFindings, Findings } from '../../skills/findings.js';
+import { describeFindings, SkillFindings } from '../../skills/findings.js';
 import { unsureOutputs } from '../../skills/output-references.js';
 import { findingsOf, type PlannedStep } from '../../skills/plan.js';
 import type { SkillFile } from '../../skills/skill.js';
@@ -38,13 +38,13 @@ export function checkSkills(workspace: Workspace, paths: string[]): SkillCheck[]
 function check(entry: SkillFile, catalog: Catalog, tools: string[]): SkillCheck {
   const { skill } = entry;
   const summary = summaryOf(entry);
-  const findings = new Findings(entry.findings.all.filter(({ severity }) => severity === 'warning'));
+  const findings = new SkillFindings(entry.findings.all.filter(({ severity }) => severity === 'warning'));
   const first = catalog.find(skill.name)?.skill.file;
   if (first && first !== skill.file) findings.at('name').warn('hidden', `${first} has this name too, and comes first.`);
   const steps = new Map(skill.steps.map((step) => [step.id, step]));
   for (const step of summary.valid ? skill.steps : []) {
     const here = findingsOf(step, findings);
-    for (const { code, message } of lacksOf(step, { skill, catalog, tools })) here.warn(code, message);
+    for (const { code, message } of missingForStep(step, { skill, catalog, tools })) here.warn(code, message);
     for (const message of unsureOutputs(step, steps)) here.warn('unsure_output', message);
     if (step.kind === 'skill_exec' && !entrypointOf(step, catalog.get(step.skill, skill))) {
       here.at('skill').warn('no_entrypoint', `${step.skill} has no entrypoint, so an agent follows its instructions.`);

@@ -7,7 +7,7 @@ import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { mergeLease } from '../../housekeeping/worktrees.js';
 import { inWaves } from '../../planner/order.js';
 import { Git } from '../../repo/git.js';
-import { Integrator, type Step, type Stop } from '../../repo/integrate.js';
+import { Integrator, type MergeStep, type MergeStop } from '../../repo/integrate.js';
 import type { Integration, Placement } from '../../repo/placement.js';
 import { asideFolder } from '../../repo/set-aside.js';
 import { takeOver } from '../../supervisor/leases.js';
@@ -41,7 +41,7 @@ export interface Merge {
   branch: string;
   worktree: string;
   subtasks: MergedSubtask[];
-  stop?: Stop;
+  stop?: MergeStop;
   waived: string[];
   /** Paths that were written while the commands ran. Each is still in `worktree`, or has been moved below `aside`. */
   uncommitted: string[];
@@ -85,7 +85,7 @@ async function integrate(
   const git = new Git(repo.root);
   const subtasks: MergedSubtask[] = [];
   await integrator.resume();
-  let stop: Stop | undefined;
+  let stop: MergeStop | undefined;
   for (const subtask of subtasksOf(workspace, { ...project, subtasks: inWaves(project.subtasks).waves.flat() })) {
     const { repo: own } = subtask.plan;
     if (!own) continue;
@@ -120,14 +120,14 @@ async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): 
   return (await git.run(['rev-list', '-1', '--no-merges', branch, '--not', base_branch, ...after, '--'])) !== '';
 }
 
-function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): Step {
+function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): MergeStep {
   const where = { folder, timeoutMs: plan.timeout_seconds * 1000 };
   const env = { OPENCLAW_TASK_ID: id, OPENCLAW_DATA_FILE: files.data };
   const checks = commandsIn(plan.acceptance).map((argv) => ({ argv, env, ...where }));
   return { branch, setup: setup && { argv: setup, ...where }, checks };
 }
 
-function lastStep({ setup, folder, checks }: Integration): Step {
+function lastStep({ setup, folder, checks }: Integration): MergeStep {
   const where = { folder, timeoutMs: PLAN_CHECK_TIMEOUT_MS };
   return { setup: setup && { argv: setup, ...where }, checks: checks.map((argv) => ({ argv, ...where })) };
 }

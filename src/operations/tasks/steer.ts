@@ -29,7 +29,7 @@ export async function steer(workspace: Workspace, id: string, text: string): Pro
   }
   const intervention = await intervene(tracked, { type: 'steered', text: note });
   const reaches = reachOf(tracked);
-  const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, line: intervention.view });
+  const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, subtask: intervention.view });
   return { ...intervention, reaches, message };
 }
 

@@ -1,4 +1,4 @@
-import { Fault, NoEntry } from '../../system/errors.js';
+import { AccessDenied, Fault } from '../../system/errors.js';
 import type { Document } from '../document.js';
 import { documentOf, type Format } from '../formats.js';
 import { checkStatus, type Download, type DownloadOptions, download } from './download.js';
@@ -10,9 +10,9 @@ export async function readPage(url: string, options: DownloadOptions & { raw?: b
   const reply = await download(url, options);
   const origin = { location: url, baseUrl: reply.url, ...declarations(reply) };
   const wall = origin.format === 'html' && (await wallIn(reply, url));
-  if (wall) throw new NoEntry(`${url}: is behind a ${wall}. ${SAVE_IT}`);
+  if (wall) throw new AccessDenied(`${url}: is behind a ${wall}. ${SAVE_IT}`);
   if (reply.status === 401 || reply.status === 403)
-    throw new NoEntry(`${url}: answered ${reply.status}, so it needs a login or a permission. ${SAVE_IT}`);
+    throw new AccessDenied(`${url}: answered ${reply.status}, so it needs a login or a permission. ${SAVE_IT}`);
   checkStatus(reply, url, 'Check the URL, and that it opens without a login.');
   const document = await documentOf(reply.bytes, { ...origin, raw: options.raw });
   if (document.text.trim() === '') throw new Fault('permanent', `${url}: is empty. Check the URL.`);

@@ -1,5 +1,5 @@
 import type { Claim, Failure } from '../../board/events.js';
-import { type Fault, NoEntry } from '../../system/errors.js';
+import { AccessDenied, type Fault } from '../../system/errors.js';
 
 const GAPS_NAMED = 20;
 
@@ -56,7 +56,7 @@ export class HopEnding {
       const failure = { kind: 'network', cause: 'sources', message, retry_after_ms: passing.retryAfterMs } as const;
       return { position: 0, failure };
     }
-    const tag = faults.some((fault) => fault instanceof NoEntry) ? 'blocked' : 'need_user';
+    const tag = faults.some((fault) => fault instanceof AccessDenied) ? 'blocked' : 'need_user';
     return { position: 0, claim: { tag, cause: 'sources', next: message } };
   }
 }

@@ -16,14 +16,14 @@ import { entriesOf, filesUnder } from './walk.js';
 
 const MAX_MATCHES = 100;
 
-interface Reach {
+interface FileToolContext {
   files: FilePolicy;
   settings: Settings;
 }
 
 const readFileArguments = z.object({ path: z.string().min(1), ...pagingArguments });
 
-export function readFile({ files, settings }: Reach): Tool {
+export function readFile({ files, settings }: FileToolContext): Tool {
   // Paging through a PDF would otherwise parse all of it for each page.
   let last: { version: string; text: string } | undefined;
   return defineTool({
@@ -46,7 +46,7 @@ export function readFile({ files, settings }: Reach): Tool {
 
 const listDirArguments = z.object({ path: z.string().optional(), offset: pagingArguments.offset });
 
-export function listDir({ files, settings }: Reach): Tool {
+export function listDir({ files, settings }: FileToolContext): Tool {
   const describe = (name: string, real: string): string =>
     isFolder(real) ? `${name}/` : `${name} (${sizeOf(real)} bytes)`;
   const listing = (path = '.'): string[] => {
@@ -65,7 +65,7 @@ export function listDir({ files, settings }: Reach): Tool {
 
 const searchFilesArguments = z.object({ pattern: z.string().min(1), path: z.string().optional() });
 
-export function searchFiles({ files }: Reach): Tool {
+export function searchFiles({ files }: FileToolContext): Tool {
   return defineTool({
     name: 'search_files',
     description: 'Find a regular expression in files. Gives offsets for read_file.',
@@ -116,7 +116,7 @@ function excerpts(text: string, expression: RegExp): string[] {
 
 const writeFileArguments = z.object({ path: z.string().min(1), content: z.string() });
 
-export function writeFile({ files }: Reach): Tool {
+export function writeFile({ files }: FileToolContext): Tool {
   return defineTool({
     name: 'write_file',
     description: 'Create or replace a file in your output folder.',
