@@ -6,7 +6,7 @@ import { modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
 import { lacksRedis, sayIfSkipped } from '../support/redis.js';
 import { until } from '../support/sandbox.js';
-import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
+import { ECHO, latch, metaSkill, remoteBoard, sourcesNamed, viewsByName } from './rig.js';
 
 const LOCK_SECONDS = 3;
 
@@ -50,7 +50,7 @@ describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', { timeout:
     const redis = box.redis.client();
 
     // A killed worker's hop ends with it.
-    expect(linesOf(box).read.worker).toMatch(new RegExp(`:${first.child.pid}$`));
+    expect(viewsByName(box).read.worker).toMatch(new RegExp(`:${first.child.pid}$`));
     const orphan = processOf(first, 'hop');
     first.child.kill('SIGKILL');
     await until(() => !isAlive(orphan));
@@ -100,7 +100,7 @@ describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', { timeout:
     await until(() => running.output.stderr.includes('Redis does not answer'));
     await box.redis.start();
     await untilAsked('abbc');
-    expect(linesOf(box).read.hop).toBe(2);
+    expect(viewsByName(box).read.hop).toBe(2);
 
     // What is paid for and sent while there is no relay is not paid for again.
     const relay = processOf(box, 'relay');
@@ -108,7 +108,7 @@ describe.skipIf(lacksRedis || !isLinux)('no unit is lost or doubled', { timeout:
     await until(() => !isAlive(relay));
     held.c.open();
     await untilAsked('abbcd');
-    expect(linesOf(box).read.hop).toBe(3);
+    expect(viewsByName(box).read.hop).toBe(3);
 
     // Without a supervisor the hop goes on, and is adopted.
     running.child.kill('SIGKILL');

@@ -5,7 +5,7 @@ import { isLinux, processesOf } from '../support/processes.js';
 import { addSubtask, shell } from '../support/project.js';
 import { lacksRedis, sayIfSkipped } from '../support/redis.js';
 import { until } from '../support/sandbox.js';
-import { linesOf, remoteBoard } from './rig.js';
+import { remoteBoard, viewsByName } from './rig.js';
 
 sayIfSkipped('the test of a label whose worker goes away');
 
@@ -24,7 +24,7 @@ test.skipIf(lacksRedis)('a serial line whose label goes away leaves the queue, a
   await redis.del('openclaw:worker:dead');
   await box.addWorker('--allow-commands');
   await until(() => box.statusText('plain').includes('tag: done'));
-  expect(linesOf(box).gpu).toMatchObject({
+  expect(viewsByName(box).gpu).toMatchObject({
     state: 'waiting',
     failures: 0,
     problem: 'No worker has the label gpu. Waiting for one. Its hop was taken out of the queue.',
@@ -48,7 +48,7 @@ test.skipIf(lacksRedis)(
     const running = box.startRun();
     await until(() => running.output.stderr.includes('No worker has the label slow'));
     await (await addSubtask(box.workspace, 'job', 'second', { labels: ['gpu'] }))();
-    await until(() => linesOf(box).second.problem === 'No worker has the label gpu. Waiting for one.');
+    await until(() => viewsByName(box).second.problem === 'No worker has the label gpu. Waiting for one.');
     await box.addWorker('--allow-commands', '--label', 'gpu', '--label', 'slow');
     expect(states(await running.ended)).toEqual({ first: 'done', second: 'done' });
   },

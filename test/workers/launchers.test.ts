@@ -9,7 +9,7 @@ import { shell } from '../support/project.js';
 import { lacksRedis, sayIfSkipped } from '../support/redis.js';
 import { until } from '../support/sandbox.js';
 import { ASKER } from '../support/skills.js';
-import { ECHO, latch, linesOf, remoteBoard, sourcesNamed } from './rig.js';
+import { ECHO, latch, remoteBoard, sourcesNamed, viewsByName } from './rig.js';
 
 // One suite, over both launchers.
 
@@ -175,7 +175,7 @@ describe.for([
     await until(() => box.journal('late').some(({ type }) => type === 'verdict'));
     await box.tasks('stop');
     await running.ended;
-    expect(linesOf(box)).toMatchObject({
+    expect(viewsByName(box)).toMatchObject({
       read: { state: 'waiting', completed: 2, failures: 0, notes: [{ text: 'Only temples', is_read: true }] },
       busy: { state: 'partial', cause: 'stopped' },
       late: { state: 'blocked', problem: 'It timed out after 0.5 s.' },

@@ -27,7 +27,7 @@ async function inHop(subtask = {}, options = {}) {
   const pack = () => {
     const { subtask, progress } = tracked;
     const about = { name: 'job', goal: '', language: 'en', budget: {} };
-    const brief = { project: about, dependencies: [], checkpoint };
+    const brief = { project: about, dependencies: [], checkpoint, parallel: 1 };
     return packJob({ brief, position: 1 }, { subtask, progress, journal: [] });
   };
   const endHop = () => tracked.recordVerdict({ state: 'waiting', failures: 0, refusals: 0 });
@@ -94,7 +94,7 @@ test('the record of a side effect is synced before the worker is answered, thoug
       { kind: 'file', place: 'output', path: 'a', base64: '' },
     ]),
   );
-  expect(append.mock.calls).toMatchObject([[record, { sync: true }]]);
+  expect(append.mock.calls).toMatchObject([[[record], { sync: true }]]);
 });
 
 test('a file that a hop removes goes from the board too, also where a folder takes its name', async () => {

@@ -29,7 +29,7 @@ export async function remoteBoard(subtasks, { env, lockSeconds, ...options } = {
   };
 }
 
-export const linesOf = (box) =>
+export const viewsByName = (box) =>
   Object.fromEntries(status(box.workspace, 'job').groups[0].views.map((view) => [view.name, view]));
 
 /** A promise with its own `open`, for a model's reply that the test holds back. */

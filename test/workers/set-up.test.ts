@@ -14,7 +14,7 @@ import { shell } from '../support/project.js';
 import { endsWithTest, freePort, lacksRedis, redisServer, sayIfSkipped, worker } from '../support/redis.js';
 import { sandbox, until } from '../support/sandbox.js';
 import { served } from '../web/served.js';
-import { ECHO, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
+import { ECHO, metaSkill, remoteBoard, sourcesNamed, viewsByName } from './rig.js';
 
 const harvest = { skill: 'harvest', input: '\\w+', sources: ['a.md'], resources: [] };
 
@@ -77,7 +77,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     expect((await start()).error).toMatch(/^gpu has labels.*tasks spawn job --redis URL/);
     const running = box.startRun('--concurrency', '1');
     await until(() => running.output.stderr.includes('edited') && box.statusText('edited').includes('tag: blocked'));
-    expect(linesOf(box)).toMatchObject({
+    expect(viewsByName(box)).toMatchObject({
       gpu: { state: 'waiting', hop: 0, problem: 'No worker has the label gpu. Waiting for one.' },
       plain: { state: 'done' },
       command: { state: 'blocked', problem: expect.stringContaining('--allow-commands') },
@@ -120,7 +120,7 @@ describe.skipIf(lacksRedis)('with Redis', () => {
     await until(async () => (await redis.keys('openclaw:hop:*')).length === 1);
     const { at } = box.journal('h').find(({ type }) => type === 'hop_queued');
     await redis.flushall();
-    await until(() => /No worker is connected/.test(linesOf(box).h.problem) && Date.now() > Date.parse(at) + 1500);
+    await until(() => /No worker is connected/.test(viewsByName(box).h.problem) && Date.now() > Date.parse(at) + 1500);
     await box.addWorker('--allow-commands');
     await running.ended;
     // On a busy machine, its second may run out once it has been taken.

@@ -5,7 +5,7 @@ import { counts, states } from '../support/board.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { lacksRedis, sayIfSkipped } from '../support/redis.js';
 import { sandbox, until } from '../support/sandbox.js';
-import { ECHO, latch, linesOf, metaSkill, remoteBoard, sourcesNamed } from './rig.js';
+import { ECHO, latch, metaSkill, remoteBoard, sourcesNamed, viewsByName } from './rig.js';
 
 const FAN_OUT = {
   id: 'each',
@@ -56,7 +56,7 @@ describe.skipIf(lacksRedis)('model.parallel', { timeout: 120_000 }, () => {
     await Promise.all([1, 2].map(() => box.addWorker('--concurrency', '1')));
     await box.plan();
     const running = box.startRun();
-    const views = () => Object.values(linesOf(box));
+    const views = () => Object.values(viewsByName(box));
     await until(() => flight.now >= 2 && views().every(({ activity }) => activity?.includes('each')));
     expect(new Set(views().map(({ worker }) => worker)).size).toBe(3);
     held.open();
