@@ -216,13 +216,14 @@ class AgentLoop {
     throw new Fault('permanent', message);
   }
 
-  /** One reply that is neither a call nor an answer gets a reminder. The breaker deals with more. */
+  /** One reply that is neither a call nor an answer gets a reminder. A second fails the run. */
   private checkAnswered(): void {
     const { context, closingTurns } = this.state;
     const misses = context.turns.slice(-2).filter((turn) => turn.calls.length === 0 && !this.isAnswer(turn));
     const flaw = misses[1] && flawOf(misses[1]);
-    if (flaw && closingTurns === undefined)
-      throw new Fault('other', `The model ${this.options.model.name} ${NO_ANSWER[flaw]}`);
+    if (!flaw || closingTurns !== undefined) return;
+    const blame = flaw === 'call_as_text' ? undefined : 'input';
+    throw new Fault('other', `The model ${this.options.model.name} ${NO_ANSWER[flaw]}`, { blame });
   }
 
   private record(record: AgentRecord): void {

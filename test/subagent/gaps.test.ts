@@ -1,0 +1,172 @@
+import { describe, expect, test } from 'vitest';
+import { counts, states } from '../support/board.js';
+import { noteFile, notesJob, numbers } from '../support/notes.js';
+import { metaSkill } from '../support/skills.js';
+
+const FILTERED = { status: 400, body: { error: { code: 'content_filter', message: 'The prompt was filtered.' } } };
+const timesAsked = (asked, number) => asked.filter((one) => one === number).length;
+const only = (failing, reply) => (number) => (failing.includes(number) ? reply : undefined);
+
+describe('a source that the model fails on', () => {
+  test.each([
+    ['a content filter', FILTERED, 1, /filtered/],
+    ['a refusal', { message: { refusal: 'I cannot help with that.' } }, 1, /declined.*cannot help/],
+    ['a filtered reply', { content: '- half', finish: 'content_filter' }, 1, /declined/],
+    ['a cut-off reply', { content: '- half', finish: 'length' }, 1, /cut off/],
+    ['a 500 of its own', { status: 500 }, 3, /500/],
+    ['an empty reply', '', 2, /empty/],
+    ['a null reply', { content: null }, 2, /empty/],
+    ['only a think block', '<think>Hm.</think>', 2, /empty/],
+    ['only reasoning', { message: { reasoning_content: '- item' } }, 2, /empty/],
+  ])('is one named gap after %s', async (_, reply, tries, reason) => {
+    const job = await notesJob(20, only([4], reply));
+    const result = await job.run();
+    const asked = job.asked();
+    expect([result.code, result.json.complete, counts(result).shared]).toEqual([3, false, 19]);
+    expect(result.json.gaps).toMatchObject([
+      { subtask: 'read', source: job.path(noteFile(4)), reason: expect.stringMatching(reason) },
+    ]);
+    expect([timesAsked(asked, 4), asked.length]).toEqual([tries, 19 + tries]);
+    expect(job.output()).toContain(`Gap in read: /${noteFile(4)}: `);
+    expect(job.output()).not.toContain('half');
+  });
+
+  test.each([
+    ['a filter, as the first source', 1, FILTERED, {}],
+    ['a 500, as the first source', 1, { status: 500 }, {}],
+    ['a 500, as the last source', 8, { status: 500 }, {}],
+    ['a filter, in a subtask that keeps its order', 4, FILTERED, { resources: undefined }],
+    ['a 500, in a subtask that keeps its order', 4, { status: 500 }, { resources: undefined }],
+    ['a 500, as the first source of a subtask that keeps its order', 1, { status: 500 }, { resources: undefined }],
+    ['a filter, with the general agent', 4, FILTERED, { skill: undefined }],
+    ['an empty reply, with the general agent', 4, '', { skill: undefined }],
+  ])('holds up no other: %s', async (_, number, reply, subtask) => {
+    const job = await notesJob(8, only([number], reply), { subtask });
+    const result = await job.run();
+    expect([counts(result).shared, result.json.gaps.map(({ source }) => source)]).toEqual([
+      7,
+      [job.path(noteFile(number))],
+    ]);
+    expect(timesAsked(job.asked(), number)).toBeLessThan(5);
+  });
+
+  test('is no gap if it works the second time', async () => {
+    const failures = new Map([
+      [3, ''],
+      [6, { status: 500 }],
+      [9, { status: 503 }],
+    ]);
+    const job = await notesJob(12, (number) => [failures.get(number), failures.delete(number)][0]);
+    const result = await job.run();
+    expect([result.code, result.json.gaps, counts(result).shared, job.asked().length]).toEqual([0, [], 12, 15]);
+  });
+
+  test('is a gap if thinking uses up max_tokens', async () => {
+    const short = metaSkill([{ id: 'a', kind: 'llm_chat', with: { task: '{{ inputs.source_text }}', max_tokens: 9 } }]);
+    const thought = { content: '', finish: 'length', message: { reasoning_content: 'Let me think' } };
+    const files = { 'workspace/skills/short/SKILL.md': short };
+    const job = await notesJob(3, only([2], thought), { subtask: { skill: 'short' }, files });
+    expect((await job.run()).json.gaps).toMatchObject([{ reason: expect.stringContaining('raise with.max_tokens') }]);
+  });
+});
+
+test('a pattern that takes too long on one source is a gap', async () => {
+  const args = { pattern: '^(a+)+$', text: '{{ inputs.source_text }}' };
+  const matcher = metaSkill([{ id: 'a', kind: 'tool_call', tool: 'match_pattern', tool_args: args }]);
+  const files = { 'workspace/skills/matcher/SKILL.md': matcher, [noteFile(2)]: `${'a'.repeat(60)}!` };
+  const job = await notesJob(4, undefined, { subtask: { skill: 'matcher' }, files });
+  const { json } = await job.run();
+  expect(json.subtasks[0].completed).toBe(3);
+  expect(json.gaps).toMatchObject([{ source: job.path(noteFile(2)), reason: expect.stringContaining('too long') }]);
+});
+
+describe('the breaker', () => {
+  test('is tripped by five sources in a row, and the rest are named as unread', async () => {
+    const job = await notesJob(100, () => FILTERED);
+    const result = await job.run();
+    expect([states(result).read, job.asked()]).toEqual(['blocked', numbers(5)]);
+    expect(result.json.gaps.map(({ state }) => state)).toEqual(numbers(100).map((n) => (n > 5 ? 'unread' : 'failed')));
+  });
+
+  test('is not tripped by many gaps with results between them', async () => {
+    const job = await notesJob(40, (number) => (number % 5 === 1 ? undefined : FILTERED));
+    const result = await job.run();
+    expect([states(result).read, counts(result).shared, result.json.gaps.length]).toEqual(['need_user', 8, 32]);
+  });
+
+  test('is tripped by an outage, which makes no gap of the sources in flight', async () => {
+    let isDown = true;
+    const job = await notesJob(60, (number) => (isDown && number > 20 ? { status: 503 } : undefined));
+    const result = await job.run();
+    expect([states(result).read, result.json.gaps.filter(({ state }) => state === 'failed')]).toEqual(['blocked', []]);
+    isDown = false;
+    await job.tasks('retry', 'read');
+    expect(counts(await job.run()).shared).toBe(60);
+  });
+});
+
+describe('a person', () => {
+  test('retries, and only the gaps run', async () => {
+    const failing = [4, 11];
+    const job = await notesJob(20, only(failing, FILTERED));
+    await job.run();
+    job.asked();
+    expect([(await job.run()).code, job.asked()]).toEqual([3, []]);
+
+    failing.pop();
+    await job.tasks('retry', 'read');
+    expect([(await job.run()).json.gaps.length, job.asked()]).toEqual([1, [4, 11]]);
+    failing.pop();
+    await job.tasks('retry', 'read');
+    expect([(await job.run()).json, job.asked()]).toMatchObject([{ complete: true, gaps: [] }, [4]]);
+  });
+
+  test.each([
+    ['names', ['004.txt', 'notes/011.txt', '012.txt']],
+    ['a glob that also matches finished sources', ['notes/*.txt']],
+    ['a glob and a name', ['01?.txt', '004.txt']],
+  ])('skips by %s, and dependants go on', async (_, names) => {
+    const others = [{ name: 'after', skill: 'extract', depends_on: ['read'] }];
+    const reply = (number) => (number === 99 ? '- last' : only([4, 11, 12], FILTERED)(number));
+    const job = await notesJob(14, reply, { others: [{ ...others[0], sources: ['z'] }], files: { z: 'NOTE 99' } });
+    await job.run();
+    job.asked();
+    expect((await job.tasks('skip', 'read', ...names)).code).toBe(0);
+    const result = await job.run();
+    expect([result.code, job.asked(), counts(result).shared]).toEqual([0, [99], 11]);
+    expect(result.json.gaps).toMatchObject(
+      [4, 11, 12].map((n) => ({ source: job.path(noteFile(n)), state: 'skipped' })),
+    );
+  });
+
+  test('skips the sources that tripped the breaker, and the rest run', async () => {
+    const job = await notesJob(12, only(numbers(5), FILTERED));
+    await job.run();
+    await job.tasks('skip', 'read', '00[1-5].txt');
+    const result = await job.run();
+    expect([result.code, counts(result).shared]).toEqual([0, 7]);
+  });
+
+  test('finds the gaps in a JSON and a CSV output', async () => {
+    const job = await notesJob(3, only([2], FILTERED));
+    await job.run();
+    for (const out of ['out.json', 'out.csv']) await job.tasks('aggregate', '--out', out);
+    expect(JSON.parse(job.read('out.json')).gaps).toMatchObject([{ source: job.path(noteFile(2)) }]);
+    expect(job.read('out.csv')).toMatch(/002\.txt.*filtered.*"gap"/);
+  });
+});
+
+test('a part that fails is a gap that says where it is, and a retry asks only for that part', async () => {
+  const long = numbers(6).map((n) => `NOTE ${n} ${'and so on '.repeat(650)}`);
+  const failing = [3];
+  const options = { files: { 'notes/long.txt': long.join('\n\n') }, settings: { model: { context_tokens: 8000 } } };
+  const job = await notesJob(0, only(failing, FILTERED), options);
+  const result = await job.run();
+  expect(counts(result).shared).toBe(5);
+  expect(result.json.gaps).toMatchObject([{ reason: expect.stringContaining('the part that begins "NOTE 3 and') }]);
+
+  failing.pop();
+  job.asked();
+  await job.tasks('retry', 'read');
+  expect([counts(await job.run()).shared, job.asked()]).toEqual([6, [3]]);
+});
