@@ -7,7 +7,7 @@ const bundle = new URL('../dist/remote.mjs', import.meta.url);
 await build({
   stdin: {
     resolveDir: fileURLToPath(new URL('../../src/workers', import.meta.url)),
-    contents: ['address', 'redis', 'roster', 'uplink'].map((name) => `export * from './${name}.js';`).join('\n'),
+    contents: ['address', 'redis', 'pools', 'uplink'].map((name) => `export * from './${name}.js';`).join('\n'),
   },
   outfile: fileURLToPath(bundle),
   bundle: true,

@@ -47,7 +47,7 @@ export function action<Options = object>(
   };
 }
 
-/** The same for a handler in a module that is loaded only when its command runs. */
+/** An `action` whose module is loaded only when its command runs. */
 export function lazyAction<Name extends string>(
   load: () => Promise<Record<NoInfer<Name>, (invocation: Invocation<never>) => Promise<Output>>>,
   name: Name,

@@ -36,7 +36,7 @@ export async function ask({ workspace, args, options }: Invocation<AskFlags>): P
     });
     return { json: undefined, text: '', exit: stopping.signal.aborted ? EXIT.interrupted : EXITS[status] };
   } catch (error) {
-    // Once its work has begun, a stopped request ends in a response.
+    // After its work has begun, an aborted request gives a response and does not throw.
     if (!(error instanceof Error && error.name === 'AbortError')) throw error;
     printError('Stopped waiting. The same request goes on in the other process.', Boolean(options.json));
     return { json: undefined, text: '', exit: EXIT.interrupted };
@@ -61,7 +61,7 @@ async function printAsText({ content, error, full_content_file: file }: AskRespo
   if (error) notify(error);
 }
 
-/** Resolves once the text has left this process. */
+/** Resolves once the text has been flushed. */
 function print(text: string): Promise<void> {
   return new Promise((resolve) => process.stdout.write(`${text}\n`, () => resolve()));
 }

@@ -38,7 +38,7 @@ export function addHostCommands(program: Command, tasks: Command): void {
   command('resume', 'print the short brief that an agent with no memory needs to go on', 'kyoto')
     .argument('[project]', 'default: the one that is running, or else the newest that is unfinished')
     .action(lazyAction(resumeActions, 'resume'));
-  command('wait', 'wait until nothing is running or a line needs you, then print the brief', 'kyoto --timeout 60')
+  command('wait', 'wait until nothing is running or a subtask needs you, then print the brief', 'kyoto --timeout 60')
     .argument('[project]', 'may be left out where only one can be meant')
     .option('--timeout <seconds>', 'stop waiting after this long; the work goes on', count)
     .action(lazyAction(resumeActions, 'wait'));

@@ -54,7 +54,7 @@ export async function claudeHook({ workspace }: Invocation<object>): Promise<Out
     return { json, text: JSON.stringify(json) };
   } catch (error) {
     notify(`${PROGRAM}: ${messageOf(error)}`);
-    // Never 2, which Claude Code takes as an order not to compact.
+    // Not exit status 2, which would make Claude Code cancel the compaction.
     return { json: { error: messageOf(error) }, text: '', exit: EXIT.failed };
   }
 }

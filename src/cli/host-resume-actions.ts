@@ -1,11 +1,15 @@
 import { needsPerson } from '../board/state.js';
-import type { Signs } from '../hosts/triggers.js';
+import type { WorkSignals } from '../hosts/triggers.js';
 import { resume as resumeWork } from '../operations/hosts/resume.js';
 import { assess as assessWork, renderAssessment } from '../operations/tasks/assess.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, type Output } from './action.js';
 
-export async function assess({ workspace, args, options }: Invocation<Signs & { context?: number }>): Promise<Output> {
+export async function assess({
+  workspace,
+  args,
+  options,
+}: Invocation<WorkSignals & { context?: number }>): Promise<Output> {
   const { sources, turns, outputLength, parts, browsing, context: contextUsed } = options;
   const message = args.join(' ') || undefined;
   const assessment = assessWork({ message, sources, turns, outputLength, parts, browsing, contextUsed });

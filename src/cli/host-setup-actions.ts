@@ -1,4 +1,4 @@
-import { type Change, setup as setUpHost } from '../operations/hosts/setup.js';
+import { type ConfigChange, setup as setUpHost } from '../operations/hosts/setup.js';
 import { commandLine } from '../workspace/paths.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { confirm } from './confirm.js';
@@ -33,6 +33,6 @@ export async function mcp({ workspace }: Invocation<object>): Promise<never> {
   process.exit();
 }
 
-function describe(changes: Change[]): string {
+function describe(changes: ConfigChange[]): string {
   return changes.map(({ action, file, summary }) => `${VERBS[action]} ${file}\n  ${summary}`).join('\n');
 }

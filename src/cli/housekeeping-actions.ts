@@ -24,7 +24,7 @@ export function cleanUpSessions(
   return onceApproved(invocation, (approval) => cleanUpStores(workspace, { ...options, approval }));
 }
 
-/** A person at a terminal is shown the list and asked. Words that do not approve outweigh `--yes`. */
+/** At a terminal, shows the list and asks. An `--approve` reply overrides `--yes`, even if it is a refusal. */
 async function onceApproved(
   { options, canPrompt }: Invocation<ApprovalFlags>,
   operate: (

@@ -53,7 +53,7 @@ async function askForModel(given: ModelChoice, current: string | undefined): Pro
       }),
     );
 
-  // The key at hand is for the server that is set, so a bare Enter must not send it to another.
+  // The current server comes first, so that a bare Enter does not send its key to another.
   const options = current
     ? [{ label: `The one that is set, at ${new URL(current).host}`, value: current }, ...SERVERS]
     : SERVERS;

@@ -58,7 +58,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
   }
 }
 
-/** A slip on the command line is quoted back, and may be the URL of a Redis. */
+/** Errors quote the bad argument, which may be a Redis URL with a password. */
 function withoutPassword(message: string): string {
   return message.replace(/(rediss?:\/\/[^:/@\s]*):(?!PASSWORD@)\S*@/gi, '$1:[redacted]@');
 }

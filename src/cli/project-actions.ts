@@ -143,7 +143,7 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: views };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
-  // A subagent has been told already that --yes is not for it.
+  // A subagent cannot approve, so it gets no hint about --yes.
   if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit: EXIT.waiting };
   const isOver = outcome === 'detached' || views.every(({ state }) => hasEnded(state));
   const exit = isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;

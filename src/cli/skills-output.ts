@@ -6,7 +6,7 @@ import type { SkillRunReport } from '../operations/skills/run-skill.js';
 import { clip, oneLine } from '../system/text.js';
 import { EXIT, notify, type Output } from './action.js';
 
-/** The run was refused for the way that it was set up, before any step of it ran. */
+/** Errors in the set-up, which come before any step runs and count as bad input. */
 const SET_UP_ERRORS = ['validation_failed', 'policy_disabled', 'skill_changed', 'model_not_set'];
 
 export function listText(skills: SkillSummary[]): string {

@@ -36,7 +36,7 @@ function askField(field: Field, cancelWords: string[], terminal: Terminal): Prom
   if (field.type === 'boolean') return confirm({ ...terminal, message, initialValue: field.default === true });
   if (field.type === 'enum') {
     const options = field.options.map((value) => ({ value, label: printable(value) }));
-    // A choice may be a consent, so without a default a bare Enter chooses nothing.
+    // A choice may grant consent, so without a default a bare Enter must choose nothing.
     if (field.default === undefined) options.unshift({ value: '', label: '(no answer)' });
     return select({ ...terminal, message, options, initialValue: String(field.default ?? '') });
   }

@@ -1,6 +1,6 @@
 import { readSourceList } from '../planner/source-list.js';
 
-/** Those of `--source`, then those that the lists of `--sources-from` name. */
+/** The `--source` values, followed by the entries of the `--sources-from` lists. */
 export function sourcesOf({
   source,
   sourcesFrom,

@@ -5,7 +5,7 @@ import { PROGRAM } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { type Invocation, notify } from './action.js';
 import { confirm } from './confirm.js';
-import { type Progress, showProgress } from './live/live-view.js';
+import { type ProgressDisplay, showProgress } from './live/live-view.js';
 
 export interface SpawnFlags {
   yes?: boolean;
@@ -24,7 +24,7 @@ export async function supervised<T>(
 ): Promise<{ result: T; wasInterrupted: boolean }> {
   // The URL may hold a password, which `ps` would show for as long as this runs.
   if (options.redis !== undefined) process.title = `${PROGRAM} tasks spawn`;
-  let view: Progress | undefined;
+  let view: ProgressDisplay | undefined;
   const notice = (text: string): void => (view ? view.notice(text) : notify(text));
   const stopping = new AbortController();
   const onSignal = (): void => {
@@ -38,13 +38,13 @@ export async function supervised<T>(
       approve: (question) => approve(question, { isApproved: options.yes, canPrompt }),
       signal: stopping.signal,
       onStart({ language }) {
-        // The relay has it by now, and commands and checks on this machine inherit the environment.
+        // The relay has inherited the password by now. Local commands and checks must not.
         delete process.env[PASSWORD_VARIABLE];
         view = showProgress({ language, failureLimit: loadSettings(workspace).breaker.limit });
-        // Only from here on: until something runs, Ctrl-C simply ends the program. So does a second one.
+        // Before this point, and on a second Ctrl-C, the default handler ends the program.
         process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
       },
-      onSubtask: (line) => view?.update(line),
+      onSubtask: (subtask) => view?.update(subtask),
       onNotice: notice,
     });
     return { result, wasInterrupted: stopping.signal.aborted };
@@ -54,7 +54,7 @@ export async function supervised<T>(
   }
 }
 
-/** The question's last line is the question itself. */
+/** `question` is the plan's outline, followed by one line that asks for approval. */
 async function approve(question: string, person: { isApproved?: boolean; canPrompt: boolean }): Promise<boolean> {
   const lastLine = question.lastIndexOf('\n');
   notify(question.slice(0, lastLine));

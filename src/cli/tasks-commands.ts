@@ -49,7 +49,7 @@ export function addTasksCommands(program: Command): Command {
     .option('--follow', 'keep printing until nothing is running')
     .action(lazyAction(viewActions, 'logs'));
 
-  tasks.commandsGroup('When a line needs you:');
+  tasks.commandsGroup('When a subtask needs you:');
   command('answer', "answer a subtask's question", 'guides "Only the temples"')
     .argument('<id>', ID)
     .argument('<text...>', 'your answer')
@@ -62,7 +62,7 @@ export function addTasksCommands(program: Command): Command {
     .argument('<id>', ID)
     .argument('<source...>', 'a path, file name, URL or glob')
     .action(lazyAction(personActions, 'skip'));
-  command('close', 'end a line, keeping its data', 'guides')
+  command('close', 'end a subtask, keeping its data', 'guides')
     .argument('<id>', ID)
     .action(lazyAction(personActions, 'close'));
 

@@ -12,7 +12,7 @@ const hooksSchema = z.object({
   hooks: z.object({ PreCompact: groupsSchema.optional(), SessionStart: groupsSchema.optional() }).optional(),
 });
 
-/** Ours, wherever we were installed when it was written. */
+/** Matches our hook, whichever install path it was written with. */
 const OUR_HOOK = /main\.js'? --workspace .+ claude-hook$/;
 
 /** `~/.claude.json`. What the user added to our entry, such as `env`, stays. */
@@ -38,7 +38,7 @@ export function editClaudeHooks(text: string, file: string, command: string): st
   });
 }
 
-/** The document itself is changed, and not zod's copy of it, so every other key stays where it was. */
+/** Edits the parsed JSON and not zod's copy, so that other keys and their order are kept. */
 function editJson<T>(
   { text, file, schema }: { text: string; file: string; schema: z.ZodType<T> },
   change: (document: T) => void,

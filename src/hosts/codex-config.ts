@@ -30,7 +30,7 @@ export function editCodexServers(text: string, file: string, ours: { server: str
 
   const table = stringify({ mcp_servers: { [PROGRAM]: entry } }).trim();
   const edited = `${[withoutOurTable(text), table].filter(Boolean).join('\n\n')}\n`;
-  if (means(edited, { ...config, mcp_servers: { ...config.mcp_servers, [PROGRAM]: entry } })) return edited;
+  if (parsesTo(edited, { ...config, mcp_servers: { ...config.mcp_servers, [PROGRAM]: entry } })) return edited;
   throw new InputError(`${file}: has its MCP servers in a form that cannot be added to. Add this by hand:\n${table}`);
 }
 
@@ -55,8 +55,8 @@ function withoutOurTable(text: string): string {
   return kept.join('\n').trimEnd();
 }
 
-/** The edit is made by lines, so the parser has the last word on whether it changed anything else. */
-function means(text: string, config: Config): boolean {
+/** The edit is textual, so the result is parsed again to check that nothing else changed. */
+function parsesTo(text: string, config: Config): boolean {
   try {
     return isDeepStrictEqual(parseConfig(text, ''), config);
   } catch {

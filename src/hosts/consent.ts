@@ -7,7 +7,7 @@ const YES = phrases(
   'go(?: ahead| on)?|proceed|continue|start|begin|launch|spawn|run|do (?:it|so)|(?:looks|sounds) (?:good|fine|great|right)|lgtm',
 );
 
-/** These may stand beside a yes, and change nothing about it. */
+/** Words that may accompany an approval without changing its meaning. */
 const FILLERS = phrases(
   '(?:按照?)?(?:这个|该|此)?(?:计划|方案)|子?任务|全部|现在|立即|马上|直接|谢谢|[那就请嗯都吧了啊啦呀]',
   "please|let['’]?s|you (?:can|may)|thanks|thank you|now|right away|and|then|with|for|as planned|to me",

@@ -4,23 +4,23 @@ import { jsonIn } from '../models/reply-json.js';
 import { Fault } from '../system/errors.js';
 import { languageOf } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { Excerpt } from './transcript.js';
+import type { TranscriptExcerpt } from './transcript.js';
 
 const MAX_REPLY_TOKENS = 8000;
 
-/** The checklist of a context rescue. */
+/** What a rescue saves from a conversation. */
 export interface HandOff {
   goal: string;
   /** Decisions and preferences. */
   notes: string[];
-  /** The user's later messages, where no model has drawn notes from them. */
+  /** The user's later messages, kept only if no model has summarised them as notes. */
   requests: string[];
   results: string;
-  /** The breakpoint. */
+  /** The first step that is not done. */
   next: string;
 }
 
-export function verbatimHandOff({ firstRequest, laterRequests, latestTurns }: Excerpt): HandOff {
+export function verbatimHandOff({ firstRequest, laterRequests, latestTurns }: TranscriptExcerpt): HandOff {
   const language = languageOf(firstRequest);
   // Quoted, so that a list in a turn is not counted among the findings.
   const quoted = latestTurns.map(({ role, text }) => `${role}: ${text}`.replace(/^/gm, '> '));
@@ -41,8 +41,8 @@ const replySchema = z.object({
   next: z.string().trim().min(1),
 });
 
-/** One call and no repair, because compaction is about to happen. A reply that is no use is a `Fault`. */
-export async function extractHandOff(excerpt: Excerpt, model: Model, signal: AbortSignal): Promise<HandOff> {
+/** Makes one call with no repair, because compaction is imminent. Throws a `Fault` for an unusable reply. */
+export async function extractHandOff(excerpt: TranscriptExcerpt, model: Model, signal: AbortSignal): Promise<HandOff> {
   const { text } = await model.complete({
     messages: [{ role: 'user', content: fillTemplate('prompts/rescue.md', excerpt) }],
     maxTokens: Math.min(MAX_REPLY_TOKENS, Math.floor(model.contextTokens / 4)),

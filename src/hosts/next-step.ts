@@ -5,23 +5,23 @@ import type { SubtaskView } from '../board/view.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 
-/** One call. The command line and the MCP server each spell it in their own way. */
+/** A suggested next command. The CLI and the MCP server each format it in their own syntax. */
 export interface NextCommand {
   verb: 'spawn' | 'wait' | 'status' | 'aggregate' | 'merge' | 'resume' | 'answer' | 'retry' | 'close';
   project?: string;
   id?: string;
 }
-export type Spelling = (call: NextCommand) => string;
+export type CommandFormatter = (call: NextCommand) => string;
 
-export function asCommand(workspace: Workspace): Spelling {
+export function asCommand(workspace: Workspace): CommandFormatter {
   return ({ verb, project, id }) =>
     verb === 'spawn' && project
       ? spawnCommand(workspace, project)
       : commandLine(workspace, 'tasks', verb, ...[id ?? project ?? []].flat(), ...(verb === 'answer' ? ['TEXT'] : []));
 }
 
-/** A project's lines or, without one, those written by hand. */
-export interface Standing {
+/** The state of a project or, without one, of the hand-written subtasks. */
+export interface ProjectState {
   project?: Project;
   views: SubtaskView[];
   isSupervised: boolean;
@@ -35,13 +35,13 @@ export interface NextStep {
 }
 
 /** Work on a repository is of no use until its branches are merged. */
-export function isMergeNext({ project, views, merge }: Omit<Standing, 'isSupervised'>): boolean {
+export function isMergeNext({ project, views, merge }: Omit<ProjectState, 'isSupervised'>): boolean {
   if (merge?.state === 'need_user') return views.every(({ state }) => hasEnded(state));
   return merge?.state === 'waiting' && project?.finished_at !== undefined;
 }
 
 /** The one thing to do next. Doing it, and asking again, leads to the finished report. */
-export function nextStepOf({ project, views, isSupervised, merge }: Standing): NextStep {
+export function nextStepOf({ project, views, isSupervised, merge }: ProjectState): NextStep {
   const name = project?.name;
   const on = (why: NextStep['why'], verb: NextCommand['verb']): NextStep => ({ why, call: { verb, project: name } });
   if (isMergeNext({ project, views, merge })) return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
@@ -56,7 +56,7 @@ export function nextStepOf({ project, views, isSupervised, merge }: Standing): N
     state === 'running' || cause === 'sample' || (state === 'waiting' && depends_on.every((id) => done.has(id)));
   if (views.some(canGoOn)) return on('idle', 'spawn');
   const stuck = views.find(({ state }) => needsPerson(state));
-  // With none, all that is left waits on a line that was closed.
+  // Nothing needs a person, so every open subtask depends on one that was closed.
   if (!stuck) return { why: 'person', call: { verb: 'close', id: views.find(({ state }) => !hasEnded(state))?.id } };
   if (stuck.cause === 'no_model') return on('person', 'spawn');
   if (stuck.cause && !['breaker', 'nesting'].includes(stuck.cause)) return on('person', 'status');

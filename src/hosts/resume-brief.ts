@@ -3,7 +3,7 @@ import type { SubtaskView } from '../board/view.js';
 import { redact } from '../system/secrets.js';
 import { clip, type Language, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { nextStepOf, type Spelling, type Standing } from './next-step.js';
+import { type CommandFormatter, nextStepOf, type ProjectState } from './next-step.js';
 import type { Note } from './notes.js';
 
 const BRIEF_LIMIT = 2000;
@@ -22,7 +22,7 @@ const SIZES = [
 ];
 type Size = (typeof SIZES)[number];
 
-export interface Story extends Standing {
+export interface BriefSubject extends ProjectState {
   language: Language;
   /** A project has one. A board written by hand has one for each subtask. */
   goals: string[];
@@ -30,9 +30,9 @@ export interface Story extends Standing {
 }
 
 export interface ResumeBrief {
-  story: Story;
+  subject: BriefSubject;
   /** The board's other unfinished work. */
-  others: Standing[];
+  others: ProjectState[];
   /** Project files that cannot be read. */
   problems: string[];
   /** The board's folder. */
@@ -40,21 +40,21 @@ export interface ResumeBrief {
 }
 
 /** What an agent with no memory needs to go on. It holds no results, so its size does not grow with theirs. */
-export function renderBrief(brief: ResumeBrief, spell: Spelling): string {
+export function renderBrief(brief: ResumeBrief, format: CommandFormatter): string {
   let text = '';
   for (const size of SIZES) {
-    text = fillTemplate(`${brief.story.language}/resume.md`, valuesOf(brief, size, spell));
+    text = fillTemplate(`${brief.subject.language}/resume.md`, valuesOf(brief, size, format));
     if (text.length < BRIEF_LIMIT) break;
   }
   return text;
 }
 
 function valuesOf(
-  { story, others, problems, folder }: ResumeBrief,
+  { subject, others, problems, folder }: ResumeBrief,
   { entries, length }: Size,
-  spell: Spelling,
+  format: CommandFormatter,
 ): object {
-  const { project, views } = story;
+  const { project, views } = subject;
   const cut = (text: string, room = length): string => clip(oneLine(redact(text).slice(0, 4 * room)), room);
   const some = <T>(all: T[], show: (one: T) => unknown, count = entries): object => ({
     shown: all.slice(0, count).map(show),
@@ -68,21 +68,21 @@ function valuesOf(
     return {
       ...view,
       name: nameOf(view),
-      // A line that has not begun is at the first step, which says nothing.
+      // The next step of a subtask that still awaits others is only its first, so it is left out.
       next: awaited.length === 0 && cut(view.next, views.length === 1 ? 3 * length : length),
       problem: cut(view.problem ?? view.next, 2 * length),
       awaited: some(awaited, nameOf, 3),
     };
   };
   const inState = (wanted: SubtaskView['state']): SubtaskView[] => views.filter(({ state }) => state === wanted);
-  const { why, call } = nextStepOf(story);
-  const notes = story.notes.filter(({ type }) => type === 'note');
+  const { why, call } = nextStepOf(subject);
+  const notes = subject.notes.filter(({ type }) => type === 'note');
   // The newest of the user's messages matter most.
-  const requests = story.notes.filter(({ type }) => type === 'request').reverse();
+  const requests = subject.notes.filter(({ type }) => type === 'request').reverse();
   return {
     project: project?.name,
     output: project?.written_output ?? project?.output,
-    goals: some(story.goals, (goal) => cut(goal, story.goals.length === 1 ? 4 * length : length)),
+    goals: some(subject.goals, (goal) => cut(goal, subject.goals.length === 1 ? 4 * length : length)),
     notes: some(notes, ({ text }) => cut(text, 2 * length)),
     requests: some(requests, ({ text }) => cut(text, 2 * length), Math.ceil(entries / 2)),
     done: some(inState('done'), nameOf, 2 * entries),
@@ -99,14 +99,14 @@ function valuesOf(
       (other) => ({
         name: other.project?.name,
         running: other.views.filter(({ state }) => state === 'running').length,
-        call: spell(other.project ? { verb: 'resume', project: other.project.name } : { verb: 'status' }),
+        call: format(other.project ? { verb: 'resume', project: other.project.name } : { verb: 'status' }),
       }),
       Math.ceil(entries / 4),
     ),
     problems: some(problems, (problem) => cut(problem, 3 * length), 1),
-    merge: story.merge,
-    toTake: !call && story.merge && spell({ verb: 'merge', project: project?.name }),
+    merge: subject.merge,
+    toTake: !call && subject.merge && format({ verb: 'merge', project: project?.name }),
     why,
-    call: call && spell(call),
+    call: call && format(call),
   };
 }

@@ -15,7 +15,7 @@ interface Turn {
 }
 
 /** What is kept of a conversation, in its own words. */
-export interface Excerpt {
+export interface TranscriptExcerpt {
   firstRequest: string;
   /** The user's other messages, oldest first. */
   laterRequests: string[];
@@ -23,12 +23,12 @@ export interface Excerpt {
 }
 
 /** At most about `characters` of a transcript: a sixth for the first request, a third for the later ones, half for the end. */
-export function readExcerpt(file: string, characters: number): Excerpt {
+export function readExcerpt(file: string, characters: number): TranscriptExcerpt {
   const requests = new Latest(characters / 3);
   const turns = new Latest(characters / 2);
   let firstRequest: string | undefined;
   for (const { role, text: written } of turnsIn(file)) {
-    // Before any cut, which could leave half a key.
+    // Redacted before clipping, which could leave half a key.
     const text = redact(written);
     if (role === 'user' && firstRequest === undefined) firstRequest = clip(text, characters / 6);
     else if (role === 'user') requests.add({ role, text: clip(text, characters / 12) });

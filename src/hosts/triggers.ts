@@ -1,5 +1,5 @@
-/** What an agent knows of the work ahead and of its own window. */
-export interface Signs {
+/** What an agent reports about the coming work and its context window. */
+export interface WorkSignals {
   message?: string;
   sources?: number;
   turns?: number;
@@ -32,8 +32,8 @@ const SPLIT_IT =
 const COUNTED_SOURCES =
   /(?<![\d,.])(\d[\d,]{0,9})\s?(?:[个份篇]\s?[^\s\d，。,.]{0,4}?(?:文件|文档|网页|网站|页面|链接|源|文章|论文|攻略|报告)|(?:[a-z]+ )?(?:files|documents|web ?pages|pages|sites|websites|urls|links|sources|articles|papers|pdfs|reports)\b)/gi;
 
-/** Every reason to move the work to the board, the urgent ones first. None means that it may stay where it is. */
-export function triggersIn(signs: Signs): Trigger[] {
+/** The reasons to move the work to the board, most urgent first. */
+export function triggersIn(signs: WorkSignals): Trigger[] {
   const { turns = 0, outputLength = 0, contextUsed = 0, parts = 0 } = signs;
   const message = (signs.message ?? '').normalize('NFKC');
   const sources = signs.sources ?? sourcesIn(message);
@@ -61,7 +61,7 @@ export function triggersIn(signs: Signs): Trigger[] {
   ];
 }
 
-/** Those that it counts, as in "30 PDFs", or the links that it holds. */
+/** The number of sources that a message states, as in "30 PDFs", or its number of links if that is larger. */
 function sourcesIn(message: string): number {
   const counts = [...message.matchAll(COUNTED_SOURCES)].map(([, digits = '']) => Number(digits.replaceAll(',', '')));
   const counted = counts.reduce((sum, count) => sum + count, 0);

@@ -1,9 +1,9 @@
 import { lstatSync } from 'node:fs';
 
 const HOUR_MS = 3_600_000;
-/** Anything younger is protected. */
+/** Younger files are kept unless `--recent` is given. */
 export const RECENT_MS = 72 * HOUR_MS;
-/** Anything untouched for this long has been left behind. */
+/** Files untouched for this long count as abandoned. */
 export const IDLE_MS = 7 * 24 * HOUR_MS;
 
 export interface FileFacts {
@@ -14,7 +14,7 @@ export interface FileFacts {
   isPlain: boolean;
 }
 
-/** Those that exist. */
+/** Missing paths are left out. */
 export function factsOf(paths: string[]): FileFacts[] {
   return paths.flatMap((path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });

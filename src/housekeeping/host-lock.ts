@@ -7,7 +7,7 @@ import { identify } from '../system/processes.js';
 import { PROGRAM } from '../workspace/paths.js';
 import { factsOf, isOlderThan } from './file-facts.js';
 
-/** The host's own figure. */
+/** The age at which OpenClaw itself treats a lock as stale. */
 const STALE_MS = 30 * 60_000;
 const TRIES = 20;
 const WAIT_MS = 100;
@@ -30,7 +30,7 @@ export async function withHostLock<T>(file: string, work: () => Promise<T>): Pro
   }
 }
 
-/** The host may run in a container, where its pid means nothing to us. So its lock must be stale as well as ownerless. */
+/** The host may run in a container, where its pids are not ours. So its lock is abandoned only if it is also stale. */
 function isAbandoned(lock: string): boolean {
   const holder = holderOf(lock);
   if (holder && identify(holder.pid)) return false;

@@ -9,7 +9,7 @@ import { factsOf, IDLE_MS, isOlderThan } from './file-facts.js';
 
 /** What is remembered and cleaned up together: a project, or the hand-written subtasks of one date. */
 export interface CleanupGroup {
-  /** Never the same for two jobs, even when a project's name is used again. */
+  /** Unique, even when a project's name is used again. */
   key: string;
   project?: Project;
   subtasks: TrackedSubtask[];
@@ -17,7 +17,7 @@ export interface CleanupGroup {
 
 export function readJobs(workspace: Workspace): CleanupGroup[] {
   const { projects, subtasks, problems } = readBoard(workspace);
-  // The files of such a project would pass for hand-written ones, which need nothing from each other.
+  // An unreadable project's files would look hand-written, so their dependencies would not be protected.
   if (problems.length > 0) throw InputError.listing('Nothing is cleaned up until this is mended', problems);
   const jobs = new Map<string, CleanupGroup>(
     projects.map((project) => [project.name, { key: `${project.name}/${project.created_at}`, project, subtasks: [] }]),

@@ -5,10 +5,10 @@ import { replaceFile } from '../system/durable.js';
 import type { Workspace } from '../workspace/paths.js';
 import { type FileFacts, factsOf, isOlderThan } from './file-facts.js';
 
-/** An approval that comes later than this is not a reply to the list. */
+/** A saved list expires after this long. */
 const ANSWERABLE_MS = 24 * 3_600_000;
 
-/** What a person was last shown. Their approval comes in another command, and must reach no further than that. */
+/** The last list of files that was shown. The approval comes in a later command, and covers only these. */
 export class Listing {
   private readonly file: string;
 
@@ -22,7 +22,7 @@ export class Listing {
     else replaceFile(this.file, entries.map(digestOf).join('\n'));
   }
 
-  /** With no list waiting, the approval was given in advance and covers everything. */
+  /** With no saved list, the approval was given in advance and covers everything. */
   covered(): (entry: string) => boolean {
     const [saved] = factsOf([this.file]);
     if (!saved || isOlderThan(ANSWERABLE_MS, saved)) return () => true;
@@ -35,7 +35,7 @@ export class Listing {
   }
 }
 
-/** A file that has changed since it was listed is another entry. */
+/** Includes size and time, so that an approval does not cover a file that changed after it was listed. */
 export function entryOf({ path, bytes, modifiedAt }: FileFacts): string {
   return `${path} ${bytes} ${modifiedAt}`;
 }

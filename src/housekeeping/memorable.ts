@@ -12,7 +12,7 @@ import type { Memory } from './memory.js';
 import { isLeftover } from './survey.js';
 
 const SUMMARY_FROM = 3;
-/** A hundred subtasks that fail must not write a hundred lines. */
+/** Caps the memory lines of each kind, however many subtasks there are. */
 const LINES_OF_A_KIND = 3;
 
 export interface Results {
@@ -21,7 +21,7 @@ export interface Results {
   output?: string;
 }
 
-/** What a job leaves that is worth remembering, which is often nothing. */
+/** The summary, failures, lessons and decisions to save to memory. There are often none. */
 export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Results, language: Language): Memory[] {
   const subtasks = job.subtasks.filter((tracked) => !isLeftover(tracked));
   const failures = new Map<string, object>();
@@ -67,7 +67,7 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
   );
 }
 
-/** The subtask's last failure, and what cured it or is likely to. */
+/** The subtask's last failure, and what fixed it or is likely to. */
 function failureOf(
   tracked: TrackedSubtask,
   records: JournalRecord[],

@@ -16,7 +16,7 @@ const PREFERENCES_GIVEN = 10;
 const PREFERENCE = new RegExp(String.raw`^${LIST_MARKER}(?:用户偏好|User preference)\s*[:：]\s*(\S.*)`, 'iu');
 
 export interface Memory {
-  /** What it is about. A job has one line for each, however often it is cleaned up. */
+  /** Identifies the memory, so that a repeated clean-up does not write it twice. */
   subject: string;
   line: string;
 }
@@ -30,7 +30,7 @@ export function remember(
     const journal = new Journal(workspace, MEMORY_JOURNAL);
     const records = [...journal.readNew()];
     const saved = new Set(records.flatMap((record) => (record.type === 'memory_saved' ? record.keys : [])));
-    // A crash may have come between a line and the record that it was saved.
+    // After a crash, a line may be in the note without its `memory_saved` record.
     for (const record of records) {
       if (record.type !== 'memory_begun' || saved.has(record.key)) continue;
       if (linesOf(workspace, record.note).includes(record.line)) saved.add(record.key);

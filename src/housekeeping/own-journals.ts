@@ -15,8 +15,8 @@ const RUN_GOES_ON: RecordType[] = ['run_access', 'run_started', 'run_paused', 'r
 const ASK_GOES_ON: RecordType[] = ['ask_event', 'ask_reply', 'ask_planned', 'ask_question'];
 
 /**
- * Our own journals, whose index is the board. A project's journals hold its state, so they expire only once it has been
- * cleaned up, and together with its project file. `ledgers` belong to the workspace, and never expire.
+ * Finds our own stale journals. A project's hold its state, so they expire only after its clean-up, together with its
+ * project file. The `ledgers` belong to the workspace and never expire.
  */
 export function scanJournals(workspace: Workspace, ledgers: string[]): Scan {
   const { projects, subtasks, problems } = readBoard(workspace);
@@ -41,15 +41,15 @@ export function scanJournals(workspace: Workspace, ledgers: string[]): Scan {
   for (const file of factsOf(names.map((name) => join(workspace.journals, name)))) {
     if (indexed.has(file.path) || !file.isPlain) continue;
     const key = basename(file.path, '.jsonl');
-    const standing = standingOf(new Journal(workspace, key));
-    if (standing !== 'orphan') registered++;
-    if (standing !== 'unfinished' && isOld(file)) stale.push({ kind: standing, key, files: [file] });
+    const kind = kindOf(new Journal(workspace, key));
+    if (kind !== 'orphan') registered++;
+    if (kind !== 'unfinished' && isOld(file)) stale.push({ kind: kind, key, files: [file] });
   }
   return { stale, registered };
 }
 
-/** A session of `skills run` or `ask` is on no board. One that is paused, or was cut short, can still go on. */
-function standingOf(journal: Journal): Stale['kind'] | 'unfinished' {
+/** Classifies the journal of a `skills run` or `ask` session. One that is paused or interrupted can be resumed. */
+function kindOf(journal: Journal): Stale['kind'] | 'unfinished' {
   const isOver = new Map<string, boolean>();
   for (const { type, run = '' } of journal.readNew()) {
     if (type === 'hop_start') return 'orphan';

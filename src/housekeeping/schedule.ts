@@ -15,13 +15,13 @@ export interface Schedule {
   tz: string;
   workspace: string;
   dir?: string;
-  /** Of the report. */
+  /** The report's language. */
   language?: Language;
   /** When it was added. Nothing is due before that. */
   since: string;
 }
 
-/** One for each workspace and store, so that adding it again replaces it. */
+/** One id for each workspace and store, so that adding a job again replaces it. */
 export function idOf({ workspace, dir }: Pick<Schedule, 'workspace' | 'dir'>): string {
   return digestOf(JSON.stringify([workspace, dir])).slice(0, 8);
 }
@@ -57,7 +57,7 @@ export function idOfLine(line: string): string | undefined {
   return MARK.exec(line)?.[1];
 }
 
-/** None if an edit has left a quote open. The job is then listed as one that cannot run. */
+/** Empty if an edit has left a quote open. The job is then listed as unreadable. */
 function wordsOf(line: string): string[] {
   try {
     return split(line);

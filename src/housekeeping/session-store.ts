@@ -12,7 +12,7 @@ const DATABASE = 'openclaw-agent.sqlite';
 
 const entrySchema = z.object({
   sessionId: z.string().min(1),
-  // A time in seconds, or one that cannot be read, must not pass for a very old one.
+  // A time in seconds, or an invalid one, must not be read as very old.
   updatedAt: z.number().min(1e11).optional().catch(undefined),
   status: z.unknown().optional(),
 });
@@ -104,7 +104,10 @@ function broken(folder: string, problem: string): InputError {
   );
 }
 
-/** What an entry may call a transcript by: its whole name, or the id in `<id>.jsonl` and `<id>-topic-<topic>.jsonl`. */
+/**
+ * The names that an entry may use for a transcript: its file name, or the id in `<id>.jsonl` and
+ * `<id>-topic-<topic>.jsonl`.
+ */
 function stemsOf(name: string): Set<string> {
   const folded = name.toLowerCase();
   const stem = folded.slice(0, -'.jsonl'.length);

@@ -31,7 +31,7 @@ export interface SurveyedFile extends FileFacts {
 export interface Survey {
   workspace: Workspace;
   jobs: CleanupGroup[];
-  /** The jobs that the person means. Of the others, only idle files are offered. */
+  /** The selected jobs. Of the others, only idle files are offered. */
   chosen: CleanupGroup[];
   /** The jobs that have a supervisor. */
   supervised: CleanupGroup[];
@@ -84,7 +84,7 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
   });
 }
 
-/** An open subtask keeps its own files and those that it reads. One that has lain idle with no data to lose keeps none. */
+/** The files of open subtasks and their inputs, except for subtasks that are idle and have no data. */
 function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
   const inUse = new Map<string, KeptReason>();
   for (const job of jobs) {
@@ -111,7 +111,7 @@ function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
   return inUse;
 }
 
-/** Hand-written files with no readable status are leftovers, and not a subtask that anyone could go on with. */
+/** Hand-written files with no readable status cannot be resumed, so they do not count as a subtask. */
 export function isLeftover({ subtask, status }: TrackedSubtask): boolean {
   return !subtask.plan && status.flaw !== undefined;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../system/errors.js';
 
-/** `trash` compares every path of a call with every other. */
+/** The `trash` package takes quadratic time in the paths of one call. */
 const BATCH = 50;
 
 /** Stops at the first failure, and never falls back on deleting. `trashed` is what has really gone. */
@@ -11,7 +11,7 @@ export async function moveToTrash(paths: string[]): Promise<{ trashed: string[];
   const { default: trash } = await import('trash');
   let cause: string | undefined;
   for (let from = 0; from < present.length && cause === undefined; from += BATCH) {
-    // With globbing, `[ab].md` would take `a.md` along.
+    // With globbing, `[ab].md` would also trash `a.md`.
     await trash(present.slice(from, from + BATCH), { glob: false }).catch((error: unknown) => {
       cause = messageOf(error);
     });

@@ -51,11 +51,11 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
   return surveyed;
 }
 
-/** Has each repository forget the worktrees that have gone, so that their branches can be checked out or deleted. */
+/** Unregisters trashed worktrees from git, so that their branches can be checked out or deleted. */
 export async function forgetTrashedWorktrees(jobs: CleanupGroup[]): Promise<void> {
   for (const placement of jobs.flatMap(({ project }) => (project ? placementsOf(project) : []))) {
     const { root, worktree } = placement;
-    // One that is being made has notes and no folder too.
+    // A worktree that is being created also has notes and no folder, and is left alone.
     if (existsSync(worktree) || !existsSync(notesFile(worktree)) || new Worktree(placement).notes.doing) continue;
     if (existsSync(join(root, '.git'))) await unregister(placement);
     rmSync(notesFile(worktree));
@@ -63,7 +63,7 @@ export async function forgetTrashedWorktrees(jobs: CleanupGroup[]): Promise<void
   }
 }
 
-/** Only its project's file says whose a worktree is. */
+/** A project file must stay while it has worktrees, because nothing else records who owns them. */
 export function hasWorktrees(project: Project): boolean {
   return placementsOf(project).some(({ worktree }) => existsSync(worktree));
 }

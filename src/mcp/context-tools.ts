@@ -5,7 +5,7 @@ import { resume } from '../operations/hosts/resume.js';
 import { assess, renderAssessment } from '../operations/tasks/assess.js';
 import { asToolCall, READ_ONLY, type ToolServer } from './tool-server.js';
 
-/** For the caller's own context: when to leave it, how to save it, and how to do without it. */
+/** Tools for the caller's context window: assess it, rescue work from it, and resume after compaction. */
 export function addContextTools(tools: ToolServer): void {
   const { workspace } = tools;
   const figure = z.number().min(0).optional();
@@ -53,6 +53,6 @@ export function addContextTools(tools: ToolServer): void {
       'Call this first after compaction or in a new session. Gives the goal, notes, what is done, what is running, and the next call.',
     input: { project: z.string().optional() },
     annotations: READ_ONLY,
-    run: ({ project }) => resume(workspace, { project, spell: asToolCall }).brief,
+    run: ({ project }) => resume(workspace, { project, format: asToolCall }).brief,
   });
 }

@@ -22,7 +22,7 @@ export function addMetaInvoke(tools: ToolServer): void {
     async run({ answer, ...args }, { signal, ask, onProgress }) {
       const report = await invokeMeta(tools.workspace, {
         ...args,
-        // Where the person can be asked, the model does not answer for them.
+        // If the client can ask the user directly, the model's `answer` is ignored.
         ...(ask ? { ask: ({ question }) => ask(question) } : { answer }),
         signal,
         notify: onProgress,

@@ -29,7 +29,7 @@ const PLAN_FIELDS =
 export function addProjectTools(tools: ToolServer): void {
   const { workspace } = tools;
   const nextCall = (project: string): string => {
-    const { next } = resume(workspace, { project, spell: asToolCall });
+    const { next } = resume(workspace, { project, format: asToolCall });
     return next ? `\nNext: ${next}` : '';
   };
 
@@ -66,7 +66,13 @@ export function addProjectTools(tools: ToolServer): void {
         asked = question;
         return confirm ? confirm(question) : isGoAhead(approval);
       };
-      const { project, outcome } = await spawn(workspace, { ...args, approve, detach: true, staysPut: true, onNotice });
+      const { project, outcome } = await spawn(workspace, {
+        ...args,
+        approve,
+        detach: true,
+        keepsLastOptions: true,
+        onNotice,
+      });
       if (outcome !== 'unapproved') return nextCall(project.name).trim() || `${project.name} is finished.`;
       const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--detach');
       if (confirm) return `Nothing was started: the user did not approve. They can also do so themselves: ${command}`;
@@ -100,8 +106,8 @@ export function addProjectTools(tools: ToolServer): void {
         signal,
         onSubtask: (view) => onProgress(`${view.name}: ${view.state} ${view.completed}/${view.total}`),
       });
-      if (outcome !== 'running') return resume(workspace, { project: project.name, spell: asToolCall }).brief;
-      // It may be asked a hundred times, so it says little.
+      if (outcome !== 'running') return resume(workspace, { project: project.name, format: asToolCall }).brief;
+      // Kept short, because a client may poll many times.
       const done = views.filter(({ state }) => state === 'done').length;
       return `Still running: ${done} of ${views.length} subtasks are done.${nextCall(project.name)}`;
     },

@@ -11,18 +11,18 @@ import { addProjectTools } from './project-tools.js';
 import { addSubtaskTools } from './subtask-tools.js';
 import { ToolServer } from './tool-server.js';
 
-/** Serves until the client goes. Subagents and their supervisor are processes of their own, and go on. */
+/** Serves until the client disconnects. Supervisors and subagents are separate processes, and keep running. */
 export async function serve(workspace: Workspace): Promise<void> {
   // Libraries log to stdout, where one stray line would break the protocol.
   globalThis.console = new console.Console(process.stderr);
-  const tools = boardDesk(workspace);
+  const tools = createToolServer(workspace);
   await tools.server.connect(new StdioServerTransport());
   await finished(process.stdin).catch(() => {});
   await tools.leave();
   await new Promise((resolve) => process.stdout.write('', resolve));
 }
 
-function boardDesk(workspace: Workspace): ToolServer {
+function createToolServer(workspace: Workspace): ToolServer {
   const instructions = fillTemplate('hosts/mcp-instructions.md', {});
   const tools = new ToolServer(
     new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions }),

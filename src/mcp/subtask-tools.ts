@@ -8,7 +8,7 @@ import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { InputError } from '../system/errors.js';
 import { asToolCall, idField as id, type ToolServer } from './tool-server.js';
 
-/** What the user decides about one line, and a subagent's three calls. */
+/** The user's actions on one subtask, and the three calls that a subagent reports with. */
 export function addSubtaskTools(tools: ToolServer): void {
   const { workspace } = tools;
   // Set when our client is itself a subagent that we started.
@@ -19,7 +19,7 @@ export function addSubtaskTools(tools: ToolServer): void {
     description: "Give the user's answer to a subtask's question.",
     input: { id, text: z.string() },
     async run(args, { confirm }) {
-      // A yes to a subagent's own subagents is an approval, so it is the person's to give.
+      // This answer would approve nested subagents, so the user confirms it directly if the client allows.
       const outline = proposalApprovedBy(workspace, args.id, args.text);
       if (confirm && outline !== undefined) {
         const question = `${args.id} asks for subagents of its own:\n${outline}\nAllow them?`;

@@ -10,22 +10,21 @@ import { redact } from '../system/secrets.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 
-/** The caller's context is the scarce thing. */
+/** Longer replies are cut and saved to a file, to spare the caller's context. */
 const REPLY_LIMIT = 6000;
-/** A person may be away from the screen. */
-const PATIENCE_MS = 60 * 60 * 1000;
+/** How long to wait for the user's answer. */
+const ANSWER_TIMEOUT_MS = 60 * 60 * 1000;
 
-/** One call of a tool. */
-interface Visit {
+interface CallContext {
   /** The client has cancelled the call, or gone. */
   signal: AbortSignal;
-  /** Goes before the reply. */
+  /** Adds a line at the start of the reply. */
   onNotice(text: string): void;
   /** Goes to the client's display, and not to its model. */
   onProgress(text: string): void;
   /** Present if the client can put a question to the person itself. Anything but a yes is a no. */
   confirm?(question: string): Promise<boolean>;
-  /** The same for a question in words. Undefined is no answer. */
+  /** The same for a free-text question. Undefined if the user declines. */
   ask?(question: string): Promise<string | undefined>;
 }
 
@@ -33,10 +32,10 @@ interface ToolDefinition<Shape extends z.ZodRawShape> {
   description: string;
   input: Shape;
   annotations?: ToolAnnotations;
-  run(args: z.infer<z.ZodObject<Shape>>, visit: Visit): string | Promise<string>;
+  run(args: z.infer<z.ZodObject<Shape>>, context: CallContext): string | Promise<string>;
 }
 
-/** The server, with what all its tools share: small replies with no keys in them, and a way to reach the person. */
+/** Wraps the MCP server so that every tool gets short, redacted replies and a way to ask the user. */
 export class ToolServer {
   private readonly leaving = new AbortController();
   private readonly inFlight = new Set<Promise<unknown>>();
@@ -55,7 +54,7 @@ export class ToolServer {
       const progressToken = extra._meta?.progressToken;
       const notices: string[] = [];
       let progress = 0;
-      const visit: Visit = {
+      const context: CallContext = {
         signal,
         onNotice: (text) => void notices.push(text),
         onProgress(text) {
@@ -66,13 +65,13 @@ export class ToolServer {
         ...this.person(signal),
       };
       return this.reply(async () => {
-        const text = await run(args as Parameters<typeof run>[0], visit);
+        const text = await run(args as Parameters<typeof run>[0], context);
         return [...notices, text].join('\n');
       });
     });
   }
 
-  /** Ends the waits, and lets what is being written finish. */
+  /** Aborts the calls in flight, and waits for their replies. */
   async leave(): Promise<void> {
     await setImmediate();
     this.leaving.abort();
@@ -100,14 +99,14 @@ export class ToolServer {
     return clip(text, REPLY_LIMIT - gap.length - end.length) + gap + end;
   }
 
-  private person(signal: AbortSignal): Pick<Visit, 'confirm' | 'ask'> {
+  private person(signal: AbortSignal): Pick<CallContext, 'confirm' | 'ask'> {
     const elicit = async (question: string, name: string, field: PrimitiveSchemaDefinition): Promise<unknown> => {
       const { action, content } = await this.server.server.elicitInput(
         {
           message: redact(question),
           requestedSchema: { type: 'object', properties: { [name]: field }, required: [name] },
         },
-        { signal, timeout: PATIENCE_MS },
+        { signal, timeout: ANSWER_TIMEOUT_MS },
       );
       return action === 'accept' ? content?.[name] : undefined;
     };

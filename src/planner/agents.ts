@@ -6,12 +6,12 @@ import { CLI_FILE } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Plan, PlanSubtask } from './plan-file.js';
 
-/** The plan's agent serves the subtasks that name no skill, command or agent of their own. */
+/** The plan's agent is the default for subtasks that name no skill, command or agent. */
 function agentOf(subtask: PlanSubtask, plan: Plan): string | undefined {
   return subtask.agent ?? (subtask.skill || subtask.command ? undefined : plan.agent);
 }
 
-/** An agent becomes the very command that will run, so that the approval shows it. */
+/** Resolves `agent` to the exact command that will run, so that the approval shows it. */
 export function withAgentCommand(
   subtask: PlanSubtask,
   { plan, folder, settings }: { plan: Plan; folder: string; settings: Settings },

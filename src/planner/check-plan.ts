@@ -90,7 +90,7 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
       'It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.',
     );
   }
-  // The subtasks of one `for_each` mostly share their faults.
+  // Deduplicated, because the subtasks of one `for_each` usually have the same problems.
   return {
     checked: { ...located, plan: { ...plan, subtasks }, sources, output, repos },
     problems: [...new Set(problems)],

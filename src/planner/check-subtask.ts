@@ -45,7 +45,7 @@ function commandProblems(
   repo?: PlanRepo,
 ): string[] {
   if (skill) return ['has both a skill and a command. Keep one.'];
-  // Its program may be what only the workers with those labels have.
+  // The program may exist only on the workers with those labels.
   if (labels?.length && !repo) return [];
   const [program = '', script = ''] = command;
   const problems = missingProgram(program, folder, repo);
@@ -60,7 +60,7 @@ function commandProblems(
 }
 
 function missingProgram(program: string, folder: string, repo?: PlanRepo): string[] {
-  // In a worktree, the setup or the work itself may bring it.
+  // In a worktree, the setup or the work itself may create the program.
   if (findProgram(program, folder) || (repo && /^[^/\s]+\/\S+$/.test(program))) return [];
   if (/\s/.test(program))
     return [`there is no program "${program}". No shell reads it, so give each word as its own list entry.`];

@@ -5,9 +5,9 @@ import { expandForEach } from './for-each.js';
 import type { LocatedPlan } from './plan-file.js';
 import { withListedSources } from './source-list.js';
 
-// What a plan names can change while the plan itself does not.
+// Detects changes in the sources of a plan that has not itself changed.
 
-/** The entries of its `sources_from` lists. To edit a list is to edit the plan. What is wrong with one is said elsewhere. */
+/** The entries of the `sources_from` lists, which count as part of the plan. `checkPlan` reports their problems. */
 export function listedSources({ plan, folder }: LocatedPlan): string[][] {
   return expandForEach(plan.subtasks.filter(({ sources_from }) => sources_from)).expansions.map(({ subtask }) =>
     (withListedSources(subtask, folder, () => {}).sources ?? []).map(({ source }) => source),

@@ -3,7 +3,7 @@ import { MAX_PLAN_BYTES, MAX_SUBTASKS, type PlanSubtask } from './plan-file.js';
 
 const MAX_LINKS = 500_000;
 const VARIABLE = /^[A-Za-z]\w*$/;
-/** Templates have these already. */
+/** Names that templates already define. */
 const RESERVED = 'source input inputs outputs item index with baseDir loop true false none True False None'.split(' ');
 
 type Variables = Record<string, string>;
@@ -52,7 +52,7 @@ function variableProblems(subtask: PlanSubtask, index: number): string[] {
   return problems.map((problem) => `${labelOf(subtask, index)} for_each: ${problem}`);
 }
 
-/** Found by arithmetic, before anything is made. */
+/** Checks the limits by arithmetic, before any subtask is created. */
 function excessOf(written: PlanSubtask[]): string | undefined {
   let [count, size] = [0, 0];
   for (const { for_each: lists, ...subtask } of written) {
@@ -72,7 +72,7 @@ function combinations(lists: Record<string, string[]>): Variables[] {
   );
 }
 
-/** `write_to` waits for its sources. */
+/** Renders every field but `write_to`, which is rendered later for each source. */
 function fillIn(subtask: ExpandedSubtask, variables: Variables, report: (problem: string) => void): ExpandedSubtask {
   function fill<Value>(value: Value, field: string): Value {
     if (Array.isArray(value)) return value.map((entry) => fill(entry, field)) as Value;

@@ -16,7 +16,7 @@ export function renderOutline(project: Project, whole: Estimate, mcpServers: str
   const { forecast, language } = project;
   const estimate = forecast?.estimate ?? whole;
   const names = new Map(project.subtasks.map(({ id, name }) => [id, name]));
-  // A long plan is cut short, but never so as to hide something that runs a program or reaches outside.
+  // A long outline is cut, but always shows the subtasks that run programs, write files or have grants.
   const shown = project.subtasks.filter((task, index) => index < PLAIN_SUBTASKS_SHOWN || isPowerful(task));
   return fillTemplate(`${project.language}/outline.md`, {
     subtasks: shown.map((task) => ({

@@ -56,7 +56,7 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
   }
 }
 
-/** Nobody has planned an order for the sources of a goal in words. */
+/** The sources of a goal in words have no required order, so they run in parallel. */
 function inParallel(subtask: PlanSubtask): PlanSubtask {
   return subtask.sources?.length && !subtask.resources?.length ? { ...subtask, parallel: true } : subtask;
 }

@@ -26,7 +26,7 @@ export interface PlanRepos {
   subtasks: (PlanRepo | undefined)[];
 }
 
-/** The plan's `repo` serves the subtasks that say nothing of one. Undefined if none works on a repository. */
+/** The plan's `repo` is the default for its subtasks. Undefined if no subtask works on a repository. */
 export function findRepos(
   { plan, folder }: LocatedPlan,
   expansions: Expansion[],
@@ -64,8 +64,8 @@ export function findRepos(
 }
 
 /**
- * A command as it runs in a worktree. A file of the repository means the worktree's copy, so that the user's own is
- * neither changed nor tested. A program or script outside it is still found from the plan file's folder.
+ * Rewrites a command's paths for a worktree. A file in the repository becomes the worktree's copy, so the user's own is
+ * neither changed nor tested. A file outside it is resolved from the plan file's folder.
  */
 function inWorktree(argv: string[], { root, folder, committed, from }: PlanRepo): string[] {
   return argv.map((word, index) => {
@@ -77,7 +77,7 @@ function inWorktree(argv: string[], { root, folder, committed, from }: PlanRepo)
   });
 }
 
-/** For a program, and its script if it has one, that no worktree will have. A setup may still bring them. */
+/** Reports a program or script that is not committed, unless a setup command could create it. */
 export function uncommittedProblems(words: string[], repo: PlanRepo): string[] {
   const isMissing = (path: string): boolean =>
     isAbsolute(path) ? !existsSync(path) : !repo.setup?.length && !repo.committed.has(join(repo.folder, path));
@@ -102,7 +102,7 @@ export function placeInRepo(workspace: Workspace, project: Project, repos: PlanR
   });
   const repoOf = new Map(project.subtasks.map(({ id }, index) => [id, repos.subtasks[index]]));
   const placed = new Map<string, Planned>();
-  // A subtask with no branch hands on those of its own dependencies.
+  // A subtask with no branch passes its dependencies' branches to its dependants.
   const handedOn = new Map<string, string[]>();
   for (const task of inWaves(project.subtasks).waves.flat()) {
     const repo = repoOf.get(task.id);
@@ -139,7 +139,7 @@ function movedTo(placement: Placement, task: Planned, repo: PlanRepo): Planned {
   };
 }
 
-/** Of what a safe name may hold, git refuses only some uses of the dot. It never holds `=`, so no two names become one. */
+/** Replaces the dots that git refuses in a ref. A safe name has no `=`, so distinct names stay distinct. */
 function refName(name: string): string {
   return name.replace(/\.(?=\.|lock$)/g, '=');
 }

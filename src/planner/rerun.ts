@@ -14,43 +14,48 @@ import type { Installed } from './check-plan.js';
 import { estimateUse } from './estimate.js';
 import { inWaves } from './order.js';
 
-/** The last may have been cut short, or have tried another model. */
+/** More than one, because the last run may have been interrupted or have used another model. */
 const RUNS_LOOKED_AT = 3;
 
-interface Scene extends Installed {
+interface RerunContext extends Installed {
   workspace: Workspace;
 }
 
-/** Points a new project at the earlier runs of its plan, oldest first, and says what they will save. It fetches nothing. */
-export async function buildOnEarlier(project: Project, earlier: Project[], scene: Scene): Promise<Project> {
+/**
+ * Links a new project to its plan's earlier runs (oldest first), and forecasts what it can reuse. It fetches nothing.
+ */
+export async function buildOnEarlier(project: Project, earlier: Project[], context: RerunContext): Promise<Project> {
   const withData = new Map<string, Planned[]>();
   for (const task of earlier.flatMap(({ subtasks }) => subtasks)) {
-    if (sizeOf(filesOf(scene.workspace, task.id).data) === 0) continue;
+    if (sizeOf(filesOf(context.workspace, task.id).data) === 0) continue;
     withData.set(task.name, [...(withData.get(task.name) ?? []), task].slice(-RUNS_LOOKED_AT));
   }
   const subtasks = project.subtasks.map((task) => {
     const from = (withData.get(task.name) ?? []).map(({ id, session_key }) => ({ id, session_key }));
     return project.fresh ? task : { ...task, reuse_from: from };
   });
-  const forecast = { ...(await forecastOf(subtasks, scene)), deleted: deletedSources(project, earlier.at(-1), scene) };
+  const forecast = {
+    ...(await forecastOf(subtasks, context)),
+    deleted: deletedSources(project, earlier.at(-1), context),
+  };
   const { reused, to_check, kept, deleted } = forecast;
   const isNews = earlier.length + reused + to_check + kept.length + deleted.length > 0;
   const follows = project.fresh ? undefined : earlier.findLast((run) => run.finished_at)?.name;
   return { ...project, subtasks, follows, forecast: isNews ? forecast : undefined };
 }
 
-async function forecastOf(subtasks: Planned[], scene: Scene): Promise<Omit<Forecast, 'deleted'>> {
+async function forecastOf(subtasks: Planned[], context: RerunContext): Promise<Omit<Forecast, 'deleted'>> {
   const counts = { reused: 0, to_run: 0, to_check: 0, kept: [] as Forecast['kept'] };
   /** The digest of each subtask's data, where that is known before it runs. */
   const data = new Map<string, string>();
   const toPay: Planned[] = [];
   for (const task of inWaves(subtasks).waves.flat()) {
     const units: (Source | undefined)[] = task.sources.length > 0 ? task.sources : [undefined];
-    const foresee = foresight(task, data, scene);
+    const predict = predictor(task, data, context);
     const parts: ClosedUnit[] = [];
     const left: typeof units = [];
     for (const source of units) {
-      const found = await foresee(source);
+      const found = await predict(source);
       if (typeof found === 'string') {
         counts[found]++;
         left.push(source);
@@ -64,14 +69,17 @@ async function forecastOf(subtasks: Planned[], scene: Scene): Promise<Omit<Forec
     if (left.length === 0) data.set(task.id, digestOfData(parts));
     else toPay.push({ ...task, sources: left.filter((source) => source !== undefined) });
   }
-  return { ...counts, estimate: estimateUse(toPay, scene) };
+  return { ...counts, estimate: estimateUse(toPay, context) };
 }
 
-/** What the subagent will find for each unit. A page's text, and data that is yet to be made, it alone can check. */
-function foresight(
+/**
+ * Predicts whether each unit is reused. URLs, and units whose input is not yet produced, can be checked only when they
+ * run.
+ */
+function predictor(
   task: Planned,
   data: Map<string, string>,
-  { workspace, catalog, settings }: Scene,
+  { workspace, catalog, settings }: RerunContext,
 ): (source?: Source) => Promise<ClosedUnit[] | 'to_run' | 'to_check'> {
   if (task.skill === undefined) return async () => 'to_run';
   const skill = catalog.get(task.skill);
@@ -92,12 +100,16 @@ function foresight(
   };
 }
 
-/** The last run's sources that have gone, and older ones for as long as a file that was made from them is left. */
-function deletedSources({ subtasks }: Project, last: Project | undefined, { written }: Scene): Forecast['deleted'] {
+/** The last run's sources that no longer exist, and older deleted ones whose output files remain. */
+function deletedSources(
+  { subtasks }: Project,
+  last: Project | undefined,
+  { written }: RerunContext,
+): Forecast['deleted'] {
   const patterns = new Set(subtasks.flatMap((task) => task.write_to ?? []));
   const made = patterns.size > 0 ? (written?.() ?? []).filter(({ pattern = '' }) => patterns.has(pattern)) : [];
   const isGone = (source: string): boolean => !isUrl(source) && !existsSync(source);
-  // A source in a worktree goes with that worktree, which says nothing of the user's copy.
+  // A source in a worktree is skipped: the worktree may be gone while the user's copy exists.
   const before =
     last?.subtasks.flatMap(({ sources, repo }) => (repo ? [] : sources).map(({ location }) => location)) ?? [];
   const deleted = new Map(before.filter(isGone).map((source) => [source, new Set<string>()]));

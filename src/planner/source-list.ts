@@ -24,7 +24,7 @@ const LINK = /(!?)\[(?:[^[\]]|\[[^[\]]*\])*\]\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^(
 const URL_IN_TEXT = /(?:https?|file):\/\/[^\s<>"`|“”「」，。；、（）]+/gi;
 const LOOKS_LIKE_PATH = /^\S*[/\\]|\.[A-Za-z]\w{0,4}$/;
 
-/** The sources in a list as people keep one, each once, as URLs and absolute paths. Paths start from the list's folder. */
+/** Reads an informal list of sources as unique URLs and absolute paths. Paths are relative to the list's folder. */
 export function readSourceList(path: string, from = '.'): string[] {
   const file = resolve(from, expandHome(path));
   const folder = dirname(file);
@@ -116,7 +116,7 @@ function withoutPunctuation(url: string): string {
   return isUnpaired ? withoutPunctuation(bare.slice(0, -1)) : bare;
 }
 
-/** It is expanded here only to be checked, while its line is known. */
+/** Resolves an entry. It is expanded only to check it, so that an error can give the line number. */
 function located(entry: string, folder: string): string {
   const source = /^file:/i.test(entry) ? fileURLToPath(entry) : entry;
   expandSource(source, folder);

@@ -36,7 +36,7 @@ export function expandSource(source: string, folder: string): string[] {
   }
 }
 
-/** The one spelling of a source, so that `guides` and `./guides/` are the same request and are not paid for twice. */
+/** Normalises a source, so that `guides` and `./guides/` are the same request and are not paid for twice. */
 export function fullLocation(source: string): string {
   return isUrl(source) ? source : resolve(expandHome(source));
 }
@@ -55,7 +55,7 @@ export function baseOf(source: string, folder: string): string {
 }
 
 function filesMatching(pattern: string, cwd: string, ignore: string[] = []): string[] {
-  // The glob takes a folder that it may not list for an empty one, and its files would be missed without a word.
+  // The glob silently treats an unreadable folder as empty, so each folder that it enters is checked afterwards.
   const entered: string[] = [];
   const list = ((folder: string, options: { withFileTypes: true }) => {
     entered.push(resolve(folder));

@@ -21,7 +21,7 @@ export interface Placed {
 
 type Found = Expansion & { sources: FoundSource[] };
 
-/** Gives each unit of a subtask with `write_to` the real path of its file. No two get the same, and none leaves its folder. */
+/** Resolves `write_to` for each unit. Reports files that collide or that lie outside the target folder. */
 export function placeFiles(
   found: Found[],
   plan: { folder: string; output?: string; written?(): WrittenFile[] },
@@ -106,7 +106,7 @@ function pathOf({ pathname }: URL): string {
   }
 }
 
-/** With `docs/ja` inside `docs`, last week's translations must not become this week's sources. */
+/** Drops sources that `write_to` itself produced, as when it writes to `docs/ja` and reads `docs`. */
 function dropOwnOutputs(writers: Draft[], written: WrittenFile[]): void {
   const keyOf = (pattern: string | undefined, file: string | undefined): string => `${pattern}\0${file}`;
   const madeFrom = new Map(written.map(({ pattern, file, source }) => [keyOf(pattern, file), source]));

@@ -18,41 +18,41 @@ import { shellWords } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { commitIfAccepted } from './commit-work.js';
 import { unlessPassedBefore } from './earlier-reviews.js';
-import type { Check } from './verdict.js';
+import type { CheckResult } from './verdict.js';
 
-export interface Checking {
+export interface CheckContext {
   subtask: PlannedSubtask;
   settings: Settings;
-  /** The project's, which the reviewer shares with its subagents. */
+  /** The project's model slots, which the reviewer shares with the subagents. */
   slots: Slots;
   signal: AbortSignal;
   /** What the subtask changed in its repository. */
   diff?(): Promise<string>;
 }
 
-/** Whether a `done` holds. If it does, work on a repository is committed. */
-export function checkDone(claim: Claim, checking: Checking): Promise<Check> {
-  const { subtask } = checking;
-  if (!subtask.plan.repo) return checkClaim(claim, checking);
-  return commitIfAccepted(subtask, subtask.plan.repo, (diff) => checkClaim(claim, { ...checking, diff }));
+/** Checks a `done` claim and, if it passes, commits any work on a repository. */
+export function checkDone(claim: Claim, context: CheckContext): Promise<CheckResult> {
+  const { subtask } = context;
+  if (!subtask.plan.repo) return checkClaim(claim, context);
+  return commitIfAccepted(subtask, subtask.plan.repo, (diff) => checkClaim(claim, { ...context, diff }));
 }
 
-/** Its files, its proof and the exact criteria first, and only then the ones that cost a model call. */
-async function checkClaim(claim: Claim, checking: Checking): Promise<Check> {
-  const { subtask } = checking;
+/** Checks the files, the proof and the exact criteria before those that cost a model call. */
+async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckResult> {
+  const { subtask } = context;
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
   if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
   const inWords: string[] = [];
   for (const criterion of subtask.plan.acceptance) {
     if (typeof criterion === 'string') inWords.push(criterion);
-    else problems.push(...(await unmet(criterion, checking)));
+    else problems.push(...(await unmet(criterion, context)));
   }
   if (problems.length > 0) return { outcome: 'refused', reason: problems.join(' ') };
-  return inWords.length > 0 ? askReviewer(inWords, checking) : { outcome: 'accepted' };
+  return inWords.length > 0 ? askReviewer(inWords, context) : { outcome: 'accepted' };
 }
 
-async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }: Checking): Promise<string[]> {
+async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }: CheckContext): Promise<string[]> {
   if ('min_items' in criterion) {
     const count = tally([subtask]).items.length;
     return count >= criterion.min_items
@@ -79,7 +79,10 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
   return problem ? [`\`${shellWords(criterion.command)}\` ${problem}${output ? `: ${output}` : '.'}`] : [];
 }
 
-async function askReviewer(criteria: string[], { subtask, settings, slots, signal, diff }: Checking): Promise<Check> {
+async function askReviewer(
+  criteria: string[],
+  { subtask, settings, slots, signal, diff }: CheckContext,
+): Promise<CheckResult> {
   try {
     const model = managed(connectModel(settings, settings.model.name ?? subtask.plan.model), {
       settings,

@@ -2,11 +2,11 @@ import { NOTHING_SPENT, type Spent } from '../board/budget.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 
-/** How a line stands, as far as that decides whether it needs looking at. */
-export interface Standing {
+/** The part of a subtask's state that decides whether it is picked. */
+export interface AgendaState {
   progress: Pick<Progress, 'state' | 'wakeAt' | 'spent'>;
-  /** It has a hop, a Return or an action under way, or waits for another project's resource. */
-  isInHand: boolean;
+  /** It has an open hop, an unjudged return tag or a pending action, or waits for another project's resource. */
+  isActive: boolean;
   isBroken: boolean;
 }
 
@@ -15,7 +15,7 @@ type Plan = Pick<Planned, 'id' | 'depends_on' | 'resources' | 'labels'>;
 interface Entry {
   plan: Plan;
   position: number;
-  /** The lines that want the same resources and labels and could start, in plan order. */
+  /** The subtasks that want the same resources and labels and could start, in plan order. */
   queue: Entry[];
   isWaiting: boolean;
   isQueued: boolean;
@@ -24,7 +24,7 @@ interface Entry {
   spent: Spent;
 }
 
-/** Picks the few lines that a decision can be about, so that one event does not cost a pass over a large project. */
+/** Picks the few subtasks that the next decision can affect, so that an event does not cost a pass over all of them. */
 export class Agenda {
   private readonly entries = new Map<string, Entry>();
   private readonly queues = new Map<string, Entry[]>();
@@ -45,20 +45,20 @@ export class Agenda {
     for (const id of dependencies) listIn(this.dependants, id).push(entry);
   }
 
-  /** To be called for every line at first, and again whenever it may have changed. */
-  update(id: string, { progress, isInHand, isBroken }: Standing): void {
+  /** To be called for every subtask at first, and again whenever it may have changed. */
+  update(id: string, { progress, isActive, isBroken }: AgendaState): void {
     const entry = this.entries.get(id) as Entry;
     shift(this.spent, entry.spent, -1);
     entry.spent = { ...progress.spent };
     shift(this.spent, entry.spent, 1);
 
-    const isWatched = isInHand || progress.wakeAt !== undefined;
+    const isWatched = isActive || progress.wakeAt !== undefined;
     if (isWatched) this.watched.add(entry);
     else this.watched.delete(entry);
     entry.isWaiting = progress.state === 'waiting' && !isWatched && !isBroken;
     requeue(entry);
 
-    const isDone = progress.state === 'done' && !isInHand && !isBroken;
+    const isDone = progress.state === 'done' && !isActive && !isBroken;
     if (isDone === this.done.has(id)) return;
     if (isDone) this.done.add(id);
     else this.done.delete(id);
@@ -68,7 +68,7 @@ export class Agenda {
     }
   }
 
-  /** The lines under way or on a timer and the first `slots` of each queue, in plan order, and what the rest add up to. */
+  /** The active or timed subtasks and the first `slots` of each queue, in plan order, with totals for the rest. */
   pick(slots: number): { ids: string[]; others: { done: ReadonlySet<string>; spent: Spent } } {
     const heads = [...this.queues.values()].flatMap((queue) => queue.slice(0, slots));
     const picked = [...this.watched, ...heads].sort((a, b) => a.position - b.position);

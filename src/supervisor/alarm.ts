@@ -2,13 +2,15 @@ import { type FSWatcher, watch } from 'node:fs';
 import { sep } from 'node:path';
 import type { Workspace } from '../workspace/paths.js';
 
-/** Writes come several at a time, and one look does for them all. */
+/** Changes within this time cause one wake-up. */
 export const BURST_MS = 15;
 
-/** How soon a change to this file is to wake the loop. With `undefined`, the next wait that ends gives it. */
+/** The delay before a change to this file wakes the loop. With `undefined`, it is reported but wakes nothing. */
 type Urgency = (file: string) => number | undefined;
 
-/** Wakes a loop when the board changes, when it is rung, or at a set time. A missed change costs only time. */
+/**
+ * Wakes a loop on a file change, on `ring`, or at a set time. Callers also poll, so a missed change only delays them.
+ */
 export class Alarm {
   private readonly unwatched: Set<string>;
   private readonly watchers: FSWatcher[] = [];
@@ -42,7 +44,7 @@ export class Alarm {
       });
       clearTimeout(timer);
     }
-    // A loop that is always rung must not starve the events that it waits for.
+    // Yields to the event loop, so that constant ringing cannot starve I/O.
     await new Promise(setImmediate);
     const { changed } = this;
     this.clearTimers();
@@ -72,7 +74,10 @@ export class Alarm {
       );
   }
 
-  /** A folder may not have been made yet. On a network folder, or with no watches left, the timer does all the waking. */
+  /**
+   * Watching fails for a missing folder or at the system's limit of watches. Until it works, only the timer wakes the
+   * loop.
+   */
   private listen(): void {
     for (const folder of this.unwatched) {
       try {

@@ -1,9 +1,8 @@
 import type { Claim, Verdict } from '../board/events.js';
 
 /**
- * `autopilot` never ends a line, and never waits for the user. The guard asks three things: is the line still on the
- * board, is there work left, and is the next hop due or the line closed with a reason? Each way out answers the third:
- * `waiting` is what `decide` starts, and `decide` cannot finish while one is ready.
+ * Keeps a subtask that returned `autopilot` from being dropped. It becomes `waiting`, which `decide` always starts, or
+ * it is closed with a reason if its task file is gone.
  */
 export function guardAutopilot(claim: Claim, isOnBoard: boolean): Pick<Verdict, 'state' | 'reason' | 'feedback'> {
   if (!isOnBoard) return OFF_THE_BOARD;

@@ -9,7 +9,7 @@ export interface Breaker {
   now: number;
 }
 
-/** The counts after a hop that did not fail. Progress forgives all but a refused `done`. */
+/** The counts after a hop that did not fail. Progress resets all failures except refused `done` claims. */
 export function countsAfter(progress: Progress, hasProgressed: boolean): Pick<Verdict, 'failures' | 'refusals'> {
   return { failures: hasProgressed ? progress.refusals : progress.failures, refusals: progress.refusals };
 }

@@ -5,8 +5,8 @@ import type { Workspace } from '../workspace/paths.js';
 import { refuseSubagent } from './nesting.js';
 
 /**
- * Sets the project's caps or, with `id`, one subtask's. A cap at the other level that is used up, and would so keep the
- * work from going on, is raised to the same amount.
+ * Sets the project's caps or, with `id`, one subtask's. A used-up cap at the other level is raised to the same amount,
+ * since it would still block the work.
  */
 export function raiseBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
   refuseSubagent(workspace, 'change a budget');

@@ -3,7 +3,7 @@ import type { Placement } from '../repo/placement.js';
 import { prepareWorktree } from '../repo/prepare.js';
 import { Fault, InputError } from '../system/errors.js';
 import { clip, oneLine } from '../system/text.js';
-import type { Check } from './verdict.js';
+import type { CheckResult } from './verdict.js';
 
 const SUBJECT_LENGTH = 72;
 
@@ -11,9 +11,12 @@ const SUBJECT_LENGTH = 72;
 export async function commitIfAccepted(
   { workspace, plan }: PlannedSubtask,
   placement: Placement,
-  check: (diff: () => Promise<string>) => Promise<Check>,
-): Promise<Check> {
-  const undecided = (message: string): Check => ({ outcome: 'undecided', failure: { kind: 'permanent', message } });
+  check: (diff: () => Promise<string>) => Promise<CheckResult>,
+): Promise<CheckResult> {
+  const undecided = (message: string): CheckResult => ({
+    outcome: 'undecided',
+    failure: { kind: 'permanent', message },
+  });
   try {
     const tree = await prepareWorktree(workspace, placement);
     if (typeof tree === 'string') return undecided(tree);

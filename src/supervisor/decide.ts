@@ -6,7 +6,7 @@ import type { Planned } from '../board/subtask.js';
 /** How long a program may linger after it has written its tag. */
 export const GRACE_MS = 5000;
 
-/** A smaller difference between the wall clock and the steady one is left alone. */
+/** Smaller differences between the wall clock and the monotonic clock are ignored. */
 const NOTABLE_SLEEP_MS = 1000;
 
 export interface SubtaskFacts {
@@ -14,24 +14,24 @@ export interface SubtaskFacts {
   progress: Progress;
   /** The open hop's process is alive. */
   isLive: boolean;
-  /** An earlier action on this line is still being carried out. */
+  /** An earlier action on this subtask is still being carried out. */
   isBusy: boolean;
   /** How far the wall clock has run ahead of the live hop's own time, because the machine slept or its clock was set. */
   sleptMs?: number;
-  /** One of its files cannot be used, so it is left as it is. */
+  /** One of its files cannot be used, so no action is taken on it. */
   isBroken?: boolean;
-  /** Since when a Return has awaited judgement. */
+  /** When its unjudged return tag was first seen. */
   claimedAt?: number;
   /** Another project has one of its resources, or the launcher has no room, so there is no point in trying before this. */
   heldUntil?: number;
-  /** The launcher has no place that suits it. That may last for days, so it must hold nothing that others wait for. */
-  hasNoPlace?: boolean;
+  /** No worker has its labels. That may last for days, so it must not hold a resource or the serial turn. */
+  hasNoWorker?: boolean;
 }
 
 export interface Facts {
   /** In plan order. */
-  lines: SubtaskFacts[];
-  /** Lines that are at rest and cannot be next may be left out. These of them are done, and this is what they have spent. */
+  subtasks: SubtaskFacts[];
+  /** For the subtasks that the agenda left out: which are done, and what they have spent. */
   others?: { done: ReadonlySet<string>; spent: Spent };
   budget: Budget;
   concurrency: number;
@@ -60,19 +60,19 @@ const SERIAL = [''];
 
 /** What to do now. It is pure, so starting, resuming and waking up late are all the same case. */
 export function decide(facts: Facts): Decision {
-  const { lines, others, now } = facts;
+  const { subtasks, others, now } = facts;
   const done = new Set(
-    lines.filter((one) => one.progress.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id),
+    subtasks.filter((one) => one.progress.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id),
   );
   const isDone = (id: string): boolean => done.has(id) || others?.done.has(id) === true;
-  const active = lines.filter(isActive);
+  const active = subtasks.filter(isActive);
   const inUse = new Set(active.flatMap(({ plan }) => plan.resources ?? SERIAL));
-  const spent = totalSpent([others?.spent ?? NOTHING_SPENT, ...lines.map((one) => spentBy(one, now))]);
-  const actions = active.flatMap((one) => tend(one, facts, spent) ?? []);
+  const spent = totalSpent([others?.spent ?? NOTHING_SPENT, ...subtasks.map((one) => spentBy(one, now))]);
+  const actions = active.flatMap((one) => actionOnActive(one, facts, spent) ?? []);
   let freeSlots = facts.concurrency - active.length;
   let wakeAt = Number.POSITIVE_INFINITY;
 
-  for (const one of facts.isStopping ? [] : lines) {
+  for (const one of facts.isStopping ? [] : subtasks) {
     const { plan, progress } = one;
     if (freeSlots <= 0) break;
     if (!isAtRest(one) || !wantsHop(progress, now) || !plan.depends_on.every(isDone)) continue;
@@ -85,8 +85,8 @@ export function decide(facts: Facts): Decision {
       actions.push({ kind: 'pause', id: plan.id, reason });
     } else if (notBefore > now) {
       wakeAt = Math.min(wakeAt, notBefore);
-      // It keeps its turn while it waits.
-      if (resources === SERIAL && !one.hasNoPlace) inUse.add('');
+      // A serial subtask keeps its turn while it waits.
+      if (resources === SERIAL && !one.hasNoWorker) inUse.add('');
     } else if (!resources.some((resource) => inUse.has(resource))) {
       actions.push({ kind: 'start', id: plan.id });
       for (const resource of resources) inUse.add(resource);
@@ -115,15 +115,15 @@ function wantsHop(progress: Progress, now: number): boolean {
   );
 }
 
-/** A hop is judged only when its process has gone. */
-function tend(one: SubtaskFacts, facts: Facts, projectSpent: Spent): Action | undefined {
+/** The action for an active subtask, if any. A hop is judged only after its process has exited. */
+function actionOnActive(one: SubtaskFacts, facts: Facts, projectSpent: Spent): Action | undefined {
   const { plan, progress, sleptMs = 0 } = one;
   if (one.isBusy) return undefined;
   // Checking a claim can take minutes, so one that is there at a stop is left for the next supervisor.
   if (!one.isLive) return facts.isStopping && one.claimedAt !== undefined ? undefined : { kind: 'judge', id: plan.id };
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
   if (facts.isStopping || progress.state === 'closed' || progress.isHeld) return stop('person');
-  if (one.hasNoPlace && progress.open?.isQueued) return stop('no_worker');
+  if (one.hasNoWorker && progress.open?.isQueued) return stop('no_worker');
   if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =

@@ -10,16 +10,16 @@ import { steadyClock } from '../system/clock.js';
 import { endOrphans, endProcessTree, type ProcessId } from '../system/processes.js';
 import { sizeOf } from '../system/read.js';
 import type { Settings } from '../workspace/settings.js';
-import { type Checking, checkDone } from './acceptance.js';
+import { type CheckContext, checkDone } from './acceptance.js';
 import { OFF_THE_BOARD } from './anti-drop-guard.js';
 import { leasesOfHop, takeAll } from './leases.js';
 import { verdictOf } from './verdict.js';
 
-// The supervisor's actions. Each can be cut off at any point, and the next supervisor goes on from the files.
+// The supervisor's actions. Each is safe to interrupt: the next supervisor resumes from the files.
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
 
-export interface Launch {
+export interface LaunchOptions {
   project: Project;
   dependencies: Planned[];
   settings: Settings;
@@ -33,13 +33,13 @@ export interface StartedHop {
 }
 
 /**
- * `held` if another project has one of its resources, and `overtaken` if the line moved on meanwhile.
+ * `held` if another project has one of its resources, and `overtaken` if the subtask moved on meanwhile.
  * The Return block is cleared first, so no tag is read twice.
  */
-export async function startHop(tracked: Tracked, launch: Launch): Promise<StartedHop | 'held' | 'overtaken'> {
+export async function startHop(tracked: Tracked, launch: LaunchOptions): Promise<StartedHop | 'held' | 'overtaken'> {
   const { subtask, progress } = tracked;
   const { revision } = progress;
-  if (!existsSync(subtask.files.task)) return pauseLine(tracked, OFF_THE_BOARD).then(() => 'overtaken');
+  if (!existsSync(subtask.files.task)) return pauseSubtask(tracked, OFF_THE_BOARD).then(() => 'overtaken');
   const leases = leasesOfHop(tracked);
   if (leases.some((lease) => lease.liveOwner())) return 'held';
   const subagent = await launch.launcher.launch(tracked);
@@ -82,7 +82,7 @@ export async function startHop(tracked: Tracked, launch: Launch): Promise<Starte
   }
 }
 
-/** The reason is journalled first, so that whoever judges the hop knows why it died. A full disk does not spare it. */
+/** Records the reason first, so that whoever judges the hop knows it. The process is ended even if that write fails. */
 export async function stopHop(tracked: TrackedSubtask, why: StopReason): Promise<void> {
   const owner = tracked.lease.liveOwner();
   if (!owner) return;
@@ -97,17 +97,17 @@ export function releaseHop(tracked: Tracked, owner: ProcessId): void {
   for (const lease of leasesOfHop(tracked).reverse()) lease.release(owner);
 }
 
-/** For a hop whose process has gone or been released, or a Return that was written outside any hop. */
+/** Judges a hop that has ended, or a return tag that was written outside any hop. */
 export async function judgeHop(
   tracked: Tracked,
-  { wasWitnessed, ...checking }: Omit<Checking, 'subtask'> & { wasWitnessed: boolean },
+  { wasSeenAlive, ...context }: Omit<CheckContext, 'subtask'> & { wasSeenAlive: boolean },
 ): Promise<void> {
   const { subtask, progress } = tracked;
   const owner = progress.open && tracked.lease.lastOwner();
   if (owner) {
-    // Another process may be stopping it, and its programs are owed the rest of their time to finish writing.
+    // If another process is stopping the hop, its programs get the full grace period to finish writing.
     tracked.refresh();
-    await (wasWitnessed ? endProcessTree(owner, progress.open?.stoppedFor ? undefined : 0) : endOrphans(owner));
+    await (wasSeenAlive ? endProcessTree(owner, progress.open?.stoppedFor ? undefined : 0) : endOrphans(owner));
     releaseHop(tracked, owner);
   }
   tracked.refresh();
@@ -115,19 +115,19 @@ export async function judgeHop(
   if (tracked.flaw || (!claim && !progress.open)) return;
   const moved = hasProgressed(tracked);
   const isAsking = progress.open && progress.proposal;
-  const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { ...checking, subtask }) : undefined;
+  const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { ...context, subtask }) : undefined;
   const isOnBoard = existsSync(subtask.files.task);
-  const ending = { plan: subtask.plan, progress, claim, check, hasProgressed: moved, wasWitnessed, isOnBoard };
+  const ending = { plan: subtask.plan, progress, claim, check, hasProgressed: moved, wasSeenAlive, isOnBoard };
   // The checks may have taken minutes, and a newer Return is judged in the next round.
   await tracked.judge(() =>
     isDeepStrictEqual(claim, tracked.claim)
-      ? verdictOf(ending, { settings: checking.settings.breaker, now: Date.now() })
+      ? verdictOf(ending, { settings: context.settings.breaker, now: Date.now() })
       : undefined,
   );
 }
 
-/** Closes a line between hops. */
-export async function pauseLine(tracked: Tracked, why: Pick<Verdict, 'state' | 'reason' | 'cause'>): Promise<void> {
+/** Records a verdict for a subtask that has no open hop. */
+export async function pauseSubtask(tracked: Tracked, why: Pick<Verdict, 'state' | 'reason' | 'cause'>): Promise<void> {
   const { failures, refusals } = tracked.progress;
   tracked.recordVerdict({ failures, refusals, ...why });
   if (existsSync(tracked.subtask.files.status)) await tracked.show();

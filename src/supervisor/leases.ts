@@ -9,7 +9,7 @@ export function supervisorLease(workspace: Workspace, project: string): Lease {
   return Lease.on(workspace, 'supervisor', project);
 }
 
-/** The subtask's own and its resources', which are sorted so that two takers cannot starve each other. */
+/** The subtask's lease and its resources' leases, sorted so that two takers cannot block each other. */
 export function leasesOfHop({ subtask, lease }: TrackedSubtask<PlannedSubtask>): Lease[] {
   const resources = (subtask.plan.resources ?? []).toSorted();
   return [lease, ...resources.map((resource) => Lease.on(subtask.workspace, 'resource', resource))];
@@ -23,18 +23,18 @@ export async function takeOver(lease: Lease, owner?: ProcessId): Promise<boolean
   return lease.take(owner);
 }
 
-/** Ends what an earlier supervisor left of a line, unless it is a hop that still runs. */
-export async function endStrays({ lease, progress, flaw }: TrackedSubtask): Promise<void> {
+/** Kills the processes that an earlier supervisor left for a subtask, except those of a hop that is still running. */
+export async function endLeftoverProcesses({ lease, progress, flaw }: TrackedSubtask): Promise<void> {
   const owner = lease.lastOwner();
   if (!owner || flaw) return;
   if (!isAlive(owner)) await endOrphans(owner);
   if (progress.open) return;
-  // If it lives, it was launched and never got its brief.
+  // A live owner with no open hop was launched but never got its brief.
   if (isAlive(owner)) await endProcessTree(owner, 0);
   lease.release(owner);
 }
 
-/** All of them, or none. */
+/** Takes all the leases, or none. */
 export async function takeAll(leases: Lease[], owner: ProcessId): Promise<boolean> {
   for (const lease of leases) {
     if (await takeOver(lease, owner)) continue;

@@ -10,7 +10,7 @@ import { defaultWorkspace, type Workspace } from '../workspace/paths.js';
 /** Subagents may have subagents, and those may too. */
 const MAX_DEPTH = 2;
 
-/** The subagent that this process works for, if any. Its processes decide, since it can unset a variable. */
+/** The subagent that started this process, if any. It is found by process ancestry, since a variable can be unset. */
 export function callingSubagent(workspace: Workspace): PlannedSubtask | undefined {
   for (const board of [workspace, defaultWorkspace()]) {
     if (!Lease.liveOwners(board, 'subtask').some(wasStartedBy)) continue;
@@ -67,7 +67,7 @@ export function childProject(caller: PlannedSubtask, named: Project | undefined)
   );
 }
 
-/** Has the caller's hop end in `need_user` with the plan, whatever tag it gives. */
+/** Makes the caller's hop end in `need_user` with the plan, whatever tag it returns. */
 export function propose(caller: PlannedSubtask, project: Project, outline: string): void {
   const tracked = new TrackedSubtask(caller);
   tracked.record({ type: 'proposed', hop: tracked.progress.hop, project: project.name, outline });
@@ -77,18 +77,18 @@ export function propose(caller: PlannedSubtask, project: Project, outline: strin
 export async function shareBudget(workspace: Workspace, project: Project): Promise<Project> {
   const [parent] = project.subtasks[0]?.parents ?? [];
   if (!parent) return project;
-  const linesOf = (one: Project): TrackedSubtask<PlannedSubtask>[] =>
+  const trackedOf = (one: Project): TrackedSubtask<PlannedSubtask>[] =>
     subtasksOf(workspace, one).map((subtask) => new TrackedSubtask(subtask));
   const above = readProject(workspace, parent.project);
-  const lines = linesOf(above);
-  const own = lines
+  const subtasks = trackedOf(above);
+  const own = subtasks
     .filter(({ subtask }) => subtask.id === parent.id)
     .map(({ subtask, progress }) => ({ budget: subtask.plan.budget, spent: progress.spent }));
   const left = budgetLeft([
     ...own,
-    { budget: above.budget, spent: totalSpent(lines.map(({ progress }) => progress.spent)) },
+    { budget: above.budget, spent: totalSpent(subtasks.map(({ progress }) => progress.spent)) },
   ]);
-  const spent = totalSpent(linesOf(project).map(({ progress }) => progress.spent));
+  const spent = totalSpent(trackedOf(project).map(({ progress }) => progress.spent));
   return updateProject(workspace, project.name, (stored) => {
     for (const [measure, amount] of Object.entries(left) as [keyof typeof left, number][])
       stored.budget[measure] = spent[measure] + amount;

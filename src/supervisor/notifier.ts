@@ -13,13 +13,13 @@ import { commandLine } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { ProjectWatch } from './project-watch.js';
 
-/** Lines often stop together, as on a bad key, and then share one message. */
+/** Subtasks that stop within this time, as on a bad key, share one message. */
 const GATHER_MS = 500;
 
-/** Runs the `notify` command, one call at a time. Nothing that it does, or fails to do, reaches the work. */
+/** Runs the `notify` command, one call at a time. Its failures never affect the work. */
 export class Notifier {
   private readonly journal: Journal;
-  private readonly told = new Set<string>();
+  private readonly sent = new Set<string>();
   private readonly pending = new Set<TrackedSubtask>();
   private timer: NodeJS.Timeout | undefined;
   private sending = Promise.resolve();
@@ -30,26 +30,26 @@ export class Notifier {
     private readonly options: { signal?: AbortSignal; onNotice?(text: string): void },
   ) {
     this.journal = projectJournal(watch.workspace, watch.project.name);
-    for (const id of watch.lines.keys()) this.look(id);
+    for (const id of watch.subtasks.keys()) this.look(id);
   }
 
   look(id: string): void {
-    const tracked = this.watch.lines.get(id);
+    const tracked = this.watch.subtasks.get(id);
     if (!tracked || !keyOfNeed(tracked)) return;
     this.pending.add(tracked);
-    this.timer ??= setTimeout(() => this.inTurn(() => this.tellOfNeeds()), GATHER_MS);
+    this.timer ??= setTimeout(() => this.enqueue(() => this.notifyOfNeeds()), GATHER_MS);
   }
 
   /** `hasEnded`: nothing more runs, and not because it was stopped. */
   finish(hasEnded: boolean): Promise<void> {
     clearTimeout(this.timer);
-    this.inTurn(() => this.tellOfNeeds());
-    // The end of a subagent's own project is that subagent's business.
-    if (hasEnded && !parentOf(this.watch.project)) this.inTurn(() => this.tellOfEnd());
+    this.enqueue(() => this.notifyOfNeeds());
+    // The user is not told when a nested project ends.
+    if (hasEnded && !parentOf(this.watch.project)) this.enqueue(() => this.notifyOfEnd());
     return this.sending;
   }
 
-  private inTurn(tell: () => Promise<void>): void {
+  private enqueue(tell: () => Promise<void>): void {
     const { signal, onNotice } = this.options;
     this.sending = this.sending
       .then(() => (signal?.aborted ? undefined : tell()))
@@ -58,24 +58,24 @@ export class Notifier {
       });
   }
 
-  private async tellOfNeeds(): Promise<void> {
+  private async notifyOfNeeds(): Promise<void> {
     this.timer = undefined;
     const needs = new Map([...this.pending].map((tracked) => [keyOfNeed(tracked) ?? '', tracked]));
     this.pending.clear();
-    const lines = this.takeUntold([...needs.keys()].filter(Boolean))
+    const subtasks = this.takeUnsent([...needs.keys()].filter(Boolean))
       .map((key) => viewOf(needs.get(key) as TrackedSubtask))
       .map((view) => ({ ...view, problem: clip(oneLine(view.problem ?? ''), 500) }));
-    if (lines.length === 0) return;
-    const advice = renderAdvice(this.watch.workspace, lines, this.watch.project.language);
-    await this.send('needs_person', { count: lines.length, advice });
+    if (subtasks.length === 0) return;
+    const advice = renderAdvice(this.watch.workspace, subtasks, this.watch.project.language);
+    await this.send('needs_person', { count: subtasks.length, advice });
   }
 
-  private async tellOfEnd(): Promise<void> {
+  private async notifyOfEnd(): Promise<void> {
     const { workspace, project } = this.watch;
-    const lines = [...this.watch.lines.values()];
-    if (this.takeUntold([`end@${lines.reduce((sum, { progress }) => sum + progress.revision, 0)}`]).length === 0)
+    const subtasks = [...this.watch.subtasks.values()];
+    if (this.takeUnsent([`end@${subtasks.reduce((sum, { progress }) => sum + progress.revision, 0)}`]).length === 0)
       return;
-    const states = lines.map((tracked) => viewOf(tracked).state);
+    const states = subtasks.map((tracked) => viewOf(tracked).state);
     await this.send('project_ended', {
       total: states.length,
       done: states.filter((state) => state === 'done').length,
@@ -84,13 +84,13 @@ export class Notifier {
     });
   }
 
-  /** On record before the command runs, so that no resume repeats it, whatever became of it. */
-  private takeUntold(keys: string[]): string[] {
+  /** Gives the keys not yet notified. They are recorded before the command runs, so a resume never repeats one. */
+  private takeUnsent(keys: string[]): string[] {
     for (const record of this.journal.readNew())
-      if (record.type === 'notified') for (const key of record.keys) this.told.add(key);
-    const untold = keys.filter((key) => !this.told.has(key));
-    if (untold.length > 0) this.journal.append({ type: 'notified', keys: untold });
-    return untold;
+      if (record.type === 'notified') for (const key of record.keys) this.sent.add(key);
+    const unsent = keys.filter((key) => !this.sent.has(key));
+    if (unsent.length > 0) this.journal.append({ type: 'notified', keys: unsent });
+    return unsent;
   }
 
   private async send(event: 'needs_person' | 'project_ended', values: object): Promise<void> {
@@ -118,7 +118,7 @@ export class Notifier {
   }
 }
 
-/** Names one occasion on which a line waits for a person. Their own stop, and the end of their sample, are no news. */
+/** Identifies one wait for a person. A stop or a sample that they asked for needs no notification. */
 function keyOfNeed({ subtask, progress, claim, flaw }: TrackedSubtask): string | undefined {
   if (progress.state === 'closed' || progress.cause === 'stopped' || progress.cause === 'sample') return undefined;
   return flaw || (needsPerson(progress.state) && !claim) ? `${subtask.id}@${progress.revision}` : undefined;

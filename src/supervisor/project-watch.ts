@@ -10,21 +10,21 @@ import type { Workspace } from '../workspace/paths.js';
 import { Alarm, BURST_MS } from './alarm.js';
 import { supervisorLease } from './leases.js';
 
-/** A process that we did not start dies without telling us, so running lines are looked at this often. */
+/** Running subtasks are polled this often, because a process that we did not start can die unnoticed. */
 const TICK_MS = 500;
 /** A running subtask may write many times a second, and is read no more often than this. */
 const RUNNING_MS = 250;
-/** And every line this often, in case the watcher is deaf. */
+/** All subtasks are polled this often, in case the watcher misses a change. */
 const SWEEP_MS = 5000;
 /** Less often on a large board, so that sweeping takes no more than this share of the time. */
 const SWEEP_SHARE = 0.001;
 const MAX_SWEEP_MS = 120_000;
 
-/** A project and its lines, kept up to date with the disk. It changes nothing there. */
+/** A project and its subtasks, kept up to date with the disk. It changes nothing there. */
 export class ProjectWatch {
   project: Project;
   /** It only grows, as subtasks join the project. */
-  readonly lines = new Map<string, TrackedSubtask<PlannedSubtask>>();
+  readonly subtasks = new Map<string, TrackedSubtask<PlannedSubtask>>();
   readonly alarm: Alarm;
   private readonly byFile = new Map<string, TrackedSubtask<PlannedSubtask>>();
   private readonly earlierStop: string | undefined;
@@ -33,7 +33,7 @@ export class ProjectWatch {
   /** New in the project file, with their board files still to be written. */
   private joining: PlannedSubtask[] = [];
   private readonly running = new Set<TrackedSubtask>();
-  private news = new Set<string>();
+  private changedIds = new Set<string>();
   private tickAt = 0;
   private sweepAt = performance.now() + SWEEP_MS;
 
@@ -51,14 +51,14 @@ export class ProjectWatch {
   }
 
   /** `tasks stop` has been run since the watch began. No times are compared, because a clock can be set back. */
-  get isToldToStop(): boolean {
+  get isStopRequested(): boolean {
     return this.project.stop_requested_at !== this.earlierStop;
   }
 
   /** The project has a live supervisor or subagent. */
-  get isAnyoneAtWork(): boolean {
+  get isRunning(): boolean {
     if (supervisorLease(this.workspace, this.project.name).liveOwner()) return true;
-    return [...this.lines.values()].some(({ lease }) => lease.liveOwner());
+    return [...this.subtasks.values()].some(({ lease }) => lease.liveOwner());
   }
 
   /** Waits for a change, or until a time, and reads what has changed. */
@@ -66,47 +66,47 @@ export class ProjectWatch {
     const changed = await this.alarm.wait(Math.min(until, Date.now() + TICK_MS));
     const now = performance.now();
     if (now >= this.sweepAt) return void this.sweep();
-    const lines = new Set<TrackedSubtask>(now >= this.tickAt ? this.running : []);
+    const subtasks = new Set<TrackedSubtask>(now >= this.tickAt ? this.running : []);
     if (now >= this.tickAt) this.tickAt = now + TICK_MS / 2;
     for (const file of changed) {
       const tracked = this.byFile.get(file);
-      if (tracked) lines.add(tracked);
+      if (tracked) subtasks.add(tracked);
     }
-    this.refresh([...lines]);
+    this.refresh([...subtasks]);
   }
 
-  /** Looks at everything. True if anything had changed. */
+  /** Reads every subtask and the project file. True if anything had changed. */
   sweep(): boolean {
     const startedAt = performance.now();
-    const hasChanged = this.refresh([...this.lines.values()]);
+    const hasChanged = this.refresh([...this.subtasks.values()]);
     const now = performance.now();
     this.sweepAt = now + Math.min(MAX_SWEEP_MS, Math.max(SWEEP_MS, (now - startedAt) / SWEEP_SHARE));
     return hasChanged;
   }
 
   announce(tracked: TrackedSubtask): void {
-    this.news.add(tracked.subtask.id);
+    this.changedIds.add(tracked.subtask.id);
     if (tracked.progress.open) this.running.add(tracked);
     else this.running.delete(tracked);
     this.onSubtask?.(viewOf(tracked));
   }
 
-  /** The lines that have been announced since the last call. */
-  takeNews(): Set<string> {
-    const { news } = this;
-    this.news = new Set();
-    return news;
+  /** The subtasks that have been announced since the last call. */
+  takeChanged(): Set<string> {
+    const { changedIds } = this;
+    this.changedIds = new Set();
+    return changedIds;
   }
 
-  /** The end of a hop that this process started rings the alarm itself. */
+  /** A running subtask can be read late, because the supervisor rings the alarm when its hop ends. */
   private delayFor(file: string): number | undefined {
     const tracked = this.byFile.get(file);
     if (tracked) return this.running.has(tracked) ? RUNNING_MS : BURST_MS;
     return file === this.file ? BURST_MS : undefined;
   }
 
-  private refresh(lines: TrackedSubtask[]): boolean {
-    const changed = lines.filter((tracked) => tracked.refresh());
+  private refresh(subtasks: TrackedSubtask[]): boolean {
+    const changed = subtasks.filter((tracked) => tracked.refresh());
     for (const tracked of changed) this.announce(tracked);
     const isReloaded = this.reloadProject();
     return this.admitJoining() || isReloaded || changed.length > 0;
@@ -114,12 +114,12 @@ export class ProjectWatch {
 
   private track(subtask: PlannedSubtask): void {
     const tracked = new TrackedSubtask(subtask);
-    this.lines.set(subtask.id, tracked);
+    this.subtasks.set(subtask.id, tracked);
     this.byFile.set(subtask.files.status, tracked).set(journalOf(subtask).file, tracked);
     this.announce(tracked);
   }
 
-  /** In plan order. The task file is written last, and a subtask without one would be taken for one that was removed. */
+  /** Tracks new subtasks in plan order, once their task files exist. Without one, a subtask would look removed. */
   private admitJoining(): boolean {
     const unwritten = this.joining.findIndex(({ files }) => !existsSync(files.task));
     const ready = this.joining.splice(0, unwritten < 0 ? this.joining.length : unwritten);
@@ -141,7 +141,7 @@ export class ProjectWatch {
     }
     this.joining = [];
     for (const subtask of subtasksOf(this.workspace, this.project)) {
-      const tracked = this.lines.get(subtask.id);
+      const tracked = this.subtasks.get(subtask.id);
       if (tracked) tracked.subtask = subtask;
       else this.joining.push(subtask);
     }

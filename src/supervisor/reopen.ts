@@ -9,11 +9,19 @@ import type { Settings } from '../workspace/settings.js';
 type Tracked = TrackedSubtask<PlannedSubtask>;
 
 /**
- * What a new supervisor does to each line first. It lets go on one whose reason to stop has passed: a sample is over,
- * a model is set, a budget was raised, or the disk may have been mended.
+ * Prepares each subtask for a new supervisor. It retries one whose reason to stop may have passed: a sample has ended,
+ * a model is now set, a budget was raised, or the disk was at fault.
  */
-export function reopener(lines: Tracked[], project: Project, settings: Settings): (tracked: Tracked) => Promise<void> {
-  const isProjectSpent = overBudget('project', project.budget, totalSpent(lines.map(({ progress }) => progress.spent)));
+export function reopener(
+  subtasks: Tracked[],
+  project: Project,
+  settings: Settings,
+): (tracked: Tracked) => Promise<void> {
+  const isProjectSpent = overBudget(
+    'project',
+    project.budget,
+    totalSpent(subtasks.map(({ progress }) => progress.spent)),
+  );
   return async (tracked) => {
     const { progress, subtask } = tracked;
     if (tracked.flaw) return;
@@ -30,7 +38,7 @@ export function reopener(lines: Tracked[], project: Project, settings: Settings)
   };
 }
 
-/** As after a crash between a verdict and its status file. */
+/** True after a crash between recording a verdict and writing the status file. */
 function isStatusBehind({ progress, status }: Tracked): boolean {
   const isOff = status.state !== progress.state || (progress.state === 'waiting' && status.return !== undefined);
   return progress.revision > 0 && (isOff || status.digest === progress.judgedStatus);

@@ -17,23 +17,23 @@ import { reopener } from './reopen.js';
 import { Supervisor } from './supervisor.js';
 
 export interface Observer {
-  /** Called for every line at first, and again whenever it may have changed. */
+  /** Called for every subtask at first, and again whenever it may have changed. */
   onSubtask?(view: SubtaskView): void;
   onNotice?(text: string): void;
 }
 
-export interface Scope {
+export interface ProjectContext {
   workspace: Workspace;
   project: string;
   settings: Settings;
 }
 
 /**
- * Supervises a project until every line is closed, or until it is told to stop.
+ * Supervises a project until every subtask is closed, or until it is told to stop.
  * If it has a supervisor already, this follows that one and takes over only if it dies.
  */
 export async function supervise(
-  { workspace, project, settings }: Scope,
+  { workspace, project, settings }: ProjectContext,
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; launcher?: Launcher },
 ): Promise<{ project: Project; views: SubtaskView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
@@ -42,16 +42,16 @@ export async function supervise(
     notifier?.look(view.id);
   };
   const watch = new ProjectWatch(workspace, project, settings.notify ? onSubtask : options.onSubtask);
-  const isStopping = (): boolean => options.signal?.aborted === true || watch.isToldToStop;
+  const isStopping = (): boolean => options.signal?.aborted === true || watch.isStopRequested;
   options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
   const other = supervisorLease(workspace, project).liveOwner();
   if (other)
     options.onNotice?.(`${project} is already running (process ${other.pid}). Following it; nothing starts twice.`);
 
-  await whenInCharge(watch, isStopping, async () => {
-    const lines = [...watch.lines.values()];
+  await withSupervisorLease(watch, isStopping, async () => {
+    const subtasks = [...watch.subtasks.values()];
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
-    const adopted = lines.filter(({ progress, lease }) => progress.open && lease.liveOwner());
+    const adopted = subtasks.filter(({ progress, lease }) => progress.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
     await new Supervisor(watch, {
       settings,
@@ -59,28 +59,28 @@ export async function supervise(
       concurrency: options.concurrency,
       sample: options.sample,
       isStopping,
-      prepare: reopener(lines, watch.project, settings),
+      prepare: reopener(subtasks, watch.project, settings),
     }).run();
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
     removeSlots(workspace, project);
   }).finally(() => notifier?.finish(!isStopping()));
-  const views = [...watch.lines.values()].map((tracked) => viewIn(watch.project, tracked));
+  const views = [...watch.subtasks.values()].map((tracked) => viewIn(watch.project, tracked));
   return { project: watch.project, views, wasStopped: isStopping() };
 }
 
-/** Sees one line's Return judged: by the project's supervisor if it has one, and otherwise here. It starts nothing. */
-export function settleClaim(scope: Scope, id: string): Promise<void> {
+/** Waits until a subtask's return tag is judged, by the project's supervisor or else here. It starts no hop. */
+export function settleClaim(scope: ProjectContext, id: string): Promise<void> {
   return settle(scope, id, (tracked) => !tracked?.claim);
 }
 
-/** The same for the hop of a line that a person has stopped. */
-export function settleHop(scope: Scope, id: string): Promise<void> {
+/** The same for the hop of a subtask that a person has stopped. */
+export function settleHop(scope: ProjectContext, id: string): Promise<void> {
   return settle(scope, id, (tracked) => !(tracked?.progress.open && tracked.progress.isHeld));
 }
 
 async function settle(
-  { workspace, project, settings }: Scope,
+  { workspace, project, settings }: ProjectContext,
   id: string,
   isSettled: (tracked?: TrackedSubtask) => boolean,
 ): Promise<void> {
@@ -89,27 +89,27 @@ async function settle(
     settings,
     launcher: localLauncher(0),
     only: id,
-    isStopping: () => watch.isToldToStop,
+    isStopping: () => watch.isStopRequested,
   };
-  await whenInCharge(
+  await withSupervisorLease(
     watch,
-    () => watch.isToldToStop || isSettled(watch.lines.get(id)),
+    () => watch.isStopRequested || isSettled(watch.subtasks.get(id)),
     () => new Supervisor(watch, supervision).run(),
   );
 }
 
 /** Stops the subagents of a project that has no supervisor. False, with nothing done, if it has one. */
-export async function stopSubagents({ workspace, project, settings }: Scope): Promise<boolean> {
+export async function stopSubagents({ workspace, project, settings }: ProjectContext): Promise<boolean> {
   const watch = new ProjectWatch(workspace, project);
   const supervision = { settings, launcher: localLauncher(0), isStopping: () => true };
-  return whenInCharge(
+  return withSupervisorLease(
     watch,
     () => true,
     () => new Supervisor(watch, supervision).run(),
   );
 }
 
-/** Only looks, for as long as the project has a supervisor or a subagent. */
+/** Reports changes for as long as the project has a supervisor or a subagent. It changes nothing. */
 export async function followProject(
   workspace: Workspace,
   project: string,
@@ -117,22 +117,22 @@ export async function followProject(
 ): Promise<void> {
   const watch = new ProjectWatch(workspace, project, onSubtask);
   try {
-    while (watch.isAnyoneAtWork) await watch.next();
+    while (watch.isRunning) await watch.next();
     watch.sweep();
   } finally {
     watch.alarm.close();
   }
 }
 
-/** False if it gave up waiting for another supervisor to go. */
-async function whenInCharge(
+/** Runs `work` while holding the supervisor lease. False if it gave up waiting for the lease. */
+async function withSupervisorLease(
   watch: ProjectWatch,
   mayGiveUp: () => boolean,
   work: () => Promise<void>,
 ): Promise<boolean> {
   const lease = supervisorLease(watch.workspace, watch.project.name);
   try {
-    // Whoever acted just before the lease was given back found a supervisor, and left the rest to it.
+    // Repeats if something changed just before the release, because its author expected this supervisor to act on it.
     do {
       while (!(await takeOver(lease))) {
         if (mayGiveUp()) return false;

@@ -4,34 +4,37 @@ import type { Planned } from '../board/subtask.js';
 import { guardAutopilot } from './anti-drop-guard.js';
 import { type Breaker, countFailure, countsAfter } from './breaker.js';
 
-/** What the checks made of a `done`. */
-export type Check =
+/** The result of checking a `done` claim. */
+export type CheckResult =
   { outcome: 'accepted' } | { outcome: 'refused'; reason: string } | { outcome: 'undecided'; failure: Failure };
 
 /** What is known about a hop that has ended, or about a Return that was written outside any hop. */
-export interface Ending {
+export interface EndedHop {
   plan: Pick<Planned, 'delivery' | 'timeout_seconds'>;
   progress: Progress;
   claim?: Claim;
   /** Present when the claim is `done`. */
-  check?: Check;
+  check?: CheckResult;
   hasProgressed: boolean;
-  /** This supervisor saw the hop alive, so it was not lost together with an earlier one. */
-  wasWitnessed: boolean;
+  /** This supervisor saw the hop alive, so it did not die together with an earlier supervisor. */
+  wasSeenAlive: boolean;
   isOnBoard: boolean;
 }
 
-/** Pure: what an ending means for its line. */
-export function verdictOf(ending: Ending, breaker: Breaker): Verdict {
+/** Pure: the subtask's next state after a hop has ended. */
+export function verdictOf(ending: EndedHop, breaker: Breaker): Verdict {
   const { open, proposal } = ending.progress;
   if (open && proposal) {
     const reason = `It asks for subagents of its own, as the project ${proposal.project}. Answer yes to allow them.\n${proposal.outline}`;
     return { ...countsAfter(ending.progress, ending.hasProgressed), state: 'need_user', cause: 'nesting', reason };
   }
-  return { ...(ending.claim ? onTag(ending, ending.claim, breaker) : onSilence(ending, breaker)), claim: ending.claim };
+  return {
+    ...(ending.claim ? onTag(ending, ending.claim, breaker) : onMissingTag(ending, breaker)),
+    claim: ending.claim,
+  };
 }
 
-function onTag(ending: Ending, claim: Claim, breaker: Breaker): Verdict {
+function onTag(ending: EndedHop, claim: Claim, breaker: Breaker): Verdict {
   const counts = countsAfter(ending.progress, ending.hasProgressed);
   if (claim.tag === 'done') return onDone(ending, breaker);
   if (claim.tag !== 'autopilot') {
@@ -44,7 +47,7 @@ function onTag(ending: Ending, claim: Claim, breaker: Breaker): Verdict {
   return { ...counts, ...guardAutopilot(claim, ending.isOnBoard) };
 }
 
-function onDone({ plan, progress, check, hasProgressed }: Ending, breaker: Breaker): Verdict {
+function onDone({ plan, progress, check, hasProgressed }: EndedHop, breaker: Breaker): Verdict {
   if (!check || check.outcome === 'accepted') return { state: 'done', failures: 0, refusals: 0 };
   if (check.outcome === 'undecided') {
     const { message, cause } = check.failure;
@@ -56,32 +59,32 @@ function onDone({ plan, progress, check, hasProgressed }: Ending, breaker: Break
   return plan.delivery ? askAboutDelivery(refused) : refused;
 }
 
-function onSilence(ending: Ending, breaker: Breaker): Verdict {
-  const { plan, progress, hasProgressed, wasWitnessed } = ending;
-  const { stoppedFor, ending: ownWord } = progress.open ?? {};
-  if (ownWord?.failure) return onFailure(ending, ownWord.failure, breaker);
+function onMissingTag(ending: EndedHop, breaker: Breaker): Verdict {
+  const { plan, progress, hasProgressed, wasSeenAlive } = ending;
+  const { stoppedFor, ending: reported } = progress.open ?? {};
+  if (reported?.failure) return onFailure(ending, reported.failure, breaker);
   if (stoppedFor === 'timeout') {
     return onFailure(ending, { kind: 'other', message: `It timed out after ${plan.timeout_seconds} s.` }, breaker);
   }
-  if (!ownWord && ((stoppedFor && stoppedFor !== 'lingering') || !wasWitnessed)) {
+  if (!reported && ((stoppedFor && stoppedFor !== 'lingering') || !wasSeenAlive)) {
     const stopped = stoppedFor === 'no_worker' ? 'Its hop was taken out of the queue.' : 'It was stopped.';
     const reason = stoppedFor ? stopped : 'Its hop was lost together with its supervisor.';
     const interrupted = { ...countsAfter(progress, hasProgressed), state: 'waiting', reason } as const;
     return mayHaveDelivered(ending) ? askAboutDelivery(interrupted) : interrupted;
   }
-  const message = ownWord ? 'It ended without a return tag.' : 'Its process died without a return tag.';
+  const message = reported ? 'It ended without a return tag.' : 'Its process died without a return tag.';
   return onFailure(ending, { kind: 'other', message }, breaker);
 }
 
-function onFailure(ending: Ending, failure: Failure, breaker: Breaker): Verdict {
+function onFailure(ending: EndedHop, failure: Failure, breaker: Breaker): Verdict {
   const verdict = countFailure(countsAfter(ending.progress, ending.hasProgressed), failure, breaker);
-  // A line that a full disk has blocked goes on by itself, which a delivery must not.
+  // A subtask blocked by a full disk is retried automatically, which must not happen to a delivery.
   const waitsForRetry = failure.kind === 'permanent' && failure.cause !== 'disk';
   return mayHaveDelivered(ending) && !waitsForRetry ? askAboutDelivery(verdict) : verdict;
 }
 
-/** A queued hop begins nothing before the board knows that it has been taken. */
-function mayHaveDelivered({ plan, progress }: Ending): boolean {
+/** A hop that is still queued has done nothing: a worker starts only after `hop_taken` is recorded. */
+function mayHaveDelivered({ plan, progress }: EndedHop): boolean {
   return plan.delivery && !progress.open?.isQueued;
 }
 

@@ -16,7 +16,7 @@ export interface FilePage {
   text: string;
 }
 
-/** Whatever links lead to it, the file lies in the folder. */
+/** Whether the file is inside the folder, after resolving symlinks. */
 export function liesIn(folder: string, file: string): boolean {
   return existsSync(file) && existsSync(folder) && realpathSync(file).startsWith(realpathSync(folder) + sep);
 }

@@ -5,13 +5,13 @@ import type { Fold } from '../board/tracked-subtask.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { clip } from '../system/text.js';
-import { type Form, pagesOf, type Run, Runs } from './runs.js';
+import { type Form, pagesOf, type RunSummary, Runs } from './runs.js';
 
 /** Of each list, only this many of the latest are shown. */
 const KEPT = 200;
 
 /** Times are in milliseconds since 1970. */
-export interface Span {
+export interface TimeSpan {
   label: string;
   /** For a step: what its run reads. */
   source?: string;
@@ -21,7 +21,7 @@ export interface Span {
   state: State;
 }
 
-export interface Failure {
+export interface ListedFailure {
   at: number;
   hop: number;
   /** Absent for a hop or a unit as a whole. */
@@ -30,25 +30,25 @@ export interface Failure {
   message: string;
 }
 
-export type ListedRun = Pick<Run, 'id' | 'label' | 'state' | 'problem' | 'isGap'>;
+export type ListedRun = Pick<RunSummary, 'id' | 'label' | 'state' | 'problem' | 'isGap'>;
 
-/** What one record meant, which it does not say by itself. */
-export interface Effect {
+/** What one record changed in the history. */
+export interface RecordEffect {
   /** It lost a race, or repeats another, and so changed nothing. */
   isVoid?: boolean;
-  run?: Run;
+  run?: RunSummary;
   /** The steps that it is the first to show running. */
-  begun?: { run: Run; step: string }[];
+  begun?: { run: RunSummary; step: string }[];
 }
 
 /** The read model: one fold of a subtask's journal, which gives its status, its log and its page. */
 export class History implements Fold {
   readonly progress = newProgress();
-  readonly hops: Span[] = [];
-  readonly steps: Span[] = [];
-  readonly failures: Failure[] = [];
+  readonly hops: TimeSpan[] = [];
+  readonly steps: TimeSpan[] = [];
+  readonly failures: ListedFailure[] = [];
   readonly runs: Runs;
-  private openHop: Span | undefined;
+  private openHop: TimeSpan | undefined;
 
   constructor({ plan }: Pick<Subtask, 'plan'>) {
     this.runs = new Runs(this.progress, plan?.cwd);
@@ -70,7 +70,7 @@ export class History implements Fold {
     });
   }
 
-  add(entry: JournalEntry): Effect {
+  add(entry: JournalEntry): RecordEffect {
     if (!entry.isKnown) return { run: this.runs.get(entry.record.run) };
     const { record } = entry;
     const { revision, open } = this.progress;
@@ -87,11 +87,11 @@ export class History implements Fold {
       keep(this.hops, this.openHop);
     }
     if (record.type === 'verdict') this.endHop(record, at, open);
-    // A night may pass before a lost hop is judged, so it lasts only until its last sign of life.
+    // A lost hop may be judged much later, so its span ends at its last sign of life.
     if (this.openHop && this.progress.open) this.openHop.to = this.progress.open.lastSignAt;
     if (record.type === 'activity') return { begun: this.runs.addActivity(record) };
 
-    // A run that failed by itself has had its step's failure listed.
+    // If the run had already failed, its step's failure is listed.
     const isNewFailure = record.type === 'unit_failed' && this.runs.get(record.run_id)?.state !== 'blocked';
     const run = this.runs.add(record, entry);
     if (isNewFailure) this.addFailure({ at, source: run?.source, message: record.reason + pagesOf(record) });
@@ -119,7 +119,7 @@ export class History implements Fold {
     if (ms > 0) keep(this.steps, { label: step, source, from: at - ms, to: at, state: error ? 'blocked' : 'done' });
   }
 
-  private addFailure(failure: Omit<Failure, 'hop'>): void {
+  private addFailure(failure: Omit<ListedFailure, 'hop'>): void {
     keep(this.failures, { ...failure, hop: this.progress.hop, message: clip(failure.message, 2000) });
   }
 }

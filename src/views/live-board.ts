@@ -6,7 +6,7 @@ import { readBoard } from '../board/lookup.js';
 import { isCleared, type Project, projectFile, projectNames } from '../board/project.js';
 import { idOfFile } from '../board/subtask.js';
 import type { SubtaskView } from '../board/view.js';
-import type { Standing } from '../hosts/next-step.js';
+import type { ProjectState } from '../hosts/next-step.js';
 import type { Journal } from '../journal/journal.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { accountsOf, addOverhead } from '../report/project-spending.js';
@@ -18,16 +18,16 @@ import type { Workspace } from '../workspace/paths.js';
 import { LiveSubtask } from './live-subtask.js';
 import { mergeOf } from './status.js';
 
-/** Changes within this time are told together. */
+/** Changes within this time are reported together. */
 const PAUSE_MS = 100;
 /** A process dies without touching a file, so those that run are looked at this often. */
 const TICK_MS = 500;
-/** Every file is looked at now and then, in case the watcher is deaf: for no more than this share of the time. */
+/** All files are polled, in case the watcher misses a change. That may take this share of the time. */
 const SWEEP_SHARE = 0.002;
 const SWEEP_MS = { least: 1000, most: 60_000 };
 
 /** A project or, under the empty name, the subtasks that were written by hand. */
-export class Group implements Standing {
+export class LiveProject implements ProjectState {
   members: LiveSubtask[] = [];
   isSupervised = false;
   merge: MergeStanding | undefined;
@@ -65,10 +65,10 @@ export class Group implements Standing {
   }
 }
 
-/** The whole board, for a reader that stays. It reads only what has changed, and writes nothing. */
+/** The whole board, kept in memory for a long-running reader. It reads only what has changed, and writes nothing. */
 export class LiveBoard {
   /** Oldest first. */
-  groups: Group[] = [];
+  groups: LiveProject[] = [];
   /** The project files that cannot be read. */
   problems: string[] = [];
   private revision = 0;
@@ -106,7 +106,7 @@ export class LiveBoard {
         }
         const changed = await alarm.wait(Date.now() + TICK_MS);
         if (performance.now() >= this.sweepAt) this.sweep();
-        // A folder that is yet to be made has no watcher, and until then there is no group.
+        // A missing folder has no watcher, so an empty board is listed again on every tick.
         else
           this.look((changed.size > 0 || this.groups.length === 0) && this.relist(), (live) =>
             live.mayHaveChanged(changed),
@@ -118,13 +118,13 @@ export class LiveBoard {
     }
   }
 
-  group(name: string): Group {
+  group(name: string): LiveProject {
     const found = this.groups.find((group) => group.name === name);
     if (!found) throw new InputError(`The board has no ${name ? `project "${name}"` : 'hand-written subtasks'}.`);
     return found;
   }
 
-  find(id: string): { group: Group; live: LiveSubtask } {
+  find(id: string): { group: LiveProject; live: LiveSubtask } {
     for (const group of this.groups) {
       const live = group.members.find(({ subtask }) => subtask.id === id);
       if (live) return { group, live };
@@ -136,7 +136,8 @@ export class LiveBoard {
     let hasChanged = isRelisted;
     for (const group of this.groups) {
       const { project, isSupervised: was } = group;
-      // The lease first: a supervisor that ends between the two looks then leaves no subtask that seems dropped.
+      // The lease is read first. Otherwise a supervisor that exits between the two reads would seem to have dropped a
+      // subtask.
       group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
       const hasTurned = group.isSupervised !== was;
       const changed = group.members.filter((live) => (hasTurned || isWanted(live)) && live.refresh());
@@ -153,12 +154,12 @@ export class LiveBoard {
     if (listing === this.listing) return false;
 
     const { projects, subtasks, problems } = readBoard(workspace);
-    const groups: Group[] = [];
+    const groups: LiveProject[] = [];
     for (const project of [...projects.filter((one) => !isCleared(workspace, one)), undefined]) {
       const known = this.groups.find(
         (old) => old.project?.name === project?.name && old.project?.created_at === project?.created_at,
       );
-      const group = Object.assign(known ?? new Group(workspace, project), { project });
+      const group = Object.assign(known ?? new LiveProject(workspace, project), { project });
       const earlier = new Map(group.members.map((live) => [live.subtask.id, live]));
       group.members = subtasks
         .filter((subtask) => subtask.project === project?.name)

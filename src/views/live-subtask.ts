@@ -30,7 +30,7 @@ export class LiveSubtask {
     this.view = viewIn(this.project, this.tracked);
   }
 
-  /** Takes in the project file as it is now. */
+  /** Switches to the current version of the project file. */
   follow(subtask: Subtask, project: Project | undefined): this {
     this.subtask = this.tracked.subtask = subtask;
     this.project = project;

@@ -13,8 +13,8 @@ import {
 } from '../journal/records.js';
 import { describeSpent } from '../report/project-spending.js';
 import { clip, oneLine } from '../system/text.js';
-import type { Effect, History } from './history.js';
-import { pagesOf, type Run } from './runs.js';
+import type { History, RecordEffect } from './history.js';
+import { pagesOf, type RunSummary } from './runs.js';
 
 const OUTPUT_LINES = 12;
 const HIDDEN_FIELDS = new Set(['at', 'type', 'run', 'progress', 'scope', 'hop', 'item_number']);
@@ -26,9 +26,9 @@ const STOPPED_FOR: Record<StopReason, string> = {
   person: 'you asked for that',
 };
 
-/** A record in words. What happens within a hop is indented. `history` has just taken the record, to this `effect`. */
-export function logLines(entry: JournalEntry, { isVoid, run, begun }: Effect, { progress }: History): string[] {
-  const ofUnit = (text: string, { source, isLaterPart }: Partial<Run> = {}): string => {
+/** A record as log text, indented within a hop. `history` must have just added the record, and given this `effect`. */
+export function logLines(entry: JournalEntry, { isVoid, run, begun }: RecordEffect, { progress }: History): string[] {
+  const ofUnit = (text: string, { source, isLaterPart }: Partial<RunSummary> = {}): string => {
     const isOneOfMany = source && (isLaterPart || (progress.checkpoint?.total ?? 0) > 1);
     return text && (isOneOfMany ? `  [${oneLine(source)}] ${text}` : `  ${text}`);
   };
@@ -91,7 +91,7 @@ function outcome({ state, reason, failures, spent, wakeAt }: Progress): string {
   return failures > 0 ? about(`🔁 Failure ${failures}${wait}`, reason) : oneLine(reason ?? '');
 }
 
-function ofWork(record: JournalRecord, run: Run | undefined): string[] {
+function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
   if (isRunRecord(record)) return run?.hasSteps ? [ofRun(record, run)] : [];
   if (isAgentRecord(record)) return ofAgent(record);
   switch (record.type) {
@@ -119,7 +119,7 @@ function withFields(record: { type: string }): string {
   return about(oneLine(record.type).replaceAll('_', ' '), shown.join(' '));
 }
 
-function ofRun(record: RunRecord, { source }: Run): string {
+function ofRun(record: RunRecord, { source }: RunSummary): string {
   switch (record.type) {
     case 'run_started':
       return about('It runs the skill', record.skill, ' ');
@@ -129,7 +129,7 @@ function ofRun(record: RunRecord, { source }: Run): string {
     }
     case 'step_failed':
       return about(`Step ${record.step} failed`, record.error.message);
-    // The subtask's own lines have the question and the answer, but not their source.
+    // The subtask's own events show the question and the answer, but not their source.
     case 'run_paused':
       return source ? about(`Step ${record.step} asks`, record.question, ': ', 160) : '';
     case 'run_answered':

@@ -9,9 +9,9 @@ import type { Workspace } from '../workspace/paths.js';
 import { History } from './history.js';
 import { logLines } from './log-lines.js';
 
-/** A process dies without telling us. */
+/** A process can die without changing a file, so leases are polled this often. */
 const TICK_MS = 500;
-/** Every journal is read this often, in case the watcher is deaf. */
+/** Every journal is read this often, in case the watcher misses a change. */
 const SWEEP_MS = 5000;
 
 export interface LogEntry {

@@ -2,7 +2,7 @@ import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { type Move, movesFor, problemOf, stoppersOf } from '../report/advice.js';
 import { clip } from '../system/text.js';
-import type { Group } from './live-board.js';
+import type { LiveProject } from './live-board.js';
 import type { LiveSubtask } from './live-subtask.js';
 import type { Form } from './runs.js';
 
@@ -14,6 +14,7 @@ export type Row = Omit<SubtaskView, 'files' | 'skipped' | 'gaps' | 'notes' | 'ta
 
 /** A subtask that goes no further until a person acts, and what they can do. */
 export interface Need {
+  /** The subtask. The field keeps the name that the first release served. */
   line: Row;
   moves: Move[];
   form?: Form;
@@ -26,7 +27,7 @@ export function rowOf({ files, skipped, gaps, notes, tag, ...view }: SubtaskView
 }
 
 /** In plan order. A subtask that only waits for one of these is not one itself, unless that one was closed. */
-export function stuckIn({ members, views }: Group): { live: LiveSubtask; moves: Move[] }[] {
+export function stuckIn({ members, views }: LiveProject): { live: LiveSubtask; moves: Move[] }[] {
   const byId = new Map(views.map((view) => [view.id, view]));
   return members.flatMap((live) => {
     const { view } = live;

@@ -6,8 +6,8 @@ import { type NextStep, nextStepOf } from '../hosts/next-step.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { clip } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
-import type { Failure, ListedRun, Span } from './history.js';
-import type { Group, LiveBoard } from './live-board.js';
+import type { ListedFailure, ListedRun, TimeSpan } from './history.js';
+import type { LiveBoard, LiveProject } from './live-board.js';
 import type { Stamps } from './live-subtask.js';
 import { type Need, needOf, type Row, rowOf, stuckIn } from './needs.js';
 
@@ -62,27 +62,28 @@ export function rowsOf(board: LiveBoard, project: string): Row[] {
 
 export interface Lane {
   id: string;
-  hops: Span[];
-  steps: Span[];
+  hops: TimeSpan[];
+  steps: TimeSpan[];
 }
 
 /** A hop that is running reaches to the present. */
 export function lanesOf(board: LiveBoard, project: string, range: { from: number; count: number }): Lane[] {
   const { members } = board.group(project);
   return members.slice(range.from, range.from + range.count).map(({ view, history: { hops, steps } }) => {
-    const open: Partial<Span> = view.state === 'running' ? { to: Date.now() } : { state: 'waiting' };
+    const open: Partial<TimeSpan> = view.state === 'running' ? { to: Date.now() } : { state: 'waiting' };
     return { id: view.id, hops: hops.map((hop) => (hop.state === 'running' ? { ...hop, ...open } : hop)), steps };
   });
 }
 
 export interface SubtaskPage {
+  /** The subtask. The field keeps the name that the first release served. */
   line: SubtaskView;
   goal?: string;
   skill?: string;
   command?: string[];
   need?: Need;
   stamps: Stamps;
-  failures: Failure[];
+  failures: ListedFailure[];
   runs: ListedRun[];
 }
 
@@ -94,7 +95,7 @@ export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
   return { line: live.view, goal, skill, command, need: stuck && needOf(stuck), stamps: live.stamps, failures, runs };
 }
 
-function summaryOf(workspace: Workspace, group: Group): Summary {
+function summaryOf(workspace: Workspace, group: LiveProject): Summary {
   const { name, project, views, spent, merge } = group;
   const states: Summary['states'] = {};
   for (const { state } of views) states[state] = (states[state] ?? 0) + 1;

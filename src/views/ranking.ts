@@ -16,16 +16,16 @@ interface Ranked extends Pick<MergedItem, 'name' | 'count' | 'score' | 'sources'
   more: Record<'sources' | 'notes' | 'references', number>;
 }
 
-export interface Ranking {
+export interface RankingPage {
   /** The best of them. */
   items: Ranked[];
   total: number;
-  /** The subtasks with data that a ranking does not stand for. */
+  /** The subtasks with data that the ranking does not show. */
   withProse: { id: string; name: string }[];
 }
 
 /** The ranking of the data as it is now. Unlike `aggregate`, it writes nothing and calls no model. */
-export function rank(workspace: Workspace, name: string): Ranking {
+export function rank(workspace: Workspace, name: string): RankingPage {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
   const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));

@@ -10,7 +10,7 @@ export interface ReportPage {
   content?: FilePage;
 }
 
-/** Reads pages of written reports. Outside `outputs`, a file is the board's only while it holds just what we wrote there. */
+/** Reads pages of written reports. A file outside `outputs` is served only if it is unchanged since we wrote it. */
 export function reportReader(board: LiveBoard): (project: string, page: number) => Promise<ReportPage> {
   const { workspace } = board;
   let checked: { version: string; isOurs: Promise<boolean> } | undefined;

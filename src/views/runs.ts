@@ -27,7 +27,7 @@ const formSchema = z.object({
 export type Form = z.infer<typeof formSchema>;
 
 /** One run of a subtask's skill, or a source that failed before it had one. */
-export interface Run {
+export interface RunSummary {
   id: string;
   /** Its source or, where the journal names none, the checkpoint that it began at. */
   label: string;
@@ -52,10 +52,10 @@ export interface Run {
 /** A subtask's runs. Their records interleave, so each is found by its id, in the same time however many there are. */
 export class Runs {
   /** The last to begin. */
-  latest: Run | undefined;
-  private readonly byId = new Map<string, Run>();
-  private readonly questions = new Map<Run, { text: string; form?: Form }>();
-  private readonly gaps = new Set<Run>();
+  latest: RunSummary | undefined;
+  private readonly byId = new Map<string, RunSummary>();
+  private readonly questions = new Map<RunSummary, { text: string; form?: Form }>();
+  private readonly gaps = new Set<RunSummary>();
 
   /** Sources in `folder` are shown by their path from it. */
   constructor(
@@ -63,16 +63,16 @@ export class Runs {
     private readonly folder?: string,
   ) {}
 
-  get(id: string | undefined): Run | undefined {
+  get(id: string | undefined): RunSummary | undefined {
     return id === undefined ? undefined : this.byId.get(id);
   }
 
   /** In the order in which they began. */
-  all(): Run[] {
+  all(): RunSummary[] {
     return [...this.byId.values()];
   }
 
-  stateOf({ state, hop }: Run): State {
+  stateOf({ state, hop }: RunSummary): State {
     return state === 'running' && !(this.progress.open && hop === this.progress.hop) ? 'waiting' : state;
   }
 
@@ -83,7 +83,7 @@ export class Runs {
   }
 
   /** Gives the run that the record belongs to. */
-  add(record: JournalRecord, place: Pick<JournalEntry, 'from' | 'to'>): Run | undefined {
+  add(record: JournalRecord, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary | undefined {
     if (record.type === 'retried') this.reopenGaps();
     if (record.type === 'unit_failed') return this.fail(record, place);
     const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
@@ -102,7 +102,7 @@ export class Runs {
   }
 
   /** Gives the steps that are seen for the first time. */
-  addActivity({ steps, text }: JournalRecord<'activity'>): { run: Run; step: string }[] {
+  addActivity({ steps, text }: JournalRecord<'activity'>): { run: RunSummary; step: string }[] {
     // The first release ran one run at a time, and named the steps only in the text.
     const named = steps ?? text.split(', ').map((label) => [this.latest?.id, label.replace(/:.*/, '')] as const);
     return named.flatMap(([id, step]) => {
@@ -113,7 +113,10 @@ export class Runs {
     });
   }
 
-  private start(record: JournalRecord<'run_started'>, place: Pick<JournalEntry, 'from' | 'to'>): Run | undefined {
+  private start(
+    record: JournalRecord<'run_started'>,
+    place: Pick<JournalEntry, 'from' | 'to'>,
+  ): RunSummary | undefined {
     if (record.run === undefined) return undefined;
     const { plan, source, offset } = record;
     const part = offset ? `, from character ${offset}` : '';
@@ -122,11 +125,11 @@ export class Runs {
       isLaterPart: Boolean(offset),
       hasSteps: plan.length > 1 || plan[0]?.[1] !== 'agent',
       unseen: new Set(plan.map(([step]) => step)),
-    } satisfies Partial<Run>);
+    } satisfies Partial<RunSummary>);
     return this.latest;
   }
 
-  private fail(record: JournalRecord<'unit_failed'>, place: Pick<JournalEntry, 'from' | 'to'>): Run {
+  private fail(record: JournalRecord<'unit_failed'>, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary {
     const run = this.open(record.run_id ?? JSON.stringify([record.source, record.pages]), undefined, place);
     run.label = run.source ??= this.shorten(record.source);
     this.move(run, 'blocked', record.reason + pagesOf(record));
@@ -135,7 +138,7 @@ export class Runs {
     return run;
   }
 
-  private open(id: string, source: string | undefined, { from, to }: Pick<JournalEntry, 'from' | 'to'>): Run {
+  private open(id: string, source: string | undefined, { from, to }: Pick<JournalEntry, 'from' | 'to'>): RunSummary {
     const { checkpoint, hop } = this.progress;
     const label = source || clip(checkpoint?.next ?? '', 200);
     const run = this.byId.get(id) ?? { id, label, source, state: 'running', hop, from, to };
@@ -143,7 +146,7 @@ export class Runs {
     return run;
   }
 
-  private move(run: Run, state: State, problem?: string): void {
+  private move(run: RunSummary, state: State, problem?: string): void {
     Object.assign(run, { state, hop: this.progress.hop, problem: problem && clip(problem, 200), isGap: false });
     if (state === 'done') run.unseen = undefined;
     this.questions.delete(run);

@@ -9,9 +9,9 @@ import { InputError } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { LiveSubtask } from './live-subtask.js';
-import type { Run } from './runs.js';
+import type { RunSummary } from './runs.js';
 
-/** The steps share this much, however many they are. */
+/** The limit on output for all steps together. */
 const OUTPUT_CHARACTERS = 200_000;
 const LONGEST_OUTPUT = 20_000;
 const CHILDREN_SHOWN = 100;
@@ -26,7 +26,7 @@ export interface ShownStep {
   ms?: number;
   error?: string;
   output?: string;
-  /** Of the whole output. */
+  /** The length of the output before clipping. */
   characters: number;
 }
 
@@ -87,7 +87,7 @@ export function skillRun({ subtask, view, history: { runs } }: LiveSubtask, runI
 }
 
 /** Outputs are too large to hold for every run, so they are read when someone looks. */
-function* recordsOf({ id, from, to }: Run, subtask: Subtask): Generator<JournalRecord> {
+function* recordsOf({ id, from, to }: RunSummary, subtask: Subtask): Generator<JournalRecord> {
   for (const entry of journalOf(subtask).readEntries(from)) {
     if (entry.from >= to) return;
     if (entry.isKnown && entry.record.run === id) yield entry.record;

@@ -4,9 +4,9 @@ import { parseBudget } from '../board/budget.js';
 import type { SubtaskView } from '../board/view.js';
 import { totalBytes } from '../housekeeping/file-facts.js';
 import type { SurveyedFile } from '../housekeeping/survey.js';
+import { resumeInBackground, startInBackground } from '../operations/tasks/background.js';
 import { answer, close, retry } from '../operations/tasks/intervene.js';
 import { returnTag } from '../operations/tasks/report-back.js';
-import { keepGoing, setGoing } from '../operations/tasks/set-going.js';
 import { skip } from '../operations/tasks/skip.js';
 import { steer } from '../operations/tasks/steer.js';
 import { stop } from '../operations/tasks/stop.js';
@@ -14,11 +14,11 @@ import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { InputError, messageOf } from '../system/errors.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { offThread } from './off-thread.js';
-import type { Act, CleanupListing, Order, Outcome } from './protocol.js';
+import type { Act, ActInput, ActResult, CleanupListing } from './protocol.js';
 
 const FILES_LISTED = 300;
 
-export type Acts = { [Name in Act]: (order: Order<Name>) => Promise<Outcome> };
+export type Acts = { [Name in Act]: (input: ActInput<Name>) => Promise<ActResult> };
 
 export function actsOn(board: LiveBoard): Acts {
   const { workspace } = board;
@@ -29,10 +29,10 @@ export function actsOn(board: LiveBoard): Acts {
     const { view } = board.find(id).live;
     if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
-  /** The person's act is on record and its card has gone, so a supervisor that cannot start is news and no refusal. */
-  const goOn = async ({ view: { name, project } }: { view: SubtaskView }, news = 'goes on'): Promise<Outcome> => {
+  /** The action is already recorded, so a supervisor that cannot start is reported as a message and not an error. */
+  const goOn = async ({ view: { name, project } }: { view: SubtaskView }, news = 'goes on'): Promise<ActResult> => {
     if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
-    return keepGoing(workspace, project).then(
+    return resumeInBackground(workspace, project).then(
       () => ({ message: `${name} ${news}.` }),
       (error: unknown) => ({ message: `Noted, but ${project} is paused. ${messageOf(error)}` }),
     );
@@ -42,7 +42,7 @@ export function actsOn(board: LiveBoard): Acts {
     async start({ project, approved }) {
       if (board.group(project).isSupervised)
         throw new InputError(`${project} is still running. Go on once it has ended.`);
-      await setGoing(workspace, project, { approved });
+      await startInBackground(workspace, project, { approved });
       return { message: `${project} runs in the background.` };
     },
     async stopProject({ project }) {
@@ -67,21 +67,21 @@ export function actsOn(board: LiveBoard): Acts {
       if (failure) throw new Error(failure);
       return { message: `Moved ${trashed.length} file${trashed.length === 1 ? '' : 's'} to the trash.` };
     },
-    async answer(order) {
-      refuseIfMovedOn(order);
-      return goOn(await answer(workspace, order.id, order.text));
+    async answer(input) {
+      refuseIfMovedOn(input);
+      return goOn(await answer(workspace, input.id, input.text));
     },
-    async retry(order) {
-      refuseIfMovedOn(order);
-      return goOn(await retry(workspace, order.id, order.budget === undefined ? undefined : parseBudget(order.budget)));
+    async retry(input) {
+      refuseIfMovedOn(input);
+      return goOn(await retry(workspace, input.id, input.budget === undefined ? undefined : parseBudget(input.budget)));
     },
-    async skip(order) {
-      refuseIfMovedOn(order);
-      return goOn(await skip(workspace, order.id, [order.source]));
+    async skip(input) {
+      refuseIfMovedOn(input);
+      return goOn(await skip(workspace, input.id, [input.source]));
     },
-    async prove(order) {
-      refuseIfMovedOn(order);
-      const { view, isRefused } = await returnTag(workspace, { ...order, caller: {}, tag: 'done' });
+    async prove(input) {
+      refuseIfMovedOn(input);
+      const { view, isRefused } = await returnTag(workspace, { ...input, caller: {}, tag: 'done' });
       if (isRefused) throw new InputError(view.problem ?? 'The proof was refused.');
       return goOn({ view }, 'is done');
     },
@@ -97,7 +97,7 @@ function scopeOf(project: string): { project?: string; handWritten?: boolean } {
   return project ? { project } : { handWritten: true };
 }
 
-/** What a person could least expect to go comes first. */
+/** Lists the most surprising files first: unaggregated data, then older work. */
 function listingOf(id: string, surveyed: SurveyedFile[]): CleanupListing {
   const going = surveyed.filter(({ group }) => group !== 'kept');
   const files = going

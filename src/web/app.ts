@@ -23,7 +23,7 @@ const ASSETS = {
   'icon.svg': 'image/svg+xml',
 };
 
-/** The routes. `guard.ts` stands before them. */
+/** The routes. `guard.ts` checks each request first. */
 export function appFor(workspace: Workspace, token: string): Hono {
   const board = new LiveBoard(workspace);
   const [reads, acts] = [readsOf(board), actsOn(board)];
@@ -55,9 +55,9 @@ export function appFor(workspace: Workspace, token: string): Hono {
   const onError = (context: Context): Response => reply(context, { error: 'That is over 1 MB. Shorten it.' }, 413);
   for (const [name, schema] of Object.entries<z.ZodType>(ACTS)) {
     app.post(`/act/${name}`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }), async (context) => {
-      const order = checkShape(schema, await context.req.json().catch(() => undefined), name);
+      const input = checkShape(schema, await context.req.json().catch(() => undefined), name);
       board.sweep();
-      return reply(context, await acts[name as Act](order as never).finally(() => board.sweep()));
+      return reply(context, await acts[name as Act](input as never).finally(() => board.sweep()));
     });
   }
 

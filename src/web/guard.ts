@@ -24,12 +24,12 @@ const HEADERS = {
   'cross-origin-opener-policy': 'same-origin',
 };
 
-/** With any port, so that a tunnel may end at another. A rebound DNS name is none of these. */
+/** Any port is allowed, for tunnels. The host names are fixed, to stop DNS rebinding. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 /**
- * Stands before everything else, and refuses a request itself or lets it pass. The token goes in each address and never in a
- * cookie, which a browser would send to every other port of this machine too.
+ * Checks every request, and answers a refused one itself. The token is in each URL and never in a cookie, which a
+ * browser would also send to this machine's other ports.
  */
 export function admits(token: string, request: IncomingMessage, response: ServerResponse): boolean {
   for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { FilePage } from '../views/file-page.js';
 import type { Row } from '../views/needs.js';
 import type { BoardPage, Lane, SubtaskPage } from '../views/pages.js';
-import type { Ranking } from '../views/ranking.js';
+import type { RankingPage } from '../views/ranking.js';
 import type { ReportPage } from '../views/report-page.js';
 import type { SkillRun } from '../views/skill-run.js';
 
@@ -12,7 +12,7 @@ import type { SkillRun } from '../views/skill-run.js';
 const project = z.string();
 const id = z.string();
 const whole = z.coerce.number<number>().int().min(0);
-/** A subtask as the person saw it. If it has had another hop since, it may be asking something else. */
+/** `hop` is the one that the person saw. After a later hop, the subtask may be asking something else. */
 const seen = { id, hop: z.int() };
 
 export const READS = {
@@ -32,7 +32,7 @@ export interface Replies {
   rows: Row[];
   lanes: Lane[];
   proposal: { outline: string; digest: string };
-  ranking: Ranking;
+  ranking: RankingPage;
   output: ReportPage;
   subtask: SubtaskPage;
   run: SkillRun;
@@ -55,7 +55,7 @@ export const ACTS = {
 };
 
 export interface CleanupListing {
-  /** An approval names this, and so covers no other files. */
+  /** An approval must quote this, so it covers only the listed files. */
   id: string;
   count: number;
   bytes: number;
@@ -67,7 +67,7 @@ export interface CleanupListing {
   files: { name: string; bytes: number; isOlder: boolean; isUnaggregated: boolean }[];
 }
 
-export interface Outcome {
+export interface ActResult {
   /** What has happened, for the person. */
   message: string;
   listing?: CleanupListing;
@@ -76,4 +76,4 @@ export interface Outcome {
 export type Read = keyof typeof READS;
 export type Act = keyof typeof ACTS;
 export type Query<Name extends Read> = z.infer<(typeof READS)[Name]>;
-export type Order<Name extends Act> = z.infer<(typeof ACTS)[Name]>;
+export type ActInput<Name extends Act> = z.infer<(typeof ACTS)[Name]>;

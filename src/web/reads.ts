@@ -1,8 +1,8 @@
-import { proposalOf } from '../operations/tasks/set-going.js';
+import { proposalOf } from '../operations/tasks/background.js';
 import { filePage } from '../views/file-page.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { boardPage, lanesOf, rowsOf, subtaskPage } from '../views/pages.js';
-import type { Ranking } from '../views/ranking.js';
+import type { RankingPage } from '../views/ranking.js';
 import { reportReader } from '../views/report-page.js';
 import { skillRun } from '../views/skill-run.js';
 import { offThread } from './off-thread.js';
@@ -13,7 +13,7 @@ export type Reads = { [Name in Read]: (query: Query<Name>) => Replies[Name] | Pr
 export function readsOf(board: LiveBoard): Reads {
   const { workspace } = board;
   const reportPage = reportReader(board);
-  let latest: { of: string; ranking: Promise<Ranking> } | undefined;
+  let latest: { of: string; ranking: Promise<RankingPage> } | undefined;
   return {
     board: () => boardPage(board),
     rows: ({ project }) => rowsOf(board, project),

@@ -20,10 +20,10 @@ const jobs = {
   },
 };
 
-export type Jobs = typeof jobs;
-export type Reply = { result: unknown } | { error: string; isInput: boolean };
+export type ThreadOperations = typeof jobs;
+export type ThreadReply = { result: unknown } | { error: string; isInput: boolean };
 
-async function replyTo({ name, args }: { name: keyof Jobs; args: [never, never] }): Promise<Reply> {
+async function replyTo({ name, args }: { name: keyof ThreadOperations; args: [never, never] }): Promise<ThreadReply> {
   try {
     return { result: await jobs[name](...args) };
   } catch (error) {

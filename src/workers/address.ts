@@ -15,7 +15,7 @@ export interface RedisAddress {
   password?: string;
 }
 
-/** No message repeats the text, since a password cannot be told from the rest of a URL that does not parse. */
+/** Errors never quote the text, since the password in an invalid URL cannot be found and redacted. */
 export function parseAddress(text: string): RedisAddress {
   const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
   if (!url?.hostname || !/^rediss?:$/.test(url.protocol) || !/^\/?\d*$/.test(url.pathname) || url.search || url.hash) {

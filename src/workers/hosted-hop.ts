@@ -2,23 +2,23 @@ import { journalOf } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
 import type { WarmPool } from '../subagent/launch/warm-pool.js';
 import { endProcessTree } from '../system/processes.js';
-import type { Answer, Item, QueuedHop } from './messages.js';
+import type { QueuedHop, RelayAnswer, StreamItem } from './messages.js';
 import type { Mirror } from './mirror.js';
 import { Outbox } from './outbox.js';
 import type { Uplink } from './uplink.js';
 import type { WorkerBrief } from './worker-host.js';
 import { openLink } from './worker-link.js';
 
-/** Shorter than the board's own, so that what the hop leaves still gets there. */
+/** Shorter than the board's grace period, so that the hop's last output still arrives. */
 const STOP_GRACE_MS = 1000;
 
-interface Ending {
+interface HopResult {
   isClean?: boolean;
   graceMs?: number;
   error?: unknown;
 }
 
-interface Hosting {
+interface HostingOptions {
   job: QueuedHop;
   mirror: Mirror;
   uplink: Uplink;
@@ -27,13 +27,13 @@ interface Hosting {
   isLeaving(): boolean;
 }
 
-/** Runs an ordinary hop on a mirror, in an ordinary subagent process, and sends on what it writes. Gives the last of that. */
-export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: Hosting): Promise<Item[]> {
+/** Runs a hop on a mirror in a subagent process, and forwards what it writes. Gives the items still to be sent. */
+export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: HostingOptions): Promise<StreamItem[]> {
   const outbox = new Outbox(mirror);
   const { subtask, progress, lease } = outbox.tracked;
-  const passOn = newsWriter(mirror);
-  let cutShort: (why: Ending) => void = () => {};
-  const cut = new Promise<Ending>((resolve) => {
+  const copyUpdates = updateWriter(mirror);
+  let cutShort: (why: HopResult) => void = () => {};
+  const cut = new Promise<HopResult>((resolve) => {
     cutShort = resolve;
   });
   const guarded = <T>(work: () => T): T | undefined => {
@@ -48,8 +48,8 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
     uplink.slots = slots;
     return items !== undefined && uplink.send(items);
   });
-  const onAnswer = (answer: Answer): void => {
-    guarded(() => passOn(answer));
+  const onAnswer = (answer: RelayAnswer): void => {
+    guarded(() => copyUpdates(answer));
     link.tell({ isLeaving: isLeaving(), granted: answer.granted, heldElsewhere: answer.heldElsewhere });
     if (answer.isStopping) cutShort({ graceMs: STOP_GRACE_MS });
   };
@@ -74,7 +74,7 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
       planFolder: job.plan.cwd,
       lockMs,
     };
-    const { isClean, graceMs = 0, error } = await Promise.race<Ending>([subagent.run(brief), cut]);
+    const { isClean, graceMs = 0, error } = await Promise.race<HopResult>([subagent.run(brief), cut]);
     if (isClean) subagent.keep();
     else await endProcessTree(subagent.process, graceMs);
     if (error) throw error;
@@ -86,8 +86,8 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
   }
 }
 
-/** Writes the board's news where a hop looks for it: notes in its journal, and the others' spending in the project's. */
-function newsWriter({ subtask }: Mirror): (answer: Answer) => void {
+/** Copies the board's updates to the mirror: notes to the hop's journal, and others' spending to the project's. */
+function updateWriter({ subtask }: Mirror): (answer: RelayAnswer) => void {
   const ledger = projectJournal(subtask.workspace, subtask.project);
   let known = { notes: 0, tokens: 0, cost: 0 };
   return ({ notes, spent: { tokens, cost } }) => {

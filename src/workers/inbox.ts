@@ -16,20 +16,20 @@ import { sizeOf } from '../system/read.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
-import type { Item } from './messages.js';
+import type { StreamItem } from './messages.js';
 import { modeOf, placeOf } from './places.js';
 
-/** How far a job's items are on the board. */
+/** How many of a job's items have been applied to the board. */
 interface Cursor {
   job: string;
   hop: number;
-  /** The number of the last one. */
+  /** The number of the last item applied. */
   item: number;
   /** The data file's size after it. */
   dataBytes: number;
 }
 
-/** Each record that an item leads to bears the item's number, so the journal alone says where to go on. */
+/** Rebuilds the cursor from the journal, where each record has the number of the item that brought it. */
 export function cursorIn(journal: JournalRecord[], hop: number): Cursor | undefined {
   let cursor: Cursor | undefined;
   for (const record of journal) {
@@ -44,14 +44,14 @@ export function cursorIn(journal: JournalRecord[], hop: number): Cursor | undefi
 
 /** Puts what one job's worker sends on the board, each item once. */
 export class Inbox {
-  /** By the calls that came through here. */
+  /** What this job's model calls have spent. */
   readonly spent = { tokens: 0, cost: 0 };
   private readonly subtask: PlannedSubtask;
   private readonly isSalvage: boolean;
   private readonly journal: Journal;
   private readonly unwritten: NewRecord[] = [];
 
-  /** `hop` is the hop that applies the items. It is the cursor's, or a later one that takes up what that left. */
+  /** `hop` is the cursor's own, or a later hop that applies the items which that one left behind. */
   constructor(
     private readonly tracked: TrackedSubtask<PlannedSubtask>,
     private readonly hop: number,
@@ -62,8 +62,10 @@ export class Inbox {
     this.isSalvage = cursor.hop !== hop;
   }
 
-  /** False, with nothing written, if the hop is over. A verdict takes the same lock, so none can come between. */
-  async apply(items: (Item & { number: number })[]): Promise<boolean> {
+  /**
+   * False, with nothing written, if the hop is over. It holds the status lock, so no verdict can be recorded meanwhile.
+   */
+  async apply(items: (StreamItem & { number: number })[]): Promise<boolean> {
     const { tracked, subtask, hop, cursor } = this;
     let isOpen = false;
     await updateStatus(subtask, () => {
@@ -83,7 +85,7 @@ export class Inbox {
       } finally {
         this.flush({ sync: true });
       }
-      // An earlier hop has been judged without its tag, and this one will give its own.
+      // The earlier hop has already been judged, so its tag and checkpoint are dropped.
       if (this.isSalvage) return undefined;
       return claim
         ? recordReturn(subtask, claim, hop)
@@ -92,7 +94,7 @@ export class Inbox {
     return isOpen;
   }
 
-  private write(item: Item): void {
+  private write(item: StreamItem): void {
     const { subtask } = this;
     const { job, hop } = this.cursor;
     if (item.kind === 'taken') {
@@ -112,7 +114,7 @@ export class Inbox {
       this.record({ type: 'hop_end', hop, failure: { kind: 'permanent', message: item.message } });
   }
 
-  /** A relay that was killed may have appended it and not yet said so. */
+  /** A killed relay may have appended the text without recording that, so a salvage checks first. */
   private appendData(text: string): void {
     this.flush({ sync: false });
     const file = this.subtask.files.data;
@@ -122,7 +124,7 @@ export class Inbox {
     this.record({ type: 'data_received', data_bytes: this.cursor.dataBytes });
   }
 
-  /** Its time is the board's, since a worker's clock may be anywhere. */
+  /** The record gets the board's time, since a worker's clock may be wrong. */
   private recordFromHop({ at: _at, ...record }: JournalRecord): void {
     this.record('hop' in record ? { ...record, hop: this.cursor.hop } : record);
   }
@@ -151,7 +153,7 @@ export class Inbox {
   }
 }
 
-/** A link on the board's disk does not lead a worker's file out of its folder either. */
+/** Resolves symlinks, so that a worker cannot write outside the folder through one. */
 function fileIn(folder: string, path: string): string {
   const [root, file] = [realPath(folder), realPath(join(folder, path))];
   if (file !== root && isWithin(root, file)) return file;

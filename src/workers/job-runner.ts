@@ -17,8 +17,8 @@ import { hostHop } from './hosted-hop.js';
 import { answerSchema, decode, jobSchema, type QueuedHop, ticketSchema } from './messages.js';
 import { Mirror } from './mirror.js';
 import { needsBoardsDisk, runsCommands } from './places.js';
+import type { Offer } from './pools.js';
 import { type Connection, KEYS } from './redis.js';
-import type { Offer } from './roster.js';
 import { Uplink } from './uplink.js';
 
 /** Does the jobs that BullMQ hands to one worker. */
@@ -46,7 +46,7 @@ export class JobRunner {
     if (answer) this.uplinks.get(answer.id)?.hear(answer);
   }
 
-  /** A job that stalled comes round again. If its first worker began it, it is dropped, and the board starts a new hop. */
+  /** BullMQ redelivers a stalled job. If another worker began it, it is dropped, and the board starts a new hop. */
   async run({ redis }: Connection, data: unknown): Promise<void> {
     const ticket = ticketSchema.safeParse(data).data;
     // A job that nobody has begun is queued again by its relay.

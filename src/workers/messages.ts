@@ -5,26 +5,26 @@ import { isJournalRecord, isSubtaskEvent, type JournalRecord, type RecordType } 
 import { checkpointSchema, claimSchema } from '../journal/subtask-records.js';
 import { LANGUAGES } from '../system/text.js';
 
-// All that crosses Redis. Each side takes it for outside data.
+// The messages that cross Redis. Each side validates them as untrusted input.
 
-/** Rises when one side could no longer understand the other. */
+/** Increased for each incompatible change. */
 export const PROTOCOL = 2;
-/** Of the files that go with one job, and of those that come back from it. */
+/** The limit on a job's files, in each direction. */
 export const MAX_CARRIED_BYTES: number = 128 * 1024 * 1024;
 
 const fileName = z.string().regex(/^[^./\\\0][^/\\\0]*$/);
-/** It cannot lead out of the folder that it is joined to. */
+/** A path that cannot escape the folder that it is joined to. */
 const path = z.string().refine((text) => !text.includes('\0') && !text.split(/[/\\]/).includes('..'));
 const amount = z.number().min(0);
 const record = z.custom<JournalRecord>(isJournalRecord);
 
-/** The BullMQ job. The rest lies under its id, where it expires if its board goes away. */
+/** The BullMQ job. Its payload is stored under `KEYS.hop(id)`, which expires if the board goes away. */
 export const ticketSchema = z.object({ id: z.uuid(), relay: z.uuid(), lockMs: z.number().positive().max(86_400_000) });
 export type Ticket = z.infer<typeof ticketSchema>;
 
 /** A subtask's data file, output folder and scratch folder. */
 const placeSchema = z.enum(['data', 'output', 'spill']);
-export type Place = z.infer<typeof placeSchema>;
+export type FileArea = z.infer<typeof placeSchema>;
 
 export const jobSchema = z.object({
   protocol: z.literal(PROTOCOL),
@@ -45,7 +45,7 @@ export const jobSchema = z.object({
   prices: z.record(z.string(), z.object({ input: amount, output: amount })),
   /** Only copied into the worker's journal, which checks each record when it is read. */
   journal: z.array(z.looseObject({})),
-  /** Their contents lie beside the job, each under its index. One with no subtask is a file of the user's. */
+  /** Their contents are stored in the job's hash, by index. A file without `of` is one of the user's. */
   files: z.array(
     z.object({ of: z.object({ id: fileName, place: placeSchema }).optional(), path, isProgram: z.boolean() }),
   ),
@@ -80,28 +80,28 @@ export const itemSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('refused'), message: z.string() }),
   z.object({ kind: z.literal('end') }),
 ]);
-export type Item = z.infer<typeof itemSchema>;
+export type StreamItem = z.infer<typeof itemSchema>;
 
 /** How many model slots a hop has asked for and has freed since it began. */
 const slotCountsSchema = z.object({ asked: z.int(), freed: z.int() });
 export type SlotCounts = z.infer<typeof slotCountsSchema>;
 
-/** From a worker: it is alive, and may have added items. One of an earlier release sends no `slots` as it refuses the job. */
+/** From a worker: a heartbeat, which may follow new items. An older worker sends no `slots` when it refuses the job. */
 export const callSchema = z.object({
   id: z.uuid(),
   worker: z.uuid(),
   call: z.int(),
   slots: slotCountsSchema.default({ asked: 0, freed: 0 }),
 });
-export type HopRequest = z.infer<typeof callSchema>;
+export type WorkerCall = z.infer<typeof callSchema>;
 
-/** From a relay: all that came before that call is on the board. Each holds the whole news, so one may be lost. */
+/** From a relay: everything up to that call is on the board. Each answer holds totals, so losing one is harmless. */
 export const answerSchema = z.object({
   id: z.uuid(),
   call: z.int(),
-  /** By the project, less this hop's own. */
+  /** What the project has spent, excluding this hop. */
   spent: z.object({ tokens: z.number(), cost: z.number() }),
-  /** Since the job was made. */
+  /** The notes added since the job was packed. */
   notes: z.array(z.string()),
   isStopping: z.boolean(),
   /** How many model slots the hop has been given since it began. */
@@ -109,9 +109,9 @@ export const answerSchema = z.object({
   /** How many of the project's slots others hold. */
   heldElsewhere: z.int().default(0),
 });
-export type Answer = z.infer<typeof answerSchema>;
+export type RelayAnswer = z.infer<typeof answerSchema>;
 
-/** Undefined for anything else. */
+/** Undefined if the text is not JSON that fits the schema. */
 export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
   try {
     return schema.parse(JSON.parse(text ?? ''));
@@ -120,7 +120,7 @@ export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined)
   }
 }
 
-/** How often each side shows that it is alive. */
+/** The heartbeat interval. */
 export function beatOf(lockMs: number): number {
   return Math.min(500, lockMs / 5);
 }

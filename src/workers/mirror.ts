@@ -14,8 +14,8 @@ import type { QueuedHop } from './messages.js';
 import { copyOf, modeOf, placeOf } from './places.js';
 
 /**
- * A board of one subtask, laid out from a job, on which an ordinary hop runs. Each file lies at the path that it has on the
- * board's machine, below one of two folders, so that no file of the user's can land among the settings or the skills.
+ * A temporary board with one subtask, built from a job, on which an ordinary hop runs. Files keep their original paths,
+ * below `board` or `files`, so that a user's file cannot overwrite the settings or the skills.
  */
 export class Mirror {
   readonly subtask: PlannedSubtask;
@@ -35,7 +35,7 @@ export class Mirror {
     const cwd = resolve('/', plan.cwd);
     this.subtask = subtaskOf(workspace, project, {
       ...plan,
-      // The board charges them.
+      // The real board charges the parents' budgets.
       parents: [],
       cwd: runsCommands && existsSync(cwd) ? cwd : join(this.files, cwd),
       // A skill's units are known by their sources' paths, which must be the same on every machine.
@@ -66,13 +66,13 @@ export class Mirror {
     write(workspace.settingsFile, JSON.stringify({ ...own.settings, ...settings }));
   }
 
-  /** With the board's paths, and without this machine's keys. */
+  /** Restores the board's paths, and redacts this machine's keys. */
   forBoard<T>(value: T): T {
     const clean = (text: string): string => redact(text).replaceAll(this.files, '').replaceAll(this.board, '');
     return JSON.parse(withStrings(value, clean));
   }
 
-  /** Earlier hops have told the model of files that they wrote. */
+  /** Rewrites output and scratch paths for the mirror, since the model's history may name files there. */
   private fromBoard(record: object): string {
     const { outputs, run } = workspaceAt(this.job.workspace);
     return withStrings(record, (text) =>

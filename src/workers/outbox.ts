@@ -7,11 +7,11 @@ import { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { Journal } from '../journal/journal.js';
 import { codeOf, InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
-import { type Item, MAX_CARRIED_BYTES, mayComeFromHop } from './messages.js';
+import { MAX_CARRIED_BYTES, mayComeFromHop, type StreamItem } from './messages.js';
 import type { Mirror } from './mirror.js';
 import { filesAt, isProgram, placeOf, withoutKeys } from './places.js';
 
-type FileItem = Extract<Item, { kind: 'file' }>;
+type FileItem = Extract<StreamItem, { kind: 'file' }>;
 
 /** Finds what a hop has added to its mirror. It is made before the hop starts. */
 export class Outbox {
@@ -20,7 +20,7 @@ export class Outbox {
   private dataBytes: number;
   private readonly memoryBytes = new Map<string, number>();
   private files = new Map<string, { item: FileItem; stamp: string }>();
-  private readonly told = new Map<Item['kind'], string>();
+  private readonly sent = new Map<StreamItem['kind'], string>();
 
   constructor(private readonly mirror: Mirror) {
     const { subtask } = mirror;
@@ -29,44 +29,44 @@ export class Outbox {
     this.dataBytes = sizeOf(subtask.files.data);
     Array.from(this.journal.readNew());
     this.changedFiles();
-    this.standing();
+    this.changedStatus();
   }
 
   /**
-   * A tag rests on records, and records on data and files. So they are read in that order and sent in the other,
-   * and the board never has one without what it rests on.
+   * A tag depends on records, and records on data and files. They are read in that order and sent in reverse, so the
+   * board never gets one before what it depends on.
    */
-  collect({ isLast }: { isLast: boolean }): Item[] {
-    const standing = this.standing();
+  collect({ isLast }: { isLast: boolean }): StreamItem[] {
+    const status = this.changedStatus();
     const records = [...this.journal.readNew()].filter(mayComeFromHop);
     const { text, end } = settledText(this.mirror.subtask.files.data, { from: this.dataBytes, isLast });
     this.dataBytes = end;
-    const texts: Item[] = [
+    const texts: StreamItem[] = [
       ...this.memory(),
       ...(text === undefined ? [] : [{ kind: 'data', text } as const]),
       ...records.map((record) => ({ kind: 'record', record }) as const),
-      ...standing,
+      ...status,
     ];
     return [...this.changedFiles().map((item) => this.filled(item)), ...this.mirror.forBoard(texts)];
   }
 
-  /** However it was given: through our commands, or in the status file. */
-  private standing(): Item[] {
+  /** The checkpoint or return tag if it has changed, whether a command or the status file gave it. */
+  private changedStatus(): StreamItem[] {
     this.tracked.refresh();
     const { progress, checkpoint, claim } = this.tracked;
     // Subagents of its own can be approved and run only on the board.
-    const items: Item[] =
+    const items: StreamItem[] =
       progress.proposal || progress.needsBoard
         ? [{ kind: 'needs_board' }]
         : [claim ? { kind: 'return', claim } : { kind: 'checkpoint', checkpoint }];
     return items.filter((item) => {
-      const isNews = this.told.get(item.kind) !== JSON.stringify(item);
-      this.told.set(item.kind, JSON.stringify(item));
-      return isNews;
+      const hasChanged = this.sent.get(item.kind) !== JSON.stringify(item);
+      this.sent.set(item.kind, JSON.stringify(item));
+      return hasChanged;
     });
   }
 
-  private memory(): Item[] {
+  private memory(): StreamItem[] {
     const { memory } = this.mirror.subtask.workspace;
     return [...filesAt(memory)].flatMap(({ path, stats }) => {
       const from = this.memoryBytes.get(path) ?? 0;

@@ -12,10 +12,10 @@ import { UnitLedger } from '../subagent/units/unit-ledger.js';
 import { fileProblem } from '../system/read.js';
 import { isWithin } from '../system/real-paths.js';
 import { loadSettings } from '../workspace/settings.js';
-import { MAX_CARRIED_BYTES, type Place, PROTOCOL, type QueuedHop } from './messages.js';
+import { type FileArea, MAX_CARRIED_BYTES, PROTOCOL, type QueuedHop } from './messages.js';
 import { filesAt, isProgram, placeOf, withoutKeys } from './places.js';
 
-export interface Order {
+export interface HopToSend {
   brief: Brief;
   /** The subtask's place in its plan, from 1. */
   position: number;
@@ -30,13 +30,13 @@ interface Carried {
 
 /** All that a hop needs from the board's disk. Undefined if that is too much to send. */
 export function packJob(
-  { brief, position }: Order,
+  { brief, position }: HopToSend,
   { subtask, progress, journal }: { subtask: PlannedSubtask; progress: Progress; journal: JournalRecord[] },
 ): { job: QueuedHop; contents: Buffer[] } | undefined {
   const { workspace, id } = subtask;
   const plan = { ...subtask.plan, ...readTaskFile(subtask).task };
   const settings = loadSettings(workspace);
-  const at = (id: string, ...places: Place[]): Carried[] =>
+  const at = (id: string, ...places: FileArea[]): Carried[] =>
     places.flatMap((place) => {
       const root = placeOf({ workspace, id }, place);
       return [...filesAt(root)].map((found) => ({ ...found, of: { id, place }, file: join(root, found.path) }));

@@ -4,14 +4,14 @@ import { filesOf, outputFolder, type Subtask, scratchFolder, type Task } from '.
 import { isUrl } from '../sources/source.js';
 import { codeOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
-import type { Place } from './messages.js';
+import type { FileArea } from './messages.js';
 
-export function placeOf(subtask: Pick<Subtask, 'workspace' | 'id'>, place: Place): string {
+export function placeOf(subtask: Pick<Subtask, 'workspace' | 'id'>, place: FileArea): string {
   if (place === 'data') return filesOf(subtask.workspace, subtask.id).data;
   return place === 'output' ? outputFolder(subtask) : scratchFolder(subtask);
 }
 
-/** Where a worker has a source that the board sent, given the folder of the user's files. */
+/** The path of a worker's copy of a source. `files` is the mirror's folder of user files. */
 export function copyOf(location: string, files: string): string {
   return isUrl(location) ? location : join(files, resolve('/', location));
 }

@@ -8,7 +8,7 @@ import { PASSWORD_VARIABLE, type RedisAddress } from './address.js';
 const CONNECT_MS = 10_000;
 const RECONNECT_MS = 250;
 
-/** Of every key and channel. */
+/** The prefix of every key and channel. */
 export const PREFIX = 'openclaw';
 
 export const KEYS = {

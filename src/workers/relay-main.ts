@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../system/errors.js';
 import type { ProcessId } from '../system/processes.js';
-import type { Order } from './pack.js';
+import type { HopToSend } from './pack.js';
+import type { Pool } from './pools.js';
 import { Relay, type RelaySettings } from './relay.js';
-import { PATIENCE_IN_LOCKS } from './relayed-hop.js';
-import type { Pool } from './roster.js';
+import { SILENCE_LIMIT_IN_LOCKS } from './relayed-hop.js';
 import { type StandIn, startStandIn } from './stand-in.js';
 
 // The entry point of a relay's process. Like a local subagent, it outlives its supervisor until its hops are over.
@@ -12,7 +12,7 @@ import { type StandIn, startStandIn } from './stand-in.js';
 export type ToRelay =
   | { type: 'open'; settings: RelaySettings }
   | { type: 'launch' | 'dismiss'; slot: number }
-  | { type: 'run'; slot: number; order: Order };
+  | { type: 'run'; slot: number; order: HopToSend };
 
 export type FromRelay =
   | { type: 'failed'; message: string; isInputError: boolean }
@@ -35,14 +35,14 @@ function showPools(): void {
   shown = JSON.stringify(message);
 }
 
-async function obey(message: ToRelay): Promise<void> {
+async function handle(message: ToRelay): Promise<void> {
   if (message.type === 'open') {
     relay = new Relay(message.settings);
     return relay.open(showPools);
   }
   const { slot } = message;
   if (message.type === 'launch') {
-    const standIn = await startStandIn(relay.settings.lockMs * PATIENCE_IN_LOCKS);
+    const standIn = await startStandIn(relay.settings.lockMs * SILENCE_LIMIT_IN_LOCKS);
     idle.set(slot, standIn);
     return void tell({ type: 'launched', slot, process: standIn.process });
   }
@@ -58,7 +58,7 @@ async function obey(message: ToRelay): Promise<void> {
 }
 
 process.on('message', (message: ToRelay) => {
-  const work = obey(message)
+  const work = handle(message)
     .catch((error) => tell({ type: 'failed', message: messageOf(error), isInputError: error instanceof InputError }))
     .then(() => void working.delete(work));
   working.add(work);

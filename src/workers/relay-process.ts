@@ -9,7 +9,7 @@ import type { FromRelay, ToRelay } from './relay-main.js';
 
 export type Pools = Extract<FromRelay, { type: 'pools' }>['pools'];
 
-/** A supervisor's hold on a relay. Only the relay's process loads BullMQ or speaks to Redis. */
+/** A supervisor's handle on a relay process. Only that process loads BullMQ or connects to Redis. */
 export class RelayProcess {
   /** Settles when the relay can serve no more. */
   readonly ended: Promise<Error>;
@@ -58,7 +58,7 @@ export class RelayProcess {
     };
   }
 
-  /** It goes on with the hops that it has. */
+  /** Disconnects. The relay exits once its current hops have ended. */
   close(): void {
     if (this.child.connected) this.child.disconnect();
     this.child.unref();

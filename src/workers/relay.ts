@@ -6,10 +6,10 @@ import type { Journal } from '../journal/journal.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { RedisAddress } from './address.js';
 import { beatOf, callSchema, decode } from './messages.js';
-import type { Order } from './pack.js';
+import type { HopToSend } from './pack.js';
+import { type JobRequirements, type Pool, poolsFor, readPools } from './pools.js';
 import { type Connection, connect, PREFIX } from './redis.js';
 import { RelayedHop } from './relayed-hop.js';
-import { type Needs, type Pool, poolsFor, readPools } from './roster.js';
 import type { StandIn } from './stand-in.js';
 
 export interface RelaySettings {
@@ -57,14 +57,14 @@ export class Relay {
   }
 
   /** Settles when the hop is over on the board. */
-  async run(order: Order, standIn: StandIn): Promise<void> {
+  async run(order: HopToSend, standIn: StandIn): Promise<void> {
     const hop = new RelayedHop(this, order);
     this.hops.set(hop.id, hop);
     await hop.run(standIn).finally(() => this.hops.delete(hop.id));
   }
 
-  /** The least busy. Workers with labels are kept for the subtasks that need them while others have room. */
-  choosePool(needs: Needs, current?: string): string | undefined {
+  /** Picks the least busy pool. Labelled workers are kept free while unlabelled ones have room. */
+  choosePool(needs: JobRequirements, current?: string): string | undefined {
     const pools = poolsFor(this.pools ?? [], needs);
     const hops = [...this.hops.values()];
     const loadOf = (pool: Pool): number => hops.filter(({ queue }) => queue === pool.queue).length / pool.slots;
@@ -87,7 +87,7 @@ export class Relay {
     return queue;
   }
 
-  /** By the whole project, here and on the workers. */
+  /** What the whole project has spent, here and on workers. */
   spent(): Spent {
     for (const record of this.ledger.readNew()) if (record.type === 'model_call') addCall(this.total, record);
     return this.total;

@@ -9,24 +9,24 @@ import { failureOfError } from '../subagent/assignment.js';
 import { Fault, InputError } from '../system/errors.js';
 import { cursorIn, Inbox } from './inbox.js';
 import {
-  type Answer,
   beatOf,
   decode,
-  type HopRequest,
   itemSchema,
   MAX_CARRIED_BYTES,
+  type RelayAnswer,
   type Ticket,
+  type WorkerCall,
 } from './messages.js';
-import { type Order, packJob } from './pack.js';
+import { type HopToSend, packJob } from './pack.js';
 import { runsCommands } from './places.js';
+import type { JobRequirements } from './pools.js';
 import { KEYS } from './redis.js';
 import type { Relay } from './relay.js';
-import type { Needs } from './roster.js';
 import { SlotShare } from './slot-share.js';
 import type { StandIn } from './stand-in.js';
 
-/** A worker gives a hop up after one lock's time without an answer. The board waits longer, so the two never overlap. */
-export const PATIENCE_IN_LOCKS = 1.5;
+/** A worker abandons a hop after `lockMs` without an answer. The board waits longer, so two never run at once. */
+export const SILENCE_LIMIT_IN_LOCKS = 1.5;
 const ITEMS_AT_ONCE = 200;
 
 /** One hop, seen from the board: it queues the job, applies what comes back, and answers the worker. */
@@ -39,9 +39,9 @@ export class RelayedHop {
   private readonly slots: ProjectSlots;
   private readonly share: SlotShare;
   private grantedInAnswer = 0;
-  private needs: Needs | undefined;
+  private needs: JobRequirements | undefined;
   private notesInJob = 0;
-  private lastCall: HopRequest | undefined;
+  private lastCall: WorkerCall | undefined;
   /** Set once a worker has the job. */
   private heardAt: number | undefined;
   private isStopping = false;
@@ -52,7 +52,7 @@ export class RelayedHop {
 
   constructor(
     private readonly relay: Relay,
-    private readonly order: Order,
+    private readonly order: HopToSend,
   ) {
     const { project, plan, progress, parallel } = order.brief;
     this.hop = progress.hop;
@@ -67,12 +67,12 @@ export class RelayedHop {
 
   async run(standIn: StandIn): Promise<void> {
     const { tracked, hop } = this;
-    // The sync of `hop_taken` serves for it. Without it, a hop is only taken for one that may have begun.
+    // Not synced: `hop_taken` syncs it. If it is lost, the hop is only assumed to have begun, which is safe.
     journalOf(tracked.subtask).append({ type: 'hop_queued', hop }, { sync: false });
     const finished = new Promise<unknown>((resolve) => {
       this.finish = resolve;
     });
-    standIn.onTold = () => this.stop();
+    standIn.onSigterm = () => this.stop();
     standIn.onEnded = () => this.finish();
     if (standIn.isSpent) return;
     const beat = setInterval(() => this.onBeat(), beatOf(this.relay.settings.lockMs));
@@ -81,19 +81,19 @@ export class RelayedHop {
     this.isOver = true;
     clearInterval(beat);
     this.slots.close();
-    standIn.onTold = () => void standIn.end();
+    standIn.onSigterm = () => void standIn.end();
     this.withdraw().catch(() => {});
     if (error) tracked.record({ type: 'hop_end', hop, failure: failureOfError(error) });
   }
 
-  hear(call: HopRequest): void {
+  hear(call: WorkerCall): void {
     this.heardAt = performance.now();
     this.inTurn(async () => {
       const hasEnded = await this.take(this.inbox);
-      // A slot is freed only once its call is on the account. Those that are free at once go with this answer.
+      // Slots are freed only after their calls are charged. The pause lets immediate grants join this answer.
       if (!hasEnded && !this.isOver) this.share.update(call.slots);
       await nextTurn();
-      // The end may have come with a later call than this one.
+      // The end may belong to a later call, so this answers all of them.
       this.lastCall = hasEnded ? { ...call, call: Number.MAX_SAFE_INTEGER } : call;
       this.answer();
       if (!hasEnded) return;
@@ -103,32 +103,32 @@ export class RelayedHop {
   }
 
   private onBeat(): void {
-    const ms = this.relay.settings.lockMs * PATIENCE_IN_LOCKS;
+    const ms = this.relay.settings.lockMs * SILENCE_LIMIT_IN_LOCKS;
     if (this.heardAt === undefined && this.turnsWaiting === 0) this.inTurn(() => this.keepQueued());
     if (this.heardAt === undefined || performance.now() - this.heardAt < ms) return;
     const who = this.tracked.progress.open?.worker ?? 'that took it';
     this.finish(new Fault('other', `The worker ${who} has not been heard from for ${ms / 1000} s.`));
   }
 
-  /** The worker ends the hop and sends the rest. Whoever is stopping it does not wait for ever. */
+  /** Asks the worker to end the hop and send its last items. The caller enforces a time limit. */
   private stop(): void {
     this.isStopping = true;
     if (this.lastCall) this.answer();
     else this.finish();
   }
 
-  /** What the last hop's worker paid for and sent after that hop was over. Its worker is fenced off first. */
+  /** Applies what the previous hop's worker sent after that hop ended. That worker is fenced off first. */
   private async salvage(): Promise<void> {
     const cursor = this.hop > 1 && cursorIn([...journalOf(this.tracked.subtask).readNew()], this.hop - 1);
     if (!cursor) return;
     const { redis } = this.relay.connection;
     await redis.del(KEYS.hop(cursor.job));
-    // What cannot be applied is only done again.
+    // If this fails, the work is simply done again.
     await this.take(new Inbox(this.tracked, this.hop, cursor)).catch(() => {});
     await redis.del(KEYS.items(cursor.job));
   }
 
-  /** Until a worker has it: Redis may have lost the job, and the workers of its queue may have gone. */
+  /** Repeated until a worker takes the job, because Redis may have lost it or its queue's workers may have left. */
   private async keepQueued(): Promise<void> {
     const { relay, id } = this;
     const { redis } = relay.connection;
@@ -199,7 +199,7 @@ export class RelayedHop {
     const heldElsewhere = this.share.granted > 0 ? this.slots.heldElsewhere() : 0;
     const { tokens, cost } = relay.spent();
     const spent = { tokens: tokens - inbox.spent.tokens, cost: cost - inbox.spent.cost };
-    const answer: Answer = {
+    const answer: RelayAnswer = {
       id,
       call: lastCall.call,
       spent,

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { identify, type ProcessId } from '../system/processes.js';
 
-// It reports SIGTERM in place of dying. If its relay dies, it stays until the worker must
-// have noticed, so that the hop's resources are not given to another meanwhile.
+// On SIGTERM it prints a line and stays alive. If its relay dies, it sleeps until the worker must have given up, so
+// that the hop's resources stay held.
 const SCRIPT = 'trap echo TERM; read -r _ || read -r _ || sleep "$1"';
 
 /**
@@ -12,9 +12,9 @@ const SCRIPT = 'trap echo TERM; read -r _ || read -r _ || sleep "$1"';
  */
 export interface StandIn {
   process: ProcessId;
-  /** Someone has wanted its hop stopped, or it has died, so it can serve no other. */
+  /** It got SIGTERM or has exited, so it cannot be reused. */
   isSpent: boolean;
-  onTold(): void;
+  onSigterm(): void;
   onEnded(): void;
   end(): Promise<void>;
 }
@@ -29,18 +29,18 @@ export async function startStandIn(lingerMs: number): Promise<StandIn> {
   const standIn: StandIn = {
     process: identify(pid) ?? { pid, started: 'dead' },
     isSpent: false,
-    onTold() {},
+    onSigterm() {},
     onEnded() {},
     end() {
       child.kill('SIGKILL');
       return ended;
     },
   };
-  const spend = (event: 'onTold' | 'onEnded'): void => {
+  const spend = (event: 'onSigterm' | 'onEnded'): void => {
     standIn.isSpent = true;
     standIn[event]();
   };
   const ended = once(child, 'exit').then(() => spend('onEnded'));
-  child.stdout.once('data', () => spend('onTold'));
+  child.stdout.once('data', () => spend('onSigterm'));
   return standIn;
 }

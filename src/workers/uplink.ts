@@ -1,12 +1,19 @@
 import type { Redis } from 'ioredis';
-import { type Answer, beatOf, type HopRequest, type Item, type SlotCounts, type Ticket } from './messages.js';
+import {
+  beatOf,
+  type RelayAnswer,
+  type SlotCounts,
+  type StreamItem,
+  type Ticket,
+  type WorkerCall,
+} from './messages.js';
 import { KEYS } from './redis.js';
 
 /** Items that no relay takes are kept this long for the next hop. */
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 
-// The fence. The first to call owns the job, and nobody can add to a job that has been withdrawn or that Redis has lost.
-// An item that is sent twice is added once, and none is added after a gap.
+// Adds items atomically. The first caller owns the job, and nobody can add to one that was withdrawn or lost. A
+// repeated item is added once, and none is added after a missing one.
 const SEND = `
 local owner, first, channel, call, hopMs, itemsMs = unpack(ARGV, 1, 6)
 if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
@@ -24,16 +31,16 @@ redis.call('PEXPIRE', KEYS[2], itemsMs)
 redis.call('PUBLISH', channel, call)
 return 1`;
 
-/** A worker's line to the board, for one job. */
+/** A worker's connection to the board, for one job. */
 export class Uplink {
   /** Settles when the job is no longer this worker's: it was fenced off, or the board has been silent for a lock's time. */
   readonly lost: Promise<void>;
   isLost = false;
-  /** The board's latest. */
-  answer: Answer | undefined;
-  onAnswer: (answer: Answer) => void = () => {};
-  /** Gives the items that go with the next sign of life. */
-  onBeat: () => Item[] = () => [];
+  /** The board's latest answer. */
+  answer: RelayAnswer | undefined;
+  onAnswer: (answer: RelayAnswer) => void = () => {};
+  /** Gives the items to send with the next heartbeat. */
+  onBeat: () => StreamItem[] = () => [];
   /** Sent with each call. */
   slots: SlotCounts = { asked: 0, freed: 0 };
   private items = 0;
@@ -56,10 +63,10 @@ export class Uplink {
   }
 
   /** True once these and all earlier items are on the board, and false if the job is lost. */
-  async send(items: Item[]): Promise<boolean> {
+  async send(items: StreamItem[]): Promise<boolean> {
     if (this.isLost) return false;
     const { id, relay, lockMs } = this.ticket;
-    const call: HopRequest = { id, worker: this.ids.worker, call: ++this.calls, slots: this.slots };
+    const call: WorkerCall = { id, worker: this.ids.worker, call: ++this.calls, slots: this.slots };
     const head = [this.ids.owner, this.items + 1, KEYS.channel(relay), JSON.stringify(call), 4 * lockMs, KEPT_MS];
     this.items += items.length;
     const args = [KEYS.hop(id), KEYS.items(id), ...head, ...items.map((item) => JSON.stringify(item))];
@@ -70,7 +77,7 @@ export class Uplink {
     return new Promise((resolve) => this.waiting.set(call.call, resolve));
   }
 
-  hear(answer: Answer): void {
+  hear(answer: RelayAnswer): void {
     if (this.isLost) return;
     this.silence.refresh();
     this.answer = answer;

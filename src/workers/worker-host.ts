@@ -17,14 +17,14 @@ export interface WorkerBrief extends Brief {
   socket: string;
   /** The sources lie below this folder, at the paths that they have on the board's machine. */
   files: string;
-  /** On the board's machine. */
+  /** The plan's folder on the board's machine. */
   planFolder: string;
   lockMs: number;
 }
 
 /**
- * The host of a hop on a worker. The process exits, with all that it has started, when its worker's socket closes or
- * goes quiet. It sees to that itself, because the worker's process may be dead or frozen.
+ * The host of a hop on a worker. The process exits, with its children, when its worker's socket closes or goes quiet.
+ * It does so itself, because the worker may be dead or frozen.
  */
 export class WorkerHost implements HopHost {
   readonly planFolder: string;

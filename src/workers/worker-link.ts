@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Answer, SlotCounts } from './messages.js';
+import type { RelayAnswer, SlotCounts } from './messages.js';
 
 // A worker and the process of one of its hops send each other lines of JSON. Each holds totals, and replaces the last.
 
@@ -12,8 +12,8 @@ export interface FromHop extends SlotCounts {
   settles: number;
 }
 
-/** Each lets the hop live for another lock's time. */
-export interface ToHop extends Pick<Answer, 'granted' | 'heldElsewhere'> {
+/** Each message resets the hop's `lockMs` time-out. */
+export interface ToHop extends Pick<RelayAnswer, 'granted' | 'heldElsewhere'> {
   settled: number;
   isLeaving: boolean;
 }

@@ -98,7 +98,7 @@ test('a Chinese project is answered in Chinese', async () => {
   expect(text).toContain('继续：');
 });
 
-test('aggregate waits on a person while a plan is not approved, or a line waits on a closed one', async () => {
+test('aggregate waits on a person while a plan is not approved, or a subtask waits on a closed one', async () => {
   const box = rig();
   const exitOf = async (subtasks, fields) => {
     const { name } = await box.project(subtasks);
@@ -144,7 +144,7 @@ test('with no supervisor, autopilot can be read until the next hop reports', asy
 test.each(['❌ 暂停：连续失败 5 次', '❌ Paused: 5 failures in a row'])('a hand-written %s counts', (mark) => {
   const box = rig();
   box.handWritten('a_20260426', { mark });
-  expect(viewOf(box.line('a'))).toMatchObject({ state: 'blocked', failures: 5 });
+  expect(viewOf(box.track('a'))).toMatchObject({ state: 'blocked', failures: 5 });
 });
 
 test('a group with no command still prints one JSON document', async () => {

@@ -17,7 +17,7 @@ import { modelServer } from '../support/model-server.js';
 import { isLinux } from '../support/processes.js';
 import { CLI, until } from '../support/sandbox.js';
 
-const line = (name, fields) => ({
+const subtask = (name, fields) => ({
   id: name,
   name,
   project: 'job',
@@ -39,9 +39,9 @@ const line = (name, fields) => ({
 });
 const spent = (tokens) => ({ ...NOTHING_SPENT, tokens });
 
-function tableOf(lines, look = {}) {
+function tableOf(subtasks, look = {}) {
   const roster = new Roster();
-  for (const one of lines) roster.update(one);
+  for (const one of subtasks) roster.update(one);
   return { roster, table: new LiveTable(roster, { language: 'en', failureLimit: 5, hasColours: false, ...look }) };
 }
 
@@ -49,7 +49,7 @@ test('the table shows progress, silence, failures, tokens, the current tool and 
   vi.setSystemTime(Date.now());
   onTestFinished(() => void vi.useRealTimers());
   const { table } = tableOf([
-    line('清水寺🍜', {
+    subtask('清水寺🍜', {
       state: 'running',
       hop: 2,
       completed: 5,
@@ -59,8 +59,8 @@ test('the table shows progress, silence, failures, tokens, the current tool and 
       activity: 'read_file a.md',
       spent: spent(12_345),
     }),
-    line('asks', { state: 'need_user', hop: 1, problem: 'Which\nyear?' }),
-    line('last', { depends_on: ['asks'] }),
+    subtask('asks', { state: 'need_user', hop: 1, problem: 'Which\nyear?' }),
+    subtask('last', { depends_on: ['asks'] }),
   ]);
   expect(table.rows({ width: 79, height: 23 })).toEqual([
     'job ────────── 0/3 done, 1 needs you, 1 running, 12.3K tokens, 0s',
@@ -74,7 +74,7 @@ test('the table shows progress, silence, failures, tokens, the current tool and 
   ]);
 });
 
-test('any lines fit any terminal, and bring no control character with them', () => {
+test('any subtasks fit any terminal, and bring no control character with them', () => {
   const pieces = [
     'a',
     'word ',
@@ -111,7 +111,7 @@ test('any lines fit any terminal, and bring no control character with them', () 
     fc.constantFrom('en', 'zh'),
     (all, size, language) => {
       const rows = tableOf(
-        all.map((one, index) => line(`id${index}`, one)),
+        all.map((one, index) => subtask(`id${index}`, one)),
         { language },
       ).table.rows(size);
       expect(rows.length).toBeLessThanOrEqual(size.height);
@@ -122,17 +122,17 @@ test('any lines fit any terminal, and bring no control character with them', () 
   fc.assert(fits, { seed: 1, numRuns: 100 });
 });
 
-test('of 10,000 lines a frame reads only a screenful, and shows both the stuck and the running', () => {
+test('of 10,000 subtasks a frame reads only a screenful, and shows both the stuck and the running', () => {
   const read = new Set();
   const stateOf = (index) => (index < 500 ? 'blocked' : index >= 9996 ? 'running' : 'waiting');
-  const lines = Array.from(
+  const subtasks = Array.from(
     { length: 10_000 },
     (_, index) =>
-      new Proxy(line(`n${index}`, { state: stateOf(index) }), { get: (one, key) => read.add(index) && one[key] }),
+      new Proxy(subtask(`n${index}`, { state: stateOf(index) }), { get: (one, key) => read.add(index) && one[key] }),
   );
-  const { roster, table } = tableOf(lines);
+  const { roster, table } = tableOf(subtasks);
   read.clear();
-  roster.update(line('n0', { state: 'done' }));
+  roster.update(subtask('n0', { state: 'done' }));
   const rows = table.rows({ width: 79, height: 23 });
   expect(read.size).toBeLessThan(23);
   expect(rows[0]).toContain('1/10000 done, 499 need you, 4 running');
@@ -149,16 +149,16 @@ test('the final table fits 80 columns too', () => {
     problem: 'x'.repeat(99),
     spent: spent(123_456),
   };
-  const rows = progressTable([line('小红书'.repeat(9), wide)], 'en', 80).split('\n');
+  const rows = progressTable([subtask('小红书'.repeat(9), wide)], 'en', 80).split('\n');
   expect(rows.map((row) => stringWidth(row))).toEqual([79, 79, 79]);
 });
 
-test('the final table of 1,000 lines is cut for a terminal, and only for one', () => {
-  const lines = Array.from({ length: 1000 }, (_, index) =>
-    line(`n${index}`, { state: index === 999 ? 'blocked' : 'done' }),
+test('the final table of 1,000 subtasks is cut for a terminal, and only for one', () => {
+  const subtasks = Array.from({ length: 1000 }, (_, index) =>
+    subtask(`n${index}`, { state: index === 999 ? 'blocked' : 'done' }),
   );
-  expect(progressTable(lines, 'en', 80)).toMatch(/-\|\n\| n999 .*30 of 1000.*\n❌ Blocked 1, ✅ Done 999$/s);
-  expect(progressTable(lines, 'en').split('\n')).toHaveLength(1002);
+  expect(progressTable(subtasks, 'en', 80)).toMatch(/-\|\n\| n999 .*30 of 1000.*\n❌ Blocked 1, ✅ Done 999$/s);
+  expect(progressTable(subtasks, 'en').split('\n')).toHaveLength(1002);
 });
 
 test('the screen writes only what changed, and after a resize goes back over the rows that wrapped', () => {

@@ -72,7 +72,7 @@ describe('the list', () => {
     expect(report).toContain('a_20260426_数据.md（8 B）：任务线已结束。⚠️ 尚未汇总');
   });
 
-  test('running work, and the data that an open line needs, stay at any age', async () => {
+  test('running work, and the data that an open subtask needs, stay at any age', async () => {
     const box = rig();
     await box.project([
       { name: 'a', data: '- x' },
@@ -197,7 +197,7 @@ describe.skipIf(!hasOwnTrash)('with the trash', () => {
       { name: 'unjudged', state: 'waiting', command },
       { name: 'unbegun', state: 'waiting', command },
     ]);
-    box.write(box.line('unjudged').subtask.files.status.slice(box.dir.length), '## Subagent Return\ntag: done\n');
+    box.write(box.track('unjudged').subtask.files.status.slice(box.dir.length), '## Subagent Return\ntag: done\n');
     const { output, items } = await box.aggregate();
     const text = box.read(output);
     box.age(8);

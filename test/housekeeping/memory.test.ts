@@ -44,8 +44,8 @@ test('a failure is kept with its cure, and so are lessons and decisions', async 
     { name: 'fetch', state: 'blocked', reason: 'A captcha.' },
     { name: 'pick', state: 'need_user', reason: 'Which hotel?' },
   ]);
-  box.line('fetch').record({ type: 'skipped', source: 'https://x.example/page' });
-  box.line('fetch').record({ type: 'verdict', state: 'done', failures: 0, refusals: 0 });
+  box.track('fetch').record({ type: 'skipped', source: 'https://x.example/page' });
+  box.track('fetch').record({ type: 'verdict', state: 'done', failures: 0, refusals: 0 });
   await answer(box.workspace, 'pick', 'The cheapest');
   await box.cli(['tasks', 'return', 'pick', '--tag', 'done', '--lesson', 'Use the feed\n# when pages block']);
   projectJournal(box.workspace, 'job').append({ type: 'note', text: 'Prices in yen' });
@@ -65,9 +65,9 @@ test('a delivery that a person confirmed was not tried again, and every failure 
   ]);
   const counts = { failures: 0, refusals: 0 };
   const proof = 'channel=news; message_id=7; location=#news';
-  box.line('post').record({ type: 'return', tag: 'done', completed: 1, total: 1, next: '', files: [], proof });
-  box.line('post').record({ type: 'verdict', state: 'done', ...counts });
-  box.line('save').record({ type: 'verdict', state: 'blocked', reason: 'No room.', cause: 'disk', ...counts });
+  box.track('post').record({ type: 'return', tag: 'done', completed: 1, total: 1, next: '', files: [], proof });
+  box.track('post').record({ type: 'verdict', state: 'done', ...counts });
+  box.track('save').record({ type: 'verdict', state: 'blocked', reason: 'No room.', cause: 'disk', ...counts });
   expect(await remembered(box)).toEqual([
     '- New failure: post: No proof. → its delivery was confirmed',
     '- New failure: save: No room. → needs a person, then a retry',

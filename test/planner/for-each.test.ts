@@ -119,7 +119,7 @@ test("a model's split is not paid for again, unless the run is fresh", async () 
   for (const fresh of [false, false, true]) {
     const { project, isResumed } = await plan(box.workspace, { goal, fresh });
     expect([isResumed, project.subtasks[0].name]).toEqual([false, 'only']);
-    box.line(project.subtasks[0].id).record({ type: 'closed', reason: 'Enough.' });
+    box.track(project.subtasks[0].id).record({ type: 'closed', reason: 'Enough.' });
     await aggregate(box.workspace, { project: project.name });
   }
 });

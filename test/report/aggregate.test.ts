@@ -189,7 +189,7 @@ describe('the output', () => {
     const box = rig({ 'out.md': 'mine' });
     await box.project([{ name: 'a', data: '- x' }], { output: 'out.md' });
     expect((await box.aggregate()).output).toBe(box.path('out-2.md'));
-    appendUnit(box.line('a').subtask.files.data, { key: 'more', attempt: 1 }, '- added');
+    appendUnit(box.track('a').subtask.files.data, { key: 'more', attempt: 1 }, '- added');
     expect((await box.aggregate()).output).toBe(box.path('out-2.md'));
     expect(box.read('out-2.md')).toContain('added');
     expect(box.notices[0]).toContain('--force');
@@ -200,7 +200,9 @@ describe('the output', () => {
     expect(box.read('out.md')).toBe('mine');
     await box.aggregate({ force: true });
     expect(box.read('out.md')).toContain('added');
-    await expect(box.aggregate({ out: box.line('a').subtask.files.data, force: true })).rejects.toThrow('of the board');
+    await expect(box.aggregate({ out: box.track('a').subtask.files.data, force: true })).rejects.toThrow(
+      'of the board',
+    );
   });
 
   test('an output is not replaced by one with less behind it', async () => {
@@ -213,7 +215,7 @@ describe('the output', () => {
       { output: 'out.md' },
     );
     const whole = box.read((await box.aggregate()).output);
-    fs.rmSync(box.line('a').subtask.files.data);
+    fs.rmSync(box.track('a').subtask.files.data);
     expect(await box.aggregate()).toMatchObject({ output: box.path('out-2.md'), complete: false });
     expect(box.read('out-2.md')).toContain('> - a: its data file has gone');
     await box.project([{ name: 'a', state: 'blocked' }], { output: 'out.md' });

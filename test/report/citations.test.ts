@@ -20,7 +20,7 @@ const DOCUMENTS = {
 async function cited(results, { fields, env, others = [] } = {}) {
   const box = rig({}, env);
   await box.project([{ name: 'a' }, ...others], fields);
-  const { subtask } = box.line('a');
+  const { subtask } = box.track('a');
   const ledger = new UnitLedger(subtask.files.data, 1);
   for (const [source, result] of Object.entries(results)) {
     const document = DOCUMENTS[source];

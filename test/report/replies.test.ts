@@ -91,7 +91,7 @@ test.each(['1. Flood: bad', '- Flood: bad', '2) **Flood** – bad.', '* flood: *
   async (again) => {
     const box = rig();
     await box.project([{ name: 'a' }]);
-    const ledger = new UnitLedger(box.line('a').subtask.files.data, 1);
+    const ledger = new UnitLedger(box.track('a').subtask.files.data, 1);
     const part = { whole: { key: 'main' }, from: 0, to: 0 };
     ledger.save(part, '1. Flood: bad');
     ledger.finish(part, `Here is what I found:\n${again}\n3. Fire: worse`, {});

@@ -26,7 +26,7 @@ export function rig(files = {}, env = {}) {
   return {
     ...box,
     notices,
-    line: (name) => new TrackedSubtask(findSubtask(workspace, name)),
+    track: (name) => new TrackedSubtask(findSubtask(workspace, name)),
     aggregate: (options = {}) => aggregate(workspace, { onNotice: (text) => notices.push(text), ...options }),
 
     /** A subtask may have `data`, one text for each unit, and a `state`, which is `done` unless given. */

@@ -27,7 +27,7 @@ test('it is written from the data alone, metered, and paid for again only when t
   );
   expect(server.requests).toHaveLength(1);
 
-  appendUnit(box.line('blog').subtask.files.data, { key: 'more', attempt: 1 }, '- Uji');
+  appendUnit(box.track('blog').subtask.files.data, { key: 'more', attempt: 1 }, '- Uji');
   expect((await box.aggregate({ synthesis: false })).synthesis).toBeUndefined();
   expect((await box.aggregate()).synthesis).toBe('Now Uji too [blog].');
 });
@@ -49,7 +49,7 @@ test('earlier calls count against the budget', async () => {
   const box = rig({}, (await modelServer(['First.'])).env);
   await box.project(two, { synthesis: true, budget: { tokens: 100 } });
   await box.aggregate();
-  appendUnit(box.line('blog').subtask.files.data, { key: 'more', attempt: 1 }, '- Uji');
+  appendUnit(box.track('blog').subtask.files.data, { key: 'more', attempt: 1 }, '- Uji');
   await box.aggregate();
   expect(box.notices).toEqual([expect.stringContaining('budget of 100 tokens is used up')]);
 });

@@ -16,11 +16,11 @@ const CHECKS = [
 
 /** As `TrackedSubtask.show`. */
 export function show(world, one, running) {
-  const { line, status } = one;
-  if (line.state !== 'closed' && (line.open || claimOf(line, status))) return;
-  const hasTag = !running && (line.state === 'done' || needsPerson(line.state));
-  const written = hasTag ? { tag: line.state, files: [], proof: line.judged?.proof } : undefined;
-  world.writeStatus(one, running ?? checkpointOf(line, status), written);
+  const { progress, status } = one;
+  if (progress.state !== 'closed' && (progress.open || claimOf(progress, status))) return;
+  const hasTag = !running && (progress.state === 'done' || needsPerson(progress.state));
+  const written = hasTag ? { tag: progress.state, files: [], proof: progress.judged?.proof } : undefined;
+  world.writeStatus(one, running ?? checkpointOf(progress, status), written);
 }
 
 /**
@@ -30,126 +30,133 @@ export function show(world, one, running) {
 export class Shell {
   constructor(world) {
     this.world = world;
-    this.posts = world.lines.map((one) => ({ one, line: newProgress(), read: 0 }));
+    this.entries = world.subtasks.map((one) => ({ one, progress: newProgress(), read: 0 }));
     this.sweep();
   }
 
   /** True if anything had changed. */
   sweep() {
-    return this.posts.filter((post) => this.refresh(post)).length > 0;
+    return this.entries.filter((entry) => this.refresh(entry)).length > 0;
   }
 
-  refresh(post) {
-    const { journal, status, isBroken } = post.one;
-    const hasChanged = post.read < journal.length || post.status !== status || post.isBroken !== isBroken;
-    Object.assign(post, { status, isBroken });
-    while (post.read < journal.length) advance(post.line, journal[post.read++]);
+  refresh(entry) {
+    const { journal, status, isBroken } = entry.one;
+    const hasChanged = entry.read < journal.length || entry.status !== status || entry.isBroken !== isBroken;
+    Object.assign(entry, { status, isBroken });
+    while (entry.read < journal.length) advance(entry.progress, journal[entry.read++]);
     return hasChanged;
   }
 
   /** One turn of the loop, having missed some changes. Gives the decision. */
   wake() {
     const { random, now, clock, budget, concurrency } = this.world;
-    const lines = this.posts.map((post) => {
-      if (random.chance(0.7)) this.refresh(post);
-      const { one, line, work, isBroken } = post;
-      const isLive = line.open !== undefined && one.subagent !== undefined;
-      if (isLive) post.witnessedHop = line.hop;
-      post.claimedAt = claimOf(line, post.status) && (post.claimedAt ?? now);
-      const sleptMs = isLive ? now - line.open.startedAt - (clock - line.open.clockAtStart) : 0;
+    const subtasks = this.entries.map((entry) => {
+      if (random.chance(0.7)) this.refresh(entry);
+      const { one, progress, work, isBroken } = entry;
+      const isLive = progress.open !== undefined && one.subagent !== undefined;
+      if (isLive) entry.hopSeenAlive = progress.hop;
+      entry.claimedAt = claimOf(progress, entry.status) && (entry.claimedAt ?? now);
+      const sleptMs = isLive ? now - progress.open.startedAt - (clock - progress.open.clockAtStart) : 0;
       return {
         plan: one.plan,
-        progress: line,
+        progress: progress,
         isLive,
         isBusy: work !== undefined,
         isBroken,
         sleptMs,
-        claimedAt: post.claimedAt,
+        claimedAt: entry.claimedAt,
       };
     });
-    const decision = decide({ lines, budget, concurrency, isStopping: this.isStopping, now });
+    const decision = decide({ subtasks, budget, concurrency, isStopping: this.isStopping, now });
     for (const action of decision.actions) {
-      const post = this.posts[action.id.slice(1)];
-      assert(!post.work, 'two actions on one line at once');
+      const entry = this.entries[action.id.slice(1)];
+      assert(!entry.work, 'two actions on one subtask at once');
       this.world.count(action.why ?? action.kind);
-      post.work = this[action.kind](post, action);
-      this.work(post);
+      entry.work = this[action.kind](entry, action);
+      this.work(entry);
     }
     return decision;
   }
 
-  work(post) {
-    if (post.work?.next().done) post.work = undefined;
+  work(entry) {
+    if (entry.work?.next().done) entry.work = undefined;
   }
 
-  record(post, event) {
-    const hasEffect = this.world.append(post.one, event);
-    if (event.type === 'verdict' && hasEffect) this.world.noteVerdict(post.one, event);
+  record(entry, event) {
+    const hasEffect = this.world.append(entry.one, event);
+    if (event.type === 'verdict' && hasEffect) this.world.noteVerdict(entry.one, event);
     if (event.revision !== undefined && !hasEffect) this.world.count('overtaken');
-    this.refresh(post);
+    this.refresh(entry);
   }
 
-  *recordVerdict(post, verdict) {
-    const { line, status } = post;
-    const checkpoint = verdict.claim ? undefined : checkpointOf(line, status);
-    const record = { type: 'verdict', ...verdict, checkpoint, revision: line.revision, status_digest: status.digest };
+  *recordVerdict(entry, verdict) {
+    const { progress, status } = entry;
+    const checkpoint = verdict.claim ? undefined : checkpointOf(progress, status);
+    const record = {
+      type: 'verdict',
+      ...verdict,
+      checkpoint,
+      revision: progress.revision,
+      status_digest: status.digest,
+    };
     yield;
-    this.record(post, record);
+    this.record(entry, record);
     yield;
-    this.show(post);
+    this.show(entry);
   }
 
-  show(post, running) {
-    show(this.world, post.one, running);
-    this.refresh(post);
+  show(entry, running) {
+    show(this.world, entry.one, running);
+    this.refresh(entry);
   }
 
-  *start(post) {
-    const { line, one } = post;
-    const { revision } = line;
+  *start(entry) {
+    const { progress, one } = entry;
+    const { revision } = progress;
     yield;
-    const checkpoint = { ...checkpointOf(line, post.status), ...(line.startsOver && { completed: 0 }) };
-    this.show(post, checkpoint);
+    const checkpoint = { ...checkpointOf(progress, entry.status), ...(progress.startsOver && { completed: 0 }) };
+    this.show(entry, checkpoint);
     yield;
-    this.refresh(post);
-    const start = { revision, hop: line.hop + 1, pid: 1, data_bytes: 0, clock_ms: this.world.clock, ...checkpoint };
-    if (!claimOf(line, post.status)) this.record(post, { type: 'hop_start', ...start });
-    if (!line.open || line.state === 'closed') return this.show(post);
-    post.witnessedHop = line.hop;
+    this.refresh(entry);
+    const start = { revision, hop: progress.hop + 1, pid: 1, data_bytes: 0, clock_ms: this.world.clock, ...checkpoint };
+    if (!claimOf(progress, entry.status)) this.record(entry, { type: 'hop_start', ...start });
+    if (!progress.open || progress.state === 'closed') return this.show(entry);
+    entry.hopSeenAlive = progress.hop;
     this.world.launch(one, checkpoint);
   }
 
-  *stop(post, { why }) {
-    const { one, line } = post;
+  *stop(entry, { why }) {
+    const { one, progress } = entry;
     if (!one.subagent) return;
     if (why === 'timeout') assert(this.world.clock - one.subagent.since > 59_000, 'timed out before its time');
-    this.record(post, { type: 'hop_stop', hop: line.hop, why });
+    this.record(entry, { type: 'hop_stop', hop: progress.hop, why });
     yield;
     one.subagent = undefined;
   }
 
-  *extend(post, { ms }) {
-    yield this.record(post, { type: 'hop_slept', hop: post.line.hop, ms });
+  *extend(entry, { ms }) {
+    yield this.record(entry, { type: 'hop_slept', hop: entry.progress.hop, ms });
   }
 
-  *pause(post, { reason }) {
-    const { failures, refusals } = post.line;
-    yield* this.recordVerdict(post, { failures, refusals, state: 'partial', reason, cause: 'budget' });
+  *pause(entry, { reason }) {
+    const { failures, refusals } = entry.progress;
+    yield* this.recordVerdict(entry, { failures, refusals, state: 'partial', reason, cause: 'budget' });
   }
 
-  *judge(post) {
-    const { line, one } = post;
-    const wasWitnessed = post.witnessedHop === line.hop;
+  *judge(entry) {
+    const { progress, one } = entry;
+    const wasSeenAlive = entry.hopSeenAlive === progress.hop;
     assert(!one.subagent, 'a hop was judged while it ran');
-    this.refresh(post);
-    const claim = claimOf(line, post.status);
-    if (post.isBroken || (!claim && !line.open)) return;
-    const hasProgressed = line.open !== undefined && checkpointOf(line, post.status).completed > line.bestCompleted;
+    this.refresh(entry);
+    const claim = claimOf(progress, entry.status);
+    if (entry.isBroken || (!claim && !progress.open)) return;
+    const hasProgressed =
+      progress.open !== undefined && checkpointOf(progress, entry.status).completed > progress.bestCompleted;
     const check = claim?.tag === 'done' ? this.world.random.pick(CHECKS) : undefined;
     yield;
-    this.refresh(post);
-    if (!isDeepStrictEqual(claim, claimOf(line, post.status))) return;
-    const ending = { plan: one.plan, progress: line, claim, check, hasProgressed, wasWitnessed, isOnBoard: true };
-    yield* this.recordVerdict(post, verdictOf(ending, { settings: BREAKER, now: this.world.now }));
+    this.refresh(entry);
+    if (!isDeepStrictEqual(claim, claimOf(progress, entry.status))) return;
+    const ending = { plan: one.plan, progress: progress, claim, check, hasProgressed, wasSeenAlive, isOnBoard: true };
+    yield* this.recordVerdict(entry, verdictOf(ending, { settings: BREAKER, now: this.world.now }));
   }
 }

@@ -32,7 +32,7 @@ test(
       try {
         live(world);
       } catch (error) {
-        const journals = world.lines.flatMap(({ plan, journal }) => [plan, ...journal].map(brief));
+        const journals = world.subtasks.flatMap(({ plan, journal }) => [plan, ...journal].map(brief));
         throw new Error(`SIMULATION_SEED=${seed}: ${error.message}\n${journals.join('\n')}`, { cause: error });
       }
       if (seed % 1000 === 0) await breathe();
@@ -45,7 +45,7 @@ test(
 
 /** Anything may happen for a while. Then the supervisor is left in peace, and must come to an end. */
 function live(world) {
-  const { random, lines, count } = world;
+  const { random, subtasks, count } = world;
   let shell = new Shell(world);
   let people = [];
   const kill = (one) => {
@@ -53,12 +53,12 @@ function live(world) {
     one.subagent = undefined;
   };
   const troubles = [
-    () => people.push(world.person(random.pick(lines), (one) => show(world, one))),
-    () => people.push(world.person(random.pick(lines), (one) => show(world, one))),
-    () => kill(random.pick(lines)),
+    () => people.push(world.person(random.pick(subtasks), (one) => show(world, one))),
+    () => people.push(world.person(random.pick(subtasks), (one) => show(world, one))),
+    () => kill(random.pick(subtasks)),
     () => {
       count('supervisor killed');
-      if (random.chance(0.3)) lines.forEach(kill);
+      if (random.chance(0.3)) subtasks.forEach(kill);
       shell = new Shell(world);
     },
     random.pick([
@@ -73,15 +73,15 @@ function live(world) {
     const isTroubled = step < TROUBLED_STEPS;
     if (isTroubled && random.chance(0.2)) random.pick(troubles)();
     people = people.filter((person) => random.chance(0.5) || !person.next().done);
-    for (const one of lines) if (random.chance(0.5) && one.subagent?.steps.next().done) one.subagent = undefined;
-    for (const post of shell.posts) if (random.chance(0.6)) shell.work(post);
+    for (const one of subtasks) if (random.chance(0.5) && one.subagent?.steps.next().done) one.subagent = undefined;
+    for (const entry of shell.entries) if (random.chance(0.6)) shell.work(entry);
     world.pass(random.chance(0.1) ? 15_000 : 100);
     if (random.chance(0.4)) continue;
 
     const { isFinished, actions, wakeAt } = shell.wake();
     if (!isTroubled && actions.length === 0 && wakeAt > world.now + 600_000 && wakeAt < Infinity) world.pass(600_000);
     if (!isFinished || shell.sweep()) continue;
-    if (shell.isStopping) assert(!lines.some((one) => one.subagent), 'a subagent outlived the stop');
+    if (shell.isStopping) assert(!subtasks.some((one) => one.subagent), 'a subagent outlived the stop');
     else world.checkEnd();
     if (!isTroubled && !shell.isStopping && people.length === 0) return;
     shell = new Shell(world);

@@ -6,7 +6,7 @@ import { needsPerson } from '../../src/board/state.js';
 const TAGS = ['autopilot', 'autopilot', 'autopilot', 'done', 'done', 'done', 'partial', 'blocked', 'need_user'];
 export const BREAKER = { limit: 3, network_wait_seconds: 10 };
 
-/** A random plan's files, clocks, subagents and people. Beside each line it keeps its own account of what happened. */
+/** A random plan's files, clocks, subagents and people. Beside each subtask it keeps its own account of what happened. */
 export class World {
   /** The wall clock, and the steady one that stands still in sleep. */
   now = Date.UTC(2026, 0, 1);
@@ -18,7 +18,7 @@ export class World {
     this.count = count;
     this.concurrency = 1 + random.below(3);
     this.budget = random.chance(0.1) ? { seconds: 70 } : {};
-    this.lines = Array.from({ length: 1 + random.below(4) }, (_, index) => ({
+    this.subtasks = Array.from({ length: 1 + random.below(4) }, (_, index) => ({
       plan: {
         id: `s${index}`,
         depends_on: ['s0', 's1', 's2'].slice(0, index).filter(() => random.chance(0.25)),
@@ -28,7 +28,7 @@ export class World {
         budget: { hops: 3 + random.below(8) },
       },
       journal: [],
-      line: newProgress(),
+      progress: newProgress(),
       status: { completed: 0, total: 99, next: '', digest: 'first' },
       account: { judged: new Set(), failures: 0, completed: 0, hops: 0, verdicts: 0, attempt: 1 },
     }));
@@ -39,16 +39,16 @@ export class World {
     this.clock += ms;
   }
 
-  /** True if the record changed the line's revision. Some records arrive twice. */
+  /** True if the record changed the subtask's revision. Some records arrive twice. */
   append(one, event) {
     const record = JSON.parse(JSON.stringify({ at: new Date(this.now).toISOString(), ...event }));
-    const { revision } = one.line;
+    const { revision } = one.progress;
     const isDoubled = /^(hop_start|hop_end|verdict)$/.test(event.type) && this.random.chance(0.05);
     for (const copy of isDoubled ? [record, record] : [record]) {
       one.journal.push(copy);
-      advance(one.line, copy);
+      advance(one.progress, copy);
     }
-    return one.line.revision > revision;
+    return one.progress.revision > revision;
   }
 
   writeStatus(one, { completed, total, next }, written) {
@@ -59,25 +59,25 @@ export class World {
   /** A subagent gets its brief. */
   launch(one, checkpoint) {
     const { plan, account } = one;
-    const others = this.lines.filter((other) => other.subagent);
+    const others = this.subtasks.filter((other) => other.subagent);
     const held = others.flatMap((other) => other.plan.resources ?? ['serial']);
     assert(!one.subagent, 'two subagents on one subtask');
     assert(others.length < this.concurrency, 'too many subagents');
     assert(!(plan.resources ?? ['serial']).some((name) => held.includes(name)), 'a resource is used twice');
     assert(
-      plan.depends_on.every((id) => this.lines[id.slice(1)].account.wasDone),
+      plan.depends_on.every((id) => this.subtasks[id.slice(1)].account.wasDone),
       'started before its dependency',
     );
-    assert(!account.isClosed, 'a closed line was started');
-    assert(!account.isDone, 'a finished line was started');
+    assert(!account.isClosed, 'a closed subtask was started');
+    assert(!account.isDone, 'a finished subtask was started');
     assert(!account.mayHaveSent, 'a delivery was sent again unasked');
     assert(!account.unjudged, 'a Return was lost');
     assert(account.failures < BREAKER.limit, 'the breaker did not trip');
     assert(++account.hops <= plan.budget.hops, 'the cap on hops was passed');
     assert.equal(checkpoint.completed, account.completed, 'the hop does not start from the checkpoint');
-    assert.equal(one.line.attempt, account.attempt, 'one refusal began two attempts');
+    assert.equal(one.progress.attempt, account.attempt, 'one refusal began two attempts');
     account.mayHaveSent = plan.delivery;
-    one.subagent = { since: this.clock, steps: this.subagent(one, one.line.hop, checkpoint) };
+    one.subagent = { since: this.clock, steps: this.subagent(one, one.progress.hop, checkpoint) };
     this.count('hops');
   }
 
@@ -96,7 +96,7 @@ export class World {
     if (ending === 'tag' || ending === 'lingers') yield* this.giveReturn(one, random.pick(TAGS), checkpoint, hop);
     while (ending === 'hangs' || ending === 'lingers') yield;
     const failure = { kind: random.pick(['network', 'permanent', 'other']), message: 'It failed.' };
-    if (ending !== 'tag' && !one.line.open.stoppedFor) one.account.failures++;
+    if (ending !== 'tag' && !one.progress.open.stoppedFor) one.account.failures++;
     this.append(one, { type: 'hop_end', hop, failure: ending === 'fails' ? failure : undefined });
     yield;
   }
@@ -106,7 +106,7 @@ export class World {
     const written = { tag, files: [], proof: `return ${++this.serial}` };
     const wake_at = tag === 'need_user' && this.random.chance(0.3) ? this.now + 20_000 : undefined;
     // A hand-written tag that a verdict has shown says nothing new.
-    const isByHand = this.random.chance(0.5) && !one.line.shownTags.includes(tag);
+    const isByHand = this.random.chance(0.5) && !one.progress.shownTags.includes(tag);
     if (!one.account.isClosed) one.account.unjudged = written.proof;
     if (!isByHand) {
       this.append(one, { type: 'return', hop, ...checkpoint, ...written, wake_at });
@@ -116,21 +116,21 @@ export class World {
     yield;
   }
 
-  /** A person looks at the line, and acts at the next step, whatever has happened in between. */
+  /** A person looks at the subtask, and acts at the next step, whatever has happened in between. */
   *person(one, show) {
-    const { account, line } = one;
+    const { account, progress } = one;
     const act = this.random.pick(['retried', 'retried', 'answered', 'closed', 'return', 'breaks a file']);
-    const { state } = line;
+    const { state } = progress;
     if (state === 'done' || (act === 'answered' && state === 'closed')) return;
     yield;
     this.count(act);
     if (act === 'breaks a file') {
       one.isBroken = !one.isBroken;
     } else if (act === 'return') {
-      if (line.open || account.isClosed || account.isDone || claimOf(line, one.status)) return;
+      if (progress.open || account.isClosed || account.isDone || claimOf(progress, one.status)) return;
       yield* this.giveReturn(one, this.random.pick(TAGS), { completed: account.completed, total: 99, next: '' });
     } else {
-      const wasStopped = needsPerson(line.state);
+      const wasStopped = needsPerson(progress.state);
       this.append(one, { type: act, text: 'An answer.', reason: 'Closed by the user.' });
       if (account.isDone) return;
       if (act === 'closed') Object.assign(account, { isClosed: true, unjudged: undefined });
@@ -163,14 +163,14 @@ export class World {
 
   /** The supervisor has exited by itself. */
   checkEnd() {
-    const isDone = (id) => this.lines[id.slice(1)].line.state === 'done' && !this.lines[id.slice(1)].isBroken;
-    for (const { plan, line, subagent, account, isBroken } of this.lines) {
+    const isDone = (id) => this.subtasks[id.slice(1)].progress.state === 'done' && !this.subtasks[id.slice(1)].isBroken;
+    for (const { plan, progress, subagent, account, isBroken } of this.subtasks) {
       assert(!subagent, 'a subagent was left running');
       if (isBroken) continue;
-      assert(!line.open && line.state !== 'running', 'a hop was never judged');
+      assert(!progress.open && progress.state !== 'running', 'a hop was never judged');
       assert(!account.unjudged, 'a Return was never judged');
-      if (line.state === 'waiting') assert(!plan.depends_on.every(isDone), 'a line was dropped');
-      else assert(line.state === 'done' || line.reason, 'a line stopped without a reason');
+      if (progress.state === 'waiting') assert(!plan.depends_on.every(isDone), 'a subtask was dropped');
+      else assert(progress.state === 'done' || progress.reason, 'a subtask stopped without a reason');
     }
   }
 }

@@ -28,7 +28,7 @@ test('the subtasks that it picks lead to the same starts and waits as all would,
   });
   let leftOut = 0;
   const property = fc.property(history, ({ plans, changes, concurrency, budget }) => {
-    const lines = plans.map(({ after, resources }, at) => {
+    const subtasks = plans.map(({ after, resources }, at) => {
       const depends_on = after.filter((other) => other < at).map(String);
       return {
         plan: { id: String(at), depends_on, resources, timeout_seconds: 60, budget: {} },
@@ -36,10 +36,10 @@ test('the subtasks that it picks lead to the same starts and waits as all would,
       };
     });
     const agenda = new Agenda();
-    const tell = (one) => agenda.update(one.plan.id, { ...one, isInHand: Boolean(one.isLive) });
+    const tell = (one) => agenda.update(one.plan.id, { ...one, isActive: Boolean(one.isLive) });
     const joined = [];
     for (const { index, state, wakeAt, isBroken, hops } of changes) {
-      for (const one of lines.slice(joined.length, index + 1)) {
+      for (const one of subtasks.slice(joined.length, index + 1)) {
         joined.push(one);
         agenda.add(one.plan);
         tell(one);
@@ -47,7 +47,7 @@ test('the subtasks that it picks lead to the same starts and waits as all would,
       const isLive = state === 'running';
       const progress = { ...newProgress(), state, wakeAt, spent: { ...NOTHING_SPENT, hops } };
       tell(
-        Object.assign(lines[index], {
+        Object.assign(subtasks[index], {
           progress: { ...progress, open: isLive ? { startedAt: 0 } : undefined },
           isLive,
           isBroken,
@@ -55,11 +55,11 @@ test('the subtasks that it picks lead to the same starts and waits as all would,
       );
       const { ids, others } = agenda.pick(concurrency);
       leftOut += joined.length - ids.length;
-      // Lines that a spent budget pauses are paused a few in each round.
+      // Subtasks that a spent budget pauses are paused a few in each round.
       const gist = ({ actions, ...rest }) => ({ ...rest, actions: actions.filter(({ kind }) => kind !== 'pause') });
       const facts = { budget, concurrency, now: 1000 };
-      const picked = decide({ ...facts, lines: ids.map((id) => lines[id]), others });
-      expect(gist(picked)).toEqual(gist(decide({ ...facts, lines: joined })));
+      const picked = decide({ ...facts, subtasks: ids.map((id) => subtasks[id]), others });
+      expect(gist(picked)).toEqual(gist(decide({ ...facts, subtasks: joined })));
     }
   });
   fc.assert(property, { seed: 9, numRuns: 200 });

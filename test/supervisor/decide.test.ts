@@ -2,44 +2,48 @@ import { expect, test } from 'vitest';
 import { newProgress } from '../../src/board/progress.js';
 import { decide, GRACE_MS } from '../../src/supervisor/decide.js';
 
-const one = (id, { plan, line, ...facts } = {}) => ({
+const one = (id, { plan, progress, ...facts } = {}) => ({
   plan: { id, depends_on: [], resources: [], timeout_seconds: 60, budget: {}, ...plan },
-  progress: { ...newProgress(), ...line },
+  progress: { ...newProgress(), ...progress },
   ...facts,
 });
 const open = { state: 'running', open: { startedAt: 0 } };
-const live = (id, facts) => one(id, { line: open, isLive: true, ...facts });
-const decision = (lines, facts) => decide({ lines, budget: {}, concurrency: 4, now: 1000, ...facts });
+const live = (id, facts) => one(id, { progress: open, isLive: true, ...facts });
+const decision = (subtasks, facts) => decide({ subtasks, budget: {}, concurrency: 4, now: 1000, ...facts });
 const actions = (...args) => decision(...args).actions.map(({ kind, id, why }) => `${why ?? kind} ${id}`);
 const serial = { resources: undefined };
 const after = (id) => ({ plan: { depends_on: [id] } });
 
 test('it starts what is ready, within the limit and the resources', () => {
   const using = (...resources) => ({ plan: { resources } });
-  const lines = [live('a', using('x')), one('b', using('x', 'y')), one('c', using('y')), one('d'), one('e')];
-  expect(actions(lines, { concurrency: 3 })).toEqual(['start c', 'start d']);
+  const subtasks = [live('a', using('x')), one('b', using('x', 'y')), one('c', using('y')), one('d'), one('e')];
+  expect(actions(subtasks, { concurrency: 3 })).toEqual(['start c', 'start d']);
 });
 
-test('a serial line keeps its turn while it waits out a network fault', () => {
-  const lines = [one('a', { plan: serial, line: { wakeAt: 5000 } }), one('b', { plan: serial })];
-  expect(decision(lines)).toEqual({ actions: [], wakeAt: 5000, isFinished: false });
-  expect(actions(lines, { now: 5000 })).toEqual(['start a']);
+test('a serial subtask keeps its turn while it waits out a network fault', () => {
+  const subtasks = [one('a', { plan: serial, progress: { wakeAt: 5000 } }), one('b', { plan: serial })];
+  expect(decision(subtasks)).toEqual({ actions: [], wakeAt: 5000, isFinished: false });
+  expect(actions(subtasks, { now: 5000 })).toEqual(['start a']);
 });
 
-test('a line whose label no worker has gives up its turn, and a hop that it has in the queue', () => {
+test('a subtask whose label no worker has gives up its turn, and a hop that it has in the queue', () => {
   const pair = (facts) => [one('a', { plan: serial, heldUntil: 2000, ...facts }), one('b', { plan: serial })];
   expect(actions(pair({}))).toEqual([]);
-  expect(actions(pair({ hasNoPlace: true }))).toEqual(['start b']);
+  expect(actions(pair({ hasNoWorker: true }))).toEqual(['start b']);
   const queued = { state: 'running', open: { startedAt: 0, isQueued: true } };
-  expect(actions([live('a', { line: queued, hasNoPlace: true })])).toEqual(['no_worker a']);
-  expect(actions([live('a', { line: queued }), live('b', { hasNoPlace: true })])).toEqual([]);
+  expect(actions([live('a', { progress: queued, hasNoWorker: true })])).toEqual(['no_worker a']);
+  expect(actions([live('a', { progress: queued }), live('b', { hasNoWorker: true })])).toEqual([]);
 });
 
 test('a dependant waits for a `done` that has been judged and can be read', () => {
-  const line = { state: 'done' };
-  expect(actions([one('a', { line }), one('b', after('a'))])).toEqual(['start b']);
+  const progress = { state: 'done' };
+  expect(actions([one('a', { progress }), one('b', after('a'))])).toEqual(['start b']);
   expect(actions([one('a', { claimedAt: 0 }), one('b', after('a'))])).toEqual(['judge a']);
-  for (const first of [{ line, isBroken: true }, { line: { state: 'blocked' } }, { line: open, isBroken: true }]) {
+  for (const first of [
+    { progress, isBroken: true },
+    { progress: { state: 'blocked' } },
+    { progress: open, isBroken: true },
+  ]) {
     expect(decision([one('a', first), one('b', after('a'))])).toMatchObject({ actions: [], isFinished: true });
   }
 });

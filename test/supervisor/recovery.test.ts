@@ -121,7 +121,7 @@ describe('disks', () => {
     await expectToResume(box);
   });
 
-  test('a data file that may not be written blocks its line until the next run', async (context) => {
+  test('a data file that may not be written blocks its subtask until the next run', async (context) => {
     const prefix = boundByPermissions(context);
     const box = harvest();
     await box.plan();

@@ -66,7 +66,7 @@ describe('autopilot', () => {
     expect(endless).toMatchObject({ state: 'partial', hop: 3, problem: "The subtask's budget of 3 hops is used up." });
   });
 
-  test('a line that has left the board is closed, not started again', async () => {
+  test('a subtask that has left the board is closed, not started again', async () => {
     const command = shell('data "- a"; rm -f "$OPENCLAW_TASK_FILE"; tag autopilot');
     const result = await quickBoard([{ name: 'a', command }]).run();
     expect(result.json.subtasks[0]).toMatchObject({
@@ -168,8 +168,8 @@ describe('done is a claim', () => {
   });
 });
 
-describe('lines that wait on a person', () => {
-  test('each tag closes its own line, and answer, retry and close move them on', async () => {
+describe('subtasks that wait on a person', () => {
+  test('each tag closes its own subtask, and answer, retry and close move them on', async () => {
     const asks = `const answer = /Answer: (.*)/.exec(fs.readFileSync(0, 'utf8'))?.[1];
       if (answer) { data('- ' + answer); tag('done'); } else tag('need_user', { next: 'Which city?' });`;
     const box = board([
@@ -191,7 +191,7 @@ describe('lines that wait on a person', () => {
     expect(states(second)).toEqual({ asks: 'done', half: 'done', walled: 'closed' });
   });
 
-  test('the running supervisor takes up an answer, and closing a line ends its subagent', async () => {
+  test('the running supervisor takes up an answer, and closing a subtask ends its subagent', async () => {
     const box = board([
       { name: 'asks', resources: [], command: script(`log('asks ' + hop); tag(hop === 1 ? 'need_user' : 'done')`) },
       { name: 'holds', resources: [], command: script(`log('holds'); await gate('never')`) },

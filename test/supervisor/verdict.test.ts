@@ -8,7 +8,7 @@ function judge({ tag, ownEnd, failure, stoppedFor, isQueued, delivery, failures 
     plan: { delivery, timeout_seconds: 60 },
     progress: { ...newProgress(), open, failures, refusals },
     claim: tag && { tag, completed: 1, total: 2, next: '', files: [] },
-    wasWitnessed: true,
+    wasSeenAlive: true,
     isOnBoard: true,
     ...ending,
   };
@@ -47,8 +47,8 @@ test.each([
     { failures: 4, refusals: 0, hasProgressed: true },
     { state: 'waiting', failures: 1 },
   ],
-  [{ wasWitnessed: false }, { state: 'waiting', failures: 2 }],
-  [{ wasWitnessed: false, stoppedFor: 'timeout' }, { failures: 3 }],
+  [{ wasSeenAlive: false }, { state: 'waiting', failures: 2 }],
+  [{ wasSeenAlive: false, stoppedFor: 'timeout' }, { failures: 3 }],
   [{ stoppedFor: 'person' }, { state: 'waiting', failures: 2 }],
   [{ stoppedFor: 'no_worker' }, { state: 'waiting', failures: 2 }],
   [
@@ -69,7 +69,7 @@ test.each([
 
 test.each([
   {},
-  { wasWitnessed: false },
+  { wasSeenAlive: false },
   { stoppedFor: 'person' },
   { failure: { kind: 'network' } },
   { failure: disk },

@@ -2,7 +2,7 @@ import { appendFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readProject } from '../../src/board/project.js';
 import { aggregate } from '../../src/operations/tasks/aggregate.js';
-import { keepGoing, setGoing } from '../../src/operations/tasks/set-going.js';
+import { resumeInBackground, startInBackground } from '../../src/operations/tasks/background.js';
 import { spawn } from '../../src/operations/tasks/spawn.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { project as planned, shell } from '../support/project.js';
@@ -119,7 +119,7 @@ test('an approval and an answer hold only for what was shown', async () => {
   expect(await until(async () => (await read('board')).problems[0])).toMatch(/job\.json: is not valid JSON/);
 });
 
-test('seeing to a line keeps the sample and the concurrency, and going on ends only the sample', async () => {
+test('seeing to a subtask keeps the sample and the concurrency, and going on ends only the sample', async () => {
   const box = await planned([{ name: 'a', command: shell('log ran; tag done') }]);
   const { workspace } = box;
   await spawn(workspace, { approve: () => true, sample: 1, concurrency: 1 });
@@ -128,8 +128,8 @@ test('seeing to a line keeps the sample and the concurrency, and going on ends o
     const { sample, concurrency } = readProject(workspace, 'job');
     return [sample, concurrency, box.events()];
   };
-  await keepGoing(workspace, 'job');
+  await resumeInBackground(workspace, 'job');
   expect(await rest()).toEqual([1, 1, []]);
-  await setGoing(workspace, 'job', {});
+  await startInBackground(workspace, 'job', {});
   expect(await rest()).toEqual([undefined, 1, ['ran']]);
 });

@@ -29,7 +29,7 @@ describe.for([
   { where: 'on a worker', boardFor: withWorker, isRemote: true },
 ])('$where', ({ boardFor, isRemote }) => {
   const it = test.skipIf(isRemote && lacksRedis);
-  const byName = (result) => Object.fromEntries(result.json.subtasks.map((line) => [line.name, line]));
+  const byName = (result) => Object.fromEntries(result.json.subtasks.map((subtask) => [subtask.name, subtask]));
 
   it('tags, the guard, the breaker, criteria, dependencies and resources', async () => {
     const model = await modelServer(() => ({ status: 500 }));

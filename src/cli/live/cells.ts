@@ -36,7 +36,7 @@ export class Cells {
     return colour && text && this.hasColours ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text;
   }
 
-  /** Full only when all is done, and empty only when nothing is. */
+  /** A progress bar. Rounding never makes it look full or empty when it is not. */
   bar(completed: number, total: number, width: number, colour: Colour): string {
     const share = total > 0 ? Math.min(1, completed / total) : 0;
     const filled = share > 0 ? Math.max(1, Math.floor(share * width)) : 0;

@@ -5,18 +5,18 @@ import { compact, gistOfProblem } from '../../report/progress-table.js';
 import type { Language } from '../../system/text.js';
 import { shellWords } from '../../workspace/paths.js';
 import { Cells, type Colour } from './cells.js';
-import { type Entry, type Group, groupOf, type Roster } from './roster.js';
+import { groupOf, type Roster, type RosterEntry, type StateGroup } from './roster.js';
 import { duration, MARKS, WORDS } from './words.js';
 
-export interface Look {
+export interface TableOptions {
   language: Language;
-  /** Of the breaker. */
+  /** The breaker's limit. */
   failureLimit: number;
   hasColours: boolean;
 }
 
 const SUMMARY_BAR = 10;
-const COLOUR_OF: Record<Group, Colour> = {
+const COLOUR_OF: Record<StateGroup, Colour> = {
   stuck: 'yellow',
   running: 'cyan',
   waiting: 'dim',
@@ -48,10 +48,10 @@ export class LiveTable {
 
   constructor(
     private readonly roster: Roster,
-    private readonly look: Look,
+    private readonly options: TableOptions,
   ) {
-    this.cells = new Cells(look.hasColours);
-    this.words = WORDS[look.language];
+    this.cells = new Cells(options.hasColours);
+    this.words = WORDS[options.language];
   }
 
   rows({ width, height }: { width: number; height: number }): string[] {
@@ -100,7 +100,7 @@ export class LiveTable {
     ];
   }
 
-  private layout(shown: Entry[], width: number): Layout {
+  private layout(shown: RosterEntry[], width: number): Layout {
     const { widest } = this;
     for (const { view } of shown) {
       widest.name = Math.max(widest.name, this.cells.cut(this.nameOf(view), 40).width);
@@ -121,14 +121,15 @@ export class LiveTable {
     return cells.paint(row.join(' ').trimEnd(), 'dim');
   }
 
-  private row(entry: Entry, layout: Layout): string {
+  private row(entry: RosterEntry, layout: Layout): string {
     const { cells } = this;
     const { view } = entry;
     const group = groupOf(view);
     const quiet = quietOf(entry);
     const figures: Record<Layout['figures'][number]['key'], [string, Colour?]> = {
       quiet: quiet === undefined ? [''] : [duration(quiet), quiet >= NOTABLE_SILENCE_SECONDS ? 'yellow' : undefined],
-      failures: view.hop === 0 ? [''] : [`${view.failures}/${this.look.failureLimit}`, view.failures ? 'red' : 'dim'],
+      failures:
+        view.hop === 0 ? [''] : [`${view.failures}/${this.options.failureLimit}`, view.failures ? 'red' : 'dim'],
       tokens: [view.spent.tokens ? compact(view.spent.tokens) : ''],
     };
     const now = cells.cut(this.nowOf(view), layout.now).text;
@@ -178,7 +179,7 @@ function countOf({ completed, total }: SubtaskView): string {
 }
 
 /** A program may append to its data file, which brings no event. */
-function quietOf({ view, seenAt }: Entry): number | undefined {
+function quietOf({ view, seenAt }: RosterEntry): number | undefined {
   if (view.silent_seconds === null) return undefined;
   return Math.min(view.silent_seconds + (Date.now() - seenAt) / 1000, secondsSinceWritten(view.files));
 }

@@ -2,39 +2,39 @@ import type { SubtaskView } from '../../board/view.js';
 import { markOfSubtask } from '../../report/progress-table.js';
 import { clip, oneLine } from '../../system/text.js';
 import { notify } from '../action.js';
-import { LiveTable, type Look } from './live-table.js';
+import { LiveTable, type TableOptions } from './live-table.js';
 import { Roster } from './roster.js';
 import { Screen } from './screen.js';
 
 /** Changes within this time share a frame. */
 const FRAME_MS = 100;
-/** With no change, only the clocks move. */
+/** How often to redraw when nothing changes, to update the elapsed times. */
 const TICK_MS = 1000;
-/** Without a terminal, one subtask's progress is worth a line this often. */
+/** Without a terminal, a subtask's progress is printed at most this often. */
 const PROGRESS_MS = 10_000;
 
-export interface Progress {
+export interface ProgressDisplay {
   update(view: SubtaskView): void;
   notice(text: string): void;
   end(): void;
 }
 
 /** Progress on stderr: a table that is redrawn on a terminal, and elsewhere a plain line for each change. */
-export function showProgress(look: Omit<Look, 'hasColours'>): Progress {
+export function showProgress(options: Omit<TableOptions, 'hasColours'>): ProgressDisplay {
   const { stderr, env } = process;
   const canDraw = stderr.isTTY && env.TERM !== 'dumb';
-  return canDraw ? new LiveView({ ...look, hasColours: stderr.hasColors() }) : new PlainLines(look);
+  return canDraw ? new LiveView({ ...options, hasColours: stderr.hasColors() }) : new PlainLines(options);
 }
 
-class LiveView implements Progress {
+class LiveView implements ProgressDisplay {
   private readonly roster = new Roster();
   private readonly screen = new Screen(process.stderr);
   private readonly table: LiveTable;
   private readonly tick = setInterval(() => this.frame ?? this.draw(), TICK_MS).unref();
   private frame: NodeJS.Timeout | undefined;
 
-  constructor(look: Look) {
-    this.table = new LiveTable(this.roster, look);
+  constructor(options: TableOptions) {
+    this.table = new LiveTable(this.roster, options);
     process.stderr.on('resize', this.drawSoon);
   }
 
@@ -66,23 +66,23 @@ class LiveView implements Progress {
   }
 }
 
-class PlainLines implements Progress {
-  private readonly told = new Map<string, { view: SubtaskView; at: number }>();
+class PlainLines implements ProgressDisplay {
+  private readonly printed = new Map<string, { view: SubtaskView; at: number }>();
   readonly notice = notify;
 
-  constructor(private readonly look: Omit<Look, 'hasColours'>) {}
+  constructor(private readonly options: Omit<TableOptions, 'hasColours'>) {}
 
   update(view: SubtaskView): void {
-    const last = this.told.get(view.id);
-    const isTold = last ? isNews(last.view, view, Date.now() - last.at) : view.state === 'running';
-    if (isTold) notify(this.describe(view));
-    if (isTold || view.state !== 'running') this.told.set(view.id, { view, at: Date.now() });
+    const last = this.printed.get(view.id);
+    const isPrinted = last ? isWorthPrinting(last.view, view, Date.now() - last.at) : view.state === 'running';
+    if (isPrinted) notify(this.describe(view));
+    if (isPrinted || view.state !== 'running') this.printed.set(view.id, { view, at: Date.now() });
   }
 
   end(): void {}
 
   private describe(view: SubtaskView): string {
-    const { language, failureLimit } = this.look;
+    const { language, failureLimit } = this.options;
     const failure = view.state === 'waiting' ? ` (failure ${view.failures} of ${failureLimit})` : '';
     const problem = view.state !== 'running' && view.problem ? `${failure} ${clip(oneLine(view.problem), 200)}` : '';
     const hop = view.state === 'running' && view.hop > 1 ? `, hop ${view.hop}` : '';
@@ -90,8 +90,8 @@ class PlainLines implements Progress {
   }
 }
 
-/** The moments between a hop's end and its verdict are not worth a line. */
-function isNews(before: SubtaskView, view: SubtaskView, msSince: number): boolean {
+/** The brief `waiting` state between two hops is printed only after a failure. */
+function isWorthPrinting(before: SubtaskView, view: SubtaskView, msSince: number): boolean {
   if (view.state === 'waiting') return view.failures > before.failures;
   const hasGoneOn = view.completed > before.completed && msSince >= PROGRESS_MS;
   return view.state !== before.state || view.hop !== before.hop || hasGoneOn;

@@ -1,9 +1,9 @@
 import { needsPerson } from '../../board/state.js';
 import type { SubtaskView } from '../../board/view.js';
 
-export type Group = 'stuck' | 'running' | 'waiting' | 'done' | 'closed';
+export type StateGroup = 'stuck' | 'running' | 'waiting' | 'done' | 'closed';
 
-export interface Entry {
+export interface RosterEntry {
   view: SubtaskView;
   /** When the view was read. */
   seenAt: number;
@@ -11,8 +11,8 @@ export interface Entry {
 
 /** The subtasks, grouped by state. `update` and `pick` take the same time however many there are. */
 export class Roster {
-  readonly all = new Map<string, Entry>();
-  readonly groups: Record<Group, Map<string, Entry>> = {
+  readonly all = new Map<string, RosterEntry>();
+  readonly groups: Record<StateGroup, Map<string, RosterEntry>> = {
     stuck: new Map(),
     running: new Map(),
     waiting: new Map(),
@@ -34,11 +34,11 @@ export class Roster {
     this.cost += view.spent.cost - (before?.spent.cost ?? 0);
   }
 
-  /** All in plan order if they fit. Otherwise the most urgent, where the stuck ones leave the running ones their share. */
-  pick(room: number): Entry[] {
+  /** All in plan order if they fit. Otherwise by urgency, with some rows reserved for running subtasks. */
+  pick(room: number): RosterEntry[] {
     if (this.all.size <= room) return [...this.all.values()];
     const { stuck, running, waiting, done, closed } = this.groups;
-    const picked: Entry[] = [];
+    const picked: RosterEntry[] = [];
     for (const group of [stuck, running, waiting, closed, done]) {
       const limit = group === stuck ? Math.max(Math.floor(room / 3), room - running.size) : room;
       for (const entry of group.values()) {
@@ -50,6 +50,6 @@ export class Roster {
   }
 }
 
-export function groupOf({ state }: SubtaskView): Group {
-  return needsPerson(state) ? 'stuck' : (state as Group);
+export function groupOf({ state }: SubtaskView): StateGroup {
+  return needsPerson(state) ? 'stuck' : (state as StateGroup);
 }

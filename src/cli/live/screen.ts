@@ -1,13 +1,13 @@
 import type { WriteStream } from 'node:tty';
 import stringWidth from 'fast-string-width';
 
-/** One update at a time, with wrapping off: a character that the terminal draws wider than we count must not add a row. */
+/** Synchronized output with wrapping off, so a character that is drawn wider than we measured adds no row. */
 const BEGIN = '\x1b[?2026h\x1b[?7l';
 const END = '\x1b[?7h\x1b[?2026l';
 const ERASE_ROW = '\x1b[2K';
 const ERASE_BELOW = '\x1b[J';
 
-/** The rows at the foot of a terminal that are drawn again in place. It leaves no mode set, so a kill harms nothing. */
+/** Redraws the bottom rows of a terminal in place. No mode stays set between draws, so a kill needs no clean-up. */
 export class Screen {
   private drawn: string[] = [];
   private drawnAt = '';

@@ -14,7 +14,7 @@ export async function beforeCompaction(workspace: Workspace, input: HookInput): 
     verbatim: true,
     folder: input.cwd,
   });
-  // The transcript holds the whole session, so this rescue replaces the earlier ones that nobody took up.
+  // The transcript holds the whole session, so this rescue replaces earlier ones that were never approved.
   for (const earlier of rescuesOf(workspace, input)) {
     if (earlier.name === project.name || earlier.approved_at || earlier.finished_at) continue;
     const tracked = new TrackedSubtask(subtaskOfRescue(workspace, earlier));

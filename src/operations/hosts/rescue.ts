@@ -34,15 +34,15 @@ import { installedIn } from '../workspace/installed.js';
 
 const VERBATIM_CHARACTERS = 24_000;
 const MAX_CHARACTERS_FOR_A_MODEL = 200_000;
-const MODEL_PATIENCE_MS = 60_000;
+const MODEL_TIMEOUT_MS = 60_000;
 /** The subagent is handed this much of the results, and reads the rest from the data file. */
 const MAX_RESULT_TOKENS = 4000;
-/** Before the first attempt, so that no later one supersedes it. */
+/** Attempt 0, so that no real attempt supersedes it. */
 const RESCUED_UNIT = { key: 'rescued', attempt: 0 };
 
 export interface RescueRequest {
   name: string;
-  /** Each of these four wins over, or adds to, what the transcript gives. */
+  /** `goal` and `next` override the transcript's. `notes` and `results` add to them. */
   goal?: string;
   next?: string;
   notes?: string[];
@@ -97,7 +97,7 @@ function checkRequest({ name, goal, next, transcript }: RescueRequest): void {
   if (problems.length > 0) throw InputError.listing('The rescue needs mending', problems);
 }
 
-/** Undefined where the transcript's own words must do. */
+/** Has a model summarise the transcript. Undefined if there is none or it fails. */
 async function extract(
   transcript: string,
   { request, settings, calls }: { request: RescueRequest; settings: Settings; calls: ModelCall[] },
@@ -106,18 +106,18 @@ async function extract(
   const model = managed(connectModel(settings), { settings, charge: (call) => calls.push(call) });
   // A character can cost a whole token, and the reply needs room too.
   const excerpt = readExcerpt(transcript, Math.min(MAX_CHARACTERS_FOR_A_MODEL, model.contextTokens / 2));
-  const patience = AbortSignal.timeout(MODEL_PATIENCE_MS);
+  const timeout = AbortSignal.timeout(MODEL_TIMEOUT_MS);
   try {
-    return await extractHandOff(excerpt, model, AbortSignal.any([patience, request.signal ?? patience]));
+    return await extractHandOff(excerpt, model, AbortSignal.any([timeout, request.signal ?? timeout]));
   } catch (error) {
     request.signal?.throwIfAborted();
-    const why = patience.aborted ? `It took over ${MODEL_PATIENCE_MS / 1000} s.` : clip(oneLine(messageOf(error)), 300);
+    const why = timeout.aborted ? `It took over ${MODEL_TIMEOUT_MS / 1000} s.` : clip(oneLine(messageOf(error)), 300);
     request.onNotice?.(`The model gave no usable extract, so the transcript's own words are kept. ${why}`);
     return undefined;
   }
 }
 
-/** A key in a plan is refused, but there is no time to refuse a rescue: the key is blanked instead. */
+/** A plan that holds an API key is rejected, but a rescue must not fail, so keys are redacted. */
 function merge(given: RescueRequest, found: HandOff | undefined): HandOff {
   const clean = (text = ''): string => redact(text).trim();
   return {

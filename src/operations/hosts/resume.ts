@@ -3,15 +3,15 @@ import { type Project, parentOf } from '../../board/project.js';
 import { hasEnded } from '../../board/state.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { readHandWrittenTask } from '../../hosts/hand-written-task.js';
-import { asCommand, nextStepOf, type Spelling, type Standing } from '../../hosts/next-step.js';
+import { asCommand, type CommandFormatter, nextStepOf, type ProjectState } from '../../hosts/next-step.js';
 import { readNotes } from '../../hosts/notes.js';
-import { renderBrief, type Story } from '../../hosts/resume-brief.js';
+import { type BriefSubject, renderBrief } from '../../hosts/resume-brief.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { clip, languageOf } from '../../system/text.js';
 import { mergeOf, statusOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
 
-export interface Resumption {
+export interface ResumeResult {
   /** Absent for a board that is empty or written by hand. */
   project?: string;
   brief: string;
@@ -23,25 +23,28 @@ export interface Resumption {
  * The brief for an agent with no memory, from the disk alone. Without a name it is of the work that is running, or else
  * the newest that is unfinished, and names the rest.
  */
-export function resume(workspace: Workspace, options: { project?: string; spell?: Spelling } = {}): Resumption {
-  const { spell = asCommand(workspace) } = options;
+export function resume(
+  workspace: Workspace,
+  options: { project?: string; format?: CommandFormatter } = {},
+): ResumeResult {
+  const { format = asCommand(workspace) } = options;
   const { projects, subtasks, problems } = readBoard(workspace);
   const named = options.project === undefined ? undefined : findProject(workspace, options.project);
-  const byHand: Standing = { views: viewsOf(subtasks.filter(({ project }) => !project)), isSupervised: false };
-  const open: Standing[] = projects
+  const byHand: ProjectState = { views: viewsOf(subtasks.filter(({ project }) => !project)), isSupervised: false };
+  const open: ProjectState[] = projects
     .filter((project) => project.name !== named?.name)
     .filter((project) => !project.finished_at || mergeOf(workspace, project)?.state === 'need_user')
-    // What a subagent has only proposed is shown as its own question.
+    // An unapproved nested project is shown as its parent subtask's question.
     .filter((project) => project.approved_at || !parentOf(project))
-    .map((project) => standingOf(workspace, project))
+    .map((project) => projectStateOf(workspace, project))
     .reverse()
     .sort((a, b) => Number(isNested(a)) - Number(isNested(b)) || Number(isBusy(b)) - Number(isBusy(a)));
   if (byHand.views.some(({ state }) => !hasEnded(state))) open.push(byHand);
 
   const newest = projects.findLast((project) => !parentOf(project));
   const chosen = named
-    ? standingOf(workspace, named)
-    : (open.shift() ?? (newest ? standingOf(workspace, newest) : byHand));
+    ? projectStateOf(workspace, named)
+    : (open.shift() ?? (newest ? projectStateOf(workspace, newest) : byHand));
   if (chosen.views.length === 0) {
     const [problem] = problems;
     return { brief: problem ? `⚠️ ${clip(problem, 1000)}` : 'The board is empty, so there is nothing to resume.' };
@@ -49,28 +52,34 @@ export function resume(workspace: Workspace, options: { project?: string; spell?
   const { call } = nextStepOf(chosen);
   return {
     project: chosen.project?.name,
-    brief: renderBrief({ story: storyOf(workspace, chosen), others: open, problems, folder: workspace.tasks }, spell),
-    next: call && spell(call),
+    brief: renderBrief(
+      { subject: subjectOf(workspace, chosen), others: open, problems, folder: workspace.tasks },
+      format,
+    ),
+    next: call && format(call),
   };
 }
 
-export function standingOf(workspace: Workspace, project: Project): Standing & { project: Project } {
-  // The lease first: a supervisor that ends between the two looks then leaves no line that seems dropped.
+export function projectStateOf(workspace: Workspace, project: Project): ProjectState & { project: Project } {
+  // The lease is read first. Otherwise a supervisor that exits between the two reads would seem to have dropped a
+  // subtask.
   const isSupervised = supervisorLease(workspace, project.name).liveOwner() !== undefined;
   const { views, merge } = statusOf(workspace, project);
   return { project, isSupervised, views, merge };
 }
 
-function isNested({ project }: Standing): boolean {
+function isNested({ project }: ProjectState): boolean {
   return project !== undefined && parentOf(project) !== undefined;
 }
 
-function isBusy({ isSupervised, views }: Standing): boolean {
+function isBusy({ isSupervised, views }: ProjectState): boolean {
   return isSupervised || views.some(({ state }) => state === 'running');
 }
 
-/** The project file is what a subagent's brief is made from, so it comes before the task file. */
-function storyOf(workspace: Workspace, standing: Standing): Story {
+/**
+ * Takes the goal from the project file, as a subagent's brief does. Only hand-written subtasks use their task files.
+ */
+function subjectOf(workspace: Workspace, standing: ProjectState): BriefSubject {
   const { project, views } = standing;
   if (project) {
     return {

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Edit, hostSetup } from '../../hosts/hosts.js';
+import { type ConfigEdit, hostSetup } from '../../hosts/hosts.js';
 import { replaceFile } from '../../system/durable.js';
 import { InputError } from '../../system/errors.js';
 import { findProgram } from '../../system/programs.js';
@@ -10,7 +10,7 @@ import { keyVariables, loadSettings } from '../../workspace/settings.js';
 
 const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
 
-export interface Change {
+export interface ConfigChange {
   file: string;
   action: 'create' | 'change' | 'none';
   summary: string;
@@ -18,14 +18,14 @@ export interface Change {
 
 export interface SetupResult {
   outcome: 'installed' | 'unchanged' | 'unapproved';
-  changes: Change[];
+  changes: ConfigChange[];
   advice: string[];
 }
 
-/** Teaches a host to use the board. Every file is checked, and the changes are approved, before any is written. */
+/** Installs our skill, MCP entry and hooks in a host. Nothing is written until every file is checked and approved. */
 export async function setup(
   workspace: Workspace,
-  options: { host: string; approve(changes: Change[]): boolean | Promise<boolean> },
+  options: { host: string; approve(changes: ConfigChange[]): boolean | Promise<boolean> },
 ): Promise<SetupResult> {
   const { edits, advice } = hostSetup(options.host, {
     workspace,
@@ -39,13 +39,13 @@ export async function setup(
   return { outcome: 'installed', changes, advice };
 }
 
-/** Under `npx` or `npm run` it is there only for the moment. */
+/** A match in node_modules does not count: `npx` and `npm run` put it on the PATH only for that run. */
 function isOnThePath(): boolean {
   const found = findProgram(PROGRAM, process.cwd());
   return found !== undefined && !found.includes('node_modules');
 }
 
-function changeOf({ file, summary, apply }: Edit): Change {
+function changeOf({ file, summary, apply }: ConfigEdit): ConfigChange {
   const text = textOf(file);
   if (apply(text) === text) return { file, action: 'none', summary };
   const problem = folderProblem(dirname(targetOf(file)));
@@ -54,7 +54,7 @@ function changeOf({ file, summary, apply }: Edit): Change {
 }
 
 /** It is read afresh, because the host may have written it while the user was reading our question. */
-function write({ file, apply }: Edit): void {
+function write({ file, apply }: ConfigEdit): void {
   const text = textOf(file);
   const edited = apply(text);
   // Hosts keep tokens in these files.
@@ -66,7 +66,7 @@ function textOf(file: string): string {
   return existsSync(file) ? readText(file, MAX_CONFIG_BYTES) : '';
 }
 
-/** A link into someone's dotfiles stays a link. */
+/** Writes go to a symlink's target, so that the link is kept. */
 function targetOf(file: string): string {
   return existsSync(file) ? realpathSync(file) : file;
 }

@@ -116,7 +116,10 @@ const languageOf = (job: CleanupGroup | undefined): Language => job?.subtasks[0]
 const isJobIdle = (job: CleanupGroup): boolean => isIdle(job.subtasks.map(({ subtask }) => subtask));
 const isAtRest = (job: CleanupGroup): boolean => job.subtasks.every((tracked) => viewOf(tracked).state !== 'running');
 
-/** Without a name: the one project that is still on the board, or the one of them that has not lain idle. Nested ones come last. */
+/**
+ * Without a name, picks the only project on the board, or else the only one that is not idle. Top-level ones are
+ * preferred.
+ */
 function choose(workspace: Workspace, jobs: CleanupGroup[], options: CleanupOptions): CleanupGroup[] {
   if (options.project !== undefined) {
     if (options.handWritten) throw new InputError('--hand-written takes the place of a project. Give one of them.');
@@ -159,7 +162,7 @@ async function rememberJob(workspace: Workspace, job: CleanupGroup, outputs: Wri
   return (await remember(workspace, { key: job.key, language, memories }))?.lines ?? [];
 }
 
-/** Journals and project files stay, and say how each line ended, so that nothing looks as if it had yet to start. */
+/** Trashes the files. Journals are kept, and first record how each subtask ended, so that none looks unstarted. */
 async function clear(workspace: Workspace, jobs: CleanupGroup[], paths: string[]): ReturnType<typeof moveToTrash> {
   const now = new Date().toISOString();
   const planned = jobs.flatMap(({ project, subtasks }) => (project ? { name: project.name, subtasks } : []));

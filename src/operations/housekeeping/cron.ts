@@ -35,7 +35,7 @@ export async function addCronJob(
   return { job, added: true };
 }
 
-/** Of every workspace. */
+/** Lists the jobs of every workspace. */
 export async function listCronJobs(): Promise<CronJob[]> {
   return (hasCrontab() ? await readCrontab() : []).flatMap((line) => {
     const id = idOfLine(line);
@@ -92,7 +92,7 @@ function jobOf(schedule: Schedule): CronJob {
   }
 }
 
-/** Gives the reason if it could not. */
+/** Runs the `announce` command, if one is set. Gives a message if it failed. */
 async function announce(workspace: Workspace, report: string): Promise<string | undefined> {
   const argv = loadSettings(workspace).session_cleanup.announce;
   if (!argv) return undefined;

@@ -33,7 +33,7 @@ export interface SessionsOptions {
   dir?: string;
   /** The person's reply to the preview, or `true` for a plain yes. Without one, nothing changes. */
   approval?: string | true;
-  /** The schedule was approved, and no preview. */
+  /** Run by cron: the schedule was approved, so no saved list limits it. */
   isScheduled?: boolean;
   language?: Language;
 }
@@ -118,7 +118,7 @@ export async function cleanUpSessions(workspace: Workspace, options: SessionsOpt
   return { ...result, report, saved: approved ? keepReport(workspace, report) : undefined };
 }
 
-/** Absolute, and checked. */
+/** Resolves the path, and throws if it cannot be used. */
 export function storePath(dir: string | undefined): string | undefined {
   if (dir === undefined) return undefined;
   const folder = resolve(expandHome(dir));

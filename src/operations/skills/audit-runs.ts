@@ -56,7 +56,7 @@ export interface Reconstruction extends RunAudit {
   timeline: { at: string; event: string; step?: string; detail?: string }[];
 }
 
-/** All that the run knew when its last record was written, and the order in which it came to know it. */
+/** Rebuilds a run's final state and timeline from its records. */
 export function reconstructRun(choice: RunChoice): Reconstruction {
   const { audit, state, records } = chosenRuns(choice).at(-1) as RecordedRun;
   const timeline = records.map((record) => ({

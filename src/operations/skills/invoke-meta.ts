@@ -31,7 +31,7 @@ export async function invokeMeta(workspace: Workspace, invocation: MetaInvocatio
     throw new InputError(policyRefusal(skill, settings)?.message ?? `${name} is not a MetaSkill that a model may run.`);
   }
   const session = `${safeName(skill.name)}-${digestOf(JSON.stringify([input, rest.sources ?? []])).slice(0, 12)}`;
-  // A paused run takes its next input for the answer, and the model's own input must never pass for the user's.
+  // A paused run treats its next input as the user's answer, so the model's input must not be passed again.
   const isPaused = recordedRuns(journalOfSession(workspace, session).readNew()).at(-1)?.audit.status === 'paused';
   return runSkillInSession({ ...rest, workspace, name, session, input: isPaused ? answer : input });
 }

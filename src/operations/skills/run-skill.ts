@@ -56,7 +56,7 @@ export interface SkillRunReport {
   resume?: string;
 }
 
-interface Sitting extends SkillRunRequest {
+interface SessionRun extends SkillRunRequest {
   session: string;
   skill: Skill;
   catalog: Catalog;
@@ -88,29 +88,29 @@ export async function runSkillInSession(request: SkillRunRequest): Promise<Skill
     throw new InputError(`The session ${session} is in use by process ${lease.lastOwner()?.pid}. ${cure}`);
   }
   try {
-    return await sit({ ...request, session, skill, catalog, settings }, journal);
+    return await runInSession({ ...request, session, skill, catalog, settings }, journal);
   } finally {
     lease.release();
   }
 }
 
-async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> {
-  const { workspace, settings, skill, session, notify, signal } = sitting;
+async function runInSession(request: SessionRun, journal: Journal): Promise<SkillRunReport> {
+  const { workspace, settings, skill, session, notify, signal } = request;
   const last = recordedRuns(journal.readNew()).findLast(({ audit }) => audit.skill === skill.name);
-  const earlier = last && shouldGoOn(last, sitting) ? last : undefined;
+  const earlier = last && shouldResume(last, request) ? last : undefined;
   const runId = earlier?.audit.run_id ?? newId();
   const log = openRunLog(journal, runId, earlier?.records ?? []);
-  const access = accessOf(sitting, earlier);
+  const access = accessOf(request, earlier);
   const inputs = { cwd: access.cwd, session_id: session, ...(await readSources(access.sources, signal)) };
-  if (!earlier || sitting.grants?.length) log.append(access);
+  if (!earlier || request.grants?.length) log.append(access);
   notify?.(`${earlier ? 'Going on with' : 'Starting'} ${skill.name}: session ${session}, run ${runId}`);
 
-  const toolbox = await openSkillTools(sitting, { ...access, readable: access.sources.length > 0 ? [] : [access.cwd] });
+  const toolbox = await openSkillTools(request, { ...access, readable: access.sources.length > 0 ? [] : [access.cwd] });
   let model: Model | undefined;
   const run = (answer: string | undefined): Promise<RunOutcome> =>
     runSkill({
-      ...sitting,
-      input: earlier?.audit.input ?? sitting.input ?? '',
+      ...request,
+      input: earlier?.audit.input ?? request.input ?? '',
       inputs,
       answer,
       runId,
@@ -123,9 +123,9 @@ async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> 
 
   const resume = commandLine(workspace, 'skills', 'run', skill.name, '--session', session);
   try {
-    let outcome = await run(earlier && sitting.input);
-    while (outcome.status === 'paused' && sitting.ask) {
-      const answer = await sitting.ask(outcome);
+    let outcome = await run(earlier && request.input);
+    while (outcome.status === 'paused' && request.ask) {
+      const answer = await request.ask(outcome);
       if (answer === undefined && !(Date.parse(outcome.deadline ?? '') <= Date.now())) break;
       outcome = await run(answer);
     }
@@ -139,21 +139,24 @@ async function sit(sitting: Sitting, journal: Journal): Promise<SkillRunReport> 
   }
 }
 
-/** A failed run goes on only if it is asked for the same thing. Otherwise the session gets a new run. */
-function shouldGoOn({ audit, state, records }: RecordedRun, { skill, input, acceptEdits }: Sitting): boolean {
-  // The command that answered a question, given again, must not start a run with that answer as its input.
+/** Whether to resume the session's last run. A failed run is resumed only for the same request. */
+function shouldResume({ audit, state, records }: RecordedRun, { skill, input, acceptEdits }: SessionRun): boolean {
+  // Repeating the command that gave an answer must not start a new run with that answer as its input.
   const lastAnswer = records.findLast((record) => record.type === 'run_answered')?.text;
   const isAnswerAgain = input !== undefined && input === lastAnswer && input !== audit.input;
   if (audit.status !== 'failed') return audit.status !== 'ok' || isAnswerAgain;
   const isEdited = state.start?.digest !== skill.digest && state.settled.size > 0;
   const hasHadEffect = records.some(({ type }) => type === 'step_begun');
-  // Only the first command, typed again, starts over with an edited skill. Going on instead reports the edit.
+  // After an edit to the skill, only repeating the original command starts over. Resuming reports the edit.
   const startsOver = isEdited && !acceptEdits && input === audit.input && !hasHadEffect;
   const isSameRequest = isAnswerAgain || (input ?? audit.input) === audit.input;
   return isSameRequest && !startsOver && audit.error_code !== 'user_input_cancelled';
 }
 
-function accessOf({ sources = [], grants = [] }: Sitting, earlier: RecordedRun | undefined): NewRecord<'run_access'> {
+function accessOf(
+  { sources = [], grants = [] }: SessionRun,
+  earlier: RecordedRun | undefined,
+): NewRecord<'run_access'> {
   const given = sources.map(fullLocation);
   const before = earlier?.records.findLast((record) => record.type === 'run_access');
   if (before && given.length > 0 && given.join('\n') !== before.sources.join('\n')) {
@@ -175,7 +178,7 @@ async function readSources(sources: string[], signal: AbortSignal | undefined): 
   });
 }
 
-function withProgress(log: RunLog, notify: Sitting['notify']): RunLog {
+function withProgress(log: RunLog, notify: SessionRun['notify']): RunLog {
   return {
     history: log.history,
     append(records) {

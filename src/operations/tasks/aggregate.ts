@@ -41,7 +41,7 @@ export interface AggregateOptions {
   force?: boolean;
   /** Whether a model sums up the results. Default: as the plan says. */
   synthesis?: boolean;
-  /** The caller will say when the report has been given, by `reportGiven`. */
+  /** The caller will call `reportGiven` once it has shown the report. */
   owesReport?: boolean;
   signal?: AbortSignal;
   onNotice?(text: string): void;
@@ -56,7 +56,7 @@ export interface Aggregation {
   /** `waiting`: on a person, to approve the plan or to see to a subtask. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
-  /** Those of `write_to`. */
+  /** The files that `write_to` produced. */
   files: UnitFile[];
   /** Units that were taken from earlier runs. */
   reused: number;
@@ -74,7 +74,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
   const { project, subtasks } = choose(workspace, options);
   const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
   const views = viewsOf(subtasks, project);
-  // Measured before they are read, so that nothing appended meanwhile passes for aggregated.
+  // Measured before reading, so that data appended meanwhile is not recorded as aggregated.
   const sizes = subtasks
     .filter(({ files }) => !dataProblem(files.data))
     .map(({ id, files }) => [id, sizeOf(files.data)] as const)
@@ -99,7 +99,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
   };
   await judge(workspace, { project, findings }, options);
 
-  // Data that is in no file must not pass for saved at a clean-up.
+  // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.
   const leftOut = new Set(project?.subtasks.filter((task) => layout === 'none' && !task.write_to).map(({ id }) => id));
   const { file: output, obstacle } = await writeOutput(workspace, {
     file: wanted,
@@ -150,7 +150,7 @@ export async function reportGiven(workspace: Workspace, project: string): Promis
   });
 }
 
-/** Absolute, and checked. */
+/** Resolves the path, and throws if it cannot be used. */
 export function outputPath(out: string | undefined): string | undefined {
   if (out === undefined) return undefined;
   const file = resolve(expandHome(out));

@@ -1,4 +1,4 @@
-import { type Signs, triggersIn } from '../../hosts/triggers.js';
+import { triggersIn, type WorkSignals } from '../../hosts/triggers.js';
 import { InputError } from '../../system/errors.js';
 
 export interface Assessment {
@@ -9,7 +9,7 @@ export interface Assessment {
 }
 
 /** No model is asked, so the same signs always get the same answer. */
-export function assess(signs: Signs): Assessment {
+export function assess(signs: WorkSignals): Assessment {
   if (Object.values(signs).every((sign) => sign === undefined)) {
     throw new InputError('There is nothing to assess. Give the request, or a figure such as the number of sources.');
   }

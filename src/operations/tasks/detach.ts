@@ -7,7 +7,7 @@ import { Fault } from '../../system/errors.js';
 import { PASSWORD_VARIABLE, type RedisAddress } from '../../workers/address.js';
 import { CLI_FILE, type Workspace } from '../../workspace/paths.js';
 
-/** Returns once the supervisor is in charge, so that a `stop` or a `status` that follows at once finds it. */
+/** Returns once the supervisor holds its lease, so that an immediate `stop` or `status` finds it. */
 export async function superviseInBackground(
   workspace: Workspace,
   name: string,

@@ -19,11 +19,11 @@ import { statusOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 
-// What a person does to one line. Each is a journal record, which the running or the next supervisor acts on.
+// A person's actions on one subtask. Each is a journal record, which the running or the next supervisor acts on.
 
 export interface Intervention {
   view: SubtaskView;
-  /** The command that takes it from here, unless a supervisor is running and will. */
+  /** The command that resumes the project. Absent if a supervisor is running. */
   next?: string;
 }
 
@@ -46,7 +46,7 @@ export function proposalApprovedBy(workspace: Workspace, id: string, text: strin
   return (open || cause === 'nesting') && isGoAhead(text) ? proposal?.outline : undefined;
 }
 
-/** Resets the breaker, and reopens a line that stopped or was closed. */
+/** Resets the breaker, and reopens a subtask that stopped or was closed. */
 export async function retry(workspace: Workspace, id: string, budget?: Budget): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
   const { subtask, progress } = tracked;
@@ -68,7 +68,7 @@ export async function retry(workspace: Workspace, id: string, budget?: Budget): 
   return intervene(tracked, { type: 'retried' });
 }
 
-/** Ends a line for good, and its subagent with it. The data that it has written is kept. */
+/** Ends a subtask for good, and its subagent with it. The data that it has written is kept. */
 export async function close(workspace: Workspace, id: string): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
   if (viewOf(tracked).state === 'done')
@@ -78,7 +78,7 @@ export async function close(workspace: Workspace, id: string): Promise<Intervent
   return intervene(tracked);
 }
 
-/** A question that was asked while no supervisor ran must be on record before its answer is. */
+/** Opens a subtask for a person's action. An unjudged question is judged first, so it is recorded before its answer. */
 export async function openSubtask(workspace: Workspace, id: string): Promise<TrackedSubtask> {
   refuseSubagent(workspace, 'answer, retry, skip, close, steer or stop');
   const tracked = new TrackedSubtask(findSubtask(workspace, id));
@@ -90,7 +90,7 @@ export async function openSubtask(workspace: Workspace, id: string): Promise<Tra
   return tracked;
 }
 
-/** For what only a line that we run, and that has not ended, can take. */
+/** Like `openSubtask`, but refuses a subtask that is hand-written or has ended. */
 export async function openPlannedSubtask(
   workspace: Workspace,
   id: string,

@@ -6,7 +6,10 @@ import { callingSubagent, nestUnder } from '../../supervisor/nesting.js';
 import { Lease } from '../../system/lease.js';
 import type { Workspace } from '../../workspace/paths.js';
 
-/** The project that the same request last made, if it has not finished. A subagent asks again in each hop, and always gets its own. */
+/**
+ * The unfinished project of the same request, if any. A subagent repeats its request in each hop, so it also gets a
+ * finished one.
+ */
 export function earlierProject(workspace: Workspace, digest: string, fresh = false): Project | undefined {
   const caller = callingSubagent(workspace)?.id;
   const last = readProjects(workspace).projects.findLast(
@@ -19,9 +22,8 @@ export function earlierProject(workspace: Workspace, digest: string, fresh = fal
 }
 
 /**
- * Writes the project file for a request, unless the request has one already, and then lets `fill` write what else
- * belongs to it. With that file, a plan that was cut short can be finished. Other planners wait meanwhile, so no name is
- * given out twice.
+ * Writes the project file unless the request has one, then calls `fill` to write the rest, so an interrupted plan can
+ * be completed. It holds a lease, so two planners cannot pick the same name.
  */
 export function placeProject(
   workspace: Workspace,

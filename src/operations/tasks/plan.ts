@@ -41,11 +41,11 @@ export interface PlanRequest {
   agent?: string;
   /** Reuse nothing from earlier runs of the plan. */
   fresh?: boolean;
-  /** It is to run on this Redis's workers, which have models of their own. */
+  /** Set if it will run on workers, so this machine needs no model. */
   redis?: string;
   /** The caller will lend tools, so a skill that names one that we lack is not at fault. */
   lendsTools?: boolean;
-  /** Takes the planner's place, for a goal in words. */
+  /** Replaces the planner for a goal in words. */
   split?(): Promise<LocatedPlan>;
   signal?: AbortSignal;
   onNotice?(text: string): void;
@@ -74,7 +74,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
       ? digestOf(JSON.stringify([written.folder, written.plan.project ?? written.plan.goal]))
       : digest;
     const runs = readProjects(workspace).projects.filter((project) => project.series === series);
-    // A model would be paid again, and might split the goal so differently that nothing could be reused.
+    // Reuses the earlier split. A new one costs a call, and could differ so much that no result is reusable.
     const known = fresh ? undefined : earlierSplit(runs);
     const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
     const checked = checkPlan(located, installed);
@@ -136,7 +136,7 @@ function earlierSplit(runs: Project[]): LocatedPlan | undefined {
   return split ? parsePlan(split, place, () => []) : undefined;
 }
 
-/** Someone who edits a plan halfway may expect it to resume, and must hear that it starts from nothing. */
+/** Warns that an edited plan starts a new project, and does not resume the unfinished one. */
 function noticeOfChange(workspace: Workspace, project: Project, wanted: string): string | undefined {
   if (project.name === wanted) return undefined;
   if (!readProjects(workspace).projects.some(({ name, finished_at }) => name === wanted && !finished_at))

@@ -62,8 +62,8 @@ export async function checkpoint(
 }
 
 /**
- * Inside a hop the supervisor judges the tag when the hop ends. Outside one it is judged now, and may be `refused`,
- * except that `autopilot` stays in the status file for whoever is to start the next hop.
+ * Inside a hop, the supervisor judges the tag when the hop ends. Outside one it is judged now and may be refused,
+ * except that `autopilot` stays in the status file until the next hop starts.
  */
 export async function returnTag(
   workspace: Workspace,

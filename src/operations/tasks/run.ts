@@ -5,7 +5,7 @@ import { type AggregateOptions, type Aggregation, aggregate, outputPath } from '
 import { type PlanRequest, plan } from './plan.js';
 import { type SpawnOptions, type SpawnResult, spawn } from './spawn.js';
 
-export type RunOptions = PlanRequest & SpawnOptions & AggregateOptions;
+export type RunProjectOptions = PlanRequest & SpawnOptions & AggregateOptions;
 
 /**
  * Plan, spawn and aggregate. There is no aggregation if nothing was approved, or the work was stopped or goes on.
@@ -13,7 +13,7 @@ export type RunOptions = PlanRequest & SpawnOptions & AggregateOptions;
  */
 export async function run(
   workspace: Workspace,
-  options: RunOptions,
+  options: RunProjectOptions,
 ): Promise<{ spawned: SpawnResult; aggregation?: Aggregation }> {
   const out = outputPath(options.out);
   const idle = out ? '--out' : options.synthesis && '--synthesis';

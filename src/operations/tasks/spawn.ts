@@ -7,10 +7,10 @@ import { estimateUse } from '../../planner/estimate.js';
 import { renderOutline } from '../../planner/outline.js';
 import { raiseBudget } from '../../supervisor/budgets.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
-import { type Observer, type Scope, supervise } from '../../supervisor/supervise.js';
+import { type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
-import { Fleet } from '../../workers/fleet.js';
+import { RemoteLauncher } from '../../workers/remote-launcher.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { MAX_PARALLEL } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -30,8 +30,8 @@ export interface SpawnOptions extends Observer {
   sample?: number;
   /** The URL of a Redis, through which hops go to workers on other machines. */
   redis?: string;
-  /** For a caller that cannot name a Redis: the work goes on where the latest spawn had it, as many at once. */
-  staysPut?: boolean;
+  /** Reuse the last spawn's Redis, concurrency and parallel limit, for a caller that cannot give them. */
+  keepsLastOptions?: boolean;
   /** Leave a supervisor running in the background, and return at once. */
   detach?: boolean;
   /** Stops the subagents. Their work is kept. */
@@ -45,13 +45,13 @@ export interface SpawnResult extends ProjectStatus {
   outcome: 'unapproved' | 'detached' | 'stopped' | 'supervised';
 }
 
-/** Asks for approval, then supervises until every line is closed. Run again, it resumes. */
+/** Asks for approval, then supervises until every subtask is closed. Run again, it resumes. */
 export async function spawn(workspace: Workspace, options: SpawnOptions): Promise<SpawnResult> {
-  const ready = await getReady(workspace, options);
+  const ready = await prepare(workspace, options);
   if ('outcome' in ready) return ready;
-  const { fleet, concurrency, ...scope } = ready;
+  const { launcher, concurrency, ...scope } = ready;
   try {
-    const { project, views, wasStopped } = await supervise(scope, { ...options, launcher: fleet, concurrency });
+    const { project, views, wasStopped } = await supervise(scope, { ...options, launcher: launcher, concurrency });
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
     return {
       project,
@@ -61,15 +61,18 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
       outcome: 'supervised',
     };
   } finally {
-    fleet?.close();
+    launcher?.close();
   }
 }
 
-/** All that comes before supervising, or the result if there is to be none here. Its copy of the project, which may be large, goes with it. */
-async function getReady(
+/**
+ * Checks, approves and detaches. Gives a result if there is nothing to supervise here. It is a separate function so
+ * that its copy of the project, which may be large, is freed before supervising.
+ */
+async function prepare(
   workspace: Workspace,
   options: SpawnOptions,
-): Promise<SpawnResult | (Scope & { fleet?: Fleet; concurrency?: number })> {
+): Promise<SpawnResult | (ProjectContext & { launcher?: RemoteLauncher; concurrency?: number })> {
   if (options.concurrency !== undefined && !(Number.isSafeInteger(options.concurrency) && options.concurrency >= 1))
     throw new InputError(`concurrency: cannot be ${options.concurrency}. Give a whole number, 1 or more.`);
   const { parallel: calls = 1 } = options;
@@ -80,8 +83,8 @@ async function getReady(
   let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
   const { name } = project;
   const address = redisFor(workspace, project, options);
-  const concurrency = options.concurrency ?? (options.staysPut ? project.concurrency : undefined);
-  const parallel = options.parallel ?? (options.staysPut ? project.parallel : undefined);
+  const concurrency = options.concurrency ?? (options.keepsLastOptions ? project.concurrency : undefined);
+  const parallel = options.parallel ?? (options.keepsLastOptions ? project.parallel : undefined);
   const limits = { concurrency, parallel, sample: options.sample };
   const result = (outcome: SpawnResult['outcome']): SpawnResult => ({
     ...statusOf(workspace, findProject(workspace, name)),
@@ -105,19 +108,20 @@ async function getReady(
   }
   const { settings } = installed;
   // Before detaching too, so that a Redis that cannot be used is reported here.
-  const fleet = address && (await Fleet.open({ workspace, project, settings, address, onNotice: options.onNotice }));
+  const launcher =
+    address && (await RemoteLauncher.open({ workspace, project, settings, address, onNotice: options.onNotice }));
   try {
     await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
-    // What a subagent leaves behind is ended with its hop.
+    // A subagent cannot detach, because its child processes are killed when its hop ends.
     if (options.detach && !caller) {
-      fleet?.close();
+      launcher?.close();
       await superviseInBackground(workspace, name, { ...limits, address, onNotice: options.onNotice });
       return result('detached');
     }
     options.onStart?.(project);
-    return { workspace, project: name, settings, fleet, concurrency };
+    return { workspace, project: name, settings, launcher, concurrency };
   } catch (error) {
-    fleet?.close();
+    launcher?.close();
     throw error;
   }
 }

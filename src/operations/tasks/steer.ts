@@ -8,15 +8,15 @@ import { type Intervention, intervene, openPlannedSubtask } from './intervene.js
 /** Every later request carries all of a subtask's notes. */
 const MAX_CHARACTERS_IN_ALL = 8000;
 
-export interface Steered extends Intervention {
+export interface SteerResult extends Intervention {
   /** `next_turn`: of our own agent or steps. `next_checkpoint`: of a program. `next_hop`: nothing is running. */
   reaches: 'next_turn' | 'next_checkpoint' | 'next_hop';
   /** The same as a sentence, in the project's language. */
   message: string;
 }
 
-/** Gives a subagent a note, which holds for the rest of its subtask. It interrupts nothing, and reopens no line. */
-export async function steer(workspace: Workspace, id: string, text: string): Promise<Steered> {
+/** Gives a subagent a note, which holds for the rest of its subtask. It interrupts nothing, and reopens no subtask. */
+export async function steer(workspace: Workspace, id: string, text: string): Promise<SteerResult> {
   const note = text.trim();
   if (!note) throw new InputError('The note is empty. Give it after the id, in quotes.');
   const tracked = await openPlannedSubtask(workspace, id, 'can take no note');
@@ -33,7 +33,7 @@ export async function steer(workspace: Workspace, id: string, text: string): Pro
   return { ...intervention, reaches, message };
 }
 
-function reachOf(tracked: TrackedSubtask): Steered['reaches'] {
+function reachOf(tracked: TrackedSubtask): SteerResult['reaches'] {
   if (viewOf(tracked).state !== 'running') return 'next_hop';
   return tracked.subtask.plan?.command ? 'next_checkpoint' : 'next_turn';
 }

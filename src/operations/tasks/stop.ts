@@ -9,8 +9,8 @@ import { isAlive, isSameProcess, type ProcessId, thisProcess } from '../../syste
 import type { Workspace } from '../../workspace/paths.js';
 import { settingsOrDefaults } from '../../workspace/settings.js';
 
-/** A supervisor that has not obeyed by then is frozen. */
-const PATIENCE_MS = 8000;
+/** A supervisor that has not exited by then is killed. */
+const KILL_AFTER_MS = 8000;
 
 /** Stops a project's supervisor and subagents or, without a name, every project's. Gives the names of those that ran. */
 export async function stop(workspace: Workspace, name?: string): Promise<string[]> {
@@ -29,7 +29,7 @@ function ownersIn(workspace: Workspace, project: Project): ProcessId[] {
   return [supervisorLease(workspace, project.name), ...leases].flatMap((lease) => lease.lastOwner() ?? []);
 }
 
-/** A supervisor that starts meanwhile has seen no request, so each one in turn gets its own. */
+/** A supervisor ignores stop requests from before it started, so the request is repeated for each new one. */
 async function stopProject(workspace: Workspace, project: string): Promise<void> {
   const lease = supervisorLease(workspace, project);
   do {
@@ -37,12 +37,12 @@ async function stopProject(workspace: Workspace, project: string): Promise<void>
     await updateProject(workspace, project, (stored) => {
       stored.stop_requested_at = new Date().toISOString();
     });
-    if (supervisor) await seeOut(supervisor, lease);
+    if (supervisor) await waitForExit(supervisor, lease);
   } while (!(await stopSubagents({ workspace, project, settings: settingsOrDefaults(workspace) })));
 }
 
-async function seeOut(supervisor: ProcessId, lease: Lease): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
+async function waitForExit(supervisor: ProcessId, lease: Lease): Promise<void> {
+  const deadline = performance.now() + KILL_AFTER_MS;
   for (let owner = lease.liveOwner(); owner && isSameProcess(owner, supervisor); owner = lease.liveOwner()) {
     if (performance.now() > deadline && !isSameProcess(owner, thisProcess())) process.kill(owner.pid, 'SIGKILL');
     await sleep(20);

@@ -2,10 +2,10 @@ import { findProject } from '../../board/lookup.js';
 import type { Project } from '../../board/project.js';
 import { needsPerson } from '../../board/state.js';
 import type { SubtaskView } from '../../board/view.js';
-import type { Standing } from '../../hosts/next-step.js';
+import type { ProjectState } from '../../hosts/next-step.js';
 import { ProjectWatch } from '../../supervisor/project-watch.js';
 import type { Workspace } from '../../workspace/paths.js';
-import { standingOf } from '../hosts/resume.js';
+import { projectStateOf } from '../hosts/resume.js';
 
 export interface WaitOptions {
   project?: string;
@@ -13,18 +13,18 @@ export interface WaitOptions {
   timeoutSeconds?: number;
   /** Ends the wait, and never the work. */
   signal?: AbortSignal;
-  /** Called for every line at first, and again whenever it may have changed. */
+  /** Called for every subtask at first, and again whenever it may have changed. */
   onSubtask?(view: SubtaskView): void;
 }
 
-export interface Waited extends Standing {
+export interface WaitResult extends ProjectState {
   project: Project;
-  /** `idle`: nothing of the project runs. `needs_person`: a line stopped meanwhile, and others may still run. */
+  /** `idle`: nothing of the project runs. `needs_person`: a subtask stopped meanwhile, and others may still run. */
   outcome: 'idle' | 'needs_person' | 'running';
 }
 
-/** Only looks, until there is something for the caller to do or the time is up. */
-export async function wait(workspace: Workspace, options: WaitOptions): Promise<Waited> {
+/** Waits until the project is idle, a subtask needs a person, or the time is up. It changes nothing. */
+export async function wait(workspace: Workspace, options: WaitOptions): Promise<WaitResult> {
   const { name } = findProject(workspace, options.project);
   const deadline = Date.now() + (options.timeoutSeconds ?? Number.POSITIVE_INFINITY) * 1000;
   const wasStuck = new Map<string, boolean>();
@@ -36,12 +36,11 @@ export async function wait(workspace: Workspace, options: WaitOptions): Promise<
     options.onSubtask?.(view);
   });
   try {
-    while (watch.isAnyoneAtWork && !hasNews && !options.signal?.aborted && Date.now() < deadline)
-      await watch.next(deadline);
+    while (watch.isRunning && !hasNews && !options.signal?.aborted && Date.now() < deadline) await watch.next(deadline);
     watch.sweep();
   } finally {
     watch.alarm.close();
   }
-  const outcome = !watch.isAnyoneAtWork ? 'idle' : hasNews ? 'needs_person' : 'running';
-  return { ...standingOf(workspace, watch.project), outcome };
+  const outcome = !watch.isRunning ? 'idle' : hasNews ? 'needs_person' : 'running';
+  return { ...projectStateOf(workspace, watch.project), outcome };
 }

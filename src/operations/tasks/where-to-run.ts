@@ -6,17 +6,17 @@ import { needsBoardsDisk } from '../../workers/places.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 
-// Work that was meant for workers never comes to this machine without a word.
+// Work that was meant for workers never runs on this machine without a notice or an error.
 
 /** The Redis for a spawn, if it is to have one. */
 export function redisFor(
   workspace: Workspace,
   project: Project,
-  { redis, staysPut }: { redis?: string; staysPut?: boolean },
+  { redis, keepsLastOptions }: { redis?: string; keepsLastOptions?: boolean },
 ): RedisAddress | undefined {
-  const url = redis ?? (staysPut ? project.redis : undefined);
+  const url = redis ?? (keepsLastOptions ? project.redis : undefined);
   if (url !== undefined) return parseAddress(url);
-  const isUndecided = staysPut && !project.approved_at;
+  const isUndecided = keepsLastOptions && !project.approved_at;
   const labelled = isUndecided && project.subtasks.find((plan) => plan.labels?.length && !needsBoardsDisk(plan));
   if (!labelled) return undefined;
   const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--redis', 'URL');
@@ -27,7 +27,7 @@ export function redisFor(
 
 const CHOICES = ['redis', 'concurrency', 'parallel', 'sample'] as const;
 
-/** Puts the choices on record for the next spawn, unless a running supervisor has made its own. */
+/** Saves the options for the next spawn, unless a supervisor is already running with its own. */
 export async function keepChoices(
   workspace: Workspace,
   project: Project,

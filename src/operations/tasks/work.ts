@@ -10,14 +10,14 @@ import { tidyNames } from '../../system/text.js';
 import { PASSWORD_VARIABLE, parseAddress } from '../../workers/address.js';
 import { JobRunner } from '../../workers/job-runner.js';
 import { beatOf } from '../../workers/messages.js';
+import { makeOffer, type Offer, queueOf, withdrawOffer } from '../../workers/pools.js';
 import { connect, PREFIX } from '../../workers/redis.js';
-import { makeOffer, type Offer, queueOf, withdrawOffer } from '../../workers/roster.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 
 const MAX_SLOTS = 1000;
-/** For the last words to a Redis that may be away. */
-const FAREWELL_MS = 2000;
+/** How long a shutdown waits for Redis, which may be down. */
+const SHUTDOWN_MS = 2000;
 
 export interface WorkOptions {
   redis: string;
@@ -58,7 +58,7 @@ export async function work(workspace: Workspace, options: WorkOptions): Promise<
     stalledInterval: lockMs,
     runRetryDelay: beatOf(lockMs),
   });
-  // What goes wrong with a job is told by its uplink, and a lost connection just below.
+  // A job's errors are reported through its uplink, and a lost connection below.
   worker.on('error', () => {});
   const renewOffer = (): Promise<void> => makeOffer(redis, { id: runner.id, offer, ms: lockMs });
   const renewing = setInterval(() => redis.status === 'ready' && renewOffer().catch(() => {}), 2 * beatOf(lockMs));
@@ -79,7 +79,7 @@ export async function work(workspace: Workspace, options: WorkOptions): Promise<
     clearInterval(renewing);
     const closed = Promise.allSettled([withdrawOffer(redis, runner.id), worker.close()]);
     await runner.drain();
-    await Promise.race([closed, sleep(FAREWELL_MS, undefined, { ref: false })]);
+    await Promise.race([closed, sleep(SHUTDOWN_MS, undefined, { ref: false })]);
     return { hops: runner.hops };
   } finally {
     clearInterval(renewing);

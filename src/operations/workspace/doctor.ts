@@ -10,19 +10,19 @@ import { commandLine, PACKAGE_ROOT, type Workspace } from '../../workspace/paths
 import { loadSettings, type Settings } from '../../workspace/settings.js';
 import { testModel, windowWarning } from './init.js';
 
-export interface Finding {
+export interface HealthCheck {
   name: string;
   result: 'ok' | 'warning' | 'failed';
   /** What was found and, unless all is well, how to mend it. */
   detail: string;
 }
 
-type Outcome = Omit<Finding, 'name'>;
+type Outcome = Omit<HealthCheck, 'name'>;
 
 /** Changes nothing. It makes one small model call, if a model is set. */
-export async function doctor(workspace: Workspace): Promise<{ paths: Record<string, string>; checks: Finding[] }> {
+export async function doctor(workspace: Workspace): Promise<{ paths: Record<string, string>; checks: HealthCheck[] }> {
   const { root, settingsFile, ...folders } = workspace;
-  const checks: Finding[] = [];
+  const checks: HealthCheck[] = [];
   const check = async (name: string, examine: () => Outcome | Promise<Outcome>): Promise<void> => {
     const outcome = await Promise.resolve()
       .then(examine)

@@ -71,7 +71,7 @@ export async function testModel(settings: Settings): Promise<void> {
   await model.complete({ messages: [{ role: 'user', content: 'Reply with the word: ready' }], maxTokens: 16 });
 }
 
-/** Other servers refuse a prompt that is too long, and we then send less. */
+/** Only Ollama needs this warning. Other servers reject a prompt that is too long, and we then send less. */
 export function windowWarning({ model }: Settings): string[] {
   if (!model.base_url?.includes(':11434')) return [];
   return [

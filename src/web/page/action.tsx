@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Outcome } from '../protocol.js';
+import type { ActResult } from '../protocol.js';
 
 const NOTICE_MS = 6000;
 const notices = new EventTarget();
@@ -8,7 +8,7 @@ const notices = new EventTarget();
 interface ActionProps {
   label: string;
   isMain?: boolean;
-  run(values: Record<string, string>): Promise<Outcome>;
+  run(values: Record<string, string>): Promise<ActResult>;
   /** Its fields. Without any, it is a plain button. */
   children?: ComponentChildren;
 }

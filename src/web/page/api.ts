@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Act, Order, Outcome, Query, Read, Replies } from '../protocol.js';
+import type { Act, ActInput, ActResult, Query, Read, Replies } from '../protocol.js';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 const changes = new EventTarget();
@@ -19,12 +19,14 @@ async function ask<T>(address: string, init?: RequestInit): Promise<T> {
   return body;
 }
 
-export function act<Name extends Act>(name: Name, order: Order<Name>): Promise<Outcome> {
+export function act<Name extends Act>(name: Name, input: ActInput<Name>): Promise<ActResult> {
   const headers = { 'content-type': 'application/json' };
-  return ask(addressOf(`act/${name}`), { method: 'POST', headers, body: JSON.stringify(order) });
+  return ask(addressOf(`act/${name}`), { method: 'POST', headers, body: JSON.stringify(input) });
 }
 
-/** Keeps the reads up to date, and says whether it can. A hidden tab lets go, since a browser has few connections to give. */
+/**
+ * Subscribes to changes, and says whether it is connected. A hidden tab disconnects, since browsers limit connections.
+ */
 export function useConnection(): boolean {
   const [isLost, setLost] = useState(false);
   useEffect(() => {
@@ -45,18 +47,22 @@ export function useConnection(): boolean {
   return !isLost;
 }
 
-export interface Reading<T> {
+export interface ReadResult<T> {
   data?: T;
   error?: string;
 }
 
 /**
- * Reads again after each change of the board or, if a `version` is given, of that. A read rests for as long as it took,
- * so a slow one cannot keep the server busy.
+ * Fetches again when the board changes or, if `version` is given, when that does. After each fetch it pauses for as
+ * long as the fetch took, so a slow read cannot keep the server busy.
  */
-export function useRead<Name extends Read>(name: Name, query: Query<Name>, version?: string): Reading<Replies[Name]> {
+export function useRead<Name extends Read>(
+  name: Name,
+  query: Query<Name>,
+  version?: string,
+): ReadResult<Replies[Name]> {
   const address = addressOf(`read/${name}`, query);
-  const [latest, setLatest] = useState<Reading<Replies[Name]> & { address?: string }>({});
+  const [latest, setLatest] = useState<ReadResult<Replies[Name]> & { address?: string }>({});
   const reread = useRef<() => void>(() => {});
 
   useEffect(() => {
@@ -69,7 +75,7 @@ export function useRead<Name extends Read>(name: Name, query: Query<Name>, versi
         const startedAt = performance.now();
         const reading = await ask<Replies[Name]>(address).then(
           (data) => ({ data }),
-          // What was last read is still worth seeing.
+          // If the server is gone, the last data stays on the page.
           (error: Error) => (error instanceof Unreachable ? undefined : { error: error.message }),
         );
         if (reading && !isOver) setLatest({ ...reading, address });

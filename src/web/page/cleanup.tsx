@@ -1,22 +1,22 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CleanupListing, Outcome } from '../protocol.js';
+import type { ActResult, CleanupListing } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
 import { Dialog } from './dialog.js';
 import { counted, projectTitle, size, whole } from './format.js';
 import { Mark } from './marks.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 
-/** Lists what would go. Only a second, separate yes moves it. */
+/** Lists the files to be trashed, and moves them only after a second confirmation. */
 export function Cleanup({ project }: { project: string }): JSX.Element {
   const [listing, setListing] = useState<CleanupListing>();
-  const list = async (recent: boolean): Promise<Outcome> => {
+  const list = async (recent: boolean): Promise<ActResult> => {
     const outcome = await act('listCleanup', { project, recent });
     setListing(outcome.listing);
     return outcome;
   };
-  const approve = async (id: string): Promise<Outcome> => {
+  const approve = async (id: string): Promise<ActResult> => {
     const outcome = await act('cleanUp', { project, listing: id });
     setListing(undefined);
     location.hash = linkTo({});
@@ -29,7 +29,9 @@ export function Cleanup({ project }: { project: string }): JSX.Element {
         <Dialog title={`Clean up ${projectTitle(project)}`} onClose={() => setListing(undefined)}>
           {listing.count > 0 && <Files listing={listing} />}
           {listing.recent > 0 && <p>{counted(listing.recent, 'file')} would stay for being under 72 hours old.</p>}
-          {listing.count + listing.recent === 0 && <p>Nothing may go yet. Files stay while an open line needs them.</p>}
+          {listing.count + listing.recent === 0 && (
+            <p>Nothing may go yet. Files stay while an open subtask needs them.</p>
+          )}
           <div class="actions">
             {listing.recent > 0 && <Action key="widen" label="List those too" run={() => list(true)} />}
             {listing.count > 0 && (

@@ -6,7 +6,7 @@ export function Dialog(props: { title: string; onClose(): void; children: Compon
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
-    // One that is only removed does not give the keyboard's focus back.
+    // Removing a dialog without closing it does not restore the keyboard focus.
     return () => dialog?.close();
   }, []);
   return (

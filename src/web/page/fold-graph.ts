@@ -40,7 +40,7 @@ export function waveNumbers(nodes: GraphNode[]): Map<string, number> {
   return new Map(waves.flatMap((wave, index) => wave.map(({ id }) => [id, index])));
 }
 
-/** Of all the arrows together, in columns. */
+/** The total length of all arrows, in columns. */
 function arrowLength(nodes: GraphNode[]): number {
   const waves = waveNumbers(nodes);
   const lengths = nodes.flatMap(({ id, after }) => after.map((one) => (waves.get(id) ?? 0) - (waves.get(one) ?? 0)));

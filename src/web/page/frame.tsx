@@ -1,19 +1,19 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { Reading } from './api.js';
+import type { ReadResult } from './api.js';
 import { whole } from './format.js';
-import { linkTo, type Place } from './place.js';
+import { linkTo, type Route } from './route.js';
 
-export function Loaded<T>(props: { reading: Reading<T>; children: (data: T) => JSX.Element }): JSX.Element {
+export function Loaded<T>(props: { reading: ReadResult<T>; children: (data: T) => JSX.Element }): JSX.Element {
   const { data, error } = props.reading;
   if (data !== undefined) return props.children(data);
   return <p class={error ? 'empty' : 'empty loading'}>{error ?? 'Reading…'}</p>;
 }
 
-export function Tabs(props: { place: Place; tabs: Record<string, string>; current: string }): JSX.Element {
+export function Tabs(props: { route: Route; tabs: Record<string, string>; current: string }): JSX.Element {
   return (
     <nav class="tabs" aria-label="Views">
       {Object.entries(props.tabs).map(([tab, title]) => (
-        <a key={tab} href={linkTo({ ...props.place, tab })} aria-current={tab === props.current ? 'page' : undefined}>
+        <a key={tab} href={linkTo({ ...props.route, tab })} aria-current={tab === props.current ? 'page' : undefined}>
           {title}
         </a>
       ))}

@@ -72,7 +72,7 @@ function place(
     }
   }
   if (graph.edgeCount() === 0) return undefined;
-  // Its search for fewer crossings shuffles the columns, and the plan, the table and the Tab key all go down.
+  // Dagre's crossing reduction would reorder the nodes, which must stay in plan order like the table and the Tab key.
   layout(graph, { disableOptimalOrderHeuristic: true });
   const arrows = graph.edges().map((edge) => {
     const [from, to]: [Point, Point] = [graph.node(edge.v), graph.node(edge.w)];

@@ -6,10 +6,10 @@ import { compact, moment, projectTitle, spending, whole } from './format.js';
 import { Facts } from './frame.js';
 import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
 import { usePaging } from './paging.js';
-import { linkTo } from './place.js';
 import { needCount, PHASES, ProjectNeeds } from './project-needs.js';
+import { linkTo } from './route.js';
 import { SubtaskControls } from './subtask-controls.js';
-import { Doing } from './subtasks.js';
+import { Activity } from './subtasks.js';
 
 const CLEANUPS_OFFERED = 3;
 
@@ -28,7 +28,7 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
         {problems.map((problem) => (
           <article key={problem} class="card need blocked">
             <Mark state="blocked" word="Unreadable project" />
-            <p class="said">{problem}</p>
+            <p class="message">{problem}</p>
           </article>
         ))}
         {needy.map((project) => (
@@ -53,8 +53,8 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
         <section aria-label="Running" class="stack">
           <h2>Running</h2>
           <ul class="card rows">
-            {running.map((line) => (
-              <Running key={line.id} line={line} />
+            {running.map((subtask) => (
+              <Running key={subtask.id} subtask={subtask} />
             ))}
             {unlisted > 0 && <li class="quiet">And {whole(unlisted)} more.</li>}
           </ul>
@@ -73,18 +73,18 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
   );
 }
 
-function Running({ line }: { line: Row }): JSX.Element {
+function Running({ subtask }: { subtask: Row }): JSX.Element {
   return (
     <li class="running-row">
       <span class="title">
         <Shape state="running" />
-        <a href={linkTo({ subtask: line.id })}>{line.name}</a>
-        <span class="quiet">{projectTitle(line.project)}</span>
+        <a href={linkTo({ subtask: subtask.id })}>{subtask.name}</a>
+        <span class="quiet">{projectTitle(subtask.project)}</span>
       </span>
-      <Progress line={line} />
-      <Doing line={line} />
-      <span class="quiet figure">{line.spent.tokens > 0 && `${compact(line.spent.tokens)} tokens`}</span>
-      <div class="actions">{line.project && <SubtaskControls progress={line} />}</div>
+      <Progress subtask={subtask} />
+      <Activity subtask={subtask} />
+      <span class="quiet figure">{subtask.spent.tokens > 0 && `${compact(subtask.spent.tokens)} tokens`}</span>
+      <div class="actions">{subtask.project && <SubtaskControls subtask={subtask} />}</div>
     </li>
   );
 }

@@ -7,24 +7,24 @@ import { projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Home } from './home.js';
 import { Mark } from './marks.js';
-import { linkTo, type Place, usePlace } from './place.js';
 import { Project } from './project.js';
 import { needCount } from './project-needs.js';
+import { linkTo, type Route, useRoute } from './route.js';
 import { Subtask } from './subtask.js';
 import { SteerDialog } from './subtask-controls.js';
 
 function App(): JSX.Element {
-  const place = usePlace();
+  const route = useRoute();
   const isLive = useConnection();
   const reading = useRead('board', {});
   const needs = reading.data?.projects.reduce((sum, project) => sum + needCount(project), 0) ?? 0;
-  const title = place.subtask ?? (place.project === undefined ? 'Board' : projectTitle(place.project));
+  const title = route.subtask ?? (route.project === undefined ? 'Board' : projectTitle(route.project));
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
     document.title = `${needs > 0 ? `(${needs}) ` : ''}${title} · openclaw-tasks`;
   }, [needs, title]);
-  // The link that led here has gone, and the keyboard would be left nowhere.
+  // The clicked link is gone after navigating, so the focus moves to the new content.
   useEffect(() => {
     main.current?.focus();
     scrollTo(0, 0);
@@ -53,7 +53,7 @@ function App(): JSX.Element {
             <code>openclaw-tasks web</code> again, and open the new address.
           </p>
         )}
-        <Loaded reading={reading}>{(board) => <Page key={title} board={board} place={place} />}</Loaded>
+        <Loaded reading={reading}>{(board) => <Page key={title} board={board} route={route} />}</Loaded>
       </main>
       <SteerDialog />
       <Notice />
@@ -61,12 +61,12 @@ function App(): JSX.Element {
   );
 }
 
-function Page({ board, place }: { board: BoardPage; place: Place }): JSX.Element {
-  if (place.subtask !== undefined) return <Subtask id={place.subtask} tab={place.tab} />;
-  if (place.project === undefined) return <Home board={board} />;
-  const project = board.projects.find(({ name }) => name === place.project);
-  if (project) return <Project project={project} tab={place.tab} />;
-  return <p class="empty">The board has no project "{place.project}". It may have been cleaned up.</p>;
+function Page({ board, route }: { board: BoardPage; route: Route }): JSX.Element {
+  if (route.subtask !== undefined) return <Subtask id={route.subtask} tab={route.tab} />;
+  if (route.project === undefined) return <Home board={board} />;
+  const project = board.projects.find(({ name }) => name === route.project);
+  if (project) return <Project project={project} tab={route.tab} />;
+  return <p class="empty">The board has no project "{route.project}". It may have been cleaned up.</p>;
 }
 
 render(<App />, document.body);

@@ -19,9 +19,9 @@ export const MARKS: Record<State, { word: string; shape: string }> = {
 };
 export const STATES = Object.keys(MARKS) as State[];
 
-export function countsOf(lines: { state: State }[]): Counts {
+export function countsOf(subtasks: { state: State }[]): Counts {
   const counts: Counts = {};
-  for (const { state } of lines) counts[state] = (counts[state] ?? 0) + 1;
+  for (const { state } of subtasks) counts[state] = (counts[state] ?? 0) + 1;
   return counts;
 }
 
@@ -42,8 +42,8 @@ export function Mark({ state, word = MARKS[state].word }: { state: State; word?:
   );
 }
 
-export function SubtaskMark({ line }: { line: Pick<Row, 'state' | 'cause'> }): JSX.Element {
-  return <Mark state={line.state} word={line.cause === 'stopped' ? 'Stopped' : undefined} />;
+export function SubtaskMark({ subtask }: { subtask: Pick<Row, 'state' | 'cause'> }): JSX.Element {
+  return <Mark state={subtask.state} word={subtask.cause === 'stopped' ? 'Stopped' : undefined} />;
 }
 
 export function CountMarks({ counts }: { counts: Counts }): JSX.Element {
@@ -60,7 +60,7 @@ export function CountMarks({ counts }: { counts: Counts }): JSX.Element {
   );
 }
 
-/** It only repeats the counts that stand beside it. */
+/** Hidden from screen readers, since it repeats the counts beside it. */
 export function CountBar({ counts }: { counts: Counts }): JSX.Element {
   const order: State[] = ['done', 'closed', 'running', 'need_user', 'partial', 'blocked', 'waiting'];
   return (
@@ -70,8 +70,8 @@ export function CountBar({ counts }: { counts: Counts }): JSX.Element {
   );
 }
 
-export function Progress({ line }: { line: Pick<Row, 'state' | 'completed' | 'total'> }): JSX.Element {
-  const { state, completed, total } = line;
+export function Progress({ subtask }: { subtask: Pick<Row, 'state' | 'completed' | 'total'> }): JSX.Element {
+  const { state, completed, total } = subtask;
   return (
     <span class="progress">
       <span class="bar" aria-hidden="true">

@@ -6,7 +6,7 @@ import { act, useRead } from './api.js';
 import { counted, projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Mark } from './marks.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 import { SubtaskNeed } from './subtask-need.js';
 
 export const PHASES: Record<Summary['phase'], { state: State; word: string }> = {
@@ -19,13 +19,13 @@ export const PHASES: Record<Summary['phase'], { state: State; word: string }> = 
   by_hand: { state: 'waiting', word: 'Open' },
 };
 
-/** A subagent's project is approved and run through that subagent's own line. */
+/** A subagent's project is approved and run through that subagent's own subtask. */
 const waitsItself = ({ phase, parent }: Summary): boolean => !parent && ['unapproved', 'idle', 'over'].includes(phase);
 
 export const needCount = (project: Summary): number =>
   project.stuck + Number(waitsItself(project)) + Number(Boolean(project.stoppedMerge));
 
-/** All that one project wants of a person. */
+/** The cards for everything in one project that needs a person. */
 export function ProjectNeeds({ project, most }: { project: Summary; most?: number }): JSX.Element {
   const { name, phase, stoppedMerge: merge } = project;
   const shown = project.needs.slice(0, most);
@@ -36,13 +36,13 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
           {phase === 'unapproved' && <Approval project={project} />}
           {phase === 'idle' && (
             <>
-              <p class="said">It has work left, and no supervisor is running.</p>
+              <p class="message">It has work left, and no supervisor is running.</p>
               <Action label="Resume" isMain run={() => act('start', { project: name })} />
             </>
           )}
           {phase === 'over' && (
             <>
-              <p class="said">Every subtask has ended, and the report has yet to be written.</p>
+              <p class="message">Every subtask has ended, and the report has yet to be written.</p>
               <Action label="Write the report" isMain run={() => act('aggregate', { project: name })} />
             </>
           )}
@@ -50,7 +50,7 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
       )}
       {merge && (
         <Card project={{ ...project, phase: 'person' }}>
-          <p class="said">
+          <p class="message">
             Its merge has stopped: {merge.conflict ? `conflict in ${merge.conflict}` : `${merge.command} failed`}. Mend
             the files in <code>{merge.worktree}</code>, then run <code>{merge.next}</code>
           </p>
@@ -91,7 +91,7 @@ function Approval({ project: { name } }: { project: Summary }): JSX.Element {
     <Loaded reading={useRead('proposal', { project: name })}>
       {({ outline, digest }) => (
         <>
-          <ul class="said outline">
+          <ul class="message outline">
             {outline.split('\n').map((line) => (
               <li key={line}>{line.replace(/^- /, '')}</li>
             ))}

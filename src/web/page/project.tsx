@@ -6,10 +6,10 @@ import { Cleanup } from './cleanup.js';
 import { moment, projectTitle, spending } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
 import { CountMarks, Mark } from './marks.js';
-import { linkTo } from './place.js';
 import { PHASES, ProjectNeeds } from './project-needs.js';
 import { Report } from './report.js';
-import { Lines } from './subtasks.js';
+import { linkTo } from './route.js';
+import { Subtasks } from './subtasks.js';
 import { Timeline } from './timeline.js';
 import { Tokens } from './tokens.js';
 
@@ -41,7 +41,7 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
           {parent && <a href={linkTo({ subtask: parent })}>asked for by {parent}</a>}
         </Facts>
       </header>
-      <Tabs place={{ project: name }} tabs={TABS} current={tab} />
+      <Tabs route={{ project: name }} tabs={TABS} current={tab} />
       <div class="stack">
         {tab === 'report' ? (
           <Report project={project} />
@@ -51,9 +51,9 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
               if (tab === 'timeline') return <Timeline project={name} rows={rows} />;
               if (tab === 'tokens') return <Tokens project={project} rows={rows} />;
               return (
-                <Lines rows={rows}>
+                <Subtasks rows={rows}>
                   <ProjectNeeds project={project} most={NEEDS_SHOWN} />
-                </Lines>
+                </Subtasks>
               );
             }}
           </Loaded>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Form } from '../../views/runs.js';
-import type { Outcome } from '../protocol.js';
+import type { ActResult } from '../protocol.js';
 import { Action } from './action.js';
 
 type Field = Form['fields'][number];
@@ -9,7 +9,7 @@ interface QuestionProps {
   form?: Form;
   /** A button above it gives the usual answer. */
   isAside: boolean;
-  answer(text: string): Promise<Outcome>;
+  answer(text: string): Promise<ActResult>;
 }
 
 /** A skill's form, or a question in words. The skill itself checks the answer, and asks again if it must. */
@@ -24,7 +24,7 @@ export function Question({ form, isAside, answer }: QuestionProps): JSX.Element 
       </Action>
     );
   }
-  // By place, because a field called `elements` or `action` would hide that property of its form.
+  // Inputs are named by index, because a field called `elements` or `action` would hide that property of its form.
   const byName = (values: Record<string, string>): object =>
     Object.fromEntries(form.fields.map(({ name }, index) => [name, values[`field${index}`]]));
   return (

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Reference } from '../../report/references.js';
 import type { Summary } from '../../views/pages.js';
-import type { Ranking } from '../../views/ranking.js';
+import type { RankingPage } from '../../views/ranking.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
@@ -11,7 +11,7 @@ import { Loaded } from './frame.js';
 import { linkOf } from './markdown.js';
 import { Mark } from './marks.js';
 import { usePaging } from './paging.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 
 const PROSE_LINKS = 20;
 
@@ -50,7 +50,7 @@ export function Report({ project: { name, states } }: { project: Summary }): JSX
   );
 }
 
-function Ranked({ ranking: { items, total, withProse } }: { ranking: Ranking }): JSX.Element {
+function Ranked({ ranking: { items, total, withProse } }: { ranking: RankingPage }): JSX.Element {
   const { shown, from, pager } = usePaging(items);
   const more = (count: number): JSX.Element | false => count > 0 && <span class="quiet"> +{whole(count)}</span>;
   if (total + withProse.length === 0)

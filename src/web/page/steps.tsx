@@ -35,7 +35,7 @@ export function Steps({ page: { line: view, runs, stamps } }: { page: SubtaskPag
           </select>
         </label>
       )}
-      {problem && <p class="said error">{problem}</p>}
+      {problem && <p class="message error">{problem}</p>}
       <Loaded reading={reading}>{(run) => <Run run={run} />}</Loaded>
     </>
   );
@@ -97,7 +97,7 @@ function Output({ step: { id, kind, state, ms, error, output, characters } }: { 
           {output && characters > output.length && `the start of ${whole(characters)} characters`}
         </Facts>
       </header>
-      {error && <p class="said error">{error}</p>}
+      {error && <p class="message error">{error}</p>}
       {output && output !== error && <Markdown text={output} />}
     </article>
   );

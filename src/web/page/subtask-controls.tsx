@@ -1,41 +1,41 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Row } from '../../views/needs.js';
-import type { Outcome } from '../protocol.js';
+import type { ActResult } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
 import { Dialog } from './dialog.js';
 
-type Line = Pick<Row, 'id' | 'name' | 'state'>;
+type Steerable = Pick<Row, 'id' | 'name' | 'state'>;
 
 const steering = new EventTarget();
 
-/** For a planned line that has not ended. */
-export function SubtaskControls({ progress }: { progress: Line }): JSX.Element {
+/** For a planned subtask that has not ended. */
+export function SubtaskControls({ subtask }: { subtask: Steerable }): JSX.Element {
   return (
     <>
-      <button type="button" onClick={() => steering.dispatchEvent(new CustomEvent('open', { detail: progress }))}>
+      <button type="button" onClick={() => steering.dispatchEvent(new CustomEvent('open', { detail: subtask }))}>
         Steer…
       </button>
-      {(progress.state === 'running' || progress.state === 'waiting') && (
-        <Action label="Stop" run={() => act('stop', { id: progress.id })} />
+      {(subtask.state === 'running' || subtask.state === 'waiting') && (
+        <Action label="Stop" run={() => act('stop', { id: subtask.id })} />
       )}
     </>
   );
 }
 
-/** It stands apart from its button, which leaves the page between two hops and would take a half-typed note with it. */
+/** Rendered apart from its button, which unmounts between two hops and would lose a half-typed note. */
 export function SteerDialog(): JSX.Element | null {
-  const [progress, setLine] = useState<Line>();
-  useEffect(() => steering.addEventListener('open', (event) => setLine((event as CustomEvent).detail)), []);
-  if (!progress) return null;
-  const send = async ({ text = '' }: Record<string, string>): Promise<Outcome> => {
-    const outcome = await act('steer', { id: progress.id, text });
-    setLine(undefined);
+  const [subtask, setSubtask] = useState<Steerable>();
+  useEffect(() => steering.addEventListener('open', (event) => setSubtask((event as CustomEvent).detail)), []);
+  if (!subtask) return null;
+  const send = async ({ text = '' }: Record<string, string>): Promise<ActResult> => {
+    const outcome = await act('steer', { id: subtask.id, text });
+    setSubtask(undefined);
     return outcome;
   };
   return (
-    <Dialog title={`Steer ${progress.name}`} onClose={() => setLine(undefined)}>
+    <Dialog title={`Steer ${subtask.name}`} onClose={() => setSubtask(undefined)}>
       <Action label="Send the note" isMain run={send}>
         <label class="wide">
           A note for its next turn. It holds for the rest of the subtask.

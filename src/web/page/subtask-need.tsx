@@ -1,44 +1,44 @@
 import type { JSX } from 'preact';
 import type { Need } from '../../views/needs.js';
-import type { Outcome } from '../protocol.js';
+import type { ActResult } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
 import { counted, projectTitle } from './format.js';
 import { Facts } from './frame.js';
 import { SubtaskMark } from './marks.js';
-import { linkTo } from './place.js';
 import { Question } from './question.js';
+import { linkTo } from './route.js';
 
 const PROOF = { channel: 'Channel', message_id: 'Message id', location: 'Location' };
 
-/** A line that waits for a person: why, and each way to move it on. */
+/** A subtask that waits for a person: why, and each way to move it on. */
 export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
-  const { line, moves, form, gaps } = need;
-  const { id, project, cause } = line;
-  const seen = { id, hop: line.hop };
-  const answer = (text: string): Promise<Outcome> => act('answer', { ...seen, text });
+  const { line: subtask, moves, form, gaps } = need;
+  const { id, project, cause } = subtask;
+  const seen = { id, hop: subtask.hop };
+  const answer = (text: string): Promise<ActResult> => act('answer', { ...seen, text });
   const why =
-    line.state === 'waiting'
+    subtask.state === 'waiting'
       ? 'It depends on a subtask that was closed. Reopen that one, or close this.'
-      : line.problem;
+      : subtask.problem;
   return (
-    <article class={`card need ${line.state}`} aria-label={line.name}>
+    <article class={`card need ${subtask.state}`} aria-label={subtask.name}>
       <header>
-        <SubtaskMark line={line} />
+        <SubtaskMark subtask={subtask} />
         <h3>
-          <a href={linkTo({ subtask: id })}>{line.name}</a>
+          <a href={linkTo({ subtask: id })}>{subtask.name}</a>
         </h3>
         <Facts>
           {projectTitle(project)}
-          {line.total > 1 && `${line.completed}/${line.total} finished`}
-          {line.failures > 0 && counted(line.failures, 'failure')}
+          {subtask.total > 1 && `${subtask.completed}/${subtask.total} finished`}
+          {subtask.failures > 0 && counted(subtask.failures, 'failure')}
         </Facts>
       </header>
-      <p class="said">{form ? form.intro : why}</p>
+      <p class="message">{form ? form.intro : why}</p>
       {cause === 'nesting' && <Action label="Approve its subagents" isMain run={() => answer('yes')} />}
       <div class="actions">
         {moves.includes('answer') && (
-          <Question key={line.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
+          <Question key={subtask.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
         )}
         {moves.includes('budget') && (
           <Action label="Raise it and go on" isMain run={({ budget }) => act('retry', { ...seen, budget })}>

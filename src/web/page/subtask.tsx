@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { BoardFiles } from '../../board/subtask.js';
-import type { Failure } from '../../views/history.js';
+import type { ListedFailure } from '../../views/history.js';
 import type { SubtaskPage } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
@@ -9,11 +9,11 @@ import { FileView } from './file-view.js';
 import { clock, counted, moment, projectTitle, spending } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
 import { Mark, Progress, SubtaskMark } from './marks.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 import { Steps } from './steps.js';
 import { SubtaskControls } from './subtask-controls.js';
 import { SubtaskNeed } from './subtask-need.js';
-import { Doing } from './subtasks.js';
+import { Activity } from './subtasks.js';
 
 const FILES = ['task', 'status', 'data'] as const;
 
@@ -40,33 +40,33 @@ function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPag
             {projectTitle(project)}
           </a>
           <h1>{view.name}</h1>
-          <SubtaskMark line={view} />
+          <SubtaskMark subtask={view} />
         </div>
         <div class="actions">
-          {project && state !== 'done' && state !== 'closed' && <SubtaskControls progress={view} />}
+          {project && state !== 'done' && state !== 'closed' && <SubtaskControls subtask={view} />}
           {state === 'closed' && <Action label="Reopen" run={() => act('retry', { id, hop: view.hop })} />}
         </div>
-        {goal && <p class="said">{goal}</p>}
+        {goal && <p class="message">{goal}</p>}
         <Facts>
-          {view.total > 0 && <Progress line={view} />}
+          {view.total > 0 && <Progress subtask={view} />}
           {skill ? `skill ${skill}` : command && <code class="cut">{command.join(' ')}</code>}
           {view.hop > 0 && counted(view.hop, 'hop')}
           {spending(view.spent)}
         </Facts>
-        {!need && <Doing line={view} />}
+        {!need && <Activity subtask={view} />}
       </header>
       {need && <SubtaskNeed need={need} />}
       {view.notes.length > 0 && (
         <ul class="card rows" aria-label="Your notes">
           {view.notes.map(({ text, is_read }, index) => (
             <li key={index} class="spread">
-              <p class="said">{text}</p>
+              <p class="message">{text}</p>
               <Mark state={is_read ? 'done' : 'waiting'} word={is_read ? 'Note read' : 'Note not yet read'} />
             </li>
           ))}
         </ul>
       )}
-      <Tabs place={{ subtask: id }} tabs={tabs} current={tab} />
+      <Tabs route={{ subtask: id }} tabs={tabs} current={tab} />
       <div class="stack">
         {kind && <BoardFile key={kind} id={id} kind={kind} stamp={stamps[kind]} />}
         {tab === 'steps' && <Steps page={page} />}
@@ -85,7 +85,7 @@ function BoardFile({ id, kind, stamp }: { id: string; kind: keyof BoardFiles; st
   );
 }
 
-function Failures({ failures }: { failures: Failure[] }): JSX.Element {
+function Failures({ failures }: { failures: ListedFailure[] }): JSX.Element {
   if (failures.length === 0) return <p class="empty">Nothing has failed.</p>;
   return (
     <ol class="card rows">
@@ -97,7 +97,7 @@ function Failures({ failures }: { failures: Failure[] }): JSX.Element {
               {clock(at)}
             </time>
           </div>
-          <p class="said">{message}</p>
+          <p class="message">{message}</p>
         </li>
       ))}
     </ol>

@@ -7,12 +7,12 @@ import { compact, counted, duration, whole } from './format.js';
 import { Graph } from './graph.js';
 import { CountBar, CountMarks, countsOf, MARKS, Progress, STATES, SubtaskMark } from './marks.js';
 import { usePaging } from './paging.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 
 const SILENCE_SHOWN_FROM_SECONDS = 5;
 
 /** A project's subtasks as a graph, and as a table that can be narrowed. The children go between the two. */
-export function Lines({ rows, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
+export function Subtasks({ rows, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
   const [{ text, state, bundle }, setFilter] = useState<{ text?: string; state?: State; bundle?: string }>({});
   const bundles = foldGraph(rows.map((row) => ({ ...row, after: row.depends_on })));
   const counts = countsOf(rows);
@@ -28,7 +28,7 @@ export function Lines({ rows, children }: { rows: Row[]; children: ComponentChil
             <a class={`node ${first.state}`} href={linkTo({ subtask: first.id })} title={first.name}>
               <b class="cut">{first.name}</b>
               <span class="spread">
-                <SubtaskMark line={first} />
+                <SubtaskMark subtask={first} />
                 <span class="quiet">{first.total > 1 && `${whole(first.completed)}/${whole(first.total)}`}</span>
               </span>
             </a>
@@ -71,7 +71,7 @@ export function Lines({ rows, children }: { rows: Row[]; children: ComponentChil
           <span class="quiet">{counted(matching.length, 'subtask')}</span>
         </div>
       )}
-      <table class="card lines">
+      <table class="card subtasks">
         <thead>
           <tr>
             <th>Subtask</th>
@@ -83,22 +83,22 @@ export function Lines({ rows, children }: { rows: Row[]; children: ComponentChil
           </tr>
         </thead>
         <tbody>
-          {shown.map((line) => (
-            <tr key={line.id}>
+          {shown.map((subtask) => (
+            <tr key={subtask.id}>
               <td class="cut">
-                <a href={linkTo({ subtask: line.id })}>{line.name}</a>
+                <a href={linkTo({ subtask: subtask.id })}>{subtask.name}</a>
               </td>
               <td>
-                <SubtaskMark line={line} />
+                <SubtaskMark subtask={subtask} />
               </td>
               <td>
-                <Progress line={line} />
+                <Progress subtask={subtask} />
               </td>
               <td class="roomy">
-                <Doing line={line} />
+                <Activity subtask={subtask} />
               </td>
-              <td class="figure roomy">{line.failures || ''}</td>
-              <td class="figure roomy">{line.spent.tokens ? compact(line.spent.tokens) : ''}</td>
+              <td class="figure roomy">{subtask.failures || ''}</td>
+              <td class="figure roomy">{subtask.spent.tokens ? compact(subtask.spent.tokens) : ''}</td>
             </tr>
           ))}
         </tbody>
@@ -108,14 +108,14 @@ export function Lines({ rows, children }: { rows: Row[]; children: ComponentChil
   );
 }
 
-/** What a line is at, or why it is not. */
-export function Doing({
-  line,
+/** What a running subtask is doing, or else its problem. */
+export function Activity({
+  subtask,
 }: {
-  line: Pick<Row, 'state' | 'activity' | 'next' | 'problem' | 'silent_seconds'>;
+  subtask: Pick<Row, 'state' | 'activity' | 'next' | 'problem' | 'silent_seconds'>;
 }): JSX.Element {
-  const { state, activity, next, problem } = line;
-  const silence = line.silent_seconds ?? 0;
+  const { state, activity, next, problem } = subtask;
+  const silence = subtask.silent_seconds ?? 0;
   const parts =
     state === 'running'
       ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && `silent for ${duration(silence)}`, next]

@@ -9,7 +9,7 @@ export interface TimeScale {
   pauses: { from: number; to: number }[];
 }
 
-/** Time across the page. A night's wait for an answer must not squeeze the work on both sides of it to nothing. */
+/** Maps time to horizontal position. Long pauses are shortened, so that the work around them stays visible. */
 export function timeScale(spans: { from: number; to: number }[]): TimeScale {
   const busy: { from: number; to: number }[] = [];
   for (const { from, to } of spans.toSorted((a, b) => a.from - b.from)) {

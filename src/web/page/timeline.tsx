@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { State } from '../../board/state.js';
-import type { Span } from '../../views/history.js';
+import type { TimeSpan } from '../../views/history.js';
 import type { Row } from '../../views/needs.js';
 import type { Lane } from '../../views/pages.js';
 import { useRead } from './api.js';
@@ -8,12 +8,12 @@ import { clock, counted, duration, moment } from './format.js';
 import { Loaded } from './frame.js';
 import { MARKS, Mark, Shape } from './marks.js';
 import { ROWS_A_PAGE, usePaging } from './paging.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 import { type TimeScale, timeScale } from './time-scale.js';
 
 const ENDINGS: Partial<Record<State, string>> = { blocked: 'Failed', waiting: 'Unfinished' };
 const endingOf = (state: State): string => ENDINGS[state] ?? MARKS[state].word;
-const describe = ({ label, source, from, to, state }: Span): string =>
+const describe = ({ label, source, from, to, state }: TimeSpan): string =>
   `${label}${source ? ` of ${source}` : ''}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
 
 export function Timeline({ project, rows }: { project: string; rows: Row[] }): JSX.Element {
@@ -70,7 +70,7 @@ function Chart({ lanes, rows }: { lanes: Lane[]; rows: Row[] }): JSX.Element {
 
 function Track({ lane, scale }: { lane?: Lane; scale: TimeScale }): JSX.Element {
   const { hops = [], steps = [] } = lane ?? {};
-  const extent = ({ from, to }: Pick<Span, 'from' | 'to'>): Record<string, string> => ({
+  const extent = ({ from, to }: Pick<TimeSpan, 'from' | 'to'>): Record<string, string> => ({
     '--from': `${scale.placeOf(from)}%`,
     width: `${scale.placeOf(to) - scale.placeOf(from)}%`,
   });

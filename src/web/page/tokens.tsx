@@ -3,9 +3,9 @@ import type { Row } from '../../views/needs.js';
 import type { Summary } from '../../views/pages.js';
 import { compact, dollars, duration, whole } from './format.js';
 import { usePaging } from './paging.js';
-import { linkTo } from './place.js';
+import { linkTo } from './route.js';
 
-/** What each subtask has spent, dearest first. */
+/** What each subtask has spent, highest first. */
 export function Tokens({ project: { spent, budget }, rows }: { project: Summary; rows: Row[] }): JSX.Element {
   const sorted = rows.toSorted((a, b) => b.spent.tokens - a.spent.tokens || b.spent.seconds - a.spent.seconds);
   const { shown, pager } = usePaging(sorted);

@@ -21,7 +21,7 @@ export function queueOf({ labels, runsCommands, skills }: Offer): string {
   return `hops-${digestOf(JSON.stringify([labels.toSorted(), runsCommands, skills.toSorted()]))}`;
 }
 
-/** It lapses unless it is made again within `ms`. */
+/** The offer expires unless it is renewed within `ms`. */
 export async function makeOffer(redis: Redis, worker: { id: string; offer: Offer; ms: number }): Promise<void> {
   const { id, offer, ms } = worker;
   await redis.multi().set(KEYS.worker(id), JSON.stringify(offer), 'PX', Math.ceil(ms)).sadd(KEYS.workers, id).exec();
@@ -44,14 +44,14 @@ export async function readPools(redis: Redis): Promise<Pool[]> {
   return [...pools.values()];
 }
 
-export interface Needs {
+export interface JobRequirements {
   labels: string[];
   runsCommands: boolean;
   skillDigest?: string;
 }
 
-/** Where none with the labels has the skill or the leave, all of those: one of them will refuse, and say why. */
-export function poolsFor(pools: Pool[], { labels, runsCommands, skillDigest }: Needs): Pool[] {
+/** The pools that can run the job. If none can, all those with the labels, so that a worker refuses it and says why. */
+export function poolsFor(pools: Pool[], { labels, runsCommands, skillDigest }: JobRequirements): Pool[] {
   const labelled = withLabels(pools, labels);
   const fit = labelled.filter(
     (pool) => (pool.runsCommands || !runsCommands) && (!skillDigest || pool.skills.includes(skillDigest)),

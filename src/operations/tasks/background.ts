@@ -6,11 +6,11 @@ import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
 import { outlineOf, spawn } from './spawn.js';
 
-// For a caller that cannot stay to supervise. The work runs in the background, and outlives it.
+// Starts work in the background, for a caller such as the web server that does not supervise it.
 
 export interface Proposal {
   outline: string;
-  /** An approval names this, and so holds for no other plan. */
+  /** An approval must quote this, so it cannot apply to a plan that has changed. */
   digest: string;
 }
 
@@ -21,13 +21,13 @@ export function proposalOf(workspace: Workspace, name: string): Proposal {
 }
 
 /** Starts or resumes a project. One that has yet to be approved needs the digest of its proposal. */
-export async function setGoing(
+export async function startInBackground(
   workspace: Workspace,
   project: string,
   { approved, sample }: { approved?: string; sample?: number },
 ): Promise<void> {
   const approve = (question: string): boolean => digestOf(question) === approved;
-  const { outcome } = await spawn(workspace, { project, detach: true, staysPut: true, sample, approve });
+  const { outcome } = await spawn(workspace, { project, detach: true, keepsLastOptions: true, sample, approve });
   if (outcome !== 'unapproved') return;
   throw new InputError(
     approved === undefined
@@ -36,7 +36,7 @@ export async function setGoing(
   );
 }
 
-/** After a person has seen to one line. That is no order to pay for more than the sample that they asked for. */
-export async function keepGoing(workspace: Workspace, project: string): Promise<void> {
-  await setGoing(workspace, project, { sample: findProject(workspace, project).sample });
+/** Resumes after a person's action on a subtask. An earlier `--sample` limit stays in force. */
+export async function resumeInBackground(workspace: Workspace, project: string): Promise<void> {
+  await startInBackground(workspace, project, { sample: findProject(workspace, project).sample });
 }

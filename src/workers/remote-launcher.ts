@@ -12,8 +12,8 @@ import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { RedisAddress } from './address.js';
 import { needsBoardsDisk } from './places.js';
+import { withLabels } from './pools.js';
 import { type Pools, RelayProcess } from './relay-process.js';
-import { withLabels } from './roster.js';
 
 const REOPEN_MS = 500;
 /** Stands for the board's own machine among the sets of labels. */
@@ -21,7 +21,7 @@ const HERE = 'here';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
 
-interface Scope {
+interface LauncherOptions {
   workspace: Workspace;
   project: Project;
   settings: Settings;
@@ -30,7 +30,7 @@ interface Scope {
 }
 
 /** The launcher that sends each hop to a worker, unless it needs the board's own machine. */
-export class Fleet implements Launcher {
+export class RemoteLauncher implements Launcher {
   private relay: RelayProcess | undefined;
   private readonly local = new WarmPool(launchProcess);
   private standIns = new WarmPool(() => this.startStandIn());
@@ -41,26 +41,26 @@ export class Fleet implements Launcher {
   private reasons: WaitReasons = new Map();
   private isClosed = false;
 
-  private constructor(private readonly scope: Scope) {}
+  private constructor(private readonly options: LauncherOptions) {}
 
   /** Fails if Redis cannot be used now. Later it is waited for. */
-  static async open(scope: Scope): Promise<Fleet> {
-    if (needsLentTools({ workspace: scope.workspace, project: scope.project.name }))
+  static async open(options: LauncherOptions): Promise<RemoteLauncher> {
+    if (needsLentTools({ workspace: options.workspace, project: options.project.name }))
       throw new InputError(
-        `${scope.project.name} uses a program's own tools, which no worker has. Run it without Redis.`,
+        `${options.project.name} uses a program's own tools, which no worker has. Run it without Redis.`,
       );
-    const fleet = new Fleet(scope);
-    await fleet.startRelay();
-    void fleet.keepRelay();
-    return fleet;
+    const launcher = new RemoteLauncher(options);
+    await launcher.startRelay();
+    void launcher.keepRelay();
+    return launcher;
   }
 
   /** As many hops as all the workers and this machine can take. */
   get concurrency(): number {
-    return this.slotsFor([]) + this.scope.settings.concurrency;
+    return this.slotsFor([]) + this.options.settings.concurrency;
   }
 
-  /** From now on, the board and the user are told of workers that are lacking. */
+  /** Starts reporting missing workers, on the board and to the user. */
   serve(subtasks: Tracked[], onRoom: () => void): void {
     const positions = new Map(subtasks.map(({ subtask }, index) => [subtask.id, index + 1]));
     this.served = { subtasks, positions, onRoom };
@@ -71,7 +71,7 @@ export class Fleet implements Launcher {
   roomFor(tracked: Tracked): Room {
     const need = needOf(tracked);
     const { labels = [] } = tracked.subtask.plan;
-    const slots = need === HERE ? this.scope.settings.concurrency : this.slotsFor(labels);
+    const slots = need === HERE ? this.options.settings.concurrency : this.slotsFor(labels);
     if (slots === 0 && labels.length > 0 && this.pools) return 'none';
     return (this.busy.get(need)?.size ?? 0) < slots ? 'free' : 'full';
   }
@@ -103,7 +103,7 @@ export class Fleet implements Launcher {
   close(): void {
     this.isClosed = true;
     this.relay?.close();
-    if (this.served) writeWaitReasons(this.scope.workspace, this.scope.project.name, new Map());
+    if (this.served) writeWaitReasons(this.options.workspace, this.options.project.name, new Map());
   }
 
   private async startStandIn(): Promise<SubagentProcess> {
@@ -112,7 +112,7 @@ export class Fleet implements Launcher {
   }
 
   private async startRelay(): Promise<void> {
-    const { workspace, project, settings, address } = this.scope;
+    const { workspace, project, settings, address } = this.options;
     const lockMs = Math.round(settings.workers.lock_seconds * 1000);
     this.relay = new RelayProcess({ workspace, project: project.name, address, lockMs }, (pools) => this.show(pools));
     await this.relay.opened;
@@ -121,7 +121,7 @@ export class Fleet implements Launcher {
   private async keepRelay(): Promise<void> {
     for (;;) {
       await this.relay?.ended;
-      // Its stand-ins linger, and must get no more hops.
+      // The dead relay's stand-ins live on for a while, and must get no more hops.
       this.standIns = new WarmPool(() => this.startStandIn());
       await sleep(REOPEN_MS, undefined, { ref: false });
       if (this.isClosed) return;
@@ -136,7 +136,7 @@ export class Fleet implements Launcher {
   private show(pools: Pools): void {
     this.pools = pools;
     if (!this.served || this.isClosed) return;
-    const { workspace, project, onNotice } = this.scope;
+    const { workspace, project, onNotice } = this.options;
     const told = new Set(this.reasons.values());
     const lacking = this.served.subtasks
       .filter((tracked) => needOf(tracked) !== HERE)
@@ -147,13 +147,13 @@ export class Fleet implements Launcher {
     try {
       writeWaitReasons(workspace, project.name, this.reasons);
     } catch {
-      // The hops meet the same disk, and report it.
+      // The hops will hit the same disk error, and report it.
     }
     this.served.onRoom();
   }
 
   private describeLack(labels: string[]): string {
-    const { url } = this.scope.address;
+    const { url } = this.options.address;
     if (!this.pools) return `Redis does not answer at ${url}. Waiting for it.`;
     if (labels.length === 0) return 'No worker is connected. Waiting for one.';
     return `No worker has the ${labels.length > 1 ? 'labels' : 'label'} ${labels.join(', ')}. Waiting for one.`;

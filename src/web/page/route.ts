@@ -1,0 +1,18 @@
+import { useEffect, useState } from 'preact/hooks';
+
+/** The current page. It is kept in the URL, so that Back and a reload work. */
+export interface Route {
+  project?: string;
+  subtask?: string;
+  tab?: string;
+}
+
+export const linkTo = (route: Route): string => `#${new URLSearchParams(Object.entries(route))}`;
+
+const here = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(here);
+  useEffect(() => addEventListener('hashchange', () => setRoute(here())), []);
+  return route;
+}
