@@ -96,8 +96,8 @@ function* csvRows(findings: Findings): Generator<Partial<Record<(typeof CSV_COLU
   const { unfinished, lost, unmet, skipped } = shortfallOf(findings);
   for (const { name, mark, completed, total, problem } of unfinished)
     yield { kind: 'incomplete', sources: name, notes: `${mark} (${completed}/${total}) ${problem}`.trim() };
-  for (const { subtask, source, reason, state } of findings.gaps)
-    if (state !== 'skipped') yield { kind: 'gap', name: source ?? '', sources: subtask, notes: reason };
+  for (const { subtask, source, reason } of findings.gaps)
+    yield { kind: 'gap', name: source ?? '', sources: subtask, notes: reason };
   for (const name of lost) yield { kind: 'incomplete', sources: name, notes: 'Its data file has gone.' };
   for (const { criterion, reason } of unmet) yield { kind: 'incomplete', name: criterion, notes: reason };
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };

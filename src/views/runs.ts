@@ -87,7 +87,7 @@ export class Runs {
     if (record.type === 'retried') this.reopenGaps();
     if (record.type === 'unit_failed') return this.fail(record, place);
     const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
-    if (!run) return undefined;
+    if (!run || record.type === 'unit_waiting') return run;
     run.to = place.to;
     if (record.type === 'step_finished') run.unseen?.delete(record.step);
     if (record.type === 'run_finished' || record.type === 'unit_done') this.move(run, 'done');

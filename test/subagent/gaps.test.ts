@@ -134,9 +134,8 @@ describe('a person', () => {
     expect((await job.tasks('skip', 'read', ...names)).code).toBe(0);
     const result = await job.run();
     expect([result.code, job.asked(), counts(result).shared]).toEqual([0, [99], 11]);
-    expect(result.json.gaps).toMatchObject(
-      [4, 11, 12].map((n) => ({ source: job.path(noteFile(n)), state: 'skipped' })),
-    );
+    const skipped = [4, 11, 12].map((number) => ({ subtask: 'read', source: job.path(noteFile(number)) }));
+    expect(result.json).toMatchObject({ complete: true, gaps: [], skipped });
   });
 
   test('skips the sources that tripped the breaker, and the rest run', async () => {

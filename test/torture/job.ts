@@ -24,19 +24,24 @@ const DAEMON = `const { spawn } = await import('node:child_process');
   await new Promise((done) => spawn('sh', ['-c', 'sleep 600 &'], { detached: true, stdio: 'ignore' }).on('exit', done));`;
 
 /**
- * One subtask of each kind: a MetaSkill with a fan-out, an agent, a source read in parts, a command that goes on by
- * autopilot, and a dependant with an acceptance command. `onAsk(subtask)` is awaited before each reply.
+ * One subtask of each kind. Three have 16 units in flight: a MetaSkill with a fan-out, an agent, and a source read in parts.
+ * The others are sources in order, a command that goes on by autopilot, and a dependant with an acceptance command.
+ * `onAsk(subtask)` is awaited before each reply.
  */
 export async function tortureJob(size, onAsk) {
-  const numbers = Array.from({ length: size }, (_, index) => index);
+  const numbers = Array.from({ length: size * 6 }, (_, index) => index);
   const pages = Math.ceil(size / 8);
+  const ordered = numbers.slice(0, size);
   const asked = new Map();
+  const flight = { now: 0, peak: 0 };
   const server = await modelServer(async ({ text, messages }, serial) => {
     const [, source, subtask] = /ASK ((\w+)-[\w-]+)/.exec(text);
     const hasSaved = messages.at(-1).role === 'tool';
     const key = subtask === 'agent' ? `${source}-${hasSaved ? 'said' : 'saved'}` : source;
     asked.set(key, [...(asked.get(key) ?? []), serial]);
+    flight.peak = Math.max(flight.peak, ++flight.now);
     await onAsk(subtask);
+    flight.now--;
     const item = `- ${key}: reply${serial}.`;
     return subtask === 'agent' && !hasSaved ? { calls: [{ name: 'append_data', args: { text: item } }] } : item;
   });
@@ -47,9 +52,10 @@ export async function tortureJob(size, onAsk) {
     tag(page + 1 < ${pages} ? 'autopilot' : 'done', { completed: page + 1 + '/${pages}', next: 'page ' + (page + 1) });`;
   const last = `if (tasks('append', ['--unit', 'last'], '- last').status === 0) tag('done')`;
   const independent = [
-    { name: 'steps', skill: 'three-calls', sources: ['steps'] },
-    { name: 'agent', sources: ['agent'] },
-    { name: 'parts', skill: 'extract', sources: ['parts.txt'] },
+    { name: 'steps', skill: 'three-calls', sources: ['steps'], parallel: 16 },
+    { name: 'agent', sources: ['agent'], parallel: 16 },
+    { name: 'parts', skill: 'extract', sources: ['parts.txt'], parallel: 16 },
+    { name: 'ordered', skill: 'extract', sources: ['ordered'] },
     { name: 'pager', command: script(pager) },
   ];
   const dependant = {
@@ -64,18 +70,20 @@ export async function tortureJob(size, onAsk) {
     [...independent, dependant].map((one) => ({ ...one, resources: [one.name], budget: { hops: 1000 } })),
     {
       env: server.env,
-      settings: { breaker: { limit: 1000, network_wait_seconds: 0 }, model: { context_tokens: 8000 } },
+      settings: { concurrency: 5, breaker: { limit: 1000, network_wait_seconds: 0 }, model: { context_tokens: 8000 } },
       files: {
         'workspace/skills/three-calls/SKILL.md': THREE_CALLS,
         'parts.txt': paragraphs.join('\n\n'),
         ...Object.fromEntries(numbers.map((index) => [`steps/${index}.txt`, `steps-${index}`])),
         ...Object.fromEntries(numbers.map((index) => [`agent/${index}.txt`, `ASK agent-${index} `])),
+        ...Object.fromEntries(ordered.map((index) => [`ordered/${index}.txt`, `ASK ordered-${index} `])),
       },
     },
   );
   const expected = [
     ...numbers.flatMap((index) => ['first', 'left', 'right'].map((step) => `steps-${index}-${step}`)),
     ...numbers.flatMap((index) => [`agent-${index}-saved`, `agent-${index}-said`, `parts-${index}`]),
+    ...ordered.map((index) => `ordered-${index}`),
     ...numbers.slice(0, pages).map((page) => `page-${page}`),
     'last',
   ];
@@ -94,5 +102,5 @@ export async function tortureJob(size, onAsk) {
       callsRepeated: repeated.length,
     };
   }
-  return { box, expected, calls };
+  return { box, expected, calls, flight };
 }

@@ -16,7 +16,8 @@ const NO_FAULTS = {
   unitsLost: 0,
   unitsDoubled: 0,
   callsRepeated: 0,
-  linesDropped: 0,
+  subtasksDropped: 0,
+  jobsBelow16InFlight: 0,
   twoSubagents: 0,
   processesLeft: 0,
   filesLeft: 0,
@@ -47,7 +48,7 @@ test.skipIf(!isLinux)(
 async function torture(quota, random, add) {
   const replies = new EventEmitter();
   let kills = 0;
-  const { box, expected, calls } = await tortureJob(Math.ceil(KILLS_PER_JOB / 2), async (subtask) => {
+  const { box, expected, calls, flight } = await tortureJob(Math.ceil(KILLS_PER_JOB / 2), async (subtask) => {
     if (kills < quota) await sleep(random.below(400));
     replies.emit('reply', subtask);
   });
@@ -114,7 +115,8 @@ async function torture(quota, random, add) {
   add('items', expected.length);
   add('unitsLost', expected.filter((name) => !found[name]).length);
   add('unitsDoubled', Object.entries(found).filter(([name, count]) => count > 1 || !expected.includes(name)).length);
-  add('linesDropped', result.json.subtasks.filter(({ state }) => state !== 'done').length);
+  add('jobsBelow16InFlight', Number(flight.peak < 16));
+  add('subtasksDropped', result.json.subtasks.filter(({ state }) => state !== 'done').length);
   add('processesLeft', processesOf(box).length);
   const files = readdirSync(box.workspace.root, { recursive: true });
   add('filesLeft', files.filter((file) => basename(file).endsWith('.tmp')).length);

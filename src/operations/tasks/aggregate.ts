@@ -53,6 +53,7 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
+  skipped: { subtask: string; source: string }[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
@@ -125,12 +126,13 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     renderAdvice(workspace, views, language),
     command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
   ].filter(Boolean);
-  const { complete, unmet } = shortfallOf(findings);
+  const { complete, unmet, skipped } = shortfallOf(findings);
   return {
     project: project?.name,
     output,
     complete,
     gaps: findings.gaps,
+    skipped: skipped.map(({ name, source }) => ({ subtask: name, source })),
     outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items: layout === 'none' ? [] : findings.items,
     files: findings.units.files,
