@@ -21,7 +21,7 @@ import { executeWithSkill } from './skill-executor.js';
 
 const LEASE_POLL_MS = 50;
 
-export interface AskOptions {
+interface AskOptions {
   request: string;
   sources?: string[];
   /** A person's reply to the question that a MetaSkill paused on. */

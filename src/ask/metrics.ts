@@ -4,7 +4,7 @@ import type { Workspace } from '../workspace/paths.js';
 import { askIds } from './ask-journal.js';
 import { type LogLine, logLinesOf } from './log.js';
 
-export interface Metrics {
+interface Metrics {
   /** Those that have succeeded or failed. One that was resumed counts once, by its latest ending. */
   requests: number;
   /** From 0 to 1. */
@@ -18,9 +18,9 @@ export interface Metrics {
 
 /** Counted from the journals of `ask`. */
 export function metrics(workspace: Workspace): Metrics {
-  const endings = askIds(workspace).flatMap(
-    (id) => logOf(workspace, id).findLast(({ event }) => ['request_succeeded', 'request_failed'].includes(event)) ?? [],
-  );
+  const isEnding = ({ event }: LogLine): boolean => event === 'request_succeeded' || event === 'request_failed';
+  const logs = askIds(workspace).map((id) => logLinesOf(new Journal(workspace, id).readNew()));
+  const endings = logs.flatMap((log) => log.findLast(isEnding) ?? []);
   const scores = endings.flatMap(({ details: { quality_score: score } }) => (typeof score === 'number' ? score : []));
   return {
     requests: endings.length,
@@ -41,10 +41,6 @@ export function askLogs(workspace: Workspace, id?: string): LogLine[] {
       .flatMap((one) => [...new Journal(workspace, one).readNew()].filter(({ type }) => type === 'ask_event'))
       .sort((a, b) => a.at.localeCompare(b.at)),
   );
-}
-
-function logOf(workspace: Workspace, id: string): LogLine[] {
-  return logLinesOf(new Journal(workspace, id).readNew());
 }
 
 function mean(values: number[]): number | null {

@@ -6,7 +6,7 @@ import { integrationSchema } from '../repo/placement.js';
 import { checkShape } from '../system/documents.js';
 import { replaceFile } from '../system/durable.js';
 import { fromNewerRelease, InputError, messageOf } from '../system/errors.js';
-import { withLock } from '../system/lock.js';
+import { Lease } from '../system/lease.js';
 import { namesIn, onDisk, readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -143,7 +143,7 @@ export function updateProject(
   name: string,
   change: (project: Project) => void,
 ): Promise<Project> {
-  return withLock(workspace, projectFile(workspace, name), () => {
+  return Lease.on(workspace, 'project', name).briefly(projectFile(workspace, name), () => {
     const project = readProject(workspace, name);
     change(project);
     writeProject(workspace, project);

@@ -1,6 +1,5 @@
-import { parseJson } from '../models/reply-json.js';
 import type { Field } from '../skills/clarify.js';
-import { isRecord } from '../system/documents.js';
+import { isRecord, parseJson, plainKey } from '../system/documents.js';
 import { withoutMarker } from '../system/markdown.js';
 
 /** A person's reply by field name, before any value is checked. */
@@ -14,7 +13,7 @@ const NUMBERED_LINE = /^(\d{1,3})(?:[)）、]|\.\s)\s*(.*)$/;
 
 /** A JSON object, `name: value` lines or numbered lines. Undefined for any other reply. `fields` ends with the notes. */
 export function labelledReply(text: string, fields: Field[]): FormReply | undefined {
-  const plain = (name: string): string => name.normalize('NFKC').trim().toLowerCase().replace(/[- ]/g, '_');
+  const plain = (name: string): string => plainKey(name.normalize('NFKC'));
   const named = (key: string): Field | undefined => fields.find(({ name }) => plain(name) === plain(key));
   const lines = linesOf(text);
   const json = parseJson(text);

@@ -31,13 +31,7 @@ export class StepError extends Fault {
   }
 
   toRecord(): RunError {
-    return {
-      code: this.code,
-      message: this.message,
-      kind: this.kind,
-      retryAfterMs: this.retryAfterMs,
-      blame: this.blame,
-      step: this.step,
-    };
+    const { code, message, kind, retryAfterMs, blame, step } = this;
+    return { code, message, kind, retryAfterMs, blame, step };
   }
 }

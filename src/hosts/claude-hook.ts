@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { parseJson } from '../models/reply-json.js';
 import { digestOf } from '../system/digest.js';
-import { checkShape } from '../system/documents.js';
+import { checkShape, parseJson } from '../system/documents.js';
 import { fillTemplate } from '../workspace/templates.js';
 
 const inputSchema = z.object({

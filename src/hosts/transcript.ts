@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import { parseJson } from '../models/reply-json.js';
+import { parseJson } from '../system/documents.js';
 import { codeOf, InputError, messageOf } from '../system/errors.js';
 import { READ_PROBLEMS, readLines, readText } from '../system/read.js';
 import { redact } from '../system/secrets.js';

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isRecord, parseJson } from '../system/documents.js';
 import { appendLines } from '../system/durable.js';
 import { fromNewerRelease } from '../system/errors.js';
 import { onDisk, readLines } from '../system/read.js';
@@ -74,16 +75,8 @@ type Stored = { type?: unknown; version?: unknown };
 
 /** A writer may be cut off just after another has found the last line whole, and then the two share a line. */
 function valuesIn(line: string): Stored[] {
-  const whole = parseObject(line);
-  if (whole) return [whole];
+  const whole = parseJson(line);
+  if (isRecord(whole)) return [whole];
   const start = line.lastIndexOf(RECORD_START);
-  return start > 0 ? [line.slice(0, start), line.slice(start)].flatMap((half) => parseObject(half) ?? []) : [];
-}
-
-function parseObject(text: string): Stored | undefined {
-  try {
-    return text.trimStart().startsWith('{') ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return start > 0 ? [line.slice(0, start), line.slice(start)].map(parseJson).filter(isRecord) : [];
 }

@@ -4,6 +4,7 @@ import type { ChatCompletionMessageParam } from 'openai/resources/chat/completio
 import { codeOf, Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
 import type { Post } from './http.js';
+import { offerOf } from './model.js';
 import { type Runtime, wireMessages } from './wire.js';
 
 const NOT_INSTALLED =
@@ -19,12 +20,7 @@ export async function agentsSdkRuntime(post: Post, endpoint: Endpoint): Promise<
     const request: SdkRequest = {
       input: wireMessages(messages).map(itemOf),
       // `strict` stays unset: it demands schemas that most tools do not have, and some servers refuse the field.
-      tools: tools.map(({ name, description, parameters }) => ({
-        type: 'function',
-        name,
-        description,
-        parameters,
-      })) as SdkRequest['tools'],
+      tools: tools.map((tool) => ({ type: 'function', ...offerOf(tool) })) as SdkRequest['tools'],
       modelSettings: { providerData: sampling },
       handoffs: [],
       outputType: 'text',

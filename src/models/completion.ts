@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { digestOf } from '../system/digest.js';
+import { parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
 import { type ModelReply, type ModelRequest, type ToolCall, UnusableReply, type Usage } from './model.js';
-import { parseJson } from './reply-json.js';
 import { quoted, strayBodyFault } from './server-faults.js';
 import { withoutThinking } from './thinking.js';
 import { estimateRequest, estimateTokens } from './tokens.js';

@@ -1,8 +1,8 @@
 import { Agent, interceptors } from 'undici';
+import { parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 import { PROGRAM } from '../workspace/paths.js';
 import type { Endpoint } from './endpoint.js';
-import { parseJson } from './reply-json.js';
 import { refusalFault } from './server-faults.js';
 
 // undici gives up on a silent server after five minutes by default, and a local model can take longer than that.

@@ -21,6 +21,9 @@ export interface ToolOffer {
   parameters: Record<string, unknown>;
 }
 
+/** Only the fields of a tool that a model is shown. */
+export const offerOf = ({ name, description, parameters }: ToolOffer): ToolOffer => ({ name, description, parameters });
+
 export interface ModelRequest {
   messages: Message[];
   tools?: ToolOffer[];

@@ -1,3 +1,4 @@
+import { parseJson } from '../system/documents.js';
 import { FENCE, isFence, withoutFence } from '../system/markdown.js';
 import { withoutThinking } from './thinking.js';
 
@@ -22,15 +23,6 @@ export function jsonIn(reply: string): unknown {
     if (value !== undefined || isFenced || !isClosed) return value;
   }
   return undefined;
-}
-
-/** Undefined if the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The outermost bracketed parts of a text, best first. */

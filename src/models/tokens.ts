@@ -1,4 +1,4 @@
-import type { Message, ModelRequest } from './model.js';
+import { type Message, type ModelRequest, offerOf } from './model.js';
 
 /** The marks that a chat template puts around a message, a call or a tool. */
 const FRAMING_TOKENS = 6;
@@ -12,7 +12,7 @@ export function estimateTokens(text: string): number {
 
 /** The input of a request, tool schemas included. */
 export function estimateRequest({ messages, tools = [] }: Pick<ModelRequest, 'messages' | 'tools'>): number {
-  const schemas = tools.map(({ name, description, parameters }) => JSON.stringify({ name, description, parameters }));
+  const schemas = tools.map((tool) => JSON.stringify(offerOf(tool)));
   return [...messages.flatMap(textsOf), ...schemas].reduce(
     (sum, text) => sum + estimateTokens(text) + FRAMING_TOKENS,
     0,

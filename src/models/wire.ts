@@ -1,6 +1,6 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import { parseJson } from '../system/documents.js';
 import type { Message, ModelRequest, ToolCall } from './model.js';
-import { parseJson } from './reply-json.js';
 import type { Sampling } from './tuning.js';
 
 /** Sends one request, and gives the body of the answer as the server wrote it. */

@@ -2,7 +2,7 @@ import markdownIt, { type MarkdownIt, type Token } from 'markdown-it';
 import { LIST_MARKER } from '../system/markdown.js';
 
 /** Some lines of a text, counted from 0. `to` is the line after the last. */
-export interface Block {
+interface Block {
   /** An `item` is a top-level list item with what is nested in it, up to any code. A table's first row is a `heading`. */
   kind: 'item' | 'heading' | 'paragraph' | 'row' | 'code';
   from: number;

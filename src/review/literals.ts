@@ -1,4 +1,4 @@
-import { parseJson } from '../models/reply-json.js';
+import { parseJson } from '../system/documents.js';
 import { FENCE, LIST_MARKER } from '../system/markdown.js';
 
 /** Stands in for each hidden character, so that positions in the masked text are positions in the real one. */

@@ -1,7 +1,7 @@
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
-import { describeIssue, isRecord } from '../system/documents.js';
-import { plainKey, takeUnknownKeys } from './spellings.js';
+import { describeIssue, isRecord, plainKey } from '../system/documents.js';
+import { takeUnknownKeys } from './spellings.js';
 
 /** Keys and list positions, from the top of the front matter. */
 type Path = readonly PropertyKey[];

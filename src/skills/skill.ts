@@ -16,7 +16,7 @@ import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spe
 
 export const MAX_SKILL_BYTES = 4 * 1024 * 1024;
 
-export type FinalTextMode = 'auto' | 'raw' | 'structured' | { step: string };
+type FinalTextMode = 'auto' | 'raw' | 'structured' | { step: string };
 
 export interface Skill {
   name: string;

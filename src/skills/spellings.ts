@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isRecord, tidyKeys } from '../system/documents.js';
+import { isRecord, plainKey, tidyKeys } from '../system/documents.js';
 
 // Schemas for the many ways in which skills spell one key or value.
 
@@ -45,7 +45,7 @@ export function wordOf<const Words extends readonly [string, ...string[]]>(
   aliases: Record<string, Words[number]> = {},
 ) {
   const tidy = (value: unknown): unknown => {
-    const word = typeof value === 'string' ? plainKey(value.trim()) : undefined;
+    const word = typeof value === 'string' ? plainKey(value) : undefined;
     return word !== undefined && Object.hasOwn(aliases, word) ? aliases[word] : (word ?? value);
   };
   return z.preprocess(tidy, z.enum(words, { error: `expected one of ${words.join(', ')}` }));
@@ -59,8 +59,4 @@ export function takeUnknownKeys(map: object): string[] {
   const keys = unknownKeys.get(map) ?? [];
   unknownKeys.delete(map);
   return keys;
-}
-
-export function plainKey(key: unknown): string {
-  return String(key).toLowerCase().replace(/[- ]/g, '_');
 }

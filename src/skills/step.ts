@@ -17,7 +17,7 @@ export interface Route {
 }
 
 /** What every kind has. */
-export interface StepControl {
+interface StepControl {
   id: string;
   dependsOn: string[];
   when?: string;
@@ -38,7 +38,7 @@ export interface StepControl {
 }
 
 /** A step that hands its work to a standard skill: the first alternative whose condition holds, else `skill`. */
-export interface Delegation {
+interface Delegation {
   skill: string;
   alternatives: { when?: string; skill: string }[];
 }

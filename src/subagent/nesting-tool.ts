@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseJson } from '../models/reply-json.js';
+import { parseJson } from '../system/documents.js';
 import { Fault, Suspension } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
 import { readText } from '../system/read.js';

@@ -30,9 +30,20 @@ function fieldName(path: PropertyKey[]): string {
 export function tidyKeys(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const given = Object.entries(value).filter(([, field]) => field !== null);
-  return Object.fromEntries(given.map(([key, field]) => [key.trim().toLowerCase().replace(/[- ]/g, '_'), field]));
+  return Object.fromEntries(given.map(([key, field]) => [plainKey(key), field]));
 }
+
+export const plainKey = (key: unknown): string => String(key).trim().toLowerCase().replace(/[- ]/g, '_');
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

@@ -14,6 +14,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { digestOf } from './digest.js';
+import { parseJson } from './documents.js';
 import { removeLeftovers, temporaryIn, writingTo } from './durable.js';
 import { codeOf } from './errors.js';
 import { isAlive, isSameProcess, type ProcessId, thisProcess } from './processes.js';
@@ -167,7 +168,7 @@ export class Lease {
     if (statSync(this.folder, { throwIfNoEntry: false }) === undefined) return [];
     try {
       const files = readdirSync(this.folder).map((name) => join(this.folder, name));
-      return files.map((file) => ({ file, owner: parseOwner(readFileSync(file, 'utf8')) }));
+      return files.map((file) => ({ file, owner: ownerSchema.safeParse(parseJson(readFileSync(file, 'utf8'))).data }));
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return [];
       throw error;
@@ -186,12 +187,4 @@ function dropSpare(): void {
 
 function isTaken(error: unknown): boolean {
   return codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST';
-}
-
-function parseOwner(text: string): ProcessId | undefined {
-  try {
-    return ownerSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }

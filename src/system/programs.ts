@@ -7,6 +7,9 @@ import { endProcessTree, identify, markedEnvironment } from './processes.js';
 
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
+// execa makes this signal fatal unless there is another listener. With one, a write past `ulimit -f` is a normal error.
+process.on('SIGXFSZ', () => {});
+
 export interface ProgramCall {
   /** The program and its arguments. There is no shell. */
   argv: string[];

@@ -91,18 +91,16 @@ const CACHED_CHARACTERS = 1_000_000;
 const cache = new Map<string, Tree>();
 let cachedCharacters = 0;
 
-/** The parsed source, with the limits counted afresh. The trees used longest ago leave the cache first. */
+/** The parsed source, with the limits reset. A full cache is emptied, since few runs have that much template text. */
 function prepare(source: string, as: Form): Tree {
   resetMeter();
   const key = `${as}:${source}`;
-  const tree = cache.get(key) ?? parse(source, as);
-  if (!cache.delete(key)) cachedCharacters += key.length;
+  const cached = cache.get(key);
+  if (cached) return cached;
+  const tree = parse(source, as);
+  if (cachedCharacters + key.length > CACHED_CHARACTERS) cache.clear();
+  cachedCharacters = (cache.size > 0 ? cachedCharacters : 0) + key.length;
   cache.set(key, tree);
-  for (const oldest of cachedCharacters > CACHED_CHARACTERS ? cache.keys() : []) {
-    cache.delete(oldest);
-    cachedCharacters -= oldest.length;
-    if (cachedCharacters <= CACHED_CHARACTERS) break;
-  }
   resetMeter();
   return tree;
 }

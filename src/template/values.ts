@@ -10,20 +10,12 @@ export type Dict = Map<Key, Value> | { readonly [key: string]: Value };
 
 /** A number known to be a float, so that `4 / 2` prints as `2.0`. */
 export class Float {
-  readonly value: number;
-
-  constructor(value: number) {
-    this.value = value;
-  }
+  constructor(readonly value: number) {}
 }
 
 /** Harmless until it is used. */
 export class Undefined {
-  readonly label: string;
-
-  constructor(label: string) {
-    this.label = label;
-  }
+  constructor(readonly label: string) {}
 }
 
 /** What `a if b` gives when b is false. Unlike any other undefined value, it may be used as an empty one. */
@@ -77,10 +69,6 @@ export function asString(value: Value): string {
   return value;
 }
 
-function asDict(value: Value): Dict {
-  return isDict(value) ? value : expected('a dict', value);
-}
-
 export function asKey(value: Value): Key {
   if (value instanceof Float) return value.value;
   return value === null || typeof value !== 'object' ? value : expected('a string or a number as the key', value);
@@ -119,7 +107,7 @@ export function entriesOf(dict: Dict): [Key, Value][] {
 }
 
 export function pairsOf(value: Value): Value[][] {
-  return entriesOf(asDict(value)).map(tuple);
+  return entriesOf(isDict(value) ? value : expected('a dict', value)).map(tuple);
 }
 
 /** `target[key]`, or undefined if there is no such item. */

@@ -7,12 +7,13 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { offerOf } from '../models/model.js';
 import { replaceFile } from '../system/durable.js';
 import { Fault, InputError, messageOf } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
 import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
-import { fitArguments, type Tool } from './tool.js';
+import { fitArguments, offersSchema, type Tool } from './tool.js';
 
 // A program that uses us as a library lends its own functions to the subagents, which are other processes. It listens on
 // loopback, and leaves the port and a token in a file that only its user can read.
@@ -21,9 +22,7 @@ const LOOPBACK = '127.0.0.1';
 const RECHECK_MS = 250;
 
 const loanSchema = z.object({
-  offers: z.array(
-    z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
-  ),
+  offers: offersSchema,
   lender: z.object({ pid: z.int(), port: z.int(), token: z.string() }).optional(),
 });
 type Loan = z.infer<typeof loanSchema>;
@@ -46,7 +45,7 @@ export async function lendTools<T>(scope: Scope, tools: Tool[], work: () => Prom
   if (!lease.take()) {
     throw new InputError(`${scope.project} is already running with the tools of process ${lease.lastOwner()?.pid}.`);
   }
-  const offers = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  const offers = tools.map(offerOf);
   const write = (loan: Loan): void => replaceFile(loanFile(scope), JSON.stringify(loan), 0o600);
   const token = randomUUID();
   const server = createServer(async (incoming, outgoing) => {

@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -11,7 +9,8 @@ import { Fault, type FaultKind, messageOf } from '../system/errors.js';
 import { endProcessTree, identify, markedEnvironment, type ProcessId } from '../system/processes.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
-import { expandHome, PACKAGE_ROOT } from '../workspace/paths.js';
+import { openStopper } from '../system/time-limit.js';
+import { expandHome, PROGRAM, packageVersion } from '../workspace/paths.js';
 import { requireVariable, type Settings } from '../workspace/settings.js';
 
 export type McpServerSettings = Settings['mcp_servers'][string];
@@ -38,8 +37,7 @@ export async function connectServer(server: {
   const label = `MCP server ${server.name}`;
   const timeout = settings.timeout_seconds * 1000;
   const link = settings.url ? httpLink(settings.url, settings, label) : stdioLink(settings, server.cwd, label);
-  const { name, version } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'));
-  const client = new Client({ name, version });
+  const client = new Client({ name: PROGRAM, version: packageVersion() });
   let isLost = false;
   client.onclose = () => {
     isLost = true;
@@ -93,10 +91,8 @@ async function withOwnSignal<T>(
   request: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   outer?.throwIfAborted();
-  const own = new AbortController();
-  const abort = (): void => own.abort(outer?.reason);
-  outer?.addEventListener('abort', abort);
-  return request(own.signal).finally(() => outer?.removeEventListener('abort', abort));
+  const { signal, close } = openStopper(outer);
+  return request(signal).finally(close);
 }
 
 async function listOffers(client: Client, options: { timeout: number; signal: AbortSignal }): Promise<ToolOffer[]> {

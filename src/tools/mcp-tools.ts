@@ -1,20 +1,15 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
+import type { ToolOffer } from '../models/model.js';
 import { digestOf } from '../system/digest.js';
 import { replaceFile } from '../system/durable.js';
 import { Fault } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { McpConnection, McpServerSettings } from './mcp-connection.js';
-import { fitArguments, type Tool } from './tool.js';
+import { fitArguments, offersSchema, type Tool } from './tool.js';
 
 const LISTING_LIFE_MS = 60 * 60 * 1000;
-
-const listingSchema = z.array(
-  z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
-);
-type Listing = z.infer<typeof listingSchema>;
 
 /** The tools of every MCP server in the settings, under names that are not among `taken`. */
 export async function openMcpTools(
@@ -67,9 +62,9 @@ class Server {
     this.listingFile = join(workspace.run, 'mcp', `${digestOf(JSON.stringify(settings))}.json`);
   }
 
-  async offers(): Promise<Listing> {
+  async offers(): Promise<ToolOffer[]> {
     const wanted = this.settings.tools;
-    const lacking = (listing: Listing): string[] =>
+    const lacking = (listing: ToolOffer[]): string[] =>
       wanted?.filter((name) => !listing.some((tool) => tool.name === name)) ?? [];
     const kept = this.keptListing();
     const listing = kept && lacking(kept).length === 0 ? kept : (await this.connect()).offers;
@@ -116,10 +111,10 @@ class Server {
     return this.connection;
   }
 
-  private keptListing(): Listing | undefined {
+  private keptListing(): ToolOffer[] | undefined {
     try {
       if (Date.now() - statSync(this.listingFile).mtimeMs > LISTING_LIFE_MS) return undefined;
-      return listingSchema.parse(JSON.parse(readFileSync(this.listingFile, 'utf8')));
+      return offersSchema.parse(JSON.parse(readFileSync(this.listingFile, 'utf8')));
     } catch {
       return undefined;
     }

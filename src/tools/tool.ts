@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ToolOffer } from '../models/model.js';
-import { describeIssue } from '../system/documents.js';
+import { describeIssue, parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 
 export interface Tool extends ToolOffer {
@@ -13,6 +13,11 @@ export interface Tool extends ToolOffer {
   /** Checks `args` itself. A failure is a thrown error whose message a model or a person can act on. */
   run(args: unknown, signal?: AbortSignal): Promise<string>;
 }
+
+/** A list of tools as it is kept on disk. */
+export const offersSchema = z.array(
+  z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+);
 
 /** The tools of one run, by name. */
 export type Toolbox = ReadonlyMap<string, Tool>;
@@ -73,10 +78,7 @@ function fitValue(value: unknown, type: unknown): unknown {
   if (type === 'string') return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
   if (typeof value !== 'string') return value;
   if (value.trim() === '') return undefined;
-  try {
-    // Templates print booleans as Python does: `True`.
-    return JSON.parse(type === 'boolean' ? value.toLowerCase() : value);
-  } catch {
-    return value;
-  }
+  // Templates print booleans as Python does: `True`.
+  const parsed = parseJson(type === 'boolean' ? value.toLowerCase() : value);
+  return parsed === undefined ? value : parsed;
 }

@@ -10,13 +10,12 @@ import { agentPresetSchema } from './agent-preset.js';
 import { notifySchema } from './notify-setting.js';
 import { expandHome, type Workspace } from './paths.js';
 
-const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.preprocess(tidyKeys, z.strictObject(shape)).prefault({});
+const optionalSection = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
+const section = <Shape extends z.ZodRawShape>(shape: Shape) => optionalSection(shape).prefault({});
 const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not a key');
 
 const word = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform(String);
-const optionalSection = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
 
 const mcpServer = optionalSection({
   command: z.string().min(1).optional(),

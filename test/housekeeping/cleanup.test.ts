@@ -69,7 +69,7 @@ describe('the list', () => {
     box.handWritten('a_20260426', { data: '- x\n- y\n' });
     const { unaggregated, report } = await cleanup(box.workspace, { recent: true });
     expect(unaggregated).toEqual([file]);
-    expect(report).toContain('a_20260426_数据.md（8 B）：任务线已结束。⚠️ 尚未汇总');
+    expect(report).toContain('a_20260426_数据.md（8 B）：子任务已结束。⚠️ 尚未汇总');
   });
 
   test('running work, and the data that an open subtask needs, stay at any age', async () => {

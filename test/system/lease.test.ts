@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { takeOver } from '../../src/supervisor/leases.js';
 import { Lease } from '../../src/system/lease.js';
-import { withLock } from '../../src/system/lock.js';
 import { identify, isAlive, thisProcess } from '../../src/system/processes.js';
 import { programFor, send, started } from '../support/processes.js';
 import { sandbox, until } from '../support/sandbox.js';
@@ -86,12 +85,12 @@ test('a short lock whose holder was killed passes on', async () => {
   const box = sandbox();
   const argv = programFor(
     box,
-    `import { withLock } from './src/system/lock.js';
+    `import { Lease } from './src/system/lease.js';
     import { workspaceAt } from './src/workspace/paths.js';
     const workspace = workspaceAt('workspace');
-    await withLock(workspace, workspace.settingsFile, () => process.kill(process.pid, 'SIGKILL'));`,
+    await Lease.on(workspace, 'test', 'thing').briefly('x.md', () => process.kill(process.pid, 'SIGKILL'));`,
   );
   await started(argv, { cwd: box.dir }).ended;
-  expect(readdirSync(box.path('workspace/run/locks'))).toHaveLength(1);
-  expect(await withLock(box.workspace, box.workspace.settingsFile, () => 'mine')).toBe('mine');
+  expect(readdirSync(box.path('workspace/run/leases'))).toHaveLength(1);
+  expect(await leaseIn(box).briefly('x.md', () => 'mine')).toBe('mine');
 });

@@ -1,6 +1,7 @@
 import type { AgentRecord, NewRecord } from '../../journal/records.js';
 import type { ClippedText } from '../../journal/run-records.js';
 import type { ToolCall } from '../../models/model.js';
+import { parseJson } from '../../system/documents.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
 
@@ -48,10 +49,8 @@ export class AgentState {
   hasSaved = false;
   private readonly savers = new Set<string>();
   private readonly calls = new Map<string, ToolResult>();
-  private readonly configuredWindow: number;
 
-  constructor(configuredWindow: number) {
-    this.configuredWindow = configuredWindow;
+  constructor(private readonly configuredWindow: number) {
     this.window = configuredWindow;
     this.context = { window: configuredWindow, carried: [], waiting: 0, turns: [], notes: [] };
   }
@@ -178,14 +177,8 @@ export function needsRoom({ outcome, text }: ToolResult): boolean {
 
 /** A call as a person wants to see it: the tool, and the values that it was given. */
 export function gistOf({ name, arguments: written }: Pick<ToolCall, 'name' | 'arguments'>, length = 80): string {
-  let values = [written];
-  try {
-    values = Object.values(JSON.parse(written)).map((value) =>
-      typeof value === 'string' ? value : JSON.stringify(value),
-    );
-  } catch {
-    // Shown as the model wrote it.
-  }
+  const parsed = parseJson(written) ?? [written];
+  const values = Object.values(parsed).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
   return clip(oneLine(redact([name, ...values].join(' ')).slice(0, 4 * length)), length);
 }
 

@@ -1,5 +1,5 @@
 import type { ClippedText } from '../../journal/run-records.js';
-import type { Message, ToolOffer } from '../../models/model.js';
+import { type Message, offerOf, type ToolOffer } from '../../models/model.js';
 import { estimateRequest, estimateTokens } from '../../models/tokens.js';
 import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';
@@ -22,17 +22,12 @@ export class Conversation {
   readonly offers: ToolOffer[];
   /** The tokens that every context starts with. */
   readonly fixed: number;
-  private readonly prompt: AgentPrompt;
-  private readonly state: AgentState;
 
-  constructor(prompt: AgentPrompt, state: AgentState) {
-    this.prompt = prompt;
-    this.state = state;
-    this.offers = [...prompt.tools.values()].map(({ name, description, parameters }) => ({
-      name,
-      description,
-      parameters,
-    }));
+  constructor(
+    private readonly prompt: AgentPrompt,
+    private readonly state: AgentState,
+  ) {
+    this.offers = [...prompt.tools.values()].map(offerOf);
     this.fixed = estimateRequest({ messages: this.start(prompt.task), tools: this.offers });
   }
 

@@ -1,7 +1,6 @@
 import type { ToolCall } from '../../models/model.js';
-import { parseJson } from '../../models/reply-json.js';
 import { digestOf } from '../../system/digest.js';
-import { isRecord } from '../../system/documents.js';
+import { isRecord, parseJson } from '../../system/documents.js';
 import { messageOf, Suspension } from '../../system/errors.js';
 import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';

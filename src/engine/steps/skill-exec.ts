@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { split } from 'shlex';
-import { parseJson } from '../../models/reply-json.js';
 import { type Entrypoint, fillBaseDir } from '../../skills/entrypoint.js';
 import type { Skill } from '../../skills/skill.js';
 import { mapStrings, type StepOf } from '../../skills/step.js';
+import { parseJson } from '../../system/documents.js';
 import { replaceFile } from '../../system/durable.js';
 import { findProgram, runProgram } from '../../system/programs.js';
 import { isWithin, realPath } from '../../system/real-paths.js';

@@ -1,4 +1,5 @@
-import { jsonIn, parseJson } from '../../models/reply-json.js';
+import { jsonIn } from '../../models/reply-json.js';
+import { parseJson } from '../../system/documents.js';
 import type { AgentPreset, Selector } from '../../workspace/agent-preset.js';
 
 /** What another agent program said, gathered as it prints, since some print far more than can be kept. */
