@@ -13,7 +13,7 @@ export function askIds(workspace: Workspace): string[] {
   return namesIn(workspace.journals).flatMap((file) => /^(ask-[\da-f]{12}-\d+)\.jsonl$/.exec(file)?.[1] ?? []);
 }
 
-/** One request's journal. Asking again goes through the same motions, and this makes the finished ones free and silent. */
+/** One request's journal. A resumed request reruns its code, and this replays the finished calls and log events. */
 export class AskJournal {
   readonly records: JournalRecord[];
   private readonly journal: Journal;
@@ -58,12 +58,12 @@ export class AskJournal {
     this.logged.add(key);
   }
 
-  /** Of the calls that were made outside the board. */
+  /** The tokens of the calls made outside the board. */
   get tokens(): number {
     return this.records.reduce((sum, one) => sum + (one.type === 'model_call' ? one.input + one.output : 0), 0);
   }
 
-  /** Journals each reply, and gives each reply of an earlier sitting once in place of a new call. */
+  /** Journals each reply. On resuming, each journalled reply replaces one call. */
   replies(): ReplyMemory {
     const earlier = this.records.filter((record) => record.type === 'ask_reply');
     const keyOf = ({ messages }: ModelRequest): string => digestOf(JSON.stringify(messages));
@@ -77,7 +77,7 @@ export class AskJournal {
     };
   }
 
-  /** The same request is a new one from here on. */
+  /** After this, the same request starts a new journal. */
   close(): void {
     this.append({ type: 'ask_delivered' });
   }

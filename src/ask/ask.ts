@@ -33,7 +33,7 @@ interface AskOptions {
   deliver?(response: AskResponse): void | Promise<void>;
 }
 
-/** Rates a request, and gives it as much machinery as it deserves. Until it has an answer, asking again resumes it. */
+/** Answers a request directly, with a MetaSkill or on the board, by its complexity. Asking again resumes it. */
 export async function ask(workspace: Workspace, options: AskOptions): Promise<AskResponse> {
   const { sources = [], answer, signal } = options;
   const request = options.request.trim();

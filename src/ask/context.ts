@@ -7,7 +7,6 @@ import type { Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { AskJournal } from './ask-journal.js';
 
-/** What each stage of one request works with. */
 export interface AskContext {
   workspace: Workspace;
   installed: Installed;
@@ -27,7 +26,7 @@ export interface AskContext {
 export interface Models {
   /** For the agent loop, which journals its own turns. */
   live: Model;
-  /** The same, and it pays for no finished call twice. */
+  /** Replays journalled replies, so that no finished call is repeated. */
   remembered: Model;
 }
 

@@ -4,7 +4,7 @@ import { readSource } from '../sources/source.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { AskContext, Execution, Models } from './context.js';
 
-/** The rest of the window is for the answer and, when it is healed, for the answer before. */
+/** The share of the window for sources. The rest is for the answer and, in a rewrite, the previous answer. */
 export const MATERIAL_SHARE = 1 / 3;
 
 /** One model call, with the sources in the prompt. */

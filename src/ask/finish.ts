@@ -18,10 +18,10 @@ const FLAWS_LOGGED = 20;
 
 type Drafted = Extract<Execution, { status: 'drafted' }>;
 
-/** Takes a draft to what the user gets: reviewed and healed unless the request is simple, clean, and within the limit. */
+/** Reviews and heals a draft (unless the request is simple), cleans it up and cuts it to the length limit. */
 export async function finish(context: AskContext, models: Models, drafted: Drafted): Promise<AskOutcome> {
   const givenUp = drafted.givenUp?.map(({ name }) => name).join(', ');
-  // Healing would only make up the work that a person gave up.
+  // With a closed subtask there is no review, because a rewrite would invent the missing work.
   const isReviewed = context.rating.complexity > SIMPLE_UP_TO && !givenUp;
   const { draft, review } = isReviewed ? await reviewed(context, models, drafted) : unreviewed(context, drafted.draft);
   const score = review?.score;

@@ -18,7 +18,7 @@ interface PlanTask {
   state?: State;
 }
 
-/** How a sitting ended. After `answered` and `rejected`, the same request is a new one. The others resume. */
+/** How one call of `ask` ended. Asking again resumes the request, except after `answered` and `rejected`. */
 export interface AskOutcome {
   status: 'answered' | 'rejected' | 'failed' | 'no_model' | 'blocked' | 'question' | 'stopped';
   /** Absent if there is no answer. */
@@ -97,7 +97,7 @@ function boardTasks({ workspace, request }: AskContext, project: Project): { tas
       type: typeOf(name, goal),
       description: goal,
       input: inputs.filter(Boolean).join(', ') || request,
-      // The rules for answers follow the format's own words, as a list.
+      // The format ends with the list of answer rules, which is left out here.
       expected_output: [name, format?.split('\n- ')[0]].filter(Boolean).join(': '),
       subtask: id,
       state: views[index]?.state,
@@ -106,7 +106,7 @@ function boardTasks({ workspace, request }: AskContext, project: Project): { tas
   return { tasks, tokens: totalSpent(views.map(({ spent }) => spent)).tokens };
 }
 
-/** A subtask's name says most about it, because its goal may repeat the whole request. */
+/** Goes by the subtask's name if it has one, because its goal may repeat the whole request. */
 function typeOf(name: string, goal: string): PlanTask['type'] {
   const label = name || goal;
   if (CHECKS.test(label)) return 'validate';

@@ -22,7 +22,7 @@ export async function executeWithSkill(context: AskContext, models: Models, matc
   );
 
   const openLog = (runId: string): RunLog => openRunLog(journal, runId, journal.records);
-  // Aborting leaves the call unfinished in the journal, so the next sitting makes it again without asking the model.
+  // Aborting leaves the call unfinished in the journal, so resuming repeats it without a model call.
   const pausing = new AbortController();
   let answerable = journal.records.findLast((record) => record.type === 'ask_question')?.question;
   const invoke = metaInvokeTool({

@@ -59,7 +59,7 @@ export async function attemptStep(step: Step, call: StepCall): Promise<Attempted
   }
 }
 
-/** An agent and a fan-out's children say for themselves what they are at. */
+/** Reports the step as the current activity. Agents and a fan-out's children report their own. */
 function workWithActivity(step: Step, call: StepCall): Promise<StepOutput> {
   const working = workWithTimeout(step, call);
   return step.kind === 'agent' || step.kind === 'fan_out'
@@ -69,7 +69,7 @@ function workWithActivity(step: Step, call: StepCall): Promise<StepOutput> {
 
 async function workWithTimeout(step: Step, call: StepCall): Promise<StepOutput> {
   const seconds = step.timeoutSeconds;
-  // A question's time limit is a deadline in the journal, since no process need be alive for it.
+  // A question's time limit is a deadline in the journal, because no process may be running while it waits.
   if (seconds === undefined || step.kind === 'user_input') return unlessAbandoned(work(step, call), call.signal);
   const reason = new StepError('step_timeout', `timed out after ${seconds} s`);
   const { signal, close } = openStopper(call.signal, { seconds, reason });

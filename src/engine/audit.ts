@@ -2,7 +2,6 @@ import type { JournalRecord } from '../journal/records.js';
 import { finalTextOf } from './final-text.js';
 import { RunState, type StepResult } from './run-state.js';
 
-/** A run as its journal tells it. */
 export interface RunAudit {
   run_id: string;
   skill: string;

@@ -14,11 +14,12 @@ export async function finishOf(run: ActiveRun, signal: AbortSignal): Promise<New
   const { finalTextMode: mode, steps } = run.options.skill;
   const ran = steps.filter(({ id }) => ['completed', 'failed'].includes(run.state.settled.get(id)?.status ?? ''));
   const named = typeof mode === 'object' ? ran.find(({ id }) => id === mode.step) : undefined;
-  // An empty output is a result too, such as "no matches". Only for want of the named step is any text better than none.
+  // An empty output is a valid result. Empty ones are skipped only when falling back from a named step that did not
+  // run.
   const mayStandIn = (id: string): boolean => typeof mode !== 'object' || Boolean(run.state.outputs[id]?.trim());
   const from = (named ?? ran.findLast(({ id, substituteFor }) => substituteFor === undefined && mayStandIn(id)))?.id;
   const { skill, catalog } = run.options;
-  // A skill that needs no model stays free, and one step's output is its own summary.
+  // No summary for a skill that uses no model, or if only one step ran.
   const isWorthSummary = mode === 'auto' && ran.length > 1 && ran.some((s) => needsOfStep(s, skill, catalog).model);
   const summary = isWorthSummary ? await summarise(run, ran, signal) : undefined;
   return { type: 'run_finished', from, summary, isStructured: mode === 'structured' };
@@ -40,7 +41,7 @@ async function summarise(run: ActiveRun, ran: { id: string }[], signal: AbortSig
   } catch (error) {
     if (error instanceof Suspension) throw error;
     run.options.signal?.throwIfAborted();
-    // The work is done, and the last output alone is still its result.
+    // The summary is optional: the run still succeeds with its last output.
     return undefined;
   }
 }

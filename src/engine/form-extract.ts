@@ -8,7 +8,7 @@ import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { StepCall } from './run.js';
 
-/** What the request and the step's dependencies already say. The person still sees it, and may correct it. */
+/** Answers that a model finds in the request and the step's dependencies. The user can still correct them. */
 export async function suggestAnswers({ clarify, dependsOn }: StepOf<'user_input'>, call: StepCall): Promise<Answers> {
   const { input, outputs } = call.scope;
   const known = [input, ...dependsOn.map((id) => outputs[id] ?? '')].map((text) => clip(text, 4000)).join('\n\n');
@@ -17,7 +17,7 @@ export async function suggestAnswers({ clarify, dependsOn }: StepOf<'user_input'
     : {};
 }
 
-/** Only a convenience: with no model, or one that fails, the person fills in the form. */
+/** Gives no answers if there is no model or the call fails. The user then fills in the form. */
 export async function extractAnswers(fields: Field[], text: string, { run, signal }: StepCall): Promise<Answers> {
   const described = fields.map((field) => ({ name: field.name, expected: expectationOf(field) }));
   let found: unknown;

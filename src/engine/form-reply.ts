@@ -38,7 +38,7 @@ export function labelledReply(text: string, fields: Field[]): FormReply | undefi
   };
 }
 
-/** A line for each field that is still open, or for each of them all. One open field takes the whole text. */
+/** A reply with one line per open field, or per field of the form. A single open field takes the whole text. */
 export function positionalReply(text: string, open: Field[], all: Field[]): FormReply {
   const given = linesOf(text);
   const fields = given.length === all.length ? all : open;

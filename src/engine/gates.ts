@@ -27,7 +27,6 @@ export function toolRefusal(tool: string, step: Step, skill: Skill): StepError |
   return undefined;
 }
 
-/** The cure for a tool that is not in the run's toolbox. */
 export function toolNotFound(tool: string): StepError {
   const cures: Record<string, string> = {
     exec_command: 'It needs the grant `commands`.',

@@ -15,11 +15,11 @@ import { RunState } from './run-state.js';
 interface MetaInvokeOptions extends Omit<EngineOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
   /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */
   openLog(runId: string): RunLog;
-  /** Takes a question to a person and gives the reply. It may throw a `Suspension`. Without it, a question is a failure. */
+  /** Asks the user and gives the reply. It may throw a `Suspension`. Without it, a question is a failure. */
   ask?(pause: Extract<RunOutcome, { status: 'paused' }>): Promise<string | undefined>;
 }
 
-/** The tool with which a model runs a MetaSkill. The same call again goes on with the same run, and pays nothing twice. */
+/** The tool with which a model runs a MetaSkill. Repeating a call resumes the same run. */
 export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): Tool {
   const offered = invocableSkills(shared.catalog, shared.settings);
   const index = offered.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 160)}`);
@@ -35,7 +35,7 @@ export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): 
           new Fault('permanent', `${name} is not a MetaSkill that you may run.`)
         );
       }
-      // A model must not get a side effect repeated by rewording its call, so such a skill has one run for each caller.
+      // A skill with side effects runs once per caller, so that a reworded call cannot repeat them.
       const isOnce = skill.steps.some((step) => workingStep(step).hasSideEffect);
       const runId = `${shared.runId}-${digestOf(isOnce ? name : `${skill.digest}\n${name}\n${input}`).slice(0, 8)}`;
       const log = openLog(runId);

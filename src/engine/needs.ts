@@ -18,7 +18,7 @@ interface Needs {
   programs: string[];
 }
 
-/** What the run cannot end well without. */
+/** The model, tools and programs that the required steps use. */
 export function needsOf(skill: Skill, catalog: Catalog): Needs {
   const needs = requiredSteps(skill).map((step) => needsOfStep(step, skill, catalog));
   return {
@@ -58,7 +58,7 @@ export function requiredSteps({ steps }: Skill): PlannedStep[] {
   });
 }
 
-/** The failures that a step would meet for want of a tool or a program. */
+/** An error for each tool or program that the step needs and does not have. */
 export function missingForStep(step: Step, run: { skill: Skill; catalog: Catalog; tools: string[] }): StepError[] {
   const { tools, programs } = needsOfStep(step, run.skill, run.catalog);
   const work = workingStep(step);
@@ -99,7 +99,7 @@ function programsOf({ command, args }: { command: string; args: string[] }, dir:
     const known = [program.includes('/') && !/^[/{]/.test(program) ? '' : program, isInSkill(script) ? script : ''];
     return known.filter((word) => word && isFixed(word)).map((word) => fillBaseDir(word, dir));
   } catch {
-    // Its quotes balance only once it is rendered.
+    // The command's quotes may be unbalanced until it is rendered.
     return [];
   }
 }

@@ -66,7 +66,7 @@ async function runSteps(run: ActiveRun): Promise<RunOutcome> {
   }
 }
 
-/** An answer that comes after the deadline is too late, whether or not any process was there to see it pass. */
+/** Records the user's answer, unless its deadline has passed. */
 function takeAnswer(run: ActiveRun): void {
   const { end } = run.state;
   const { answer } = run.options;
@@ -75,7 +75,7 @@ function takeAnswer(run: ActiveRun): void {
   if (!isLate) run.record({ type: 'run_answered', step: end.step, text: answer });
 }
 
-/** The clock starts when the question is first shown, and asking again does not wind it back. */
+/** The deadline is set when the question is first shown. Asking again does not extend it. */
 function pauseOn({ step, text, timeoutSeconds, form }: Question, run: ActiveRun): RunOutcome {
   const fresh = timeoutSeconds === undefined ? undefined : new Date(Date.now() + timeoutSeconds * 1000).toISOString();
   const deadline = run.state.of(step).deadline ?? fresh;
@@ -92,7 +92,7 @@ function refuseEdit({ options: { skill }, state }: ActiveRun): RunOutcome {
   return { status: 'failed', error, finalText, steps };
 }
 
-/** Before anything is spent. */
+/** Fails before any step runs if a required model, tool or program is missing. */
 function refuseIfBoundToFail({ options, state }: ActiveRun): void {
   const { skill, catalog, settings } = options;
   const refusal = policyRefusal(skill, settings);

@@ -2,10 +2,10 @@ import { isRunRecord, type JournalRecord, type NewRecord, type RunRecord } from 
 import type { Answers } from '../journal/run-records.js';
 import type { MergeMode, StepKind } from '../skills/step.js';
 
-/** The work ended, and its result was refused. Doing it again means starting over. */
+/** Errors for a step whose output was rejected. A retry has to start the step from the beginning. */
 export const REFUSED_OUTPUT = new Set(['output_contract_failed', 'invalid_output_choice', 'empty_reply']);
 
-/** These arise before a step does anything, so no side effect is in doubt after them. */
+/** Errors that occur before a step does anything, so its side effect has certainly not happened. */
 const BEFORE_ANY_EFFECT = new Set([
   'template_render_failed',
   'tool_not_found',
@@ -26,7 +26,7 @@ export interface StepResult {
   substitute?: string;
 }
 
-/** Where a step stands until it is settled. */
+/** The state of a step that is not settled yet. */
 interface OpenStep {
   /** Its side effect may have happened. */
   mayHaveRun?: boolean;
@@ -45,7 +45,7 @@ export class RunState {
   /** Undefined while the run goes on, and after it was killed. */
   end: NewRecord<'run_paused' | 'run_failed' | 'run_finished'> | undefined;
   readonly settled = new Map<string, NewRecord<'step_finished'>>();
-  // A step may be called `constructor`.
+  // No prototype, because a step may be named `constructor`.
   readonly outputs: Record<string, string> = Object.create(null);
   readonly collected: Record<string, Answers> = Object.create(null);
   /** The last reply of each agent loop, by its scope. */
@@ -126,7 +126,7 @@ export class RunState {
         if (step !== undefined && step === paused) return [{ step_id: step, kind, status: 'paused', elapsed_ms: 0 }];
         const end = this.lastEnds.get(step);
         if (end) return [resultOf(end)];
-        // The run was refused for what this step lacks, before the step began.
+        // The run was refused before this step began, because the step lacks a tool or a program.
         if (!error?.step || step !== error.step) return [];
         return [{ step_id: step, kind, status: 'failed', elapsed_ms: 0, error_code: error.code, error: error.message }];
       }),

@@ -25,7 +25,7 @@ export interface EngineOptions extends Steering {
   /** Templates see each by its own name. */
   variables?: Record<string, string>;
   runId: string;
-  /** What it reads. The logs and the page name the run by this. */
+  /** The source that the run reads. The logs and the web page use it as the run's name. */
   unit?: { source?: string; offset?: number };
   log: RunLog;
   /** Called only when a step needs it. Throws if there is none. */
@@ -44,7 +44,6 @@ export interface EngineOptions extends Steering {
   signal?: AbortSignal;
 }
 
-/** What a template can see. */
 export interface TemplateScope {
   input: string;
   inputs: Record<string, unknown>;
@@ -52,7 +51,6 @@ export interface TemplateScope {
   [name: string]: unknown;
 }
 
-/** What a step's work is given. */
 export interface StepCall {
   run: ActiveRun;
   scope: TemplateScope;
@@ -62,11 +60,10 @@ export interface StepCall {
   settle(step: Step, call: StepCall): Promise<void>;
 }
 
-/** What a step's work gives. */
 export interface StepOutput {
   output: string;
   collected?: Answers;
-  /** Where the output is in the journal already, if it is. */
+  /** The scope of the agent loop whose last reply is the output, so that it is not journaled twice. */
   replyOf?: string;
   merged?: { mode: MergeMode; count: number };
 }
@@ -76,7 +73,7 @@ export interface Question {
   /** All that a person needs in order to reply. */
   text: string;
   timeoutSeconds?: number;
-  /** The same in parts, for a terminal that asks for the fields one by one. */
+  /** The question as separate fields, for a terminal that asks for them one by one. */
   form?: { intro: string; fields: Field[]; cancelWords: string[] };
 }
 
@@ -87,7 +84,7 @@ export class Pause extends Error {
   }
 }
 
-/** One sitting of a run: what it was given, and how far it has come. */
+/** A run in this process: its options and its state. */
 export class ActiveRun {
   readonly state: RunState;
   /** Once this is set, no new work starts. */
@@ -102,7 +99,7 @@ export class ActiveRun {
     for (const answers of Object.values(this.state.collected)) this.addNotes(answers);
   }
 
-  /** On disk first, so that the state never runs ahead of the journal. */
+  /** Appends to the journal before updating the state, so that the state is never ahead of the disk. */
   record(records: RunRecord | RunRecord[]): void {
     const all = [records].flat();
     this.options.log.append(all.map((record) => (isProgress(record) ? { ...record, progress: true } : record)));
@@ -132,7 +129,7 @@ export class ActiveRun {
   }
 }
 
-/** Renders each string by itself, so that no value can change the shape around it. */
+/** Renders each string separately, so that a rendered value cannot change the structure. */
 export function render<Value>(templates: Value, scope: TemplateScope): Value {
   return mapStrings(templates, (source) => renderTemplate(source, scope)) as Value;
 }

@@ -36,7 +36,7 @@ export async function schedule(run: ActiveRun, stopper: Stopper): Promise<Questi
   return steps.map(({ id }) => questions.get(id)).find(Boolean);
 }
 
-/** A substitute that gets this far was not needed: the step that it stands in for runs it. */
+/** A substitute that reaches this was not needed, because a failing step runs its substitute itself. */
 function reasonToLeaveOut(step: PlannedStep, { settled }: RunState): 'blocked' | 'skipped' | undefined {
   const isBlocked = (id: string): boolean => settled.get(id)?.status === 'blocked';
   if (step.substituteFor !== undefined) return isBlocked(step.substituteFor) ? 'blocked' : 'skipped';

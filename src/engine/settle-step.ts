@@ -10,12 +10,12 @@ type StepEnd = Omit<NewRecord<'step_finished'>, 'type' | 'step' | 'kind' | 'chil
 type StepFailure = Pick<NewRecord<'step_failed'>, 'error' | 'ms' | 'attempts'>;
 
 /**
- * Takes a step to its end: its condition, its attempts, what makes up for a failure, and its routes.
- * Throws a `StepError` if nothing makes up for it, and lets a `Pause` or a `Suspension` through.
+ * Runs a step to its end: its condition, attempts, recovery and routes. Throws a `StepError` if it fails and cannot
+ * recover, and lets a `Pause` or a `Suspension` through.
  */
 export async function settleStep(step: Step, call: StepCall): Promise<void> {
   const { run } = call;
-  // A run that was killed while the substitute worked goes back to the substitute.
+  // A run that was killed during the substitute resumes at the substitute.
   const earlier = step.onFailure === undefined ? undefined : run.state.of(step.id).failure;
   const tried = earlier ?? (await attemptStep(step, call));
   const ending: StepEnd = 'status' in tried ? tried : await recoverFrom(step, tried, call);

@@ -3,8 +3,8 @@ import { type ActiveRun, Pause, type StepOutput } from './run.js';
 import { StepError } from './step-error.js';
 
 /**
- * Journals that a step with a side effect is about to run. If an earlier sitting got that far, a person decides.
- * Gives the step's product if they say that it is done.
+ * Journals that a step with a side effect is about to run. If it may have run already, the user decides. Gives the
+ * step's output if they choose to skip it.
  */
 export function guardSideEffect({ id }: Step, run: ActiveRun): StepOutput | undefined {
   const { mayHaveRun, answer = '' } = run.state.of(id);

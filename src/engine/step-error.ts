@@ -2,7 +2,7 @@ import type { RunError } from '../journal/run-records.js';
 import { Fault, messageOf } from '../system/errors.js';
 import { TemplateError } from '../template/template.js';
 
-/** A failure with the code that skills and their callers know it by. */
+/** A failure with an error code, which skills and callers can match on. */
 export class StepError extends Fault {
   override name = 'StepError';
   readonly code: string;

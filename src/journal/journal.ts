@@ -73,7 +73,7 @@ export class Journal {
 /** A record, the first line of a journal, or an object that is neither. */
 type Stored = { type?: unknown; version?: unknown };
 
-/** A writer may be cut off just after another has found the last line whole, and then the two share a line. */
+/** Two records share a line if one writer was killed mid-line just after another had checked the file's end. */
 function valuesIn(line: string): Stored[] {
   const whole = parseJson(line);
   if (isRecord(whole)) return [whole];

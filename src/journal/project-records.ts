@@ -2,9 +2,9 @@ import * as z from 'zod';
 
 /** The records of a project's own journal, which also has every `model_call` of the project. */
 export const PROJECT_RECORDS = {
-  /** A decision from the host's conversation. It goes on to memory. */
+  /** A decision from the host's conversation. It is later copied to memory. */
   note: () => ({ text: z.string() }),
-  /** The user's own words, which are too many to go on to memory. */
+  /** The user's request. It is too long to be copied to memory. */
   request: () => ({ text: z.string() }),
   notified: () => ({ keys: z.array(z.string()) }),
   aggregate_reply: () => ({ request: z.string(), text: z.string(), is_cut_off: z.boolean() }),
@@ -34,9 +34,9 @@ export const WORKSPACE_RECORDS = {
     file: z.string(),
     /** From the plan's folder. A file is known by this, so that the folder can be moved. */
     path: z.string(),
-    /** Of the text. */
+    /** The digest of the file's text. */
     digest: z.string(),
-    /** Of what it was made from. */
+    /** The digest of the inputs that it was made from. */
     recipe: z.string(),
     no_reuse: z.boolean().optional(),
     source: z.string().optional(),

@@ -50,7 +50,7 @@ export const RUN_RECORDS = {
     /** Each step's id and kind, in running order. */
     plan: z.array(z.tuple([z.string(), z.enum(STEP_KINDS)])),
   }),
-  /** Written before a step with a side effect, and only then. */
+  /** Written only before a step that has a side effect. */
   step_begun: () => ({ step: z.string() }),
   /** A person's notes were added to the step's prompt. */
   step_steered: () => ({ step: z.string() }),
@@ -63,7 +63,7 @@ export const RUN_RECORDS = {
     ...stepEnd(),
     status: z.enum(['completed', 'skipped', 'blocked', 'failed']),
     output: z.string().optional(),
-    /** Its output is this substitute's. */
+    /** The substitute step whose output it uses. */
     mirrors: z.string().optional(),
     /** Its output is the last reply of the agent loop with this scope. */
     replyOf: z.string().optional(),
@@ -112,12 +112,12 @@ export const AGENT_RECORDS = {
     ),
     reasoning: z.string().optional(),
     isCutOff: z.boolean(),
-    /** How many more tokens the server counted in this request than we did. Usually below zero. */
+    /** The server's token count for this request minus our estimate. Usually negative. */
     drift: z.number(),
     /** How many results from earlier contexts this one opened with. */
     carried: z.number(),
   }),
-  /** The result of the latest turn's first call that had none. */
+  /** The result of the next unanswered call of the latest turn. */
   agent_tool: () => ({
     scope,
     ...clippedText().shape,
@@ -135,13 +135,13 @@ export const AGENT_RECORDS = {
   /** The agent's last chance to save and to write a note begins. */
   agent_closing: () => ({ scope }),
   agent_hand_over: () => ({ scope, note: clippedText().optional() }),
-  /** A limit stopped the loop. Whoever runs it again has changed something, so the counts start afresh. */
+  /** A limit stopped the loop. The counts restart, on the assumption that the user changes something first. */
   agent_stopped: () => ({ scope, reason: z.enum(['failing_call', 'turns', 'too_long']) }),
 };
 
 /** The records of a session outside the board: one of `skills run`, or one request to `ask`. */
 export const SESSION_RECORDS = {
-  /** What the person gave the run. It holds when the run is resumed, from whatever folder. */
+  /** The sources and grants that the user gave. They still apply if the run is resumed from another folder. */
   run_access: () => ({ cwd: z.string(), sources: z.array(z.string()), grants: z.array(z.enum(GRANTS)) }),
   ask_event: () => ({ event: z.string(), details: z.record(z.string(), z.unknown()) }),
   /** `key` is a digest of the messages that it answers. */

@@ -4,7 +4,7 @@ import { FAULT_KINDS } from '../system/errors.js';
 export const STATES = ['waiting', 'running', 'done', 'partial', 'blocked', 'need_user', 'closed'] as const;
 export const TAGS = ['autopilot', 'done', 'partial', 'blocked', 'need_user'] as const;
 
-/** Why a subtask stopped, where that decides what moves it on. */
+/** Why a subtask stopped, in the cases where the reason decides how it can be resumed. */
 export const causeSchema = z.enum([
   'breaker',
   'budget',
@@ -132,7 +132,7 @@ export const SUBTASK_EVENTS = {
 
 /** The other records of a subtask's work, apart from those of its skill's runs. */
 export const WORK_RECORDS = {
-  /** The part size that the server turned out to take. */
+  /** The size of a source's parts that the server accepted. */
   part_size: () => ({ tokens: z.number(), window: z.number() }),
   unit_done: () => ({ run: z.string(), attempt: z.int(), ...agentReturnSchema.shape }),
   unit_stopped: () => ({ run: z.string(), ...agentReturnSchema.shape }),
@@ -146,9 +146,9 @@ export const WORK_RECORDS = {
     is_final: z.boolean(),
     pages: z.array(z.int()).optional(),
   }),
-  /** The hop ends for the sake of this run. */
+  /** This run is the reason why the hop ends. */
   unit_waiting: () => ({ run: z.string() }),
-  /** A source that could not be read before has been now. */
+  /** A source that failed earlier has now been read. */
   source_read: () => ({ source: z.string() }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */

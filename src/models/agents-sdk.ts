@@ -10,7 +10,7 @@ import { type Runtime, wireMessages } from './wire.js';
 const NOT_INSTALLED =
   'model.runtime is agents-sdk, but @openai/agents is not installed. Run `npm install @openai/agents@0.14` where this package is installed, or set model.runtime to native in orchestrator.yaml.';
 
-/** The SDK's model layer, without its runner: the loop, the journal and the retries stay ours on both runtimes. */
+/** Uses only the SDK's model layer. The loop, the journal and the retries are ours on both runtimes. */
 export async function agentsSdkRuntime(post: Post, endpoint: Endpoint): Promise<Runtime> {
   const sdk = await import('@openai/agents').catch((error: unknown) => {
     throw codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? new Fault('permanent', NOT_INSTALLED, { cause: error }) : error;

@@ -10,7 +10,7 @@ import { nativeRuntime } from './native.js';
 import { connectionFault, timeoutFault } from './server-faults.js';
 import { samplingOf, type Tuning, tuningAfter, tuningFor } from './tuning.js';
 
-/** Everything around a request that the two runtimes share, so that they cannot differ in it. */
+/** The time limit, parameter fallback and error mapping that both runtimes share. */
 export async function openChat(endpoint: Endpoint, runtime: Settings['model']['runtime']): Promise<Model['complete']> {
   const post = chatCompletionsAt(endpoint);
   const send = runtime === 'native' ? nativeRuntime(post, endpoint) : await agentsSdkRuntime(post, endpoint);

@@ -57,7 +57,7 @@ export function readCompletion(body: unknown, request: ModelRequest, endpoint: E
   return {
     text: withoutThinking(content, (tag) => request.messages.some((shown) => tag.test(shown.content))),
     toolCalls,
-    // Only this field is ever demanded back. Servers that call it `reasoning` may refuse a request that holds it.
+    // Only `reasoning_content` must be sent back. Servers that name it `reasoning` may refuse it in a request.
     ...(message.reasoning_content !== undefined && { reasoning: message.reasoning_content }),
     isCutOff: finish === 'length' || finish === 'model_length',
     usage,

@@ -10,7 +10,7 @@ import type { Slots } from './slots.js';
 
 type KeptReply = Pick<ModelReply, 'text' | 'isCutOff'>;
 
-/** Replies that were paid for before. For calls without tools. */
+/** A cache of earlier replies, for calls without tools. */
 export interface ReplyMemory {
   recall(request: ModelRequest): KeptReply | undefined;
   /** Throws a `Fault` if the reply is of no use. */
@@ -20,7 +20,7 @@ export interface ReplyMemory {
 export interface CallRules {
   settings: Settings;
   memory?: ReplyMemory;
-  /** Tries again after a network fault, by the breaker's rule. A subagent does not: its supervisor does the waiting. */
+  /** Retries network faults with the breaker's limit and wait. Subagents omit it, because their supervisor retries. */
   retry?: { onNotice?(text: string): void };
   slots?: Slots;
   budget?: CallBudget;
@@ -39,7 +39,7 @@ export function managed(model: Model, { settings, memory, retry, slots, budget, 
     if (known) return { text: known.text, isCutOff: known.isCutOff, toolCalls: [], usage: { input: 0, output: 0 } };
     const reply = await retried(request);
     memory.keep(request, reply);
-    // As a journal has it, so that the next prompt is the same after a restart.
+    // Redacted as in the journal, so that the next prompt is the same after a restart.
     return { ...reply, text: redact(reply.text) };
   }
 

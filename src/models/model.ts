@@ -60,7 +60,7 @@ export class UnusableReply extends Fault {
   }
 }
 
-/** The one port behind which both runtimes sit. */
+/** The interface of both runtimes. */
 export interface Model {
   name: string;
   contextTokens: number;

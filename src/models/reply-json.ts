@@ -19,7 +19,7 @@ export function jsonIn(reply: string): unknown {
   if (whole !== undefined) return whole;
   for (const { json, isFenced, isClosed } of candidatesIn(text).slice(0, MOST_CANDIDATES)) {
     const value = parseJson(json);
-    // Prose may sketch a shape that is not JSON. A broken document, though, must not lose to some example beside it.
+    // Invalid JSON in prose is skipped. A fenced or cut-off document ends the search, so no example replaces it.
     if (value !== undefined || isFenced || !isClosed) return value;
   }
   return undefined;
@@ -38,7 +38,7 @@ function candidatesIn(text: string): { json: string; isFenced: boolean; isClosed
   return candidates.sort((a, b) => Number(b.isFenced) - Number(a.isFenced) || b.json.length - a.json.length);
 }
 
-/** After the bracket that closes the one at `start`. With none, where a fence or the text ends. */
+/** The offset after the bracket that closes the one at `start`, or else that of the next fence or the text's end. */
 function endOfValue(text: string, start: number): { end: number; isClosed: boolean } {
   let depth = 0;
   let isInString = false;

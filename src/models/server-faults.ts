@@ -4,7 +4,7 @@ import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { addressOf, type Endpoint } from './endpoint.js';
 
-// Servers agree on neither the status nor the code of these, so their words decide.
+// Servers use different statuses and codes for these errors, so they are matched by their text.
 const TOO_LONG =
   /context[_ ]length[_ ]exceeded|exceed_context_size|maximum (context|prompt|model) length|(exceed|greater than|longer than|larger than)[^.]{0,40}context (size|length|window)|context (size|window) (has been |is )?exceed|context length of only|(prompt|input) (is )?too (long|large)|input token count[^.]{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the messages|request too large|max_tokens must be at least 1, got -/i;
 const NO_TOOLS =
@@ -15,7 +15,7 @@ const BAD_KEY = /invalid_api_key|api key not valid|incorrect api key/i;
 const NO_SUCH_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
 const FILTERED =
   /content[_ ](filter|policy|management|moderation|exists risk)|flagged|data_inspection_failed|inappropriate content|prohibited_content|敏感内容/i;
-/** A 500 or a 504 may come from one request alone. */
+/** Statuses that mean the server is down. A 500 or a 504 may be caused by one request. */
 const UNAVAILABLE = [502, 503, 529];
 const STATED_WINDOW =
   /(?:context (?:length|size|window)|model length|prompt length)(?: is| of)?(?: only)? \(?(\d{3,})/i;
@@ -46,7 +46,7 @@ export function strayBodyFault(body: unknown, endpoint: Endpoint): Fault {
   return new Fault(kind, `${start} ${cure}`, { blame });
 }
 
-/** No answer, or half of one. */
+/** The connection failed or broke off. */
 export function connectionFault(error: unknown, endpoint: Endpoint): Fault {
   let root = error;
   while (root instanceof Error && root.cause) root = root.cause;
@@ -66,7 +66,7 @@ export function statedWindow(fault: Fault): number | undefined {
   return tokens ? Number(tokens) : undefined;
 }
 
-/** A server's words, fit for a message. */
+/** A server's text, redacted, shortened and quoted for an error message. */
 export function quoted(text: string): string {
   return text.trim() ? `"${clip(oneLine(redact(text)), 300)}"` : 'no reason given';
 }
@@ -74,7 +74,7 @@ export function quoted(text: string): string {
 const CHECK_URL = 'Check model.base_url (OPENAI_BASE_URL), which usually ends in /v1.';
 
 function diagnose(status: number, text: string, { model, key, keyVariable }: Endpoint): [FaultKind, string, Blame?] {
-  // Gemini words its limit for a minute like a spent quota, but says when to come back.
+  // Gemini's per-minute limit reads like an exhausted quota, but has a retry time.
   if (status === 402 || (NO_QUOTA.test(text) && !/retry in \d/i.test(text))) {
     return ['permanent', `The account's quota or credit is used up. Add credit, or put another key in ${keyVariable}.`];
   }

@@ -64,7 +64,7 @@ export class ProjectSlots implements Slots {
   private readonly folder: string;
   private readonly me = `${thisProcess().pid}@${encodeURIComponent(thisProcess().started)}@${++holders}`;
   private readonly waiters = new Set<Waiter>();
-  /** Held, and kept for a moment because the next call usually follows at once. */
+  /** Slots that are held but unused. They are kept briefly, because the next call usually follows at once. */
   private readonly idle: string[] = [];
   private readonly busy = new Set<string>();
   private request: string | undefined;
@@ -124,7 +124,7 @@ export class ProjectSlots implements Slots {
     }, POLL_MS);
   }
 
-  /** A slot is left for each rival that comes first: one that has fewer, or that has none and asked earlier. */
+  /** Leaves a slot free for each waiting holder that has fewer than we do, or that has none and asked earlier. */
   private serveWaiters(): void {
     if (performance.now() >= this.seen.at + POLL_MS / 2) this.readFolder();
     const { free, rivals } = this.seen;
@@ -135,7 +135,7 @@ export class ProjectSlots implements Slots {
       while (!slot && this.idle.length + free.length > rivals.filter(comesFirst).length)
         slot = this.idle.pop() ?? this.claim(free.pop() as string);
       if (!slot) break;
-      // Of those that have none, the one that was served last goes to the back.
+      // Gives up our place in the queue, so that holders with no slot take turns.
       if (this.busy.size === 0) this.withdrawRequest();
       this.waiters.delete(waiter);
       this.busy.add(slot);
@@ -185,7 +185,7 @@ export class ProjectSlots implements Slots {
       writeFileSync(this.ownFile(request), '');
       this.request = request;
     } catch (error) {
-      // The folder has just been removed, and the next look makes it again.
+      // The folder has just been removed. The next `readFolder` makes it again.
       if (codeOf(error) !== 'ENOENT') throw error;
     }
   }

@@ -3,7 +3,7 @@ import { type Message, type ModelRequest, offerOf } from './model.js';
 /** The marks that a chat template puts around a message, a call or a tool. */
 const FRAMING_TOKENS = 6;
 
-/** A count that needs no vocabulary, and errs on the high side: a request that is too long costs more than a short one. */
+/** An estimate without a tokenizer. It errs high, because a request that is too long fails. */
 export function estimateTokens(text: string): number {
   let tokens = 0;
   for (let index = 0; index < text.length; index++) tokens += weightAt(text, index);
@@ -42,7 +42,7 @@ const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 function weightAt(text: string, index: number): number {
   const code = text.charCodeAt(index);
   const before = text.charCodeAt(index - 1);
-  // A change of case or a digit starts a new token, which is what makes hashes and base64 so dear.
+  // A change of case or a digit starts a new token, which is why hashes and base64 take so many.
   if (isLower(code)) return isDigit(before) ? 1 : 0.25;
   if (isUpper(code)) return isLower(before) || isDigit(before) ? 1.25 : 0.5;
   if (code === 32) return isDigit(text.charCodeAt(index + 1)) ? 1 : 0.25;

@@ -5,7 +5,7 @@ import type { ModelRequest } from './model.js';
 /** Which of the optional parameters a model takes. */
 export interface Tuning {
   limitField: 'max_tokens' | 'max_completion_tokens';
-  /** A limit from here up is more than the model can write, so it is left out. */
+  /** The server refused this limit, so any limit at least this high is omitted. */
   refusedLimit: number;
   takesTemperature: boolean;
 }
@@ -29,7 +29,7 @@ export function samplingOf({ maxTokens, temperature }: ModelRequest, tuning: Tun
   };
 }
 
-/** The tuning that does without a parameter that the server refused by name. Each change is one way, so they run out. */
+/** Drops or renames a parameter that the server refused. No change is ever undone, so retries end. */
 export function tuningAfter({ kind, message }: Fault, sent: Sampling, tuning: Tuning): Tuning | undefined {
   if (kind !== 'other') return undefined;
   const limit = sent[tuning.limitField];

@@ -11,7 +11,7 @@ export interface FileChange {
   isConflict: boolean;
 }
 
-/** Paths, each with the stamp that it had when it was noted. */
+/** The size, time and mode that each path had when it was recorded. */
 type Stamps = Record<string, string>;
 
 export async function changesIn(git: Git): Promise<FileChange[]> {
@@ -45,13 +45,13 @@ export function stampsOf(top: string, changes: FileChange[]): Stamps {
   return Object.fromEntries(changes.map(({ path }) => [path, stampAt(top, path)]));
 }
 
-/** Whether a path lies in a folder that was noted, or was noted itself and has not been written since. */
+/** Whether a path is inside a stamped folder, or has a stamp that still matches. */
 export function isAsNoted(top: string, stamps: Stamps, path: string): boolean {
   const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
   return folders.some((folder) => Object.hasOwn(stamps, folder)) || stamps[path] === stampAt(top, path);
 }
 
-/** For what was deleted, the time of the folder that it was in. */
+/** The modification time or, for a deleted path, that of its nearest existing folder. */
 export function writtenAt(top: string, path: string): number {
   return path === '.' || existsSync(join(top, path))
     ? lstatSync(join(top, path)).mtimeMs

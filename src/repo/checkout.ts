@@ -15,7 +15,7 @@ export interface Checkout {
   committed: Set<string>;
 }
 
-/** It only reads. Without a `base`, it takes the branch that is checked out. */
+/** Changes nothing. `wanted` is the base, and defaults to the branch that is checked out. */
 export function readCheckout(path: string, wanted: string | undefined): Checkout {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`${path} is not a folder. Name a git repository, or a folder in one.`);
@@ -29,7 +29,7 @@ export function readCheckout(path: string, wanted: string | undefined): Checkout
       wanted ? `${root} has no branch or commit "${wanted}". Check base.` : `${root} has no commit yet. Make one.`,
     );
   }
-  // What HEAD means will change when the user switches branches.
+  // HEAD is pinned to its commit, because the user may switch branches.
   const base = /^(HEAD|@)(?![\w/-])/.test(name) ? commit : name;
   const committed = new Set(git(root, 'ls-tree', '-r', '-t', '-z', '--name-only', commit).output.split('\0'));
   const folder = relative(root, realpathSync(path));

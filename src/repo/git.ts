@@ -5,7 +5,7 @@ import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { withoutGitRedirects } from './environment.js';
 
-/** Nobody is there to type a passphrase, a hook may push, and upkeep of the repository is its owner's business. */
+/** Turns off signing (it may prompt), hooks (they may push) and maintenance of the user's repository. */
 const UNATTENDED = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=',
@@ -25,7 +25,7 @@ const DEFAULT_IDENTITY = { 'user.name': 'openclaw-tasks', 'user.email': 'opencla
 export class Git {
   constructor(private readonly top: string) {}
 
-  /** What it printed. A failure is thrown. */
+  /** Gives stdout. Throws if git fails. */
   async run(args: string[], stdin?: string): Promise<string> {
     const result = await this.attempt(args, stdin);
     if (result.problem) throw this.faultOf(result);
@@ -50,7 +50,7 @@ export class Git {
     return this.succeeds(['merge-base', '--is-ancestor', part, whole]);
   }
 
-  /** What goes before a command that commits: our name, where the user has set none. */
+  /** The `-c` arguments that set our name and email, for whichever the user has not set. */
   async identity(): Promise<string[]> {
     const { stdout } = await this.attempt(['config', '--get-regexp', '^user\\.(name|email)$', '.']);
     const given = stdout.split('\n').map((line) => line.split(' ')[0]);
@@ -64,7 +64,7 @@ export class Git {
       argv: ['git', '-C', this.top, '--no-optional-locks', '--literal-pathspecs', ...UNATTENDED, ...args],
       cwd: '/',
       stdin,
-      // A worktree that has lost its `.git` must not pass for part of a repository that it happens to lie in.
+      // Stops git from using an enclosing repository if the worktree has lost its `.git`.
       env: { ...withoutGitRedirects(process.env), GIT_CEILING_DIRECTORIES: dirname(this.top) },
     });
   }

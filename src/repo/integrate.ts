@@ -22,7 +22,7 @@ export type MergeStop =
   | { why: 'conflict'; branch: string; files: string[] }
   | { why: 'setup' | 'check'; branch?: string; command: string; problem: string; output: string };
 
-/** Builds the integration branch. Git says what is merged and the journal what has passed, so it goes on from anywhere. */
+/** Builds the integration branch. It can resume at any point: git records the merges, and the journal the checks. */
 export class Integrator {
   readonly waived = new Set<string>();
   private readonly passed = new Set<string>();
@@ -47,7 +47,7 @@ export class Integrator {
     for (const record of run.journal.readNew()) if (isMergeRecord(record)) this.apply(record);
   }
 
-  /** Gives up the acceptance command that stopped the last merge. False if none did. */
+  /** Waives the acceptance command that stopped the last merge. False if none did. */
   waive(): boolean {
     const command = this.lastFailed;
     if (command) this.record({ type: 'merge_waived', command });
@@ -61,7 +61,7 @@ export class Integrator {
     if (!(await unresolvedConflict(tree))) await tree.commit(MEND);
   }
 
-  /** Every check so far runs again, so that a branch which breaks an earlier one is the one that is named. */
+  /** Merges one branch and reruns all checks so far, so that a failure names the branch that caused it. */
   async advance(step: MergeStep): Promise<MergeStop | undefined> {
     if (step.setup) this.setups.set(keyOf(step.setup), step.setup);
     for (const check of step.checks) this.checks.set(keyOf(check), check);
@@ -93,7 +93,7 @@ export class Integrator {
     return this.tree ? [...new Set([...this.tree.movedAside, ...Object.keys(this.tree.notes.leftovers)])] : [];
   }
 
-  /** A pass may be owed to a file that a person saved meanwhile. So it counts only if the commit alone passes too. */
+  /** If tracked files changed while the checks ran, they run again on the clean commit. */
   private async check(
     tree: Worktree,
     step: MergeStep,
@@ -149,14 +149,14 @@ export class Integrator {
   }
 }
 
-/** Leaves nothing but a commit, so that what is tested is what the branch holds. */
+/** Commits the work and moves the rest out, so that the checks run on exactly what the branch holds. */
 async function tidy(tree: Worktree): Promise<void> {
   if ((await changesIn(tree.git)).length === 0) return;
   await tree.commit(MEND);
   await tree.reset('merge');
 }
 
-/** As a person would type it at the worktree's top. */
+/** The command as a shell line, relative to the top of the worktree. */
 function keyOf({ folder, argv }: RepoCommand): string {
   return `${folder && `cd ${shellWords([folder])} && `}${shellWords(argv)}`;
 }

@@ -6,7 +6,10 @@ import type { Worktree } from './worktree.js';
 
 const MENDED = 'Its conflicts were mended by hand.';
 
-/** Brings a branch in, unless it is in already or a conflict waits. All work must be committed. A conflict is noted. */
+/**
+ * Merges a branch, unless it is merged already or a conflict is open. A new conflict is recorded in the notes. All work
+ * must be committed first.
+ */
 export async function mergeBranch(tree: Worktree, branch: string, how: '--ff' | '--no-ff'): Promise<void> {
   const { git, placement } = tree;
   if ((await unresolvedConflict(tree)) || (await git.contains('HEAD', branch))) return;
@@ -30,14 +33,14 @@ export async function unresolvedConflict(tree: Worktree): Promise<{ branch: stri
   const left = Object.keys(files).filter(
     (path) => hasMarkers(join(top, path)) || (unmerged.has(path) && isAsNoted(top, files, path)),
   );
-  // A person who has committed the merge means the files as they are.
+  // If the user has committed the merge, the files are accepted as they are.
   if (left.length > 0 && (await tree.git.commitOf('MERGE_HEAD'))) return { branch, files: left };
   await tree.commit(`Merge ${branch}\n\n${MENDED}`);
   tree.note({ conflict: undefined });
   return undefined;
 }
 
-/** A commit of the project's that joins this branch to ours and adds no work, so that nobody mends a conflict twice. */
+/** An existing merge commit of this project that resolves the same conflict, so that nobody resolves it twice. */
 async function mendedMergeOf(git: Git, branch: string): Promise<string | undefined> {
   const search = ['rev-list', '--merges', `--grep=${MENDED}`, `--branches=${dirname(branch)}`, '^HEAD', '--'];
   for (const commit of (await git.run(search)).split('\n').filter(Boolean)) {

@@ -20,7 +20,7 @@ export interface MergeStanding {
 /** How the last merge ended. It runs no git, so that a status stays quick. */
 export function mergeStanding(journal: Journal, { branch, worktree }: Placement): MergeStanding {
   const last = [...journal.readNew()].findLast(isMergeRecord);
-  // A person who has cleaned up its worktree has given that merge up.
+  // A merge whose worktree was cleaned up counts as abandoned.
   if (last?.type !== 'merge_stopped' || !existsSync(worktree))
     return { state: last?.type === 'merge_done' ? 'done' : 'waiting', branch, worktree };
   const short = (text?: string): string | undefined => text && clip(oneLine(text), 200);

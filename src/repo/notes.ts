@@ -11,17 +11,17 @@ const stamps = z.record(z.string(), z.string());
 
 const notesSchema = z.object({
   version: z.literal(1).default(1),
-  /** What was under way, so that whoever comes after a kill knows what to undo or finish. */
+  /** The operation in progress, so that it can be undone or finished after a kill. */
   doing: z.enum(['make', 'merge', 'run']).optional(),
   /** The commit that the work began on, once the worktree was set up. */
   start: z.string().optional(),
-  /** What `setup` and the acceptance commands wrote, which is nobody's work. */
+  /** Files that `setup` and the acceptance commands wrote. They are never committed. */
   leftovers: stamps.default({}),
   /** A merge that waits for a person. */
   conflict: z.object({ branch: z.string(), files: stamps }).optional(),
 });
 
-/** What git does not know about one of our worktrees. It lies beside it, out of the subagent's reach. */
+/** Our own state for a worktree. The file is next to the worktree, where the subagent cannot write. */
 export type Notes = z.infer<typeof notesSchema>;
 
 export const notesFile = (worktree: string): string => `${worktree}.json`;

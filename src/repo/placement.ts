@@ -6,7 +6,7 @@ export const placementSchema = z.object({
   root: z.string(),
   /** The user's branch or commit that the project starts from. */
   base: z.string(),
-  /** Ours. It is put on `base` when the first worktree is made, so that all start from one commit. */
+  /** Our branch at `base`, made with the first worktree, so that all worktrees start from one commit. */
   base_branch: z.string(),
   branch: z.string(),
   worktree: z.string(),

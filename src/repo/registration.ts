@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/paths.js';
 import { Git } from './git.js';
 import type { Placement } from './placement.js';
 
-// What a repository knows of our worktrees. `git worktree prune` is never run, because it would take the user's too.
+// Registers our worktrees in the repository. `git worktree prune` is never run, since it would prune the user's too.
 
 /** Makes the branch if need be, and an empty worktree on it in place of whatever an earlier try left. */
 export function register(workspace: Workspace, placement: Placement): Promise<void> {
@@ -36,7 +36,7 @@ export function register(workspace: Workspace, placement: Placement): Promise<vo
   });
 }
 
-/** Removes this worktree's record, and any torn one of its project's, which git would trip over. Gives the `.git` folder. */
+/** Removes git's record of this worktree, and any half-written one of its project. Gives the `.git` folder. */
 export async function unregister({ root, worktree }: Placement): Promise<string> {
   const common = resolve(root, await new Git(root).run(['rev-parse', '--git-common-dir']));
   const ours = realpathSync(dirname(worktree));
@@ -50,7 +50,7 @@ export async function unregister({ root, worktree }: Placement): Promise<string>
   return common;
 }
 
-/** What a killed git left. The caller holds the worktree's lease, so no git of ours is at work in it. */
+/** Removes the lock files of a killed git. The caller holds the worktree's lease, so none of ours is running. */
 export async function removeLocks(git: Git, { worktree, branch }: Placement): Promise<void> {
   const [own = '', common = ''] = (await git.run(['rev-parse', '--git-dir', '--git-common-dir']))
     .split('\n')

@@ -14,7 +14,7 @@ const DRAFT = /^\.openclaw-tasks-.*\.tmp$/;
 
 const HEARTBEAT_MS = 1000;
 
-/** One of our worktrees. Any step may be killed, and `open` then puts it right. */
+/** One of our worktrees. `open` recovers from a kill at any step. */
 export class Worktree {
   readonly git: Git;
   readonly notes: Notes;
@@ -22,14 +22,14 @@ export class Worktree {
   readonly movedAside = new Set<string>();
   private readonly top: string;
 
-  /** For looking only. */
+  /** For read-only use. Use `open` to change the worktree. */
   constructor(readonly placement: Placement) {
     this.top = placement.worktree;
     this.git = new Git(this.top);
     this.notes = readNotes(this.top);
   }
 
-  /** Makes it if need be. The caller must be the only one at work in it. */
+  /** Creates the worktree if needed. The caller must have exclusive use of it. */
   static async open(workspace: Workspace, placement: Placement): Promise<Worktree> {
     const tree = new Worktree(placement);
     const { doing } = tree.notes;
@@ -62,11 +62,11 @@ export class Worktree {
     return this.notes.conflict !== undefined || (await changesIn(this.git)).some((change) => this.isWork(change));
   }
 
-  /** Runs commands that are not the work itself. What they write, outside the files of the work, is never committed. */
+  /** Runs setup or acceptance commands. What they write, apart from files that the work changed, is never committed. */
   async aside<T>(commands: () => Promise<T>): Promise<T> {
     await this.stage();
     this.note({ doing: 'run' });
-    // After a kill, this tells what the commands wrote from what a person has mended since.
+    // After a kill, the last heartbeat separates what the commands wrote from what the user has edited since.
     const heartbeat = setInterval(() => utimes(notesFile(this.top), new Date(), new Date(), () => {}), HEARTBEAT_MS);
     try {
       return await commands();
@@ -86,7 +86,9 @@ export class Worktree {
     await this.git.run([...identity, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
   }
 
-  /** To the last commit. Ignored files stay. The rest is set aside, never deleted, since a person may have written it. */
+  /**
+   * Resets to the last commit. Ignored files stay. Other changes are moved aside, since the user may have made them.
+   */
   async reset(doing = this.notes.doing): Promise<void> {
     this.note({ doing });
     const changes = doing === 'make' ? [] : await changesIn(this.git);
@@ -98,7 +100,7 @@ export class Worktree {
   private async stage(): Promise<void> {
     const changes = await changesIn(this.git);
     const work = changes.filter((change) => change.isUnstaged && this.isWork(change));
-    // Someone's `git add --all` takes the leftovers along.
+    // An agent's or the user's `git add --all` stages the leftovers too.
     const strays = changes.filter((change) => change.isStaged && !this.isWork(change));
     for (const [command, some] of [
       [['add', '--all'], work],
@@ -113,7 +115,7 @@ export class Worktree {
     return !DRAFT.test(basename(path)) && !isAsNoted(this.top, this.notes.leftovers, path);
   }
 
-  /** The work was staged beforehand, so it is whatever is not. */
+  /** The work was staged before the commands ran, so the unstaged changes are theirs. */
   private async noteLeftovers(until = Number.POSITIVE_INFINITY): Promise<void> {
     const unstaged = (await changesIn(this.git)).filter(
       (change) => !change.isStaged && (!this.isWork(change) || writtenAt(this.top, change.path) <= until),
@@ -121,7 +123,7 @@ export class Worktree {
     this.note({ doing: undefined, leftovers: stampsOf(this.top, unstaged) });
   }
 
-  /** On another branch, which may be the user's, nothing is committed or reset. */
+  /** Nothing may be committed or reset on another branch, which may be the user's. */
   private async requireBranch(): Promise<void> {
     if ((await this.git.run(['branch', '--show-current'])) === this.placement.branch) return;
     const cure = shellWords(['git', '-C', this.top, 'switch', this.placement.branch]);

@@ -7,10 +7,10 @@ import { quotationsIn } from './quotations.js';
 // Past either limit, the rest of a unit goes unchecked, and is shown so.
 const MAX_CHECKS = 5000;
 const MAX_SEARCHED = 2_000_000_000;
-/** A name that is on more pages says nothing of where its note came from. */
+/** A name found on more pages than this does not identify where its note came from. */
 const MAX_PAGES_OF_NAME = 3;
 
-/** Compares results with a source while its text is at hand. By the time of the report it may have changed or gone. */
+/** Checks results against a source while it is loaded, since it may have changed or gone by report time. */
 export class EvidenceCheck {
   private quotable: Quotable | undefined;
 

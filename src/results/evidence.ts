@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { digestOf } from '../system/digest.js';
 
 /**
- * What a unit's text was found to rest on, at the time when its source was read. Each entry starts with an `evidenceKey`.
- * They are pairs because V8 keeps an object's keys long after the object, and a report reads millions.
+ * Where a unit's quotations and names were found in its source. Each entry starts with an `evidenceKey`. Entries are
+ * pairs because V8 keeps object keys in memory long after the object, and a report reads millions.
  */
 export const evidenceSchema = z.object({
   /** For each quotation, whether the source holds it or, in a PDF, on which page. */
@@ -13,7 +13,7 @@ export const evidenceSchema = z.object({
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
 
-/** Of the words and not of their place, so a quotation that a person has edited since is no longer taken as checked. */
+/** Keyed by the text, so that a quotation that was edited later no longer counts as checked. */
 export function evidenceKey(text: string): string {
   return digestOf(text).slice(0, 12);
 }

@@ -34,16 +34,16 @@ export function inertMarkdown(text: string): string {
     ? mapBlocks(text, (block, kind) => (kind === 'code' ? block : outsideCode(block)))
     : outsideCode(text);
   const everywhere = escapeLive(escaped);
-  // A viewer may not take for code all that looks like it, such as backticks with a cell's border between them.
+  // A viewer may not treat every backtick span as code, for example one that crosses a table cell's border.
   return everywhere === escaped || viewed(escaped).some(isLive) ? everywhere : escaped;
 }
 
-/** A list, a table or code may go on from one unit to the next. Code that is left open must not swallow what follows. */
+/** `inertMarkdown` for consecutive units. Lists, tables and code may continue across units. Open code is closed. */
 export function* inertPassages(texts: Iterable<string>): Generator<string> {
   let fence: string | undefined;
   let followsRow: boolean | undefined;
   for (const text of texts) {
-    // Each is made inert by itself. So one with code or HTML must not be read as part of the list or paragraph before it.
+    // Units are escaped separately, so one with code or HTML must not join the list or paragraph before it.
     const hasFence = mayHaveFence(text);
     const isPlain = !hasFence && escapeLive(text) === text;
     const opening = fence ? `${fence}\n` : '';
@@ -59,7 +59,7 @@ export function* inertPassages(texts: Iterable<string>): Generator<string> {
 
 const isRow = (line: string): boolean => line.startsWith('|') || hasMarker(line);
 
-/** The fence that would swallow whatever came after the text. One in a list or a quotation ends with it. */
+/** The code fence that is still open at the end of the text. One inside a list or a block quote closes with it. */
 function openFence(text: string): string | undefined {
   if (!mayHaveFence(text)) return undefined;
   const last = viewed(`${text}\n\nafter`).at(-1);
@@ -77,7 +77,7 @@ function escapeMarks(text: string): string {
   return text.replace(LITERAL_MARKS, (marks) => (marks.startsWith('http') ? marks : marks.replace(/[*_\\]/g, '\\$&')));
 }
 
-/** As a viewer that allows HTML reads it. */
+/** The tokens that a Markdown viewer with HTML enabled would see. */
 function viewed(text: string): Token[] {
   viewer ??= markdownIt({ html: true });
   return viewer.parse(text, {});

@@ -1,7 +1,7 @@
 import { detached } from '../system/text.js';
 import { itemKey } from './names.js';
 
-/** Characters of notes that are held in memory. Each note counts for a little more than its text. */
+/** The most characters of notes kept in memory. Each note also counts for `NOTE_OVERHEAD`. */
 const NOTE_ROOM = 4_000_000;
 const NOTE_OVERHEAD = 32;
 const SPELLINGS_REMEMBERED = 50_000;
@@ -16,11 +16,11 @@ export interface MergedItem {
   /** Subtask names. */
   sources: string[];
   score: number;
-  /** Each different one, for as long as there is room. */
+  /** The distinct notes, up to the memory limit. */
   notes: string[];
   /** The numbers of the pages and files that it is from, if any are known. */
   references?: number[];
-  /** It has more than are kept. */
+  /** Set if there are more than `MAX_REFERENCES`. */
   more_references?: true;
   /** Those of each note, in the order of `notes`. */
   note_references?: number[][];

@@ -2,7 +2,7 @@ import { wordsOf } from './quotations.js';
 
 /** An ellipsis, or a few words that the quoter put in. */
 const OMISSION = /…|\.(?: ?\.){2,}|\[[^[\]]{0,24}\](?!\()/;
-/** In letters. Pieces from all over a source could be made to say anything. */
+/** In letters. Without a limit, distant pieces of a source could be joined to say anything. */
 const LONGEST_OMISSION = 1000;
 const JOIN_EVERY = 10_000;
 

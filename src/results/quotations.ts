@@ -28,7 +28,7 @@ const MARKED = [
 ].join('|');
 const BLOCK = String.raw`^[ \t]*>.*(?:\n[ \t]*>.*){0,100}`;
 const QUOTED = new RegExp(`${BLOCK}|(?=${OPENING.source})(?:${MARKED})`, 'gmu');
-/** Fewer are a term or a title, more than a claim about what the source says. */
+/** A shorter quoted text is usually a term or a title, so it is not checked. */
 const FEWEST_WORDS = 3;
 
 /** Text in quotation marks of any kind, and block quotes, outside code. */
@@ -50,7 +50,7 @@ export function quotationsIn(text: string): Quotation[] {
   });
 }
 
-/** Offsets stay as they were. */
+/** Blanks out fenced code, keeping all offsets. */
 function withoutFencedCode(text: string): string {
   if (!mayHaveFence(text)) return text;
   return mapBlocks(text, (block, kind) => (kind === 'code' ? '\n'.repeat(block.length) : block));

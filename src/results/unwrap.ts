@@ -22,7 +22,7 @@ export function unwrapped(reply: string, source: string, file = ''): string {
   return isDocument ? lines.join('\n') : reply;
 }
 
-/** With no source to compare it with, only its label shows that a fence holds no code. */
+/** Removes a fence round the whole text only if it is labelled as Markdown. */
 export function withoutMarkdownFence(text: string): string {
   const fence = openingOf(text);
   return (fence && MARKDOWN_LABELS.includes(fence.label) && linesInside(text, fence.marker)?.join('\n')) || text;

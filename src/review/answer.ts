@@ -8,7 +8,7 @@ export interface Draft {
   isCutOff: boolean;
 }
 
-/** What every writer of an answer is told: never to ask, and how to label what it assumes. */
+/** The rules in every answer's prompt: ask no questions, and label assumptions. */
 export function answerRules(request: string): string {
   return fillTemplate(`${languageOf(request)}/answer-rules.md`, {});
 }

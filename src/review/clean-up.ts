@@ -16,7 +16,7 @@ interface Cleaned {
   removed: Flaw[];
 }
 
-/** The last resort when a model insists: drops its questions, and marks each of its blanks as missing. */
+/** The last resort after rewrites fail: drops the answer's questions, and marks its placeholders as missing. */
 export function cleanUp(answer: string, request: string): Cleaned {
   const removed: Flaw[] = [];
   let text = answer;

@@ -11,7 +11,7 @@ export interface Flaw {
   text: string;
 }
 
-/** What is wrong with an answer beyond doubt. A doubtful case is left to the model's review. */
+/** The flaws that code can detect with certainty. Doubtful cases are left to the model's review. */
 export function findFlaws(answer: string, request: string): Flaw[] {
   if (!answer.trim()) return [{ kind: 'empty', text: '' }];
   const prose = proseOf(answer);

@@ -15,7 +15,7 @@ export function truncate(text: string, language: Language): string {
   return `${head}${fence ? `\n${fence}` : ''}\n\n${MARKS[language]}`;
 }
 
-/** Between two characters as a reader sees them, and not inside a short piece of code or a formula. */
+/** A cut between graphemes, and not inside a short piece of code or a formula. */
 function cutPoint(text: string): number {
   const limit = MAX_ANSWER_CHARACTERS - ROOM_FOR_MARK;
   if (text.length <= limit) return text.length;

@@ -3,7 +3,7 @@ export interface TextSpan {
   end: number;
 }
 
-/** As JSDoc writes one. `{number}` and `{date}` are as likely to be blanks. */
+/** JSDoc types, which are not placeholders. `{number}` and `{date}` are left out because they often are. */
 const TYPE = String.raw`(?:string|object|array|boolean|regexp|function|promise|\w{0,9}buffer)\}`;
 
 /** One Latin or Greek letter in braces is a set or a variable. */
@@ -12,7 +12,7 @@ const NAME = String.raw`(?!${TYPE})(?:\p{Script=Han}|\p{L}[\p{L}\p{N}_])[\p{L}\p
 /** Not after a letter, `$`, `\` or the like, as in `\frac{ab}` or `${home}`, and not a part of a path. */
 const IN_BRACES = String.raw`(?<![A-Za-z\d$\\/_^}{=@#%])(?:\{\{ ?${NAME}\}\}|\{${NAME}\}|｛${NAME}｝)(?!/[\w{])`;
 
-/** Square brackets have many honest uses, so only the blanks of a form letter count, and never a link. */
+/** Square brackets have many other uses, so only the blanks of a form letter count, and never a link. */
 const BLANKS = [
   String.raw`(?:your|insert|recipient|sender)(?:['’]s)? [\p{L}'’ /]{1,40}`,
   `(?:(?:company|customer|client|product|manager)(?:['’]s)? )?name`,
@@ -30,7 +30,7 @@ const WANTS_BLANKS =
 const REFUSES_BLANKS =
   /(?:不要|不用|不含|不能|不得|别|没有|避免|填).{0,8}(?:占位符|模[板版])|\b(?:no|not|don['’]t|without|avoid|fill|replace)\b.{0,24}\b(?:placeholder|template)/i;
 
-/** The blanks left in some prose, but for those that the request asks for or holds itself. */
+/** The placeholders in some prose, except those that the request asks for or contains. */
 export function findPlaceholders(prose: string, request: string): TextSpan[] {
   const isRefused = REFUSES_BLANKS.test(request);
   if (!isRefused && WANTS_BLANKS.test(request)) return [];

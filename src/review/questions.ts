@@ -23,7 +23,7 @@ const ASKS = anyOf(
   '\\b(?:can|could|would) you (?:please )?(?:tell me|provide|clarify|specify|give me|share)\\b',
 );
 
-/** Said by the model about its own job, wherever it stands. */
+/** A request about the model's own task. It counts even inside a letter or a translation. */
 const ABOUT_THE_JOB = anyOf(
   ...NEEDS_MORE,
   '(?:需要|想要?|要)我?(?:翻译|润色|改写)的|我才能|(?:以便|这样)我(?!们|司|方).{0,6}(?:写|翻译|[为帮][你您])',
@@ -34,7 +34,7 @@ const ABOUT_THE_JOB = anyOf(
 /** Advice on what to hand to someone else: "At the desk, please provide your passport." */
 const ON_AN_OCCASION = /^[* ]*(?:(?:when|at|during|upon|on arrival)\b[^,]*,\s*please|[^，我]*(?<![同暂])时，?请)/i;
 
-/** The answer is someone else's words, or questions that were ordered. */
+/** Requests whose answer may rightly hold questions: translations, rewrites, forms and the like. */
 const RELAYS = anyOf(
   '翻译|译成|润色|改写|校对|[英中日]文怎么说|问卷|表单|话术|对话|台词|例句|面试[题问]|问题清单|常见问题|索要|索取|催[要交]',
   '(?:写|起草|拟).{0,40}(?:询问|(?:请|让|要求).{1,12}(?:提供|补充|告知))',
@@ -63,7 +63,7 @@ export function findQuestions(prose: string, request: string): (TextSpan & { fro
   });
 }
 
-/** What a letter says, it says to its reader and not to the user. */
+/** The span of a letter in the text. Its questions are for its recipient, not for the user. */
 function letterIn(text: string): (TextSpan & { isSigned: boolean }) | undefined {
   const start = text.search(SALUTATION);
   if (start < 0) return undefined;

@@ -44,7 +44,7 @@ export async function reviewAnswer(model: Model, work: Work): Promise<Review> {
   return scoreWithModel(model, { ...work, criteria: [], mayAssume: true });
 }
 
-/** A model's score for a result. A verdict that cannot be read scores 0, because it is no pass. */
+/** A model's score for a result. An unreadable verdict scores 0. */
 export async function scoreWithModel(
   model: Model,
   work: Work & { criteria: string[]; mayAssume?: boolean },
@@ -52,7 +52,7 @@ export async function scoreWithModel(
   const head = headWithin(work.result, model.contextTokens / 2);
   const content = fillTemplate('prompts/review.md', {
     ...work,
-    // A result must not be able to end its own frame and go on as the instructions.
+    // Escapes `</result>`, so that the result cannot close its tag and inject instructions.
     result: head.replace(/<\/(?=result\s*>)/gi, '<\\/'),
     isCut: head.length < work.result.length,
   });

@@ -22,13 +22,14 @@ interface Healing {
 
 interface Healed {
   draft: Draft;
-  /** Of this very draft. */
   review: Review;
   /** The last one that was tried. */
   strategy?: Strategy;
 }
 
-/** Reviews a draft and, while it fails, has it written again by each strategy in turn. The result has no flaw but emptiness. */
+/**
+ * Reviews a draft and rewrites it with each strategy until it passes. The result passes the exact checks or is empty.
+ */
 export async function reviewAndHeal(first: Draft, healing: Healing): Promise<Healed> {
   const review = async (draft: Draft, attempt: number): Promise<Review> => {
     const verdict = await reviewAnswer(healing.model, { ...healing, result: draft.text });
@@ -57,7 +58,7 @@ function rewrite({ draft, review }: Healed, strategy: Strategy, healing: Healing
   return writeAnswer(model, { request, task, signal });
 }
 
-/** The latest draft of which something is left once it is cleaned up. */
+/** The latest draft that is not empty after clean-up. */
 function salvage(drafts: Draft[], { request, onCleanUp }: Healing): Draft {
   for (const draft of drafts.toReversed()) {
     const { text, removed } = cleanUp(draft.text, request);

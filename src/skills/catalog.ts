@@ -45,7 +45,7 @@ export class Catalog {
     private readonly workspace: Workspace,
   ) {}
 
-  /** A skill that is fit to run. `from` is the skill that names it, whose own subfolders come first. */
+  /** A valid skill, or an `InputError`. `from` is the skill that refers to it, whose subfolders are searched first. */
   get(name: string, from?: Skill): Skill {
     const found = this.find(name, from);
     if (!found) {
@@ -60,7 +60,7 @@ export class Catalog {
     return found.skill;
   }
 
-  /** The skills that are fit to run, by name. */
+  /** The valid skills, sorted by name. */
   list(): Skill[] {
     return this.entries()
       .filter((entry) => errorsOf(entry).length === 0)
@@ -72,7 +72,7 @@ export class Catalog {
     return [...new Set([skill.dir, ...skill.steps.flatMap(skillsOf).map((name) => this.get(name, skill).dir)])];
   }
 
-  /** The first file of each name, sound or not, by name. */
+  /** The first file of each name, valid or not, sorted by name. */
   entries(): SkillFile[] {
     const byName = new Map(this.files.toReversed().map((file) => [this.parse(file).skill.name, file]));
     return [...byName.keys()].sort().map((name) => this.inspect(byName.get(name) as string));
@@ -83,7 +83,7 @@ export class Catalog {
     return this.link(this.parse(file));
   }
 
-  /** The file that a name leads to, sound or not. */
+  /** The file that a name refers to, valid or not. */
   find(name: string, from?: Skill): SkillFile | undefined {
     if (from?.kind === 'standard' && from.name === name) return this.parse(from.file);
     const key = `${from?.file}\n${name}`;
@@ -133,7 +133,7 @@ export function errorsOf(entry: SkillFile): string[] {
   return describeFindings(errors, { file: entry.skill.file, yaml: entry.yaml });
 }
 
-/** A skill's name is its folder's, or stands after `name:` in it. Looking is far cheaper than parsing. */
+/** A quick check, without parsing, of whether the folder's name or a `name:` line could match. */
 function mayBeNamed(file: string, name: string): boolean {
   if (basename(dirname(file)) === name) return true;
   try {

@@ -15,7 +15,7 @@ interface Finding {
   step?: string;
 }
 
-/** Other engines give these a meaning that changes no result. */
+/** Keys of other engines that do not affect a result, so they get no warning. */
 const HARMLESS_KEYS = /^(label|description|name$|progress_emits$|nl_extract_tier$)/;
 
 /** Collects what is wrong at one place in a skill, and below it. */
@@ -65,7 +65,7 @@ export class SkillFindings {
   }
 }
 
-/** `file:line: step id: message [code]` for each finding. Lines are looked up only here, so a sound skill never pays. */
+/** `file:line: step id: message [code]` for each finding. Line numbers need a second parse, done only here. */
 export function describeFindings(findings: Finding[], source: { file: string; yaml: string }): string[] {
   if (findings.length === 0) return [];
   const lineCounter = new LineCounter();
@@ -78,7 +78,7 @@ export function describeFindings(findings: Finding[], source: { file: string; ya
     );
 }
 
-/** Where the deepest part of the path that exists begins. */
+/** The offset of the deepest node on the path that exists. */
 function offsetOf(root: unknown, path: Path): number {
   let node = root;
   let offset = 0;
@@ -91,7 +91,7 @@ function offsetOf(root: unknown, path: Path): number {
   return offset;
 }
 
-/** Every map in a value, however deep, with the way to it. */
+/** Every map in a value, at any depth, with its path. */
 export function* mapsIn(value: unknown, path: Path = []): Generator<{ map: Record<string, unknown>; path: Path }> {
   if (typeof value !== 'object' || value === null) return;
   if (isRecord(value)) yield { map: value, path };

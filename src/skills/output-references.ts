@@ -4,7 +4,7 @@ import { mapStrings, type Step } from './step.js';
 const TAG = /\{\{.*?\}\}|\{%.*?%\}/gs;
 const REFERENCE = /(?<![\w.'"])outputs(?:\.(\w+)\b(?!\s*\()|\[\s*(['"])(.+?)\2\s*\])/g;
 
-/** The outputs that a step reads and cannot count on, each with what is wrong. */
+/** A warning for each output that the step reads but that may not exist when it runs. */
 export function unsureOutputs(step: PlannedStep, steps: ReadonlyMap<string, PlannedStep>): string[] {
   const ownRoutes = namesIn(step.routes.map(({ when }) => when)).filter((id) => id !== step.id);
   const unsure = new Set([...namesIn(expressionsOf(step)), ...ownRoutes]);

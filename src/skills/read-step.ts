@@ -76,7 +76,7 @@ const SETTINGS_IN_WITH: Record<string, Record<string, string>> = {
   user_input: { clarify: 'clarify' },
 };
 
-/** In the other dialect, text under one of these everyday words is a part of the prompt. */
+/** In the other dialect, text under one of these keys is part of the prompt and not a setting. */
 const MAY_BE_PROMPT = ['temperature', 'options', 'route', 'clarify'];
 
 const CODES: Record<string, string> = {
@@ -107,7 +107,7 @@ export function readStep(source: Record<string, unknown>, context: StepContext):
   checkStepTemplates(fields, written, findings);
 
   const { kind, routes, output_contract: contract } = written;
-  // The two dialects spell a choice of step and a choice of skill alike.
+  // Routes choose a step in one dialect and a skill in the other, with the same syntax.
   const picksSkill =
     (kind === 'agent' || kind === 'skill_exec') && routes.length > 0 && !routes.every((r) => idOf(r.to));
   const isSkillRoute = picksSkill && !Object.keys(source).some((key) => key.toLowerCase() === 'routes');
@@ -159,7 +159,7 @@ function liftSettings(fields: Record<string, unknown>): Record<string, unknown> 
   return { ...lifted, ...fields, with: rest };
 }
 
-/** OpenClaw.NET's names under `with`. A prompt of its kind with no task of its own is about the run's input. */
+/** Maps OpenClaw.NET's keys under `with` to ours. A system prompt with no task gets the run's input as its task. */
 function foldValues(values: Record<string, unknown>, kind: StepKind): Record<string, unknown> {
   if (kind === 'user_input') return { default: values.default_input, ...values };
   const { system_prompt: system, ...rest } = values;
@@ -224,7 +224,7 @@ function readKind(
   }
 }
 
-/** What the step itself says about its program. It goes over the manifest of the skill that it names. */
+/** The step's own entrypoint settings, which override those of the skill that it names. */
 function entrypointOf({ entrypoint, args, stdin, cwd, parse_mode }: Written): Partial<Entrypoint> {
   const isInSkill = entrypoint?.cwd === '{baseDir}' && cwd !== undefined && !/^[/{]/.test(cwd);
   const given = { args, stdin, cwd: isInSkill ? `{baseDir}/${cwd}` : cwd, parse: parse_mode };

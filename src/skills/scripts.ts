@@ -12,8 +12,8 @@ const INSTALLED = ['**/node_modules/**', '**/site-packages/**', '**/venv/**'];
 const MAX_DEPTH = 6;
 
 /**
- * Changes with the skill's own digest, and with any script in its folder or in that of a skill that it names.
- * A run that failed goes by the narrower digest, so that it can go on once its script is mended.
+ * A digest of the skill and of every script in its folder or in those of the skills that it names. A failed run is
+ * resumed by `skill.digest` instead, so that fixing a script does not restart it.
  */
 export function digestWithScripts(skill: Skill, catalog: Catalog): string {
   const skills = [skill, ...skill.steps.flatMap(skillsOf).map((name) => catalog.get(name, skill))];
@@ -39,12 +39,12 @@ function scriptsIn(folder: string, assembled: Set<string>): [path: string, diges
     });
 }
 
-/** Line ends and a BOM differ between checkouts of one file. */
+/** Normalised, because line ends and a BOM differ between checkouts. */
 function textOf(file: string): string {
   try {
     return readText(file, 16 * MAX_SKILL_BYTES);
   } catch {
-    // It is no text, or whoever runs it will say why it cannot be read.
+    // It is binary or unreadable. The step that runs it reports that.
     return '';
   }
 }

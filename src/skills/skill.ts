@@ -32,7 +32,7 @@ export interface Skill {
   /** In running order. A standard skill has one agent step. */
   steps: PlannedStep[];
   finalTextMode: FinalTextMode;
-  /** For one sitting of a run. Time spent paused does not count. */
+  /** Restarts each time that the run is resumed. */
   timeoutSeconds?: number;
   triggers: string[];
   priority: number;
@@ -156,7 +156,7 @@ function readDocument(file: string): {
   }
 }
 
-/** It would pass for instructions, and a MetaSkill would run as one agent without its steps. */
+/** Front matter that is not at the top would be read as instructions, and a MetaSkill would lose its steps. */
 function refuseMisplacedFrontMatter(content: string, file: string): void {
   const [aboveExamples = ''] = content.split(new RegExp(`^${FENCE}`, 'm'), 1);
   const lines = aboveExamples.split('\n').map((line) => line.trim());

@@ -30,7 +30,7 @@ export function mapOf<Shape extends z.ZodRawShape>(shape: Shape, aliases: Record
 /** Also `yes` and `off`, which the YAML of other engines reads as booleans. */
 export const flag = z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' });
 
-/** YAML reads `1` and `true` as other things than the text that was meant. */
+/** Text, including what YAML parsed as a number or a boolean. */
 export const text = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
   z.string(),
@@ -54,7 +54,7 @@ export function wordOf<const Words extends readonly [string, ...string[]]>(
 /** Timers cannot wait much longer than 24 days. */
 export const seconds = z.number().positive().max(2_000_000);
 
-/** The keys of this map, as written, that `mapOf` did not know. Each is given once. */
+/** The keys of this map that `mapOf` did not know. A second call gives none. */
 export function takeUnknownKeys(map: object): string[] {
   const keys = unknownKeys.get(map) ?? [];
   unknownKeys.delete(map);

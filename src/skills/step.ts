@@ -16,7 +16,6 @@ export interface Route {
   to: string[];
 }
 
-/** What every kind has. */
 interface StepControl {
   id: string;
   dependsOn: string[];
@@ -52,7 +51,7 @@ export type KindFields =
   | { kind: 'user_input'; clarify: Clarify }
   | { kind: 'fan_out'; iterable: string | unknown[]; template: Step; maxConcurrency: number; merge: MergeMode };
 
-/** One shape, whichever dialect it was written in. */
+/** A step, normalised from either dialect. */
 export type Step = StepControl & KindFields;
 export type StepOf<Kind extends StepKind> = Step & { kind: Kind };
 

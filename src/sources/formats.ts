@@ -17,10 +17,7 @@ interface Origin {
   raw?: boolean;
 }
 
-/**
- * What cannot be read is a permanent `Fault`, and is never passed on as noise.
- * A format's reader is loaded only when a source needs it, to keep start-up quick.
- */
+/** Throws a permanent `Fault` for what cannot be read. Readers are loaded on demand, to keep start-up quick. */
 export async function documentOf(bytes: Uint8Array, origin: Origin): Promise<Document> {
   try {
     // Downloads often have no extension, and servers often call a PDF `application/octet-stream`.

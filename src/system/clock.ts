@@ -1,4 +1,4 @@
-/** Milliseconds on a clock that all the machine's processes share, that nobody sets, and that stands still in sleep. */
+/** Monotonic milliseconds, shared by all processes. The clock does not advance while the machine sleeps. */
 export function steadyClock(): number {
   return Number(process.hrtime.bigint() / 1_000_000n);
 }

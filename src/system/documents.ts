@@ -26,7 +26,7 @@ function fieldName(path: PropertyKey[]): string {
   return parts.join('').replace(/^\./, '') || 'the top level';
 }
 
-/** For `z.preprocess`: `Depends-On` is `depends_on`, and a key left blank is a key left out. */
+/** For `z.preprocess`: turns `Depends-On` into `depends_on`, and drops keys whose value is null. */
 export function tidyKeys(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const given = Object.entries(value).filter(([, field]) => field !== null);

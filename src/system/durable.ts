@@ -44,7 +44,7 @@ export function createFile(file: string, text: string, mode = 0o666): boolean {
   return isNew;
 }
 
-/** The same for many files, with one sync for each folder. Those that are there already are left. */
+/** `createFile` for many files, with one sync per folder. Existing files are left unchanged. */
 export function createFiles(files: Iterable<Write>): void {
   const folders = new Set<string>();
   for (const write of files) {
@@ -85,7 +85,7 @@ export function appendLines(file: string, lines: string, { sync = true, firstLin
   );
 }
 
-/** For what was appended with `sync: false`. */
+/** Flushes what was appended with `sync: false`. */
 export function syncFile(file: string): void {
   writingTo(file, () => withDescriptor(openInFolder(file, 'a'), fdatasyncSync));
 }
@@ -96,7 +96,7 @@ function endsLine(descriptor: number, size: number): boolean {
   return readSync(descriptor, lastByte, 0, 1, size - 1) === 0 || lastByte[0] === 10;
 }
 
-/** A failure names `file`. By itself it would name a temporary one or, for a write to a descriptor, none. */
+/** Sets `file` as the path of a system error, which would otherwise name a temporary file or none. */
 export function writingTo<T>(file: string, write: () => T): T {
   try {
     return write();
@@ -105,12 +105,12 @@ export function writingTo<T>(file: string, write: () => T): T {
   }
 }
 
-/** The name says which process made it, so that it can be cleared away if that one is killed. */
+/** A temporary path. Its name has our pid, so that `removeLeftovers` can tell when we have died. */
 export function temporaryIn(folder: string): string {
   return join(folder, `.openclaw-tasks-${process.pid}-${randomUUID()}.tmp`);
 }
 
-/** Never fails: a file that cannot be cleared away does no harm. */
+/** Removes the temporary files of dead processes. It ignores system errors, since leftovers are harmless. */
 export function removeLeftovers(folder: string): void {
   try {
     for (const name of readdirSync(folder)) {
@@ -141,13 +141,13 @@ function openInFolder(file: string, flags: string, mode?: number): number {
   try {
     return openSync(file, flags, mode);
   } catch {
-    // If that was not the trouble, one of these says what is.
+    // Usually the folder is missing. Any other cause makes one of these two calls throw.
     makeFolder(dirname(file));
     return openSync(file, flags, mode);
   }
 }
 
-/** A new folder is an entry in its parent, and a power cut could take it with all that it holds. */
+/** Syncs the parent of each new folder, or a power cut could lose the folder and its files. */
 function makeFolder(folder: string): void {
   const first = mkdirSync(folder, { recursive: true });
   for (let made = folder; first && made.startsWith(first); made = dirname(made)) syncFolder(dirname(made));

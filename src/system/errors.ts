@@ -9,7 +9,7 @@ export class InputError extends Error {
 }
 
 /**
- * What trying again would do, which is all that the breaker needs to know.
+ * Whether a retry can succeed, which decides what the breaker does.
  * - `network`: may pass after a wait.
  * - `permanent`: fails until a person acts (a key, a permission, a quota, a captcha, no model set).
  * - `too_long`: the request did not fit the model's window, and a shorter one may.
@@ -45,7 +45,7 @@ export class Fault extends Error {
   }
 }
 
-/** A site will not let us in: a captcha, a log-in or a permission. */
+/** A site demands a captcha, a login or a permission. */
 export class AccessDenied extends Fault {
   constructor(message: string) {
     super('permanent', message);

@@ -24,21 +24,20 @@ import { safeName } from './text.js';
 const ownerSchema = z.object({ pid: z.int().min(1), started: z.string() });
 const FROZEN_AFTER_MS = 30_000;
 
-/** A lease folder that this process gave back, kept for the next one: making and removing folders is slow. */
+/** A released lease folder, kept for reuse because making and removing folders is slow. */
 let spare: string | undefined;
 process.once('exit', dropSpare);
 
 /**
- * A folder with one file, which names the owner. A dead owner loses it at once, and a frozen one keeps it.
- * Age plays no part, so a laptop that slept wakes with the same owner. Nothing is synced: a power cut ends every owner.
- *
- * A folder can be renamed over an empty one but not over a full one, so one taker wins. No two owners' files have the same
- * name, so whoever clears out a dead owner cannot remove its successor.
+ * A lock between processes: a folder with one file, which names the owner. A dead owner loses it at once. It never
+ * expires, so a frozen process or a laptop that slept keeps it. Nothing is synced, because a power cut ends every
+ * owner. Taking it is a rename, which fails on a folder that is not empty, so only one process wins. Each owner's file
+ * has a unique name, so removing a dead owner's file cannot remove the next owner's.
  */
 export class Lease {
   private path: string | undefined;
 
-  /** Most lines' leases are never looked at, so the folder is worked out when it is needed. */
+  /** The path is computed lazily, because most subtasks' leases are never read. */
   private constructor(private readonly locate: () => string) {}
 
   private get folder(): string {
@@ -53,14 +52,13 @@ export class Lease {
     });
   }
 
-  /** Of every lease of one kind. */
   static liveOwners(workspace: { run: string }, kind: string): ProcessId[] {
     const folder = join(workspace.run, 'leases');
     const names = namesIn(folder).filter((name) => name.startsWith(`${kind}-`));
     return names.flatMap((name) => new Lease(() => join(folder, name)).liveOwner() ?? []);
   }
 
-  /** What takers left behind when they were killed. */
+  /** Removes the temporary folders of processes that were killed while taking a lease. */
   static removeLeftovers(workspace: { run: string }): void {
     dropSpare();
     removeLeftovers(join(workspace.run, 'leases'));
@@ -96,7 +94,7 @@ export class Lease {
     }
   }
 
-  /** The same for a change to `file` that takes a moment, so that an owner who keeps it for long must be frozen. */
+  /** `during` for a quick change to `file`. Throws if one owner keeps the lease so long that it must be frozen. */
   async briefly<T>(file: string, change: () => T): Promise<T> {
     for (let seen = { file: '', since: 0 }; !this.take(); await sleep(1 + 10 * Math.random())) {
       const [held] = this.read();
@@ -115,12 +113,12 @@ export class Lease {
   release(owner: ProcessId = thisProcess()): void {
     const entries = this.read();
     const own = entries.filter((entry) => entry.owner && isSameProcess(entry.owner, owner));
-    // Nobody else takes a live owner's lease, so between the look and the move it stays ours.
+    // No other process takes a live owner's lease, so it is still ours at the rename.
     if (entries.length === 1 && own.length === 1 && isSameProcess(owner, thisProcess()) && this.keepAsSpare()) return;
     this.removeOwners(own);
   }
 
-  /** False on a disk too full for another name. */
+  /** False if the rename fails, as on a full disk. */
   private keepAsSpare(): boolean {
     dropSpare();
     try {
@@ -164,7 +162,7 @@ export class Lease {
   }
 
   private read(): { file: string; owner?: ProcessId }[] {
-    // Most leases are free, and an exception costs more than a look.
+    // Most leases are free, and a stat is cheaper than an exception.
     if (statSync(this.folder, { throwIfNoEntry: false }) === undefined) return [];
     try {
       const files = readdirSync(this.folder).map((name) => join(this.folder, name));
@@ -180,7 +178,7 @@ function dropSpare(): void {
   try {
     if (spare) rmSync(spare, { recursive: true, force: true });
   } catch {
-    // It is cleared away later, like one whose process was killed.
+    // `removeLeftovers` removes it later.
   }
   spare = undefined;
 }

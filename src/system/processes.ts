@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from './errors.js';
 
-/** Every program that we run inherits this variable, and so does a daemon that leaves both its parent and its group. */
+/** Every descendant inherits this variable, so even a daemon that left its parent and group can be found. */
 const MARKS = 'OPENCLAW_TASKS_MARKS';
 
 /** From SIGTERM to SIGKILL. */
@@ -63,12 +63,12 @@ export function endProcessTree(root: ProcessId, graceMs = STOP_GRACE_MS, mark = 
   return end({ root, mark, withGroup: true }, graceMs);
 }
 
-/** Ends what a process left running when it died, however long ago. By now its group's number may be a stranger's. */
+/** Ends what a dead process left running. Its process group id may have been reused since. */
 export function endOrphans(dead: ProcessId): Promise<void> {
   return end({ root: dead, mark: markOf(dead), withGroup: process.platform !== 'linux' }, 0);
 }
 
-/** Blocks, so that this process does nothing more, until all that it started has ended or the time is up. */
+/** Blocks the event loop until all descendants of this process have ended, or the time is up. */
 export function outlastDescendants(limitMs: number): void {
   const root = thisProcess();
   const deadline = performance.now() + limitMs;
@@ -86,7 +86,7 @@ async function end(tree: Tree, graceMs: number): Promise<void> {
   const deadline = performance.now() + graceMs;
   let members = membersOf(tree, []);
   if (graceMs > 0) signal(members, 'SIGTERM', 'SIGCONT');
-  // The bound is for a process stuck in the kernel, which dies when it comes out.
+  // The limit on kills is for a process stuck in a system call, which dies when the call returns.
   for (let kills = 0; members.length > 0 && kills < 500; members = membersOf(tree, members)) {
     if (performance.now() >= deadline) {
       signal(members, 'SIGKILL');
@@ -96,7 +96,7 @@ async function end(tree: Tree, graceMs: number): Promise<void> {
   }
 }
 
-/** `known` members stay members after their parent's death has hidden where they came from. */
+/** The processes of a tree. `known` ones stay in it even after their parent has died. */
 function membersOf({ root, mark, withGroup }: Tree, known: ProcessId[]): ProcessRow[] {
   const table = processTable().filter((row) => !row.isZombie || row.pid === root.pid);
   const holder = table.find((row) => row.pid === root.pid);
@@ -116,7 +116,7 @@ function markOf({ pid, started }: ProcessId): string {
   return `${pid}@${started.replaceAll(' ', '_')}`;
 }
 
-/** Since boot, on Linux. Elsewhere no mark can be read, and this is NaN. */
+/** The start time in ticks since boot. NaN on other systems than Linux, where marks cannot be read anyway. */
 function ticksOf({ started }: ProcessId): number {
   return Number(started.slice(bootId().length));
 }
@@ -126,7 +126,7 @@ function marksOf(pid: number): string[] {
   return variables?.find((variable) => variable.startsWith(`${MARKS}=`))?.split(/[= ]/) ?? [];
 }
 
-/** Undefined if the process is gone or hidden. Any other failure must not pass for its death. */
+/** Undefined if the process is gone or hidden. Other errors throw, so they are not mistaken for its death. */
 function readProcFile(pid: number, name: string): string | undefined {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');

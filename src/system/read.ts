@@ -37,7 +37,7 @@ export const READ_PROBLEMS: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. Save it as UTF-8.',
 };
 
-/** Why a file that is there cannot be read, found without reading it. */
+/** Why an existing file cannot be read. It does not open the file. */
 export function fileProblem(file: string, maxBytes = Number.POSITIVE_INFINITY): string | undefined {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -54,7 +54,7 @@ export function tooLarge(label: string, bytes: number, maxBytes: number): string
   return `${label}: is ${bytes} bytes, and the limit is ${maxBytes}. Split it.`;
 }
 
-/** A copy that has been through a Mac may spell the accents in a file's name as separate marks, or the other way round. */
+/** The file's name in the Unicode form that exists on disk. macOS may change NFC to NFD, or back. */
 export function onDisk(file: string): string {
   if (file.normalize('NFD') === file.normalize('NFC')) return file;
   const name = basename(file);

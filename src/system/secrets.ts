@@ -9,7 +9,7 @@ for (const [name, value] of Object.entries(process.env)) {
   if (value && SECRET_NAME.test(name) && !value.startsWith('/')) addSecret(value);
 }
 
-/** For a key whose variable has a name that does not give it away. */
+/** Registers a key to redact. Needed when its variable's name does not match `SECRET_NAME`. */
 export function addSecret(value: string): void {
   if (looksReal(value)) secrets.add(value);
 }
@@ -21,7 +21,7 @@ export function redact(text: string): string {
   return clean;
 }
 
-/** A replacer makes `JSON.stringify` several times slower, so only a value that holds a key pays for one. */
+/** A replacer makes `JSON.stringify` several times slower, so it is used only if the JSON holds a key. */
 export function redactedJson(value: object): string {
   const json = JSON.stringify(value);
   if (![...secrets].some((secret) => json.includes(JSON.stringify(secret).slice(1, -1)))) return json;

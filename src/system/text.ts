@@ -3,14 +3,14 @@ import { stripVTControlCharacters } from 'node:util';
 export const LANGUAGES = ['zh', 'en'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
-/** Chinese when its characters carry the sentence, so that an English goal may still name 清水寺. */
+/** Chinese if it has at least as many Han characters as Latin words, so an English goal may name 清水寺. */
 export function languageOf(text: string): Language {
   const han = text.match(/\p{Script=Han}/gu)?.length ?? 0;
   const words = text.match(/[A-Za-z]+/g)?.length ?? 0;
   return han > 0 && han >= words ? 'zh' : 'en';
 }
 
-/** Text from anywhere, fit for one line of a file, a table or a terminal. */
+/** Untrusted text as one line, without control characters or terminal escapes. */
 export function oneLine(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ')
@@ -35,12 +35,12 @@ export function safeName(name: string): string {
   return plain.slice(0, read).replace(/^[-.#]+|[-.]+$/g, '') || 'task';
 }
 
-/** Names that people type in more than one place, such as resources: each once, in one spelling and one order. */
+/** Names such as resources, normalised, deduplicated and sorted. */
 export function tidyNames(names: string[]): string[] {
   return [...new Set(names.map((name) => name.normalize('NFKC').trim().toLowerCase()))].sort();
 }
 
-/** A slice of a string keeps the whole of it alive. This is a copy. */
+/** A copy of the string. V8 keeps the whole parent of a slice in memory. */
 export function detached(text: string): string {
   return Buffer.from(text).toString();
 }

@@ -68,7 +68,7 @@ export function outsideTimeLimits<T>(signal: AbortSignal | undefined, wait: Prom
   return (signal && clocks.get(signal)?.during(wait)) ?? wait;
 }
 
-/** Gives aborted work a moment to clean up, and then stops waiting, because a tool may ignore its signal. */
+/** Waits for `work`, but for at most `graceMs` after an abort, because a tool may ignore its signal. */
 export function unlessAbandoned<T>(work: Promise<T>, signal: AbortSignal | undefined, graceMs = GRACE_MS): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;

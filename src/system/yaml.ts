@@ -8,10 +8,10 @@ const MAX_ALIASES = 10_000;
 const MAX_DEPTH = 100;
 /** In characters, with every alias written out. */
 const MAX_EXPANSION = 64 * 1024 * 1024;
-/** What one value counts for besides its text. */
+/** Added to the size for each value, on top of its text. */
 const VALUE_SIZE = 16;
 
-/** What text pasted from a chat, a web page or a Chinese keyboard has, and what YAML's own errors do not name. */
+/** Mistakes in pasted text that YAML's own errors do not explain, each with its fix. */
 const COMMON_MISTAKES: [RegExp, string][] = [
   [new RegExp(`^${FENCE}`), 'Remove the Markdown fence round the text.'],
   [/^\s*\/[/*]/, 'Start a comment with #, in JSON too.'],
@@ -22,7 +22,7 @@ const COMMON_MISTAKES: [RegExp, string][] = [
 const MAX_CACHED_TEXTS = 32;
 const MAX_CACHED_LENGTH = 64 * 1024;
 
-/** A warm subagent reads the same settings and skills for every hop. */
+/** A reused subagent process parses the same settings and skills for every hop. */
 const cache = new Map<string, unknown>();
 
 /** YAML, and so JSON too. `label` names the file in the error. */
@@ -35,7 +35,7 @@ export function parseYaml(text: string, label: string): unknown {
   return structuredClone(cache.get(text));
 }
 
-/** For a file whose lists hold only words. In `[3.9, 3.10]` or `[01, 02]`, each stays as it was typed. */
+/** `parseYaml`, but numbers in lists stay text as typed, as in `[3.9, 3.10]` or `[01, 02]`. */
 export function parseYamlOfWords(text: string, label: string): unknown {
   return parseUncached(text, label, (document) =>
     visit(document, {
@@ -79,7 +79,7 @@ function checkTokens(text: string, label: string): void {
   }
 }
 
-/** The library's own check compares every key with every other. */
+/** Rejects duplicate keys. The library's own check takes quadratic time. */
 function checkKeys(document: Document, text: string): void {
   visit(document, {
     Map(_, { items }) {
@@ -95,7 +95,7 @@ function checkKeys(document: Document, text: string): void {
   });
 }
 
-/** An alias may also hold itself. */
+/** Limits the size and depth with aliases expanded. The depth limit also stops circular aliases. */
 function checkExpansion(root: unknown, label: string): void {
   let size = 0;
   function measure(value: unknown, depth: number): void {

@@ -28,7 +28,7 @@ const ESCAPES: Record<string, string> = {
   ...{ '\n': '', '\\': '\\', "'": "'", '"': '"' },
 };
 
-/** A source's tokens, and a place among them. */
+/** A source's tokens, with a cursor. */
 export class Tokens {
   private readonly source: string;
   private readonly list: Token[] = [];
@@ -167,7 +167,7 @@ export class Tokens {
   }
 }
 
-/** The start of a message. A source of one line needs none. */
+/** The `template line N: ` prefix of an error message. Empty for a source of one line. */
 export function placeOf(source: string, offset: number): string {
   return source.includes('\n') ? `template line ${source.slice(0, offset).split('\n').length}: ` : '';
 }

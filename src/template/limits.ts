@@ -28,7 +28,7 @@ export function enforce(limit: keyof typeof LIMITS, amount: number): void {
   if (amount > most) throw new TemplateError('limit', message.replace('#', most.toLocaleString('en-US')));
 }
 
-// Rendering is synchronous, so one meter serves every template in turn.
+// Rendering is synchronous, so all templates can share one set of counters.
 const used = { steps: 0, iterations: 0, depth: 0 };
 
 export function resetMeter(): void {
@@ -50,7 +50,7 @@ export function spendIterations(count: number): void {
   enforce('iterations', used.iterations);
 }
 
-/** Called before a text is built, so that one too large never is. */
+/** Called before a text is built, so that an oversized one is never allocated. */
 export function reserveText(length: number): void {
   enforce('text', length);
   spendOnText(length);

@@ -8,7 +8,7 @@ const WORD = new RegExp(`[^${SPACES}]+`, 'g');
 const LINE = new RegExp(`(?!$)([^${LINE_ENDS}]*)(?:\r\n|[${LINE_ENDS}]|$)`, 'g');
 const SURROGATE = /[\ud800-\udfff]/;
 
-/** Something to index by code point. Most text can serve as it is. */
+/** The text in a form that can be indexed by code point: itself, unless it has surrogate pairs. */
 export function codePoints(text: string): string | string[] {
   spendOnText(text.length);
   if (!SURROGATE.test(text)) return text;

@@ -27,7 +27,7 @@ export function evaluateExpression(source: string, context: object): unknown {
 /** OpenClaw.NET judges a condition by the text that it renders. */
 const FALSE_WORDS = new Set(['', 'false', '0', 'no', 'off', 'null', 'none', 'undefined']);
 
-/** Python's truth, with an undefined result false. In a condition written with tags, the false words are false too. */
+/** Python's truthiness, with undefined as false. In a condition written with tags, `FALSE_WORDS` are false too. */
 export function evaluateCondition(source: string, context: object): boolean {
   const tree = prepare(source, 'expression');
   const expression = soleExpression(tree);

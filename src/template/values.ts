@@ -13,7 +13,7 @@ export class Float {
   constructor(readonly value: number) {}
 }
 
-/** Harmless until it is used. */
+/** An undefined value. It throws only when it is used. */
 export class Undefined {
   constructor(readonly label: string) {}
 }
@@ -124,12 +124,12 @@ export function lookUp(target: Value, key: Value): Value | undefined {
   return Array.isArray(target) ? admit(target.at(Number(key))) : undefined;
 }
 
-/** `??` would also replace none. */
+/** Like `??`, but keeps null, which is the template's `none`. */
 export function orElse(found: Value | undefined, fallback: Value): Value {
   return found === undefined ? fallback : found;
 }
 
-/** What JSON could not hold is not there. */
+/** Treats functions, symbols and the like as missing. */
 function admit(value: unknown): Value | undefined {
   return ['string', 'number', 'boolean', 'object'].includes(typeof value) ? (value as Value) : undefined;
 }

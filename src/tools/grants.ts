@@ -2,7 +2,7 @@ import type { GRANTS } from '../journal/run-records.js';
 
 export type Grant = (typeof GRANTS)[number];
 
-/** How far one run's tools reach. Paths are absolute. */
+/** What one run's tools may read, write and do. Paths are absolute. */
 export interface Access {
   /** Files, folders and URLs. When there are any, nothing else is read but `readable` and `outputDir`. */
   sources: string[];

@@ -35,7 +35,7 @@ interface Scope {
   project: string;
 }
 
-/** Serves the tools while `work` runs. The project remembers that it needs them, until it is lent none. */
+/** Serves the tools while `work` runs. The project then requires them until it is run with an empty list. */
 export async function lendTools<T>(scope: Scope, tools: Tool[], work: () => Promise<T>): Promise<T> {
   if (tools.length === 0) {
     rmSync(loanFile(scope), { force: true });
@@ -79,7 +79,7 @@ export function needsLentTools(scope: Scope): boolean {
   return existsSync(loanFile(scope));
 }
 
-/** The subagent's side, by name. Work that was meant to have these tools is never done without them. */
+/** The lent tools, for a subagent. Throws if the project requires them and their program is not running. */
 export function borrowTools(scope: Scope): Map<string, Tool> {
   const loan = readLoan(scope);
   if (loan && !liveLender(scope)) {
@@ -95,7 +95,7 @@ export function borrowTools(scope: Scope): Map<string, Tool> {
   return new Map(tools.map((tool) => [tool.name, tool]));
 }
 
-/** A subagent outlives a lender that was killed. It waits for the next one, within its hop's time. */
+/** If the lender was killed, this waits for it to be restarted, until the hop times out. */
 async function call(scope: Scope, body: z.infer<typeof callSchema>, signal?: AbortSignal): Promise<string> {
   for (;;) {
     const lender = liveLender(scope);
@@ -118,7 +118,7 @@ async function post(
   return replySchema.parse(await json(incoming));
 }
 
-/** A dead lender's port may be someone else's by now. */
+/** Checks the lease, because a dead lender's port may have been reused. */
 function liveLender(scope: Scope): Loan['lender'] {
   const lender = readLoan(scope)?.lender;
   return lender && lender.pid === lenderLease(scope).liveOwner()?.pid ? lender : undefined;

@@ -85,7 +85,7 @@ export async function connectServer(server: {
   return { offers, call, close, isUsable: () => !isLost };
 }
 
-/** The SDK never removes its listener, and would later cancel every request that had long been answered. */
+/** Gives each request a signal of its own. The SDK never removes its listener, and would cancel finished requests. */
 async function withOwnSignal<T>(
   outer: AbortSignal | undefined,
   request: (signal: AbortSignal) => Promise<T>,
@@ -104,7 +104,7 @@ async function listOffers(client: Client, options: { timeout: number; signal: Ab
     const page = await client.listTools({ cursor }, options);
     for (const { name, description = '', inputSchema, execution } of page.tools) {
       const { $schema: _, ...schema } = inputSchema;
-      // Such a tool cannot be called plainly. And some model servers refuse a schema with no `properties`.
+      // A tool that requires MCP tasks cannot be called directly. Some model servers require `properties`.
       if (execution?.taskSupport !== 'required')
         offers.push({ name, description, parameters: { properties: {}, ...schema } });
     }
@@ -176,7 +176,7 @@ function stdioLink({ command = '', args, env, pass_env }: McpServerSettings, cwd
     transport,
     stderrTail: () => printed && `It printed: ${printed}`,
     async close(client) {
-      // The end of its input asks it to leave. The SDK would then signal only `npx`, and not the server under it.
+      // Closing stdin asks the server to exit. The SDK would then kill only `npx`, and not the server under it.
       await atMostOneSecond(client.close());
       if (started) await endProcessTree(started, 1000);
     },

@@ -48,7 +48,7 @@ function qualifiedName(full: string, used: Set<string>): string {
   return VALID_NAME.test(plain) && !used.has(plain) ? plain : `${plain.slice(0, 55)}_${digestOf(full).slice(0, 8)}`;
 }
 
-/** Its list of tools is kept on disk, so a hop that calls none of them neither starts it nor loads the SDK. */
+/** One MCP server. Its tool list is cached on disk, so a hop that calls no tool neither starts it nor loads the SDK. */
 class Server {
   private readonly listingFile: string;
   private readonly closing = new AbortController();
@@ -91,7 +91,7 @@ class Server {
     );
   }
 
-  /** One at a time. A connection that failed or was lost is made afresh. */
+  /** Connects, or reuses the open connection. Calls are serialised, and a lost connection is replaced. */
   private connect(signal?: AbortSignal): Promise<McpConnection> {
     this.closing.signal.throwIfAborted();
     const previous = this.connection?.catch(() => undefined);

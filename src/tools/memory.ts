@@ -81,7 +81,7 @@ function wordsOf(query: string): string[] {
   return [...new Set(segments.filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment))];
 }
 
-/** A long passage is shown from the line that has most of the words. */
+/** A long passage starts at the line that has the most query words. */
 function excerptOf(text: string, words: string[]): string {
   const lines = text.split('\n');
   const hits = lines.map(fold).map((line) => words.filter((word) => line.includes(word)).length);

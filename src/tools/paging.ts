@@ -7,7 +7,7 @@ export const pagingArguments = {
   limit: z.int().min(1).optional(),
 };
 
-/** Part of a text, and how to read on. With no `limit` it is as much as sits easily in the model's window. */
+/** A page of a text, with the next offset. With no `limit`, its size follows the model's window. */
 export function pageOf(
   text: string,
   { offset = 0, limit }: { offset?: number; limit?: number },
@@ -16,7 +16,7 @@ export function pageOf(
   if (offset > 0 && offset >= text.length)
     return `[Nothing at offset ${offset}: the text has ${text.length} characters.]`;
   const start = isInsideCharacter(text, offset) ? offset - 1 : offset;
-  // Below the size at which the agent loop moves a result to a file, which would have to be read in its turn.
+  // Smaller than a result that the agent loop would move to a file, which would need another read.
   const tokens = Math.min(12_000, settings.model.context_tokens * 0.15);
   const cut = start + (limit ?? headWithin(text.slice(start), tokens).length);
   const end = isInsideCharacter(text, cut) ? cut + 1 : cut;

@@ -32,7 +32,7 @@ export function compilePattern(pattern: string): RegExp {
 /** Python's start and end of the text, which JavaScript would take for letters. */
 const ANCHORS: Record<string, string> = { '\\A': '(?<![^])', '\\Z': '(?![^])' };
 
-/** Only a script can be given a time limit. Its context costs more than most matches, so all of them share one. */
+/** Only a `vm` script can be timed out. A context is slow to create, so all matches share one. */
 const CALL_MATCH = new Script('match()');
 let context: Context | undefined;
 

@@ -4,9 +4,9 @@ import { describeIssue, parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 
 export interface Tool extends ToolOffer {
-  /** A call puts results where they last, so an agent that made one may end with an empty reply. */
+  /** A call saves results, so an agent that has made one may end with an empty reply. */
   savesResults?: boolean;
-  /** This call would declare the task finished, so it is not made while the agent has results yet to see. */
+  /** Whether the call would finish the task. Such a call is held back while the agent has unseen results. */
   endsTask?(args: Record<string, unknown>): boolean;
   /** A skill's steps may call it, but it is not offered to a model: every schema is paid for on every turn. */
   forStepsOnly?: boolean;
@@ -23,7 +23,7 @@ export const offersSchema = z.array(
 export type Toolbox = ReadonlyMap<string, Tool>;
 
 interface Definition<Args> extends Omit<Tool, 'parameters' | 'run'> {
-  /** Make it once, outside the function that makes the tool: a schema is dear to make and to describe. */
+  /** Define it at module level, because building a schema and converting it to JSON Schema are slow. */
   schema: z.ZodType<Args>;
   run(args: Args, signal?: AbortSignal): string | Promise<string>;
 }
@@ -44,7 +44,7 @@ export function defineTool<Args>({ schema, run, ...traits }: Definition<Args>): 
   };
 }
 
-/** Every hop makes every tool, and most use few. */
+/** JSON Schemas are made lazily and cached, because each hop builds every tool and uses few. */
 const described = new WeakMap<z.ZodType, Tool['parameters']>();
 
 function parametersOf(schema: z.ZodType): Tool['parameters'] {
@@ -55,7 +55,7 @@ function parametersOf(schema: z.ZodType): Tool['parameters'] {
   return parameters;
 }
 
-/** They cost tokens on every turn, and the rare call that breaks one is told. */
+/** Bounds cost tokens on every turn. A call that breaks one still gets an error that names it. */
 function dropBounds({ jsonSchema }: { jsonSchema: Record<string, unknown> }): void {
   for (const key of ['minimum', 'exclusiveMinimum', 'maximum', 'minLength', 'propertyNames']) delete jsonSchema[key];
 }

@@ -13,7 +13,7 @@ import { memorySave, memorySearch } from './memory.js';
 import { emitText, matchPattern } from './text-tools.js';
 import type { Tool, Toolbox } from './tool.js';
 
-/** Tools that the rows above add, whose names no MCP tool may take. */
+/** Tools that higher layers add. No MCP tool may take their names. */
 const RESERVED_NAMES = ['append_data', 'checkpoint', 'return_tag', 'meta_invoke'];
 
 interface ToolContext {
@@ -39,7 +39,7 @@ export function toolNames(settings: Settings, grants: Grant[], sources: string[]
   );
 }
 
-/** Every built-in tool, with the way to make it if it is usable. */
+/** Every built-in tool, with its factory if this access allows it. */
 function builtInTools(
   { web_search: provider }: Settings,
   { grants, sources, worktree }: Pick<Access, 'grants' | 'sources' | 'worktree'>,

@@ -6,13 +6,13 @@ export const MESSAGE_WORD = '{message}';
 const word = z
   .union([z.string(), z.number()], `expected text. Put "${MESSAGE_WORD}" in quotes.`)
   .transform(String)
-  // Inside a script, as after `sh -c`, what a model wrote would become code.
+  // Inside a script, as after `sh -c`, a message written by a model would run as code.
   .refine(
     (text) => text === MESSAGE_WORD || !text.includes(MESSAGE_WORD),
     `${MESSAGE_WORD} must be a word by itself. In a script, use "$OPENCLAW_MESSAGE".`,
   );
 
-/** The command that tells a person that a line needs them, or that a project has ended. */
+/** The command that tells a person that a subtask needs them, or that a project has ended. */
 export const notifySchema = z.preprocess(
   tidyKeys,
   z.strictObject({

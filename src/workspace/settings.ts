@@ -110,7 +110,7 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
   };
 }
 
-/** For stopping and watching, which a slip in the settings must not prevent. */
+/** For stopping and watching, which must work even if the settings file is invalid. */
 export function settingsOrDefaults(workspace: Workspace): Settings {
   try {
     return loadSettings(workspace);

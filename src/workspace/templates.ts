@@ -10,8 +10,8 @@ const environment = new nunjucks.Environment(new nunjucks.FileSystemLoader(join(
 }).addFilter('line', (text: unknown) => oneLine(String(text ?? '')));
 
 /**
- * Fills one of the package's own files in `templates/`, and trims the end. Values are never rendered again.
- * nunjucks can run any JavaScript, so a skill's templates go to the evaluator in `skills/` instead.
+ * Fills one of the package's own files in `templates/`, and trims the end. Values are never rendered again. nunjucks
+ * can run any JavaScript, so a skill's templates use the evaluator in `src/template` instead.
  */
 export function fillTemplate(name: string, values: object): string {
   return environment.render(name, values).trimEnd();

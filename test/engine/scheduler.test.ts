@@ -117,7 +117,7 @@ describe('failure', () => {
     expect(statusesOf(outcome)).toEqual({ slow: 'cancelled', bad: 'failed' });
   });
 
-  test('retry counts the first try, and a later sitting starts afresh', async () => {
+  test('retry counts the first try, and a resumed run starts afresh', async () => {
     let calls = 0;
     const first = vi.fn(() => 'once');
     const flaky = () => (++calls < 5 ? boom() : 'at last');

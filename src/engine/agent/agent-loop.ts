@@ -16,9 +16,9 @@ import { callTool, endsTask, keyOf } from './tool-call.js';
 
 const TURNS_PER_CONTEXT = 200;
 const TURNS_IN_ALL = 1000;
-/** Enough to save, to mend a save that failed, and to write the note. */
+/** Turns for the last chance: one to save, one to retry a failed save, and one to write the note. */
 const CLOSING_TURNS = 3;
-/** The part of a refused request's size that is trusted from then on. */
+/** After a too-long error, the window is assumed to be this fraction of the refused request's size. */
 const SHRINK = 0.8;
 
 const NO_ANSWER = {
@@ -63,7 +63,7 @@ class AgentLoop {
       if (isAgentRecord(record) && record.scope === options.scope) this.state.apply(record);
   }
 
-  /** Each pass does the one thing that the records call for, so starting and resuming are the same. */
+  /** Each pass takes its next action from the recorded state, so starting and resuming are the same code. */
   async run(): Promise<string> {
     const { state } = this;
     for (;;) {
@@ -115,7 +115,7 @@ class AgentLoop {
     ).catch((error: unknown) => this.shrinkWindow(error, size));
     if (!reply) return;
     const { text, toolCalls: calls, reasoning, isCutOff, usage } = reply;
-    // A server that leaves out what it had cached, or that drops messages in silence, reports far too little.
+    // The floor is for servers that omit cached tokens from the count, or silently drop messages.
     const drift = Math.max(usage.input, Math.ceil(estimate / 2)) - estimate;
     this.record({ type: 'agent_turn', text, calls, reasoning, isCutOff, drift, carried });
     this.checkAnswered();
@@ -152,9 +152,9 @@ class AgentLoop {
   private sizeLimit(): number {
     const { window, closingTurns, lastTurn } = this.state;
     const { reserve } = this.conversation.room;
-    // A last chance is worth a try even over a window that we only guessed: the server will say.
+    // The last chance may exceed a window that we only estimated. The server refuses it if it is too long.
     if (closingTurns !== undefined) return this.options.model.contextTokens - reserve / 8;
-    // An agent that has just saved and has nothing new to read may well be about to finish.
+    // An agent that has just saved and has nothing new to read is probably about to finish, so it gets more room.
     const hasJustSaved =
       lastTurn?.results.some(({ outcome }) => outcome === 'saved') && !lastTurn.results.some(needsRoom);
     return window - (hasJustSaved ? reserve / 2 : reserve);
@@ -164,9 +164,9 @@ class AgentLoop {
     const { lastTurn, context, window } = this.state;
     if (!(error instanceof Fault) || error.kind !== 'too_long' || !(lastTurn || context.past)) throw error;
     const stated = statedWindow(error) ?? Infinity;
-    // A stated window that our count was within shows that the count is low, so it cannot be taken as it stands.
+    // If our count was within the window that the server states, our count is too low, so shrink from the count.
     const estimated = stated < size ? stated : Math.floor(size * SHRINK);
-    // An opening has no turns to shed, so only a smaller window makes it shorter.
+    // A context's first request has no turns to drop, so only a smaller window can shorten it.
     const tokens = Math.min(estimated, lastTurn ? window : Math.floor(window * SHRINK));
     this.record({ type: 'agent_window', tokens, configured: this.options.model.contextTokens });
     if (lastTurn) this.endContext();
@@ -179,7 +179,7 @@ class AgentLoop {
 
   private handOver(): void {
     const { lastTurn, closingTurns } = this.state;
-    // Words that go with a call are seldom a note, and must not replace a real one from an earlier context.
+    // Text sent with a tool call is seldom a hand-over note, so it must not replace an earlier note.
     const isNote = closingTurns !== 0 && (lastTurn?.calls.length === 0 || !this.state.context.past?.note);
     const text = isNote ? redact(lastTurn?.text.trim() ?? '') : '';
     const note = text ? spill({ text }, this.conversation.room.note, this.options.spillDir) : undefined;
@@ -216,7 +216,7 @@ class AgentLoop {
     throw new Fault('permanent', message);
   }
 
-  /** One reply that is neither a call nor an answer gets a reminder. A second fails the run. */
+  /** One reply with neither a call nor an answer gets a reminder. A second in a row is a fault. */
   private checkAnswered(): void {
     const { context, closingTurns } = this.state;
     const misses = context.turns.slice(-2).filter((turn) => turn.calls.length === 0 && !this.isAnswer(turn));

@@ -16,15 +16,15 @@ export interface Turn extends NewRecord<'agent_turn'> {
   results: ToolResult[];
 }
 
-/** One filling of the window. */
+/** One conversation, from its first request until its hand-over. */
 interface Context {
-  /** The window that its opening was sized for. */
+  /** The window size that its first request was built for. */
   window: number;
   /** What it knows of the contexts before it. The first has none. */
   past?: { note: ClippedText | undefined; calls: ToolResult[] };
   /** The results from earlier contexts that it opened with. Empty until the model has answered them. */
   carried: ToolResult[];
-  /** How many more were left waiting then. */
+  /** How many results stayed in the backlog when it opened. */
   waiting: number;
   turns: Turn[];
   /** Every note from a person, with the number of this context's turns that came before it. */
@@ -33,7 +33,7 @@ interface Context {
   closingAt?: number;
 }
 
-/** All that a loop knows, as a fold over its records. A live loop and a resumed one both get here through `apply`. */
+/** The loop's state, as a fold over its records. Both running and resuming use `apply`. */
 export class AgentState {
   window: number;
   context: Context;
@@ -82,7 +82,7 @@ export class AgentState {
         this.addResult(record);
         break;
       case 'agent_window':
-        // A person who has changed the setting since knows better.
+        // Ignored if the user has changed the setting since.
         if (record.configured === this.configuredWindow) this.setWindow(record.tokens);
         break;
       case 'agent_steered':
@@ -93,7 +93,7 @@ export class AgentState {
         for (const result of this.lastTurn?.results ?? []) this.holdBack(result);
         break;
       case 'agent_hand_over':
-        // Without a last chance, having seen a result was of no use to the agent.
+        // An agent that missed its last chance could not save what it saw, so those results are shown again.
         this.startContext(record.note, this.missedLastChance() ? this.unsavedResults() : this.lastTurn?.results);
         break;
       case 'agent_stopped':
@@ -146,14 +146,14 @@ export class AgentState {
     if (this.context.turns.length === 0) this.context.window = window;
   }
 
-  /** It never came, or it ended on a call that failed or on a reply that was cut off before its first word. */
+  /** The last chance never began, or ended with a failed call or an empty cut-off reply. */
   private missedLastChance(): boolean {
     const { closingTurns, lastTurn } = this;
     if (!closingTurns || !lastTurn) return closingTurns === 0;
     return lastTurn.results.some(({ outcome }) => outcome === 'failed') || (lastTurn.isCutOff && !lastTurn.text);
   }
 
-  /** A result that came in the same turn as a save was not yet seen when that save was written. */
+  /** The results since the last save. Those of the same turn count, because the model had not seen them yet. */
   private unsavedResults(): ToolResult[] {
     const { carried, turns } = this.context;
     const lastSave = turns.findLastIndex((turn) => turn.results.some((result) => result.outcome === 'saved'));
@@ -170,12 +170,12 @@ export class AgentState {
   }
 }
 
-/** A result that the agent may have to work on, and so is not shown in a context that is closing. */
+/** A result that needs work from the agent, so a closing context holds it back for the next. */
 export function needsRoom({ outcome, text }: ToolResult): boolean {
   return outcome === 'ok' || (outcome !== 'returned' && text.length > SHORT_RESULT);
 }
 
-/** A call as a person wants to see it: the tool, and the values that it was given. */
+/** A call for display: the tool's name and its argument values. */
 export function gistOf({ name, arguments: written }: Pick<ToolCall, 'name' | 'arguments'>, length = 80): string {
   const parsed = parseJson(written) ?? [written];
   const values = Object.values(parsed).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));

@@ -87,7 +87,7 @@ export class Conversation {
 
   private messagesOf(turn: Turn, isClosing: boolean): Message[] {
     const { text, calls, reasoning } = turn;
-    // The start of a flawed reply is enough to say that it was no answer, and some servers refuse an empty message.
+    // A flawed reply is clipped to save tokens. It is never empty, which some servers refuse.
     const content = calls.length > 0 || !flawOf(turn) ? text : clip(text.trim(), 300) || '…';
     const results = turn.results.map((result): Message => {
       const isHeld = isClosing && needsRoom(result);
@@ -105,7 +105,7 @@ export class Conversation {
   private shown(excerpt: ClippedText, tokens: number): string {
     const { text, whole } = spill(excerpt, tokens, this.prompt.spillDir);
     if (!whole) return text || '(no output)';
-    // A little less than the head, so that the next part is not cut in its turn.
+    // The next page is a little shorter than the head, so that it is not cut as well.
     const readOn = { path: whole.file, offset: text.length, limit: Math.ceil(text.length * 0.8) };
     return agentPrompt('cut-result', {
       text,

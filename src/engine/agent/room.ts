@@ -10,7 +10,7 @@ export interface TokenRoom {
   callList: number;
 }
 
-/** The shares are of what the `fixed` part leaves, so an opening never takes more than half of that. */
+/** Shares are fractions of the window minus `fixed`. A context's first request uses at most half of that. */
 export function roomIn(window: number, fixed: number): TokenRoom {
   const free = window - fixed;
   const share = (part: number, most: number): number => Math.max(50, Math.min(Math.floor(free * part), most));

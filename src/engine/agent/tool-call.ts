@@ -8,7 +8,7 @@ import type { Toolbox } from '../../tools/tool.js';
 type CallOutcome =
   { outcome: 'ok' | 'saved' | 'failed'; text: string } | { outcome: 'returned'; text: string; suspension: Suspension };
 
-/** Whatever the model can mend comes back as text. It throws only for a call that is unfinished and must run again. */
+/** Errors that the model can fix are returned as text. It throws only if the call must run again on resuming. */
 export async function callTool(
   call: ToolCall,
   { tools, isCutOff, signal }: { tools: Toolbox; isCutOff: boolean; signal: AbortSignal | undefined },

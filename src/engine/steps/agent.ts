@@ -15,7 +15,7 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<StepOu
   const { skill: running, tools, settings, log, handOver, spillDir, notes, during, runId } = run.options;
   const skill = delegateOf(step, call);
   const { system, task } = promptOf(render(step.with, scope), scope.input);
-  // A loop whose answer was refused would only give it again, so the next one starts afresh.
+  // After a rejected output the scope changes, because resuming the old loop would give the same answer.
   const loop = [step.id, call.child?.item, run.state.of(step.id).refusedOutputs].filter(Boolean).join('#');
   const reply = await runAgentLoop({
     scope: loop,
@@ -34,7 +34,7 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<StepOu
       during &&
       ((label, work) => during(running.kind === 'meta' ? `${step.id}: ${label}` : label, work, [runId, step.id])),
   });
-  // A skill that runs alone may have handed in all of its work through tools. What it found in a source it must save.
+  // A standard skill may reply with nothing if it worked through tools, but one that read a source must have saved.
   const hasSaved = log.history.some((record) => record.type === 'agent_tool' && record.outcome === 'saved');
   if (!reply.trim() && (running.kind === 'meta' || (run.options.unit?.source !== undefined && !hasSaved)))
     throw new StepError('empty_reply', 'the agent ended with no reply', { blame: 'input' });

@@ -4,7 +4,7 @@ import { type ActiveRun, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
 
-/** An empty reply is often chance, so it is asked for once more. */
+/** An empty reply is often a one-off, so the request is sent once more. */
 const TIMES_ASKED = 2;
 const OF_INPUT = { blame: 'input' } as const;
 
@@ -25,7 +25,7 @@ export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: Ste
   throw new StepError('empty_reply', `the model's reply was empty, twice. ${cure}`, OF_INPUT);
 }
 
-/** The task with a person's notes after it, if there are any. */
+/** Appends the user's notes to the task, and journals that it did. */
 export function steered(task: string, step: string, run: ActiveRun): string {
   const notes = run.options.notes?.() ?? [];
   if (notes.length > 0) run.record({ type: 'step_steered', step });

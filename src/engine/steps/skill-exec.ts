@@ -17,14 +17,14 @@ import { delegateOf, runAgent } from './agent.js';
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const INHERITED =
   /^(PATH|HOME|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|SYSTEMROOT|SSL_CERT_\w+|\w+_CA_(BUNDLE|CERTS))$/i;
-/** Holds the place of the skill's folder until the command is split, since its path may have spaces or braces. */
+/** A placeholder for the skill's folder until the command is split, since the path may have spaces or braces. */
 const BASE_DIR = '\uE000baseDir\uE000';
 
 export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Promise<string | StepOutput> {
   const { run, scope, signal } = call;
   const skill = delegateOf(step, call);
   const manifest = entrypointOf(step, skill);
-  // Real MetaSkills name skills that hold only instructions, which an agent can follow.
+  // Published MetaSkills use `skill_exec` for skills that have only instructions, so an agent runs those.
   if (!manifest) return runAgent(step, call);
 
   const templates = mapStrings(manifest, (source) => fillBaseDir(source, BASE_DIR)) as Entrypoint;
@@ -85,7 +85,7 @@ function parseOutput(stdout: string, mode: Entrypoint['parse']): string {
   return spacedJson(text);
 }
 
-/** As Python writes it, because real conditions look for `"key": "value"`. Numbers and the order of keys are kept. */
+/** Spaced like Python's `json.dumps`, because published skills match `"key": "value"`. Numbers and key order stay. */
 function spacedJson(json: string): string {
   return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,:]|\s+/g, (token) => {
     if (token.startsWith('"')) return JSON.stringify(JSON.parse(token));

@@ -85,13 +85,13 @@ async function fillIn(
     else if (reading) problems.push(`${field.name}: ${reading.problem}.`);
     else if (field.required && answerTo(field, form) === undefined)
       problems.push(`${field.name}: an answer is needed.`);
-    // In a chat, passing over a field answers it.
+    // In chat mode, a blank reply answers an optional field.
     else if (asked === open) given[field.name] = '';
   }
   return { given, suggested: form.suggested, problems: [...new Set(problems)] };
 }
 
-/** A reply that reads well as it stands costs no model call. */
+/** Calls the model only if the reply cannot be read one field per line. */
 async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, call: StepCall): Promise<FormReply> {
   const plain = positionalReply(answer, open, clarify.mode === 'form' ? clarify.fields : open);
   const values = Object.entries(plain.values);

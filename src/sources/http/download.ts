@@ -61,7 +61,7 @@ export async function download(url: string, options: DownloadOptions = {}): Prom
 function connectionFault(url: string, cause: unknown): Fault {
   if (cause instanceof Fault) return new Fault(cause.kind, `${url}: ${cause.message}`);
   const code = codeOf(cause);
-  // What has no code is fetch's own refusal, such as a loop of redirects.
+  // An error with no code comes from fetch itself, such as a redirect loop.
   const mayPass = code !== undefined && !/CERT|SIGNATURE|ERR_SSL|INVALID_URL/.test(code);
   const reason = oneLine(messageOf(cause)) || code;
   return new Fault(mayPass ? 'network' : 'permanent', `${url}: could not be fetched (${reason}).`, { cause });

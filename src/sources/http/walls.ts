@@ -2,7 +2,7 @@ import { documentOf } from '../formats.js';
 import type { Download } from './download.js';
 
 const MAX_WALL_BYTES = 500_000;
-/** An article that only quotes a wall's words, or ends in a form, has much more to say. */
+/** A longer page is an article that only mentions a captcha or has a login form. */
 const MAX_WALL_CHARACTERS = 600;
 
 const CHALLENGE =
@@ -11,7 +11,7 @@ const PASSWORD_FIELD = /<input\s[^<>]*?type\s*=\s*["']?password/i;
 /** A whole part of an address, as in `/wp-login.php`, and not one word of an article's title. */
 const LOGIN_PART = /^(?:(?:[a-z]+[-_])?(?:log[-_]?[io]n|sign[-_]?in)|sso|authorize)$/i;
 
-/** What a site has shown in place of the page at `url`. A captcha comes with any status. */
+/** Whether the reply is a captcha or a login page instead of the page at `url`. A captcha can have any status. */
 export async function wallIn(reply: Download, url: string): Promise<'captcha' | 'login' | undefined> {
   const { headers, bytes } = reply;
   if (headers.get('cf-mitigated') === 'challenge' || headers.has('x-amzn-waf-action')) return 'captcha';

@@ -73,7 +73,7 @@ export function deleteFile({ files }: { files: FilePolicy }): Tool {
   });
 }
 
-/** A script stays executable. */
+/** Replaces a file and keeps its mode. */
 export function rewrite(file: string, content: string | Uint8Array): void {
   replaceFile(file, content, statSync(file, { throwIfNoEntry: false })?.mode);
 }

@@ -64,7 +64,7 @@ export class FilePolicy {
     return this.writable(path, realPath(resolve(this.outputDir, expandHome(path))));
   }
 
-  /** To move or delete. A link is meant itself, and not what it leads to. */
+  /** A path to move or delete. A symlink is not followed. */
   toUnlink(path: string): string {
     const file = resolve(this.outputDir, expandHome(path));
     return this.writable(path, join(realPath(dirname(file)), basename(file)));
@@ -122,7 +122,7 @@ export class FilePolicy {
     return file !== this.root && this.opens(this.root, file);
   }
 
-  /** A folder that was given does not open the hidden or reserved files that happen to lie below it. */
+  /** Whether access to `place` includes `file`. It excludes the hidden and reserved files below it. */
   private opens(place: string, file: string): boolean {
     if (file === place) return true;
     if (!isWithin(place, file) || `${sep}${relative(place, file)}`.includes(`${sep}.`)) return false;
@@ -137,7 +137,7 @@ export class FilePolicy {
   }
 }
 
-/** For refusals, in any letter case: on macOS, making `Skills` makes `skills`. */
+/** `isWithin`, ignoring case, because on macOS `Skills` and `skills` are one folder. */
 const covers = (area: string, file: string): boolean => isWithin(area.toLowerCase(), file.toLowerCase());
 
 const folderOf = (place: string): string => (isFolder(place) ? place : dirname(place));

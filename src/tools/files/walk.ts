@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { isFolder, realPath } from '../../system/real-paths.js';
 
 interface Entry {
-  /** As it was reached. */
+  /** With symlinks unresolved. */
   path: string;
   real: string;
 }
 
 type Filter = (real: string) => boolean;
 
-/** What a folder holds that `allows` lets through, by name. A link is judged by where it leads. */
+/** The entries of a folder whose real paths `allows` accepts, sorted by name. */
 export function entriesOf(folder: string, allows: Filter): Entry[] {
   return readdirSync(folder)
     .sort()
@@ -20,7 +20,7 @@ export function entriesOf(folder: string, allows: Filter): Entry[] {
         const real = realPath(path);
         return allows(real) ? { path, real } : [];
       } catch {
-        // A loop of links leads to nothing that could be listed.
+        // A symlink loop.
         return [];
       }
     });

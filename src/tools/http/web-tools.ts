@@ -15,7 +15,7 @@ const webFetchArguments = z.object({
 
 export function webFetch({ access, settings }: { access: Access; settings: Settings }): Tool {
   const sources = new Set(access.sources.filter(isUrl).map(pageAddress));
-  // Reading on must see the same text, even if the page has changed since.
+  // The page is cached so that later offsets refer to the same text.
   let last: { url: string; text: string } | undefined;
   return defineTool({
     name: 'web_fetch',
