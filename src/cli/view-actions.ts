@@ -1,5 +1,6 @@
+import type { Project } from '../board/project.js';
 import { oneLine } from '../system/text.js';
-import { status as readStatus, renderStatus, watchStatus } from '../views/status.js';
+import { status as readStatus, renderStatus } from '../views/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { type Invocation, type Output, printable } from './action.js';
 
@@ -19,14 +20,15 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
 }
 
 async function watch(workspace: Workspace, name: string | undefined): Promise<void> {
-  const [{ showProgress }, { settingsOrDefaults }] = await Promise.all([
-    import('./live/live-view.js'),
-    import('../workspace/settings.js'),
-  ]);
+  const { showProgress } = await import('./live/live-view.js');
+  const { settingsOrDefaults } = await import('../workspace/settings.js');
+  const { ProjectWatch } = await import('../supervisor/project-watch.js');
   const projects = readStatus(workspace, name).groups.flatMap(({ project }) => project ?? []);
-  const language = projects.findLast((project) => !project.finished_at)?.language ?? 'en';
+  const open = projects.filter((project) => !project.finished_at);
+  const language = open.at(-1)?.language ?? 'en';
   const view = showProgress({ language, failureLimit: settingsOrDefaults(workspace).breaker.limit });
-  await watchStatus(workspace, projects, (subtask) => view.update(subtask)).finally(() => view.end());
+  const follow = async ({ name }: Project) => new ProjectWatch(workspace, name, (one) => view.update(one)).follow();
+  await Promise.all(open.map(follow)).finally(() => view.end());
 }
 
 export async function logs({

@@ -4,6 +4,8 @@ import type { Workspace } from '../workspace/paths.js';
 
 /** Changes within this time cause one wake-up. */
 export const BURST_MS = 15;
+/** The longest wait. A process can die without changing a file, so callers poll its lease this often. */
+export const TICK_MS = 500;
 
 /** The delay before a change to this file wakes the loop. With `undefined`, it is reported but wakes nothing. */
 type Urgency = (file: string) => number | undefined;
@@ -15,8 +17,8 @@ export class Alarm {
   private readonly unwatched: Set<string>;
   private readonly watchers: FSWatcher[] = [];
   private changed = new Set<string>();
-  /** By their delay. */
-  private readonly timers = new Map<number, NodeJS.Timeout>();
+  private timer: NodeJS.Timeout | undefined;
+  private ringAt = Number.POSITIVE_INFINITY;
   private isRung = false;
   private wake: (() => void) | undefined;
 
@@ -34,20 +36,19 @@ export class Alarm {
   }
 
   /** Gives the files that have changed since the last wait. */
-  async wait(until: number): Promise<Set<string>> {
+  async wait(until = Number.POSITIVE_INFINITY): Promise<Set<string>> {
     this.listen();
     if (!this.isRung) {
-      let timer: NodeJS.Timeout | undefined;
+      this.ringWithin(Math.min(TICK_MS, until - Date.now()));
       await new Promise<void>((resolve) => {
-        timer = setTimeout(resolve, until - Date.now());
         this.wake = resolve;
       });
-      clearTimeout(timer);
     }
     // Yields to the event loop, so that constant ringing cannot starve I/O.
     await new Promise(setImmediate);
     const { changed } = this;
-    this.clearTimers();
+    clearTimeout(this.timer);
+    this.ringAt = Number.POSITIVE_INFINITY;
     this.changed = new Set();
     this.isRung = false;
     return changed;
@@ -55,23 +56,22 @@ export class Alarm {
 
   close(): void {
     this.unwatched.clear();
-    this.clearTimers();
+    clearTimeout(this.timer);
     for (const watcher of this.watchers) watcher.close();
   }
 
-  private clearTimers(): void {
-    for (const timer of this.timers.values()) clearTimeout(timer);
-    this.timers.clear();
+  private ringWithin(ms: number): void {
+    const at = performance.now() + ms;
+    if (at >= this.ringAt) return;
+    this.ringAt = at;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.ring(), ms);
   }
 
   private onChange(file: string): void {
     this.changed.add(file);
     const ms = this.delayFor(file);
-    if (ms !== undefined && !this.timers.has(ms))
-      this.timers.set(
-        ms,
-        setTimeout(() => this.ring(), ms),
-      );
+    if (ms !== undefined) this.ringWithin(ms);
   }
 
   /**

@@ -7,11 +7,9 @@ import { type SubtaskView, viewOf } from '../board/view.js';
 import { InputError } from '../system/errors.js';
 import { stampOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
-import { Alarm, BURST_MS } from './alarm.js';
+import { Alarm, BURST_MS, TICK_MS } from './alarm.js';
 import { supervisorLease } from './leases.js';
 
-/** Running subtasks are polled this often, because a process that we did not start can die unnoticed. */
-const TICK_MS = 500;
 /** A running subtask may write many times a second, and is read no more often than this. */
 const RUNNING_MS = 250;
 /** All subtasks are polled this often, in case the watcher misses a change. */
@@ -62,8 +60,8 @@ export class ProjectWatch {
   }
 
   /** Waits for a change, or until a time, and reads what has changed. */
-  async next(until = Number.POSITIVE_INFINITY): Promise<void> {
-    const changed = await this.alarm.wait(Math.min(until, Date.now() + TICK_MS));
+  async next(until?: number): Promise<void> {
+    const changed = await this.alarm.wait(until);
     const now = performance.now();
     if (now >= this.sweepAt) return void this.sweep();
     const subtasks = new Set<TrackedSubtask>(now >= this.tickAt ? this.running : []);
@@ -73,6 +71,16 @@ export class ProjectWatch {
       if (tracked) subtasks.add(tracked);
     }
     this.refresh([...subtasks]);
+  }
+
+  /** Keeps reading changes until the project is idle, `isEnough` holds or the time is up. It then closes the watch. */
+  async follow(isEnough = () => false, until = Number.POSITIVE_INFINITY): Promise<void> {
+    try {
+      while (this.isRunning && !isEnough() && Date.now() < until) await this.next(until);
+      this.sweep();
+    } finally {
+      this.alarm.close();
+    }
   }
 
   /** Reads every subtask and the project file. True if anything had changed. */

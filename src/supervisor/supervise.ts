@@ -1,8 +1,7 @@
 import { dirname } from 'node:path';
 import type { Project } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
-import type { SubtaskView } from '../board/view.js';
-import { viewIn } from '../board/view.js';
+import { type SubtaskView, viewIn } from '../board/view.js';
 import { removeSlots } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
 import { localLauncher } from '../subagent/launch/local-launcher.js';
@@ -54,10 +53,9 @@ export async function supervise(
     const adopted = subtasks.filter(({ progress, lease }) => progress.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
     await new Supervisor(watch, {
+      ...options,
       settings,
       launcher: options.launcher ?? localLauncher(settings.concurrency),
-      concurrency: options.concurrency,
-      sample: options.sample,
       isStopping,
       prepare: reopener(subtasks, watch.project, settings),
     }).run();
@@ -70,58 +68,31 @@ export async function supervise(
 }
 
 /** Waits until a subtask's return tag is judged, by the project's supervisor or else here. It starts no hop. */
-export function settleClaim(scope: ProjectContext, id: string): Promise<void> {
-  return settle(scope, id, (tracked) => !tracked?.claim);
+export function settleClaim(context: ProjectContext, id: string): Promise<boolean> {
+  return settle(context, id, (tracked) => !tracked?.claim);
 }
 
 /** The same for the hop of a subtask that a person has stopped. */
-export function settleHop(scope: ProjectContext, id: string): Promise<void> {
-  return settle(scope, id, (tracked) => !(tracked?.progress.open && tracked.progress.isHeld));
+export function settleHop(context: ProjectContext, id: string): Promise<boolean> {
+  return settle(context, id, (tracked) => !(tracked?.progress.open && tracked.progress.isHeld));
 }
 
-async function settle(
-  { workspace, project, settings }: ProjectContext,
+function settle(
+  context: ProjectContext,
   id: string,
   isSettled: (tracked?: TrackedSubtask) => boolean,
-): Promise<void> {
-  const watch = new ProjectWatch(workspace, project);
-  const supervision = {
-    settings,
-    launcher: localLauncher(0),
-    only: id,
-    isStopping: () => watch.isStopRequested,
-  };
-  await withSupervisorLease(
-    watch,
-    () => watch.isStopRequested || isSettled(watch.subtasks.get(id)),
-    () => new Supervisor(watch, supervision).run(),
-  );
+): Promise<boolean> {
+  const watch = new ProjectWatch(context.workspace, context.project);
+  const isStopping = (): boolean => watch.isStopRequested;
+  const run = () => new Supervisor(watch, { ...context, launcher: localLauncher(0), only: id, isStopping }).run();
+  return withSupervisorLease(watch, () => isStopping() || isSettled(watch.subtasks.get(id)), run);
 }
 
 /** Stops the subagents of a project that has no supervisor. False, with nothing done, if it has one. */
-export async function stopSubagents({ workspace, project, settings }: ProjectContext): Promise<boolean> {
+export function stopSubagents({ workspace, project, settings }: ProjectContext): Promise<boolean> {
   const watch = new ProjectWatch(workspace, project);
-  const supervision = { settings, launcher: localLauncher(0), isStopping: () => true };
-  return withSupervisorLease(
-    watch,
-    () => true,
-    () => new Supervisor(watch, supervision).run(),
-  );
-}
-
-/** Reports changes for as long as the project has a supervisor or a subagent. It changes nothing. */
-export async function followProject(
-  workspace: Workspace,
-  project: string,
-  onSubtask: Observer['onSubtask'],
-): Promise<void> {
-  const watch = new ProjectWatch(workspace, project, onSubtask);
-  try {
-    while (watch.isRunning) await watch.next();
-    watch.sweep();
-  } finally {
-    watch.alarm.close();
-  }
+  const run = () => new Supervisor(watch, { settings, launcher: localLauncher(0), isStopping: () => true }).run();
+  return withSupervisorLease(watch, () => true, run);
 }
 
 /** Runs `work` while holding the supervisor lease. False if it gave up waiting for the lease. */

@@ -20,8 +20,6 @@ import { mergeOf } from './status.js';
 
 /** Changes within this time are reported together. */
 const PAUSE_MS = 100;
-/** A process dies without touching a file, so those that run are looked at this often. */
-const TICK_MS = 500;
 /** All files are polled, in case the watcher misses a change. That may take this share of the time. */
 const SWEEP_SHARE = 0.002;
 const SWEEP_MS = { least: 1000, most: 60_000 };
@@ -104,7 +102,7 @@ export class LiveBoard {
           yield told;
           await sleep(PAUSE_MS);
         }
-        const changed = await alarm.wait(Date.now() + TICK_MS);
+        const changed = await alarm.wait();
         if (performance.now() >= this.sweepAt) this.sweep();
         // A missing folder has no watcher, so an empty board is listed again on every tick.
         else

@@ -9,8 +9,6 @@ import type { Workspace } from '../workspace/paths.js';
 import { History } from './history.js';
 import { logLines } from './log-lines.js';
 
-/** A process can die without changing a file, so leases are polled this often. */
-const TICK_MS = 500;
 /** Every journal is read this often, in case the watcher misses a change. */
 const SWEEP_MS = 5000;
 
@@ -56,10 +54,10 @@ export async function* readLogs(
       const isSweep = performance.now() >= sweepAt;
       if (isSweep) sweepAt = performance.now() + SWEEP_MS;
       yield* read(isSweep ? readers : [...changed].flatMap((file) => byFile.get(file) ?? []));
-      changed = await alarm.wait(Date.now() + TICK_MS);
+      changed = await alarm.wait();
     }
   } finally {
-    await alarm?.close();
+    alarm?.close();
   }
   yield* read(readers);
 }

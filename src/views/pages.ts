@@ -50,14 +50,10 @@ export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage
   return {
     workspace: workspace.root,
     projects: groups.map((group) => summaryOf(workspace, group)).reverse(),
-    running: running.slice(0, RUNNING_SHOWN).map((view) => rowOf(view)),
+    running: running.slice(0, RUNNING_SHOWN).map(rowOf),
     problems,
     firstCommand: commandLine(workspace, 'tasks', 'plan', 'List the risks that these notes name', '--source', 'notes/'),
   };
-}
-
-export function rowsOf(board: LiveBoard, project: string): Row[] {
-  return board.group(project).views.map((view) => rowOf(view));
 }
 
 export interface Lane {

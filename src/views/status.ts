@@ -83,15 +83,3 @@ function nextCommand(workspace: Workspace, { project, views }: Omit<ProjectStatu
     return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name));
   return supervisorLease(workspace, project.name).liveOwner() ? undefined : spawnCommand(workspace, project.name);
 }
-
-/** Tells `onSubtask` of every change, until no supervisor and no subagent of these projects is left. */
-export async function watchStatus(
-  workspace: Workspace,
-  projects: Project[],
-  onSubtask: (view: SubtaskView) => void,
-): Promise<void> {
-  const { followProject } = await import('../supervisor/supervise.js');
-  await Promise.all(
-    projects.filter((project) => !project.finished_at).map(({ name }) => followProject(workspace, name, onSubtask)),
-  );
-}

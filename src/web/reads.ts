@@ -1,7 +1,8 @@
 import { proposalOf } from '../operations/tasks/background.js';
 import { filePage } from '../views/file-page.js';
 import type { LiveBoard } from '../views/live-board.js';
-import { boardPage, lanesOf, rowsOf, subtaskPage } from '../views/pages.js';
+import { rowOf } from '../views/needs.js';
+import { boardPage, lanesOf, subtaskPage } from '../views/pages.js';
 import type { RankingPage } from '../views/ranking.js';
 import { reportReader } from '../views/report-page.js';
 import { skillRun } from '../views/skill-run.js';
@@ -16,7 +17,7 @@ export function readsOf(board: LiveBoard): Reads {
   let latest: { of: string; ranking: Promise<RankingPage> } | undefined;
   return {
     board: () => boardPage(board),
-    rows: ({ project }) => rowsOf(board, project),
+    rows: ({ project }) => board.group(project).views.map(rowOf),
     lanes: ({ project, ...range }) => lanesOf(board, project, range),
     proposal: ({ project }) => proposalOf(workspace, project),
     ranking({ project }) {

@@ -35,12 +35,7 @@ export async function wait(workspace: Workspace, options: WaitOptions): Promise<
     wasStuck.set(view.id, isStuck);
     options.onSubtask?.(view);
   });
-  try {
-    while (watch.isRunning && !hasNews && !options.signal?.aborted && Date.now() < deadline) await watch.next(deadline);
-    watch.sweep();
-  } finally {
-    watch.alarm.close();
-  }
+  await watch.follow(() => hasNews || options.signal?.aborted === true, deadline);
   const outcome = !watch.isRunning ? 'idle' : hasNews ? 'needs_person' : 'running';
   return { ...projectStateOf(workspace, watch.project), outcome };
 }
