@@ -1,7 +1,7 @@
 import type { SubtaskView } from './board/view.js';
 import { rescue } from './operations/hosts/rescue.js';
 import { resume } from './operations/hosts/resume.js';
-import { cleanupOnceApproved } from './operations/housekeeping/cleanup-once-approved.js';
+import { cleanupOnceApproved } from './operations/housekeeping/cleanup.js';
 import { aggregate } from './operations/tasks/aggregate.js';
 import { answer, close, retry } from './operations/tasks/intervene.js';
 import { merge } from './operations/tasks/merge.js';

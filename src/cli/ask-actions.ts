@@ -2,11 +2,9 @@ import { ask as askAgents } from '../ask/ask.js';
 import { askLogs, metrics as countMetrics } from '../ask/metrics.js';
 import type { AskResponse } from '../ask/response.js';
 import { EXIT, type Invocation, notify, type Output, printable, printError } from './action.js';
-import { sourcesOf } from './source-flags.js';
+import { type SourceFlags, sourcesOf } from './source-flags.js';
 
-interface AskFlags {
-  source?: string[];
-  sourcesFrom?: string[];
+interface AskFlags extends SourceFlags {
   answer?: string;
   json?: boolean;
 }

@@ -1,6 +1,6 @@
 import { parseHookInput, sessionStartOutput } from '../hosts/claude-hook.js';
 import { afterCompaction, beforeCompaction } from '../operations/hosts/compaction.js';
-import { rescue as rescueWork, subtaskOfRescue } from '../operations/hosts/rescue.js';
+import { type RescueRequest, rescue as rescueWork, subtaskOfRescue } from '../operations/hosts/rescue.js';
 import { messageOf } from '../system/errors.js';
 import type { Grant } from '../tools/grants.js';
 import { commandLine, PROGRAM } from '../workspace/paths.js';
@@ -8,15 +8,10 @@ import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { readStdin } from './stdin.js';
 
-interface RescueFlags {
-  goal?: string;
-  next?: string;
+interface RescueFlags extends Pick<RescueRequest, 'goal' | 'next' | 'transcript' | 'verbatim' | 'agent'> {
   note?: string[];
-  transcript?: string;
-  verbatim?: boolean;
   source?: string[];
   grant?: Grant[];
-  agent?: string;
 }
 
 export async function rescue({ workspace, args: [name = ''], options }: Invocation<RescueFlags>): Promise<Output> {

@@ -17,10 +17,8 @@ export async function answer({ workspace, args: [id = '', ...words] }: Invocatio
 }
 
 export async function retry({ workspace, args: [id = ''], options }: Invocation<{ budget?: string }>): Promise<Output> {
-  return outputOf(
-    workspace,
-    await intervene.retry(workspace, id, options.budget === undefined ? undefined : parseBudget(options.budget)),
-  );
+  const budget = options.budget === undefined ? undefined : parseBudget(options.budget);
+  return outputOf(workspace, await intervene.retry(workspace, id, budget));
 }
 
 export async function skip({ workspace, args: [id = '', ...sources] }: Invocation<object>): Promise<Output> {

@@ -3,39 +3,30 @@ import { setFlagsFromString } from 'node:v8';
 import { type Project, parentOf, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
-import { type Aggregation, aggregate as aggregateProject, reportGiven } from '../operations/tasks/aggregate.js';
+import {
+  type AggregateOptions,
+  type Aggregation,
+  aggregate as aggregateProject,
+  reportGiven,
+} from '../operations/tasks/aggregate.js';
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/tasks/plan.js';
 import { run as runProject } from '../operations/tasks/run.js';
 import { type SpawnResult, spawn as spawnProject } from '../operations/tasks/spawn.js';
-import type { Language } from '../system/text.js';
 import { renderStatus } from '../views/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
-import { sourcesOf } from './source-flags.js';
+import { type SourceFlags, sourcesOf } from './source-flags.js';
 import { type SpawnFlags, supervised } from './supervised.js';
 
 // V8 lets its heap grow to four times what is live, and a large board or a gigabyte of data fills all that with garbage.
 setFlagsFromString('--heap-growing-percent=30');
 setFlagsFromString('--semi-space-growth-factor=1');
 
-interface PlanFlags {
-  source?: string[];
-  sourcesFrom?: string[];
-  file?: string;
-  draft?: string;
-  fresh?: boolean;
-  project?: string;
-  language?: Language;
-  agent?: string;
-}
-
-interface AggregateFlags {
-  out?: string;
-  force?: boolean;
-  synthesis?: boolean;
-}
+type PlanFlags = SourceFlags &
+  Pick<PlanRequest, 'file' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
+type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten'>;
 
 const EXITS = { written: EXIT.done, waiting: EXIT.waiting, unmet: EXIT.failed };
 
@@ -90,11 +81,7 @@ export async function spawn(invocation: Invocation<SpawnFlags>): Promise<Output>
   return outputOfSpawn(workspace, result, wasInterrupted);
 }
 
-export async function aggregate({
-  workspace,
-  args,
-  options,
-}: Invocation<AggregateFlags & { handWritten?: boolean }>): Promise<Output> {
+export async function aggregate({ workspace, args, options }: Invocation<AggregateFlags>): Promise<Output> {
   const aggregation = await aggregateProject(workspace, { ...options, project: args[0], onNotice: notify });
   return { json: jsonOf(aggregation), text: aggregation.report, exit: EXITS[aggregation.outcome] };
 }
@@ -102,14 +89,9 @@ export async function aggregate({
 export async function run(invocation: Invocation<PlanFlags & SpawnFlags & AggregateFlags>): Promise<Output> {
   const { workspace, options: flags } = invocation;
   if (flags.draft !== undefined) return draft(invocation, flags.draft);
+  const { out, force, synthesis } = flags;
   const { result, wasInterrupted } = await supervised(invocation, (options) =>
-    runProject(workspace, {
-      ...planRequest(invocation),
-      ...options,
-      out: flags.out,
-      force: flags.force,
-      synthesis: flags.synthesis,
-    }),
+    runProject(workspace, { ...planRequest(invocation), ...options, out, force, synthesis }),
   );
   const { spawned, aggregation } = result;
   const { json, text, exit } = outputOfSpawn(workspace, spawned, wasInterrupted);

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Grant } from '../tools/grants.js';
 import { action, collect, EXIT, notify, withExample } from './action.js';
 import { grantOption } from './grant-option.js';
+import type { SourceFlags } from './source-flags.js';
 
 const output = () => import('./skills-output.js');
 
@@ -68,14 +69,7 @@ export function addSkillsCommands(program: Command): void {
 }
 
 function addRun(skills: Command): void {
-  type Options = {
-    input?: string;
-    session?: string;
-    source?: string[];
-    sourcesFrom?: string[];
-    grant?: Grant[];
-    acceptEdits?: boolean;
-  };
+  type Options = SourceFlags & { input?: string; session?: string; grant?: Grant[]; acceptEdits?: boolean };
   withExample(skills.command('run'), 'skills run extract --source notes.md --input "List the places"')
     .description('run a skill, or go on with a paused, failed or killed run')
     .argument('<name>')

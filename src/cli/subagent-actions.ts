@@ -7,9 +7,10 @@ const caller = reportBack.thisCaller();
 
 export async function append({
   workspace,
-  args: [id = ''],
+  args,
   options,
 }: Invocation<{ unit?: string; source?: string }>): Promise<Output> {
+  const [id = ''] = args;
   if (process.stdin.isTTY) throw new InputError('The text comes on stdin. Pipe it in, or add < FILE.');
   const text = await readStdin();
   const appended = await reportBack.append(workspace, { id, caller, text, unit: options.unit, source: options.source });
@@ -25,24 +26,12 @@ export async function checkpoint({
   return { json: view, text: `Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd() };
 }
 
-export async function returnTag({
-  workspace,
-  args: [id = ''],
-  options,
-}: Invocation<{
-  tag: string;
-  next?: string;
-  completed?: string;
-  proof?: string;
-  lesson?: string;
-  wrote?: string[];
-}>): Promise<Output> {
-  const { view, isRefused } = await reportBack.returnTag(workspace, {
-    ...options,
-    id,
-    caller,
-    files: options.wrote,
-  });
+export async function returnTag(
+  invocation: Invocation<reportBack.ReturnFields & { wrote?: string[] }>,
+): Promise<Output> {
+  const { workspace, args, options } = invocation;
+  const call = { ...options, id: args[0] ?? '', caller, files: options.wrote };
+  const { view, isRefused } = await reportBack.returnTag(workspace, call);
   return isRefused
     ? { json: view, text: view.problem ?? '', exit: EXIT.failed }
     : { json: view, text: `Returned ${options.tag}.` };

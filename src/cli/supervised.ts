@@ -7,14 +7,9 @@ import { type Invocation, notify } from './action.js';
 import { confirm } from './confirm.js';
 import { type ProgressDisplay, showProgress } from './live/live-view.js';
 
-export interface SpawnFlags {
+export interface SpawnFlags extends Pick<SpawnOptions, 'concurrency' | 'parallel' | 'sample' | 'redis' | 'detach'> {
   yes?: boolean;
-  concurrency?: number;
-  parallel?: number;
   budget?: string;
-  sample?: number;
-  redis?: string;
-  detach?: boolean;
 }
 
 /** Gives an operation the approval prompt, the live view and Ctrl-C. */

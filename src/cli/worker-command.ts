@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
+import type { WorkOptions } from '../operations/tasks/work.js';
 import { PROGRAM } from '../workspace/paths.js';
 import { action, collect, notify, wholeNumber, withExample } from './action.js';
 
-interface WorkerFlags {
-  redis: string;
-  concurrency?: number;
-  label?: string[];
-  allowCommands?: boolean;
-}
+type WorkerFlags = Pick<WorkOptions, 'redis' | 'concurrency' | 'allowCommands'> & { label?: string[] };
 
 export function addWorkerCommand(program: Command): void {
   withExample(program.command('worker'), 'worker --redis redis://queue.lan --label browser')

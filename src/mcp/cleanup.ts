@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { cleanup } from '../operations/housekeeping/cleanup.js';
-import { cleanupOnceApproved } from '../operations/housekeeping/cleanup-once-approved.js';
+import { cleanup, cleanupOnceApproved } from '../operations/housekeeping/cleanup.js';
 import { Fault } from '../system/errors.js';
 import { approvalField, handWrittenField, projectField, type ToolServer } from './tool-server.js';
 

@@ -15,20 +15,13 @@ import { ToolServer } from './tool-server.js';
 export async function serve(workspace: Workspace): Promise<void> {
   // Libraries log to stdout, where one stray line would break the protocol.
   globalThis.console = new console.Console(process.stderr);
-  const tools = createToolServer(workspace);
-  await tools.server.connect(new StdioServerTransport());
+  const instructions = fillTemplate('hosts/mcp-instructions.md', {});
+  const server = new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions });
+  const tools = new ToolServer(server, workspace);
+  for (const add of [addProjectTools, addMerge, addCleanup, addContextTools, addSubtaskTools, addMetaInvoke])
+    add(tools);
+  await server.connect(new StdioServerTransport());
   await finished(process.stdin).catch(() => {});
   await tools.leave();
   await new Promise((resolve) => process.stdout.write('', resolve));
-}
-
-function createToolServer(workspace: Workspace): ToolServer {
-  const instructions = fillTemplate('hosts/mcp-instructions.md', {});
-  const tools = new ToolServer(
-    new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions }),
-    workspace,
-  );
-  for (const add of [addProjectTools, addMerge, addCleanup, addContextTools, addSubtaskTools, addMetaInvoke])
-    add(tools);
-  return tools;
 }

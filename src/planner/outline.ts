@@ -5,16 +5,17 @@ import { uncommittedFiles } from '../repo/checkout.js';
 import { describeForecast, placeOf } from '../report/unit-account.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { Estimate } from './estimate.js';
+import type { Installed } from './check-plan.js';
+import { estimateUse } from './estimate.js';
 import { inWaves } from './order.js';
 
 const PLAIN_SUBTASKS_SHOWN = 30;
 const NAMES_SHOWN = 8;
 
 /** What a person approves: the subtasks, what runs in parallel, the order, and what it may cost. */
-export function renderOutline(project: Project, whole: Estimate, mcpServers: string[]): string {
+export function renderOutline(project: Project, installed: Installed): string {
   const { forecast, language } = project;
-  const estimate = forecast?.estimate ?? whole;
+  const estimate = forecast?.estimate ?? estimateUse(project.subtasks, installed);
   const names = new Map(project.subtasks.map(({ id, name }) => [id, name]));
   // A long outline is cut, but always shows the subtasks that run programs, write files or have grants.
   const shown = project.subtasks.filter((task, index) => index < PLAIN_SUBTASKS_SHOWN || isPowerful(task));
@@ -38,7 +39,7 @@ export function renderOutline(project: Project, whole: Estimate, mcpServers: str
       uncommitted: uncommittedFiles(project.repo.root),
     },
     synthesis: project.synthesis,
-    mcpServers: project.subtasks.some((task) => task.skill) ? mcpServers : [],
+    mcpServers: project.subtasks.some((task) => task.skill) ? Object.keys(installed.settings.mcp_servers) : [],
     forecast: forecast && describeForecast(forecast, language),
     calls: estimate.calls,
     tokens: describeAmount('tokens', estimate.tokens),

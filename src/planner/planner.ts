@@ -7,7 +7,7 @@ import { splitWithModel } from './model-split.js';
 import type { LocatedPlan, PlanSubtask } from './plan-file.js';
 import { layoutFor, splitByRule } from './rule-split.js';
 
-export interface GoalRequest {
+interface GoalRequest {
   goal: string;
   sources: string[];
   project?: string;

@@ -3,6 +3,7 @@ import { budgetSchema } from '../board/budget.js';
 import { plannedSchema } from '../board/subtask.js';
 import { isJournalRecord, isSubtaskEvent, type JournalRecord, type RecordType } from '../journal/records.js';
 import { checkpointSchema, claimSchema } from '../journal/subtask-records.js';
+import { parseJson } from '../models/reply-json.js';
 import { LANGUAGES } from '../system/text.js';
 
 // The messages that cross Redis. Each side validates them as untrusted input.
@@ -113,11 +114,7 @@ export type RelayAnswer = z.infer<typeof answerSchema>;
 
 /** Undefined if the text is not JSON that fits the schema. */
 export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
-  try {
-    return schema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(text ?? '')).data;
 }
 
 /** The heartbeat interval. */

@@ -1,12 +1,11 @@
 import { type RecordedRun, type RunAudit, recordedRuns } from '../../engine/audit.js';
 import { isAgentRecord, type JournalRecord } from '../../journal/records.js';
 import type { Answers } from '../../journal/run-records.js';
-import { loadCatalog } from '../../skills/catalog.js';
 import type { StepKind } from '../../skills/step.js';
 import { InputError } from '../../system/errors.js';
 import { namesIn, sizeOf } from '../../system/read.js';
 import type { Workspace } from '../../workspace/paths.js';
-import { loadSettings } from '../../workspace/settings.js';
+import { installedIn } from '../workspace/installed.js';
 import { journalOfSession } from './skill-session.js';
 
 // Everything here is read from the journal. Nothing is run, and nothing is written.
@@ -32,7 +31,7 @@ export interface ReplayPreview extends Pick<RunAudit, 'run_id' | 'skill' | 'stat
 /** The plan as it ran, and what going on from the journal would do with each step. */
 export function previewReplay(choice: RunChoice): ReplayPreview {
   const { audit, state } = chosenRuns(choice).at(-1) as RecordedRun;
-  const catalog = loadCatalog(choice.workspace, loadSettings(choice.workspace));
+  const { catalog } = installedIn(choice.workspace);
   const installed = catalog.list().find(({ name }) => name === audit.skill);
   const statuses = new Map(audit.step_results.map(({ step_id, status }) => [step_id, status]));
   return {

@@ -1,7 +1,7 @@
-import { errorsOf, loadCatalog } from '../../skills/catalog.js';
+import { errorsOf } from '../../skills/catalog.js';
 import type { SkillFile } from '../../skills/skill.js';
 import type { Workspace } from '../../workspace/paths.js';
-import { loadSettings } from '../../workspace/settings.js';
+import { installedIn } from '../workspace/installed.js';
 
 export interface SkillSummary {
   name: string;
@@ -15,7 +15,7 @@ export interface SkillSummary {
 
 /** Every installed skill, broken ones included. */
 export function listSkills(workspace: Workspace): SkillSummary[] {
-  return loadCatalog(workspace, loadSettings(workspace)).entries().map(summaryOf);
+  return installedIn(workspace).catalog.entries().map(summaryOf);
 }
 
 export function summaryOf(entry: SkillFile): SkillSummary {

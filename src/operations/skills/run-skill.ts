@@ -12,7 +12,7 @@ import { connectModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import type { Model } from '../../models/model.js';
 import { fullLocation } from '../../planner/sources.js';
-import { type Catalog, loadCatalog } from '../../skills/catalog.js';
+import type { Catalog } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
 import { isUrl } from '../../sources/source.js';
 import { takeOver } from '../../supervisor/leases.js';
@@ -21,7 +21,8 @@ import { Lease } from '../../system/lease.js';
 import { safeName } from '../../system/text.js';
 import type { Grant } from '../../tools/grants.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
-import { loadSettings, type Settings } from '../../workspace/settings.js';
+import type { Settings } from '../../workspace/settings.js';
+import { installedIn } from '../workspace/installed.js';
 import { openSkillTools, sourceInputs } from './skill-access.js';
 import { journalOfSession } from './skill-session.js';
 
@@ -66,8 +67,7 @@ interface SessionRun extends SkillRunRequest {
 /** Runs a skill outside the board, or goes on with the session's unfinished run of it. */
 export async function runSkillInSession(request: SkillRunRequest): Promise<SkillRunReport> {
   const { workspace, name } = request;
-  const settings = loadSettings(workspace);
-  const catalog = loadCatalog(workspace, settings);
+  const { catalog, settings } = installedIn(workspace);
   const session = request.session ?? `${safeName(name)}-${newId()}`;
   const journal = journalOfSession(workspace, session);
   let skill: Skill;

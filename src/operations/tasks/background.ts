@@ -1,10 +1,11 @@
 import { findProject } from '../../board/lookup.js';
+import { renderOutline } from '../../planner/outline.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
-import { outlineOf, spawn } from './spawn.js';
+import { spawn } from './spawn.js';
 
 // Starts work in the background, for a caller such as the web server that does not supervise it.
 
@@ -16,7 +17,7 @@ export interface Proposal {
 
 export function proposalOf(workspace: Workspace, name: string): Proposal {
   const project = findProject(workspace, name);
-  const outline = outlineOf(project, installedIn(workspace));
+  const outline = renderOutline(project, installedIn(workspace));
   return { outline, digest: digestOf(fillTemplate(`${project.language}/approval.md`, { outline })) };
 }
 

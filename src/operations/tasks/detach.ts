@@ -7,6 +7,8 @@ import { Fault } from '../../system/errors.js';
 import { PASSWORD_VARIABLE, type RedisAddress } from '../../workers/address.js';
 import { CLI_FILE, type Workspace } from '../../workspace/paths.js';
 
+import type { SpawnOptions } from './spawn.js';
+
 /** Returns once the supervisor holds its lease, so that an immediate `stop` or `status` finds it. */
 export async function superviseInBackground(
   workspace: Workspace,
@@ -14,13 +16,7 @@ export async function superviseInBackground(
   {
     address,
     ...options
-  }: {
-    address?: RedisAddress;
-    concurrency?: number;
-    parallel?: number;
-    sample?: number;
-    onNotice?(text: string): void;
-  },
+  }: Pick<SpawnOptions, 'concurrency' | 'parallel' | 'sample' | 'onNotice'> & { address?: RedisAddress },
 ): Promise<void> {
   const lease = supervisorLease(workspace, name);
   const other = lease.liveOwner();

@@ -37,7 +37,7 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
       stored.approved_at ??= new Date().toISOString();
     });
   }
-  return intervene(tracked, { type: 'answered', text });
+  return intervene(tracked, [{ type: 'answered', text }]);
 }
 
 /** The outline of the subagent's own plan, if this answer would approve it. */
@@ -65,7 +65,7 @@ export async function retry(workspace: Workspace, id: string, budget?: Budget): 
       stored.finished_at = undefined;
     });
   }
-  return intervene(tracked, { type: 'retried' });
+  return intervene(tracked, [{ type: 'retried' }]);
 }
 
 /** Ends a subtask for good, and its subagent with it. The data that it has written is kept. */
@@ -109,12 +109,9 @@ export function refuseIfEnded(tracked: TrackedSubtask, consequence: string): voi
   if (hasEnded(state)) throw new InputError(`${tracked.subtask.id} is ${state}, so it ${consequence}.`);
 }
 
-export async function intervene(
-  tracked: TrackedSubtask,
-  events: SubtaskEvent | SubtaskEvent[] = [],
-): Promise<Intervention> {
+export async function intervene(tracked: TrackedSubtask, events: SubtaskEvent[] = []): Promise<Intervention> {
   const { workspace, project } = tracked.subtask;
-  if ([events].flat().length > 0) tracked.record(events);
+  if (events.length > 0) tracked.record(events);
   const isSupervised = project !== undefined && supervisorLease(workspace, project).liveOwner() !== undefined;
   await tracked.show();
   return {

@@ -106,15 +106,10 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   if (added)
     request.onNotice?.(fillTemplate(`${project.language}/notice.md`, { kind: 'added', project: project.name, added }));
 
-  const estimate = estimateUse(project.subtasks, installed);
-  const lacksModel =
-    estimate.calls > 0 && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
-  if (lacksModel && !request.redis) request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
-  return {
-    project,
-    isResumed,
-    outline: renderOutline(project, estimate, Object.keys(installed.settings.mcp_servers)),
-  };
+  const lacksModel = !request.redis && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
+  if (lacksModel && estimateUse(project.subtasks, installed).calls > 0)
+    request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
+  return { project, isResumed, outline: renderOutline(project, installed) };
 }
 
 /** Writes the plan to a file for a person to correct, and nothing to the board. `project` is what it would become. */

@@ -27,6 +27,8 @@ interface ReportRequest {
   caller: Caller;
 }
 
+export type ReturnFields = { tag: string; next?: string; completed?: string; proof?: string; lesson?: string };
+
 /** False if this attempt has that unit already. */
 export function append(
   workspace: Workspace,
@@ -67,14 +69,7 @@ export async function checkpoint(
  */
 export async function returnTag(
   workspace: Workspace,
-  call: ReportRequest & {
-    tag: string;
-    next?: string;
-    completed?: string;
-    proof?: string;
-    lesson?: string;
-    files?: string[];
-  },
+  call: ReportRequest & ReturnFields & { files?: string[] },
 ): Promise<{ view: SubtaskView; isRefused: boolean }> {
   const tag = parseTag(call.tag);
   if (!tag) throw new InputError(`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);

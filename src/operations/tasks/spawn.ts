@@ -2,8 +2,6 @@ import type { Budget } from '../../board/budget.js';
 import { findProject } from '../../board/lookup.js';
 import { type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
-import type { Installed } from '../../planner/check-plan.js';
-import { estimateUse } from '../../planner/estimate.js';
 import { renderOutline } from '../../planner/outline.js';
 import { raiseBudget } from '../../supervisor/budgets.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
@@ -53,13 +51,7 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   try {
     const { project, views, wasStopped } = await supervise(scope, { ...options, launcher: launcher, concurrency });
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
-    return {
-      project,
-      language: project.language,
-      views,
-      merge: mergeOf(workspace, project),
-      outcome: 'supervised',
-    };
+    return { project, language: project.language, views, merge: mergeOf(workspace, project), outcome: 'supervised' };
   } finally {
     launcher?.close();
   }
@@ -94,7 +86,7 @@ async function prepare(
   if (options.budget) project = await raiseBudget(workspace, project, options.budget);
   project = await shareBudget(workspace, project);
   if (!project.approved_at) {
-    const outline = outlineOf(project, installed);
+    const outline = renderOutline(project, installed);
     if (caller) {
       propose(caller, project, outline);
       options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
@@ -129,9 +121,4 @@ async function prepare(
 function projectMeant(workspace: Workspace, name: string | undefined, caller: PlannedSubtask | undefined): Project {
   if (!caller) return findProject(workspace, name);
   return childProject(caller, name === undefined ? undefined : findProject(workspace, name));
-}
-
-/** What a person is asked to approve. */
-export function outlineOf(project: Project, installed: Installed): string {
-  return renderOutline(project, estimateUse(project.subtasks, installed), Object.keys(installed.settings.mcp_servers));
 }

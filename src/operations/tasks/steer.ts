@@ -27,7 +27,7 @@ export async function steer(workspace: Workspace, id: string, text: string): Pro
       `The note has ${note.length} characters, and ${subtask.id} has room for ${Math.max(0, room)} more. Shorten it.`,
     );
   }
-  const intervention = await intervene(tracked, { type: 'steered', text: note });
+  const intervention = await intervene(tracked, [{ type: 'steered', text: note }]);
   const reaches = reachOf(tracked);
   const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, subtask: intervention.view });
   return { ...intervention, reaches, message };

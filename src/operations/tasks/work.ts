@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasModel } from '../../models/connect.js';
-import { loadCatalog } from '../../skills/catalog.js';
 import { digestWithScripts } from '../../skills/scripts.js';
 import { launchProcess } from '../../subagent/launch/process-launcher.js';
 import { WarmPool } from '../../subagent/launch/warm-pool.js';
@@ -13,7 +12,7 @@ import { beatOf } from '../../workers/messages.js';
 import { makeOffer, type Offer, queueOf, withdrawOffer } from '../../workers/pools.js';
 import { connect, PREFIX } from '../../workers/redis.js';
 import type { Workspace } from '../../workspace/paths.js';
-import { loadSettings } from '../../workspace/settings.js';
+import { installedIn } from '../workspace/installed.js';
 
 const MAX_SLOTS = 1000;
 /** How long a shutdown waits for Redis, which may be down. */
@@ -35,9 +34,8 @@ export async function work(workspace: Workspace, options: WorkOptions): Promise<
   const address = parseAddress(options.redis);
   // A job's programs inherit the environment.
   delete process.env[PASSWORD_VARIABLE];
-  const settings = loadSettings(workspace);
+  const { catalog, settings } = installedIn(workspace);
   const lockMs = Math.round(settings.workers.lock_seconds * 1000);
-  const catalog = loadCatalog(workspace, settings);
   const offer: Offer = {
     slots: options.concurrency ?? settings.concurrency,
     labels: tidyNames(options.labels ?? []),

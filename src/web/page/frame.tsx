@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { ReadResult } from './api.js';
 import { whole } from './format.js';
 import { linkTo, type Route } from './route.js';
@@ -49,4 +50,19 @@ export function Pager(props: { page: number; pages: number; onPage(page: number)
       {to('Last', pages - 1)}
     </div>
   );
+}
+
+export const ROWS_A_PAGE = 50;
+
+/** One page of a list of any length, and the buttons for the others. */
+export function usePaging<T>(all: T[]): { shown: T[]; from: number; pager: JSX.Element } {
+  const [wanted, setPage] = useState(0);
+  const pages = Math.ceil(all.length / ROWS_A_PAGE);
+  const page = Math.max(0, Math.min(wanted, pages - 1));
+  const from = page * ROWS_A_PAGE;
+  return {
+    shown: all.slice(from, from + ROWS_A_PAGE),
+    from,
+    pager: <Pager page={page} pages={pages} onPage={setPage} />,
+  };
 }

@@ -7,10 +7,9 @@ import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
 import { counted, whole } from './format.js';
-import { Loaded } from './frame.js';
+import { Loaded, usePaging } from './frame.js';
 import { linkOf } from './markdown.js';
 import { Mark } from './marks.js';
-import { usePaging } from './paging.js';
 import { linkTo } from './route.js';
 
 const PROSE_LINKS = 20;

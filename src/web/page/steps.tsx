@@ -6,11 +6,10 @@ import type { ShownStep, SkillRun } from '../../views/skill-run.js';
 import { useRead } from './api.js';
 import { foldGraph } from './fold-graph.js';
 import { duration, whole } from './format.js';
-import { Facts, Loaded } from './frame.js';
+import { Facts, Loaded, usePaging } from './frame.js';
 import { Graph } from './graph.js';
 import { Markdown } from './markdown.js';
 import { CountMarks, countsOf, MARKS, Mark } from './marks.js';
-import { usePaging } from './paging.js';
 
 const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left out' };
 

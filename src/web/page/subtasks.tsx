@@ -4,9 +4,9 @@ import type { State } from '../../board/state.js';
 import type { Row } from '../../views/needs.js';
 import { foldGraph } from './fold-graph.js';
 import { compact, counted, duration, whole } from './format.js';
+import { usePaging } from './frame.js';
 import { Graph } from './graph.js';
 import { CountBar, CountMarks, countsOf, MARKS, Progress, STATES, SubtaskMark } from './marks.js';
-import { usePaging } from './paging.js';
 import { linkTo } from './route.js';
 
 const SILENCE_SHOWN_FROM_SECONDS = 5;

@@ -5,9 +5,8 @@ import type { Row } from '../../views/needs.js';
 import type { Lane } from '../../views/pages.js';
 import { useRead } from './api.js';
 import { clock, counted, duration, moment } from './format.js';
-import { Loaded } from './frame.js';
+import { Loaded, ROWS_A_PAGE, usePaging } from './frame.js';
 import { MARKS, Mark, Shape } from './marks.js';
-import { ROWS_A_PAGE, usePaging } from './paging.js';
 import { linkTo } from './route.js';
 import { type TimeScale, timeScale } from './time-scale.js';
 

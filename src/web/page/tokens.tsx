@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Row } from '../../views/needs.js';
 import type { Summary } from '../../views/pages.js';
 import { compact, dollars, duration, whole } from './format.js';
-import { usePaging } from './paging.js';
+import { usePaging } from './frame.js';
 import { linkTo } from './route.js';
 
 /** What each subtask has spent, highest first. */
