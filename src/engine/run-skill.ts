@@ -52,8 +52,14 @@ export async function runSkill(options: EngineOptions): Promise<RunOutcome> {
 async function runSteps(run: ActiveRun): Promise<RunOutcome> {
   const { skill, signal } = run.options;
   const seconds = skill.timeoutSeconds;
-  const reason = new StepError('run_timeout', `the run took more than its timeout_seconds of ${seconds}`);
-  const stopper = openStopper(signal, seconds === undefined ? undefined : { seconds, reason });
+  const limit = seconds && {
+    seconds,
+    // Made only when needed, because an error's stack trace costs as much as a quick step.
+    get reason() {
+      return new StepError('run_timeout', `the run took more than its timeout_seconds of ${seconds}`);
+    },
+  };
+  const stopper = openStopper(signal, limit || undefined);
   try {
     const question = await schedule(run, stopper);
     stopper.signal.throwIfAborted();

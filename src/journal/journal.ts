@@ -5,7 +5,14 @@ import { fromNewerRelease } from '../system/errors.js';
 import { onDisk, readLines } from '../system/read.js';
 import { redactedJson } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
-import { isJournalRecord, isUnknownRecord, type JournalRecord, type NewRecord, type UnknownRecord } from './records.js';
+import {
+  isJournalRecord,
+  isUnknownRecord,
+  type JournalRecord,
+  type NewRecord,
+  type RecordType,
+  type UnknownRecord,
+} from './records.js';
 
 const FORMAT_VERSION = 1;
 /** How every record begins. Inside a string its quotes would be escaped. */
@@ -45,6 +52,16 @@ export class Journal {
   /** The records since the last read on this object, so all at first. Torn lines and unknown records are skipped. */
   *readNew(): Generator<JournalRecord> {
     for (const entry of this.readEntries()) if (entry.isKnown) yield entry.record;
+  }
+
+  /** As `readNew`, for one type. The other lines are not parsed. */
+  *readNewOf<Type extends RecordType>(type: Type): Generator<JournalRecord<Type>> {
+    for (const { text, end, ended } of readLines(this.file, this.offset)) {
+      if (!ended) return;
+      this.offset = end;
+      for (const record of text.includes(`"${type}"`) ? valuesIn(text) : [])
+        if (record.type === type && isJournalRecord(record)) yield record as JournalRecord<Type>;
+    }
   }
 
   /** As `readNew`, with each record's place and with the unknown records. `start` is the `from` of an entry to begin at. */

@@ -1,4 +1,4 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { codeOf, Fault, messageOf } from '../system/errors.js';
 import { READ_PROBLEMS } from '../system/read.js';
@@ -21,7 +21,8 @@ export async function readDocument(location: string, options: ReadOptions = {}):
     const { readPage } = await import('./http/page.js');
     return readPage(location, options);
   }
-  const bytes = await readBytes(location, options.signal);
+  options.signal?.throwIfAborted();
+  const bytes = readBytes(location);
   return documentOf(bytes, { location, format: FORMATS[extname(location).toLowerCase()] ?? 'text', raw: options.raw });
 }
 
@@ -32,15 +33,15 @@ export async function readSource(location: string, options?: ReadOptions): Promi
 
 const FORMATS: Record<string, Format> = { '.html': 'html', '.htm': 'html', '.xhtml': 'html', '.pdf': 'pdf' };
 
-async function readBytes(file: string, signal?: AbortSignal): Promise<Uint8Array> {
+/** Synchronous, because the thread pool costs several times as much as reading a small file. */
+function readBytes(file: string): Uint8Array {
   try {
-    const stats = await stat(file);
+    const stats = statSync(file);
     // Reading a pipe or a device might never end.
     if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'is a folder. Name a file in it.' : 'is not a file.');
     if (stats.size > MAX_SOURCE_BYTES) throw new Error(TOO_LARGE);
-    return await readFile(file, { signal });
+    return readFileSync(file);
   } catch (error) {
-    signal?.throwIfAborted();
     throw new Fault('permanent', `${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`, {
       cause: error,
     });

@@ -55,7 +55,7 @@ export class HopHistory {
 
   /** Unlike the rest, a note may come while the hop runs. */
   notesSoFar(): string[] {
-    for (const record of this.journal.readNew()) if (record.type === 'steered') this.notes.push(record.text);
+    for (const { text } of this.journal.readNewOf('steered')) this.notes.push(text);
     return this.notes;
   }
 

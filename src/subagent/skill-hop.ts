@@ -1,6 +1,4 @@
-import { journalOf } from '../board/events.js';
 import { outputFolder, scratchFolder } from '../board/subtask.js';
-import type { NewRecord } from '../journal/records.js';
 import { GRANTS } from '../journal/run-records.js';
 import type { Model } from '../models/model.js';
 import { removeLeftovers } from '../system/durable.js';
@@ -60,16 +58,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const activity = new Activity(subtask, brief.progress.hop);
   try {
     const { attempt } = brief.progress;
-    const checkpointer = new Checkpointer(subtask, brief.checkpoint);
     // A power cut may repeat the last moment's work, which is harmless only if that work changes nothing.
     const sync = queue.width === 1 || !onlyReads(task, skill);
-    const journal = journalOf(subtask);
-    const append = (records: NewRecord | NewRecord[]): void => {
-      journal.append(records, { sync });
-      if (!sync) checkpointer.writeSoon();
-    };
+    const checkpointer = new Checkpointer(subtask, brief.checkpoint, { sync });
     const ledger = new UnitLedger(subtask.files.data, attempt, { sync });
-    const history = new HopHistory(subtask, { attempt, committed: ledger.committed, append });
+    const history = new HopHistory(subtask, { attempt, committed: ledger.committed, append: checkpointer.append });
     return await new UnitLoop({
       assignment,
       settings,

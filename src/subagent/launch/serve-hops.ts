@@ -1,4 +1,5 @@
 import { subscribe } from 'node:diagnostics_channel';
+import { setFlagsFromString } from 'node:v8';
 import { endProcessTree, outlastDescendants, STOP_GRACE_MS, thisProcess } from '../../system/processes.js';
 import type { Brief } from './launcher.js';
 
@@ -13,6 +14,8 @@ function dieAfterPrograms(): void {
 
 /** The life of a subagent process. It serves one hop at a time, and outlives its parent only to finish one. */
 export function serveHops<Given extends Brief>(runHop: (brief: Given) => Promise<boolean>): void {
+  // V8 lets its heap grow to four times what is live, and a subtask of many sources fills all that with garbage.
+  setFlagsFromString('--heap-growing-percent=30');
   let isBusy = false;
   let hasRunPrograms = false;
   subscribe('child_process', () => {

@@ -20,6 +20,7 @@ export class FilePolicy {
   private readonly reserved: string[];
   private readonly given: string[];
   private readonly readOnly: string[];
+  private bases: string[] | undefined;
   readonly outputDir: string;
   readonly worktree: string | undefined;
 
@@ -40,18 +41,18 @@ export class FilePolicy {
     ];
     this.root = realPath(workspace.root);
     this.reserved = reserved.map(realPath);
-    const sources = access.sources.filter((source) => !isUrl(source));
-    this.given = [...sources, ...access.readable].map(realPath);
+    const sources = access.sources.filter((source) => !isUrl(source)).map(realPath);
+    this.given = [...sources, ...access.readable.map(realPath)];
     // What a run may write does not depend on the folder that it was started in, which often holds the workspace.
-    this.readOnly = [...sources, ...access.readable.filter((place) => place !== access.cwd)].map(realPath);
+    this.readOnly = [...sources, ...access.readable.filter((place) => place !== access.cwd).map(realPath)];
     this.outputDir = realPath(access.outputDir);
     this.worktree = access.worktree && realPath(access.worktree);
   }
 
   /** A relative path is looked for in the output folder, the working folder, the workspace and the given folders. */
   toRead(path: string): string {
-    const bases = [this.outputDir, this.run.access.cwd, this.root, ...this.given.map(folderOf)];
-    const candidates = bases.map((base) => realPath(resolve(base, expandHome(path))));
+    this.bases ??= [...new Set([this.outputDir, this.run.access.cwd, this.root, ...this.given.map(folderOf)])];
+    const candidates = this.bases.map((base) => realPath(resolve(base, expandHome(path))));
     const allowed = candidates.filter((file) => this.mayRead(file));
     const found = allowed.find((file) => existsSync(file));
     if (found) return found;
