@@ -21,7 +21,7 @@ const { connect, KEYS, makeOffer, PREFIX, parseAddress, queueOf, Uplink, withdra
 export async function idleWorker(url, { slots, records, hold = () => {} }) {
   const id = randomUUID();
   const uplinks = new Map();
-  const onMessage = (text) => uplinks.get(JSON.parse(text).id)?.hear(JSON.parse(text));
+  const onMessage = (text) => uplinks.get(JSON.parse(text).id)?.receive(JSON.parse(text));
   const { bullmq, redis, close } = await connect(parseAddress(url), { id, onMessage });
   const offer = { slots, labels: [], runsCommands: false, skills: [] };
   const answer = async ({ data: ticket }) => {

@@ -132,7 +132,7 @@ const LABEL = /^[#*> \t]{0,8}(?:(user|human|用户)|assistant|ai|助手)\** ?(?:
 function* labelledTurns(text: string): Generator<Turn> {
   const labels = [...text.matchAll(LABEL)];
   for (const [position, label] of labels.entries()) {
-    const said = text.slice(label.index + label[0].length, labels[position + 1]?.index).trim();
-    if (said) yield { role: label[1] ? 'user' : 'assistant', text: said };
+    const content = text.slice(label.index + label[0].length, labels[position + 1]?.index).trim();
+    if (content) yield { role: label[1] ? 'user' : 'assistant', text: content };
   }
 }

@@ -37,18 +37,18 @@ export function triggersIn(signs: WorkSignals): Trigger[] {
   const { turns = 0, outputLength = 0, contextUsed = 0, parts = 0 } = signs;
   const message = (signs.message ?? '').normalize('NFKC');
   const sources = signs.sources ?? sourcesIn(message);
-  const said = (pattern: RegExp): string | undefined => {
+  const mentions = (pattern: RegExp): string | undefined => {
     const phrase = pattern.exec(message)?.[0];
     return phrase && `The message says "${phrase}".`;
   };
   const percent = (share: number): string => `${Math.round(share * 100)}%`;
   const rescue = [
-    said(RUNNING_OUT),
+    mentions(RUNNING_OUT),
     contextUsed >= CONTEXT_NEARLY_FULL &&
       `${percent(contextUsed)} of the context is in use, and from ${percent(CONTEXT_NEARLY_FULL)} compaction is near.`,
   ];
   const plan = [
-    said(SPLIT_IT),
+    mentions(SPLIT_IT),
     sources > MAX_SOURCES && `${sources} sources are more than ${MAX_SOURCES}.`,
     turns > MAX_TURNS && `${turns} turns are more than ${MAX_TURNS}.`,
     outputLength > MAX_OUTPUT_LENGTH && `An output of ${outputLength} characters is over ${MAX_OUTPUT_LENGTH}.`,

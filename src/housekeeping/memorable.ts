@@ -7,7 +7,7 @@ import type { JournalRecord } from '../journal/records.js';
 import { type Language, oneLine } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
-import type { CleanupGroup } from './jobs.js';
+import type { CleanupGroup } from './groups.js';
 import type { Memory } from './memory.js';
 import { isLeftover } from './survey.js';
 
@@ -22,12 +22,12 @@ export interface Results {
 }
 
 /** The summary, failures, lessons and decisions to save to memory. There are often none. */
-export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Results, language: Language): Memory[] {
-  const subtasks = job.subtasks.filter((tracked) => !isLeftover(tracked));
+export function memoriesOf(workspace: Workspace, group: CleanupGroup, results: Results, language: Language): Memory[] {
+  const subtasks = group.subtasks.filter((tracked) => !isLeftover(tracked));
   const failures = new Map<string, object>();
   const lessons = new Map<string, object>();
   const decisions = new Map<string, object>();
-  for (const record of job.project ? projectJournal(workspace, job.project.name).readNew() : [])
+  for (const record of group.project ? projectJournal(workspace, group.project.name).readNew() : [])
     if (record.type === 'note') decisions.set(record.text, { text: shorten(record.text, 30) });
   for (const tracked of subtasks) {
     const records = [...journalOf(tracked.subtask).readNew()];
@@ -50,8 +50,8 @@ export function memoriesOf(workspace: Workspace, job: CleanupGroup, results: Res
   if (subtasks.length >= SUMMARY_FROM && done > 0) {
     const { output } = results;
     summaries.set('', {
-      intent: job.project?.intent,
-      goal: shorten(job.project?.goal ?? subtasks.map(({ subtask }) => subtask.name).join(', '), 40),
+      intent: group.project?.intent,
+      goal: shorten(group.project?.goal ?? subtasks.map(({ subtask }) => subtask.name).join(', '), 40),
       done,
       total: subtasks.length,
       top: shorten(results.top().join(', '), 30),

@@ -24,7 +24,7 @@ export interface Memory {
 /** Appends to today's note, which the host may be writing too. Gives the note and the lines that are new, if any are. */
 export function remember(
   workspace: Workspace,
-  job: { key: string; language: Language; memories: Memory[] },
+  group: { key: string; language: Language; memories: Memory[] },
 ): Promise<{ file: string; lines: string[] } | undefined> {
   return Lease.on(workspace, 'memory', 'notes').during(() => {
     const journal = new Journal(workspace, MEMORY_JOURNAL);
@@ -35,8 +35,8 @@ export function remember(
       if (record.type !== 'memory_begun' || saved.has(record.key)) continue;
       if (linesOf(workspace, record.note).includes(record.line)) saved.add(record.key);
     }
-    const fresh = job.memories
-      .map(({ subject, line }) => ({ key: digestOf(`${job.key}/${subject}`), line: redact(line) }))
+    const fresh = group.memories
+      .map(({ subject, line }) => ({ key: digestOf(`${group.key}/${subject}`), line: redact(line) }))
       .filter(({ key }) => !saved.has(key));
     if (fresh.length === 0) return undefined;
 
@@ -45,7 +45,7 @@ export function remember(
     const file = join(workspace.memory, note);
     const lines = fresh.map(({ line }) => line);
     for (const memory of fresh) journal.append({ type: 'memory_begun', note, ...memory });
-    appendLines(file, `\n${fillTemplate(`${job.language}/memory.md`, { date, lines })}`);
+    appendLines(file, `\n${fillTemplate(`${group.language}/memory.md`, { date, lines })}`);
     journal.append({ type: 'memory_saved', keys: fresh.map(({ key }) => key) });
     return { file, lines };
   });

@@ -6,7 +6,7 @@ import { viewOf } from '../board/view.js';
 import { namesIn, sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { type FileFacts, factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
-import { type CleanupGroup, isIdle } from './jobs.js';
+import { type CleanupGroup, isIdle } from './groups.js';
 
 export type KeptReason =
   | 'output'
@@ -30,24 +30,24 @@ export interface SurveyedFile extends FileFacts {
 
 export interface Survey {
   workspace: Workspace;
-  jobs: CleanupGroup[];
-  /** The selected jobs. Of the others, only idle files are offered. */
+  groups: CleanupGroup[];
+  /** The selected groups. Of the others, only idle files are offered. */
   chosen: CleanupGroup[];
-  /** The jobs that have a supervisor. */
+  /** The groups that have a supervisor. */
   supervised: CleanupGroup[];
   /** Each output, with the size that each subtask's data had when it was written. */
   outputs: { file: string; data: Record<string, number> }[];
   includesRecent: boolean;
 }
 
-/** Every file in the tasks folder, and the chosen jobs' outputs: whether it may go, and why. */
+/** Every file in the tasks folder, and the chosen groups' outputs: whether it may go, and why. */
 export function surveyFiles(survey: Survey): SurveyedFile[] {
-  const { workspace, jobs, chosen, outputs } = survey;
+  const { workspace, groups, chosen, outputs } = survey;
   const inUse = filesInUse(survey);
   const owners = new Map(
-    jobs.flatMap((job) =>
-      job.subtasks.flatMap((tracked) =>
-        Object.values(tracked.subtask.files).map((path) => [path, { job, tracked }] as const),
+    groups.flatMap((group) =>
+      group.subtasks.flatMap((tracked) =>
+        Object.values(tracked.subtask.files).map((path) => [path, { group, tracked }] as const),
       ),
     ),
   );
@@ -69,7 +69,7 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
     const owner = owners.get(file.path);
     if (isOutput.has(file.path)) return kept('output');
     if (!owner || !file.isPlain) return kept('foreign');
-    const isChosen = chosen.includes(owner.job);
+    const isChosen = chosen.includes(owner.group);
     if (!isChosen && !isOlderThan(IDLE_MS, file)) return kept('other');
     const use = inUse.get(file.path);
     if (use) return kept(use);
@@ -85,14 +85,14 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
 }
 
 /** The files of open subtasks and their inputs, except for subtasks that are idle and have no data. */
-function filesInUse({ jobs, supervised }: Survey): Map<string, KeptReason> {
+function filesInUse({ groups, supervised }: Survey): Map<string, KeptReason> {
   const inUse = new Map<string, KeptReason>();
-  for (const job of jobs) {
-    const subtasks = new Map(job.subtasks.map(({ subtask }) => [subtask.id, subtask]));
+  for (const group of groups) {
+    const subtasks = new Map(group.subtasks.map(({ subtask }) => [subtask.id, subtask]));
     const isLeft = isIdle([...subtasks.values()]);
     const isRunning = (tracked: TrackedSubtask): boolean => viewOf(tracked).state === 'running';
-    const isAtWork = supervised.includes(job) || (job.project !== undefined && job.subtasks.some(isRunning));
-    for (const tracked of job.subtasks) {
+    const isAtWork = supervised.includes(group) || (group.project !== undefined && group.subtasks.some(isRunning));
+    for (const tracked of group.subtasks) {
       const { files, plan } = tracked.subtask;
       const use = isAtWork || isRunning(tracked) ? 'running' : isOpen(tracked) && 'open';
       if (!use) continue;

@@ -12,7 +12,7 @@ import { Lease } from '../system/lease.js';
 import { namesIn } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { factsOf, IDLE_MS, isOlderThan, RECENT_MS } from './file-facts.js';
-import type { CleanupGroup } from './jobs.js';
+import type { CleanupGroup } from './groups.js';
 import type { KeptReason, Survey, SurveyedFile } from './survey.js';
 
 /** Held while a project's integration branch is being built. */
@@ -20,14 +20,14 @@ export function mergeLease(workspace: Workspace, project: string): Lease {
   return Lease.on(workspace, 'merge', project);
 }
 
-/** The worktrees of the chosen jobs, and those of others that have lain idle: whether each may go, and why. */
+/** The worktrees of the chosen groups, and those of others that have lain idle: whether each may go, and why. */
 export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
   const surveyed: SurveyedFile[] = [];
-  for (const job of survey.jobs) {
-    const { project, subtasks } = job;
+  for (const group of survey.groups) {
+    const { project, subtasks } = group;
     if (!project?.repo) continue;
-    const isChosen = survey.chosen.includes(job);
-    const isBusy = survey.supervised.includes(job) || mergeLease(survey.workspace, project.name).liveOwner();
+    const isChosen = survey.chosen.includes(group);
+    const isBusy = survey.supervised.includes(group) || mergeLease(survey.workspace, project.name).liveOwner();
     const open = new Set(
       subtasks.flatMap(({ subtask, progress }) => (hasEnded(progress.state) ? [] : subtask.plan?.repo?.worktree)),
     );
@@ -41,10 +41,17 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
         (open.has(facts.path) && 'open') ||
         (await workIn(placement, project.repo)) ||
         (!survey.includesRecent && !isOlderThan(RECENT_MS, { modifiedAt }) && 'recent');
-      const group = reason ? 'kept' : isChosen ? 'project' : 'older';
+      const section = reason ? 'kept' : isChosen ? 'project' : 'older';
       for (const one of [facts, ...factsOf([asideFolder(facts.path)])]) {
         const why = reason || (one === facts ? 'merged' : 'aside');
-        surveyed.push({ ...one, modifiedAt, bytes: bytesUnder(one.path), group, reason: why, isUnaggregated: false });
+        surveyed.push({
+          ...one,
+          modifiedAt,
+          bytes: bytesUnder(one.path),
+          group: section,
+          reason: why,
+          isUnaggregated: false,
+        });
       }
     }
   }
@@ -52,8 +59,8 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
 }
 
 /** Unregisters trashed worktrees from git, so that their branches can be checked out or deleted. */
-export async function forgetTrashedWorktrees(jobs: CleanupGroup[]): Promise<void> {
-  for (const placement of jobs.flatMap(({ project }) => (project ? placementsOf(project) : []))) {
+export async function forgetTrashedWorktrees(groups: CleanupGroup[]): Promise<void> {
+  for (const placement of groups.flatMap(({ project }) => (project ? placementsOf(project) : []))) {
     const { root, worktree } = placement;
     // A worktree that is being created also has notes and no folder, and is left alone.
     if (existsSync(worktree) || !existsSync(notesFile(worktree)) || new Worktree(placement).notes.doing) continue;

@@ -96,10 +96,10 @@ export class LiveBoard {
     this.followers++;
     try {
       this.sweep();
-      for (let told: number | undefined; !signal.aborted; ) {
-        if (this.revision !== told) {
-          told = this.revision;
-          yield told;
+      for (let reported: number | undefined; !signal.aborted; ) {
+        if (this.revision !== reported) {
+          reported = this.revision;
+          yield reported;
           await sleep(PAUSE_MS);
         }
         const changed = await alarm.wait();
@@ -137,9 +137,9 @@ export class LiveBoard {
       // The lease is read first. Otherwise a supervisor that exits between the two reads would seem to have dropped a
       // subtask.
       group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
-      const hasTurned = group.isSupervised !== was;
-      const changed = group.members.filter((live) => (hasTurned || isWanted(live)) && live.refresh());
-      if (group.refreshMerge() || changed.length > 0 || hasTurned) hasChanged = true;
+      const hasSupervisorChanged = group.isSupervised !== was;
+      const changed = group.members.filter((live) => (hasSupervisorChanged || isWanted(live)) && live.refresh());
+      if (group.refreshMerge() || changed.length > 0 || hasSupervisorChanged) hasChanged = true;
     }
     if (hasChanged) this.revision++;
   }

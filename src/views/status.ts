@@ -5,7 +5,7 @@ import { hasEnded } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { viewsOf, viewsOfProject } from '../board/view-cache.js';
 import { isMergeNext } from '../hosts/next-step.js';
-import { isDueForCleanup } from '../housekeeping/jobs.js';
+import { isDueForCleanup } from '../housekeeping/groups.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
 import { renderAdvice, wordsFor } from '../report/advice.js';
 import { progressTable } from '../report/progress-table.js';

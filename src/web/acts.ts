@@ -30,10 +30,13 @@ export function actsOn(board: LiveBoard): Acts {
     if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
   /** The action is already recorded, so a supervisor that cannot start is reported as a message and not an error. */
-  const goOn = async ({ view: { name, project } }: { view: SubtaskView }, news = 'goes on'): Promise<ActResult> => {
+  const resumeAfter = async (
+    { view: { name, project } }: { view: SubtaskView },
+    outcome = 'goes on',
+  ): Promise<ActResult> => {
     if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
     return resumeInBackground(workspace, project).then(
-      () => ({ message: `${name} ${news}.` }),
+      () => ({ message: `${name} ${outcome}.` }),
       (error: unknown) => ({ message: `Noted, but ${project} is paused. ${messageOf(error)}` }),
     );
   };
@@ -69,21 +72,23 @@ export function actsOn(board: LiveBoard): Acts {
     },
     async answer(input) {
       refuseIfMovedOn(input);
-      return goOn(await answer(workspace, input.id, input.text));
+      return resumeAfter(await answer(workspace, input.id, input.text));
     },
     async retry(input) {
       refuseIfMovedOn(input);
-      return goOn(await retry(workspace, input.id, input.budget === undefined ? undefined : parseBudget(input.budget)));
+      return resumeAfter(
+        await retry(workspace, input.id, input.budget === undefined ? undefined : parseBudget(input.budget)),
+      );
     },
     async skip(input) {
       refuseIfMovedOn(input);
-      return goOn(await skip(workspace, input.id, [input.source]));
+      return resumeAfter(await skip(workspace, input.id, [input.source]));
     },
     async prove(input) {
       refuseIfMovedOn(input);
       const { view, isRefused } = await returnTag(workspace, { ...input, caller: {}, tag: 'done' });
       if (isRefused) throw new InputError(view.problem ?? 'The proof was refused.');
-      return goOn({ view }, 'is done');
+      return resumeAfter({ view }, 'is done');
     },
     close: async ({ id }) => ({ message: `${(await close(workspace, id)).view.name} is closed. Its data is kept.` }),
     steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),

@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace/paths.js';
 
 // The other end of off-thread.ts.
 
-const jobs = {
+const operations = {
   rank,
   async aggregate(workspace: Workspace, options: AggregateOptions): Promise<{ output: string; notices: string[] }> {
     const { aggregate } = await import('../operations/tasks/aggregate.js');
@@ -20,12 +20,12 @@ const jobs = {
   },
 };
 
-export type ThreadOperations = typeof jobs;
+export type ThreadOperations = typeof operations;
 export type ThreadReply = { result: unknown } | { error: string; isInput: boolean };
 
 async function replyTo({ name, args }: { name: keyof ThreadOperations; args: [never, never] }): Promise<ThreadReply> {
   try {
-    return { result: await jobs[name](...args) };
+    return { result: await operations[name](...args) };
   } catch (error) {
     return { error: messageOf(error), isInput: error instanceof InputError };
   }

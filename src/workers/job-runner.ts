@@ -41,9 +41,9 @@ export class JobRunner {
     }
   }
 
-  hear(text: string): void {
+  receive(text: string): void {
     const answer = decode(answerSchema, text);
-    if (answer) this.uplinks.get(answer.id)?.hear(answer);
+    if (answer) this.uplinks.get(answer.id)?.receive(answer);
   }
 
   /** BullMQ redelivers a stalled job. If another worker began it, it is dropped, and the board starts a new hop. */
@@ -96,7 +96,7 @@ export class JobRunner {
   private check({ plan, skillDigest }: QueuedHop, settings: Settings): void {
     const { workspace, offer } = this.own;
     if (runsCommands(plan) && !offer.runsCommands)
-      throw new InputError('it has no leave to run commands. Start it with --allow-commands.');
+      throw new InputError('it may not run commands. Start it with --allow-commands.');
     if (needsBoardsDisk(plan)) throw new InputError("the subtask needs the board's own disk.");
     if (plan.command) return;
     const catalog = loadCatalog(workspace, settings);

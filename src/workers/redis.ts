@@ -73,12 +73,12 @@ function loadPackages(): [typeof import('bullmq'), typeof import('ioredis')] {
 }
 
 function problemOf(error: unknown, { isTls }: RedisAddress): string {
-  const said = messageOf(error);
-  if (/NOAUTH/.test(said)) return `it needs a password. Put it in the URL or in ${PASSWORD_VARIABLE}.`;
+  const message = messageOf(error);
+  if (/NOAUTH/.test(message)) return `it needs a password. Put it in the URL or in ${PASSWORD_VARIABLE}.`;
   // The server's own words may quote the command, and with it the password.
-  if (/WRONGPASS|\b(AUTH|HELLO)\b/i.test(said)) return 'it refused the user or the password. Check them.';
-  if (/NOPERM/.test(said)) return `${said}. Give the user the keys and channels ${PREFIX}:*.`;
-  if (/certificate/i.test(said)) return `${said}. For a private authority, set NODE_EXTRA_CA_CERTS to its file.`;
+  if (/WRONGPASS|\b(AUTH|HELLO)\b/i.test(message)) return 'it refused the user or the password. Check them.';
+  if (/NOPERM/.test(message)) return `${message}. Give the user the keys and channels ${PREFIX}:*.`;
+  if (/certificate/i.test(message)) return `${message}. For a private authority, set NODE_EXTRA_CA_CERTS to its file.`;
   const scheme = isTls ? 'that it speaks TLS' : 'whether it needs TLS (rediss://)';
-  return `${codeOf(error) ?? said}. Check that it is running there, and ${scheme}.`;
+  return `${codeOf(error) ?? message}. Check that it is running there, and ${scheme}.`;
 }

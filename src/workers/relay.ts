@@ -40,7 +40,7 @@ export class Relay {
       id: this.id,
       onMessage: (text) => {
         const call = decode(callSchema, text);
-        if (call) this.hops.get(call.id)?.hear(call);
+        if (call) this.hops.get(call.id)?.receive(call);
       },
     });
     const { redis } = this.connection;

@@ -43,11 +43,11 @@ export class RelayedHop {
   private notesInJob = 0;
   private lastCall: WorkerCall | undefined;
   /** Set once a worker has the job. */
-  private heardAt: number | undefined;
+  private lastCallAt: number | undefined;
   private isStopping = false;
   private isOver = false;
-  private turn = Promise.resolve();
-  private turnsWaiting = 0;
+  private tail = Promise.resolve();
+  private pending = 0;
   private finish: (error?: unknown) => void = () => {};
 
   constructor(
@@ -76,7 +76,7 @@ export class RelayedHop {
     standIn.onEnded = () => this.finish();
     if (standIn.isSpent) return;
     const beat = setInterval(() => this.onBeat(), beatOf(this.relay.settings.lockMs));
-    this.inTurn(() => this.salvage().then(() => this.keepQueued()));
+    this.enqueue(() => this.salvage().then(() => this.keepQueued()));
     const error = await finished;
     this.isOver = true;
     clearInterval(beat);
@@ -86,9 +86,9 @@ export class RelayedHop {
     if (error) tracked.record({ type: 'hop_end', hop, failure: failureOfError(error) });
   }
 
-  hear(call: WorkerCall): void {
-    this.heardAt = performance.now();
-    this.inTurn(async () => {
+  receive(call: WorkerCall): void {
+    this.lastCallAt = performance.now();
+    this.enqueue(async () => {
       const hasEnded = await this.take(this.inbox);
       // Slots are freed only after their calls are charged. The pause lets immediate grants join this answer.
       if (!hasEnded && !this.isOver) this.share.update(call.slots);
@@ -104,8 +104,8 @@ export class RelayedHop {
 
   private onBeat(): void {
     const ms = this.relay.settings.lockMs * SILENCE_LIMIT_IN_LOCKS;
-    if (this.heardAt === undefined && this.turnsWaiting === 0) this.inTurn(() => this.keepQueued());
-    if (this.heardAt === undefined || performance.now() - this.heardAt < ms) return;
+    if (this.lastCallAt === undefined && this.pending === 0) this.enqueue(() => this.keepQueued());
+    if (this.lastCallAt === undefined || performance.now() - this.lastCallAt < ms) return;
     const who = this.tracked.progress.open?.worker ?? 'that took it';
     this.finish(new Fault('other', `The worker ${who} has not been heard from for ${ms / 1000} s.`));
   }
@@ -137,8 +137,8 @@ export class RelayedHop {
     const [isThere, owner] = this.needs
       ? await Promise.all([redis.pexpire(key, 4 * lockMs), redis.hget(key, 'owner')])
       : [];
-    if (owner) this.heardAt ??= performance.now();
-    if (this.heardAt !== undefined || this.isOver) return;
+    if (owner) this.lastCallAt ??= performance.now();
+    if (this.lastCallAt !== undefined || this.isOver) return;
     if (!isThere) await this.post();
     const queue = this.needs && relay.choosePool(this.needs, this.queue);
     if (!queue || this.isOver) return;
@@ -187,7 +187,7 @@ export class RelayedHop {
 
   /** One answer serves all the slots that came together. */
   private answerGrants(): void {
-    this.inTurn(async () => void (this.share.granted > this.grantedInAnswer && this.answer()));
+    this.enqueue(async () => void (this.share.granted > this.grantedInAnswer && this.answer()));
   }
 
   private answer(): void {
@@ -217,11 +217,11 @@ export class RelayedHop {
     await Promise.all([unqueued, this.relay.connection.redis.del(KEYS.hop(this.id))]);
   }
 
-  private inTurn(work: () => Promise<void>): void {
-    this.turnsWaiting++;
-    this.turn = this.turn
+  private enqueue(work: () => Promise<void>): void {
+    this.pending++;
+    this.tail = this.tail
       .then(() => (this.isOver ? undefined : work()))
       .catch(this.finish)
-      .finally(() => this.turnsWaiting--);
+      .finally(() => this.pending--);
   }
 }

@@ -79,9 +79,9 @@ export class RemoteLauncher implements Launcher {
   async launch(tracked: Tracked): Promise<Subagent> {
     const need = needOf(tracked);
     const busy = this.busy.get(need) ?? new Set();
-    const seat = Symbol();
-    this.busy.set(need, busy.add(seat));
-    const leave = (): void => void busy.delete(seat);
+    const token = Symbol();
+    this.busy.set(need, busy.add(token));
+    const leave = (): void => void busy.delete(token);
     try {
       const subagent = await (need === HERE ? this.local : this.standIns).launch();
       return {
@@ -137,13 +137,13 @@ export class RemoteLauncher implements Launcher {
     this.pools = pools;
     if (!this.served || this.isClosed) return;
     const { workspace, project, onNotice } = this.options;
-    const told = new Set(this.reasons.values());
+    const reported = new Set(this.reasons.values());
     const lacking = this.served.subtasks
       .filter((tracked) => needOf(tracked) !== HERE)
       .map(({ subtask }) => subtask.plan)
       .filter(({ labels = [] }) => this.slotsFor(labels) === 0);
     this.reasons = new Map(lacking.map(({ id, labels = [] }) => [id, this.describeLack(labels)]));
-    for (const text of new Set(this.reasons.values())) if (!told.has(text)) onNotice?.(text);
+    for (const text of new Set(this.reasons.values())) if (!reported.has(text)) onNotice?.(text);
     try {
       writeWaitReasons(workspace, project.name, this.reasons);
     } catch {

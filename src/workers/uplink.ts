@@ -77,7 +77,7 @@ export class Uplink {
     return new Promise((resolve) => this.waiting.set(call.call, resolve));
   }
 
-  hear(answer: RelayAnswer): void {
+  receive(answer: RelayAnswer): void {
     if (this.isLost) return;
     this.silence.refresh();
     this.answer = answer;

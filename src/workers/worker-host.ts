@@ -31,13 +31,13 @@ export class WorkerHost implements HopHost {
   /** The relay takes them on the board's machine, where they count against the project's limit. */
   readonly slots: Slots = {
     take: (signal) => this.slots.waits.during(this.takeSlot(signal)),
-    heldElsewhere: () => this.heard.heldElsewhere,
+    heldElsewhere: () => this.latest.heldElsewhere,
     waits: new WaitClock(),
   };
   private readonly socket: Socket;
   private readonly silence: NodeJS.Timeout;
   private readonly counts: FromHop = { settles: 0, asked: 0, freed: 0 };
-  private heard: ToHop = { granted: 0, heldElsewhere: 0, settled: 0, isLeaving: false };
+  private latest: ToHop = { granted: 0, heldElsewhere: 0, settled: 0, isLeaving: false };
   private readonly settling: (() => void)[] = [];
   private readonly taking: (() => void)[] = [];
   private sending: NodeJS.Immediate | undefined;
@@ -51,7 +51,7 @@ export class WorkerHost implements HopHost {
   }
 
   get isLeaving(): boolean {
-    return this.heard.isLeaving;
+    return this.latest.isLeaving;
   }
 
   locate(location: string): string {
@@ -80,12 +80,12 @@ export class WorkerHost implements HopHost {
   }
 
   private async listen(): Promise<void> {
-    for await (const news of latestOn<ToHop>(this.socket)) {
-      const { settled, granted } = this.heard;
-      this.heard = news;
+    for await (const update of latestOn<ToHop>(this.socket)) {
+      const { settled, granted } = this.latest;
+      this.latest = update;
       this.silence.refresh();
-      for (const resolve of this.settling.splice(0, news.settled - settled)) resolve();
-      for (const grant of this.taking.splice(0, news.granted - granted)) grant();
+      for (const resolve of this.settling.splice(0, update.settled - settled)) resolve();
+      for (const grant of this.taking.splice(0, update.granted - granted)) grant();
     }
   }
 

@@ -31,7 +31,7 @@ export async function* latestOn<Message>(socket: Socket): AsyncGenerator<Message
 /** A worker's end of the socket. `WorkerHost` has the other. */
 export interface WorkerLink {
   socket: string;
-  tell(news: Partial<ToHop>): void;
+  tell(update: Partial<ToHop>): void;
   close(): void;
 }
 
@@ -43,11 +43,11 @@ export async function openLink(exchange: (slots: SlotCounts) => Promise<boolean>
   // The path of a socket must be short.
   const folder = mkdtempSync(join(tmpdir(), 'openclaw-'));
   const socket = join(folder, 'hop');
-  const told: ToHop = { granted: 0, heldElsewhere: 0, settled: 0, isLeaving: false };
+  const sent: ToHop = { granted: 0, heldElsewhere: 0, settled: 0, isLeaving: false };
   let hop: Socket | undefined;
-  const tell = (news: Partial<ToHop>): void => {
-    Object.assign(told, news);
-    hop?.write(`${JSON.stringify(told)}\n`);
+  const tell = (update: Partial<ToHop>): void => {
+    Object.assign(sent, update);
+    hop?.write(`${JSON.stringify(sent)}\n`);
   };
   const stopListening = (): void => {
     server.close();
@@ -55,7 +55,7 @@ export async function openLink(exchange: (slots: SlotCounts) => Promise<boolean>
   };
   const serve = async (connection: Socket): Promise<void> => {
     for await (const { settles, ...slots } of latestOn<FromHop>(connection))
-      if ((await exchange(slots)) && settles > told.settled) tell({ settled: settles });
+      if ((await exchange(slots)) && settles > sent.settled) tell({ settled: settles });
   };
   const server = createServer((connection) => {
     stopListening();

@@ -3,7 +3,7 @@ import { isCleared, parentOf, updateProject } from '../../board/project.js';
 import { hasEnded } from '../../board/state.js';
 import { viewOf } from '../../board/view.js';
 import { approvedScope } from '../../housekeeping/approval.js';
-import { type CleanupGroup, isIdle, readJobs } from '../../housekeeping/jobs.js';
+import { type CleanupGroup, isIdle, readGroups } from '../../housekeeping/groups.js';
 import { entryOf, Listing } from '../../housekeeping/listing.js';
 import { memoriesOf } from '../../housekeeping/memorable.js';
 import { remember } from '../../housekeeping/memory.js';
@@ -51,24 +51,26 @@ export interface Cleanup {
 /** Writes memory, lists what may go and, if that is approved, moves it to the trash. */
 export async function cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
   if (options.approval) refuseSubagent(workspace, 'approve a clean-up');
-  const jobs = readJobs(workspace);
-  const chosen = choose(workspace, jobs, options);
+  const groups = readGroups(workspace);
+  const chosen = choose(workspace, groups, options);
   const project = chosen[0]?.project?.name;
   const outputs = writtenOutputs(workspace);
   const scope = options.approval === true ? 'all' : approvedScope(options.approval ?? '');
   const listing = new Listing(workspace, ['tasks', project, Boolean(options.recent)]);
   const survey = async (supervised: CleanupGroup[]): Promise<SurveyedFile[]> => {
-    const asked = { workspace, jobs, chosen, supervised, outputs, includesRecent: Boolean(options.recent) };
+    const asked = { workspace, groups, chosen, supervised, outputs, includesRecent: Boolean(options.recent) };
     return [...(await surveyWorktrees(asked)), ...surveyFiles(asked)];
   };
-  const supervised = jobs.filter((job) => job.project && supervisorLease(workspace, job.project.name).liveOwner());
+  const supervised = groups.filter(
+    (group) => group.project && supervisorLease(workspace, group.project.name).liveOwner(),
+  );
   let files = await survey(supervised);
 
   const memory: string[] = [];
   const rememberAll = async (some: CleanupGroup[]): Promise<void> => {
-    for (const job of some) memory.push(...(await rememberJob(workspace, job, outputs)));
+    for (const group of some) memory.push(...(await rememberGroup(workspace, group, outputs)));
   };
-  await rememberAll(chosen.filter((job) => !supervised.includes(job) && isAtRest(job)));
+  await rememberAll(chosen.filter((group) => !supervised.includes(group) && isAtRest(group)));
 
   let moved: { trashed: string[]; failure?: string } = { trashed: [] };
   if (scope) {
@@ -79,19 +81,19 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
         ? file
         : { ...file, group: 'kept', reason: 'unapproved', isUnaggregated: false };
     // Holding a project's lease keeps a supervisor from starting on files that are about to go.
-    const held = owners(jobs, files.map(approve)).filter(
-      (job) => !job.project || supervisorLease(workspace, job.project.name).take(),
+    const held = owners(groups, files.map(approve)).filter(
+      (group) => !group.project || supervisorLease(workspace, group.project.name).take(),
     );
     try {
-      const lost = owners(jobs, files.map(approve)).filter((job) => !held.includes(job));
+      const lost = owners(groups, files.map(approve)).filter((group) => !held.includes(group));
       for (const tracked of held.flatMap(({ subtasks }) => subtasks)) tracked.refresh();
       files = (await survey([...supervised, ...lost])).map(approve);
-      await rememberAll(owners(jobs, files));
-      moved = await clear(workspace, owners(jobs, files), pathsOf(files.filter(isCandidate)));
-      await forgetTrashedWorktrees(jobs);
+      await rememberAll(owners(groups, files));
+      moved = await clear(workspace, owners(groups, files), pathsOf(files.filter(isCandidate)));
+      await forgetTrashedWorktrees(groups);
       if (!moved.failure) listing.forget();
     } finally {
-      for (const job of held) if (job.project) supervisorLease(workspace, job.project.name).release();
+      for (const group of held) if (group.project) supervisorLease(workspace, group.project.name).release();
     }
   } else {
     listing.save(files.filter(isCandidate).map(entryOf));
@@ -107,65 +109,66 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
     files,
     memory,
   };
-  return { ...result, report: renderCleanupReport(workspace, result, options, languageOf(chosen[0] ?? jobs[0])) };
+  return { ...result, report: renderCleanupReport(workspace, result, options, languageOf(chosen[0] ?? groups[0])) };
 }
 
 const isCandidate = (file: SurveyedFile): boolean => file.group !== 'kept';
 const pathsOf = (files: SurveyedFile[]): string[] => files.map(({ path }) => path);
-const languageOf = (job: CleanupGroup | undefined): Language => job?.subtasks[0]?.subtask.language ?? 'en';
-const isJobIdle = (job: CleanupGroup): boolean => isIdle(job.subtasks.map(({ subtask }) => subtask));
-const isAtRest = (job: CleanupGroup): boolean => job.subtasks.every((tracked) => viewOf(tracked).state !== 'running');
+const languageOf = (group: CleanupGroup | undefined): Language => group?.subtasks[0]?.subtask.language ?? 'en';
+const isGroupIdle = (group: CleanupGroup): boolean => isIdle(group.subtasks.map(({ subtask }) => subtask));
+const isAtRest = (group: CleanupGroup): boolean =>
+  group.subtasks.every((tracked) => viewOf(tracked).state !== 'running');
 
 /**
  * Without a name, picks the only project on the board, or else the only one that is not idle. Top-level ones are
  * preferred.
  */
-function choose(workspace: Workspace, jobs: CleanupGroup[], options: CleanupOptions): CleanupGroup[] {
+function choose(workspace: Workspace, groups: CleanupGroup[], options: CleanupOptions): CleanupGroup[] {
   if (options.project !== undefined) {
     if (options.handWritten) throw new InputError('--hand-written takes the place of a project. Give one of them.');
     const { name } = findProject(workspace, options.project);
-    return jobs.filter(({ project }) => project?.name === name);
+    return groups.filter(({ project }) => project?.name === name);
   }
-  const projects = jobs.filter(({ project }) => project && (!isCleared(workspace, project) || hasWorktrees(project)));
+  const projects = groups.filter(({ project }) => project && (!isCleared(workspace, project) || hasWorktrees(project)));
   if (options.handWritten || projects.length === 0) {
-    const byDate = jobs.filter(({ project }) => !project).sort((a, b) => b.key.localeCompare(a.key));
-    return byDate.filter((job, index) => index === 0 || !isJobIdle(job));
+    const byDate = groups.filter(({ project }) => !project).sort((a, b) => b.key.localeCompare(a.key));
+    return byDate.filter((group, index) => index === 0 || !isGroupIdle(group));
   }
   const latest = new Set(withoutEarlierRuns(projects.flatMap(({ project }) => project ?? [])));
   const own = projects.filter(({ project }) => project && latest.has(project) && !parentOf(project));
   const possible = own.length > 0 ? own : projects;
-  const meant = possible.length === 1 ? possible : possible.filter((job) => !isJobIdle(job));
+  const meant = possible.length === 1 ? possible : possible.filter((group) => !isGroupIdle(group));
   if (meant.length <= 1) return meant;
   const names = meant.slice(-10).map(({ project }) => project?.name);
   throw new InputError(`Several projects could be meant. Name one, such as: ${names.join(', ')}.`);
 }
 
-/** The jobs that the candidates belong to. */
-function owners(jobs: CleanupGroup[], files: SurveyedFile[]): CleanupGroup[] {
+/** The groups that the candidates belong to. */
+function owners(groups: CleanupGroup[], files: SurveyedFile[]): CleanupGroup[] {
   const going = new Set(pathsOf(files.filter(isCandidate)));
-  return jobs.filter(({ subtasks }) =>
+  return groups.filter(({ subtasks }) =>
     subtasks.some(({ subtask }) => Object.values(subtask.files).some((f) => going.has(f))),
   );
 }
 
-async function rememberJob(workspace: Workspace, job: CleanupGroup, outputs: Written[]): Promise<string[]> {
-  const subtasks = job.subtasks.map(({ subtask }) => subtask);
+async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs: Written[]): Promise<string[]> {
+  const subtasks = group.subtasks.map(({ subtask }) => subtask);
   const results = {
     top: () =>
-      (job.project && job.project.aggregate !== 'rank' ? [] : tally(subtasks, job.project).items.slice(0, 3)).map(
+      (group.project && group.project.aggregate !== 'rank' ? [] : tally(subtasks, group.project).items.slice(0, 3)).map(
         ({ name }) => name,
       ),
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
   };
-  const language = languageOf(job);
-  const memories = memoriesOf(workspace, job, results, language);
-  return (await remember(workspace, { key: job.key, language, memories }))?.lines ?? [];
+  const language = languageOf(group);
+  const memories = memoriesOf(workspace, group, results, language);
+  return (await remember(workspace, { key: group.key, language, memories }))?.lines ?? [];
 }
 
 /** Trashes the files. Journals are kept, and first record how each subtask ended, so that none looks unstarted. */
-async function clear(workspace: Workspace, jobs: CleanupGroup[], paths: string[]): ReturnType<typeof moveToTrash> {
+async function clear(workspace: Workspace, groups: CleanupGroup[], paths: string[]): ReturnType<typeof moveToTrash> {
   const now = new Date().toISOString();
-  const planned = jobs.flatMap(({ project, subtasks }) => (project ? { name: project.name, subtasks } : []));
+  const planned = groups.flatMap(({ project, subtasks }) => (project ? { name: project.name, subtasks } : []));
   for (const { name, subtasks } of planned) {
     for (const tracked of subtasks) {
       const isDoneInStatusOnly = viewOf(tracked).state === 'done' && tracked.progress.state !== 'done';

@@ -45,7 +45,7 @@ export async function work(workspace: Workspace, options: WorkOptions): Promise<
   if (offer.slots > MAX_SLOTS) throw new InputError(`--concurrency: a worker takes at most ${MAX_SLOTS} hops at once.`);
   const pool = new WarmPool(() => launchProcess('dist/workers/hop.js'));
   const runner = new JobRunner({ workspace, offer, pool, onNotice });
-  const connection = await connect(address, { id: runner.id, onMessage: (text) => runner.hear(text) });
+  const connection = await connect(address, { id: runner.id, onMessage: (text) => runner.receive(text) });
   const { bullmq, redis } = connection;
 
   const worker = new bullmq.Worker(queueOf(offer), ({ data }) => runner.run(connection, data), {

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ReadResult } from './api.js';
 import { whole } from './format.js';
-import { linkTo, type Route } from './route.js';
+import { linkTo, type PageRoute } from './route.js';
 
 export function Loaded<T>(props: { reading: ReadResult<T>; children: (data: T) => JSX.Element }): JSX.Element {
   const { data, error } = props.reading;
@@ -10,7 +10,7 @@ export function Loaded<T>(props: { reading: ReadResult<T>; children: (data: T) =
   return <p class={error ? 'empty' : 'empty loading'}>{error ?? 'Reading…'}</p>;
 }
 
-export function Tabs(props: { route: Route; tabs: Record<string, string>; current: string }): JSX.Element {
+export function Tabs(props: { route: PageRoute; tabs: Record<string, string>; current: string }): JSX.Element {
   return (
     <nav class="tabs" aria-label="Views">
       {Object.entries(props.tabs).map(([tab, title]) => (

@@ -9,7 +9,7 @@ import { Home } from './home.js';
 import { Mark } from './marks.js';
 import { Project } from './project.js';
 import { needCount } from './project-needs.js';
-import { linkTo, type Route, useRoute } from './route.js';
+import { linkTo, type PageRoute, useRoute } from './route.js';
 import { Subtask } from './subtask.js';
 import { SteerDialog } from './subtask-controls.js';
 
@@ -61,7 +61,7 @@ function App(): JSX.Element {
   );
 }
 
-function Page({ board, route }: { board: BoardPage; route: Route }): JSX.Element {
+function Page({ board, route }: { board: BoardPage; route: PageRoute }): JSX.Element {
   if (route.subtask !== undefined) return <Subtask id={route.subtask} tab={route.tab} />;
   if (route.project === undefined) return <Home board={board} />;
   const project = board.projects.find(({ name }) => name === route.project);

@@ -20,10 +20,10 @@ export const PHASES: Record<Summary['phase'], { state: State; word: string }> = 
 };
 
 /** A subagent's project is approved and run through that subagent's own subtask. */
-const waitsItself = ({ phase, parent }: Summary): boolean => !parent && ['unapproved', 'idle', 'over'].includes(phase);
+const needsAction = ({ phase, parent }: Summary): boolean => !parent && ['unapproved', 'idle', 'over'].includes(phase);
 
 export const needCount = (project: Summary): number =>
-  project.stuck + Number(waitsItself(project)) + Number(Boolean(project.stoppedMerge));
+  project.stuck + Number(needsAction(project)) + Number(Boolean(project.stoppedMerge));
 
 /** The cards for everything in one project that needs a person. */
 export function ProjectNeeds({ project, most }: { project: Summary; most?: number }): JSX.Element {
@@ -31,7 +31,7 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
   const shown = project.needs.slice(0, most);
   return (
     <>
-      {waitsItself(project) && (
+      {needsAction(project) && (
         <Card project={project}>
           {phase === 'unapproved' && <Approval project={project} />}
           {phase === 'idle' && (

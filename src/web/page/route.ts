@@ -1,17 +1,17 @@
 import { useEffect, useState } from 'preact/hooks';
 
 /** The current page. It is kept in the URL, so that Back and a reload work. */
-export interface Route {
+export interface PageRoute {
   project?: string;
   subtask?: string;
   tab?: string;
 }
 
-export const linkTo = (route: Route): string => `#${new URLSearchParams(Object.entries(route))}`;
+export const linkTo = (route: PageRoute): string => `#${new URLSearchParams(Object.entries(route))}`;
 
-const here = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const here = (): PageRoute => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-export function useRoute(): Route {
+export function useRoute(): PageRoute {
   const [route, setRoute] = useState(here);
   useEffect(() => addEventListener('hashchange', () => setRoute(here())), []);
   return route;

@@ -15,20 +15,20 @@ export interface CleanupGroup {
   subtasks: TrackedSubtask[];
 }
 
-export function readJobs(workspace: Workspace): CleanupGroup[] {
+export function readGroups(workspace: Workspace): CleanupGroup[] {
   const { projects, subtasks, problems } = readBoard(workspace);
   // An unreadable project's files would look hand-written, so their dependencies would not be protected.
   if (problems.length > 0) throw InputError.listing('Nothing is cleaned up until this is mended', problems);
-  const jobs = new Map<string, CleanupGroup>(
+  const groups = new Map<string, CleanupGroup>(
     projects.map((project) => [project.name, { key: `${project.name}/${project.created_at}`, project, subtasks: [] }]),
   );
   for (const subtask of subtasks) {
     const key = subtask.project ?? `/${splitId(subtask.id).date}`;
-    const job = jobs.get(key) ?? { key, subtasks: [] };
-    jobs.set(key, job);
-    job.subtasks.push(new TrackedSubtask(subtask));
+    const group = groups.get(key) ?? { key, subtasks: [] };
+    groups.set(key, group);
+    group.subtasks.push(new TrackedSubtask(subtask));
   }
-  return [...jobs.values()];
+  return [...groups.values()];
 }
 
 /** No board file has been touched for seven days. */
