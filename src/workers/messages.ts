@@ -3,7 +3,7 @@ import { budgetSchema } from '../board/budget.js';
 import { plannedSchema } from '../board/subtask.js';
 import { isJournalRecord, isSubtaskEvent, type JournalRecord, type RecordType } from '../journal/records.js';
 import { checkpointSchema, claimSchema } from '../journal/subtask-records.js';
-import { parseJson } from '../models/reply-json.js';
+import { parseJson } from '../system/documents.js';
 import { LANGUAGES } from '../system/text.js';
 
 // The messages that cross Redis. Each side validates them as untrusted input.
