@@ -1,5 +1,6 @@
 import type { NewRecord } from '../journal/records.js';
 import type { RunError } from '../journal/run-records.js';
+import { messagesFor } from '../models/model.js';
 import { Suspension } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -28,14 +29,9 @@ export async function finishOf(run: ActiveRun, signal: AbortSignal): Promise<New
 async function summarise(run: ActiveRun, ran: { id: string }[], signal: AbortSignal): Promise<string | undefined> {
   const share = Math.ceil(SUMMARY_CHARACTERS / ran.length);
   const outputs = ran.map(({ id }) => `## ${id}\n${clip(run.state.outputs[id] ?? '', share)}`);
+  const task = [`# Request\n${clip(run.options.input, 2000)}`, '# Steps', ...outputs].join('\n\n');
   try {
-    const messages = [
-      { role: 'system' as const, content: fillTemplate('prompts/summarise-run.md', {}) },
-      {
-        role: 'user' as const,
-        content: [`# Request\n${clip(run.options.input, 2000)}`, '# Steps', ...outputs].join('\n\n'),
-      },
-    ];
+    const messages = messagesFor(fillTemplate('prompts/summarise-run.md', {}), task);
     const reply = await run.options.model().complete({ messages, signal });
     return (!reply.isCutOff && reply.text.trim()) || undefined;
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { Answers } from '../journal/run-records.js';
+import { messagesFor } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { expectationOf, type Field, readField } from '../skills/clarify.js';
 import type { StepOf } from '../skills/step.js';
@@ -22,10 +23,7 @@ export async function extractAnswers(fields: Field[], text: string, { run, signa
   const described = fields.map((field) => ({ name: field.name, expected: expectationOf(field) }));
   let found: unknown;
   try {
-    const messages = [
-      { role: 'system' as const, content: fillTemplate('prompts/fill-form.md', { fields: described }) },
-      { role: 'user' as const, content: text },
-    ];
+    const messages = messagesFor(fillTemplate('prompts/fill-form.md', { fields: described }), text);
     found = jsonIn((await run.options.model().complete({ messages, signal })).text);
   } catch (error) {
     if (error instanceof Suspension || signal.aborted) throw error;

@@ -14,6 +14,11 @@ export type Message =
   | { role: 'assistant'; content: string; toolCalls?: ToolCall[]; reasoning?: string }
   | { role: 'tool'; callId: string; content: string };
 
+/** The start of a conversation. An empty system prompt is left out. */
+export function messagesFor(system: string, task: string): Message[] {
+  return [...(system ? [{ role: 'system' as const, content: system }] : []), { role: 'user', content: task }];
+}
+
 export interface ToolOffer {
   name: string;
   description: string;

@@ -14,7 +14,7 @@ export interface Item {
   lines: [from: number, to: number];
 }
 
-export interface ParsedResult {
+interface ParsedResult {
   items: Item[];
   /** The unit holds something besides its items. */
   hasProse: boolean;

@@ -1,4 +1,4 @@
-import type { Model } from '../models/model.js';
+import { type Model, messagesFor } from '../models/model.js';
 import { languageOf } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 
@@ -22,13 +22,7 @@ export async function writeAnswer(
   model: Model,
   { request, task, signal }: { request: string; task: string; signal?: AbortSignal },
 ): Promise<Draft> {
-  const { text, isCutOff } = await model.complete({
-    messages: [
-      { role: 'system', content: executorPrompt(request) },
-      { role: 'user', content: task },
-    ],
-    signal,
-  });
+  const { text, isCutOff } = await model.complete({ messages: messagesFor(executorPrompt(request), task), signal });
   return { text, isCutOff };
 }
 

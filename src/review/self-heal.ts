@@ -23,8 +23,6 @@ interface Healing {
 interface Healed {
   draft: Draft;
   review: Review;
-  /** The last one that was tried. */
-  strategy?: Strategy;
 }
 
 /**
@@ -45,7 +43,7 @@ export async function reviewAndHeal(first: Draft, healing: Healing): Promise<Hea
     const rewritten = await rewrite(latest, strategy, healing);
     drafts.push(rewritten);
     const draft = strategy === 'degraded_mode' ? salvage(drafts, healing) : rewritten;
-    latest = { draft, review: await review(draft, attempt), strategy };
+    latest = { draft, review: await review(draft, attempt) };
   }
   return latest;
 }

@@ -6,7 +6,7 @@ import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
 import type { SkillFindings } from './findings.js';
 import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
-import { type KindFields, type Route, type Step, type StepKind, TASK_KEYS } from './step.js';
+import { type KindFields, type Step, type StepKind, type StepRoute, TASK_KEYS } from './step.js';
 
 const ALIASES = {
   type: 'kind',
@@ -171,7 +171,7 @@ function hasEffect({ side_effect }: Written): boolean {
   return !/^(|none|false|no|off)$/i.test(String(side_effect).trim());
 }
 
-function routesOf(written: Written, findings: SkillFindings): Route[] {
+function routesOf(written: Written, findings: SkillFindings): StepRoute[] {
   if (written.routes.slice(0, -1).some(({ when }) => !when)) {
     findings.at('routes').error('invalid_route', 'only the last route may leave out `when`.');
   }

@@ -10,7 +10,7 @@ export const TASK_KEYS = ['task', 'prompt', 'text', 'input'];
 export type MergeMode = (typeof MERGE_MODES)[number];
 
 /** Taken when its condition holds, or when the step's output is its label. With neither, it is always taken. */
-export interface Route {
+export interface StepRoute {
   when?: string;
   label?: string;
   to: string[];
@@ -22,7 +22,7 @@ interface StepControl {
   when?: string;
   /** Templates, without the keys that are settings. */
   with: Record<string, unknown>;
-  routes: Route[];
+  routes: StepRoute[];
   onFailure?: string;
   continueOnError: boolean;
   timeoutSeconds?: number;

@@ -38,8 +38,8 @@ export function replaceFile(file: string, text: string | Uint8Array, mode = 0o66
 }
 
 /** The file appears whole or not at all. False, with nothing changed, if it was there already. */
-export function createFile(file: string, text: string, mode = 0o666): boolean {
-  const isNew = publishNew({ file, text, mode });
+export function createFile(file: string, text: string): boolean {
+  const isNew = publishNew({ file, text });
   writingTo(file, () => syncFolder(dirname(file)));
   return isNew;
 }

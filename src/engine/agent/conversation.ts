@@ -1,5 +1,5 @@
 import type { ClippedText } from '../../journal/run-records.js';
-import { type Message, offerOf, type ToolOffer } from '../../models/model.js';
+import { type Message, messagesFor, offerOf, type ToolOffer } from '../../models/model.js';
 import { estimateRequest, estimateTokens } from '../../models/tokens.js';
 import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';
@@ -28,7 +28,7 @@ export class Conversation {
     private readonly state: AgentState,
   ) {
     this.offers = [...prompt.tools.values()].map(offerOf);
-    this.fixed = estimateRequest({ messages: this.start(prompt.task), tools: this.offers });
+    this.fixed = estimateRequest({ messages: messagesFor(prompt.system, prompt.task), tools: this.offers });
   }
 
   get room(): TokenRoom {
@@ -39,7 +39,7 @@ export class Conversation {
   next(): { messages: Message[]; carried: number } {
     const { turns, closingAt = Infinity } = this.state.context;
     const { text, carried } = this.opening();
-    const messages = this.start(withNotes(text, this.state.notesAfter(0)));
+    const messages = messagesFor(this.prompt.system, withNotes(text, this.state.notesAfter(0)));
     for (const [index, turn] of turns.entries()) {
       messages.push(...this.messagesOf(turn, index + 1 >= closingAt));
       const content = this.userTextAfter(turn, index + 1);
@@ -56,11 +56,6 @@ export class Conversation {
     return !flaw && notes.length > 0
       ? withNotes('', notes, true)
       : withNotes(agentPrompt('no-answer', { flaw }), notes);
-  }
-
-  private start(task: string): Message[] {
-    const { system } = this.prompt;
-    return [...(system ? [{ role: 'system' as const, content: system }] : []), { role: 'user', content: task }];
   }
 
   private opening(): { text: string; carried: number } {

@@ -1,4 +1,4 @@
-import type { Message } from '../../models/model.js';
+import { messagesFor } from '../../models/model.js';
 import { type StepOf, TASK_KEYS } from '../../skills/step.js';
 import { type ActiveRun, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
@@ -10,8 +10,7 @@ const OF_INPUT = { blame: 'input' } as const;
 
 export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
-  const messages: Message[] = [{ role: 'user', content: steered(task, step.id, run) }];
-  if (system) messages.unshift({ role: 'system', content: system });
+  const messages = messagesFor(system, steered(task, step.id, run));
   const { maxTokens, temperature } = step;
   for (let asked = 0; asked < TIMES_ASKED; asked++) {
     const reply = await run.options.model().complete({ messages, maxTokens, temperature, signal });

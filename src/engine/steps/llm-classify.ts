@@ -1,3 +1,4 @@
+import { messagesFor } from '../../models/model.js';
 import type { StepOf } from '../../skills/step.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { choiceIn, notAChoice } from '../output-contract.js';
@@ -8,15 +9,8 @@ import { promptOf, steered } from './llm-chat.js';
 export async function classify(step: StepOf<'llm_classify'>, { run, scope, signal }: StepCall): Promise<string> {
   const { system, task } = promptOf(render(step.with, scope), scope.input);
   const { choices, maxTokens, temperature } = step;
-  const { text } = await run.options.model().complete({
-    messages: [
-      { role: 'system', content: fillTemplate('prompts/classify.md', { system, choices }) },
-      { role: 'user', content: steered(task, step.id, run) },
-    ],
-    maxTokens,
-    temperature,
-    signal,
-  });
+  const messages = messagesFor(fillTemplate('prompts/classify.md', { system, choices }), steered(task, step.id, run));
+  const { text } = await run.options.model().complete({ messages, maxTokens, temperature, signal });
   const label = choiceIn(text, choices) ?? firstMentioned(text, choices);
   if (label === undefined) throw new StepError('invalid_classification', notAChoice(text, choices));
   return label;
