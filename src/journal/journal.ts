@@ -56,11 +56,11 @@ export class Journal {
 
   /** As `readNew`, for one type. The other lines are not parsed. */
   *readNewOf<Type extends RecordType>(type: Type): Generator<JournalRecord<Type>> {
+    const isWanted = (value: unknown): value is JournalRecord<Type> => isJournalRecord(value) && value.type === type;
     for (const { text, end, ended } of readLines(this.file, this.offset)) {
       if (!ended) return;
       this.offset = end;
-      for (const record of text.includes(`"${type}"`) ? valuesIn(text) : [])
-        if (record.type === type && isJournalRecord(record)) yield record as JournalRecord<Type>;
+      if (text.includes(`"${type}"`)) yield* valuesIn(text).filter(isWanted);
     }
   }
 
