@@ -28,7 +28,7 @@ export interface OpenHop {
   ending?: { failure?: Failure };
 }
 
-/** A subtask's line of work: the fold of its journal. */
+/** What has happened to a subtask: the fold of its journal. */
 export interface Progress {
   state: State;
   /** Rises with each decision, each Return and each act of a person. */
@@ -86,7 +86,7 @@ export function newProgress(): Progress {
   };
 }
 
-/** Folds one more record into the line. */
+/** Folds one more record into the progress. */
 export function advance(progress: Progress, record: JournalRecord): void {
   const at = Date.parse(record.at);
   const event = isSubtaskEvent(record) ? record : undefined;
@@ -246,7 +246,7 @@ function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type:
 
 export const STOPPED_BY_PERSON = { state: 'partial', cause: 'stopped', reason: 'Stopped by the user.' } as const;
 
-/** A hop that is being stopped may still finish, or ask. Only a line that would go on by itself is held. */
+/** A hop that is being stopped may still finish, or ask. Only a subtask that would go on by itself is held. */
 function hold(progress: Progress): void {
   if (!progress.isHeld || (progress.state !== 'waiting' && progress.wakeAt === undefined)) return;
   Object.assign(progress, STOPPED_BY_PERSON, { wakeAt: undefined });

@@ -80,7 +80,7 @@ const projectSchema = z.object({
   written_at: z.iso.datetime().optional(),
   approved_at: z.iso.datetime().optional(),
   stop_requested_at: z.iso.datetime().optional(),
-  /** Every line has ended and the output has been written. */
+  /** Every subtask has ended and the output has been written. */
   finished_at: z.iso.datetime().optional(),
   /** `tasks run` has yet to print its report. Until it has, the same command resumes this project. */
   owes_report: z.boolean().optional(),

@@ -3,7 +3,7 @@ import type { Progress } from './progress.js';
 import type { Checkpoint } from './return-tag.js';
 import type { Status } from './status-reader.js';
 
-// Where a line stands, from its journal and its status file together. Anyone may write the status file by hand.
+// Where a subtask stands, from its journal and its status file together. Anyone may write the status file by hand.
 
 /** The Return that awaits judgement, whether it came through `tasks return` or was written into the status file. */
 export function claimOf(progress: Progress, status: Status): Claim | undefined {

@@ -39,7 +39,7 @@ export function stateOfMark(text: string): State | undefined {
   );
 }
 
-/** The line goes no further until a person acts. */
+/** The subtask goes no further until a person acts. */
 export function needsPerson(state: State): boolean {
   return state === 'partial' || state === 'blocked' || state === 'need_user';
 }

@@ -28,7 +28,7 @@ export function readStatus(file: string, lastRead?: Status): Status {
     const text = readText(file, MAX_STATUS_BYTES);
     const digest = digestOf(text);
     if (lastRead?.digest === digest) return lastRead;
-    // A copy, because a slice of the text would keep all of it in memory, for each of a supervisor's lines.
+    // A copy, because a slice of the text would keep all of it in memory, for each of a supervisor's subtasks.
     const status = structuredClone({ ...parseStatus(text), digest });
     return status.flaw ? { ...status, flaw: `${file}: ${status.flaw}` } : status;
   } catch (error) {

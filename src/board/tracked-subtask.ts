@@ -65,7 +65,7 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
     this.readJournal();
   }
 
-  /** On the line as it was last read. If someone has acted on it since, the verdict is void. */
+  /** On the subtask as it was last read. If someone has acted on it since, the verdict is void. */
   recordVerdict(verdict: Verdict): void {
     const checkpoint = verdict.claim ? undefined : this.checkpoint;
     const basis = { revision: this.progress.revision, status_digest: this.status.digest };
@@ -93,15 +93,15 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
 
   /**
    * Writes the journal's state into the status file or, with `running`, that a hop is about to start from there.
-   * A line that goes on loses its Return block. An open hop's status, and a Return that awaits judgement, are left alone.
+   * A subtask that goes on loses its Return block. An open hop's status, and a Return that awaits judgement, are left alone.
    */
   show({ running }: { running?: Checkpoint } = {}): Promise<void> {
     return this.whileStill(() => this.toShow(running));
   }
 
   /**
-   * Reads the line, judges it and shows the verdict, while none of our commands is halfway between its journal and its
-   * status file. A line that is off the board gets no new status file.
+   * Reads the subtask, judges it and shows the verdict, while none of our commands is halfway between its journal and its
+   * status file. A subtask that is off the board gets no new status file.
    */
   judge(verdictNow: () => Verdict | undefined): Promise<void> {
     return this.whileStill(() => {

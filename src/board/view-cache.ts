@@ -16,12 +16,12 @@ const LEAST_CACHED = 100;
 const SETTLING_MS = 2000;
 
 interface Cache {
-  /** Another build may show a line in another way, and a board that has moved has other paths. */
+  /** Another build may show a subtask in another way, and a board that has moved has other paths. */
   basis: string;
-  lines: Record<string, { stamp: string; view: SubtaskView }>;
+  subtasks: Record<string, { stamp: string; view: SubtaskView }>;
 }
 
-/** Each line's view, reading again only the lines whose files have changed. The cache may be deleted at any time. */
+/** Each subtask's view, reading again only the subtasks whose files have changed. The cache may be deleted at any time. */
 export function viewsOfProject(workspace: Workspace, project: Project): SubtaskView[] {
   const subtasks = subtasksOf(workspace, project);
   // The reasons to wait are in none of a subtask's own files.
@@ -32,7 +32,7 @@ export function viewsOfProject(workspace: Workspace, project: Project): SubtaskV
   let hasNews = false;
   const views = subtasks.map((subtask) => {
     const stamp = settledStampOf(subtask);
-    const known = cache.lines[subtask.id];
+    const known = cache.subtasks[subtask.id];
     if (known && known.stamp === stamp) return known.view;
     const tracked = new TrackedSubtask(subtask);
     const view = viewIn(project, tracked);
@@ -44,7 +44,7 @@ export function viewsOfProject(workspace: Workspace, project: Project): SubtaskV
       !tracked.flaw &&
       !(view.state === 'waiting' && view.problem)
     ) {
-      cache.lines[subtask.id] = { stamp, view };
+      cache.subtasks[subtask.id] = { stamp, view };
       hasNews = true;
     }
     return view;
@@ -80,7 +80,7 @@ function readCache(file: string, basis: string): Cache {
   } catch {
     // Missing or torn.
   }
-  return { basis, lines: {} };
+  return { basis, subtasks: {} };
 }
 
 function writeCache(file: string, cache: Cache): void {

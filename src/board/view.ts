@@ -15,7 +15,7 @@ import { readWaitReasons } from './wait-reasons.js';
 /** A model may well think for this long. */
 export const NOTABLE_SILENCE_SECONDS = 120;
 
-/** What is shown of a line. Its fields are those of `tasks status --json`. */
+/** What is shown of a subtask. Its fields are those of `tasks status --json`. */
 export interface SubtaskView extends Checkpoint {
   id: string;
   name: string;
@@ -24,15 +24,15 @@ export interface SubtaskView extends Checkpoint {
   tag: Tag | null;
   failures: number;
   hop: number;
-  /** For a running line: how long since it wrote to its journal, status or data. */
+  /** For a running subtask: how long since it wrote to its journal, status or data. */
   silent_seconds: number | null;
-  /** For a running line: the worker that has it, if that is on another machine. */
+  /** For a running subtask: the worker that has it, if that is on another machine. */
   worker: string | null;
-  /** For a running line: the steps or tools that it is at, where our own engine runs it. */
+  /** For a running subtask: the steps or tools that it is at, where our own engine runs it. */
   activity: string | null;
   /** What a person has said to steer it, and whether a hop has been handed each. */
   notes: { text: string; is_read: boolean }[];
-  /** Why the line stopped or last failed, or what is wrong with its status file. */
+  /** Why the subtask stopped or last failed, or what is wrong with its status file. */
   problem: string | null;
   cause: Cause | null;
   depends_on: string[];

@@ -60,7 +60,7 @@ export class Journal {
     for (const { text, end, ended } of readLines(this.file, this.offset)) {
       if (!ended) return;
       this.offset = end;
-      if (text.includes(`"${type}"`)) yield* valuesIn(text).filter(isWanted);
+      if (text.includes(`"${type}"`)) for (const value of valuesIn(text)) if (isWanted(value)) yield value;
     }
   }
 

@@ -10,7 +10,7 @@ const LINES_SHOWN = 10;
 
 export type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
 
-/** For each line that waits on a person: what is finished, why it stopped, and the commands that move it on. */
+/** For each subtask that waits on a person: what is finished, why it stopped, and the commands that move it on. */
 export function renderAdvice(workspace: Workspace, views: SubtaskView[], language: Language): string {
   const byId = new Map(views.map((view) => [view.id, view]));
   const stoppers = (view: SubtaskView): SubtaskView[] => stoppersOf(view, byId);
@@ -55,7 +55,7 @@ export function stoppersOf(view: SubtaskView, byId: Map<string, SubtaskView>): S
     .filter(({ state }) => state === 'closed' || needsPerson(state));
 }
 
-/** What a person can do about a line that has stopped, or that waits on the `stoppers`. */
+/** What a person can do about a subtask that has stopped, or that waits on the `stoppers`. */
 export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
   if (view.state === 'waiting') return stoppers.some(({ state }) => state === 'closed') ? ['close'] : [];
   switch (view.cause) {

@@ -45,7 +45,7 @@ function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }
 
-/** In a table of a thousand lines, most cells repeat. */
+/** In a table of a thousand subtasks, most cells repeat. */
 export function onceEach<T>(make: (text: string) => T): (text: string) => T {
   const made = new Map<string, T>();
   return (text) => {

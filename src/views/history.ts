@@ -5,7 +5,7 @@ import type { Fold } from '../board/tracked-subtask.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { clip } from '../system/text.js';
-import { type Form, pagesOf, type RunSummary, Runs } from './runs.js';
+import { type Form, type RunSummary, Runs } from './runs.js';
 
 /** Of each list, only this many of the latest are shown. */
 const KEPT = 200;
@@ -94,7 +94,7 @@ export class History implements Fold {
     // If the run had already failed, its step's failure is listed.
     const isNewFailure = record.type === 'unit_failed' && this.runs.get(record.run_id)?.state !== 'blocked';
     const run = this.runs.add(record, entry);
-    if (isNewFailure) this.addFailure({ at, source: run?.source, message: record.reason + pagesOf(record) });
+    if (isNewFailure) this.addFailure({ at, source: run?.source, message: record.reason });
     if (record.type === 'step_finished' || record.type === 'step_failed') this.endStep(record, at, run?.source);
     return { run };
   }

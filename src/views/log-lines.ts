@@ -14,7 +14,7 @@ import {
 import { describeSpent } from '../report/project-spending.js';
 import { clip, oneLine } from '../system/text.js';
 import type { History, RecordEffect } from './history.js';
-import { pagesOf, type RunSummary } from './runs.js';
+import type { RunSummary } from './runs.js';
 
 const OUTPUT_LINES = 12;
 const HIDDEN_FIELDS = new Set(['at', 'type', 'run', 'progress', 'scope', 'hop', 'item_number']);
@@ -100,7 +100,7 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
     case 'unit_failed': {
       const { tries, is_final, reason } = record;
       const what = is_final ? `It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : `Try ${tries} failed`;
-      return [about(`✗ ${what}${pagesOf(record)}`, reason)];
+      return [about(`✗ ${what}`, reason)];
     }
     // Bookkeeping, which `--json` still has.
     case 'unit_done':

@@ -49,6 +49,8 @@ export interface RunSummary {
   to: number;
 }
 
+const unreadableId = (source: string): string => JSON.stringify([source]);
+
 /** A subtask's runs. Their records interleave, so each is found by its id, in the same time however many there are. */
 export class Runs {
   /** The last to begin. */
@@ -85,6 +87,7 @@ export class Runs {
   /** Gives the run that the record belongs to. */
   add(record: JournalRecord, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary | undefined {
     if (record.type === 'retried') this.reopenGaps();
+    if (record.type === 'source_read') this.byId.delete(unreadableId(record.source));
     if (record.type === 'unit_failed') return this.fail(record, place);
     const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
     if (!run || record.type === 'unit_waiting') return run;
@@ -130,9 +133,9 @@ export class Runs {
   }
 
   private fail(record: JournalRecord<'unit_failed'>, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary {
-    const run = this.open(record.run_id ?? JSON.stringify([record.source, record.pages]), undefined, place);
+    const run = this.open(record.run_id ?? unreadableId(record.source), undefined, place);
     run.label = run.source ??= this.shorten(record.source);
-    this.move(run, 'blocked', record.reason + pagesOf(record));
+    this.move(run, 'blocked', record.reason);
     run.isGap = record.is_final;
     if (run.isGap) this.gaps.add(run);
     return run;
@@ -161,9 +164,4 @@ export class Runs {
     const { folder } = this;
     return folder && isWithin(folder, source) ? relative(folder, source) || source : source;
   }
-}
-
-/** To put after a failure's reason. */
-export function pagesOf({ pages = [] }: JournalRecord<'unit_failed'>): string {
-  return pages.length > 0 ? ` (${pages.length > 1 ? 'pages' : 'page'} ${pages.join(', ')})` : '';
 }

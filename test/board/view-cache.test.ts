@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { recordEvent } from '../../src/board/events.js';
 import { project } from '../support/project.js';
 
-test('a large project is shown from its cache, but for the lines whose files have changed', async () => {
+test('a large project is shown from its cache, but for the subtasks whose files have changed', async () => {
   const box = await project(Array.from({ length: 100 }, (_, index) => ({ name: `s${index}` })));
   const cache = `${box.workspace.run}/views/${box.scope.project}.json`;
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });

@@ -36,7 +36,12 @@ test.each([
   ['a plan does not ask for it', two, {}, undefined],
   ['a plan says no', two, { synthesis: 'no' }, undefined],
   ['there is no data', [{ name: 'a' }], { synthesis: true }, undefined],
-  ['the model may have blocked a line', [...two, { name: 'c', state: 'blocked' }], { synthesis: true }, 'c is blocked'],
+  [
+    'the model may have blocked a subtask',
+    [...two, { name: 'c', state: 'blocked' }],
+    { synthesis: true },
+    'c is blocked',
+  ],
   ['the budget cannot pay for it', two, { synthesis: true, budget: { tokens: 5 } }, 'budget'],
 ])('no call is made when %s', async (_case, subtasks, fields, notice) => {
   const box = rig({}, (await modelServer([])).env);

@@ -153,17 +153,24 @@ test('a run is running only in a hop that has worked on it', async () => {
 test('an early gap stays listed among thousands of runs, until it is retried', async () => {
   const { write, append, log } = await journalled();
   const others = Array.from({ length: 2000 }, (_, index) => [started(`r${index}`), ended(`r${index}`)]).flat();
-  const live = write([unitFailed('scan.pdf', { pages: [2, 5], tries: 1 }), ...others]);
+  const live = write([unitFailed('scan.pdf', { pages: [2, 3], reason: 'pages 2–3: empty', tries: 1 }), ...others]);
   const listed = live.history.listRuns();
   expect([listed.length, listed[0]]).toMatchObject([
     201,
-    { label: 'scan.pdf', isGap: true, problem: 'empty (pages 2, 5)' },
+    { label: 'scan.pdf', isGap: true, problem: 'pages 2–3: empty' },
   ]);
-  expect(live.history.failures).toMatchObject([{ source: 'scan.pdf', message: 'empty (pages 2, 5)' }]);
-  expect((await log())[1]).toBe('  [scan.pdf] ✗ It is a gap after 1 try (pages 2, 5): empty');
+  expect(live.history.failures).toMatchObject([{ source: 'scan.pdf', message: 'pages 2–3: empty' }]);
+  expect((await log())[1]).toBe('  [scan.pdf] ✗ It is a gap after 1 try: pages 2–3: empty');
   append({ type: 'retried' });
   live.refresh();
   expect(live.history.listRuns()[0]).toMatchObject({ state: 'blocked', isGap: false });
+});
+
+test('a source that could not be read is no longer listed as a gap once it has been', async () => {
+  const { write } = await journalled();
+  const read = { type: 'source_read', source: 'x.md' };
+  const { history } = write([unitFailed('x.md', { run_id: undefined }), read, started('x'), ended('x')]);
+  expect(history.listRuns()).toMatchObject([{ label: 'x.md', state: 'done' }]);
 });
 
 test("the first release's runs, which name no source, keep their labels and their log", async () => {
