@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { digestOf } from '../../src/system/digest.js';
 import { counts, states } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
@@ -38,6 +39,25 @@ test('version 1 opens whole, and its paused and blocked work goes on without bei
 
   const alone = await box.cli(['skills', 'run', 'count', '--session', 'alone', '--input', '{"many": 2}', '--json']);
   expect(alone.json).toMatchObject({ status: 'ok', final_text: '- kite: 2' });
+});
+
+test('version 1, killed in the middle of a long source, pays only for the rest and gives the same output', async () => {
+  const birdIn = ({ text }) => /bird\d+/.exec(text)[0];
+  const model = await modelServer((request) => `- ${birdIn(request)}: seen`);
+  const box = restore('version-1-killed', model.env);
+  // A snapshot is named after its source's path.
+  const snapshotIn = (folder) =>
+    join(box.workspace.root, 'run/scratch/birds_20261229', `source-${digestOf(join(folder, 'notes/3.md'))}.txt`);
+  renameSync(snapshotIn(WRITTEN_IN), snapshotIn(box.dir));
+  box.write('notes/3.md', 'Rewritten since: bird99.');
+
+  expect((await box.tasks('spawn', 'killed')).code).toBe(0);
+  expect(model.requests.map(birdIn).sort()).toEqual(['bird33', 'bird34', 'bird4', 'bird5']);
+  expect((await box.tasks('aggregate', 'killed')).json.gaps).toEqual([]);
+  const rows = box.read('workspace/outputs/killed.md').matchAll(/\| bird(\d+) +\| 1 .* seen \[(\d)\]/g);
+  expect([...rows].map(([, bird, source]) => `${bird}:${source}`).join(' ')).toBe(
+    '1:1 2:2 31:3 32:3 33:3 34:3 4:4 5:5',
+  );
 });
 
 test.each([

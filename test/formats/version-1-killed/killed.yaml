@@ -1,0 +1,9 @@
+project: killed
+goal: List the birds
+synthesis: false
+subtasks:
+  - name: birds
+    goal: List the birds
+    skill: extract
+    sources: [notes]
+    resources: []

@@ -1,0 +1,2 @@
+model:
+  context_tokens: 2048
