@@ -27,6 +27,8 @@ const headerSchema = z.object({
   /** For a source read in parts: the characters before this part, and those up to its end. */
   read_from: z.int().optional(),
   read_to: z.int().optional(),
+  /** The source has changed, so the parts of it that stand before this one no longer count. */
+  starts_over: z.boolean().optional(),
   /** Of the skill, input, source text and model that produced the unit. */
   digest: z.string().optional(),
   /** The run that made it. */
@@ -81,10 +83,11 @@ export function dataProblem(file: string): string | undefined {
 export function* readData(file: string): Generator<Unit> {
   // Its subtask is shown as blocked, with the reason, and the other subtasks' data is still wanted.
   if (dataProblem(file) || sizeOf(file) === 0) return;
-  const { latest, ranges } = indexOf(file);
+  const { latest, voidUpTo, ranges } = indexOf(file);
   const seen = new Set<string>();
   for (const { from, to } of ranges) {
-    for (const { header, text } of scan(file, from, to)) {
+    for (const { header, text, end = 0 } of scan(file, from, to)) {
+      if (header && end <= (voidUpTo.get(wholeOf(header)) ?? -1)) continue;
       if (header && (header.attempt !== (latest.get(wholeOf(header)) ?? 1) || seen.has(header.key))) continue;
       if (header) seen.add(header.key);
       yield header ? { header, text } : { text };
@@ -92,27 +95,37 @@ export function* readData(file: string): Generator<Unit> {
   }
 }
 
-/** Each unit's latest attempt, and the byte ranges that give the whole file in plan order. */
-function indexOf(file: string): { latest: Map<string, number>; ranges: { from: number; to?: number }[] } {
+interface Index {
+  /** Each unit's latest attempt. */
+  latest: Map<string, number>;
+  /** For a unit that has started over, the offset where it did. */
+  voidUpTo: Map<string, number>;
+  /** The byte ranges that give the whole file in plan order. */
+  ranges: { from: number; to?: number }[];
+}
+
+function indexOf(file: string): Index {
   const latest = new Map<string, number>();
+  const voidUpTo = new Map<string, number>();
   const units: { from: number; to: number; position: number; offset: number }[] = [];
   let furthest = 0;
   for (const { header, end = 0 } of mayNeedSorting(file) ? scan(file) : []) {
     if (!header) continue;
     latest.set(wholeOf(header), Math.max(header.attempt, latest.get(wholeOf(header)) ?? 0));
+    if (header.starts_over) voidUpTo.set(wholeOf(header), end);
     furthest = Math.max(furthest, header.position ?? 0);
     // A unit with no position follows all that were written before it.
     const offset = header.position === undefined ? Number.MAX_SAFE_INTEGER : (header.read_from ?? 0);
     units.push({ from: units.at(-1)?.to ?? 0, to: end, position: header.position ?? furthest, offset });
   }
   const rest = { from: units.at(-1)?.to ?? 0, to: undefined };
-  const ranges: { from: number; to?: number }[] = [];
+  const ranges: Index['ranges'] = [];
   for (const range of [...units.sort((a, b) => a.position - b.position || a.offset - b.offset), rest]) {
     const last = ranges.at(-1);
     if (last?.to === range.from) last.to = range.to;
     else ranges.push(range);
   }
-  return { latest, ranges };
+  return { latest, voidUpTo, ranges };
 }
 
 const wholeOf = (header: UnitHeader): string => header.part_of ?? header.key;

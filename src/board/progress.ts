@@ -24,6 +24,8 @@ export interface OpenHop {
   /** The one that took it, if it runs on another machine. */
   worker?: string;
   stoppedFor?: StopReason;
+  /** A person skipped sources while it ran. */
+  hasSkips?: boolean;
   /** It ended by itself, and said so. */
   ending?: { failure?: Failure };
 }
@@ -66,7 +68,8 @@ export interface Progress {
   isHeld?: boolean;
   needsBoard?: boolean;
   skipped: string[];
-  /** Since a person last retried. */
+  /** The source that the latest hop ended for. */
+  waitingSource?: string;
   failed: FailedUnits;
   /** The open hop's time is not in it yet. */
   spent: Spent;
@@ -92,6 +95,7 @@ export function advance(progress: Progress, record: JournalRecord): void {
   const event = isSubtaskEvent(record) ? record : undefined;
   if (event && isVoid(progress, event)) return;
   if (event) apply(progress, event, at);
+  else if (record.type === 'unit_waiting') progress.waitingSource = record.source;
   else noteFailure(progress.failed, record);
   if (event && REVISIONS.has(event.type)) progress.revision = Math.max(progress.revision, revisionOf(event) ?? 0) + 1;
   if (progress.open && !NOT_THE_SUBAGENTS.has(record.type)) {
@@ -163,18 +167,21 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       // Parsing leaves out the record's own fields, which must not be copied into a verdict.
       progress.claim = progress.checkpoint = claimSchema.parse(event);
       return;
-    case 'verdict':
+    case 'verdict': {
+      const hadSkips = progress.open?.hasSkips;
       applyVerdict(progress, event);
+      if (hadSkips && !progress.isHeld && !event.new_attempt) reopenAfterSkip(progress);
       hold(progress);
       return;
+    }
     case 'answered':
       progress.answers.push({ question: progress.reason ?? '', text: event.text });
       if (needsPerson(progress.state)) reopen(progress);
       return;
     case 'skipped':
       progress.skipped.push(event.source);
-      progress.failed.delete(event.source);
-      if (isSourceGap(progress.cause) || progress.state === 'blocked') reopen(progress);
+      if (progress.open) progress.open.hasSkips = true;
+      reopenAfterSkip(progress);
       return;
     case 'steered':
       progress.notes.push(event.text);
@@ -190,7 +197,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       hold(progress);
       return;
     case 'retried':
-      progress.failed.clear();
+      if (!event.is_automatic) for (const failures of progress.failed.values()) failures.isFinal = false;
       reopen(progress);
       return;
     case 'closed':
@@ -216,6 +223,7 @@ function applyStart(progress: Progress, start: Extract<SubtaskEvent, { type: 'ho
     progress.cause =
     progress.startsOver =
     progress.proposal =
+    progress.waitingSource =
       undefined;
   if (progress.state !== 'closed') progress.state = 'running';
 }
@@ -251,6 +259,13 @@ function hold(progress: Progress): void {
   if (!progress.isHeld || (progress.state !== 'waiting' && progress.wakeAt === undefined)) return;
   Object.assign(progress, STOPPED_BY_PERSON, { wakeAt: undefined });
   progress.shownTags.push(STOPPED_BY_PERSON.state);
+}
+
+/** The next hop finds out what still holds it up, and pays for no gap again. */
+function reopenAfterSkip(progress: Progress): void {
+  const { state, cause, skipped, waitingSource } = progress;
+  const askedForSkipped = needsPerson(state) && !cause && skipped.includes(waitingSource ?? '');
+  if (isSourceGap(cause) || state === 'blocked' || askedForSkipped) reopen(progress);
 }
 
 function reopen(progress: Progress): void {

@@ -55,6 +55,9 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
   // A program that rewrites its status in place leaves it empty for a moment.
   const flaw = tracked.flaw || (progress.open && state === 'running') ? undefined : status.flaw;
   const { completed, total, next } = tracked.checkpoint;
+  const skipped = new Set(progress.skipped);
+  const hasStopped = state === 'blocked' || state === 'closed';
+  const gaps = state === 'done' ? [] : listGaps(progress.failed, { hasStopped });
   return {
     id: subtask.id,
     name: subtask.name,
@@ -76,8 +79,8 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
         .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
-    skipped: [...new Set(progress.skipped)],
-    gaps: state === 'done' ? [] : listGaps(progress.failed),
+    skipped: [...skipped],
+    gaps: gaps.filter(({ source }) => !skipped.has(source)),
     spent: { ...progress.spent },
     files: subtask.files,
   };

@@ -54,13 +54,16 @@ export class Journal {
     for (const entry of this.readEntries()) if (entry.isKnown) yield entry.record;
   }
 
-  /** As `readNew`, for one type. The other lines are not parsed. */
-  *readNewOf<Type extends RecordType>(type: Type): Generator<JournalRecord<Type>> {
-    const isWanted = (value: unknown): value is JournalRecord<Type> => isJournalRecord(value) && value.type === type;
+  /** As `readNew`, for some types. The other lines are not parsed. */
+  *readNewOf<Type extends RecordType>(...types: Type[]): Generator<JournalRecord<Type>> {
+    const isWanted = (value: unknown): value is JournalRecord<Type> =>
+      isJournalRecord(value) && types.some((type) => type === value.type);
+    const marks = types.map((type) => `"${type}"`);
     for (const { text, end, ended } of readLines(this.file, this.offset)) {
       if (!ended) return;
       this.offset = end;
-      if (text.includes(`"${type}"`)) for (const value of valuesIn(text)) if (isWanted(value)) yield value;
+      if (marks.some((mark) => text.includes(mark)))
+        for (const value of valuesIn(text)) if (isWanted(value)) yield value;
     }
   }
 

@@ -117,7 +117,8 @@ export const SUBTASK_EVENTS = {
     steps: z.array(z.tuple([z.string(), z.string()])).optional(),
   }),
   stopped: () => ({}),
-  retried: () => ({}),
+  /** An automatic one, as after a sample, leaves the gaps as they are. */
+  retried: () => ({ is_automatic: z.boolean().optional() }),
   closed: () => ({ reason: z.string() }),
   model_call: () => ({
     model: z.string(),
@@ -134,6 +135,8 @@ export const SUBTASK_EVENTS = {
 export const WORK_RECORDS = {
   /** The size of a source's parts that the server accepted. */
   part_size: () => ({ tokens: z.number(), window: z.number() }),
+  /** The server found this stretch of the unit with this recipe too long, and it is cut into parts of `tokens`. */
+  part_split: () => ({ recipe: z.string(), from: z.int(), to: z.int(), tokens: z.number() }),
   unit_done: () => ({ run: z.string(), attempt: z.int(), ...agentReturnSchema.shape }),
   unit_stopped: () => ({ run: z.string(), ...agentReturnSchema.shape }),
   unit_failed: () => ({
@@ -147,9 +150,9 @@ export const WORK_RECORDS = {
     pages: z.array(z.int()).optional(),
   }),
   /** This run is the reason why the hop ends. */
-  unit_waiting: () => ({ run: z.string() }),
-  /** A source that failed earlier has now been read. */
-  source_read: () => ({ source: z.string() }),
+  unit_waiting: () => ({ run: z.string(), source: z.string().optional() }),
+  /** The source's earlier failures no longer hold. */
+  source_recovered: () => ({ source: z.string() }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

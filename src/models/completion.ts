@@ -4,10 +4,12 @@ import { parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 import type { Endpoint } from './endpoint.js';
 import { type ModelReply, type ModelRequest, type ToolCall, UnusableReply, type Usage } from './model.js';
-import { quoted, strayBodyFault } from './server-faults.js';
+import { declined } from './refusal.js';
+import { strayBodyFault } from './server-faults.js';
 import { withoutThinking } from './thinking.js';
 import { estimateRequest, estimateTokens } from './tokens.js';
 
+const VISIBLE = /[^\s\p{Cf}]/u;
 const textOrNothing = z.string().optional().catch(undefined);
 const countOrNothing = z.number().positive().optional().catch(undefined);
 const parts = z
@@ -47,7 +49,7 @@ export function readCompletion(body: unknown, request: ModelRequest, endpoint: E
   }
   const [choice] = choices;
   const { message, finish_reason: finish } = choice;
-  const content = message.content ?? '';
+  const content = VISIBLE.test(message.content ?? '') ? (message.content as string) : '';
   const toolCalls = readCalls(message.tool_calls ?? [], request);
   const thoughts = message.reasoning_content ?? message.reasoning ?? '';
   const written = [thoughts, content, message.refusal, ...toolCalls.map((call) => call.name + call.arguments)].join('');
@@ -68,11 +70,8 @@ function faultIn(
   { message, finish_reason: finish }: z.infer<typeof choiceSchema>,
   { model }: Endpoint,
 ): Fault | undefined {
-  if (finish === 'content_filter' || (message.refusal && !message.content)) {
-    const reason = quoted(message.refusal || 'content_filter');
-    const cure = 'Reword the task, or use another model.';
-    return new Fault('other', `The model ${model} declined to answer: ${reason}. ${cure}`, { blame: 'input' });
-  }
+  if (finish === 'content_filter' || (message.refusal && !message.content))
+    return declined(model, message.refusal || 'content_filter');
   if (!finish || !['insufficient_system_resource', 'error', 'abort'].includes(finish)) return undefined;
   return new Fault('network', `The server broke off the reply of ${model} (${finish}). Try again later.`);
 }

@@ -28,6 +28,7 @@ export interface Findings extends Tally {
   /** The subtasks whose data file has gone. */
   lost: string[];
   gaps: ReportedGap[];
+  skipped: Shortfall['skipped'];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
 }
@@ -54,7 +55,7 @@ export interface Shortfall {
 }
 
 /** What is missing from an output, which it names first. */
-export function shortfallOf({ views, language, lost, criteria, gaps }: Findings): Shortfall {
+export function shortfallOf({ views, language, lost, criteria, gaps, skipped }: Findings): Shortfall {
   const unfinished = views
     .filter(({ state }) => state !== 'done')
     .map(({ name, state, completed, total, problem, cause, gaps }) => ({
@@ -73,7 +74,7 @@ export function shortfallOf({ views, language, lost, criteria, gaps }: Findings)
     failed: gaps.filter(({ state }) => state === 'failed'),
     lost,
     unmet,
-    skipped: views.flatMap(({ name, skipped }) => skipped.map((source) => ({ name, source }))),
+    skipped,
   };
 }
 

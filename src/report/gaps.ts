@@ -13,6 +13,14 @@ export interface ReportedGap extends Omit<Gap, 'source'> {
   state: 'failed' | 'unread';
 }
 
+/** In plan order. A source that was in flight when it was skipped has its result, and is left out. */
+export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): { name: string; source: string }[] {
+  if (view.skipped.length === 0) return [];
+  const [skipped, finished] = [new Set(view.skipped), finishedUnits(files.data)];
+  const sources = plan?.sources.map(({ location }) => redact(location)) ?? [];
+  return sources.filter((source) => skipped.has(source) && !finished.has(source)).map((source) => ({ name, source }));
+}
+
 /** Every source of a subtask that has no result, or only part of one, in plan order. A skipped source is no gap. */
 export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: SubtaskView): ReportedGap[] {
   if (!plan || view.state === 'done') return [];

@@ -13,12 +13,16 @@ import { skillsOf } from './step.js';
 
 const MAX_DEPTH = 6;
 
+const BUNDLE = join(PACKAGE_ROOT, 'skills');
+
+export const isBundled = ({ dir }: Skill): boolean => dirname(dir) === BUNDLE;
+
 let bundledFiles: string[] | undefined;
 
 /** The skills of `extraFolders`, the workspace, the configured folders and the bundle. The first of a name wins. */
 export function loadCatalog(workspace: Workspace, settings: Settings, extraFolders: string[] = []): Catalog {
   const folders = [...extraFolders, workspace.skills, ...settings.skill_dirs];
-  bundledFiles ??= skillFilesIn(join(PACKAGE_ROOT, 'skills'));
+  bundledFiles ??= skillFilesIn(BUNDLE);
   return new Catalog([...new Set([...folders.flatMap(skillFilesIn), ...bundledFiles])], workspace);
 }
 

@@ -7,17 +7,29 @@ import { redact } from '../system/secrets.js';
 import type { AgentReturn } from './board-tools.js';
 
 type UnitFailed = Omit<NewRecord<'unit_failed'>, 'type'>;
+type Split = Omit<NewRecord<'part_split'>, 'type'>;
+
+interface SourceFailures {
+  count: number;
+  /** Of the run that failed last. */
+  tries: number;
+  /** It, or a part of it, has been given up before. */
+  wasGap: boolean;
+}
 
 /** What a hop's units need from the subtask's journal, and what they add to it. */
 export class HopHistory {
   /** What the agent said on finishing each unit of this attempt, by run. */
   readonly done = new Map<string, AgentReturn>();
-  /** By run, the `return_tag` calls that ended in a hop that was killed before it could write the Return. */
+  /** By run, the `return_tag` calls that no Return has passed on: their hop was killed, or ended for another run. */
   readonly unreturned = new Map<string, AgentReturn>();
   /** The part size that the server turned out to take. */
   partSize: { tokens: number; window: number } | undefined;
   private readonly journal: Journal;
   private readonly notes: string[] = [];
+  private readonly skipped = new Set<string>();
+  /** By recipe. */
+  private readonly splits = new Map<string, Split[]>();
   /** The runs whose results are not in the data file. `answer` and `acceptEdits` are a person's since its last record. */
   private readonly runs = new Map<string, { records: JournalRecord[]; answer?: string; acceptEdits?: boolean }>();
   /** The run that the last hop stopped for. */
@@ -25,9 +37,9 @@ export class HopHistory {
   private readonly stopping = new Map<string, AgentReturn>();
   /** By run, its last failure since it made progress or a person retried. */
   private readonly failedRuns = new Map<string, UnitFailed>();
-  private readonly failedSources = new Map<string, { count: number; tries: number }>();
-  /** Why each source could not be read, as the journal has it. */
-  private readonly unreadable = new Map<string, string>();
+  private readonly failedSources = new Map<string, SourceFailures>();
+  /** The sources that could not be read, with the reason that was recorded since the last retry. */
+  private readonly unreadable = new Map<string, string | undefined>();
 
   /** `append` writes a run's records. */
   constructor(
@@ -53,19 +65,31 @@ export class HopHistory {
     this.runs.delete(run);
   }
 
-  /** Unlike the rest, a note may come while the hop runs. */
+  /** Unlike the rest, notes and skips may come while the hop runs. */
+  catchUp(): void {
+    for (const record of this.journal.readNewOf('steered', 'skipped')) this.read(record);
+  }
+
   notesSoFar(): string[] {
-    for (const { text } of this.journal.readNewOf('steered')) this.notes.push(text);
+    this.catchUp();
     return this.notes;
+  }
+
+  isSkipped(source: string): boolean {
+    return this.skipped.size > 0 && this.skipped.has(redact(source));
+  }
+
+  /** The smallest split that holds this offset. */
+  splitAt(recipe: string, offset: number): Split | undefined {
+    return this.splits.get(recipe)?.findLast(({ from, to }) => from <= offset && offset < to);
   }
 
   get hasFailures(): boolean {
     return this.failedSources.size > 0;
   }
 
-  /** All its failures, and the tries of the run that failed last. */
-  failuresOf(source: string): { count: number; tries: number } {
-    return this.failedSources.get(redact(source)) ?? { count: 0, tries: 0 };
+  failuresOf(source: string): SourceFailures {
+    return this.failedSources.get(redact(source)) ?? { count: 0, tries: 0, wasGap: false };
   }
 
   triesOf(run: string): number {
@@ -90,7 +114,12 @@ export class HopHistory {
 
   recordRead(source: string): void {
     if (this.unreadable.size > 0 && this.unreadable.delete(redact(source)))
-      this.given.append({ type: 'source_read', source });
+      this.given.append({ type: 'source_recovered', source });
+  }
+
+  recordRecovered(source: string): void {
+    if (this.hasFailures && this.failedSources.delete(redact(source)))
+      this.given.append({ type: 'source_recovered', source });
   }
 
   recordDone(run: string, said: AgentReturn): void {
@@ -103,13 +132,18 @@ export class HopHistory {
   }
 
   /** Says which run the hop ends for, since others may have written after it. A person's answer goes to this one. */
-  recordWaiting(run: string): void {
-    this.journal.append({ type: 'unit_waiting', run }, { sync: false });
+  recordWaiting(run: string, source: string | undefined): void {
+    this.journal.append({ type: 'unit_waiting', run, source }, { sync: false });
   }
 
   recordPartSize(size: { tokens: number; window: number }): void {
     this.journal.append({ type: 'part_size', ...size });
     this.partSize = size;
+  }
+
+  recordSplit(split: Split): void {
+    this.journal.append({ type: 'part_split', ...split });
+    this.readSplit(split);
   }
 
   private read(record: JournalRecord): void {
@@ -118,22 +152,34 @@ export class HopHistory {
       case 'steered':
         this.notes.push(record.text);
         return;
+      case 'skipped':
+        this.skipped.add(record.source);
+        return;
       case 'answered':
         Object.assign(this.runs.get(this.lastRun) ?? {}, { answer: record.text });
         return;
       case 'retried':
         for (const run of this.runs.values()) run.acceptEdits = true;
-        for (const source of this.failedSources.keys()) this.failedSources.set(source, { count: 1, tries: 0 });
-        for (const known of [this.failedRuns, this.unreadable]) known.clear();
+        if (record.is_automatic) return;
+        for (const failures of this.failedSources.values()) failures.tries = 0;
+        for (const known of [this.failedRuns, this.unreturned]) known.clear();
+        for (const source of this.unreadable.keys()) this.unreadable.set(source, undefined);
         return;
       case 'return':
-        for (const said of [this.unreturned, this.stopping]) said.clear();
+        // Any Return hands over to a new hop, but it shows a person only one run's words.
+        for (const [run, { tag }] of this.unreturned)
+          if (run === this.lastRun || tag === 'autopilot') this.unreturned.delete(run);
+        this.stopping.clear();
         return;
       case 'unit_failed':
         this.readFailure(record);
         return;
-      case 'source_read':
+      case 'source_recovered':
         this.unreadable.delete(record.source);
+        this.failedSources.delete(record.source);
+        return;
+      case 'part_split':
+        this.readSplit(record);
         return;
       case 'part_size':
         this.partSize = record;
@@ -157,6 +203,14 @@ export class HopHistory {
     const { source, run_id: run, reason, tries } = failed;
     if (run === undefined) return void this.unreadable.set(source, reason);
     this.failedRuns.set(run, failed);
-    this.failedSources.set(source, { count: this.failuresOf(source).count + 1, tries: failed.is_final ? 0 : tries });
+    const { count, wasGap } = this.failuresOf(source);
+    const isGap = failed.is_final;
+    this.failedSources.set(source, { count: count + 1, tries: isGap ? 0 : tries, wasGap: wasGap || isGap });
+  }
+
+  private readSplit(split: Split): void {
+    const splits = this.splits.get(split.recipe) ?? [];
+    splits.push(split);
+    this.splits.set(split.recipe, splits);
   }
 }

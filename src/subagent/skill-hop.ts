@@ -1,6 +1,8 @@
 import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { GRANTS } from '../journal/run-records.js';
 import type { Model } from '../models/model.js';
+import { refusalsFail } from '../models/refusal.js';
+import { isBundled } from '../skills/catalog.js';
 import { removeLeftovers } from '../system/durable.js';
 import { redact } from '../system/secrets.js';
 import { borrowTools } from '../tools/lent-tools.js';
@@ -33,7 +35,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const skipped = new Set(brief.progress.skipped);
   let connected: Model | undefined;
   const model = (): Model => {
-    connected ??= withRepliesTold(hopModel(assignment, settings), queue);
+    if (!connected) {
+      const model = hopModel(assignment, settings);
+      // A skill of the user's own may ask for just such words.
+      connected = withRepliesTold(isBundled(skill) && task.sources.length > 0 ? refusalsFail(model) : model, queue);
+    }
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({

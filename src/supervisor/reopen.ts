@@ -32,7 +32,7 @@ export function reopener(
       (progress.cause === 'no_model' && hasModel(settings)) ||
       (progress.cause === 'budget' && hasBudget)
     ) {
-      tracked.record({ type: 'retried' });
+      tracked.record({ type: 'retried', is_automatic: true });
     }
     if (isStatusBehind(tracked) && existsSync(subtask.files.task)) await tracked.show();
   };

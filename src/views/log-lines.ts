@@ -105,7 +105,10 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
     // Bookkeeping, which `--json` still has.
     case 'unit_done':
     case 'unit_stopped':
+    case 'unit_waiting':
+    case 'source_recovered':
     case 'part_size':
+    case 'part_split':
     case 'data_received':
       return [];
     default:

@@ -86,8 +86,8 @@ export class Runs {
 
   /** Gives the run that the record belongs to. */
   add(record: JournalRecord, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary | undefined {
-    if (record.type === 'retried') this.reopenGaps();
-    if (record.type === 'source_read') this.byId.delete(unreadableId(record.source));
+    if (record.type === 'retried' && !record.is_automatic) this.reopenGaps();
+    if (record.type === 'source_recovered') this.byId.delete(unreadableId(record.source));
     if (record.type === 'unit_failed') return this.fail(record, place);
     const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
     if (!run || record.type === 'unit_waiting') return run;

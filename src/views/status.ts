@@ -71,6 +71,7 @@ export function renderStatus(
     next: toMerge || nextCommand(workspace, { project, views }),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
+    closed: views.filter(({ state }) => state === 'closed').length,
     output: project?.written_output,
     cleanup: cleanupOffer(workspace, { project, views }),
   });

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { counts, states } from '../support/board.js';
 import { noteFile, notesJob, numbers } from '../support/notes.js';
+import { until } from '../support/sandbox.js';
 import { metaSkill } from '../support/skills.js';
 
 const FILTERED = { status: 400, body: { error: { code: 'content_filter', message: 'The prompt was filtered.' } } };
@@ -11,6 +13,9 @@ describe('a source that the model fails on', () => {
   test.each([
     ['a content filter', FILTERED, 1, /filtered/],
     ['a refusal', { message: { refusal: 'I cannot help with that.' } }, 1, /declined.*cannot help/],
+    ['a refusal in plain words', 'I’m sorry, but I can’t help with that.', 1, /declined.*help with that/],
+    ['a refusal in Chinese', '很抱歉，我无法协助完成这个请求。', 1, /declined/],
+    ['only invisible characters', '\u200b\ufeff', 2, /empty/],
     ['a filtered reply', { content: '- half', finish: 'content_filter' }, 1, /declined/],
     ['a cut-off reply', { content: '- half', finish: 'length' }, 1, /cut off/],
     ['a 500 of its own', { status: 500 }, 3, /500/],
@@ -48,6 +53,32 @@ describe('a source that the model fails on', () => {
       [job.path(noteFile(number))],
     ]);
     expect(timesAsked(job.asked(), number)).toBeLessThan(5);
+  });
+
+  test.each([
+    ['the last four', [5, 6, 7, 8], {}],
+    ['two neighbours in a subtask that keeps its order', [3, 4], { resources: undefined }],
+  ])('holds up no other, with a 500 for %s', async (_, failing, subtask) => {
+    const job = await notesJob(8, only(failing, { status: 500 }), { subtask });
+    const result = await job.run();
+    expect([states(result).read, counts(result).shared]).toEqual(['need_user', 8 - failing.length]);
+    expect(result.json.gaps).toMatchObject(failing.map((n) => ({ source: job.path(noteFile(n)), state: 'failed' })));
+  });
+
+  test('is named if it blocks the subtask, because every other source was reused', async () => {
+    const job = await notesJob(2, only([3], { status: 500 }));
+    await job.run();
+    job.write(noteFile(3), 'NOTE 3');
+    const { json } = await job.run();
+    expect(json.gaps).toMatchObject([{ state: 'failed', reason: expect.stringContaining('500') }]);
+    expect((await job.cli(['tasks', 'status'])).stdout).toContain('tasks skip');
+  });
+
+  test('is no gap if the words of a refusal are a finding', async () => {
+    const said = "I can't help with that.";
+    const files = { [noteFile(1)]: `NOTE 1: the clerk said: ${said}` };
+    const job = await notesJob(2, (number) => (number === 1 ? said : `${said}\n- but: this`), { files });
+    expect((await job.run()).json).toMatchObject({ complete: true, gaps: [] });
   });
 
   test('is no gap if it works the second time', async () => {
@@ -121,6 +152,57 @@ describe('a person', () => {
     expect([(await job.run()).json, job.asked()]).toMatchObject([{ complete: true, gaps: [] }, [4]]);
   });
 
+  test('retries, and each gap gets one try however many others fail again', async () => {
+    const failing = [2, 4, 6, 8, 10, 12];
+    const job = await notesJob(13, only(failing, { status: 500 }));
+    expect((await job.run()).json.gaps).toHaveLength(6);
+    job.asked();
+    failing.pop();
+    await job.tasks('retry', 'read');
+    const result = await job.run();
+    expect([counts(result).shared, job.asked().length]).toEqual([8, 6]);
+    expect(result.json.gaps.map(({ state }) => state)).toEqual(Array(5).fill('failed'));
+  });
+
+  test('goes on from a sample, and its gap is not paid for again', async () => {
+    const job = await notesJob(5, only([2], FILTERED));
+    await job.run('--sample', '3');
+    expect([(await job.run()).json.gaps.length, timesAsked(job.asked(), 2)]).toEqual([1, 1]);
+  });
+
+  test('skips while it runs: a gap, a source in flight and one not yet begun', async () => {
+    let isHeld = true;
+    const reply = async (number) => {
+      while (number === 3 && isHeld) await sleep(10);
+      return only([2], FILTERED)(number);
+    };
+    const job = await notesJob(5, reply, { subtask: { parallel: 1 } });
+    const running = job.run();
+    await until(() => job.askedSoFar().includes(3));
+    await job.tasks('skip', 'read', '00[234].txt');
+    isHeld = false;
+    const result = await running;
+    expect([result.code, job.asked(), counts(result).shared]).toEqual([0, [1, 2, 3, 5], 3]);
+    expect(result.json.skipped.map(({ source }) => source)).toEqual([2, 4].map((n) => job.path(noteFile(n))));
+  });
+
+  test('skips the source that has a question, and the rest run', async () => {
+    const asks = { calls: [{ name: 'return_tag', args: { tag: 'need_user', next: 'Which?' } }] };
+    const job = await notesJob(3, only([2], asks), { subtask: { skill: undefined } });
+    await job.run();
+    await job.tasks('skip', 'read', '002.txt');
+    expect((await job.run()).code).toBe(0);
+  });
+
+  test('gives a subtask up, and nothing calls the project finished', async () => {
+    const job = await notesJob(2, only([2], FILTERED));
+    await job.run();
+    await job.tasks('close', 'read');
+    await job.run();
+    for (const command of ['status', 'resume'])
+      expect((await job.cli(['tasks', command, 'job'])).stdout).toMatch(/ended incomplete/i);
+  });
+
   test.each([
     ['names', ['004.txt', 'notes/011.txt', '012.txt']],
     ['a glob that also matches finished sources', ['notes/*.txt']],
@@ -168,4 +250,15 @@ test('a part that fails is a gap that says where it is, and a retry asks only fo
   job.asked();
   await job.tasks('retry', 'read');
   expect([counts(await job.run()).shared, job.asked()]).toEqual([6, [3]]);
+});
+
+test('a long file that is edited to cure its gap is read anew, and none of its old results stay', async () => {
+  const textOf = (parts) => parts.map((n) => `NOTE ${n} ${'and so on '.repeat(650)}`).join('\n\n');
+  const options = { files: { 'notes/long.txt': textOf([1, 2, 3, 4]) }, settings: { model: { context_tokens: 8000 } } };
+  const job = await notesJob(0, only([3], FILTERED), options);
+  await job.run();
+  job.write('notes/long.txt', textOf([1, 2, 5]));
+  await job.tasks('retry', 'read');
+  const result = await job.run();
+  expect([result.code, counts(result)]).toEqual([0, { shared: 3, 'item 1': 1, 'item 2': 1, 'item 5': 1 }]);
 });

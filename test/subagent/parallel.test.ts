@@ -161,6 +161,41 @@ test('each answer goes to the unit whose question was shown', async () => {
   expect(sorted(job.asked())).toEqual(numbers(6));
 });
 
+test('agents that ask at the same time are each shown, and none goes on with the answer of another', async () => {
+  const together = barrier(3);
+  const reply = async (number, { text }) => {
+    if (number > 1) await together();
+    if (![2, 3].includes(number) || text.includes('Answer: ')) return undefined;
+    return { calls: [{ name: 'return_tag', args: { tag: 'need_user', next: `Which for ${number}?` } }] };
+  };
+  const job = await notesJob(4, reply, { subtask: { skill: undefined, parallel: 4 } });
+  for (const number of [2, 3]) {
+    expect((await job.run()).json.subtasks[0].next).toContain(`Which for ${number}?`);
+    await job.tasks('answer', 'read', 'This');
+  }
+  expect([counts(await job.run()).shared, sorted(job.asked())]).toEqual([4, [1, 2, 2, 3, 3, 4]]);
+});
+
+test('parts that the server found too long are cut in the same places after an interruption', async () => {
+  const long = numbers(23).map((n) => `NOTE ${100 + n} ${'word '.repeat(100)}`);
+  const options = { files: { 'notes/long.txt': long.join('\n\n') }, settings: { model: { context_tokens: 5000 } } };
+  const cuts = async (isInterrupted) => {
+    let failures = Number(isInterrupted);
+    const job = await notesJob(
+      1,
+      (number, { text }) => {
+        if (text.length > 3500) return { status: 400, body: { error: { message: 'context_length_exceeded' } } };
+        const isWanted = number > 112 && number < 118;
+        return isWanted && failures-- > 0 ? { status: 429, headers: { 'retry-after': '0' } } : undefined;
+      },
+      options,
+    );
+    const result = await job.run();
+    return [result.code, counts(result), failures < 0];
+  };
+  expect(await cuts(true)).toEqual(await cuts(false));
+});
+
 test('a note reaches every unit that starts after it', async () => {
   const told = [];
   const [started, steered] = [barrier(3), barrier(3)];

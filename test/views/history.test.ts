@@ -168,7 +168,7 @@ test('an early gap stays listed among thousands of runs, until it is retried', a
 
 test('a source that could not be read is no longer listed as a gap once it has been', async () => {
   const { write } = await journalled();
-  const read = { type: 'source_read', source: 'x.md' };
+  const read = { type: 'source_recovered', source: 'x.md' };
   const { history } = write([unitFailed('x.md', { run_id: undefined }), read, started('x'), ended('x')]);
   expect(history.listRuns()).toMatchObject([{ label: 'x.md', state: 'done' }]);
 });

@@ -150,7 +150,7 @@ describe.for([
     const model = await modelServer(({ text }) => (text[0] === 'c' ? hang() : held.then(() => `- ${text[0]}`)));
     const box = await boardFor(
       [
-        { name: 'read', skill: 'echo', sources: ['a.md', 'b.md', 'c.md'] },
+        { name: 'read', skill: 'echo', sources: ['a.md', 'b.md', 'c.md'], parallel: 1 },
         {
           name: 'busy',
           command: shell(

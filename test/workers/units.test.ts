@@ -78,7 +78,7 @@ describe.skipIf(lacksRedis)('units on a worker', { timeout: 120_000 }, () => {
     box.write('d.md', 'd');
     await box.tasks('answer', 'read', 'It is back');
     expect((await box.run()).json.gaps).toMatchObject([{ source: box.path('c.md') }]);
-    expect(recordsOf(box, 'source_read')).toMatchObject([{ source: box.path('d.md') }]);
+    expect(recordsOf(box, 'source_recovered')).toMatchObject([{ source: box.path('d.md') }]);
     expect(textsOf(model).slice(4)).toEqual(['d']);
 
     refused = undefined;

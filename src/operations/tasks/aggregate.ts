@@ -12,7 +12,7 @@ import { renderAdvice } from '../../report/advice.js';
 import { Citations, type QuotationCount } from '../../report/citations.js';
 import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
 import { renderOutput } from '../../report/formats.js';
-import { gapsIn, type ReportedGap } from '../../report/gaps.js';
+import { gapsIn, type ReportedGap, skippedIn } from '../../report/gaps.js';
 import { judge } from '../../report/judge.js';
 import { type Obstacle, outputProblems, writeOutput } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
@@ -94,6 +94,7 @@ export async function aggregate(workspace: Workspace, options: AggregateOptions)
     views,
     lost: lost.map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => gapsIn(subtask, views[index] as SubtaskView)),
+    skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
     criteria: [],
     units: accountForUnits(project, subtasks),
     ...tally(subtasks, project, { citations }),

@@ -14,8 +14,12 @@ export type Fate = 'gap' | 'again' | 'later' | 'stop';
 export interface Circumstances {
   /** How often it has failed, with this time. A server that was busy or down does not count. */
   tries: number;
+  /** It was a gap before a person retried. */
+  wasGap: boolean;
   /** No other unit could run beside it. */
   wasAlone: boolean;
+  /** As many different units as trip the breaker have failed alone, with no success between them. */
+  isStreak: boolean;
   isOrdered: boolean;
   /** Another unit has finished, so the skill and the server can work. */
   hasAnyFinished: boolean;
@@ -31,12 +35,15 @@ export function isOfInput({ blame, kind }: UnitFailure): boolean {
 }
 
 /** Pure: what becomes of a unit that has failed. */
-export function fateOf(failure: UnitFailure, { tries, wasAlone, isOrdered, hasAnyFinished }: Circumstances): Fate {
+export function fateOf(failure: UnitFailure, circumstances: Circumstances): Fate {
+  const { tries, wasGap, wasAlone, isStreak, isOrdered, hasAnyFinished } = circumstances;
   if (isOfInput(failure)) return 'gap';
   if (failure.kind === 'permanent') return 'stop';
   const isOfServer = failure.blame === 'server';
-  if (!isOfServer && hasAnyFinished && tries > (isOrdered ? TRIES_IN_ORDER : TRIES_IN_PARALLEL)) return 'gap';
-  if (wasAlone || failure.retry_after_ms !== undefined) return 'stop';
+  const mayBeOwn = !isOfServer && hasAnyFinished;
+  if (mayBeOwn && (wasGap || tries > (isOrdered ? TRIES_IN_ORDER : TRIES_IN_PARALLEL))) return 'gap';
+  const othersMayGoOn = mayBeOwn && !isOrdered && !isStreak;
+  if ((wasAlone && !othersMayGoOn) || failure.retry_after_ms !== undefined) return 'stop';
   return isOfServer || tries < TRIES_IN_PARALLEL ? 'again' : 'later';
 }
 

@@ -12,6 +12,8 @@ const SMALLEST_PART_TOKENS = 100;
 export class PieceTries {
   private readonly runPiece: PieceRunner;
   private readonly inARow = new GapsInARow();
+  /** The runs that have failed alone since the last success. */
+  private readonly failedAlone = new Set<string>();
   private readonly startedAt = performance.now();
   private readonly runsAtStart: number;
   private gaps = 0;
@@ -27,13 +29,12 @@ export class PieceTries {
   /** Sources that have failed go last, so that one of them cannot hold up the others. A sample keeps to the first. */
   inTurn<Entry extends { source: Source }>(entries: Entry[]): Entry[] {
     const { assignment, history, queue } = this.kit;
-    const rankOf = ({ source }: Entry): number => {
-      const { count, tries } = history.failuresOf(source.location);
-      return queue.width > 1 ? count : Math.max(0, tries + 1 - TRIES_IN_ORDER);
-    };
-    return history.hasFailures && !assignment.brief.sample
-      ? entries.toSorted((a, b) => rankOf(a) - rankOf(b))
-      : entries;
+    if (!history.hasFailures || assignment.brief.sample) return entries;
+    const failuresOf = ({ source }: Entry) => history.failuresOf(source.location);
+    if (queue.width > 1) return entries.toSorted((a, b) => failuresOf(a).count - failuresOf(b).count);
+    // Once one source has lost its place, the next that fails need not use up the breaker to lose its own.
+    const isOrderKept = entries.every((entry) => failuresOf(entry).tries < TRIES_IN_ORDER);
+    return isOrderKept ? entries : entries.toSorted((a, b) => failuresOf(a).tries - failuresOf(b).tries);
   }
 
   /** Between units is the place to stop: for a sample, for a worker that is leaving, and well before the time-out. */
@@ -64,6 +65,7 @@ export class PieceTries {
         const { claim, failure } = (await this.runPiece(piece, run)) ?? {};
         if (failure?.kind === 'too_long' && smaller >= SMALLEST_PART_TOKENS) return 'too_long';
         if (failure) return this.onFailure({ piece, run, wasAlone }, failure);
+        this.failedAlone.clear();
         if (!claim) return void queue.onSuccess();
         const isQuestion = queue.width > 1 && key !== WHOLE_TASK && claim.tag !== 'autopilot' && !claim.cause;
         const named = isQuestion ? { ...claim, next: `${key}: ${claim.next}` } : claim;
@@ -89,7 +91,15 @@ export class PieceTries {
     const { key, position = 0, target } = piece.whole;
     const { blame, ...failure } = failed;
     const tries = history.triesOf(run) + Number(blame !== 'server');
-    const circumstances = { tries, wasAlone, isOrdered: queue.width === 1, hasAnyFinished: ledger.runs > 0 };
+    if (wasAlone) this.failedAlone.add(run);
+    const circumstances = {
+      tries,
+      wasGap: history.failuresOf(key).wasGap,
+      wasAlone,
+      isStreak: this.failedAlone.size >= settings.breaker.limit,
+      isOrdered: queue.width === 1,
+      hasAnyFinished: ledger.runs > 0,
+    };
     // A message may have gone out, and only a person can say whether to go on.
     const fate = assignment.task.delivery ? 'stop' : fateOf(failed, circumstances);
     if (!isOfInput(failed)) queue.onFailure();

@@ -18,9 +18,7 @@ export class SourceReader {
     private readonly folder: string,
   ) {}
 
-  async read({ location, mark, raw }: Source, { isBegun }: { isBegun: boolean }): Promise<Document | Fault> {
-    const snapshot = isBegun && this.snapshotOf(location);
-    if (snapshot) return snapshot;
+  async read({ location, mark, raw }: Source): Promise<Document | Fault> {
     try {
       const document = redactDocument(await readDocument(this.host.locate(location), { raw }));
       if (mark === undefined || document.text.normalize().includes(mark.normalize())) return document;
@@ -39,7 +37,7 @@ export class SourceReader {
     for (const kind of ['json', 'txt'] as const) rmSync(this.fileOf(location, kind), { force: true });
   }
 
-  private snapshotOf(location: string): Document | undefined {
+  snapshotOf(location: string): Document | undefined {
     const [whole, textOnly] = [this.fileOf(location, 'json'), this.fileOf(location, 'txt')];
     if (existsSync(whole)) return documentSchema.parse(JSON.parse(readFileSync(whole, 'utf8')));
     // The first release kept only the text.

@@ -40,6 +40,7 @@ export class UnitLedger {
   private readonly parts = new Map<string, ClosedUnit[]>();
   /** Items that an agent saved as it went. After a hand-over, or in its last reply, it may give them again. */
   private readonly savedItems = new Map<string, SavedItems>();
+  private readonly restarts = new Map<string, number>();
 
   constructor(
     private readonly file: string,
@@ -55,6 +56,25 @@ export class UnitLedger {
 
   partsOf(key: string): ClosedUnit[] {
     return this.parts.get(redact(key)) ?? [];
+  }
+
+  restartsOf(key: string): number {
+    return this.restarts.get(redact(key)) ?? 0;
+  }
+
+  /** Voids what an open unit has so far. It is synced, because the snapshot that those parts came from goes next. */
+  startOver({ key, source, position }: OpenUnit): void {
+    const whole = redact(key);
+    const header = {
+      key: `${whole}#start`,
+      attempt: this.attempt,
+      source,
+      position,
+      part_of: whole,
+      starts_over: true,
+    };
+    appendUnit(this.file, header, '');
+    this.note(header, '');
   }
 
   /** The stretches of a unit's text that no finished part covers. An empty text is one. */
@@ -126,6 +146,11 @@ export class UnitLedger {
     if (whole === undefined) {
       this.savedItems.delete(key);
       this.parts.delete(key);
+    } else if (header.starts_over) {
+      for (const known of this.keys) if (known.startsWith(`${whole}#`)) this.keys.delete(known);
+      this.savedItems.delete(whole);
+      this.parts.delete(whole);
+      this.restarts.set(whole, this.restartsOf(whole) + 1);
     } else if (readTo !== undefined) {
       const parts = this.partsOf(whole);
       const before = parts.findLastIndex((part) => (part.header.read_to ?? 0) < readTo);

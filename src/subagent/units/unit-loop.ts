@@ -4,8 +4,8 @@ import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
 import { EvidenceCheck } from '../../results/evidence-check.js';
 import type { Document } from '../../sources/document.js';
+import { isUrl } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
-import { redact } from '../../system/secrets.js';
 import type { HopOutcome } from '../assignment.js';
 import { EarlierResults } from './earlier-results.js';
 import { HopEnding } from './hop-ending.js';
@@ -48,7 +48,7 @@ export class UnitLoop {
     const stop = this.ending.choose();
     const { data } = assignment.subtask.files;
     if (stop?.failure || stop?.claim.cause === 'sources') await checkpointer.write();
-    if (stop?.run) history.recordWaiting(stop.run);
+    if (stop?.run) history.recordWaiting(stop.run, assignment.task.sources[stop.position - 1]?.location);
     if (stop?.failure) return { failure: stop.failure };
     if (stop) return { claim: { ...checkpointer.current, files: [data], ...stop.claim } };
 
@@ -75,11 +75,10 @@ export class UnitLoop {
   }
 
   private async eachSource(): Promise<void> {
-    const { assignment, ledger, checkpointer, queue } = this.kit;
-    const skipped = new Set(assignment.brief.progress.skipped);
+    const { assignment, ledger, checkpointer, history, queue } = this.kit;
     const sources = assignment.task.sources
       .map((source, index) => ({ source, position: index + 1 }))
-      .filter(({ source }) => skipped.size === 0 || !skipped.has(redact(source.location)));
+      .filter(({ source }) => !history.isSkipped(source.location));
     const open = sources.filter(({ source }) => !ledger.isFinished(source.location));
     checkpointer.change({ completed: sources.length - open.length, total: sources.length, next: '' });
     for (const { source, position } of this.tries.inTurn(open)) {
@@ -94,19 +93,38 @@ export class UnitLoop {
     const { assignment, ledger, checkpointer, history, queue } = this.kit;
     const { location: key, target } = source;
     if (this.ending.isStopping) return;
+    history.catchUp();
+    if (history.isSkipped(key)) return checkpointer.change({ total: checkpointer.current.total - 1 });
     checkpointer.change({ next: nextStep(assignment.subtask, key) });
     if (!this.tries.mayStart(position)) return;
     if (queue.width > 1) checkpointer.writeSoon();
     else await checkpointer.write();
 
-    const document = await this.reader.read(source, { isBegun: ledger.partsOf(key).length > 0 });
+    const document = await this.documentOf(source, position);
     if (document instanceof Fault) return this.tries.onUnreadable({ key, position }, document);
     history.recordRead(key);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
     await this.inParts({ key, source: key, position, ...document, target, recipe, evidence });
-    if (ledger.isFinished(key)) checkpointer.change({ completed: checkpointer.current.completed + 1 });
+    if (ledger.isFinished(key)) {
+      history.recordRecovered(key);
+      checkpointer.change({ completed: checkpointer.current.completed + 1 });
+    }
     if (queue.width > 1) checkpointer.writeSoon();
+  }
+
+  /** A source that has begun goes on from its snapshot. A file that was edited after it left a gap starts over. */
+  private async documentOf(source: Source, position: number): Promise<Document | Fault> {
+    const { ledger, history } = this.kit;
+    const key = source.location;
+    const snapshot = ledger.partsOf(key).length > 0 && this.reader.snapshotOf(key);
+    if (!snapshot) return this.reader.read(source);
+    const now = history.failuresOf(key).wasGap && !isUrl(key) ? await this.reader.read(source) : snapshot;
+    if (now instanceof Fault || now.text === snapshot.text) return snapshot;
+    ledger.startOver({ key, source: key, position });
+    history.recordRecovered(key);
+    this.reader.dropSnapshot(key);
+    return now;
   }
 
   /** False if the unit has to run. */
@@ -131,29 +149,34 @@ export class UnitLoop {
       hasSnapshot = true;
     };
     const holes = ledger.holesIn(unit);
-    await this.inTurnOrAtOnce(holes.values(), (hole) => this.cover(unit, hole, { onCut }));
+    await this.inTurnOrAtOnce(holes.values(), (hole) => this.cover(unit, hole, onCut));
     if (!ledger.isFinished(unit.key) && ledger.holesIn(unit).length === 0) closeUnit(this.kit, unit);
     if (hasSnapshot && ledger.isFinished(unit.key)) this.reader.dropSnapshot(unit.key);
   }
 
   /** Runs a stretch of the text in parts. One that the server finds too long is cut smaller. */
-  private cover(unit: TextUnit, stretch: Stretch, cut: { tokens?: number; onCut(): void }): Promise<void> {
+  private cover(unit: TextUnit, stretch: Stretch, onCut: () => void): Promise<void> {
     const { ledger, history, settings, queue } = this.kit;
-    const sizeNow = (): number => cut.tokens ?? this.partSize();
+    const roomAt = (from: number) =>
+      history.splitAt(unit.recipe, from) ?? { tokens: this.partSize(), to: unit.text.length };
     let at: number | undefined = stretch.from;
     const next = (): IteratorResult<Stretch> => {
       if (at === undefined) return { done: true, value: undefined };
-      const part = { from: at, to: Math.min(stretch.to, at + nextPart(unit.text, at, sizeNow()).length) };
+      const room = roomAt(at);
+      const part = { from: at, to: Math.min(stretch.to, room.to, at + nextPart(unit.text, at, room.tokens).length) };
       at = part.to < stretch.to ? part.to : undefined;
       return { value: part };
     };
     return this.inTurnOrAtOnce({ next }, async ({ from, to }) => {
-      if (to - from < unit.text.length) cut.onCut();
-      const tokens = Math.floor(Math.min(sizeNow(), to - from) / 2);
+      if (to - from < unit.text.length) onCut();
+      const tokens = Math.floor(Math.min(roomAt(from).tokens, to - from) / 2);
       const evidenceFor = (result: string) => unit.evidence?.evidenceFor(result, { from, to }) ?? {};
       if ((await this.tries.run({ whole: unit, from, to, evidenceFor }, tokens)) !== 'too_long') return;
       // Once units overlap, a size for all of them would make the cuts depend on which finished first.
-      if (queue.width > 1 && ledger.runs > 0) return this.cover(unit, { from, to }, { ...cut, tokens });
+      if (queue.width > 1 && ledger.runs > 0) {
+        history.recordSplit({ recipe: unit.recipe, from, to, tokens });
+        return this.cover(unit, { from, to }, onCut);
+      }
       history.recordPartSize({ tokens, window: settings.model.context_tokens });
       at = from;
     });

@@ -49,10 +49,9 @@ const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
 type Interruption = { claim?: Stop['claim']; failure?: UnitFailure };
 export type PieceRunner = (piece: Piece, runId: string) => Promise<Interruption | undefined>;
 
-export function runIdOf({ assignment: { subtask, brief } }: HopKit, { whole, from, to }: Piece): string {
-  return digestOf(
-    JSON.stringify([subtask.sessionKey, brief.progress.attempt, whole.key, from, whole.text?.slice(from, to)]),
-  );
+export function runIdOf({ assignment: { subtask, brief }, ledger }: HopKit, { whole, from, to }: Piece): string {
+  const piece = [subtask.sessionKey, brief.progress.attempt, whole.key, from, whole.text?.slice(from, to)];
+  return digestOf(JSON.stringify(piece) + (ledger.restartsOf(whole.key) || ''));
 }
 
 /** Runs the skill on a piece and commits its data. It gives something only if the piece is not finished. */
