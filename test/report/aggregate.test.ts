@@ -123,6 +123,7 @@ describe('ranking', () => {
         views: [],
         lost: [],
         gaps: [],
+        skipped: [],
         criteria: [],
         units: { files: [] },
       };
