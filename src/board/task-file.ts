@@ -15,7 +15,10 @@ const SOURCES_SHOWN = 20;
 /** `position` is the subtask's place in the plan, from 1. */
 export function renderTaskFile(subtask: PlannedSubtask, position: number): string {
   const task = taskSchema.parse(subtask.plan);
-  const fields = stringify({ version: PROJECT_VERSION, project: subtask.project, ...task }, { lineWidth: 0 });
+  // JSON is YAML too, and thousands of sources are written much faster that way.
+  const sources = task.sources.map((source) => `  - ${JSON.stringify(source)}\n`).join('');
+  const head = { version: PROJECT_VERSION, project: subtask.project, ...task, sources: sources ? undefined : [] };
+  const fields = stringify(head, { lineWidth: 0 }) + (sources && `sources:\n${sources}`);
   const body = fillTemplate(`${subtask.language}/task.md`, {
     ...task,
     date: splitId(task.id).date,

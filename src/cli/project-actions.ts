@@ -3,6 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { type Project, parentOf, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
+import { hasModel } from '../models/connect.js';
 import {
   type AggregateOptions,
   type Aggregation,
@@ -12,8 +13,11 @@ import {
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/tasks/plan.js';
 import { run as runProject } from '../operations/tasks/run.js';
 import { type SpawnResult, spawn as spawnProject } from '../operations/tasks/spawn.js';
+import { startAhead } from '../subagent/launch/process-launcher.js';
 import { renderStatus } from '../views/status.js';
+import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { goalAndSources } from './goal-words.js';
@@ -90,12 +94,18 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   const { workspace, options: flags } = invocation;
   if (flags.draft !== undefined) return draft(invocation, flags.draft);
   const { out, force, synthesis } = flags;
+  // A subagent must not inherit the password, which is taken out of the environment only later.
+  const startsHere = flags.yes && !flags.detach && !process.env[PASSWORD_VARIABLE];
+  if (startsHere && hasModel(loadSettings(workspace))) startAhead();
   const { result, wasInterrupted } = await supervised(invocation, (options) =>
     runProject(workspace, { ...planRequest(invocation), ...options, out, force, synthesis }),
   );
   const { spawned, aggregation } = result;
-  const { json, text, exit } = outputOfSpawn(workspace, spawned, wasInterrupted);
-  if (!aggregation) return { json: { output: null, complete: false, gaps: [], items: [], ...json }, text, exit };
+  const exit = exitOfSpawn(spawned, wasInterrupted);
+  if (!aggregation) {
+    const { json, text } = outputOfSpawn(workspace, spawned, wasInterrupted);
+    return { json: { output: null, complete: false, gaps: [], items: [], ...json }, text, exit };
+  }
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
   const command = spawnCommand(workspace, spawned.project.name);
   const next = exit === EXIT.waiting ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })] : [];
@@ -125,15 +135,20 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: views };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
+  const exit = exitOfSpawn(spawned, wasInterrupted);
   // A subagent cannot approve, so it gets no hint about --yes.
-  if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit: EXIT.waiting };
-  const isOver = outcome === 'detached' || views.every(({ state }) => hasEnded(state));
-  const exit = isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;
+  if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit };
   const text =
     outcome === 'detached'
       ? notice(commandLine(workspace, 'tasks', 'status', project.name, '--watch'))
       : renderStatus(workspace, spawned, process.stdout.columns);
   return { json, text, exit };
+}
+
+function exitOfSpawn({ outcome, views }: SpawnResult, wasInterrupted: boolean): number {
+  if (outcome === 'unapproved') return EXIT.waiting;
+  const isOver = outcome === 'detached' || views.every(({ state }) => hasEnded(state));
+  return isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;
 }
 
 function jsonOf({ report, views, outcome, ...results }: Aggregation): object {

@@ -34,17 +34,18 @@ export async function buildOnEarlier(project: Project, earlier: Project[], conte
     const from = (withData.get(task.name) ?? []).map(({ id, session_key }) => ({ id, session_key }));
     return project.fresh ? task : { ...task, reuse_from: from };
   });
-  const forecast = {
-    ...(await forecastOf(subtasks, context)),
-    deleted: deletedSources(project, earlier.at(-1), context),
-  };
-  const { reused, to_check, kept, deleted } = forecast;
-  const isNews = earlier.length + reused + to_check + kept.length + deleted.length > 0;
+  const { toPay, ...counts } = await forecastOf(subtasks, context);
+  const deleted = deletedSources(project, earlier.at(-1), context);
+  const isNews = earlier.length + counts.reused + counts.to_check + counts.kept.length + deleted.length > 0;
+  const forecast = isNews ? { ...counts, estimate: estimateUse(toPay, context), deleted } : undefined;
   const follows = project.fresh ? undefined : earlier.findLast((run) => run.finished_at)?.name;
-  return { ...project, subtasks, follows, forecast: isNews ? forecast : undefined };
+  return { ...project, subtasks, follows, forecast };
 }
 
-async function forecastOf(subtasks: Planned[], context: RerunContext): Promise<Omit<Forecast, 'deleted'>> {
+async function forecastOf(
+  subtasks: Planned[],
+  context: RerunContext,
+): Promise<Omit<Forecast, 'deleted' | 'estimate'> & { toPay: Planned[] }> {
   const counts = { reused: 0, to_run: 0, to_check: 0, kept: [] as Forecast['kept'] };
   /** The digest of each subtask's data, where that is known before it runs. */
   const data = new Map<string, string>();
@@ -69,7 +70,7 @@ async function forecastOf(subtasks: Planned[], context: RerunContext): Promise<O
     if (left.length === 0) data.set(task.id, digestOfData(parts));
     else toPay.push({ ...task, sources: left.filter((source) => source !== undefined) });
   }
-  return { ...counts, estimate: estimateUse(toPay, context) };
+  return { ...counts, toPay };
 }
 
 /**

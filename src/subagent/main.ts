@@ -4,3 +4,5 @@ import { serveHops } from './launch/serve-hops.js';
 // The entry point of a subagent process on the board's machine.
 
 serveHops(runHop);
+if (process.argv.includes('--preload'))
+  void Promise.allSettled([import('./skill-hop.js'), import('../models/chat.js')]);

@@ -71,10 +71,15 @@ export interface Aggregation {
 }
 
 /** Merges the data files into the output. It reads each status once, and opens no task file. */
-export async function aggregate(workspace: Workspace, options: AggregateOptions): Promise<Aggregation> {
+export async function aggregate(
+  workspace: Workspace,
+  options: AggregateOptions,
+  /** From a supervisor that has just ended, which spares reading the journals again. */
+  known: SubtaskView[] = [],
+): Promise<Aggregation> {
   const { project, subtasks } = choose(workspace, options);
   const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
-  const views = viewsOf(subtasks, project);
+  const views = subtasks.every(({ id }, index) => known[index]?.id === id) ? known : viewsOf(subtasks, project);
   // Measured before reading, so that data appended meanwhile is not recorded as aggregated.
   const sizes = subtasks
     .filter(({ files }) => !dataProblem(files.data))

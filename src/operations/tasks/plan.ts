@@ -109,7 +109,14 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const lacksModel = !request.redis && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
   if (lacksModel && estimateUse(project.subtasks, installed).calls > 0)
     request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
-  return { project, isResumed, outline: renderOutline(project, installed) };
+  return {
+    project,
+    isResumed,
+    // Its estimate looks at every source, and `run` has no use for it.
+    get outline() {
+      return renderOutline(project, installed);
+    },
+  };
 }
 
 /** Writes the plan to a file for a person to correct, and nothing to the board. `project` is what it would become. */

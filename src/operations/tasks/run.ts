@@ -25,5 +25,6 @@ export async function run(
     options.onNotice?.(fillTemplate(`${planned.project.language}/notice.md`, { kind: 'resuming', project }));
   const spawned = await spawn(workspace, { ...options, project });
   if (spawned.outcome !== 'supervised') return { spawned };
-  return { spawned, aggregation: await aggregate(workspace, { ...options, project, out, owesReport: true }) };
+  const aggregation = await aggregate(workspace, { ...options, project, out, owesReport: true }, spawned.views);
+  return { spawned, aggregation };
 }

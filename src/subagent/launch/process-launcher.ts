@@ -1,17 +1,30 @@
-import { fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { identify } from '../../system/processes.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import type { SubagentProcess } from './launcher.js';
 
-/** A fresh process. It leads its own group and shares no pipe with us, so it outlives our death. */
-export async function launchProcess(entry = 'dist/subagent/main.js'): Promise<SubagentProcess> {
-  const child = fork(join(PACKAGE_ROOT, entry), {
-    detached: true,
-    execArgv: [],
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  });
+const LOCAL_ENTRY = 'dist/subagent/main.js';
+let spare: ChildProcess | undefined;
+
+/** It leads its own group and shares no pipe with us, so it outlives our death. */
+function start(entry: string, args: string[] = []): ChildProcess {
+  const stdio = ['ignore', 'ignore', 'ignore', 'ipc'] as const;
+  return fork(join(PACKAGE_ROOT, entry), args, { detached: true, execArgv: [], stdio: [...stdio] });
+}
+
+/** Starts the first hop's process now, so that it loads its code while we plan. If it gets no hop, it ends with us. */
+export function startAhead(): void {
+  spare = start(LOCAL_ENTRY, ['--preload']).on('error', () => {});
+  for (const handle of [spare, spare.channel]) handle?.unref();
+}
+
+/** A process that has run no hop. */
+export async function launchProcess(entry = LOCAL_ENTRY): Promise<SubagentProcess> {
+  const child = entry === LOCAL_ENTRY && spare?.connected ? spare : start(entry);
+  if (child === spare) spare = undefined;
+  for (const handle of [child, child.channel]) handle?.ref();
   let endHop: (ending: { isClean: boolean }) => void = () => {};
   let hasExited = false;
   const exited = new Promise((resolve) => child.once('exit', resolve)).then(() => {
@@ -19,7 +32,7 @@ export async function launchProcess(entry = 'dist/subagent/main.js'): Promise<Su
     endHop({ isClean: false });
   });
   child.on('message', () => endHop({ isClean: true }));
-  await once(child, 'spawn');
+  if (child.pid === undefined) await once(child, 'spawn');
   const pid = child.pid as number;
   return {
     // One that was killed already fails its hop like any other.

@@ -122,8 +122,9 @@ export class UnitLedger {
   }
 
   private unsaved(key: string, text: string): string {
-    if (this.keys.has(savedKey(key, text)) || !text.trim()) return '';
-    return this.savedItems.get(key)?.unsaved(text) ?? text;
+    const saved = this.savedItems.get(key);
+    if (!text.trim() || (saved && this.keys.has(savedKey(key, text)))) return '';
+    return saved?.unsaved(text) ?? text;
   }
 
   private append(part: OpenPart, text: string, { key, ...rest }: Omit<UnitHeader, 'attempt'>): void {
