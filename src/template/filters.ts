@@ -5,7 +5,6 @@ import { refuse, reserveText, spend, spendOnText } from './limits.js';
 import { LIST_FILTERS, pluck } from './list-filters.js';
 import { ARITHMETIC, mapNumber } from './operators.js';
 import { fixed, formatPercent, toJson, toText } from './printing.js';
-import { saysNone } from './says-none.js';
 import { capitalize, collect, firstCodePoints, joinTexts, replace, rewrite, splitLines, strip } from './strings.js';
 import {
   type Arguments,
@@ -29,6 +28,7 @@ import {
   Undefined,
   type Value,
 } from './values.js';
+import { withoutNone } from './without-none.js';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
@@ -58,7 +58,7 @@ export const FILTERS: ReadonlyMap<string, Builtin> = table({
   ),
 
   from_json: takes([], fromJson),
-  says_none: takes([], (value) => saysNone(toText(value))),
+  without_none: takes(['source'], (value, source = '') => withoutNone(toText(value), toText(source))),
   tojson: takes(['indent'], (value, indent = null) => toJson(value, indent === null ? null : indentation(indent))),
   default: fallBack,
   d: fallBack,

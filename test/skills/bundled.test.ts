@@ -80,6 +80,14 @@ describe('extract', () => {
     expect(finalText).toBe(isNothing ? '' : reply);
   });
 
+  test.each([
+    ['List the rivers', '2. Kamo: a river'],
+    ['List the modes in: NONE or Kamo', '1. NONE\n2. Kamo: a river'],
+  ])('keeps a bare NONE in a list only if the text has it: %s', async (input, expected) => {
+    const model = await modelServer(['1. NONE\n2. Kamo: a river']);
+    expect((await workbench({}, { model }).run('extract', { input })).finalText).toBe(expected);
+  });
+
   test('says at once how to set a model', async () => {
     const bench = workbench();
     const catalog = bench.catalog();

@@ -10,11 +10,22 @@ const SENTENCE = /[.。!)）]$|(?:\S+\s+){4}\S|\p{sc=Han}{8}/u;
 /** A longer reply is taken as an answer. */
 const LONGEST_EXPLANATION = 2000;
 
+/** A reply's findings. A small model may also put NONE in its list, which is a finding only if the source has the word. */
+export function withoutNone(reply: string, source: string): string {
+  if (saysNone(reply)) return '';
+  if (!reply.includes('NONE') || source.includes('NONE')) return reply;
+  const isStray = (line: string): boolean => /^\S/.test(line) && hasMarker(line) && bare(line) === 'NONE';
+  return reply
+    .split('\n')
+    .filter((line) => !isStray(line))
+    .join('\n');
+}
+
 /**
  * Whether a model that was told to write NONE if it finds nothing has done so, with or without its reason.
  * A doubtful reply counts as a finding, because a stray line shows in the report and a dropped finding does not.
  */
-export function saysNone(reply: string): boolean {
+function saysNone(reply: string): boolean {
   if (reply.length > LONGEST_EXPLANATION) return false;
   const [answer = ''] = reply.split(REASON_LABEL, 1);
   const [first = '', ...rest] = answer.split('\n').filter((line) => bare(line) && !isFence(line));
