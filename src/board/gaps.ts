@@ -1,4 +1,9 @@
+import { basename, isAbsolute } from 'node:path';
 import type { JournalRecord } from '../journal/records.js';
+import type { Language } from '../system/text.js';
+
+const SOURCES_NAMED = 20;
+export const SKIPPED = { zh: (count: number) => `跳过 ${count}`, en: (count: number) => `${count} skipped` };
 
 /** A source, or a part of one, that has no result. */
 export interface Gap {
@@ -23,11 +28,26 @@ export function noteFailure(failed: FailedUnits, record: JournalRecord): void {
 }
 
 /** Once a subtask has stopped, any failure is why its source has no result. Sorted, so that their order does not show. */
-export function listGaps(failed: FailedUnits, { hasStopped }: { hasStopped: boolean }): Gap[] {
+export function listGaps({ failed, skipped }: { failed: FailedUnits; skipped: string[] }, hasStopped = false): Gap[] {
+  const isSkipped = new Set(skipped);
   const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
   return [...failed.values()]
     .flatMap(({ isFinal, gaps }) => (isFinal || hasStopped ? [...gaps.values()] : []))
+    .filter(({ source }) => !isSkipped.has(source))
     .sort(
       (a, b) => compare(a.source, b.source) || (a.pages?.[0] ?? 0) - (b.pages?.[0] ?? 0) || compare(a.reason, b.reason),
     );
+}
+
+/** One line, with what matters first, for a place that will cut it short. */
+export function gistOfGaps(gaps: Gap[], language: Language): string {
+  const [first] = gaps;
+  const count = language === 'zh' ? `${gaps.length} 个缺口：` : `${gaps.length} gaps: `;
+  const names = shortNames([...new Set(gaps.map(({ source }) => source))]);
+  return gaps.length === 1 ? `${names}: ${first?.reason}` : count + names;
+}
+
+export function shortNames(sources: string[]): string {
+  const names = sources.slice(0, SOURCES_NAMED).map((source) => (isAbsolute(source) ? basename(source) : source));
+  return [...names, ...(sources.length > SOURCES_NAMED ? ['…'] : [])].join(', ');
 }

@@ -6,6 +6,7 @@ import { Lease } from '../system/lease.js';
 import { fileProblem, stampOf } from '../system/read.js';
 import { dataProblem } from './data-file.js';
 import { type Claim, isBreakerTrip, journalOf, type Verdict } from './events.js';
+import { gistOfGaps, listGaps } from './gaps.js';
 import { advance, newProgress, type Progress } from './progress.js';
 import type { Checkpoint } from './return-tag.js';
 import { checkpointOf, claimOf } from './standing.js';
@@ -126,10 +127,12 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
     const state = running ? 'running' : this.progress.state;
     const checkpoint = running ?? this.checkpoint;
     const tag = state === 'waiting' || state === 'running' || state === 'closed' ? undefined : state;
+    const gaps = tag && cause === 'sources' ? listGaps(this.progress) : [];
+    const problem = reason === checkpoint.next && tag ? undefined : reason;
     return {
       ...checkpoint,
       mark: tag && isBreakerTrip(cause) ? breakerMark(failures, language) : markOf(state, language),
-      problem: reason === checkpoint.next && tag ? undefined : reason,
+      problem: gaps.length > 0 ? gistOfGaps(gaps, language) : problem,
       return: tag && { tag, files: judged?.tag === tag ? judged.files : [files.data], proof: judged?.proof },
     };
   }

@@ -1,9 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
+import type { Language } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import type { Cause, Claim } from './events.js';
-import { type Gap, listGaps } from './gaps.js';
+import { type Gap, gistOfGaps, listGaps } from './gaps.js';
 import { STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
@@ -55,9 +56,6 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
   // A program that rewrites its status in place leaves it empty for a moment.
   const flaw = tracked.flaw || (progress.open && state === 'running') ? undefined : status.flaw;
   const { completed, total, next } = tracked.checkpoint;
-  const skipped = new Set(progress.skipped);
-  const hasStopped = state === 'blocked' || state === 'closed';
-  const gaps = state === 'done' ? [] : listGaps(progress.failed, { hasStopped });
   return {
     id: subtask.id,
     name: subtask.name,
@@ -79,11 +77,16 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
         .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
-    skipped: [...skipped],
-    gaps: gaps.filter(({ source }) => !skipped.has(source)),
+    skipped: [...new Set(progress.skipped)],
+    gaps: state === 'done' ? [] : listGaps(progress, state === 'blocked' || state === 'closed'),
     spent: { ...progress.spent },
     files: subtask.files,
   };
+}
+
+/** The problem, for a place that has one line for it. */
+export function shortProblem({ cause, gaps, problem }: SubtaskView, language: Language): string | null {
+  return cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : problem;
 }
 
 /** A status file that was cleaned up is not a broken one. */

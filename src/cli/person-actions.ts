@@ -51,8 +51,8 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
   return { json: { stopped }, text: lines.join('\n') || 'Nothing is running.' };
 }
 
-function outputOf(workspace: Workspace, { view, next }: intervene.Intervention): Output {
+function outputOf(workspace: Workspace, { view, next, notice }: intervene.Intervention): Output {
   const { language } = findSubtask(workspace, view.id);
   const hint = next ? `\n${fillTemplate(`${language}/notice.md`, { kind: 'next', command: next })}` : '';
-  return { json: view, text: `${markOfSubtask(view, language)}: ${view.id}${hint}` };
+  return { json: view, text: `${notice ? `${notice}\n` : ''}${markOfSubtask(view, language)}: ${view.id}${hint}` };
 }

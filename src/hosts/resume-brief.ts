@@ -1,5 +1,6 @@
+import { SKIPPED } from '../board/gaps.js';
 import { needsPerson } from '../board/state.js';
-import type { SubtaskView } from '../board/view.js';
+import { type SubtaskView, shortProblem } from '../board/view.js';
 import { redact } from '../system/secrets.js';
 import { clip, type Language, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -63,14 +64,17 @@ function valuesOf(
   });
   const byId = new Map(views.map((view) => [view.id, view]));
   const nameOf = ({ name }: SubtaskView): string => cut(name, 48);
+  const withSkips = (view: SubtaskView): string =>
+    nameOf(view) + (view.skipped.length > 0 ? ` (${SKIPPED[subject.language](view.skipped.length)})` : '');
   const show = (view: SubtaskView): object => {
     const awaited = view.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state !== 'done');
     return {
       ...view,
       name: nameOf(view),
       // The next step of a subtask that still awaits others is only its first, so it is left out.
-      next: awaited.length === 0 && cut(view.next, views.length === 1 ? 3 * length : length),
-      problem: cut(view.problem ?? view.next, 2 * length),
+      next:
+        awaited.length === 0 && view.cause !== 'sources' && cut(view.next, views.length === 1 ? 3 * length : length),
+      problem: cut(shortProblem(view, subject.language) ?? view.next, 2 * length),
       awaited: some(awaited, nameOf, 3),
     };
   };
@@ -85,7 +89,7 @@ function valuesOf(
     goals: some(subject.goals, (goal) => cut(goal, subject.goals.length === 1 ? 4 * length : length)),
     notes: some(notes, ({ text }) => cut(text, 2 * length)),
     requests: some(requests, ({ text }) => cut(text, 2 * length), Math.ceil(entries / 2)),
-    done: some(inState('done'), nameOf, 2 * entries),
+    done: some(inState('done'), withSkips, 2 * entries),
     closed: some(inState('closed'), nameOf),
     running: some(inState('running'), show, 2 * entries),
     stuck: some(

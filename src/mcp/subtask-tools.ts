@@ -86,7 +86,7 @@ export function addSubtaskTools(tools: ToolServer): void {
   });
 }
 
-function describe({ view, next }: Intervention): string {
+function describe({ view, next, notice }: Intervention): string {
   const call = asToolCall({ verb: next ? 'spawn' : 'wait', project: view.project ?? undefined });
-  return `${view.id}: ${view.state}${view.project ? `\nNext: ${call}` : ''}`;
+  return `${notice ? `${notice}\n` : ''}${view.id}: ${view.state}${view.project ? `\nNext: ${call}` : ''}`;
 }

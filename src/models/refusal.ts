@@ -1,4 +1,5 @@
 import { Fault } from '../system/errors.js';
+import { hasMarker } from '../system/markdown.js';
 import type { Model } from './model.js';
 import { quoted } from './server-faults.js';
 
@@ -9,8 +10,8 @@ const REFUSAL = new RegExp(
   `^(?:${APOLOGY})?${UNABLE} ${REFUSED}|^(?:[很非常]*抱歉|对不起)[，,。]?但?我(?:无法|不能)(?:协助|帮助?|满足|回答|处理)`,
   'i',
 );
-/** A longer reply may go on to answer. */
-const LONGEST_REFUSAL = 200;
+/** A longer reply, or one with a list, may go on to answer. */
+const LONGEST_REFUSAL = 400;
 
 export function declined(model: string, reason: string): Fault {
   const message = `The model ${model} declined to answer: ${quoted(reason)}. Reword the task, or use another model.`;
@@ -24,7 +25,7 @@ export function refusalsFail(model: Model): Model {
     async complete(request) {
       const reply = await model.complete(request);
       const text = reply.text.trim();
-      const isShort = text.length <= LONGEST_REFUSAL && !text.includes('\n') && reply.toolCalls.length === 0;
+      const isShort = text.length <= LONGEST_REFUSAL && !text.split('\n').some(hasMarker) && !reply.toolCalls.length;
       const isRefusal = isShort && REFUSAL.test(text.replaceAll('’', "'"));
       // The source itself may say so.
       if (isRefusal && !request.messages.some(({ content }) => content.includes(text)))

@@ -12,6 +12,7 @@ import { MAX_PARALLEL } from '../workspace/settings.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;
+const BAD_PARALLEL = `expected true, or a whole number from 1 to ${MAX_PARALLEL}`;
 /** Node's timers overflow at about 25 days. */
 const MAX_TIMEOUT_SECONDS = 14 * 24 * 3600;
 
@@ -93,9 +94,7 @@ export const subtaskFields = {
   format: text.optional(),
   write_to: text.optional(),
   resources: listOf(text).optional(),
-  parallel: z
-    .union([z.int().min(1).max(MAX_PARALLEL), yesOrNo], `expected true, or a whole number from 1 to ${MAX_PARALLEL}`)
-    .optional(),
+  parallel: z.union([z.int().min(1, BAD_PARALLEL).max(MAX_PARALLEL, BAD_PARALLEL), yesOrNo], BAD_PARALLEL).optional(),
   labels: listOf(text).optional(),
   depends_on: listOf(text).optional(),
   weight: z.number().min(0).optional(),

@@ -4,7 +4,7 @@ import type { SubtaskView } from '../board/view.js';
 import { parseResult, resultText } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
 import { type Language, oneLine } from '../system/text.js';
-import type { ReportedGap } from './gaps.js';
+import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Share, Tally } from './tally.js';
 import type { UnitAccount } from './unit-account.js';
@@ -28,7 +28,7 @@ export interface Findings extends Tally {
   /** The subtasks whose data file has gone. */
   lost: string[];
   gaps: ReportedGap[];
-  skipped: Shortfall['skipped'];
+  skipped: SkippedSource[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
 }
@@ -51,7 +51,7 @@ export interface Shortfall {
   /** The project's criteria that are not known to be met. */
   unmet: CheckedCriterion[];
   /** A person chose to go on without these, so they do not make the output incomplete. */
-  skipped: { name: string; source: string }[];
+  skipped: SkippedSource[];
 }
 
 /** What is missing from an output, which it names first. */

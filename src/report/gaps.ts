@@ -1,4 +1,4 @@
-import { finishedUnits, WHOLE_TASK } from '../board/data-file.js';
+import { finishedUnits, readData, WHOLE_TASK } from '../board/data-file.js';
 import type { Gap } from '../board/gaps.js';
 import type { Subtask } from '../board/subtask.js';
 import type { SubtaskView } from '../board/view.js';
@@ -13,12 +13,24 @@ export interface ReportedGap extends Omit<Gap, 'source'> {
   state: 'failed' | 'unread';
 }
 
+export interface SkippedSource {
+  /** The subtask's. */
+  name: string;
+  source: string;
+  /** The results of its other parts are in the output. */
+  partly_read?: true;
+}
+
 /** In plan order. A source that was in flight when it was skipped has its result, and is left out. */
-export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): { name: string; source: string }[] {
+export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): SkippedSource[] {
   if (view.skipped.length === 0) return [];
   const [skipped, finished] = [new Set(view.skipped), finishedUnits(files.data)];
   const sources = plan?.sources.map(({ location }) => redact(location)) ?? [];
-  return sources.filter((source) => skipped.has(source) && !finished.has(source)).map((source) => ({ name, source }));
+  const begun = new Set<string | undefined>();
+  for (const { header } of readData(files.data)) begun.add(header?.part_of);
+  return sources
+    .filter((source) => skipped.has(source) && !finished.has(source))
+    .map((source) => ({ name, source, partly_read: begun.has(source) || undefined }));
 }
 
 /** Every source of a subtask that has no result, or only part of one, in plan order. A skipped source is no gap. */

@@ -1,6 +1,7 @@
 import { isBreakerTrip } from '../board/events.js';
+import { SKIPPED } from '../board/gaps.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
-import type { SubtaskView } from '../board/view.js';
+import { type SubtaskView, shortProblem } from '../board/view.js';
 import type { Language } from '../system/text.js';
 import { fit, markdownTable, onceEach } from './table.js';
 
@@ -29,7 +30,11 @@ export function progressTable(all: SubtaskView[], language: Language, width?: nu
     const rows = views.map((view, index) => [
       fit(names[index] ?? '', forName),
       isShort && isBreakerTrip(view.cause) ? markOf(view.state, language) : markOfSubtask(view, language),
-      `${view.completed}/${view.total}${view.spent.tokens ? `, ${compact(view.spent.tokens)} tokens` : ''}`,
+      [
+        `${view.completed}/${view.total}`,
+        ...(view.skipped.length > 0 ? [SKIPPED[language](view.skipped.length)] : []),
+        ...(view.spent.tokens ? [`${compact(view.spent.tokens)} tokens`] : []),
+      ].join(', '),
     ]);
     const [, rule = ''] = markdownTable(HEADER[language].slice(0, -1), rows).split('\n', 2);
     return { rows, room: (width ?? 100) - rule.length - 4, forName: rule.indexOf('|', 1) - 3 };
@@ -42,7 +47,7 @@ export function progressTable(all: SubtaskView[], language: Language, width?: nu
   const fitProblem = onceEach((problem) => fit(gistOfProblem(problem), room));
   const text = markdownTable(
     HEADER[language],
-    table.rows.map((row, index) => [...row, fitProblem(views[index]?.problem ?? '—')]),
+    table.rows.map((row, index) => [...row, fitProblem(shortProblem(views[index] as SubtaskView, language) ?? '—')]),
   );
   if (!isCut) return text;
   const totals = URGENCY.flatMap((state) => {

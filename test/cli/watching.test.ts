@@ -33,6 +33,8 @@ const subtask = (name, fields) => ({
   problem: null,
   cause: null,
   depends_on: [],
+  skipped: [],
+  gaps: [],
   spent: NOTHING_SPENT,
   files: { status: '', data: '' },
   ...fields,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { counts, states } from '../support/board.js';
-import { noteFile, notesJob, numbers } from '../support/notes.js';
+import { barrier, noteFile, notesJob, numbers } from '../support/notes.js';
 import { until } from '../support/sandbox.js';
 import { metaSkill } from '../support/skills.js';
 
@@ -14,6 +14,7 @@ describe('a source that the model fails on', () => {
     ['a content filter', FILTERED, 1, /filtered/],
     ['a refusal', { message: { refusal: 'I cannot help with that.' } }, 1, /declined.*cannot help/],
     ['a refusal in plain words', 'I’m sorry, but I can’t help with that.', 1, /declined.*help with that/],
+    ['a refusal in two paragraphs', "I can't assist with this.\n\nI would be glad to read another.", 1, /declined/],
     ['a refusal in Chinese', '很抱歉，我无法协助完成这个请求。', 1, /declined/],
     ['only invisible characters', '\u200b\ufeff', 2, /empty/],
     ['a filtered reply', { content: '- half', finish: 'content_filter' }, 1, /declined/],
@@ -228,6 +229,31 @@ describe('a person', () => {
     expect([result.code, counts(result).shared]).toEqual([0, 7]);
   });
 
+  test('is told the gaps in the status file, the table and the brief, and then what was skipped', async () => {
+    const job = await notesJob(4, only([2, 3], FILTERED));
+    const printed = async (...args) => (await job.cli(['tasks', ...args])).stdout;
+    await job.run();
+    for (const text of [job.statusText('read'), await printed('status'), await printed('resume')])
+      expect(text).toContain('2 gaps: 002.txt, 003.txt');
+    expect(await printed('skip', 'read', '001.txt')).toContain('Nothing was skipped');
+    expect(await printed('skip', 'read', '*')).toContain('Skipped 2: 002.txt, 003.txt');
+    await job.run();
+    for (const command of ['status', 'resume']) expect(await printed(command, 'job')).toContain('2 skipped');
+  });
+
+  test('retries gaps that fail again, and they run side by side', async () => {
+    let together = () => {};
+    const reply = async (number) => {
+      if (number > 2) await together();
+      return only([2, 4, 6, 8], FILTERED)(number);
+    };
+    const job = await notesJob(8, reply);
+    await job.run();
+    together = barrier(3);
+    await job.tasks('retry', 'read');
+    expect((await job.run()).json.gaps).toHaveLength(4);
+  });
+
   test('finds the gaps in a JSON and a CSV output', async () => {
     const job = await notesJob(3, only([2], FILTERED));
     await job.run();
@@ -261,4 +287,15 @@ test('a long file that is edited to cure its gap is read anew, and none of its o
   await job.tasks('retry', 'read');
   const result = await job.run();
   expect([result.code, counts(result)]).toEqual([0, { shared: 3, 'item 1': 1, 'item 2': 1, 'item 5': 1 }]);
+});
+
+test('a long file that is skipped after some of its parts says so', async () => {
+  const long = numbers(3).map((n) => `NOTE ${n} ${'and so on '.repeat(650)}`);
+  const options = { files: { 'notes/long.txt': long.join('\n\n') }, settings: { model: { context_tokens: 8000 } } };
+  const job = await notesJob(0, only([2], FILTERED), options);
+  await job.run();
+  await job.tasks('skip', 'read', 'long.txt');
+  const result = await job.run();
+  expect([counts(result).shared, result.json.skipped]).toMatchObject([2, [{ partly_read: true }]]);
+  expect(job.output()).toContain('long.txt (the rest of it');
 });

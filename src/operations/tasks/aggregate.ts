@@ -53,7 +53,7 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
-  skipped: { subtask: string; source: string }[];
+  skipped: { subtask: string; source: string; partly_read?: true }[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
@@ -138,7 +138,7 @@ export async function aggregate(
     output,
     complete,
     gaps: findings.gaps,
-    skipped: skipped.map(({ name, source }) => ({ subtask: name, source })),
+    skipped: skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
     outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items: layout === 'none' ? [] : findings.items,
     files: findings.units.files,

@@ -23,6 +23,8 @@ import { loadSettings } from '../../workspace/settings.js';
 
 export interface Intervention {
   view: SubtaskView;
+  /** What the action did, where the view does not show it. */
+  notice?: string;
   /** The command that resumes the project. Absent if a supervisor is running. */
   next?: string;
 }

@@ -1,9 +1,11 @@
 import { basename, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { finishedUnits } from '../../board/data-file.js';
+import { shortNames } from '../../board/gaps.js';
 import { InputError } from '../../system/errors.js';
 import { redact } from '../../system/secrets.js';
 import type { Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
 import { type Intervention, intervene, openSubtask, refuseIfEnded } from './intervene.js';
 
 /** Lets a subtask go on without some of its sources, each a path, a file name, a URL or a glob. Finished ones are kept. */
@@ -15,10 +17,9 @@ export async function skip(workspace: Workspace, id: string, names: string[]): P
   const sources = new Set(names.flatMap((name) => sourcesCalled(name, locations, subtask.id)));
   const finished = finishedUnits(subtask.files.data);
   const open = [...sources].filter((source) => !finished.has(source));
-  return intervene(
-    tracked,
-    open.map((source) => ({ type: 'skipped', source })),
-  );
+  const notice = fillTemplate(`${subtask.language}/skipped.md`, { count: open.length, names: shortNames(open) });
+  const events = open.map((source) => ({ type: 'skipped', source }) as const);
+  return { ...(await intervene(tracked, events)), notice };
 }
 
 function sourcesCalled(name: string, locations: Set<string>, id: string): string[] {
@@ -34,5 +35,5 @@ function sourcesCalled(name: string, locations: Set<string>, id: string): string
     if (meant.length > 0) return meant;
   }
   const problem = named.length > 0 ? `several sources called ${basename(name)}` : `no source ${name}`;
-  throw new InputError(`${id} has ${problem}. Give the path or URL as its task file has it.`);
+  throw new InputError(`${id} has ${problem}. Give a path, a file name, a URL or a glob.`);
 }

@@ -1,5 +1,6 @@
 import { WHOLE_TASK } from '../../board/data-file.js';
 import type { Source } from '../../board/subtask.js';
+import { isBundled } from '../../skills/catalog.js';
 import { Fault } from '../../system/errors.js';
 import { clip, oneLine } from '../../system/text.js';
 import { fateOf, GapsInARow, isOfInput, TRIES_IN_ORDER, type UnitFailure } from './failure-policy.js';
@@ -103,10 +104,13 @@ export class PieceTries {
     // A message may have gone out, and only a person can say whether to go on.
     const fate = assignment.task.delivery ? 'stop' : fateOf(failed, circumstances);
     if (!isOfInput(failed)) queue.onFailure();
+    // The skill has worked before, and the server has just answered, so a retry's other gaps need not go alone.
+    else if (circumstances.wasGap && circumstances.hasAnyFinished) queue.onReply();
 
     const isOwn = fate === 'gap' || (blame !== 'server' && failure.kind !== 'permanent');
     const { pages, where } = placeOf(piece);
-    const reason = where + failure.message;
+    // The name of a step tells a person nothing unless they wrote the skill.
+    const reason = where + (isBundled(this.kit.skill) ? failure.message.replace(/^step \S+: /, '') : failure.message);
     if (fate === 'gap' || (key !== WHOLE_TASK && failure.kind !== 'permanent'))
       history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages });
     const message = key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${reason}` : failure.message;
