@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { GRANTS } from '../journal/run-records.js';
+import { GRANTS } from '../journal/grants.js';
 import type { Grant } from '../tools/grants.js';
 
 export function grantOption(): Option {

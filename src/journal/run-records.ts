@@ -11,8 +11,6 @@ export const STEP_KINDS = [
   'fan_out',
 ] as const;
 export const MERGE_MODES = ['concat', 'json_array', 'first', 'last'] as const;
-/** What a run may do only if its approval said so: run commands, and reach pages that a model chose. */
-export const GRANTS = ['commands', 'web'] as const;
 
 const runError = () =>
   z.object({

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { GRANTS } from '../journal/run-records.js';
+import { GRANTS } from '../journal/grants.js';
 import { rescue } from '../operations/hosts/rescue.js';
 import { resume } from '../operations/hosts/resume.js';
 import { assess, renderAssessment } from '../operations/tasks/assess.js';

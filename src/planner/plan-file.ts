@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { criterionSchema } from '../board/subtask.js';
-import { GRANTS } from '../journal/run-records.js';
+import { GRANTS } from '../journal/grants.js';
 import { describeIssue, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';

@@ -1,5 +1,5 @@
 import { outputFolder, scratchFolder } from '../board/subtask.js';
-import { GRANTS } from '../journal/run-records.js';
+import { GRANTS } from '../journal/grants.js';
 import type { Model } from '../models/model.js';
 import { refusalsFail } from '../models/refusal.js';
 import { isBundled } from '../skills/catalog.js';

@@ -1,4 +1,4 @@
-import type { GRANTS } from '../journal/run-records.js';
+import type { GRANTS } from '../journal/grants.js';
 
 export type Grant = (typeof GRANTS)[number];
 
