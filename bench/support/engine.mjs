@@ -5,8 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { Board, metaSkill } from './board.mjs';
 
-// Two folders below the package's root, where PACKAGE_ROOT expects a bundle.
-const bundle = new URL('../dist/engine.mjs', import.meta.url);
+// Two folders below the package's root, where PACKAGE_ROOT expects a bundle. Inside bench/ it would get LangGraph's p-queue.
+const bundle = new URL('../../node_modules/.bench/engine.mjs', import.meta.url);
 await build({
   stdin: {
     resolveDir: fileURLToPath(new URL('../../src', import.meta.url)),
