@@ -15,7 +15,6 @@ const MAX_ITEMS = 10_000;
 export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<StepOutput> {
   const { run, settle } = call;
   const items = itemsOf(step, call.scope);
-  const queue = new PQueue({ concurrency: step.maxConcurrency });
   const { signal, stop, close } = openStopper(call.signal);
   let pause: Pause | undefined;
 
@@ -31,7 +30,10 @@ export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<S
     });
   }
 
-  await queue.addAll(items.map((item, index) => () => runChild(item, index)));
+  // A queue adds a third to a child's cost, so there is none unless some child has to wait.
+  const { maxConcurrency: concurrency } = step;
+  if (items.length <= concurrency) await Promise.all(items.map(runChild));
+  else await new PQueue({ concurrency }).addAll(items.map((item, index) => () => runChild(item, index)));
   close();
   const failure: unknown = signal.reason;
   if (failure instanceof StepError && failure.code !== 'user_input_cancelled') {
