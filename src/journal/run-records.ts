@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { BLAMES, FAULT_KINDS } from '../system/errors.js';
+import { GRANTS } from './grants.js';
 
 export const STEP_KINDS = [
   'agent',
