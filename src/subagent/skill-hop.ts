@@ -33,13 +33,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
 
   const queue = new UnitQueue(widthOf(task, skill, brief));
   const skipped = new Set(brief.progress.skipped);
+  // A skill of the user's own may ask for just the words of a refusal.
+  const checked = (model: Model): Model => (isBundled(skill) && task.sources.length > 0 ? refusalsFail(model) : model);
   let connected: Model | undefined;
   const model = (): Model => {
-    if (!connected) {
-      const model = hopModel(assignment, settings);
-      // A skill of the user's own may ask for just such words.
-      connected = withRepliesTold(isBundled(skill) && task.sources.length > 0 ? refusalsFail(model) : model, queue);
-    }
+    connected ??= withRepliesTold(checked(hopModel(assignment, settings)), queue);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({

@@ -66,9 +66,10 @@ export function packJob(
 /** The sources that are still to be read, and the files of the plan's folder that a command names, such as its script. */
 function usersFiles({ plan, files }: PlannedSubtask, { attempt, skipped }: Progress): Carried[] {
   const ledger = new UnitLedger(files.data, attempt);
+  const isSkipped = new Set(skipped);
   const sources = plan.sources
     .map(({ location }) => location)
-    .filter((source) => !isUrl(source) && !skipped.includes(source) && (plan.command || !ledger.isFinished(source)));
+    .filter((source) => !isUrl(source) && !isSkipped.has(source) && (plan.command || !ledger.isFinished(source)));
   const named = (plan.command ?? []).map((word) => resolve(plan.cwd, word)).filter((file) => isWithin(plan.cwd, file));
   return [...new Set([...sources, ...named])].flatMap((file) => {
     const stats = !fileProblem(file) && statSync(file, { throwIfNoEntry: false });

@@ -10,8 +10,11 @@ let spare: ChildProcess | undefined;
 
 /** It leads its own group and shares no pipe with us, so it outlives our death. */
 function start(entry: string, args: string[] = []): ChildProcess {
-  const stdio = ['ignore', 'ignore', 'ignore', 'ipc'] as const;
-  return fork(join(PACKAGE_ROOT, entry), args, { detached: true, execArgv: [], stdio: [...stdio] });
+  return fork(join(PACKAGE_ROOT, entry), args, {
+    detached: true,
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
 }
 
 /** Starts the first hop's process now, so that it loads its code while we plan. If it gets no hop, it ends with us. */
