@@ -38,6 +38,12 @@ const headerSchema = z.object({
   /** It was taken from an earlier run. */
   reused: z.boolean().optional(),
   kept: keptSchema.optional(),
+  /** For rows: the names of the input's columns, in their order, and how many rows this unit stands for. */
+  columns: z.array(z.string()).optional(),
+  rows: z.int().optional(),
+  /** For records: a digest of all that they were made from but the fields and the rows, and one for each field. */
+  basis: z.string().optional(),
+  field_digests: z.record(z.string(), z.string()).optional(),
   ...evidenceSchema.shape,
 });
 export type UnitHeader = z.infer<typeof headerSchema>;

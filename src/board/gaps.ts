@@ -10,6 +10,8 @@ export interface Gap {
   source: string;
   reason: string;
   pages?: number[];
+  /** As a spreadsheet numbers it. */
+  row?: number;
 }
 
 /** By source, its failures by reason. Unless they are final, the source will be tried again. */

@@ -15,6 +15,7 @@ import { keptSchema } from './data-file.js';
 import { criterionSchema, filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
 
 export const PROJECT_VERSION = 1;
+export const ANSWERS = ['table', 'counts', 'text'] as const;
 const MAX_PROJECT_BYTES = 256 * 1024 * 1024;
 
 /** How items merge and score, besides their subtasks' weights. */
@@ -60,6 +61,10 @@ const projectSchema = z.object({
   forecast: forecastSchema.optional(),
   output: z.string(),
   aggregate: z.enum(['rank', 'concat', 'none']),
+  /** What the output opens with. */
+  answer: z.enum(ANSWERS).optional(),
+  /** Whether a model says which names mean the same thing. */
+  merge_by_meaning: z.boolean().optional(),
   ...rankingSchema.shape,
   /** Of the results as a whole. */
   acceptance: z.array(criterionSchema).optional(),

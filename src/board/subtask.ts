@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { placementSchema } from '../repo/placement.js';
+import { fieldsSchema } from '../results/fields.js';
 import { onDisk } from '../system/read.js';
 import type { Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -54,6 +55,16 @@ export const taskSchema = z.object({
   repo: placementSchema.optional(),
   sources: z.array(sourceSchema),
   format: z.string().optional(),
+  /** With these, its data is records and not items. */
+  fields: fieldsSchema.optional(),
+  /** What one record, or one call's share of the work, is about. Default: a source. */
+  each: z.enum(['source', 'row']).optional(),
+  /** Rows to a call. */
+  batch: z.int().min(1).optional(),
+  /** For each source or row. Default: one. */
+  records: z.enum(['one', 'many']).optional(),
+  /** The fields or columns whose values are counted in the output. */
+  count_by: z.array(z.string()).optional(),
   /** Its values of a `for_each`. */
   variables: z.record(z.string(), z.string()).optional(),
   /** The template of its files' paths, with the folder made absolute. */

@@ -8,7 +8,7 @@ import { chatCompletionsAt } from './http.js';
 import { type Model, type ModelReply, type ModelRequest, UnusableReply } from './model.js';
 import { nativeRuntime } from './native.js';
 import { connectionFault, timeoutFault } from './server-faults.js';
-import { samplingOf, type Tuning, tuningAfter, tuningFor } from './tuning.js';
+import { messagesOf, samplingOf, type Tuning, tuningAfter, tuningFor } from './tuning.js';
 
 /** The time limit, parameter fallback and error mapping that both runtimes share. */
 export async function openChat(endpoint: Endpoint, runtime: Settings['model']['runtime']): Promise<Model['complete']> {
@@ -20,9 +20,10 @@ export async function openChat(endpoint: Endpoint, runtime: Settings['model']['r
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     for (let tuning: Tuning = known; ; ) {
       const sampling = samplingOf(request, tuning);
+      const sent = { ...request, messages: messagesOf(request, tuning) };
       try {
         signal.throwIfAborted();
-        return readCompletion(await send({ ...request, sampling, signal }), request, endpoint);
+        return readCompletion(await send({ ...sent, sampling, signal }), sent, endpoint);
       } catch (error) {
         if (error instanceof UnusableReply) throw error;
         signal.throwIfAborted();

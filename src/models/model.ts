@@ -32,6 +32,8 @@ export const offerOf = ({ name, description, parameters }: ToolOffer): ToolOffer
 export interface ModelRequest {
   messages: Message[];
   tools?: ToolOffer[];
+  /** A JSON Schema for the reply. A server may ignore it, so the reply must still be checked. */
+  schema?: Record<string, unknown>;
   maxTokens?: number;
   temperature?: number;
   signal?: AbortSignal;

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import { commandsIn } from '../board/subtask.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
 import { NO_MODEL } from '../models/connect.js';
+import { FILL_SKILL } from '../results/fields.js';
 import { BOARD_TOOL_NAMES } from '../subagent/board-tools.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { findProgram } from '../system/programs.js';
@@ -12,7 +13,9 @@ import type { Installed } from './check-plan.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
 import { type PlanRepo, uncommittedProblems } from './repo.js';
 
-export const GENERAL_SKILL = 'sub-agent';
+export function skillOf({ skill, fields }: Pick<PlanSubtask, 'skill' | 'fields'>): string {
+  return skill ?? (fields ? FILL_SKILL : 'sub-agent');
+}
 
 /** What a subtask needs and does not have: programs, a skill and its tools, a price. */
 export function subtaskProblems(
@@ -76,7 +79,7 @@ function skillProblems(
   repo?: PlanRepo,
 ): string[] {
   try {
-    const skill = catalog.get(subtask.skill ?? GENERAL_SKILL);
+    const skill = catalog.get(skillOf(subtask));
     const needs = needsOf(skill, catalog);
     // What an MCP server offers is known only once it has started.
     const unknowable = lendsTools || Object.keys(settings.mcp_servers).length > 0 ? needs.tools : [];

@@ -6,7 +6,7 @@ import { languageOf, safeName, tidyNames } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { CheckedPlan } from './check-plan.js';
-import { GENERAL_SKILL } from './check-subtask.js';
+import { skillOf } from './check-subtask.js';
 import { rateGoal } from './complexity.js';
 import { placeInRepo } from './repo.js';
 import { shortName } from './rule-split.js';
@@ -45,7 +45,7 @@ export function newProject(request: {
       id: ids.get(subtask.name) as string,
       session_key: freeKey(`${name}-${safeName(subtask.name)}`, `-${date}`),
       ...subtask,
-      skill: subtask.command ? undefined : (subtask.skill ?? GENERAL_SKILL),
+      skill: subtask.command ? undefined : skillOf(subtask),
       cwd: folder,
       repo: undefined,
       sources: sources[index] ?? [],
@@ -71,6 +71,8 @@ export function newProject(request: {
     digest,
     output: output ?? join(workspace.outputs, `${name}.md`),
     aggregate: plan.aggregate ?? 'rank',
+    answer: plan.answer,
+    merge_by_meaning: plan.merge_by_meaning,
     aliases: plan.aliases,
     half_life_days: plan.half_life_days,
     relevance: plan.relevance,

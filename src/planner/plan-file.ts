@@ -1,8 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
+import { ANSWERS } from '../board/project.js';
 import { criterionSchema } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
+import { FIELD_TYPES } from '../results/fields.js';
 import { describeIssue, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
@@ -12,6 +14,8 @@ import { MAX_PARALLEL } from '../workspace/settings.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;
+const MAX_CHOICES = 1000;
+const MAX_BATCH = 1000;
 const BAD_PARALLEL = `expected true, or a whole number from 1 to ${MAX_PARALLEL}`;
 /** Node's timers overflow at about 25 days. */
 const MAX_TIMEOUT_SECONDS = 14 * 24 * 3600;
@@ -41,14 +45,12 @@ const choice = <const T extends readonly string[]>(values: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(values));
 /** YAML 1.2 reads `no` as a word, and it must not become an instruction to a model. */
 const yesOrNo = z.union([z.boolean(), z.stringbool()]);
-const words = z.array(
-  z
-    .preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar)
-    .meta({ orElse: { anyOf: [{ type: 'number' }, { type: 'boolean' }] } }),
-  {
-    error: 'expected a list of words, such as [node, post.js], because no shell reads it',
-  },
-);
+const wordOrScalar = z
+  .preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar)
+  .meta({ orElse: { anyOf: [{ type: 'number' }, { type: 'boolean' }] } });
+const words = z.array(wordOrScalar, {
+  error: 'expected a list of words, such as [node, post.js], because no shell reads it',
+});
 const argv = words.min(1, 'names no program. Write it as [node, post.js].');
 
 const criterion = z.preprocess(
@@ -65,6 +67,22 @@ const source = z
     fields({ source: text, mark: text.optional(), raw: z.boolean().optional() }),
   )
   .meta({ orElse: { type: 'string' } });
+
+const field = z
+  .preprocess(
+    (value) =>
+      Array.isArray(value) ? { choices: value } : typeof value === 'string' ? { type: value } : (value ?? {}),
+    fields({
+      type: choice(FIELD_TYPES).default('string'),
+      choices: z
+        .array(wordOrScalar, 'expected a list, as in [bug, billing]')
+        .min(1, 'is empty. List the choices, or remove it.')
+        .max(MAX_CHOICES)
+        .optional(),
+      description: text.optional(),
+    }),
+  )
+  .meta({ orElse: { anyOf: [{ enum: [...FIELD_TYPES] }, { type: 'array' }, { type: 'null' }] } });
 
 const repo = z
   .preprocess(
@@ -92,6 +110,11 @@ export const subtaskFields = {
     .meta({ orElse: { const: false } })
     .optional(),
   format: text.optional(),
+  fields: z.record(z.string(), field, 'expected names and their types, as in {amount: number}').optional(),
+  each: choice(['source', 'row']).optional(),
+  batch: z.int().min(1).max(MAX_BATCH).optional(),
+  records: choice(['one', 'many']).optional(),
+  count_by: listOf(text).optional(),
   write_to: text.optional(),
   resources: listOf(text).optional(),
   parallel: z.union([z.int().min(1, BAD_PARALLEL).max(MAX_PARALLEL, BAD_PARALLEL), yesOrNo], BAD_PARALLEL).optional(),
@@ -118,6 +141,8 @@ const planFields = {
   agent: text.optional(),
   agent_args: words.optional(),
   aggregate: choice(['rank', 'concat', 'none']).optional(),
+  answer: choice(ANSWERS).optional(),
+  merge_by_meaning: yesOrNo.optional(),
   aliases: z.record(text, listOf(text)).optional(),
   half_life_days: z.number().positive().optional(),
   relevance: z.record(text, z.number().min(0)).optional(),

@@ -1,8 +1,10 @@
 import { readData } from '../board/data-file.js';
+import type { Project } from '../board/project.js';
 import { markOf } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { parseResult, resultText } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
+import type { Table } from '../results/table.js';
 import { type Language, oneLine } from '../system/text.js';
 import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
@@ -23,6 +25,10 @@ export interface Findings extends Tally {
   language: Language;
   /** `concat` gives each subtask's data whole, in plan order, and ranks nothing. `none` gives no data. */
   layout: 'rank' | 'concat' | 'none';
+  /** What the output opens with, if the plan says. */
+  answer?: Project['answer'];
+  /** One for each subtask with fields, in plan order. */
+  tables: Table[];
   units: UnitAccount;
   views: SubtaskView[];
   /** The subtasks whose data file has gone. */
@@ -69,13 +75,17 @@ export function shortfallOf({ views, language, lost, criteria, gaps, skipped }: 
     }));
   const unmet = criteria.filter(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
   return {
-    complete: unfinished.length + lost.length + unmet.length === 0,
+    complete: unfinished.length + lost.length + unmet.length + gaps.length === 0,
     unfinished,
     failed: gaps.filter(({ state }) => state === 'failed'),
     lost,
     unmet,
     skipped,
   };
+}
+
+export function hasData({ shares, tables }: Findings): boolean {
+  return shares.some((share) => share.mentions || share.hasProse) || tables.some(({ records }) => records.length > 0);
 }
 
 export function isRanked({ layout, items }: Findings): boolean {
@@ -102,7 +112,7 @@ export function cellsOf(findings: Findings, item: MergedItem): { name: string; s
 
 /** The units that the ranking does not stand for. A unit with prose comes whole, its lists included. */
 export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }: Share): Generator<string> {
-  if (layout === 'none' || (layout === 'rank' && !hasProse)) return;
+  if (layout === 'none' || subtask.plan?.fields || (layout === 'rank' && !hasProse)) return;
   for (const unit of readData(subtask.files.data)) {
     const text = resultText(unit.text);
     if (text.trim() && (layout === 'concat' || parseResult(text).hasProse))

@@ -7,7 +7,7 @@ import { Fault } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { checkCriteria } from './criteria.js';
-import type { Findings } from './findings.js';
+import { type Findings, hasData } from './findings.js';
 import { reportModel } from './report-model.js';
 import { synthesise } from './synthesis.js';
 
@@ -27,8 +27,7 @@ export async function judge(
     return reportModel(workspace, project, onNotice);
   };
   if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
-  const hasData = findings.shares.some((share) => share.mentions || share.hasProse);
-  const isWanted = (isAsked ?? project?.synthesis) && hasData;
+  const isWanted = (isAsked ?? project?.synthesis) && hasData(findings);
   try {
     if (!isWanted) return;
     const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;

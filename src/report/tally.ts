@@ -40,6 +40,7 @@ export function tally(
   const overflowed = new Set<Subtask>();
   for (const share of shares.toSorted((a, b) => weightOf(b) - weightOf(a))) {
     const { subtask } = share;
+    if (subtask.plan?.fields) continue;
     const scoreOf = scorerFor(subtask, scoring);
     for (const unit of readData(subtask.files.data)) {
       const { items, hasProse } = parseResult(unit.text);

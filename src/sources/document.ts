@@ -6,6 +6,8 @@ const span = { from: z.int().nonnegative(), to: z.int().nonnegative() };
 
 const placeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('page'), number: z.int().positive(), ...span }),
+  /** Numbered as a spreadsheet does. One with a `problem` could not be read, and its text is only a placeholder. */
+  z.object({ kind: z.literal('row'), number: z.int().positive(), problem: z.string().optional(), ...span }),
 ]);
 /** A stretch of a document that a reference can name. */
 export type Place = z.infer<typeof placeSchema>;
@@ -15,6 +17,8 @@ export const documentSchema = z.object({
   text: z.string(),
   /** In the order of the text. They do not overlap. */
   places: z.array(placeSchema),
+  /** Of a table that was read as rows. Then each row is one line of the text, a JSON object, and one place. */
+  columns: z.array(z.string()).optional(),
 });
 /** A source as it was read. It is plain JSON, so it can be stored. */
 export type Document = z.infer<typeof documentSchema>;

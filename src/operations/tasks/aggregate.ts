@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { dataProblem } from '../../board/data-file.js';
 import { findProject, readBoard } from '../../board/lookup.js';
@@ -9,18 +8,19 @@ import type { Subtask } from '../../board/subtask.js';
 import type { SubtaskView } from '../../board/view.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { renderAdvice } from '../../report/advice.js';
-import { Citations, type QuotationCount } from '../../report/citations.js';
-import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
+import type { QuotationCount } from '../../report/citations.js';
+import { type CheckedCriterion, shortfallOf } from '../../report/findings.js';
 import { renderOutput } from '../../report/formats.js';
-import { gapsIn, type ReportedGap, skippedIn } from '../../report/gaps.js';
+import type { ReportedGap } from '../../report/gaps.js';
+import { gatherFindings, refuseIfCleanedUp } from '../../report/gather.js';
 import { judge } from '../../report/judge.js';
 import { type Obstacle, outputProblems, writeOutput } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
 import type { Reference } from '../../report/references.js';
 import { renderCompletionReport } from '../../report/report.js';
-import { tally } from '../../report/tally.js';
-import { accountForUnits, type UnitFile } from '../../report/unit-account.js';
+import type { UnitFile } from '../../report/unit-account.js';
 import type { MergedItem } from '../../results/merge.js';
+import { type Counts, countsOf, plainRecord } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
 import { cleanupOffer } from '../../views/status.js';
@@ -57,6 +57,9 @@ export interface Aggregation {
   /** `waiting`: on a person, to approve the plan or to see to a subtask. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
+  /** By subtask, the records of those with fields. */
+  tables: Record<string, Record<string, unknown>[]>;
+  counts: Counts[];
   /** The files that `write_to` produced. */
   files: UnitFile[];
   /** Units that were taken from earlier runs. */
@@ -85,25 +88,10 @@ export async function aggregate(
     .filter(({ files }) => !dataProblem(files.data))
     .map(({ id, files }) => [id, sizeOf(files.data)] as const)
     .filter(([, size]) => size > 0);
-  const lost = subtasks.filter(({ files }, index) => views[index]?.state === 'done' && !existsSync(files.data));
-  if (project?.cleaned_at && sizes.length === 0 && (lost.length > 0 || isCleared(workspace, project)))
-    throw cleanedUp(project);
+  if (project) refuseIfCleanedUp(workspace, { project, subtasks, views });
 
-  const language = project?.language ?? subtasks[0]?.language ?? 'en';
-  const layout = project?.aggregate ?? 'rank';
-  const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
-  const findings: Findings = {
-    title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
-    layout,
-    language,
-    views,
-    lost: lost.map(({ name }) => name),
-    gaps: subtasks.flatMap((subtask, index) => gapsIn(subtask, views[index] as SubtaskView)),
-    skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
-    criteria: [],
-    units: accountForUnits(project, subtasks),
-    ...tally(subtasks, project, { citations }),
-  };
+  const findings = gatherFindings({ project, subtasks, views });
+  const { language, layout, citations } = findings;
   await judge(workspace, { project, findings }, options);
 
   // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.
@@ -141,6 +129,10 @@ export async function aggregate(
     skipped: skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
     outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items: layout === 'none' ? [] : findings.items,
+    tables: Object.fromEntries(
+      findings.tables.map((table) => [table.name, table.records.map((record) => plainRecord(table, record))]),
+    ),
+    counts: findings.tables.flatMap(countsOf),
     files: findings.units.files,
     reused: findings.units.reused,
     references: citations?.references ?? [],
@@ -179,9 +171,4 @@ function choose(workspace: Workspace, options: AggregateOptions): { project?: Pr
   }
   const project = findProject(workspace, options.project);
   return { project, subtasks: subtasksOf(workspace, project) };
-}
-
-function cleanedUp({ name, written_output: output }: Project): InputError {
-  const kept = output ? ` Its output is still ${output}.` : '';
-  return new InputError(`The data of ${name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`);
 }

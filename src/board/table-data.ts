@@ -1,0 +1,72 @@
+import { valueKey } from '../results/evidence.js';
+import { foldParts } from '../results/fold.js';
+import { own, recordsIn, type StoredRecord } from '../results/records.js';
+import type { Table, TableRecord, ValueEvidence } from '../results/table.js';
+import { clip, oneLine } from '../system/text.js';
+import { readData, type UnitHeader } from './data-file.js';
+import type { Gap } from './gaps.js';
+import type { Planned } from './subtask.js';
+
+/** What is needed of a subtask to read its records. */
+export interface TableSource {
+  name: string;
+  files: { data: string };
+  plan?: Pick<Planned, 'fields' | 'records' | 'each' | 'count_by'>;
+}
+
+/** A line of the data file that should be a record and is not, as after a slip in correcting it. */
+type Unreadable = Omit<Gap, 'source'> & { source: string | null };
+
+/** The records of a subtask that has fields, with the parts of each source folded. */
+export function readTable({ name, files, plan }: TableSource): { table: Table; unreadable: Unreadable[] } | undefined {
+  if (!plan?.fields) return undefined;
+  const { fields, count_by } = plan;
+  const columns = new Set<string>();
+  const unreadable: Unreadable[] = [];
+  const records: TableRecord[] = [];
+  /** The records so far of each source that was read in parts, and the place of its one record in the table. */
+  const parts = new Map<string, { index: number; records: TableRecord[] }>();
+  const isFolded = plan.records !== 'many' && plan.each !== 'row';
+  for (const { header, text } of readData(files.data)) {
+    for (const column of header?.columns ?? []) columns.add(column);
+    const checked = new Map(header?.values);
+    const whole = isFolded ? wholeOf(header, parts) : undefined;
+    for (const stored of recordsIn(text, fields)) {
+      if ('problem' in stored) {
+        const reason = `a line of ${files.data} is not a record: ${stored.problem}. Correct it: ${clip(oneLine(stored.line), 120)}`;
+        unreadable.push({ source: header?.source ?? null, row: stored.row, reason });
+        continue;
+      }
+      for (const column of Object.keys(stored.input)) columns.add(column);
+      const record = tableRecord(stored, header?.source, checked);
+      const earlier = whole === undefined ? undefined : parts.get(whole);
+      if (earlier) earlier.records.push(record);
+      else if (whole !== undefined) parts.set(whole, { index: records.length, records: [record] });
+      if (!earlier) records.push(record);
+    }
+  }
+  for (const { index, records: ofParts } of parts.values()) records[index] = foldParts(ofParts, Object.keys(fields));
+  return { table: { name, columns: [...columns], fields, count_by, records }, unreadable };
+}
+
+/** The key of the source that this unit is a part of. The last part has the source's own key. */
+function wholeOf(header: UnitHeader | undefined, begun: Map<string, unknown>): string | undefined {
+  return header?.part_of ?? (header && begun.has(header.key) ? header.key : undefined);
+}
+
+function tableRecord(
+  { row, input, values, quotes }: StoredRecord,
+  source: string | undefined,
+  checked: Map<string, NonNullable<UnitHeader['values']>[number][1]>,
+): TableRecord {
+  const record: TableRecord = { cells: { ...input, ...values }, source, row };
+  if (checked.size === 0 && Object.keys(quotes).length === 0) return record;
+  const evidence: Record<string, ValueEvidence> = {};
+  for (const [name, value] of Object.entries(values)) {
+    if (value === null) continue;
+    const quote = own(quotes, name) ?? '';
+    const place = checked.get(valueKey(value, quote));
+    evidence[name] = { quote, outcome: place ? 'found' : place === false ? 'missing' : 'unchecked', ...place };
+  }
+  return { ...record, evidence };
+}

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { isCleared, type Project } from '../board/project.js';
+import type { Subtask } from '../board/subtask.js';
+import { readTable } from '../board/table-data.js';
+import type { SubtaskView } from '../board/view.js';
+import { InputError } from '../system/errors.js';
+import { sizeOf } from '../system/read.js';
+import type { Workspace } from '../workspace/paths.js';
+import { Citations } from './citations.js';
+import type { Findings } from './findings.js';
+import { gapsIn, skippedIn } from './gaps.js';
+import { tally } from './tally.js';
+import { accountForUnits } from './unit-account.js';
+
+/** Some subtasks with their views, in the same order. */
+export interface Gathering {
+  project?: Project;
+  subtasks: Subtask[];
+  views: SubtaskView[];
+}
+
+/** All that the data files say, with no model. */
+export function gatherFindings(gathering: Gathering): Findings {
+  const { project, subtasks, views } = gathering;
+  const language = project?.language ?? subtasks[0]?.language ?? 'en';
+  const layout = project?.aggregate ?? 'rank';
+  const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
+  const read = subtasks.map((subtask) => readTable(subtask));
+  return {
+    title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
+    layout,
+    answer: project?.answer,
+    language,
+    views,
+    tables: read.flatMap((one) => one?.table ?? []),
+    lost: lostIn(gathering).map(({ name }) => name),
+    gaps: subtasks.flatMap((subtask, index) => [
+      ...gapsIn(subtask, views[index] as SubtaskView),
+      ...(read[index]?.unreadable ?? []).map((gap) => ({ subtask: subtask.name, ...gap, state: 'failed' as const })),
+    ]),
+    skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
+    criteria: [],
+    units: accountForUnits(project, subtasks),
+    ...tally(subtasks, project, { citations }),
+  };
+}
+
+export function refuseIfCleanedUp(workspace: Workspace, gathering: Required<Gathering>): void {
+  const { project, subtasks } = gathering;
+  if (!project.cleaned_at || subtasks.some(({ files }) => sizeOf(files.data) > 0)) return;
+  if (lostIn(gathering).length === 0 && !isCleared(workspace, project)) return;
+  const kept = project.written_output ? ` Its output is still ${project.written_output}.` : '';
+  throw new InputError(
+    `The data of ${project.name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`,
+  );
+}
+
+function lostIn({ subtasks, views }: Gathering): Subtask[] {
+  return subtasks.filter(({ files }, index) => views[index]?.state === 'done' && !existsSync(files.data));
+}
