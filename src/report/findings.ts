@@ -37,6 +37,8 @@ export interface Findings extends Tally {
   skipped: SkippedSource[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
+  /** The names that were merged by meaning, and the aliases file in which a person can correct them. */
+  merges?: { file: string; groups: { into: string; names: string[]; field?: string; table?: string }[] };
 }
 
 export interface Synthesis {
@@ -46,6 +48,8 @@ export interface Synthesis {
   sources: string[];
   /** In a report with references: how many of its claims and quotations are flagged. */
   flags?: number;
+  /** The queries that the text's numbers came from. `more` counts the rows that are left out. */
+  queries?: { sql: string; columns: string[]; rows: unknown[][]; more?: number }[];
 }
 
 export interface Shortfall {
