@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { redact } from '../system/secrets.js';
+import { holdsSecret, redact } from '../system/secrets.js';
 
 /** `text.slice(from, to)` is what the source has there, without the label that the text puts before it. */
 const span = { from: z.int().nonnegative(), to: z.int().nonnegative() };
@@ -24,7 +24,8 @@ export const documentSchema = z.object({
 export type Document = z.infer<typeof documentSchema>;
 
 /** The document with `redact` applied to its text, and its places moved to match. */
-export function redactDocument({ text, places }: Document): Document {
+export function redactDocument({ text, places, columns }: Document): Document {
+  if (columns) return redactTable(text, places, columns);
   const clean = redact(text);
   if (clean === text) return { text, places };
   let [read, written] = [0, 0];
@@ -36,4 +37,24 @@ export function redactDocument({ text, places }: Document): Document {
   const moved = places.map((place) => ({ ...place, from: move(place.from), to: move(place.to) }));
   // The lengths differ if a secret runs from one place into the next. No places are better than wrong ones.
   return { text: clean, places: move(text.length) === clean.length ? moved : [] };
+}
+
+const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g;
+
+/** Redacts value by value, so that each line stays JSON, and a secret is found though JSON has escaped a part of it. */
+function redactTable(text: string, places: Place[], columns: string[]): Document {
+  const redactValue = (json: string): string => {
+    const value = String(JSON.parse(json));
+    return redact(value) === value ? json : JSON.stringify(redact(value));
+  };
+  if (!holdsSecret(text) && !holdsSecret(JSON.stringify([columns, places.filter((place) => 'problem' in place)])))
+    return { text, places, columns };
+  let clean = '';
+  const moved = places.map((place): Place => {
+    const [from, line] = [clean.length, text.slice(place.from, place.to)];
+    clean += holdsSecret(line) ? line.replace(JSON_STRING_OR_NUMBER, redactValue) : line;
+    const problem = place.kind === 'row' && place.problem;
+    return { ...place, ...(problem && { problem: redact(problem) }), from, to: clean.length };
+  });
+  return { text: clean, places: moved, columns: columns.map(redact) };
 }

@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import { codeOf, Fault, messageOf } from '../system/errors.js';
 import { READ_PROBLEMS } from '../system/read.js';
 import type { Document } from './document.js';
-import { documentOf, type Format, MAX_SOURCE_BYTES, TOO_LARGE } from './formats.js';
+import { documentOf, type Format, MAX_SOURCE_BYTES, type TableFormat, TOO_LARGE } from './formats.js';
 
 export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
@@ -13,17 +13,21 @@ interface ReadOptions {
   signal?: AbortSignal;
   /** Keeps the markup of HTML. */
   raw?: boolean;
+  /** Reads a table as rows, and refuses any other source. */
+  rows?: boolean;
 }
 
 /** Reads a path or URL that the user named, so it may be anywhere. One that cannot be read is a `Fault` that names it. */
 export async function readDocument(location: string, options: ReadOptions = {}): Promise<Document> {
+  const table = options.rows ? tableFormatOf(location) : undefined;
   if (isUrl(location)) {
     const { readPage } = await import('./http/page.js');
-    return readPage(location, options);
+    return readPage(location, { ...options, table });
   }
   options.signal?.throwIfAborted();
   const bytes = readBytes(location);
-  return documentOf(bytes, { location, format: FORMATS[extname(location).toLowerCase()] ?? 'text', raw: options.raw });
+  const format = FORMATS[extname(location).toLowerCase()] ?? 'text';
+  return documentOf(bytes, { location, format, table, raw: options.raw, rows: options.rows });
 }
 
 /** `readDocument`, for a caller that needs no places. */
@@ -32,6 +36,17 @@ export async function readSource(location: string, options?: ReadOptions): Promi
 }
 
 const FORMATS: Record<string, Format> = { '.html': 'html', '.htm': 'html', '.xhtml': 'html', '.pdf': 'pdf' };
+const TABLE_FORMATS: Record<string, TableFormat> = {
+  '.csv': 'csv',
+  '.tsv': 'tsv',
+  '.jsonl': 'jsonl',
+  '.ndjson': 'jsonl',
+};
+
+export function tableFormatOf(location: string): TableFormat | undefined {
+  const path = isUrl(location) ? location.replace(/[?#].*/s, '') : location;
+  return TABLE_FORMATS[extname(path).toLowerCase()];
+}
 
 /** Synchronous, because the thread pool costs several times as much as reading a small file. */
 function readBytes(file: string): Uint8Array {

@@ -21,9 +21,14 @@ export function redact(text: string): string {
   return clean;
 }
 
+/** Whether JSON text has a key in it, as `JSON.stringify` would write that key. */
+export function holdsSecret(json: string): boolean {
+  return [...secrets].some((secret) => json.includes(JSON.stringify(secret).slice(1, -1)));
+}
+
 /** A replacer makes `JSON.stringify` several times slower, so it is used only if the JSON holds a key. */
 export function redactedJson(value: object): string {
   const json = JSON.stringify(value);
-  if (![...secrets].some((secret) => json.includes(JSON.stringify(secret).slice(1, -1)))) return json;
+  if (!holdsSecret(json)) return json;
   return JSON.stringify(value, (_key, part) => (typeof part === 'string' ? redact(part) : part));
 }

@@ -1,5 +1,8 @@
-/** Text with LF line ends. */
-export function decodeText(bytes: Uint8Array, charset = 'utf-8'): string {
+const UTF16_BOMS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** Text without its BOM, and with its line ends as they are. */
+export function decodeText(bytes: Uint8Array, declared = 'utf-8'): string {
+  const charset = UTF16_BOMS[Buffer.from(bytes.subarray(0, 2)).toString('hex')] ?? declared;
   let text: string;
   try {
     const decoder = new TextDecoder(charset, { fatal: true });
@@ -9,5 +12,5 @@ export function decodeText(bytes: Uint8Array, charset = 'utf-8'): string {
     throw new Error(`is not ${charset.toUpperCase()} text, HTML or a PDF. Convert it, or save it as UTF-8.`);
   }
   if (text.includes('\0')) throw new Error('holds binary data, not text, HTML or a PDF. Convert it to UTF-8 text.');
-  return text.replace(/\r\n?/g, '\n');
+  return text;
 }
