@@ -7,7 +7,7 @@ const forNode = {
   platform: 'node',
   transform: { target: 'node20.19' },
   // Optional, rarely loaded, or in need of files of their own.
-  external: /^(@modelcontextprotocol\/sdk|@openai\/agents|bullmq|ioredis|trash|turndown|unpdf)(\/|$)/,
+  external: /^(@modelcontextprotocol\/sdk|@openai\/agents|bullmq|ioredis|sql\.js|trash|turndown|unpdf)(\/|$)/,
   // A module may be loaded late by one command and at once by another. gray-matter's `eval` is never reached.
   checks: { ineffectiveDynamicImport: false, eval: false },
 };
@@ -37,6 +37,7 @@ await build({
     'workers/hop': 'src/workers/hop-main.ts',
     'workers/relay': 'src/workers/relay-main.ts',
     'web/thread': 'src/web/thread.ts',
+    'results/query-thread': 'src/results/query-thread.ts',
   },
   output: {
     ...compact,

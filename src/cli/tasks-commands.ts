@@ -4,6 +4,7 @@ import { collect, lazyAction, wholeNumber, withExample } from './action.js';
 
 const projectActions = (): Promise<typeof import('./project-actions.js')> => import('./project-actions.js');
 const mergeActions = (): Promise<typeof import('./merge-actions.js')> => import('./merge-actions.js');
+const queryActions = (): Promise<typeof import('./query-actions.js')> => import('./query-actions.js');
 const viewActions = (): Promise<typeof import('./view-actions.js')> => import('./view-actions.js');
 const personActions = (): Promise<typeof import('./person-actions.js')> => import('./person-actions.js');
 const subagentActions = (): Promise<typeof import('./subagent-actions.js')> => import('./subagent-actions.js');
@@ -36,6 +37,12 @@ export function addTasksCommands(program: Command): Command {
     .argument('[project]', PROJECT)
     .option('--hand-written', 'take the subtasks that belong to no project')
     .action(lazyAction(projectActions, 'aggregate'));
+  command('query', 'read the results with SQL; no model is called', 'tickets "SELECT count(*) FROM tickets"')
+    .argument('[project]', PROJECT)
+    .argument('[sql]', 'one SELECT, in the SQL of SQLite; default: list the tables and their columns')
+    .option('--limit <n>', 'the most rows; default: 10000', wholeNumber)
+    .option('--timeout <seconds>', 'default: 10', wholeNumber)
+    .action(lazyAction(queryActions, 'query'));
   command('merge', "bring the subtasks' git branches into one, checking after each; run it again to go on", 'tidy')
     .argument('[project]', PROJECT)
     .option('--waive', 'give up the acceptance command that stopped the last merge')

@@ -1,0 +1,28 @@
+import { findProject } from '../../board/lookup.js';
+import { type Project, subtasksOf } from '../../board/project.js';
+import { viewsOf } from '../../board/view-cache.js';
+import { type Findings, shortfallOf } from '../../report/findings.js';
+import { gatherFindings, refuseIfCleanedUp } from '../../report/gather.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
+import { fillTemplate } from '../../workspace/templates.js';
+
+export interface Results {
+  project: Project;
+  findings: Findings;
+  complete: boolean;
+  /** What the results lack, to be shown beside anything that is drawn from them. Empty if nothing. */
+  warning: string;
+}
+
+/** A project's results as they stand, with references, for a question about them. It writes no output. */
+export function readResults(workspace: Workspace, name?: string): Results {
+  const project = findProject(workspace, name);
+  const subtasks = subtasksOf(workspace, project);
+  const gathering = { project: { ...project, citations: true }, subtasks, views: viewsOf(subtasks, project) };
+  refuseIfCleanedUp(workspace, gathering);
+  const findings = gatherFindings(gathering);
+  const shortfall = shortfallOf(findings);
+  const command = commandLine(workspace, 'tasks', 'status', project.name);
+  const warning = fillTemplate(`${project.language}/results-lack.md`, { ...shortfall, gaps: findings.gaps, command });
+  return { project, findings, complete: shortfall.complete, warning };
+}
