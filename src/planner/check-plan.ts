@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
 import { outputProblems } from '../report/output-file.js';
-import { itemKey } from '../results/names.js';
+import { aliasProblems } from '../results/aliases.js';
 import type { Catalog } from '../skills/catalog.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
@@ -12,7 +12,7 @@ import { withAgentCommand } from './agents.js';
 import { criteriaProblems, subtaskProblems } from './check-subtask.js';
 import { type Expansion, expandForEach } from './for-each.js';
 import { findCycle } from './order.js';
-import type { LocatedPlan, Plan } from './plan-file.js';
+import type { LocatedPlan } from './plan-file.js';
 import { findRepos, type PlanRepos } from './repo.js';
 import { withListedSources } from './source-list.js';
 import { baseOf, expandSource } from './sources.js';
@@ -79,7 +79,7 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
       throw new InputError(`${located.label}: has more than ${MAX_SOURCES} sources in all. Split the project.`);
     return { subtask, label, sources: [...found.values()] };
   });
-  problems.push(...criteriaProblems(plan, folder, repos?.whole), ...aliasProblems(plan));
+  problems.push(...criteriaProblems(plan, folder, repos?.whole), ...aliasProblems(plan.aliases));
   const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
   if (output) problems.push(...outputProblems(output).map((problem) => `output: ${problem}`));
   const { placed, problems: misplaced } = placeFiles(withSources, { folder, output, written: installed.written });
@@ -113,15 +113,4 @@ function graphProblems(expansions: Expansion[]): string[] {
   return cycle
     ? [...problems, `depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
     : problems;
-}
-
-function aliasProblems({ aliases = {} }: Plan): string[] {
-  const meanings = new Map<string, string>();
-  return Object.entries(aliases).flatMap(([name, others]) =>
-    [name, ...others].flatMap((alias) => {
-      const meant = meanings.get(itemKey(alias)) ?? name;
-      meanings.set(itemKey(alias), meant);
-      return meant === name ? [] : `aliases: "${alias}" stands for both "${meant}" and "${name}". Keep it under one.`;
-    }),
-  );
 }

@@ -38,7 +38,12 @@ export interface Findings extends Tally {
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
   /** The names that were merged by meaning, and the aliases file in which a person can correct them. */
-  merges?: { file: string; groups: { into: string; names: string[]; field?: string; table?: string }[] };
+  merges?: {
+    file: string;
+    groups: { into: string; names: string[]; field?: string; table?: string }[];
+    /** Why some names have not been compared. */
+    problem?: string;
+  };
 }
 
 export interface Synthesis {

@@ -6,10 +6,10 @@ import type { SubtaskView } from '../board/view.js';
 import { InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
+import { tallyWithAliases } from './apply-aliases.js';
 import { Citations } from './citations.js';
 import type { Findings } from './findings.js';
 import { gapsIn, skippedIn } from './gaps.js';
-import { tally } from './tally.js';
 import { accountForUnits } from './unit-account.js';
 
 /** Some subtasks with their views, in the same order. */
@@ -19,20 +19,21 @@ export interface Gathering {
   views: SubtaskView[];
 }
 
-/** All that the data files say, with no model. */
+/** All that the data files and the aliases say, with no model. */
 export function gatherFindings(gathering: Gathering): Findings {
   const { project, subtasks, views } = gathering;
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
   const layout = project?.aggregate ?? 'rank';
   const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
   const read = subtasks.map((subtask) => readTable(subtask));
+  const tables = read.flatMap((one) => one?.table ?? []);
   return {
     title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
     layout,
     answer: project?.answer,
     language,
     views,
-    tables: read.flatMap((one) => one?.table ?? []),
+    tables,
     lost: lostIn(gathering).map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => [
       ...gapsIn(subtask, views[index] as SubtaskView),
@@ -41,7 +42,7 @@ export function gatherFindings(gathering: Gathering): Findings {
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
     criteria: [],
     units: accountForUnits(project, subtasks),
-    ...tally(subtasks, project, { citations }),
+    ...tallyWithAliases(subtasks, project, { tables, citations }),
   };
 }
 

@@ -47,7 +47,7 @@ export async function judge(
 }
 
 /** A call is wasted on data that is about to grow, and on a model that may be what stopped a subtask. */
-function reasonNotToCall({ views, shares }: Findings): string | undefined {
+export function reasonNotToCall({ views, shares }: Findings): string | undefined {
   for (const [index, { name, state, cause }] of views.entries()) {
     const plan = shares[index]?.subtask.plan;
     const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');

@@ -1,5 +1,6 @@
 import { readData } from '../board/data-file.js';
 import type { Subtask } from '../board/subtask.js';
+import { type Aliases, meaningsOf } from '../results/aliases.js';
 import { type Item, parseResult, resultText } from '../results/items.js';
 import { ItemMerger, type Mention, type MergedItem } from '../results/merge.js';
 import type { Citations } from './citations.js';
@@ -18,6 +19,8 @@ export interface Share {
 export interface Tally {
   /** Best first. */
   items: MergedItem[];
+  /** The names that have an alias, as they were written, with the name that each is shown as. */
+  renamed: Map<string, string>;
   /** In plan order. */
   shares: Share[];
   /** The notes that there was no room for, read afresh from the files. */
@@ -29,9 +32,9 @@ export interface Tally {
 export function tally(
   subtasks: Subtask[],
   scoring: Scoring = {},
-  { citations, noteRoom }: { citations?: Citations; noteRoom?: number } = {},
+  { citations, merged, noteRoom }: { citations?: Citations; merged?: Aliases; noteRoom?: number } = {},
 ): Tally {
-  const merger = new ItemMerger(scoring.aliases, noteRoom);
+  const merger = new ItemMerger(meaningsOf(scoring.aliases, merged), noteRoom);
   const mentionOf = (item: Item, subtask: Subtask, origin: Origin | undefined): Mention => {
     const { note, references = [] } = origin && citations ? citations.noteOf(item, origin) : { note: item.note };
     return { name: item.name, note, source: subtask.name, references };
@@ -55,6 +58,7 @@ export function tally(
   }
   return {
     items: merger.ranked(),
+    renamed: merger.renamed,
     shares,
     citations,
     *laterNotes() {

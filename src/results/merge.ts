@@ -1,4 +1,5 @@
 import { detached } from '../system/text.js';
+import type { Meanings } from './aliases.js';
 import { itemKey } from './names.js';
 
 /** The most characters of notes kept in memory. Each note also counts for `NOTE_OVERHEAD`. */
@@ -9,7 +10,7 @@ const MAX_REFERENCES = 100;
 
 /** All the mentions of one thing. */
 export interface MergedItem {
-  /** As it was first written, or as the plan's aliases have it. */
+  /** As it was first written, or as the aliases have it. */
   name: string;
   /** Mentions. */
   count: number;
@@ -44,15 +45,13 @@ interface Entry extends Pick<MergedItem, 'name' | 'count' | 'score' | 'sources' 
 export class ItemMerger {
   private readonly byKey = new Map<string, Entry>();
   private readonly bySpelling = new Map<string, Entry>();
-  private readonly shownAs = new Map<string, string>();
+  /** The spellings that were met and have an alias, with the name that each is shown as. */
+  readonly renamed = new Map<string, string>();
 
   constructor(
-    aliases: Record<string, string[]> = {},
+    private readonly meanings: Meanings,
     private room = NOTE_ROOM,
-  ) {
-    for (const [name, others] of Object.entries(aliases))
-      for (const one of [name, ...others]) this.shownAs.set(itemKey(one), name);
-  }
+  ) {}
 
   /** False if there was no room for its note. */
   add({ name, note, source, references }: Mention, score: number): boolean {
@@ -88,7 +87,8 @@ export class ItemMerger {
     if (found) return found;
     const spelling = detached(written);
     const ownKey = itemKey(spelling);
-    const alias = this.shownAs.get(ownKey);
+    const alias = this.meanings.get(ownKey);
+    if (alias !== undefined) this.renamed.set(spelling, alias);
     const key = alias === undefined ? ownKey : itemKey(alias);
     let entry = this.byKey.get(key);
     entry ??= { name: alias ?? spelling, count: 0, score: 0, sources: [], notes: new Map(), references: [] };

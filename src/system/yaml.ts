@@ -1,4 +1,4 @@
-import { type Document, isScalar, Lexer, parseDocument, visit, YAMLError } from 'yaml';
+import { type Document, isScalar, Lexer, parseDocument, type SchemaOptions, visit, YAMLError } from 'yaml';
 import { InputError, messageOf } from './errors.js';
 import { FENCE } from './markdown.js';
 
@@ -46,10 +46,22 @@ export function parseYamlOfWords(text: string, label: string): unknown {
   );
 }
 
-function parseUncached(text: string, label: string, adjust?: (document: Document) => void): unknown {
+/** Every key and value but null is text as typed, as `3.10` and `true` are. Writing quotes what others would misread. */
+export const ALL_TEXT: SchemaOptions = { schema: 'failsafe', customTags: ['null'], compat: 'core', merge: false };
+
+export function parseYamlOfText(text: string, label: string): unknown {
+  return parseUncached(text, label, undefined, ALL_TEXT);
+}
+
+function parseUncached(
+  text: string,
+  label: string,
+  adjust?: (document: Document) => void,
+  schema?: SchemaOptions,
+): unknown {
   try {
     checkTokens(text, label);
-    const document = parseDocument(text, { merge: true, logLevel: 'error', uniqueKeys: false });
+    const document = parseDocument(text, { merge: true, logLevel: 'error', uniqueKeys: false, ...schema });
     if (document.errors[0]) throw document.errors[0];
     checkKeys(document, text);
     adjust?.(document);

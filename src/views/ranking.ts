@@ -1,7 +1,7 @@
 import { readBoard } from '../board/lookup.js';
+import { tallyWithAliases } from '../report/apply-aliases.js';
 import { Citations } from '../report/citations.js';
 import type { Reference } from '../report/references.js';
-import { tally } from '../report/tally.js';
 import type { MergedItem } from '../results/merge.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -31,7 +31,7 @@ export function rank(workspace: Workspace, name: string): RankingPage {
   const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));
   const isRanked = (project?.aggregate ?? 'rank') === 'rank';
   const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
-  const { items, shares } = tally(own, project, { citations });
+  const { items, shares } = tallyWithAliases(own, project, { citations });
   return {
     items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, citations?.references ?? [])) : [],
     total: isRanked ? items.length : 0,

@@ -10,8 +10,8 @@ import { remember } from '../../housekeeping/memory.js';
 import { type SurveyedFile, surveyFiles } from '../../housekeeping/survey.js';
 import { moveToTrash } from '../../housekeeping/to-trash.js';
 import { forgetTrashedWorktrees, hasWorktrees, surveyWorktrees } from '../../housekeeping/worktrees.js';
+import { tallyWithAliases } from '../../report/apply-aliases.js';
 import { type Written, writtenOutputs } from '../../report/output-file.js';
-import { tally } from '../../report/tally.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
@@ -155,9 +155,10 @@ async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs:
   const subtasks = group.subtasks.map(({ subtask }) => subtask);
   const results = {
     top: () =>
-      (group.project && group.project.aggregate !== 'rank' ? [] : tally(subtasks, group.project).items.slice(0, 3)).map(
-        ({ name }) => name,
-      ),
+      (group.project && group.project.aggregate !== 'rank'
+        ? []
+        : tallyWithAliases(subtasks, group.project).items.slice(0, 3)
+      ).map(({ name }) => name),
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
   };
   const language = languageOf(group);

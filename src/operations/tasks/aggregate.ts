@@ -9,11 +9,12 @@ import type { SubtaskView } from '../../board/view.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { renderAdvice } from '../../report/advice.js';
 import type { QuotationCount } from '../../report/citations.js';
-import { type CheckedCriterion, shortfallOf } from '../../report/findings.js';
+import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
 import { renderOutput } from '../../report/formats.js';
 import type { ReportedGap } from '../../report/gaps.js';
-import { gatherFindings, refuseIfCleanedUp } from '../../report/gather.js';
+import { refuseIfCleanedUp } from '../../report/gather.js';
 import { judge } from '../../report/judge.js';
+import { gatherMerged } from '../../report/merge-by-meaning.js';
 import { type Obstacle, outputProblems, writeOutput } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
 import type { Reference } from '../../report/references.js';
@@ -60,6 +61,7 @@ export interface Aggregation {
   /** By subtask, the records of those with fields. */
   tables: Record<string, Record<string, unknown>[]>;
   counts: Counts[];
+  merges?: Findings['merges'];
   /** The files that `write_to` produced. */
   files: UnitFile[];
   /** Units that were taken from earlier runs. */
@@ -90,7 +92,7 @@ export async function aggregate(
     .filter(([, size]) => size > 0);
   if (project) refuseIfCleanedUp(workspace, { project, subtasks, views });
 
-  const findings = gatherFindings({ project, subtasks, views });
+  const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
   const { language, layout, citations } = findings;
   await judge(workspace, { project, findings }, options);
 
@@ -133,6 +135,7 @@ export async function aggregate(
       findings.tables.map((table) => [table.name, table.records.map((record) => plainRecord(table, record))]),
     ),
     counts: findings.tables.flatMap(countsOf),
+    merges: findings.merges,
     files: findings.units.files,
     reused: findings.units.reused,
     references: citations?.references ?? [],
