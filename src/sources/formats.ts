@@ -41,8 +41,13 @@ export async function documentOf(bytes: Uint8Array, origin: Origin): Promise<Doc
 
 async function tableDocument(bytes: Uint8Array, { table, charset }: Origin): Promise<Document> {
   if (!table) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .jsonl or .ndjson file.');
-  const text = decodeText(bytes, charset);
+  const text = withoutFence(decodeText(bytes, charset));
   if (/^\s*<(!doctype html|html)/i.test(text)) throw new Error('is a web page, not a table. Give the raw file.');
   if (table === 'jsonl') return (await import('./formats/jsonl.js')).jsonlDocument(text);
   return (await import('./formats/csv.js')).csvDocument(text, table);
+}
+
+/** A table that was copied from a chat may be in a code fence. Its first line is left blank, so the rows keep their numbers. */
+function withoutFence(text: string): string {
+  return text.startsWith('```') ? text.replace(/^```\w*(?=[\r\n])/, '').replace(/[\r\n]```\s*$/, '') : text;
 }

@@ -7,7 +7,8 @@ export function decodeText(bytes: Uint8Array, declared = 'utf-8'): string {
   try {
     const decoder = new TextDecoder(charset, { fatal: true });
     // Without `stream`, some releases of Node read windows-1252 as Latin-1 and lose its quotes and dashes.
-    text = decoder.decode(bytes, { stream: true }) + decoder.decode();
+    // With it, UTF-8 takes twice the memory.
+    text = decoder.decode(bytes, { stream: decoder.encoding !== 'utf-8' }) + decoder.decode();
   } catch {
     throw new Error(`is not ${charset.toUpperCase()} text, HTML or a PDF. Convert it, or save it as UTF-8.`);
   }

@@ -1,4 +1,4 @@
-import { type CsvRow, eachCsvRow, isFilled } from './csv-rows.js';
+import { type CsvRow, eachCsvRow, isFilled, UNCLOSED_QUOTE, widthOf } from './csv-rows.js';
 
 type Row = Required<CsvRow>;
 
@@ -7,96 +7,100 @@ export interface Layout {
   header: Row;
 }
 
+/** The first rows, as one delimiter splits them. */
 interface Reading extends Layout {
   /** The rows below the header. */
   body: Row[];
-  /** The header may as well be a value in a single column, of which the title is the name. */
-  isDoubtful: boolean;
+  /** Why the file cannot be read this way. It counts only if this is the best reading. */
+  problem?: string;
 }
 
 export const DELIMITERS: Record<string, string> = { '\t': 'tab', ',': 'comma', ';': 'semicolon', '|': 'bar' };
 /** No text holds it, so the commas in a single column stay in their cells. */
 const NO_DELIMITER = '\0';
-const HEAD_BYTES = 256 * 1024;
 const HEAD_ROWS = 100;
 const MAX_TITLE_ROWS = 20;
 
 /** Finds the delimiter, unless it is `known`, and the header, from the first rows. */
 export function layoutOf(bytes: Buffer, known?: string): Layout {
-  const head = bytes.subarray(0, HEAD_BYTES);
-  const delimiters = known ? [known] : Object.keys(DELIMITERS).filter((delimiter) => head.includes(delimiter));
-  const readings = delimiters.flatMap((delimiter) => readingOf(firstRows(head, delimiter), delimiter, !!known) ?? []);
-  const [best, second] = readings.sort(compare);
-  if (!best) return singleColumn(firstRows(head, NO_DELIMITER));
-  if (best.isDoubtful) {
-    throw new Error(
-      `may have one column, or a title above a header in row ${best.header.number}. Delete the title, or put quotes around each value that holds a ${DELIMITERS[best.delimiter]}.`,
-    );
-  }
+  const delimiters = known ? [known] : Object.keys(DELIMITERS).filter((delimiter) => bytes.includes(delimiter));
+  const readings = delimiters.flatMap((delimiter) => severalColumns(bytes, delimiter, known !== undefined) ?? []);
+  const [best = singleColumn(bytes), second] = readings.sort(compare);
+  if (best.problem) throw new Error(best.problem);
   if (second && compare(best, second) === 0 && best.delimiter !== '\t') {
+    const [one, other] = [DELIMITERS[best.delimiter], DELIMITERS[second.delimiter]];
     throw new Error(
-      `may have a ${DELIMITERS[best.delimiter]} or a ${DELIMITERS[second.delimiter]} between its cells. Say which in a first line, such as sep=${second.delimiter}`,
+      `may have a ${one} or a ${other} between its cells. Say which in a first line: "sep=${best.delimiter}" or "sep=${second.delimiter}".`,
     );
   }
   return best;
 }
 
-/** The number of cells, without the empty ones at the end. */
-export function widthOf({ cells }: Row): number {
-  return cells.findLastIndex(isFilled) + 1;
+function read(bytes: Buffer, delimiter: string, findHeader: (rows: Row[]) => number): Reading | undefined {
+  const first: CsvRow[] = [];
+  eachCsvRow(bytes, delimiter, (row) => first.push(row) < HEAD_ROWS);
+  const rows = first.filter((row): row is Row => row.cells !== undefined);
+  const [header, ...body] = rows.slice(Math.max(0, findHeader(rows)));
+  // A broken row above the header may be the real one.
+  const broken = first.find(({ cells, number }) => !cells && number < (header?.number ?? Number.POSITIVE_INFINITY));
+  return header && { delimiter, header, body, problem: broken && `row ${broken.number} ${UNCLOSED_QUOTE}` };
 }
 
-function firstRows(head: Buffer, delimiter: string): Row[] {
-  const rows: Row[] = [];
-  eachCsvRow(head, delimiter, ({ number, cells }) => {
-    if (cells && rows.length < HEAD_ROWS) rows.push({ number, cells });
+/** Undefined if this delimiter does not split the header. */
+function severalColumns(bytes: Buffer, delimiter: string, isKnown: boolean): Reading | undefined {
+  let mayBeName = false;
+  const reading = read(bytes, delimiter, (rows) => {
+    const index = rows.slice(0, MAX_TITLE_ROWS + 1).findLastIndex((_, at) => isBelowTitle(rows, at));
+    mayBeName = index > 0 && rows[0]?.cells.length === 1 && rows[index]?.number === rows[0].number + index;
+    return index;
   });
-  return rows;
+  if (!reading || reading.header.cells.length < 2) return undefined;
+  const { header, body } = reading;
+  if (isKnown || !mayBeName || !(isProse(header) || header.cells.every(isNumber))) return reading;
+  // What looked like a title may name a single column of values such as `Smith, Ann` or `1,5`.
+  if (body.some(({ cells }) => cells.length !== header.cells.length)) return undefined;
+  const problem = `may have one column, or a title above a header in row ${header.number}. Delete the title, or put quotes around each value that holds a ${DELIMITERS[delimiter]}.`;
+  return { ...reading, problem };
 }
 
-/** Undefined if this delimiter makes no table of the rows. */
-function readingOf(rows: Row[], delimiter: string, isKnown: boolean): Reading | undefined {
-  const index = Math.max(
-    0,
-    rows.slice(0, MAX_TITLE_ROWS + 1).findLastIndex((_, at) => isBelowTitle(rows, at)),
-  );
-  const [header, ...body] = rows.slice(index);
-  if (!header || header.cells.length < 2) return undefined;
-  const reading = { delimiter, header, body, isDoubtful: false };
-  const [first] = rows;
-  const isRightBelow = index > 0 && first?.cells.length === 1 && header.number === first.number + index;
-  if (isKnown || !isRightBelow || !(isProse(header) || header.cells.every(isNumber))) return reading;
-  return body.every(({ cells }) => cells.length === header.cells.length) ? { ...reading, isDoubtful: true } : undefined;
-}
-
-/** Whether the row at `index` heads a table, and all above it is a title. */
+/** Whether the row at `index` heads a table, and all above it is a title. A mistake would drop rows, so it takes several signs. */
 function isBelowTitle(rows: Row[], index: number): boolean {
   const [header, ...body] = rows.slice(index);
   const above = rows.slice(0, index);
   if (!header || widthOf(header) < 2) return false;
-  const fitting = body.filter((row) => row.cells.length > 1 && widthOf(row) <= header.cells.length);
-  if (fitting.length * 2 <= body.length) return false;
-  // Lines such as `Account,123` could be a header and its rows, unless a blank line sets them apart from a row of names.
-  const isApart = header.number > (above.at(-1)?.number ?? 0) + 1 && !header.cells.some(isNumber);
-  const isTitle = (row: Row): boolean =>
-    widthOf(row) < widthOf(header)
-      ? isApart || row.cells.filter(isFilled).length === 1
-      : isApart && isProse(row) && !isProse(header);
-  return above.every(isTitle);
+  const hasNames = !header.cells.some(isNumber);
+  const isApart = header.number > (above.at(-1)?.number ?? 0) + 1;
+  const isSentence = (row: Row): boolean => widthOf(row) > 1 && isProse(row) && !isProse(header);
+  const isTitle = (row: Row): boolean => {
+    const isNarrow = widthOf(row) < widthOf(header);
+    if (row.cells.filter(isFilled).length === 1) return isNarrow;
+    return hasNames && [isNarrow, isApart, isSentence(row)].filter(Boolean).length >= 2;
+  };
+  if (!above.every(isTitle)) return false;
+  if (body.length === 0) return isApart && hasNames && above.every((row) => widthOf(row) === 1);
+  const outgrows = (row: Row, title: Row): boolean =>
+    isSentence(title) || widthOf(row) > widthOf(title) || row.cells.length > title.cells.length;
+  return isMost(body, (row) => above.every((title) => outgrows(row, title)));
 }
 
-function singleColumn([first, second]: Row[]): Layout {
-  if (!first) throw new Error('has no header. Name its columns in its first row.');
+function singleColumn(bytes: Buffer): Reading {
   const isPhrase = ({ cells }: Row): boolean => /\S\s+\S/.test(cells.join(''));
-  const hasTitle = second && second.number > first.number + 1 && isPhrase(first) && !isPhrase(second);
-  return { delimiter: NO_DELIMITER, header: hasTitle ? second : first };
+  const reading = read(bytes, NO_DELIMITER, (rows) => {
+    // Here a title is known only by being comments, or a phrase with a blank line and then one word below it.
+    const index = rows.findIndex(({ cells }) => !cells[0]?.startsWith('# '));
+    const [first, second] = rows.slice(index);
+    return first && second && second.number > first.number + 1 && isPhrase(first) && !isPhrase(second)
+      ? index + 1
+      : index;
+  });
+  if (!reading) throw new Error('has no header. Name its columns in its first row.');
+  return reading;
 }
 
 /** Best first: a delimiter that splits the rows too, then the higher header, the more even rows, the more columns. */
 function compare(a: Reading, b: Reading): number {
   const isSplit = ({ cells }: Row): boolean => cells.length > 1;
-  const splits = ({ body }: Reading): number =>
-    Number(body.slice(0, 1).every(isSplit)) + Number(body.filter(isSplit).length * 2 > body.length);
+  const splits = ({ body }: Reading): number => Number(body.slice(0, 1).every(isSplit)) + Number(isMost(body, isSplit));
   const even = ({ header, body }: Reading): number =>
     body.filter(({ cells }) => cells.length === header.cells.length).length;
   return (
@@ -107,9 +111,13 @@ function compare(a: Reading, b: Reading): number {
   );
 }
 
+function isMost(rows: Row[], test: (row: Row) => boolean): boolean {
+  return rows.filter(test).length * 2 > rows.length;
+}
+
 /** Each delimiter has a space after it, as in a sentence. */
-function isProse({ cells }: Row): boolean {
-  return cells.slice(1).every((cell) => cell.startsWith(' '));
+function isProse(row: Row): boolean {
+  return row.cells.slice(1, widthOf(row)).every((cell) => cell.startsWith(' '));
 }
 
 function isNumber(cell: string): boolean {

@@ -1,48 +1,61 @@
-import { CsvError, parse } from 'csv-parse/sync';
+import { CsvError, type Options, parse } from 'csv-parse/sync';
 
 export interface CsvRow {
   /** As a spreadsheet numbers it: a blank line counts, and a line break in a cell does not. */
   number: number;
+  /** The offset of its first byte. */
+  start: number;
   /** Undefined if a quote opens in the row and is not closed. */
   cells?: string[];
 }
 
-const SWALLOWED = new Error('A cell ran on into later rows.');
-/** How many times over a file may be read in going back after unclosed quotes. */
+export const UNCLOSED_QUOTE = 'opens a quote that is not closed. Close it, and write a quote inside a cell as "".';
+
+const LENIENT: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_quotes: true, relax_column_count: true };
+/** Thrown to end a parse early. */
+const HALT = new Error('halt');
+/** How many times over a file may be read in going back after unclosed quotes. This keeps the time linear. */
 const MAX_REREADS = 20;
 
-/** Visits each row that is not blank. After an unclosed quote it goes on at the next line, so no later row is lost. */
-export function eachCsvRow(bytes: Buffer, delimiter: string, visit: (row: CsvRow) => void): void {
-  let [start, number, reread] = [0, 0, 0];
+/**
+ * Visits each row that is not blank, until `visit` gives false. After an unclosed quote it goes on at the next line, so
+ * that no later row is lost.
+ */
+export function eachCsvRow(
+  bytes: Buffer,
+  delimiter: string,
+  visit: (row: CsvRow) => unknown,
+  { start, number }: CsvRow = { start: 0, number: 1 },
+): void {
+  let [reread, isStopped] = [0, false];
   while (start < bytes.length) {
     const base = start;
-    let end = bytes.length;
+    let reached = bytes.length;
     try {
       parse(bytes.subarray(base), {
+        ...LENIENT,
         delimiter,
-        record_delimiter: ['\r\n', '\n', '\r'],
-        relax_quotes: true,
-        relax_column_count: true,
         on_record(cells: string[], read) {
-          if (ranOn(cells, () => bytes.toString('utf8', start, base + read.bytes))) {
-            end = base + read.bytes;
-            throw SWALLOWED;
+          const end = base + read.bytes;
+          if (ranOn(cells, () => bytes.toString('utf8', start, end))) {
+            reached = end;
+            throw HALT;
           }
-          start = base + read.bytes;
-          number++;
-          if (cells.some(isFilled)) visit({ number, cells });
+          isStopped = cells.some(isFilled) && visit({ number, start, cells }) === false;
+          if (isStopped) throw HALT;
+          [start, number] = [end, number + 1];
           return null;
         },
       });
       return;
     } catch (error) {
-      if (error !== SWALLOWED && !(error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED')) throw error;
+      if (error !== HALT && !(error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED')) throw error;
     }
-    visit({ number: ++number });
-    reread += end - start;
+    if (isStopped || visit({ number, start }) === false) return;
+    reread += reached - start;
     if (reread > MAX_REREADS * bytes.length)
       throw new Error('has too many quotes that are not closed. Export it again.');
-    start = nextLine(bytes, start);
+    [start, number] = [nextLine(bytes, start), number + 1];
   }
 }
 
@@ -50,11 +63,19 @@ export function isFilled(cell: string): boolean {
   return cell.trim() !== '';
 }
 
-/** Stray quotes are forgiven within a line. A cell of several lines that is not quoted exactly has taken in other rows. */
+/** The number of cells, without the empty ones at the end. */
+export function widthOf({ cells = [] }: CsvRow): number {
+  return cells.findLastIndex(isFilled) + 1;
+}
+
+/**
+ * Whether a cell has taken in later rows: it has several lines, and is not quoted exactly. The parser forgives a stray
+ * quote, and then leaves the opening one in the cell.
+ */
 function ranOn(cells: string[], written: () => string): boolean {
-  const long = cells.filter((cell) => cell.startsWith('"') && /[\r\n]/.test(cell));
-  const row = long.length > 0 ? written() : '';
-  return long.some((cell) => !row.includes(`"${cell.replaceAll('"', '""')}"`));
+  const suspects = cells.filter((cell) => cell.startsWith('"') && /[\r\n]/.test(cell));
+  const row = suspects.length > 0 ? written() : '';
+  return suspects.some((cell) => !row.includes(`"${cell.replaceAll('"', '""')}"`));
 }
 
 function nextLine(bytes: Buffer, from: number): number {

@@ -15,6 +15,7 @@ export class RowWriter {
   private readonly columns: string[] = [];
   private readonly keys: string[] = [];
   private readonly taken = new Set(RESERVED);
+  private text = '';
   private readonly lines: string[] = [];
   private readonly places: Place[] = [];
   private length = 0;
@@ -38,8 +39,7 @@ export class RowWriter {
   /** Values by the index of their column. The line is written by hand, because an object puts keys such as `2024` first. */
   addRow(number: number, cells: [column: number, value: unknown][]): void {
     const members = cells.map(([column, value]) => `${this.keys[column]}:${JSON.stringify(value)}`);
-    // `join` makes a flat string, which is smaller than the pieces that `+` would keep.
-    this.places.push({ kind: 'row', number, from: this.length, to: this.write(['{', members, '}\n'].join('')) });
+    this.places.push({ kind: 'row', number, from: this.length, to: this.write(`{${members.join(',')}}\n`) });
   }
 
   addProblem(number: number, problem: string): void {
@@ -47,13 +47,15 @@ export class RowWriter {
   }
 
   document(): Document {
-    return { text: this.lines.join(''), places: this.places, columns: this.columns };
+    return { text: this.text + this.lines.join(''), places: this.places, columns: this.columns };
   }
 
   private write(line: string): number {
     this.length += line.length;
-    if (this.lines.push(line) > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
+    if (this.places.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
     if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters as JSON rows', 'Split it.');
+    // Joined as they come, because many small strings take several times the memory of their text.
+    if (this.lines.push(line) === 1000) this.text += this.lines.splice(0).join('');
     return this.length;
   }
 }
