@@ -17,8 +17,8 @@ import { type Gathering, gatherFindings } from './gather.js';
 import { reasonNotToCall } from './judge.js';
 import { reportModel } from './report-model.js';
 
-/** Of one list. The most frequent are compared. */
-const MOST_NAMES = 5000;
+/** Of one list, in one aggregation, which bounds its cost. The most frequent go first. */
+const MOST_NEW_NAMES = 5000;
 /** A longer one is a statement, and is left alone. */
 const LONGEST_NAME = 200;
 const NAMES_IN_A_CALL = 64;
@@ -61,9 +61,10 @@ export async function gatherMerged(
   const problems = new Set<string>();
   const lists = countsIn(findings).map(({ field, counts }): List => {
     const names = namesOf(counts, project, kept.of(field));
-    if (names.length > MOST_NAMES)
-      problems.add(`Of ${names.length} names, only the ${MOST_NAMES} most frequent are compared.`);
-    return { field, names: names.slice(0, MOST_NAMES), compared: [], merges: [] };
+    const later = new Set(names.filter(({ isNew }) => isNew).slice(MOST_NEW_NAMES));
+    if (later.size > 0)
+      problems.add(`${MOST_NEW_NAMES} new names are compared at a time. For the other ${later.size}, aggregate again.`);
+    return { field, names: names.filter((name) => !later.has(name)), compared: [], merges: [] };
   });
   const open = lists.filter(({ names }) => names.length > 1 && names.some(({ isNew }) => isNew));
   if (open.length > 0) {

@@ -212,3 +212,10 @@ test('after a kill, only the call that was in flight is made again', async () =>
   expect((await box.aggregate()).items).toHaveLength(60);
   expect(server.requests.filter(({ text }) => text === server.requests[0].text)).toHaveLength(1);
 });
+
+test('names beyond the limit are said to be left, and the next aggregation takes them', async () => {
+  const box = rig({}, (await modelServer(() => groups())).env);
+  await box.project([{ name: 'a', data: list(...Array.from({ length: 5002 }, (_, n) => word(n))) }], on);
+  expect((await box.aggregate()).merges.problem).toContain('For the other 2, aggregate again.');
+  expect((await box.aggregate()).merges).toBeUndefined();
+});
