@@ -135,7 +135,7 @@ function spawnFlags(command: Command): Command {
 
 function aggregateFlags(command: Command): Command {
   return command
-    .option('--out <file>', "Markdown, or .json or .csv; default: the plan's output")
+    .option('--out <file>', ".md, .html, .csv, .tsv, .xlsx, .json or .jsonl; default: the plan's output")
     .option('--synthesis', 'have a model sum up the results; default: as the plan says')
     .option('--no-synthesis', 'write only what is exact')
     .option('--force', 'overwrite a file that we did not write');

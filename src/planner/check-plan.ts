@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
-import { outputProblems } from '../report/output-file.js';
+import { formatProblems, outputProblems } from '../report/output-file.js';
 import { aliasProblems } from '../results/aliases.js';
 import type { Catalog } from '../skills/catalog.js';
 import { InputError, messageOf } from '../system/errors.js';
@@ -81,7 +81,8 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
   });
   problems.push(...criteriaProblems(plan, folder, repos?.whole), ...aliasProblems(plan.aliases));
   const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
-  if (output) problems.push(...outputProblems(output).map((problem) => `output: ${problem}`));
+  if (output)
+    problems.push(...[...outputProblems(output), ...formatProblems(output)].map((problem) => `output: ${problem}`));
   const { placed, problems: misplaced } = placeFiles(withSources, { folder, output, written: installed.written });
   problems.push(...misplaced);
   const [subtasks, sources] = [placed.map(({ subtask }) => subtask), placed.map((one) => one.sources)];

@@ -128,3 +128,13 @@ export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }:
       yield citations?.textOf(subtask, { ...unit, text }) ?? text;
   }
 }
+
+export function* sourcedTexts(findings: Findings): Generator<{ source: string; text: string }> {
+  for (const share of findings.shares) {
+    for (const text of textsOf(findings, share)) yield { source: share.subtask.name, text };
+  }
+}
+
+export function laterNotesOf(findings: Findings): ReturnType<Findings['laterNotes']> {
+  return isRanked(findings) ? findings.laterNotes() : [];
+}

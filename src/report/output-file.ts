@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { basename, dirname, join, parse } from 'node:path';
+import { basename, dirname, extname, join, parse } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { idOfFile } from '../board/subtask.js';
 import { Journal } from '../journal/journal.js';
@@ -10,10 +10,21 @@ import type { Workspace } from '../workspace/paths.js';
 
 export const OUTPUTS_JOURNAL = 'outputs';
 
+const WRITE_SIZE = 64 * 1024;
+const FORMATS = ['csv', 'tsv', 'xlsx', 'json', 'jsonl', 'html'] as const;
+const OTHER_SPELLINGS = new Map<string, Format>([
+  ['htm', 'html'],
+  ['ndjson', 'jsonl'],
+]);
+/** Text of any kind, and endings such as `.v2` or `.2026-04`, which name no format. */
+const TAKES_MARKDOWN = /^(?:|md|markdown|mdown|mkd|mdx|qmd|rmd|txt|text|log|out|v?\d[^a-z]*|.{9,}|.*[^a-z\d].*)$/;
+
+export type Format = 'md' | (typeof FORMATS)[number];
+
 export type Written = NewRecord<'output_written'>;
 
 export interface NewOutput extends Pick<Written, 'file' | 'project' | 'data'> {
-  text: Iterable<string>;
+  content: Iterable<string> | AsyncIterable<Uint8Array>;
   force?: boolean;
 }
 
@@ -28,11 +39,15 @@ export async function writeOutput(
   workspace: Workspace,
   output: NewOutput,
 ): Promise<{ file: string; obstacle?: Obstacle }> {
+  const { content } = output;
   const { dir, name, ext } = parse(output.file);
   mkdirSync(dir, { recursive: true });
   const temporary = join(dir, `.${randomUUID()}.tmp`);
   try {
-    await pipeline(output.text, createWriteStream(temporary, { flags: 'wx', flush: true }));
+    await pipeline(
+      Symbol.iterator in content ? inLargePieces(content) : content,
+      createWriteStream(temporary, { flags: 'wx', flush: true }),
+    );
     const earlier = writtenOutputs(workspace);
     const obstacle = output.force ? undefined : await obstacleAt(output.file, output, earlier);
     let { file } = output;
@@ -67,6 +82,29 @@ export function outputProblems(file: string): string[] {
     return [`${file} is named like a file of the board. Choose another name.`];
   const problem = folderProblem(dirname(file));
   return problem ? [problem] : [];
+}
+
+/** The format that the file's extension names, if we can write it. */
+export function formatOf(file: string): Format | undefined {
+  const extension = extname(file).slice(1).toLowerCase();
+  if (TAKES_MARKDOWN.test(extension)) return 'md';
+  return FORMATS.find((format) => format === extension) ?? OTHER_SPELLINGS.get(extension);
+}
+
+export function formatProblems(file: string): string[] {
+  if (formatOf(file)) return [];
+  return [`${file}: ${extname(file)} files cannot be written. Use one of .md, .${FORMATS.join(', .')}.`];
+}
+
+export function* inLargePieces(pieces: Iterable<string>): Generator<string> {
+  let pending = '';
+  for (const piece of pieces) {
+    pending += piece;
+    if (pending.length < WRITE_SIZE) continue;
+    yield pending;
+    pending = '';
+  }
+  yield pending;
 }
 
 async function obstacleAt(file: string, output: NewOutput, earlier: Written[]): Promise<Obstacle | undefined> {

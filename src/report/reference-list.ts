@@ -20,7 +20,7 @@ export function* referenceList(citations: Citations, output: string): Generator<
 }
 
 /** A file's link is relative, so that it holds when the report and its sources move together. */
-function linkTo({ source, page }: Reference, output: string): string {
+export function linkTo({ source, page }: Omit<Reference, 'number'>, output: string, name = basename(source)): string {
   const fragment = page === undefined ? '' : `#page=${page}`;
   if (isUrl(source)) {
     const url = new URL(source);
@@ -28,5 +28,5 @@ function linkTo({ source, page }: Reference, output: string): string {
     return `<${url.href}>`;
   }
   const path = relative(dirname(output), source).split(sep).map(encodeURIComponent).join('/');
-  return `[${inert(basename(source).replace(/[[\]\\`*]/g, '\\$&'))}](<${path}${fragment}>)`;
+  return `[${inert(name.replace(/[[\]\\`*]/g, '\\$&'))}](<${path}${fragment}>)`;
 }

@@ -1,23 +1,32 @@
 import type { Spent } from '../board/budget.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { type Findings, isRanked, shortfallOf } from './findings.js';
+import type { Answer } from './answer.js';
+import { marksIn } from './cells.js';
+import { isRanked, shortfallOf } from './findings.js';
+import { glimpseOf } from './glimpse.js';
 import { describeSpent } from './project-spending.js';
 import { describeAccount, placeOf } from './unit-account.js';
+import { figure } from './words.js';
+import type { WrittenAnswer } from './write-answer.js';
 
 const TOP_ITEMS = 5;
 const ENTRIES_SHOWN = 12;
 
 /** The few lines that the main agent reads. `cleanup` is the command to offer, if one is due. */
 export function renderCompletionReport(
-  findings: Findings,
-  outcome: { output: string; spent: Spent; cleanup?: string; merge?: string },
+  findings: Answer,
+  outcome: WrittenAnswer & { spent: Spent; cleanup?: string; merge?: string },
 ): string {
   const { language, items, shares, criteria } = findings;
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
+  const records = findings.sheets.reduce((sum, sheet) => sum + sheet.records.length, 0);
   return fillTemplate(`${language}/completion.md`, {
     ...shortfallOf(findings),
     ...outcome,
+    ...marksIn(findings.sheets),
+    glimpse: glimpseOf(findings),
+    records: findings.sheets.length > 0 && figure(records),
     shares: shares.slice(0, ENTRIES_SHOWN).map(({ subtask, ...share }) => ({ name: subtask.name, ...share })),
     moreShares: Math.max(0, shares.length - ENTRIES_SHOWN),
     isRanked: isRanked(findings),

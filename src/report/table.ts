@@ -29,6 +29,15 @@ export function inert(text: string): string {
   return oneLine(text).replace(/(?<!\\)(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)/g, '$1$1\\$2');
 }
 
+/** What Markdown would take for markup. An underscore within a word is none, and the table sees to `|`. */
+const MARKUP =
+  /[`*~]|\\(?=[!-/:-@[-`{}~]|$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[A-Za-z/!?])|(?<=\])[([:]|&(?=#?\w{1,32};)/gu;
+
+/** One line of Markdown that shows as the text itself. */
+export function literal(text: string): string {
+  return oneLine(text).replace(MARKUP, '\\$&');
+}
+
 /** At most `width` terminal columns. */
 export function fit(text: string, width: number): string {
   const line = oneLine(text.slice(0, 40 * width));

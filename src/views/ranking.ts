@@ -1,14 +1,22 @@
 import { readBoard } from '../board/lookup.js';
+import { readTable } from '../board/table-data.js';
+import { wantsRanking } from '../report/answer.js';
 import { tallyWithAliases } from '../report/apply-aliases.js';
 import { Citations } from '../report/citations.js';
+import { countsTable, sheetTable } from '../report/formats/markdown.js';
 import type { Reference } from '../report/references.js';
+import { sheetsOf } from '../report/sheets.js';
+import { WORDS } from '../report/words.js';
 import type { MergedItem } from '../results/merge.js';
+import { countsOf } from '../results/table.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { liesIn } from './file-page.js';
 
 const ITEMS_SHOWN = 500;
 const DETAILS_SHOWN = 5;
+const TABLES_SHOWN = 10;
+const MAX_TABLE_LENGTH = 200_000;
 
 interface Ranked extends Pick<MergedItem, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
   references: Reference[];
@@ -20,21 +28,32 @@ export interface RankingPage {
   /** The best of them. */
   items: Ranked[];
   total: number;
+  /** For subtasks with fields, their counts and first rows, in Markdown. */
+  tables: { name: string; text: string }[];
   /** The subtasks with data that the ranking does not show. */
   withProse: { id: string; name: string }[];
 }
 
-/** The ranking of the data as it is now. Unlike `aggregate`, it writes nothing and calls no model. */
+/** The ranking or the tables of the data as it is now. Unlike `aggregate`, it writes nothing and calls no model. */
 export function rank(workspace: Workspace, name: string): RankingPage {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
   const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));
-  const isRanked = (project?.aggregate ?? 'rank') === 'rank';
+  const tables = own.flatMap((one) => readTable(one)?.table ?? []);
+  const words = WORDS[project?.language ?? 'en'];
+  const isRanked = (project?.aggregate ?? 'rank') === 'rank' && wantsRanking({ answer: project?.answer, tables });
   const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
-  const { items, shares } = tallyWithAliases(own, project, { citations });
+  const { items, shares } = tallyWithAliases(own, project, { tables, citations });
   return {
     items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, citations?.references ?? [])) : [],
     total: isRanked ? items.length : 0,
+    tables: sheetsOf(tables, own)
+      .filter(({ records }) => records.length > 0)
+      .slice(0, TABLES_SHOWN)
+      .map((sheet) => {
+        const parts = [...countsOf(sheet).map((counts) => countsTable(counts, words)), sheetTable(sheet, words)];
+        return { name: sheet.name, text: clip(parts.join('\n\n'), MAX_TABLE_LENGTH) };
+      }),
     withProse: shares
       .filter(({ hasProse, mentions }) => hasProse || (!isRanked && mentions > 0))
       .map(({ subtask: { id, name } }) => ({ id, name })),

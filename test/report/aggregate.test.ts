@@ -3,8 +3,9 @@ import { syncBuiltinESMExports } from 'node:module';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { appendUnit } from '../../src/board/data-file.js';
 import { subtasksOf, updateProject } from '../../src/board/project.js';
-import { renderOutput } from '../../src/report/formats.js';
+import { answerOf } from '../../src/report/answer.js';
 import { tally } from '../../src/report/tally.js';
+import { writeAnswer } from '../../src/report/write-answer.js';
 import { renderStatus, status } from '../../src/views/status.js';
 import { rig } from './rig.js';
 
@@ -120,6 +121,7 @@ describe('ranking', () => {
         title: 't',
         language: 'en',
         layout: 'rank',
+        tables: [],
         views: [],
         lost: [],
         gaps: [],
@@ -127,7 +129,9 @@ describe('ranking', () => {
         criteria: [],
         units: { files: [] },
       };
-      expect([...renderOutput(findings, `out.${extension}`)].join('').match(/note-\d+-end/g)).toEqual(notes);
+      const file = box.path(`out.${extension}`);
+      await writeAnswer(box.workspace, answerOf(findings), { file, data: {} });
+      expect(box.read(file).match(/note-\d+-end/g)).toEqual(notes);
     },
   );
 });

@@ -8,18 +8,19 @@ import type { Subtask } from '../../board/subtask.js';
 import type { SubtaskView } from '../../board/view.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { renderAdvice } from '../../report/advice.js';
+import { answerOf } from '../../report/answer.js';
 import type { QuotationCount } from '../../report/citations.js';
 import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
-import { renderOutput } from '../../report/formats.js';
 import type { ReportedGap } from '../../report/gaps.js';
 import { refuseIfCleanedUp } from '../../report/gather.js';
 import { judge } from '../../report/judge.js';
 import { gatherMerged } from '../../report/merge-by-meaning.js';
-import { type Obstacle, outputProblems, writeOutput } from '../../report/output-file.js';
+import { formatProblems, outputProblems } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
 import type { Reference } from '../../report/references.js';
 import { renderCompletionReport } from '../../report/report.js';
 import type { UnitFile } from '../../report/unit-account.js';
+import { writeAnswer } from '../../report/write-answer.js';
 import type { MergedItem } from '../../results/merge.js';
 import { type Counts, countsOf, plainRecord } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
@@ -27,11 +28,6 @@ import { sizeOf } from '../../system/read.js';
 import { cleanupOffer } from '../../views/status.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
-
-const OBSTACLES: Record<Obstacle, string> = {
-  foreign: 'is not as we wrote it',
-  fuller: 'holds results whose data is no longer on the board',
-};
 
 export interface AggregateOptions {
   project?: string;
@@ -51,11 +47,13 @@ export interface AggregateOptions {
 export interface Aggregation {
   project?: string;
   output: string;
+  /** The files that hold what the output's format cannot: the report, and other or longer tables. */
+  beside: string[];
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
   skipped: { subtask: string; source: string; partly_read?: true }[];
-  /** `waiting`: on a person, to approve the plan or to see to a subtask. `unmet`: the work is over, and its criteria do not hold. */
+  /** `waiting`: on a person, to approve the plan or to see to a subtask or a gap. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
   /** By subtask, the records of those with fields. */
@@ -84,6 +82,8 @@ export async function aggregate(
 ): Promise<Aggregation> {
   const { project, subtasks } = choose(workspace, options);
   const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
+  const [unwritable] = formatProblems(wanted);
+  if (unwritable) throw new InputError(`${unwritable} Name another file with --out.`);
   const views = subtasks.every(({ id }, index) => known[index]?.id === id) ? known : viewsOf(subtasks, project);
   // Measured before reading, so that data appended meanwhile is not recorded as aggregated.
   const sizes = subtasks
@@ -98,14 +98,15 @@ export async function aggregate(
 
   // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.
   const leftOut = new Set(project?.subtasks.filter((task) => layout === 'none' && !task.write_to).map(({ id }) => id));
-  const { file: output, obstacle } = await writeOutput(workspace, {
+  const answer = answerOf(findings);
+  const written = await writeAnswer(workspace, answer, {
     file: wanted,
-    text: renderOutput(findings, wanted),
+    onNotice: options.onNotice,
     force: options.force,
     project: project?.name,
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
-  if (obstacle) options.onNotice?.(`${wanted} ${OBSTACLES[obstacle]}, so it is kept. To overwrite it, add --force.`);
+  const { output, beside } = written;
   const isOver = views.every(({ state }) => hasEnded(state));
   if (project) {
     await updateProject(workspace, project.name, (stored) => {
@@ -126,10 +127,11 @@ export async function aggregate(
   return {
     project: project?.name,
     output,
+    beside,
     complete,
     gaps: findings.gaps,
     skipped: skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
-    outcome: advice.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
+    outcome: advice.length + findings.gaps.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items: layout === 'none' ? [] : findings.items,
     tables: Object.fromEntries(
       findings.tables.map((table) => [table.name, table.records.map((record) => plainRecord(table, record))]),
@@ -143,7 +145,7 @@ export async function aggregate(
     criteria: findings.criteria,
     synthesis: findings.synthesis?.text,
     views,
-    report: [renderCompletionReport(findings, { output, spent, merge, cleanup }), ...advice].join('\n\n'),
+    report: [renderCompletionReport(answer, { ...written, spent, merge, cleanup }), ...advice].join('\n\n'),
   };
 }
 
@@ -157,7 +159,7 @@ export async function reportGiven(workspace: Workspace, project: string): Promis
 export function outputPath(out: string | undefined): string | undefined {
   if (out === undefined) return undefined;
   const file = resolve(expandHome(out));
-  const [problem] = outputProblems(file);
+  const [problem] = [...outputProblems(file), ...formatProblems(file)];
   if (problem) throw new InputError(`--out: ${problem}`);
   return file;
 }

@@ -8,7 +8,7 @@ import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
 import { counted, whole } from './format.js';
 import { Loaded, usePaging } from './frame.js';
-import { linkOf } from './markdown.js';
+import { linkOf, Markdown } from './markdown.js';
 import { Mark } from './marks.js';
 import { linkTo } from './route.js';
 
@@ -35,12 +35,14 @@ export function Report({ project: { name, states } }: { project: Summary }): JSX
         />
       </div>
       <Loaded reading={output}>
-        {({ file, content }) =>
+        {({ file, content, isWorkbook }) =>
           content ? (
             <FileView file={content} onPage={setPage} />
           ) : (
             <p class="quiet">
-              {file ? `It was written to ${file}, and has been changed or moved since.` : 'There is none yet.'}
+              {file
+                ? `It was written to ${file}${isWorkbook ? '' : ', and has been changed or moved since'}.`
+                : 'There is none yet.'}
             </p>
           )
         }
@@ -49,13 +51,21 @@ export function Report({ project: { name, states } }: { project: Summary }): JSX
   );
 }
 
-function Ranked({ ranking: { items, total, withProse } }: { ranking: RankingPage }): JSX.Element {
+function Ranked({ ranking: { items, total, tables, withProse } }: { ranking: RankingPage }): JSX.Element {
   const { shown, from, pager } = usePaging(items);
   const more = (count: number): JSX.Element | false => count > 0 && <span class="quiet"> +{whole(count)}</span>;
-  if (total + withProse.length === 0)
+  if (total + tables.length + withProse.length === 0)
     return <p class="empty">There is no data yet. Items are ranked here as they come in.</p>;
   return (
     <>
+      {tables.map(({ name, text }) => (
+        <article key={name} class="card file" aria-label={`Table ${name}`}>
+          <header>
+            <b class="cut">{name}</b>
+          </header>
+          <Markdown text={text} />
+        </article>
+      ))}
       {total > 0 && (
         <table class="card ranking" aria-label="Ranking">
           <thead>

@@ -1,0 +1,86 @@
+import { isAbsolute, sep } from 'node:path';
+import type { Subtask } from '../board/subtask.js';
+import { cellOf, headerOf, type Table, type TableRecord } from '../results/table.js';
+
+/** A table as a person is given it. */
+export interface Sheet extends Table {
+  /** Each source's short name. */
+  names: Map<string, string>;
+  /** The records are about documents and not rows, so nothing but its source tells one from another. */
+  isOfDocuments: boolean;
+}
+
+/** Cells under a header, which may be read more than once. */
+export interface Grid {
+  name: string;
+  header: string[];
+  /** How many of the first columns are copied from the input. */
+  inputs?: number;
+  /** In CSV, all text is quoted and not only that which needs it. */
+  quotesText?: boolean;
+  rows(): Iterable<unknown[]>;
+}
+
+/** One for each table, but those of a `for_each` that have the same columns are joined. */
+export function sheetsOf(tables: Table[], subtasks: Subtask[]): Sheet[] {
+  const members = new Set(subtasks.filter(({ plan }) => plan?.variables).map(({ name }) => name));
+  const groups = new Map<string, [Table, ...Table[]]>();
+  for (const table of tables) {
+    const key = JSON.stringify(members.has(table.name) ? [table.columns, table.fields] : table.name);
+    if (!groups.get(key)?.push(table)) groups.set(key, [table]);
+  }
+  return Array.from(groups.values(), (group) => {
+    const table = group.length === 1 ? group[0] : joined(group);
+    const sources = new Set<string>();
+    for (const { source } of table.records) if (source) sources.add(source);
+    const isOfDocuments = sources.size > (table.columns.length === 0 ? 0 : 1) && !table.records.some(({ row }) => row);
+    return { ...table, names: shortNamesOf([...sources]), isOfDocuments };
+  });
+}
+
+function joined(tables: [Table, ...Table[]]): Table {
+  return {
+    ...tables[0],
+    name: `${tables[0].name}…${tables.at(-1)?.name}`,
+    records: tables.flatMap(({ name, records }) => records.map((one) => ({ ...one, source: one.source ?? name }))),
+  };
+}
+
+/** The input's columns and then the fields, after a column for the source if they are of documents. */
+export function gridOf(sheet: Sheet): Grid {
+  const names = headerOf(sheet);
+  const lead = sheet.isOfDocuments ? [sourceColumn(sheet)] : [];
+  return {
+    name: sheet.name,
+    header: [...lead, ...names],
+    inputs: lead.length + sheet.columns.length,
+    *rows() {
+      for (const record of sheet.records)
+        yield [...lead.map(() => sourceOf(sheet, record)), ...names.map((name) => cellOf(record, name))];
+    },
+  };
+}
+
+export function sourceColumn(sheet: Sheet): string {
+  return headerOf(sheet).some((name) => name.toLowerCase() === 'source') ? '_source' : 'source';
+}
+
+export function sourceOf({ names }: Sheet, { source = '' }: TableRecord): string {
+  return names.get(source) ?? source;
+}
+
+/** A file's name, with as many of its folders as tell it from the others. Any other source stays whole. */
+function shortNamesOf(sources: string[]): Map<string, string> {
+  const names = new Map(sources.map((source) => [source, source]));
+  let unclear = sources.filter(isAbsolute);
+  for (let depth = 1; unclear.length > 0; depth++) {
+    const uses = new Map<string, number>();
+    for (const path of unclear) {
+      const name = path.split(sep).slice(-depth).join(sep);
+      names.set(path, name);
+      uses.set(name, (uses.get(name) ?? 0) + 1);
+    }
+    unclear = unclear.filter((path) => uses.get(names.get(path) as string) !== 1);
+  }
+  return names;
+}

@@ -1,0 +1,71 @@
+import type { Language } from '../system/text.js';
+
+export const figure = (count: number): string => count.toLocaleString('en-US');
+
+const en = {
+  colon: ': ',
+  notStated: 'not stated',
+  count: 'Count',
+  share: 'Share',
+  total: 'Total',
+  counts: 'Counts',
+  gaps: 'Gaps',
+  ranking: 'Ranking',
+  laterNotes: 'More notes',
+  queries: 'Queries',
+  conflicts: 'Conflicts',
+  evidence: 'Evidence',
+  merges: 'Merged names',
+  notMerged: 'Some names were not compared, so a count may be split. ',
+  missing: '⚠️ (not in the source)',
+  unchecked: '(quotation not checked)',
+  noQuote: '(no quotation)',
+  doubtLegend: '⚠️ No quotation for it was found in the source. See “Evidence”.',
+  conflictLegend: '‡ Another part of the source says otherwise. See “Conflicts”.',
+  page: (page: number) => `p. ${page}`,
+  line: (line: number) => `line ${line}`,
+  rows: (first: number, last = first) => (first === last ? `row ${first}` : `rows ${first}–${last}`),
+  against: (kept: string, others: string) => `${kept}, but also ${others}`,
+  otherValues: (count: number) => `${figure(count)} other values`,
+  moreRows: (count: number) => `… and ${figure(count)} more ${count === 1 ? 'row' : 'rows'}`,
+  firstRows: (shown: number, all: number) => `The first ${shown} of ${figure(all)} rows.`,
+  wholeTable: (link: string) => `The whole table is in ${link}.`,
+  toCorrect: (link: string) =>
+    `A model took these names for the same thing. To correct it, edit ${link} and aggregate again.`,
+};
+
+const zh: typeof en = {
+  colon: '：',
+  notStated: '未提及',
+  count: '数量',
+  share: '占比',
+  total: '合计',
+  counts: '计数',
+  gaps: '缺口',
+  ranking: '排名',
+  laterNotes: '其余说明',
+  queries: '查询',
+  conflicts: '冲突',
+  evidence: '依据',
+  merges: '已合并的名称',
+  notMerged: '部分名称未经比较，计数可能分散。',
+  missing: '⚠️（来源中没有）',
+  unchecked: '（引文未核对）',
+  noQuote: '（无引文）',
+  doubtLegend: '⚠️ 来源中没有找到它的引文，见“依据”。',
+  conflictLegend: '‡ 来源的其他部分说法不同，见“冲突”。',
+  page: (page) => `第 ${page} 页`,
+  line: (line) => `第 ${line} 行`,
+  rows: (first, last = first) => (first === last ? `第 ${first} 行` : `第 ${first}–${last} 行`),
+  against: (kept, others) => `${kept}，另有 ${others}`,
+  otherValues: (count) => `其余 ${figure(count)} 个值`,
+  moreRows: (count) => `……另有 ${figure(count)} 行`,
+  firstRows: (shown, all) => `以上是 ${figure(all)} 行中的前 ${shown} 行。`,
+  wholeTable: (link) => `完整的表在 ${link}。`,
+  toCorrect: (link) => `模型认为这些名称指同一事物。如需更正，请编辑 ${link} 后重新汇总。`,
+};
+
+export type Words = typeof en;
+
+/** The words of the parts of an output that are streamed, and so have no template. */
+export const WORDS: Record<Language, Words> = { en, zh };
