@@ -1,5 +1,8 @@
+import { projectNames } from '../board/project.js';
+import { followUp } from '../operations/tasks/followup.js';
 import { query as queryResults } from '../operations/tasks/query.js';
-import type { Invocation, Output } from './action.js';
+import { InputError } from '../system/errors.js';
+import { type Invocation, notify, type Output } from './action.js';
 
 export async function query({
   workspace,
@@ -14,5 +17,13 @@ export async function query({
     rows: options.limit,
     seconds: options.timeout,
   });
+  return { json, text: report };
+}
+
+export async function followup({ workspace, args: [first = '', second] }: Invocation<object>): Promise<Output> {
+  if (second === undefined && projectNames(workspace).includes(first))
+    throw new InputError(`Give a question after ${first}, in quotes.`);
+  const [project, question] = second === undefined ? [undefined, first] : [first, second];
+  const { report, ...json } = await followUp(workspace, { project, question, onNotice: notify });
   return { json, text: report };
 }

@@ -43,6 +43,11 @@ export function addTasksCommands(program: Command): Command {
     .option('--limit <n>', 'the most rows; default: 10000', wholeNumber)
     .option('--timeout <seconds>', 'default: 10', wholeNumber)
     .action(lazyAction(queryActions, 'query'));
+  command('followup', 'answer a question from the results; no source is read again', 'changes "Which affect Node 20?"')
+    .usage('[options] [project] <question>')
+    .argument('<project>', PROJECT)
+    .argument('[question]', 'in quotes')
+    .action(lazyAction(queryActions, 'followup'));
   command('merge', "bring the subtasks' git branches into one, checking after each; run it again to go on", 'tidy')
     .argument('[project]', PROJECT)
     .option('--waive', 'give up the acceptance command that stopped the last merge')

@@ -7,7 +7,12 @@ export const PROJECT_RECORDS = {
   /** The user's request. It is too long to be copied to memory. */
   request: () => ({ text: z.string() }),
   notified: () => ({ keys: z.array(z.string()) }),
-  aggregate_reply: () => ({ request: z.string(), text: z.string(), is_cut_off: z.boolean() }),
+  aggregate_reply: () => ({
+    request: z.string(),
+    text: z.string(),
+    is_cut_off: z.boolean(),
+    calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
+  }),
   merge_passed: () => ({
     branch: z.string().optional(),
     /** The commit of the step's branch or, for the last step, of the integration branch. */

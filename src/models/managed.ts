@@ -8,9 +8,9 @@ import { type Model, type ModelReply, type ModelRequest, UnusableReply, type Usa
 import { type CallBudget, Reservations } from './reservations.js';
 import type { Slots } from './slots.js';
 
-type KeptReply = Pick<ModelReply, 'text' | 'isCutOff'>;
+type KeptReply = Pick<ModelReply, 'text' | 'isCutOff'> & Partial<Pick<ModelReply, 'toolCalls'>>;
 
-/** A cache of earlier replies, for calls without tools. */
+/** A cache of earlier replies. */
 export interface ReplyMemory {
   recall(request: ModelRequest): KeptReply | undefined;
   /** Throws a `Fault` if the reply is of no use. */
@@ -36,7 +36,7 @@ export function managed(model: Model, { settings, memory, retry, slots, budget, 
   async function remembered(request: ModelRequest): Promise<ModelReply> {
     if (!memory) return retried(request);
     const known = memory.recall(request);
-    if (known) return { text: known.text, isCutOff: known.isCutOff, toolCalls: [], usage: { input: 0, output: 0 } };
+    if (known) return { toolCalls: [], ...known, usage: { input: 0, output: 0 } };
     const reply = await retried(request);
     memory.keep(request, reply);
     // Redacted as in the journal, so that the next prompt is the same after a restart.

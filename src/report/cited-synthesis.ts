@@ -2,10 +2,13 @@ import { readData } from '../board/data-file.js';
 import { mapBlocks } from '../results/blocks.js';
 import { Quotable } from '../results/quotable.js';
 import { quotationsIn } from '../results/quotations.js';
+import { cellOf, cellText } from '../results/table.js';
 import { LIST_MARKER } from '../system/markdown.js';
+import { fold, oneLine } from '../system/text.js';
 import type { Citations } from './citations.js';
+import { isClaim, sentencesOf } from './claims.js';
+import type { Findings } from './findings.js';
 import { atEnd, FLAGS, withFlags, withNumbers, withoutNumbers } from './marks.js';
-import type { Share } from './tally.js';
 
 const ONE_MARK = String.raw`[[［【]\^?\p{Nd}+(?:\s*[-–,，、;]\s*\^?\p{Nd}+)*(?:, …)?[\]］】](?:\([^()\s]*\))?`;
 /** As models write them: `[1]`, `[1, 4]`, `[1][4]`, `[2-3]`, `[^1]`, `【1】`. Code is matched only to be stepped over. */
@@ -13,8 +16,6 @@ const MARKS = new RegExp(`\`[^\`\\n]*\`|[ \\t]?${ONE_MARK}(?:,? ?${ONE_MARK})*`,
 const YEARS = /`[^`\n]*`|\[(?:1[5-9]|20)\d\d(?:[-–,] ?\d{2,4})*\]/g;
 const BRACKETS = /`[^`\n]*`|\[([^[\]]+)\]/g;
 const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
-/** Words that lead into a list, or a heading in bold. */
-const LEAD_IN = /[:：]\**$|^\*\*[^*]+\*\*$/;
 const LIST_TITLE = /^[#*\s]*(?:sources?|references?|citations?|(?:参考|资料)?来源|参考(?:资料|文献))[*:：\s]*$/i;
 const LIST_ENTRY = new RegExp(String.raw`^\s*${LIST_MARKER}?${ONE_MARK}|^\s*(?=\d)${LIST_MARKER}.*https?://`, 'u');
 /** Markdown would hide this line, and turn each of our numbers into a link to wherever it says. */
@@ -23,11 +24,19 @@ const DEFINITION = /^ {0,3}\[\^?\d+\]:/;
 /**
  * A model's text with only the references that exist. A claim that is left with none is flagged, and so is
  * a quotation that is not part of one which was found in its source. `flags` counts both.
+ * `isGrounded` tells the sentences that show what they rest on in another way.
  */
-export function checkSynthesis(text: string, citations: Citations, shares: Share[]): { text: string; flags: number } {
+export function checkSynthesis(
+  text: string,
+  findings: Findings & { citations: Citations },
+  isGrounded: (sentence: string) => boolean,
+): { text: string; flags: number } {
+  const { citations, shares } = findings;
   const { uncited, unconfirmed } = FLAGS[citations.language];
-  const confirmed = confirmedQuotations(text, citations, shares);
-  const names = new Set(shares.filter(({ hasUncited }) => hasUncited).map(({ subtask }) => subtask.name));
+  const confirmed = confirmedQuotations(text, findings);
+  const names = new Set(
+    shares.filter(({ hasUncited, subtask }) => hasUncited || subtask.plan?.fields).map(({ subtask }) => subtask.name),
+  );
   const { length: known } = citations.references;
   let flags = 0;
   const flag = (words: string): string => {
@@ -50,7 +59,8 @@ export function checkSynthesis(text: string, citations: Citations, shares: Share
       return places.some((place) => cited.has(place)) ? '' : withNumbers('', places.slice(0, 1));
     });
     const tail = uncitedTail(numbered.replaceAll(uncited, '[0]'), names);
-    return kind !== 'heading' && /\p{L}/u.test(tail) && !LEAD_IN.test(tail) ? atEnd(quoted, flag(uncited)) : quoted;
+    const lacksSource = sentencesOf(tail).some((sentence) => isClaim(sentence) && !isGrounded(sentence));
+    return kind !== 'heading' && lacksSource ? atEnd(quoted, flag(uncited)) : quoted;
   });
   return { text: checked, flags };
 }
@@ -61,7 +71,7 @@ function isIndex(block: string, { marks, at, isKnown }: { marks: string; at: num
   return marks.startsWith('[0]') || (!isKnown && /^ ?[^\s.,;:!?]/.test(block.slice(at + marks.length)));
 }
 
-/** Models add a list of sources though told not to. They were shown no address, so whatever it names is made up. */
+/** Models add a list of sources though told not to. The report has the true one. */
 function withoutOwnList(text: string): string {
   const lines = text.split('\n').filter((line) => !DEFINITION.test(line));
   const last = lines.findLastIndex((line) => line.trim() && !LIST_ENTRY.test(line));
@@ -90,7 +100,8 @@ function numbersIn(marks: string, count: number): number[] {
 }
 
 /** The references of each quotation of the text that lies within one which a source was found to hold. */
-function confirmedQuotations(text: string, citations: Citations, shares: Share[]): Map<string, number[]> {
+function confirmedQuotations(text: string, findings: Findings & { citations: Citations }): Map<string, number[]> {
+  const { citations, shares } = findings;
   const wanted = new Set(quotationsIn(text).map((quotation) => quotation.text));
   const confirmed = new Map<string, number[]>();
   for (const { subtask } of wanted.size > 0 ? shares : []) {
@@ -106,5 +117,22 @@ function confirmedQuotations(text: string, citations: Citations, shares: Share[]
       }
     }
   }
+  const plain = (words: string): string => fold(oneLine(words)).replace(/[.,。，]$/, '');
+  const sought = new Map([...wanted].filter((one) => !confirmed.has(one)).map((one) => [one, plain(one)]));
+  for (const words of sought.size > 0 ? quotableInTables(findings) : []) {
+    const held = plain(words);
+    for (const [one, part] of sought) if (held.includes(part) && sought.delete(one)) confirmed.set(one, []);
+  }
   return confirmed;
+}
+
+/** The plan's choices, the input's own cells, and the quotations that were found. */
+function* quotableInTables({ tables }: Findings): Generator<string> {
+  for (const { fields, columns, records } of tables) {
+    for (const { choices = [] } of Object.values(fields)) yield* choices;
+    for (const record of records) {
+      for (const name of columns) yield cellText(cellOf(record, name));
+      for (const { quote, outcome } of Object.values(record.evidence ?? {})) if (outcome === 'found') yield quote;
+    }
+  }
 }

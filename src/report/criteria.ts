@@ -8,8 +8,9 @@ import { Fault } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
+import { exactFacts } from './exact-facts.js';
 import type { CheckedCriterion, Findings } from './findings.js';
-import { partsOf, passagesOf } from './synthesis.js';
+import { partsOf, passagesOf } from './passages.js';
 
 const COMMAND_TIMEOUT_MS = 1_800_000;
 
@@ -41,10 +42,10 @@ export async function checkCriteria(checking: Checking): Promise<CheckedCriterio
 async function check(criterion: Criterion, checking: Checking): Promise<Outcome> {
   if (typeof criterion === 'string') return review(criterion, checking);
   if ('command' in criterion) return run(criterion.command, checking);
-  const { items, shares } = checking.findings;
+  const { items, shares, tables } = checking.findings;
   if ('min_items' in criterion) {
-    const reason = `The data has ${items.length}.`;
-    return items.length >= criterion.min_items ? { outcome: 'met' } : { outcome: 'unmet', reason };
+    const count = tables.reduce((sum, { records }) => sum + records.length, items.length);
+    return count >= criterion.min_items ? { outcome: 'met' } : { outcome: 'unmet', reason: `The data has ${count}.` };
   }
   const wanted = criterion.contains.normalize();
   // An item may be there under an alias only.
@@ -68,8 +69,10 @@ async function review(criterion: string, { project, findings, model: connect, si
   try {
     const model = connect();
     // More than the reviewer shows, so that it knows when it sees only the start.
-    const [result] = partsOf(passagesOf(findings), model.contextTokens);
-    if (!result) return { outcome: 'unmet', reason: 'There is no data.' };
+    const [part] = partsOf(findings, passagesOf(findings), model.contextTokens);
+    if (!part) return { outcome: 'unmet', reason: 'There is no data.' };
+    const facts = exactFacts(findings, model.contextTokens / 8);
+    const result = [facts, part.data, part.sources].filter(Boolean).join('\n\n');
     const work = { request: project.goal, criteria: [criterion], result, signal };
     const { score, reason } = await scoreWithModel(model, work);
     if (score >= PASS_MARK) return { outcome: 'met' };

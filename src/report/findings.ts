@@ -51,7 +51,7 @@ export interface Synthesis {
   model: string;
   /** The subtasks whose data the model was given. */
   sources: string[];
-  /** In a report with references: how many of its claims and quotations are flagged. */
+  /** How many of its claims, quotations and numbers are flagged. */
   flags?: number;
   /** The queries that the text's numbers came from. `more` counts the rows that are left out. */
   queries?: { sql: string; columns: string[]; rows: unknown[][]; more?: number }[];
@@ -120,12 +120,15 @@ export function cellsOf(findings: Findings, item: MergedItem): { name: string; s
 }
 
 /** The units that the ranking does not stand for. A unit with prose comes whole, its lists included. */
-export function* textsOf({ layout, citations }: Findings, { subtask, hasProse }: Share): Generator<string> {
+export function* unitsOf(
+  { layout, citations }: Findings,
+  { subtask, hasProse }: Share,
+): Generator<{ text: string; source?: string }> {
   if (layout === 'none' || subtask.plan?.fields || (layout === 'rank' && !hasProse)) return;
   for (const unit of readData(subtask.files.data)) {
     const text = resultText(unit.text);
     if (text.trim() && (layout === 'concat' || parseResult(text).hasProse))
-      yield citations?.textOf(subtask, { ...unit, text }) ?? text;
+      yield { text: citations?.textOf(subtask, { ...unit, text }) ?? text, source: unit.header?.source };
   }
 }
 
@@ -137,4 +140,8 @@ export function* sourcedTexts(findings: Findings): Generator<{ source: string; t
 
 export function laterNotesOf(findings: Findings): ReturnType<Findings['laterNotes']> {
   return isRanked(findings) ? findings.laterNotes() : [];
+}
+
+export function* textsOf(findings: Findings, share: Share): Generator<string> {
+  for (const { text } of unitsOf(findings, share)) yield text;
 }

@@ -31,13 +31,14 @@ export async function judge(
   try {
     if (!isWanted) return;
     const cap = project ? project.budget.tokens : loadSettings(workspace).budget.tokens;
-    findings.synthesis = await synthesise(findings, {
+    const { unread, missing, ...synthesis } = await synthesise(findings, {
       model: model(),
       instructions: typeof project?.synthesis === 'string' ? project.synthesis : undefined,
       tokens: (cap ?? Number.POSITIVE_INFINITY) - totalSpent(findings.views.map(({ spent }) => spent)).tokens,
       signal,
       onNotice,
     });
+    findings.synthesis = synthesis;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);

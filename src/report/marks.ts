@@ -9,12 +9,14 @@ export const FLAGS = {
     unchecked: '(quotation not checked)',
     unconfirmed: '⚠️ (not a checked quotation)',
     uncited: '⚠️ (no source)',
+    uncomputed: '⚠️ (number not in the data)',
   },
   zh: {
     missing: '⚠️（来源中无此引文）',
     unchecked: '（引文未核对）',
     unconfirmed: '⚠️（并非已核对的引文）',
     uncited: '⚠️（无来源）',
+    uncomputed: '⚠️（数据中无此数字）',
   },
 } satisfies Record<Language, object>;
 
@@ -22,6 +24,12 @@ export const FLAGS = {
 export function withNumbers(text: string, numbers: number[] = [], hasMore = false): string {
   if (numbers.length === 0) return text;
   return `${text} [${numbers.toSorted((a, b) => a - b).join(', ')}${hasMore ? ', …' : ''}]`.trimStart();
+}
+
+/** The numbers that `withNumbers` put into a text. */
+export function numbersCited(text: string): number[] {
+  const marks = text.match(/\[\d+(?:, ?\d+)*(?:, …)?\]/g) ?? [];
+  return [...new Set(marks.join().match(/\d+/g)?.map(Number))];
 }
 
 const FOREIGN_NUMBER = /`[^`\n]*`|(?<![\w\\])(?:\[\d+(?:[-–,] ?\d+)*\](?!\())+/g;

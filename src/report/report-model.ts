@@ -35,14 +35,15 @@ export function reportModel(workspace: Workspace, project?: Project, onNotice?: 
       catchUp();
       const key = keyOf(request);
       const known = replies.get(key) ?? inherited.find((reply) => reply.request === key && !reply.is_cut_off);
-      const reply = known && { text: known.text, isCutOff: known.is_cut_off };
+      const reply = known && { text: known.text, isCutOff: known.is_cut_off, toolCalls: known.calls ?? [] };
       // The next run looks only at this one's journal.
       if (reply && !replies.has(key)) memory.keep(request, reply);
       return reply;
     },
-    keep(request, { text, isCutOff }) {
-      if (!text.trim()) throw new Fault('other', `${model.name} gave an empty reply.`);
-      journal.append({ type: 'aggregate_reply', request: keyOf(request), text, is_cut_off: isCutOff });
+    keep(request, { text, isCutOff, toolCalls = [] }) {
+      const calls = toolCalls.length > 0 ? toolCalls.map(({ extra, ...call }) => call) : undefined;
+      if (!text.trim() && !calls) throw new Fault('other', `${model.name} gave an empty reply.`);
+      journal.append({ type: 'aggregate_reply', request: keyOf(request), text, is_cut_off: isCutOff, calls });
     },
   };
 

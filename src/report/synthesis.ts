@@ -1,111 +1,143 @@
 import type { Model } from '../models/model.js';
 import { estimateTokens } from '../models/tokens.js';
-import { nextPart } from '../subagent/units/parts.js';
+import type { Table } from '../results/table.js';
 import { Fault } from '../system/errors.js';
 import { fillTemplate } from '../workspace/templates.js';
-import { checkSynthesis } from './cited-synthesis.js';
-import { cellsOf, cited, type Findings, isCited, isRanked, type Synthesis, shortfallOf, textsOf } from './findings.js';
-import { withNumbers } from './marks.js';
+import { checkAnswer, countsUsedBy } from './check-answer.js';
+import { countQueries, exactFacts } from './exact-facts.js';
+import { type Findings, isCited, type Synthesis } from './findings.js';
+import { type Part, type Passage, partsOf, passagesOf, recordPassages } from './passages.js';
+import { complete, Querying, textOf } from './querying.js';
 
-/** The data's share of the window. The rest is for the instructions and the reply. */
+/** The share of the window for the data and its counts. The rest is for the instructions, queries and the reply. */
 const WINDOW_SHARE = 0.5;
-
-/** A piece of the data. Its label is repeated wherever it has to be cut, so that no part loses its source. */
-export interface Passage {
-  label: string;
-  text: string;
-}
+/** Reading a longer table would cost about as much as making it did. */
+const MAX_TABLE_TOKENS = 200_000;
+const SAMPLE_RECORDS = 5;
+const MISSING = /^[ \t>*_#-]*MISSING\**[:：]\**(.*)$/m;
 
 export interface SynthesisRequest {
   model: Model;
   instructions?: string;
+  /** To answer this, and not to sum up. */
+  question?: string;
   /** What is left of the budget. */
   tokens: number;
   signal?: AbortSignal;
   onNotice?(text: string): void;
 }
 
-/** A model's summing-up of the data alone. Data that exceeds the window is first condensed, part by part. */
-export async function synthesise(findings: Findings, request: SynthesisRequest): Promise<Synthesis> {
-  const { model, instructions, signal } = request;
-  const room = Math.floor(model.contextTokens * WINDOW_SHARE);
-  const unfinished = shortfallOf(findings).unfinished.map(({ name }) => name);
-  const write = async (data: string, words?: number): Promise<string> => {
-    const values = { goal: findings.title, instructions, unfinished: unfinished.slice(0, 20), data, words };
-    const content = fillTemplate('prompts/synthesis.md', { ...values, isCited: isCited(findings) });
-    const { text, isCutOff } = await model.complete({ messages: [{ role: 'user', content }], signal });
-    if (isCutOff) throw new Fault('other', `The reply of ${model.name} was cut off at its length limit.`);
-    return text.trim();
+export interface Written extends Synthesis {
+  /** What the model says that the results lack for the question. */
+  missing?: string;
+  /** The tables of which it saw only counts, the first records and its queries' rows. */
+  unread: string[];
+}
+
+/** A model's summing-up of the results, or its answer to a question, with its references and numbers checked. */
+export async function synthesise(findings: Findings, request: SynthesisRequest): Promise<Written> {
+  const { model, instructions, question, signal } = request;
+  const share = Math.floor(model.contextTokens * WINDOW_SHARE);
+  const facts = exactFacts(findings, share / 2);
+  const room = share - estimateTokens(facts);
+  const querying = new Querying(findings, model, signal);
+  const prompt = (values: object): string =>
+    fillTemplate('prompts/synthesis.md', {
+      goal: findings.title,
+      instructions,
+      question,
+      isCited: isCited(findings),
+      isIncomplete: findings.gaps.length > 0,
+      ...values,
+    });
+  const write = (passages: Iterable<Passage>, values: object): Promise<string> => {
+    const [part] = partsOf(findings, passages, room);
+    return querying.write((state) => prompt({ ...part, facts, ...state, ...values }));
   };
 
-  let passages = (): Iterable<Passage> => passagesOf(findings);
-  let count = countParts(passages(), room, request.tokens);
+  let unread = findings.tables.filter((table) => !isRead(findings, table, { room, question }));
+  const shown = (): Iterable<Passage> => passagesOf(findings, sampled(findings.tables, unread));
+  const names = (): string[] => unread.map(({ name }) => name);
+  const [, second] = partsOf(findings, shown(), room);
+  let written: string | undefined;
+  // A query may settle a question for far less than reading every record does.
+  if (second && question && findings.tables.length > 0) {
+    const sample = passagesOf(findings, sampled(findings.tables, findings.tables));
+    const reply = await write(sample, { isSample: true });
+    if (querying.results.length > 0 && !/^\W*READ\W*$/m.test(reply) && !MISSING.test(reply)) written = reply;
+    if (written) unread = findings.tables;
+  }
+  const notes = (part: Part, words: number, place: string): Promise<string> =>
+    complete(model, prompt({ ...part, words, place }), { signal }).then((reply) => textOf(reply, model));
+  written ??= await write(await condensed(findings, shown, { ...request, room, notes }), { unread: names() });
+
+  const missing = question && MISSING.exec(written)?.[1]?.trim();
+  const text = question ? written.replace(MISSING, '').trim() : written;
+  const counts = countQueries(findings);
+  // An output shows the counts in any case.
+  const queries = [...(question ? countsUsedBy(text, counts) : []), ...querying.results];
+  const asked = [findings.title, instructions ?? '', question ?? ''];
+  const sources = findings.shares.filter(
+    ({ mentions, hasProse, subtask }) => mentions || hasProse || subtask.plan?.fields,
+  );
+  return {
+    ...checkAnswer(text, findings, { asked, facts, queries: [...counts, ...querying.results] }),
+    model: model.name,
+    sources: sources.map(({ subtask }) => subtask.name),
+    ...(queries.length > 0 && { queries }),
+    ...(missing && !/^\W*(?:none|nothing|n\/a|无)(?!\w)/i.test(missing) && { missing }),
+    unread: names(),
+  };
+}
+
+/** A table that fits is read whole. Of a longer one that holds only labels and amounts, the counts say enough to sum up. */
+function isRead(findings: Findings, table: Table, { room, question }: { room: number; question?: string }): boolean {
+  const hasWords = Object.values(table.fields).some(({ type, choices }) => type === 'string' && !choices);
+  let left = question || hasWords ? Math.max(room, MAX_TABLE_TOKENS) : room * 0.9;
+  for (const { label, text } of recordPassages(findings, table)) {
+    left -= estimateTokens(label + text) + 2;
+    if (left < 0) return false;
+  }
+  return true;
+}
+
+function sampled(tables: Table[], unread: Table[]): Table[] {
+  return tables.map((one) => (unread.includes(one) ? { ...one, records: one.records.slice(0, SAMPLE_RECORDS) } : one));
+}
+
+/** The passages if they fit the room, and else a model's notes on them, part by part, until those do. */
+async function condensed(
+  findings: Findings,
+  data: () => Iterable<Passage>,
+  request: SynthesisRequest & { room: number; notes(part: Part, words: number, place: string): Promise<string> },
+): Promise<Iterable<Passage>> {
+  const { room, model, question } = request;
+  let passages = data;
+  let count = countParts(partsOf(findings, passages(), room), request.tokens);
   while (count > 1) {
     request.onNotice?.(`The data exceeds the model's window, so it is condensed in ${count} parts.`);
     const notes: Passage[] = [];
-    const words = Math.min(600, Math.floor(room / 8));
-    for (const part of partsOf(passages(), room)) notes.push({ label: '', text: await write(part, words) });
-    passages = () => notes;
-    const before = count;
-    count = countParts(notes, room, Number.POSITIVE_INFINITY);
-    if (count >= before) throw new Fault('other', `The notes of ${model.name} were no shorter than the data.`);
+    // What bears on a question is first taken out as it stands.
+    const words = Math.floor(question && passages === data ? room / 4 : Math.min(600, room / 8));
+    for (const part of partsOf(findings, passages(), room))
+      notes.push({ label: '', text: await request.notes(part, words, `${notes.length + 1} of ${count}`) });
+    const kept = notes.filter(({ text }) => !/^\W*NONE\W*$/.test(text));
+    const [before, wasData] = [count, passages === data];
+    passages = () => kept;
+    count = countParts(partsOf(findings, kept, room), Number.POSITIVE_INFINITY);
+    if (count >= before && !(question && wasData))
+      throw new Fault('other', `The notes of ${model.name} were no shorter than the data.`);
   }
-  const [data = ''] = partsOf(passages(), room);
-  const sources = findings.shares.filter((share) => share.mentions || share.hasProse);
-  const text = await write(data);
-  const { citations, shares } = findings;
-  return {
-    ...(citations && isCited(findings) ? checkSynthesis(text, citations, shares) : { text }),
-    model: model.name,
-    sources: sources.map(({ subtask }) => subtask.name),
-  };
-}
-
-/** The ranking, then the texts. A subtask's name is shown only where there may be no number to cite in its place. */
-export function* passagesOf(findings: Findings): Generator<Passage> {
-  if (isRanked(findings)) {
-    for (const [index, item] of findings.items.entries()) {
-      const { name, notes } = cellsOf(findings, item);
-      const label = `${withNumbers('', item.references) || `[${item.sources.join(', ')}]`} `;
-      yield { label, text: `#${index + 1} ${name} (×${item.count}) ${notes}`.trim() };
-    }
-    for (const { name, note, source, references } of findings.laterNotes())
-      yield { label: `${withNumbers('', references) || `[${source}]`} `, text: cited(findings, `${name}: ${note}`) };
-  }
-  for (const share of findings.shares) {
-    const label = share.hasUncited ? `[${share.subtask.name}]\n` : '\n';
-    for (const text of textsOf(findings, share)) yield { label, text };
-  }
-}
-
-export function* partsOf(passages: Iterable<Passage>, room: number): Generator<string> {
-  let part = '';
-  let used = 0;
-  for (const passage of passages) {
-    const label = estimateTokens(passage.label) > room / 2 ? nextPart(passage.label, 0, room / 2) : passage.label;
-    const labelTokens = estimateTokens(label) + 1;
-    for (let from = 0; from < passage.text.length; ) {
-      const piece = nextPart(passage.text, from, room - labelTokens);
-      from += piece.length;
-      const tokens = labelTokens + estimateTokens(piece);
-      if (part && used + tokens > room) {
-        yield part;
-        [part, used] = ['', 0];
-      }
-      part += `${label}${piece}\n`;
-      used += tokens;
-    }
-  }
-  if (part) yield part;
+  return passages();
 }
 
 /** Refuses work that the budget could only half pay for. */
-function countParts(passages: Iterable<Passage>, room: number, budget: number): number {
+function countParts(parts: Iterable<Part>, budget: number): number {
   let count = 0;
   let tokens = 0;
-  for (const part of partsOf(passages, room)) {
+  for (const { sources, data } of parts) {
     count++;
-    tokens += estimateTokens(part);
+    tokens += estimateTokens(sources + data);
     if (tokens > budget)
       throw new Fault('permanent', "The data is more than the rest of the project's budget pays for.");
   }

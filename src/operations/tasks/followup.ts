@@ -1,0 +1,129 @@
+import { dirname, extname, join } from 'node:path';
+import { totalSpent } from '../../board/budget.js';
+import type { Project } from '../../board/project.js';
+import { hasModel, NO_MODEL } from '../../models/connect.js';
+import { removeSlots } from '../../models/slots.js';
+import { isSilence, sentencesOf } from '../../report/claims.js';
+import { hasData, type Synthesis } from '../../report/findings.js';
+import { numbersCited } from '../../report/marks.js';
+import { describeSpent, spentOn } from '../../report/project-spending.js';
+import type { Reference } from '../../report/references.js';
+import { reportModel } from '../../report/report-model.js';
+import { synthesise } from '../../report/synthesis.js';
+import { markdownTable } from '../../report/table.js';
+import { cellText } from '../../results/table.js';
+import { isUrl } from '../../sources/source.js';
+import { InputError } from '../../system/errors.js';
+import { redact } from '../../system/secrets.js';
+import { clip, oneLine } from '../../system/text.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
+import { loadSettings } from '../../workspace/settings.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { readResults } from './results.js';
+
+const MAX_QUESTION_LENGTH = 2000;
+const SOURCES_NAMED = 10;
+
+export interface FollowUp {
+  project: string;
+  answer: string;
+  /** False if the results lack what the question needs. `next` then says what run would have it. */
+  answered: boolean;
+  next?: string;
+  complete: boolean;
+  /** Those that the answer cites. */
+  references: Reference[];
+  queries: NonNullable<Synthesis['queries']>;
+  /** How many claims, quotations and numbers of the answer are flagged. */
+  flags: number;
+  /** All of the above, for a person or a model. */
+  report: string;
+}
+
+/** Answers a question from a project's results. It reads no source, and its calls go on the project's account. */
+export async function followUp(
+  workspace: Workspace,
+  options: { project?: string; question: string; signal?: AbortSignal; onNotice?(text: string): void },
+): Promise<FollowUp> {
+  const { signal, onNotice } = options;
+  const question = options.question.trim();
+  if (!question || question.length > MAX_QUESTION_LENGTH)
+    throw new InputError(`Give a question of 1 to ${MAX_QUESTION_LENGTH} characters.`);
+  const { project, findings, complete, warning } = readResults(workspace, options.project);
+  const status = commandLine(workspace, 'tasks', 'status', project.name);
+  if (!hasData(findings)) throw new InputError(`${project.name} has no results to answer from. See: ${status}`);
+  if (!hasModel(loadSettings(workspace)))
+    throw new InputError(`${NO_MODEL} With none, use: ${commandLine(workspace, 'tasks', 'query', project.name)}`);
+
+  const before = spentOn(workspace, { project, views: findings.views });
+  // A plan that leaves its data out of the output still has the data.
+  const whole = { ...findings, layout: findings.layout === 'none' ? 'concat' : findings.layout } as const;
+  const answer = await synthesise(whole, {
+    model: reportModel(workspace, project, onNotice),
+    question,
+    tokens: (project.budget.tokens ?? Number.POSITIVE_INFINITY) - before.tokens,
+    signal,
+    onNotice,
+  }).finally(() => removeSlots(workspace, project.name));
+  const after = spentOn(workspace, { project, views: findings.views });
+
+  const { text, queries = [], flags = 0, unread } = answer;
+  const answered = !answer.missing && !sentencesOf(text).every(isSilence);
+  const missing = clip(oneLine(answer.missing ?? question), 200);
+  const next = answered ? undefined : runFor(workspace, project, { question, missing });
+  const cited = new Set(numbersCited(text));
+  const references = findings.citations?.references.filter(({ number }) => cited.has(number)) ?? [];
+  const spent = {
+    calls: after.calls - before.calls,
+    tokens: after.tokens - before.tokens,
+    cost: after.cost - before.cost,
+  };
+  const report = fillTemplate(`${project.language}/followup.md`, {
+    text,
+    next,
+    warning,
+    unread,
+    references,
+    queries: queries.map((one) => ({
+      ...one,
+      table: markdownTable(
+        one.columns,
+        one.rows.map((row) => row.map((cell) => clip(cellText(cell), 200))),
+        oneLine,
+      ),
+    })),
+    spent: describeSpent({ ...totalSpent([]), ...spent }),
+  }).trim();
+  return {
+    project: project.name,
+    answer: text || (next ?? ''),
+    answered,
+    next,
+    complete,
+    references,
+    queries,
+    flags,
+    report,
+  };
+}
+
+/** The field to add to the plan, where there are fields, and a command that reads the sources for the question. */
+function runFor(workspace: Workspace, project: Project, asked: { question: string; missing: string }): string {
+  const goal = oneLine(`${project.goal.replace(/(?<![.!?。！？])$/, '.')} ${asked.question}`);
+  const sources = sourceWords(project).flatMap((source) => ['--source', source]);
+  const words = asked.missing.toLowerCase().match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
+  return fillTemplate(`${project.language}/followup-next.md`, {
+    missing: asked.missing,
+    subtask: project.subtasks.find(({ fields, sources }) => fields && sources.length > 0)?.name,
+    field: `${words.slice(0, 2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
+    command: commandLine(workspace, 'tasks', 'run', goal, ...sources),
+  });
+}
+
+/** Many files of one kind in one folder are named by a glob. */
+function sourceWords({ subtasks }: Project): string[] {
+  const all = [...new Set(subtasks.flatMap(({ sources }) => sources.map(({ location }) => redact(location))))];
+  if (all.length <= SOURCES_NAMED) return all;
+  const globs = new Set(all.map((one) => (isUrl(one) ? one : join(dirname(one), `*${extname(one)}`))));
+  return globs.size <= SOURCES_NAMED ? [...globs] : ['SOURCES'];
+}

@@ -1,0 +1,124 @@
+import { relative, sep } from 'node:path';
+import type { Subtask } from '../board/subtask.js';
+import { estimateTokens, headWithin } from '../models/tokens.js';
+import { own } from '../results/records.js';
+import { cellOf, cellText, headerOf, type Table, type TableRecord } from '../results/table.js';
+import { isUrl } from '../sources/source.js';
+import { nextPart } from '../subagent/units/parts.js';
+import { isWithin } from '../system/real-paths.js';
+import { clip, oneLine } from '../system/text.js';
+import { cellsOf, cited, type Findings, isRanked, unitsOf } from './findings.js';
+import { FLAGS, numbersCited, withNumbers, withoutNumbers } from './marks.js';
+
+// The results as a model is shown them.
+
+const NAME_LENGTH = 100;
+/** An item from more sources than this leaves their names to the list above the data. */
+const NAMES_IN_A_LABEL = 3;
+
+/** A piece of the data. Its label is repeated wherever it has to be cut, so that no part loses its source. */
+export interface Passage {
+  label: string;
+  text: string;
+}
+
+/** The records of these tables, the ranking, then the texts. */
+export function* passagesOf(findings: Findings, tables = findings.tables): Generator<Passage> {
+  for (const table of tables) yield* recordPassages(findings, table);
+  const labelOf = (references: number[] = [], subtasks: string[]): string => {
+    if (references.length === 0) return `[${subtasks.join(', ')}] `;
+    const names = references.length > NAMES_IN_A_LABEL ? [] : references.map((one) => referenceName(findings, one));
+    return `${withNumbers('', references)} ${names.length > 0 ? `(${names.join('; ')}) ` : ''}`;
+  };
+  if (isRanked(findings)) {
+    for (const [index, item] of findings.items.entries()) {
+      const { name, notes } = cellsOf(findings, item);
+      const label = `${labelOf(item.references, item.sources)}#${index + 1} `;
+      yield { label, text: `${name} (×${item.count}) ${notes}`.trim() };
+    }
+    for (const { name, note, source, references } of findings.laterNotes())
+      yield { label: labelOf(references, [source]), text: cited(findings, `${name}: ${note}`) };
+  }
+  for (const share of findings.shares) {
+    const named = share.hasUncited ? `[${share.subtask.name}]` : '';
+    for (const { text, source } of unitsOf(findings, share))
+      yield { label: `${named}${source ? ` From ${sourceName(findings, source)}:` : ''}\n`, text };
+  }
+}
+
+export function* recordPassages(findings: Findings, table: Table): Generator<Passage> {
+  const { citations, shares, language } = findings;
+  const subtask = shares.find((share) => share.subtask.name === table.name)?.subtask as Subtask;
+  const header = headerOf(table);
+  const origins = new Map<string | undefined, ReturnType<NonNullable<typeof citations>['originOf']>>();
+  const describe = (record: TableRecord, name: string): string => {
+    const others = own(record.conflicts, name)?.map(({ value }) => cellText(value));
+    const flag = own(record.evidence, name)?.outcome === 'missing' ? ` ${FLAGS[language].missing}` : '';
+    const value = cellText(cellOf(record, name) ?? 'not stated');
+    return `${name}: ${value}${flag}${others ? ` (elsewhere in the source: ${others.join(', ')})` : ''}`;
+  };
+  for (const record of table.records) {
+    const { source, row, evidence = {} } = record;
+    if (!origins.has(source))
+      origins.set(source, citations?.originOf(subtask, { header: { key: '', attempt: 1, source }, text: '' }));
+    const origin = origins.get(source);
+    const pages = new Set(Object.values(evidence).flatMap(({ page }) => page ?? []));
+    const numbers = origin && (pages.size > 0 ? [...pages].map(origin.numberOf) : [origin.numberOf()]);
+    // Rows are many, and the list above the data names their source.
+    const name = source && !(origin && row) ? sourceName(findings, source) : '';
+    const place = [name, row && `row ${row}`].filter(Boolean).join(', ');
+    yield {
+      label: `${withNumbers('', numbers) || `[${table.name}]`} ${place && `(${place}) `}`,
+      text: withoutNumbers(oneLine(header.map((column) => describe(record, column)).join(' | '))),
+    };
+  }
+}
+
+/** A file's folders stay in its name, because `express/History.md` says what `History.md` does not. */
+export function sourceName({ shares }: Findings, source: string): string {
+  const cwd = shares[0]?.subtask.plan?.cwd;
+  const path = (): string =>
+    cwd && source.startsWith(sep) && isWithin(cwd, source)
+      ? relative(cwd, source)
+      : source.split(sep).slice(-3).join(sep);
+  return clip(oneLine(isUrl(source) ? source.replace(/^\w+:\/\/(?:[^/?#]*@)?/, '') : path()), NAME_LENGTH);
+}
+
+function referenceName(findings: Findings, number: number): string {
+  const { source = '', page } = findings.citations?.references[number - 1] ?? {};
+  return `${sourceName(findings, source)}${page === undefined ? '' : `, p. ${page}`}`;
+}
+
+/** Some data, and a list that says what each of its reference numbers is. Together they fit the room. */
+export interface Part {
+  sources: string;
+  data: string;
+}
+
+export function* partsOf(findings: Findings, passages: Iterable<Passage>, room: number): Generator<Part> {
+  const known = findings.citations?.references ?? [];
+  const entryOf = (number: number): string => `[${number}] ${referenceName(findings, number)}\n`;
+  let [data, used, listed] = ['', 0, new Set<number>()];
+  // One item may have a hundred sources.
+  const listOf = (numbers: number[]): string => headWithin(numbers.map(entryOf).join(''), room / 2);
+  const part = (): Part => ({ sources: listOf([...listed].sort((a, b) => a - b)).replace(/[^\n]*$/, ''), data });
+  for (const passage of passages) {
+    const label = estimateTokens(passage.label) > room / 2 ? nextPart(passage.label, 0, room / 2) : passage.label;
+    const labelTokens = estimateTokens(label) + 1;
+    for (let from = 0; from < passage.text.length; ) {
+      const piece = nextPart(passage.text, from, room - labelTokens);
+      from += piece.length;
+      const numbers = numbersCited(label + piece).filter((number) => number >= 1 && number <= known.length);
+      const tokens = (): number =>
+        labelTokens + estimateTokens(piece + listOf(numbers.filter((number) => !listed.has(number))));
+      if (data && used + tokens() > room) {
+        yield part();
+        [data, used, listed] = ['', 0, new Set()];
+      }
+      data += `${label}${piece}\n`;
+      used += tokens();
+      for (const number of numbers) listed.add(number);
+    }
+  }
+  if (data) yield part();
+}
