@@ -21,12 +21,12 @@ export function noteFailure(failed: FailedUnits, record: JournalRecord): void {
   if (record.type === 'source_recovered') failed.delete(record.source);
   // With no try counted, it was the server that failed.
   if (record.type !== 'unit_failed' || (record.tries === 0 && !record.is_final)) return;
-  const { source, reason, pages, run_id: run, is_final: isFinal } = record;
+  const { source, reason, pages, row, run_id: run, is_final: isFinal } = record;
   const known = failed.get(source);
   if (known?.isFinal && !isFinal) return;
   // A source that cannot be read has one reason, the latest.
   const gaps = known?.isFinal && run !== undefined ? known.gaps : new Map<string, Gap>();
-  failed.set(source, { isFinal, gaps: gaps.set(reason, { source, reason, pages }) });
+  failed.set(source, { isFinal, gaps: gaps.set(String(row ?? reason), { source, reason, pages, row }) });
 }
 
 /** Once a subtask has stopped, any failure is why its source has no result. Sorted, so that their order does not show. */
@@ -36,9 +36,13 @@ export function listGaps({ failed, skipped }: { failed: FailedUnits; skipped: st
   return [...failed.values()]
     .flatMap(({ isFinal, gaps }) => (isFinal || hasStopped ? [...gaps.values()] : []))
     .filter(({ source }) => !isSkipped.has(source))
-    .sort(
-      (a, b) => compare(a.source, b.source) || (a.pages?.[0] ?? 0) - (b.pages?.[0] ?? 0) || compare(a.reason, b.reason),
-    );
+    .sort((a, b) => compare(a.source, b.source) || placeOf(a) - placeOf(b) || compare(a.reason, b.reason));
+}
+
+const placeOf = ({ row, pages }: Gap): number => row ?? pages?.[0] ?? 0;
+
+export function withRow({ row, reason }: Pick<Gap, 'row' | 'reason'>): string {
+  return row === undefined ? reason : `row ${row}: ${reason}`;
 }
 
 /** One line, with what matters first, for a place that will cut it short. */
@@ -46,7 +50,7 @@ export function gistOfGaps(gaps: Gap[], language: Language): string {
   const [first] = gaps;
   const count = language === 'zh' ? `${gaps.length} 个缺口：` : `${gaps.length} gaps: `;
   const names = shortNames([...new Set(gaps.map(({ source }) => source))]);
-  return gaps.length === 1 ? `${names}: ${first?.reason}` : count + names;
+  return first && gaps.length === 1 ? `${names}: ${withRow(first)}` : count + names;
 }
 
 export function shortNames(sources: string[]): string {

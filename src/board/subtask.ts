@@ -34,6 +34,8 @@ const sourceSchema = z.object({
   mark: z.string().optional(),
   /** Keep HTML as markup. */
   raw: z.boolean().optional(),
+  /** Of a table that is read by row, when it was planned. */
+  rows: z.int().optional(),
   /** Under `write_to`, the real path of this unit's file. */
   target: z.string().optional(),
 });

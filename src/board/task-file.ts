@@ -49,7 +49,8 @@ export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: strin
 }
 
 export function formatOf(task: Task, language: Language): string {
-  return task.format?.trim() ?? fillTemplate(`${language}/${task.write_to ? 'file' : 'item'}-format.md`, {});
+  const kind = task.fields ? 'record' : task.write_to ? 'file' : 'item';
+  return task.format?.trim() ?? fillTemplate(`${language}/${kind}-format.md`, task);
 }
 
 export function describeCriterion(criterion: Criterion, language: Language): string {

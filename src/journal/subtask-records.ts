@@ -148,7 +148,12 @@ export const WORK_RECORDS = {
     /** It is now a gap. */
     is_final: z.boolean(),
     pages: z.array(z.int()).optional(),
+    row: z.int().optional(),
   }),
+  /** The reply did not fit the fields. `run_id` is of the piece's first run, and its next run is told why. */
+  reply_refused: () => ({ run_id: z.string(), reason: z.string() }),
+  /** The batch of rows whose first run this is has failed, and its halves run in its place. */
+  batch_split: () => ({ run_id: z.string() }),
   /** This run is the reason why the hop ends. */
   unit_waiting: () => ({ run: z.string(), source: z.string().optional() }),
   /** The source's earlier failures no longer hold. */

@@ -9,6 +9,7 @@ import { InputError, messageOf } from '../system/errors.js';
 import { findProgram } from '../system/programs.js';
 import { compilePattern } from '../tools/pattern.js';
 import { toolNames } from '../tools/toolbox.js';
+import { fieldProblems } from './check-fields.js';
 import type { Installed } from './check-plan.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
 import { type PlanRepo, uncommittedProblems } from './repo.js';
@@ -28,6 +29,7 @@ export function subtaskProblems(
   return [
     ...(subtask.command ? commandProblems(subtask, folder, repo) : skillProblems(subtask, sources, installed, repo)),
     ...(setup ? missingProgram(setup, folder, repo).map((text) => `repo setup: ${text}`) : []),
+    ...fieldProblems(subtask, sources),
     ...criteriaProblems(subtask, folder, repo),
     ...(subtask.budget?.cost || plan.budget?.cost ? missingPrice(subtask, installed) : []),
   ];

@@ -1,8 +1,8 @@
-import type { Planned } from '../board/subtask.js';
+import type { Planned, Source } from '../board/subtask.js';
 import { needsOfStep, usesModel } from '../engine/needs.js';
 import { estimateTokens } from '../models/tokens.js';
 import { isUrl } from '../sources/source.js';
-import { partTokens } from '../subagent/units/parts.js';
+import { batchOf, partTokens, TOKENS_PER_VALUE } from '../subagent/units/parts.js';
 import { sizeOf } from '../system/read.js';
 import type { Installed } from './check-plan.js';
 
@@ -10,6 +10,11 @@ const BYTES_PER_TOKEN = 3.5;
 const TOKENS_PER_PAGE = 5000;
 /** Instructions, tool schemas and a reply. */
 const TOKENS_PER_CALL = 1000;
+/** The instructions of a request for records. */
+const TOKENS_PER_FORM = 200;
+
+/** `share` is how much of a table is left to read. */
+export type ToPay = Omit<Planned, 'sources'> & { sources: (Source & { share?: number })[] };
 
 export interface Estimate {
   calls: number;
@@ -17,7 +22,7 @@ export interface Estimate {
 }
 
 /** From the sources' sizes, at one call for each model step. An agent that uses tools makes more. */
-export function estimateUse(subtasks: Planned[], { catalog, settings }: Installed): Estimate {
+export function estimateUse(subtasks: ToPay[], { catalog, settings }: Installed): Estimate {
   const total = { calls: 0, tokens: 0 };
   for (const task of subtasks) {
     const skill = task.skill === undefined ? undefined : catalog.find(task.skill)?.skill;
@@ -27,17 +32,18 @@ export function estimateUse(subtasks: Planned[], { catalog, settings }: Installe
       skill && usesModel(skill, catalog)
         ? skill.steps.filter((step) => !step.when && needsOfStep(step, skill, catalog).model).length || 1
         : 0;
-    const sizes = task.sources.map(({ location }) =>
-      isUrl(location) ? TOKENS_PER_PAGE : sizeOf(location) / BYTES_PER_TOKEN,
-    );
-    const parts = sizes.reduce(
-      (sum, size) => sum + Math.max(1, Math.ceil(size / partTokens(settings.model.context_tokens))),
-      0,
-    );
+    if (task.fields && Object.keys(task.fields).length === 0) continue;
+    let parts = 0;
+    for (const { location, rows = 0, share = 1 } of task.sources) {
+      const size = share * (isUrl(location) ? TOKENS_PER_PAGE : sizeOf(location) / BYTES_PER_TOKEN);
+      const bySize = size / partTokens(settings.model.context_tokens);
+      parts += Math.max(1, Math.ceil(bySize), Math.ceil(Math.round(share * rows) / batchOf(task)));
+      if (steps > 0) total.tokens += size + share * rows * TOKENS_PER_VALUE * Object.keys(task.fields ?? {}).length;
+    }
     const calls = steps * Math.max(1, parts) + reviews;
     total.calls += calls;
-    total.tokens += calls * (TOKENS_PER_CALL + estimateTokens(task.input ?? task.goal));
-    if (steps > 0) total.tokens += sizes.reduce((sum, size) => sum + size, 0);
+    total.tokens +=
+      calls * ((task.fields ? TOKENS_PER_FORM : TOKENS_PER_CALL) + estimateTokens(task.input ?? task.goal));
   }
   return { calls: total.calls, tokens: Number(total.tokens.toPrecision(2)) };
 }

@@ -2,13 +2,15 @@ import * as z from 'zod';
 import { commandsIn } from '../board/subtask.js';
 import type { Message, Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
-import { checkShape, tidyKeys } from '../system/documents.js';
+import { checkShape, isRecord, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { checkPlan, type Installed } from './check-plan.js';
 import { type PlanSubtask, subtaskFields } from './plan-file.js';
+import { READING_SCHEMA, type Reading, readingOf } from './reading.js';
 import type { Goal } from './rule-split.js';
+import { surveyOf } from './survey.js';
 
 const MAX_SUBTASKS = 30;
 const MAX_REPLY_TOKENS = 8000;
@@ -35,24 +37,45 @@ const splitSchema = z.object({
     .max(MAX_SUBTASKS),
 });
 
+type SplitRequest = { goal: Goal; folder: string; model: Model; signal?: AbortSignal };
+
 /** The model's split, after at most one repair. An `InputError` says why there is none. */
-export async function splitWithModel(
-  request: { goal: Goal; folder: string; model: Model; signal?: AbortSignal },
-  installed: Installed,
-): Promise<PlanSubtask[]> {
-  const { model, signal } = request;
+export function splitWithModel(request: SplitRequest, installed: Installed): Promise<PlanSubtask[]> {
   const skills = installed.catalog
     .list()
     .filter((one) => one.isModelInvocable)
     .map((one) => ({ name: one.name, description: clip(oneLine(one.description), 160) }));
-  const messages: Message[] = [
-    { role: 'user', content: fillTemplate('prompts/split.md', { goal: request.goal, skills }) },
-  ];
+  const prompt = fillTemplate('prompts/split.md', { goal: request.goal, skills });
+  return askForPlan(request, { prompt }, (json) => readSplit(json, request, installed));
+}
+
+/** What to take from each source, and what to make of it. Undefined if the goal is no question about its sources. */
+export async function readWithModel(request: SplitRequest, installed: Installed): Promise<Reading | undefined> {
+  const { goal, folder } = request;
+  const survey = await surveyOf(goal.sources, folder);
+  const prompt = fillTemplate('prompts/reading.md', { goal, survey });
+  return askForPlan(request, { prompt, schema: READING_SCHEMA }, (json) => {
+    // Without structured output, a model may answer with a split of its own.
+    if (isRecord(json) && 'subtasks' in json) return { subtasks: readSplit(json, request, installed), synthesis: true };
+    const reading = readingOf(json, survey, { ...goal, folder });
+    if (reading) checkPlan({ plan: { goal: goal.text, ...reading }, folder, label: LABEL }, installed);
+    return reading;
+  });
+}
+
+async function askForPlan<Result>(
+  { model, signal }: SplitRequest,
+  { prompt, schema }: { prompt: string; schema?: Record<string, unknown> },
+  read: (json: unknown) => Result,
+): Promise<Result> {
+  const messages: Message[] = [{ role: 'user', content: prompt }];
   const maxTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(model.contextTokens / 8));
   for (let isRepair = false; ; isRepair = true) {
-    const { text } = await model.complete({ messages, maxTokens, signal });
+    const { text } = await model.complete({ messages, schema, maxTokens, temperature: schema && 0, signal });
     try {
-      return readSplit(text, request, installed);
+      const json = jsonIn(text);
+      if (json === undefined) throw new InputError(`${LABEL} is not valid JSON.`);
+      return read(json);
     } catch (error) {
       if (isRepair || !(error instanceof InputError)) throw error;
       messages.push(
@@ -63,9 +86,7 @@ export async function splitWithModel(
   }
 }
 
-function readSplit(reply: string, request: { goal: Goal; folder: string }, installed: Installed): PlanSubtask[] {
-  const json = jsonIn(reply);
-  if (json === undefined) throw new InputError(`${LABEL} is not valid JSON.`);
+function readSplit(json: unknown, request: SplitRequest, installed: Installed): PlanSubtask[] {
   const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, LABEL);
   const given = request.goal.sources;
   const used = subtasks.flatMap((subtask) => subtask.sources ?? []).map(({ source }) => source);

@@ -3,6 +3,8 @@ import type { Project } from '../board/project.js';
 import { commandsIn, type Planned } from '../board/subtask.js';
 import { uncommittedFiles } from '../repo/checkout.js';
 import { describeForecast, placeOf } from '../report/unit-account.js';
+import { countedFields } from '../results/fields.js';
+import { clip } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Installed } from './check-plan.js';
@@ -11,6 +13,7 @@ import { inWaves } from './order.js';
 
 const PLAIN_SUBTASKS_SHOWN = 30;
 const NAMES_SHOWN = 8;
+const LONGEST_GOAL = 300;
 
 /** What a person approves: the subtasks, what runs in parallel, the order, and what it may cost. */
 export function renderOutline(project: Project, installed: Installed): string {
@@ -25,6 +28,15 @@ export function renderOutline(project: Project, installed: Installed): string {
       command: task.command && shellWords(task.command),
       setup: task.repo?.setup && shellWords(task.repo.setup),
       checks: commandsIn(task.acceptance).map(shellWords),
+      rows: task.sources.reduce((sum, { rows = 0 }) => sum + rows, 0),
+      fields:
+        task.fields &&
+        Object.entries(task.fields).map(([name, field]) => ({
+          name,
+          ...field,
+          choices: field.choices && few(field.choices),
+        })),
+      goal: clip(task.goal, LONGEST_GOAL),
       files: task.write_to && filesOf(task),
       after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
     })),
@@ -39,6 +51,8 @@ export function renderOutline(project: Project, installed: Installed): string {
       uncommitted: uncommittedFiles(project.repo.root),
     },
     synthesis: project.synthesis,
+    counted: project.answer === 'table' ? [] : [...new Set(project.subtasks.flatMap(countedFields))],
+    hasTable: project.subtasks.some(({ fields }) => fields),
     mcpServers: project.subtasks.some((task) => task.skill) ? Object.keys(installed.settings.mcp_servers) : [],
     forecast: forecast && describeForecast(forecast, language),
     calls: estimate.calls,

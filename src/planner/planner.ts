@@ -3,8 +3,9 @@ import { Fault, InputError } from '../system/errors.js';
 import { clip, type Language, languageOf, oneLine } from '../system/text.js';
 import { checkPlan, type Installed } from './check-plan.js';
 import { COMPLEX_FROM, rateGoal } from './complexity.js';
-import { splitWithModel } from './model-split.js';
+import { readWithModel, splitWithModel } from './model-split.js';
 import type { LocatedPlan, PlanSubtask } from './plan-file.js';
+import type { Reading } from './reading.js';
 import { layoutFor, splitByRule } from './rule-split.js';
 
 interface GoalRequest {
@@ -22,7 +23,7 @@ interface GoalRequest {
   onNotice?(text: string): void;
 }
 
-/** Rates a goal in words and splits it. Only a complex goal is worth a model's split. */
+/** Rates a goal in words and splits it. A model plans the reading of sources, and splits any other goal that is complex. */
 export async function planGoal(request: GoalRequest, installed: Installed): Promise<LocatedPlan> {
   const { agent, folder, preferences, model, signal, onNotice } = request;
   const text = request.goal.trim();
@@ -30,12 +31,14 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
   const sources = [...new Set(request.sources)];
   const language = request.language ?? languageOf(text);
   const goal = { text, sources, language, preferences, ...rateGoal(text, sources.length) };
-  const planOf = (subtasks: PlanSubtask[]): LocatedPlan => ({
+  const planOf = ({ subtasks, ...ending }: Reading): LocatedPlan => ({
     plan: {
       project: request.project,
       goal: text,
       language: goal.language,
       aggregate: layoutFor(goal),
+      ...ending,
+      merge_by_meaning: sources.length > 0 || undefined,
       agent,
       subtasks: subtasks.map(agent ? ({ skill: _, ...subtask }) => subtask : inParallel),
     },
@@ -43,12 +46,20 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
     label: 'The request',
   });
 
-  const byRule = planOf(splitByRule(goal));
-  if (!model || goal.complexity < COMPLEX_FROM) return byRule;
+  // Someone who asks about sources in words wants an answer, and not only a list.
+  const written = model && sources.length > 0 ? { synthesis: true } : {};
+  const byRule = planOf({ subtasks: splitByRule(goal), ...written });
+  const isComplex = goal.complexity >= COMPLEX_FROM;
+  // Another agent program reads in its own way.
+  const mayRead = sources.length > 0 && !agent;
+  if (!model || !(mayRead || isComplex)) return byRule;
   // A missing source is reported before a call is paid for.
   checkPlan(byRule, installed);
   try {
-    return planOf(await splitWithModel({ goal, folder, model, signal }, installed));
+    const asked = { goal, folder, model, signal };
+    const reading = mayRead ? await readWithModel(asked, installed) : undefined;
+    if (reading) return planOf(reading);
+    return isComplex ? planOf({ subtasks: await splitWithModel(asked, installed), ...written }) : byRule;
   } catch (error) {
     if (!(error instanceof InputError || error instanceof Fault)) throw error;
     onNotice?.(`The model gave no usable split, so the rule's split is used. ${clip(oneLine(error.message), 300)}`);

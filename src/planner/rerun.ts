@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
-import { type ClosedUnit, WHOLE_TASK } from '../board/data-file.js';
+import { type ClosedUnit, readData, WHOLE_TASK } from '../board/data-file.js';
 import type { Forecast, Project } from '../board/project.js';
 import { filesOf, type Planned, type Source } from '../board/subtask.js';
-import { isUrl, readSource } from '../sources/source.js';
+import { redactDocument } from '../sources/document.js';
+import { isUrl, readDocument } from '../sources/source.js';
+import { EarlierRecords } from '../subagent/records/earlier-records.js';
 import { EarlierResults } from '../subagent/units/earlier-results.js';
 import { digestOfData, recipesOf } from '../subagent/units/recipe.js';
 import { UnitFiles } from '../subagent/units/unit-files.js';
 import { Fault } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
-import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Installed } from './check-plan.js';
-import { estimateUse } from './estimate.js';
+import { estimateUse, type ToPay } from './estimate.js';
 import { inWaves } from './order.js';
 
 /** More than one, because the last run may have been interrupted or have used another model. */
@@ -45,30 +46,39 @@ export async function buildOnEarlier(project: Project, earlier: Project[], conte
 async function forecastOf(
   subtasks: Planned[],
   context: RerunContext,
-): Promise<Omit<Forecast, 'deleted' | 'estimate'> & { toPay: Planned[] }> {
+): Promise<Omit<Forecast, 'deleted' | 'estimate'> & { toPay: ToPay[] }> {
   const counts = { reused: 0, to_run: 0, to_check: 0, kept: [] as Forecast['kept'] };
   /** The digest of each subtask's data, where that is known before it runs. */
   const data = new Map<string, string>();
-  const toPay: Planned[] = [];
+  const toPay: ToPay[] = [];
   for (const task of inWaves(subtasks).waves.flat()) {
     const units: (Source | undefined)[] = task.sources.length > 0 ? task.sources : [undefined];
     const predict = predictor(task, data, context);
     const parts: ClosedUnit[] = [];
-    const left: typeof units = [];
+    const left: (ToPay['sources'][number] | undefined)[] = [];
+    let isDataKnown = true;
     for (const source of units) {
       const found = await predict(source);
+      const size = source?.rows ?? 1;
       if (typeof found === 'string') {
-        counts[found]++;
+        counts[found] += size;
         left.push(source);
+        continue;
+      }
+      if ('knownRows' in found) {
+        counts.reused += found.knownRows;
+        counts.to_run += size - found.knownRows;
+        if (source && size > found.knownRows) left.push({ ...source, share: 1 - found.knownRows / size });
+        isDataKnown = false;
         continue;
       }
       for (const part of found) parts.push(part);
       const state = found[0]?.header.kept;
       if (state) counts.kept.push({ file: (source ?? task).target ?? '', state });
-      else counts.reused++;
+      else counts.reused += size;
     }
-    if (left.length === 0) data.set(task.id, digestOfData(parts));
-    else toPay.push({ ...task, sources: left.filter((source) => source !== undefined) });
+    if (left.length === 0 && isDataKnown) data.set(task.id, digestOfData(parts));
+    if (left.length > 0) toPay.push({ ...task, sources: left.filter((source) => source !== undefined) });
   }
   return { ...counts, toPay };
 }
@@ -81,19 +91,26 @@ function predictor(
   task: Planned,
   data: Map<string, string>,
   { workspace, catalog, settings }: RerunContext,
-): (source?: Source) => Promise<ClosedUnit[] | 'to_run' | 'to_check'> {
+): (source?: Source) => Promise<ClosedUnit[] | { knownRows: number } | 'to_run' | 'to_check'> {
   if (task.skill === undefined) return async () => 'to_run';
   const skill = catalog.get(task.skill);
   const earlier = new EarlierResults({ workspace, plan: task, files: new UnitFiles(workspace, task), skill, catalog });
   const dependencies = task.depends_on.flatMap((id) => data.get(id) ?? []);
   const recipeFor = recipesOf(task, { skill, catalog, settings, dependencies });
+  const isByRow = task.each === 'row';
+  const records = isByRow && task.fields && new EarlierRecords(task.fields, task.records === 'many');
+  const runs = (records && task.reuse_from) || [];
+  if (records) for (const { id } of runs) records.add(readData(filesOf(workspace, id).data));
   return async (source) => {
     const unit = { key: source?.location ?? WHOLE_TASK, target: (source ?? task).target };
-    if (!earlier.mayHave(unit)) return 'to_run';
+    if (runs.length === 0 && !earlier.mayHave(unit)) return 'to_run';
     if (dependencies.length < task.depends_on.length || isUrl(unit.key)) return task.reuse_from ? 'to_check' : 'to_run';
     try {
-      const read = source && { ...source, text: redact(await readSource(source.location, { raw: source.raw })) };
-      return earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) }) ?? 'to_run';
+      const options = { raw: source?.raw, rows: isByRow };
+      const read = source && { ...source, ...redactDocument(await readDocument(source.location, options)) };
+      const whole = earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) });
+      if (whole || !records || !read) return whole ?? 'to_run';
+      return { knownRows: records.countKnown(recipeFor.basis, read) };
     } catch (error) {
       if (error instanceof Fault) return 'to_run';
       throw error;

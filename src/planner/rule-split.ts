@@ -1,5 +1,6 @@
 import { parse } from 'node:path';
 import { isUrl } from '../sources/source.js';
+import { isTable } from '../sources/tables.js';
 import { clip, type Language, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { COMPLEX_FROM, type Intent, type Rating } from './complexity.js';
@@ -16,6 +17,9 @@ export interface Goal extends Rating {
 
 const ASKS_FOR_A_LIST =
   /列出|列举|清单|排名|排行|提取|统计|找出|哪些|\b(list|rank|extract|count|collect|find|which|tally)\b/i;
+
+const ASKS_FOR_COUNTS = /统计|多少|排名|最多|\b(count|how many|tally|rank|most)\b/i;
+const LONGEST_CHOICE = 60;
 
 const STAGES: Record<Intent, Record<Language, string[]>> = {
   analysis: { zh: ['收集', '分析', '结论'], en: ['gather', 'analyse', 'conclude'] },
@@ -63,14 +67,28 @@ function bySource(goal: Goal): PlanSubtask[] {
     return {
       name: count === 1 ? base : `${base} (${count})`,
       goal: goal.text,
-      ...(ASKS_FOR_A_LIST.test(goal.text) && { skill: 'extract' }),
+      ...(isTable(source) ? byRow(goal.text) : ASKS_FOR_A_LIST.test(goal.text) && { skill: 'extract' }),
       sources: [{ source }],
       resources: [],
     };
   });
 }
 
-function nameOfSource(source: string): string {
+/** One answer for each row. A short list after the goal's last colon gives the answers that it may have. */
+function byRow(goal: string): Partial<PlanSubtask> {
+  const [, list = ''] = /[:：]([^:：]+?)[.。?？\s]*$/.exec(goal) ?? [];
+  const choices = list.split(/[,，、;；]\s*(?:(?:or|and) )?| or |或/).map((choice) => choice.trim());
+  const hasChoices = choices.length > 1 && choices.every((choice) => choice && choice.length <= LONGEST_CHOICE);
+  const description = 'What this row alone gives for the task, in a few words';
+  const field = hasChoices ? { choices: [...new Set(choices)] } : { description };
+  return {
+    each: 'row',
+    fields: { finding: { type: 'string', ...field } },
+    ...(ASKS_FOR_COUNTS.test(goal) && { count_by: ['finding'] }),
+  };
+}
+
+export function nameOfSource(source: string): string {
   const path = isUrl(source) ? source.replace(/^\w+:\/\/([^/@]*@)?|[?#].*/g, '') : source;
   const parts = path.split('/').filter((part) => /[\p{L}\p{N}]/u.test(part) && !/[*?{]/.test(part));
   const { name } = parse(parts.at(-1) ?? 'sources');

@@ -5,6 +5,10 @@ import type { SubtaskView } from '../board/view.js';
 import { redact } from '../system/secrets.js';
 
 const UNREAD = { en: 'It has not been read yet.', zh: '尚未读取。' };
+const UNREAD_ROWS = {
+  en: (count?: number) => `${count ?? 'Some'} of its rows ${count === 1 ? 'has' : 'have'} not been read yet.`,
+  zh: (count?: number) => `${count ? `有 ${count} 行` : '部分行'}尚未读取。`,
+};
 
 export interface ReportedGap extends Omit<Gap, 'source'> {
   subtask: string;
@@ -45,13 +49,26 @@ export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: 
   const settled = new Set([...finishedUnits(files.data), ...view.skipped]);
   const failures = new Map<string, Gap[]>();
   for (const gap of view.gaps) if (!failures.get(gap.source)?.push(gap)) failures.set(gap.source, [gap]);
-  return plan.sources
-    .map(({ location }) => redact(location))
-    .filter((source) => !settled.has(source))
-    .flatMap(
-      (source): ReportedGap[] =>
-        failures.get(source)?.map((gap) => ({ subtask, ...gap, state: 'failed' })) ?? [
-          { subtask, source, reason: UNREAD[language], state: 'unread' },
-        ],
-    );
+  const rowsRead = plan.each === 'row' ? rowsBySource(files.data) : undefined;
+  return plan.sources.flatMap(({ location, rows }): ReportedGap[] => {
+    const source = redact(location);
+    if (settled.has(source)) return [];
+    const failed = failures.get(source)?.map((gap) => ({ subtask, ...gap, state: 'failed' as const })) ?? [];
+    const accounted = (rowsRead?.get(source) ?? 0) + failed.filter(({ row }) => row !== undefined).length;
+    if (accounted === 0)
+      return failed.length > 0 ? failed : [{ subtask, source, reason: UNREAD[language], state: 'unread' }];
+    // With this cause, every row has had its turn.
+    if (view.cause === 'sources' && failed.length > 0) return failed;
+    const left = rows !== undefined && rows > accounted ? rows - accounted : undefined;
+    return rows === accounted && failed.length > 0
+      ? failed
+      : [...failed, { subtask, source, reason: UNREAD_ROWS[language](left), state: 'unread' }];
+  });
+}
+
+function rowsBySource(file: string): Map<string | undefined, number> {
+  const rows = new Map<string | undefined, number>();
+  for (const { header } of readData(file))
+    rows.set(header?.source, (rows.get(header?.source) ?? 0) + (header?.rows ?? 0));
+  return rows;
 }

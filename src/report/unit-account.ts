@@ -16,7 +16,7 @@ export interface UnitFile {
   state: 'written' | 'reused' | KeptAs;
 }
 
-/** How the finished units of skills came about. */
+/** How the finished units of skills came about. Of a table, each row counts. */
 export interface UnitAccount {
   ran: number;
   reused: number;
@@ -31,9 +31,12 @@ export function accountForUnits(project: Project | undefined, subtasks: Subtask[
     if (!plan?.skill || !(plan.write_to || project?.forecast)) continue;
     const targets = new Map(plan.sources.map(({ location, target }) => [redact(location), target]));
     for (const { header } of readData(files.data)) {
-      if (!header || header.part_of !== undefined) continue;
-      if (header.reused) account.reused++;
-      else if (header.digest) account.ran++;
+      if (!header) continue;
+      const isWhole = header.part_of === undefined;
+      const size = plan.each === 'row' ? (header.rows ?? 0) : Number(isWhole);
+      if (header.reused) account.reused += size;
+      else if (header.digest) account.ran += size;
+      if (!isWhole) continue;
       const file = plan.target ?? targets.get(header.key);
       const state = header.kept ?? (header.reused ? 'reused' : 'written');
       if (file) account.files.push({ file, subtask: name, state });

@@ -16,8 +16,8 @@ export class EvidenceCheck {
 
   constructor(private readonly document: Document) {}
 
-  /** `part` is the stretch of the text that the result was made from. */
-  evidenceFor(result: string, part: { from: number; to: number }): Evidence {
+  /** `part` is the stretch of the text that the result was made from. `alsoRead` is what an agent got from its tools. */
+  evidenceFor(result: string, part: { from: number; to: number }, alsoRead: string[] = []): Evidence {
     const { places } = this.document;
     const first = places.findLastIndex(({ to }) => to <= part.from) + 1;
     const last = places.findLastIndex(({ from }) => from < part.to);
@@ -27,11 +27,15 @@ export class EvidenceCheck {
 
     const source = this.searchable();
     source.searched = 0;
+    let others: Quotable | undefined;
     let cursor = source.startOf(first);
     const quotes = this.checkEach(quotations, (quotation) => {
       // Results mostly follow their source's order, which keeps a long list of them quick.
       const at = source.find(quotation, cursor) ?? source.find(quotation);
-      if (at === undefined) return false;
+      if (at === undefined) {
+        others ??= new Quotable(alsoRead);
+        return others.find(quotation) !== undefined;
+      }
       cursor = at;
       return places[source.sectionAt(at)]?.number ?? true;
     });

@@ -60,6 +60,18 @@ export function countedFields({ fields = {}, count_by }: { fields?: Fields; coun
   return count_by ?? Object.keys(fields).filter((name) => fields[name]?.choices || fields[name]?.type === 'boolean');
 }
 
+/** What keeps a table with these columns from being read for a subtask. Each goes on from the table's name. */
+export function columnProblems(task: { fields?: Fields; count_by?: string[] }, columns: string[]): string[] {
+  const names = Object.keys(task.fields ?? {});
+  const unknown = task.count_by?.filter((name) => ![...names, ...columns].includes(name)) ?? [];
+  return [
+    ...names
+      .filter((name) => columns.some((column) => fold(column).trim() === fold(name)))
+      .map((name) => `has a column "${name}", which the field of that name would replace. Rename the field.`),
+    ...unknown.map((name) => `has no column "${name}" for count_by. Use one of ${[...names, ...columns].join(', ')}.`),
+  ];
+}
+
 function inType(type: Field['type'], written: string): Value | undefined {
   const plain = fold(written);
   if (type === 'string') return written;

@@ -64,7 +64,8 @@ export function recordOf(object: Record<string, unknown>, fields: Fields): Store
     const quote = (isRecord(_quotes) ? own(_quotes, name) : undefined) ?? _quote;
     if (value !== null && typeof quote === 'string') record.quotes[name] = quote;
   }
-  if (named === 0) return `it has none of the fields ${Object.keys(fields).join(', ')}`;
+  if (named === 0 && Object.keys(fields).length > 0)
+    return `it has none of the fields ${Object.keys(fields).join(', ')}`;
   return problems.length > 0 ? problems.join('; ') : record;
 }
 

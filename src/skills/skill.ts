@@ -81,7 +81,8 @@ const ALL_TOOLS = ['*', 'all-tools'];
 const TASK_OF_STANDARD_SKILL = `{{ input }}{% if inputs.get('source_text') is string %}
 
 # Source: {{ inputs.get('source', '') }}
-
+{% if inputs.get('source_note') %}{{ inputs.source_note }}
+{% endif %}
 {{ inputs.source_text }}{% endif %}`;
 
 /** Never throws for what is in the file, because a broken skill disables only itself. */

@@ -35,6 +35,11 @@ export async function readSource(location: string, options?: ReadOptions): Promi
   return (await readDocument(location, options)).text;
 }
 
+/** Whether a line of the text that is read is that line of a file. */
+export function keepsLines({ location, raw }: { location: string; raw?: boolean }): boolean {
+  return !isUrl(location) && (raw === true || FORMATS[extname(location).toLowerCase()] === undefined);
+}
+
 const FORMATS: Record<string, Format> = { '.html': 'html', '.htm': 'html', '.xhtml': 'html', '.pdf': 'pdf' };
 const TABLE_FORMATS: Record<string, TableFormat> = {
   '.csv': 'csv',

@@ -15,6 +15,8 @@ interface SourceFailures {
   tries: number;
   /** It, or a part of it, has been given up before. */
   wasGap: boolean;
+  /** The rows that have. */
+  rows?: Set<number>;
 }
 
 /** What a hop's units need from the subtask's journal, and what they add to it. */
@@ -38,6 +40,9 @@ export class HopHistory {
   /** By run, its last failure since it made progress or a person retried. */
   private readonly failedRuns = new Map<string, UnitFailed>();
   private readonly failedSources = new Map<string, SourceFailures>();
+  /** By a piece's first run: how many of its replies were refused and, until a person retries, why the last was. */
+  private readonly refusals = new Map<string, { count: number; reason?: string }>();
+  private readonly splitBatches = new Set<string>();
   /** The sources that could not be read, with the reason that was recorded since the last retry. */
   private readonly unreadable = new Map<string, string | undefined>();
 
@@ -92,6 +97,25 @@ export class HopHistory {
     return this.failedSources.get(redact(source)) ?? { count: 0, tries: 0, wasGap: false };
   }
 
+  /** Whether the source, or this row of it, has been given up before. */
+  wasGap(source: string, row?: number): boolean {
+    if (!this.hasFailures) return false;
+    const { wasGap, rows } = this.failuresOf(source);
+    return row === undefined ? wasGap : Boolean(rows?.has(row));
+  }
+
+  refusalOf(firstRun: string): { count: number; reason?: string } {
+    return this.refusals.get(firstRun) ?? { count: 0 };
+  }
+
+  isSplit(firstRun: string): boolean {
+    return this.splitBatches.has(firstRun);
+  }
+
+  hasFailed(firstRun: string): boolean {
+    return this.isSplit(firstRun) || this.failedRuns.has(firstRun);
+  }
+
   triesOf(run: string): number {
     return this.failedRuns.get(run)?.tries ?? 0;
   }
@@ -105,6 +129,16 @@ export class HopHistory {
   recordFailure(failed: UnitFailed): void {
     this.given.append({ type: 'unit_failed', ...failed });
     this.readFailure({ ...failed, source: redact(failed.source) });
+  }
+
+  recordRefusal(firstRun: string, reason: string): void {
+    this.given.append({ type: 'reply_refused', run_id: firstRun, reason });
+    this.readRefusal(firstRun, redact(reason));
+  }
+
+  recordBatchSplit(firstRun: string): void {
+    this.given.append({ type: 'batch_split', run_id: firstRun });
+    this.splitBatches.add(firstRun);
   }
 
   recordUnreadable(source: string, reason: string): void {
@@ -162,6 +196,7 @@ export class HopHistory {
         for (const run of this.runs.values()) run.acceptEdits = true;
         if (record.is_automatic) return;
         for (const failures of this.failedSources.values()) failures.tries = 0;
+        for (const refusal of this.refusals.values()) refusal.reason = undefined;
         for (const known of [this.failedRuns, this.unreturned]) known.clear();
         for (const source of this.unreadable.keys()) this.unreadable.set(source, undefined);
         return;
@@ -177,6 +212,12 @@ export class HopHistory {
       case 'source_recovered':
         this.unreadable.delete(record.source);
         this.failedSources.delete(record.source);
+        return;
+      case 'reply_refused':
+        this.readRefusal(record.run_id, record.reason);
+        return;
+      case 'batch_split':
+        this.splitBatches.add(record.run_id);
         return;
       case 'part_split':
         this.readSplit(record);
@@ -200,12 +241,17 @@ export class HopHistory {
   }
 
   private readFailure(failed: UnitFailed): void {
-    const { source, run_id: run, reason, tries } = failed;
+    const { source, run_id: run, reason, tries, row } = failed;
     if (run === undefined) return void this.unreadable.set(source, reason);
     this.failedRuns.set(run, failed);
-    const { count, wasGap } = this.failuresOf(source);
+    const { count, wasGap, rows = new Set() } = this.failuresOf(source);
     const isGap = failed.is_final;
-    this.failedSources.set(source, { count: count + 1, tries: isGap ? 0 : tries, wasGap: wasGap || isGap });
+    if (isGap && row !== undefined) rows.add(row);
+    this.failedSources.set(source, { count: count + 1, tries: isGap ? 0 : tries, wasGap: wasGap || isGap, rows });
+  }
+
+  private readRefusal(firstRun: string, reason: string): void {
+    this.refusals.set(firstRun, { count: this.refusalOf(firstRun).count + 1, reason });
   }
 
   private readSplit(split: Split): void {

@@ -37,7 +37,8 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const checked = (model: Model): Model => (isBundled(skill) && task.sources.length > 0 ? refusalsFail(model) : model);
   let connected: Model | undefined;
   const model = (): Model => {
-    connected ??= withRepliesTold(checked(hopModel(assignment, settings)), queue);
+    // Only a reply that fits the fields shows that the other units are worth starting.
+    connected ??= withRepliesTold(checked(hopModel(assignment, settings)), task.fields ? undefined : queue);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const { tools, close } = await openToolbox({
@@ -89,12 +90,12 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
 }
 
 /** The other units start on the first usable reply, and need not wait for the end of the first unit. */
-function withRepliesTold(model: Model, queue: UnitQueue): Model {
+function withRepliesTold(model: Model, queue: UnitQueue | undefined): Model {
   return {
     ...model,
     async complete(request) {
       const reply = await model.complete(request);
-      if (reply.toolCalls.length > 0 || (reply.text.trim() && !reply.isCutOff)) queue.onReply();
+      if (reply.toolCalls.length > 0 || (reply.text.trim() && !reply.isCutOff)) queue?.onReply();
       return reply;
     },
   };

@@ -2,6 +2,7 @@ import { dataText, readData } from '../board/data-file.js';
 import type { Claim } from '../board/events.js';
 import { missingProof } from '../board/return-tag.js';
 import type { Criterion, PlannedSubtask } from '../board/subtask.js';
+import { readTable } from '../board/table-data.js';
 import { missingFiles } from '../board/view.js';
 import { connectModel, NO_MODEL } from '../models/connect.js';
 import { managed } from '../models/managed.js';
@@ -43,6 +44,9 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
   if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
+  // A skill's records were checked as they came, and a person's slip in one is no reason to pay for all again.
+  const [unreadable] = (subtask.plan.command && readTable(subtask)?.unreadable) || [];
+  if (unreadable) problems.push(`${unreadable.reason}.`);
   const inWords: string[] = [];
   for (const criterion of subtask.plan.acceptance) {
     if (typeof criterion === 'string') inWords.push(criterion);
@@ -54,10 +58,11 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
 
 async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }: CheckContext): Promise<string[]> {
   if ('min_items' in criterion) {
-    const count = tally([subtask]).items.length;
+    const records = readTable(subtask)?.table.records;
+    const count = (records ?? tally([subtask]).items).length;
     return count >= criterion.min_items
       ? []
-      : [`min_items is ${criterion.min_items}, and the data has ${count} different items.`];
+      : [`min_items is ${criterion.min_items}, and the data has ${count} ${records ? 'records' : 'different items'}.`];
   }
   if ('contains' in criterion) {
     const wanted = criterion.contains.normalize();

@@ -1,4 +1,5 @@
 import type { StopReason } from '../board/events.js';
+import { withRow } from '../board/gaps.js';
 import type { Progress } from '../board/progress.js';
 import { gistOf } from '../engine/agent/agent-state.js';
 import type { JournalEntry } from '../journal/journal.js';
@@ -98,10 +99,12 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
     case 'command_output':
       return [...tailOf(record.stdout, '│'), ...tailOf(record.stderr, '!')];
     case 'unit_failed': {
-      const { tries, is_final, reason } = record;
+      const { tries, is_final, reason, row } = record;
       const what = is_final ? `It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : `Try ${tries} failed`;
-      return [about(`✗ ${what}`, reason)];
+      return [about(`✗ ${what}`, withRow({ row, reason }))];
     }
+    case 'reply_refused':
+      return [about('  It is asked again', record.reason)];
     // Bookkeeping, which `--json` still has.
     case 'unit_done':
     case 'unit_stopped':
@@ -109,6 +112,7 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
     case 'source_recovered':
     case 'part_size':
     case 'part_split':
+    case 'batch_split':
     case 'data_received':
       return [];
     default:

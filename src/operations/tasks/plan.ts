@@ -8,6 +8,7 @@ import { managed } from '../../models/managed.js';
 import { checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
 import { writeDraft } from '../../planner/draft.js';
 import { addedSources, listedSources } from '../../planner/drift.js';
+import { earlierSplit, runsOfGoal } from '../../planner/earlier-split.js';
 import { estimateUse } from '../../planner/estimate.js';
 import { newProject } from '../../planner/new-project.js';
 import { renderOutline } from '../../planner/outline.js';
@@ -15,6 +16,7 @@ import { type LocatedPlan, parsePlan, readPlanFile } from '../../planner/plan-fi
 import { planGoal } from '../../planner/planner.js';
 import { buildOnEarlier } from '../../planner/rerun.js';
 import { fullLocation } from '../../planner/sources.js';
+import { withRowCounts } from '../../planner/tables.js';
 import { chargeProject } from '../../subagent/meter.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
@@ -70,14 +72,18 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
     const calls: ModelCall[] = [];
-    const series = written
-      ? digestOf(JSON.stringify([written.folder, written.plan.project ?? written.plan.goal]))
-      : digest;
-    const runs = readProjects(workspace).projects.filter((project) => project.series === series);
+    const ofSeries = written
+      ? [written.folder, written.plan.project ?? written.plan.goal]
+      : [goal?.trim(), name, language, agent];
+    const series = digestOf(JSON.stringify(ofSeries));
+    const { projects } = readProjects(workspace);
+    const runs = written
+      ? projects.filter((run) => run.series === series)
+      : runsOfGoal(projects, { series, digest, sources });
     // Reuses the earlier split. A new one costs a call, and could differ so much that no result is reusable.
-    const known = fresh ? undefined : earlierSplit(runs);
+    const known = fresh || written ? undefined : await earlierSplit(runs, { digest, sources }, installed);
     const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
-    const checked = checkPlan(located, installed);
+    const checked = await withRowCounts(checkPlan(located, installed));
     const split = known || calls.length > 0 ? located.plan : undefined;
     return placeProject(workspace, {
       digest,
@@ -127,15 +133,9 @@ export async function draftPlan(
 ): Promise<{ file: string; project: Project }> {
   const installed = installedIn(workspace);
   const located = writtenPlan(request, installed) ?? (await planFromWords(workspace, request, installed, []));
-  const checked = checkPlan(located, installed);
+  const checked = await withRowCounts(checkPlan(located, installed));
   const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
   return { file: writeDraft(located, file), project };
-}
-
-function earlierSplit(runs: Project[]): LocatedPlan | undefined {
-  const { split, subtasks } = runs.at(-1) ?? {};
-  const place = { folder: subtasks?.[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
-  return split ? parsePlan(split, place, () => []) : undefined;
 }
 
 /** Warns that an edited plan starts a new project, and does not resume the unfinished one. */
@@ -185,7 +185,5 @@ async function planFromWords(
     : undefined;
   const { goal = '', sources = [] } = request;
   const preferences = model && savedPreferences(workspace);
-  const located = await planGoal({ ...request, goal, sources, preferences, folder: process.cwd(), model }, installed);
-  // Someone who asks about sources in words wants an answer, and not only a table.
-  return model && sources.length > 0 ? { ...located, plan: { ...located.plan, synthesis: true } } : located;
+  return planGoal({ ...request, goal, sources, preferences, folder: process.cwd(), model }, installed);
 }

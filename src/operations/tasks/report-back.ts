@@ -7,7 +7,11 @@ import { commandsIn } from '../../board/subtask.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type SubtaskView, viewOf } from '../../board/view.js';
 import { TAGS } from '../../journal/subtask-records.js';
+import type { Fields } from '../../results/fields.js';
+import { recordLine, recordsIn } from '../../results/records.js';
+import { parseJson } from '../../system/documents.js';
 import { InputError } from '../../system/errors.js';
+import { withoutFence } from '../../system/markdown.js';
 import type { Workspace } from '../../workspace/paths.js';
 
 // The subagent's side of the protocol, for any program or agent.
@@ -37,7 +41,26 @@ export function append(
   const { subtask, progress } = openSubtask(workspace, call);
   if (call.unit === undefined && !call.text.trim())
     throw new InputError('There is no text on stdin. Pipe in the results to append.');
-  return appendData(subtask, { key: call.unit, attempt: progress.attempt, source: call.source, text: call.text });
+  const { fields } = subtask.plan ?? {};
+  const text = fields ? recordLinesOf(call.text, fields) : call.text;
+  return appendData(subtask, { key: call.unit, attempt: progress.attempt, source: call.source, text });
+}
+
+/** From one JSON object, a list of them, or one on each line. All are checked before any is kept. */
+function recordLinesOf(text: string, fields: Fields): string {
+  const whole = parseJson(withoutFence(text.trim()));
+  const lines =
+    whole === undefined
+      ? text
+      : [whole]
+          .flat()
+          .map((one) => JSON.stringify(one))
+          .join('\n');
+  const records = [...recordsIn(lines, fields)];
+  const problems = records.flatMap((one, index) => ('problem' in one ? `record ${index + 1}: ${one.problem}.` : []));
+  if (problems.length > 0)
+    throw InputError.listing('Nothing was appended. Give one JSON object for each record', problems.slice(0, 20));
+  return records.flatMap((one) => ('problem' in one ? [] : recordLine(one))).join('\n');
 }
 
 /** `told` holds a person's new notes, if the caller is the subtask's own subagent. */

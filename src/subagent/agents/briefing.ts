@@ -1,8 +1,10 @@
-import { dataText } from '../../board/data-file.js';
+import { readData } from '../../board/data-file.js';
 import { describeCriterion, formatOf } from '../../board/task-file.js';
 import { headWithin } from '../../models/tokens.js';
+import { promptName } from '../../sources/names.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import type { Assignment } from '../assignment.js';
+import { isOneReply } from '../units/width.js';
 
 /** What a program that is the subagent reads on stdin. */
 export function briefForCommand(assignment: Assignment, dependencyTokens: number): string {
@@ -25,6 +27,7 @@ export function briefForAgent(assignment: Assignment, dependencyTokens: number):
     ...task,
     projectGoal: task.goal.includes(brief.project.goal) ? undefined : brief.project.goal,
     format: formatOf(task, subtask.language),
+    isOneReply: isOneReply(task),
     criteria: task.acceptance.map((criterion) => describeCriterion(criterion, subtask.language)),
     background: background(assignment, dependencyTokens),
   });
@@ -34,7 +37,7 @@ export function briefForAgent(assignment: Assignment, dependencyTokens: number):
 export function background({ brief, task, dependencies }: Assignment, dependencyTokens: number): string {
   const share = Math.floor(dependencyTokens / Math.max(1, dependencies.length));
   const shown = dependencies.map(({ name, dataFile }) => {
-    const whole = dataText(dataFile, 4 * share);
+    const whole = dependencyText(dataFile, 4 * share, task.cwd);
     const text = headWithin(whole, share);
     return { name, dataFile, text, isCut: text.length < whole.length };
   });
@@ -43,4 +46,19 @@ export function background({ brief, task, dependencies }: Assignment, dependency
     repo: task.repo && { ...task.repo, cwd: task.cwd },
     dependencies: dependencyTokens > 0 ? shown : [],
   }).trim();
+}
+
+/** A dependency's data, stopping soon after `limit` characters. Each source's results follow its name. */
+export function dependencyText(dataFile: string, limit: number, folder: string): string {
+  let text = '';
+  let named: string | undefined;
+  for (const { header, text: own } of readData(dataFile)) {
+    if (!own) continue;
+    const source = header?.source;
+    const heading = source && source !== named ? `From ${promptName(source, folder)}:\n` : '';
+    text += `${text ? '\n' : ''}${text && source !== named ? '\n' : ''}${heading}${own}`;
+    named = source;
+    if (text.length > limit) break;
+  }
+  return text;
 }

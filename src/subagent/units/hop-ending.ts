@@ -45,7 +45,7 @@ export class HopEnding {
   describeGaps(): string {
     const named = this.gaps.sort((a, b) => a.position - b.position).slice(0, GAPS_NAMED);
     const more = this.gaps.length - named.length;
-    return [...named.map(({ fault }) => fault.message), ...(more > 0 ? [`And ${more} more sources.`] : [])].join('\n');
+    return [...named.map(({ fault }) => fault.message), ...(more > 0 ? [`And ${more} more gaps.`] : [])].join('\n');
   }
 
   private onGaps(): Stop {

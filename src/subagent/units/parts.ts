@@ -1,3 +1,4 @@
+import type { Task } from '../../board/subtask.js';
 import { headWithin } from '../../models/tokens.js';
 import { blocksOf } from '../../results/blocks.js';
 
@@ -24,6 +25,23 @@ function lastBlockStart(text: string): number {
   const lines = text.split('\n');
   const block = blocksOf(text).findLast(({ from }) => lines[from - 1]?.trim() === '' && /^\S/.test(lines[from] ?? ''));
   return block ? lines.slice(0, block.from).join('\n').length + 1 : 0;
+}
+
+/** Where each part of a text ends. */
+export function partEnds(text: string, tokens: number): number[] {
+  const ends: number[] = [];
+  for (let at = 0; at < text.length; ends.push(at)) at += nextPart(text, at, tokens).length;
+  return ends;
+}
+
+/** What a reply takes for one field of one row. */
+export const TOKENS_PER_VALUE = 20;
+/** docs/scores.md has the measurements that it was chosen by. */
+const ROWS_TO_A_CALL = 10;
+
+/** The most rows to a call. Without fields, a reply does not say which rows it covers, so each goes alone. */
+export function batchOf({ batch, fields }: Pick<Task, 'batch' | 'fields'>): number {
+  return batch ?? (fields ? ROWS_TO_A_CALL : 1);
 }
 
 /** A source's share of the window. The rest is for the instructions, the tools and a reply as long as the part. */

@@ -1,13 +1,19 @@
 import { WHOLE_TASK } from '../../board/data-file.js';
+import { withRow } from '../../board/gaps.js';
 import type { Source } from '../../board/subtask.js';
 import { isBundled } from '../../skills/catalog.js';
 import { Fault } from '../../system/errors.js';
 import { clip, oneLine } from '../../system/text.js';
 import { fateOf, GapsInARow, isOfInput, TRIES_IN_ORDER, type UnitFailure } from './failure-policy.js';
 import type { HopEnding } from './hop-ending.js';
-import { type HopKit, type Piece, type PieceRunner, pieceRunner, runIdOf } from './unit-runner.js';
+import { batchOf } from './parts.js';
+import { hasEffects } from './recipe.js';
+import { firstRunIdOf, type HopKit, type Piece, type PieceRunner, pieceRunner, runIdOf } from './unit-runner.js';
+import { hasIndependentParts } from './width.js';
 
 const SMALLEST_PART_TOKENS = 100;
+
+type Tried = { piece: Piece; run: string; wasAlone: boolean };
 
 /** Runs each piece in its turn, as often as can help, until it is finished, is a gap, or ends the hop. */
 export class PieceTries {
@@ -53,17 +59,43 @@ export class PieceTries {
     return !this.ending.isStopping;
   }
 
-  /** `too_long` if the piece should be cut into parts of `smaller` tokens. */
-  async run(piece: Piece, smaller = 0): Promise<'too_long' | undefined> {
+  /** Starts the work on each entry, side by side where it may. It takes the next only when there is room for it. */
+  async each<Entry>(entries: Iterator<Entry>, work: (entry: Entry) => Promise<void>): Promise<void> {
+    const { assignment, queue, skill, ledger } = this.kit;
+    const mayOverlap = queue.width > 1 && hasIndependentParts(assignment.task, skill);
+    let running = 0;
+    let onEnd = (): void => {};
+    const untilFewerThan = async (count: number): Promise<void> => {
+      while (running >= count) await new Promise<void>((resolve) => (onEnd = resolve));
+    };
+    while (!this.ending.isStopping) {
+      const { done, value } = entries.next();
+      if (done) break;
+      const room = mayOverlap && ledger.runs > 0 ? 2 * queue.width : 1;
+      running++;
+      void work(value)
+        .catch(this.ending.onError)
+        .then(() => {
+          running--;
+          onEnd();
+        });
+      await untilFewerThan(room);
+    }
+    await untilFewerThan(1);
+  }
+
+  /** `too_long` if the piece should be cut into parts of `smaller` tokens, and `split` if its rows should be halved. */
+  async run(piece: Piece, smaller = 0): Promise<'too_long' | 'split' | undefined> {
     const { history, queue } = this.kit;
     const { key, position = 0 } = piece.whole;
-    const run = runIdOf(this.kit, piece);
-    const known = key === WHOLE_TASK ? undefined : history.gapOf(run);
+    const known = key === WHOLE_TASK ? undefined : history.gapOf(runIdOf(this.kit, piece));
     if (known !== undefined) return void this.addGap(piece, known);
     for (;;) {
       const next = await queue.runPiece(position, async (wasAlone) => {
         if (!this.mayStart(position)) return undefined;
-        const { claim, failure } = (await this.runPiece(piece, run)) ?? {};
+        const run = runIdOf(this.kit, piece);
+        const { claim, failure, misfit } = (await this.runPiece(piece, run)) ?? {};
+        if (misfit !== undefined) return this.onMisfit({ piece, run, wasAlone }, misfit);
         if (failure?.kind === 'too_long' && smaller >= SMALLEST_PART_TOKENS) return 'too_long';
         if (failure) return this.onFailure({ piece, run, wasAlone }, failure);
         this.failedAlone.clear();
@@ -84,10 +116,24 @@ export class PieceTries {
     this.inARow.add({ start: `${position}:0`, end: `${position + 1}:0`, count: 0 });
   }
 
-  private onFailure(
-    { piece, run, wasAlone }: { piece: Piece; run: string; wasAlone: boolean },
-    failed: UnitFailure,
-  ): 'again' | undefined {
+  onUnreadableRow(piece: Piece, reason: string): void {
+    const { history } = this.kit;
+    const failed = { source: piece.whole.key, run_id: runIdOf(this.kit, piece), reason, row: piece.rows?.[0] };
+    if (history.gapOf(failed.run_id) === undefined) history.recordFailure({ ...failed, tries: 1, is_final: true });
+    this.addGap(piece, reason, 0);
+  }
+
+  /** A reply that does not fit the fields is repaired once. */
+  private onMisfit(tried: Tried, problem: string): 'again' | 'split' | undefined {
+    const { assignment, history, skill } = this.kit;
+    const firstRun = firstRunIdOf(this.kit, tried.piece);
+    if (history.refusalOf(firstRun).reason !== undefined || hasEffects(assignment.task, skill))
+      return this.onFailure(tried, { kind: 'other', blame: 'input', message: `${problem}.` });
+    history.recordRefusal(firstRun, problem);
+    return 'again';
+  }
+
+  private onFailure({ piece, run, wasAlone }: Tried, failed: UnitFailure): 'again' | 'split' | undefined {
     const { assignment, history, ledger, queue, settings } = this.kit;
     const { key, position = 0, target } = piece.whole;
     const { blame, ...failure } = failed;
@@ -95,7 +141,7 @@ export class PieceTries {
     if (wasAlone) this.failedAlone.add(run);
     const circumstances = {
       tries,
-      wasGap: history.failuresOf(key).wasGap,
+      wasGap: history.wasGap(key, piece.rows?.[0]),
       wasAlone,
       isStreak: this.failedAlone.size >= settings.breaker.limit,
       isOrdered: queue.width === 1,
@@ -108,12 +154,16 @@ export class PieceTries {
     else if (circumstances.wasGap && circumstances.hasAnyFinished) queue.onReply();
 
     const isOwn = fate === 'gap' || (blame !== 'server' && failure.kind !== 'permanent');
-    const { pages, where } = placeOf(piece);
+    if (isOwn && fate !== 'again' && (piece.rows?.length ?? 0) > 1) {
+      history.recordBatchSplit(firstRunIdOf(this.kit, piece));
+      if (fate !== 'stop') return 'split';
+    }
+    const { pages, row, where } = placeOf(piece);
     // The name of a step tells a person nothing unless they wrote the skill.
     const reason = where + (isBundled(this.kit.skill) ? failure.message.replace(/^step \S+: /, '') : failure.message);
     if (fate === 'gap' || (key !== WHOLE_TASK && failure.kind !== 'permanent'))
-      history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages });
-    const message = key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${reason}` : failure.message;
+      history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages, row });
+    const message = key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${withRow({ row, reason })}` : failure.message;
     const stop = { position, run, failure: { ...failure, message } };
 
     if (fate === 'again') return fate;
@@ -128,17 +178,23 @@ export class PieceTries {
   }
 
   /** Gives the number of gaps in a row. So many point to the model or the skill, and not to the sources. */
-  private addGap({ whole, from, to }: Piece, reason: string): number {
+  private addGap({ whole, from, to, rows }: Piece, reason: string, weight = 1): number {
+    const { assignment, ledger } = this.kit;
     const { key, position = 0, text = '' } = whole;
-    this.gaps++;
-    this.ending.addGap(position, new Fault('permanent', `${key}: ${reason}`));
+    this.gaps += weight;
+    const place = position + from / (text.length + 1);
+    this.ending.addGap(place, new Fault('permanent', `${key}: ${withRow({ row: rows?.[0], reason })}`));
+    // Once the skill has worked, it takes a batch of rows to count as much as a source.
+    const count = rows && ledger.runs > 0 ? weight / batchOf(assignment.task) : weight;
     const end = to < text.length ? `${position}:${to}` : `${position + 1}:0`;
-    return this.inARow.add({ start: `${position}:${from}`, end, count: 1 });
+    return this.inARow.add({ start: `${position}:${from}`, end, count });
   }
 }
 
 /** Where a part is in its source, for a person to find it. */
-function placeOf({ whole: { text = '', places = [] }, from, to }: Piece): { pages?: number[]; where: string } {
+function placeOf({ whole, from, to, rows }: Piece): { pages?: number[]; row?: number; where: string } {
+  const { text = '', places = [] } = whole;
+  if (rows) return rows.length === 1 ? { row: rows[0], where: '' } : { where: `rows ${rows[0]}–${rows.at(-1)}: ` };
   if (to - from === text.length) return { where: '' };
   const pages = places.filter((place) => place.from < to && place.to > from).map(({ number }) => number);
   if (pages.length === 0)

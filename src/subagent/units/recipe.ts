@@ -19,7 +19,11 @@ export const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
 export const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
 const WORDS_OF_A_PERSON: RecordType[] = ['run_answered', 'agent_steered', 'step_steered'];
 
-export type RecipeFor = (source?: { location: string; text: string }) => string;
+export interface RecipeFor {
+  (source?: { location: string; text: string }): string;
+  /** Of all but the source and the fields. */
+  basis: string;
+}
 
 /** `dependencies` are the digests of their data. */
 export function recipesOf(
@@ -30,10 +34,13 @@ export function recipesOf(
   const model = task.model ?? made.settings.model.name;
   const skill = digestWithScripts(made.skill, made.catalog);
   const common = [skill, goal, input, format, variables, model, made.dependencies, Boolean(task.write_to)];
-  return (source) => {
+  const { fields, each, records } = task;
+  const shape = fields || each === 'row' ? [fields, each === 'row', records === 'many'] : [];
+  const recipeFor = (source?: { location: string; text: string }): string => {
     const name = source && (isUrl(source.location) ? source.location : relative(task.cwd, source.location));
-    return digestOf(JSON.stringify([...common, name, source?.text]));
+    return digestOf(JSON.stringify([...common, name, source?.text, ...shape]));
   };
+  return Object.assign(recipeFor, { basis: digestOf(JSON.stringify([...common, ...shape.slice(1)])) });
 }
 
 export function digestOfData(units: Iterable<{ text: string }>): string {

@@ -16,11 +16,12 @@ export class SourceReader {
   constructor(
     private readonly host: HopHost,
     private readonly folder: string,
+    private readonly options: { rows: boolean },
   ) {}
 
   async read({ location, mark, raw }: Source): Promise<Document | Fault> {
     try {
-      const document = redactDocument(await readDocument(this.host.locate(location), { raw }));
+      const document = redactDocument(await readDocument(this.host.locate(location), { raw, ...this.options }));
       if (mark === undefined || document.text.normalize().includes(mark.normalize())) return document;
       return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
     } catch (error) {
@@ -29,8 +30,8 @@ export class SourceReader {
     }
   }
 
-  keepSnapshot(location: string, { text, places }: Document): void {
-    replaceFile(this.fileOf(location, 'json'), JSON.stringify({ text, places }));
+  keepSnapshot(location: string, { text, places, columns }: Document): void {
+    replaceFile(this.fileOf(location, 'json'), JSON.stringify({ text, places, columns }));
   }
 
   dropSnapshot(location: string): void {

@@ -21,6 +21,10 @@ export interface WholeUnit {
   position?: number;
   text?: string;
   places?: Place[];
+  /** What a prompt calls the source. */
+  name?: string;
+  /** The text's lines are those of the file. */
+  hasLines?: boolean;
   recipe: string;
   /** Its file, under `write_to`. */
   target?: string;

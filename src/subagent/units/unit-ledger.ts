@@ -24,7 +24,8 @@ export interface OpenPart extends Stretch {
   evidenceFor?(result: string): Evidence;
 }
 
-type Origin = Pick<UnitHeader, 'digest' | 'run' | 'no_reuse' | 'kept'>;
+/** What a header says besides where the unit stands. */
+export type Origin = Omit<UnitHeader, 'key' | 'attempt' | 'source' | 'position' | 'part_of' | 'read_from' | 'read_to'>;
 
 /**
  * What one attempt has in the data file, by the key of each whole unit as the file has it: a URL's secret is redacted.
@@ -35,6 +36,9 @@ export class UnitLedger {
   runs = 0;
   /** The ids of those runs. */
   readonly committed = new Set<string>();
+  /** The rows that have a result. */
+  rows = 0;
+  restartsInAll = 0;
   private readonly keys = new Set<string>();
   /** The finished parts of the units that are still open, in the order of their text. */
   private readonly parts = new Map<string, ClosedUnit[]>();
@@ -56,6 +60,11 @@ export class UnitLedger {
 
   partsOf(key: string): ClosedUnit[] {
     return this.parts.get(redact(key)) ?? [];
+  }
+
+  /** The finished rows of a table that is still open. */
+  rowsOf(key: string): number {
+    return this.partsOf(key).reduce((sum, { header }) => sum + (header.rows ?? 0), 0);
   }
 
   restartsOf(key: string): number {
@@ -142,13 +151,16 @@ export class UnitLedger {
     const { key, part_of: whole, read_to: readTo } = header;
     this.keys.add(key);
     if (header.run) this.committed.add(header.run);
-    const isBareClose = header.read_from !== undefined && !header.run;
+    this.rows += header.rows ?? 0;
+    const isBareClose = (header.read_from ?? header.rows) !== undefined && !header.run;
     if (header.digest !== undefined && !header.reused && !isBareClose) this.runs++;
     if (whole === undefined) {
       this.savedItems.delete(key);
       this.parts.delete(key);
     } else if (header.starts_over) {
       for (const known of this.keys) if (known.startsWith(`${whole}#`)) this.keys.delete(known);
+      this.rows -= this.rowsOf(whole);
+      this.restartsInAll++;
       this.savedItems.delete(whole);
       this.parts.delete(whole);
       this.restarts.set(whole, this.restartsOf(whole) + 1);

@@ -3,22 +3,27 @@ import type { Source } from '../../board/subtask.js';
 import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
 import { EvidenceCheck } from '../../results/evidence-check.js';
+import { columnProblems } from '../../results/fields.js';
 import type { Document } from '../../sources/document.js';
-import { isUrl } from '../../sources/source.js';
+import { promptName } from '../../sources/names.js';
+import { isUrl, keepsLines } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
+import { dependencyText } from '../agents/briefing.js';
 import type { HopOutcome } from '../assignment.js';
+import { RecordAsks } from '../records/record-asks.js';
+import { RowLoop } from '../records/row-loop.js';
 import { EarlierResults } from './earlier-results.js';
 import { HopEnding } from './hop-ending.js';
-import { nextPart, partTokens } from './parts.js';
+import { nextPart, partEnds, partTokens } from './parts.js';
 import { PieceTries } from './piece-tries.js';
 import { digestOfData, type RecipeFor, recipesOf } from './recipe.js';
 import { SourceReader } from './source-reader.js';
 import type { WholeUnit } from './unit-files.js';
 import type { Stretch } from './unit-ledger.js';
-import { closeUnit, type HopKit } from './unit-runner.js';
-import { hasIndependentParts } from './width.js';
+import { closeUnit, commit, type HopKit, type Piece } from './unit-runner.js';
 
-type TextUnit = WholeUnit & Document & { position: number; evidence?: EvidenceCheck };
+type TextUnit = WholeUnit &
+  Document & { position: number; evidence?: EvidenceCheck; ends?: { tokens: number; at: number[] } };
 
 /** Takes a subtask's unfinished units through its skill, side by side where it may, and says how the hop ends. */
 export class UnitLoop {
@@ -28,17 +33,22 @@ export class UnitLoop {
   private readonly recipeFor: RecipeFor;
   private readonly earlier: EarlierResults;
   private readonly usesModel: boolean;
+  private readonly asks: RecordAsks | undefined;
+  /** Progress is counted in rows then, and a table that has not been opened counts as one. */
+  private readonly isByRow: boolean;
 
   constructor(private readonly kit: HopKit) {
     const { brief, subtask, task, dependencies, host } = kit.assignment;
     this.tries = new PieceTries(kit, this.ending);
-    this.reader = new SourceReader(host, kit.spillDir);
+    this.isByRow = task.each === 'row';
+    this.reader = new SourceReader(host, kit.spillDir, { rows: this.isByRow });
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
     this.recipeFor = recipesOf({ ...task, cwd: host.planFolder ?? task.cwd }, { ...kit, dependencies: data });
     // An attempt after a refusal is there to do better.
     const plan = brief.progress.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
     this.earlier = new EarlierResults({ ...kit, workspace: subtask.workspace, plan });
     this.usesModel = usesModel(kit.skill, kit.catalog);
+    this.asks = task.fields && new RecordAsks(kit, task.fields, this.recipeFor.basis);
   }
 
   async run(): Promise<HopOutcome> {
@@ -66,10 +76,14 @@ export class UnitLoop {
     if (ledger.isFinished(WHOLE_TASK)) return;
     const whole = { key: WHOLE_TASK, recipe: this.recipeFor(), target: assignment.task.target };
     if (skill.kind === 'standard' || dependencies.length === 0) {
-      if (!this.reuse(whole)) await this.tries.run({ whole, from: 0, to: 0 });
+      if (!this.reuse(whole)) await this.runPiece({ whole, from: 0, to: 0 });
       return;
     }
-    const text = dependencies.map(({ dataFile }) => dataText(dataFile, Number.POSITIVE_INFINITY)).join('\n');
+    // A pattern or a file that is being written would take the names for data.
+    const read = this.usesModel && !assignment.task.write_to ? dependencyText : dataText;
+    const text = dependencies
+      .map(({ dataFile }) => read(dataFile, Number.POSITIVE_INFINITY, assignment.task.cwd))
+      .join('\n');
     const source = dependencies.map(({ name }) => name).join(', ');
     await this.inParts({ ...whole, source, text, places: [], position: 1 });
   }
@@ -80,7 +94,8 @@ export class UnitLoop {
       .map((source, index) => ({ source, position: index + 1 }))
       .filter(({ source }) => !history.isSkipped(source.location));
     const open = sources.filter(({ source }) => !ledger.isFinished(source.location));
-    checkpointer.change({ completed: sources.length - open.length, total: sources.length, next: '' });
+    const completed = this.isByRow ? ledger.rows : sources.length - open.length;
+    checkpointer.change({ completed, total: completed + open.length, next: '' });
     for (const { source, position } of this.tries.inTurn(open)) {
       if (this.ending.isStopping) break;
       await queue.startSource(() => this.oneSource(source, position).catch(this.ending.onError));
@@ -100,16 +115,22 @@ export class UnitLoop {
     if (queue.width > 1) checkpointer.writeSoon();
     else await checkpointer.write();
 
+    const rowsBefore = ledger.rowsOf(key);
     const document = await this.documentOf(source, position);
     if (document instanceof Fault) return this.tries.onUnreadable({ key, position }, document);
+    const [clash] = document.columns ? columnProblems(assignment.task, document.columns) : [];
+    if (clash) return this.tries.onUnreadable({ key, position }, new Fault('permanent', `${key}: ${clash}`));
     history.recordRead(key);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
-    await this.inParts({ key, source: key, position, ...document, target, recipe, evidence });
-    if (ledger.isFinished(key)) {
-      history.recordRecovered(key);
-      checkpointer.change({ completed: checkpointer.current.completed + 1 });
-    }
+    const named = { name: promptName(key, assignment.task.cwd), hasLines: keepsLines(source) };
+    if (this.isByRow)
+      checkpointer.change({ total: checkpointer.current.total - 1 - rowsBefore + document.places.length });
+    await this.inParts({ key, source: key, position, ...document, ...named, target, recipe, evidence });
+    const isFinished = ledger.isFinished(key);
+    if (isFinished) history.recordRecovered(key);
+    if (this.isByRow) checkpointer.change({ completed: ledger.rows });
+    else if (isFinished) checkpointer.change({ completed: checkpointer.current.completed + 1 });
     if (queue.width > 1) checkpointer.writeSoon();
   }
 
@@ -119,7 +140,7 @@ export class UnitLoop {
     const key = source.location;
     const snapshot = ledger.partsOf(key).length > 0 && this.reader.snapshotOf(key);
     if (!snapshot) return this.reader.read(source);
-    const now = history.failuresOf(key).wasGap && !isUrl(key) ? await this.reader.read(source) : snapshot;
+    const now = history.wasGap(key) && !isUrl(key) ? await this.reader.read(source) : snapshot;
     if (now instanceof Fault || now.text === snapshot.text) return snapshot;
     ledger.startOver({ key, source: key, position });
     history.recordRecovered(key);
@@ -148,10 +169,25 @@ export class UnitLoop {
       if (!hasSnapshot) this.reader.keepSnapshot(unit.key, unit);
       hasSnapshot = true;
     };
-    const holes = ledger.holesIn(unit);
-    await this.inTurnOrAtOnce(holes.values(), (hole) => this.cover(unit, hole, onCut));
+    if (this.isByRow) await this.inBatches(unit, onCut);
+    else await this.tries.each(ledger.holesIn(unit).values(), (hole) => this.cover(unit, hole, onCut));
     if (!ledger.isFinished(unit.key) && ledger.holesIn(unit).length === 0) closeUnit(this.kit, unit);
     if (hasSnapshot && ledger.isFinished(unit.key)) this.reader.dropSnapshot(unit.key);
+  }
+
+  private inBatches(table: TextUnit, onCut: () => void): Promise<void> {
+    const { ledger, checkpointer } = this.kit;
+    const onProgress = (): void => {
+      checkpointer.change({ completed: ledger.rows });
+      checkpointer.writeSoon();
+    };
+    onCut();
+    return new RowLoop(this.kit, table, {
+      tries: this.tries,
+      asks: this.asks,
+      tokens: this.partSize(),
+      onProgress,
+    }).run();
   }
 
   /** Runs a stretch of the text in parts. One that the server finds too long is cut smaller. */
@@ -167,11 +203,13 @@ export class UnitLoop {
       at = part.to < stretch.to ? part.to : undefined;
       return { value: part };
     };
-    return this.inTurnOrAtOnce({ next }, async ({ from, to }) => {
+    return this.tries.each({ next }, async ({ from, to }) => {
       if (to - from < unit.text.length) onCut();
       const tokens = Math.floor(Math.min(roomAt(from).tokens, to - from) / 2);
-      const evidenceFor = (result: string) => unit.evidence?.evidenceFor(result, { from, to }) ?? {};
-      if ((await this.tries.run({ whole: unit, from, to, evidenceFor }, tokens)) !== 'too_long') return;
+      const evidenceFor = (result: string, alsoRead: string[]) =>
+        unit.evidence?.evidenceFor(result, { from, to }, alsoRead) ?? {};
+      const part = to - from < unit.text.length ? this.partAt(unit, from) : undefined;
+      if ((await this.runPiece({ whole: unit, from, to, part, evidenceFor }, tokens)) !== 'too_long') return;
       // Once units overlap, a size for all of them would make the cuts depend on which finished first.
       if (queue.width > 1 && ledger.runs > 0) {
         history.recordSplit({ recipe: unit.recipe, from, to, tokens });
@@ -182,18 +220,20 @@ export class UnitLoop {
     });
   }
 
-  private async inTurnOrAtOnce(stretches: Iterator<Stretch>, work: (one: Stretch) => Promise<void>): Promise<void> {
-    const { queue, skill, ledger } = this.kit;
-    const running: Promise<void>[] = [];
-    while (!this.ending.isStopping) {
-      const { done, value } = stretches.next();
-      if (done) break;
-      const isAtOnce = queue.width > 1 && ledger.runs > 0 && hasIndependentParts(skill);
-      const working = work(value).catch(this.ending.onError);
-      if (isAtOnce) running.push(working);
-      else await working;
-    }
-    await Promise.all(running);
+  private async runPiece(piece: Piece, smaller?: number): ReturnType<PieceTries['run']> {
+    const ask = this.asks?.ofText(piece);
+    if (!ask) return this.tries.run(piece, smaller);
+    // Records have their own check of quotations.
+    if ('form' in ask) return this.tries.run({ ...piece, ask, evidenceFor: undefined }, smaller);
+    return void commit(this.kit, { whole: piece.whole }, ask, { reused: true });
+  }
+
+  /** A part that was cut smaller keeps the number of the one that it came from. */
+  private partAt(unit: TextUnit, from: number): Piece['part'] {
+    const tokens = this.partSize();
+    if (unit.ends?.tokens !== tokens) unit.ends = { tokens, at: partEnds(unit.text, tokens) };
+    const { at } = unit.ends;
+    return { number: at.findIndex((end) => end > from) + 1, count: at.length };
   }
 
   private partSize(): number {

@@ -1,26 +1,29 @@
-import { dataText } from '../../board/data-file.js';
 import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
 import type { Steering } from '../../engine/steering.js';
 import type { Model } from '../../models/model.js';
-import type { Catalog } from '../../skills/catalog.js';
+import type { Evidence } from '../../results/evidence.js';
+import { type Catalog, isBundled } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
 import { digestOf } from '../../system/digest.js';
 import { Fault } from '../../system/errors.js';
 import { redact } from '../../system/secrets.js';
 import type { Toolbox } from '../../tools/tool.js';
 import type { Settings } from '../../workspace/settings.js';
-import { background, briefForAgent } from '../agents/briefing.js';
 import type { Assignment } from '../assignment.js';
 import { type AgentReturn, boardTools } from '../board-tools.js';
 import type { HopHistory } from '../hop-history.js';
 import { nestingTool } from '../nesting-tool.js';
+import type { RecordForm } from '../records/record-form.js';
+import { readBy } from './agent-reading.js';
 import type { Checkpointer } from './checkpointer.js';
 import type { UnitFailure } from './failure-policy.js';
 import type { Stop } from './hop-ending.js';
+import { pieceInputs } from './piece-inputs.js';
 import { isReusable, reachedOutside } from './recipe.js';
 import type { UnitFiles, WholeUnit } from './unit-files.js';
-import type { OpenPart, UnitLedger } from './unit-ledger.js';
+import type { OpenPart, Origin, Stretch, UnitLedger } from './unit-ledger.js';
 import type { UnitQueue } from './unit-queue.js';
+import { isOneReply } from './width.js';
 
 /** What one hop runs its units with. */
 export interface HopKit {
@@ -39,17 +42,41 @@ export interface HopKit {
   queue: UnitQueue;
 }
 
-/** A source, a part of one, or the whole of a subtask that has none. */
-export type Piece = OpenPart & { whole: WholeUnit };
+/** A source, a part of one, a batch of its rows, or the whole of a subtask that has none. */
+export interface Piece extends Stretch {
+  whole: WholeUnit;
+  /** For a text that is read in parts. */
+  part?: { number: number; count: number };
+  /** The numbers of its rows. */
+  rows?: number[];
+  ask?: Ask;
+  /** Compares results with the source, and with whatever else an agent read. */
+  evidenceFor?(result: string, alsoRead: string[]): Evidence;
+}
 
-/** The dependencies' data may take this share of an agent's window. The agent can read the rest from their files. */
-const DEPENDENCY_SHARE = 0.2;
-const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
+/** The data for a piece, or for some of its rows. */
+export type Result = Stretch & { text: string; header?: Origin };
 
-type Interruption = { claim?: Stop['claim']; failure?: UnitFailure };
+/** A request for records. */
+export interface Ask {
+  form: RecordForm;
+  /** What is shown in place of the piece's own text. */
+  text?: string;
+  /** The results in a reply, or why it has none. */
+  read(reply: string, alsoRead: string[]): Result[] | string;
+}
+
+type Interruption = { claim?: Stop['claim']; failure?: UnitFailure; misfit?: string };
 export type PieceRunner = (piece: Piece, runId: string) => Promise<Interruption | undefined>;
 
-export function runIdOf({ assignment: { subtask, brief }, ledger }: HopKit, { whole, from, to }: Piece): string {
+/** Each reply that was refused makes way for a new run, since the old one would give the same reply from its journal. */
+export function runIdOf(kit: HopKit, piece: Piece): string {
+  const first = firstRunIdOf(kit, piece);
+  const { count } = kit.history.refusalOf(first);
+  return count === 0 ? first : digestOf(`${first} ${count}`);
+}
+
+export function firstRunIdOf({ assignment: { subtask, brief }, ledger }: HopKit, { whole, from, to }: Piece): string {
   const piece = [subtask.sessionKey, brief.progress.attempt, whole.key, from, whole.text?.slice(from, to)];
   return digestOf(JSON.stringify(piece) + (ledger.restartsOf(whole.key) || ''));
 }
@@ -58,18 +85,26 @@ export function runIdOf({ assignment: { subtask, brief }, ledger }: HopKit, { wh
 export function pieceRunner(kit: HopKit): PieceRunner {
   const { assignment, skill, ledger, history, checkpointer } = kit;
   const { brief, subtask, task } = assignment;
-  const { input, inputs } = inputsFor(kit);
+  const inputsFor = pieceInputs(kit);
+  // In any other skill, some calls are not for the records.
+  const takesSchema =
+    skill.steps
+      .filter(({ kind }) => kind !== 'tool_call')
+      .map(({ kind }) => kind)
+      .join() === 'llm_chat';
   // With no source, a person's answer may be most of what the unit is made from.
   const isAnswered = task.sources.length === 0 && brief.progress.answers.length > 0;
   const mayBeReused = !isAnswered && isReusable(task, skill, kit.catalog);
 
   return async (piece, runId) => {
-    const { whole, from, to } = piece;
+    const { whole, from, to, ask, rows } = piece;
     const unreturned = history.unreturned.get(runId);
     if (unreturned) return claimOfAgent(unreturned);
     let said: AgentReturn | undefined = history.done.get(runId);
+    const run = history.openRun(runId);
+    const checked: OpenPart = { ...piece, evidenceFor: (text) => piece.evidenceFor?.(text, readBy(run.log)) ?? {} };
     const calls = boardTools({
-      append: (text) => ledger.save(piece, text),
+      append: (text) => ledger.save(checked, text),
       checkpoint({ next, completed = checkpointer.current.completed, total = checkpointer.current.total }) {
         // With sources, the runtime does the counting.
         checkpointer.change(task.sources.length > 0 ? { next } : { next, completed, total });
@@ -82,26 +117,25 @@ export function pieceRunner(kit: HopKit): PieceRunner {
         else history.recordStop(runId, words);
       },
       // A file is one reply. Saving as it goes would drop the lines that repeat.
-    }).filter((tool) => !(task.write_to && tool.savesResults));
+    }).filter((tool) => !((task.write_to || isOneReply(task)) && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(nestingTool(assignment));
-    const source = whole.source === whole.key ? assignment.host.locate(whole.key) : whole.source;
-    const run = history.openRun(runId);
     const outcome = said
       ? undefined
       : await runSkill({
           ...run,
           ...kit.steering,
+          ...inputsFor(piece, ask && history.refusalOf(firstRunIdOf(kit, piece)).reason),
+          // Ours change only with an upgrade, which must not stop a job.
+          acceptEdits: run.acceptEdits || isBundled(skill),
           runId,
           unit: { source: whole.source, offset: from || undefined },
           isRedo: brief.progress.attempt > 1,
           skill,
-          input,
           variables: task.variables,
-          inputs: whole.text === undefined ? inputs : { ...inputs, source, source_text: whole.text.slice(from, to) },
           tools: new Map([...kit.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
           catalog: kit.catalog,
-          model: kit.model,
+          model: ask && takesSchema ? () => withSchema(kit.model(), ask.form.schema) : kit.model,
           workspace: subtask.workspace,
           settings: kit.settings,
           spillDir: kit.spillDir,
@@ -115,18 +149,38 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     // Not under the run's own id, which would tell the next hop that there is no final text to fetch.
     if (proof) history.recordDone(`${runId}-proof`, { tag: 'done', proof });
     const no_reuse = !mayBeReused || reachedOutside(run.log.history, task) || undefined;
-    if (ledger.isLast(piece)) closeUnit(kit, whole, { piece, text, header: { run: runId, no_reuse } });
-    else ledger.finishPart(piece, text, { digest: whole.recipe, run: runId, no_reuse });
+    const results = ask?.read(text, readBy(run.log)) ?? [{ from, to, text, header: rows && { rows: rows.length } }];
+    if (typeof results === 'string') return { misfit: results };
+    for (const result of results) commit(kit, { ...checked, whole }, result, { run: runId, no_reuse });
     history.closeRun(runId);
     return undefined;
   };
+}
+
+function withSchema(model: Model, schema: Record<string, unknown>): Model {
+  return { ...model, complete: (request) => model.complete({ ...request, schema }) };
+}
+
+/** Puts a result into the data file, and closes its unit if nothing of it is left. */
+export function commit(
+  kit: HopKit,
+  of: Pick<OpenPart, 'evidenceFor'> & { whole: WholeUnit },
+  { from, to, text, header: own }: Result,
+  origin: Origin,
+): void {
+  const [piece, header] = [
+    { ...of, from, to },
+    { ...origin, ...own },
+  ];
+  if (kit.ledger.isLast(piece)) closeUnit(kit, of.whole, { piece, text, header });
+  else kit.ledger.finishPart(piece, text, { digest: of.whole.recipe, ...header });
 }
 
 /** Commits a unit whose other parts are all finished. If its last part finished before them, it closes with no text. */
 export function closeUnit(
   { ledger, files }: HopKit,
   whole: WholeUnit,
-  last?: { piece: Piece; text: string; header: { run: string; no_reuse?: boolean } },
+  last?: { piece: OpenPart; text: string; header: Origin },
 ): void {
   const end = whole.text?.length ?? 0;
   const { piece = { whole, from: end, to: end }, text = '', header } = last ?? {};
@@ -154,24 +208,4 @@ function interruption(outcome: Exclude<RunOutcome, { status: 'ok' }>, said: Agen
 
 function claimOfAgent({ tag, next }: AgentReturn): Interruption {
   return { claim: { tag, files: [], ...((next !== undefined || tag !== 'autopilot') && { next: next ?? '' }) } };
-}
-
-/** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */
-function inputsFor({ assignment, skill, settings }: HopKit): { input: string; inputs: Record<string, unknown> } {
-  const { brief, task, dependencies } = assignment;
-  const tokens = settings.model.context_tokens * DEPENDENCY_SHARE;
-  if (skill.kind === 'standard') return { input: briefForAgent(assignment, tokens), inputs: {} };
-  const input = task.input ?? task.goal;
-  const inputs = {
-    goal: task.goal,
-    format: task.format ?? '',
-    feedback: brief.progress.feedback ?? '',
-    cwd: task.cwd,
-    session_id: task.session_key,
-    user_message: [input, background(assignment, tokens)].filter(Boolean).join('\n\n'),
-    dependencies: Object.fromEntries(
-      dependencies.map(({ name, dataFile }) => [name, dataText(dataFile, MAX_DEPENDENCY_CHARACTERS)]),
-    ),
-  };
-  return { input, inputs };
 }

@@ -1,0 +1,53 @@
+import type { Project } from '../board/project.js';
+import { InputError } from '../system/errors.js';
+import { checkPlan, type Installed } from './check-plan.js';
+import { type LocatedPlan, parsePlan } from './plan-file.js';
+import { withOtherSources } from './reading.js';
+import { expandSource, fullLocation } from './sources.js';
+import { withRowCounts } from './tables.js';
+
+interface Asked {
+  /** Of the goal with its sources. */
+  digest: string;
+  sources: string[];
+}
+
+/** The earlier runs of a goal in words: with the same sources, or with some of them. `series` is of the goal alone. */
+export function runsOfGoal(projects: Project[], { series, digest, sources }: Asked & { series: string }): Project[] {
+  const others = projects.filter((run) => run.series === series && run.digest !== digest);
+  const files = new Set(others.length > 0 ? sources.flatMap(filesIfAny) : []);
+  const overlaps = (run: Project): boolean =>
+    run.subtasks.some((task) => task.sources.some(({ location }) => files.has(location)));
+  return projects.filter((run) => run.digest === digest || (others.includes(run) && overlaps(run)));
+}
+
+/** The model's last split of the goal, for today's sources, if it still fits them. */
+export async function earlierSplit(
+  runs: Project[],
+  { digest, sources }: Asked,
+  installed: Installed,
+): Promise<LocatedPlan | undefined> {
+  const last = runs.at(-1);
+  if (!last?.split) return undefined;
+  const place = { folder: last.subtasks[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
+  const located = parsePlan(last.split, place, () => []);
+  if (last.digest === digest) return located;
+  try {
+    const given = [...new Set(sources.map(fullLocation))];
+    const plan = withOtherSources(located.plan, { sources: given, folder: place.folder, language: last.language });
+    if (plan) await withRowCounts(checkPlan({ ...place, plan }, installed));
+    return plan && { ...place, plan };
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** A source that is missing is reported when the plan is checked. */
+function filesIfAny(source: string): string[] {
+  try {
+    return expandSource(source, process.cwd());
+  } catch {
+    return [];
+  }
+}

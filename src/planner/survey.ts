@@ -1,0 +1,57 @@
+import { headWithin } from '../models/tokens.js';
+import { promptName } from '../sources/names.js';
+import { isUrl, readSource } from '../sources/source.js';
+import { isTable, peekTable } from '../sources/tables.js';
+import { sizeOf } from '../system/read.js';
+import { redact } from '../system/secrets.js';
+import { oneLine } from '../system/text.js';
+import { expandSource } from './sources.js';
+import { unlessFault } from './tables.js';
+
+const NAMED = 12;
+const OPENED = 3;
+const SAMPLE_TOKENS = 90;
+
+interface Surveyed {
+  name: string;
+  kilobytes?: number;
+  rows?: number;
+  columns?: string[];
+  sample?: string[];
+}
+
+/** What the planner is shown of the sources. */
+export interface Survey {
+  count: number;
+  shown: Surveyed[];
+  /** Of all the tables that were opened. */
+  columns: string[];
+  hasTables: boolean;
+}
+
+/** A path, folder or glob is a table if all its files are. */
+export function holdsTables(source: string, folder: string): boolean {
+  return expandSource(source, folder).every(isTable);
+}
+
+/** Opens a few files. It fetches no URL, since nothing has been approved yet. */
+export async function surveyOf(sources: string[], folder: string): Promise<Survey> {
+  const files = [...new Set(sources.flatMap((source) => expandSource(source, folder)))];
+  const local = files.filter((file) => !isUrl(file));
+  const opened = new Set([true, false].flatMap((kind) => local.filter((f) => isTable(f) === kind).slice(0, OPENED)));
+  const shown: Surveyed[] = [];
+  for (const file of [...new Set([...opened, ...files.slice(0, NAMED)])].slice(0, NAMED)) {
+    const kilobytes = isUrl(file) ? undefined : Math.ceil(sizeOf(file) / 1024);
+    const inside = opened.has(file) ? await lookInto(file).catch(unlessFault) : undefined;
+    shown.push({ name: promptName(file, folder), kilobytes, ...inside });
+  }
+  const columns = [...new Set(shown.flatMap((one) => one.columns ?? []))];
+  return { count: files.length, shown, columns, hasTables: sources.some((source) => holdsTables(source, folder)) };
+}
+
+async function lookInto(file: string): Promise<Omit<Surveyed, 'name'>> {
+  const head = (text: string): string => headWithin(oneLine(redact(text.slice(0, 5000))), SAMPLE_TOKENS);
+  if (!isTable(file)) return { sample: [head(await readSource(file))] };
+  const { columns, rows, sample } = await peekTable(file);
+  return { columns: columns.map(redact), rows, sample: sample.map((row) => head(JSON.stringify(row))) };
+}

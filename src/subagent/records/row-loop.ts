@@ -1,0 +1,166 @@
+import { estimateTokens } from '../../models/tokens.js';
+import { recordLine } from '../../results/records.js';
+import type { Document, Place } from '../../sources/document.js';
+import { batchOf, TOKENS_PER_VALUE } from '../units/parts.js';
+import type { PieceTries } from '../units/piece-tries.js';
+import type { WholeUnit } from '../units/unit-files.js';
+import { commit, firstRunIdOf, type HopKit, type Piece, type Result } from '../units/unit-runner.js';
+import { digestOfRow, type Known } from './earlier-records.js';
+import type { RecordAsks } from './record-asks.js';
+import type { Answer, Filled } from './record-form.js';
+
+type Table = WholeUnit & Document;
+type RowPlace = Extract<Place, { kind: 'row' }>;
+
+interface Row extends RowPlace {
+  input: Record<string, unknown>;
+  known?: Known;
+}
+
+/**
+ * Takes one table's unfinished rows through the skill in batches. Rows that a reply leaves out are asked for again,
+ * and a batch that fails is halved until the row at fault is alone.
+ */
+export class RowLoop {
+  constructor(
+    private readonly kit: HopKit,
+    private readonly table: Table,
+    private readonly given: { tries: PieceTries; asks?: RecordAsks; tokens: number; onProgress(): void },
+  ) {}
+
+  async run(): Promise<void> {
+    if (this.table.places.length === 0) return this.commitKnown([]);
+    await this.each(this.batches());
+  }
+
+  private each(batches: Iterable<Row[]>): Promise<void> {
+    return this.given.tries.each(this.inTurn(batches), (rows) => this.one(rows));
+  }
+
+  /** Batches that have failed go last, so that one of them cannot hold up the others. */
+  private *inTurn(batches: Iterable<Row[]>): Generator<Row[]> {
+    const failed: Row[][] = [];
+    for (const rows of batches) {
+      if (this.kit.history.hasFailed(this.idOf(rows))) failed.push(rows);
+      else yield rows;
+    }
+    yield* failed;
+  }
+
+  /** They are cut at fixed row counts, so that the cuts do not depend on which batches have finished. */
+  private *batches(): Generator<Row[]> {
+    const { assignment, ledger, history } = this.kit;
+    const { table, given } = this;
+    const size = batchOf(assignment.task);
+    const holes = ledger.holesIn(table).reverse();
+    const perRow = TOKENS_PER_VALUE * Object.keys(assignment.task.fields ?? {}).length;
+    let batch: Row[] = [];
+    let [tokens, kind] = [0, ''];
+    for (const [index, place] of (table.places as RowPlace[]).entries()) {
+      while ((holes.at(-1)?.to ?? Number.POSITIVE_INFINITY) <= place.from) holes.pop();
+      if ((holes.at(-1)?.from ?? Number.POSITIVE_INFINITY) > place.from) continue;
+      const line = table.text.slice(place.from, place.to);
+      const input = JSON.parse(line);
+      const known = place.problem ? undefined : given.asks?.earlier.ofRow(given.asks.made.basis, input, place.number);
+      const isAlone = place.problem || history.wasGap(table.key, place.number);
+      const rowKind = `${Math.floor(index / size)} ${isAlone ? index : known?.names}`;
+      const rowTokens = estimateTokens(line) + perRow;
+      const last = batch.at(-1);
+      if (last && (rowKind !== kind || last.to !== place.from || tokens + rowTokens > given.tokens)) {
+        yield batch;
+        [batch, tokens] = [[], 0];
+      }
+      batch.push({ ...place, input, known });
+      [tokens, kind] = [tokens + rowTokens, rowKind];
+    }
+    if (batch.length > 0) yield batch;
+  }
+
+  private async one(rows: Row[]): Promise<void> {
+    const { history } = this.kit;
+    const { tries, asks, onProgress } = this.given;
+    const [first] = rows as [Row];
+    if (first.problem) return tries.onUnreadableRow(this.pieceOf(rows), first.problem);
+    const missing = asks?.missingFrom(first.known);
+    if (missing?.length === 0) return this.commitKnown(rows);
+
+    const id = this.idOf(rows);
+    const left: Row[][] = [];
+    const piece = { ...this.pieceOf(rows), ask: asks && this.askFor(rows, asks, left) };
+    if (history.isSplit(id) || (await tries.run(piece)) === 'split') {
+      const half = Math.ceil(rows.length / 2);
+      left.push(rows.slice(0, half), rows.slice(half));
+      const { reason } = history.refusalOf(id);
+      if (reason) for (const part of left) this.markRefused(part, reason);
+    }
+    onProgress();
+    if (left.length > 0) await this.each(left);
+  }
+
+  /** Reading the reply puts the rows that it does not answer into `left`, unless that is all of them. */
+  private askFor(rows: Row[], asks: RecordAsks, left: Row[][]): Piece['ask'] {
+    const form = asks.formFor(asks.missingFrom(rows[0]?.known), { isQuoted: false, columns: this.table.columns });
+    const key = JSON.stringify(form.rowKey);
+    const numbered = ({ from, to }: Row, index: number): string => {
+      const cells = this.table.text.slice(from + 1, to).trimEnd();
+      return `{${key}:${index + 1}${cells === '}' ? '' : ','}${cells}`;
+    };
+    return {
+      form,
+      text: rows.map(numbered).join('\n'),
+      read: (reply) => {
+        const answers = form.readRows(reply, rows.length);
+        if (answers.every(isProblem)) return answers[0] as string;
+        return stretchesOf(answers).flatMap(({ from, to }) => {
+          const [own, answer] = [rows.slice(from, to), answers[from] as Answer];
+          if (!isProblem(answer)) return this.resultOf(own, answers.slice(from, to) as Filled[][]);
+          this.markRefused(own, answer);
+          left.push(own);
+          return [];
+        });
+      },
+    };
+  }
+
+  /** These rows have had their first try, so the next request for them is their repair. */
+  private markRefused(rows: Row[], reason: string): void {
+    const { history } = this.kit;
+    const id = this.idOf(rows);
+    if (history.refusalOf(id).count === 0) history.recordRefusal(id, reason);
+  }
+
+  private commitKnown(rows: Row[]): void {
+    commit(this.kit, { whole: this.table }, this.resultOf(rows), { reused: rows[0]?.known && true });
+    this.given.onProgress();
+  }
+
+  private resultOf(rows: Row[], answers?: Filled[][]): Result {
+    const { asks } = this.given;
+    const { from, to } = this.pieceOf(rows);
+    const filled = rows.map((row, index) => ({ row, records: asks?.joined(row.known, answers?.[index]) ?? [] }));
+    const lines = filled.flatMap(({ row: { number, input }, records }) =>
+      records.map((record) => recordLine({ row: number, input, ...record })),
+    );
+    const empty = filled.filter(({ records }) => records.length === 0).map(({ row }) => digestOfRow(row.input));
+    const header = { ...asks?.made, columns: this.table.columns, rows: rows.length };
+    return { from, to, text: lines.join('\n'), header: empty.length > 0 ? { ...header, empty_rows: empty } : header };
+  }
+
+  private pieceOf(rows: Row[]): Piece {
+    const [from = 0, to = 0] = [rows[0]?.from, rows.at(-1)?.to];
+    return { whole: this.table, from, to, rows: rows.map(({ number }) => number) };
+  }
+
+  private idOf(rows: Row[]): string {
+    return firstRunIdOf(this.kit, this.pieceOf(rows));
+  }
+}
+
+const isProblem = (answer: Answer): answer is string => typeof answer === 'string';
+
+/** The stretches of neighbours that all have an answer, or all have none. */
+function stretchesOf(answers: Answer[]): { from: number; to: number }[] {
+  const kinds = answers.map(isProblem);
+  const starts = [...kinds.keys()].filter((index) => kinds[index] !== kinds[index - 1]);
+  return starts.map((from, index) => ({ from, to: starts[index + 1] ?? answers.length }));
+}

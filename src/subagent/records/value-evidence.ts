@@ -1,0 +1,62 @@
+import { type Evidence, valueKey } from '../../results/evidence.js';
+import { Quotable } from '../../results/quotable.js';
+import { own } from '../../results/records.js';
+import type { Document } from '../../sources/document.js';
+import type { Stretch } from '../units/unit-ledger.js';
+import type { Filled } from './record-form.js';
+
+type Place = { page?: number; line?: number };
+
+/** A shorter value is found in any text by chance. */
+const SHORTEST_OWN_QUOTE = 4;
+
+/**
+ * Looks each value's quotation up in the part that it was read from. A value that stands in the text is its own
+ * quotation, if the model's is not there. `hasLines` if the text's lines are those of the file.
+ */
+export function checkValues(
+  records: Filled[],
+  source: Pick<Document, 'text' | 'places'> & { hasLines?: boolean },
+  { part, alsoRead }: { part: Stretch; alsoRead: string[] },
+): { records: Filled[]; values: Evidence['values'] } {
+  const sections = sectionsOf(source, part);
+  const [text, other] = [new Quotable(sections.map((section) => section.text)), new Quotable(alsoRead)];
+  const placeOf = (quote: string): Place | undefined => {
+    const at = text.find(quote);
+    if (at !== undefined) return sections[text.sectionAt(at)]?.place;
+    return other.find(quote) === undefined ? undefined : {};
+  };
+  const checks = new Map<string, Place | false>();
+  const checked = records.map(({ values, quotes: given }) => {
+    const quotes = { ...given };
+    for (const [name, value] of Object.entries(values)) {
+      if (value === null) continue;
+      const place = placeOf(own(quotes, name) ?? '');
+      const isText = typeof value === 'string' && value.length >= SHORTEST_OWN_QUOTE;
+      const ofValue = !place && isText ? placeOf(value) : undefined;
+      if (ofValue) quotes[name] = String(value);
+      checks.set(valueKey(value, own(quotes, name) ?? ''), place ?? ofValue ?? false);
+    }
+    return { values, quotes };
+  });
+  return { records: checked, values: checks.size > 0 ? [...checks] : undefined };
+}
+
+function sectionsOf(
+  { text, places, hasLines }: Parameters<typeof checkValues>[1],
+  { from, to }: Stretch,
+): { text: string; place: Place }[] {
+  if (places.length > 0) {
+    return places
+      .filter((page) => page.from < to && page.to > from)
+      .map((page) => ({
+        text: text.slice(Math.max(from, page.from), Math.min(to, page.to)),
+        place: { page: page.number },
+      }));
+  }
+  if (!hasLines) return [{ text: text.slice(from, to), place: {} }];
+  let first = 1;
+  for (let end = text.indexOf('\n'); end !== -1 && end < from; end = text.indexOf('\n', end + 1)) first++;
+  const lines = text.slice(from, to).split('\n');
+  return lines.map((line, index) => ({ text: line, place: { line: first + index } }));
+}

@@ -1,0 +1,61 @@
+import { dataText } from '../../board/data-file.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { background, briefForAgent } from '../agents/briefing.js';
+import type { Assignment } from '../assignment.js';
+import type { HopKit, Piece } from './unit-runner.js';
+
+/** The dependencies' data may take this share of an agent's window. The agent can read the rest from their files. */
+const DEPENDENCY_SHARE = 0.2;
+const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
+
+type Inputs = { input: string; inputs: Record<string, unknown> };
+
+/** What the skill is given for a piece. `refusal` is what was wrong with the piece's last reply. */
+export function pieceInputs(kit: HopKit): (piece: Piece, refusal?: string) => Inputs {
+  const { assignment } = kit;
+  const { task, brief, host } = assignment;
+  const byFormat = new Map<string | undefined, Inputs>();
+  return ({ whole, from, to, ask, part, rows }, refusal) => {
+    const format = ask?.form.format ?? task.format;
+    const told = { ...assignment, task: { ...task, format } };
+    if (refusal) {
+      const feedback = [brief.progress.feedback, fillTemplate('prompts/record-repair.md', { refusal })];
+      told.brief = { ...brief, progress: { ...brief.progress, feedback: feedback.filter(Boolean).join('\n') } };
+    }
+    const common = (!refusal && byFormat.get(format)) || commonInputs(kit, told);
+    if (!refusal) byFormat.set(format, common);
+    const inputs = { ...common.inputs, schema: ask?.form.schema };
+    if (whole.text === undefined) return { ...common, inputs };
+    const isSource = whole.source === whole.key;
+    const note = { name: whole.name, part, rows, isSource, isFile: Boolean(task.write_to) };
+    const source = {
+      source: isSource ? host.locate(whole.key) : whole.source,
+      source_note: fillTemplate('prompts/source-note.md', note),
+      source_text: ask?.text ?? whole.text.slice(from, to),
+    };
+    return { ...common, inputs: { ...inputs, ...source } };
+  };
+}
+
+/** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */
+function commonInputs({ skill, settings }: HopKit, assignment: Assignment): Inputs {
+  const { brief, task, dependencies } = assignment;
+  const tokens = settings.model.context_tokens * DEPENDENCY_SHARE;
+  if (skill.kind === 'standard') return { input: briefForAgent(assignment, tokens), inputs: {} };
+  const input = task.input ?? task.goal;
+  const besides = background(assignment, tokens);
+  const inputs = {
+    goal: task.goal,
+    format: task.format ?? '',
+    feedback: brief.progress.feedback ?? '',
+    cwd: task.cwd,
+    session_id: task.session_key,
+    user_message: [input, besides].filter(Boolean).join('\n\n'),
+    // With no sources, the dependencies' data is the source text.
+    background: task.sources.length > 0 ? besides : background(assignment, 0),
+    dependencies: Object.fromEntries(
+      dependencies.map(({ name, dataFile }) => [name, dataText(dataFile, MAX_DEPENDENCY_CHARACTERS)]),
+    ),
+  };
+  return { input, inputs };
+}
