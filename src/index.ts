@@ -3,9 +3,11 @@ import { rescue } from './operations/hosts/rescue.js';
 import { resume } from './operations/hosts/resume.js';
 import { cleanupOnceApproved } from './operations/housekeeping/cleanup.js';
 import { aggregate } from './operations/tasks/aggregate.js';
+import { followUp } from './operations/tasks/followup.js';
 import { answer, close, retry } from './operations/tasks/intervene.js';
 import { merge } from './operations/tasks/merge.js';
 import { plan as planProject } from './operations/tasks/plan.js';
+import { query } from './operations/tasks/query.js';
 import { spawnWithTools } from './operations/tasks/spawn-with-tools.js';
 import { steer } from './operations/tasks/steer.js';
 import { stop } from './operations/tasks/stop.js';
@@ -50,6 +52,10 @@ type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number 
 type Criterion = string | { min_items: number } | { contains: string } | { command: string[] };
 type Repo = string | { path?: string; base?: string; setup?: string[] };
 type Grant = 'commands' | 'web';
+type FieldType = 'string' | 'number' | 'integer' | 'boolean' | 'date';
+type Choices = (string | number | boolean)[];
+type Field = FieldType | Choices | { type?: FieldType; choices?: Choices; description?: string };
+type Reference = { number: number; source: string; page?: number };
 
 /** The fields of a plan file. */
 export interface Plan {
@@ -59,6 +65,9 @@ export interface Plan {
   output?: string;
   repo?: Repo;
   aggregate?: 'rank' | 'concat' | 'none';
+  /** What the output opens with. */
+  answer?: 'table' | 'counts' | 'text';
+  merge_by_meaning?: boolean;
   aliases?: Record<string, string[]>;
   half_life_days?: number;
   relevance?: Record<string, number>;
@@ -81,6 +90,12 @@ export interface Plan {
     sources_from?: string[];
     repo?: Repo | false;
     format?: string;
+    /** With these, the subtask's data is a table of records. */
+    fields?: Record<string, Field>;
+    each?: 'source' | 'row';
+    batch?: number;
+    records?: 'one' | 'many';
+    count_by?: string[];
     write_to?: string;
     resources?: string[];
     labels?: string[];
@@ -149,10 +164,12 @@ export interface Board {
     } & Watching,
   ): Promise<{
     output: string;
+    /** The files that hold what the output's format cannot. */
+    beside: string[];
     complete: boolean;
     report: string;
     /** Each source that has no result, or only part of one. `source` is null for a subtask that has none. */
-    gaps: { subtask: string; source: string | null; reason: string; pages?: number[] }[];
+    gaps: { subtask: string; source: string | null; reason: string; pages?: number[]; row?: number }[];
     synthesis?: string;
     /** Units that were taken from earlier runs. */
     reused: number;
@@ -160,7 +177,48 @@ export interface Board {
     files: { file: string; subtask: string; state: 'written' | 'reused' | 'edited' | 'outdated' | 'foreign' }[];
     items: { name: string; count: number; score: number; sources: string[]; notes: string[]; references?: number[] }[];
     /** What the numbers in `items` and in the synthesis point to. */
-    references: { number: number; source: string; page?: number }[];
+    references: Reference[];
+    /** By subtask with `fields`, its records: the input's columns, the fields and `_source`. */
+    tables: Record<string, Record<string, unknown>[]>;
+    /** Most frequent first. A null value is "not stated". */
+    counts: {
+      table: string;
+      field: string;
+      total: number;
+      values: { value: string | number | boolean | null; count: number }[];
+    }[];
+  }>;
+
+  /** Runs one SQLite SELECT over the results, with no model. Without `sql`, the rows list the tables' columns. */
+  query(options?: {
+    project?: string;
+    sql?: string;
+    /** The most rows. Default: 10,000. */
+    limit?: number;
+    /** Default: 10. */
+    timeoutSeconds?: number;
+    signal?: AbortSignal;
+  }): Promise<{
+    columns: string[];
+    rows: Record<string, unknown>[];
+    /** How many rows are left out. */
+    more: number;
+    complete: boolean;
+    /** What the results lack, and where the query may not do what was meant. */
+    notes: string[];
+  }>;
+
+  /** Has a model answer from the results. It reads no source again. */
+  followup(options: Watching & { project?: string; question: string }): Promise<{
+    answer: string;
+    /** False if the results lack what the question needs. `next` then says what run would have it. */
+    answered: boolean;
+    next?: string;
+    complete: boolean;
+    references: Reference[];
+    /** Those that the answer's numbers came from. */
+    queries: { sql: string; columns: string[]; rows: unknown[][]; more?: number }[];
+    report: string;
   }>;
 
   /** Brings the subtasks' branches into `branch`. After `need_user`, mend the files in `worktree` and call it again. */
@@ -242,9 +300,20 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     async aggregate({ project, handWritten, out, synthesis, ...request } = {}) {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
-      const { output, complete, gaps, report, reused, files, items, references } = result;
+      const { output, beside, complete, gaps, report, reused, files, items, references, tables, counts } = result;
       const shown = items.map(({ more_references, note_references, ...item }) => item);
-      return { output, complete, gaps, report, reused, files, synthesis: result.synthesis, items: shown, references };
+      const found = { items: shown, tables, counts, references, synthesis: result.synthesis };
+      return { output, beside, complete, gaps, report, reused, files, ...found };
+    },
+    async query({ project, sql, limit, timeoutSeconds, signal } = {}) {
+      const limits = { rows: limit, seconds: timeoutSeconds, signal };
+      const { columns, rows, more, complete, notes } = await query(workspace, { project, sql, ...limits });
+      return { columns, rows, more, complete, notes };
+    },
+    async followup({ project, question, ...request }) {
+      const result = await followUp(workspace, { project, question, ...observer(request) });
+      const { answer, answered, next, complete, references, queries, report } = result;
+      return { answer, answered, next, complete, references, queries, report };
     },
     async merge({ project, waive, ...request } = {}) {
       const { signal, onNotice: onProgress } = observer(request);

@@ -8,6 +8,7 @@ import { addContextTools } from './context-tools.js';
 import { addMerge } from './merge.js';
 import { addMetaInvoke } from './meta-invoke.js';
 import { addProjectTools } from './project-tools.js';
+import { addResultTools } from './result-tools.js';
 import { addSubtaskTools } from './subtask-tools.js';
 import { ToolServer } from './tool-server.js';
 
@@ -18,7 +19,15 @@ export async function serve(workspace: Workspace): Promise<void> {
   const instructions = fillTemplate('hosts/mcp-instructions.md', {});
   const server = new McpServer({ name: PROGRAM, version: packageVersion() }, { instructions });
   const tools = new ToolServer(server, workspace);
-  for (const add of [addProjectTools, addMerge, addCleanup, addContextTools, addSubtaskTools, addMetaInvoke])
+  for (const add of [
+    addProjectTools,
+    addResultTools,
+    addMerge,
+    addCleanup,
+    addContextTools,
+    addSubtaskTools,
+    addMetaInvoke,
+  ])
     add(tools);
   await server.connect(new StdioServerTransport());
   await finished(process.stdin).catch(() => {});

@@ -1,4 +1,3 @@
-import type { MergedItem } from '../results/merge.js';
 import { fixedTable, itemTable, type SqlTable, sqlTables } from '../results/sql-tables.js';
 import type { Findings } from './findings.js';
 
@@ -12,11 +11,8 @@ export function queryTables(findings: Findings): SqlTable[] {
   const whole = items.map((item) =>
     later.has(item.name) ? { ...item, notes: item.notes.concat(later.get(item.name) ?? []) } : item,
   );
-  const sourcesOf = ({ references = [] }: MergedItem): string[] => [
-    ...new Set(references.flatMap((number) => citations?.references[number - 1]?.source ?? [])),
-  ];
   return sqlTables(tables, [
-    itemTable(whole, sourcesOf),
+    itemTable(whole, (number) => citations?.references[number - 1]?.source),
     fixedTable('gaps', GAP_COLUMNS, gaps, ({ subtask, source, row, pages, reason }) => [
       subtask,
       source,

@@ -41,7 +41,11 @@ export class Querying {
   ) {
     this.room = model.contextTokens * WINDOW_SHARE;
     const hasRows = findings.items.length > 0 || findings.tables.some(({ records }) => records.length > 0);
-    if (hasRows) this.tool = queryTool(queryTables(findings), (result) => this.keep(result));
+    if (hasRows)
+      this.tool = queryTool(
+        () => queryTables(findings),
+        (result) => this.keep(result),
+      );
   }
 
   get mayQuery(): boolean {

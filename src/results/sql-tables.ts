@@ -34,10 +34,11 @@ export function sqlTables(tables: Table[], others: SqlTable[]): SqlTable[] {
   return distinct([...tables.map(recordTable), ...others]);
 }
 
-export function itemTable(items: MergedItem[], sourcesOf: (item: MergedItem) => string[] = () => []): SqlTable {
+export function itemTable(items: MergedItem[], sourceOf: (reference: number) => string | undefined): SqlTable {
   return fixedTable('items', { ...ITEM_COLUMNS, _source: 'text' }, items, (item) => {
-    const { name, count, score, sources, notes } = item;
-    return [name, count, score, sources.join(', '), notes.join('; '), sourcesOf(item).join(', ') || null];
+    const { name, count, score, sources, notes, references = [] } = item;
+    const places = new Set(references.map(sourceOf));
+    return [name, count, score, sources.join(', '), notes.join('; '), [...places].join(', ') || null];
   });
 }
 

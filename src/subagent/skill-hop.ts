@@ -11,6 +11,7 @@ import { loadSettings } from '../workspace/settings.js';
 import { hopModel } from './account.js';
 import { Activity } from './activity.js';
 import type { Assignment, HopOutcome } from './assignment.js';
+import { dependencyQuery } from './dependency-query.js';
 import { HopHistory } from './hop-history.js';
 import { catalogFor } from './launch/warm-catalog.js';
 import { noteReader } from './note-reader.js';
@@ -74,7 +75,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       catalog,
       skill,
       model,
-      tools: new Map([...tools, ...borrowTools({ workspace, project: subtask.project })]),
+      tools: new Map([
+        ...tools,
+        ...dependencyQuery(assignment),
+        ...borrowTools({ workspace, project: subtask.project }),
+      ]),
       spillDir,
       ledger,
       files: new UnitFiles(workspace, task),

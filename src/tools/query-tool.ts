@@ -12,16 +12,23 @@ const SCHEMA_LENGTH = 2000;
 
 const queryArguments = z.object({ sql: z.string() });
 
-/** SQL over some results, for a model. `describe` makes its reply from a result. */
-export function queryTool(tables: SqlTable[], describe: (result: QueryResult) => string = describeRows): Tool {
-  const filled = tables.filter(({ count }) => count > 0);
-  const schema = clip(filled.map(describeTable).join('\n'), SCHEMA_LENGTH);
-  return defineTool({
+/** SQL over some results, which are read when the tool is first offered or called. `describe` makes its reply. */
+export function queryTool(read: () => SqlTable[], describe: (result: QueryResult) => string = describeRows): Tool {
+  let known: SqlTable[] | undefined;
+  const tables = (): SqlTable[] => (known ??= read());
+  const tool = defineTool({
     name: QUERY_TOOL,
-    description: `Run one SQLite SELECT over the results, for an exact count, sum or selection. The tables:\n${schema}`,
+    description: 'Run one SQLite SELECT over the results, for an exact count, sum or selection. The tables:',
     schema: queryArguments,
-    run: async ({ sql }, signal) => describe(await runQuery(tables, sql, { rows: ROWS_SHOWN, signal })),
+    run: async ({ sql }, signal) => describe(await runQuery(tables(), sql, { rows: ROWS_SHOWN, signal })),
   });
+  return {
+    ...tool,
+    get description() {
+      const filled = tables().filter(({ count }) => count > 0);
+      return `${tool.description}\n${clip(filled.map(describeTable).join('\n'), SCHEMA_LENGTH)}`;
+    },
+  };
 }
 
 export function describeRows({ columns, rows, more, notes = [] }: QueryResult): string {

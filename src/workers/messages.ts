@@ -38,7 +38,9 @@ export const jobSchema = z.object({
     reuse_from: z.array(z.object({ id: fileName, session_key: fileName })).optional(),
   }),
   position: z.int(),
-  dependencies: z.array(z.object({ id: fileName, name: z.string() })),
+  dependencies: z.array(
+    plannedSchema.pick({ name: true, fields: true, each: true, records: true }).extend({ id: fileName }),
+  ),
   checkpoint: checkpointSchema,
   parallel: z.int().min(1),
   sample: z.int().optional(),

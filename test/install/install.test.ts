@@ -40,6 +40,9 @@ test.each([
   expect(items).toMatchObject([{ name: 'heron', count: 1 }]);
   expect(box.read(output)).toContain('by the river');
 
+  const counted = await run(program, ['tasks', 'query', 'SELECT count(*) AS n FROM items', '--json']);
+  expect(JSON.parse(counted.stdout).rows).toEqual([{ n: 1 }]);
+
   const web = run(program, ['web', '--port', '0'], { reject: false });
   onTestFinished(() => void web.kill());
   const { value: printed } = await web.iterable({ from: 'stdout' }).next();

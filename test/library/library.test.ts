@@ -67,6 +67,32 @@ test("the manual's example compiles against the shipped types, and runs", async 
   expect(stdout).toContain('count is running');
 });
 
+test('a typed program plans a table, and reads it with a query and a follow-up', async () => {
+  const program = `import { openBoard } from 'openclaw-tasks';
+    const board = openBoard({ workspace: 'workspace' });
+    const { project } = await board.plan({ plan: { goal: 'Sort', answer: 'counts', merge_by_meaning: false, subtasks: [{
+      name: 'mail', goal: 'Sort', records: 'many', count_by: ['kind'], fields: { kind: ['bug'], cost: 'number' },
+      command: ${JSON.stringify(script(`data('- {"kind": "bug", "cost": 4}'); tag('done')`))} }] } });
+    await board.spawn({ project, approve: () => true });
+    const { tables, counts } = await board.aggregate({ project });
+    const { rows } = await board.query({ sql: 'SELECT cost * 2 AS twice FROM mail' });
+    const { answer } = await board.followup({ question: 'Which kind?' });
+    console.log(JSON.stringify([tables.mail, counts[0]?.values, rows, answer]));`;
+  const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', types: [], skipDefaultLibCheck: true };
+  const box = userFolder(
+    { 'a.ts': program, 'tsconfig.json': { compilerOptions } },
+    (await modelServer(['A bug.'])).env,
+  );
+  const node = (file) => run(process.execPath, [file], { cwd: box.dir, env: box.env });
+  await node(join(PACKAGE_ROOT, 'node_modules/typescript/bin/tsc'));
+  expect(JSON.parse((await node('a.js')).stdout)).toMatchObject([
+    [{ kind: 'bug', cost: 4 }],
+    [{ value: 'bug', count: 1 }],
+    [{ twice: 8 }],
+    'A bug.',
+  ]);
+});
+
 test('an abort stops the subagents, and the next spawn goes on', async () => {
   const box = sandbox();
   const board = library.openBoard({ workspace: box.workspace.root });

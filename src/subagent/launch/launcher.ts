@@ -10,7 +10,7 @@ export interface Brief {
   workspace: string;
   project: Pick<Project, 'name' | 'goal' | 'language' | 'budget'>;
   plan: Planned;
-  dependencies: Pick<Planned, 'id' | 'name'>[];
+  dependencies: Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'>[];
   /** The hop's number fences off a subagent that reports after it has been replaced. */
   progress: Pick<Progress, 'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'skipped' | 'spent'>;
   checkpoint: Checkpoint;

@@ -8,13 +8,14 @@ import type { Skill } from '../../skills/skill.js';
 import { workingStep } from '../../skills/step.js';
 import { isUrl } from '../../sources/source.js';
 import { digestOf } from '../../system/digest.js';
+import { QUERY_TOOL } from '../../tools/query-tool.js';
 import type { Settings } from '../../workspace/settings.js';
 import { BOARD_TOOL_NAMES } from '../board-tools.js';
 
 // A recipe is a digest of all that a unit was made from. A unit with the same recipe need not be made again, unless its
 // run did or saw something that the recipe does not cover.
 
-export const PURE_TOOLS = ['emit_text', 'match_pattern', ...BOARD_TOOL_NAMES];
+export const PURE_TOOLS = ['emit_text', 'match_pattern', QUERY_TOOL, ...BOARD_TOOL_NAMES];
 /** A subtask with sources and no dependencies can reach little but its sources with these. */
 export const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
 const WORDS_OF_A_PERSON: RecordType[] = ['run_answered', 'agent_steered', 'step_steered'];

@@ -1,0 +1,34 @@
+import { readData } from '../board/data-file.js';
+import { filesOf } from '../board/subtask.js';
+import { readTable } from '../board/table-data.js';
+import { parseResult } from '../results/items.js';
+import { ItemMerger } from '../results/merge.js';
+import { itemTable, type SqlTable, sqlTables } from '../results/sql-tables.js';
+import type { Table } from '../results/table.js';
+import { queryTool } from '../tools/query-tool.js';
+import type { Tool } from '../tools/tool.js';
+import type { Assignment } from './assignment.js';
+
+/** SQL over the records and items of the subtasks that this one depends on, if there are any. */
+export function dependencyQuery(assignment: Assignment): [string, Tool][] {
+  if (assignment.brief.dependencies.length === 0) return [];
+  const tool = queryTool(() => tablesOf(assignment));
+  return [[tool.name, tool]];
+}
+
+function tablesOf({ brief, subtask }: Assignment): SqlTable[] {
+  const tables: Table[] = [];
+  const merger = new ItemMerger(new Map(), Number.POSITIVE_INFINITY);
+  /** The merger keeps a source as a number. */
+  const sources: string[] = [];
+  for (const { id, name, ...plan } of brief.dependencies) {
+    const files = filesOf(subtask.workspace, id);
+    const read = readTable({ name, files, plan });
+    if (read) tables.push(read.table);
+    for (const { header, text } of read ? [] : readData(files.data)) {
+      const references = header?.source ? [sources.push(header.source) - 1] : [];
+      for (const item of parseResult(text).items) merger.add({ ...item, source: name, references: [...references] }, 1);
+    }
+  }
+  return sqlTables(tables, [itemTable(merger.ranked(), (number) => sources[number])]);
+}
