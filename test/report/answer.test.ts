@@ -13,6 +13,7 @@ import { glimpseOf } from '../../src/report/glimpse.js';
 import { writeAnswer } from '../../src/report/write-answer.js';
 import { valueKey } from '../../src/results/evidence.js';
 import { rank } from '../../src/views/ranking.js';
+import { ticketsJob } from '../support/tickets.js';
 import { rig } from './rig.js';
 
 const command = [process.execPath, '-e', ''];
@@ -248,6 +249,14 @@ describe('formats', () => {
     writeFileSync(data, box.read(data).replace('bgu', 'bug'));
     expect((await box.cli(['tasks', 'aggregate', '--out', box.path('out.jsonl')])).code).toBe(0);
     expect(box.read('out.report.md')).not.toContain('Incomplete');
+  });
+
+  test('a run whose rows fail prints the counts of the rest, and names those rows beside its CSV', async () => {
+    const job = await ticketsJob(60, (entries, asked) => entries.filter((_, at) => ![8, 9].includes(asked[at])));
+    const { code, stdout } = await job.cli(['tasks', 'run', '--yes', '--file', 'plan.yaml', '--out', 'labels.csv']);
+    expect([code, stdout]).toEqual([3, expect.stringMatching(/\[Task incomplete\].*\| Total +\| 58 /s)]);
+    expect(readCsv(job.path('labels.csv'))).toHaveLength(59);
+    expect(job.read('labels.report.md')).toContain('tickets.csv, rows 9–10: ');
   });
 
   test('several tables are sheets, files, or records that name theirs', async () => {
