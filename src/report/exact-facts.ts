@@ -30,9 +30,13 @@ export function exactFacts(findings: Findings, tokens: number): string {
     skipped: few(skipped.map(({ source }) => sourceName(findings, source))),
   });
   const sources = new Set(shares.flatMap(({ subtask }) => subtask.plan?.sources.map(({ location }) => location) ?? []));
+  const repeated = isRanked(findings) ? items.filter(({ count }) => count > 1).sort((a, b) => b.count - a.count) : [];
   const counted = [
     ...(sources.size > 0 ? [`Sources: ${sources.size}`] : []),
     ...(isRanked(findings) ? [`Different items: ${items.length}`] : []),
+    ...(repeated.length > 0
+      ? [`Most mentioned: ${few(repeated.map(({ name, count }) => `${name} (×${count})`))}`]
+      : []),
     ...tables.flatMap((table) => [
       `Records in ${table.name}: ${table.records.length}`,
       ...countsOf(table).flatMap(describeCounts),

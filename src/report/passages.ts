@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
 import type { Subtask } from '../board/subtask.js';
 import { estimateTokens, headWithin } from '../models/tokens.js';
+import type { Mention } from '../results/merge.js';
 import { own } from '../results/records.js';
 import { cellOf, cellText, headerOf, type Table, type TableRecord } from '../results/table.js';
 import { isUrl } from '../sources/source.js';
@@ -22,22 +23,38 @@ export interface Passage {
   text: string;
 }
 
-/** The records of these tables, the ranking, then the texts. */
-export function* passagesOf(findings: Findings, tables = findings.tables): Generator<Passage> {
+/**
+ * The records of these tables, the ranking, then the texts. `byNote` gives each note of an item a line of its own,
+ * for a question that may want one source's note and not another's.
+ */
+export function* passagesOf(findings: Findings, { tables = findings.tables, byNote = false } = {}): Generator<Passage> {
   for (const table of tables) yield* recordPassages(findings, table);
   const labelOf = (references: number[] = [], subtasks: string[]): string => {
     if (references.length === 0) return `[${subtasks.join(', ')}] `;
-    const names = references.length > NAMES_IN_A_LABEL ? [] : references.map((one) => referenceName(findings, one));
-    return `${withNumbers('', references)} ${names.length > 0 ? `(${names.join('; ')}) ` : ''}`;
+    if (references.length > NAMES_IN_A_LABEL) return `${withNumbers('', references)} `;
+    return `${references.map((one) => `${referenceName(findings, one)} [${one}]`).join(', ')}: `;
   };
+  const noted = ({ name, note, references }: Omit<Mention, 'source'>, subtasks: string[]): Passage => ({
+    label: labelOf(references, subtasks),
+    text: cited(findings, note ? `${name}: ${note}` : name),
+  });
   if (isRanked(findings)) {
     for (const [index, item] of findings.items.entries()) {
       const { name, notes } = cellsOf(findings, item);
-      const label = `${labelOf(item.references, item.sources)}#${index + 1} `;
-      yield { label, text: `${name} (×${item.count}) ${notes}`.trim() };
+      const { references = [], sources } = item;
+      if (!byNote) {
+        yield {
+          label: `${labelOf(references, sources)}#${index + 1} `,
+          text: `${name} (×${item.count}) ${notes}`.trim(),
+        };
+        continue;
+      }
+      for (const [at, note] of item.notes.entries())
+        yield noted({ name, note, references: item.note_references?.[at] ?? [] }, sources);
+      const rest = references.filter((number) => !item.note_references?.some((some) => some.includes(number)));
+      if (rest.length > 0 || !notes) yield noted({ name, note: '', references: rest }, sources);
     }
-    for (const { name, note, source, references } of findings.laterNotes())
-      yield { label: labelOf(references, [source]), text: cited(findings, `${name}: ${note}`) };
+    for (const mention of findings.laterNotes()) yield noted(mention, [mention.source]);
   }
   for (const share of findings.shares) {
     const named = share.hasUncited ? `[${share.subtask.name}]` : '';

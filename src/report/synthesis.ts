@@ -56,14 +56,14 @@ export async function synthesise(findings: Findings, request: SynthesisRequest):
   };
 
   let unread = findings.tables.filter((table) => !isRead(findings, table, { room, question }));
-  const shown = (): Iterable<Passage> => passagesOf(findings, sampled(findings.tables, unread));
+  const shown = (cut = unread): Iterable<Passage> =>
+    passagesOf(findings, { tables: sampled(findings.tables, cut), byNote: Boolean(question) });
   const names = (): string[] => unread.map(({ name }) => name);
   const [, second] = partsOf(findings, shown(), room);
   let written: string | undefined;
   // A query may settle a question for far less than reading every record does.
   if (second && question && findings.tables.length > 0) {
-    const sample = passagesOf(findings, sampled(findings.tables, findings.tables));
-    const reply = await write(sample, { isSample: true });
+    const reply = await write(shown(findings.tables), { isSample: true });
     if (querying.results.length > 0 && !/^\W*READ\W*$/m.test(reply) && !MISSING.test(reply)) written = reply;
     if (written) unread = findings.tables;
   }
@@ -72,7 +72,12 @@ export async function synthesise(findings: Findings, request: SynthesisRequest):
   written ??= await write(await condensed(findings, shown, { ...request, room, notes }), { unread: names() });
 
   const missing = question && MISSING.exec(written)?.[1]?.trim();
-  const text = question ? written.replace(MISSING, '').trim() : written;
+  const text = question
+    ? written
+        .replace(MISSING, '')
+        .replace(/```\w*\s+```\s*$/, '')
+        .trim()
+    : written;
   const counts = countQueries(findings);
   // An output shows the counts in any case.
   const queries = [...(question ? countsUsedBy(text, counts) : []), ...querying.results];

@@ -21,6 +21,7 @@ export interface CheckedQuery {
   strictSql: string;
   /** The tables that it names. */
   named: SqlTable[];
+  mayRead(column: SqlColumn): boolean;
   notes: string[];
 }
 
@@ -30,7 +31,8 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
   if (!/^(?:select|with|values)$/i.test(tokens[0] ?? '') || tokens.includes(';'))
     throw new InputError('A query is one SELECT statement. It can only read the results.');
   const words = new Set(tokens.map(nameIn));
-  const named = tables.filter(({ name }) => words.has(name.toLowerCase()));
+  const readsSchema = [...words].some((word) => /^(?:sqlite|pragma)_/.test(word));
+  const named = tables.filter(({ name }) => readsSchema || words.has(name.toLowerCase()));
   const columns = named.flatMap((table) => table.columns).filter(({ name }) => words.has(name.toLowerCase()));
   const notes = [...new Set(columns.flatMap((column) => checkUse(column, columns, tokens) ?? []))];
   if (tokens.includes('/') && !tokens.some((token) => /^(?:\d*\.\d+|real)$/i.test(token)))
@@ -41,7 +43,8 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
       ? `\`${token.slice(1, -1).replaceAll('""', '"').replaceAll('`', '``')}\``
       : token,
   );
-  return { sql, strictSql, named, notes };
+  const readsAll = words.has('natural') || tokens.some((token, index) => token === '*' && tokens[index - 1] !== '(');
+  return { sql, strictSql, named, notes, mayRead: ({ name }) => readsAll || words.has(name.toLowerCase()) };
 }
 
 /** Throws if the use is surely wrong, and gives a note if it may be. */
@@ -81,5 +84,6 @@ function shapeOf(tokens: string[], column: string): string {
 }
 
 function nameIn(token: string): string {
-  return (/^["`['].+/s.test(token) ? token.slice(1, -1).replaceAll('""', '"') : token).toLowerCase();
+  const quote = /^["`'[](?=.)/s.exec(token)?.[0];
+  return (quote ? token.slice(1, -1).replaceAll(quote + quote, quote === '[' ? '[[' : quote) : token).toLowerCase();
 }

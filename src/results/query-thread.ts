@@ -5,7 +5,7 @@ import type { SqlColumn, SqlValue } from './sql-tables.js';
 // One query in a thread of its own, because only ending the thread stops an endless one.
 
 export interface QueryJob {
-  /** A table that the query does not name has no rows here. */
+  /** Only those that the query names. */
   tables: { name: string; columns: SqlColumn[]; rows: SqlValue[][] }[];
   sql: string;
   /** The same query with its quoted names in backticks. SQLite would take a misspelt `"name"` for text. */

@@ -33,9 +33,9 @@ export interface QueryLimits {
 /** Runs one SELECT. A query that is wrong, or that meets a limit, is an `InputError`. */
 export async function runQuery(tables: SqlTable[], written: string, limits: QueryLimits = {}): Promise<QueryResult> {
   if (written.length > MAX_SQL_LENGTH) throw new InputError(`A query may have ${MAX_SQL_LENGTH} characters at most.`);
-  const { sql, strictSql, named, notes } = checkQuery(written, tables);
+  const { sql, strictSql, named, mayRead, notes } = checkQuery(written, tables);
   const job: QueryJob = {
-    tables: named.map(({ name, columns, rows }) => ({ name, columns, rows: rows() })),
+    tables: named.map(({ name, columns, rows }) => ({ name, columns, rows: rows(columns.map(mayRead)) })),
     sql,
     strictSql,
     limits: { rows: limits.rows ?? DEFAULT_ROWS, bytes: MEMORY_MB * 2 ** 20, characters: MAX_CHARACTERS },

@@ -19,7 +19,8 @@ export interface SqlTable {
   name: string;
   columns: SqlColumn[];
   count: number;
-  rows(): SqlValue[][];
+  /** A cell whose column is not `wanted` may be null. */
+  rows(wanted: boolean[]): SqlValue[][];
 }
 
 /** With no leading zero, which marks a code. */
@@ -83,10 +84,10 @@ function recordTable(table: Table): SqlTable {
     name: table.name.replace(/^(?=sqlite_)/i, '_'),
     columns: distinct([...columns, { name: '_source', type: 'text' }, { name: '_row', type: 'integer' }]),
     count: records.length,
-    rows: () =>
+    rows: (wanted) =>
       records.map((record) => [
-        ...columns.map(({ name, type }) => sqlValue(cellOf(record, name), type)),
-        record.source ?? null,
+        ...columns.map(({ name, type }, index) => (wanted[index] ? sqlValue(cellOf(record, name), type) : null)),
+        wanted[columns.length] ? (record.source ?? null) : null,
         record.row ?? null,
       ]),
   };

@@ -123,6 +123,6 @@ test('a synthesis keeps the references that exist, however the model writes them
   const box = await cited(RESULTS, { env, fields: { synthesis: true }, others: [{ name: 'blog', data: '- Nara' }] });
   const { synthesis, report } = await box.aggregate();
   expect(synthesis.split('\n')).toEqual(lines.map(([, checked]) => checked));
-  expect(requests[0].text).toContain('[2] (a.example/uji.pdf, p. 2) #3 Uji (×1) tea [2]\n[blog] #4 Nara');
+  expect(requests[0].text).toContain('a.example/uji.pdf, p. 2 [2]: #3 Uji (×1) tea [2]\n[blog] #4 Nara');
   expect(report).toContain('of the synthesis with no source: 4,');
 });

@@ -39,24 +39,25 @@ describe('a follow-up', () => {
     );
     const [{ text }] = server.requests;
     expect(text).toContain('[1] express/History.md\n[2] glob/History.md\n');
-    expect(text).toContain('Node 20 is dropped [2]');
+    expect(text).toContain('\nglob/History.md [2]: Node.js support: Node 20 is dropped\n');
     expect(text).not.toContain('UNREAD');
     const { json } = await box.cli(['tasks', 'followup', 'job', question, '--json']);
     expect(json).toMatchObject({ answered: true, flags: 0, references: [{ number: 2 }], complete: true });
     expect((await box.aggregate()).report).toContain('1 model call,');
   });
 
-  test.each(['The sources do not give dates.\n**MISSING:** the release date', 'The data does not say when.'])(
-    'that gets %j gives the run that would answer',
-    async (reply) => {
-      const box = await changelogs((await modelServer([reply])).env);
-      const { answer, answered, next } = await followUp(box.workspace, { question: 'When was each released?' });
-      expect([answer, answered]).toEqual([reply.split('\n')[0], false]);
-      expect(next).toContain(
-        `tasks run 'List the breaking changes. When was each released?' --source ${box.path('express/History.md')} --source`,
-      );
-    },
-  );
+  test.each([
+    'The sources do not give dates.\n**MISSING:** the release date',
+    'The data does not say when.',
+    'We cannot determine that. The data only lists changes, not dates.\n```\nMISSING: dates\n```',
+  ])('that gets %j gives the run that would answer', async (reply) => {
+    const box = await changelogs((await modelServer([reply])).env);
+    const { answer, answered, next } = await followUp(box.workspace, { question: 'When was each released?' });
+    expect([answer, answered]).toEqual([reply.split('\n')[0], false]);
+    expect(next).toContain(
+      `tasks run 'List the breaking changes. When was each released?' --source ${box.path('express/History.md')} --source`,
+    );
+  });
 
   test('on a table names the field to add', async () => {
     const box = await withTickets({ env: (await modelServer(['MISSING: the customer language'])).env });
@@ -68,8 +69,8 @@ describe('a follow-up', () => {
   test('reads results beyond the window in parts, each with the names of its sources', async () => {
     const server = await modelServer(({ text }) =>
       text.includes('only one part')
-        ? (text.match(/^\[.*Node 20.*$/gm)?.join('\n') ?? 'NONE')
-        : text.match(/Node 20 \w+ \w+ \[\d\]/g).join('\n\n'),
+        ? (text.match(/^\w+\/.*Node 20.*$/gm)?.join('\n') ?? 'NONE')
+        : [...text.matchAll(/(\[\d\]): .*(Node 20 \w+ \w+)/g)].map(([, mark, note]) => `${note} ${mark}`).join('\n\n'),
     );
     const more = Array.from({ length: 400 }, (_, n) => `- f${n}x: ${n === 399 ? 'Node 20 warns now' : 'is removed'}`);
     const box = await changelogs(server.env, { more, files: SMALL_WINDOW });

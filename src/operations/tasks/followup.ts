@@ -69,8 +69,10 @@ export async function followUp(
 
   const { text, queries = [], flags = 0, unread } = answer;
   const answered = !answer.missing && !sentencesOf(text).every(isSilence);
-  const missing = clip(oneLine(answer.missing ?? question), 200);
-  const next = answered ? undefined : runFor(workspace, project, { question, missing });
+  // A small model may give a sentence on what the data lacks, where the name of a fact was asked for.
+  const missing = clip(oneLine(answer.missing && answer.missing.length <= 60 ? answer.missing : question), 200);
+  const read = findings.citations?.references.map(({ source }) => source) ?? [];
+  const next = answered ? undefined : runFor(workspace, project, { question, missing, read });
   const cited = new Set(numbersCited(text));
   const references = findings.citations?.references.filter(({ number }) => cited.has(number)) ?? [];
   const spent = {
@@ -108,21 +110,26 @@ export async function followUp(
 }
 
 /** The field to add to the plan, where there are fields, and a command that reads the sources for the question. */
-function runFor(workspace: Workspace, project: Project, asked: { question: string; missing: string }): string {
+function runFor(
+  workspace: Workspace,
+  project: Project,
+  asked: { question: string; missing: string; read: string[] },
+): string {
   const goal = oneLine(`${project.goal.replace(/(?<![.!?。！？])$/, '.')} ${asked.question}`);
-  const sources = sourceWords(project).flatMap((source) => ['--source', source]);
+  const sources = sourceWords(project, asked.read).flatMap((source) => ['--source', source]);
   const words = asked.missing.toLowerCase().match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
   return fillTemplate(`${project.language}/followup-next.md`, {
     missing: asked.missing,
     subtask: project.subtasks.find(({ fields, sources }) => fields && sources.length > 0)?.name,
-    field: `${words.slice(0, 2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
+    field: `${words.slice(-2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
     command: commandLine(workspace, 'tasks', 'run', goal, ...sources),
   });
 }
 
-/** Many files of one kind in one folder are named by a glob. */
-function sourceWords({ subtasks }: Project): string[] {
-  const all = [...new Set(subtasks.flatMap(({ sources }) => sources.map(({ location }) => redact(location))))];
+/** The plan's sources, or else those that its programs read. Many files of one kind in one folder become a glob. */
+function sourceWords({ subtasks }: Project, read: string[]): string[] {
+  const planned = subtasks.flatMap(({ sources }) => sources.map(({ location }) => redact(location)));
+  const all = [...new Set(planned.length > 0 ? planned : read)];
   if (all.length <= SOURCES_NAMED) return all;
   const globs = new Set(all.map((one) => (isUrl(one) ? one : join(dirname(one), `*${extname(one)}`))));
   return globs.size <= SOURCES_NAMED ? [...globs] : ['SOURCES'];
