@@ -6,7 +6,7 @@ import { estimateTokens } from '../models/tokens.js';
 import { type Aliases, meaningsOf, namedFields, valueCounts } from '../results/aliases.js';
 import { likelyMatches, type Name } from '../results/likely-matches.js';
 import { itemKey } from '../results/names.js';
-import { acceptedMerges } from '../results/same-names.js';
+import { acceptedMerges, type Pair } from '../results/same-names.js';
 import { Fault } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -22,12 +22,14 @@ const MOST_NEW_NAMES = 5000;
 /** A longer one is a statement, and is left alone. */
 const LONGEST_NAME = 200;
 const NAMES_IN_A_CALL = 64;
-/** The names' share of the window. The reply may repeat them all. */
-const WINDOW_SHARE = 0.3;
+/** The names' share of the window. The reply may repeat each of them twice. */
+const WINDOW_SHARE = 0.25;
+/** The JSON around a name. */
+const FRAME_TOKENS = 6;
 const CALLS_AT_ONCE = 8;
 
-const replySchema = z.object({ groups: z.array(z.array(z.string())) });
-const { $schema: _, ...REPLY_SCHEMA } = z.toJSONSchema(replySchema);
+/** A small model that is asked for groups sorts names by kind. It does better if it may call a pair different. */
+const pairsSchema = z.array(z.object({ a: z.string(), b: z.string(), relation: z.enum(['same', 'different']) }));
 
 interface MergeOptions {
   /** The person has asked for the model, whatever state the subtasks are in. */
@@ -118,14 +120,15 @@ interface Comparing {
 /** A reply that is of no use costs only its own names. After a fault that the next call would meet too, none is begun. */
 async function compareAll(lists: List[], comparing: Comparing): Promise<void> {
   const room = comparing.model.contextTokens * WINDOW_SHARE;
-  const sizeOf = ({ name }: Name): number => Math.max(1 / NAMES_IN_A_CALL, (estimateTokens(name) + 3) / room);
+  const sizeOf = ({ name }: Name): number =>
+    Math.max(1 / NAMES_IN_A_CALL, (estimateTokens(name) + FRAME_TOKENS) / room);
   const calls = lists.flatMap((list) => likelyMatches(list.names, sizeOf).map((batch) => ({ list, batch })));
   const { default: PQueue } = await import('p-queue');
   let isHopeless = false;
   const replies = await new PQueue({ concurrency: CALLS_AT_ONCE }).addAll(
     calls.map(({ list, batch }) => async () => {
       try {
-        return isHopeless ? undefined : await groupsIn(batch, list.field, comparing);
+        return isHopeless ? undefined : await pairsIn(batch, list.field, comparing);
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
         isHopeless ||= error.kind === 'network' || error.kind === 'permanent';
@@ -135,31 +138,29 @@ async function compareAll(lists: List[], comparing: Comparing): Promise<void> {
     }),
   );
   for (const [index, { list, batch }] of calls.entries()) {
-    const groups = replies[index];
-    if (!groups) continue;
-    const merges = acceptedMerges(batch, groups);
+    const pairs = replies[index];
+    if (!pairs) continue;
+    const merges = acceptedMerges(batch, pairs);
     if (Object.keys(merges).length > 0) list.merges.push(merges);
     list.compared.push(...batch.map(({ name }) => name));
   }
 }
 
-async function groupsIn(
-  batch: Name[],
-  field: string | undefined,
-  { model, goal, signal }: Comparing,
-): Promise<string[][]> {
+async function pairsIn(batch: Name[], field: string | undefined, { model, goal, signal }: Comparing): Promise<Pair[]> {
   if (batch.length < 2) return [];
   const names = batch.map(({ name }) => name).sort((a, b) => (itemKey(a) < itemKey(b) ? -1 : 1));
   const content = fillTemplate('prompts/same-names.md', { goal: clip(goal, 300), field, names });
+  // The bound keeps a model from listing every possible pair.
+  const { $schema: _, ...schema } = z.toJSONSchema(z.object({ pairs: pairsSchema.max(names.length) }));
   const { text } = await model.complete({
     messages: [{ role: 'user', content }],
-    schema: REPLY_SCHEMA,
+    schema,
     temperature: 0,
     signal,
   });
-  const reply = replySchema.safeParse(jsonIn(text));
-  if (!reply.success) throw new Fault('other', `The reply of ${model.name} was not a list of groups of names.`);
-  return reply.data.groups;
+  const reply = z.object({ pairs: pairsSchema }).safeParse(jsonIn(text));
+  if (!reply.success) throw new Fault('other', `The reply of ${model.name} was not a list of pairs of names.`);
+  return reply.data.pairs.flatMap(({ a, b, relation }): Pair[] => (relation === 'same' ? [[a, b]] : []));
 }
 
 /** What to write for a list, if anything. A merge is dropped where the file already has its name under another. */

@@ -23,20 +23,20 @@ const NUMBER_WORD = new RegExp(
 const MARK =
   /https?:\/\/\S+|(?:(?<!\S)-)?\d+(?:\.\d+)*|(?<![A-Za-z])[A-Za-z]+[+#*]+|(?<!\S)(?!^[AI] )[A-Z](?![^\s,/])/g;
 
+/** Two names that a model says are the same. */
+export type Pair = [string, string];
+
 /**
- * The merges to make from the groups that a model proposed for a batch. Only a new name moves, and only once, into an
- * old name of its group or else the most frequent. So groups never chain, and what a person has parted stays apart.
+ * The merges to make from a model's pairs. Only a new name moves, into an old name of its group or else the most
+ * frequent, so what a person has parted stays apart. In a doubtful group only names that are spelt alike merge.
  */
-export function acceptedMerges(batch: Name[], groups: string[][]): Aliases {
-  const unused = new Map(batch.map((name) => [itemKey(name.name), name]));
+export function acceptedMerges(batch: Name[], pairs: Pair[]): Aliases {
   const merges = new Map<string, string[]>();
-  for (const proposed of groups) {
-    const group = [...new Set(proposed.flatMap((name) => unused.get(itemKey(name)) ?? []))].sort(byStanding);
-    if (group.length < 2) continue;
-    const isDoubtful = group.length > TRUSTED_SIZE || new Set(group.map(marksOf)).size > 1;
+  for (const links of linkedGroups(batch, pairs)) {
+    const group = [...new Set(links.flat())].sort(byStanding);
+    const isDoubtful = group.length > TRUSTED_SIZE || new Set(group.map(marksOf)).size > 1 || isChain(group, links);
     const heads: Name[] = [];
     for (const one of group) {
-      unused.delete(itemKey(one.name));
       const [head] = heads
         .map((other) => ({ name: other.name, marks: marksOf(other), score: likeness(one.name, other.name) }))
         .filter(({ marks, score }) => one.isNew && marks === marksOf(one) && (!isDoubtful || score >= ALIKE))
@@ -46,6 +46,25 @@ export function acceptedMerges(batch: Name[], groups: string[][]): Aliases {
     }
   }
   return Object.fromEntries(merges);
+}
+
+/** The pairs of names that are in the batch, with those that share a name together. */
+function linkedGroups(batch: Name[], pairs: Pair[]): Name[][][] {
+  const known = new Map(batch.map((name) => [itemKey(name.name), name]));
+  let groups: Name[][][] = [];
+  for (const pair of pairs) {
+    const link = [...new Set(pair.flatMap((name) => known.get(itemKey(name)) ?? []))];
+    if (link.length < 2) continue;
+    const joined = groups.filter((links) => links.flat().some((name) => link.includes(name)));
+    groups = [...groups.filter((links) => !joined.includes(links)), [...joined.flat(), link]];
+  }
+  return groups;
+}
+
+/** A weak model pairs each name with the next. In a real group, one name stands first or second beside all the rest. */
+function isChain(group: Name[], links: Name[][]): boolean {
+  const reach = (hub: Name, side: number): number => new Set(links.filter((link) => link[side] === hub).flat()).size;
+  return !group.some((hub) => [0, 1].some((side) => reach(hub, side) === group.length));
 }
 
 function byStanding(a: Name, b: Name): number {

@@ -8,7 +8,8 @@ import { rig } from './rig.js';
 
 const on = { merge_by_meaning: true };
 const list = (...names) => names.map((name) => `- ${name}: a note`).join('\n');
-const groups = (...all) => JSON.stringify({ groups: all });
+const groups = (...all) =>
+  JSON.stringify({ pairs: all.flatMap(([a, ...others]) => others.map((b) => ({ a, b, relation: 'same' }))) });
 const counts = ({ items }) => Object.fromEntries(items.map(({ name, count }) => [name, count]));
 const namesIn = ({ text }) =>
   /<names>\n(.*)\n<\/names>/s
@@ -36,7 +37,7 @@ test('names for one thing are counted together, in one metered call that is not 
   expect(counts(first)).toEqual({ [SUPPORT]: 2, 'ESM only': 1 });
   expect(first.merges).toEqual({ file, groups: [{ into: SUPPORT, names: [VERSION] }] });
   expect(first.report).toContain('1 model call,');
-  expect(server.requests[0].response_format.json_schema.schema.required).toEqual(['groups']);
+  expect(server.requests[0].response_format.json_schema.schema.required).toEqual(['pairs']);
   expect(parse(box.read(file)).aliases).toEqual({ [SUPPORT]: [VERSION] });
   const again = await box.cli(['tasks', 'aggregate', '--json']);
   expect(again.json.merges).toEqual(first.merges);
@@ -129,8 +130,8 @@ test.each([
 });
 
 test.each([
-  ['I cannot tell.', 'was not a list of groups'],
-  [{ content: `{"groups": [["${SUPPORT}", "${VERSION}"], ["E`, finish: 'length' }, 'was not a list of groups'],
+  ['I cannot tell.', 'was not a list of pairs'],
+  [{ content: groups([SUPPORT, VERSION]).slice(0, -2), finish: 'length' }, 'was not a list of pairs'],
   [{ status: 401 }, 'answered 401'],
   [undefined, 'No model is set'],
 ])('the reply %j merges nothing, and the output says so', async (reply, problem) => {
@@ -140,6 +141,13 @@ test.each([
   expect(result).toMatchObject({ complete: true, merges: { groups: [], problem: expect.stringContaining(problem) } });
   expect(result.items).toHaveLength(3);
   expect(box.notices).toEqual([expect.stringContaining(problem)]);
+});
+
+test('a pair that the model calls different stays apart', async () => {
+  const box = rig({}, (await modelServer([groups([SUPPORT, VERSION]).replace('same', 'different')])).env);
+  await box.project(changelogs, on);
+  const { items, merges } = await box.aggregate();
+  expect([items.length, merges]).toEqual([3, undefined]);
 });
 
 test('a call that failed is made at the next aggregation', async () => {

@@ -5,7 +5,8 @@ import { itemKey } from '../../src/results/names.js';
 import { acceptedMerges } from '../../src/results/same-names.js';
 
 const fresh = (names) => names.map((name) => ({ name, count: 1, isNew: true }));
-const mergesOf = (...groups) => acceptedMerges(fresh([...new Set(groups.flat())]), groups);
+const pairsOf = (groups) => groups.flatMap(([first, ...others]) => others.map((other) => [first, other]));
+const mergesOf = (...groups) => acceptedMerges(fresh([...new Set(groups.flat())]), pairsOf(groups));
 
 test.each([
   ['Node.js support', 'Node.js version support'],
@@ -38,11 +39,9 @@ test('a doubtful group keeps the names that are spelt alike', () => {
   expect(mergesOf(['Node 18', 'Node.js 18', 'Node 20', 'Deno', 'Bun'])).toEqual({ 'Node 18': ['Node.js 18'] });
 });
 
-test('groups do not chain, and an invented name is ignored', () => {
-  expect(mergesOf(['car', 'automobile'], ['automobile', 'vehicle'], ['vehicle', 'bicycle'])).toEqual({
-    car: ['automobile'],
-    bicycle: ['vehicle'],
-  });
+test('three names merge round one of them, but not along a chain, and an invented name is ignored', () => {
+  expect(mergesOf(['auto', 'car'], ['automobile', 'car'])).toEqual({ car: ['auto', 'automobile'] });
+  expect(mergesOf(['car', 'vehicle'], ['vehicle', 'bicycle'])).toEqual({});
   expect(acceptedMerges(fresh(['car', 'bus']), [['car', 'motor car']])).toEqual({});
 });
 
@@ -63,14 +62,9 @@ test('whatever a model replies, a name moves once at most, only if it is new, an
       expect(batches.length).toBeLessThanOrEqual(Math.ceil(all.length / 8));
       for (const batch of batches) {
         expect(batch.length).toBeLessThanOrEqual(16);
-        const groups = reply.map((group) => group.map((index) => batch[index]?.name ?? 'invented'));
-        const merges = acceptedMerges(batch, groups);
-        expect(
-          acceptedMerges(
-            batch.toReversed(),
-            groups.map((group) => group.toReversed()),
-          ),
-        ).toEqual(merges);
+        const pairs = pairsOf(reply.map((group) => group.map((index) => batch[index]?.name ?? 'invented')));
+        const merges = acceptedMerges(batch, pairs);
+        expect(acceptedMerges(batch.toReversed(), pairs.toReversed())).toEqual(merges);
         const involved = Object.entries(merges).flat(2);
         expect(new Set(involved).size).toBe(involved.length);
         expect(involved).not.toContain('invented');
