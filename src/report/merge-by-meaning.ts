@@ -160,7 +160,11 @@ async function pairsIn(batch: Name[], field: string | undefined, { model, goal, 
   });
   const reply = z.object({ pairs: pairsSchema }).safeParse(jsonIn(text));
   if (!reply.success) throw new Fault('other', `The reply of ${model.name} was not a list of pairs of names.`);
-  return reply.data.pairs.flatMap(({ a, b, relation }): Pair[] => (relation === 'same' ? [[a, b]] : []));
+  // A weak model may call one pair both.
+  const { pairs } = reply.data;
+  const keyOf = ({ a, b }: (typeof pairs)[number]): string => [a, b].map(itemKey).sort().join('\n');
+  const denied = new Set(pairs.filter(({ relation }) => relation === 'different').map(keyOf));
+  return pairs.filter((pair) => !denied.has(keyOf(pair))).map(({ a, b }) => [a, b]);
 }
 
 /** What to write for a list, if anything. A merge is dropped where the file already has its name under another. */

@@ -4,7 +4,8 @@ import { itemKey } from './names.js';
 
 /** A larger group is more often a topic than one thing. */
 const TRUSTED_SIZE = 5;
-const ALIKE = 0.5;
+/** `Default timeout` and `Default encoding` stay below this. */
+const ALIKE = 0.6;
 
 const NUMBER_WORDS = [
   'one two three four five six seven eight nine ten',

@@ -143,8 +143,9 @@ test.each([
   expect(box.notices).toEqual([expect.stringContaining(problem)]);
 });
 
-test('a pair that the model calls different stays apart', async () => {
-  const box = rig({}, (await modelServer([groups([SUPPORT, VERSION]).replace('same', 'different')])).env);
+test('a pair that the model calls different stays apart, even if it also calls it the same', async () => {
+  const reply = groups([SUPPORT, VERSION], [VERSION, SUPPORT]).replace('same', 'different');
+  const box = rig({}, (await modelServer([reply])).env);
   await box.project(changelogs, on);
   const { items, merges } = await box.aggregate();
   expect([items.length, merges]).toEqual([3, undefined]);
