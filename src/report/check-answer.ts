@@ -26,7 +26,7 @@ export function checkAnswer(written: string, findings: Findings, grounds: Ground
   const isGrounded = (sentence: string): boolean =>
     statesOneOf(sentence, computed) || [...sources, ...values].some((name) => mentions(sentence, name));
   const cited = citations?.references.length
-    ? checkSynthesis(written, { ...findings, citations }, isGrounded)
+    ? checkSynthesis(written, { ...findings, citations }, { asked, isGrounded })
     : { text: written, flags: 0 };
   function* known(): Generator<string> {
     yield* [...asked, ...computed, ...sources];

@@ -24,16 +24,16 @@ const DEFINITION = /^ {0,3}\[\^?\d+\]:/;
 /**
  * A model's text with only the references that exist. A claim that is left with none is flagged, and so is
  * a quotation that is not part of one which was found in its source. `flags` counts both.
- * `isGrounded` tells the sentences that show what they rest on in another way.
+ * `asked` are the user's own words, and `isGrounded` tells the sentences that show what they rest on in another way.
  */
 export function checkSynthesis(
   text: string,
   findings: Findings & { citations: Citations },
-  isGrounded: (sentence: string) => boolean,
+  { asked, isGrounded }: { asked: string[]; isGrounded(sentence: string): boolean },
 ): { text: string; flags: number } {
   const { citations, shares } = findings;
   const { uncited, unconfirmed } = FLAGS[citations.language];
-  const confirmed = confirmedQuotations(text, findings);
+  const confirmed = confirmedQuotations(text, findings, asked);
   const names = new Set(
     shares.filter(({ hasUncited, subtask }) => hasUncited || subtask.plan?.fields).map(({ subtask }) => subtask.name),
   );
@@ -100,7 +100,11 @@ function numbersIn(marks: string, count: number): number[] {
 }
 
 /** The references of each quotation of the text that lies within one which a source was found to hold. */
-function confirmedQuotations(text: string, findings: Findings & { citations: Citations }): Map<string, number[]> {
+function confirmedQuotations(
+  text: string,
+  findings: Findings & { citations: Citations },
+  asked: string[],
+): Map<string, number[]> {
   const { citations, shares } = findings;
   const wanted = new Set(quotationsIn(text).map((quotation) => quotation.text));
   const confirmed = new Map<string, number[]>();
@@ -119,15 +123,16 @@ function confirmedQuotations(text: string, findings: Findings & { citations: Cit
   }
   const plain = (words: string): string => fold(oneLine(words)).replace(/[.,。，]$/, '');
   const sought = new Map([...wanted].filter((one) => !confirmed.has(one)).map((one) => [one, plain(one)]));
-  for (const words of sought.size > 0 ? quotableInTables(findings) : []) {
+  for (const words of sought.size > 0 ? quotable(findings, asked) : []) {
     const held = plain(words);
     for (const [one, part] of sought) if (held.includes(part) && sought.delete(one)) confirmed.set(one, []);
   }
   return confirmed;
 }
 
-/** The plan's choices, the input's own cells, and the quotations that were found. */
-function* quotableInTables({ tables }: Findings): Generator<string> {
+/** The user's words, the plan's choices, the input's own cells, and the quotations that were found. */
+function* quotable({ tables }: Findings, asked: string[]): Generator<string> {
+  yield* asked;
   for (const { fields, columns, records } of tables) {
     for (const { choices = [] } of Object.values(fields)) yield* choices;
     for (const record of records) {

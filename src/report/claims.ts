@@ -12,7 +12,7 @@ const SILENCE = new RegExp(
     String.raw`\b(?:no|none of the|neither) (?:\w+ )?${MATERIAL}\b[^,;]{0,30} ${SAY}`,
     String.raw`\b${MATERIAL} only ${SAY}.*, not `,
     String.raw`\b${MATERIAL} (?:is|are) (?:silent|incomplete|missing)`,
-    String.raw`\bno (?:\w+ )?(?:information|mention|data|disagreements?)\b|\bsays? nothing\b`,
+    String.raw`\bno (?:\w+ ){0,2}(?:information|mention|data|disagreements?)\b|\bsays? nothing\b`,
     String.raw`\bnot (?:\w+ly )?(?:stated|mentioned|specified|given|provided)\b`,
     String.raw`\b(?:could not|cannot) (?:be )?(?:read|determine|answer)|\b(?:was|were) (?:not read|skipped)`,
     '(?:未|没有)(?:提及|提到|说明|给出|注明)|无法(?:确定|回答|读取)|没有(?:相关)?(?:信息|数据)|(?:数据|结果)不完整',

@@ -23,11 +23,11 @@ export interface Passage {
   text: string;
 }
 
-/**
- * The records of these tables, the ranking, then the texts. `byNote` gives each note of an item a line of its own,
- * for a question that may want one source's note and not another's.
- */
-export function* passagesOf(findings: Findings, { tables = findings.tables, byNote = false } = {}): Generator<Passage> {
+/** The records of these tables, the items, then the texts. `hasRanks` is false for a question, which would only copy them. */
+export function* passagesOf(
+  findings: Findings,
+  { tables = findings.tables, hasRanks = true } = {},
+): Generator<Passage> {
   for (const table of tables) yield* recordPassages(findings, table);
   const labelOf = (references: number[] = [], subtasks: string[]): string => {
     if (references.length === 0) return `[${subtasks.join(', ')}] `;
@@ -42,17 +42,15 @@ export function* passagesOf(findings: Findings, { tables = findings.tables, byNo
     for (const [index, item] of findings.items.entries()) {
       const { name, notes } = cellsOf(findings, item);
       const { references = [], sources } = item;
-      if (!byNote) {
-        yield {
-          label: `${labelOf(references, sources)}#${index + 1} `,
-          text: `${name} (×${item.count}) ${notes}`.trim(),
-        };
-        continue;
-      }
+      // On one line, a small model gives one source's note to another.
+      const isApart = !hasRanks || (references.length > 1 && item.notes.length > 1);
+      const text = `${name} (×${item.count}) ${isApart ? '' : notes}`.trim();
+      if (hasRanks) yield { label: `${labelOf(references, sources)}#${index + 1} `, text };
+      if (!isApart) continue;
       for (const [at, note] of item.notes.entries())
         yield noted({ name, note, references: item.note_references?.[at] ?? [] }, sources);
       const rest = references.filter((number) => !item.note_references?.some((some) => some.includes(number)));
-      if (rest.length > 0 || !notes) yield noted({ name, note: '', references: rest }, sources);
+      if (!hasRanks && (rest.length > 0 || !notes)) yield noted({ name, note: '', references: rest }, sources);
     }
     for (const mention of findings.laterNotes()) yield noted(mention, [mention.source]);
   }

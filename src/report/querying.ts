@@ -12,6 +12,8 @@ import { sourceName } from './passages.js';
 import { queryTables } from './query-tables.js';
 
 const MAX_QUERIES = 6;
+/** So few need no query, and the offer of a tool makes a small model's answer worse. */
+const FEW_ITEMS = 20;
 /** The share of the window for the queries and their results. */
 const WINDOW_SHARE = 0.2;
 /** As a model writes a query when its server does not pass tool calls on. */
@@ -40,7 +42,7 @@ export class Querying {
     private readonly signal?: AbortSignal,
   ) {
     this.room = model.contextTokens * WINDOW_SHARE;
-    const hasRows = findings.items.length > 0 || findings.tables.some(({ records }) => records.length > 0);
+    const hasRows = findings.items.length > FEW_ITEMS || findings.tables.some(({ records }) => records.length > 0);
     if (hasRows)
       this.tool = queryTool(
         () => queryTables(findings),
@@ -112,7 +114,12 @@ export function complete(
   content: string,
   { tool, signal }: { tool?: Tool; signal?: AbortSignal },
 ): Promise<ModelReply> {
-  return model.complete({ messages: [{ role: 'user', content }], tools: tool && [offerOf(tool)], signal });
+  return model.complete({
+    messages: [{ role: 'user', content }],
+    tools: tool && [offerOf(tool)],
+    temperature: 0,
+    signal,
+  });
 }
 
 export function textOf({ text, isCutOff }: ModelReply, model: Model): string {

@@ -14,7 +14,9 @@ const WINDOW_SHARE = 0.5;
 /** Reading a longer table would cost about as much as making it did. */
 const MAX_TABLE_TOKENS = 200_000;
 const SAMPLE_RECORDS = 5;
-const MISSING = /^[ \t>*_#-]*MISSING\**[:：]\**(.*)$/m;
+const MISSING = /MISSING\**[:：]\**(.*)/;
+/** With the fence that a model may put round it. Within a line of the answer, the words stay. */
+const MISSING_LINE = /^(?:```\w*\s+)?[ \t>*_#-]*MISSING\**[:：].*(?:\s+```$)?/gm;
 
 export interface SynthesisRequest {
   model: Model;
@@ -57,7 +59,7 @@ export async function synthesise(findings: Findings, request: SynthesisRequest):
 
   let unread = findings.tables.filter((table) => !isRead(findings, table, { room, question }));
   const shown = (cut = unread): Iterable<Passage> =>
-    passagesOf(findings, { tables: sampled(findings.tables, cut), byNote: Boolean(question) });
+    passagesOf(findings, { tables: sampled(findings.tables, cut), hasRanks: !question });
   const names = (): string[] => unread.map(({ name }) => name);
   const [, second] = partsOf(findings, shown(), room);
   let written: string | undefined;
@@ -72,12 +74,7 @@ export async function synthesise(findings: Findings, request: SynthesisRequest):
   written ??= await write(await condensed(findings, shown, { ...request, room, notes }), { unread: names() });
 
   const missing = question && MISSING.exec(written)?.[1]?.trim();
-  const text = question
-    ? written
-        .replace(MISSING, '')
-        .replace(/```\w*\s+```\s*$/, '')
-        .trim()
-    : written;
+  const text = question ? written.replace(MISSING_LINE, '').trim() : written;
   const counts = countQueries(findings);
   // An output shows the counts in any case.
   const queries = [...(question ? countsUsedBy(text, counts) : []), ...querying.results];

@@ -48,7 +48,7 @@ describe('a follow-up', () => {
 
   test.each([
     'The sources do not give dates.\n**MISSING:** the release date',
-    'The data does not say when.',
+    'In spring, I think. The data does not say when.',
     'We cannot determine that. The data only lists changes, not dates.\n```\nMISSING: dates\n```',
   ])('that gets %j gives the run that would answer', async (reply) => {
     const box = await changelogs((await modelServer([reply])).env);

@@ -17,7 +17,7 @@ const examplePlan = /```yaml\n(.*?)```/s.exec(readFileSync(join(PACKAGE_ROOT, 'd
 /** It quotes each source, and makes one quotation up. In the synthesis it cites what it was shown, and more. */
 function reply({ text }) {
   if (text.includes('<data>')) {
-    const numberAfter = (words) => new RegExp(`${words}” \\[(\\d+)\\]`).exec(text)[1];
+    const numberAfter = (words) => new RegExp(`\\[(\\d+)\\]: .*${words}”`).exec(text)[1];
     return [
       `One home saved “112 pounds a year” [${numberAfter('112 pounds a year')}][900].`,
       `A trial saw 3.4 in winter [${numberAfter('was 3.4')}]. Pumps last for ever [901].`,

@@ -107,6 +107,6 @@ test('a goal in words with sources gets one, unless a flag says no', async () =>
   const run = (...flags) =>
     box.cli(['tasks', 'run', 'List the places', '--source', 'a.txt', '--yes', '--json', ...flags]);
   expect((await run('--no-synthesis')).json).not.toHaveProperty('synthesis');
-  expect(server.requests).toHaveLength(1);
+  expect(server.requests.filter(({ text }) => text.includes('<data>'))).toEqual([]);
   expect((await run()).json.synthesis).toBe('Summed up [1].');
 });

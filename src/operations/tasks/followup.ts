@@ -68,13 +68,15 @@ export async function followUp(
   const after = spentOn(workspace, { project, views: findings.views });
 
   const { text, queries = [], flags = 0, unread } = answer;
-  const answered = !answer.missing && !sentencesOf(text).every(isSilence);
+  const cited = new Set(numbersCited(text));
+  const references = findings.citations?.references.filter(({ number }) => cited.has(number)) ?? [];
+  // A model may say that the data is silent, and go on from memory.
+  const isBacked = references.length + queries.length > 0;
+  const answered = !answer.missing && !sentencesOf(text)[isBacked ? 'every' : 'some'](isSilence);
   // A small model may give a sentence on what the data lacks, where the name of a fact was asked for.
   const missing = clip(oneLine(answer.missing && answer.missing.length <= 60 ? answer.missing : question), 200);
   const read = findings.citations?.references.map(({ source }) => source) ?? [];
   const next = answered ? undefined : runFor(workspace, project, { question, missing, read });
-  const cited = new Set(numbersCited(text));
-  const references = findings.citations?.references.filter(({ number }) => cited.has(number)) ?? [];
   const spent = {
     calls: after.calls - before.calls,
     tokens: after.tokens - before.tokens,
@@ -95,7 +97,9 @@ export async function followUp(
       ),
     })),
     spent: describeSpent({ ...totalSpent([]), ...spent }),
-  }).trim();
+  })
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
   return {
     project: project.name,
     answer: text || (next ?? ''),
