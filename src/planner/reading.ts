@@ -17,20 +17,19 @@ const NAMES = { en: { row: 'rows', source: 'documents' }, zh: { row: '表格', s
 /** The keys are in the order in which each decision helps with the next. */
 const readingSchema = z.object({
   answer: z.enum([...ANSWERS, 'other']),
-  record: z.string(),
+  task: z.string(),
   records: z.enum(['one', 'many']),
   fields: z.array(
     z.object({ name: z.string(), description: z.string(), type: z.enum(FIELD_TYPES), choices: z.array(z.string()) }),
   ),
   count_by: z.array(z.string()),
-  task: z.string(),
 });
 
 const { $schema: _, ...jsonSchema } = z.toJSONSchema(readingSchema);
 export const READING_SCHEMA: Record<string, unknown> = jsonSchema;
 
 /** Without structured output, a model leaves out what is empty. */
-const replySchema = readingSchema.partial({ record: true }).extend({
+const replySchema = readingSchema.extend({
   records: readingSchema.shape.records.default('one'),
   fields: z
     .array(readingSchema.shape.fields.element.partial().required({ name: true }))

@@ -9,7 +9,7 @@ const GOAL = 'Count how many tickets are about each of: bug, billing';
 const field = (name, rest) => ({ name, description: '', type: 'string', choices: [], ...rest });
 const COUNTS = {
   answer: 'counts',
-  record: 'a ticket',
+ 
   records: 'one',
   fields: [field('topic', { choices: ['bug', 'billing'] })],
   count_by: ['Topic'],

@@ -46,8 +46,7 @@ export class RecordForm {
     this.format = fillTemplate('prompts/record-format.md', {
       ...shape,
       fields: Object.entries(fields).map(([name, field]) => ({ name, quote: this.quoteKey(name), ...field })),
-      keys: Object.keys(record),
-      rowKey: this.rowKey,
+      outline: outlineOf(this.schema),
       recordsKey: this.recordsKey,
     });
   }
@@ -150,4 +149,12 @@ function objectOf(properties: Schema): Schema {
 
 function listOf(properties: Schema): Schema {
   return { type: 'array', items: objectOf(properties) };
+}
+
+/** The form of a reply with no sample values, which a small model would copy. */
+function outlineOf({ items, properties }: Schema): string {
+  if (items) return `[${outlineOf(items as Schema)},…]`;
+  if (!properties) return '…';
+  const entries = Object.entries(properties).map(([key, inner]) => `${JSON.stringify(key)}:${outlineOf(inner)}`);
+  return `{${entries.join(',')}}`;
 }
