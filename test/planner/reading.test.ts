@@ -9,7 +9,7 @@ const GOAL = 'Count how many tickets are about each of: bug, billing';
 const field = (name, rest) => ({ name, description: '', type: 'string', choices: [], ...rest });
 const COUNTS = {
   answer: 'counts',
- 
+
   records: 'one',
   fields: [field('topic', { choices: ['bug', 'billing'] })],
   count_by: ['Topic'],
@@ -47,6 +47,7 @@ describe('a goal in words with sources', () => {
       /12 rows\n.*Asked of each row: Say what the ticket is about.\n.*topic \(bug \| billing\)\n[\s\S]*counts them by topic/,
     );
     const { json } = await job.tasks('run', GOAL, ['tickets.csv'], '--yes', '--json');
+    expect(json.items).toMatchObject([{ name: 'bug', count: 8, sources: ['tickets'], score: 8 }, { name: 'billing' }]);
     expect(json.counts).toMatchObject([
       {
         values: [
@@ -92,6 +93,18 @@ describe('a goal in words with sources', () => {
   ])('gets a synthesis only if the answer is text: %s', async (answer, synthesis) => {
     const plan = await (await words({ ...TABLE, answer })).draft('Who?', ['a.txt']);
     expect([plan.answer, plan.synthesis, plan.merge_by_meaning]).toEqual([answer, synthesis, true]);
+  });
+
+  test('keeps no choices that were made up from a sample, no field for the source, and no comparing', async () => {
+    const fields = [field('holder', { choices: ['Ada', 'Bo'] }), field('from', { choices: ['a.txt', 'b.txt'] })];
+    const job = await words({ ...TABLE, fields, task: 'Compare the two.' });
+    const [{ goal, fields: kept }] = (await job.draft('Compare them', ['a.txt', 'b.txt'])).subtasks;
+    expect([goal, kept]).toEqual(['Fill in the fields from this text.', { holder: { type: 'string' } }]);
+  });
+
+  test('gives labels that the goal does not name a way out', async () => {
+    const [{ fields }] = (await (await words(COUNTS)).draft('Sort the tickets', ['tickets.csv'])).subtasks;
+    expect(fields.topic.choices).toEqual(['bug', 'billing', 'other']);
   });
 
   test('that is no question about them is split by source', async () => {

@@ -21,8 +21,9 @@ import type { Reference } from '../../report/references.js';
 import { renderCompletionReport } from '../../report/report.js';
 import type { UnitFile } from '../../report/unit-account.js';
 import { writeAnswer } from '../../report/write-answer.js';
+import { countedFields } from '../../results/fields.js';
 import type { MergedItem } from '../../results/merge.js';
-import { type Counts, countsOf, plainRecord } from '../../results/table.js';
+import { type Counts, countsOf, plainRecord, type Table } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
 import { cleanupOffer } from '../../views/status.js';
@@ -132,7 +133,12 @@ export async function aggregate(
     gaps: findings.gaps,
     skipped: skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
     outcome: advice.length + findings.gaps.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
-    items: layout === 'none' ? [] : findings.items,
+    items:
+      layout === 'none'
+        ? []
+        : project?.split && findings.items.length === 0
+          ? itemsOf(findings.tables)
+          : findings.items,
     tables: Object.fromEntries(
       findings.tables.map((table) => [table.name, table.records.map((record) => plainRecord(table, record))]),
     ),
@@ -147,6 +153,27 @@ export async function aggregate(
     views,
     report: [renderCompletionReport(answer, { ...written, spent, merge, cleanup }), ...advice].join('\n\n'),
   };
+}
+
+/** A program that gives a goal in words and reads `items` gets the values of each table's main field. */
+function itemsOf(tables: Table[]): MergedItem[] {
+  const items = new Map<string, MergedItem>();
+  for (const table of tables) {
+    const count_by = [...countedFields(table), ...Object.keys(table.fields)].slice(0, 1);
+    for (const { value, count } of countsOf({ ...table, count_by })[0]?.values ?? []) {
+      if (value === null || count === 0) continue;
+      const name = String(value);
+      const { count: before = 0, sources = [] } = items.get(name) ?? {};
+      items.set(name, {
+        name,
+        count: before + count,
+        score: before + count,
+        sources: [...sources, table.name],
+        notes: [],
+      });
+    }
+  }
+  return [...items.values()].sort((a, b) => b.count - a.count);
 }
 
 export async function reportGiven(workspace: Workspace, project: string): Promise<void> {
