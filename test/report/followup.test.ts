@@ -53,7 +53,7 @@ describe('a follow-up', () => {
   ])('that gets %j gives the run that would answer', async (reply) => {
     const box = await changelogs((await modelServer([reply])).env);
     const { answer, answered, next } = await followUp(box.workspace, { question: 'When was each released?' });
-    expect([answer, answered]).toEqual([reply.split('\n')[0], false]);
+    expect([answer.replace(/ ⚠️ \(no source\)$/, ''), answered]).toEqual([reply.split('\n')[0], false]);
     expect(next).toContain(
       `tasks run 'List the breaking changes. When was each released?' --source ${box.path('express/History.md')} --source`,
     );
