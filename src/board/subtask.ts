@@ -41,6 +41,11 @@ const sourceSchema = z.object({
 });
 export type Source = z.infer<typeof sourceSchema>;
 
+/** What progress is counted in: the rows of each table that is read by row, and one for any other source. */
+export function sizeOfWork(sources: Source[]): number {
+  return sources.reduce((sum, { rows = 1 }) => sum + rows, 0);
+}
+
 /** What a subtask is to do. It is the task file's front matter, and never changes. */
 export const taskSchema = z.object({
   id: z.string().regex(/^[^/\\]+$/),

@@ -26,12 +26,16 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   const records: TableRecord[] = [];
   /** The records so far of each source that was read in parts, and the place of its one record in the table. */
   const parts = new Map<string, { index: number; records: TableRecord[] }>();
+  const covered = new Map<string, { to: number; hasHole: boolean }>();
+  const shortened = new Set<string>();
   const isFolded = plan.records !== 'many' && plan.each !== 'row';
   for (const { header, text } of readData(files.data)) {
     for (const column of header?.columns ?? []) columns.add(column);
     const checked = new Map(header?.values);
     const whole = isFolded ? wholeOf(header, parts) : undefined;
+    let lines = 0;
     for (const stored of recordsIn(text, fields)) {
+      lines++;
       if ('problem' in stored) {
         const reason = `a line of ${files.data} is not a record: ${stored.problem}. Correct it: ${clip(oneLine(stored.line), 120)}`;
         unreadable.push({ source: header?.source ?? null, row: stored.row, reason });
@@ -44,6 +48,17 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
       else if (whole !== undefined) parts.set(whole, { index: records.length, records: [record] });
       if (!earlier) records.push(record);
     }
+    if (!header?.source || plan.each !== 'row' || header.digest === undefined) continue;
+    const { source, rows = 0, read_from: from = 0, read_to: to } = header;
+    const seen = covered.get(source) ?? { to: 0, hasHole: false };
+    covered.set(source, { to: to ?? 0, hasHole: seen.hasHole || from > seen.to });
+    // Only a finished source's holes are losses. Those of any other are its gaps and its unread rows.
+    const hasLostBatch = header.part_of === undefined && covered.get(source)?.hasHole;
+    if (hasLostBatch || (plan.records !== 'many' && lines < rows)) shortened.add(source);
+  }
+  for (const source of shortened) {
+    const reason = `the records of some of its rows are missing from ${files.data}. Run the plan again for those rows.`;
+    unreadable.push({ source, reason });
   }
   for (const { index, records: ofParts } of parts.values()) records[index] = foldParts(ofParts, Object.keys(fields));
   return { table: { name, columns: [...columns], fields, count_by, records }, unreadable };

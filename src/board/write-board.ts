@@ -6,7 +6,7 @@ import { fillTemplate } from '../workspace/templates.js';
 import { type Project, subtasksOf, updateProject } from './project.js';
 import { markOf } from './state.js';
 import { renderStatus } from './status-text.js';
-import type { PlannedSubtask } from './subtask.js';
+import { type PlannedSubtask, sizeOfWork } from './subtask.js';
 import { renderTaskFile } from './task-file.js';
 
 const READ_ONLY = 0o444;
@@ -51,7 +51,7 @@ function firstStatus(subtask: PlannedSubtask): string {
   return renderStatus(subtask, {
     mark: markOf('waiting', subtask.language),
     completed: 0,
-    total: Math.max(1, sources.length),
+    total: Math.max(1, sizeOfWork(sources)),
     next: nextStep(subtask, sources[0]?.location),
   });
 }

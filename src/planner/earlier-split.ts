@@ -1,8 +1,8 @@
 import type { Project } from '../board/project.js';
 import { InputError } from '../system/errors.js';
 import { checkPlan, type Installed } from './check-plan.js';
-import { type LocatedPlan, parsePlan } from './plan-file.js';
-import { withOtherSources } from './reading.js';
+import { type LocatedPlan, type Plan, parsePlan } from './plan-file.js';
+import { withSources } from './reading.js';
 import { expandSource, fullLocation } from './sources.js';
 import { withRowCounts } from './tables.js';
 
@@ -21,6 +21,11 @@ export function runsOfGoal(projects: Project[], { series, digest, sources }: Ask
   return projects.filter((run) => run.digest === digest || (others.includes(run) && overlaps(run)));
 }
 
+/** The earlier runs of a plan file, and those of its goal in words, which it may have been drafted from. */
+export function runsOfPlan(projects: Project[], series: string, { goal }: Plan): Project[] {
+  return projects.filter((run) => run.series === series || (run.split !== undefined && run.goal === goal));
+}
+
 /** The model's last split of the goal, for today's sources, if it still fits them. */
 export async function earlierSplit(
   runs: Project[],
@@ -31,10 +36,11 @@ export async function earlierSplit(
   if (!last?.split) return undefined;
   const place = { folder: last.subtasks[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
   const located = parsePlan(last.split, place, () => []);
-  if (last.digest === digest) return located;
+  // Only a reading says what its answer is.
+  if (!located.plan.answer) return last.digest === digest ? located : undefined;
   try {
     const given = [...new Set(sources.map(fullLocation))];
-    const plan = withOtherSources(located.plan, { sources: given, folder: place.folder, language: last.language });
+    const plan = withSources(located.plan, given, place.folder);
     if (plan) await withRowCounts(checkPlan({ ...place, plan }, installed));
     return plan && { ...place, plan };
   } catch (error) {

@@ -48,7 +48,9 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
 
   // Someone who asks about sources in words wants an answer, and not only a list.
   const written = model && sources.length > 0 ? { synthesis: true } : {};
-  const byRule = planOf({ subtasks: splitByRule(goal), ...written });
+  const ruled = (needsWholeSources: boolean): LocatedPlan =>
+    planOf({ subtasks: splitByRule({ ...goal, needsWholeSources }), ...written });
+  const byRule = ruled(agent !== undefined);
   const isComplex = goal.complexity >= COMPLEX_FROM;
   // Another agent program reads in its own way.
   const mayRead = sources.length > 0 && !agent;
@@ -59,7 +61,7 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
     const asked = { goal, folder, model, signal };
     const reading = mayRead ? await readWithModel(asked, installed) : undefined;
     if (reading) return planOf(reading);
-    return isComplex ? planOf({ subtasks: await splitWithModel(asked, installed), ...written }) : byRule;
+    return isComplex ? planOf({ subtasks: await splitWithModel(asked, installed), ...written }) : ruled(true);
   } catch (error) {
     if (!(error instanceof InputError || error instanceof Fault)) throw error;
     onNotice?.(`The model gave no usable split, so the rule's split is used. ${clip(oneLine(error.message), 300)}`);

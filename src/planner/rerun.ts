@@ -108,9 +108,8 @@ function predictor(
     try {
       const options = { raw: source?.raw, rows: isByRow };
       const read = source && { ...source, ...redactDocument(await readDocument(source.location, options)) };
-      const whole = earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) });
-      if (whole || !records || !read) return whole ?? 'to_run';
-      return { knownRows: records.countKnown(recipeFor.basis, read) };
+      if (records && read) return { knownRows: records.countKnown(recipeFor.basis, read) };
+      return earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) }) ?? 'to_run';
     } catch (error) {
       if (error instanceof Fault) return 'to_run';
       throw error;

@@ -13,12 +13,16 @@ export interface Goal extends Rating {
   sources: string[];
   /** What the user decided in earlier projects. Only a model's split can follow them. */
   preferences?: string[];
+  /** It rewrites its sources, or another agent program reads them, so a table is not taken row by row. */
+  needsWholeSources?: boolean;
 }
 
 const ASKS_FOR_A_LIST =
   /列出|列举|清单|排名|排行|提取|统计|找出|哪些|\b(list|rank|extract|count|collect|find|which|tally)\b/i;
 
 const ASKS_FOR_COUNTS = /统计|多少|排名|最多|\b(count|how many|tally|rank|most)\b/i;
+const ASKS_FOR_LABELS = /分类|归类|标注|\b(classify|categori[sz]e|label|tag|sort|one of)\b/i;
+const ASKS_FOR_A_REWRITE = /翻译|改写|转换|总结|\b(translate|rewrite|convert|summari[sz]e)\b/i;
 const LONGEST_CHOICE = 60;
 
 const STAGES: Record<Intent, Record<Language, string[]>> = {
@@ -59,6 +63,7 @@ export function shortName(goal: string): string {
 }
 
 function bySource(goal: Goal): PlanSubtask[] {
+  const isByRow = !goal.needsWholeSources && !ASKS_FOR_A_REWRITE.test(goal.text);
   const counts = new Map<string, number>();
   return goal.sources.map((source) => {
     const base = nameOfSource(source);
@@ -67,7 +72,7 @@ function bySource(goal: Goal): PlanSubtask[] {
     return {
       name: count === 1 ? base : `${base} (${count})`,
       goal: goal.text,
-      ...(isTable(source) ? byRow(goal.text) : ASKS_FOR_A_LIST.test(goal.text) && { skill: 'extract' }),
+      ...(isByRow && isTable(source) ? byRow(goal.text) : ASKS_FOR_A_LIST.test(goal.text) && { skill: 'extract' }),
       sources: [{ source }],
       resources: [],
     };
@@ -78,7 +83,9 @@ function bySource(goal: Goal): PlanSubtask[] {
 function byRow(goal: string): Partial<PlanSubtask> {
   const [, list = ''] = /[:：]([^:：]+?)[.。?？\s]*$/.exec(goal) ?? [];
   const choices = list.split(/[,，、;；]\s*(?:(?:or|and) )?| or |或/).map((choice) => choice.trim());
-  const hasChoices = choices.length > 1 && choices.every((choice) => choice && choice.length <= LONGEST_CHOICE);
+  const isLabelling = ASKS_FOR_COUNTS.test(goal) || ASKS_FOR_LABELS.test(goal);
+  const hasChoices =
+    isLabelling && choices.length > 1 && choices.every((choice) => choice && choice.length <= LONGEST_CHOICE);
   const description = 'What this row alone gives for the task, in a few words';
   const field = hasChoices ? { choices: [...new Set(choices)] } : { description };
   return {

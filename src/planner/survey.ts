@@ -18,6 +18,8 @@ interface Surveyed {
   rows?: number;
   columns?: string[];
   sample?: string[];
+  /** The rows of the sample, whole. */
+  cells?: Record<string, unknown>[];
 }
 
 /** What the planner is shown of the sources. */
@@ -29,9 +31,18 @@ export interface Survey {
   hasTables: boolean;
 }
 
-/** A path, folder or glob is a table if all its files are. */
-export function holdsTables(source: string, folder: string): boolean {
-  return expandSource(source, folder).every(isTable);
+/** A folder or a glob that holds both kinds is taken file by file. */
+export function byKind(sources: string[], folder: string): { row: string[]; source: string[] } {
+  const sorted = sources.flatMap((source) => {
+    const files = expandSource(source, folder);
+    const kinds = new Set(files.map(isTable));
+    return kinds.size === 1
+      ? { source, isTable: kinds.has(true) }
+      : files.map((file) => ({ source: file, isTable: isTable(file) }));
+  });
+  const ofKind = (wanted: boolean): string[] =>
+    sorted.filter((one) => one.isTable === wanted).map(({ source }) => source);
+  return { row: ofKind(true), source: ofKind(false) };
 }
 
 /** Opens a few files. It fetches no URL, since nothing has been approved yet. */
@@ -46,12 +57,12 @@ export async function surveyOf(sources: string[], folder: string): Promise<Surve
     shown.push({ name: promptName(file, folder), kilobytes, ...inside });
   }
   const columns = [...new Set(shown.flatMap((one) => one.columns ?? []))];
-  return { count: files.length, shown, columns, hasTables: sources.some((source) => holdsTables(source, folder)) };
+  return { count: files.length, shown, columns, hasTables: files.some(isTable) };
 }
 
 async function lookInto(file: string): Promise<Omit<Surveyed, 'name'>> {
   const head = (text: string): string => headWithin(oneLine(redact(text.slice(0, 5000))), SAMPLE_TOKENS);
   if (!isTable(file)) return { sample: [head(await readSource(file))] };
   const { columns, rows, sample } = await peekTable(file);
-  return { columns: columns.map(redact), rows, sample: sample.map((row) => head(JSON.stringify(row))) };
+  return { columns: columns.map(redact), rows, cells: sample, sample: sample.map((row) => head(JSON.stringify(row))) };
 }

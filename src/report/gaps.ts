@@ -39,7 +39,8 @@ export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): Sk
 
 /** Every source of a subtask that has no result, or only part of one, in plan order. A skipped source is no gap. */
 export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: SubtaskView): ReportedGap[] {
-  if (!plan || view.state === 'done') return [];
+  // A table that is done may have lost its last batch to an edit of the data file.
+  if (!plan || (view.state === 'done' && plan.each !== 'row')) return [];
   if (plan.sources.length === 0) {
     const failed = view.gaps.filter(({ source }) => source === WHOLE_TASK);
     return failed.map(({ reason }) => ({ subtask, source: null, reason, state: 'failed' }));
@@ -52,7 +53,7 @@ export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: 
   const rowsRead = plan.each === 'row' ? rowsBySource(files.data) : undefined;
   return plan.sources.flatMap(({ location, rows }): ReportedGap[] => {
     const source = redact(location);
-    if (settled.has(source)) return [];
+    if (settled.has(source) || (view.state === 'done' && !rowsRead?.get(source))) return [];
     const failed = failures.get(source)?.map((gap) => ({ subtask, ...gap, state: 'failed' as const })) ?? [];
     const accounted = (rowsRead?.get(source) ?? 0) + failed.filter(({ row }) => row !== undefined).length;
     if (accounted === 0)

@@ -44,8 +44,8 @@ export function fitValue(field: Field, given: unknown): Value | undefined {
   const plain = fold(written);
   const choice = field.choices?.find((one) => one === written) ?? field.choices?.find((one) => fold(one) === plain);
   if (choice === undefined && NOT_STATED.test(plain)) return null;
-  if (field.choices) return choice === undefined ? undefined : inType(field.type, choice);
-  return inType(field.type, written);
+  const value = inType(field.type, choice ?? written);
+  return !field.choices || field.choices.some((one) => inType(field.type, one) === value) ? value : undefined;
 }
 
 /** Why `fitValue` refused a value, for whoever is to correct it. */

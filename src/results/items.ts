@@ -20,8 +20,6 @@ interface ParsedResult {
   hasProse: boolean;
 }
 
-export const LINE_END = /\r\n?|\n/;
-
 /** What `stripVTControlCharacters` misses: colours with colons in them, and window titles. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes.
 const OTHER_ESCAPES = /(?:\x1b\[|\x9b)[\d:;]*m|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;

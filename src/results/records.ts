@@ -1,8 +1,7 @@
 import { isRecord, parseJson } from '../system/documents.js';
-import { isFence, withoutMarker } from '../system/markdown.js';
+import { isFence, LINE_END, withoutMarker } from '../system/markdown.js';
 import { fold } from '../system/text.js';
 import { describeMisfit, type Fields, fitValue, type Value } from './fields.js';
-import { LINE_END } from './items.js';
 
 /** A record as a data file holds it: one list line with one JSON object. */
 export interface StoredRecord {

@@ -1,4 +1,5 @@
-import { type Item, LINE_END, parseResult, resultText } from './items.js';
+import { LINE_END } from '../system/markdown.js';
+import { type Item, parseResult, resultText } from './items.js';
 import { itemKey, nameAndNote } from './names.js';
 
 /** Items that an agent has saved. It often lists them again, with other markers, after a hand-over or in its last reply. */

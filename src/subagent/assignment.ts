@@ -15,6 +15,11 @@ export interface Assignment {
   host: HopHost;
 }
 
+/** The folder that sources are named from, which on a worker is not the one that it works in. */
+export function planFolderOf({ host, task }: Assignment): string {
+  return host.planFolder ?? task.cwd;
+}
+
 /** A command writes its own tag, so its outcome may hold neither. */
 export interface HopOutcome {
   claim?: Claim;

@@ -38,3 +38,5 @@ export function fenceAfter(line: string, open?: string): string | undefined {
 export function withoutFence(text: string): string {
   return /^(`{3,9}(?!`)|~{3,9}(?!~))(?:[a-z]\w*(?=\s+\S|[[{"]))?(.*)\1$/is.exec(text)?.[2] ?? text;
 }
+
+export const LINE_END = /\r\n?|\n/;

@@ -71,6 +71,15 @@ describe('a goal in words with sources', () => {
     expect(job.requests.slice(before).map(({ text }) => /By \w+/.exec(text)[0])).toEqual(['By Cy']);
   });
 
+  test('can be drafted once it has run, and the draft builds on its results', async () => {
+    const job = await words(TABLE);
+    await job.tasks('run', 'Who holds each?', ['a.txt', 'b.txt'], '--yes');
+    const before = job.requests.length;
+    await job.draft('Who holds each?', ['a.txt', 'b.txt']);
+    const { json } = await job.cli(['tasks', 'run', '--file', 'draft.yaml', '--yes', '--json']);
+    expect([json.tables.documents.length, json.reused, job.requests.length]).toEqual([2, 2, before]);
+  });
+
   test('is planned anew for sources that have nothing in common with the earlier ones', async () => {
     const job = await words(TABLE);
     await job.tasks('run', 'Who holds each?', ['a.txt'], '--yes');
@@ -79,10 +88,22 @@ describe('a goal in words with sources', () => {
   });
 
   test('reads tables by row and the rest whole, and renames a field that is a column', async () => {
-    const job = await words({ ...COUNTS, fields: [field('Text')], count_by: ['Text'] });
-    expect((await job.draft(GOAL, ['a.txt', 'tickets.csv'])).subtasks).toMatchObject([
-      { name: 'rows', each: 'row', sources: ['tickets.csv'], fields: { Text_found: {} }, count_by: ['Text_found'] },
-      { name: 'documents', sources: ['a.txt'] },
+    const job = await words({
+      ...COUNTS,
+      fields: [field('Text', { choices: ['bug', 'billing'] })],
+      count_by: ['Text'],
+    });
+    job.write('in/tickets.csv', FILES['tickets.csv']);
+    job.write('in/README', 'Tickets');
+    expect((await job.draft(GOAL, ['in'])).subtasks).toMatchObject([
+      {
+        name: 'rows',
+        each: 'row',
+        sources: [job.path('in/tickets.csv')],
+        fields: { Text_found: {} },
+        count_by: ['Text_found'],
+      },
+      { name: 'documents', sources: [job.path('in/README')] },
     ]);
   });
 
@@ -102,6 +123,12 @@ describe('a goal in words with sources', () => {
     expect([goal, kept]).toEqual(['Fill in the fields from this text.', { holder: { type: 'string' } }]);
   });
 
+  test('counts a column that has the answer, and asks no model for it', async () => {
+    const job = await words({ ...COUNTS, fields: [field('ZIP')], count_by: ['ZIP'] });
+    const [{ fields, count_by }] = (await job.draft('How many for each zip?', ['tickets.csv'])).subtasks;
+    expect([fields, count_by]).toEqual([{}, ['zip']]);
+  });
+
   test('gives labels that the goal does not name a way out', async () => {
     const [{ fields }] = (await (await words(COUNTS)).draft('Sort the tickets', ['tickets.csv'])).subtasks;
     expect(fields.topic.choices).toEqual(['bug', 'billing', 'other']);
@@ -110,10 +137,13 @@ describe('a goal in words with sources', () => {
   test('that is no question about them is split by source', async () => {
     const job = await words({ answer: 'other' });
     expect(
-      (await job.draft('Translate these', ['a.txt', 'b.txt'])).subtasks.map(({ name, fields }) => [name, fields]),
+      (await job.draft('Put these into: French, German', ['a.txt', 'tickets.csv'])).subtasks.map(({ name, fields }) => [
+        name,
+        fields,
+      ]),
     ).toEqual([
       ['a', undefined],
-      ['b', undefined],
+      ['tickets', undefined],
     ]);
   });
 

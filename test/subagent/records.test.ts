@@ -102,6 +102,13 @@ describe('a record from a document', () => {
     ]);
   });
 
+  test('gets the later place of words that an earlier record has used', async () => {
+    const records = [2019, 2020].map((year) => ({ quote: 'held by Ada', holder: null, year }));
+    const files = { 'a.txt': '2019\nheld by Ada\n2020\nheld by Ada\n' };
+    const job = await licences(() => ({ records }), { files, subtask: { records: 'many' } });
+    expect((await job.run()).json.tables.licences.map(({ _evidence }) => _evidence.year.line)).toEqual([2, 4]);
+  });
+
   test('may come from an agent, which is given no other format and no way round the check', async () => {
     const job = await licences(() => ({ ...NOTHING, holder: 'Ada Lovelace' }), { subtask: { skill: 'sub-agent' } });
     expect((await job.run()).json.tables.licences).toMatchObject([

@@ -128,6 +128,39 @@ describe('rows', () => {
     expect([labelsOf(await running.ended), job.asked()]).toEqual([rightLabels(numbers(30)), [[11, 12, 13, 14, 15]]]);
   });
 
+  test('prose is no way to say that a row has no records', async () => {
+    const job = await ticketsJob(2, () => 'Nothing to see.', { subtask: { records: 'many' } });
+    expect((await job.run()).json.gaps.map(({ row }) => row)).toEqual([2, 3]);
+  });
+
+  test('a retry gets past the rows that tripped the breaker', async () => {
+    const reply = (_, [ticket]) => (ticket > 1 && ticket < 7 ? FILTERED : undefined);
+    const job = await ticketsJob(8, reply, { subtask: { batch: 1, parallel: 1 } });
+    expect(labelsOf(await job.run())).toEqual(rightLabels([1]));
+    await job.tasks('retry', 'tickets');
+    expect(labelsOf(await job.run())).toEqual(rightLabels([1, 7, 8]));
+  });
+
+  test('that are added while the job is unfinished are read too', async () => {
+    const job = await ticketsJob(7);
+    await job.run('--sample', '1');
+    job.write('tickets.csv', ticketsCsv(numbers(8)));
+    expect([labelsOf(await job.run()), job.asked().flat()]).toEqual([rightLabels(numbers(8)), numbers(8)]);
+  });
+
+  test.each([
+    ['a line', /^- \{"_row":3,.*\n/m, [2]],
+    ['the end of a batch', /(?<="_row":6,.*\n)<!-- \/unit -->\n/, numbers(5)],
+    ['the end of the last batch', /(?<="_row":8,.*\n)<!-- \/unit -->\n/, [6, 7]],
+  ])('that an edit has lost with %s are a gap, and the next run asks for them', async (_, lost, tickets) => {
+    const job = await ticketsJob(7);
+    await job.run();
+    job.asked();
+    writeFileSync(job.fileOf('tickets', '数据'), job.dataText('tickets').replace(lost, ''));
+    expect((await job.tasks('aggregate')).json).toMatchObject({ complete: false, gaps: [{ subtask: 'tickets' }] });
+    expect([labelsOf(await job.run()), job.asked()]).toEqual([rightLabels(numbers(7)), [tickets]]);
+  });
+
   test('a table with no rows costs nothing, and keeps its columns', async () => {
     const job = await ticketsJob(0);
     expect((await job.run('--out', 'out.csv')).json.gaps).toEqual([]);
@@ -175,6 +208,17 @@ describe('a later run', () => {
       rightLabels(tickets).with(2, ['00002', 'billing']),
       [20, 21],
     ]);
+  });
+
+  test('keeps a correction of a row that moves with every export', async () => {
+    const job = await ticketsJob(1);
+    await job.run();
+    job.write('tickets.csv', ticketsCsv([2, 1]));
+    await job.run();
+    const file = job.fileOf('tickets-2', '数据');
+    writeFileSync(file, job.read(file).replace('1, sent","category":"bug"', '1, sent","category":"billing"'));
+    job.write('tickets.csv', ticketsCsv([4, 2, 1]));
+    expect(labelsOf(await job.run()).at(-1)).toEqual(['00001', 'billing']);
   });
 
   test('asks for a new field alone', async () => {
@@ -231,11 +275,18 @@ describe('a reply about rows', () => {
     ['[{"row":2,"n":20},{"row":1,"n":10}]', [10, 20]],
     ['```json\n{"row":1,"n":"10"}\n{"row":"2","N":null}\n```', [10, null]],
     ['Here: {"results":[{"n":10},{"n":20}]}', [10, 20]],
+    ['{"note":"ok","rows":[{"row":1,"n":10},{"row":2,"n":20}]}', [10, 20]],
     ['[{"n":10}]', ['asked again', 'asked again']],
     ['[{"row":0,"n":10},{"row":1,"n":20}]', ['asked again', 'asked again']],
     ['[{"row":1,"n":10},{"row":1,"n":11},{"row":2,"n":20},{"row":2,"n":20},{"row":3,"n":30}]', ['asked again', 20]],
     ['[{"row":1},{"row":2,"n":1.5}]', ['asked again', 'asked again']],
   ])('%s', (reply, values) => expect(read(reply)).toEqual(values));
+
+  test('may have a field called rows, and choices that are stored as they are not written', () => {
+    const fields = { rows: { type: 'boolean', choices: ['yes', 'no'] } };
+    const other = new RecordForm({ fields, isMany: false, isQuoted: false, columns: [] });
+    expect(other.readRows('{"_rows":[{"row":1,"rows":true}]}', 1)).toEqual([[{ values: { rows: true }, quotes: {} }]]);
+  });
 
   test('never gives a row the value of another, whatever is left out, repeated or reordered', () => {
     const property = fc.property(fc.array(fc.integer({ min: 1, max: 8 }), { maxLength: 12 }), (rows) => {

@@ -122,9 +122,12 @@ function runFor(
   const goal = oneLine(`${project.goal.replace(/(?<![.!?。！？])$/, '.')} ${asked.question}`);
   const sources = sourceWords(project, asked.read).flatMap((source) => ['--source', source]);
   const words = asked.missing.toLowerCase().match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
+  const subtask = project.subtasks.find(({ fields, sources }) => fields && sources.length > 0);
   return fillTemplate(`${project.language}/followup-next.md`, {
     missing: asked.missing,
-    subtask: project.subtasks.find(({ fields, sources }) => fields && sources.length > 0)?.name,
+    subtask: subtask?.name,
+    keepsValues: subtask?.records !== 'many',
+    draft: project.split && commandLine(workspace, 'tasks', 'plan', project.goal, ...sources, '--draft', 'plan.yaml'),
     field: `${words.slice(-2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
     command: commandLine(workspace, 'tasks', 'run', goal, ...sources),
   });

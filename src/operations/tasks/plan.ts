@@ -8,7 +8,7 @@ import { managed } from '../../models/managed.js';
 import { checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
 import { writeDraft } from '../../planner/draft.js';
 import { addedSources, listedSources } from '../../planner/drift.js';
-import { earlierSplit, runsOfGoal } from '../../planner/earlier-split.js';
+import { earlierSplit, runsOfGoal, runsOfPlan } from '../../planner/earlier-split.js';
 import { estimateUse } from '../../planner/estimate.js';
 import { newProject } from '../../planner/new-project.js';
 import { renderOutline } from '../../planner/outline.js';
@@ -64,24 +64,12 @@ export interface PlanResult {
 export async function plan(workspace: Workspace, request: PlanRequest): Promise<PlanResult> {
   const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
   const written = writtenPlan(request, installed);
-  const { goal, sources = [], project: name, language, agent, fresh } = request;
-  const asked = written
-    ? [written.plan, written.folder, ...listedSources(written)]
-    : [goal?.trim(), sources.map(fullLocation), name, language, agent];
-  const digest = digestOf(JSON.stringify(asked));
+  const { project: name, fresh } = request;
+  const { digest, series } = identityOf(request, written);
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
     const calls: ModelCall[] = [];
-    const ofSeries = written
-      ? [written.folder, written.plan.project ?? written.plan.goal]
-      : [goal?.trim(), name, language, agent];
-    const series = digestOf(JSON.stringify(ofSeries));
-    const { projects } = readProjects(workspace);
-    const runs = written
-      ? projects.filter((run) => run.series === series)
-      : runsOfGoal(projects, { series, digest, sources });
-    // Reuses the earlier split. A new one costs a call, and could differ so much that no result is reusable.
-    const known = fresh || written ? undefined : await earlierSplit(runs, { digest, sources }, installed);
+    const { runs, known } = await earlierRuns(workspace, { request, written, installed });
     const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
     const checked = await withRowCounts(checkPlan(located, installed));
     const split = known || calls.length > 0 ? located.plan : undefined;
@@ -132,10 +120,34 @@ export async function draftPlan(
   file: string,
 ): Promise<{ file: string; project: Project }> {
   const installed = installedIn(workspace);
-  const located = writtenPlan(request, installed) ?? (await planFromWords(workspace, request, installed, []));
+  const written = writtenPlan(request, installed);
+  const { known } = await earlierRuns(workspace, { request, written, installed });
+  const located = written ?? known ?? (await planFromWords(workspace, request, installed, []));
   const checked = await withRowCounts(checkPlan(located, installed));
   const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
   return { file: writeDraft(located, file), project };
+}
+
+/** `digest` is of the whole request, and `series` of what stays the same when its sources or subtasks change. */
+function identityOf(request: PlanRequest, written: LocatedPlan | undefined): { digest: string; series: string } {
+  const { goal, sources = [], project, language, agent } = request;
+  const asked = written
+    ? [written.plan, written.folder, ...listedSources(written)]
+    : [goal?.trim(), sources.map(fullLocation), project, language, agent];
+  const lasting = written ? [written.folder, written.plan.project ?? written.plan.goal] : asked.toSpliced(1, 1);
+  return { digest: digestOf(JSON.stringify(asked)), series: digestOf(JSON.stringify(lasting)) };
+}
+
+/** `known` is a model's earlier split. A new one costs a call, and could differ so much that no result is reusable. */
+async function earlierRuns(
+  workspace: Workspace,
+  { request, written, installed }: { request: PlanRequest; written?: LocatedPlan; installed: Installed },
+): Promise<{ runs: Project[]; known?: LocatedPlan }> {
+  const { projects } = readProjects(workspace);
+  const asked = { ...identityOf(request, written), sources: request.sources ?? [] };
+  if (written) return { runs: runsOfPlan(projects, asked.series, written.plan) };
+  const runs = runsOfGoal(projects, asked);
+  return { runs, known: request.fresh ? undefined : await earlierSplit(runs, asked, installed) };
 }
 
 /** Warns that an edited plan starts a new project, and does not resume the unfinished one. */

@@ -3,7 +3,7 @@ import { describeCriterion, formatOf } from '../../board/task-file.js';
 import { headWithin } from '../../models/tokens.js';
 import { promptName } from '../../sources/names.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import type { Assignment } from '../assignment.js';
+import { type Assignment, planFolderOf } from '../assignment.js';
 import { isOneReply } from '../units/width.js';
 
 /** What a program that is the subagent reads on stdin. */
@@ -34,10 +34,11 @@ export function briefForAgent(assignment: Assignment, dependencyTokens: number):
 }
 
 /** The dependencies' data, why the last attempt was refused, and what a person has said. Often empty. */
-export function background({ brief, task, dependencies }: Assignment, dependencyTokens: number): string {
+export function background(assignment: Assignment, dependencyTokens: number): string {
+  const { brief, task, dependencies } = assignment;
   const share = Math.floor(dependencyTokens / Math.max(1, dependencies.length));
   const shown = dependencies.map(({ name, dataFile }) => {
-    const whole = dependencyText(dataFile, 4 * share, task.cwd);
+    const whole = dependencyText(dataFile, 4 * share, planFolderOf(assignment));
     const text = headWithin(whole, share);
     return { name, dataFile, text, isCut: text.length < whole.length };
   });

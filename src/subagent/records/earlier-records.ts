@@ -4,6 +4,7 @@ import type { Fields } from '../../results/fields.js';
 import { own, recordsIn } from '../../results/records.js';
 import type { Document } from '../../sources/document.js';
 import { digestOf } from '../../system/digest.js';
+import { redact } from '../../system/secrets.js';
 import type { Filled } from './record-form.js';
 
 /** What is known of one row, or one part of a text. */
@@ -12,7 +13,16 @@ export interface Known {
   /** The fields that the records have values for. */
   names: string[];
   checks?: Evidence['values'];
+}
+
+/** What one run knows of the rows that have the same cells. They may have been given different values. */
+interface Entry {
+  run: number;
+  source: string;
   row?: number;
+  known: Known;
+  /** The others by source and row, and each source's first by source alone. */
+  twins?: Map<string, Known>;
 }
 
 export function digestsOfFields(fields: Fields): Record<string, string> {
@@ -26,7 +36,8 @@ export function digestOfRow(input: Record<string, unknown>): string {
 
 /** The values that earlier runs have paid for, with a person's corrections, so that only new rows and fields cost. */
 export class EarlierRecords {
-  private readonly known = new Map<string, Known>();
+  private readonly entries = new Map<string, Entry>();
+  private run = 0;
   private readonly digests: Record<string, string>;
 
   constructor(
@@ -36,27 +47,27 @@ export class EarlierRecords {
     this.digests = digestsOfFields(fields);
   }
 
-  /** Oldest first. */
-  add(units: Iterable<Partial<ClosedUnit>>): this {
+  /** One run's units. What a later run knows replaces what an earlier one did. */
+  add(units: Iterable<Partial<ClosedUnit>>): void {
+    this.run++;
     for (const { header, text = '' } of units) if (header?.basis && !header.no_reuse) this.addUnit(header, text);
-    return this;
   }
 
   ofText(basis: string): Known | undefined {
-    return this.known.get(basis);
+    return this.entries.get(basis)?.known;
   }
 
-  ofRow(basis: string, input: Record<string, unknown>, row: number): Known | undefined {
-    if (this.known.size === 0) return undefined;
-    const key = basis + digestOfRow(input);
-    return this.known.get(`${key}:${row}`) ?? this.known.get(key);
+  ofRow(basis: string, input: Record<string, unknown>, source: string, row: number): Known | undefined {
+    const entry = this.entries.size > 0 ? this.entries.get(basis + digestOfRow(input)) : undefined;
+    return entry?.twins?.get(`${redact(source)}:${row}`) ?? entry?.twins?.get(redact(source)) ?? entry?.known;
   }
 
   /** How many of a table's rows have all their fields. */
-  countKnown(basis: string, { text, places }: Document): number {
+  countKnown(basis: string, { location, text, places }: Document & { location: string }): number {
     const count = Object.keys(this.fields).length;
     return places.filter(
-      ({ from, to, number }) => this.ofRow(basis, JSON.parse(text.slice(from, to)), number)?.names.length === count,
+      ({ from, to, number }) =>
+        this.ofRow(basis, JSON.parse(text.slice(from, to)), location, number)?.names.length === count,
     ).length;
   }
 
@@ -77,14 +88,18 @@ export class EarlierRecords {
       entry.records.push({ values, quotes });
       byRow.set(row, entry);
     }
-    for (const [row, { key, records }] of byRow) this.keep(basis + key, { records, names, checks: header.values, row });
+    const { source = '', values: checks } = header;
+    for (const [row, { key, records }] of byRow) this.keep(basis + key, { records, names, checks }, source, row);
     const empty = header.rows === undefined && byRow.size === 0 && this.isMany ? [''] : (header.empty_rows ?? []);
-    for (const key of empty) this.keep(basis + key, { records: [], names });
+    for (const key of empty) this.keep(basis + key, { records: [], names }, source);
   }
 
-  /** Rows with the same cells may have been given different values, and each keeps its own. */
-  private keep(key: string, known: Known): void {
-    const first = this.known.get(key);
-    this.known.set(first && first.row !== known.row ? `${key}:${known.row}` : key, known);
+  private keep(key: string, known: Known, source: string, row?: number): void {
+    const first = this.entries.get(key);
+    if (first?.run !== this.run || (first.source === source && first.row === row))
+      return void this.entries.set(key, { run: this.run, source, row, known });
+    first.twins ??= new Map([[first.source, first.known]]);
+    first.twins.set(`${source}:${row}`, known);
+    if (!first.twins.has(source)) first.twins.set(source, known);
   }
 }

@@ -28,11 +28,13 @@ export class RecordForm {
   readonly format: string;
   /** The key that numbers a row, in the request and in the reply. */
   readonly rowKey: string;
+  private readonly rowsKey: string;
   private readonly recordsKey: string;
 
   constructor(readonly shape: Shape) {
     const { fields, isMany, columns } = shape;
     this.rowKey = this.freeKey('row');
+    this.rowsKey = this.freeKey('rows');
     this.recordsKey = this.freeKey('records');
     // A quotation goes before its value, so that the model writes the value with those words in view.
     const record = Object.fromEntries(
@@ -42,7 +44,9 @@ export class RecordForm {
       ]),
     );
     const answer = isMany ? { [this.recordsKey]: listOf(record) } : record;
-    this.schema = objectOf(columns ? { rows: listOf({ [this.rowKey]: { type: 'integer' }, ...answer }) } : answer);
+    this.schema = objectOf(
+      columns ? { [this.rowsKey]: listOf({ [this.rowKey]: { type: 'integer' }, ...answer }) } : answer,
+    );
     this.format = fillTemplate('prompts/record-format.md', {
       ...shape,
       fields: Object.entries(fields).map(([name, field]) => ({ name, quote: this.quoteKey(name), ...field })),
@@ -59,9 +63,10 @@ export class RecordForm {
 
   /** One answer for each of `count` rows, which were numbered from 1. */
   readRows(reply: string, count: number): Answer[] {
-    const entries = this.entriesIn(reply) ?? [];
+    const entries = this.entriesIn(reply);
     const all = (answer: string): Answer[] => Array.from({ length: count }, () => answer);
-    if (entries.length === 0 && !(this.shape.isMany && count === 1)) return all(NOT_JSON);
+    if (!entries) return all(NOT_JSON);
+    if (entries.length === 0 && !(this.shape.isMany && count === 1)) return all(LEFT_OUT);
     if (count === 1) return [this.answerOf(entries)];
     const isNumbered = entries.some((entry) => keyFor(entry, this.rowKey) !== undefined);
     const isInOrder = !isNumbered && entries.length === count;
@@ -111,8 +116,9 @@ export class RecordForm {
     const perLine = lines.length > 1 ? lines.map((line) => parseJson(withoutMarker(line.trim()))) : [];
     const json = perLine.length > 0 && perLine.every(isRecord) ? perLine : jsonIn(reply);
     const [only, ...others] = isRecord(json) ? Object.entries(json) : [];
-    const isWrapper = only && others.length === 0 && !keyFor(this.shape.fields, only[0]) && Array.isArray(only[1]);
-    const entries: unknown = isWrapper ? only[1] : isRecord(json) ? [json] : json;
+    const isWrapper = only && others.length === 0 && !keyFor(this.shape.fields, only[0]);
+    const inner = isRecord(json) && (isWrapper ? only[1] : valueAt(json, this.rowsKey));
+    const entries: unknown = Array.isArray(inner) ? inner : isRecord(json) ? [json] : json;
     return Array.isArray(entries) && entries.every(isRecord) ? entries : undefined;
   }
 
@@ -151,10 +157,14 @@ function listOf(properties: Schema): Schema {
   return { type: 'array', items: objectOf(properties) };
 }
 
-/** The form of a reply with no sample values, which a small model would copy. */
-function outlineOf({ items, properties }: Schema): string {
+/**
+ * The form of a reply with no sample values, which a small model would copy. A text is shown in quotation marks:
+ * without them, such a model starts no string, and structured output then leaves it only null.
+ */
+function outlineOf({ items, properties, type }: Schema): string {
   if (items) return `[${outlineOf(items as Schema)},…]`;
-  if (!properties) return '…';
+  if (type === 'integer') return '1';
+  if (!properties) return { string: '"…"', boolean: 'true or false' }[String((type as string[])[0])] ?? 'number';
   const entries = Object.entries(properties).map(([key, inner]) => `${JSON.stringify(key)}:${outlineOf(inner)}`);
   return `{${entries.join(',')}}`;
 }

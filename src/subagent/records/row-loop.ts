@@ -39,9 +39,10 @@ export class RowLoop {
 
   /** Batches that have failed go last, so that one of them cannot hold up the others. */
   private *inTurn(batches: Iterable<Row[]>): Generator<Row[]> {
+    const { history } = this.kit;
     const failed: Row[][] = [];
     for (const rows of batches) {
-      if (this.kit.history.hasFailed(this.idOf(rows))) failed.push(rows);
+      if (history.wasGap(this.table.key, rows[0]?.number) || history.hasFailed(this.idOf(rows))) failed.push(rows);
       else yield rows;
     }
     yield* failed;
@@ -61,7 +62,9 @@ export class RowLoop {
       if ((holes.at(-1)?.from ?? Number.POSITIVE_INFINITY) > place.from) continue;
       const line = table.text.slice(place.from, place.to);
       const input = JSON.parse(line);
-      const known = place.problem ? undefined : given.asks?.earlier.ofRow(given.asks.made.basis, input, place.number);
+      const known = place.problem
+        ? undefined
+        : given.asks?.earlier.ofRow(given.asks.made.basis, input, table.key, place.number);
       const isAlone = place.problem || history.wasGap(table.key, place.number);
       const rowKind = `${Math.floor(index / size)} ${isAlone ? index : known?.names}`;
       const rowTokens = estimateTokens(line) + perRow;

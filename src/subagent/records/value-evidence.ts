@@ -21,14 +21,18 @@ export function checkValues(
 ): { records: Filled[]; values: Evidence['values'] } {
   const sections = sectionsOf(source, part);
   const [text, other] = [new Quotable(sections.map((section) => section.text)), new Quotable(alsoRead)];
+  // Records mostly follow their source's order, which tells apart the places of words that it repeats.
+  let [after, last] = [0, -1];
   const placeOf = (quote: string): Place | undefined => {
-    const at = text.find(quote);
-    if (at !== undefined) return sections[text.sectionAt(at)]?.place;
-    return other.find(quote) === undefined ? undefined : {};
+    const at = text.find(quote, after) ?? text.find(quote);
+    if (at === undefined) return other.find(quote) === undefined ? undefined : {};
+    last = at;
+    return sections[text.sectionAt(at)]?.place;
   };
   const checks = new Map<string, Place | false>();
   const checked = records.map(({ values, quotes: given }) => {
     const quotes = { ...given };
+    after = last + 1;
     for (const [name, value] of Object.entries(values)) {
       if (value === null) continue;
       const place = placeOf(own(quotes, name) ?? '');

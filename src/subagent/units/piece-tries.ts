@@ -89,7 +89,7 @@ export class PieceTries {
     const { history, queue } = this.kit;
     const { key, position = 0 } = piece.whole;
     const known = key === WHOLE_TASK ? undefined : history.gapOf(runIdOf(this.kit, piece));
-    if (known !== undefined) return void this.addGap(piece, known);
+    if (known !== undefined) return void this.addGap(piece, known, piece.rows ? 0 : 1);
     for (;;) {
       const next = await queue.runPiece(position, async (wasAlone) => {
         if (!this.mayStart(position)) return undefined;
@@ -170,7 +170,8 @@ export class PieceTries {
     if (fate === 'later') this.ending.stopAtTheEnd(stop);
     else if (fate === 'stop') this.ending.stop(stop);
     else if (key === WHOLE_TASK) this.ending.stop({ ...stop, failure: { kind: 'permanent', message } });
-    else if (this.addGap(piece, reason) >= settings.breaker.limit) {
+    // Rows that were gaps before would otherwise block the same table again, at each retry.
+    else if (this.addGap(piece, reason, piece.rows && circumstances.wasGap ? 0 : 1) >= settings.breaker.limit) {
       const count = settings.breaker.limit;
       this.ending.stop({ position, failure: { kind: 'other', count, message: this.ending.describeGaps() } });
     }
@@ -187,7 +188,8 @@ export class PieceTries {
     // Once the skill has worked, it takes a batch of rows to count as much as a source.
     const count = rows && ledger.runs > 0 ? weight / batchOf(assignment.task) : weight;
     const end = to < text.length ? `${position}:${to}` : `${position + 1}:0`;
-    return this.inARow.add({ start: `${position}:${from}`, end, count });
+    const inARow = this.inARow.add({ start: `${position}:${from}`, end, count });
+    return weight && inARow;
   }
 }
 

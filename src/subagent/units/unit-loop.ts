@@ -1,5 +1,5 @@
 import { dataText, readData, WHOLE_TASK } from '../../board/data-file.js';
-import type { Source } from '../../board/subtask.js';
+import { type Source, sizeOfWork } from '../../board/subtask.js';
 import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
 import { EvidenceCheck } from '../../results/evidence-check.js';
@@ -9,7 +9,7 @@ import { promptName } from '../../sources/names.js';
 import { isUrl, keepsLines } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
 import { dependencyText } from '../agents/briefing.js';
-import type { HopOutcome } from '../assignment.js';
+import { type HopOutcome, planFolderOf } from '../assignment.js';
 import { RecordAsks } from '../records/record-asks.js';
 import { RowLoop } from '../records/row-loop.js';
 import { EarlierResults } from './earlier-results.js';
@@ -34,16 +34,17 @@ export class UnitLoop {
   private readonly earlier: EarlierResults;
   private readonly usesModel: boolean;
   private readonly asks: RecordAsks | undefined;
-  /** Progress is counted in rows then, and a table that has not been opened counts as one. */
   private readonly isByRow: boolean;
+  private readonly reusesRows: boolean;
 
   constructor(private readonly kit: HopKit) {
     const { brief, subtask, task, dependencies, host } = kit.assignment;
     this.tries = new PieceTries(kit, this.ending);
     this.isByRow = task.each === 'row';
+    this.reusesRows = this.isByRow && task.fields !== undefined;
     this.reader = new SourceReader(host, kit.spillDir, { rows: this.isByRow });
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
-    this.recipeFor = recipesOf({ ...task, cwd: host.planFolder ?? task.cwd }, { ...kit, dependencies: data });
+    this.recipeFor = recipesOf({ ...task, cwd: planFolderOf(kit.assignment) }, { ...kit, dependencies: data });
     // An attempt after a refusal is there to do better.
     const plan = brief.progress.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
     this.earlier = new EarlierResults({ ...kit, workspace: subtask.workspace, plan });
@@ -82,7 +83,7 @@ export class UnitLoop {
     // A pattern or a file that is being written would take the names for data.
     const read = this.usesModel && !assignment.task.write_to ? dependencyText : dataText;
     const text = dependencies
-      .map(({ dataFile }) => read(dataFile, Number.POSITIVE_INFINITY, assignment.task.cwd))
+      .map(({ dataFile }) => read(dataFile, Number.POSITIVE_INFINITY, planFolderOf(assignment)))
       .join('\n');
     const source = dependencies.map(({ name }) => name).join(', ');
     await this.inParts({ ...whole, source, text, places: [], position: 1 });
@@ -95,7 +96,12 @@ export class UnitLoop {
       .filter(({ source }) => !history.isSkipped(source.location));
     const open = sources.filter(({ source }) => !ledger.isFinished(source.location));
     const completed = this.isByRow ? ledger.rows : sources.length - open.length;
-    checkpointer.change({ completed, total: completed + open.length, next: '' });
+    const begun = open.reduce((sum, { source }) => sum + ledger.rowsOf(source.location), 0);
+    checkpointer.change({
+      completed,
+      total: completed - begun + sizeOfWork(open.map(({ source }) => source)),
+      next: '',
+    });
     for (const { source, position } of this.tries.inTurn(open)) {
       if (this.ending.isStopping) break;
       await queue.startSource(() => this.oneSource(source, position).catch(this.ending.onError));
@@ -109,13 +115,13 @@ export class UnitLoop {
     const { location: key, target } = source;
     if (this.ending.isStopping) return;
     history.catchUp();
-    if (history.isSkipped(key)) return checkpointer.change({ total: checkpointer.current.total - 1 });
+    if (history.isSkipped(key))
+      return checkpointer.change({ total: checkpointer.current.total - sizeOfWork([source]) });
     checkpointer.change({ next: nextStep(assignment.subtask, key) });
     if (!this.tries.mayStart(position)) return;
     if (queue.width > 1) checkpointer.writeSoon();
     else await checkpointer.write();
 
-    const rowsBefore = ledger.rowsOf(key);
     const document = await this.documentOf(source, position);
     if (document instanceof Fault) return this.tries.onUnreadable({ key, position }, document);
     const [clash] = document.columns ? columnProblems(assignment.task, document.columns) : [];
@@ -123,9 +129,9 @@ export class UnitLoop {
     history.recordRead(key);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
-    const named = { name: promptName(key, assignment.task.cwd), hasLines: keepsLines(source) };
+    const named = { name: promptName(key, planFolderOf(assignment)), hasLines: keepsLines(source) };
     if (this.isByRow)
-      checkpointer.change({ total: checkpointer.current.total - 1 - rowsBefore + document.places.length });
+      checkpointer.change({ total: checkpointer.current.total - sizeOfWork([source]) + document.places.length });
     await this.inParts({ key, source: key, position, ...document, ...named, target, recipe, evidence });
     const isFinished = ledger.isFinished(key);
     if (isFinished) history.recordRecovered(key);
@@ -134,13 +140,16 @@ export class UnitLoop {
     if (queue.width > 1) checkpointer.writeSoon();
   }
 
-  /** A source that has begun goes on from its snapshot. A file that was edited after it left a gap starts over. */
+  /**
+   * A source that has begun goes on from its snapshot. A file that was edited after it left a gap starts over, and so
+   * does any table of records, whose unchanged rows then cost nothing.
+   */
   private async documentOf(source: Source, position: number): Promise<Document | Fault> {
     const { ledger, history } = this.kit;
     const key = source.location;
     const snapshot = ledger.partsOf(key).length > 0 && this.reader.snapshotOf(key);
     if (!snapshot) return this.reader.read(source);
-    const now = history.wasGap(key) && !isUrl(key) ? await this.reader.read(source) : snapshot;
+    const now = (this.reusesRows || history.wasGap(key)) && !isUrl(key) ? await this.reader.read(source) : snapshot;
     if (now instanceof Fault || now.text === snapshot.text) return snapshot;
     ledger.startOver({ key, source: key, position });
     history.recordRecovered(key);
@@ -162,7 +171,7 @@ export class UnitLoop {
   }
 
   private async inParts(unit: TextUnit): Promise<void> {
-    if (this.reuse(unit)) return;
+    if (!this.reusesRows && this.reuse(unit)) return;
     const { ledger } = this.kit;
     let hasSnapshot = unit.key === WHOLE_TASK || ledger.partsOf(unit.key).length > 0;
     const onCut = (): void => {
