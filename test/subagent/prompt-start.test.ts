@@ -29,7 +29,7 @@ test('all that comes before the source is the same for every source, project, wo
   const east = await requestsOf('east', { TZ: 'Etc/GMT-14' });
   const west = await requestsOf('west', { TZ: 'Etc/GMT+12' });
 
-  expect(before('FIRST PAGE', east.extractOne)).toBe(before('SECOND PAGE', west.extractTwo));
+  expect(before('one.md', east.extractOne)).toBe(before('two.md', west.extractTwo));
   const start = before('# Source: ', east.agentOne);
   expect(start).toBe(before('# Source: ', west.agentTwo));
   for (const part of ['append_data', 'You carry out one task', 'List the places', '## Data format'])
