@@ -14,7 +14,8 @@ setTracingDisabled(true);
 export async function* measure({ sized, folder }) {
   const pages = samplePages(sized(40));
   const ours = (await runOnBoard(folder, pages)).requests;
-  const agents = (await runOnBoard(folder, pages, { asAgents: true })).requests;
+  const agents = (await runOnBoard(folder, pages, { by: 'agents' })).requests;
+  const inWords = (await runOnBoard(folder, pages, { by: 'words' })).requests;
   const usual = await runOneLoop(pages, 1);
   const loop = 'one @openai/agents loop';
   const row = (work, ours, theirs, against, { count = promptTokens, atLeast } = {}) =>
@@ -25,6 +26,7 @@ export async function* measure({ sized, folder }) {
   yield row('…', ours, await runOneLoop(pages, 5), 'five sources a turn');
   yield row('…', ours, await runOneLoop(pages, pages.length), 'its best: all in one turn');
   yield row('… with a prompt cache, at full-price worth', ours, usual, 'a source a turn', cached);
+  yield row('… from the goal in words, with a planning call and fields', inWords, usual, 'a source a turn');
   yield row('… by the general agent, in place of `extract`', agents, usual, 'a source a turn');
   yield row('… by the general agent, with a prompt cache', agents, usual, 'a source a turn', cached);
 

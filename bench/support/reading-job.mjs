@@ -9,6 +9,15 @@ export const GOAL = 'List the commands, options and APIs that these pages name, 
 const SUBTASKS = 4;
 const NOTE_WORDS = 10;
 const SYNTHESIS_LINES = 5;
+const READING = {
+  answer: 'table',
+  task: 'List each command, option or API that this page names.',
+  records: 'many',
+  fields: [
+    { name: 'name', description: 'As it is written' },
+    { name: 'note', description: 'One short sentence' },
+  ],
+};
 
 /** Pages at even steps through the manual, so that none is chosen for its size. Each subtask gets a folder of them. */
 export function samplePages(count) {
@@ -20,23 +29,27 @@ export function samplePages(count) {
 }
 
 /** What the scripted model finds in a text: each name once, with the words that follow it. */
-export function itemsIn(text) {
+function namesIn(text) {
   const prose = text.replace(/```.*?(```|$)/gs, '');
   const found = [...prose.matchAll(/`([A-Za-z-][\w./ ()-]*)`(?=(.*))/g)].map(([, name, rest]) => [name, rest]);
-  const lines = [...new Map(found)].map(([name, rest]) => {
+  return [...new Map(found)].map(([name, rest]) => {
     const note = rest.match(/[\w'-]+/g)?.slice(0, NOTE_WORDS);
-    return `- ${name}: ${note?.join(' ') ?? 'named here'}`;
+    return { name, note: note?.join(' ') ?? 'named here' };
   });
+}
+
+export function itemsIn(text) {
+  const lines = namesIn(text).map(({ name, note }) => `- ${name}: ${note}`);
   return lines.join('\n') || 'NONE';
 }
 
 /**
  * Runs the job one call at a time, so that the requests keep their order.
- * From its goal in words, the planner gives each folder to the skill `extract`.
+ * `by` is `extract` or `agents` for a plan with a subtask for each folder, and `words` for the goal alone.
  * `between(board, subtasks)` is awaited while the first call of each later subtask is held at the server.
  * Gives every request that the server got, the printed report and the output.
  */
-export async function runOnBoard(folder, pages, { asAgents = false, between } = {}) {
+export async function runOnBoard(folder, pages, { by = 'extract', between } = {}) {
   const folderOf = ({ path }) => path.split('/')[0];
   const folders = [...new Set(pages.map(folderOf))];
   const laterFirsts = new Set(folders.slice(1).map((name) => pages.find((page) => folderOf(page) === name)));
@@ -45,7 +58,8 @@ export async function runOnBoard(folder, pages, { asAgents = false, between } = 
   const model = await modelServer(async (request) => {
     requests.push(request);
     const prompt = request.messages.at(-1).content;
-    // A goal in words ends with a synthesis of the data, whose prompt counts too.
+    if (prompt.endsWith(`The goal: ${GOAL}`)) return JSON.stringify(READING);
+    if (by === 'words') return JSON.stringify({ records: namesIn(prompt).map((one) => ({ quote: one.name, ...one })) });
     const [, data] = /<data>\n(.*)<\/data>/s.exec(prompt) ?? [];
     if (data) return data.split('\n').slice(0, SYNTHESIS_LINES).join('\n');
     const first = [...laterFirsts].find(({ text }) => prompt.includes(text.slice(0, 200)));
@@ -56,11 +70,12 @@ export async function runOnBoard(folder, pages, { asAgents = false, between } = 
   try {
     board.write('workspace/orchestrator.yaml', { model: { parallel: 1 } });
     for (const { path, text } of pages) board.write(path, text);
-    const forAgents = folders.map((name) => ({ name, goal: GOAL, sources: [name] }));
-    const inWords = [GOAL, '--project', 'bench', ...folders.flatMap((name) => ['--source', name])];
-    subtasks = asAgents
-      ? await board.plan(forAgents, { goal: GOAL })
-      : (await board.json('tasks', 'plan', ...inWords)).subtasks;
+    const skill = by === 'extract' ? { skill: 'extract', resources: [] } : {};
+    const byFolder = folders.map((name) => ({ name, goal: GOAL, sources: [name], ...skill }));
+    subtasks =
+      by === 'words'
+        ? (await board.json('tasks', 'plan', GOAL, '--project', 'bench', '--source', ...folders)).subtasks
+        : await board.plan(byFolder, { goal: GOAL, synthesis: by === 'extract' });
     await board.run('tasks', 'spawn', '--yes', '--concurrency', '1');
     const report = (await board.run('tasks', 'aggregate')).stdout;
     assertAllSent(pages, requests);
