@@ -142,6 +142,6 @@ function aggregateFlags(command: Command): Command {
   return command
     .option('--out <file>', ".md, .html, .csv, .tsv, .xlsx, .json or .jsonl; default: the plan's output")
     .option('--synthesis', 'have a model sum up the results; default: as the plan says')
-    .option('--no-synthesis', 'write only what is exact')
+    .option('--no-synthesis', 'write only what code puts together')
     .option('--force', 'overwrite a file that we did not write');
 }

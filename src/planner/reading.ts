@@ -22,8 +22,8 @@ const ACROSS_SOURCES = /^\s*(compare|rank)\b|^\s*(比较|对比)/i;
 /** The keys are in the order in which each decision helps with the next. */
 const readingSchema = z.object({
   answer: z.enum([...ANSWERS, 'other']),
-  task: z.string(),
   records: z.enum(['one', 'many']),
+  task: z.string(),
   fields: z.array(
     z.object({ name: z.string(), description: z.string(), type: z.enum(FIELD_TYPES), choices: z.array(z.string()) }),
   ),

@@ -43,6 +43,8 @@ export function checkSynthesis(
     flags++;
     return words;
   };
+  // A heading's reference covers the list right below it.
+  let isCovered = false;
   const checked = mapBlocks(withoutOwnList(text), (block, kind) => {
     if (kind === 'code') return block;
     const cited = new Set<number>();
@@ -58,9 +60,10 @@ export function checkSynthesis(
       if (!places) return flag(unconfirmed);
       return places.some((place) => cited.has(place)) ? '' : withNumbers('', places.slice(0, 1));
     });
+    isCovered = kind === 'heading' ? cited.size > 0 : isCovered && kind === 'item';
     const tail = uncitedTail(numbered.replaceAll(uncited, '[0]'), names);
     const lacksSource = sentencesOf(tail).some((sentence) => isClaim(sentence) && !isGrounded(sentence));
-    return kind !== 'heading' && lacksSource ? atEnd(quoted, flag(uncited)) : quoted;
+    return kind !== 'heading' && !isCovered && lacksSource ? atEnd(quoted, flag(uncited)) : quoted;
   });
   return { text: checked, flags };
 }

@@ -1,10 +1,14 @@
 import { isAbsolute } from 'node:path';
 import { cellOf, type TableRecord, type ValueEvidence } from '../results/table.js';
+import { clip } from '../system/text.js';
 import { valueText } from './cells.js';
 import { linkTo } from './reference-list.js';
 import { type Sheet, sourceOf } from './sheets.js';
 import { literal } from './table.js';
 import type { Words } from './words.js';
+
+/** A model may quote a whole page. The data file and JSON have all of it. */
+const QUOTE_LENGTH = 300;
 
 /** A Markdown list of what each record's values rest on. Fields that share a quotation share a line. */
 export function* evidenceLines(sheets: Sheet[], words: Words, output: string): Generator<string> {
@@ -48,7 +52,7 @@ function quotation({ quote, outcome, page, line }: Partial<ValueEvidence>, words
   if (!quote) return `${outcome === 'missing' ? '⚠️ ' : ''}${words.noQuote}`;
   const place = [page && words.page(page), line && words.line(line)].filter(Boolean).join(', ');
   const note = outcome === 'found' ? place && `(${place})` : words[outcome ?? 'unchecked'];
-  return `“${literal(quote)}” ${note}`.trimEnd();
+  return `“${literal(clip(quote, QUOTE_LENGTH))}” ${note}`.trimEnd();
 }
 
 function placeOf(sheet: Sheet, record: TableRecord, words: Words, output: string): string {

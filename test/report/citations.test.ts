@@ -117,6 +117,9 @@ test('a synthesis keeps the references that exist, however the model writes them
     ['- It is in arr[0].', '- It is in arr[0]. ⚠️ (no source)'],
     ['- For ever[9].', '- For ever ⚠️ (no source).'],
     ['- Monkeys [forum].', '- Monkeys [forum]. ⚠️ (no source)'],
+    ['## Uji [2]', '## Uji [2]'],
+    ['- The tea there is green.', '- The tea there is green.'],
+    ['All the tea is green.', 'All the tea is green. ⚠️ (no source)'],
   ];
   const ownList = '\n[1]: https://made-up.example\n\n**Sources:**\n- [2] A book\n3. https://made-up.example\n';
   const { env, requests } = await modelServer([lines.map(([written]) => written).join('\n') + ownList]);
@@ -124,5 +127,5 @@ test('a synthesis keeps the references that exist, however the model writes them
   const { synthesis, report } = await box.aggregate();
   expect(synthesis.split('\n')).toEqual(lines.map(([, checked]) => checked));
   expect(requests[0].text).toContain('a.example/uji.pdf, p. 2 [2]: #3 Uji (×1) tea [2]\n[blog] #4 Nara');
-  expect(report).toContain('of the synthesis with no source: 4,');
+  expect(report).toContain('of the synthesis with no source: 5,');
 });

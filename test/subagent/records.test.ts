@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { board, script } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
@@ -100,6 +100,26 @@ describe('a record from a document', () => {
       0,
       [3, 4],
     ]);
+  });
+
+  test('that is repeated counts as often as the text holds its quotation, and its value is asked for first', async () => {
+    const [ada, bob, cy] = ['Ada', 'Bob', 'Cy'].map((holder) => ({ holder, year: null, quote: `held by ${holder}` }));
+    const files = { 'a.txt': 'held by Ada\nheld by Ada\nheld by Bob\n' };
+    const records = [ada, bob, ada, ada, bob, cy, cy];
+    const job = await licences(() => ({ records }), { files, subtask: { records: 'many' } });
+    const holders = (await job.run()).json.tables.licences.map(({ holder }) => holder);
+    expect(holders).toEqual(['Ada', 'Bob', 'Ada', 'Cy', 'Cy']);
+    const { schema } = job.requests[0].response_format.json_schema;
+    expect(schema.properties.records.items.required).toEqual(['holder', 'year', 'quote']);
+  });
+
+  test('has a long quotation cut in the report, and whole in JSON', async () => {
+    const holder_quote = `Ada ${'holds it '.repeat(50)}all`;
+    const files = { 'a.txt': holder_quote };
+    const job = await licences(() => ({ ...NOTHING, holder_quote, holder: 'Ada' }), { files });
+    const { tables, output } = (await job.run()).json;
+    expect(tables.licences[0]._evidence.holder.quote).toBe(holder_quote);
+    expect(readFileSync(output, 'utf8')).toContain(`“${holder_quote.slice(0, 299)}…” (line 1)`);
   });
 
   test('gets the later place of words that an earlier record has used', async () => {

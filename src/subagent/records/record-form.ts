@@ -37,11 +37,11 @@ export class RecordForm {
     this.rowsKey = this.freeKey('rows');
     this.recordsKey = this.freeKey('records');
     // A quotation goes before its value, so that the model writes the value with those words in view.
+    // In a list it goes last: a small model that starts each entry with one copies the text line by line.
+    const quote = (name: string) => (shape.isQuoted ? [[this.quoteKey(name), { type: ['string', 'null'] }]] : []);
+    const values = Object.entries(fields).map(([name, field]) => [name, schemaOf(field)] as const);
     const record = Object.fromEntries(
-      Object.entries(fields).flatMap(([name, field]) => [
-        ...(shape.isQuoted ? [[this.quoteKey(name), { type: ['string', 'null'] }]] : []),
-        [name, schemaOf(field)],
-      ]),
+      isMany ? [...values, ...quote('')] : values.flatMap((value) => [...quote(value[0]), value]),
     );
     const answer = isMany ? { [this.recordsKey]: listOf(record) } : record;
     this.schema = objectOf(

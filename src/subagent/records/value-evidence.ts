@@ -43,7 +43,19 @@ export function checkValues(
     }
     return { values, quotes };
   });
-  return { records: checked, values: checks.size > 0 ? [...checks] : undefined };
+  return { records: withoutRepeats(checked, text), values: checks.size > 0 ? [...checks] : undefined };
+}
+
+/** A small model repeats itself. The same record counts as often as the text holds its quotation. */
+function withoutRepeats(records: Filled[], text: Quotable): Filled[] {
+  const lastFound = new Map<string, number>();
+  return records.filter((record) => {
+    const key = JSON.stringify(record);
+    const at = text.find(Object.values(record.quotes)[0] ?? '', (lastFound.get(key) ?? -1) + 1);
+    if (at === undefined) return !lastFound.has(key);
+    lastFound.set(key, at);
+    return true;
+  });
 }
 
 function sectionsOf(
