@@ -53,9 +53,12 @@ interface Setting {
 
 /** Undefined if the goal is no question about its sources. An `InputError` says what the model has to mend. */
 export function readingOf(reply: unknown, survey: Survey, setting: Setting & { text: string }): Reading | undefined {
-  if (z.object({ answer: z.literal('other') }).safeParse(reply).success) return undefined;
+  const isOther = z.object({ answer: z.literal('other') }).safeParse(reply).success;
+  // A small model takes "label each row" for a change to the table.
+  if (isOther && !(survey.hasTables && hasLabels(reply))) return undefined;
   const { task, ...chosen } = checkShape(replySchema, reply, 'The plan');
-  const { answer, records } = chosen;
+  const { records } = chosen;
+  const answer = chosen.answer === 'other' ? 'table' : chosen.answer;
   const { fields, counted } = chosenFields(chosen, survey, setting);
   if (Object.keys(fields).length + counted.length === 0) throw new InputError('The plan needs at least one field.');
   const words = WORDS[setting.language];
@@ -76,10 +79,15 @@ export function readingOf(reply: unknown, survey: Survey, setting: Setting & { t
     };
   };
   return {
-    answer: answer as Plan['answer'],
+    answer,
     ...(answer === 'text' && { synthesis: true }),
     subtasks: (['row', 'source'] as const).filter((each) => kinds[each].length > 0).map(subtaskOf),
   };
+}
+
+function hasLabels(reply: unknown): boolean {
+  const fields = replySchema.safeParse(reply).data?.fields ?? [];
+  return fields.some(({ type, choices = [] }) => type === 'boolean' || choices.length > 1);
 }
 
 /** An earlier reading, for today's sources. Undefined if it has no subtask for some of them. */

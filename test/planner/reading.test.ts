@@ -9,7 +9,6 @@ const GOAL = 'Count how many tickets are about each of: bug, billing';
 const field = (name, rest) => ({ name, description: '', type: 'string', choices: [], ...rest });
 const COUNTS = {
   answer: 'counts',
-
   records: 'one',
   fields: [field('topic', { choices: ['bug', 'billing'] })],
   count_by: ['Topic'],
@@ -132,6 +131,14 @@ describe('a goal in words with sources', () => {
   test('gives labels that the goal does not name a way out', async () => {
     const [{ fields }] = (await (await words(COUNTS)).draft('Sort the tickets', ['tickets.csv'])).subtasks;
     expect(fields.topic.choices).toEqual(['bug', 'billing', 'other']);
+  });
+
+  test('labels rows even if the model calls that a change to them', async () => {
+    const job = await words({ ...COUNTS, answer: 'other' });
+    expect(await job.draft('Label each as bug or billing', ['tickets.csv'])).toMatchObject({
+      answer: 'table',
+      subtasks: [{ each: 'row', fields: { topic: { choices: ['bug', 'billing'] } } }],
+    });
   });
 
   test('that is no question about them is split by source', async () => {
