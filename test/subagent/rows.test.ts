@@ -282,6 +282,12 @@ describe('a reply about rows', () => {
     ['[{"row":1},{"row":2,"n":1.5}]', ['asked again', 'asked again']],
   ])('%s', (reply, values) => expect(read(reply)).toEqual(values));
 
+  test.each([
+    ['[{"row":1,"n":10},{"row":2,"n":null},{"row":3,"n":30}]', 10],
+    ['[{"row":7,"n":10}]', 10],
+    ['[{"n":10},{"n":20}]', 'asked again'],
+  ])('about a lone row: %s', (reply, value) => expect(read(reply, 1)).toEqual([value]));
+
   test('may have a field called rows, and choices that are stored as they are not written', () => {
     const fields = { rows: { type: 'boolean', choices: ['yes', 'no'] } };
     const other = new RecordForm({ fields, isMany: false, isQuoted: false, columns: [] });

@@ -67,10 +67,11 @@ export class RecordForm {
     const all = (answer: string): Answer[] => Array.from({ length: count }, () => answer);
     if (!entries) return all(NOT_JSON);
     if (entries.length === 0 && !(this.shape.isMany && count === 1)) return all(LEFT_OUT);
-    if (count === 1) return [this.answerOf(entries)];
     const isNumbered = entries.some((entry) => keyFor(entry, this.rowKey) !== undefined);
     const isInOrder = !isNumbered && entries.length === count;
     const numbers = entries.map((entry, index) => (isInOrder ? index + 1 : Number(valueAt(entry, this.rowKey))));
+    // A lone row's entries may have any numbers. If it is to have one record, those beside its own were made up.
+    if (count === 1 && (this.shape.isMany || !numbers.includes(1))) return [this.answerOf(entries)];
     // Counting from 0 would give every row its neighbour's values.
     if (numbers.includes(0) || !(isNumbered || isInOrder)) return all('the reply does not number its rows as given');
     const byRow: Record<string, unknown>[][] = Array.from({ length: count }, () => []);
