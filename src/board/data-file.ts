@@ -41,6 +41,8 @@ const headerSchema = z.object({
   /** For rows: the names of the input's columns, in their order, and how many rows this unit stands for. */
   columns: z.array(z.string()).optional(),
   rows: z.int().optional(),
+  /** How many of those came from an earlier run, in a unit whose others did not. */
+  reused_rows: z.int().optional(),
   /** The digests of those rows in which no record was found. */
   empty_rows: z.array(z.string()).optional(),
   /** For records: a digest of all that they were made from but the fields and the rows, and one for each field. */

@@ -34,8 +34,9 @@ export function accountForUnits(project: Project | undefined, subtasks: Subtask[
       if (!header) continue;
       const isWhole = header.part_of === undefined;
       const size = plan.each === 'row' ? (header.rows ?? 0) : Number(isWhole);
-      if (header.reused) account.reused += size;
-      else if (header.digest) account.ran += size;
+      const reused = header.reused ? size : (header.reused_rows ?? 0);
+      account.reused += reused;
+      if (header.digest) account.ran += size - reused;
       if (!isWhole) continue;
       const file = plan.target ?? targets.get(header.key);
       const state = header.kept ?? (header.reused ? 'reused' : 'written');

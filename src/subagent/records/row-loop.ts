@@ -15,7 +15,12 @@ type RowPlace = Extract<Place, { kind: 'row' }>;
 interface Row extends RowPlace {
   input: Record<string, unknown>;
   known?: Known;
+  /** False if all its fields are known. Such a row may stand between those of a batch, and is not sent. */
+  isAsked: boolean;
 }
+
+/** Bounds a unit of data, however few of its rows are asked about. */
+const MOST_ROWS_IN_UNIT = 1000;
 
 /**
  * Takes one table's unfinished rows through the skill in batches. Rows that a reply leaves out are asked for again,
@@ -48,7 +53,7 @@ export class RowLoop {
     yield* failed;
   }
 
-  /** They are cut at fixed row counts, so that the cuts do not depend on which batches have finished. */
+  /** They are cut at fixed counts of rows to ask about, so that the cuts do not depend on which batches have finished. */
   private *batches(): Generator<Row[]> {
     const { assignment, ledger, history } = this.kit;
     const { table, given } = this;
@@ -56,27 +61,33 @@ export class RowLoop {
     const holes = ledger.holesIn(table).reverse();
     const perRow = TOKENS_PER_VALUE * Object.keys(assignment.task.fields ?? {}).length;
     let batch: Row[] = [];
-    let [tokens, kind] = [0, ''];
-    for (const [index, place] of (table.places as RowPlace[]).entries()) {
-      while ((holes.at(-1)?.to ?? Number.POSITIVE_INFINITY) <= place.from) holes.pop();
-      if ((holes.at(-1)?.from ?? Number.POSITIVE_INFINITY) > place.from) continue;
-      const line = table.text.slice(place.from, place.to);
-      const input = JSON.parse(line);
-      const known = place.problem
-        ? undefined
-        : given.asks?.earlier.ofRow(given.asks.made.basis, input, table.key, place.number);
-      const isAlone = place.problem || history.wasGap(table.key, place.number);
-      const rowKind = `${Math.floor(index / size)} ${isAlone ? index : known?.names}`;
-      const rowTokens = estimateTokens(line) + perRow;
-      const last = batch.at(-1);
-      if (last && (rowKind !== kind || last.to !== place.from || tokens + rowTokens > given.tokens)) {
-        yield batch;
+    let [tokens, kind, asked] = [0, '', 0];
+    for (const place of table.places as RowPlace[]) {
+      const row = this.rowAt(place);
+      if (row.isAsked) asked++;
+      while ((holes.at(-1)?.to ?? Number.POSITIVE_INFINITY) <= row.from) holes.pop();
+      if ((holes.at(-1)?.from ?? Number.POSITIVE_INFINITY) > row.from) continue;
+      const isAlone = row.problem || history.wasGap(table.key, row.number);
+      const rowKind = row.isAsked ? `${Math.ceil(asked / size)} ${isAlone ? row.number : row.known?.names}` : kind;
+      const rowTokens = row.isAsked ? estimateTokens(table.text.slice(row.from, row.to)) + perRow : 0;
+      const isFull = tokens + rowTokens > given.tokens || batch.length === MOST_ROWS_IN_UNIT;
+      if (batch.length > 0 && (rowKind !== kind || batch.at(-1)?.to !== row.from || isFull)) {
+        yield* withKnownEndsApart(batch);
         [batch, tokens] = [[], 0];
       }
-      batch.push({ ...place, input, known });
+      batch.push(row);
       [tokens, kind] = [tokens + rowTokens, rowKind];
     }
-    if (batch.length > 0) yield batch;
+    yield* withKnownEndsApart(batch);
+  }
+
+  private rowAt(place: RowPlace): Row {
+    const { asks } = this.given;
+    const { key, text } = this.table;
+    const input = JSON.parse(text.slice(place.from, place.to));
+    if (place.problem || !asks) return { ...place, input, isAsked: true };
+    const known = asks.earlier.ofRow(asks.made.basis, input, key, place.number);
+    return { ...place, input, known, isAsked: asks.missingFrom(known).length > 0 };
   }
 
   private async one(rows: Row[]): Promise<void> {
@@ -84,15 +95,14 @@ export class RowLoop {
     const { tries, asks, onProgress } = this.given;
     const [first] = rows as [Row];
     if (first.problem) return tries.onUnreadableRow(this.pieceOf(rows), first.problem);
-    const missing = asks?.missingFrom(first.known);
-    if (missing?.length === 0) return this.commitKnown(rows);
+    if (!first.isAsked) return this.commitKnown(rows);
 
     const id = this.idOf(rows);
     const left: Row[][] = [];
     const piece = { ...this.pieceOf(rows), ask: asks && this.askFor(rows, asks, left) };
     if (history.isSplit(id) || (await tries.run(piece)) === 'split') {
       const half = Math.ceil(rows.length / 2);
-      left.push(rows.slice(0, half), rows.slice(half));
+      left.push(...[rows.slice(0, half), rows.slice(half)].flatMap(withKnownEndsApart));
       const { reason } = history.refusalOf(id);
       if (reason) for (const part of left) this.markRefused(part, reason);
     }
@@ -108,15 +118,17 @@ export class RowLoop {
       const cells = this.table.text.slice(from + 1, to).trimEnd();
       return `{${key}:${index + 1}${cells === '}' ? '' : ','}${cells}`;
     };
+    const asked = rows.filter(({ isAsked }) => isAsked);
     return {
       form,
-      text: rows.map(numbered).join('\n'),
+      text: asked.map(numbered).join('\n'),
       read: (reply) => {
-        const answers = form.readRows(reply, rows.length);
-        if (answers.every(isProblem)) return answers[0] as string;
+        const given = form.readRows(reply, asked.length);
+        if (given.every(isProblem)) return given[0] as string;
+        const answers = rows.map(({ isAsked }) => (isAsked ? given.shift() : undefined));
         return stretchesOf(answers).flatMap(({ from, to }) => {
-          const [own, answer] = [rows.slice(from, to), answers[from] as Answer];
-          if (!isProblem(answer)) return this.resultOf(own, answers.slice(from, to) as Filled[][]);
+          const [own, answer] = [rows.slice(from, to), answers[from]];
+          if (!isProblem(answer)) return this.resultOf(own, answers.slice(from, to) as (Filled[] | undefined)[]);
           this.markRefused(own, answer);
           left.push(own);
           return [];
@@ -137,7 +149,7 @@ export class RowLoop {
     this.given.onProgress();
   }
 
-  private resultOf(rows: Row[], answers?: Filled[][]): Result {
+  private resultOf(rows: Row[], answers?: (Filled[] | undefined)[]): Result {
     const { asks } = this.given;
     const { from, to } = this.pieceOf(rows);
     const filled = rows.map((row, index) => ({ row, records: asks?.joined(row.known, answers?.[index]) ?? [] }));
@@ -145,7 +157,8 @@ export class RowLoop {
       records.map((record) => recordLine({ row: number, input, ...record })),
     );
     const empty = filled.filter(({ records }) => records.length === 0).map(({ row }) => digestOfRow(row.input));
-    const header = { ...asks?.made, columns: this.table.columns, rows: rows.length };
+    const reused_rows = answers?.filter((answer) => !answer).length || undefined;
+    const header = { ...asks?.made, columns: this.table.columns, rows: rows.length, reused_rows };
     return { from, to, text: lines.join('\n'), header: empty.length > 0 ? { ...header, empty_rows: empty } : header };
   }
 
@@ -159,10 +172,20 @@ export class RowLoop {
   }
 }
 
-const isProblem = (answer: Answer): answer is string => typeof answer === 'string';
+const isProblem = (answer?: Answer): answer is string => typeof answer === 'string';
+
+/** The known rows at each end need no call, so they do not wait for one. */
+function withKnownEndsApart(rows: Row[]): Row[][] {
+  const from = Math.max(
+    0,
+    rows.findIndex(({ isAsked }) => isAsked),
+  );
+  const to = rows.findLastIndex(({ isAsked }) => isAsked) + 1;
+  return [rows.slice(0, from), rows.slice(from, to), rows.slice(to)].filter((part) => part.length > 0);
+}
 
 /** The stretches of neighbours that all have an answer, or all have none. */
-function stretchesOf(answers: Answer[]): { from: number; to: number }[] {
+function stretchesOf(answers: (Answer | undefined)[]): { from: number; to: number }[] {
   const kinds = answers.map(isProblem);
   const starts = [...kinds.keys()].filter((index) => kinds[index] !== kinds[index - 1]);
   return starts.map((from, index) => ({ from, to: starts[index + 1] ?? answers.length }));
