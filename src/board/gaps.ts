@@ -39,6 +39,18 @@ export function listGaps({ failed, skipped }: { failed: FailedUnits; skipped: st
     .sort((a, b) => compare(a.source, b.source) || placeOf(a) - placeOf(b) || compare(a.reason, b.reason));
 }
 
+export function skippedRows({
+  failed,
+  skipped,
+}: {
+  failed: FailedUnits;
+  skipped: string[];
+}): { source: string; row: number }[] | undefined {
+  const gaps = [...new Set(skipped)].flatMap((source) => [...(failed.get(source)?.gaps.values() ?? [])]);
+  const rows = gaps.flatMap(({ source, row }) => (row === undefined ? [] : { source, row }));
+  return rows.length > 0 ? rows.sort((a, b) => a.row - b.row) : undefined;
+}
+
 const placeOf = ({ row, pages }: Gap): number => row ?? pages?.[0] ?? 0;
 
 export function withRow({ row, reason }: Pick<Gap, 'row' | 'reason'>): string {

@@ -45,6 +45,13 @@ export function withoutEarlierRuns(projects: Project[]): Project[] {
   });
 }
 
+/** The names of the later runs of a project's plan, oldest first. */
+export function laterRuns(workspace: Workspace, { series, created_at }: Project): string[] {
+  if (series === undefined) return [];
+  const { projects } = readProjects(workspace, () => false);
+  return projects.filter((run) => run.series === series && run.created_at > created_at).map(({ name }) => name);
+}
+
 /** By id, or by a name that only one subtask has in the unfinished projects, or else in the latest runs. A subagent's own name always means itself. */
 export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
   const only = mayBeCalled(idOrName);

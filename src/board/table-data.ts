@@ -33,6 +33,9 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
     for (const column of header?.columns ?? []) columns.add(column);
     const checked = new Map(header?.values);
     const whole = isFolded ? wholeOf(header, parts) : undefined;
+    // A skill gave one record for each row or source, and parts are folded. Any other is a slip in editing.
+    const mayRepeat = plan.records === 'many' || header?.digest === undefined || whole !== undefined;
+    const rowsSeen = new Set<number | undefined>();
     let lines = 0;
     for (const stored of recordsIn(text, fields)) {
       lines++;
@@ -41,6 +44,13 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
         unreadable.push({ source: header?.source ?? null, row: stored.row, reason });
         continue;
       }
+      if (!mayRepeat && rowsSeen.has(stored.row)) {
+        const reason = `it has more than one line in ${files.data}, and only the first is counted. Keep one.`;
+        unreadable.push({ source: header?.source ?? null, row: stored.row, reason });
+        lines--;
+        continue;
+      }
+      rowsSeen.add(stored.row);
       for (const column of Object.keys(stored.input)) columns.add(column);
       const record = tableRecord(stored, header?.source, checked);
       const earlier = whole === undefined ? undefined : parts.get(whole);

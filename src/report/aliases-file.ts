@@ -51,7 +51,15 @@ export function readAliases(workspace: Workspace, project: Project): AliasesFile
   const file = currentFile(workspace, project);
   if (!existsSync(file)) return { file, of: () => ({ aliases: {}, compared: [] }) };
   const kept = checkShape(fileSchema, parseYamlOfText(readText(file, MAX_BYTES), file) ?? {}, file);
+  // The file may be an earlier run's, which had other fields.
+  const fields = new Set([
+    ...project.subtasks.flatMap((task) => Object.keys(task.fields ?? {})),
+    ...(kept.compared?.fields.keys() ?? []),
+  ]);
   const problems = [
+    ...[...kept.fields.keys()]
+      .filter((field) => !fields.has(field))
+      .map((field) => `fields.${field}: the plan has no such field. Correct its name, or remove it.`),
     ...aliasProblems(kept.aliases),
     ...[...kept.fields].flatMap(([field, groups]) => aliasProblems(groups, `fields.${field}`)),
   ];

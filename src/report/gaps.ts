@@ -23,6 +23,8 @@ export interface SkippedSource {
   source: string;
   /** The results of its other parts are in the output. */
   partly_read?: true;
+  /** Of a table, those that had failed. */
+  rows?: number[];
 }
 
 /** In plan order. A source that was in flight when it was skipped has its result, and is left out. */
@@ -32,9 +34,11 @@ export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): Sk
   const sources = plan?.sources.map(({ location }) => redact(location)) ?? [];
   const begun = new Set<string | undefined>();
   for (const { header } of readData(files.data)) begun.add(header?.part_of);
+  const rows = new Map<string, number[]>();
+  for (const { source, row } of view.skipped_rows ?? []) if (!rows.get(source)?.push(row)) rows.set(source, [row]);
   return sources
     .filter((source) => skipped.has(source) && !finished.has(source))
-    .map((source) => ({ name, source, partly_read: begun.has(source) || undefined }));
+    .map((source) => ({ name, source, partly_read: begun.has(source) || undefined, rows: rows.get(source) }));
 }
 
 /** Every source of a subtask that has no result, or only part of one, in plan order. A skipped source is no gap. */

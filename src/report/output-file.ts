@@ -26,14 +26,17 @@ export type Written = NewRecord<'output_written'>;
 export interface NewOutput extends Pick<Written, 'file' | 'project' | 'data'> {
   content: Iterable<string> | AsyncIterable<Uint8Array>;
   force?: boolean;
+  /** The projects whose outputs are newer than this one's. */
+  laterRuns?: string[];
 }
 
 /** Why the file that was asked for is kept. */
-export type Obstacle = 'foreign' | 'fuller';
+export type Obstacle = 'foreign' | 'fuller' | 'newer';
 
 /**
  * Streams the output to disk, where it appears whole, and says where. Unless `force` is set, it goes beside a file that
- * we did not write, that a person has edited since, or that holds results which the new one would lack.
+ * we did not write, that a person has edited since, that a later run wrote, or that holds results which the new one
+ * would lack.
  */
 export async function writeOutput(
   workspace: Workspace,
@@ -114,6 +117,7 @@ async function obstacleAt(file: string, output: NewOutput, earlier: Written[]): 
   // By name and not by path, so that a workspace can be moved.
   const ours = earlier.findLast((record) => record.digest === digest && basename(record.file) === basename(file));
   if (!ours) return 'foreign';
+  if (output.laterRuns?.some((run) => run === ours.project)) return 'newer';
   const held = Object.keys(ours.data);
   // Another project, such as the same plan run again, has subtasks of its own and need only have some results.
   const losesData =

@@ -18,6 +18,7 @@ import { figure, WORDS } from './words.js';
 const OBSTACLES: Record<Obstacle, string> = {
   foreign: 'is not as we wrote it',
   fuller: 'holds results whose data is no longer on the board',
+  newer: 'is from a later run of this plan',
 };
 
 export interface WrittenAnswer {

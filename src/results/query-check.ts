@@ -35,6 +35,11 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
   const named = tables.filter(({ name }) => readsSchema || words.has(name.toLowerCase()));
   const columns = named.flatMap((table) => table.columns).filter(({ name }) => words.has(name.toLowerCase()));
   const notes = [...new Set(columns.flatMap((column) => checkUse(column, columns, tokens) ?? []))];
+  const readsAll = words.has('natural') || tokens.some((token, index) => token === '*' && tokens[index - 1] !== '(');
+  const mayRead = ({ name }: SqlColumn): boolean => readsAll || words.has(name.toLowerCase());
+  for (const { name, unbacked } of named.flatMap((table) => table.columns).filter(mayRead))
+    if (unbacked)
+      notes.push(`Values of ${sqlName(name)} with no quotation in their source: ${unbacked}. The report marks them.`);
   if (tokens.includes('/') && !tokens.some((token) => /^(?:\d*\.\d+|real)$/i.test(token)))
     notes.push('Between whole numbers, / drops the remainder. To keep it, write 1.0 * a / b.');
   // After a comparison, people do mean "bug" as text.
@@ -43,17 +48,23 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
       ? `\`${token.slice(1, -1).replaceAll('""', '"').replaceAll('`', '``')}\``
       : token,
   );
-  const readsAll = words.has('natural') || tokens.some((token, index) => token === '*' && tokens[index - 1] !== '(');
-  return { sql, strictSql, named, notes, mayRead: ({ name }) => readsAll || words.has(name.toLowerCase()) };
+  return { sql, strictSql, named, notes, mayRead };
 }
 
 /** Throws if the use is surely wrong, and gives a note if it may be. */
-function checkUse({ name, type, misfit }: SqlColumn, columns: SqlColumn[], tokens: string[]): string | undefined {
+function checkUse(
+  { name, type, misfit, choices }: SqlColumn,
+  columns: SqlColumn[],
+  tokens: string[],
+): string | undefined {
   const key = name.toLowerCase();
   const shape = shapeOf(tokens, key);
   const column = sqlName(name);
   if (type === 'boolean' && /@ (?:==?|!=|<>) '/.test(shape))
     throw new InputError(`${column} is a boolean. Compare it with true or false, with no quotation marks.`);
+  const stray = choices && textsComparedWith(key, tokens).find((text) => !choices.includes(text));
+  if (stray !== undefined)
+    return `'${clip(stray, 40)}' is not a choice of ${column}, which has ${clip(choices?.join(', ') ?? '', 200)}.`;
   if (type !== 'text' && type !== 'date') return undefined;
   // The name may also stand for another table's column, or for a value that the query computes.
   const isShared =
@@ -67,6 +78,20 @@ function checkUse({ name, type, misfit }: SqlColumn, columns: SqlColumn[], token
   const isAsNumber = AS_NUMBER.test(shape);
   if (isAsNumber && !isShared) throw new InputError(advice);
   return misfit !== undefined && (isAsNumber || MAY_BE_AS_NUMBER.test(shape)) ? advice : undefined;
+}
+
+/** From `column = 'a'`, `column <> 'a'` and `column IN ('a', 'b')`. */
+function textsComparedWith(column: string, tokens: string[]): string[] {
+  return tokens.flatMap((token, index) => {
+    if (nameIn(token) !== column) return [];
+    const at = index + (/^not$/i.test(tokens[index + 1] ?? '') ? 2 : 1);
+    const operator = tokens[at] ?? '';
+    const end = /^in$/i.test(operator) ? tokens.indexOf(')', at) : /^(?:==?|!=|<>)$/.test(operator) ? at + 2 : at;
+    const values = tokens.slice(at + 1, end).filter((one) => one !== '(' && one !== ',');
+    return values.every((one) => one.startsWith("'"))
+      ? values.map((one) => one.slice(1, -1).replaceAll("''", "'"))
+      : [];
+  });
 }
 
 function shapeOf(tokens: string[], column: string): string {

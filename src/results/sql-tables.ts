@@ -13,6 +13,8 @@ export interface SqlColumn {
   spellings?: Map<number, string>;
   /** For text that mostly looks like numbers: a cell that is not a plain one. */
   misfit?: string;
+  /** How many of its values have no quotation that the source holds. */
+  unbacked?: number;
 }
 
 export interface SqlTable {
@@ -78,7 +80,8 @@ function recordTable(table: Table): SqlTable {
   const columns = header.map((name) => {
     const field = own(table.fields, name);
     const cells = (): unknown[] => records.map((record) => cellOf(record, name));
-    return { name, ...(field ? typeOfField(field) : typeOfCells(cells())) };
+    const unbacked = field && records.filter(({ evidence = {} }) => own(evidence, name)?.outcome === 'missing').length;
+    return { name, unbacked, ...(field ? typeOfField(field) : typeOfCells(cells())) };
   });
   return {
     name: table.name.replace(/^(?=sqlite_)/i, '_'),

@@ -80,7 +80,10 @@ export function renderStatus(
 /** Undefined while a supervisor or subagents are at work, and when there is nothing to do. */
 function nextCommand(workspace: Workspace, { project, views }: Omit<ProjectStatus, 'language'>): string | undefined {
   if (project?.finished_at || views.length === 0 || views.some(({ state }) => state === 'running')) return undefined;
-  if (!project || views.every(({ state }) => hasEnded(state)))
-    return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name));
+  if (!project || views.every(({ state }) => hasEnded(state))) {
+    const out =
+      project?.written_output && project.written_output !== project.output ? ['--out', project.written_output] : [];
+    return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name), ...out);
+  }
   return supervisorLease(workspace, project.name).liveOwner() ? undefined : spawnCommand(workspace, project.name);
 }

@@ -163,6 +163,7 @@ test.each([
   ['alias:\n  A: [b]\n', 'alias: unknown key'],
   ['aliases:\n  - A\n', 'aliases: expected lines such as'],
   ['aliases:\n  A:\n    - b: c\n', 'Put it in quotation marks'],
+  ['fields:\n  topc:\n    A: [b]\n', 'fields.topc: the plan has no such field'],
   ['fields:\n  topic:\n    A: [b]\n    b: [c]\n', 'fields.topic: "b" stands for both "A" and "b"'],
 ])('the file %j is refused, and left as it is', async (text, problem) => {
   const { box, file } = await merged();

@@ -73,7 +73,10 @@ test.each([
   ['SELECT max(fee) FROM tickets', 'sorts as text'],
   ['SELECT id FROM tickets WHERE zip = 00501', 'zip is text'],
   ['SELECT sum(urgent) / count(*) FROM tickets', 'drops the remainder'],
-  [`SELECT sum(number(replace(fee, ',', ''))) FROM tickets WHERE category <> 'a;b -- c'`, undefined],
+  [`SELECT sum(number(replace(fee, ',', ''))) FROM tickets WHERE zip <> 'a;b -- c'`, undefined],
+  [`SELECT id FROM tickets WHERE category = 'Billing'`, `'Billing' is not a choice of category`],
+  [`SELECT id FROM tickets WHERE category NOT IN ('bug', 'bugs')`, `'bugs' is not a choice`],
+  [`SELECT id FROM tickets WHERE category IN ('bug', 'other') OR category = lower('BUG')`, undefined],
   ['SELECT zip, fee FROM tickets', undefined],
 ])('%s is told where it may mislead', async (sql, note) => {
   expect((await (await asker())(sql)).notes).toEqual(note ? [expect.stringContaining(note)] : []);

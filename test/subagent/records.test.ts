@@ -33,6 +33,9 @@ describe('a record from a document', () => {
       },
     ]);
     expect(job.requests[0].text).toMatch(/This is a\/LICENSE\..*comparing.*later/);
+    expect((await job.tasks('query', 'SELECT * FROM licences')).json.notes).toEqual([
+      expect.stringContaining('Values of year with no quotation in their source: 1.'),
+    ]);
   });
 
   test('is null where the source does not say, and a correction counts', async () => {

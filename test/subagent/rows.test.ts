@@ -161,6 +161,25 @@ describe('rows', () => {
     expect([labelsOf(await job.run()), job.asked()]).toEqual([rightLabels(numbers(7)), [tickets]]);
   });
 
+  test('that had failed are named when their table is skipped, and the next step keeps --out', async () => {
+    const job = await ticketsJob(4, (entries, tickets) => entries.filter((_, at) => tickets[at] !== 3));
+    await job.run('--out', 'out.csv');
+    await job.tasks('skip', 'tickets', 'tickets.csv');
+    expect((await job.cli(['tasks', 'spawn', 'job'])).stdout).toContain(`aggregate job --out ${job.path('out.csv')}`);
+    expect((await job.tasks('aggregate', '--out', 'out.csv')).json.skipped).toMatchObject([{ rows: [4] }]);
+    expect(job.read('out.report.md')).toContain('Rows that had failed: 4');
+  });
+
+  test('whose line is repeated in the data file count once, and are named', async () => {
+    const job = await ticketsJob(3);
+    await job.run();
+    writeFileSync(job.fileOf('tickets', '数据'), job.dataText('tickets').replace(/^.*TICKET 2.*\n/m, '$&$&'));
+    const result = await job.tasks('aggregate');
+    expect([result.code, labelsOf(result)]).toEqual([3, rightLabels(numbers(3))]);
+    expect(result.json.gaps).toMatchObject([{ row: 3, reason: expect.stringContaining('more than one line') }]);
+    expect((await job.tasks('query', 'SELECT 1')).json.notes[0]).toContain('SELECT * FROM gaps');
+  });
+
   test('a table with no rows costs nothing, and keeps its columns', async () => {
     const job = await ticketsJob(0);
     expect((await job.run('--out', 'out.csv')).json.gaps).toEqual([]);
@@ -208,6 +227,46 @@ describe('a later run', () => {
       rightLabels(tickets).with(2, ['00002', 'billing']),
       [20, 21],
     ]);
+  });
+
+  const scattered = (count) => numbers(count).map((n) => (n % 4 === 2 ? n + 100 : n));
+
+  test('fills its batches with rows that are scattered through the table', async () => {
+    const job = await ticketsJob(30);
+    await job.run();
+    job.asked();
+    job.write('tickets.csv', ticketsCsv(scattered(30)));
+    const result = await job.run();
+    expect([labelsOf(result), result.json.reused]).toEqual([rightLabels(scattered(30)), 22]);
+    expect(job.asked().sort()).toEqual([
+      [102, 106, 110, 114, 118],
+      [122, 126, 130],
+    ]);
+  });
+
+  test.each([
+    ['left out', (entries, tickets) => entries.filter((_, at) => tickets[at] !== 110)],
+    ['filtered', (_, tickets) => (tickets.includes(110) ? FILTERED : undefined)],
+  ])('loses no known row beside a new one that is %s', async (_, reply) => {
+    const job = await ticketsJob(20, reply);
+    await job.run();
+    job.asked();
+    job.write('tickets.csv', ticketsCsv(scattered(20)));
+    const result = await job.run();
+    expect(labelsOf(result)).toEqual(rightLabels(scattered(20).filter((n) => n !== 110)));
+    expect([result.json.gaps.map(({ row }) => row), Math.min(...job.asked().flat())]).toEqual([[11], 102]);
+  });
+
+  test("is named by the earlier one, which leaves the later one's output alone", async () => {
+    const job = await ticketsJob(2);
+    await job.run('--out', 'out.csv');
+    job.write('tickets.csv', ticketsCsv(numbers(3)));
+    await job.run('--out', 'out.csv');
+    const { json, stderr } = await job.tasks('aggregate', 'job', '--out', 'out.csv');
+    expect([json.output, job.read('out.csv').includes('TICKET 3')]).toEqual([job.path('out-2.csv'), true]);
+    expect(stderr).toContain('run again, as job-2');
+    expect((await job.tasks('query', 'job', 'SELECT 1')).json.notes).toEqual([expect.stringContaining('as job-2')]);
+    expect((await job.tasks('query', 'job-2', 'SELECT 1')).json.notes).toEqual([]);
   });
 
   test('keeps a correction of a row that moves with every export', async () => {

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { dataProblem } from '../../board/data-file.js';
-import { findProject, readBoard } from '../../board/lookup.js';
+import { findProject, laterRuns, readBoard } from '../../board/lookup.js';
 import { isCleared, type Project, subtasksOf, updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
 import { hasEnded } from '../../board/state.js';
@@ -53,7 +53,7 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
-  skipped: { subtask: string; source: string; partly_read?: true }[];
+  skipped: { subtask: string; source: string; partly_read?: true; rows?: number[] }[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask or a gap. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
@@ -100,11 +100,14 @@ export async function aggregate(
   // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.
   const leftOut = new Set(project?.subtasks.filter((task) => layout === 'none' && !task.write_to).map(({ id }) => id));
   const answer = answerOf(findings);
+  const later = project ? laterRuns(workspace, project) : [];
+  if (later.length > 0) options.onNotice?.(fillTemplate(`${language}/later-run.md`, { latest: later.at(-1) }));
   const written = await writeAnswer(workspace, answer, {
     file: wanted,
     onNotice: options.onNotice,
     force: options.force,
     project: project?.name,
+    laterRuns: later,
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   const { output, beside } = written;

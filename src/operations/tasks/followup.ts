@@ -121,7 +121,8 @@ function runFor(
 ): string {
   const goal = oneLine(`${project.goal.replace(/(?<![.!?。！？])$/, '.')} ${asked.question}`);
   const sources = sourceWords(project, asked.read).flatMap((source) => ['--source', source]);
-  const words = asked.missing.toLowerCase().match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
+  const fact = asked.missing.toLowerCase().replace(/ (?:of|for|in) (?:each|every) .*/, '');
+  const words = fact.match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
   const subtask = project.subtasks.find(({ fields, sources }) => fields && sources.length > 0);
   return fillTemplate(`${project.language}/followup-next.md`, {
     missing: asked.missing,

@@ -1,4 +1,4 @@
-import { findProject } from '../../board/lookup.js';
+import { findProject, laterRuns } from '../../board/lookup.js';
 import { type Project, subtasksOf } from '../../board/project.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { type Findings, shortfallOf } from '../../report/findings.js';
@@ -22,7 +22,17 @@ export function readResults(workspace: Workspace, name?: string): Results {
   refuseIfCleanedUp(workspace, gathering);
   const findings = gatherFindings(gathering);
   const shortfall = shortfallOf(findings);
-  const command = commandLine(workspace, 'tasks', 'status', project.name);
-  const warning = fillTemplate(`${project.language}/results-lack.md`, { ...shortfall, gaps: findings.gaps, command });
+  // A slip in a data file is a gap that the status does not know of.
+  const command =
+    findings.gaps.length > 0 && shortfall.unfinished.length === 0
+      ? commandLine(workspace, 'tasks', 'query', project.name, 'SELECT * FROM gaps')
+      : commandLine(workspace, 'tasks', 'status', project.name);
+  const latest = laterRuns(workspace, project).at(-1);
+  const warning = fillTemplate(`${project.language}/results-lack.md`, {
+    ...shortfall,
+    gaps: findings.gaps,
+    command,
+    latest,
+  });
   return { project, findings, complete: shortfall.complete, warning };
 }
