@@ -16,6 +16,8 @@ const MARKS = new RegExp(`\`[^\`\\n]*\`|[ \\t]?${ONE_MARK}(?:,? ?${ONE_MARK})*`,
 const YEARS = /`[^`\n]*`|\[(?:1[5-9]|20)\d\d(?:[-–,] ?\d{2,4})*\]/g;
 const BRACKETS = /`[^`\n]*`|\[([^[\]]+)\]/g;
 const REST_OF_SENTENCE = /^.*?(?:[.!?](?=\s)|[。！？]|$)/s;
+/** A first line with a checked reference and a colon at its end, and nothing after it but what is nested. */
+const CITED_LEAD = /^(?=.* \[\d+(?:, \d+)*\]).*[:：]\**[ \t]*(?:\n(?:[ \t].*)?)*$/;
 const LIST_TITLE = /^[#*\s]*(?:sources?|references?|citations?|(?:参考|资料)?来源|参考(?:资料|文献))[*:：\s]*$/i;
 const LIST_ENTRY = new RegExp(String.raw`^\s*${LIST_MARKER}?${ONE_MARK}|^\s*(?=\d)${LIST_MARKER}.*https?://`, 'u');
 /** Markdown would hide this line, and turn each of our numbers into a link to wherever it says. */
@@ -43,7 +45,7 @@ export function checkSynthesis(
     flags++;
     return words;
   };
-  // A heading's reference covers the list right below it.
+  // The reference of a heading, or of a line that ends with a colon, covers the list right below it.
   let isCovered = false;
   const checked = mapBlocks(withoutOwnList(text), (block, kind) => {
     if (kind === 'code') return block;
@@ -60,10 +62,11 @@ export function checkSynthesis(
       if (!places) return flag(unconfirmed);
       return places.some((place) => cited.has(place)) ? '' : withNumbers('', places.slice(0, 1));
     });
-    isCovered = kind === 'heading' ? cited.size > 0 : isCovered && kind === 'item';
+    const introduces = kind === 'heading' ? cited.size > 0 : CITED_LEAD.test(numbered);
+    isCovered = kind === 'item' ? isCovered : introduces;
     const tail = uncitedTail(numbered.replaceAll(uncited, '[0]'), names);
     const lacksSource = sentencesOf(tail).some((sentence) => isClaim(sentence) && !isGrounded(sentence));
-    return kind !== 'heading' && !isCovered && lacksSource ? atEnd(quoted, flag(uncited)) : quoted;
+    return kind !== 'heading' && !introduces && !isCovered && lacksSource ? atEnd(quoted, flag(uncited)) : quoted;
   });
   return { text: checked, flags };
 }
