@@ -38,6 +38,13 @@ describe('a record from a document', () => {
     ]);
   });
 
+  test('has a year marked whose quotation is true and holds no number', async () => {
+    const quote = 'Ada Lovelace and friends';
+    const job = await licences(() => ({ holder_quote: quote, holder: 'Ada Lovelace', year_quote: quote, year: 2021 }));
+    const { json } = await job.run();
+    expect(job.read(json.output)).toContain('| 2021 ⚠️');
+  });
+
   test('is null where the source does not say, and a correction counts', async () => {
     const job = await licences(() => ({ ...NOTHING, holder: 'Not stated' }));
     expect((await job.run()).json.tables.licences).toMatchObject([{ holder: null, year: null }]);

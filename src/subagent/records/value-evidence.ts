@@ -9,6 +9,9 @@ type Place = { page?: number; line?: number };
 
 /** A shorter value is found in any text by chance. */
 const SHORTEST_OWN_QUOTE = 4;
+/** Up to this, a number may be a rating or a count, which the source need not spell out. */
+const LARGEST_JUDGED_NUMBER = 100;
+const NUMERAL = /[\p{N}百千万亿]|hundred|thousand|illion/iu;
 
 /**
  * Looks each value's quotation up in the part that it was read from. A value that stands in the text is its own
@@ -35,6 +38,10 @@ export function checkValues(
     after = last + 1;
     for (const [name, value] of Object.entries(values)) {
       if (value === null) continue;
+      // A small model makes up a year, and quotes any true line for it. A real one may stand in a heading.
+      const isFigure = typeof value === 'number' && Math.abs(value) > LARGEST_JUDGED_NUMBER;
+      if (isFigure && !NUMERAL.test(own(quotes, name) ?? '') && text.find(String(value)) === undefined)
+        delete quotes[name];
       const place = placeOf(own(quotes, name) ?? '');
       const isText = typeof value === 'string' && value.length >= SHORTEST_OWN_QUOTE;
       const ofValue = !place && isText ? placeOf(value) : undefined;
