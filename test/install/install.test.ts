@@ -17,7 +17,9 @@ test.each([
   ['npm pack', packed],
   ['a git URL', () => `git+file://${PACKAGE_ROOT}`],
 ])('installed from %s, it runs a job, serves its page and loads as a library', async (_, sourceIn) => {
-  const model = await modelServer(['- heron: by the river']);
+  const reading = { answer: 'table', task: 'Name the bird.', fields: [{ name: 'bird' }] };
+  const record = { bird_quote: 'A heron stood by the river', bird: 'heron' };
+  const model = await modelServer([reading, record].map((reply) => JSON.stringify(reply)));
   const box = sandbox({ 'app/package.json': {}, 'app/notes.md': 'A heron stood by the river.' }, model.env);
   const cwd = box.path('app');
   const flags = ['--prefer-offline', '--no-audit', '--no-fund', '--loglevel', 'warn'];
@@ -40,7 +42,7 @@ test.each([
   expect(items).toMatchObject([{ name: 'heron', count: 1 }]);
   expect(box.read(output)).toContain('by the river');
 
-  const counted = await run(program, ['tasks', 'query', 'SELECT count(*) AS n FROM items', '--json']);
+  const counted = await run(program, ['tasks', 'query', 'SELECT count(*) AS n FROM notes', '--json']);
   expect(JSON.parse(counted.stdout).rows).toEqual([{ n: 1 }]);
 
   const web = run(program, ['web', '--port', '0'], { reject: false });
