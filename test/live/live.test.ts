@@ -36,7 +36,7 @@ test('a goal in words, over real documents, ends in a report', async () => {
     '--json',
   ]);
   show('Report', box.read(json.output));
-  expect(json.subtasks.map(({ state }) => state)).toEqual(['done', 'done']);
+  expect([json.complete, json.gaps]).toEqual([true, []]);
   expect(json.items.length).toBeGreaterThan(0);
 });
 

@@ -142,7 +142,7 @@ describe('the answer comes first', () => {
       writtenWith(box, await box.project([{ name: 'a', data: '- x: 1' }], { answer }), { synthesis });
     expect(headings((await written()).text)).toEqual(['## Synthesis', '## Ranking']);
     const { text, glimpse } = await written('text');
-    expect(text).toMatch(/exact\.\*\n\n## a\n\n- x: 1\n$/);
+    expect(text).toMatch(/by code\.\*\n\n## a\n\n- x: 1\n$/);
     expect(glimpse).toMatch(/^ {2}\[Task complete\]\n {2}(word ){100,160}\w*…$/);
   });
 
