@@ -1,5 +1,16 @@
+import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
+
+const files = globSync('test/**/*.test.ts', { ignore: 'test/{live,install}/**' });
+/** A mocked module would stay mocked for the next file in the same process. */
+const mocking = files.filter((file) => readFileSync(file, 'utf8').includes('vi.mock('));
+const offline = {
+  // Node reads these certificates at every start, which triples its time, and the tests start thousands of processes.
+  env: { NODE_EXTRA_CA_CERTS: '' },
+  testTimeout: 60_000,
+};
 
 export default defineConfig({
   test: {
@@ -8,14 +19,14 @@ export default defineConfig({
     projects: [
       {
         test: {
+          ...offline,
           name: 'offline',
-          // Node reads these certificates at every start, which triples its time, and the tests start thousands of processes.
-          env: { NODE_EXTRA_CA_CERTS: '' },
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/{live,install}/**'],
-          testTimeout: 60_000,
+          include: files.filter((file) => !mocking.includes(file)),
+          isolate: false,
+          setupFiles: 'test/support/fresh-start.ts',
         },
       },
+      { test: { ...offline, name: 'offline-mocked', include: mocking } },
       { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 300_000 } },
       { test: { name: 'live', include: ['test/live/**/*.test.ts'], testTimeout: 900_000, fileParallelism: false } },
     ],

@@ -1,0 +1,6 @@
+import { vi } from 'vitest';
+
+// Test files share a process, so that the libraries load once. Our own modules hold state, and load again for each file.
+vi.resetModules();
+vi.unstubAllEnvs();
+vi.useRealTimers();
