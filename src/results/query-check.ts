@@ -45,7 +45,7 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
   // After a comparison, people do mean "bug" as text.
   const strictSql = sql.replace(TOKEN, (token, at: number) =>
     /^".*"$/s.test(token) && !/(?:=|<>|\blike)\s*$/i.test(sql.slice(Math.max(0, at - 20), at))
-      ? `\`${token.slice(1, -1).replaceAll('""', '"').replaceAll('`', '``')}\``
+      ? `\`${unquoted(token).replaceAll('`', '``')}\``
       : token,
   );
   return { sql, strictSql, named, notes, mayRead };
@@ -88,9 +88,7 @@ function textsComparedWith(column: string, tokens: string[]): string[] {
     const operator = tokens[at] ?? '';
     const end = /^in$/i.test(operator) ? tokens.indexOf(')', at) : /^(?:==?|!=|<>)$/.test(operator) ? at + 2 : at;
     const values = tokens.slice(at + 1, end).filter((one) => one !== '(' && one !== ',');
-    return values.every((one) => one.startsWith("'"))
-      ? values.map((one) => one.slice(1, -1).replaceAll("''", "'"))
-      : [];
+    return values.every((one) => one.startsWith("'")) ? values.map(unquoted) : [];
   });
 }
 
@@ -109,6 +107,10 @@ function shapeOf(tokens: string[], column: string): string {
 }
 
 function nameIn(token: string): string {
+  return unquoted(token).toLowerCase();
+}
+
+function unquoted(token: string): string {
   const quote = /^["`'[](?=.)/s.exec(token)?.[0];
-  return (quote ? token.slice(1, -1).replaceAll(quote + quote, quote === '[' ? '[[' : quote) : token).toLowerCase();
+  return quote ? token.slice(1, -1).replaceAll(quote + quote, quote === '[' ? '[[' : quote) : token;
 }

@@ -11,7 +11,7 @@ import { renderAdvice } from '../../report/advice.js';
 import { answerOf } from '../../report/answer.js';
 import type { QuotationCount } from '../../report/citations.js';
 import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
-import type { ReportedGap } from '../../report/gaps.js';
+import type { ReportedGap, SkippedSource } from '../../report/gaps.js';
 import { refuseIfCleanedUp } from '../../report/gather.js';
 import { judge } from '../../report/judge.js';
 import { gatherMerged } from '../../report/merge-by-meaning.js';
@@ -53,7 +53,7 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
-  skipped: { subtask: string; source: string; partly_read?: true; rows?: number[] }[];
+  skipped: ({ subtask: string } & Omit<SkippedSource, 'name'>)[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask or a gap. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
