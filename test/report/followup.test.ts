@@ -66,6 +66,12 @@ describe('a follow-up', () => {
     expect(answer).toContain('customer_language: { description: "the customer language" }');
   });
 
+  test('names that field after the fact, and not after what it is asked of', async () => {
+    const box = await withTickets({ env: (await modelServer(['MISSING: the language of each ticket'])).env });
+    const { answer } = await followUp(box.workspace, { question: 'How many are in French?' });
+    expect(answer).toContain(' language: { description: "the language of each ticket" }');
+  });
+
   test('reads results beyond the window in parts, each with the names of its sources', async () => {
     const server = await modelServer(({ text }) =>
       text.includes('only one part')
