@@ -37,15 +37,15 @@ export class EvidenceCheck {
         return others.find(quotation) !== undefined;
       }
       cursor = at;
-      return places[source.sectionAt(at)]?.number ?? true;
+      return places[source.sectionAt(at)]?.page ?? true;
     });
     const pages = this.checkEach(names, (name) => {
       const found: number[] = [];
       for (let index = first; index <= last; index++) {
         const at = source.find(name, source.startOf(index));
         index = at === undefined ? last + 1 : source.sectionAt(at);
-        const page = index <= last && places[index];
-        if (page && found.push(page.number) > MAX_PAGES_OF_NAME) return undefined;
+        const page = index <= last && places[index]?.page;
+        if (page && found.push(page) > MAX_PAGES_OF_NAME) return undefined;
       }
       return found.length > 0 ? found : undefined;
     });

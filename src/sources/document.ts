@@ -1,22 +1,27 @@
 import * as z from 'zod';
 import { holdsSecret, redact } from '../system/secrets.js';
+import { placeSchema } from './place.js';
 
-/** `text.slice(from, to)` is what the source has there, without the label that the text puts before it. */
-const span = { from: z.int().nonnegative(), to: z.int().nonnegative() };
-
-const placeSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('page'), number: z.int().positive(), ...span }),
-  /** Numbered as a spreadsheet does. One with a `problem` could not be read, and its text is only a placeholder. */
-  z.object({ kind: z.literal('row'), number: z.int().positive(), problem: z.string().optional(), ...span }),
-]);
+const spanSchema = placeSchema.extend({
+  /** `text.slice(from, to)` is what the source has there, without the label that the text puts before it. */
+  from: z.int().nonnegative(),
+  to: z.int().nonnegative(),
+  /** Why a row could not be read. Its text is then only a placeholder. */
+  problem: z.string().optional(),
+});
 /** A stretch of a document that a reference can name. */
-export type Place = z.infer<typeof placeSchema>;
+export type Span = z.infer<typeof spanSchema>;
+
+const unreadSchema = z.object({ reason: z.string(), pages: z.array(z.int()).optional() });
+/** Something in a source that its text lacks. The reason says where it is, and what to do. */
+export type Unread = z.infer<typeof unreadSchema>;
 
 export const documentSchema = z.object({
   /** What a model is given, with LF line ends. */
   text: z.string(),
   /** In the order of the text. They do not overlap. */
-  places: z.array(placeSchema),
+  places: z.array(spanSchema),
+  gaps: z.array(unreadSchema).optional(),
   /** Of a table that was read as rows. Then each row is one line of the text, a JSON object, and one place. */
   columns: z.array(z.string()).optional(),
 });
@@ -24,8 +29,12 @@ export const documentSchema = z.object({
 export type Document = z.infer<typeof documentSchema>;
 
 /** The document with `redact` applied to its text, and its places moved to match. */
-export function redactDocument({ text, places, columns }: Document): Document {
-  if (columns) return redactTable(text, places, columns);
+export function redactDocument({ text, places, columns, gaps }: Document): Document {
+  const clean = columns ? redactTable(text, places, columns) : redactText(text, places);
+  return gaps ? { ...clean, gaps: gaps.map((gap) => ({ ...gap, reason: redact(gap.reason) })) } : clean;
+}
+
+function redactText(text: string, places: Span[]): Document {
   const clean = redact(text);
   if (clean === text) return { text, places };
   let [read, written] = [0, 0];
@@ -42,7 +51,7 @@ export function redactDocument({ text, places, columns }: Document): Document {
 const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/g;
 
 /** Redacts value by value, so that each line stays JSON, and a secret is found though JSON has escaped a part of it. */
-function redactTable(text: string, places: Place[], columns: string[]): Document {
+function redactTable(text: string, places: Span[], columns: string[]): Document {
   const redactValue = (json: string): string => {
     const value = String(JSON.parse(json));
     return redact(value) === value ? json : JSON.stringify(redact(value));
@@ -50,10 +59,10 @@ function redactTable(text: string, places: Place[], columns: string[]): Document
   if (!holdsSecret(text) && !holdsSecret(JSON.stringify([columns, places.filter((place) => 'problem' in place)])))
     return { text, places, columns };
   let clean = '';
-  const moved = places.map((place): Place => {
+  const moved = places.map((place): Span => {
     const [from, line] = [clean.length, text.slice(place.from, place.to)];
     clean += holdsSecret(line) ? line.replace(JSON_STRING_OR_NUMBER, redactValue) : line;
-    const problem = place.kind === 'row' && place.problem;
+    const { problem } = place;
     return { ...place, ...(problem && { problem: redact(problem) }), from, to: clean.length };
   });
   return { text: clean, places: moved, columns: columns.map(redact) };

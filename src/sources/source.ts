@@ -1,33 +1,24 @@
 import { readFileSync, statSync } from 'node:fs';
-import { extname } from 'node:path';
+import { basename } from 'node:path';
 import { codeOf, Fault, messageOf } from '../system/errors.js';
 import { READ_PROBLEMS } from '../system/read.js';
 import type { Document } from './document.js';
-import { documentOf, type Format, MAX_SOURCE_BYTES, type TableFormat, TOO_LARGE } from './formats.js';
+import { type Format, formatOfName, HTML } from './formats.js';
+import { documentOf, MAX_SOURCE_BYTES, type ReadOptions, TOO_LARGE } from './read-bytes.js';
 
 export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
-interface ReadOptions {
-  signal?: AbortSignal;
-  /** Keeps the markup of HTML. */
-  raw?: boolean;
-  /** Reads a table as rows, and refuses any other source. */
-  rows?: boolean;
-}
-
 /** Reads a path or URL that the user named, so it may be anywhere. One that cannot be read is a `Fault` that names it. */
 export async function readDocument(location: string, options: ReadOptions = {}): Promise<Document> {
-  const table = options.rows ? tableFormatOf(location) : undefined;
-  if (isUrl(location)) {
-    const { readPage } = await import('./http/page.js');
-    return readPage(location, { ...options, table });
-  }
+  if (isUrl(location)) return (await import('./http/page.js')).readPage(location, options);
   options.signal?.throwIfAborted();
-  const bytes = readBytes(location);
-  const format = FORMATS[extname(location).toLowerCase()] ?? 'text';
-  return documentOf(bytes, { location, format, table, raw: options.raw, rows: options.rows });
+  return readFile(location, readBytes(location), options);
+}
+
+export function readFile(file: string, bytes: Uint8Array, options: ReadOptions): Promise<Document> {
+  return documentOf(bytes, file, { ...options, name: basename(file), format: formatOfName(file) });
 }
 
 /** `readDocument`, for a caller that needs no places. */
@@ -35,26 +26,18 @@ export async function readSource(location: string, options?: ReadOptions): Promi
   return (await readDocument(location, options)).text;
 }
 
-/** Whether a line of the text that is read is that line of a file. */
-export function keepsLines({ location, raw }: { location: string; raw?: boolean }): boolean {
-  return !isUrl(location) && (raw === true || FORMATS[extname(location).toLowerCase()] === undefined);
+/** Whether a reference can name a line: of the file if it is text, and else of what the `sources` command prints. */
+export function hasLines({ location, raw }: { location: string; raw?: boolean }): boolean {
+  return !isUrl(location) && (raw === true || formatOf(location) !== HTML);
 }
 
-const FORMATS: Record<string, Format> = { '.html': 'html', '.htm': 'html', '.xhtml': 'html', '.pdf': 'pdf' };
-const TABLE_FORMATS: Record<string, TableFormat> = {
-  '.csv': 'csv',
-  '.tsv': 'tsv',
-  '.jsonl': 'jsonl',
-  '.ndjson': 'jsonl',
-};
-
-export function tableFormatOf(location: string): TableFormat | undefined {
-  const path = isUrl(location) ? location.replace(/[?#].*/s, '') : location;
-  return TABLE_FORMATS[extname(path).toLowerCase()];
+/** By name alone. */
+export function formatOf(location: string): Format | undefined {
+  return formatOfName(isUrl(location) ? location.replace(/[?#].*/s, '') : location);
 }
 
 /** Synchronous, because the thread pool costs several times as much as reading a small file. */
-function readBytes(file: string): Uint8Array {
+export function readBytes(file: string): Uint8Array {
   try {
     const stats = statSync(file);
     // Reading a pipe or a device might never end.

@@ -1,10 +1,10 @@
-import { readDocument, tableFormatOf } from './source.js';
+import { formatOf, readDocument } from './source.js';
 
 const SAMPLE_ROWS = 5;
 
 /** By name alone. A URL with another name is still read as rows if its server says that it is a table. */
 export function isTable(location: string): boolean {
-  return tableFormatOf(location) !== undefined;
+  return formatOf(location)?.readRows !== undefined;
 }
 
 export interface TablePeek {
@@ -18,7 +18,7 @@ export interface TablePeek {
 /** Nothing in it is redacted. A source that cannot be read as rows is a `Fault` that names it. */
 export async function peekTable(location: string): Promise<TablePeek> {
   const { text, places, columns = [] } = await readDocument(location, { rows: true });
-  const readable = places.filter((place) => place.kind === 'row' && place.problem === undefined);
+  const readable = places.filter((place) => place.problem === undefined);
   const step = (readable.length - 1) / (SAMPLE_ROWS - 1);
   const picked = new Set(Array.from({ length: SAMPLE_ROWS }, (_, index) => readable[Math.round(index * step)]));
   const sample = [...picked].flatMap((place) => (place ? [JSON.parse(text.slice(place.from, place.to))] : []));

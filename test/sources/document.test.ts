@@ -6,14 +6,14 @@ import { sandbox } from '../support/sandbox.js';
 import { pdfOf } from '../support/toolbox.js';
 
 const readPdf = async (...pages) => readDocument(sandbox().write('a.pdf', await pdfOf(...pages)));
-const pagesOf = ({ text, places }) => places.map(({ kind, number, from, to }) => [kind, number, text.slice(from, to)]);
+const pagesOf = ({ text, places }) => places.map(({ page, from, to }) => [page, text.slice(from, to)]);
 
 test('a PDF has a place for each page, whatever its pages say, and can be stored as JSON', async () => {
   const document = await readPdf('First\n[page 2]\nStill first', '', 'Third');
   expect(pagesOf(document)).toEqual([
-    ['page', 1, 'First\n[page 2]\nStill first'],
-    ['page', 2, '(no text on this page)'],
-    ['page', 3, 'Third'],
+    [1, 'First\n[page 2]\nStill first'],
+    [2, '(no text on this page)'],
+    [3, 'Third'],
   ]);
   expect(documentSchema.parse(JSON.parse(JSON.stringify(document)))).toEqual(document);
 });
@@ -34,8 +34,8 @@ test('places move with the text when a secret is taken out', async () => {
 test('a secret that runs across two places is taken out, and leaves no wrong place', () => {
   addSecret('first-half\nsecond-half');
   const places = [
-    { kind: 'page', number: 1, from: 0, to: 10 },
-    { kind: 'page', number: 2, from: 11, to: 22 },
+    { page: 1, from: 0, to: 10 },
+    { page: 2, from: 11, to: 22 },
   ];
   expect(redactDocument({ text: 'first-half\nsecond-half', places })).toEqual({ text: '[redacted]', places: [] });
 });

@@ -158,7 +158,7 @@ describe('a URL', () => {
   test.each([
     ['', 'text/plain', 'is empty'],
     ['<div id="app"></div><script>draw()</script>', 'text/html', 'has no text'],
-    [Buffer.from([0x89, 0x50, 0x4e, 0x47]), 'image/png', 'is not UTF-8 text, HTML or a PDF'],
+    [Buffer.from([0x89, 0x50, 0x4e, 0x47]), 'image/png', 'cannot be read'],
   ])('with nothing to read is reported: %#', async (body, type, problem) => {
     const { url } = await serving(body, { 'content-type': type });
     await expect(readSource(url)).rejects.toMatchObject(fault('permanent', problem));

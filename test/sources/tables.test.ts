@@ -14,7 +14,9 @@ function rowsOf({ text, places }) {
   const lines = places.map(({ from, to }) => text.slice(from, to));
   expect(lines).toEqual(text.match(/[^\n]*\n|[^\n]+/g) ?? []);
   for (const [index, { problem }] of places.entries()) if (problem) expect(lines[index]).toBe('{}\n');
-  return Object.fromEntries(places.map(({ number, problem }, index) => [number, problem ?? JSON.parse(lines[index])]));
+  return Object.fromEntries(
+    places.map(({ row: number, problem }, index) => [number, problem ?? JSON.parse(lines[index])]),
+  );
 }
 const problem = (words) => expect.stringContaining(words);
 
@@ -77,7 +79,7 @@ describe('CSV', () => {
     ['Tickets\n\nid,text\n', ['id', 'text'], []],
   ])('finds the header of %j', async (content, columns, numbers) => {
     const document = await read(content);
-    expect([document.columns, document.places.map(({ number }) => number)]).toEqual([columns, numbers]);
+    expect([document.columns, document.places.map(({ row }) => row)]).toEqual([columns, numbers]);
   });
 
   test.each(['a.csv', 'a.tsv'])('of one column keeps its commas, quoted or not: %s', async (name) => {

@@ -1,13 +1,21 @@
 import type { Document } from '../document.js';
+import type { Reader } from '../reader.js';
 import { DELIMITERS, type Layout, layoutOf } from '../rows/csv-layout.js';
 import { type CsvRow, eachCsvRow, isFilled, UNCLOSED_QUOTE, widthOf } from '../rows/csv-rows.js';
 import { RowWriter } from '../rows/row-writer.js';
+import { tableText } from '../rows/table-text.js';
+import { textDocument } from './text.js';
+
+export const csvDocument = textDocument;
+export const tsvDocument = textDocument;
+export const csvRows: Reader = (bytes, context) => rowsOf(tableText(bytes, context), 'csv');
+export const tsvRows: Reader = (bytes, context) => rowsOf(tableText(bytes, context), 'tsv');
 
 /** Excel's way to name the delimiter. It does not show the line as a row. */
 const SEP_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)/i;
 
 /** A row for each one below the header that is not blank. Cells stay text, and those that a row lacks are empty. */
-export function csvDocument(text: string, format: 'csv' | 'tsv'): Document {
+function rowsOf(text: string, format: 'csv' | 'tsv'): Document {
   const [sepLine = '', named] = SEP_LINE.exec(text) ?? [];
   const bytes = Buffer.from(text.slice(sepLine.length));
   const layout = layoutOf(bytes, named ?? (format === 'tsv' && text.includes('\t') ? '\t' : undefined));

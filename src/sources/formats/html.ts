@@ -1,8 +1,12 @@
 import TurndownService from 'turndown';
 import type { Document } from '../document.js';
+import type { ReadContext } from '../reader.js';
+import { decodeText } from './text.js';
 
-export function htmlDocument(html: string, baseUrl?: string): Document {
-  const text = htmlText(html, baseUrl);
+export function htmlDocument(bytes: Uint8Array, context: ReadContext): Document {
+  const head = Buffer.from(bytes.subarray(0, 4096)).toString('latin1');
+  const charset = context.charset ?? /<meta\s[^>]*?charset\s*=\s*["']?([\w:.-]+)/i.exec(head)?.[1];
+  const text = htmlText(decodeText(bytes, { ...context, charset }), context.baseUrl);
   if (text.trim() === '') throw new Error('has no text. It may need a browser to show any.');
   return { text, places: [] };
 }

@@ -3,10 +3,13 @@ import { isRecord } from '../../system/documents.js';
 import { messageOf } from '../../system/errors.js';
 import { oneLine } from '../../system/text.js';
 import type { Document } from '../document.js';
+import type { ReadContext } from '../reader.js';
 import { RowWriter } from '../rows/row-writer.js';
+import { tableText } from '../rows/table-text.js';
 
 /** A row for each line that is not blank. A row has only the keys that its line has. */
-export function jsonlDocument(text: string): Document {
+export function jsonlRows(bytes: Uint8Array, context: ReadContext): Document {
+  const text = tableText(bytes, context);
   const writer = new RowWriter();
   const columns = new Map<string, number>();
   let firstProblem: string | undefined;

@@ -2,18 +2,18 @@ import { join } from 'node:path';
 import { extractText, getDocumentProxy } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
-import type { Document, Place } from '../document.js';
+import type { Document, Span } from '../document.js';
 
 /** Each page follows a `[page N]` label, so that a model can say where it read something. */
 export async function pdfDocument(bytes: Uint8Array): Promise<Document> {
   const pages = await pagesOf(bytes);
   if (!pages.some(Boolean)) throw new Error('is a PDF with no text, such as a scan. Run OCR on it first.');
   let text = '';
-  const places = pages.map((page, index): Place => {
+  const places = pages.map((page, index): Span => {
     text += `${index > 0 ? '\n\n' : ''}[page ${index + 1}]\n`;
     const from = text.length;
     text += page || '(no text on this page)';
-    return { kind: 'page', number: index + 1, from, to: text.length };
+    return { page: index + 1, from, to: text.length };
   });
   return { text, places };
 }

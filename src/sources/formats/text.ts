@@ -1,17 +1,30 @@
-const UTF16_BOMS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+import { isUtf8 } from 'node:buffer';
+import { decode, encodingOfBom } from '../../system/decode.js';
+import type { Document } from '../document.js';
+import type { ReadContext } from '../reader.js';
 
-/** Text without its BOM, and with its line ends as they are. */
-export function decodeText(bytes: Uint8Array, declared = 'utf-8'): string {
-  const charset = UTF16_BOMS[Buffer.from(bytes.subarray(0, 2)).toString('hex')] ?? declared;
+const NAME_IT = 'Name its encoding, as with --encoding gbk or --encoding windows-1252, or save it as UTF-8.';
+
+export function textDocument(bytes: Uint8Array, context: ReadContext): Document {
+  return { text: decodeText(bytes, context).replace(/\r\n?/g, '\n'), places: [] };
+}
+
+/** With its line ends as they are. The user's `encoding` is for the files that are not UTF-8, since a folder holds both. */
+export function decodeText(
+  bytes: Uint8Array,
+  { charset, encoding }: Pick<ReadContext, 'charset' | 'encoding'>,
+): string {
+  const named = encoding && !(isUtf8(bytes) && !bytes.includes(0)) ? encoding : undefined;
+  const used = encodingOfBom(bytes) ?? named ?? charset ?? 'utf-8';
   let text: string;
   try {
-    const decoder = new TextDecoder(charset, { fatal: true });
-    // Without `stream`, some releases of Node read windows-1252 as Latin-1 and lose its quotes and dashes.
-    // With it, UTF-8 takes twice the memory.
-    text = decoder.decode(bytes, { stream: decoder.encoding !== 'utf-8' }) + decoder.decode();
+    text = decode(bytes, used);
   } catch {
-    throw new Error(`is not ${charset.toUpperCase()} text, HTML or a PDF. Convert it, or save it as UTF-8.`);
+    throw new Error(bytes.includes(0) ? BINARY : `is not ${used.toUpperCase()} text. ${NAME_IT}`);
   }
-  if (text.includes('\0')) throw new Error('holds binary data, not text, HTML or a PDF. Convert it to UTF-8 text.');
+  if (text.includes('\0')) throw new Error(BINARY);
   return text;
 }
+
+const BINARY =
+  'holds binary data, in no format that can be read. Convert it or, if it is UTF-16 text, give --encoding utf-16le.';

@@ -3,7 +3,7 @@ import { Agent, fetch, type Headers } from 'undici';
 import { retryAfterIn } from '../../models/server-faults.js';
 import { codeOf, Fault, messageOf } from '../../system/errors.js';
 import { oneLine } from '../../system/text.js';
-import { MAX_SOURCE_BYTES, TOO_LARGE } from '../formats.js';
+import { MAX_SOURCE_BYTES, TOO_LARGE } from '../read-bytes.js';
 import { type AddressRule, guardedConnector } from './addresses.js';
 
 export interface DownloadOptions {

@@ -1,4 +1,5 @@
-import { documentOf } from '../formats.js';
+import { HTML } from '../formats.js';
+import { documentOf } from '../read-bytes.js';
 import type { Download } from './download.js';
 
 const MAX_WALL_BYTES = 500_000;
@@ -21,7 +22,7 @@ export async function wallIn(reply: Download, url: string): Promise<'captcha' | 
   const loginSigns = isError ? [false] : [PASSWORD_FIELD.test(html), isLoginAddress(reply.url) && !isLoginAddress(url)];
   if (loginSigns.every(Boolean)) return 'login';
   if (bytes.length > MAX_WALL_BYTES || !(loginSigns.includes(true) || CHALLENGE.test(html))) return undefined;
-  const { text } = await documentOf(Buffer.from(html), { location: '', format: 'html' }).catch(() => ({ text: html }));
+  const { text } = await documentOf(Buffer.from(html), url, { name: '', format: HTML }).catch(() => ({ text: html }));
   if (text.length >= MAX_WALL_CHARACTERS) return undefined;
   if (CHALLENGE.test(text) || text.startsWith('Just a moment...')) return 'captcha';
   return loginSigns.includes(true) ? 'login' : undefined;

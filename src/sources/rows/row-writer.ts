@@ -1,5 +1,5 @@
 import { fold } from '../../system/text.js';
-import type { Document, Place } from '../document.js';
+import type { Document, Span } from '../document.js';
 
 const MAX_ROWS = 1_000_000;
 /** SQLite takes 2,000, and fields are added to these. */
@@ -17,7 +17,7 @@ export class RowWriter {
   private readonly taken = new Set(RESERVED);
   private text = '';
   private readonly lines: string[] = [];
-  private readonly places: Place[] = [];
+  private readonly places: Span[] = [];
   private length = 0;
 
   /** Names become SQL columns, so they differ in more than letter case. One that is changed takes no other's name. */
@@ -39,11 +39,11 @@ export class RowWriter {
   /** Values by the index of their column. The line is written by hand, because an object puts keys such as `2024` first. */
   addRow(number: number, cells: [column: number, value: unknown][]): void {
     const members = cells.map(([column, value]) => `${this.keys[column]}:${JSON.stringify(value)}`);
-    this.places.push({ kind: 'row', number, from: this.length, to: this.write(`{${members.join(',')}}\n`) });
+    this.places.push({ row: number, from: this.length, to: this.write(`{${members.join(',')}}\n`) });
   }
 
   addProblem(number: number, problem: string): void {
-    this.places.push({ kind: 'row', number, problem, from: this.length, to: this.write('{}\n') });
+    this.places.push({ row: number, problem, from: this.length, to: this.write('{}\n') });
   }
 
   document(): Document {

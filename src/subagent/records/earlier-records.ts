@@ -66,8 +66,8 @@ export class EarlierRecords {
   countKnown(basis: string, { location, text, places }: Document & { location: string }): number {
     const count = Object.keys(this.fields).length;
     return places.filter(
-      ({ from, to, number }) =>
-        this.ofRow(basis, JSON.parse(text.slice(from, to)), location, number)?.names.length === count,
+      ({ from, to, row = 0 }) =>
+        this.ofRow(basis, JSON.parse(text.slice(from, to)), location, row)?.names.length === count,
     ).length;
   }
 

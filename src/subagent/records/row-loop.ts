@@ -1,6 +1,6 @@
 import { estimateTokens } from '../../models/tokens.js';
 import { recordLine } from '../../results/records.js';
-import type { Document, Place } from '../../sources/document.js';
+import type { Document, Span } from '../../sources/document.js';
 import { batchOf, TOKENS_PER_VALUE } from '../units/parts.js';
 import type { PieceTries } from '../units/piece-tries.js';
 import type { WholeUnit } from '../units/unit-files.js';
@@ -10,9 +10,9 @@ import type { RecordAsks } from './record-asks.js';
 import type { Answer, Filled } from './record-form.js';
 
 type Table = WholeUnit & Document;
-type RowPlace = Extract<Place, { kind: 'row' }>;
+type RowSpan = Span & { row: number };
 
-interface Row extends RowPlace {
+interface Row extends RowSpan {
   input: Record<string, unknown>;
   known?: Known;
   /** False if all its fields are known. Such a row may stand between those of a batch, and is not sent. */
@@ -47,7 +47,7 @@ export class RowLoop {
     const { history } = this.kit;
     const failed: Row[][] = [];
     for (const rows of batches) {
-      if (history.wasGap(this.table.key, rows[0]?.number) || history.hasFailed(this.idOf(rows))) failed.push(rows);
+      if (history.wasGap(this.table.key, rows[0]?.row) || history.hasFailed(this.idOf(rows))) failed.push(rows);
       else yield rows;
     }
     yield* failed;
@@ -62,13 +62,13 @@ export class RowLoop {
     const perRow = TOKENS_PER_VALUE * Object.keys(assignment.task.fields ?? {}).length;
     let batch: Row[] = [];
     let [tokens, kind, asked] = [0, '', 0];
-    for (const place of table.places as RowPlace[]) {
+    for (const place of table.places as RowSpan[]) {
       const row = this.rowAt(place);
       if (row.isAsked) asked++;
       while ((holes.at(-1)?.to ?? Number.POSITIVE_INFINITY) <= row.from) holes.pop();
       if ((holes.at(-1)?.from ?? Number.POSITIVE_INFINITY) > row.from) continue;
-      const isAlone = row.problem || history.wasGap(table.key, row.number);
-      const rowKind = row.isAsked ? `${Math.ceil(asked / size)} ${isAlone ? row.number : row.known?.names}` : kind;
+      const isAlone = row.problem || history.wasGap(table.key, row.row);
+      const rowKind = row.isAsked ? `${Math.ceil(asked / size)} ${isAlone ? row.row : row.known?.names}` : kind;
       const rowTokens = row.isAsked ? estimateTokens(table.text.slice(row.from, row.to)) + perRow : 0;
       const isFull = tokens + rowTokens > given.tokens || batch.length === MOST_ROWS_IN_UNIT;
       if (batch.length > 0 && (rowKind !== kind || batch.at(-1)?.to !== row.from || isFull)) {
@@ -81,12 +81,12 @@ export class RowLoop {
     yield* withKnownEndsApart(batch);
   }
 
-  private rowAt(place: RowPlace): Row {
+  private rowAt(place: RowSpan): Row {
     const { asks } = this.given;
     const { key, text } = this.table;
     const input = JSON.parse(text.slice(place.from, place.to));
     if (place.problem || !asks) return { ...place, input, isAsked: true };
-    const known = asks.earlier.ofRow(asks.made.basis, input, key, place.number);
+    const known = asks.earlier.ofRow(asks.made.basis, input, key, place.row);
     return { ...place, input, known, isAsked: asks.missingFrom(known).length > 0 };
   }
 
@@ -153,8 +153,8 @@ export class RowLoop {
     const { asks } = this.given;
     const { from, to } = this.pieceOf(rows);
     const filled = rows.map((row, index) => ({ row, records: asks?.joined(row.known, answers?.[index]) ?? [] }));
-    const lines = filled.flatMap(({ row: { number, input }, records }) =>
-      records.map((record) => recordLine({ row: number, input, ...record })),
+    const lines = filled.flatMap(({ row: { row, input }, records }) =>
+      records.map((record) => recordLine({ row, input, ...record })),
     );
     const empty = filled.filter(({ records }) => records.length === 0).map(({ row }) => digestOfRow(row.input));
     const reused_rows = answers?.filter((answer) => !answer).length || undefined;
@@ -164,7 +164,7 @@ export class RowLoop {
 
   private pieceOf(rows: Row[]): Piece {
     const [from = 0, to = 0] = [rows[0]?.from, rows.at(-1)?.to];
-    return { whole: this.table, from, to, rows: rows.map(({ number }) => number) };
+    return { whole: this.table, from, to, rows: rows.map(({ row }) => row) };
   }
 
   private idOf(rows: Row[]): string {

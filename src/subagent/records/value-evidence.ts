@@ -74,7 +74,7 @@ function sectionsOf(
       .filter((page) => page.from < to && page.to > from)
       .map((page) => ({
         text: text.slice(Math.max(from, page.from), Math.min(to, page.to)),
-        place: { page: page.number },
+        place: { page: page.page },
       }));
   }
   if (!hasLines) return [{ text: text.slice(from, to), place: {} }];

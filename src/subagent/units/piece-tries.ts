@@ -198,7 +198,7 @@ function placeOf({ whole, from, to, rows }: Piece): { pages?: number[]; row?: nu
   const { text = '', places = [] } = whole;
   if (rows) return rows.length === 1 ? { row: rows[0], where: '' } : { where: `rows ${rows[0]}–${rows.at(-1)}: ` };
   if (to - from === text.length) return { where: '' };
-  const pages = places.filter((place) => place.from < to && place.to > from).map(({ number }) => number);
+  const pages = places.filter((place) => place.from < to && place.to > from).flatMap(({ page }) => page ?? []);
   if (pages.length === 0)
     return { where: `the part that begins "${clip(oneLine(text.slice(from, from + 200)), 40)}": ` };
   return { pages, where: pages.length === 1 ? `page ${pages[0]}: ` : `pages ${pages[0]}–${pages.at(-1)}: ` };

@@ -5,7 +5,7 @@ import type { Task } from '../../board/subtask.js';
 import { type WrittenFile, WrittenFiles } from '../../board/written-files.js';
 import type { Model } from '../../models/model.js';
 import { unwrapped } from '../../results/unwrap.js';
-import type { Place } from '../../sources/document.js';
+import type { Span } from '../../sources/document.js';
 import { digestOf } from '../../system/digest.js';
 import { removeLeftovers, replaceFile } from '../../system/durable.js';
 import { Fault, InputError } from '../../system/errors.js';
@@ -20,7 +20,7 @@ export interface WholeUnit {
   /** Its place among the subtask's sources, from 1. */
   position?: number;
   text?: string;
-  places?: Place[];
+  places?: Span[];
   /** What a prompt calls the source. */
   name?: string;
   /** The text's lines are those of the file. */

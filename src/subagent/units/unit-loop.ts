@@ -6,7 +6,7 @@ import { EvidenceCheck } from '../../results/evidence-check.js';
 import { columnProblems } from '../../results/fields.js';
 import type { Document } from '../../sources/document.js';
 import { promptName } from '../../sources/names.js';
-import { isUrl, keepsLines } from '../../sources/source.js';
+import { hasLines, isUrl } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
 import { dependencyText } from '../agents/briefing.js';
 import { type HopOutcome, planFolderOf } from '../assignment.js';
@@ -129,7 +129,7 @@ export class UnitLoop {
     history.recordRead(key);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
-    const named = { name: promptName(key, planFolderOf(assignment)), hasLines: keepsLines(source) };
+    const named = { name: promptName(key, planFolderOf(assignment)), hasLines: hasLines(source) };
     if (this.isByRow)
       checkpointer.change({ total: checkpointer.current.total - sizeOfWork([source]) + document.places.length });
     await this.inParts({ key, source: key, position, ...document, ...named, target, recipe, evidence });

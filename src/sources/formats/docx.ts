@@ -1,0 +1,5 @@
+import type { Reader } from '../reader.js';
+
+export const docxDocument: Reader = () => {
+  throw new Error('is in a format that cannot be read. Convert it to PDF or text.');
+};

@@ -1,0 +1,5 @@
+import type { Reader } from '../reader.js';
+
+export const imageDocument: Reader = () => {
+  throw new Error('is in a format that cannot be read. Convert it to PDF or text.');
+};

@@ -1,0 +1,8 @@
+import type { Reader } from '../reader.js';
+
+export const xlsxDocument: Reader = () => {
+  throw new Error('is in a format that cannot be read. Convert it to PDF or text.');
+};
+export const xlsxRows: Reader = () => {
+  throw new Error('is in a format that cannot be read. Convert it to PDF or text.');
+};

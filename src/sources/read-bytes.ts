@@ -1,0 +1,65 @@
+import { digestOf } from '../system/digest.js';
+import { Fault, messageOf, Suspension } from '../system/errors.js';
+import type { Document } from './document.js';
+import { type Format, formatOfBytes, formatOfName, formatOfType, HTML, TEXT } from './formats.js';
+import type { Picture, ReadContext, Transcript } from './reader.js';
+
+export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
+export const TOO_LARGE: string = `is larger than ${MAX_SOURCE_BYTES / 1024 / 1024} MB, which is the limit. Split it.`;
+/** Of files inside files, such as a mail that forwards a mail. */
+const MAX_NESTING = 10;
+
+/** Its pictures' ids are unique among all files. */
+export type Transcriber = (picture: Picture, signal?: AbortSignal) => Promise<Transcript>;
+
+export interface ReadOptions extends Pick<ReadContext, 'encoding' | 'sheet' | 'signal'> {
+  /** Keeps the markup of HTML. */
+  raw?: boolean;
+  /** Reads a table as rows, and refuses any other source. */
+  rows?: boolean;
+  /** Default: tesseract, if it is installed. */
+  transcriber?: Transcriber;
+}
+
+type Origin = ReadOptions & Pick<ReadContext, 'name' | 'charset' | 'baseUrl'> & { format?: Format };
+
+/** Throws a permanent `Fault` that names the location, for what cannot be read at all. */
+export async function documentOf(bytes: Uint8Array, location: string, origin: Origin): Promise<Document> {
+  try {
+    return await read(bytes, origin, 0);
+  } catch (error) {
+    throw new Fault('permanent', `${location}: ${problemOf(error, origin)}`, { cause: error });
+  }
+}
+
+async function read(bytes: Uint8Array, origin: Origin, depth: number): Promise<Document> {
+  const { raw, rows, encoding, signal, transcriber } = origin;
+  if (depth > MAX_NESTING) throw new Error(`lies more than ${MAX_NESTING} files deep. Save it as a file of its own.`);
+  const format = formatOfBytes(bytes, raw && origin.format === HTML ? TEXT : origin.format);
+  const load = rows ? format.readRows : format.read;
+  if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
+  let digest: string | undefined;
+  return (await load())(bytes, {
+    ...origin,
+    async transcribe(picture) {
+      digest ??= digestOf(bytes);
+      const transcribe = transcriber ?? (await import('./pictures/transcriber.js')).byTesseract;
+      return transcribe({ ...picture, id: digestOf(`${digest} ${picture.id}`) }, signal);
+    },
+    async readInner(inner, { name, type, charset }) {
+      const own = { name, charset, encoding, signal, transcriber, format: formatOfName(name) ?? formatOfType(type) };
+      return read(inner, own, depth + 1).catch((error) => ({
+        text: '',
+        places: [],
+        gaps: [{ reason: problemOf(error, own) }],
+      }));
+    },
+  });
+}
+
+/** A model's failure, a budget and a stop are not the file's problem, and pass through. */
+function problemOf(error: unknown, { signal }: Origin): string {
+  signal?.throwIfAborted();
+  if (error instanceof Fault || error instanceof Suspension) throw error;
+  return messageOf(error);
+}
