@@ -55,7 +55,16 @@ type Grant = 'commands' | 'web';
 type FieldType = 'string' | 'number' | 'integer' | 'boolean' | 'date';
 type Choices = (string | number | boolean)[];
 type Field = FieldType | Choices | { type?: FieldType; choices?: Choices; description?: string };
-type Reference = { number: number; source: string; page?: number };
+type Reference = {
+  number: number;
+  source: string;
+  page?: number;
+  slide?: number;
+  sheet?: string;
+  row?: number;
+  section?: string;
+  attachment?: string;
+};
 
 /** The fields of a plan file. */
 export interface Plan {
@@ -169,7 +178,7 @@ export interface Board {
     complete: boolean;
     report: string;
     /** Each source that has no result, or only part of one. `source` is null for a subtask that has none. */
-    gaps: { subtask: string; source: string | null; reason: string; pages?: number[]; row?: number }[];
+    gaps: { subtask: string; source: string | null; reason: string; pages?: number[]; sheet?: string; row?: number }[];
     synthesis?: string;
     /** Units that were taken from earlier runs. */
     reused: number;

@@ -41,6 +41,8 @@ const headerSchema = z.object({
   /** For rows: the names of the input's columns, in their order, and how many rows this unit stands for. */
   columns: z.array(z.string()).optional(),
   rows: z.int().optional(),
+  /** In a workbook, the sheet that they are from. */
+  sheet: z.string().optional(),
   /** How many of those came from an earlier run, in a unit whose others did not. */
   reused_rows: z.int().optional(),
   /** The digests of those rows in which no record was found. */

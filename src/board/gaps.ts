@@ -1,5 +1,6 @@
 import { basename, isAbsolute } from 'node:path';
 import type { JournalRecord } from '../journal/records.js';
+import { describePlaces } from '../sources/place.js';
 import type { Language } from '../system/text.js';
 
 const SOURCES_NAMED = 20;
@@ -10,6 +11,7 @@ export interface Gap {
   source: string;
   reason: string;
   pages?: number[];
+  sheet?: string;
   /** As a spreadsheet numbers it. */
   row?: number;
 }
@@ -21,12 +23,12 @@ export function noteFailure(failed: FailedUnits, record: JournalRecord): void {
   if (record.type === 'source_recovered') failed.delete(record.source);
   // With no try counted, it was the server that failed.
   if (record.type !== 'unit_failed' || (record.tries === 0 && !record.is_final)) return;
-  const { source, reason, pages, row, run_id: run, is_final: isFinal } = record;
+  const { source, reason, pages, sheet, row, run_id: run, is_final: isFinal } = record;
   const known = failed.get(source);
   if (known?.isFinal && !isFinal) return;
   // A source that cannot be read has one reason, the latest.
   const gaps = known?.isFinal && run !== undefined ? known.gaps : new Map<string, Gap>();
-  failed.set(source, { isFinal, gaps: gaps.set(String(row ?? reason), { source, reason, pages, row }) });
+  failed.set(source, { isFinal, gaps: gaps.set(`${sheet} ${row ?? reason}`, { source, reason, pages, sheet, row }) });
 }
 
 /** Once a subtask has stopped, any failure is why its source has no result. Sorted, so that their order does not show. */
@@ -36,7 +38,13 @@ export function listGaps({ failed, skipped }: { failed: FailedUnits; skipped: st
   return [...failed.values()]
     .flatMap(({ isFinal, gaps }) => (isFinal || hasStopped ? [...gaps.values()] : []))
     .filter(({ source }) => !isSkipped.has(source))
-    .sort((a, b) => compare(a.source, b.source) || placeOf(a) - placeOf(b) || compare(a.reason, b.reason));
+    .sort(
+      (a, b) =>
+        compare(a.source, b.source) ||
+        compare(a.sheet ?? '', b.sheet ?? '') ||
+        placeOf(a) - placeOf(b) ||
+        compare(a.reason, b.reason),
+    );
 }
 
 export function skippedRows({
@@ -53,8 +61,8 @@ export function skippedRows({
 
 const placeOf = ({ row, pages }: Gap): number => row ?? pages?.[0] ?? 0;
 
-export function withRow({ row, reason }: Pick<Gap, 'row' | 'reason'>): string {
-  return row === undefined ? reason : `row ${row}: ${reason}`;
+export function withRow({ sheet, row, reason }: Pick<Gap, 'sheet' | 'row' | 'reason'>): string {
+  return row === undefined ? reason : `${describePlaces([{ sheet, row }])}: ${reason}`;
 }
 
 /** One line, with what matters first, for a place that will cut it short. */

@@ -41,18 +41,18 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
       lines++;
       if ('problem' in stored) {
         const reason = `a line of ${files.data} is not a record: ${stored.problem}. Correct it: ${clip(oneLine(stored.line), 120)}`;
-        unreadable.push({ source: header?.source ?? null, row: stored.row, reason });
+        unreadable.push({ source: header?.source ?? null, sheet: header?.sheet, row: stored.row, reason });
         continue;
       }
       if (!mayRepeat && rowsSeen.has(stored.row)) {
         const reason = `it has more than one line in ${files.data}, and only the first is counted. Keep one.`;
-        unreadable.push({ source: header?.source ?? null, row: stored.row, reason });
+        unreadable.push({ source: header?.source ?? null, sheet: header?.sheet, row: stored.row, reason });
         lines--;
         continue;
       }
       rowsSeen.add(stored.row);
       for (const column of Object.keys(stored.input)) columns.add(column);
-      const record = tableRecord(stored, header?.source, checked);
+      const record = tableRecord(stored, header, checked);
       const earlier = whole === undefined ? undefined : parts.get(whole);
       if (earlier) earlier.records.push(record);
       else if (whole !== undefined) parts.set(whole, { index: records.length, records: [record] });
@@ -81,10 +81,11 @@ function wholeOf(header: UnitHeader | undefined, begun: Map<string, unknown>): s
 
 function tableRecord(
   { row, input, values, quotes }: StoredRecord,
-  source: string | undefined,
+  header: UnitHeader | undefined,
   checked: Map<string, NonNullable<UnitHeader['values']>[number][1]>,
 ): TableRecord {
-  const record: TableRecord = { cells: { ...input, ...values }, source, row };
+  const record: TableRecord = { cells: { ...input, ...values }, source: header?.source, row };
+  if (header?.sheet !== undefined) record.sheet = header.sheet;
   if (checked.size === 0 && Object.keys(quotes).length === 0) return record;
   const evidence: Record<string, ValueEvidence> = {};
   for (const [name, value] of Object.entries(values)) {

@@ -148,6 +148,7 @@ export const WORK_RECORDS = {
     /** It is now a gap. */
     is_final: z.boolean(),
     pages: z.array(z.int()).optional(),
+    sheet: z.string().optional(),
     row: z.int().optional(),
   }),
   /** The reply did not fit the fields. `run_id` is of the piece's first run, and its next run is told why. */

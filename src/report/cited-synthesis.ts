@@ -122,7 +122,7 @@ function confirmedQuotations(
         const words = new Quotable([found.text]);
         for (const one of wanted) {
           if (words.find(one) !== undefined)
-            confirmed.set(one, [...new Set([...(confirmed.get(one) ?? []), origin.numberOf(found.page)])]);
+            confirmed.set(one, [...new Set([...(confirmed.get(one) ?? []), origin.numberOf(found.place)])]);
         }
       }
     }

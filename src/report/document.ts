@@ -59,11 +59,11 @@ function gapLines(gaps: ReportedGap[], words: Words): { subtask: string; text: s
   for (const gap of gaps) {
     const range = ranges.at(-1);
     const isAlike = range?.subtask === gap.subtask && range.source === gap.source && range.reason === gap.reason;
-    if (isAlike && range.last !== undefined && gap.row === range.last + 1) range.last++;
+    if (isAlike && range.sheet === gap.sheet && range.last !== undefined && gap.row === range.last + 1) range.last++;
     else ranges.push({ ...gap, last: gap.row });
   }
-  return ranges.map(({ subtask, source, row, last, reason }) => {
-    const place = [source, row && words.rows(row, last)].filter(Boolean).join(', ');
+  return ranges.map(({ subtask, source, sheet, row, last, reason }) => {
+    const place = [source, sheet && words.sheet(sheet), row && words.rows(row, last)].filter(Boolean).join(', ');
     return { subtask, text: inert(place ? place + words.colon + reason : reason) };
   });
 }

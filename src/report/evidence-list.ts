@@ -5,7 +5,7 @@ import { valueText } from './cells.js';
 import { linkTo } from './reference-list.js';
 import { type Sheet, sourceOf } from './sheets.js';
 import { literal } from './table.js';
-import type { Words } from './words.js';
+import { type Words, withPlace } from './words.js';
 
 /** A model may quote a whole page. The data file and JSON have all of it. */
 const QUOTE_LENGTH = 300;
@@ -48,15 +48,16 @@ function named(name: string, value: unknown, words: Words): string {
   return `**${literal(name)}**${words.colon}${literal(valueText(value, words))}`;
 }
 
-function quotation({ quote, outcome, page, line }: Partial<ValueEvidence>, words: Words): string {
+function quotation({ quote, outcome, ...found }: Partial<ValueEvidence>, words: Words): string {
   if (!quote) return `${outcome === 'missing' ? '⚠️ ' : ''}${words.noQuote}`;
-  const place = [page && words.page(page), line && words.line(line)].filter(Boolean).join(', ');
+  const place = literal(withPlace('', found, words));
   const note = outcome === 'found' ? place && `(${place})` : words[outcome ?? 'unchecked'];
   return `“${literal(clip(quote, QUOTE_LENGTH))}” ${note}`.trimEnd();
 }
 
 function placeOf(sheet: Sheet, record: TableRecord, words: Words, output: string): string {
-  const { source = '', row } = record;
+  const { source = '' } = record;
+  const place = literal(withPlace('', record, words));
   const name = sourceOf(sheet, record) || sheet.name;
-  return `${isAbsolute(source) ? linkTo({ source }, output, name) : literal(name)}${row ? `, ${words.rows(row)}` : ''}`;
+  return `${isAbsolute(source) ? linkTo({ source }, output, name) : literal(name)}${place && `, ${place}`}`;
 }

@@ -6,6 +6,7 @@ import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { type Findings, isRanked, shortfallOf } from './findings.js';
 import { sourceName } from './passages.js';
+import { WORDS, withPlace } from './words.js';
 
 const VALUES_SHOWN = 40;
 const NAMES_SHOWN = 10;
@@ -22,9 +23,8 @@ export function exactFacts(findings: Findings, tokens: number): string {
     unfinished: few([...unfinished.map(({ name }) => name), ...lost]),
     gapCount: gaps.length,
     gaps: few(
-      gaps.slice(0, NAMES_SHOWN + 1).map(({ subtask, source, row, pages, reason }) => {
-        const place = row ? `, row ${row}` : pages ? `, p. ${pages.join(', ')}` : '';
-        return `${source ? sourceName(findings, source) : subtask}${place} (${reason})`;
+      gaps.slice(0, NAMES_SHOWN + 1).map(({ subtask, source, sheet, row, reason }) => {
+        return `${withPlace(source ? sourceName(findings, source) : subtask, { sheet, row }, WORDS.en)} (${reason})`;
       }),
     ),
     skipped: few(skipped.map(({ source }) => sourceName(findings, source))),

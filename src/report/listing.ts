@@ -1,3 +1,4 @@
+import { describePlaces } from '../sources/place.js';
 import { cellsOf, cited, type Findings, isRanked, laterNotesOf, shortfallOf, sourcedTexts } from './findings.js';
 import type { Grid } from './sheets.js';
 
@@ -37,6 +38,6 @@ export function* listingOf(findings: Findings): Generator<Partial<Record<(typeof
     yield { kind: 'criterion', name: criterion, sources: subtask, notes: outcome };
   for (const { text, reference } of citations?.quotations.flagged ?? [])
     yield { kind: 'misquotation', sources: `[${reference}]`, notes: text };
-  for (const { number, source, page } of citations?.references ?? [])
-    yield { kind: 'reference', name: source, sources: `[${number}]`, notes: page && `page ${page}` };
+  for (const { number, source, ...place } of citations?.references ?? [])
+    yield { kind: 'reference', name: source, sources: `[${number}]`, notes: describePlaces([place]) || undefined };
 }

@@ -5,7 +5,7 @@ import { withFlags } from './marks.js';
 const NUMBER = /[\d０-９]+(?:[.,]\d+)*/g;
 /** Digits that state no amount: code, references, links, the number of a list item or a heading, and those in `v8`. */
 const NOT_AN_AMOUNT =
-  /`[^`\n]*`|[[⟨][\d, …–-]+[\]⟩]|https?:\/\/\S+|^[ \t>#*-]*\d+[.)、](?!\d)|(?:#|[A-Za-z_]|\b(?:rows?|p\.|page|top) )\d+(?:\.\d+)*|第 ?\d+/gim;
+  /`[^`\n]*`|[[⟨][\d, …–-]+[\]⟩]|https?:\/\/\S+|^[ \t>#*-]*\d+[.)、](?!\d)|(?:#|[A-Za-z_]|\b(?:rows?|p\.|page|slide|top) )\d+(?:\.\d+)*|第 ?\d+/gim;
 
 /** The numbers that a text states, each with the offset after it and its unit. */
 export function numbersIn(text: string): { value: string; end: number }[] {

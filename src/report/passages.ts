@@ -4,12 +4,14 @@ import { estimateTokens, headWithin } from '../models/tokens.js';
 import type { Mention } from '../results/merge.js';
 import { own } from '../results/records.js';
 import { cellOf, cellText, headerOf, type Table, type TableRecord } from '../results/table.js';
+import { keyOfPlace, placeOf } from '../sources/place.js';
 import { isUrl } from '../sources/source.js';
 import { nextPart } from '../subagent/units/parts.js';
 import { isWithin } from '../system/real-paths.js';
 import { clip, oneLine } from '../system/text.js';
 import { cellsOf, cited, type Findings, isRanked, unitsOf } from './findings.js';
 import { FLAGS, numbersCited, withNumbers, withoutNumbers } from './marks.js';
+import { WORDS, withPlace } from './words.js';
 
 // The results as a model is shown them.
 
@@ -73,15 +75,16 @@ export function* recordPassages(findings: Findings, table: Table): Generator<Pas
     return `${name}: ${value}${flag}${others ? ` (elsewhere in the source: ${others.join(', ')})` : ''}`;
   };
   for (const record of table.records) {
-    const { source, row, evidence = {} } = record;
+    const { source, sheet, row, evidence = {} } = record;
     if (!origins.has(source))
       origins.set(source, citations?.originOf(subtask, { header: { key: '', attempt: 1, source }, text: '' }));
     const origin = origins.get(source);
-    const pages = new Set(Object.values(evidence).flatMap(({ page }) => page ?? []));
-    const numbers = origin && (pages.size > 0 ? [...pages].map(origin.numberOf) : [origin.numberOf()]);
+    // A line would make a reference of every value.
+    const places = Object.values(evidence).map((one) => placeOf({ ...one, line: undefined }));
+    const numbers = origin?.numbersOf(places.filter(keyOfPlace));
     // Rows are many, and the list above the data names their source.
     const name = source && !(origin && row) ? sourceName(findings, source) : '';
-    const place = [name, row && `row ${row}`].filter(Boolean).join(', ');
+    const place = withPlace(name, { sheet, row }, WORDS.en);
     yield {
       label: `${withNumbers('', numbers) || `[${table.name}]`} ${place && `(${place}) `}`,
       text: withoutNumbers(oneLine(header.map((column) => describe(record, column)).join(' | '))),
@@ -100,8 +103,8 @@ export function sourceName({ shares }: Findings, source: string): string {
 }
 
 function referenceName(findings: Findings, number: number): string {
-  const { source = '', page } = findings.citations?.references[number - 1] ?? {};
-  return `${sourceName(findings, source)}${page === undefined ? '' : `, p. ${page}`}`;
+  const reference = findings.citations?.references[number - 1];
+  return reference ? withPlace(sourceName(findings, reference.source), reference, WORDS.en) : '';
 }
 
 /** Some data, and a list that says what each of its reference numbers is. Together they fit the room. */

@@ -1,7 +1,14 @@
 import { fixedTable, itemTable, type SqlTable, sqlTables } from '../results/sql-tables.js';
 import type { Findings } from './findings.js';
 
-const GAP_COLUMNS = { subtask: 'text', source: 'text', row: 'integer', pages: 'text', reason: 'text' } as const;
+const GAP_COLUMNS = {
+  subtask: 'text',
+  source: 'text',
+  row: 'integer',
+  pages: 'text',
+  reason: 'text',
+  sheet: 'text',
+} as const;
 
 /** What a query can read: the records of each subtask with fields, `items` and `gaps`. */
 export function queryTables(findings: Findings): SqlTable[] {
@@ -13,12 +20,13 @@ export function queryTables(findings: Findings): SqlTable[] {
   );
   return sqlTables(tables, [
     itemTable(whole, (number) => citations?.references[number - 1]?.source),
-    fixedTable('gaps', GAP_COLUMNS, gaps, ({ subtask, source, row, pages, reason }) => [
+    fixedTable('gaps', GAP_COLUMNS, gaps, ({ subtask, source, row, pages, reason, sheet }) => [
       subtask,
       source,
       row ?? null,
       pages?.join(', ') ?? null,
       reason,
+      sheet ?? null,
     ]),
   ]);
 }

@@ -4,7 +4,8 @@ import { fillTemplate } from '../workspace/templates.js';
 import type { Citations } from './citations.js';
 import { withoutNumbers } from './marks.js';
 import type { Reference } from './references.js';
-import { inert } from './table.js';
+import { inert, literal } from './table.js';
+import { WORDS, withPlace } from './words.js';
 
 /** The last sections of a Markdown report: how its quotations fared, and what its numbers point to. */
 export function* referenceList(citations: Citations, output: string): Generator<string> {
@@ -13,15 +14,19 @@ export function* referenceList(citations: Citations, output: string): Generator<
   const values = { ...quotations, inert: (text: string) => inert(withoutNumbers(text)) };
   yield `\n${fillTemplate(`${language}/references.md`, values).trim()}\n\n`;
   for (const reference of references) {
-    const { number, page } = reference;
-    const place = page === undefined ? '' : language === 'zh' ? `，第 ${page} 页` : `, p. ${page}`;
-    yield `- [${number}] ${linkTo(reference, output)}${place}\n`;
+    const words = WORDS[language];
+    const place = literal(withPlace('', reference, words));
+    yield `- [${reference.number}] ${linkTo(reference, output)}${place && words.comma + place}\n`;
   }
 }
 
 /** A file's link is relative, so that it holds when the report and its sources move together. */
-export function linkTo({ source, page }: Omit<Reference, 'number'>, output: string, name = basename(source)): string {
-  const fragment = page === undefined ? '' : `#page=${page}`;
+export function linkTo(
+  { source, page, attachment }: Omit<Reference, 'number'>,
+  output: string,
+  name = basename(source),
+): string {
+  const fragment = page === undefined || attachment ? '' : `#page=${page}`;
   if (isUrl(source)) {
     const url = new URL(source);
     if (fragment) url.hash = fragment;

@@ -5,19 +5,19 @@ import type { Subtask } from '../board/subtask.js';
 import { type Evidence, evidenceKey } from '../results/evidence.js';
 import type { Item } from '../results/items.js';
 import { type Quotation, quotationsIn } from '../results/quotations.js';
+import { keyOfPlace, type Place } from '../sources/place.js';
 import { isUrl } from '../sources/source.js';
 import { redact } from '../system/secrets.js';
 
-export interface Reference {
+export interface Reference extends Place {
   number: number;
   /** A URL or an absolute path. */
   source: string;
-  page?: number;
 }
 
 export interface CheckedQuotation extends Quotation {
   outcome: 'found' | 'missing' | 'unchecked';
-  page?: number;
+  place?: Place;
 }
 
 /** Numbers the places that a report points to, as they are first asked for. So every number has its entry. */
@@ -29,12 +29,12 @@ export class References {
   /** Nothing for a unit that came from no page or file, such as one made from other subtasks' data. */
   originOf(subtask: Subtask, { header }: Unit): Origin | undefined {
     const source = header?.source && this.locate(subtask, header.source);
-    return source ? new Origin(header, (page) => this.numberOf(source, page)) : undefined;
+    return source ? new Origin(header, (place) => this.numberOf(source, place)) : undefined;
   }
 
-  private numberOf(source: string, page: number | undefined): number {
-    const key = `${page} ${source}`;
-    const number = this.numbers.get(key) ?? this.list.push({ number: this.list.length + 1, source, page });
+  private numberOf(source: string, place: Place = {}): number {
+    const key = `${keyOfPlace(place)} ${source}`;
+    const number = this.numbers.get(key) ?? this.list.push({ number: this.list.length + 1, source, ...place });
     this.numbers.set(key, number);
     return number;
   }
@@ -52,29 +52,41 @@ export class References {
 /** The source of one unit, and what was found in it when the unit was written. */
 export class Origin {
   private readonly quotes: Map<string, boolean | number>;
-  private readonly pages: Map<string, number[]>;
+  private readonly places: Map<string, Place[]>;
 
   constructor(
     evidence: Evidence,
-    readonly numberOf: (page?: number) => number,
+    readonly numberOf: (place?: Place) => number,
   ) {
     this.quotes = new Map(evidence.quotes);
-    this.pages = new Map(evidence.pages);
+    const pages = evidence.pages?.map(([key, numbers]): [string, Place[]] => [key, numbers.map((page) => ({ page }))]);
+    this.places = new Map([...(pages ?? []), ...(evidence.places ?? [])]);
   }
 
   quotationsIn(text: string): CheckedQuotation[] {
     return quotationsIn(text).map(({ text: words, end }) => {
-      const found = this.quotes.get(evidenceKey(words));
+      const key = evidenceKey(words);
+      const found = this.quotes.get(key);
       const outcome = found === undefined ? 'unchecked' : found ? 'found' : 'missing';
-      return { text: words, end, outcome, page: typeof found === 'number' ? found : undefined };
+      return {
+        text: words,
+        end,
+        outcome,
+        place: typeof found === 'number' ? { page: found } : this.places.get(key)?.[0],
+      };
     });
   }
 
-  /** The pages of a passage's quotations, else those of an item's name, else the source as a whole. */
+  /** The places of a passage's quotations, else those of an item's name, else the source as a whole. */
   numbersFor(quotations: CheckedQuotation[], item?: Item): number[] {
-    const quoted = quotations.flatMap(({ page }) => page ?? []);
-    const pages = quoted.length === 0 && item && this.pages.size > 0 ? this.pages.get(evidenceKey(item.name)) : quoted;
-    return pages?.length ? [...new Set(pages)].map(this.numberOf) : [this.numberOf()];
+    const quoted = quotations.flatMap(({ place }) => place ?? []);
+    const named = quoted.length === 0 && item && this.places.size > 0 && this.places.get(evidenceKey(item.name));
+    return this.numbersOf(named || quoted);
+  }
+
+  /** With no place, the source as a whole. */
+  numbersOf(places: Place[]): number[] {
+    return places.length > 0 ? [...new Set(places.map((place) => this.numberOf(place)))] : [this.numberOf()];
   }
 }
 

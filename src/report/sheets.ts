@@ -50,13 +50,19 @@ function joined(tables: [Table, ...Table[]]): Table {
 export function gridOf(sheet: Sheet): Grid {
   const names = headerOf(sheet);
   const lead = sheet.isOfDocuments ? [sourceColumn(sheet)] : [];
+  // Last, since the input's columns come first.
+  const tail = new Set(sheet.records.flatMap((record) => record.sheet ?? [])).size > 1 ? ['_sheet'] : [];
   return {
     name: sheet.name,
-    header: [...lead, ...names],
+    header: [...lead, ...names, ...tail],
     inputs: lead.length + sheet.columns.length,
     *rows() {
       for (const record of sheet.records)
-        yield [...lead.map(() => sourceOf(sheet, record)), ...names.map((name) => cellOf(record, name))];
+        yield [
+          ...lead.map(() => sourceOf(sheet, record)),
+          ...names.map((name) => cellOf(record, name)),
+          ...tail.map(() => record.sheet),
+        ];
     },
   };
 }

@@ -1,4 +1,6 @@
-import type { Language } from '../system/text.js';
+import type { Place } from '../sources/place.js';
+import { clip, type Language, oneLine } from '../system/text.js';
+import { withoutNumbers } from './marks.js';
 
 export const figure = (count: number): string => count.toLocaleString('en-US');
 
@@ -22,6 +24,11 @@ const en = {
   noQuote: '(no quotation)',
   doubtLegend: '⚠️ No quotation for it was found in the source. See “Evidence”.',
   conflictLegend: '‡ Another part of the source says otherwise. See “Conflicts”.',
+  comma: ', ',
+  slide: (slide: number) => `slide ${slide}`,
+  sheet: (name: string) => `sheet “${name}”`,
+  section: (title: string) => `under “${title}”`,
+  attachment: (name: string) => `attachment “${name}”`,
   page: (page: number) => `p. ${page}`,
   line: (line: number) => `line ${line}`,
   rows: (first: number, last = first) => (first === last ? `row ${first}` : `rows ${first}–${last}`),
@@ -54,6 +61,11 @@ const zh: typeof en = {
   noQuote: '（无引文）',
   doubtLegend: '⚠️ 来源中没有找到它的引文，见“依据”。',
   conflictLegend: '‡ 来源的其他部分说法不同，见“冲突”。',
+  comma: '，',
+  slide: (slide) => `第 ${slide} 张幻灯片`,
+  sheet: (name) => `工作表“${name}”`,
+  section: (title) => `“${title}”一节`,
+  attachment: (name) => `附件“${name}”`,
   page: (page) => `第 ${page} 页`,
   line: (line) => `第 ${line} 行`,
   rows: (first, last = first) => (first === last ? `第 ${first} 行` : `第 ${first}–${last} 行`),
@@ -69,3 +81,26 @@ export type Words = typeof en;
 
 /** The words of the parts of an output that are streamed, and so have no template. */
 export const WORDS: Record<Language, Words> = { en, zh };
+
+const LONGEST_NAME = 80;
+
+/** A source's name, if any, followed by a place in it. The place's own names are text that a file gave. */
+export function withPlace(
+  name: string,
+  { attachment, section, sheet, page, slide, row, line }: Place,
+  words: Words,
+): string {
+  const named = (text: string): string => withoutNumbers(clip(oneLine(text), LONGEST_NAME));
+  return [
+    name,
+    attachment && words.attachment(named(attachment)),
+    section && words.section(named(section)),
+    sheet && words.sheet(named(sheet)),
+    page && words.page(page),
+    slide && words.slide(slide),
+    row && words.rows(row),
+    line && words.line(line),
+  ]
+    .filter(Boolean)
+    .join(words.comma);
+}

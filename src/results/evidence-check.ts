@@ -1,4 +1,5 @@
-import type { Document } from '../sources/document.js';
+import type { Document, Span } from '../sources/document.js';
+import { keyOfPlace, type Place, placeOf } from '../sources/place.js';
 import { type Evidence, evidenceKey } from './evidence.js';
 import { parseResult, resultText } from './items.js';
 import { Quotable } from './quotable.js';
@@ -7,8 +8,8 @@ import { quotationsIn } from './quotations.js';
 // Past either limit, the rest of a unit goes unchecked, and is shown so.
 const MAX_CHECKS = 5000;
 const MAX_SEARCHED = 2_000_000_000;
-/** A name found on more pages than this does not identify where its note came from. */
-const MAX_PAGES_OF_NAME = 3;
+/** A name found in more places than this does not identify where its note came from. */
+const MAX_PLACES_OF_NAME = 3;
 
 /** Checks results against a source while it is loaded, since it may have changed or gone by report time. */
 export class EvidenceCheck {
@@ -29,6 +30,13 @@ export class EvidenceCheck {
     source.searched = 0;
     let others: Quotable | undefined;
     let cursor = source.startOf(first);
+    const elsewhere: [string, Place[]][] = [];
+    // Pages keep the short form that they have in stored data.
+    const pagesOf = (text: string, spans: Span[]): number[] | undefined => {
+      if (spans.every(({ page, attachment }) => page && !attachment)) return spans.flatMap(({ page }) => page ?? []);
+      if (spans.some(keyOfPlace)) elsewhere.push([evidenceKey(text), spans.map(placeOf)]);
+      return undefined;
+    };
     const quotes = this.checkEach(quotations, (quotation) => {
       // Results mostly follow their source's order, which keeps a long list of them quick.
       const at = source.find(quotation, cursor) ?? source.find(quotation);
@@ -37,19 +45,20 @@ export class EvidenceCheck {
         return others.find(quotation) !== undefined;
       }
       cursor = at;
-      return places[source.sectionAt(at)]?.page ?? true;
+      const index = source.sectionAt(at);
+      return pagesOf(quotation, places.slice(index, index + 1))?.[0] ?? true;
     });
     const pages = this.checkEach(names, (name) => {
-      const found: number[] = [];
+      const found: Span[] = [];
       for (let index = first; index <= last; index++) {
-        const at = source.find(name, source.startOf(index));
+        const at = source.find(name, source.startOf(index), source.startOf(last + 1));
         index = at === undefined ? last + 1 : source.sectionAt(at);
-        const page = index <= last && places[index]?.page;
-        if (page && found.push(page) > MAX_PAGES_OF_NAME) return undefined;
+        const span = index <= last && places[index];
+        if (span && found.push(span) > MAX_PLACES_OF_NAME) return undefined;
       }
-      return found.length > 0 ? found : undefined;
+      return found.length > 0 ? pagesOf(name, found) : undefined;
     });
-    return { quotes, pages };
+    return { quotes, pages, places: elsewhere.length > 0 ? elsewhere : undefined };
   }
 
   private checkEach<T>(texts: string[], check: (text: string) => T | undefined): [string, T][] | undefined {

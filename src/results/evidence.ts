@@ -1,7 +1,6 @@
 import * as z from 'zod';
+import { placeSchema } from '../sources/place.js';
 import { digestOf } from '../system/digest.js';
-
-const placeSchema = z.object({ page: z.int().optional(), line: z.int().optional() });
 
 /**
  * Where a unit's quotations and names were found in its source. Each entry starts with an `evidenceKey`. Entries are
@@ -12,6 +11,8 @@ export const evidenceSchema = z.object({
   quotes: z.array(z.tuple([z.string(), z.union([z.boolean(), z.int().positive()])])).optional(),
   /** For an item's name, the pages of a PDF that hold it. */
   pages: z.array(z.tuple([z.string(), z.array(z.int().positive())])).optional(),
+  /** For a quotation or a name, its places where they are not pages. */
+  places: z.array(z.tuple([z.string(), z.array(placeSchema)])).optional(),
   /** For a record's value with its quotation, where the source holds that, or false. */
   values: z.array(z.tuple([z.string(), z.union([z.literal(false), placeSchema])])).optional(),
 });

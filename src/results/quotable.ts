@@ -36,14 +36,14 @@ export class Quotable {
     this.letters = [...joined, ...words].join('');
   }
 
-  /** Where a quotation first starts, at or after `from`. The pieces around its omissions must come in their order. */
-  find(quotation: string, from = 0): number | undefined {
+  /** Where a quotation first starts, between `from` and `to`. The pieces around its omissions must come in their order. */
+  find(quotation: string, from = 0, to?: number): number | undefined {
     const [first, ...others] = quotation
       .split(OMISSION)
       .map((piece) => [...wordsOf(piece)].join(''))
       .filter(Boolean);
     if (first === undefined) return undefined;
-    for (let start = this.next(first, from); start !== undefined; start = this.next(first, start + 1)) {
+    for (let start = this.next(first, from, to); start !== undefined; start = this.next(first, start + 1, to)) {
       let end = start + first.length;
       const isWhole = others.every((piece) => {
         const at = this.next(piece, end, end + LONGEST_OMISSION + piece.length);
@@ -65,7 +65,13 @@ export class Quotable {
   }
 
   sectionAt(position: number): number {
-    return this.starts.findLastIndex((start) => start <= position);
+    let [low, high] = [0, this.starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >>> 1;
+      if ((this.starts[middle] as number) <= position) low = middle;
+      else high = middle;
+    }
+    return low;
   }
 
   startOf(section: number): number {

@@ -57,7 +57,9 @@ function withoutFencedCode(text: string): string {
 }
 
 /** A link's address and a footnote's number, which a quotation leaves out. */
-const UNREAD = /\]\((?:[^()\s]|\([^()\s]*\))+\)|\[\d{1,3}\]/g;
+const UNREAD = /\]\((?:[^()\s]|\([^()\s]*\))+\)|\[\^?\d{1,3}\]/g;
+/** Normalising would make 106 of 10⁶. */
+const RAISED_OR_LOWERED = /[⁰¹²³⁴-⁹]+|[₀-₉]+/g;
 const BROKEN_WORD = /(?<=\p{L})[-‐]\s*\n\s*(?=\p{L})|\p{Cf}|\p{Variation_Selector}/gu;
 const WORD = new RegExp(
   `[${UNSPACED}]|(?:(?<![\\p{L}\\p{N}])-(?=\\d))?\\d+(?:[.,:/]\\d+)*|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+|[\\p{Sc}%+=<±°]`,
@@ -66,6 +68,11 @@ const WORD = new RegExp(
 
 /** The words, numbers and signs of a text, the same in any case, width, layout and punctuation. */
 export function* wordsOf(text: string): Generator<string> {
-  const plain = text.normalize('NFKC').replace(UNREAD, ' ').replace(BROKEN_WORD, '').replaceAll('−', '-');
+  const plain = text
+    .replace(RAISED_OR_LOWERED, ' $& ')
+    .normalize('NFKC')
+    .replace(UNREAD, ' ')
+    .replace(BROKEN_WORD, '')
+    .replaceAll('−', '-');
   for (const [word] of plain.toLowerCase().matchAll(WORD)) yield word;
 }

@@ -83,15 +83,22 @@ function recordTable(table: Table): SqlTable {
     const unbacked = field && records.filter(({ evidence = {} }) => own(evidence, name)?.outcome === 'missing').length;
     return { name, unbacked, ...(field ? typeOfField(field) : typeOfCells(cells())) };
   });
+  const ofWorkbook = records.some(({ sheet }) => sheet) ? [{ name: '_sheet', type: 'text' } as const] : [];
   return {
     name: table.name.replace(/^(?=sqlite_)/i, '_'),
-    columns: distinct([...columns, { name: '_source', type: 'text' }, { name: '_row', type: 'integer' }]),
+    columns: distinct([
+      ...columns,
+      { name: '_source', type: 'text' },
+      { name: '_row', type: 'integer' },
+      ...ofWorkbook,
+    ]),
     count: records.length,
     rows: (wanted) =>
       records.map((record) => [
         ...columns.map(({ name, type }, index) => (wanted[index] ? sqlValue(cellOf(record, name), type) : null)),
         wanted[columns.length] ? (record.source ?? null) : null,
         record.row ?? null,
+        ...ofWorkbook.map(() => record.sheet ?? null),
       ]),
   };
 }

@@ -1,14 +1,13 @@
+import type { Place } from '../sources/place.js';
 import { countedFields, type Fields, type Value } from './fields.js';
 import { own } from './records.js';
 
 /** What a value from a document rests on. */
-export interface ValueEvidence {
+export interface ValueEvidence extends Place {
   /** Empty if the model gave none. */
   quote: string;
   /** `unchecked`: a person or a program wrote or changed the value or the quotation. */
   outcome: 'found' | 'missing' | 'unchecked';
-  page?: number;
-  line?: number;
 }
 
 export interface TableRecord {
@@ -16,6 +15,7 @@ export interface TableRecord {
   cells: Record<string, unknown>;
   /** A URL, an absolute path, or the words that a program gave as its source. */
   source?: string;
+  sheet?: string;
   row?: number;
   /** By field. */
   evidence?: Record<string, ValueEvidence>;
@@ -60,10 +60,11 @@ export function cellText(cell: unknown): string {
 
 /** A record as `--json` and JSON Lines give it. */
 export function plainRecord(table: Table, record: TableRecord): Record<string, unknown> {
-  const { source = null, row, evidence, conflicts, written } = record;
+  const { source = null, sheet, row, evidence, conflicts, written } = record;
   return {
     ...Object.fromEntries(headerOf(table).map((name) => [name, cellOf(record, name)])),
     _source: source,
+    ...(sheet !== undefined && { _sheet: sheet }),
     ...(row !== undefined && { _row: row }),
     ...(evidence && { _evidence: evidence }),
     ...(conflicts && { _conflicts: conflicts }),

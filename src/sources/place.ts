@@ -24,6 +24,11 @@ export function placeOf(holder: Place): Place {
   return Object.fromEntries(KEYS.flatMap((key) => (holder[key] === undefined ? [] : [[key, holder[key]]])));
 }
 
+/** The same for equal places, and empty for a source as a whole. */
+export function keyOfPlace(place: Place): string {
+  return KEYS.some((key) => place[key] !== undefined) ? JSON.stringify(KEYS.map((key) => place[key])) : '';
+}
+
 /** Such as `pages 2–4, 9`, `sheet "Q1", row 7` or `attachment "a.pdf", page 2`. The places are in order, and of one kind. */
 export function describePlaces(places: Place[]): string {
   const [first = {}] = places;

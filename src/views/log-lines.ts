@@ -99,9 +99,9 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
     case 'command_output':
       return [...tailOf(record.stdout, '│'), ...tailOf(record.stderr, '!')];
     case 'unit_failed': {
-      const { tries, is_final, reason, row } = record;
+      const { tries, is_final } = record;
       const what = is_final ? `It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : `Try ${tries} failed`;
-      return [about(`✗ ${what}`, withRow({ row, reason }))];
+      return [about(`✗ ${what}`, withRow(record))];
     }
     case 'reply_refused':
       return [about('  It is asked again', record.reason)];

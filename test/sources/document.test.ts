@@ -28,7 +28,7 @@ test('places move with the text when a secret is taken out', async () => {
   addSecret(key);
   const document = redactDocument(await readPdf(`${key} opens it`, 'None here', `Again ${key}`));
   expect(document.text).toBe('[page 1]\n[redacted] opens it\n\n[page 2]\nNone here\n\n[page 3]\nAgain [redacted]');
-  expect(pagesOf(document).map(([, , text]) => text)).toEqual(['[redacted] opens it', 'None here', 'Again [redacted]']);
+  expect(pagesOf(document).map(([, text]) => text)).toEqual(['[redacted] opens it', 'None here', 'Again [redacted]']);
 });
 
 test('a secret that runs across two places is taken out, and leaves no wrong place', () => {

@@ -11,6 +11,7 @@ import type { Reference } from '../../report/references.js';
 import { reportModel } from '../../report/report-model.js';
 import { synthesise } from '../../report/synthesis.js';
 import { markdownTable } from '../../report/table.js';
+import { WORDS, withPlace } from '../../report/words.js';
 import { cellText } from '../../results/table.js';
 import { isUrl } from '../../sources/source.js';
 import { InputError } from '../../system/errors.js';
@@ -87,7 +88,7 @@ export async function followUp(
     next,
     warning,
     unread,
-    references,
+    references: references.map((one) => ({ ...one, source: withPlace(one.source, one, WORDS[findings.language]) })),
     queries: queries.map((one) => ({
       ...one,
       table: markdownTable(

@@ -71,7 +71,8 @@ export class RowLoop {
       const rowKind = row.isAsked ? `${Math.ceil(asked / size)} ${isAlone ? row.row : row.known?.names}` : kind;
       const rowTokens = row.isAsked ? estimateTokens(table.text.slice(row.from, row.to)) + perRow : 0;
       const isFull = tokens + rowTokens > given.tokens || batch.length === MOST_ROWS_IN_UNIT;
-      if (batch.length > 0 && (rowKind !== kind || batch.at(-1)?.to !== row.from || isFull)) {
+      const isNext = batch.at(-1)?.to === row.from && batch.at(-1)?.sheet === row.sheet;
+      if (batch.length > 0 && (rowKind !== kind || !isNext || isFull)) {
         yield* withKnownEndsApart(batch);
         [batch, tokens] = [[], 0];
       }
@@ -158,13 +159,19 @@ export class RowLoop {
     );
     const empty = filled.filter(({ records }) => records.length === 0).map(({ row }) => digestOfRow(row.input));
     const reused_rows = answers?.filter((answer) => !answer).length || undefined;
-    const header = { ...asks?.made, columns: this.table.columns, rows: rows.length, reused_rows };
+    const header = {
+      ...asks?.made,
+      columns: this.table.columns,
+      rows: rows.length,
+      sheet: rows[0]?.sheet,
+      reused_rows,
+    };
     return { from, to, text: lines.join('\n'), header: empty.length > 0 ? { ...header, empty_rows: empty } : header };
   }
 
   private pieceOf(rows: Row[]): Piece {
     const [from = 0, to = 0] = [rows[0]?.from, rows.at(-1)?.to];
-    return { whole: this.table, from, to, rows: rows.map(({ row }) => row) };
+    return { whole: this.table, from, to, sheet: rows[0]?.sheet, rows: rows.map(({ row }) => row) };
   }
 
   private idOf(rows: Row[]): string {

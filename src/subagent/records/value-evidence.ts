@@ -1,11 +1,10 @@
 import { type Evidence, valueKey } from '../../results/evidence.js';
 import { Quotable } from '../../results/quotable.js';
 import { own } from '../../results/records.js';
-import type { Document } from '../../sources/document.js';
+import type { Document, Span } from '../../sources/document.js';
+import { type Place, placeOf as placeOfSpan } from '../../sources/place.js';
 import type { Stretch } from '../units/unit-ledger.js';
 import type { Filled } from './record-form.js';
-
-type Place = { page?: number; line?: number };
 
 /** A shorter value is found in any text by chance. */
 const SHORTEST_OWN_QUOTE = 4;
@@ -15,7 +14,7 @@ const NUMERAL = /[\p{N}百千万亿]|hundred|thousand|illion/iu;
 
 /**
  * Looks each value's quotation up in the part that it was read from. A value that stands in the text is its own
- * quotation, if the model's is not there. `hasLines` if the text's lines are those of the file.
+ * quotation, if the model's is not there. `hasLines` if a place may name a line.
  */
 export function checkValues(
   records: Filled[],
@@ -69,17 +68,15 @@ function sectionsOf(
   { text, places, hasLines }: Parameters<typeof checkValues>[1],
   { from, to }: Stretch,
 ): { text: string; place: Place }[] {
-  if (places.length > 0) {
-    return places
-      .filter((page) => page.from < to && page.to > from)
-      .map((page) => ({
-        text: text.slice(Math.max(from, page.from), Math.min(to, page.to)),
-        place: { page: page.page },
-      }));
-  }
-  if (!hasLines) return [{ text: text.slice(from, to), place: {} }];
-  let first = 1;
-  for (let end = text.indexOf('\n'); end !== -1 && end < from; end = text.indexOf('\n', end + 1)) first++;
-  const lines = text.slice(from, to).split('\n');
-  return lines.map((line, index) => ({ text: line, place: { line: first + index } }));
+  const whole: Span = { from, to };
+  const spans = places.length > 0 ? places.filter((span) => span.from < to && span.to > from) : [whole];
+  let [line, counted] = [1, 0];
+  return spans.flatMap((span) => {
+    const [start, place] = [Math.max(from, span.from), placeOfSpan(span)];
+    const section = text.slice(start, Math.min(to, span.to));
+    if (!hasLines || (place.page ?? place.slide ?? place.row)) return { text: section, place };
+    for (let end = text.indexOf('\n', counted); end !== -1 && end < start; end = text.indexOf('\n', end + 1)) line++;
+    counted = start;
+    return section.split('\n').map((one, index) => ({ text: one, place: { ...place, line: line + index } }));
+  });
 }

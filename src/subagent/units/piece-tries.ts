@@ -2,6 +2,7 @@ import { WHOLE_TASK } from '../../board/data-file.js';
 import { withRow } from '../../board/gaps.js';
 import type { Source } from '../../board/subtask.js';
 import { isBundled } from '../../skills/catalog.js';
+import { describePlaces } from '../../sources/place.js';
 import { Fault } from '../../system/errors.js';
 import { clip, oneLine } from '../../system/text.js';
 import { fateOf, GapsInARow, isOfInput, TRIES_IN_ORDER, type UnitFailure } from './failure-policy.js';
@@ -118,7 +119,13 @@ export class PieceTries {
 
   onUnreadableRow(piece: Piece, reason: string): void {
     const { history } = this.kit;
-    const failed = { source: piece.whole.key, run_id: runIdOf(this.kit, piece), reason, row: piece.rows?.[0] };
+    const failed = {
+      source: piece.whole.key,
+      run_id: runIdOf(this.kit, piece),
+      reason,
+      sheet: piece.sheet,
+      row: piece.rows?.[0],
+    };
     if (history.gapOf(failed.run_id) === undefined) history.recordFailure({ ...failed, tries: 1, is_final: true });
     this.addGap(piece, reason, 0);
   }
@@ -158,12 +165,14 @@ export class PieceTries {
       history.recordBatchSplit(firstRunIdOf(this.kit, piece));
       if (fate !== 'stop') return 'split';
     }
+    const { sheet } = piece;
     const { pages, row, where } = placeOf(piece);
     // The name of a step tells a person nothing unless they wrote the skill.
     const reason = where + (isBundled(this.kit.skill) ? failure.message.replace(/^step \S+: /, '') : failure.message);
     if (fate === 'gap' || (key !== WHOLE_TASK && failure.kind !== 'permanent'))
-      history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages, row });
-    const message = key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${withRow({ row, reason })}` : failure.message;
+      history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages, sheet, row });
+    const message =
+      key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${withRow({ sheet, row, reason })}` : failure.message;
     const stop = { position, run, failure: { ...failure, message } };
 
     if (fate === 'again') return fate;
@@ -179,12 +188,12 @@ export class PieceTries {
   }
 
   /** Gives the number of gaps in a row. So many point to the model or the skill, and not to the sources. */
-  private addGap({ whole, from, to, rows }: Piece, reason: string, weight = 1): number {
+  private addGap({ whole, from, to, sheet, rows }: Piece, reason: string, weight = 1): number {
     const { assignment, ledger } = this.kit;
     const { key, position = 0, text = '' } = whole;
     this.gaps += weight;
     const place = position + from / (text.length + 1);
-    this.ending.addGap(place, new Fault('permanent', `${key}: ${withRow({ row: rows?.[0], reason })}`));
+    this.ending.addGap(place, new Fault('permanent', `${key}: ${withRow({ sheet, row: rows?.[0], reason })}`));
     // Once the skill has worked, it takes a batch of rows to count as much as a source.
     const count = rows && ledger.runs > 0 ? weight / batchOf(assignment.task) : weight;
     const end = to < text.length ? `${position}:${to}` : `${position + 1}:0`;
@@ -194,12 +203,21 @@ export class PieceTries {
 }
 
 /** Where a part is in its source, for a person to find it. */
-function placeOf({ whole, from, to, rows }: Piece): { pages?: number[]; row?: number; where: string } {
+function placeOf({ whole, from, to, sheet, rows }: Piece): { pages?: number[]; row?: number; where: string } {
   const { text = '', places = [] } = whole;
-  if (rows) return rows.length === 1 ? { row: rows[0], where: '' } : { where: `rows ${rows[0]}–${rows.at(-1)}: ` };
+  if (rows?.length === 1) return { row: rows[0], where: '' };
+  if (rows) return { where: `${describePlaces(rows.map((row) => ({ sheet, row })))}: ` };
   if (to - from === text.length) return { where: '' };
-  const pages = places.filter((place) => place.from < to && place.to > from).flatMap(({ page }) => page ?? []);
-  if (pages.length === 0)
+  const within = places.filter((place) => place.from < to && place.to > from);
+  const [first] = within;
+  // Numbers say where a part is only if they all count the same thing.
+  if (
+    !first ||
+    within.some(
+      (one) => one.sheet !== first.sheet || one.attachment !== first.attachment || !(one.page ?? one.slide ?? one.row),
+    )
+  )
     return { where: `the part that begins "${clip(oneLine(text.slice(from, from + 200)), 40)}": ` };
-  return { pages, where: pages.length === 1 ? `page ${pages[0]}: ` : `pages ${pages[0]}–${pages.at(-1)}: ` };
+  const pages = first.page && !first.attachment ? within.flatMap(({ page }) => page ?? []) : undefined;
+  return { pages, where: `${describePlaces(within)}: ` };
 }

@@ -23,7 +23,7 @@ export interface WholeUnit {
   places?: Span[];
   /** What a prompt calls the source. */
   name?: string;
-  /** The text's lines are those of the file. */
+  /** A reference may name a line of the text. */
   hasLines?: boolean;
   recipe: string;
   /** Its file, under `write_to`. */

@@ -49,6 +49,8 @@ export interface Piece extends Stretch {
   part?: { number: number; count: number };
   /** The numbers of its rows. */
   rows?: number[];
+  /** In a workbook, the sheet that they are from. */
+  sheet?: string;
   ask?: Ask;
   /** Compares results with the source, and with whatever else an agent read. */
   evidenceFor?(result: string, alsoRead: string[]): Evidence;
@@ -97,7 +99,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
   const mayBeReused = !isAnswered && isReusable(task, skill, kit.catalog);
 
   return async (piece, runId) => {
-    const { whole, from, to, ask, rows } = piece;
+    const { whole, from, to, ask, rows, sheet } = piece;
     const unreturned = history.unreturned.get(runId);
     if (unreturned) return claimOfAgent(unreturned);
     let said: AgentReturn | undefined = history.done.get(runId);
@@ -149,7 +151,9 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     // Not under the run's own id, which would tell the next hop that there is no final text to fetch.
     if (proof) history.recordDone(`${runId}-proof`, { tag: 'done', proof });
     const no_reuse = !mayBeReused || reachedOutside(run.log.history, task) || undefined;
-    const results = ask?.read(text, readBy(run.log)) ?? [{ from, to, text, header: rows && { rows: rows.length } }];
+    const results = ask?.read(text, readBy(run.log)) ?? [
+      { from, to, text, header: rows && { rows: rows.length, sheet } },
+    ];
     if (typeof results === 'string') return { misfit: results };
     for (const result of results) commit(kit, { ...checked, whole }, result, { run: runId, no_reuse });
     history.closeRun(runId);
