@@ -95,7 +95,7 @@ export interface Plan {
     command?: string[];
     agent?: string;
     agent_args?: string[];
-    sources?: (string | { source: string; mark?: string; raw?: boolean })[];
+    sources?: (string | { source: string; mark?: string; raw?: boolean; encoding?: string; sheet?: string })[];
     sources_from?: string[];
     repo?: Repo | false;
     format?: string;
@@ -125,7 +125,7 @@ export interface Board {
   /** Writes the board files, and starts nothing. The same request again gives its unfinished project, or reuses the last. */
   plan(
     options: (
-      | { goal: string; sources?: string[] }
+      | { goal: string; sources?: string[]; encoding?: string }
       | { plan: Plan; folder?: string; tools?: Tool[] }
       | { file: string }
     ) &

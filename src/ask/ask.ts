@@ -3,7 +3,7 @@ import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { type CallRules, managed } from '../models/managed.js';
 import { installedIn } from '../operations/workspace/installed.js';
 import { COMPLEX_FROM, rateGoal } from '../planner/complexity.js';
-import { expandSource } from '../planner/sources.js';
+import { locationsOf } from '../planner/sources.js';
 import { matchTrigger } from '../skills/triggers.js';
 import { digestOf } from '../system/digest.js';
 import { Fault, InputError, messageOf } from '../system/errors.js';
@@ -24,6 +24,7 @@ const LEASE_POLL_MS = 50;
 interface AskOptions {
   request: string;
   sources?: string[];
+  encoding?: string;
   /** A person's reply to the question that a MetaSkill paused on. */
   answer?: string;
   /** Stops the work, which is kept. */
@@ -35,12 +36,12 @@ interface AskOptions {
 
 /** Answers a request directly, with a MetaSkill or on the board, by its complexity. Asking again resumes it. */
 export async function ask(workspace: Workspace, options: AskOptions): Promise<AskResponse> {
-  const { sources = [], answer, signal } = options;
+  const { sources = [], encoding, answer, signal } = options;
   const request = options.request.trim();
   if (!request) throw new InputError('The request is empty. Say what you want done.');
   const installed = installedIn(workspace);
-  const locations = [...new Set(sources.flatMap((source) => expandSource(source, process.cwd())))];
-  const digest = digestOf(JSON.stringify([request, locations]));
+  const locations = locationsOf(sources);
+  const digest = digestOf(JSON.stringify([request, locations]) + (encoding ?? ''));
   const lease = Lease.on(workspace, 'ask', digest);
   await waitForLease(lease, options);
   try {
@@ -48,7 +49,7 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
     const isNew = journal.records.length === 0;
     journal.log(isNew ? 'request_started' : 'request_resumed', { id: journal.id, request, sources });
     const context: AskContext = {
-      ...{ workspace, installed, journal, request, sources, locations, answer, signal },
+      ...{ workspace, installed, journal, request, sources, encoding, locations, answer, signal },
       language: languageOf(request),
       rating: rateGoal(request, locations.length),
     };
@@ -101,7 +102,8 @@ async function execute(context: AskContext, models: Models): Promise<Execution> 
     start('meta_skill');
     return executeWithSkill(context, models, match);
   }
-  const material = isPlanned || rating.complexity >= COMPLEX_FROM ? undefined : await sourcesAsMaterial(context);
+  const material =
+    isPlanned || rating.complexity >= COMPLEX_FROM ? undefined : await sourcesAsMaterial(context, models);
   if (material !== undefined) {
     start('direct');
     return executeDirectly(context, models, material);

@@ -49,10 +49,11 @@ export function projectOf({ workspace, journal }: AskContext): Project | undefin
 }
 
 async function planProject(context: AskContext, models: Models): Promise<Project> {
-  const { workspace, journal, request: goal, sources } = context;
+  const { workspace, journal, request: goal, sources, encoding } = context;
   const { project } = await plan(workspace, {
     goal,
     sources,
+    encoding,
     project: journal.id,
     split: () => split(context, models),
   });
@@ -62,10 +63,10 @@ async function planProject(context: AskContext, models: Models): Promise<Project
 
 /** The planner's split, with the rules for answers in each subtask's format. */
 async function split(context: AskContext, { remembered: model }: Models): Promise<LocatedPlan> {
-  const { journal, request: goal, sources, language, signal } = context;
+  const { journal, request: goal, sources, encoding, language, signal } = context;
   const onNotice = (message: string): void => journal.logOnce('notice', { message });
   const located = await planGoal(
-    { goal, sources, project: journal.id, folder: process.cwd(), model, signal, onNotice },
+    { goal, sources, encoding, project: journal.id, folder: process.cwd(), model, signal, onNotice },
     context.installed,
   );
   const prose = fillTemplate(`${language}/prose-format.md`, {});

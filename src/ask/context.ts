@@ -16,6 +16,7 @@ export interface AskContext {
   rating: Rating;
   /** As the user typed them. */
   sources: string[];
+  encoding?: string;
   /** Each file and URL that they stand for. */
   locations: string[];
   /** A person's reply to the question that a MetaSkill paused on. */

@@ -1,6 +1,8 @@
 import { estimateTokens } from '../models/tokens.js';
 import { writeAnswer } from '../review/answer.js';
-import { readSource } from '../sources/source.js';
+import { transcriberOf } from '../sources/pictures/transcriber.js';
+import type { ReadOptions } from '../sources/read-bytes.js';
+import { readDocument } from '../sources/source.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { AskContext, Execution, Models } from './context.js';
 
@@ -17,14 +19,21 @@ export async function executeDirectly(
   return { status: 'drafted', draft: await writeAnswer(models.remembered, { request, task, signal }), material };
 }
 
-/** The text of all the sources, or undefined if that is too much for one prompt. */
-export async function sourcesAsMaterial({ locations, installed, signal }: AskContext): Promise<string | undefined> {
-  let room = installed.settings.model.context_tokens * MATERIAL_SHARE;
+export function readingOf(
+  { workspace, installed: { settings }, encoding, signal }: AskContext,
+  models: Models,
+): ReadOptions {
+  return { encoding, signal, transcriber: transcriberOf({ workspace, settings, model: () => models.live }) };
+}
+
+/** The text of all the sources. Undefined if that is too much for one prompt, or has a gap, which only the board keeps. */
+export async function sourcesAsMaterial(context: AskContext, models: Models): Promise<string | undefined> {
+  let room = context.installed.settings.model.context_tokens * MATERIAL_SHARE;
   const parts = [];
-  for (const name of locations) {
-    const text = await readSource(name, { signal });
+  for (const name of context.locations) {
+    const { text, gaps } = await readDocument(name, readingOf(context, models));
     room -= estimateTokens(name + text);
-    if (room < 0) return undefined;
+    if (room < 0 || gaps) return undefined;
     parts.push({ name, text });
   }
   return fillTemplate('prompts/ask-material.md', { parts });

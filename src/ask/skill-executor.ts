@@ -5,6 +5,7 @@ import { openSkillTools, sourceInputs } from '../operations/skills/skill-access.
 import { executorPrompt } from '../review/answer.js';
 import { routingHint, type TriggerMatch } from '../skills/triggers.js';
 import type { AskContext, Execution, Models } from './context.js';
+import { readingOf } from './executor.js';
 
 const MAX_TURNS = 30;
 const READING_TOOLS = ['read_file', 'web_fetch'];
@@ -15,10 +16,12 @@ export async function executeWithSkill(context: AskContext, models: Models, matc
   const { skill } = match;
   journal.logOnce('skill_matched', { skill: skill.name, trigger: match.trigger });
   const cwd = process.cwd();
-  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(locations, context.signal)) };
+  const reading = readingOf(context, models);
+  const onNotice = (message: string): void => journal.logOnce('notice', { message });
+  const inputs = { cwd, session_id: journal.id, ...(await sourceInputs(locations, { ...reading, onNotice })) };
   const { tools, close, spillDir } = await openSkillTools(
     { ...installed, workspace, skill, session: journal.id },
-    { sources: locations, readable: [], cwd, grants: [] },
+    { sources: locations, readable: [], cwd, grants: [], reading: () => reading },
   );
 
   const openLog = (runId: string): RunLog => openRunLog(journal, runId, journal.records);

@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { evidenceSchema } from '../results/evidence.js';
 import { appendLines } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
-import { type FileLine, fileProblem, readLines, sizeOf, tooLarge } from '../system/read.js';
+import { fileProblem, readLines, sizeOf, tooLarge } from '../system/read.js';
 import { redact } from '../system/secrets.js';
+import { linesOf } from './data-lines.js';
 import { HandText } from './hand-text.js';
 import { mayNeedSorting } from './plain-data.js';
 
@@ -27,10 +28,12 @@ const headerSchema = z.object({
   /** For a source read in parts: the characters before this part, and those up to its end. */
   read_from: z.int().optional(),
   read_to: z.int().optional(),
-  /** The source has changed, so the parts of it that stand before this one no longer count. */
+  /** The source has changed, so what stands before this one for it no longer counts. */
   starts_over: z.boolean().optional(),
   /** Of the skill, input, source text and model that produced the unit. */
   digest: z.string().optional(),
+  /** Of the bytes of the file that it was read from, to tell whether that has been edited since. */
+  file_digest: z.string().optional(),
   /** The run that made it. */
   run: z.string().optional(),
   /** Its run did or saw something that the digest does not cover. */
@@ -58,13 +61,16 @@ export type UnitHeader = z.infer<typeof headerSchema>;
 export interface Unit {
   header?: UnitHeader;
   text: string;
+  /** Some of its lines were not UTF-8, and are left out. */
+  isGarbled?: true;
 }
 
-export type ClosedUnit = Required<Unit>;
+export type ClosedUnit = Required<Omit<Unit, 'isGarbled'>>;
 
 const OPEN = '<!-- unit ';
 const CLOSE = '<!-- /unit -->';
 const VOID = '<!-- /unit void -->';
+const UTF16_WITHOUT_BOM = /\0[^\0]\0[^\0]/;
 const LOOKS_LIKE_BOUNDARY = /^[\\\ufeff]*<!-- \/?unit/;
 
 /** One write, whose last line is the commit point. */
@@ -98,11 +104,12 @@ export function* readData(file: string): Generator<Unit> {
   const { latest, voidUpTo, ranges } = indexOf(file);
   const seen = new Set<string>();
   for (const { from, to } of ranges) {
-    for (const { header, text, end = 0 } of scan(file, from, to)) {
+    for (const { header, text, isGarbled, end = 0 } of scan(file, from, to)) {
       if (header && end <= (voidUpTo.get(wholeOf(header)) ?? -1)) continue;
       if (header && (header.attempt !== (latest.get(wholeOf(header)) ?? 1) || seen.has(header.key))) continue;
       if (header) seen.add(header.key);
-      yield header ? { header, text } : { text };
+      const unit = header ? { header, text } : { text };
+      yield isGarbled ? { ...unit, isGarbled } : unit;
     }
   }
 }
@@ -157,7 +164,9 @@ export function finishedUnits(file: string): Set<string> {
   let finished = { attempt: 1, keys: new Set<string>() };
   for (const { header } of dataProblem(file) ? [] : scan(file)) {
     if (header && header.attempt > finished.attempt) finished = { attempt: header.attempt, keys: new Set() };
-    if (header?.attempt === finished.attempt && header.part_of === undefined) finished.keys.add(header.key);
+    if (header?.attempt !== finished.attempt) continue;
+    if (header.part_of === undefined) finished.keys.add(header.key);
+    else if (header.starts_over) finished.keys.delete(header.part_of);
   }
   return finished.keys;
 }
@@ -205,24 +214,30 @@ export function settledText(
 
 /** A closed unit comes with the offset after it. */
 function* scan(file: string, from = 0, to?: number): Generator<Unit & { end?: number }> {
-  let inside: { header: UnitHeader | undefined; lines: string[]; size: number } | undefined;
+  let inside: { header: UnitHeader | undefined; lines: string[]; size: number; isGarbled?: true } | undefined;
   const byHand = new HandText();
-  let hasGarbled = false;
+  let isGarbled: true | undefined;
   function* plainText(lines: string[]): Generator<Unit> {
     // A blank line is a torn opening too.
     while (lines.length > 0 && OPEN.startsWith(lines.at(-1) ?? '')) lines.pop();
     const text = lines.join('\n').replace(/^\n+/, '').trimEnd();
-    if (!text) return;
-    if (hasGarbled) yield { text: `⚠️ ${file}: is not UTF-8 text, so characters are missing. Save it as UTF-8.` };
-    hasGarbled = false;
-    yield { text };
+    if (text || isGarbled) yield { text, isGarbled };
+    isGarbled = undefined;
   }
-  for (const { text, isGarbled, end } of linesOf(file, from, to)) {
+  for (const { text, garbled, end } of linesOf(file, from, to)) {
     const boundary = boundaryOf(text);
     if (boundary) {
-      if (inside?.header && boundary === CLOSE) yield { header: inside.header, text: inside.lines.join('\n'), end };
+      if (inside?.header && boundary === CLOSE) {
+        yield { header: inside.header, text: inside.lines.join('\n'), end, isGarbled: inside.isGarbled };
+      }
       yield* plainText(byHand.rest());
       inside = boundary === OPEN ? { header: parseHeader(text), lines: [], size: 0 } : undefined;
+      continue;
+    }
+    // A line that a kill has cut inside a character is in a unit that never closes.
+    if (garbled || (!inside && UTF16_WITHOUT_BOM.test(text))) {
+      if (inside) inside.isGarbled = true;
+      else isGarbled = true;
       continue;
     }
     const line = text.startsWith('\\') && LOOKS_LIKE_BOUNDARY.test(text) ? text.slice(1) : text;
@@ -236,18 +251,9 @@ function* scan(file: string, from = 0, to?: number): Generator<Unit & { end?: nu
     } else {
       const piece = byHand.add(line);
       if (piece) yield* plainText(piece);
-      hasGarbled ||= isGarbled;
     }
   }
   yield* plainText(byHand.rest());
-}
-
-/** A lone CR ends a line too. */
-function* linesOf(file: string, from = 0, to?: number): Generator<FileLine> {
-  for (const line of readLines(file, from, to)) {
-    if (!line.text.includes('\r')) yield line;
-    else for (const text of line.text.split('\r')) yield { ...line, text };
-  }
 }
 
 function boundaryOf(line: string): string | undefined {

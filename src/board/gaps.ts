@@ -47,16 +47,17 @@ export function listGaps({ failed, skipped }: { failed: FailedUnits; skipped: st
     );
 }
 
-export function skippedRows({
+/** The rows and pages that had failed when their source was skipped. */
+export function skippedGaps({
   failed,
   skipped,
 }: {
   failed: FailedUnits;
   skipped: string[];
-}): { source: string; row: number }[] | undefined {
+}): Omit<Gap, 'reason'>[] | undefined {
   const gaps = [...new Set(skipped)].flatMap((source) => [...(failed.get(source)?.gaps.values() ?? [])]);
-  const rows = gaps.flatMap(({ source, row }) => (row === undefined ? [] : { source, row }));
-  return rows.length > 0 ? rows.sort((a, b) => a.row - b.row) : undefined;
+  const placed = gaps.filter((gap) => placeOf(gap) > 0).sort((a, b) => placeOf(a) - placeOf(b));
+  return placed.length > 0 ? placed.map(({ reason, ...gap }) => gap) : undefined;
 }
 
 const placeOf = ({ row, pages }: Gap): number => row ?? pages?.[0] ?? 0;

@@ -105,7 +105,7 @@ export function advance(progress: Progress, record: JournalRecord): void {
 }
 
 const ACTS_OF_A_PERSON: RecordType[] = ['answered', 'skipped', 'stopped', 'retried', 'closed'];
-const REVISIONS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict']);
+const REVISIONS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict', 'outdated']);
 const NOT_THE_SUBAGENTS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
 
 /** Writers take no lock, so the order of their records settles every race. */
@@ -200,6 +200,11 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       if (!event.is_automatic) for (const failures of progress.failed.values()) failures.isFinal = false;
       reopen(progress);
       return;
+    case 'outdated':
+      if (!event.sources) startAttempt(progress);
+      else progress.bestCompleted = 0;
+      if (progress.state === 'done') reopen(progress);
+      return;
     case 'closed':
       Object.assign(progress, { state: 'closed', reason: event.reason, cause: undefined, claim: undefined });
       return;
@@ -244,12 +249,14 @@ function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type:
   progress.feedback = verdict.feedback ?? progress.feedback;
   progress.judged = verdict.claim && { ...verdict.claim, isKept: verdict.keeps_claim };
   if (verdict.state !== 'waiting' && verdict.state !== 'closed') progress.shownTags.push(verdict.state);
-  if (verdict.new_attempt) {
-    progress.attempt++;
-    progress.failed.clear();
-    progress.startsOver = true;
-    progress.bestCompleted = 0;
-  }
+  if (verdict.new_attempt) startAttempt(progress);
+}
+
+function startAttempt(progress: Progress): void {
+  progress.attempt++;
+  progress.failed.clear();
+  progress.startsOver = true;
+  progress.bestCompleted = 0;
 }
 
 export const STOPPED_BY_PERSON = { state: 'partial', cause: 'stopped', reason: 'Stopped by the user.' } as const;

@@ -41,6 +41,23 @@ const forecastSchema = z.object({
 });
 export type Forecast = z.infer<typeof forecastSchema>;
 
+const remarkSchema = z.object({ source: z.string(), reason: z.string(), more: z.int().optional() });
+
+/** What opening the sources showed when it was planned. */
+const sourceCheckSchema = z.object({
+  unreadable: z.int(),
+  partly_read: z.int(),
+  /** The first reason for each of the first of those sources, and how many more it has. */
+  gaps: z.array(remarkSchema),
+  /** What is read as it is written, though it could mean two things. */
+  notices: z.array(remarkSchema),
+  /** Scanned pages and pictures that have yet to be read. */
+  pictures: z.int(),
+  /** There was no time for these. */
+  unopened: z.int(),
+});
+export type SourceCheck = z.infer<typeof sourceCheckSchema>;
+
 const projectSchema = z.object({
   version: z.literal(PROJECT_VERSION),
   name: z.string().regex(/^[^/\\]+$/),
@@ -59,6 +76,7 @@ const projectSchema = z.object({
   /** The plan that a model made from a goal in words. */
   split: z.unknown().optional(),
   forecast: forecastSchema.optional(),
+  source_check: sourceCheckSchema.optional(),
   output: z.string(),
   aggregate: z.enum(['rank', 'concat', 'none']),
   /** What the output opens with. */

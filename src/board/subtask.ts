@@ -34,8 +34,15 @@ const sourceSchema = z.object({
   mark: z.string().optional(),
   /** Keep HTML as markup. */
   raw: z.boolean().optional(),
+  /** For text that is not UTF-8. */
+  encoding: z.string().optional(),
+  /** The one sheet of a workbook to read. */
+  sheet: z.string().optional(),
   /** Of a table that is read by row, when it was planned. */
   rows: z.int().optional(),
+  /** For the estimate, of a file whose size says little: its text, and its pictures that have yet to be read. */
+  tokens: z.int().optional(),
+  pictures: z.int().optional(),
   /** Under `write_to`, the real path of this unit's file. */
   target: z.string().optional(),
 });

@@ -4,6 +4,7 @@ import { own, recordsIn, type StoredRecord } from '../results/records.js';
 import type { Table, TableRecord, ValueEvidence } from '../results/table.js';
 import { clip, oneLine } from '../system/text.js';
 import { readData, type UnitHeader } from './data-file.js';
+import { notUtf8 } from './data-lines.js';
 import type { Gap } from './gaps.js';
 import type { Planned } from './subtask.js';
 
@@ -29,7 +30,8 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   const covered = new Map<string, { to: number; hasHole: boolean }>();
   const shortened = new Set<string>();
   const isFolded = plan.records !== 'many' && plan.each !== 'row';
-  for (const { header, text } of readData(files.data)) {
+  for (const { header, text, isGarbled } of readData(files.data)) {
+    if (isGarbled) unreadable.push({ source: header?.source ?? null, reason: notUtf8(files.data) });
     for (const column of header?.columns ?? []) columns.add(column);
     const checked = new Map(header?.values);
     const whole = isFolded ? wholeOf(header, parts) : undefined;

@@ -4,7 +4,7 @@ import type { Language } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import type { Cause, Claim } from './events.js';
-import { type Gap, gistOfGaps, listGaps, skippedRows } from './gaps.js';
+import { type Gap, gistOfGaps, listGaps, skippedGaps } from './gaps.js';
 import { STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
@@ -38,8 +38,8 @@ export interface SubtaskView extends Checkpoint {
   cause: Cause | null;
   depends_on: string[];
   skipped: string[];
-  /** The rows that had failed when their table was skipped. */
-  skipped_rows?: { source: string; row: number }[];
+  /** The rows and pages that had failed when their source was skipped. */
+  skipped_gaps?: Omit<Gap, 'reason'>[];
   /** The units that failed and were given up. */
   gaps: Gap[];
   spent: Spent;
@@ -80,7 +80,7 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
     depends_on: subtask.plan?.depends_on ?? [],
     skipped: [...new Set(progress.skipped)],
-    skipped_rows: skippedRows(progress),
+    skipped_gaps: skippedGaps(progress),
     gaps: state === 'done' ? [] : listGaps(progress, state === 'blocked' || state === 'closed'),
     spent: { ...progress.spent },
     files: subtask.files,

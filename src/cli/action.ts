@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
 import { InputError } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
 import { defaultWorkspace, PROGRAM, type Workspace, workspaceAt } from '../workspace/paths.js';
@@ -78,6 +79,13 @@ export function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
   if (!Number.isSafeInteger(Number(text))) throw new InvalidArgumentError('That is too large.');
   return Number(text);
+}
+
+export function encodingOption(description = 'the encoding of text that is not UTF-8, such as gbk'): Option {
+  return new Option('--encoding <name>', description).argParser((name) => {
+    if (!isEncoding(name)) throw new InvalidArgumentError(`That ${UNKNOWN_ENCODING}`);
+    return name;
+  });
 }
 
 /** For an option that may be given several times. */

@@ -27,6 +27,7 @@ export async function ask({ workspace, args, options }: Invocation<AskFlags>): P
     const { status } = await askAgents(workspace, {
       request: args[0] ?? '',
       sources: sourcesOf(options),
+      encoding: options.encoding,
       answer: options.answer,
       signal: stopping.signal,
       onLog: (line) => notify(JSON.stringify(line)),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { collect, lazyAction, withExample } from './action.js';
+import { collect, encodingOption, lazyAction, withExample } from './action.js';
 
 const askActions = (): Promise<typeof import('./ask-actions.js')> => import('./ask-actions.js');
 
@@ -9,6 +9,7 @@ export function addAskCommands(program: Command): void {
     .argument('<request>', 'what you want, in quotes')
     .option('--source <source>', 'a file, folder, glob or URL to work from; may be repeated', collect)
     .option('--sources-from <file>', 'a list of them, one a line; may be repeated', collect)
+    .addOption(encodingOption())
     .option('--answer <text>', 'your reply, when a MetaSkill has paused this request with a question')
     .action(lazyAction(askActions, 'ask'));
   withExample(program.command('metrics'), 'metrics')

@@ -7,6 +7,7 @@ import { addHostCommands } from './host-commands.js';
 import { addHousekeepingCommands } from './housekeeping-commands.js';
 import { addInitCommands } from './init-commands.js';
 import { addSkillsCommands } from './skills-commands.js';
+import { addSourcesCommand } from './sources-command.js';
 import { addTasksCommands } from './tasks-commands.js';
 import { addWebCommand } from './web-command.js';
 import { addWorkerCommand } from './worker-command.js';
@@ -25,6 +26,7 @@ export function buildProgram(): { program: Command; tasks: Command } {
   const tasks = addTasksCommands(program);
   addHostCommands(program, tasks);
   addHousekeepingCommands(program, tasks);
+  addSourcesCommand(program);
   addSkillsCommands(program);
   addAskCommands(program);
   addWorkerCommand(program);

@@ -29,8 +29,8 @@ setFlagsFromString('--heap-growing-percent=30');
 setFlagsFromString('--semi-space-growth-factor=1');
 
 type PlanFlags = SourceFlags &
-  Pick<PlanRequest, 'file' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
-type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten'>;
+  Pick<PlanRequest, 'file' | 'encoding' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
+type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten' | 'encoding'>;
 
 const EXITS = { written: EXIT.done, waiting: EXIT.waiting, unmet: EXIT.failed };
 
@@ -118,10 +118,11 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
 }
 
 function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
-  const { file, project, language, agent, fresh } = options;
+  const { file, encoding, project, language, agent, fresh } = options;
   return {
     ...goalAndSources(args, sourcesOf(options)),
     file,
+    encoding,
     project: project || undefined,
     language,
     agent,

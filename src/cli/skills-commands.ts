@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Grant } from '../tools/grants.js';
-import { action, collect, EXIT, notify, withExample } from './action.js';
+import { action, collect, EXIT, encodingOption, notify, withExample } from './action.js';
 import { grantOption } from './grant-option.js';
 import type { SourceFlags } from './source-flags.js';
 
@@ -77,6 +77,7 @@ function addRun(skills: Command): void {
     .option('--session <id>', 'the session to record the run in, and to go on with (default: a new one)')
     .option('--source <path-or-url>', 'a file, folder or page to work on (repeatable)', collect)
     .option('--sources-from <file>', 'a list of them, one a line (repeatable)', collect)
+    .addOption(encodingOption())
     .addOption(grantOption())
     .option('--accept-edits', 'go on although the skill was edited, keeping the finished steps')
     .action(
@@ -85,9 +86,9 @@ function addRun(skills: Command): void {
         const ask = canPrompt && !options.json ? (await import('./skills-prompt.js')).askOnTerminal : undefined;
         const interruption = new AbortController();
         for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
-        const { input, session, acceptEdits, grant: grants } = options;
+        const { input, session, acceptEdits, encoding, grant: grants } = options;
         const sources = (await import('./source-flags.js')).sourcesOf(options);
-        const request = { workspace, name, input, session, acceptEdits, sources, grants };
+        const request = { workspace, name, input, session, acceptEdits, sources, encoding, grants };
         return (await output()).runOutput(
           await runSkillInSession({ ...request, notify, ask, signal: interruption.signal }),
         );

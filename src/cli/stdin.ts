@@ -1,4 +1,5 @@
 import { MAX_UNIT_BYTES } from '../board/data-file.js';
+import { decode } from '../system/decode.js';
 import { InputError } from '../system/errors.js';
 import { tooLarge } from '../system/read.js';
 
@@ -13,7 +14,7 @@ export async function readStdin(): Promise<string> {
     chunks.push(chunk);
   }
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    return decode(Buffer.concat(chunks));
   } catch {
     throw new InputError('stdin: is not UTF-8 text. Convert it to UTF-8.');
   }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { LANGUAGES } from '../system/text.js';
-import { collect, lazyAction, wholeNumber, withExample } from './action.js';
+import { collect, encodingOption, lazyAction, wholeNumber, withExample } from './action.js';
 
 const projectActions = (): Promise<typeof import('./project-actions.js')> => import('./project-actions.js');
 const mergeActions = (): Promise<typeof import('./merge-actions.js')> => import('./merge-actions.js');
@@ -35,6 +35,7 @@ export function addTasksCommands(program: Command): Command {
     .action(lazyAction(projectActions, 'spawn'));
   aggregateFlags(command('aggregate', 'merge the data files into the output', 'kyoto --out kyoto.md'))
     .argument('[project]', PROJECT)
+    .addOption(encodingOption('the encoding of data files that are not UTF-8, such as gbk'))
     .option('--hand-written', 'take the subtasks that belong to no project')
     .action(lazyAction(projectActions, 'aggregate'));
   command('query', 'read the results with SQL; no model is called', 'tickets "SELECT count(*) FROM tickets"')
@@ -119,6 +120,7 @@ function planFlags(command: Command): Command {
     .allowExcessArguments()
     .option('--source <source>', 'a file, folder, glob or URL; may be repeated', collect)
     .option('--sources-from <file>', 'a list of them, one a line; may be repeated', collect)
+    .addOption(encodingOption())
     .option('--file <plan>', 'a plan in YAML or JSON, in place of a goal')
     .option('--draft <file>', 'write only a plan file, to correct first')
     .option('--fresh', 'reuse nothing from earlier runs of this plan')

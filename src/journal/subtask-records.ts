@@ -119,6 +119,8 @@ export const SUBTASK_EVENTS = {
   stopped: () => ({}),
   /** An automatic one, as after a sample, leaves the gaps as they are. */
   retried: () => ({ is_automatic: z.boolean().optional() }),
+  /** What it was made from has changed: these sources or, with none, a dependency's data. */
+  outdated: () => ({ sources: z.array(z.string()).optional() }),
   closed: () => ({ reason: z.string() }),
   model_call: () => ({
     model: z.string(),
@@ -159,6 +161,7 @@ export const WORK_RECORDS = {
   unit_waiting: () => ({ run: z.string(), source: z.string().optional() }),
   /** The source's earlier failures no longer hold. */
   source_recovered: () => ({ source: z.string() }),
+  picture_read: () => ({ source: z.string(), by: z.string() }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

@@ -47,7 +47,7 @@ export async function agentsSdkRuntime(post: Post, endpoint: Endpoint): Promise<
 
 /** The SDK would split an assistant's turn into two messages, which servers refuse, so turns go through as they are. */
 function itemOf(message: ChatCompletionMessageParam): AgentInputItem {
-  if (message.role === 'system' || message.role === 'user')
-    return { role: message.role, content: String(message.content) };
+  if ((message.role === 'system' || message.role === 'user') && typeof message.content === 'string')
+    return { role: message.role, content: message.content };
   return { type: 'unknown', providerData: message };
 }

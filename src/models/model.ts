@@ -9,8 +9,14 @@ export interface ToolCall {
   extra?: unknown;
 }
 
+export interface Image {
+  type: 'image/png' | 'image/jpeg';
+  bytes: Uint8Array;
+}
+
 export type Message =
-  | { role: 'system' | 'user'; content: string }
+  | { role: 'system'; content: string }
+  | { role: 'user'; content: string; image?: Image }
   | { role: 'assistant'; content: string; toolCalls?: ToolCall[]; reasoning?: string }
   | { role: 'tool'; callId: string; content: string };
 

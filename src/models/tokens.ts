@@ -2,6 +2,8 @@ import { type Message, type ModelRequest, offerOf } from './model.js';
 
 /** The marks that a chat template puts around a message, a call or a tool. */
 const FRAMING_TOKENS = 6;
+/** For a page. Models differ severalfold. */
+export const IMAGE_TOKENS = 1500;
 
 /** An estimate without a tokenizer. It errs high, because a request that is too long fails. */
 export function estimateTokens(text: string): number {
@@ -15,7 +17,7 @@ export function estimateRequest({ messages, tools = [] }: Pick<ModelRequest, 'me
   const schemas = tools.map((tool) => JSON.stringify(offerOf(tool)));
   return [...messages.flatMap(textsOf), ...schemas].reduce(
     (sum, text) => sum + estimateTokens(text) + FRAMING_TOKENS,
-    0,
+    IMAGE_TOKENS * messages.filter((message) => 'image' in message).length,
   );
 }
 

@@ -12,6 +12,16 @@ export function wireMessages(messages: Message[]): ChatCompletionMessageParam[] 
   const isThinking = messages.some((message) => message.role === 'assistant' && message.reasoning !== undefined);
   return messages.map((message) => {
     if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.content };
+    if (message.role === 'user' && message.image) {
+      const url = `data:${message.image.type};base64,${Buffer.from(message.image.bytes).toString('base64')}`;
+      return {
+        role: 'user',
+        content: [
+          { type: 'text', text: message.content },
+          { type: 'image_url', image_url: { url } },
+        ],
+      };
+    }
     if (message.role !== 'assistant') return { role: message.role, content: message.content };
     return {
       role: 'assistant',

@@ -12,7 +12,8 @@ export function fieldProblems(subtask: PlanSubtask, sources: string[]): string[]
   const notTable = isByRow && !command && sources.find((source) => !isUrl(source) && !isTable(source));
   const problems = [
     isByRow && !subtask.sources?.length && 'each: row needs a table to read. Add sources.',
-    notTable && `each: row reads CSV, TSV and JSON Lines, and ${notTable} is none. Give it a subtask of its own.`,
+    notTable &&
+      `each: row reads CSV, TSV, spreadsheets and JSON Lines, and ${notTable} is none. Give it a subtask of its own.`,
     isByRow && subtask.write_to && 'write_to: makes a file of each source, not of each row. Remove it or `each: row`.',
     batch && !isByRow && 'batch: counts rows. Add `each: row`, or remove it.',
     records && !fields && 'records: needs `fields`, which say what a record holds.',

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { SourceCheck } from '../board/project.js';
 import type { Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
 import { formatProblems, outputProblems } from '../report/output-file.js';
@@ -15,7 +16,7 @@ import { findCycle } from './order.js';
 import type { LocatedPlan } from './plan-file.js';
 import { findRepos, type PlanRepos } from './repo.js';
 import { withListedSources } from './source-list.js';
-import { baseOf, expandSource } from './sources.js';
+import { baseOf, distinctFiles, expandSource } from './sources.js';
 import { type FoundSource, placeFiles } from './write-to.js';
 
 const MAX_SOURCES = 500_000;
@@ -23,6 +24,8 @@ const MAX_SOURCES = 500_000;
 export interface CheckedPlan extends LocatedPlan {
   /** Each subtask's sources, expanded. */
   sources: Source[][];
+  /** What opening them showed. */
+  sourceCheck?: SourceCheck;
   output?: string;
   repos?: PlanRepos;
 }
@@ -67,11 +70,14 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     for (const { source, ...rest } of subtask.sources ?? []) {
       try {
         const base = baseOf(source, folder);
-        for (const location of expandSource(source, folder)) found.set(location, { location, base, ...rest });
+        for (const location of expandSource(source, folder))
+          found.set(location, { location, base, encoding: located.encoding, ...rest });
       } catch (error) {
         own.push(`sources: ${messageOf(error)}`);
       }
     }
+    const distinct = new Set((subtask.sources?.length ?? 0) > 1 ? distinctFiles([...found.keys()]) : found.keys());
+    for (const location of found.keys()) if (!distinct.has(location)) found.delete(location);
     own.push(...subtaskProblems(subtask, { located, installed, repo, sources: [...found.keys()] }));
     problems.push(...own.map((problem) => `${label} ${problem}`));
     room -= found.size;

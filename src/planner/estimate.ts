@@ -1,6 +1,6 @@
 import type { Planned, Source } from '../board/subtask.js';
 import { needsOfStep, usesModel } from '../engine/needs.js';
-import { estimateTokens } from '../models/tokens.js';
+import { estimateTokens, IMAGE_TOKENS } from '../models/tokens.js';
 import { isUrl } from '../sources/source.js';
 import { batchOf, partTokens, TOKENS_PER_VALUE } from '../subagent/units/parts.js';
 import { sizeOf } from '../system/read.js';
@@ -8,6 +8,8 @@ import type { Installed } from './check-plan.js';
 
 const BYTES_PER_TOKEN = 3.5;
 const TOKENS_PER_PAGE = 5000;
+/** The text of a scanned page. */
+const TOKENS_PER_PICTURE = 500;
 /** Instructions, tool schemas and a reply. */
 const TOKENS_PER_CALL = 1000;
 /** The instructions of a request for records. */
@@ -34,13 +36,20 @@ export function estimateUse(subtasks: ToPay[], { catalog, settings }: Installed)
         : 0;
     if (task.fields && Object.keys(task.fields).length === 0) continue;
     let parts = 0;
-    for (const { location, rows = 0, share = 1 } of task.sources) {
-      const size = share * (isUrl(location) ? TOKENS_PER_PAGE : sizeOf(location) / BYTES_PER_TOKEN);
+    for (const { location, tokens, pictures = 0, rows = 0, share = 1 } of task.sources) {
+      // It cannot be read.
+      if (tokens === 0 && pictures === 0) continue;
+      if (settings.model.vision) {
+        total.calls += pictures;
+        total.tokens += pictures * (IMAGE_TOKENS + TOKENS_PER_PICTURE);
+      }
+      const written = tokens ?? (isUrl(location) ? TOKENS_PER_PAGE : sizeOf(location) / BYTES_PER_TOKEN);
+      const size = share * (written + pictures * TOKENS_PER_PICTURE);
       const bySize = size / partTokens(settings.model.context_tokens);
       parts += Math.max(1, Math.ceil(bySize), Math.ceil(Math.round(share * rows) / batchOf(task)));
       if (steps > 0) total.tokens += size + share * rows * TOKENS_PER_VALUE * Object.keys(task.fields ?? {}).length;
     }
-    const calls = steps * Math.max(1, parts) + reviews;
+    const calls = steps * (task.sources.length > 0 ? parts : 1) + reviews;
     total.calls += calls;
     total.tokens +=
       calls * ((task.fields ? TOKENS_PER_FORM : TOKENS_PER_CALL) + estimateTokens(task.input ?? task.goal));

@@ -52,7 +52,7 @@ export function splitWithModel(request: SplitRequest, installed: Installed): Pro
 /** What to take from each source, and what to make of it. Undefined if the goal is no question about its sources. */
 export async function readWithModel(request: SplitRequest, installed: Installed): Promise<Reading | undefined> {
   const { goal, folder } = request;
-  const survey = await surveyOf(goal.sources, folder);
+  const survey = await surveyOf(goal, folder);
   const prompt = fillTemplate('prompts/reading.md', { goal, survey });
   return askForPlan(request, { prompt, schema: READING_SCHEMA }, (json) => {
     // Without structured output, a model may answer with a split of its own.

@@ -69,6 +69,7 @@ export function newProject(request: {
     language: plan.language ?? languageOf(plan.goal),
     ...rateGoal(plan.goal, sources.flat().length),
     digest,
+    source_check: request.checked.sourceCheck,
     output: output ?? join(workspace.outputs, `${name}.md`),
     aggregate: plan.aggregate ?? 'rank',
     answer: plan.answer,

@@ -4,14 +4,17 @@ import { commandsIn, type Planned } from '../board/subtask.js';
 import { uncommittedFiles } from '../repo/checkout.js';
 import { describeForecast, placeOf } from '../report/unit-account.js';
 import { countedFields } from '../results/fields.js';
+import { promptName } from '../sources/names.js';
+import { kindOf } from '../sources/preview.js';
 import { clip } from '../system/text.js';
-import { shellWords } from '../workspace/paths.js';
+import { PROGRAM, shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Installed } from './check-plan.js';
 import { estimateUse } from './estimate.js';
 import { inWaves } from './order.js';
 
 const PLAIN_SUBTASKS_SHOWN = 30;
+const PROBLEMS_SHOWN = 20;
 const NAMES_SHOWN = 8;
 const LONGEST_GOAL = 300;
 
@@ -40,6 +43,7 @@ export function renderOutline(project: Project, installed: Installed): string {
       files: task.write_to && filesOf(task),
       after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
     })),
+    sources: sourcesOf(project, installed),
     hidden: project.subtasks.length - shown.length,
     order: few(orderOf(project.subtasks).map((wave) => few(wave.map(({ name }) => name)).join(' ∥ '))).join(' → '),
     checks: commandsIn(project.acceptance).map(shellWords),
@@ -61,6 +65,27 @@ export function renderOutline(project: Project, installed: Installed): string {
       project.budget[measure] ? describeAmount(measure, project.budget[measure]) : [],
     ).join(', '),
   });
+}
+
+/** The kinds of sources, most frequent first, and what cannot be read of them. */
+function sourcesOf({ subtasks, source_check: check, language }: Project, { settings }: Installed): string {
+  const kinds = new Map<string, number>();
+  for (const location of new Set(subtasks.flatMap(({ sources }) => sources.map((source) => source.location))))
+    kinds.set(kindOf(location), (kinds.get(kindOf(location)) ?? 0) + 1);
+  const named = ({ source, ...rest }: { source: string }) => ({
+    ...rest,
+    name: promptName(source, subtasks[0]?.cwd ?? ''),
+  });
+  const { gaps = [], notices = [], unreadable = 0, partly_read = 0 } = check ?? {};
+  return fillTemplate(`${language}/source-check.md`, {
+    ...check,
+    kinds: [...kinds].sort((a, b) => b[1] - a[1]).map(([kind, count]) => ({ kind, count })),
+    gaps: gaps.slice(0, PROBLEMS_SHOWN).map(named),
+    moreGaps: Math.max(0, unreadable + partly_read - PROBLEMS_SHOWN),
+    notices: notices.slice(0, PROBLEMS_SHOWN).map(named),
+    hasVision: settings.model.vision,
+    program: PROGRAM,
+  }).trim();
 }
 
 /** The expected order: besides its dependencies, a subtask follows the one before it that has the same resource. */

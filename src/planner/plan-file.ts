@@ -5,6 +5,7 @@ import { ANSWERS } from '../board/project.js';
 import { criterionSchema } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
 import { FIELD_TYPES } from '../results/fields.js';
+import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
 import { describeIssue, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
@@ -64,7 +65,13 @@ const criterion = z.preprocess(
 const source = z
   .preprocess(
     (value) => (typeof value === 'object' ? value : { source: value }),
-    fields({ source: text, mark: text.optional(), raw: z.boolean().optional() }),
+    fields({
+      source: text,
+      mark: text.optional(),
+      raw: z.boolean().optional(),
+      encoding: text.refine(isEncoding, UNKNOWN_ENCODING).optional(),
+      sheet: wordOrScalar.optional(),
+    }),
   )
   .meta({ orElse: { type: 'string' } });
 
@@ -176,6 +183,8 @@ export type PlanSubtask = Plan['subtasks'][number];
 
 /** A plan, the folder that its relative paths start from, and what to call it in errors. */
 export interface LocatedPlan {
+  /** For the sources that name none. */
+  encoding?: string;
   plan: Plan;
   folder: string;
   label: string;
@@ -201,4 +210,14 @@ export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>, ch
     ...parsed.error.issues.flatMap(describeIssue),
     ...(rest.success ? checkRest({ ...place, plan: rest.data as Plan }) : []),
   ]);
+}
+
+/** The plan with `--encoding` on each source that names none of its own. */
+export function withEncoding(plan: Plan, encoding: string | undefined): Plan {
+  if (encoding === undefined) return plan;
+  const subtasks = plan.subtasks.map((subtask) => ({
+    ...subtask,
+    sources: subtask.sources?.map((source) => ({ encoding, ...source })),
+  }));
+  return { ...plan, subtasks };
 }

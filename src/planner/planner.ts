@@ -7,10 +7,12 @@ import { readWithModel, splitWithModel } from './model-split.js';
 import type { LocatedPlan, PlanSubtask } from './plan-file.js';
 import type { Reading } from './reading.js';
 import { layoutFor, splitByRule } from './rule-split.js';
+import { distinctSources } from './sources.js';
 
 interface GoalRequest {
   goal: string;
   sources: string[];
+  encoding?: string;
   project?: string;
   language?: Language;
   /** Another agent program does every subtask, in place of the skill that the split chose. */
@@ -28,9 +30,9 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
   const { agent, folder, preferences, model, signal, onNotice } = request;
   const text = request.goal.trim();
   if (!text) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
-  const sources = [...new Set(request.sources)];
+  const sources = distinctSources(request.sources, folder);
   const language = request.language ?? languageOf(text);
-  const goal = { text, sources, language, preferences, ...rateGoal(text, sources.length) };
+  const goal = { text, sources, encoding: request.encoding, language, preferences, ...rateGoal(text, sources.length) };
   const planOf = ({ subtasks, ...ending }: Reading): LocatedPlan => ({
     plan: {
       project: request.project,
@@ -42,6 +44,7 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
       agent,
       subtasks: subtasks.map(agent ? ({ skill: _, ...subtask }) => subtask : inParallel),
     },
+    encoding: request.encoding,
     folder,
     label: 'The request',
   });

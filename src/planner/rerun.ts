@@ -3,9 +3,10 @@ import { type ClosedUnit, readData, WHOLE_TASK } from '../board/data-file.js';
 import type { Forecast, Project } from '../board/project.js';
 import { filesOf, type Planned, type Source } from '../board/subtask.js';
 import { redactDocument } from '../sources/document.js';
+import { keptTranscriber } from '../sources/pictures/transcriber.js';
 import { isUrl, readDocument } from '../sources/source.js';
 import { EarlierRecords } from '../subagent/records/earlier-records.js';
-import { EarlierResults } from '../subagent/units/earlier-results.js';
+import { EarlierResults, isWhole } from '../subagent/units/earlier-results.js';
 import { digestOfData, recipesOf } from '../subagent/units/recipe.js';
 import { UnitFiles } from '../subagent/units/unit-files.js';
 import { Fault } from '../system/errors.js';
@@ -106,10 +107,11 @@ function predictor(
     if (runs.length === 0 && !earlier.mayHave(unit)) return 'to_run';
     if (dependencies.length < task.depends_on.length || isUrl(unit.key)) return task.reuse_from ? 'to_check' : 'to_run';
     try {
-      const options = { raw: source?.raw, rows: isByRow };
+      const options = { ...source, rows: isByRow, transcriber: keptTranscriber({ workspace, settings }) };
       const read = source && { ...source, ...redactDocument(await readDocument(source.location, options)) };
       if (records && read) return { knownRows: records.countKnown(recipeFor.basis, read) };
-      return earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) }) ?? 'to_run';
+      const parts = earlier.find({ ...unit, text: read?.text, recipe: recipeFor(read) });
+      return parts && isWhole(parts) ? parts : 'to_run';
     } catch (error) {
       if (error instanceof Fault) return 'to_run';
       throw error;

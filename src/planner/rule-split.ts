@@ -11,6 +11,8 @@ export interface Goal extends Rating {
   language: Language;
   /** As the user gave them. */
   sources: string[];
+  /** Of those that are not UTF-8. */
+  encoding?: string;
   /** What the user decided in earlier projects. Only a model's split can follow them. */
   preferences?: string[];
   /** It rewrites its sources, or another agent program reads them, so a table is not taken row by row. */

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { escapePath, isDynamicPattern } from 'tinyglobby';
 import { isUrl } from '../sources/source.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { isFence, LIST_MARKER } from '../system/markdown.js';
@@ -120,8 +119,5 @@ function withoutPunctuation(url: string): string {
 function located(entry: string, folder: string): string {
   const source = /^file:/i.test(entry) ? fileURLToPath(entry) : entry;
   expandSource(source, folder);
-  if (isUrl(source)) return source;
-  const path = resolve(folder, expandHome(source));
-  const isRelativeGlob = isDynamicPattern(source) && !existsSync(path) && !isAbsolute(expandHome(source));
-  return isRelativeGlob ? resolve(escapePath(folder), source) : path;
+  return isUrl(source) ? source : resolve(folder, expandHome(source));
 }

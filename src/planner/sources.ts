@@ -1,10 +1,14 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import { isUrl } from '../sources/source.js';
 import { codeOf, InputError } from '../system/errors.js';
 import { isFolder } from '../system/real-paths.js';
 import { expandHome } from '../workspace/paths.js';
+
+/** What systems, editors and office programs leave beside people's files. Hidden files are left out anyway. */
+const LITTER =
+  /(?:^|\/)(?:(?:__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir)\/|(?:(?:eh)?thumbs\.db|desktop\.ini|Icon\r|~\$[^/]*|~[^/]*\.tmp|#[^/]*#|[^/]*(?:~|:Zone\.Identifier))$)/i;
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -24,8 +28,8 @@ export function expandSource(source: string, folder: string): string[] {
     const files = stats?.isFile()
       ? [path]
       : stats
-        ? filesMatching('**', path, ['**/node_modules'])
-        : filesMatching(expandHome(source), folder);
+        ? filesMatching(path, '**', ['**/node_modules'])
+        : filesMatching(...splitGlob(source, folder));
     if (files.length === 0) throw new InputError(`${path} ${stats ? 'holds' : 'matches'} no files. Check the path.`);
     for (const file of files) accessSync(file, constants.R_OK);
     return files;
@@ -46,15 +50,67 @@ export function baseOf(source: string, folder: string): string {
   if (isUrl(source)) return source;
   const path = resolve(folder, expandHome(source));
   if (existsSync(path)) return statSync(path).isDirectory() ? path : dirname(path);
-  const steps = expandHome(source).split('/');
-  const fixed = steps.slice(
-    0,
-    steps.findIndex((step) => /[{(]/.test(step) || (step && isDynamicPattern(step))),
-  );
-  return resolve(folder, fixed.join('/'));
+  return splitGlob(source, folder)[0];
 }
 
-function filesMatching(pattern: string, cwd: string, ignore: string[] = []): string[] {
+export function isLitter(path: string): boolean {
+  return LITTER.test(path);
+}
+
+/** What tells one source from another: a URL, or where a path's links lead. */
+export function identityOf(location: string): string {
+  return isUrl(location) ? location : realpathSync.native(location);
+}
+
+/** Each file once, by its own path if that is among them, and else by the first that leads to it. */
+export function distinctFiles(locations: string[]): string[] {
+  const chosen = new Map<string, string>();
+  for (const location of locations) {
+    const identity = identityOf(location);
+    if (!chosen.has(identity) || identity === location) chosen.set(identity, location);
+  }
+  const kept = new Set(chosen.values());
+  return locations.filter((location) => kept.delete(location));
+}
+
+/** The sources of a goal in words, so that no file is read twice. A shell's `*` may also have named litter. */
+export function distinctSources(sources: string[], folder: string): string[] {
+  const wanted = sources.filter((source) => isUrl(source) || !isLitter(basename(source)));
+  if (sources.length < 2 || wanted.length === 0) return sources;
+  const expanded = [...new Set(wanted)].map((source) => ({ source, files: filesIfAny(source, folder), own: [source] }));
+  const seen = new Set<string>();
+  for (const one of expanded.toSorted((a, b) => b.files.length - a.files.length)) {
+    const unseen = one.files.filter((file) => seen.size < seen.add(identityOf(file)).size);
+    if (unseen.length < one.files.length) one.own = unseen;
+  }
+  return expanded.flatMap(({ own }) => own);
+}
+
+/** Each file and URL that the sources of a request in words stand for, once. */
+export function locationsOf(sources: string[]): string[] {
+  return distinctSources(sources, '.').flatMap((source) => expandSource(source, '.'));
+}
+
+/** A source that is missing is reported when the plan is checked. */
+export function filesIfAny(source: string, folder: string): string[] {
+  try {
+    return expandSource(source, folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The folder that a glob starts in, and the rest of it. The name of a folder that exists is no pattern. */
+function splitGlob(source: string, folder: string): [start: string, pattern: string] {
+  const written = expandHome(source);
+  const steps = written.split('/').filter(Boolean);
+  let start = written.startsWith('/') ? '/' : resolve(folder);
+  while (steps.length > 1 && isFolder(join(start, steps[0] as string))) start = join(start, steps.shift() as string);
+  // Parentheses are letters, unless they hold alternatives or follow the sign of an extended glob.
+  return [start, steps.join('/').replace(/(?<![\\@!+*?])\(([^()|]*)\)/g, '\\($1\\)')];
+}
+
+function filesMatching(cwd: string, pattern: string, ignore: string[] = []): string[] {
   // The glob silently treats an unreadable folder as empty, so each folder that it enters is checked afterwards.
   const entered: string[] = [];
   const list = ((folder: string, options: { withFileTypes: true }) => {
@@ -63,5 +119,5 @@ function filesMatching(pattern: string, cwd: string, ignore: string[] = []): str
   }) as typeof readdirSync;
   const files = globSync(pattern, { cwd, ignore, absolute: true, expandDirectories: false, fs: { readdirSync: list } });
   for (const folder of entered.filter(isFolder)) accessSync(folder, constants.R_OK);
-  return files.sort(byName);
+  return distinctFiles(files.filter((file) => !isLitter(relative(cwd, file))).sort(byName));
 }

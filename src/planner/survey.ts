@@ -1,16 +1,19 @@
 import { headWithin } from '../models/tokens.js';
 import { promptName } from '../sources/names.js';
-import { isUrl, readSource } from '../sources/source.js';
+import type { ReadOptions, Transcriber } from '../sources/read-bytes.js';
+import { isUrl, readDocument } from '../sources/source.js';
 import { isTable, peekTable } from '../sources/tables.js';
 import { sizeOf } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
+import { unlessFault } from './source-check.js';
 import { expandSource } from './sources.js';
-import { unlessFault } from './tables.js';
 
 const NAMED = 12;
 const OPENED = 3;
 const SAMPLE_TOKENS = 90;
+
+const noPictures: Transcriber = async () => ({ problem: 'is a picture.' });
 
 interface Surveyed {
   name: string;
@@ -46,23 +49,28 @@ export function byKind(sources: string[], folder: string): { row: string[]; sour
 }
 
 /** Opens a few files. It fetches no URL, since nothing has been approved yet. */
-export async function surveyOf(sources: string[], folder: string): Promise<Survey> {
+export async function surveyOf(
+  { sources, encoding }: { sources: string[]; encoding?: string },
+  folder: string,
+): Promise<Survey> {
   const files = [...new Set(sources.flatMap((source) => expandSource(source, folder)))];
   const local = files.filter((file) => !isUrl(file));
   const opened = new Set([true, false].flatMap((kind) => local.filter((f) => isTable(f) === kind).slice(0, OPENED)));
   const shown: Surveyed[] = [];
   for (const file of [...new Set([...opened, ...files.slice(0, NAMED)])].slice(0, NAMED)) {
     const kilobytes = isUrl(file) ? undefined : Math.ceil(sizeOf(file) / 1024);
-    const inside = opened.has(file) ? await lookInto(file).catch(unlessFault) : undefined;
+    const inside = opened.has(file)
+      ? await lookInto(file, { encoding, transcriber: noPictures }).catch(unlessFault)
+      : undefined;
     shown.push({ name: promptName(file, folder), kilobytes, ...inside });
   }
   const columns = [...new Set(shown.flatMap((one) => one.columns ?? []))];
   return { count: files.length, shown, columns, hasTables: files.some(isTable) };
 }
 
-async function lookInto(file: string): Promise<Omit<Surveyed, 'name'>> {
+async function lookInto(file: string, options: ReadOptions): Promise<Omit<Surveyed, 'name'>> {
   const head = (text: string): string => headWithin(oneLine(redact(text.slice(0, 5000))), SAMPLE_TOKENS);
-  if (!isTable(file)) return { sample: [head(await readSource(file))] };
-  const { columns, rows, sample } = await peekTable(file);
+  if (!isTable(file)) return { sample: [head(await readDocument(file, options).then(({ text }) => text))] };
+  const { columns, rows, sample } = await peekTable(file, options);
   return { columns: columns.map(redact), rows, cells: sample, sample: sample.map((row) => head(JSON.stringify(row))) };
 }

@@ -60,7 +60,7 @@ export interface Synthesis {
 export interface Shortfall {
   complete: boolean;
   unfinished: { name: string; state: string; mark: string; completed: number; total: number; problem: string }[];
-  /** The gaps that were tried and given up. */
+  /** The gaps that were tried and given up, or are out of date. */
   failed: ReportedGap[];
   lost: string[];
   /** The project's criteria that are not known to be met. */
@@ -86,7 +86,7 @@ export function shortfallOf({ views, language, lost, criteria, gaps, skipped }: 
   return {
     complete: unfinished.length + lost.length + unmet.length + gaps.length === 0,
     unfinished,
-    failed: gaps.filter(({ state }) => state === 'failed'),
+    failed: gaps.filter(({ state }) => state !== 'unread'),
     lost,
     unmet,
     skipped,

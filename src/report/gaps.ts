@@ -1,10 +1,18 @@
 import { finishedUnits, readData, WHOLE_TASK } from '../board/data-file.js';
+import { editedSources } from '../board/edited-sources.js';
 import type { Gap } from '../board/gaps.js';
+import type { Project } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import type { Subtask } from '../board/subtask.js';
 import type { SubtaskView } from '../board/view.js';
 import { redact } from '../system/secrets.js';
 
 const UNREAD = { en: 'It has not been read yet.', zh: '尚未读取。' };
+const EDITED = {
+  en: (command: string) =>
+    `It was edited after it was read, so its results are out of date. To read it again: ${command}`,
+  zh: (command: string) => `读取后又被修改，结果已过时。重新读取：${command}`,
+};
 const UNREAD_ROWS = {
   en: (count?: number) => `${count ?? 'Some'} of its rows ${count === 1 ? 'has' : 'have'} not been read yet.`,
   zh: (count?: number) => `${count ? `有 ${count} 行` : '部分行'}尚未读取。`,
@@ -14,7 +22,7 @@ export interface ReportedGap extends Omit<Gap, 'source'> {
   subtask: string;
   /** Null for a subtask that has no sources. */
   source: string | null;
-  state: 'failed' | 'unread';
+  state: 'failed' | 'unread' | 'edited';
 }
 
 export interface SkippedSource {
@@ -23,8 +31,9 @@ export interface SkippedSource {
   source: string;
   /** The results of its other parts are in the output. */
   partly_read?: true;
-  /** Of a table, those that had failed. */
+  /** Those that had failed. */
   rows?: number[];
+  pages?: number[];
 }
 
 /** In plan order. A source that was in flight when it was skipped has its result, and is left out. */
@@ -34,11 +43,16 @@ export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): Sk
   const sources = plan?.sources.map(({ location }) => redact(location)) ?? [];
   const begun = new Set<string | undefined>();
   for (const { header } of readData(files.data)) begun.add(header?.part_of);
-  const rows = new Map<string, number[]>();
-  for (const { source, row } of view.skipped_rows ?? []) if (!rows.get(source)?.push(row)) rows.set(source, [row]);
+  const failed = new Map<string, Omit<Gap, 'reason'>[]>();
+  for (const gap of view.skipped_gaps ?? []) if (!failed.get(gap.source)?.push(gap)) failed.set(gap.source, [gap]);
+  const some = (numbers: number[]): number[] | undefined => (numbers.length > 0 ? numbers : undefined);
   return sources
     .filter((source) => skipped.has(source) && !finished.has(source))
-    .map((source) => ({ name, source, partly_read: begun.has(source) || undefined, rows: rows.get(source) }));
+    .map((source) => {
+      const gaps = failed.get(source) ?? [];
+      const [rows, pages] = [some(gaps.flatMap(({ row }) => row ?? [])), some(gaps.flatMap((gap) => gap.pages ?? []))];
+      return { name, source, partly_read: begun.has(source) || undefined, rows, pages };
+    });
 }
 
 /** Every source of a subtask that has no result, or only part of one, in plan order. A skipped source is no gap. */
@@ -69,6 +83,16 @@ export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: 
       ? failed
       : [...failed, { subtask, source, reason: UNREAD_ROWS[language](left), state: 'unread' }];
   });
+}
+
+export function editedIn(subtask: Subtask, project: Project): ReportedGap[] {
+  const reason = EDITED[subtask.language](spawnCommand(subtask.workspace, project.name));
+  return editedSources(subtask, project).map(({ location }) => ({
+    subtask: subtask.name,
+    source: redact(location),
+    reason,
+    state: 'edited',
+  }));
 }
 
 function rowsBySource(file: string): Map<string | undefined, number> {

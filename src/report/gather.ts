@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { notUtf8 } from '../board/data-lines.js';
 import { isCleared, type Project } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
@@ -9,7 +10,7 @@ import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
 import { Citations } from './citations.js';
 import type { Findings } from './findings.js';
-import { gapsIn, skippedIn } from './gaps.js';
+import { editedIn, gapsIn, skippedIn } from './gaps.js';
 import { accountForUnits } from './unit-account.js';
 
 /** Some subtasks with their views, in the same order. */
@@ -27,6 +28,7 @@ export function gatherFindings(gathering: Gathering): Findings {
   const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
   const read = subtasks.map((subtask) => readTable(subtask));
   const tables = read.flatMap((one) => one?.table ?? []);
+  const tally = tallyWithAliases(subtasks, project, { tables, citations });
   return {
     title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
     layout,
@@ -37,12 +39,16 @@ export function gatherFindings(gathering: Gathering): Findings {
     lost: lostIn(gathering).map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => [
       ...gapsIn(subtask, views[index] as SubtaskView),
+      ...(project && !project.finished_at ? editedIn(subtask, project) : []),
+      ...(tally.shares[index]?.isGarbled
+        ? [{ subtask: subtask.name, source: null, reason: notUtf8(subtask.files.data), state: 'failed' as const }]
+        : []),
       ...(read[index]?.unreadable ?? []).map((gap) => ({ subtask: subtask.name, ...gap, state: 'failed' as const })),
     ]),
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
     criteria: [],
     units: accountForUnits(project, subtasks),
-    ...tallyWithAliases(subtasks, project, { tables, citations }),
+    ...tally,
   };
 }
 

@@ -14,6 +14,8 @@ export interface Share {
   hasProse: boolean;
   /** Some of its data is from no known page or file. */
   hasUncited: boolean;
+  /** Some lines of its data file are not UTF-8. */
+  isGarbled?: boolean;
 }
 
 export interface Tally {
@@ -39,7 +41,7 @@ export function tally(
     const { note, references = [] } = origin && citations ? citations.noteOf(item, origin) : { note: item.note };
     return { name: item.name, note, source: subtask.name, references };
   };
-  const shares = subtasks.map((subtask) => ({ subtask, mentions: 0, hasProse: false, hasUncited: false }));
+  const shares: Share[] = subtasks.map((subtask) => ({ subtask, mentions: 0, hasProse: false, hasUncited: false }));
   const overflowed = new Set<Subtask>();
   for (const share of shares.toSorted((a, b) => weightOf(b) - weightOf(a))) {
     const { subtask } = share;
@@ -49,6 +51,7 @@ export function tally(
       const { items, hasProse } = parseResult(unit.text);
       const origin = citations?.originOf(subtask, unit);
       if (origin) citations?.count({ text: resultText(unit.text), hasProse }, origin);
+      share.isGarbled ||= unit.isGarbled;
       share.hasProse ||= hasProse;
       share.hasUncited ||= !origin;
       share.mentions += items.length;

@@ -7,6 +7,7 @@ import type { Picture, ReadContext, Transcript } from './reader.js';
 
 const MAX_CHARACTERS = 128_000_000;
 const PICTURES_AT_ONCE = 4;
+const [NOT_READ, NO_TEXT] = ['(not read)', '(no text on this page)'];
 
 interface Block {
   label: string;
@@ -68,7 +69,7 @@ export class DocumentWriter {
     const label = `[attachment "${name}"]\n`;
     for (const { reason } of gaps) this.innerGaps.push({ reason: `attachment "${name}": ${reason}` });
     if (places.length === 0) {
-      this.add(text.trim() || '(not read)', { label, place: { attachment: name } });
+      this.add(text.trim() || NOT_READ, { label, place: { attachment: name } });
       return;
     }
     let end = 0;
@@ -115,14 +116,20 @@ export class DocumentWriter {
       const transcript = transcripts.get(id) as Transcript;
       if (transcript.problem !== undefined) {
         if (!isOptional) this.addGap(transcript.problem, place);
-        return isWhole ? '(not read)' : pictureMark(description);
+        return isWhole ? NOT_READ : pictureMark(description);
       }
-      if (isWhole) return transcript.text || '(no text on this page)';
+      if (isWhole) return transcript.text || NO_TEXT;
       // One line, since it may stand in a table's cell.
       const lines = transcript.text.split('\n').flatMap((line) => line.trim() || []);
       return pictureMark(description) + (lines.length > 0 ? ` [text in the picture: ${lines.join(' / ')}]` : '');
     });
   }
+}
+
+/** False if it has nothing but labels and stand-ins, as a scan that nothing could read. */
+export function hasText({ text, places }: Document): boolean {
+  const pieces = places.length > 0 ? places : [{ from: 0, to: text.length }];
+  return pieces.some(({ from, to }) => !['', NOT_READ, NO_TEXT, pictureMark()].includes(text.slice(from, to).trim()));
 }
 
 function gapOf({ problem, places }: { problem: string; places: Place[] }): Unread {

@@ -8,6 +8,7 @@ const spanSchema = placeSchema.extend({
   to: z.int().nonnegative(),
   /** Why a row could not be read. Its text is then only a placeholder. */
   problem: z.string().optional(),
+  heading: z.boolean().optional(),
 });
 /** A stretch of a document that a reference can name. */
 export type Span = z.infer<typeof spanSchema>;
@@ -22,6 +23,7 @@ export const documentSchema = z.object({
   /** In the order of the text. They do not overlap. */
   places: z.array(spanSchema),
   gaps: z.array(unreadSchema).optional(),
+  notices: z.array(z.string()).optional(),
   /** Of a table that was read as rows. Then each row is one line of the text, a JSON object, and one place. */
   columns: z.array(z.string()).optional(),
 });

@@ -10,6 +10,8 @@ export interface Format {
   types?: RegExp;
   /** How its bytes start, read as Latin-1. */
   signature?: RegExp;
+  /** It is written as text, which `raw` keeps as it is. */
+  isText?: boolean;
   read(): Promise<Reader>;
   /** For a table. */
   readRows?(): Promise<Reader>;
@@ -19,10 +21,11 @@ export interface Format {
 const [ZIP, OLE] = [/^PK\x03\x04/, /^\xd0\xcf\x11\xe0/];
 
 const text = async (): Promise<Reader> => (await import('./formats/text.js')).textDocument;
-export const TEXT: Format = { kind: 'text', extensions: [], read: text };
+export const TEXT: Format = { kind: 'text', isText: true, extensions: [], read: text };
 
 export const HTML: Format = {
   kind: 'HTML',
+  isText: true,
   extensions: ['.html', '.htm', '.xhtml'],
   types: /^(text\/html|application\/xhtml)/,
   read: async () => (await import('./formats/html.js')).htmlDocument,
@@ -40,6 +43,7 @@ const FORMATS: Format[] = [
   PDF,
   {
     kind: 'CSV',
+    isText: true,
     extensions: ['.csv'],
     types: /^\w+\/(x-)?csv/,
     read: async () => (await import('./formats/csv.js')).csvDocument,
@@ -47,6 +51,7 @@ const FORMATS: Format[] = [
   },
   {
     kind: 'TSV',
+    isText: true,
     extensions: ['.tsv'],
     types: /^text\/tab-separated-values/,
     read: async () => (await import('./formats/csv.js')).tsvDocument,
@@ -54,6 +59,7 @@ const FORMATS: Format[] = [
   },
   {
     kind: 'JSON Lines',
+    isText: true,
     extensions: ['.jsonl', '.ndjson'],
     types: /^application\/(x-)?(ndjson|jsonl)/,
     read: text,
@@ -97,6 +103,7 @@ const FORMATS: Format[] = [
   },
   {
     kind: 'mail',
+    isText: true,
     extensions: ['.eml'],
     types: /^message\/rfc822/,
     read: async () => (await import('./formats/eml.js')).emlDocument,

@@ -1,7 +1,7 @@
 import { digestOf } from '../system/digest.js';
 import { Fault, messageOf, Suspension } from '../system/errors.js';
 import type { Document } from './document.js';
-import { type Format, formatOfBytes, formatOfName, formatOfType, HTML, TEXT } from './formats.js';
+import { type Format, formatOfBytes, formatOfName, formatOfType, TEXT } from './formats.js';
 import type { Picture, ReadContext, Transcript } from './reader.js';
 
 export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
@@ -13,7 +13,7 @@ const MAX_NESTING = 10;
 export type Transcriber = (picture: Picture, signal?: AbortSignal) => Promise<Transcript>;
 
 export interface ReadOptions extends Pick<ReadContext, 'encoding' | 'sheet' | 'signal'> {
-  /** Keeps the markup of HTML. */
+  /** Keeps HTML, mail and CSV as they are written. */
   raw?: boolean;
   /** Reads a table as rows, and refuses any other source. */
   rows?: boolean;
@@ -35,7 +35,7 @@ export async function documentOf(bytes: Uint8Array, location: string, origin: Or
 async function read(bytes: Uint8Array, origin: Origin, depth: number): Promise<Document> {
   const { raw, rows, encoding, signal, transcriber } = origin;
   if (depth > MAX_NESTING) throw new Error(`lies more than ${MAX_NESTING} files deep. Save it as a file of its own.`);
-  const format = formatOfBytes(bytes, raw && origin.format === HTML ? TEXT : origin.format);
+  const format = formatOfBytes(bytes, raw && !rows && origin.format?.isText ? TEXT : origin.format);
   const load = rows ? format.readRows : format.read;
   if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
   let digest: string | undefined;

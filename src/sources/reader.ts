@@ -1,10 +1,7 @@
+import type { Image } from '../models/model.js';
 import type { Document } from './document.js';
 
-/** An image as a model or tesseract takes it. */
-export interface Image {
-  type: 'image/png' | 'image/jpeg';
-  bytes: Uint8Array;
-}
+export type { Image };
 
 /** A scanned page or an image, whose text must be read from its pixels. */
 export interface Picture {

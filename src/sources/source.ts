@@ -21,9 +21,13 @@ export function readFile(file: string, bytes: Uint8Array, options: ReadOptions):
   return documentOf(bytes, file, { ...options, name: basename(file), format: formatOfName(file) });
 }
 
-/** `readDocument`, for a caller that needs no places. */
+/** `readDocument`, for a caller that has no gaps of its own. They follow the text, so that a model is told of them. */
 export async function readSource(location: string, options?: ReadOptions): Promise<string> {
-  return (await readDocument(location, options)).text;
+  return withGaps(await readDocument(location, options));
+}
+
+export function withGaps({ text, gaps = [] }: Document): string {
+  return [text, ...gaps.map(({ reason }) => `[Not read: ${reason}]`)].join('\n\n');
 }
 
 /** Whether a reference can name a line: of the file if it is text, and else of what the `sources` command prints. */

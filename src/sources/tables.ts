@@ -1,3 +1,4 @@
+import type { ReadOptions } from './read-bytes.js';
 import { formatOf, readDocument } from './source.js';
 
 const SAMPLE_ROWS = 5;
@@ -16,8 +17,8 @@ export interface TablePeek {
 }
 
 /** Nothing in it is redacted. A source that cannot be read as rows is a `Fault` that names it. */
-export async function peekTable(location: string): Promise<TablePeek> {
-  const { text, places, columns = [] } = await readDocument(location, { rows: true });
+export async function peekTable(location: string, options?: ReadOptions): Promise<TablePeek> {
+  const { text, places, columns = [] } = await readDocument(location, { ...options, rows: true });
   const readable = places.filter((place) => place.problem === undefined);
   const step = (readable.length - 1) / (SAMPLE_ROWS - 1);
   const picked = new Set(Array.from({ length: SAMPLE_ROWS }, (_, index) => readable[Math.round(index * step)]));

@@ -8,6 +8,8 @@ export interface HopHost {
   locate(location: string): string;
   /** The folder that recipes take for the task's `cwd`, so that a unit has the same recipe wherever it runs. */
   readonly planFolder?: string;
+  /** Where the text of pictures is kept, if the workspace's own folder would not outlast the hop. */
+  readonly transcripts?: string;
   /** Resolves once the board has all that the hop has written, and the hop has the board's notes and spending. */
   readonly settle?: () => Promise<void>;
   /** The project's limit on model calls in flight. */

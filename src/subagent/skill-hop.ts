@@ -1,8 +1,11 @@
+import { journalOf } from '../board/events.js';
 import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
 import type { Model } from '../models/model.js';
 import { refusalsFail } from '../models/refusal.js';
 import { isBundled } from '../skills/catalog.js';
+import { transcriberOf } from '../sources/pictures/transcriber.js';
+import type { Transcriber } from '../sources/read-bytes.js';
 import { removeLeftovers } from '../system/durable.js';
 import { redact } from '../system/secrets.js';
 import { borrowTools } from '../tools/lent-tools.js';
@@ -36,12 +39,22 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const skipped = new Set(brief.progress.skipped);
   // A skill of the user's own may ask for just the words of a refusal.
   const checked = (model: Model): Model => (isBundled(skill) && task.sources.length > 0 ? refusalsFail(model) : model);
+  let own: Model | undefined;
+  const metered = (): Model => (own ??= hopModel(assignment, settings));
   let connected: Model | undefined;
   const model = (): Model => {
     // Only a reply that fits the fields shows that the other units are worth starting.
-    connected ??= withRepliesTold(checked(hopModel(assignment, settings)), task.fields ? undefined : queue);
+    connected ??= withRepliesTold(checked(metered()), task.fields ? undefined : queue);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
+  const transcriberFor = (source: string): Transcriber =>
+    transcriberOf({
+      workspace: { ...workspace, transcripts: host.transcripts ?? workspace.transcripts },
+      settings,
+      model: metered,
+      // Reading a long scan is progress, though no unit is finished yet.
+      onRead: (by) => journalOf(subtask).append({ type: 'picture_read', source, by, progress: true }, { sync: false }),
+    });
   const { tools, close } = await openToolbox({
     workspace,
     settings,
@@ -59,6 +72,10 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       outputDir: task.repo ? task.cwd : outputFolder(subtask),
       worktree: task.repo?.worktree,
       grants: GRANTS.filter((grant) => task.grants.includes(grant)),
+      reading(location) {
+        const { encoding, sheet } = task.sources.find((source) => host.locate(source.location) === location) ?? {};
+        return { encoding, sheet, transcriber: transcriberFor(location) };
+      },
     },
   });
   const activity = new Activity(subtask, brief.progress.hop);
@@ -75,6 +92,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       catalog,
       skill,
       model,
+      transcriberFor,
       tools: new Map([
         ...tools,
         ...dependencyQuery(assignment),

@@ -9,11 +9,15 @@ import { removeLeftovers } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
+import { reopenEdited } from './edits.js';
 import { supervisorLease, takeOver } from './leases.js';
 import { Notifier } from './notifier.js';
 import { ProjectWatch } from './project-watch.js';
 import { reopener } from './reopen.js';
-import { Supervisor } from './supervisor.js';
+import { Supervisor, type SupervisorOptions } from './supervisor.js';
+
+/** A source that never stops changing, such as a log, is then left as a gap. */
+const ROUNDS_FOR_EDITS = 2;
 
 export interface Observer {
   /** Called for every subtask at first, and again whenever it may have changed. */
@@ -52,13 +56,14 @@ export async function supervise(
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
     const adopted = subtasks.filter(({ progress, lease }) => progress.open && lease.liveOwner());
     for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
-    await new Supervisor(watch, {
-      ...options,
-      settings,
-      launcher: options.launcher ?? localLauncher(settings.concurrency),
-      isStopping,
-      prepare: reopener(subtasks, watch.project, settings),
-    }).run();
+    const launcher = options.launcher ?? localLauncher(settings.concurrency);
+    const run = (prepare?: SupervisorOptions['prepare']): Promise<void> =>
+      new Supervisor(watch, { ...options, settings, launcher, isStopping, prepare }).run();
+    const hasEdits = async (): Promise<boolean> =>
+      !isStopping() && reopenEdited([...watch.subtasks.values()], watch.project);
+    await hasEdits();
+    await run(reopener(subtasks, watch.project, settings));
+    for (let round = 0; round < ROUNDS_FOR_EDITS && (await hasEdits()); round++) await run();
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
     removeSlots(workspace, project);

@@ -24,3 +24,5 @@ export function isEncoding(name: string): boolean {
     return false;
   }
 }
+
+export const UNKNOWN_ENCODING = 'is not an encoding. Give a name such as gbk, shift_jis, windows-1252 or utf-16le.';

@@ -11,19 +11,19 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { decode } from './decode.js';
 import { codeOf, InputError, messageOf } from './errors.js';
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_BYTES = 256 * 1024 * 1024;
-const strictDecoder = new TextDecoder('utf-8', { fatal: true });
 const decoder = new TextDecoder();
 
-/** A text file, without its BOM and with LF line ends. */
+/** A text file in UTF-8 or as its BOM says, with LF line ends. */
 export function readText(file: string, maxBytes: number): string {
   try {
     const { size } = statSync(file);
     if (size > maxBytes) throw new InputError(tooLarge(file, size, maxBytes));
-    return strictDecoder.decode(readFileSync(file)).replace(/\r\n?/g, '\n');
+    return decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`, { cause: error });
@@ -69,8 +69,8 @@ export interface FileLine {
   end: number;
   /** False for a last line with no newline, which someone may still be writing. */
   ended: boolean;
-  /** It has bytes that are not UTF-8. */
-  isGarbled: boolean;
+  /** Its bytes, if they are not UTF-8. */
+  garbled?: Buffer;
 }
 
 /** The lines of a file of any size between byte offsets, holding one at a time and cutting a huge one. A missing file has none. */
@@ -80,7 +80,7 @@ export function* readLines(file: string, from = 0, to?: number): Generator<FileL
   const descriptor = openSync(file, 'r');
   const lineOf = (bytes: Buffer, end: number, ended: boolean): FileLine => {
     const text = decoder.decode(bytes).replace(/\r$/, '');
-    return { text, end, ended, isGarbled: text.includes('\ufffd') && !isUtf8(bytes) };
+    return { text, end, ended, garbled: text.includes('\ufffd') && !isUtf8(bytes) ? bytes : undefined };
   };
   try {
     let pieces: Buffer[] = [];

@@ -32,3 +32,8 @@ export function redactedJson(value: object): string {
   if (!holdsSecret(json)) return json;
   return JSON.stringify(value, (_key, part) => (typeof part === 'string' ? redact(part) : part));
 }
+
+/** Latin-1 keeps every other byte as it is. */
+export function withoutKeys(bytes: Buffer): Buffer {
+  return Buffer.from(redact(bytes.toString('latin1')), 'latin1');
+}

@@ -1,4 +1,5 @@
 import type { GRANTS } from '../journal/grants.js';
+import type { ReadOptions } from '../sources/read-bytes.js';
 
 export type Grant = (typeof GRANTS)[number];
 
@@ -15,4 +16,6 @@ export interface Access {
   /** A git worktree. All of it but `.git` may be read and changed, and nothing else may be changed. */
   worktree?: string;
   grants: Grant[];
+  /** How a file or a page is read: its encoding, and what reads its pictures. */
+  reading?(location: string): ReadOptions;
 }

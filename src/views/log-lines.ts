@@ -75,6 +75,10 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
       return 'You stopped it';
     case 'retried':
       return 'It is reopened';
+    case 'outdated':
+      return event.sources
+        ? about('Edited, and read again', event.sources.join(', '))
+        : 'Its input has changed, so it runs again';
     case 'closed':
       return about('Closed', event.reason);
     default:
@@ -103,6 +107,10 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
       const what = is_final ? `It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : `Try ${tries} failed`;
       return [about(`✗ ${what}`, withRow(record))];
     }
+    case 'picture_read':
+      return [
+        about(`A scan or a picture is read by ${record.by === 'model' ? 'the model' : record.by}`, record.source),
+      ];
     case 'reply_refused':
       return [about('  It is asked again', record.reason)];
     // Bookkeeping, which `--json` still has.

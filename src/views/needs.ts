@@ -10,7 +10,7 @@ const MAX_PROBLEM_CHARACTERS = 20_000;
 const SOURCES_OFFERED = 20;
 
 /** A subtask as a table shows it. */
-export type Row = Omit<SubtaskView, 'files' | 'skipped' | 'skipped_rows' | 'gaps' | 'notes' | 'tag'>;
+export type Row = Omit<SubtaskView, 'files' | 'skipped' | 'skipped_gaps' | 'gaps' | 'notes' | 'tag'>;
 
 /** A subtask that goes no further until a person acts, and what they can do. */
 export interface Need {
@@ -22,7 +22,7 @@ export interface Need {
   gaps: string[];
 }
 
-export function rowOf({ files, skipped, skipped_rows, gaps, notes, tag, ...view }: SubtaskView): Row {
+export function rowOf({ files, skipped, skipped_gaps, gaps, notes, tag, ...view }: SubtaskView): Row {
   return { ...view, next: clip(view.next, 200), problem: view.problem && clip(view.problem, 200) };
 }
 

@@ -7,9 +7,10 @@ import { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { Journal } from '../journal/journal.js';
 import { codeOf, InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
+import { withoutKeys } from '../system/secrets.js';
 import { MAX_CARRIED_BYTES, mayComeFromHop, type StreamItem } from './messages.js';
 import type { Mirror } from './mirror.js';
-import { filesAt, isProgram, placeOf, withoutKeys } from './places.js';
+import { filesAt, isProgram, placeOf } from './places.js';
 
 type FileItem = Extract<StreamItem, { kind: 'file' }>;
 

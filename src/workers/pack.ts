@@ -11,9 +11,10 @@ import type { Brief } from '../subagent/launch/launcher.js';
 import { UnitLedger } from '../subagent/units/unit-ledger.js';
 import { fileProblem } from '../system/read.js';
 import { isWithin } from '../system/real-paths.js';
+import { withoutKeys } from '../system/secrets.js';
 import { loadSettings } from '../workspace/settings.js';
 import { type FileArea, MAX_CARRIED_BYTES, PROTOCOL, type QueuedHop } from './messages.js';
-import { filesAt, isProgram, placeOf, withoutKeys } from './places.js';
+import { filesAt, isProgram, placeOf } from './places.js';
 
 export interface HopToSend {
   brief: Brief;

@@ -3,7 +3,6 @@ import { join, resolve } from 'node:path';
 import { filesOf, outputFolder, type Subtask, scratchFolder, type Task } from '../board/subtask.js';
 import { isUrl } from '../sources/source.js';
 import { codeOf } from '../system/errors.js';
-import { redact } from '../system/secrets.js';
 import type { FileArea } from './messages.js';
 
 export function placeOf(subtask: Pick<Subtask, 'workspace' | 'id'>, place: FileArea): string {
@@ -37,11 +36,6 @@ export function* filesAt(root: string, path = ''): Generator<Found> {
 
 export const isProgram = ({ mode }: Stats): boolean => (mode & 0o100) !== 0;
 export const modeOf = (file: { isProgram?: boolean }): number => (file.isProgram ? 0o777 : 0o666);
-
-/** Latin-1 keeps every other byte as it is. */
-export function withoutKeys(bytes: Buffer): Buffer {
-  return Buffer.from(redact(bytes.toString('latin1')), 'latin1');
-}
 
 /** Such a subtask runs on the board's machine, whatever workers there are. */
 export function needsBoardsDisk({ repo, write_to, target, sources }: Task): boolean {

@@ -1,6 +1,7 @@
 import { connect, type Socket } from 'node:net';
 import { recordEvent } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
+import { scratchFolder } from '../board/subtask.js';
 import type { Slots } from '../models/slots.js';
 import type { HopHost } from '../subagent/host.js';
 import type { Brief } from '../subagent/launch/launcher.js';
@@ -28,6 +29,8 @@ export interface WorkerBrief extends Brief {
  */
 export class WorkerHost implements HopHost {
   readonly planFolder: string;
+  /** The scratch folder goes back to the board, and comes with the next hop. */
+  readonly transcripts: string;
   /** The relay takes them on the board's machine, where they count against the project's limit. */
   readonly slots: Slots = {
     take: (signal) => this.slots.waits.during(this.takeSlot(signal)),
@@ -44,6 +47,7 @@ export class WorkerHost implements HopHost {
 
   constructor(private readonly brief: WorkerBrief) {
     this.planFolder = brief.planFolder;
+    this.transcripts = scratchFolder({ workspace: workspaceAt(brief.workspace), id: brief.plan.id });
     this.silence = setTimeout(die, brief.lockMs);
     this.socket = connect(brief.socket).on('error', die).on('close', die);
     // It fails when the socket closes, which is handled just above.

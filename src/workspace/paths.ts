@@ -27,6 +27,8 @@ export interface Workspace {
   skills: string;
   /** The git worktrees of the subtasks that work on a repository. */
   worktrees: string;
+  /** The text that was read from scans and pictures. */
+  transcripts: string;
   /** Leases, locks and scratch files. It holds no results. */
   run: string;
 }
@@ -43,6 +45,7 @@ export function workspaceAt(folder: string): Workspace {
     outputs: join(root, 'outputs'),
     skills: join(root, 'skills'),
     worktrees: join(root, 'worktrees'),
+    transcripts: join(root, 'transcripts'),
     run: join(root, 'run'),
   };
 }

@@ -55,6 +55,8 @@ const settingsSchema = section({
     timeout_seconds: z.number().positive().max(86_400).default(1800),
     /** The most calls that one project has in flight. */
     parallel: z.int().min(1).max(MAX_PARALLEL).default(16),
+    /** The model takes images, and reads scans in place of tesseract. */
+    vision: z.boolean().default(false),
   }),
   /** US dollars for a million tokens, by model name. */
   prices: z.record(z.string(), section({ input: z.number().min(0), output: z.number().min(0) })).default({}),

@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { appendUnit, dataProblem, MAX_UNIT_BYTES, readData, sealData } from '../../src/board/data-file.js';
+import { declareEncoding } from '../../src/board/data-lines.js';
 import { parseResult } from '../../src/results/items.js';
 import { UnitLedger } from '../../src/subagent/units/unit-ledger.js';
 import { addSecret } from '../../src/system/secrets.js';
@@ -87,12 +88,23 @@ test.each(['\r\n', '\r'])('a file that an editor saved with %j reads as the clea
   expect([...readData(file)]).toEqual([{ header: { key: 'a', attempt: 1 }, text: '- one\n- two' }]);
 });
 
-test('text in another encoding comes with a warning that names the file', () => {
+test('text in another encoding is left out and marked, until its encoding is declared', () => {
   const file = newFile();
   writeFileSync(file, '- \ufffd is a character too\n');
   expect(textsIn(file)).toHaveLength(1);
   writeFileSync(file, Buffer.from('- café\n', 'latin1'));
-  expect(textsIn(file)[0]).toContain(`${file}: is not UTF-8 text`);
+  add(file, 'a', '- thé');
+  expect([...readData(file)]).toMatchObject([{ text: '', isGarbled: true }, { text: '- thé' }]);
+  declareEncoding(file, 'windows-1252');
+  expect([...readData(file)]).toEqual([{ text: '- café' }, { header: { key: 'a', attempt: 1 }, text: '- thé' }]);
+});
+
+test('UTF-16 is read by its BOM, and is marked without one', () => {
+  const file = newFile();
+  writeFileSync(file, Buffer.from('\ufeff- 清水寺\r\n- 上野\r\n', 'utf16le'));
+  expect([...readData(file)]).toEqual([{ text: '- 清水寺\n- 上野' }]);
+  writeFileSync(file, Buffer.from('- plain', 'utf16le'));
+  expect([...readData(file)]).toEqual([{ text: '', isGarbled: true }]);
 });
 
 test('a unit or a file past its limit is refused without being read', () => {

@@ -42,7 +42,7 @@ test.each(
 test.each([
   ['', 'has no state, progress or Return block'],
   ['## Subagent Return\ntag: finished', `the Return block's tag is "finished"`],
-  [Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), 'is not UTF-8 text'],
+  [Buffer.from([0xc7, 0xe5, 0xcb, 0xae]), 'is not UTF-8 text'],
   ['x'.repeat(2 ** 20 + 1), 'is 1048577 bytes'],
 ])('a broken file is a flaw that names it (%#)', (text, flaw) => {
   expect(read(text)).toMatchObject({ flaw: expect.stringContaining(`status.md: ${flaw}`) });

@@ -14,6 +14,7 @@ import type { Model } from '../../models/model.js';
 import { fullLocation } from '../../planner/sources.js';
 import type { Catalog } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
+import { transcriberOf } from '../../sources/pictures/transcriber.js';
 import { isUrl } from '../../sources/source.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { InputError, messageOf } from '../../system/errors.js';
@@ -35,6 +36,7 @@ export interface SkillRunRequest {
   input?: string;
   session?: string;
   sources?: string[];
+  encoding?: string;
   grants?: Grant[];
   acceptEdits?: boolean;
   notify?(notice: string): void;
@@ -101,12 +103,19 @@ async function runInSession(request: SessionRun, journal: Journal): Promise<Skil
   const runId = earlier?.audit.run_id ?? newId();
   const log = openRunLog(journal, runId, earlier?.records ?? []);
   const access = accessOf(request, earlier);
-  const inputs = { cwd: access.cwd, session_id: session, ...(await readSources(access.sources, signal)) };
+  let connected: Model | undefined;
+  const model = (): Model => (connected ??= managed(connectModel(settings), { settings, retry: { onNotice: notify } }));
+  const reading = { encoding: request.encoding, transcriber: transcriberOf({ workspace, settings, model }) };
+  const given = await readSources(access.sources, { ...reading, signal, onNotice: notify });
+  const inputs = { cwd: access.cwd, session_id: session, ...given };
   if (!earlier || request.grants?.length) log.append(access);
   notify?.(`${earlier ? 'Going on with' : 'Starting'} ${skill.name}: session ${session}, run ${runId}`);
 
-  const toolbox = await openSkillTools(request, { ...access, readable: access.sources.length > 0 ? [] : [access.cwd] });
-  let model: Model | undefined;
+  const toolbox = await openSkillTools(request, {
+    ...access,
+    reading: () => reading,
+    readable: access.sources.length > 0 ? [] : [access.cwd],
+  });
   const run = (answer: string | undefined): Promise<RunOutcome> =>
     runSkill({
       ...request,
@@ -115,7 +124,7 @@ async function runInSession(request: SessionRun, journal: Journal): Promise<Skil
       answer,
       runId,
       log: withProgress(log, notify),
-      model: () => (model ??= managed(connectModel(settings), { settings, retry: { onNotice: notify } })),
+      model,
       tools: toolbox.tools,
       handOver: 'continue',
       spillDir: toolbox.spillDir,
@@ -170,10 +179,13 @@ function accessOf(
   };
 }
 
-async function readSources(sources: string[], signal: AbortSignal | undefined): Promise<Record<string, unknown>> {
+async function readSources(
+  sources: string[],
+  options: Parameters<typeof sourceInputs>[1],
+): Promise<Record<string, unknown>> {
   const missing = sources.filter((source) => !isUrl(source) && !existsSync(source));
   if (missing.length > 0) throw InputError.listing('These sources are not there', missing);
-  return sourceInputs(sources, signal).catch((error: unknown) => {
+  return sourceInputs(sources, options).catch((error: unknown) => {
     throw new InputError(messageOf(error));
   });
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Catalog } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
-import { readSource } from '../../sources/source.js';
+import type { ReadOptions } from '../../sources/read-bytes.js';
+import { readDocument, withGaps } from '../../sources/source.js';
 import { isFolder } from '../../system/real-paths.js';
 import { safeName } from '../../system/text.js';
 import type { Access } from '../../tools/grants.js';
@@ -22,8 +23,13 @@ export async function openSkillTools(
 }
 
 /** For the templates' `inputs`. One file or page is also given as text, as the board gives it. */
-export async function sourceInputs(sources: string[], signal?: AbortSignal): Promise<Record<string, unknown>> {
+export async function sourceInputs(
+  sources: string[],
+  options: ReadOptions & { onNotice?(text: string): void },
+): Promise<Record<string, unknown>> {
   const [source, ...others] = sources;
   if (source === undefined || others.length > 0 || isFolder(source)) return { sources };
-  return { sources, source, source_text: await readSource(source, { signal }) };
+  const document = await readDocument(source, options);
+  for (const { reason } of document.gaps ?? []) options.onNotice?.(`Not all of ${source} was read: ${reason}`);
+  return { sources, source, source_text: withGaps(document) };
 }

@@ -1,5 +1,8 @@
 import { join, resolve } from 'node:path';
 import { dataProblem } from '../../board/data-file.js';
+import { declareEncoding } from '../../board/data-lines.js';
+import { editedSources } from '../../board/edited-sources.js';
+import { shortNames } from '../../board/gaps.js';
 import { findProject, laterRuns, readBoard } from '../../board/lookup.js';
 import { isCleared, type Project, subtasksOf, updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
@@ -35,6 +38,8 @@ export interface AggregateOptions {
   /** The subtasks that belong to no project. */
   handWritten?: boolean;
   out?: string;
+  /** Of the lines of data files that are not UTF-8. It is noted in those files, and holds from then on. */
+  encoding?: string;
   /** Overwrite a file that we did not write. */
   force?: boolean;
   /** Whether a model sums up the results. Default: as the plan says. */
@@ -86,6 +91,8 @@ export async function aggregate(
   const [unwritable] = formatProblems(wanted);
   if (unwritable) throw new InputError(`${unwritable} Name another file with --out.`);
   const views = subtasks.every(({ id }, index) => known[index]?.id === id) ? known : viewsOf(subtasks, project);
+  const { encoding } = options;
+  if (encoding) for (const { files } of subtasks) if (!dataProblem(files.data)) declareEncoding(files.data, encoding);
   // Measured before reading, so that data appended meanwhile is not recorded as aggregated.
   const sizes = subtasks
     .filter(({ files }) => !dataProblem(files.data))
@@ -102,6 +109,14 @@ export async function aggregate(
   const answer = answerOf(findings);
   const later = project ? laterRuns(workspace, project) : [];
   if (later.length > 0) options.onNotice?.(fillTemplate(`${language}/later-run.md`, { latest: later.at(-1) }));
+  // A finished project stands for its sources as they were then.
+  const edited = project?.finished_at ? subtasks.flatMap((subtask) => editedSources(subtask, project)) : [];
+  if (project && edited.length > 0 && later.length === 0) {
+    const names = shortNames([...new Set(edited.map(({ location }) => location))]);
+    options.onNotice?.(
+      fillTemplate(`${language}/notice.md`, { kind: 'edited', names, command: spawnCommand(workspace, project.name) }),
+    );
+  }
   const written = await writeAnswer(workspace, answer, {
     file: wanted,
     onNotice: options.onNotice,
@@ -111,7 +126,7 @@ export async function aggregate(
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   const { output, beside } = written;
-  const isOver = views.every(({ state }) => hasEnded(state));
+  const isOver = views.every(({ state }) => hasEnded(state)) && !findings.gaps.some(({ state }) => state === 'edited');
   if (project) {
     await updateProject(workspace, project.name, (stored) => {
       stored.written_output = output;

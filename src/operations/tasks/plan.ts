@@ -5,19 +5,20 @@ import { writeBoard } from '../../board/write-board.js';
 import { savedPreferences } from '../../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
-import { checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
+import { type CheckedPlan, checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
 import { writeDraft } from '../../planner/draft.js';
 import { addedSources, listedSources } from '../../planner/drift.js';
 import { earlierSplit, runsOfGoal, runsOfPlan } from '../../planner/earlier-split.js';
 import { estimateUse } from '../../planner/estimate.js';
 import { newProject } from '../../planner/new-project.js';
 import { renderOutline } from '../../planner/outline.js';
-import { type LocatedPlan, parsePlan, readPlanFile } from '../../planner/plan-file.js';
+import { type LocatedPlan, parsePlan, readPlanFile, withEncoding } from '../../planner/plan-file.js';
 import { planGoal } from '../../planner/planner.js';
 import { buildOnEarlier } from '../../planner/rerun.js';
+import { checkSources } from '../../planner/source-check.js';
 import { fullLocation } from '../../planner/sources.js';
-import { withRowCounts } from '../../planner/tables.js';
 import { chargeProject } from '../../subagent/meter.js';
+import { isEncoding, UNKNOWN_ENCODING } from '../../system/decode.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
 import { clip, type Language, safeName } from '../../system/text.js';
@@ -33,6 +34,8 @@ const SLOW_TO_WRITE = 100;
 export interface PlanRequest {
   goal?: string;
   sources?: string[];
+  /** Of the sources that are not UTF-8. */
+  encoding?: string;
   file?: string;
   plan?: unknown;
   /** Where the relative paths of `plan` start from. Default: the current folder. */
@@ -71,7 +74,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
     const calls: ModelCall[] = [];
     const { runs, known } = await earlierRuns(workspace, { request, written, installed });
     const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
-    const checked = await withRowCounts(checkPlan(located, installed));
+    const checked = await checkWithSources(workspace, located, { request, installed });
     const split = known || calls.length > 0 ? located.plan : undefined;
     return placeProject(workspace, {
       digest,
@@ -123,19 +126,30 @@ export async function draftPlan(
   const written = writtenPlan(request, installed);
   const { known } = await earlierRuns(workspace, { request, written, installed });
   const located = written ?? known ?? (await planFromWords(workspace, request, installed, []));
-  const checked = await withRowCounts(checkPlan(located, installed));
+  const checked = await checkWithSources(workspace, located, { request, installed });
   const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
-  return { file: writeDraft(located, file), project };
+  return { file: writeDraft({ ...located, plan: withEncoding(located.plan, request.encoding) }, file), project };
+}
+
+function checkWithSources(
+  workspace: Workspace,
+  located: LocatedPlan,
+  { request, installed }: { request: PlanRequest; installed: Installed },
+): Promise<CheckedPlan> {
+  const { encoding, signal, onNotice } = request;
+  return checkSources(checkPlan({ ...located, encoding }, installed), { ...installed, workspace, signal, onNotice });
 }
 
 /** `digest` is of the whole request, and `series` of what stays the same when its sources or subtasks change. */
 function identityOf(request: PlanRequest, written: LocatedPlan | undefined): { digest: string; series: string } {
-  const { goal, sources = [], project, language, agent } = request;
+  const { goal, sources = [], project, language, agent, encoding } = request;
+  if (encoding !== undefined && !isEncoding(encoding))
+    throw new InputError(`--encoding: "${encoding}" ${UNKNOWN_ENCODING}`);
   const asked = written
     ? [written.plan, written.folder, ...listedSources(written)]
     : [goal?.trim(), sources.map(fullLocation), project, language, agent];
   const lasting = written ? [written.folder, written.plan.project ?? written.plan.goal] : asked.toSpliced(1, 1);
-  return { digest: digestOf(JSON.stringify(asked)), series: digestOf(JSON.stringify(lasting)) };
+  return { digest: digestOf(JSON.stringify(asked) + (encoding ?? '')), series: digestOf(JSON.stringify(lasting)) };
 }
 
 /** `known` is a model's earlier split. A new one costs a call, and could differ so much that no result is reusable. */
@@ -144,10 +158,10 @@ async function earlierRuns(
   { request, written, installed }: { request: PlanRequest; written?: LocatedPlan; installed: Installed },
 ): Promise<{ runs: Project[]; known?: LocatedPlan }> {
   const { projects } = readProjects(workspace);
-  const asked = { ...identityOf(request, written), sources: request.sources ?? [] };
+  const asked = { ...identityOf(request, written), sources: request.sources ?? [], encoding: request.encoding };
   if (written) return { runs: runsOfPlan(projects, asked.series, written.plan) };
   const runs = runsOfGoal(projects, asked);
-  return { runs, known: request.fresh ? undefined : await earlierSplit(runs, asked, installed) };
+  return { runs, known: request.fresh ? undefined : await earlierSplit(runs, asked, { ...installed, workspace }) };
 }
 
 /** Warns that an edited plan starts a new project, and does not resume the unfinished one. */

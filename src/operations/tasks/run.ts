@@ -25,6 +25,10 @@ export async function run(
     options.onNotice?.(fillTemplate(`${planned.project.language}/notice.md`, { kind: 'resuming', project }));
   const spawned = await spawn(workspace, { ...options, project });
   if (spawned.outcome !== 'supervised') return { spawned };
-  const aggregation = await aggregate(workspace, { ...options, project, out, owesReport: true }, spawned.views);
+  const aggregation = await aggregate(
+    workspace,
+    { ...options, project, out, encoding: undefined, owesReport: true },
+    spawned.views,
+  );
   return { spawned, aggregation };
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { hasModel, NO_MODEL } from '../../models/connect.js';
 import { errorsOf, loadCatalog } from '../../skills/catalog.js';
+import { engineOf } from '../../sources/pictures/transcriber.js';
 import { messageOf } from '../../system/errors.js';
 import { folderProblem } from '../../system/read.js';
 import { status } from '../../views/status.js';
@@ -40,6 +41,7 @@ export async function doctor(workspace: Workspace): Promise<{ paths: Record<stri
   if (loaded) {
     await check('model', () => checkModel(loaded));
     await check('skills', () => checkSkills(workspace, loaded));
+    await check('scans', () => checkScans(loaded));
   }
   await check('trash', checkTrash);
   return {
@@ -81,6 +83,12 @@ function checkSkills(workspace: Workspace, settings: Settings): Outcome {
   return missing.length > 0
     ? warning(`${missing.join(', ')}: no such folder. Mend skill_dirs.`)
     : ok(`${entries.length} valid`);
+}
+
+function checkScans(settings: Settings): Outcome {
+  const engine = engineOf(settings);
+  if (!engine) return ok('not read. To read them, install tesseract or set model.vision');
+  return ok(`read by ${engine === 'model' ? 'the model' : engine}`);
 }
 
 function checkTrash(): Outcome {

@@ -30,7 +30,7 @@ export class EarlierResults {
     return (target !== undefined && existsSync(target)) || this.data().has(redact(key));
   }
 
-  /** The unit's data, in its parts, if it need not run. */
+  /** The unit's data, in its parts. Unless they are whole, the rest has to run. */
   find(unit: WholeUnit): ClosedUnit[] | undefined {
     if (this.hasEffects) return undefined;
     const header = { key: redact(unit.key), attempt: 1, source: unit.source };
@@ -40,7 +40,7 @@ export class EarlierResults {
     const parts = this.data().get(header.key)?.get(unit.recipe);
     const { recipe, no_reuse } = present?.record ?? {};
     const isIntact = present && this.mayReuse && recipe === unit.recipe && !no_reuse;
-    const isFileNewer = isIntact && (!parts || fileText(unit, parts) !== present.text);
+    const isFileNewer = isIntact && (!parts || !isWhole(parts) || fileText(unit, parts) !== present.text);
     const found = isFileNewer ? [{ header: { ...header, digest: recipe }, text: present.text.trimEnd() }] : parts;
     return found?.map((part) => ({ ...part, header: { ...part.header, reused: true } }));
   }
@@ -50,14 +50,20 @@ export class EarlierResults {
     this.index = new Map();
     const { workspace, plan } = this.given;
     for (const { id } of (this.mayReuse && plan.reuse_from) || []) {
-      for (const [{ key, digest = '' }, parts] of reusableUnits(filesOf(workspace, id).data))
-        this.index.set(key, (this.index.get(key) ?? new Map()).set(digest, parts));
+      for (const [{ key, digest = '' }, parts] of reusableUnits(filesOf(workspace, id).data)) {
+        const known = this.index.get(key) ?? new Map<string, ClosedUnit[]>();
+        if (isWhole(parts) || !isWhole(known.get(digest) ?? [])) this.index.set(key, known.set(digest, parts));
+      }
     }
     return this.index;
   }
 }
 
-/** Each finished unit's own header, with all its parts and itself last. */
+export function isWhole(parts: ClosedUnit[]): boolean {
+  return parts.some(({ header }) => header.part_of === undefined);
+}
+
+/** Each finished unit's own header, with all its parts and itself last. Then the parts of those that were left open. */
 function* reusableUnits(file: string): Generator<[ClosedUnit['header'], ClosedUnit[]]> {
   const open = new Map<string, ClosedUnit[]>();
   for (const { header, text } of readData(file)) {
@@ -69,5 +75,10 @@ function* reusableUnits(file: string): Generator<[ClosedUnit['header'], ClosedUn
     if (header.part_of !== undefined) continue;
     open.delete(whole);
     if (isOfRecipe(parts, header.digest)) yield [header, parts];
+  }
+  for (const [key, parts] of open) {
+    const [{ header }] = parts as [ClosedUnit];
+    if (parts.every((part) => part.header.read_to !== undefined) && isOfRecipe(parts, header.digest))
+      yield [{ ...header, key }, parts];
   }
 }

@@ -1,6 +1,11 @@
+import type { ClosedUnit } from '../../board/data-file.js';
 import type { Task } from '../../board/subtask.js';
 import { headWithin } from '../../models/tokens.js';
 import { blocksOf } from '../../results/blocks.js';
+import type { Document } from '../../sources/document.js';
+import { clip } from '../../system/text.js';
+
+const LONGEST_HEADER = 4000;
 
 /** Where a part may end, best first. A cut inside a line could split a fact between two parts. */
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
@@ -27,11 +32,53 @@ function lastBlockStart(text: string): number {
   return block ? lines.slice(0, block.from).join('\n').length + 1 : 0;
 }
 
-/** Where each part of a text ends. */
-export function partEnds(text: string, tokens: number): number[] {
+/** Where the part that starts at `from` ends. A row stays whole, unless it is longer than a part. */
+export function partEnd({ text, places }: Document, from: number, tokens: number): number {
+  const end = from + nextPart(text, from, tokens).length;
+  const cut = end < text.length ? places.find((span) => span.to > end) : undefined;
+  return cut?.row && cut.from > from && cut.from < end ? cut.from : end;
+}
+
+/** Where each part of a document ends. */
+export function partEnds(document: Document, tokens: number): number[] {
   const ends: number[] = [];
-  for (let at = 0; at < text.length; ends.push(at)) at += nextPart(text, at, tokens).length;
+  for (let at = 0; at < document.text.length; ends.push(at)) at = partEnd(document, at, tokens);
   return ends;
+}
+
+/** The header of the table that a part starts in, if an earlier part has it. */
+export function headerAbove({ text = '', places = [] }: Partial<Document>, from: number): string | undefined {
+  const row = places.find((span) => span.to > from);
+  const heading =
+    row?.row &&
+    places.findLast(
+      (span) => span.heading && span.to <= from && span.sheet === row.sheet && span.attachment === row.attachment,
+    );
+  if (heading) return clip(text.slice(heading.from, heading.to).trim(), LONGEST_HEADER);
+  if (row?.row || !text.startsWith('\n|', from - 1)) return undefined;
+  let top = from;
+  while (top > 1) {
+    const above = text.lastIndexOf('\n', top - 2) + 1;
+    if (text[above] !== '|') break;
+    top = above;
+  }
+  return top < from ? clip(text.slice(top, text.indexOf('\n', top)), LONGEST_HEADER) : undefined;
+}
+
+/** The finished parts whose text is still there, in the same order, at their new offsets. */
+export function movedParts(parts: ClosedUnit[], before: string, now: string): ClosedUnit[] {
+  let [last, next] = [0, 0];
+  return parts.flatMap(({ header, text }) => {
+    const read = before.slice(header.read_from ?? last, header.read_to);
+    last = header.read_to ?? last;
+    const from = now.indexOf(read, next);
+    if (from === -1) return [];
+    next = from + read.length;
+    return {
+      header: { ...header, key: `${header.part_of}#${next}`, read_from: from || undefined, read_to: next },
+      text,
+    };
+  });
 }
 
 /** What a reply takes for one field of one row. */

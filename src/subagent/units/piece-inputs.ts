@@ -2,6 +2,7 @@ import { dataText } from '../../board/data-file.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { background, briefForAgent } from '../agents/briefing.js';
 import type { Assignment } from '../assignment.js';
+import { headerAbove } from './parts.js';
 import type { HopKit, Piece } from './unit-runner.js';
 
 /** The dependencies' data may take this share of an agent's window. The agent can read the rest from their files. */
@@ -27,11 +28,15 @@ export function pieceInputs(kit: HopKit): (piece: Piece, refusal?: string) => In
     const inputs = { ...common.inputs, schema: ask?.form.schema };
     if (whole.text === undefined) return { ...common, inputs };
     const isSource = whole.source === whole.key;
-    const note = { name: whole.name, part, rows, isSource, isFile: Boolean(task.write_to) };
+    const isFile = Boolean(task.write_to);
+    const header = rows || from === 0 ? undefined : headerAbove(whole, from);
+    const note = { name: whole.name, part, rows, isSource, isFile, header };
+    // In a file that is being written, the header would come out once for each part.
+    const lead = header && !isFile ? `${header}\n` : '';
     const source = {
       source: isSource ? host.locate(whole.key) : whole.source,
       source_note: fillTemplate('prompts/source-note.md', note),
-      source_text: ask?.text ?? whole.text.slice(from, to),
+      source_text: ask?.text ?? lead + whole.text.slice(from, to),
     };
     return { ...common, inputs: { ...inputs, ...source } };
   };

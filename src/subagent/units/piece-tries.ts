@@ -2,7 +2,10 @@ import { WHOLE_TASK } from '../../board/data-file.js';
 import { withRow } from '../../board/gaps.js';
 import type { Source } from '../../board/subtask.js';
 import { isBundled } from '../../skills/catalog.js';
+import type { Unread } from '../../sources/document.js';
 import { describePlaces } from '../../sources/place.js';
+import { reasonOf } from '../../sources/preview.js';
+import { digestOf } from '../../system/digest.js';
 import { Fault } from '../../system/errors.js';
 import { clip, oneLine } from '../../system/text.js';
 import { fateOf, GapsInARow, isOfInput, TRIES_IN_ORDER, type UnitFailure } from './failure-policy.js';
@@ -110,11 +113,21 @@ export class PieceTries {
   }
 
   onUnreadable({ key, position }: { key: string; position: number }, fault: Fault): void {
-    const reason = fault.message.startsWith(`${key}: `) ? fault.message.slice(key.length + 2) : fault.message;
-    this.kit.history.recordUnreadable(key, reason);
+    this.kit.history.recordUnreadable(key, reasonOf(fault, key));
     this.ending.addGap(position, fault);
     // It cost nothing, so it neither adds to a row of gaps nor ends one.
     this.inARow.add({ start: `${position}:0`, end: `${position + 1}:0`, count: 0 });
+  }
+
+  /** What a source's text lacks, such as its scanned pages. */
+  onUnread({ key, position }: { key: string; position: number }, gaps: Unread[]): void {
+    const { history } = this.kit;
+    for (const { reason, pages } of gaps) {
+      const run_id = digestOf(`${key} ${this.kit.ledger.restartsOf(key)} ${reason}`);
+      if (history.gapOf(run_id) === undefined)
+        history.recordFailure({ source: key, run_id, reason, pages, tries: 1, is_final: true });
+      this.ending.addGap(position, new Fault('permanent', `${key}: ${reason}`));
+    }
   }
 
   onUnreadableRow(piece: Piece, reason: string): void {

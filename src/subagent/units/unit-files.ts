@@ -5,7 +5,7 @@ import type { Task } from '../../board/subtask.js';
 import { type WrittenFile, WrittenFiles } from '../../board/written-files.js';
 import type { Model } from '../../models/model.js';
 import { unwrapped } from '../../results/unwrap.js';
-import type { Span } from '../../sources/document.js';
+import type { Span, Unread } from '../../sources/document.js';
 import { digestOf } from '../../system/digest.js';
 import { removeLeftovers, replaceFile } from '../../system/durable.js';
 import { Fault, InputError } from '../../system/errors.js';
@@ -21,6 +21,10 @@ export interface WholeUnit {
   position?: number;
   text?: string;
   places?: Span[];
+  /** While its source has any, the unit stays open. */
+  gaps?: Unread[];
+  /** Absent where the unit must not run again unasked. */
+  fileDigest?: string;
   /** What a prompt calls the source. */
   name?: string;
   /** A reference may name a line of the text. */

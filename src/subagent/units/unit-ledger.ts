@@ -44,6 +44,8 @@ export class UnitLedger {
   private readonly parts = new Map<string, ClosedUnit[]>();
   /** Items that an agent saved as it went. After a hand-over, or in its last reply, it may give them again. */
   private readonly savedItems = new Map<string, SavedItems>();
+  private readonly rowsByUnit = new Map<string, number>();
+  private readonly partKeys = new Map<string, string[]>();
   private readonly restarts = new Map<string, number>();
 
   constructor(
@@ -62,16 +64,16 @@ export class UnitLedger {
     return this.parts.get(redact(key)) ?? [];
   }
 
-  /** The finished rows of a table that is still open. */
+  /** The finished rows of a table. */
   rowsOf(key: string): number {
-    return this.partsOf(key).reduce((sum, { header }) => sum + (header.rows ?? 0), 0);
+    return this.rowsByUnit.get(redact(key)) ?? 0;
   }
 
   restartsOf(key: string): number {
     return this.restarts.get(redact(key)) ?? 0;
   }
 
-  /** Voids what an open unit has so far. It is synced, because the snapshot that those parts came from goes next. */
+  /** Voids what a unit has so far. It is synced, because the snapshot that those parts came from goes next. */
   startOver({ key, source, position }: OpenUnit): void {
     const whole = redact(key);
     const header = {
@@ -105,9 +107,11 @@ export class UnitLedger {
   }
 
   /** Takes over a unit that was made elsewhere. After a kill, some of its parts may be here already. */
-  adopt(parts: ClosedUnit[], position: number | undefined): void {
-    for (const { header, text } of parts.filter(({ header }) => !this.keys.has(header.key)))
-      this.write({ ...header, attempt: this.attempt, position, run: undefined }, text);
+  adopt(parts: ClosedUnit[], { position, fileDigest }: { position?: number; fileDigest?: string }): void {
+    for (const { header, text } of parts.filter(({ header }) => !this.keys.has(header.key))) {
+      const file_digest = header.part_of === undefined ? fileDigest : undefined;
+      this.write({ ...header, attempt: this.attempt, position, run: undefined, file_digest }, text);
+    }
   }
 
   /** Results on the way, while the unit is still open. False if they were all there already. */
@@ -150,16 +154,21 @@ export class UnitLedger {
   private note(header: UnitHeader, text: string): void {
     const { key, part_of: whole, read_to: readTo } = header;
     this.keys.add(key);
+    if (whole !== undefined && !this.partKeys.get(whole)?.push(key)) this.partKeys.set(whole, [key]);
     if (header.run) this.committed.add(header.run);
     this.rows += header.rows ?? 0;
+    if (header.rows) this.rowsByUnit.set(whole ?? key, this.rowsOf(whole ?? key) + header.rows);
     const isBareClose = (header.read_from ?? header.rows) !== undefined && !header.run;
     if (header.digest !== undefined && !header.reused && !isBareClose) this.runs++;
     if (whole === undefined) {
       this.savedItems.delete(key);
       this.parts.delete(key);
     } else if (header.starts_over) {
-      for (const known of this.keys) if (known.startsWith(`${whole}#`)) this.keys.delete(known);
+      for (const known of this.partKeys.get(whole) ?? []) this.keys.delete(known);
+      this.partKeys.delete(whole);
+      this.keys.delete(whole);
       this.rows -= this.rowsOf(whole);
+      this.rowsByUnit.delete(whole);
       this.restartsInAll++;
       this.savedItems.delete(whole);
       this.parts.delete(whole);

@@ -1,23 +1,24 @@
-import { dataText, readData, WHOLE_TASK } from '../../board/data-file.js';
+import { type ClosedUnit, dataText, readData, WHOLE_TASK } from '../../board/data-file.js';
 import { type Source, sizeOfWork } from '../../board/subtask.js';
 import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
 import { EvidenceCheck } from '../../results/evidence-check.js';
 import { columnProblems } from '../../results/fields.js';
 import type { Document } from '../../sources/document.js';
+import { hasText } from '../../sources/document-writer.js';
 import { promptName } from '../../sources/names.js';
 import { hasLines, isUrl } from '../../sources/source.js';
-import { Fault } from '../../system/errors.js';
+import { Fault, Suspension } from '../../system/errors.js';
 import { dependencyText } from '../agents/briefing.js';
 import { type HopOutcome, planFolderOf } from '../assignment.js';
 import { RecordAsks } from '../records/record-asks.js';
 import { RowLoop } from '../records/row-loop.js';
-import { EarlierResults } from './earlier-results.js';
+import { EarlierResults, isWhole } from './earlier-results.js';
 import { HopEnding } from './hop-ending.js';
-import { nextPart, partEnds, partTokens } from './parts.js';
+import { movedParts, partEnd, partEnds, partTokens } from './parts.js';
 import { PieceTries } from './piece-tries.js';
-import { digestOfData, type RecipeFor, recipesOf } from './recipe.js';
-import { SourceReader } from './source-reader.js';
+import { digestOfData, hasEffects, type RecipeFor, recipesOf } from './recipe.js';
+import { type Snapshot, SourceReader } from './source-reader.js';
 import type { WholeUnit } from './unit-files.js';
 import type { Stretch } from './unit-ledger.js';
 import { closeUnit, commit, type HopKit, type Piece } from './unit-runner.js';
@@ -38,11 +39,11 @@ export class UnitLoop {
   private readonly reusesRows: boolean;
 
   constructor(private readonly kit: HopKit) {
-    const { brief, subtask, task, dependencies, host } = kit.assignment;
+    const { brief, subtask, task, dependencies } = kit.assignment;
     this.tries = new PieceTries(kit, this.ending);
     this.isByRow = task.each === 'row';
     this.reusesRows = this.isByRow && task.fields !== undefined;
-    this.reader = new SourceReader(host, kit.spillDir, { rows: this.isByRow });
+    this.reader = new SourceReader(kit);
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
     this.recipeFor = recipesOf({ ...task, cwd: planFolderOf(kit.assignment) }, { ...kit, dependencies: data });
     // An attempt after a refusal is there to do better.
@@ -104,9 +105,16 @@ export class UnitLoop {
     });
     for (const { source, position } of this.tries.inTurn(open)) {
       if (this.ending.isStopping) break;
-      await queue.startSource(() => this.oneSource(source, position).catch(this.ending.onError));
+      await queue.startSource(() => this.oneSource(source, position).catch((error) => this.onError(error, position)));
     }
     await queue.onIdle();
+  }
+
+  /** The budget may run out while a source's pictures are read, outside any run of the skill. */
+  private onError(error: unknown, position: number): void {
+    if (error instanceof Suspension)
+      this.ending.stop({ position, claim: { tag: 'partial', cause: 'budget', next: error.message } });
+    else this.ending.onError(error);
   }
 
   /** A source that cannot be had is never replaced: it is a gap, and the others go on. */
@@ -122,18 +130,24 @@ export class UnitLoop {
     if (queue.width > 1) checkpointer.writeSoon();
     else await checkpointer.write();
 
-    const document = await this.documentOf(source, position);
+    const { document, kept } = await this.documentOf(source, position);
     if (document instanceof Fault) return this.tries.onUnreadable({ key, position }, document);
     const [clash] = document.columns ? columnProblems(assignment.task, document.columns) : [];
     if (clash) return this.tries.onUnreadable({ key, position }, new Fault('permanent', `${key}: ${clash}`));
     history.recordRead(key);
+    if (document.gaps && !hasText(document)) return this.tries.onUnread({ key, position }, document.gaps);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
     const named = { name: promptName(key, planFolderOf(assignment)), hasLines: hasLines(source) };
     if (this.isByRow)
       checkpointer.change({ total: checkpointer.current.total - sizeOfWork([source]) + document.places.length });
-    await this.inParts({ key, source: key, position, ...document, ...named, target, recipe, evidence });
+    const fileDigest = hasEffects(assignment.task, this.kit.skill) ? undefined : document.fileDigest;
+    await this.inParts(
+      { key, source: key, position, ...document, ...named, fileDigest, target, recipe, evidence },
+      kept,
+    );
     const isFinished = ledger.isFinished(key);
+    if (!isFinished && !this.ending.isStopping) this.tries.onUnread({ key, position }, document.gaps ?? []);
     if (isFinished) history.recordRecovered(key);
     if (this.isByRow) checkpointer.change({ completed: ledger.rows });
     else if (isFinished) checkpointer.change({ completed: checkpointer.current.completed + 1 });
@@ -141,46 +155,63 @@ export class UnitLoop {
   }
 
   /**
-   * A source that has begun goes on from its snapshot. A file that was edited after it left a gap starts over, and so
-   * does any table of records, whose unchanged rows then cost nothing.
+   * A source that has begun goes on from its snapshot, unless its file has been edited or more of it can now be read.
+   * Then it starts over, and `kept` are the parts that still hold.
    */
-  private async documentOf(source: Source, position: number): Promise<Document | Fault> {
+  private async documentOf(
+    source: Source,
+    position: number,
+  ): Promise<{ document: Snapshot | Fault; kept?: ClosedUnit[] }> {
     const { ledger, history } = this.kit;
     const key = source.location;
-    const snapshot = ledger.partsOf(key).length > 0 && this.reader.snapshotOf(key);
-    if (!snapshot) return this.reader.read(source);
-    const now = (this.reusesRows || history.wasGap(key)) && !isUrl(key) ? await this.reader.read(source) : snapshot;
-    if (now instanceof Fault || now.text === snapshot.text) return snapshot;
+    const parts = ledger.partsOf(key);
+    const snapshot = parts.length > 0 && this.reader.snapshotOf(key);
+    if (!snapshot) return { document: await this.reader.read(source) };
+    const isEdited = this.reader.isEditedSince(key, snapshot);
+    const mayDiffer = isEdited || (isUrl(key) ? snapshot.gaps : history.wasGap(key));
+    const now = mayDiffer ? await this.reader.read(source) : snapshot;
+    if (now instanceof Fault) return { document: snapshot };
+    if (now.text === snapshot.text) return { document: now };
     ledger.startOver({ key, source: key, position });
     history.recordRecovered(key);
     this.reader.dropSnapshot(key);
-    return now;
+    // Records are reused by their own text. After an edit, a part's evidence may name the wrong page.
+    return {
+      document: now,
+      kept: this.asks || this.isByRow || isEdited ? [] : movedParts(parts, snapshot.text, now.text),
+    };
   }
 
-  /** False if the unit has to run. */
-  private reuse(unit: WholeUnit): boolean {
+  /** False if the unit, or some of it, has to run. */
+  private reuse(unit: WholeUnit, onCut?: () => void): boolean {
     const { ledger, files } = this.kit;
     const parts = this.earlier.find(unit);
     if (!parts) return false;
     // A unit that has begun here goes on, unless what it has begun with is among these same parts.
     const keys = new Set(parts.map(({ header }) => header.key));
     if (!ledger.partsOf(unit.key).every(({ header }) => keys.has(header.key))) return false;
-    files.write(unit, parts);
-    ledger.adopt(parts, unit.position);
-    return true;
+    if (isWhole(parts)) files.write(unit, parts);
+    else onCut?.();
+    ledger.adopt(parts, unit);
+    return isWhole(parts);
   }
 
-  private async inParts(unit: TextUnit): Promise<void> {
-    if (!this.reusesRows && this.reuse(unit)) return;
+  private async inParts(unit: TextUnit, kept: ClosedUnit[] = []): Promise<void> {
     const { ledger } = this.kit;
     let hasSnapshot = unit.key === WHOLE_TASK || ledger.partsOf(unit.key).length > 0;
     const onCut = (): void => {
       if (!hasSnapshot) this.reader.keepSnapshot(unit.key, unit);
       hasSnapshot = true;
     };
+    if (unit.gaps || kept.length > 0) onCut();
+    ledger.adopt(
+      kept.map(({ header, text }) => ({ header: { ...header, digest: unit.recipe }, text })),
+      unit,
+    );
+    if (!this.reusesRows && this.reuse(unit, onCut)) return;
     if (this.isByRow) await this.inBatches(unit, onCut);
     else await this.tries.each(ledger.holesIn(unit).values(), (hole) => this.cover(unit, hole, onCut));
-    if (!ledger.isFinished(unit.key) && ledger.holesIn(unit).length === 0) closeUnit(this.kit, unit);
+    if (!unit.gaps && !ledger.isFinished(unit.key) && ledger.holesIn(unit).length === 0) closeUnit(this.kit, unit);
     if (hasSnapshot && ledger.isFinished(unit.key)) this.reader.dropSnapshot(unit.key);
   }
 
@@ -208,7 +239,7 @@ export class UnitLoop {
     const next = (): IteratorResult<Stretch> => {
       if (at === undefined) return { done: true, value: undefined };
       const room = roomAt(at);
-      const part = { from: at, to: Math.min(stretch.to, room.to, at + nextPart(unit.text, at, room.tokens).length) };
+      const part = { from: at, to: Math.min(stretch.to, room.to, partEnd(unit, at, room.tokens)) };
       at = part.to < stretch.to ? part.to : undefined;
       return { value: part };
     };
@@ -240,7 +271,7 @@ export class UnitLoop {
   /** A part that was cut smaller keeps the number of the one that it came from. */
   private partAt(unit: TextUnit, from: number): Piece['part'] {
     const tokens = this.partSize();
-    if (unit.ends?.tokens !== tokens) unit.ends = { tokens, at: partEnds(unit.text, tokens) };
+    if (unit.ends?.tokens !== tokens) unit.ends = { tokens, at: partEnds(unit, tokens) };
     const { at } = unit.ends;
     return { number: at.findIndex((end) => end > from) + 1, count: at.length };
   }

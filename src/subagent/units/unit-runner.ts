@@ -4,6 +4,7 @@ import type { Model } from '../../models/model.js';
 import type { Evidence } from '../../results/evidence.js';
 import { type Catalog, isBundled } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
+import type { Transcriber } from '../../sources/read-bytes.js';
 import { digestOf } from '../../system/digest.js';
 import { Fault } from '../../system/errors.js';
 import { redact } from '../../system/secrets.js';
@@ -32,6 +33,7 @@ export interface HopKit {
   catalog: Catalog;
   skill: Skill;
   model: () => Model;
+  transcriberFor(source: string): Transcriber;
   tools: Toolbox;
   spillDir: string;
   ledger: UnitLedger;
@@ -165,7 +167,7 @@ function withSchema(model: Model, schema: Record<string, unknown>): Model {
   return { ...model, complete: (request) => model.complete({ ...request, schema }) };
 }
 
-/** Puts a result into the data file, and closes its unit if nothing of it is left. */
+/** Puts a result into the data file, and closes its unit if nothing of it is left or unread. */
 export function commit(
   kit: HopKit,
   of: Pick<OpenPart, 'evidenceFor'> & { whole: WholeUnit },
@@ -176,7 +178,7 @@ export function commit(
     { ...of, from, to },
     { ...origin, ...own },
   ];
-  if (kit.ledger.isLast(piece)) closeUnit(kit, of.whole, { piece, text, header });
+  if (kit.ledger.isLast(piece) && !of.whole.gaps?.length) closeUnit(kit, of.whole, { piece, text, header });
   else kit.ledger.finishPart(piece, text, { digest: of.whole.recipe, ...header });
 }
 
@@ -191,7 +193,7 @@ export function closeUnit(
   const own = { header: { key: whole.key, attempt: ledger.attempt, ...header }, text: redact(text) };
   // The file goes first, so that a finished unit always has one.
   const kept = whole.target ? files.write(whole, [...ledger.partsOf(whole.key), own]) : undefined;
-  ledger.finish(piece, text, { digest: whole.recipe, ...header, kept });
+  ledger.finish(piece, text, { digest: whole.recipe, ...header, kept, file_digest: whole.fileDigest });
 }
 
 function interruption(outcome: Exclude<RunOutcome, { status: 'ok' }>, said: AgentReturn | undefined): Interruption {

@@ -36,6 +36,7 @@ export class FilePolicy {
       settingsFile,
       workspace.run,
       workspace.worktrees,
+      workspace.transcripts,
       ...foreign,
       ...settings.skill_dirs,
     ];

@@ -1,12 +1,17 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as z from 'zod';
+import { keptText } from '../../sources/pictures/transcriber.js';
+import { previewOf } from '../../sources/preview.js';
+import type { Transcriber } from '../../sources/read-bytes.js';
 import { readSource } from '../../sources/source.js';
 import { Fault, messageOf } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
 import { isFolder } from '../../system/real-paths.js';
 import { clip, oneLine } from '../../system/text.js';
+import type { Workspace } from '../../workspace/paths.js';
 import type { Settings } from '../../workspace/settings.js';
+import type { Access } from '../grants.js';
 import { pageOf, pagingArguments } from '../paging.js';
 import { compilePattern, withinTimeLimit } from '../pattern.js';
 import { defineTool, type Tool } from '../tool.js';
@@ -19,16 +24,18 @@ const MAX_MATCHES = 100;
 interface FileToolContext {
   files: FilePolicy;
   settings: Settings;
+  workspace: Workspace;
+  access: Access;
 }
 
 const readFileArguments = z.object({ path: z.string().min(1), ...pagingArguments });
 
-export function readFile({ files, settings }: FileToolContext): Tool {
+export function readFile({ files, settings, access }: FileToolContext): Tool {
   // Paging through a PDF would otherwise parse all of it for each page.
   let last: { version: string; text: string } | undefined;
   return defineTool({
     name: 'read_file',
-    description: 'Read a text, HTML or PDF file. offset and limit count characters.',
+    description: 'Read a file or document as text. offset and limit count characters.',
     schema: readFileArguments,
     async run({ path, ...page }, signal) {
       const file = files.toRead(path);
@@ -37,7 +44,10 @@ export function readFile({ files, settings }: FileToolContext): Tool {
       const read =
         last?.version === version
           ? last
-          : { version, text: await readSource(file, { signal, raw: files.isInWorktree(file) }) };
+          : {
+              version,
+              text: await readSource(file, { signal, raw: files.isInWorktree(file), ...access.reading?.(file) }),
+            };
       last = read;
       return pageOf(read.text, page, settings);
     },
@@ -65,7 +75,7 @@ export function listDir({ files, settings }: FileToolContext): Tool {
 
 const searchFilesArguments = z.object({ pattern: z.string().min(1), path: z.string().optional() });
 
-export function searchFiles({ files }: FileToolContext): Tool {
+export function searchFiles({ files, access, ...context }: FileToolContext): Tool {
   return defineTool({
     name: 'search_files',
     description: 'Find a regular expression in files. Gives offsets for read_file.',
@@ -78,13 +88,14 @@ export function searchFiles({ files }: FileToolContext): Tool {
       const ignored = files.worktree
         ? await (await import('../../repo/changes.js')).ignoredIn(files.worktree)
         : undefined;
+      // A search reads no picture anew: a repository may hold thousands.
+      const transcriber: Transcriber = async (picture) =>
+        keptText(context.workspace, picture) ?? { problem: 'is a picture.' };
       const isSearched = (file: string): boolean => files.mayRead(file) && !ignored?.has(file);
       for (const { real } of filesUnder(places, isSearched, (error) => unreadable.push(messageOf(error)))) {
-        const text = await readSource(real, { signal, raw: files.isInWorktree(real) }).catch((error) => {
-          if (!(error instanceof Fault)) throw error;
-          unreadable.push(error.message);
-          return '';
-        });
+        const options = { ...access.reading?.(real), signal, raw: files.isInWorktree(real), transcriber };
+        const { text, gaps } = await previewOf(real, options);
+        if (gaps[0]) unreadable.push(`${real}: ${gaps[0].reason}`);
         const found = withinTimeLimit({ pattern, text, match: () => excerpts(text, expression) });
         lines.push(...found.map((excerpt) => `${real} ${excerpt}`));
         if (lines.length > MAX_MATCHES) break;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isUrl } from '../../sources/source.js';
+import { isUrl, withGaps } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';
@@ -31,7 +31,8 @@ export function webFetch({ access, settings }: { access: Access; settings: Setti
         import('../../sources/http/page.js'),
         import('../../sources/http/addresses.js'),
       ]);
-      const { text } = await readPage(url, { signal, allows: isSource ? undefined : isPublicAddress });
+      const allows = isSource ? undefined : isPublicAddress;
+      const text = withGaps(await readPage(url, { signal, allows, ...access.reading?.(url) }));
       last = { url, text };
       return pageOf(text, page, settings);
     },

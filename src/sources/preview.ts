@@ -1,0 +1,39 @@
+import { estimateTokens } from '../models/tokens.js';
+import { Fault } from '../system/errors.js';
+import type { Document } from './document.js';
+import { hasText } from './document-writer.js';
+import { TEXT } from './formats.js';
+import { describePlaces } from './place.js';
+import type { ReadOptions } from './read-bytes.js';
+import { formatOf, isUrl, readDocument } from './source.js';
+
+/** What a source holds, or why it cannot be read. */
+export interface Preview extends Document {
+  tokens: number;
+  /** With each row that cannot be read, or the reason why none of it can. */
+  gaps: NonNullable<Document['gaps']>;
+}
+
+export async function previewOf(location: string, options: ReadOptions): Promise<Preview> {
+  try {
+    const { gaps = [], ...document } = await readDocument(location, options);
+    const text = gaps.length === 0 || hasText(document) ? document.text : '';
+    const rows = document.places.flatMap(({ problem, ...place }) =>
+      problem ? { reason: `${describePlaces([place])}: ${problem}` } : [],
+    );
+    return { ...document, text, tokens: estimateTokens(text), gaps: [...gaps, ...rows] };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { text: '', places: [], tokens: 0, gaps: [{ reason: reasonOf(error, location) }] };
+  }
+}
+
+/** A fault's message without the source's name. */
+export function reasonOf({ message }: Fault, location: string): string {
+  return message.startsWith(`${location}: `) ? message.slice(location.length + 2) : message;
+}
+
+/** By name alone. */
+export function kindOf(location: string): string {
+  return isUrl(location) ? 'URL' : (formatOf(location) ?? TEXT).kind;
+}
