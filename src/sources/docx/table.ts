@@ -38,6 +38,7 @@ export class Table {
     const cells: Cell[] = column > 0 ? [{ text: '', columns: column }] : [];
     const here: typeof this.above = new Map();
     let left: Required<Cell> | undefined;
+    let isOnNewPage = false;
     for (const element of unwrapped(contentOf(row)).filter(({ name }) => name === 'tc')) {
       const properties = childOf(element, 'tcPr');
       const columns = bounded(settingOf(properties, 'gridSpan'), 1, MAX_SPAN);
@@ -48,6 +49,8 @@ export class Table {
       };
       const over = this.above.get(column);
       if (over?.columns === columns && continues('vMerge')) {
+        // Word records a row's page break in its first cell, even if that is merged away.
+        isOnNewPage ||= column === 0 && descendantsOf(element, 'lastRenderedPageBreak').length > 0;
         over.rows++;
         here.set(column, over);
         left = undefined;
@@ -62,8 +65,6 @@ export class Table {
       }
       column += columns;
     }
-    // Word records a row's page break in its first cell, even if that is merged away.
-    const isOnNewPage = !here.has(0) || here.get(0) === cells[0] ? false : startsPage(row);
     this.rows.push({ cells, isOnNewPage });
     this.above = here;
   }
@@ -73,5 +74,3 @@ const changedBy = (properties: Element | undefined, look: Look): Look =>
   childrenOf(properties).reduce((own, { name }) => changed(name, own), look);
 
 const hasWords = (cell: Element): boolean => descendantsOf(cell, 't').some((text) => textOf(text).trim());
-
-const startsPage = (row: Element): boolean => descendantsOf(childOf(row, 'tc'), 'lastRenderedPageBreak').length > 0;

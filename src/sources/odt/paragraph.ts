@@ -137,7 +137,11 @@ export class ParagraphReader {
     const look = { ...outer, isStruck: true };
     const [only] = elements;
     if (elements.length === 1 && only && /^[ph]$/.test(only.name)) this.read(only, {}, look);
-    else this.add(joined(this.around.aside(elements, look)).replace(/\n+/g, '\n'), {});
+    else {
+      // An empty first or last paragraph stands for a deleted paragraph end.
+      const texts = this.around.aside(elements, look).map(({ text }) => text);
+      this.runs.add(texts.join('\n').replace(/\n+/g, '\n'));
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { attribute, childrenOf, descendantsOf, type Element } from '../archive/xml.js';
+import { attribute, childOf, childrenOf, descendantsOf, type Element } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
 import { type Block, joined, PAGE, paragraphBlock } from '../office/blocks.js';
 import { bounded, isTrue } from '../office/package.js';
@@ -93,12 +93,16 @@ export class Story implements Surroundings {
     const style = this.styles.of(element, 'paragraph');
     const forced = this.forcedBreak(style);
     const reader = new ParagraphReader(this);
-    reader.read(element, style, look);
+    const isHidden = look.isHidden || isTrue(attribute(childOf(element, 'hidden-paragraph'), 'is-hidden'));
+    reader.read(element, style, { ...look, isHidden });
     const { text, plain } = reader.runs;
     const level = element.name === 'h' ? bounded(attribute(element, 'outline-level'), 1, LEVELS) : undefined;
     const isOutlined = level && !item && !look.isStruck && /^(?:Outline)?$/.test(style['list-style-name'] ?? '');
     const label =
-      isOutlined && this.styles.outline && style['list-style-name'] !== '' && !isTrue(attribute(element, 'is-list-header'))
+      isOutlined &&
+      this.styles.outline &&
+      style['list-style-name'] !== '' &&
+      !isTrue(attribute(element, 'is-list-header'))
         ? this.file.outline.next(this.styles.outline, level - 1, startOf(element))
         : item?.label;
     const block = paragraphBlock({
@@ -183,8 +187,8 @@ export class Story implements Surroundings {
         style ??
         this.styles.lists.get(this.styles.of(child, 'paragraph')['list-style-name']) ??
         (child.name === 'h' ? this.styles.outline : undefined);
-      const label = hasLabel ? counter.next(own, depth, attribute(item, 'start-value')) : '';
-      return this.paragraph(child, look, { label: look.isStruck && label ? '-' : label, depth });
+      const label = hasLabel && !look.isStruck ? counter.next(own, depth, attribute(item, 'start-value')) : '';
+      return this.paragraph(child, look, { label, depth });
     });
   }
 }

@@ -7,6 +7,8 @@ const MAX_COLUMNS = 16_384;
 const MAX_ROWS = 1_048_576;
 /** What a cell costs beside its text. */
 const CELL_CHARACTERS = 30;
+/** A repeated row costs the file nothing to ask for, so it counts for more. */
+const ROW_CHARACTERS = 1000;
 
 /** `spend` is told of the text that repeats make, and throws if that is too much. */
 export function readTable(
@@ -56,7 +58,7 @@ export function readTable(
     const asked = bounded(attribute(row, 'number-rows-repeated'), 1, MAX_ROWS) - 1;
     // Empty rows matter only while a cell from above spans them.
     const repeats = cells.length > 0 ? asked : Math.min(asked, Math.max(0, lastCovered - rows.length));
-    spend(repeats * cells.reduce((sum, { text }) => sum + text.length + CELL_CHARACTERS, CELL_CHARACTERS));
+    spend(repeats * cells.reduce((sum, { text }) => sum + text.length + CELL_CHARACTERS, ROW_CHARACTERS));
     for (let repeat = 0; repeat < repeats; repeat++) rows.push({ cells: again });
   }
   // A table of one cell is only a frame around its text.

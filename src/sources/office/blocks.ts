@@ -1,6 +1,7 @@
 import { type Cell, table } from '../markup.js';
 
 const LONGEST_SECTION = 100;
+const NOTE_MARK = /\[\^[^\]]{1,10}\]/g;
 
 /** Where a new page began when the file was last laid out. */
 export const PAGE = '\0p;';
@@ -35,7 +36,7 @@ export function paragraphBlock({ text, plain = '', label = '', depth = 0, level 
   if (!rest && (label === '' || label === '-')) return { text: breaks };
   const line = `${label} ${rest}`.trim();
   if (!level) return { text: breaks + '  '.repeat(label ? depth : 0) + line, isItem: label !== '' };
-  const name = rest && !plain ? '' : `${label === '-' ? '' : label} ${plain}`.trim();
+  const name = rest && !plain ? '' : `${label === '-' ? '' : label} ${plain.replace(NOTE_MARK, '')}`.trim();
   return {
     text: `${breaks}${'#'.repeat(Math.min(6, level))} ${line.replaceAll('\n', ' ')}`,
     heading: name.length > LONGEST_SECTION ? `${[...name].slice(0, LONGEST_SECTION).join('')}…` : name || undefined,

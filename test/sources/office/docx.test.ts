@@ -43,6 +43,13 @@ test('a break in each cell of a row counts once, and a row that runs over has no
   ]);
 });
 
+test("a row's break counts in a cell that is merged away, and a section's name has no note mark", async () => {
+  const body = table(row(cell('a', set('vMerge', 'restart')), 'b'), row(cell(NEW_PAGE, '<w:vMerge/>'), 'c'));
+  expect((await read(body, { pages: 2, characters: 3 })).text).toBe('[page 1]\n| a | b |\n\n[page 2]\n| a | c |');
+  const { places } = await read(heading(run('Fees') + noteMark(1)), { footnotes: note(1, 'Net') });
+  expect(places).toMatchObject([{ section: 'Fees' }]);
+});
+
 test.each([
   ['the count differs', '', { pages: 3, characters: 6 }],
   ['a program has added text', p('More. '.repeat(50)), { pages: 2, characters: 6 }],

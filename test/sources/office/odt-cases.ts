@@ -61,13 +61,13 @@ export const ODT_CASES = [
   [
     'tracked changes are marked',
     odtParts(
-      `<text:tracked-changes>${region('d', 'deletion', p('50'))}${region('i', 'insertion')}${region('f', 'format-change')}</text:tracked-changes>` +
+      `<text:tracked-changes>${region('d', 'deletion', p('50'))}${region('e', 'deletion', list(item(p('Old')) + item(p(''))))}${region('i', 'insertion')}${region('f', 'format-change')}</text:tracked-changes>` +
         p('<text:change text:change-id="d"/><text:change-start text:change-id="i"/>35') +
         p(
-          'more<text:change-end text:change-id="i"/> <text:change-start text:change-id="f"/>bold<text:change-end text:change-id="f"/>',
+          'more<text:change-end text:change-id="i"/> <text:change-start text:change-id="f"/>bold<text:change-end text:change-id="f"/> <text:change text:change-id="e"/>New',
         ),
     ),
-    '~~50~~[inserted: 35]\n\n[inserted: more] bold',
+    '~~50~~[inserted: 35]\n\n[inserted: more] bold ~~Old~~\nNew',
   ],
   [
     'styles raise, lower, strike and hide text',
