@@ -8,6 +8,7 @@ const spanSchema = placeSchema.extend({
   to: z.int().nonnegative(),
   /** Why a row could not be read. Its text is then only a placeholder. */
   problem: z.string().optional(),
+  /** It names the columns of the rows below it, in a table that was read as text. A header may have several rows. */
   heading: z.boolean().optional(),
 });
 /** A stretch of a document that a reference can name. */
@@ -23,6 +24,7 @@ export const documentSchema = z.object({
   /** In the order of the text. They do not overlap. */
   places: z.array(spanSchema),
   gaps: z.array(unreadSchema).optional(),
+  /** What was read, but maybe not as it was meant. Each says where, and what to do. */
   notices: z.array(z.string()).optional(),
   /** Of a table that was read as rows. Then each row is one line of the text, a JSON object, and one place. */
   columns: z.array(z.string()).optional(),
@@ -31,9 +33,13 @@ export const documentSchema = z.object({
 export type Document = z.infer<typeof documentSchema>;
 
 /** The document with `redact` applied to its text, and its places moved to match. */
-export function redactDocument({ text, places, columns, gaps }: Document): Document {
+export function redactDocument({ text, places, columns, gaps, notices }: Document): Document {
   const clean = columns ? redactTable(text, places, columns) : redactText(text, places);
-  return gaps ? { ...clean, gaps: gaps.map((gap) => ({ ...gap, reason: redact(gap.reason) })) } : clean;
+  return {
+    ...clean,
+    ...(gaps && { gaps: gaps.map((gap) => ({ ...gap, reason: redact(gap.reason) })) }),
+    ...(notices && { notices: notices.map((notice) => redact(notice)) }),
+  };
 }
 
 function redactText(text: string, places: Span[]): Document {

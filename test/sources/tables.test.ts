@@ -21,7 +21,7 @@ function rowsOf({ text, places }) {
 const problem = (words) => expect.stringContaining(words);
 
 describe('CSV', () => {
-  test('is a line and a place for each row, and is plain text without the option', async () => {
+  test('is a line and a place for each row, and can be stored', async () => {
     const file = sandbox().write('a.csv', 'zip,text\r\n00501, two  spaces \r\n1e5,"a ""b"",\r\nc"\r\n7,last');
     const document = await readDocument(file, { rows: true });
     expect(document.columns).toEqual(['zip', 'text']);
@@ -31,7 +31,6 @@ describe('CSV', () => {
       4: { zip: '7', text: 'last' },
     });
     expect(documentSchema.parse(JSON.parse(JSON.stringify(document)))).toEqual(document);
-    expect(await readDocument(file)).toEqual({ text: expect.stringMatching(/^zip,text\n00501/), places: [] });
   });
 
   test.each([',', ';', '\t', '|'])(

@@ -1,55 +1,89 @@
-import type { Document } from '../document.js';
+import type { Document, Span } from '../document.js';
 import type { Reader } from '../reader.js';
 import { DELIMITERS, type Layout, layoutOf } from '../rows/csv-layout.js';
-import { type CsvRow, eachCsvRow, isFilled, UNCLOSED_QUOTE, widthOf } from '../rows/csv-rows.js';
-import { RowWriter } from '../rows/row-writer.js';
+import { type CsvRow, eachCsvRow, UNCLOSED_QUOTE } from '../rows/csv-rows.js';
+import { widthOf } from '../rows/header.js';
+import { RowStore } from '../rows/row-store.js';
+import { MAX_ROWS, RowWriter, tooMany } from '../rows/row-writer.js';
+import { type BodyRow, valueInHeader, writeTable } from '../rows/table.js';
 import { tableText } from '../rows/table-text.js';
 import { textDocument } from './text.js';
 
-export const csvDocument = textDocument;
-export const tsvDocument = textDocument;
+type Kind = 'csv' | 'tsv';
+
+export const csvDocument: Reader = (bytes, context) => withPlaces(textDocument(bytes, context), 'csv');
+export const tsvDocument: Reader = (bytes, context) => withPlaces(textDocument(bytes, context), 'tsv');
 export const csvRows: Reader = (bytes, context) => rowsOf(tableText(bytes, context), 'csv');
 export const tsvRows: Reader = (bytes, context) => rowsOf(tableText(bytes, context), 'tsv');
 
 /** Excel's way to name the delimiter. It does not show the line as a row. */
 const SEP_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)/i;
 
-/** A row for each one below the header that is not blank. Cells stay text, and those that a row lacks are empty. */
-function rowsOf(text: string, format: 'csv' | 'tsv'): Document {
+/** `bytes` are those of the text from `offset` on. */
+function opened(text: string, kind: Kind): { bytes: Buffer; offset: number; layout: Layout } {
   const [sepLine = '', named] = SEP_LINE.exec(text) ?? [];
   const bytes = Buffer.from(text.slice(sepLine.length));
-  const layout = layoutOf(bytes, named ?? (format === 'tsv' && text.includes('\t') ? '\t' : undefined));
-  const names = layout.header.cells;
-  const kept = usedColumns(bytes, layout);
-  const writer = new RowWriter();
-  writer.addColumns(kept.map((index) => names[index] ?? ''));
-  eachBodyRow(bytes, layout, (row) => {
+  const layout = layoutOf(bytes, named ?? (kind === 'tsv' && text.includes('\t') ? '\t' : undefined));
+  return { bytes, offset: sepLine.length, layout };
+}
+
+/** The text stays as it was written, since patterns are run over it. */
+function withPlaces({ text }: Document, kind: Kind): Document {
+  try {
+    return { text, places: spansOf(text, kind) };
+  } catch {
+    // What cannot be split into rows is still text.
+    return { text, places: [] };
+  }
+}
+
+function spansOf(text: string, kind: Kind): Span[] {
+  const { bytes, offset, layout } = opened(text, kind);
+  const { header, top } = layout;
+  const headings = valueInHeader(header.names) ? [] : header.rows;
+  const spans: Span[] = [];
+  let [read, characters] = [0, offset];
+  const characterAt = (byte: number): number => {
+    characters += bytes.toString('utf8', read, byte).length;
+    read = byte;
+    return characters;
+  };
+  const add = ({ number: row, start, end }: CsvRow): void => {
+    if (spans.length > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
+    const [from, to] = [characterAt(start), characterAt(end)];
+    spans.push({
+      row,
+      from,
+      to: text[to - 1] === '\n' ? to - 1 : to,
+      ...(headings.includes(row) && { heading: true }),
+    });
+  };
+  eachCsvRow(bytes.subarray(0, top.start), layout, add);
+  eachCsvRow(bytes, layout, add, top);
+  return spans;
+}
+
+/** A row for each one below the header that is not blank. */
+function rowsOf(text: string, kind: Kind): Document {
+  const { bytes, layout } = opened(text, kind);
+  const { header, top, delimiter } = layout;
+  const body = new RowStore<BodyRow>();
+  let count = 0;
+  const add = (row: CsvRow): void => {
     const { number, cells } = row;
-    if (!cells) return writer.addProblem(number, `the row ${UNCLOSED_QUOTE}`);
-    if (widthOf(row) > names.length) return writer.addProblem(number, tooWide(row, layout));
-    const values = kept.map((index, column): [number, string] => [column, cells[index] ?? '']);
-    writer.addRow(number, values);
-  });
+    if (header.rows.includes(number)) return;
+    if (++count > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
+    if (!cells) body.add({ number, cells: [], problem: `the row ${UNCLOSED_QUOTE}` });
+    else if (widthOf(row) > header.names.length) body.add({ number, cells: [], problem: tooWide(row, layout) });
+    else body.add({ number, cells });
+  };
+  // From the header on, because the parser is several times slower on rows that are not as long as its first.
+  eachCsvRow(bytes, layout, add, top);
+  const writer = new RowWriter();
+  writeTable(writer, { header, body, delimiter });
   return writer.document();
 }
 
-/** Starts at the header, because the parser is several times slower on rows that are not as long as its first. */
-function eachBodyRow(bytes: Buffer, { delimiter, header }: Layout, visit: (row: CsvRow) => void): void {
-  eachCsvRow(bytes, delimiter, (row) => row.number === header.number || visit(row), header);
-}
-
-/** The indexes of the columns that have a name or a value. Spreadsheets save empty ones too. */
-function usedColumns(bytes: Buffer, layout: Layout): number[] {
-  const used = layout.header.cells.map(isFilled);
-  if (used.includes(false)) {
-    eachBodyRow(bytes, layout, (row) => {
-      if (widthOf(row) > used.length) return;
-      for (const [index, cell] of row.cells?.entries() ?? []) if (isFilled(cell)) used[index] = true;
-    });
-  }
-  return used.flatMap((isUsed, index) => (isUsed ? [index] : []));
-}
-
-function tooWide(row: CsvRow, { delimiter, header }: Layout): string {
-  return `the row has ${widthOf(row)} cells, and the header in row ${header.number} has ${header.cells.length}. Put quotes around a cell that holds a ${DELIMITERS[delimiter] ?? delimiter}, or correct the header.`;
+function tooWide(row: CsvRow, { delimiter, header, top }: Layout): string {
+  return `the row has ${widthOf(row)} cells, and the header in row ${top.number} has ${header.names.length}. Put quotes around a cell that holds a ${DELIMITERS[delimiter] ?? delimiter}, or correct the header.`;
 }

@@ -1,40 +1,76 @@
 import { parse } from 'lossless-json';
 import { isRecord } from '../../system/documents.js';
 import { messageOf } from '../../system/errors.js';
-import { oneLine } from '../../system/text.js';
+import { fold, oneLine } from '../../system/text.js';
 import type { Document } from '../document.js';
 import type { ReadContext } from '../reader.js';
-import { RowWriter } from '../rows/row-writer.js';
+import { RowWriter, tidyName } from '../rows/row-writer.js';
+import { Spellings } from '../rows/spellings.js';
 import { tableText } from '../rows/table-text.js';
+
+type Rewrite = (column: number, text: string) => string;
 
 /** A row for each line that is not blank. A row has only the keys that its line has. */
 export function jsonlRows(bytes: Uint8Array, context: ReadContext): Document {
   const text = tableText(bytes, context);
+  const spellings = new Spellings();
+  let writer = written(text, (column, value) => {
+    spellings.see(column, value);
+    return value;
+  });
+  const { rewrites, notices } = spellings.settle(writer.columns);
+  if (rewrites.some(Boolean)) writer = written(text, (column, value) => rewrites[column]?.(value) ?? value);
+  writer.notices.push(...notices);
+  return writer.document();
+}
+
+function written(text: string, rewrite: Rewrite): RowWriter {
   const writer = new RowWriter();
   const columns = new Map<string, number>();
   let firstProblem: string | undefined;
-  let number = 0;
-  for (const [written] of text.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
-    number++;
+  let row = 0;
+  for (const [whole] of text.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
+    row++;
     // This also drops the BOM that joining two files leaves at the start of a line.
-    const line = written.trim();
+    const line = whole.trim();
     if (!line) continue;
     const object = objectIn(line);
     if (typeof object === 'string') {
-      firstProblem ??= `Line ${number} ${object}`;
-      writer.addProblem(number, `the line ${object}`);
+      firstProblem ??= `Line ${row} ${object}`;
+      writer.addProblem({ row }, `the line ${object}`);
       continue;
     }
     const keys = Object.keys(object);
-    const added = keys.filter((key) => !columns.has(key));
-    if (added.length > 0) writer.addColumns(inWrittenOrder(added, line));
-    for (const key of added) columns.set(key, columns.size);
-    const cells = keys.map((key): [number, unknown] => [columns.get(key) ?? 0, object[key]]);
+    if (keys.some((key) => !columns.has(key))) placeKeys(inWrittenOrder(keys, line), columns, writer);
+    let indexes = keys.map((key) => columns.get(key) ?? 0);
+    if (columns.size > writer.columns.length && new Set(indexes).size < keys.length) {
+      // Two spellings that shared a column are both in this line, so they are two keys after all.
+      for (const [at, key] of keys.entries()) if (indexes.indexOf(indexes[at] ?? 0) < at) columns.delete(key);
+      placeKeys(keys, columns, writer);
+      indexes = keys.map((key) => columns.get(key) ?? 0);
+    }
+    const cells = keys.map((key, at): [number, unknown] => {
+      const [column, value] = [indexes[at] ?? 0, object[key]];
+      return [column, typeof value === 'string' ? rewrite(column, value) : value];
+    });
     cells.sort(([a], [b]) => a - b);
-    writer.addRow(number, cells);
+    writer.addRow({ row }, cells);
   }
   if (firstProblem && columns.size === 0) throw new Error(`has no row. ${firstProblem}`);
-  return writer.document();
+  return writer;
+}
+
+/** Gives each new key of a line its column: that of the same name in another case, if the line leaves it free. */
+function placeKeys(keys: string[], columns: Map<string, number>, writer: RowWriter): void {
+  const taken = new Set(keys.map((key) => columns.get(key)));
+  const free = new Map(writer.columns.flatMap((name, index) => (taken.has(index) ? [] : [[fold(name), index]])));
+  const added: string[] = [];
+  for (const key of keys.filter((one) => !columns.has(one))) {
+    const name = fold(tidyName(key));
+    columns.set(key, free.get(name) ?? writer.columns.length + added.push(key) - 1);
+    free.delete(name);
+  }
+  writer.addColumns(added);
 }
 
 /** The line's object, or what is wrong with the line. */

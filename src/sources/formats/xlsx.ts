@@ -1,8 +1,43 @@
+import type { Unread } from '../document.js';
+import { DocumentWriter } from '../document-writer.js';
 import type { Reader } from '../reader.js';
+import { NO_HEADER } from '../rows/header.js';
+import { RowWriter } from '../rows/row-writer.js';
+import { type Table, writeTable } from '../rows/table.js';
+import { sheetTable } from '../workbook/sheet-rows.js';
+import { writeSheetText } from '../workbook/sheet-text.js';
+import { openWorkbook } from '../workbook/workbook.js';
 
-export const xlsxDocument: Reader = () => {
-  throw new Error('is in a format that cannot be read. Convert it to PDF or text.');
+export const xlsxDocument: Reader = async (bytes, context) => {
+  const workbook = await openWorkbook(bytes, context);
+  const writer = new DocumentWriter(context);
+  const headers = new Map<string | undefined, number[]>();
+  for (const sheet of workbook.sheets) headers.set(sheet.name, await writeSheetText(writer, workbook, sheet));
+  const document = await writer.finish();
+  for (const span of document.places) if (headers.get(span.sheet)?.includes(span.row ?? 0)) span.heading = true;
+  return document;
 };
-export const xlsxRows: Reader = () => {
-  throw new Error('is in a format that cannot be read. Convert it to PDF or text.');
+
+/** The rows of every sheet, each under its own header. */
+export const xlsxRows: Reader = async (bytes, context) => {
+  const workbook = await openWorkbook(bytes, context);
+  const writer = new RowWriter();
+  const gaps: Unread[] = [];
+  const rowless: Table[] = [];
+  for (const sheet of workbook.sheets) {
+    const { table, hasRows, ...found } = await sheetTable(workbook, sheet);
+    gaps.push(...found.gaps);
+    writer.notices.push(...found.notices);
+    if (table && hasRows) writeTable(writer, table);
+    else if (table) rowless.push(table);
+  }
+  // As in a CSV file, a header alone still names the columns.
+  const only = writer.columns.length === 0 ? rowless.shift() : undefined;
+  if (only) writeTable(writer, only);
+  if (writer.columns.length === 0 && gaps.length === 0) throw new Error(NO_HEADER);
+  for (const { sheet } of rowless)
+    writer.notices.push(
+      `sheet "${sheet}": has no row below its header, and is left out. If that is data, add a row of names above it.`,
+    );
+  return { ...writer.document(), ...(gaps.length > 0 && { gaps }) };
 };

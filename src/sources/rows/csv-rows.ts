@@ -1,12 +1,21 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { isFilled } from './header.js';
 
 export interface CsvRow {
   /** As a spreadsheet numbers it: a blank line counts, and a line break in a cell does not. */
   number: number;
   /** The offset of its first byte. */
   start: number;
+  /** The offset after its line end. */
+  end: number;
   /** Undefined if a quote opens in the row and is not closed. */
   cells?: string[];
+}
+
+export interface Dialect {
+  delimiter: string;
+  /** A space follows each delimiter, and is no part of the cell. */
+  isSpaced?: boolean;
 }
 
 export const UNCLOSED_QUOTE = 'opens a quote that is not closed. Close it, and write a quote inside a cell as "".';
@@ -23,9 +32,9 @@ const MAX_REREADS = 20;
  */
 export function eachCsvRow(
   bytes: Buffer,
-  delimiter: string,
+  { delimiter, isSpaced }: Dialect,
   visit: (row: CsvRow) => unknown,
-  { start, number }: CsvRow = { start: 0, number: 1 },
+  { start, number }: Pick<CsvRow, 'start' | 'number'> = { start: 0, number: 1 },
 ): void {
   let [reread, isStopped] = [0, false];
   while (start < bytes.length) {
@@ -35,13 +44,14 @@ export function eachCsvRow(
       parse(bytes.subarray(base), {
         ...LENIENT,
         delimiter,
+        ltrim: isSpaced,
         on_record(cells: string[], read) {
           const end = base + read.bytes;
           if (ranOn(cells, () => bytes.toString('utf8', start, end))) {
             reached = end;
             throw HALT;
           }
-          isStopped = cells.some(isFilled) && visit({ number, start, cells }) === false;
+          isStopped = cells.some(isFilled) && visit({ number, start, end, cells }) === false;
           if (isStopped) throw HALT;
           [start, number] = [end, number + 1];
           return null;
@@ -51,21 +61,13 @@ export function eachCsvRow(
     } catch (error) {
       if (error !== HALT && !(error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED')) throw error;
     }
-    if (isStopped || visit({ number, start }) === false) return;
+    const end = nextLine(bytes, start);
+    if (isStopped || visit({ number, start, end }) === false) return;
     reread += reached - start;
     if (reread > MAX_REREADS * bytes.length)
       throw new Error('has too many quotes that are not closed. Export it again.');
-    [start, number] = [nextLine(bytes, start), number + 1];
+    [start, number] = [end, number + 1];
   }
-}
-
-export function isFilled(cell: string): boolean {
-  return cell.trim() !== '';
-}
-
-/** The number of cells, without the empty ones at the end. */
-export function widthOf({ cells = [] }: CsvRow): number {
-  return cells.findLastIndex(isFilled) + 1;
 }
 
 /**

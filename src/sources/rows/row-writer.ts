@@ -1,7 +1,8 @@
 import { fold } from '../../system/text.js';
 import type { Document, Span } from '../document.js';
+import type { Place } from '../place.js';
 
-const MAX_ROWS = 1_000_000;
+export const MAX_ROWS = 1_000_000;
 /** SQLite takes 2,000, and fields are added to these. */
 const MAX_COLUMNS = 1000;
 /** Every row repeats the column names, so a small file can make a long text. */
@@ -12,7 +13,8 @@ const RESERVED = ['_row', '_quote', '_quotes', '_source', '_evidence', '_conflic
 
 /** Makes a table's document, row by row. */
 export class RowWriter {
-  private readonly columns: string[] = [];
+  readonly columns: string[] = [];
+  readonly notices: string[] = [];
   private readonly keys: string[] = [];
   private readonly taken = new Set(RESERVED);
   private text = '';
@@ -21,13 +23,13 @@ export class RowWriter {
   private length = 0;
 
   /** Names become SQL columns, so they differ in more than letter case. One that is changed takes no other's name. */
-  addColumns(written: string[]): void {
+  addColumns(names: string[]): void {
+    const written = names.map(tidyName);
     if (this.columns.length + written.length > MAX_COLUMNS) throw tooMany(MAX_COLUMNS, 'columns', 'Remove some.');
-    const given = new Set(written.map((name) => fold(name.trim())));
+    const given = new Set(written.map((name) => fold(name)));
     for (const one of written) {
-      const stem = one.trim() || `column_${this.columns.length + 1}`;
-      const isFree = (name: string): boolean =>
-        !this.taken.has(fold(name)) && (name === one.trim() || !given.has(fold(name)));
+      const stem = one || `column_${this.columns.length + 1}`;
+      const isFree = (name: string): boolean => !this.taken.has(fold(name)) && (name === one || !given.has(fold(name)));
       let name = stem;
       for (let count = 2; !isFree(name); count++) name = `${stem}_${count}`;
       this.taken.add(fold(name));
@@ -36,18 +38,29 @@ export class RowWriter {
     }
   }
 
-  /** Values by the index of their column. The line is written by hand, because an object puts keys such as `2024` first. */
-  addRow(number: number, cells: [column: number, value: unknown][]): void {
-    const members = cells.map(([column, value]) => `${this.keys[column]}:${JSON.stringify(value)}`);
-    this.places.push({ row: number, from: this.length, to: this.write(`{${members.join(',')}}\n`) });
+  /** For one of several tables. Gives the index of each of its columns, which it shares with those of the same name. */
+  shareColumns(names: string[]): number[] {
+    const own = new RowWriter();
+    own.addColumns(names);
+    const known = new Map(this.columns.map((name, index) => [fold(name), index]));
+    let next = this.columns.length;
+    this.addColumns(own.columns.filter((name) => !known.has(fold(name))));
+    return own.columns.map((name) => known.get(fold(name)) ?? next++);
   }
 
-  addProblem(number: number, problem: string): void {
-    this.places.push({ row: number, problem, from: this.length, to: this.write('{}\n') });
+  /** Values by the index of their column. The line is written by hand, because an object puts keys such as `2024` first. */
+  addRow(place: Place, cells: [column: number, value: unknown][]): void {
+    const members = cells.map(([column, value]) => `${this.keys[column]}:${JSON.stringify(value)}`);
+    this.places.push({ ...place, from: this.length, to: this.write(`{${members.join(',')}}\n`) });
+  }
+
+  addProblem(place: Place, problem: string): void {
+    this.places.push({ ...place, problem, from: this.length, to: this.write('{}\n') });
   }
 
   document(): Document {
-    return { text: this.text + this.lines.join(''), places: this.places, columns: this.columns };
+    const { places, columns, notices } = this;
+    return { text: this.text + this.lines.join(''), places, columns, ...(notices.length > 0 && { notices }) };
   }
 
   private write(line: string): number {
@@ -60,6 +73,14 @@ export class RowWriter {
   }
 }
 
-function tooMany(limit: number, things: string, advice: string): Error {
+/** Without the spaces and line breaks that nobody sees in a header, or could type in a query. */
+export function tidyName(name: string): string {
+  return name
+    .replace(/[\u200b\u2060\ufeff]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+export function tooMany(limit: number, things: string, advice: string): Error {
   return new Error(`has more than ${limit.toLocaleString('en')} ${things}, which is the limit. ${advice}`);
 }
