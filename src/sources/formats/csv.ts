@@ -2,10 +2,11 @@ import type { Document, Span } from '../document.js';
 import type { Reader } from '../reader.js';
 import { DELIMITERS, type Layout, layoutOf } from '../rows/csv-layout.js';
 import { type CsvRow, eachCsvRow, UNCLOSED_QUOTE } from '../rows/csv-rows.js';
-import { widthOf } from '../rows/header.js';
+import { valueInHeader, widthOf } from '../rows/header.js';
 import { RowStore } from '../rows/row-store.js';
 import { MAX_ROWS, RowWriter, tooMany } from '../rows/row-writer.js';
-import { type BodyRow, valueInHeader, writeTable } from '../rows/table.js';
+import { type BodyRow, Survey } from '../rows/survey.js';
+import { writeTable } from '../rows/table.js';
 import { tableText } from '../rows/table-text.js';
 import { textDocument } from './text.js';
 
@@ -68,6 +69,7 @@ function rowsOf(text: string, kind: Kind): Document {
   const { bytes, layout } = opened(text, kind);
   const { header, top, delimiter } = layout;
   const body = new RowStore<BodyRow>();
+  const survey = new Survey(header);
   let count = 0;
   const add = (row: CsvRow): void => {
     const { number, cells } = row;
@@ -75,12 +77,15 @@ function rowsOf(text: string, kind: Kind): Document {
     if (++count > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
     if (!cells) body.add({ number, cells: [], problem: `the row ${UNCLOSED_QUOTE}` });
     else if (widthOf(row) > header.names.length) body.add({ number, cells: [], problem: tooWide(row, layout) });
-    else body.add({ number, cells });
+    else {
+      survey.see({ number, cells });
+      body.add({ number, cells });
+    }
   };
   // From the header on, because the parser is several times slower on rows that are not as long as its first.
   eachCsvRow(bytes, layout, add, top);
   const writer = new RowWriter();
-  writeTable(writer, { header, body, delimiter });
+  writeTable(writer, { body, survey, delimiter });
   return writer.document();
 }
 

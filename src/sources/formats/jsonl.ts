@@ -37,7 +37,7 @@ function written(text: string, rewrite: Rewrite): RowWriter {
     const object = objectIn(line);
     if (typeof object === 'string') {
       firstProblem ??= `Line ${row} ${object}`;
-      writer.addProblem({ row }, `the line ${object}`);
+      writer.addProblem(row, `the line ${object}`);
       continue;
     }
     const keys = Object.keys(object);
@@ -54,7 +54,7 @@ function written(text: string, rewrite: Rewrite): RowWriter {
       return [column, typeof value === 'string' ? rewrite(column, value) : value];
     });
     cells.sort(([a], [b]) => a - b);
-    writer.addRow({ row }, cells);
+    writer.addRow(row, cells);
   }
   if (firstProblem && columns.size === 0) throw new Error(`has no row. ${firstProblem}`);
   return writer;

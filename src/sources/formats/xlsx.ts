@@ -24,13 +24,20 @@ export const xlsxRows: Reader = async (bytes, context) => {
   const writer = new RowWriter();
   const gaps: Unread[] = [];
   const rowless: Table[] = [];
+  const read: { name: string; columns: number[] }[] = [];
   for (const sheet of workbook.sheets) {
     const { table, hasRows, ...found } = await sheetTable(workbook, sheet);
     gaps.push(...found.gaps);
     writer.notices.push(...found.notices);
-    if (table && hasRows) writeTable(writer, table);
+    if (table && hasRows) read.push({ name: sheet.name, columns: writeTable(writer, table) });
     else if (table) rowless.push(table);
   }
+  const first = new Set(read[0]?.columns);
+  const unlike = read.find(({ columns }) => !columns.some((column) => first.has(column)));
+  if (unlike)
+    writer.notices.push(
+      `sheet "${unlike.name}": shares no column with sheet "${read[0]?.name}", and the rows of both are read. To read only one, name the sheet.`,
+    );
   // As in a CSV file, a header alone still names the columns.
   const only = writer.columns.length === 0 ? rowless.shift() : undefined;
   if (only) writeTable(writer, only);

@@ -46,7 +46,7 @@ function partsOf(date: string): (string | undefined)[] | undefined {
 
 function isoOf(year: string, month = '', day = ''): string | undefined {
   const [y, m, d] = [Number(year.padStart(4, '20')), Number(month), Number(day)];
-  const isReal = y >= 1000 && y < 3000 && m >= 1 && m <= 12 && new Date(Date.UTC(y, m - 1, d)).getUTCDate() === d;
+  const isReal = y >= 1000 && y < 3000 && m >= 1 && m <= 12 && d >= 1 && Date.UTC(y, m - 1, d) < Date.UTC(y, m, 1);
   return isReal ? `${y}-${month.padStart(2, '0')}-${day.padStart(2, '0')}` : undefined;
 }
 

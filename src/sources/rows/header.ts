@@ -61,6 +61,13 @@ export function isValue(cell: string): boolean {
   return /^[-+(\p{Sc}]{0,2}\d[\d.,:/ -]*[%)\p{Sc}]?$/u.test(cell.trim()) && !/^(?:19|20)\d\d$/.test(cell.trim());
 }
 
+/** A sign that the table has no header. Days or sizes that name the columns after a label are none. */
+export function valueInHeader(names: string[]): string | undefined {
+  const [first = '', ...rest] = names.filter(isFilled);
+  if (isValue(first)) return first;
+  return rest.length > 2 && rest.every(isValue) ? undefined : rest.find(isValue);
+}
+
 /** A merged header, saved without its merges: a name, then a blank, each with a name below it and figures below that. */
 function hasTwoLevels(top: Row, second: Row, body: Row[]): boolean {
   if (second.number !== top.number + 1 || second.cells.some(isValue)) return false;

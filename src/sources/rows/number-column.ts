@@ -1,7 +1,5 @@
 import { type Mark, numberIn, type WrittenNumber } from './numbers.js';
 
-const PLAIN = /^-?(?:0|[1-9]\d*)(?:\.(\d+))?$/;
-
 /** What the rest of the file says of its numbers. */
 export interface NumberHints {
   /** The marks that other columns are sure to have. */
@@ -44,13 +42,13 @@ class Reading {
 
 /** Finds, from all cells of a column, whether they are numbers and which mark they have. */
 export class NumberColumn {
+  /** Every cell is a number with one mark or the other. */
+  fits = true;
+  /** For each mark, a cell that is no number with it. */
+  private readonly against: Partial<Record<Mark, string>> = {};
   private readonly readings = { '.': new Reading(), ',': new Reading() };
   /** A cell that is another number with each mark, such as `1,234`. */
   private twofold?: string;
-
-  get fits(): boolean {
-    return this.readings['.'].fits || this.readings[','].fits;
-  }
 
   /** The mark that the column shows by itself. */
   get sureMark(): Mark | undefined {
@@ -63,11 +61,11 @@ export class NumberColumn {
   /** `text` is the cell in ASCII's digits and signs. */
   see(text: string, written: string): void {
     const { '.': point, ',': comma } = this.readings;
-    // Most cells are plain, and once the comma is ruled out they have nothing more to tell.
-    if (text === written && point.lengths.size > 2 && PLAIN.test(text)) {
-      if (!text.includes('.') || (!comma.fits && point.hasFraction)) return;
-    }
-    const [one, other] = [point.fits ? numberIn(text, '.') : undefined, comma.fits ? numberIn(text, ',') : undefined];
+    const one = point.fits ? numberIn(text, '.') : undefined;
+    const other = comma.fits ? numberIn(text, ',') : undefined;
+    if (!one) this.against['.'] ??= written;
+    if (!other) this.against[','] ??= written;
+    if (!one && !other) this.fits = (numberIn(text, '.') ?? numberIn(text, ',')) !== undefined;
     point.add(written, one);
     comma.add(written, other);
     if (one && other && one.plain !== other.plain) this.twofold ??= written;
@@ -79,6 +77,10 @@ export class NumberColumn {
     const [usual] = marks.size === 1 ? marks : [];
     const { twofold } = this;
     if (!this.fits) return {};
+    if (!point.fits && !comma.fits)
+      return {
+        doubt: `"${this.against['.']}" has a decimal comma and "${this.against[',']}" a point, so the column is kept as written. If it holds numbers, save all with a decimal point.`,
+      };
     if (point.fits && comma.fits && twofold) {
       if (usual) return this.rewrittenWith(usual);
       // Where nothing speaks of decimal commas, `1.234` is as a clean file has it.

@@ -2,6 +2,7 @@
 export type Mark = '.' | ',';
 
 const UNIT = String.raw`[A-Z]{0,2}\p{Sc}|%|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|元|円|[km]?g|[kcm]?m|m?l|kWh|°[CF]`;
+const SIMPLE = /^-?(0|[1-9]\d*)(?:([.,])(\d+))?$/;
 const PARTS = new RegExp(
   String.raw`^(\()?([-+])?((?:${UNIT}) ?)?(-)?(\d(?:[\d.,' ]*\d)?)(?:[eE]([-+]\d{1,3}))?(-)?( ?(?:${UNIT}))?(\))?$`,
   'u',
@@ -28,6 +29,12 @@ export interface WrittenNumber {
 
 /** Undefined if the text is no number with this mark. */
 export function numberIn(text: string, mark: Mark): WrittenNumber | undefined {
+  // Most numbers are as simple as this, and are read several times as fast.
+  const simple = SIMPLE.exec(text);
+  if (simple && (simple[2] ?? mark) === mark) {
+    const plain = mark === ',' ? text.replace(',', '.') : text;
+    return { plain, whole: simple[1] ?? '', fraction: simple[3] ?? '', isQuantity: text[0] === '-', isLedger: false };
+  }
   const [, open, sign = '', before = '', minus, digits = '', power, last, after = '', close] = PARTS.exec(text) ?? [];
   const [, whole, group, fraction = ''] = DIGITS[mark].exec(digits) ?? [];
   if (!whole || !open !== !close || [open, sign, minus, last].filter(Boolean).length > 1) return undefined;

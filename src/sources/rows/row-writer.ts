@@ -1,6 +1,5 @@
 import { fold } from '../../system/text.js';
 import type { Document, Span } from '../document.js';
-import type { Place } from '../place.js';
 
 export const MAX_ROWS = 1_000_000;
 /** SQLite takes 2,000, and fields are added to these. */
@@ -49,13 +48,20 @@ export class RowWriter {
   }
 
   /** Values by the index of their column. The line is written by hand, because an object puts keys such as `2024` first. */
-  addRow(place: Place, cells: [column: number, value: unknown][]): void {
+  addRow(row: number, cells: [column: number, value: unknown][], sheet?: string): void {
     const members = cells.map(([column, value]) => `${this.keys[column]}:${JSON.stringify(value)}`);
-    this.places.push({ ...place, from: this.length, to: this.write(`{${members.join(',')}}\n`) });
+    const [from, to] = [this.length, this.write(`{${members.join(',')}}\n`)];
+    this.places.push(sheet === undefined ? { row, from, to } : { sheet, row, from, to });
   }
 
-  addProblem(place: Place, problem: string): void {
-    this.places.push({ ...place, problem, from: this.length, to: this.write('{}\n') });
+  addProblem(row: number, problem: string, sheet?: string): void {
+    this.places.push({
+      ...(sheet !== undefined && { sheet }),
+      row,
+      problem,
+      from: this.length,
+      to: this.write('{}\n'),
+    });
   }
 
   document(): Document {

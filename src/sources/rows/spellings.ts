@@ -28,7 +28,8 @@ export interface Settled {
 export class Spellings {
   private readonly columns: Column[] = [];
 
-  see(index: number, cell: string): void {
+  /** A cell that `isTyped` is stored as a number or a date, and says nothing of how the others are spelled. */
+  see(index: number, cell: string, isTyped = false): void {
     this.columns[index] ??= new Column();
     const column = this.columns[index];
     const { numbers, dates } = column;
@@ -36,8 +37,8 @@ export class Spellings {
     const written = cell.trim();
     const text = written.length > LONGEST ? 'text' : inAscii(written);
     if (!/^\d/.test(text) && (text === '' || isPlaceholder(text) || isTotal(text))) return;
-    if (numbers.fits) numbers.see(text, written);
-    if (dates.fits) dates.see(text, written);
+    if (numbers.fits && !isTyped) numbers.see(text, written);
+    if (dates.fits && !isTyped) dates.see(text, written);
     if (column.serial !== false) column.serial = /^[34]\d{4}(?:\.\d+)?$/.test(text) && (column.serial ?? text);
   }
 

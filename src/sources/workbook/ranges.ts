@@ -35,7 +35,7 @@ export function rangeOf(reference = ''): Range | undefined {
 
 /** Gives a function that tells the ranges that cover a row. It must be asked of rows in order. */
 export function sweep<T extends Range>(ranges: T[]): (row: number) => T[] {
-  const waiting = ranges.toSorted((a, b) => b.top - a.top);
+  const waiting = ranges.toSorted((a, b) => a.top - b.top).reverse();
   let open: T[] = [];
   return (row) => {
     while ((waiting.at(-1)?.top ?? row + 1) <= row) open.push(waiting.pop() as T);

@@ -2,7 +2,8 @@ import type { Unread } from '../document.js';
 import { comment } from '../markup.js';
 import { describePlaces } from '../place.js';
 import { type Header, isValue } from '../rows/header.js';
-import type { BodyRow, Table } from '../rows/table.js';
+import { type BodyRow, Survey } from '../rows/survey.js';
+import type { Table } from '../rows/table.js';
 import { drawingsOf } from './drawings.js';
 import { Grid, type GridRow, isBanner, spreadOut } from './grid.js';
 import { columnName, type Range } from './ranges.js';
@@ -78,16 +79,14 @@ function tableOf(grid: Grid, header: Header): Table {
     );
     return { number, typed, cells: spreadOut(row).concat(links, comments) };
   };
-  return {
-    sheet: sheet.name,
-    header,
-    extras: [...linked.map(named('link')), ...commented.map(named('comment'))],
-    body: {
-      *[Symbol.iterator]() {
-        for (const row of grid) if (row.number > (header.rows.at(-1) ?? 0)) yield bodyRow(row);
-      },
+  const body = {
+    *[Symbol.iterator]() {
+      for (const row of grid) if (row.number > (header.rows.at(-1) ?? 0)) yield bodyRow(row);
     },
   };
+  const survey = new Survey(header, [...linked.map(named('link')), ...commented.map(named('comment'))]);
+  for (const row of body) survey.see(row);
+  return { sheet: sheet.name, body, survey };
 }
 
 function problemOf({ isFormula }: { isFormula: boolean }): string {

@@ -1,7 +1,7 @@
 import type { DocumentWriter } from '../document-writer.js';
 import { comment, pictureMark, repeated, tableRow } from '../markup.js';
-import { widthOf } from '../rows/header.js';
-import { valueInHeader } from '../rows/table.js';
+import { valueInHeader, widthOf } from '../rows/header.js';
+
 import { drawingsOf } from './drawings.js';
 import { Grid, type GridRow, isBanner, spreadOut } from './grid.js';
 import { Sheet } from './sheet.js';
