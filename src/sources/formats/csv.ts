@@ -3,7 +3,7 @@ import type { Reader } from '../reader.js';
 import { DELIMITERS, type Layout, layoutOf } from '../rows/csv-layout.js';
 import { type CsvRow, eachCsvRow, UNCLOSED_QUOTE } from '../rows/csv-rows.js';
 import { valueInHeader, widthOf } from '../rows/header.js';
-import { RowStore } from '../rows/row-store.js';
+
 import { MAX_ROWS, RowWriter, tooMany } from '../rows/row-writer.js';
 import { type BodyRow, Survey } from '../rows/survey.js';
 import { writeTable } from '../rows/table.js';
@@ -11,6 +11,15 @@ import { tableText } from '../rows/table-text.js';
 import { textDocument } from './text.js';
 
 type Kind = 'csv' | 'tsv';
+
+/** A row that waits for the survey to end. One string takes far less memory than its cells. */
+interface HeldRow {
+  number: number;
+  joined?: string;
+  problem?: string;
+}
+/** No text holds it. */
+const BETWEEN = '\0';
 
 export const csvDocument: Reader = (bytes, context) => withPlaces(textDocument(bytes, context), 'csv');
 export const tsvDocument: Reader = (bytes, context) => withPlaces(textDocument(bytes, context), 'tsv');
@@ -68,25 +77,29 @@ function spansOf(text: string, kind: Kind): Span[] {
 function rowsOf(text: string, kind: Kind): Document {
   const { bytes, layout } = opened(text, kind);
   const { header, top, delimiter } = layout;
-  const body = new RowStore<BodyRow>();
+  const held: HeldRow[] = [];
   const survey = new Survey(header);
-  let count = 0;
+
   const add = (row: CsvRow): void => {
     const { number, cells } = row;
     if (header.rows.includes(number)) return;
-    if (++count > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
-    if (!cells) body.add({ number, cells: [], problem: `the row ${UNCLOSED_QUOTE}` });
-    else if (widthOf(row) > header.names.length) body.add({ number, cells: [], problem: tooWide(row, layout) });
+    if (held.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
+    if (!cells) held.push({ number, problem: `the row ${UNCLOSED_QUOTE}` });
+    else if (widthOf(row) > header.names.length) held.push({ number, problem: tooWide(row, layout) });
     else {
       survey.see({ number, cells });
-      body.add({ number, cells });
+      held.push({ number, joined: cells.join(BETWEEN) });
     }
   };
   // From the header on, because the parser is several times slower on rows that are not as long as its first.
   eachCsvRow(bytes, layout, add, top);
   const writer = new RowWriter();
-  writeTable(writer, { body, survey, delimiter });
+  writeTable(writer, { body: released(held), survey, delimiter });
   return writer.document();
+}
+
+function* released(held: HeldRow[]): Generator<BodyRow> {
+  for (const { number, joined = '', problem } of held) yield { number, cells: joined.split(BETWEEN), problem };
 }
 
 function tooWide(row: CsvRow, { delimiter, header, top }: Layout): string {

@@ -28,10 +28,11 @@ export function headerOf(grid: Grid): Header | undefined {
   let top = declared ?? found;
   let bottom = top;
   if (!rows[top]) return undefined;
-  while (declared === undefined && bottom - top + 1 < MAX_LEVELS && isGroupOver(rows[bottom], rows[bottom + 1]))
-    bottom++;
+  // A formatted table's header is one row.
+  const hasRoom = (): boolean => declared === undefined && bottom - top + 1 < MAX_LEVELS;
+  while (hasRoom() && isGroupOver(rows[bottom], rows[bottom + 1])) bottom++;
   // A level with one name looks like a title.
-  while (bottom - top + 1 < MAX_LEVELS && isGroupOver(rows[top - 1], rows[top], true)) top--;
+  while (hasRoom() && isGroupOver(rows[top - 1], rows[top], true)) top--;
   const levels = rows.slice(top, bottom + 1);
   if (declared === undefined && levels.length === 1 && levels[0]?.spreads.length === 0)
     return headerAt(rows.slice(top));

@@ -1,11 +1,11 @@
 import { type Relation, relationId, relationsOf } from '../archive/relations.js';
 import { childrenOf, type Element, eachElement, rootOf, textOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
-import { RowStore } from '../rows/row-store.js';
 import { tooMany } from '../rows/row-writer.js';
 import { cellValue, type Kind } from './cell.js';
 import { type Comment, commentsOf } from './comments.js';
 import { columnOf, MAX_COLUMNS, type Range, rangeOf } from './ranges.js';
+import { RowStore } from './row-store.js';
 import { MAX_CHARACTERS, type SheetEntry, type Workbook } from './workbook.js';
 
 /** Excel's own limit. */
