@@ -16,7 +16,7 @@ export interface ProgramCall {
   cwd: string;
   /** The whole environment. Default: this process's. */
   env?: NodeJS.ProcessEnv;
-  stdin?: string;
+  stdin?: string | Uint8Array;
   /** Takes stdout a line at a time, in place of the result, so that only a line is limited in size. */
   onLine?(line: string): void;
   timeoutMs?: number;
