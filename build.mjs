@@ -7,7 +7,8 @@ const forNode = {
   platform: 'node',
   transform: { target: 'node20.19' },
   // Optional, rarely loaded, or in need of files of their own.
-  external: /^(@modelcontextprotocol\/sdk|@openai\/agents|bullmq|ioredis|sql\.js|trash|turndown|unpdf)(\/|$)/,
+  external:
+    /^(@modelcontextprotocol\/sdk|@napi-rs\/canvas|@openai\/agents|bullmq|ioredis|sharp|sql\.js|trash|turndown|unpdf)(\/|$)/,
   // A module may be loaded late by one command and at once by another. gray-matter's `eval` is never reached.
   checks: { ineffectiveDynamicImport: false, eval: false },
 };
@@ -66,8 +67,14 @@ await buildPage({
   logLevel: 'warning',
 });
 
-// PDF.js's character maps, with their licence. The rest of that package, 70 MB, is not needed.
-cpSync(new URL('cmaps', import.meta.resolve('pdfjs-dist/package.json')), 'dist/cmaps', { recursive: true });
+// PDF.js's character maps, fonts and image decoders, with their licences. The rest of that package, 70 MB, is not needed.
+for (const folder of ['cmaps', 'standard_fonts', 'wasm'])
+  cpSync(new URL(folder, import.meta.resolve('pdfjs-dist/package.json')), `dist/${folder}`, {
+    recursive: true,
+    filter: (file) => !file.endsWith('.js'),
+  });
+// unpdf's own copy of this file cannot decode JPEG 2000.
+cpSync(new URL('build/pdf.worker.min.mjs', import.meta.resolve('pdfjs-dist/package.json')), 'dist/wasm/pdf.worker.mjs');
 
 // The library's types name nothing from inside, so its one file gives them all, with no need to check the whole program.
 const { transpileDeclaration } = createRequire(import.meta.url)('typescript');

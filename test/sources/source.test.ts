@@ -43,7 +43,6 @@ describe('a file', () => {
   });
 
   test.each([
-    ['scan.pdf', () => pdfOf('', ''), 'is a PDF with no text'],
     ['torn.pdf', () => '%PDF-1.7 and no more', 'cannot be read as a PDF'],
     ['app.html', () => '<script>draw()</script>', 'has no text'],
     ['gbk.txt', () => Buffer.from([0xc7, 0xe5, 0xcb, 0xae]), 'is not UTF-8 text'],
@@ -158,7 +157,7 @@ describe('a URL', () => {
   test.each([
     ['', 'text/plain', 'is empty'],
     ['<div id="app"></div><script>draw()</script>', 'text/html', 'has no text'],
-    [Buffer.from([0x89, 0x50, 0x4e, 0x47]), 'image/png', 'cannot be read'],
+    [Buffer.from([0x89, 0x50, 0x4e, 0x47]), 'image/png', 'is a damaged picture'],
   ])('with nothing to read is reported: %#', async (body, type, problem) => {
     const { url } = await serving(body, { 'content-type': type });
     await expect(readSource(url)).rejects.toMatchObject(fault('permanent', problem));

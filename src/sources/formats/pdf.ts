@@ -1,32 +1,89 @@
-import { join } from 'node:path';
-import { extractText, getDocumentProxy } from 'unpdf';
-import { messageOf } from '../../system/errors.js';
-import { PACKAGE_ROOT } from '../../workspace/paths.js';
-import type { Document, Span } from '../document.js';
+import { setImmediate } from 'node:timers/promises';
+import { DocumentWriter } from '../document-writer.js';
+import type { Annotation } from '../pdf/annotations.js';
+import { damaged, hasLostStreams } from '../pdf/damage.js';
+import { LARGEST_DECODED } from '../pdf/drawing.js';
+import { openPdf, type Pdf } from '../pdf/open.js';
+import { itemsOf, type Output, pageText } from '../pdf/page.js';
+import { Renderer } from '../pdf/render.js';
+import type { Reader } from '../reader.js';
+
+const MAX_PAGES = 100_000;
+/** PDF.js's codes for saving and restoring the state, which some programs put around a page's content. */
+const STATE = [10, 11];
+const XFA = 'is a dynamic XFA form, whose content cannot be read. Open it in Adobe Reader, and print it to a new PDF.';
+
+type Attachment = NonNullable<Annotation['file']>;
 
 /** Each page follows a `[page N]` label, so that a model can say where it read something. */
-export async function pdfDocument(bytes: Uint8Array): Promise<Document> {
-  const pages = await pagesOf(bytes);
-  if (!pages.some(Boolean)) throw new Error('is a PDF with no text, such as a scan. Run OCR on it first.');
-  let text = '';
-  const places = pages.map((page, index): Span => {
-    text += `${index > 0 ? '\n\n' : ''}[page ${index + 1}]\n`;
-    const from = text.length;
-    text += page || '(no text on this page)';
-    return { page: index + 1, from, to: text.length };
-  });
-  return { text, places };
+export const pdfDocument: Reader = async (bytes, context) => {
+  const writer = new DocumentWriter(context);
+  const renderer = new Renderer(bytes);
+  const output: Output = { writer, draw: (page, view) => renderer.draw(page, view) };
+  for (const { filename: name, content } of await readFile(bytes, output, context.signal)) {
+    if (content) writer.addAttachment(name, await context.readInner(content, { name }));
+    else writer.addGap('is not inside the PDF. Give it as a file of its own.', { attachment: name });
+  }
+  return writer.finish().finally(() => renderer.close());
+};
+
+async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal): Promise<Attachment[]> {
+  const lenient = await openPdf(bytes, { maxImageSize: LARGEST_DECODED });
+  let strict: Pdf | undefined;
+  try {
+    // PDF.js passes over damage in silence unless it is told to stop there, and then it stops at a large image too.
+    strict = await openPdf(bytes, { stopAtErrors: true }).catch(() => undefined);
+    if (lenient.numPages === 0) throw new Error('is a PDF with no pages. Give an intact copy.');
+    if (lenient.numPages > MAX_PAGES)
+      throw new Error(`has more than ${MAX_PAGES.toLocaleString('en')} pages, which is the limit. Split it.`);
+    const attachments: Attachment[] = [];
+    let hasFields = false;
+    let isTorn: boolean | undefined;
+    for (let page = 1; page <= lenient.numPages; page++) {
+      // PDF.js works through promises alone, which would keep timers and signals waiting.
+      await setImmediate();
+      signal?.throwIfAborted();
+      const { text, annotations, isEmpty } = await readPage(page, lenient, strict ?? lenient, output);
+      if (isEmpty) isTorn ??= hasLostStreams(bytes);
+      if (isEmpty && isTorn) output.writer.addGap(damaged('its content is lost'), { page });
+      const blank = isEmpty && isTorn ? '(not read)' : '(no text on this page)';
+      output.writer.add(text || blank, { place: { page }, label: `[page ${page}]\n` });
+      for (const { file } of annotations) if (file) attachments.push(file);
+      hasFields ||= annotations.some(({ fieldType }) => fieldType && fieldType !== 'Sig');
+    }
+    try {
+      const { info } = await lenient.getMetadata();
+      if ('IsXFAPresent' in info && info.IsXFAPresent && !hasFields) output.writer.addGap(XFA);
+      return attachments.concat(Object.values((await lenient.getAttachments()) ?? {}));
+    } catch (error) {
+      output.writer.addGap(damaged(error));
+      return attachments;
+    }
+  } finally {
+    await Promise.all([lenient.loadingTask.destroy(), strict?.loadingTask.destroy()]);
+  }
 }
 
-async function pagesOf(bytes: Uint8Array): Promise<string[]> {
-  // Without these maps, Chinese or Japanese in a font that is not embedded is silently dropped.
-  const cMapUrl = join(PACKAGE_ROOT, 'dist/cmaps/');
+async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Output) {
+  const addGap = (error: unknown): void => output.writer.addGap(damaged(error), { page: number });
   try {
-    // PDF.js prints its warnings on stdout, which may be carrying JSON.
-    const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, cMapUrl, cMapPacked: true });
-    const { text } = await extractText(pdf).finally(() => pdf.loadingTask.destroy());
-    return text.map((page) => page.trim());
+    const page = await lenient.getPage(number);
+    let isDamaged = false;
+    const items = await strict
+      .getPage(number)
+      .then(itemsOf)
+      .catch((error) => {
+        addGap(error);
+        isDamaged = true;
+        return itemsOf(page);
+      });
+    const annotations: Annotation[] = await page.getAnnotations({ intent: 'any' });
+    const text = await pageText(page, items, annotations, output);
+    const isEmpty = !text && !isDamaged && (await page.getOperatorList()).fnArray.every((code) => STATE.includes(code));
+    page.cleanup();
+    return { text: text || (isDamaged ? '(not read)' : ''), annotations, isEmpty };
   } catch (error) {
-    throw new Error(`cannot be read as a PDF (${messageOf(error)}). Give an intact copy with no password.`);
+    addGap(error);
+    return { text: '(not read)', annotations: [] };
   }
 }

@@ -1,0 +1,75 @@
+import type { DocumentWriter } from '../document-writer.js';
+import { pictureMark } from '../markup.js';
+import { withAlignedTables } from './aligned-tables.js';
+import { type Annotation, isShown, looseRun, strikeOutsOf, withAnnotations } from './annotations.js';
+import { drawingOf } from './drawing.js';
+import type { Box, Matrix } from './geometry.js';
+import { cutRuns, markRuns } from './marks.js';
+import type { Page } from './open.js';
+import { placeValues } from './placing.js';
+import type { Renderer } from './render.js';
+import { withRuledTables } from './ruled-tables.js';
+import { type Item, lengthOf, type Run, rotationOf, runsOf, textOf } from './runs.js';
+import { garbledOf, picturesOf } from './scans.js';
+
+const UNDECODED = 'has some text in a font that cannot be decoded. Give the page as an image, or run OCR on it.';
+
+export interface Output {
+  writer: DocumentWriter;
+  draw: Renderer['draw'];
+}
+
+export async function itemsOf(page: Page): Promise<Item[]> {
+  return (await page.getTextContent()).items.filter((item) => 'str' in item);
+}
+
+/** The page's text, with stand-ins for its pictures. It is empty for a blank page. */
+export async function pageText(
+  page: Page,
+  items: Item[],
+  all: Annotation[],
+  { writer, draw }: Output,
+): Promise<string> {
+  const place = { page: page.pageNumber };
+  const rotation = rotationOf(items, page.rotate);
+  const { transform, width, height } = page.getViewport({ scale: 1, rotation });
+  const [view, bounds] = [transform as Matrix, { left: 0, top: 0, right: width, bottom: height }];
+  const drawing = await drawingOf(page, view, bounds);
+  const annotations = all.filter(isShown);
+
+  const drawn = runsOf(items, view);
+  const garbled = garbledOf(drawn);
+  const lost = lengthOf([...garbled]);
+  const isGarbled = lost > Math.min(200, 0.3 * lengthOf(drawn)) || (drawing.hasBrokenFont && drawn.length === 0);
+  if (!isGarbled && (lost > 0 || drawing.hasBrokenFont)) writer.addGap(UNDECODED, place);
+  const legible = drawn.flatMap((run) => (!garbled.has(run) ? run : isGarbled ? [] : { ...run, text: '\ufffd' }));
+
+  // A form's own borders are not a drawing.
+  if (annotations.some(({ subtype }) => subtype === 'Widget') && drawing.outlines < 1000) drawing.outlines = 0;
+  const { isScan, large, small } = picturesOf(legible, drawing, bounds);
+  const { hasImage } = drawing;
+  const block = (text: string, box: Box): Run => ({ ...looseRun(text, box), right: box.right, isBlock: true });
+  const pictures = isGarbled
+    ? []
+    : [
+        ...small.map((box) => block(pictureMark(), box)),
+        ...large.map((box, index) => {
+          const picture = {
+            id: `page ${place.page}, picture ${index}`,
+            draw: () => draw(place.page, { box, rotation, hasImage }),
+          };
+          return block(writer.picture(picture, { place }), box);
+        }),
+      ];
+
+  const marked = markRuns(cutRuns(legible, drawing.glyphs, drawing.rules, strikeOutsOf(annotations, view)));
+  const runs = withRuledTables(withAnnotations(marked, annotations, drawing, view), drawing.rules);
+  const text = textOf(withAlignedTables(placeValues([...runs, ...pictures])));
+  if (!isScan && !isGarbled) return text;
+  // The text that it has is kept too, since it is exact, and the picture may not be read.
+  const whole = writer.picture(
+    { id: `page ${place.page}`, draw: () => draw(place.page, { hasImage }) },
+    { isWhole: true, place },
+  );
+  return text ? `${text}\n${whole}` : whole;
+}

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { MessageChannel } from 'node:worker_threads';
+import PQueue from 'p-queue';
+import { createIsomorphicCanvasFactory, getResolvedPDFJS } from 'unpdf';
+import { messageOf } from '../../system/errors.js';
+import { PACKAGE_ROOT } from '../../workspace/paths.js';
+import { imageOfPixels, scaleFor } from '../pictures/images.js';
+import type { Image } from '../reader.js';
+import { type Box, heightOf, widthOf } from './geometry.js';
+import { openPdf, type Page, type Pdf } from './open.js';
+
+const DOTS_PER_POINT = 250 / 72;
+/** An A3 page at 600 dots an inch. Drawing takes up to 14 bytes for each. */
+const MAX_IMAGE_PIXELS = 70_000_000;
+/** Of all files. PDF.js draws on this thread, so more at once would only take more memory. */
+const queue = new PQueue({ concurrency: 1 });
+
+export interface View {
+  /** Default: the whole page. */
+  box?: Box;
+  /** Default: the page's own. */
+  rotation?: number;
+  /** The page is known to have an image. */
+  hasImage: boolean;
+}
+
+/** Draws the pages of one file, which it opens when the first is needed. */
+export class Renderer {
+  private pdf?: Promise<Pdf>;
+  private channel?: MessageChannel;
+
+  constructor(private readonly bytes: Uint8Array) {}
+
+  draw(number: number, view: View): Promise<Image> {
+    return queue.add(async () => {
+      try {
+        this.pdf ??= this.open();
+        const pdf = await this.pdf;
+        // Images that several pages share would stay in memory.
+        return await render(await pdf.getPage(number), view).finally(() => pdf.cleanup().catch(() => {}));
+      } catch (error) {
+        throw new Error(`cannot be drawn (${messageOf(error)}). Print it to a new PDF, or give it as an image.`);
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    await (await this.pdf?.catch(() => undefined))?.loadingTask.destroy();
+    this.channel?.port1.close();
+  }
+
+  private async open(): Promise<Pdf> {
+    const CanvasFactory = await createIsomorphicCanvasFactory(() => import('@napi-rs/canvas'));
+    // unpdf's parser has no JPEG 2000 decoder, so PDF.js's own, of the same version, takes its place.
+    const { WorkerMessageHandler } = await import(pathToFileURL(join(PACKAGE_ROOT, 'dist/wasm/pdf.worker.mjs')).href);
+    const { PDFWorker } = await getResolvedPDFJS();
+    this.channel = new MessageChannel();
+    WorkerMessageHandler.initializeFromPort(this.channel.port2);
+    const worker = PDFWorker.create({ port: this.channel.port1 as never, verbosity: 0 });
+    return openPdf(this.bytes, { worker, CanvasFactory, useSystemFonts: false, maxImageSize: MAX_IMAGE_PIXELS });
+  }
+}
+
+async function render(page: Page, view: View): Promise<Image> {
+  const rotation = view.rotation ?? page.rotate;
+  const whole = page.getViewport({ scale: 1, rotation });
+  const box = view.box ?? { left: 0, top: 0, right: whole.width, bottom: whole.height };
+  // A scanner that states no resolution makes a small page of many pixels.
+  const wanted = Math.max(DOTS_PER_POINT, 1600 / Math.max(whole.width, whole.height));
+  const scale = wanted * scaleFor(widthOf(box) * wanted, heightOf(box) * wanted);
+  const [width = 1, height = 1] = [widthOf(box), heightOf(box)].map((side) => Math.max(1, Math.floor(side * scale)));
+  const canvas = (await import('@napi-rs/canvas')).createCanvas(width, height);
+  const viewport = page.getViewport({ scale, rotation, offsetX: -box.left * scale, offsetY: -box.top * scale });
+  await page.render({ canvas, viewport } as unknown as Parameters<Page['render']>[0]).promise;
+
+  // PDF.js only warns of what it cannot draw, and a blank page would pass for one with no text.
+  const images = [...page.objs, ...page.commonObjs].filter(([id]) => /(^|_)(img|mask)_/.test(id));
+  if (images.some(([, image]) => !image)) throw new Error('an image in it is damaged');
+  if (view.hasImage && images.length === 0)
+    throw new Error(`an image in it has more than ${MAX_IMAGE_PIXELS / 1e6} million pixels, or is missing`);
+  const pixels = canvas.data();
+  if (images.length === 0 && pixels.every((value) => value === 255))
+    throw new Error('it comes out blank, as when a font is missing');
+  return imageOfPixels(pixels, width, height);
+}
