@@ -289,6 +289,21 @@ describe('bad files', () => {
     expect(gaps).toEqual([{ reason: expect.stringContaining('page 1: is damaged'), pages: [1] }]);
   });
 
+  test('a broken list of pages is a gap, and does not end the process', async () => {
+    const bytes = await drawnPdf(
+      ...['One', 'Two', 'Three', 'Four'].map(
+        (word) =>
+          ({ text }) =>
+            text(word, 50, 100),
+      ),
+    );
+    const pages = [...bytes.toString('latin1').matchAll(/\/Type \/Page\n/g)];
+    for (const { index } of pages.slice(1, 3)) bytes.write(')', index + 6);
+    const { text, gaps } = await readAs('a.pdf', bytes);
+    expect(text).toContain('[page 1]\nOne');
+    expect(gaps[0].reason).toMatch(/^pages? 2.*is damaged/);
+  });
+
   test('one that needs a password says so', async () => {
     const locked = readDrawn(({ pdf: { context } }) => {
       const key = PDFString.of('k'.repeat(32));

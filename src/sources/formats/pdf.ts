@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DocumentWriter } from '../document-writer.js';
 import type { Annotation } from '../pdf/annotations.js';
-import { damaged, hasLostStreams } from '../pdf/damage.js';
+import { damaged, hasLostStreams, survivingPrefetch } from '../pdf/damage.js';
 import { LARGEST_DECODED } from '../pdf/drawing.js';
 import { openPdf, type Pdf } from '../pdf/open.js';
 import { itemsOf, type Output, pageText } from '../pdf/page.js';
@@ -20,7 +20,8 @@ export const pdfDocument: Reader = async (bytes, context) => {
   const writer = new DocumentWriter(context);
   const renderer = new Renderer(bytes);
   const output: Output = { writer, draw: (page, view) => renderer.draw(page, view) };
-  for (const { filename: name, content } of await readFile(bytes, output, context.signal)) {
+  const attachments = await survivingPrefetch(() => readFile(bytes, output, context.signal));
+  for (const { filename: name, content } of attachments) {
     if (content) writer.addAttachment(name, await context.readInner(content, { name }));
     else writer.addGap('is not inside the PDF. Give it as a file of its own.', { attachment: name });
   }
@@ -67,7 +68,10 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
 async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Output) {
   const addGap = (error: unknown): void => output.writer.addGap(damaged(error), { page: number });
   try {
-    const page = await lenient.getPage(number);
+    const page = await lenient.getPage(number).catch((error) => {
+      // PDF.js stops counting at a page that it cannot find.
+      throw number === lenient.numPages ? new Error('neither it nor any page after it can be found') : error;
+    });
     let isDamaged = false;
     const items = await strict
       .getPage(number)

@@ -1,4 +1,25 @@
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../system/errors.js';
+
+const PARSER_ERRORS = ['FormatError', 'XRefEntryException', 'XRefParseException', 'ParserEOFException'];
+let guarded = 0;
+
+/** PDF.js fetches pages ahead and may never await them, so one that is damaged would end the process. */
+export async function survivingPrefetch<T>(work: () => Promise<T>): Promise<T> {
+  if (guarded++ === 0) process.on('unhandledRejection', onRejection);
+  try {
+    return await work();
+  } finally {
+    // Node reports a rejection only after the pending promises have run.
+    await setImmediate();
+    if (--guarded === 0) process.off('unhandledRejection', onRejection);
+  }
+}
+
+function onRejection(reason: unknown): void {
+  const isParsers = reason instanceof Error && PARSER_ERRORS.includes(reason.name);
+  if (!isParsers && process.listenerCount('unhandledRejection') === 1) throw reason;
+}
 
 export function damaged(error: unknown): string {
   return `is damaged (${messageOf(error).slice(0, 100)}), so text may be missing. Give an intact copy.`;

@@ -2,6 +2,8 @@ import { finderOf, groupsOf, overlapOf, shareOf } from './geometry.js';
 import { isOnLine, type Run } from './runs.js';
 
 const LABEL_END = /(?:[:：?？]|_{3}|\.{5}|…{2})\s*$/;
+/** A page with more is a map or a drawing. */
+const MAX_FORM_RUNS = 3000;
 
 interface Anchor {
   run: Run;
@@ -86,7 +88,7 @@ function anchorOf(value: Run, runsIn: Finder, ticksIn: Finder): Anchor | undefin
 function withLateValuesLoose(runs: Run[]): Run[] {
   const fixed = runs.filter(({ isLoose }) => !isLoose);
   const stretches = groupsOf(fixed, (run, last) => last.y - run.y > 0.9 * Math.max(run.size, last.size));
-  if (stretches.length < 2) return runs;
+  if (stretches.length < 2 || runs.length > MAX_FORM_RUNS) return runs;
   const runsIn = finderOf(fixed, ({ y }) => y);
   const order = new Map(fixed.map((run, index) => [run, index]));
   const late = new Map<Run, Run>();

@@ -7,6 +7,7 @@ import { messageOf } from '../../system/errors.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import { imageOfPixels, scaleFor } from '../pictures/images.js';
 import type { Image } from '../reader.js';
+import { survivingPrefetch } from './damage.js';
 import { type Box, heightOf, widthOf } from './geometry.js';
 import { openPdf, type Page, type Pdf } from './open.js';
 
@@ -35,10 +36,12 @@ export class Renderer {
   draw(number: number, view: View): Promise<Image> {
     return queue.add(async () => {
       try {
-        this.pdf ??= this.open();
-        const pdf = await this.pdf;
-        // Images that several pages share would stay in memory.
-        return await render(await pdf.getPage(number), view).finally(() => pdf.cleanup().catch(() => {}));
+        return await survivingPrefetch(async () => {
+          this.pdf ??= this.open();
+          const pdf = await this.pdf;
+          // Images that several pages share would stay in memory.
+          return render(await pdf.getPage(number), view).finally(() => pdf.cleanup().catch(() => {}));
+        });
       } catch (error) {
         throw new Error(`cannot be drawn (${messageOf(error)}). Print it to a new PDF, or give it as an image.`);
       }

@@ -67,6 +67,8 @@ export function runsOf(items: Item[], view: Matrix): Run[] {
 
 function runOf({ str: text, transform, width, dir, fontName: font }: Item, view: Matrix, before: string): Run {
   const [a, b, c, d, x, y] = multiply(view, transform as Matrix);
+  if (!Number.isFinite(a + b + c + d + x + y + width))
+    return { text, left: 0, right: 0, y: 0, size: 1, before, font, isTurned: true };
   const size = Math.hypot(c, d) || 1;
   if (dir !== 'ttb' && a > 0 && Math.abs(b) < 0.1 * a)
     return { text, left: x, right: x + width, y, size, before, font, isRightToLeft: dir === 'rtl' };
