@@ -15,6 +15,8 @@ interface Provider {
   fields(query: string, count: number): Record<string, string | number>;
   keyHeader(key: string): Record<string, string>;
   results: z.ZodType<{ title?: string | null; url: string; content?: string | null }[]>;
+  /** Why it could not search, from a reply that has no results. */
+  outage?: z.ZodType<string>;
   /** What to do about a refusal. */
   advice: string;
 }
@@ -30,6 +32,10 @@ const PROVIDERS: Record<Choice['provider'], Provider> = {
     fields: (q) => ({ q, format: 'json' }),
     keyHeader: bearer,
     results: plainResults,
+    // Each is an engine's name and what went wrong.
+    outage: z
+      .object({ unresponsive_engines: z.array(z.unknown()).nonempty() })
+      .transform(({ unresponsive_engines }) => unresponsive_engines.map((one) => [one].flat().join(': ')).join(', ')),
     advice: 'Check web_search.base_url, and that search.formats in the settings.yml of SearXNG lists json.',
   },
   brave: {
@@ -81,12 +87,16 @@ export async function search(
   });
   checkStatus(reply, label, provider.advice);
 
+  let answer: unknown;
   let results: z.infer<Provider['results']>;
   try {
-    results = provider.results.parse(JSON.parse(new TextDecoder().decode(reply.bytes)));
+    answer = JSON.parse(new TextDecoder().decode(reply.bytes));
+    results = provider.results.parse(answer);
   } catch (cause) {
     throw new Fault('permanent', `${label}: did not answer with search results. Check web_search.base_url.`, { cause });
   }
+  const outage = results.length === 0 && provider.outage?.safeParse(answer).data;
+  if (outage) throw new Fault('network', `${label}: its engines did not answer (${clip(oneLine(outage), 300)}).`);
   const line = ({ title, url, content }: (typeof results)[number]): string =>
     oneLine(`- ${clip(title ?? '', 200)} <${url}> ${clip(content ?? '', 400)}`);
   return results.slice(0, call.count).map(line).join('\n') || 'No results.';

@@ -82,6 +82,14 @@ test.each([
   await expect(searchAt(url, 'searxng')).rejects.toMatchObject(fault(kind, message));
 });
 
+test('SearXNG with no results is a network fault only if engines did not answer', async () => {
+  const ask = async (reply) => searchAt((await serving(JSON.stringify(reply))).url, 'searxng');
+  const unresponsive_engines = [['brave', 'timeout']];
+  await expect(ask({ results: [], unresponsive_engines })).rejects.toMatchObject(fault('network', 'brave: timeout'));
+  expect(JSON.stringify(await ask({ results: [], unresponsive_engines: [] }))).toContain('No results.');
+  expect(JSON.stringify(await ask({ results, unresponsive_engines }))).toContain(hit.url);
+});
+
 test('a search key must be set, and does not follow a redirect', async () => {
   const elsewhere = await serving('{}');
   const { url } = await serving('', { location: elsewhere.url }, 307);
