@@ -19,7 +19,7 @@ describe('a file', () => {
   test('of HTML gives what a reader sees, and its markup when raw', async () => {
     const file = sandbox().write('page.HTML', PAGE);
     expect(await readSource(file)).toBe(
-      'Kyoto\n\n# Temples\n\nVisit [清水寺](/kiyomizu) & snake_case [1].\n\nA gate\n\n| Name | Fee | Ward |\n| Fushimi |  | South |',
+      'Kyoto\n\n# Temples\n\nVisit [清水寺](/kiyomizu) & snake_case [1].\n\n[picture: A gate]\n\n| Name | Fee | Ward |\n| Fushimi |  | South |',
     );
     expect(await readSource(file, { raw: true })).toBe(PAGE);
   });

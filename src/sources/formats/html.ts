@@ -1,50 +1,56 @@
-import TurndownService from 'turndown';
+import { clip } from '../../system/text.js';
 import type { Document } from '../document.js';
+import { DocumentWriter } from '../document-writer.js';
+import { decodeHtml } from '../html/charset.js';
+import { Page } from '../html/page.js';
+import { PageWriter } from '../html/page-writer.js';
+import { bytesIn, markOf, type PagePicture } from '../html/pictures.js';
 import type { ReadContext } from '../reader.js';
-import { decodeText } from './text.js';
 
-export function htmlDocument(bytes: Uint8Array, context: ReadContext): Document {
-  const head = Buffer.from(bytes.subarray(0, 4096)).toString('latin1');
-  const charset = context.charset ?? /<meta\s[^>]*?charset\s*=\s*["']?([\w:.-]+)/i.exec(head)?.[1];
-  const text = htmlText(decodeText(bytes, { ...context, charset }), context.baseUrl);
-  if (text.trim() === '') throw new Error('has no text. It may need a browser to show any.');
-  return { text, places: [] };
+/** A page with less text of its own than this is there to show its frames. */
+const FRAME_PAGE_CHARACTERS = 200;
+const NEEDS_BROWSER = 'It may need a browser to show any.';
+
+export async function htmlDocument(bytes: Uint8Array, context: ReadContext): Promise<Document> {
+  const page = new Page(decodeHtml(bytes, context), /\.xhtml$/i.test(context.name));
+  const body = writerOf(page, context.baseUrl);
+  const text = body.write();
+  const { characters, frames, pictures } = body;
+  const writer = new DocumentWriter(context);
+  const refuse = (problem: string): void => {
+    if (!page.title && !text) throw new Error(problem);
+    writer.addGap(problem);
+  };
+  const picture = (one: PagePicture, index: number): string => {
+    const image = bytesIn(one.source);
+    if (!image) return markOf(one);
+    const draw = async () => (await import('../pictures/images.js')).imageOf(image);
+    return writer.picture({ id: String(index), draw }, { description: one.description });
+  };
+  const isPictures = characters === 0 && pictures.length > 0;
+  const linked = pictures.map(({ source }) => source).filter((source) => !bytesIn(source));
+  if (frames.length > 0 && characters < FRAME_PAGE_CHARACTERS)
+    refuse(`shows other files in frames (${listed(frames)}), which are not read. Give those files.`);
+  else if (isPictures && linked.length > 0)
+    refuse(`has no text, only pictures (${listed(linked)}), which are not read. Give those files.`);
+  else if (!text && !page.title && !isPictures) refuse(`has no text. ${NEEDS_BROWSER}`);
+  else if (!text && page.hasScripts && !isPictures) refuse(`has no text but its title. ${NEEDS_BROWSER}`);
+  writer.add(page.title);
+  writer.add(isPictures && linked.length < pictures.length ? pictures.map(picture).join('\n\n') : text);
+  return writer.finish();
 }
 
 /** A page as Markdown, without what a reader would not see. Links are made absolute from `baseUrl`. */
 export function htmlText(html: string, baseUrl?: string): string {
-  const converter = new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' });
-  // The text is read and searched, never rendered, so `a_b` must stay `a_b`.
-  converter.escape = (text) => text;
-  converter.remove((node) => UNSEEN.has(node.nodeName.toLowerCase()));
-  converter.addRule('title', { filter: 'title', replacement: (title) => `\n\n${title}\n\n` });
-  converter.addRule('image', { filter: 'img', replacement: (_, image) => image.getAttribute('alt') ?? '' });
-  converter.addRule('link', {
-    filter: 'a',
-    replacement(label, link) {
-      const href = link.getAttribute('href') ?? '';
-      if (!label.trim() || /^\s*(#|javascript:|data:|$)/i.test(href)) return label;
-      return `[${label.trim()}](${URL.canParse(href, baseUrl) ? new URL(href, baseUrl) : href})`;
-    },
-  });
-  converter.addRule('row', {
-    filter: 'tr',
-    replacement: (_, row) => `\n| ${Array.from(row.children, (cell) => cells.get(cell) ?? '').join(' | ')} |\n`,
-  });
-  // An empty cell reaches no rule, and must still hold its column.
-  const cells = new Map<unknown, string>();
-  converter.addRule('cell', {
-    filter: ['td', 'th'],
-    replacement(content, cell) {
-      cells.set(cell, content.trim());
-      return '';
-    },
-  });
-  try {
-    return converter.turndown(html).replace(/\n\s*\n/g, '\n\n');
-  } catch (error) {
-    throw error instanceof RangeError ? new Error('nests its HTML too deeply to be read. Save it as text.') : error;
-  }
+  const page = new Page(html);
+  return [page.title, writerOf(page, baseUrl).write()].filter(Boolean).join('\n\n');
 }
 
-const UNSEEN = new Set(['script', 'style', 'noscript', 'template', 'svg', 'iframe']);
+function writerOf(page: Page, baseUrl?: string): PageWriter {
+  const base = (page.base && URL.parse(page.base, baseUrl)?.href) || baseUrl;
+  return new PageWriter(page, { addressOf: (href) => URL.parse(href, base)?.href ?? href });
+}
+
+function listed(sources: string[]): string {
+  return clip(sources.slice(0, 5).join(', '), 200);
+}
