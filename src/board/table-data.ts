@@ -2,7 +2,7 @@ import { valueKey } from '../results/evidence.js';
 import { foldParts } from '../results/fold.js';
 import { own, recordsIn, type StoredRecord } from '../results/records.js';
 import type { Table, TableRecord, ValueEvidence } from '../results/table.js';
-import { clip, oneLine } from '../system/text.js';
+import { clip, fold, onceEach, oneLine } from '../system/text.js';
 import { readData, type UnitHeader } from './data-file.js';
 import { notUtf8 } from './data-lines.js';
 import type { Gap } from './gaps.js';
@@ -23,6 +23,7 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   if (!plan?.fields) return undefined;
   const { fields, count_by } = plan;
   const columns = new Set<string>();
+  const columnOf = spellings(count_by);
   const unreadable: Unreadable[] = [];
   const records: TableRecord[] = [];
   /** The records so far of each source that was read in parts, and the place of its one record in the table. */
@@ -32,7 +33,7 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   const isFolded = plan.records !== 'many' && plan.each !== 'row';
   for (const { header, text, isGarbled } of readData(files.data)) {
     if (isGarbled) unreadable.push({ source: header?.source ?? null, reason: notUtf8(files.data) });
-    for (const column of header?.columns ?? []) columns.add(column);
+    for (const column of header?.columns ?? []) columns.add(columnOf(column));
     const checked = new Map(header?.values);
     const whole = isFolded ? wholeOf(header, parts) : undefined;
     // A skill gave one record for each row or source, and parts are folded. Any other is a slip in editing.
@@ -53,7 +54,10 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
         continue;
       }
       rowsSeen.add(stored.row);
-      for (const column of Object.keys(stored.input)) columns.add(column);
+      const written = Object.keys(stored.input);
+      for (const column of written) columns.add(columnOf(column));
+      if (written.some((column) => columnOf(column) !== column))
+        stored.input = Object.fromEntries(written.map((column) => [columnOf(column), stored.input[column]]));
       const record = tableRecord(stored, header, checked);
       const earlier = whole === undefined ? undefined : parts.get(whole);
       if (earlier) earlier.records.push(record);
@@ -74,6 +78,15 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   }
   for (const { index, records: ofParts } of parts.values()) records[index] = foldParts(ofParts, Object.keys(fields));
   return { table: { name, columns: [...columns], fields, count_by, records }, unreadable };
+}
+
+/** Gives one spelling for a column that files write in different letter cases: the plan's, or else the first. */
+function spellings(planned: string[] = []): (column: string) => string {
+  const byFold = new Map(planned.map((name) => [fold(name), name]));
+  return onceEach((column) => {
+    if (!byFold.has(fold(column))) byFold.set(fold(column), column);
+    return byFold.get(fold(column)) as string;
+  });
 }
 
 /** The key of the source that this unit is a part of. The last part has the source's own key. */

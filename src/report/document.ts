@@ -27,7 +27,7 @@ export function* documentOf(answer: Answer, file: string): Generator<Block> {
   const shortfall = shortfallOf(answer);
   const gaps = gapLines(shortfall.failed, words);
   const top = { gaps: gaps.slice(0, GAPS_AT_TOP), moreGaps: Math.max(0, gaps.length - GAPS_AT_TOP) };
-  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, isEmpty: !hasData(answer), inert })}\n`;
+  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, notices: answer.notices, isEmpty: !hasData(answer), inert })}\n`;
 
   const parts: Record<string, Iterable<Block>> = {
     synthesis: synthesisBlocks(answer),

@@ -35,6 +35,8 @@ export interface Findings extends Tally {
   lost: string[];
   gaps: ReportedGap[];
   skipped: SkippedSource[];
+  /** What planning found in the tables that may not be read as it was meant. */
+  notices: { source: string; reason: string }[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
   /** The names that were merged by meaning, and the aliases file in which a person can correct them. */

@@ -46,6 +46,7 @@ export function gatherFindings(gathering: Gathering): Findings {
       ...(read[index]?.unreadable ?? []).map((gap) => ({ subtask: subtask.name, ...gap, state: 'failed' as const })),
     ]),
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
+    notices: project?.source_check?.notices ?? [],
     criteria: [],
     units: accountForUnits(project, subtasks),
     ...tally,

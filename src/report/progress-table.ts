@@ -2,8 +2,8 @@ import { isBreakerTrip } from '../board/events.js';
 import { SKIPPED } from '../board/gaps.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
 import { type SubtaskView, shortProblem } from '../board/view.js';
-import type { Language } from '../system/text.js';
-import { fit, markdownTable, onceEach } from './table.js';
+import { type Language, onceEach } from '../system/text.js';
+import { fit, markdownTable } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };

@@ -25,6 +25,7 @@ export function renderCompletionReport(
     ...shortfallOf(findings),
     ...outcome,
     ...marksIn(findings.sheets),
+    notices: findings.notices.length,
     glimpse: glimpseOf(findings),
     records: findings.sheets.length > 0 && figure(records),
     shares: shares.slice(0, ENTRIES_SHOWN).map(({ subtask, ...share }) => ({ name: subtask.name, ...share })),

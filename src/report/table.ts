@@ -1,5 +1,5 @@
 import stringWidth from 'fast-string-width';
-import { oneLine } from '../system/text.js';
+import { onceEach, oneLine } from '../system/text.js';
 
 /** A Markdown table whose columns line up in a terminal, with CJK and emoji too. */
 export function markdownTable(header: string[], rows: string[][], escaped = inert): string {
@@ -52,13 +52,4 @@ export function fit(text: string, width: number): string {
 
 function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
-}
-
-/** In a table of a thousand subtasks, most cells repeat. */
-export function onceEach<T>(make: (text: string) => T): (text: string) => T {
-  const made = new Map<string, T>();
-  return (text) => {
-    if (!made.has(text)) made.set(text, make(text));
-    return made.get(text) as T;
-  };
 }

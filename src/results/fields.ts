@@ -63,7 +63,9 @@ export function countedFields({ fields = {}, count_by }: { fields?: Fields; coun
 /** What keeps a table with these columns from being read for a subtask. Each goes on from the table's name. */
 export function columnProblems(task: { fields?: Fields; count_by?: string[] }, columns: string[]): string[] {
   const names = Object.keys(task.fields ?? {});
-  const unknown = task.count_by?.filter((name) => ![...names, ...columns].includes(name)) ?? [];
+  const unknown =
+    task.count_by?.filter((name) => !names.includes(name) && !columns.some((column) => fold(column) === fold(name))) ??
+    [];
   return [
     ...names
       .filter((name) => columns.some((column) => fold(column).trim() === fold(name)))

@@ -116,11 +116,14 @@ function typeOfCells(cells: unknown[]): Omit<SqlColumn, 'name'> {
     return { type: filled.every(Number.isSafeInteger) ? 'integer' : 'number' };
   const texts = filled.map(cellText);
   const spellings = new Map<number, string>();
-  const misfit = texts.find((text) => {
+  const unit = unitOf(texts[0] ?? '');
+  const misfit = texts.find((written) => {
+    const text = withoutUnit(written);
+    if (unitOf(written) !== unit) return true;
     if (!PLAIN_NUMBER.test(text.trim()) || text.replace(/\D/g, '').length > MAX_DIGITS) return true;
     // `3.1` and `3.10` may be two versions, so they must stay apart.
-    if ((spellings.get(Number(text)) ?? text) !== text) return true;
-    spellings.set(Number(text), text);
+    if ((spellings.get(Number(text)) ?? written) !== written) return true;
+    spellings.set(Number(text), written);
     return false;
   });
   if (misfit !== undefined) {
@@ -131,10 +134,15 @@ function typeOfCells(cells: unknown[]): Omit<SqlColumn, 'name'> {
   return { type: texts.some((text) => text.includes('.')) ? 'number' : 'integer', spellings };
 }
 
+/** A currency sign or a percent sign. A column in which all have the same one holds numbers. */
+const UNIT = /(?<=^\s*-?)\p{Sc} ?| ?[\p{Sc}%](?=\s*$)/u;
+const unitOf = (text: string): string | undefined => UNIT.exec(text)?.[0].trim();
+const withoutUnit = (text: string): string => text.replace(UNIT, '');
+
 function sqlValue(cell: unknown, type: SqlColumn['type']): SqlValue {
   if (cell === null) return null;
   if (type === 'text' || type === 'date') return cellText(cell);
-  return cellText(cell).trim() === '' ? null : Number(cell);
+  return cellText(cell).trim() === '' ? null : Number(typeof cell === 'string' ? withoutUnit(cell) : cell);
 }
 
 /** SQL takes `Name` and `name` for one. */

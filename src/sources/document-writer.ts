@@ -45,9 +45,7 @@ export class DocumentWriter {
     text: string,
     { place, label = '', isNextLine }: { place?: Place; label?: string; isNextLine?: boolean } = {},
   ): void {
-    this.length += label.length + text.length;
-    if (this.length > MAX_CHARACTERS)
-      throw new Error(`has more than ${MAX_CHARACTERS.toLocaleString('en')} characters, which is the limit. Split it.`);
+    this.count(label.length + text.length);
     if (text || label) this.blocks.push({ label, text, place, after: isNextLine ? '\n' : '\n\n' });
   }
 
@@ -72,6 +70,7 @@ export class DocumentWriter {
       this.add(text.trim() || NOT_READ, { label, place: { attachment: name } });
       return;
     }
+    this.count(text.length);
     let end = 0;
     for (const { from, to, ...place } of places) {
       const attachment = place.attachment ? `${name} / ${place.attachment}` : name;
@@ -98,6 +97,12 @@ export class DocumentWriter {
     }
     const gaps = [...Array.from(this.unread.values(), gapOf), ...this.innerGaps];
     return { text: pieces.join(''), places, ...(gaps.length > 0 && { gaps }) };
+  }
+
+  private count(characters: number): void {
+    this.length += characters;
+    if (this.length > MAX_CHARACTERS)
+      throw new Error(`has more than ${MAX_CHARACTERS.toLocaleString('en')} characters, which is the limit. Split it.`);
   }
 
   private async readPictures(): Promise<string[]> {

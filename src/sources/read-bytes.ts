@@ -8,6 +8,7 @@ export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
 export const TOO_LARGE: string = `is larger than ${MAX_SOURCE_BYTES / 1024 / 1024} MB, which is the limit. Split it.`;
 /** Of files inside files, such as a mail that forwards a mail. */
 const MAX_NESTING = 10;
+const MAX_NESTED_BYTES = 4 * MAX_SOURCE_BYTES;
 
 /** Its pictures' ids are unique among all files. */
 export type Transcriber = (picture: Picture, signal?: AbortSignal) => Promise<Transcript>;
@@ -26,15 +27,20 @@ type Origin = ReadOptions & Pick<ReadContext, 'name' | 'charset' | 'baseUrl'> & 
 /** Throws a permanent `Fault` that names the location, for what cannot be read at all. */
 export async function documentOf(bytes: Uint8Array, location: string, origin: Origin): Promise<Document> {
   try {
-    return await read(bytes, origin, 0);
+    return await read(bytes, origin, 0, { bytes: 0 });
   } catch (error) {
     throw new Fault('permanent', `${location}: ${problemOf(error, origin)}`, { cause: error });
   }
 }
 
-async function read(bytes: Uint8Array, origin: Origin, depth: number): Promise<Document> {
+async function read(bytes: Uint8Array, origin: Origin, depth: number, nested: { bytes: number }): Promise<Document> {
   const { raw, rows, encoding, signal, transcriber } = origin;
   if (depth > MAX_NESTING) throw new Error(`lies more than ${MAX_NESTING} files deep. Save it as a file of its own.`);
+  nested.bytes += bytes.length;
+  if (nested.bytes > MAX_NESTED_BYTES)
+    throw new Error(
+      `is past the limit of ${MAX_NESTED_BYTES / 1024 / 1024} MB for all the files in one. Save it as a file of its own.`,
+    );
   const format = formatOfBytes(bytes, raw && !rows && origin.format?.isText ? TEXT : origin.format);
   const load = rows ? format.readRows : format.read;
   if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
@@ -48,7 +54,7 @@ async function read(bytes: Uint8Array, origin: Origin, depth: number): Promise<D
     },
     async readInner(inner, { name, type, charset }) {
       const own = { name, charset, encoding, signal, transcriber, format: formatOfName(name) ?? formatOfType(type) };
-      return read(inner, own, depth + 1).catch((error) => ({
+      return read(inner, own, depth + 1, nested).catch((error) => ({
         text: '',
         places: [],
         gaps: [{ reason: problemOf(error, own) }],

@@ -44,3 +44,12 @@ export function tidyNames(names: string[]): string[] {
 export function detached(text: string): string {
   return Buffer.from(text).toString();
 }
+
+/** For texts that mostly repeat, such as a table's cells. */
+export function onceEach<T>(make: (text: string) => T): (text: string) => T {
+  const made = new Map<string, T>();
+  return (text) => {
+    if (!made.has(text)) made.set(text, make(text));
+    return made.get(text) as T;
+  };
+}

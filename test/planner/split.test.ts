@@ -33,11 +33,11 @@ describe('by rule', () => {
     expect((await split('Write an apology email', { script: [] })).names).toEqual(['write-an-apology-email']);
   });
 
-  test('each source is an independent subtask', async () => {
+  test('each source is an independent subtask, unless another has all its files', async () => {
     const { subtasks, names } = await split('List the places', {
       sources: ['a.md', 'docs/a.md', 'docs/*.md', 'https://example.com/kyoto?p=1'],
     });
-    expect(names).toEqual(['a', 'a (2)', 'docs', 'kyoto']);
+    expect(names).toEqual(['a', 'a (2)', 'kyoto']);
     for (const subtask of subtasks) expect(subtask).toMatchObject({ skill: 'extract', resources: [] });
   });
 });

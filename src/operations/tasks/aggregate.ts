@@ -58,6 +58,7 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
+  notices: Findings['notices'];
   skipped: ({ subtask: string } & Omit<SkippedSource, 'name'>)[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask or a gap. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
@@ -149,6 +150,7 @@ export async function aggregate(
     beside,
     complete,
     gaps: findings.gaps,
+    notices: findings.notices,
     skipped: skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
     outcome: advice.length + findings.gaps.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items:

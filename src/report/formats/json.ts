@@ -12,6 +12,7 @@ export function* asJson(findings: Answer): Generator<string> {
     unfinished,
     lost,
     skipped,
+    notices: findings.notices.length > 0 ? findings.notices : undefined,
     criteria,
     synthesis,
     quotations: citations?.quotations,

@@ -15,7 +15,7 @@ export function decodeText(
   { charset, encoding }: Pick<ReadContext, 'charset' | 'encoding'>,
 ): string {
   const named = encoding && !(isUtf8(bytes) && !bytes.includes(0)) ? encoding : undefined;
-  const used = encodingOfBom(bytes) ?? named ?? charset ?? 'utf-8';
+  const used = encodingOfBom(bytes) ?? (/^utf-?8$/i.test(charset ?? 'utf8') ? named : charset) ?? 'utf-8';
   let text: string;
   try {
     text = decode(bytes, used);

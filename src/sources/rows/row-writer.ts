@@ -8,7 +8,7 @@ const MAX_COLUMNS = 1000;
 const MAX_CHARACTERS = 128_000_000;
 
 /** The keys that a record has beside its columns. */
-const RESERVED = ['_row', '_quote', '_quotes', '_source', '_evidence', '_conflicts', '_written'];
+const RESERVED = ['_row', '_sheet', '_quote', '_quotes', '_source', '_evidence', '_conflicts', '_written'];
 
 /** Makes a table's document, row by row. */
 export class RowWriter {

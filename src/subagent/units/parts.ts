@@ -2,7 +2,7 @@ import type { ClosedUnit } from '../../board/data-file.js';
 import type { Task } from '../../board/subtask.js';
 import { headWithin } from '../../models/tokens.js';
 import { blocksOf } from '../../results/blocks.js';
-import type { Document } from '../../sources/document.js';
+import type { Document, Span } from '../../sources/document.js';
 import { clip } from '../../system/text.js';
 
 const LONGEST_HEADER = 4000;
@@ -49,12 +49,11 @@ export function partEnds(document: Document, tokens: number): number[] {
 /** The header of the table that a part starts in, if an earlier part has it. */
 export function headerAbove({ text = '', places = [] }: Partial<Document>, from: number): string | undefined {
   const row = places.find((span) => span.to > from);
-  const heading =
-    row?.row &&
-    places.findLast(
-      (span) => span.heading && span.to <= from && span.sheet === row.sheet && span.attachment === row.attachment,
-    );
-  if (heading) return clip(text.slice(heading.from, heading.to).trim(), LONGEST_HEADER);
+  const isOwn = (span: Span): boolean =>
+    span.to <= from && span.sheet === row?.sheet && span.attachment === row?.attachment;
+  const headings = row?.row ? places.filter((span) => span.heading && isOwn(span)) : [];
+  if (headings.length > 0)
+    return clip(headings.map((span) => text.slice(span.from, span.to).trim()).join('\n'), LONGEST_HEADER);
   if (row?.row || !text.startsWith('\n|', from - 1)) return undefined;
   let top = from;
   while (top > 1) {
