@@ -82,7 +82,8 @@ async function render(page: Page, view: View): Promise<Image> {
   if (images.some(([, image]) => !image)) throw new Error('an image in it is damaged');
   if (view.hasImage && images.length === 0)
     throw new Error(`an image in it has more than ${MAX_IMAGE_PIXELS / 1e6} million pixels, or is missing`);
-  const pixels = canvas.data();
+  // A copy, because the canvas frees these bytes when it is collected, even while they are being encoded.
+  const pixels = Buffer.from(canvas.data());
   if (images.length === 0 && pixels.every((value) => value === 255))
     throw new Error('it comes out blank, as when a font is missing');
   return imageOfPixels(pixels, width, height);
