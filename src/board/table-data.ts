@@ -23,7 +23,7 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   if (!plan?.fields) return undefined;
   const { fields, count_by } = plan;
   const columns = new Set<string>();
-  const columnOf = spellings(count_by);
+  const columnsOf = spellings(count_by);
   const unreadable: Unreadable[] = [];
   const records: TableRecord[] = [];
   /** The records so far of each source that was read in parts, and the place of its one record in the table. */
@@ -33,7 +33,7 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
   const isFolded = plan.records !== 'many' && plan.each !== 'row';
   for (const { header, text, isGarbled } of readData(files.data)) {
     if (isGarbled) unreadable.push({ source: header?.source ?? null, reason: notUtf8(files.data) });
-    for (const column of header?.columns ?? []) columns.add(columnOf(column));
+    for (const column of columnsOf(header?.columns ?? [])) columns.add(column);
     const checked = new Map(header?.values);
     const whole = isFolded ? wholeOf(header, parts) : undefined;
     // A skill gave one record for each row or source, and parts are folded. Any other is a slip in editing.
@@ -55,9 +55,10 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
       }
       rowsSeen.add(stored.row);
       const written = Object.keys(stored.input);
-      for (const column of written) columns.add(columnOf(column));
-      if (written.some((column) => columnOf(column) !== column))
-        stored.input = Object.fromEntries(written.map((column) => [columnOf(column), stored.input[column]]));
+      const names = columnsOf(written);
+      for (const column of names) columns.add(column);
+      if (names !== written)
+        stored.input = Object.fromEntries(written.map((column, at) => [names[at], stored.input[column]]));
       const record = tableRecord(stored, header, checked);
       const earlier = whole === undefined ? undefined : parts.get(whole);
       if (earlier) earlier.records.push(record);
@@ -81,12 +82,17 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
 }
 
 /** Gives one spelling for a column that files write in different letter cases: the plan's, or else the first. */
-function spellings(planned: string[] = []): (column: string) => string {
+function spellings(planned: string[] = []): (columns: string[]) => string[] {
   const byFold = new Map(planned.map((name) => [fold(name), name]));
-  return onceEach((column) => {
+  const spelt = onceEach((column) => {
     if (!byFold.has(fold(column))) byFold.set(fold(column), column);
     return byFold.get(fold(column)) as string;
   });
+  return (columns) => {
+    const names = columns.map(spelt);
+    // One record may have both `Name` and `name`.
+    return names.every((name, at) => name === columns[at]) || new Set(names).size < names.length ? columns : names;
+  };
 }
 
 /** The key of the source that this unit is a part of. The last part has the source's own key. */

@@ -2,7 +2,7 @@ import type { Value } from '../results/fields.js';
 import { own } from '../results/records.js';
 import { type Counts, cellOf, cellText, headerOf, type TableRecord } from '../results/table.js';
 import { type Sheet, sourceColumn, sourceOf } from './sheets.js';
-import { figure, type Words } from './words.js';
+import { figure, type Words, withPlace } from './words.js';
 
 const DOUBT = ' ⚠️';
 const CONFLICT = ' ‡';
@@ -13,7 +13,7 @@ export function* readableRows(sheet: Sheet, words: Words, limit = Number.POSITIV
   for (const [index, record] of sheet.records.entries()) {
     if (index >= limit) return;
     yield [
-      ...(namesSources(sheet) ? [sourceOf(sheet, record)] : []),
+      ...(namesSources(sheet) ? [withPlace(sourceOf(sheet, record), record, words)] : []),
       ...sheet.columns.map((name) => cellText(cellOf(record, name))),
       ...fields.map((name) => {
         const marks = (isDoubted(record, name) ? DOUBT : '') + (own(record.conflicts, name) ? CONFLICT : '');
@@ -68,4 +68,5 @@ export function countRows(counts: Counts, words: Words, limit: number): [string[
 }
 
 const isDoubted = ({ evidence }: TableRecord, name: string): boolean => own(evidence, name)?.outcome === 'missing';
-const namesSources = ({ isOfDocuments, names }: Sheet): boolean => isOfDocuments || names.size > 1;
+const namesSources = ({ isOfDocuments, names, hasSheets }: Sheet): boolean =>
+  isOfDocuments || names.size > 1 || hasSheets;

@@ -16,6 +16,8 @@ import { WORDS, withPlace } from './words.js';
 // The results as a model is shown them.
 
 const NAME_LENGTH = 100;
+/** A longer table is cited as a whole, or its references would be as long as itself. */
+const MOST_ROWS_CITED = 50;
 /** An item from more sources than this leaves their names to the list above the data. */
 const NAMES_IN_A_LABEL = 3;
 
@@ -81,6 +83,7 @@ export function* recordPassages(findings: Findings, table: Table): Generator<Pas
     const origin = origins.get(source);
     // A line would make a reference of every value.
     const places = Object.values(evidence).map((one) => placeOf({ ...one, line: undefined }));
+    if (table.records.length <= MOST_ROWS_CITED) places.push(placeOf({ sheet, row }));
     const numbers = origin?.numbersOf(places.filter(keyOfPlace));
     // Rows are many, and the list above the data names their source.
     const name = source && !(origin && row) ? sourceName(findings, source) : '';

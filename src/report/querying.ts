@@ -100,9 +100,10 @@ export class Querying {
     const { citations, shares } = this.findings;
     const cited = cell.split(/, (?=\/|https?:)/).map((source) => {
       const unit = { header: { key: '', attempt: 1, source }, text: '' };
+      const known = citations?.references.filter((one) => one.source === source) ?? [];
+      // One of several pages or rows would be taken for the place of this value.
       const number =
-        citations?.references.find((one) => one.source === source)?.number ??
-        (shares[0] && citations?.originOf(shares[0].subtask, unit)?.numberOf());
+        known.length === 1 ? known[0]?.number : shares[0] && citations?.originOf(shares[0].subtask, unit)?.numberOf();
       return `${sourceName(this.findings, source)}${number ? ` [${number}]` : ''}`;
     });
     return cited.join(', ');

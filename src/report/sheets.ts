@@ -8,6 +8,8 @@ export interface Sheet extends Table {
   names: Map<string, string>;
   /** The records are about documents and not rows, so nothing but its source tells one from another. */
   isOfDocuments: boolean;
+  /** Its rows are from several sheets of a workbook. */
+  hasSheets: boolean;
 }
 
 /** Cells under a header, which may be read more than once. */
@@ -34,7 +36,8 @@ export function sheetsOf(tables: Table[], subtasks: Subtask[]): Sheet[] {
     const sources = new Set<string>();
     for (const { source } of table.records) if (source) sources.add(source);
     const isOfDocuments = sources.size > (table.columns.length === 0 ? 0 : 1) && !table.records.some(({ row }) => row);
-    return { ...table, names: shortNamesOf([...sources]), isOfDocuments };
+    const hasSheets = new Set(table.records.flatMap((record) => record.sheet ?? [])).size > 1;
+    return { ...table, names: shortNamesOf([...sources]), isOfDocuments, hasSheets };
   });
 }
 
@@ -51,7 +54,7 @@ export function gridOf(sheet: Sheet): Grid {
   const names = headerOf(sheet);
   const lead = sheet.isOfDocuments ? [sourceColumn(sheet)] : [];
   // Last, since the input's columns come first.
-  const tail = new Set(sheet.records.flatMap((record) => record.sheet ?? [])).size > 1 ? ['_sheet'] : [];
+  const tail = sheet.hasSheets ? ['_sheet'] : [];
   return {
     name: sheet.name,
     header: [...lead, ...names, ...tail],

@@ -126,6 +126,7 @@ describe('ranking', () => {
         lost: [],
         gaps: [],
         skipped: [],
+        notices: [],
         criteria: [],
         units: { files: [] },
       };

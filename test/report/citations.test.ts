@@ -13,7 +13,7 @@ const PAGE = 'https://a.example/gion';
 const PDF = 'https://a.example/uji.pdf';
 const DOCUMENTS = {
   [PAGE]: { text: 'Gion is best at dusk.', places: [] },
-  [PDF]: await pdfDocument(await pdfOf('Contents', 'Uji grows green tea.')),
+  [PDF]: await pdfDocument(await pdfOf('Contents', 'Uji grows green tea.'), {}),
 };
 
 /** A finished project whose subtask `a` has these results, by source. */

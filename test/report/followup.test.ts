@@ -137,7 +137,7 @@ describe('a synthesis of records', () => {
     const others = [{ name: 'late', sources: ['lost.txt'], state: 'waiting' }];
     const { requests } = await summed(['Fine [1].'], { others, files: { 'lost.txt': 'x' } });
     for (const words of [
-      '[1] tickets.csv\n',
+      '[1] tickets.csv, row 2\n',
       '[1] (row 2) id: 1 | zip: 00501 | amount: 99 | fee: 1,200 | category: bug | urgent: true\n',
       'By category:\n- bug: 2 (66.7%)\n- billing: 1 (33.3%)\n- other: 0 (0%)',
       'Gaps, which have no result (1): lost.txt (It has not been read yet.)',
