@@ -13,7 +13,7 @@ const NAMED = 12;
 const OPENED = 3;
 const SAMPLE_TOKENS = 90;
 
-const noPictures: Transcriber = async () => ({ problem: 'is a picture.' });
+const noPictures: Transcriber = async () => ({ text: '(a scan, which is read later)' });
 
 interface Surveyed {
   name: string;

@@ -1,9 +1,12 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
+import { cliHere } from '../support/command-line.js';
 import { modelServer } from '../support/model-server.js';
 import { numbers } from '../support/notes.js';
 import { sandbox } from '../support/sandbox.js';
 import { labelOf, rowsIn, ticketsCsv } from '../support/tickets.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const GOAL = 'Count how many tickets are about each of: bug, billing';
 const field = (name, rest) => ({ name, description: '', type: 'string', choices: [], ...rest });
@@ -25,7 +28,7 @@ async function words(reading) {
     const rows = rowsIn(request).map(({ row, ticket }) => ({ row, topic: labelOf(ticket) }));
     return JSON.stringify(holder ? { holder_quote, holder } : { rows });
   });
-  const box = sandbox(FILES, model.env);
+  const box = { ...sandbox(FILES, model.env), cli: (args) => cliHere(box, args) };
   const tasks = (verb, goal, sources, ...flags) =>
     box.cli(['tasks', verb, goal, ...sources.flatMap((one) => ['--source', one]), ...flags]);
   const draft = async (goal, sources) => {

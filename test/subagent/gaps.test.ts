@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
-import { counts, states } from '../support/board.js';
+import { describe, expect, test, vi } from 'vitest';
+import { counts, runCommandsWith, states } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { barrier, noteFile, notesJob, numbers } from '../support/notes.js';
 import { until } from '../support/sandbox.js';
 import { metaSkill } from '../support/skills.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 const FILTERED = { status: 400, body: { error: { code: 'content_filter', message: 'The prompt was filtered.' } } };
 const timesAsked = (asked, number) => asked.filter((one) => one === number).length;
@@ -178,7 +182,7 @@ describe('a person', () => {
       return only([2], FILTERED)(number);
     };
     const job = await notesJob(5, reply, { subtask: { parallel: 1 } });
-    const running = job.run();
+    const running = job.startRun().ended;
     await until(() => job.askedSoFar().includes(3));
     await job.tasks('skip', 'read', '00[234].txt');
     isHeld = false;

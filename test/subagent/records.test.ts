@@ -1,7 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { board, script } from '../support/board.js';
+import { describe, expect, test, vi } from 'vitest';
+import { board, runCommandsWith, script } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { modelServer } from '../support/model-server.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 const FIELDS = { holder: 'string', year: 'integer' };
 const LICENCE = 'The Fine Licence\n\nCopyright 2019 Ada\nLovelace and friends\n\nUse it freely.\n';

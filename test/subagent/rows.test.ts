@@ -1,11 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { RecordForm } from '../../src/subagent/records/record-form.js';
+import { runCommandsWith } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { hang } from '../support/model-server.js';
 import { numbers } from '../support/notes.js';
 import { until } from '../support/sandbox.js';
 import { CATEGORY, fieldsIn, labelsOf, rightLabels, ticketsCsv, ticketsJob } from '../support/tickets.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 const FILTERED = { status: 400, body: { error: { code: 'content_filter', message: 'The prompt was filtered.' } } };
 const timesAsked = (batches, ticket) => batches.flat().filter((one) => one === ticket).length;

@@ -11,6 +11,13 @@ export function script(source) {
   return [process.execPath, '--input-type=module', '-e', `${prelude}\n${source}`];
 }
 
+let runCommand = null;
+
+/** Has this file's boards run their commands with `cliHere`, except those that are given stdin or are only started. */
+export function runCommandsWith(cliHere) {
+  runCommand = cliHere;
+}
+
 /** A sandbox with `plan.yaml`, for a project called `job`. A subtask's goal may be left out. */
 export function board(subtasks, { plan = {}, files = {}, settings = {}, env = {} } = {}) {
   const box = sandbox(
@@ -26,7 +33,8 @@ export function board(subtasks, { plan = {}, files = {}, settings = {}, env = {}
     },
     env,
   );
-  const tasks = (...args) => box.cli(['tasks', ...args, '--json']);
+  const cli = (args, options) => (runCommand && !options ? runCommand(box, args) : box.cli(args, options));
+  const tasks = (...args) => cli(['tasks', ...args, '--json']);
   const events = () => (existsSync(box.path('events')) ? box.read('events').trim().split('\n') : []);
   const fileOf = (name, kind) => {
     const found = readdirSync(box.workspace.tasks).find((file) => new RegExp(`^${name}_\\d{8}_${kind}`).test(file));
@@ -34,6 +42,7 @@ export function board(subtasks, { plan = {}, files = {}, settings = {}, env = {}
   };
   return {
     ...box,
+    cli,
     tasks,
     events,
     fileOf,

@@ -3,7 +3,7 @@ import { runCommandLine } from '../../src/cli/program.js';
 
 /**
  * `box.cli` in the test's own process, which spares a start of Node. One call at a time, for a command that reads no
- * stdin, takes no path from the current folder, and needs no variable but the workspace's.
+ * stdin.
  */
 export async function cliHere(box, args) {
   const output = { stdout: '', stderr: '' };
@@ -15,12 +15,15 @@ export async function cliHere(box, args) {
     }),
   ]);
   for (const name of ['OPENAI_BASE_URL', 'OPENAI_API_KEY', 'OPENCLAW_MODEL']) vi.stubEnv(name, '');
-  vi.stubEnv('OPENCLAW_WORKSPACE_DIR', box.workspace.root);
+  for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
+  const folder = process.cwd();
+  process.chdir(box.dir);
   try {
     const code = await runCommandLine([process.execPath, 'main.js', ...args]);
     return { code, ...output, json: args.includes('--json') ? JSON.parse(output.stdout) : undefined };
   } finally {
     process.exitCode = undefined;
+    process.chdir(folder);
     for (const spy of spies) spy.mockRestore();
     vi.unstubAllEnvs();
   }

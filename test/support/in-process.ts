@@ -24,3 +24,5 @@ export async function launchProcess() {
   }
   return { process: identify(child.pid), run, dismiss };
 }
+
+export function startAhead() {}

@@ -1,4 +1,5 @@
 import { dataText } from '../../board/data-file.js';
+import { formatOf, isUrl } from '../../sources/source.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { background, briefForAgent } from '../agents/briefing.js';
 import type { Assignment } from '../assignment.js';
@@ -8,6 +9,8 @@ import type { HopKit, Piece } from './unit-runner.js';
 /** The dependencies' data may take this share of an agent's window. The agent can read the rest from their files. */
 const DEPENDENCY_SHARE = 0.2;
 const MAX_DEPENDENCY_CHARACTERS = 1_000_000;
+
+const STRUCK = /~~[^~\n]+~~/;
 
 type Inputs = { input: string; inputs: Record<string, unknown> };
 
@@ -30,13 +33,17 @@ export function pieceInputs(kit: HopKit): (piece: Piece, refusal?: string) => In
     const isSource = whole.source === whole.key;
     const isFile = Boolean(task.write_to);
     const header = rows || from === 0 ? undefined : headerAbove(whole, from);
-    const note = { name: whole.name, part, rows, isSource, isFile, header };
     // In a file that is being written, the header would come out once for each part.
     const lead = header && !isFile ? `${header}\n` : '';
+    const text = ask?.text ?? lead + whole.text.slice(from, to);
+    // In plain text the marks are the author's own.
+    const hasStruck =
+      isSource && !isFile && STRUCK.test(text) && (isUrl(whole.key) || formatOf(whole.key) !== undefined);
+    const note = { name: whole.name, part, rows, isSource, isFile, header, hasStruck };
     const source = {
       source: isSource ? host.locate(whole.key) : whole.source,
       source_note: fillTemplate('prompts/source-note.md', note),
-      source_text: ask?.text ?? lead + whole.text.slice(from, to),
+      source_text: text,
     };
     return { ...common, inputs: { ...inputs, ...source } };
   };
