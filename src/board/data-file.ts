@@ -13,6 +13,8 @@ const MAX_DATA_BYTES = 256 * 1024 * 1024;
 /** The key of a subtask's one unit, when it has no sources. */
 export const WHOLE_TASK = 'main';
 
+const ALL_DATA = '#all';
+
 /** Why a unit's file is a person's: they edited it, its source has changed since they did, or we never wrote it. */
 export const keptSchema = z.enum(['edited', 'outdated', 'foreign']);
 export type KeptAs = z.infer<typeof keptSchema>;
@@ -50,7 +52,7 @@ const headerSchema = z.object({
   reused_rows: z.int().optional(),
   /** The digests of those rows in which no record was found. */
   empty_rows: z.array(z.string()).optional(),
-  /** For records: a digest of all that they were made from but the fields and the rows, and one for each field. */
+  /** A digest of all that this piece was made from, but for records' fields and rows. Those have one for each field. */
   basis: z.string().optional(),
   field_digests: z.record(z.string(), z.string()).optional(),
   ...evidenceSchema.shape,
@@ -92,6 +94,11 @@ export function appendUnit(file: string, header: UnitHeader, text: string, optio
   appendLines(file, unit, options);
 }
 
+/** All that the file has so far stops counting. */
+export function voidData(file: string, attempt: number): void {
+  appendUnit(file, { key: ALL_DATA, attempt, part_of: ALL_DATA, starts_over: true }, '');
+}
+
 /** Why the file cannot be used at all. */
 export function dataProblem(file: string): string | undefined {
   return fileProblem(file, MAX_DATA_BYTES);
@@ -127,17 +134,22 @@ function indexOf(file: string): Index {
   const latest = new Map<string, number>();
   const voidUpTo = new Map<string, number>();
   const units: { from: number; to: number; position: number; offset: number }[] = [];
-  let furthest = 0;
+  let [start, furthest] = [0, 0];
   for (const { header, end = 0 } of mayNeedSorting(file) ? scan(file) : []) {
     if (!header) continue;
     latest.set(wholeOf(header), Math.max(header.attempt, latest.get(wholeOf(header)) ?? 0));
     if (header.starts_over) voidUpTo.set(wholeOf(header), end);
+    if (header.starts_over && header.part_of === ALL_DATA) {
+      start = end;
+      units.length = 0;
+      continue;
+    }
     furthest = Math.max(furthest, header.position ?? 0);
     // A unit with no position follows all that were written before it.
     const offset = header.position === undefined ? Number.MAX_SAFE_INTEGER : (header.read_from ?? 0);
-    units.push({ from: units.at(-1)?.to ?? 0, to: end, position: header.position ?? furthest, offset });
+    units.push({ from: units.at(-1)?.to ?? start, to: end, position: header.position ?? furthest, offset });
   }
-  const rest = { from: units.at(-1)?.to ?? 0, to: undefined };
+  const rest = { from: units.at(-1)?.to ?? start, to: undefined };
   const ranges: Index['ranges'] = [];
   for (const range of [...units.sort((a, b) => a.position - b.position || a.offset - b.offset), rest]) {
     const last = ranges.at(-1);

@@ -1,30 +1,66 @@
 import { readFileSync, statSync } from 'node:fs';
+import { loadCatalog } from '../skills/catalog.js';
+import { workingStep } from '../skills/step.js';
 import { MAX_SOURCE_BYTES } from '../sources/read-bytes.js';
 import { isUrl } from '../sources/source.js';
 import { digestOf } from '../system/digest.js';
 import { redact, withoutKeys } from '../system/secrets.js';
+import type { Workspace } from '../workspace/paths.js';
+import { settingsOrDefaults } from '../workspace/settings.js';
 import { readData } from './data-file.js';
-import type { Project } from './project.js';
-import type { Subtask } from './subtask.js';
+import { journalOf } from './events.js';
+import { type Project, subtasksOf } from './project.js';
+import type { PlannedSubtask, Subtask } from './subtask.js';
 
 /** A file server's clock may be behind ours. */
 const CLOCK_SLACK_MS = 60_000;
 
-/** The files that have been edited since the subtask finished them. It opens only those touched since the plan was made. */
-export function editedSources({ plan, files }: Subtask, project: Project): { location: string; position: number }[] {
+/**
+ * The files that have been edited since the subtask read them, unless the project's own work did that. It opens only
+ * those that were touched since the plan was made.
+ */
+export function editedSources(
+  { workspace, plan, files }: Subtask,
+  project: Project,
+): { location: string; position: number }[] {
   const since = Date.parse(project.created_at) - CLOCK_SLACK_MS;
+  const ignored = new Set([project.output, project.written_output, ...(project.changing_sources ?? [])]);
   const touched = new Map<string, { location: string; position: number }>();
   for (const [index, { location }] of (plan?.skill ? plan.sources : []).entries()) {
-    const isOurs = location === project.output || location === project.written_output;
-    if (!isUrl(location) && !isOurs && changedAt(location) >= since)
+    if (!isUrl(location) && !ignored.has(location) && changedAt(location) >= since)
       touched.set(redact(location), { location, position: index + 1 });
   }
   const edited = [];
   for (const { header } of touched.size > 0 ? readData(files.data) : []) {
-    const source = header && touched.get(header.key);
-    if (source && header.file_digest && isEdited(source.location, header.file_digest)) edited.push(source);
+    const key = header?.part_of ?? header?.key ?? '';
+    const source = touched.get(key);
+    if (source && header?.file_digest && touched.delete(key) && isEdited(source.location, header.file_digest))
+      edited.push(source);
   }
-  return edited;
+  const hops = edited.length > 0 ? subtasksOf(workspace, project).filter(effectsOf(workspace)).flatMap(hopTimes) : [];
+  const isByHop = (at: number): boolean => hops.some(({ from, to }) => from <= at && at <= to);
+  return edited.filter(({ location }) => !isByHop(changedAt(location)));
+}
+
+/** Gives the test for a subtask that may do more than read and write its own results. */
+export function effectsOf(workspace: Workspace): (subtask: PlannedSubtask) => boolean {
+  const catalog = loadCatalog(workspace, settingsOrDefaults(workspace));
+  return ({ plan }) => {
+    if (!plan.skill || plan.delivery || plan.repo || plan.grants.includes('commands')) return true;
+    const steps = catalog.find(plan.skill)?.skill.steps.map(workingStep) ?? [];
+    return steps.some((step) => step.kind === 'skill_exec' || step.hasSideEffect);
+  };
+}
+
+function hopTimes(subtask: Subtask): { from: number; to: number }[] {
+  const hops: { from: number; to: number }[] = [];
+  for (const { type, at } of journalOf(subtask).readNew()) {
+    const last = hops.at(-1);
+    if (type === 'hop_start') hops.push({ from: Date.parse(at), to: Number.POSITIVE_INFINITY });
+    else if (last?.to === Number.POSITIVE_INFINITY && (type === 'hop_end' || type === 'verdict'))
+      last.to = Date.parse(at);
+  }
+  return hops;
 }
 
 /** A file that can no longer be opened keeps its results. */

@@ -40,6 +40,8 @@ export interface Progress {
   attempt: number;
   /** The attempt is new, and its first hop counts from 0. */
   startsOver?: boolean;
+  /** The attempt is there because a dependency's data has changed, and not because the last was refused. */
+  isForNewInput?: boolean;
   failures: number;
   refusals: number;
   open?: OpenHop;
@@ -71,6 +73,8 @@ export interface Progress {
   /** The source that the latest hop ended for. */
   waitingSource?: string;
   failed: FailedUnits;
+  /** By source, what its reader was unsure of. */
+  notices: Map<string, string[]>;
   /** The open hop's time is not in it yet. */
   spent: Spent;
 }
@@ -85,6 +89,7 @@ export function newProgress(): Progress {
     notes: [],
     skipped: [],
     failed: new Map(),
+    notices: new Map(),
     spent: { ...NOTHING_SPENT },
   };
 }
@@ -96,6 +101,7 @@ export function advance(progress: Progress, record: JournalRecord): void {
   if (event && isVoid(progress, event)) return;
   if (event) apply(progress, event, at);
   else if (record.type === 'unit_waiting') progress.waitingSource = record.source;
+  else if (record.type === 'source_noted') progress.notices.set(record.source, record.notices);
   else noteFailure(progress.failed, record);
   if (event && REVISIONS.has(event.type)) progress.revision = Math.max(progress.revision, revisionOf(event) ?? 0) + 1;
   if (progress.open && !NOT_THE_SUBAGENTS.has(record.type)) {
@@ -201,9 +207,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       reopen(progress);
       return;
     case 'outdated':
-      if (!event.sources) startAttempt(progress);
-      else progress.bestCompleted = 0;
-      if (progress.state === 'done') reopen(progress);
+      applyOutdated(progress, event);
       return;
     case 'closed':
       Object.assign(progress, { state: 'closed', reason: event.reason, cause: undefined, claim: undefined });
@@ -249,10 +253,28 @@ function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type:
   progress.feedback = verdict.feedback ?? progress.feedback;
   progress.judged = verdict.claim && { ...verdict.claim, isKept: verdict.keeps_claim };
   if (verdict.state !== 'waiting' && verdict.state !== 'closed') progress.shownTags.push(verdict.state);
-  if (verdict.new_attempt) startAttempt(progress);
+  if (verdict.new_attempt) startAttempt(progress, false);
 }
 
-function startAttempt(progress: Progress): void {
+const ASKS_AGAIN = {
+  state: 'need_user',
+  cause: 'outdated',
+  reason: 'Its input has changed since it ran. It does more than read, so it is not run again unasked.',
+} as const;
+
+function applyOutdated(progress: Progress, { sources, asks }: Extract<SubtaskEvent, { type: 'outdated' }>): void {
+  if (!sources) startAttempt(progress, true);
+  progress.bestCompleted = 0;
+  progress.skipped = progress.skipped.filter((source) => !sources?.includes(source));
+  for (const source of sources ?? []) progress.failed.delete(source);
+  if (asks || progress.state === 'done' || isSourceGap(progress.cause)) reopen(progress);
+  if (!asks) return;
+  Object.assign(progress, ASKS_AGAIN);
+  progress.shownTags.push(ASKS_AGAIN.state);
+}
+
+function startAttempt(progress: Progress, isForNewInput: boolean): void {
+  progress.isForNewInput = isForNewInput || undefined;
   progress.attempt++;
   progress.failed.clear();
   progress.startsOver = true;

@@ -77,6 +77,8 @@ const projectSchema = z.object({
   split: z.unknown().optional(),
   forecast: forecastSchema.optional(),
   source_check: sourceCheckSchema.optional(),
+  /** Files that were edited again each time that they had been read. They are not read again. */
+  changing_sources: z.array(z.string()).optional(),
   output: z.string(),
   aggregate: z.enum(['rank', 'concat', 'none']),
   /** What the output opens with. */

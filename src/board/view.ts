@@ -40,6 +40,8 @@ export interface SubtaskView extends Checkpoint {
   skipped: string[];
   /** The rows and pages that had failed when their source was skipped. */
   skipped_gaps?: Omit<Gap, 'reason'>[];
+  /** What was read, but maybe not as it was meant. */
+  notices?: { source: string; reason: string }[];
   /** The units that failed and were given up. */
   gaps: Gap[];
   spent: Spent;
@@ -81,6 +83,10 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     depends_on: subtask.plan?.depends_on ?? [],
     skipped: [...new Set(progress.skipped)],
     skipped_gaps: skippedGaps(progress),
+    notices:
+      progress.notices.size > 0
+        ? [...progress.notices].flatMap(([source, all]) => all.map((reason) => ({ source, reason })))
+        : undefined,
     gaps: state === 'done' ? [] : listGaps(progress, state === 'blocked' || state === 'closed'),
     spent: { ...progress.spent },
     files: subtask.files,

@@ -16,6 +16,7 @@ export const causeSchema = z.enum([
   'disk',
   'nesting',
   'stopped',
+  'outdated',
 ]);
 
 export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
@@ -120,7 +121,11 @@ export const SUBTASK_EVENTS = {
   /** An automatic one, as after a sample, leaves the gaps as they are. */
   retried: () => ({ is_automatic: z.boolean().optional() }),
   /** What it was made from has changed: these sources or, with none, a dependency's data. */
-  outdated: () => ({ sources: z.array(z.string()).optional() }),
+  outdated: () => ({
+    sources: z.array(z.string()).optional(),
+    /** It has effects, so it waits for a person's retry. */
+    asks: z.boolean().optional(),
+  }),
   closed: () => ({ reason: z.string() }),
   model_call: () => ({
     model: z.string(),
@@ -161,7 +166,10 @@ export const WORK_RECORDS = {
   unit_waiting: () => ({ run: z.string(), source: z.string().optional() }),
   /** The source's earlier failures no longer hold. */
   source_recovered: () => ({ source: z.string() }),
-  picture_read: () => ({ source: z.string(), by: z.string() }),
+  /** With a `problem`, this picture is not tried again until a person retries. */
+  picture_read: () => ({ source: z.string(), by: z.string(), picture: z.string(), problem: z.string().optional() }),
+  /** What a table's reader is unsure of. It replaces the source's earlier notices. */
+  source_noted: () => ({ source: z.string(), notices: z.array(z.string()) }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

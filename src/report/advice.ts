@@ -67,6 +67,8 @@ export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
     case 'sources':
     case 'source_down':
       return ['retry', 'skip', 'close'];
+    case 'outdated':
+      return ['retry', 'close'];
     case 'proof':
       return ['proof', 'retry', 'close'];
     default:

@@ -35,7 +35,7 @@ export interface Findings extends Tally {
   lost: string[];
   gaps: ReportedGap[];
   skipped: SkippedSource[];
-  /** What planning found in the tables that may not be read as it was meant. */
+  /** What was read, but maybe not as it was meant. */
   notices: { source: string; reason: string }[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { finishedUnits, readData, WHOLE_TASK } from '../board/data-file.js';
 import { editedSources } from '../board/edited-sources.js';
 import type { Gap } from '../board/gaps.js';
@@ -12,6 +13,10 @@ const EDITED = {
   en: (command: string) =>
     `It was edited after it was read, so its results are out of date. To read it again: ${command}`,
   zh: (command: string) => `读取后又被修改，结果已过时。重新读取：${command}`,
+};
+const CHANGING = {
+  en: 'It kept changing, so the results are of the text that it had when it was last read.',
+  zh: '该文件一直在变化，结果对应最后一次读取时的内容。',
 };
 const UNREAD_ROWS = {
   en: (count?: number) => `${count ?? 'Some'} of its rows ${count === 1 ? 'has' : 'have'} not been read yet.`,
@@ -34,24 +39,33 @@ export interface SkippedSource {
   /** Those that had failed. */
   rows?: number[];
   pages?: number[];
+  /** In a workbook, those rows by sheet. */
+  sheets?: { sheet: string; rows: number[] }[];
+  /** Under `write_to`, its file, or null if it has none. */
+  file?: string | null;
 }
 
 /** In plan order. A source that was in flight when it was skipped has its result, and is left out. */
 export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): SkippedSource[] {
   if (view.skipped.length === 0) return [];
   const [skipped, finished] = [new Set(view.skipped), finishedUnits(files.data)];
-  const sources = plan?.sources.map(({ location }) => redact(location)) ?? [];
+  const targets = new Map(plan?.sources.map(({ location, target }) => [redact(location), target]));
   const begun = new Set<string | undefined>();
   for (const { header } of readData(files.data)) begun.add(header?.part_of);
   const failed = new Map<string, Omit<Gap, 'reason'>[]>();
   for (const gap of view.skipped_gaps ?? []) if (!failed.get(gap.source)?.push(gap)) failed.set(gap.source, [gap]);
   const some = (numbers: number[]): number[] | undefined => (numbers.length > 0 ? numbers : undefined);
-  return sources
+  return [...targets.keys()]
     .filter((source) => skipped.has(source) && !finished.has(source))
     .map((source) => {
       const gaps = failed.get(source) ?? [];
       const [rows, pages] = [some(gaps.flatMap(({ row }) => row ?? [])), some(gaps.flatMap((gap) => gap.pages ?? []))];
-      return { name, source, partly_read: begun.has(source) || undefined, rows, pages };
+      const bySheet = new Map<string, number[]>();
+      for (const { sheet, row } of gaps) if (sheet && row && !bySheet.get(sheet)?.push(row)) bySheet.set(sheet, [row]);
+      const sheets = bySheet.size > 0 ? Array.from(bySheet, ([sheet, own]) => ({ sheet, rows: own })) : undefined;
+      const target = targets.get(source);
+      const file = target === undefined ? undefined : existsSync(target) ? target : null;
+      return { name, source, partly_read: begun.has(source) || undefined, rows, sheets, pages, file };
     });
 }
 
@@ -93,6 +107,15 @@ export function editedIn(subtask: Subtask, project: Project): ReportedGap[] {
     reason,
     state: 'edited',
   }));
+}
+
+/** Sorted, so that the order of the reading does not show. */
+export function noticesIn(views: SubtaskView[], project: Project | undefined): { source: string; reason: string }[] {
+  const changing = project?.changing_sources?.map((source) => ({ source, reason: CHANGING[project.language] })) ?? [];
+  const all = new Map(
+    [...views.flatMap(({ notices = [] }) => notices), ...changing].map((one) => [JSON.stringify(one), one]),
+  );
+  return [...all.values()].sort((a, b) => Number(a.source > b.source) - Number(a.source < b.source));
 }
 
 function rowsBySource(file: string): Map<string | undefined, number> {

@@ -10,7 +10,7 @@ import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
 import { Citations } from './citations.js';
 import type { Findings } from './findings.js';
-import { editedIn, gapsIn, skippedIn } from './gaps.js';
+import { editedIn, gapsIn, noticesIn, skippedIn } from './gaps.js';
 import { accountForUnits } from './unit-account.js';
 
 /** Some subtasks with their views, in the same order. */
@@ -46,7 +46,7 @@ export function gatherFindings(gathering: Gathering): Findings {
       ...(read[index]?.unreadable ?? []).map((gap) => ({ subtask: subtask.name, ...gap, state: 'failed' as const })),
     ]),
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
-    notices: project?.source_check?.notices ?? [],
+    notices: noticesIn(views, project),
     criteria: [],
     units: accountForUnits(project, subtasks),
     ...tally,

@@ -34,12 +34,23 @@ export type Document = z.infer<typeof documentSchema>;
 
 /** The document with `redact` applied to its text, and its places moved to match. */
 export function redactDocument({ text, places, columns, gaps, notices }: Document): Document {
-  const clean = columns ? redactTable(text, places, columns) : redactText(text, places);
+  const named = places.some(hasSecretName) ? places.map(redactNames) : places;
+  const clean = columns ? redactTable(text, named, columns) : redactText(text, named);
   return {
     ...clean,
     ...(gaps && { gaps: gaps.map((gap) => ({ ...gap, reason: redact(gap.reason) })) }),
     ...(notices && { notices: notices.map((notice) => redact(notice)) }),
   };
+}
+
+const NAMES = ['attachment', 'sheet', 'section'] as const;
+
+function hasSecretName(span: Span, index: number, all: Span[]): boolean {
+  return NAMES.some((key) => span[key] !== all[index - 1]?.[key] && holdsSecret(span[key] ?? ''));
+}
+
+function redactNames(span: Span): Span {
+  return { ...span, ...Object.fromEntries(NAMES.flatMap((key) => (span[key] ? [[key, redact(span[key])]] : []))) };
 }
 
 function redactText(text: string, places: Span[]): Document {

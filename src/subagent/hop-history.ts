@@ -46,6 +46,10 @@ export class HopHistory {
   /** The sources that could not be read, with the reason that was recorded since the last retry. */
   private readonly unreadable = new Map<string, string | undefined>();
 
+  /** Why each picture could not be read, since the last retry. */
+  readonly pictureProblems = new Map<string, string>();
+  private readonly notices = new Map<string, string>();
+
   /** `append` writes a run's records. */
   constructor(
     subtask: Subtask,
@@ -156,6 +160,17 @@ export class HopHistory {
       this.given.append({ type: 'source_recovered', source });
   }
 
+  /** Reading a long scan is progress, though no unit is finished yet. */
+  recordPicture(read: Omit<NewRecord<'picture_read'>, 'type'>): void {
+    this.journal.append({ type: 'picture_read', ...read, progress: read.problem === undefined }, { sync: false });
+    if (read.problem) this.pictureProblems.set(read.picture, read.problem);
+  }
+
+  recordNotices(source: string, notices: string[] = []): void {
+    if ((this.notices.get(redact(source)) ?? '') !== notices.join())
+      this.given.append({ type: 'source_noted', source, notices });
+  }
+
   recordDone(run: string, said: AgentReturn): void {
     this.journal.append({ type: 'unit_done', run, attempt: this.given.attempt, ...said });
     this.done.set(run, said);
@@ -189,6 +204,16 @@ export class HopHistory {
       case 'skipped':
         this.skipped.add(record.source);
         return;
+      case 'outdated':
+        for (const source of record.sources ?? [])
+          for (const known of [this.skipped, this.failedSources]) known.delete(source);
+        return;
+      case 'picture_read':
+        if (record.problem) this.pictureProblems.set(record.picture, record.problem);
+        return;
+      case 'source_noted':
+        this.notices.set(record.source, record.notices.join());
+        return;
       case 'answered':
         Object.assign(this.runs.get(this.lastRun) ?? {}, { answer: record.text });
         return;
@@ -197,7 +222,7 @@ export class HopHistory {
         if (record.is_automatic) return;
         for (const failures of this.failedSources.values()) failures.tries = 0;
         for (const refusal of this.refusals.values()) refusal.reason = undefined;
-        for (const known of [this.failedRuns, this.unreturned]) known.clear();
+        for (const known of [this.failedRuns, this.unreturned, this.pictureProblems]) known.clear();
         for (const source of this.unreadable.keys()) this.unreadable.set(source, undefined);
         return;
       case 'return':

@@ -1,4 +1,3 @@
-import { journalOf } from '../board/events.js';
 import { outputFolder, scratchFolder } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
 import type { Model } from '../models/model.js';
@@ -36,6 +35,12 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);
 
   const queue = new UnitQueue(widthOf(task, skill, brief));
+  const { attempt } = brief.progress;
+  // A power cut may repeat the last moment's work, which is harmless only if that work changes nothing.
+  const sync = queue.width === 1 || !onlyReads(task, skill);
+  const checkpointer = new Checkpointer(subtask, brief.checkpoint, { sync });
+  const ledger = new UnitLedger(subtask.files.data, attempt, { sync });
+  const history = new HopHistory(subtask, { attempt, committed: ledger.committed, append: checkpointer.append });
   const skipped = new Set(brief.progress.skipped);
   // A skill of the user's own may ask for just the words of a refusal.
   const checked = (model: Model): Model => (isBundled(skill) && task.sources.length > 0 ? refusalsFail(model) : model);
@@ -52,8 +57,8 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       workspace: { ...workspace, transcripts: host.transcripts ?? workspace.transcripts },
       settings,
       model: metered,
-      // Reading a long scan is progress, though no unit is finished yet.
-      onRead: (by) => journalOf(subtask).append({ type: 'picture_read', source, by, progress: true }, { sync: false }),
+      problems: history.pictureProblems,
+      onRead: (read) => history.recordPicture({ source, ...read }),
     });
   const { tools, close } = await openToolbox({
     workspace,
@@ -80,12 +85,6 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   });
   const activity = new Activity(subtask, brief.progress.hop);
   try {
-    const { attempt } = brief.progress;
-    // A power cut may repeat the last moment's work, which is harmless only if that work changes nothing.
-    const sync = queue.width === 1 || !onlyReads(task, skill);
-    const checkpointer = new Checkpointer(subtask, brief.checkpoint, { sync });
-    const ledger = new UnitLedger(subtask.files.data, attempt, { sync });
-    const history = new HopHistory(subtask, { attempt, committed: ledger.committed, append: checkpointer.append });
     return await new UnitLoop({
       assignment,
       settings,

@@ -1,14 +1,11 @@
-import { editedSources } from '../board/edited-sources.js';
+import { editedSources, effectsOf } from '../board/edited-sources.js';
 import { type Project, updateProject } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { UnitLedger } from '../subagent/units/unit-ledger.js';
 import { redact } from '../system/secrets.js';
-import { pauseSubtask } from './hops.js';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
-
-const DELIVERED = 'Its input has changed since it ran, and it is not sent again unasked.';
 
 /**
  * Takes back the results of sources that were edited after they were read, and of the subtasks that built on them.
@@ -28,7 +25,8 @@ export async function reopenEdited(subtasks: Tracked[], project: Project): Promi
       });
     hasReopened = true;
     // The data is voided last, so that after a kill the edit is found again.
-    for (const dependant of dependants) await outdate(dependant);
+    const hasEffects = effectsOf(subtask.workspace);
+    for (const dependant of dependants) await outdate(dependant, hasEffects(dependant.subtask));
     tracked.record({ type: 'outdated', sources: edited.map(({ location }) => redact(location)) });
     await tracked.show();
     const ledger = new UnitLedger(subtask.files.data, progress.attempt);
@@ -37,13 +35,21 @@ export async function reopenEdited(subtasks: Tracked[], project: Project): Promi
   return hasReopened;
 }
 
-async function outdate(tracked: Tracked): Promise<void> {
+/** For the files that are edited again each time that they have been read, such as a log. */
+export async function acceptEdits(subtasks: Tracked[], project: Project): Promise<void> {
+  const edited = subtasks.flatMap(({ subtask }) => editedSources(subtask, project).map(({ location }) => location));
+  const [first] = subtasks;
+  if (!first || edited.length === 0) return;
+  await updateProject(first.subtask.workspace, project.name, (stored) => {
+    stored.changing_sources = [...new Set([...(stored.changing_sources ?? []), ...edited])];
+  });
+}
+
+async function outdate(tracked: Tracked, asks: boolean): Promise<void> {
   const { hop, state, startsOver } = tracked.progress;
   if (hop === 0 || state === 'closed' || startsOver) return;
-  tracked.record({ type: 'outdated' });
-  if (tracked.subtask.plan.delivery)
-    await pauseSubtask(tracked, { state: 'need_user', reason: DELIVERED, cause: 'proof' });
-  else await tracked.show();
+  tracked.record({ type: 'outdated', asks: asks || undefined });
+  await tracked.show();
 }
 
 /** At any remove. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { hasDataAfter, sealData } from '../board/data-file.js';
+import { hasDataAfter, sealData, voidData } from '../board/data-file.js';
 import type { StopReason, Verdict } from '../board/events.js';
 import type { Project } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
@@ -49,6 +49,9 @@ export async function startHop(tracked: Tracked, launch: LaunchOptions): Promise
       return 'held';
     }
     sealData(subtask.files.data);
+    // A program's results need not have keys, so a later attempt would not replace them.
+    if (progress.startsOver && progress.isForNewInput && subtask.plan.command)
+      voidData(subtask.files.data, progress.attempt);
     const checkpoint = { ...tracked.checkpoint, ...(progress.startsOver && { completed: 0 }) };
     await tracked.show({ running: checkpoint });
     const start = {

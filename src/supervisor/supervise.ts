@@ -9,14 +9,14 @@ import { removeLeftovers } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
-import { reopenEdited } from './edits.js';
+import { acceptEdits, reopenEdited } from './edits.js';
 import { supervisorLease, takeOver } from './leases.js';
 import { Notifier } from './notifier.js';
 import { ProjectWatch } from './project-watch.js';
 import { reopener } from './reopen.js';
 import { Supervisor, type SupervisorOptions } from './supervisor.js';
 
-/** A source that never stops changing, such as a log, is then left as a gap. */
+/** How often one supervisor has edited sources read again. */
 const ROUNDS_FOR_EDITS = 2;
 
 export interface Observer {
@@ -63,7 +63,9 @@ export async function supervise(
       !isStopping() && reopenEdited([...watch.subtasks.values()], watch.project);
     await hasEdits();
     await run(reopener(subtasks, watch.project, settings));
-    for (let round = 0; round < ROUNDS_FOR_EDITS && (await hasEdits()); round++) await run();
+    let rounds = 0;
+    for (; rounds < ROUNDS_FOR_EDITS && (await hasEdits()); rounds++) await run();
+    if (rounds === ROUNDS_FOR_EDITS && !isStopping()) await acceptEdits([...watch.subtasks.values()], watch.project);
     for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
     removeSlots(workspace, project);

@@ -107,7 +107,10 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
       const what = is_final ? `It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : `Try ${tries} failed`;
       return [about(`✗ ${what}`, withRow(record))];
     }
+    case 'source_noted':
+      return record.notices.map((notice) => about(`⚠️ ${oneLine(record.source)}`, notice));
     case 'picture_read':
+      if (record.problem) return [];
       return [
         about(`A scan or a picture is read by ${record.by === 'model' ? 'the model' : record.by}`, record.source),
       ];

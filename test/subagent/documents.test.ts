@@ -69,14 +69,13 @@ describe('scanned pages', () => {
     text('Risk: cover', 40, 780);
   };
 
-  async function leaseJob(reply, pages, settings) {
+  async function leaseJob(reply, pages, settings, subtask) {
     const model = await modelServer((request) => (imageIn(request) ? reply(request) : itemsOf(request) || 'NONE'));
-    const files = { 'lease.pdf': await drawnPdf(...pages) };
+    const files = { 'lease.pdf': await drawnPdf(...pages), 'plan.docx': 'misnamed' };
     const env = { ...model.env, ...NO_PROGRAMS };
     return {
-      ...board([{ name: 'lease', skill: 'extract', sources: ['lease.pdf'] }], { files, env, settings }),
-      ...model,
-      env,
+      ...board([{ name: 'lease', skill: 'extract', sources: ['lease.pdf'], ...subtask }], { files, env, settings }),
+      requests: model.requests,
     };
   }
 
@@ -114,37 +113,31 @@ describe('scanned pages', () => {
     expect(json.gaps).toMatchObject([{ pages: [1], reason: expect.stringContaining('cut off') }]);
     expect(job.requests).toHaveLength(2);
   });
-});
 
-describe('a source that is edited after it was read', () => {
-  const files = { 'a.md': 'Risk: old', 'b.md': 'Risk: kept', 'c.md': 'Risk: last' };
-  const read = { name: 'read', sources: Object.keys(files) };
-
-  test('is read again with the rest of a sample, and no other is', async () => {
-    const model = await modelServer(itemsOf);
-    const job = board([{ ...read, skill: 'extract' }], { files, env: model.env });
-    await job.run('--sample', '2');
-    job.write('a.md', 'Risk: new');
-    job.write('b.md', files['b.md']);
-    const result = await job.run();
-    expect([result.json.complete, counts(result)]).toEqual([true, { new: 1, kept: 1, last: 1 }]);
-    expect(model.requests.map(itemsOf)).toEqual(['- old', '- kept', '- new', '- last']);
+  test('that the model failed on are not sent again by a later hop', async () => {
+    const cut = () => ({ content: 'Risk: da', finish: 'length' });
+    const job = await leaseJob(cut, [scan], { model: { vision: true } }, { sources: ['lease.pdf', 'plan.docx'] });
+    await job.run();
+    await job.tasks('skip', 'lease', 'plan.docx');
+    expect((await job.run()).json.gaps).toMatchObject([{ pages: [1] }]);
+    expect(job.requests).toHaveLength(1);
   });
 
-  test('is a gap until a spawn has read it again, with what was built on it', async () => {
-    const built = { name: 'built', skill: 'harvest', input: '^- (\\w+)', depends_on: ['read'] };
-    const job = board([{ ...read, ...HARVEST }, built], { files });
-    await job.plan();
-    await job.tasks('spawn', '--yes');
-    job.write('a.md', 'Risk: new');
-    const stale = await cliHere(job, ['tasks', 'aggregate', '--json']);
-    expect([stale.code, stale.json.gaps]).toMatchObject([3, [{ source: job.path('a.md'), state: 'edited' }]]);
-    const result = await job.run();
-    expect([result.json.project, result.json.complete, counts(result)]).toEqual([
-      'job',
-      true,
-      { new: 2, kept: 2, last: 2 },
-    ]);
+  test('that are skipped leave a file of the rest, and an edit of their source undoes the skip', async () => {
+    const cover =
+      (risk) =>
+      ({ text }) =>
+        text(`Risk: ${risk}`, 40, 40);
+    const job = await leaseJob(undefined, [cover('old'), scan], {}, { write_to: 'out/{{ source.stem }}.md' });
+    await job.run();
+    await job.tasks('skip', 'lease', 'lease.pdf');
+    await job.tasks('spawn');
+    const { json } = await cliHere(job, ['tasks', 'aggregate', '--json']);
+    expect([json.complete, json.skipped]).toMatchObject([true, [{ pages: [2], file: job.path('out/lease.md') }]]);
+    expect(job.read('out/lease.md')).toBe('- old\n');
+    job.write('lease.pdf', await drawnPdf(cover('new')));
+    await job.tasks('spawn');
+    expect(job.read('out/lease.md')).toBe('- new\n');
   });
 });
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import PQueue from 'p-queue';
 import type { Image, Model } from '../../models/model.js';
 import { replaceFile } from '../../system/durable.js';
@@ -26,8 +26,10 @@ export interface TranscriberOptions {
   settings: Settings;
   /** Without it, no call is paid for, even with `model.vision`. */
   model?: () => Model;
-  /** Called for each picture that an engine has just read. */
-  onRead?(engine: Engine): void;
+  /** Called for each picture that an engine has just tried. `picture` is its key in `problems`. */
+  onRead?(read: { by: Engine; picture: string; problem?: string }): void;
+  /** Those that are not to be tried again. */
+  problems?: ReadonlyMap<string, string>;
 }
 
 /** Drawing and tesseract each keep a core busy, however many sources are being read. */
@@ -40,21 +42,22 @@ export function engineOf({ model }: Settings): Engine | undefined {
 }
 
 /** Reads each picture once, and keeps its text in the workspace. */
-export function transcriberOf({ workspace, settings, model, onRead }: TranscriberOptions): Transcriber {
+export function transcriberOf({ workspace, settings, model, onRead, problems }: TranscriberOptions): Transcriber {
   return async (picture, signal) => {
     const vision = settings.model.vision ? model : undefined;
     const engine = vision ? 'model' : 'tesseract';
+    const key = fileOf(workspace, picture, engine);
     const kept = (): Transcript | undefined => keptText(workspace, picture, engine);
     const read = async (): Promise<Transcript> => {
       const transcript = await (vision ? byModel(vision(), picture, signal) : byTesseract(picture, signal));
-      if (transcript.problem !== undefined) return transcript;
-      replaceFile(fileOf(workspace, picture, engine), `${redact(transcript.text)}\n`);
-      onRead?.(engine);
+      if (transcript.problem === undefined) replaceFile(key, `${redact(transcript.text)}\n`);
+      if (transcript.problem !== NO_ENGINE)
+        onRead?.({ by: engine, picture: basename(key), problem: transcript.problem });
       return kept() ?? transcript;
     };
     // Two subtasks may have the same source, and a folder may hold two copies of a file.
-    const key = fileOf(workspace, picture, engine);
-    const known = kept() ?? inFlight.get(key);
+    const problem = problems?.get(basename(key));
+    const known = kept() ?? (problem === undefined ? inFlight.get(key) : { problem });
     if (known) return known;
     const reading = Lease.on(workspace, 'picture', picture.id).during(() => kept() ?? read());
     inFlight.set(key, reading);

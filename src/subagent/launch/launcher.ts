@@ -12,7 +12,10 @@ export interface Brief {
   plan: Planned;
   dependencies: Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'>[];
   /** The hop's number fences off a subagent that reports after it has been replaced. */
-  progress: Pick<Progress, 'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'skipped' | 'spent'>;
+  progress: Pick<
+    Progress,
+    'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'isForNewInput' | 'skipped' | 'spent'
+  >;
   checkpoint: Checkpoint;
   /** The most model calls that the project may have in flight. */
   parallel: number;

@@ -3,6 +3,7 @@ import { filesOf } from '../../board/subtask.js';
 import type { Fields } from '../../results/fields.js';
 import { recordLine } from '../../results/records.js';
 import { digestOf } from '../../system/digest.js';
+import { runsToReuse } from '../units/earlier-results.js';
 import { isReusable } from '../units/recipe.js';
 import type { Ask, HopKit, Piece, Result } from '../units/unit-runner.js';
 import { digestsOfFields, EarlierRecords, type Known } from './earlier-records.js';
@@ -30,10 +31,9 @@ export class RecordAsks {
   get earlier(): EarlierRecords {
     const { assignment, ledger, skill, catalog } = this.kit;
     if (this.index?.restarts === ledger.restartsInAll) return this.index.earlier;
-    const { brief, subtask, task } = assignment;
+    const { subtask, task } = assignment;
     const earlier = new EarlierRecords(this.fields, this.isMany);
-    // An attempt after a refusal is there to do better.
-    const runs = brief.progress.attempt === 1 && isReusable(task, skill, catalog) ? subtask.plan.reuse_from : [];
+    const runs = isReusable(task, skill, catalog) ? runsToReuse(assignment) : [];
     for (const { id } of runs ?? []) earlier.add(readData(filesOf(subtask.workspace, id).data));
     if (ledger.restartsInAll > 0) earlier.add(unitsOfAttempt(subtask.files.data, ledger.attempt));
     this.index = { earlier, restarts: ledger.restartsInAll };

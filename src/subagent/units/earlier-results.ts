@@ -1,12 +1,32 @@
 import { existsSync } from 'node:fs';
-import { type ClosedUnit, readData } from '../../board/data-file.js';
+import { type ClosedUnit, readData, unitsOfAttempt } from '../../board/data-file.js';
 import { filesOf, type Planned } from '../../board/subtask.js';
 import type { Catalog } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
 import { redact } from '../../system/secrets.js';
 import type { Workspace } from '../../workspace/paths.js';
+import type { Assignment } from '../assignment.js';
 import { hasEffects, isReusable } from './recipe.js';
 import { fileText, isOfRecipe, type UnitFiles, type WholeUnit } from './unit-files.js';
+
+/** The runs whose results a hop may reuse. An attempt after a refusal is there to do better, and reuses none. */
+export function runsToReuse({ brief: { progress }, subtask: { plan } }: Assignment): Planned['reuse_from'] {
+  if (progress.isForNewInput) return [...(plan.reuse_from ?? []), { id: plan.id, session_key: plan.session_key }];
+  return progress.attempt === 1 ? plan.reuse_from : undefined;
+}
+
+/** By basis, what an attempt made of each piece of text, also before its source was edited. */
+export function resultsByBasis(file: string, attempt: number): Map<string, string> {
+  const results = new Map<string, string>();
+  // What an agent saved on the way is missing from the piece's own text.
+  const hasSaved = new Set<string>();
+  for (const { header, text } of unitsOfAttempt(file, attempt)) {
+    const { key, part_of: whole, basis } = header;
+    if (whole && header.read_to === undefined && !header.starts_over) hasSaved.add(whole);
+    if (basis && !header.no_reuse && !hasSaved.has(whole ?? key)) results.set(basis, text);
+  }
+  return results;
+}
 
 /** What stands in for running a unit: its data from an earlier run, its intact file, or a person's file. */
 export class EarlierResults {

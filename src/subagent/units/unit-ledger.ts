@@ -108,10 +108,8 @@ export class UnitLedger {
 
   /** Takes over a unit that was made elsewhere. After a kill, some of its parts may be here already. */
   adopt(parts: ClosedUnit[], { position, fileDigest }: { position?: number; fileDigest?: string }): void {
-    for (const { header, text } of parts.filter(({ header }) => !this.keys.has(header.key))) {
-      const file_digest = header.part_of === undefined ? fileDigest : undefined;
-      this.write({ ...header, attempt: this.attempt, position, run: undefined, file_digest }, text);
-    }
+    for (const { header, text } of parts.filter(({ header }) => !this.keys.has(header.key)))
+      this.write({ ...header, attempt: this.attempt, position, run: undefined, file_digest: fileDigest }, text);
   }
 
   /** Results on the way, while the unit is still open. False if they were all there already. */

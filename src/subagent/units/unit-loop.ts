@@ -8,12 +8,13 @@ import type { Document } from '../../sources/document.js';
 import { hasText } from '../../sources/document-writer.js';
 import { promptName } from '../../sources/names.js';
 import { hasLines, isUrl } from '../../sources/source.js';
+import { digestOf } from '../../system/digest.js';
 import { Fault, Suspension } from '../../system/errors.js';
 import { dependencyText } from '../agents/briefing.js';
 import { type HopOutcome, planFolderOf } from '../assignment.js';
 import { RecordAsks } from '../records/record-asks.js';
 import { RowLoop } from '../records/row-loop.js';
-import { EarlierResults, isWhole } from './earlier-results.js';
+import { EarlierResults, isWhole, resultsByBasis, runsToReuse } from './earlier-results.js';
 import { HopEnding } from './hop-ending.js';
 import { movedParts, partEnd, partEnds, partTokens } from './parts.js';
 import { PieceTries } from './piece-tries.js';
@@ -37,17 +38,17 @@ export class UnitLoop {
   private readonly asks: RecordAsks | undefined;
   private readonly isByRow: boolean;
   private readonly reusesRows: boolean;
+  private known: { restarts: number; results: Map<string, string> } | undefined;
 
   constructor(private readonly kit: HopKit) {
-    const { brief, subtask, task, dependencies } = kit.assignment;
+    const { subtask, task, dependencies } = kit.assignment;
     this.tries = new PieceTries(kit, this.ending);
     this.isByRow = task.each === 'row';
     this.reusesRows = this.isByRow && task.fields !== undefined;
     this.reader = new SourceReader(kit);
     const data = dependencies.map(({ dataFile }) => digestOfData(readData(dataFile)));
     this.recipeFor = recipesOf({ ...task, cwd: planFolderOf(kit.assignment) }, { ...kit, dependencies: data });
-    // An attempt after a refusal is there to do better.
-    const plan = brief.progress.attempt > 1 ? { ...subtask.plan, reuse_from: undefined } : subtask.plan;
+    const plan = { ...subtask.plan, reuse_from: runsToReuse(kit.assignment) };
     this.earlier = new EarlierResults({ ...kit, workspace: subtask.workspace, plan });
     this.usesModel = usesModel(kit.skill, kit.catalog);
     this.asks = task.fields && new RecordAsks(kit, task.fields, this.recipeFor.basis);
@@ -95,6 +96,8 @@ export class UnitLoop {
     const sources = assignment.task.sources
       .map((source, index) => ({ source, position: index + 1 }))
       .filter(({ source }) => !history.isSkipped(source.location));
+    for (const source of assignment.task.sources)
+      if (source.target && history.isSkipped(source.location)) this.writeWhatWasRead(source);
     const open = sources.filter(({ source }) => !ledger.isFinished(source.location));
     const completed = this.isByRow ? ledger.rows : sources.length - open.length;
     const begun = open.reduce((sum, { source }) => sum + ledger.rowsOf(source.location), 0);
@@ -108,6 +111,15 @@ export class UnitLoop {
       await queue.startSource(() => this.oneSource(source, position).catch((error) => this.onError(error, position)));
     }
     await queue.onIdle();
+  }
+
+  /** A person has accepted what a source's text lacks, so its file is written from the rest. */
+  private writeWhatWasRead(source: Source): void {
+    const { ledger, files } = this.kit;
+    const { location: key, target } = source;
+    const { text } = this.reader.snapshotOf(key) ?? {};
+    if (text === undefined || ledger.holesIn({ key, text }).length > 0) return;
+    files.write({ key, source: key, text, target, recipe: this.recipeFor({ ...source, text }) }, ledger.partsOf(key));
   }
 
   /** The budget may run out while a source's pictures are read, outside any run of the skill. */
@@ -135,6 +147,7 @@ export class UnitLoop {
     const [clash] = document.columns ? columnProblems(assignment.task, document.columns) : [];
     if (clash) return this.tries.onUnreadable({ key, position }, new Fault('permanent', `${key}: ${clash}`));
     history.recordRead(key);
+    history.recordNotices(key, document.notices);
     if (document.gaps && !hasText(document)) return this.tries.onUnread({ key, position }, document.gaps);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
@@ -170,15 +183,16 @@ export class UnitLoop {
     const isEdited = this.reader.isEditedSince(key, snapshot);
     const mayDiffer = isEdited || (isUrl(key) ? snapshot.gaps : history.wasGap(key));
     const now = mayDiffer ? await this.reader.read(source) : snapshot;
-    if (now instanceof Fault) return { document: snapshot };
-    if (now.text === snapshot.text) return { document: now };
+    if (now instanceof Fault && !isEdited) return { document: snapshot };
+    if (!(now instanceof Fault) && now.text === snapshot.text && !isEdited) return { document: now };
     ledger.startOver({ key, source: key, position });
     history.recordRecovered(key);
     this.reader.dropSnapshot(key);
     // Records are reused by their own text. After an edit, a part's evidence may name the wrong page.
     return {
       document: now,
-      kept: this.asks || this.isByRow || isEdited ? [] : movedParts(parts, snapshot.text, now.text),
+      kept:
+        this.asks || this.isByRow || isEdited || now instanceof Fault ? [] : movedParts(parts, snapshot.text, now.text),
     };
   }
 
@@ -262,10 +276,28 @@ export class UnitLoop {
 
   private async runPiece(piece: Piece, smaller?: number): ReturnType<PieceTries['run']> {
     const ask = this.asks?.ofText(piece);
-    if (!ask) return this.tries.run(piece, smaller);
+    if (!ask) {
+      const { whole, from, to } = piece;
+      const basis =
+        whole.fileDigest && digestOf(JSON.stringify([this.recipeFor.basis, whole.name, whole.text?.slice(from, to)]));
+      const text = basis && this.kit.ledger.restartsOf(whole.key) > 0 ? this.beforeEdits().get(basis) : undefined;
+      if (text === undefined) return this.tries.run({ ...piece, basis }, smaller);
+      const evidenceFor = (result: string) => piece.evidenceFor?.(result, []) ?? {};
+      return void commit(this.kit, { whole, evidenceFor }, { from, to, text }, { basis, reused: true });
+    }
     // Records have their own check of quotations.
     if ('form' in ask) return this.tries.run({ ...piece, ask, evidenceFor: undefined }, smaller);
     return void commit(this.kit, { whole: piece.whole }, ask, { reused: true });
+  }
+
+  private beforeEdits(): Map<string, string> {
+    const { assignment, ledger } = this.kit;
+    if (this.known?.restarts !== ledger.restartsInAll)
+      this.known = {
+        restarts: ledger.restartsInAll,
+        results: resultsByBasis(assignment.subtask.files.data, ledger.attempt),
+      };
+    return this.known.results;
   }
 
   /** A part that was cut smaller keeps the number of the one that it came from. */

@@ -54,6 +54,8 @@ export interface Piece extends Stretch {
   /** In a workbook, the sheet that they are from. */
   sheet?: string;
   ask?: Ask;
+  /** Of all that its result is made from, so that an edit elsewhere in its source leaves it standing. */
+  basis?: string;
   /** Compares results with the source, and with whatever else an agent read. */
   evidenceFor?(result: string, alsoRead: string[]): Evidence;
 }
@@ -154,7 +156,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     if (proof) history.recordDone(`${runId}-proof`, { tag: 'done', proof });
     const no_reuse = !mayBeReused || reachedOutside(run.log.history, task) || undefined;
     const results = ask?.read(text, readBy(run.log)) ?? [
-      { from, to, text, header: rows && { rows: rows.length, sheet } },
+      { from, to, text, header: rows ? { rows: rows.length, sheet } : { basis: piece.basis } },
     ];
     if (typeof results === 'string') return { misfit: results };
     for (const result of results) commit(kit, { ...checked, whole }, result, { run: runId, no_reuse });
@@ -179,7 +181,7 @@ export function commit(
     { ...origin, ...own },
   ];
   if (kit.ledger.isLast(piece) && !of.whole.gaps?.length) closeUnit(kit, of.whole, { piece, text, header });
-  else kit.ledger.finishPart(piece, text, { digest: of.whole.recipe, ...header });
+  else kit.ledger.finishPart(piece, text, { digest: of.whole.recipe, ...header, file_digest: of.whole.fileDigest });
 }
 
 /** Commits a unit whose other parts are all finished. If its last part finished before them, it closes with no text. */
