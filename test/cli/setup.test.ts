@@ -59,7 +59,14 @@ test('doctor passes a new machine, says how to set a model, and writes nothing',
     box.workspace.root,
     false,
   ]);
-  expect(results(report)).toEqual({ workspace: 'ok', settings: 'ok', model: 'warning', skills: 'ok', trash: 'ok' });
+  expect(results(report)).toEqual({
+    workspace: 'ok',
+    settings: 'ok',
+    model: 'warning',
+    skills: 'ok',
+    scans: 'ok',
+    trash: 'ok',
+  });
   expect(report.stdout).toContain('openclaw-tasks init');
 });
 

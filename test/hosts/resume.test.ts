@@ -78,7 +78,7 @@ describe('resume', () => {
       'workspace/tasks/小红书_20260426_状态.md':
         '# 小红书状态\n- 上次完成：3/10\n- 下一步：第4篇\n- 状态：⚠️ 部分完成\n',
       'workspace/tasks/携程_20260426_状态.md': '- 状态：✅ 完成\n',
-      'workspace/tasks/坏的_20260426_状态.md': Buffer.from([0xff, 0xfe]),
+      'workspace/tasks/坏的_20260426_状态.md': Buffer.from([0xc7, 0xe5]),
       'workspace/projects/broken.json': '{',
     });
     const { code, stdout } = await cliHere(box, ['tasks', 'resume']);

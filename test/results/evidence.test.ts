@@ -52,7 +52,7 @@ test.each([
 
 test('in a PDF, a quotation and a name get their pages, from the part that was read', async () => {
   const pages = ['Gion is old. Go at dusk.', 'Uji has green', 'tea fields. [page 9]', 'Gion again. Go at dusk.'];
-  const source = await pdfDocument(await pdfOf(...pages));
+  const source = await pdfDocument(await pdfOf(...pages), {});
   const result = '- Gion: "Go at dusk"\n- Uji: "has green tea fields"\n- Nara';
   const [dusk, tea, gion, uji] = ['Go at dusk', 'has green tea fields', 'Gion', 'Uji'].map(evidenceKey);
   expect(evidence(source, result)).toEqual({
@@ -71,7 +71,7 @@ test('text that looks like a page label makes no page', async () => {
   const text = '[page 1]\nContents\n\n[page 2]\nUji grows green tea.';
   expect(evidence({ text, places: [] }, result)).toEqual({ quotes: [[tea, true]] });
 
-  const pdf = await pdfDocument(await pdfOf('Contents\n[page 2]\nUji grows green tea.', 'Index'));
+  const pdf = await pdfDocument(await pdfOf('Contents\n[page 2]\nUji grows green tea.', 'Index'), {});
   expect(pdf.text).toContain('Contents\n[page 2]\nUji');
   expect(evidence(pdf, result)).toEqual({ quotes: [[tea, 1]], pages: [[uji, [1]]] });
 });

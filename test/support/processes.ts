@@ -46,6 +46,7 @@ export function programFor(box, source) {
     stdin: { contents: source, resolveDir: PACKAGE_ROOT },
     outfile,
     bundle: true,
+    external: ['@napi-rs/canvas', 'sharp', 'unpdf'],
     format: 'esm',
     platform: 'node',
     define: { 'import.meta.url': JSON.stringify(`file://${join(PACKAGE_ROOT, 'dist/cli/main.js')}`) },

@@ -49,7 +49,7 @@ async function torture(quota, random, add) {
   const replies = new EventEmitter();
   let kills = 0;
   const { box, expected, calls, flight } = await tortureJob(Math.ceil(KILLS_PER_JOB / 2), async (subtask) => {
-    if (kills < quota) await sleep(random.below(400));
+    if (kills < quota || flight.peak < 16) await sleep(random.below(400));
     replies.emit('reply', subtask);
   });
   onTestFinished(() => processesOf(box).forEach((one) => void send(one, 'SIGKILL')));

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { ClosedUnit } from '../../board/data-file.js';
 import { isEdited } from '../../board/edited-sources.js';
 import type { Source } from '../../board/subtask.js';
 import { documentSchema, redactDocument } from '../../sources/document.js';
@@ -9,11 +10,13 @@ import { isUrl, readBytes, readDocument, readFile } from '../../sources/source.j
 import { digestOf } from '../../system/digest.js';
 import { replaceFile } from '../../system/durable.js';
 import { Fault } from '../../system/errors.js';
+import { movedParts } from './parts.js';
 import type { HopKit } from './unit-runner.js';
+import { isOneReply } from './width.js';
 
 const snapshotSchema = documentSchema.extend({ fileDigest: z.string().optional() });
 /** A document, with the digest of its file's bytes unless it is a URL's. */
-export type Snapshot = z.infer<typeof snapshotSchema>;
+type Snapshot = z.infer<typeof snapshotSchema>;
 
 /**
  * Reads a hop's sources. Parts are counted in characters, so every part must be cut from the same text, whatever has
@@ -22,8 +25,34 @@ export type Snapshot = z.infer<typeof snapshotSchema>;
 export class SourceReader {
   constructor(private readonly kit: HopKit) {}
 
+  /**
+   * A source that has begun goes on from its snapshot, unless its file has been edited or more of it can now be read.
+   * Then it starts over, and `kept` are the parts that still hold.
+   */
+  async open(source: Source, position: number): Promise<{ document: Snapshot | Fault; kept?: ClosedUnit[] }> {
+    const { assignment, ledger, history } = this.kit;
+    const key = source.location;
+    const parts = ledger.partsOf(key);
+    const snapshot = parts.length > 0 && this.snapshotOf(key);
+    if (!snapshot) return { document: await this.read(source) };
+    const wasEdited = snapshot.fileDigest !== undefined && isEdited(assignment.host.locate(key), snapshot.fileDigest);
+    const mayDiffer = wasEdited || (isUrl(key) ? snapshot.gaps : history.wasGap(key));
+    const now = mayDiffer ? await this.read(source) : snapshot;
+    let kept: ClosedUnit[] = [];
+    if (!wasEdited) {
+      if (now instanceof Fault) return { document: snapshot };
+      if (now.text === snapshot.text) return { document: now };
+      // Records and rows are reused by their own text.
+      if (!isOneReply(assignment.task)) kept = movedParts(parts, snapshot.text, now.text);
+    }
+    ledger.startOver({ key, source: key, position });
+    history.recordRecovered(key);
+    this.dropSnapshot(key);
+    return { document: now, kept };
+  }
+
   /** Gives the source's own fault. One of the model that reads its pictures is thrown. */
-  async read({ location, mark, raw, encoding, sheet }: Source): Promise<Snapshot | Fault> {
+  private async read({ location, mark, raw, encoding, sheet }: Source): Promise<Snapshot | Fault> {
     const { assignment, transcriberFor } = this.kit;
     const options = {
       raw,
@@ -44,11 +73,6 @@ export class SourceReader {
       if (error instanceof Fault && !(error instanceof VisionFault)) return error;
       throw error;
     }
-  }
-
-  /** False for a file that has gone, and for a URL. */
-  isEditedSince(location: string, { fileDigest }: Snapshot): boolean {
-    return fileDigest !== undefined && isEdited(this.kit.assignment.host.locate(location), fileDigest);
   }
 
   keepSnapshot(location: string, { text, places, columns, gaps, fileDigest }: Snapshot): void {

@@ -4,28 +4,22 @@ import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
 import { EvidenceCheck } from '../../results/evidence-check.js';
 import { columnProblems } from '../../results/fields.js';
-import type { Document } from '../../sources/document.js';
 import { hasText } from '../../sources/document-writer.js';
 import { promptName } from '../../sources/names.js';
-import { hasLines, isUrl } from '../../sources/source.js';
-import { digestOf } from '../../system/digest.js';
+import { hasLines } from '../../sources/source.js';
 import { Fault, Suspension } from '../../system/errors.js';
 import { dependencyText } from '../agents/briefing.js';
 import { type HopOutcome, planFolderOf } from '../assignment.js';
 import { RecordAsks } from '../records/record-asks.js';
 import { RowLoop } from '../records/row-loop.js';
-import { EarlierResults, isWhole, resultsByBasis, runsToReuse } from './earlier-results.js';
+import { EarlierResults, isWhole, runsToReuse } from './earlier-results.js';
 import { HopEnding } from './hop-ending.js';
-import { movedParts, partEnd, partEnds, partTokens } from './parts.js';
+import { PartLoop, type TextUnit } from './part-loop.js';
 import { PieceTries } from './piece-tries.js';
 import { digestOfData, hasEffects, type RecipeFor, recipesOf } from './recipe.js';
-import { type Snapshot, SourceReader } from './source-reader.js';
+import { SourceReader } from './source-reader.js';
 import type { WholeUnit } from './unit-files.js';
-import type { Stretch } from './unit-ledger.js';
-import { closeUnit, commit, type HopKit, type Piece } from './unit-runner.js';
-
-type TextUnit = WholeUnit &
-  Document & { position: number; evidence?: EvidenceCheck; ends?: { tokens: number; at: number[] } };
+import { closeUnit, type HopKit } from './unit-runner.js';
 
 /** Takes a subtask's unfinished units through its skill, side by side where it may, and says how the hop ends. */
 export class UnitLoop {
@@ -38,7 +32,7 @@ export class UnitLoop {
   private readonly asks: RecordAsks | undefined;
   private readonly isByRow: boolean;
   private readonly reusesRows: boolean;
-  private known: { restarts: number; results: Map<string, string> } | undefined;
+  private readonly parts: PartLoop;
 
   constructor(private readonly kit: HopKit) {
     const { subtask, task, dependencies } = kit.assignment;
@@ -52,6 +46,12 @@ export class UnitLoop {
     this.earlier = new EarlierResults({ ...kit, workspace: subtask.workspace, plan });
     this.usesModel = usesModel(kit.skill, kit.catalog);
     this.asks = task.fields && new RecordAsks(kit, task.fields, this.recipeFor.basis);
+    this.parts = new PartLoop(kit, {
+      tries: this.tries,
+      asks: this.asks,
+      basis: this.recipeFor.basis,
+      usesModel: this.usesModel,
+    });
   }
 
   async run(): Promise<HopOutcome> {
@@ -79,7 +79,7 @@ export class UnitLoop {
     if (ledger.isFinished(WHOLE_TASK)) return;
     const whole = { key: WHOLE_TASK, recipe: this.recipeFor(), target: assignment.task.target };
     if (skill.kind === 'standard' || dependencies.length === 0) {
-      if (!this.reuse(whole)) await this.runPiece({ whole, from: 0, to: 0 });
+      if (!this.reuse(whole)) await this.parts.runPiece({ whole, from: 0, to: 0 });
       return;
     }
     // A pattern or a file that is being written would take the names for data.
@@ -142,7 +142,7 @@ export class UnitLoop {
     if (queue.width > 1) checkpointer.writeSoon();
     else await checkpointer.write();
 
-    const { document, kept } = await this.documentOf(source, position);
+    const { document, kept } = await this.reader.open(source, position);
     if (document instanceof Fault) return this.tries.onUnreadable({ key, position }, document);
     const [clash] = document.columns ? columnProblems(assignment.task, document.columns) : [];
     if (clash) return this.tries.onUnreadable({ key, position }, new Fault('permanent', `${key}: ${clash}`));
@@ -165,35 +165,6 @@ export class UnitLoop {
     if (this.isByRow) checkpointer.change({ completed: ledger.rows });
     else if (isFinished) checkpointer.change({ completed: checkpointer.current.completed + 1 });
     if (queue.width > 1) checkpointer.writeSoon();
-  }
-
-  /**
-   * A source that has begun goes on from its snapshot, unless its file has been edited or more of it can now be read.
-   * Then it starts over, and `kept` are the parts that still hold.
-   */
-  private async documentOf(
-    source: Source,
-    position: number,
-  ): Promise<{ document: Snapshot | Fault; kept?: ClosedUnit[] }> {
-    const { ledger, history } = this.kit;
-    const key = source.location;
-    const parts = ledger.partsOf(key);
-    const snapshot = parts.length > 0 && this.reader.snapshotOf(key);
-    if (!snapshot) return { document: await this.reader.read(source) };
-    const isEdited = this.reader.isEditedSince(key, snapshot);
-    const mayDiffer = isEdited || (isUrl(key) ? snapshot.gaps : history.wasGap(key));
-    const now = mayDiffer ? await this.reader.read(source) : snapshot;
-    if (now instanceof Fault && !isEdited) return { document: snapshot };
-    if (!(now instanceof Fault) && now.text === snapshot.text && !isEdited) return { document: now };
-    ledger.startOver({ key, source: key, position });
-    history.recordRecovered(key);
-    this.reader.dropSnapshot(key);
-    // Records are reused by their own text. After an edit, a part's evidence may name the wrong page.
-    return {
-      document: now,
-      kept:
-        this.asks || this.isByRow || isEdited || now instanceof Fault ? [] : movedParts(parts, snapshot.text, now.text),
-    };
   }
 
   /** False if the unit, or some of it, has to run. */
@@ -224,7 +195,7 @@ export class UnitLoop {
     );
     if (!this.reusesRows && this.reuse(unit, onCut)) return;
     if (this.isByRow) await this.inBatches(unit, onCut);
-    else await this.tries.each(ledger.holesIn(unit).values(), (hole) => this.cover(unit, hole, onCut));
+    else await this.tries.each(ledger.holesIn(unit).values(), (hole) => this.parts.cover(unit, hole, onCut));
     if (!unit.gaps && !ledger.isFinished(unit.key) && ledger.holesIn(unit).length === 0) closeUnit(this.kit, unit);
     if (hasSnapshot && ledger.isFinished(unit.key)) this.reader.dropSnapshot(unit.key);
   }
@@ -239,79 +210,8 @@ export class UnitLoop {
     return new RowLoop(this.kit, table, {
       tries: this.tries,
       asks: this.asks,
-      tokens: this.partSize(),
+      tokens: this.parts.size(),
       onProgress,
     }).run();
-  }
-
-  /** Runs a stretch of the text in parts. One that the server finds too long is cut smaller. */
-  private cover(unit: TextUnit, stretch: Stretch, onCut: () => void): Promise<void> {
-    const { ledger, history, settings, queue } = this.kit;
-    const roomAt = (from: number) =>
-      history.splitAt(unit.recipe, from) ?? { tokens: this.partSize(), to: unit.text.length };
-    let at: number | undefined = stretch.from;
-    const next = (): IteratorResult<Stretch> => {
-      if (at === undefined) return { done: true, value: undefined };
-      const room = roomAt(at);
-      const part = { from: at, to: Math.min(stretch.to, room.to, partEnd(unit, at, room.tokens)) };
-      at = part.to < stretch.to ? part.to : undefined;
-      return { value: part };
-    };
-    return this.tries.each({ next }, async ({ from, to }) => {
-      if (to - from < unit.text.length) onCut();
-      const tokens = Math.floor(Math.min(roomAt(from).tokens, to - from) / 2);
-      const evidenceFor = (result: string, alsoRead: string[]) =>
-        unit.evidence?.evidenceFor(result, { from, to }, alsoRead) ?? {};
-      const part = to - from < unit.text.length ? this.partAt(unit, from) : undefined;
-      if ((await this.runPiece({ whole: unit, from, to, part, evidenceFor }, tokens)) !== 'too_long') return;
-      // Once units overlap, a size for all of them would make the cuts depend on which finished first.
-      if (queue.width > 1 && ledger.runs > 0) {
-        history.recordSplit({ recipe: unit.recipe, from, to, tokens });
-        return this.cover(unit, { from, to }, onCut);
-      }
-      history.recordPartSize({ tokens, window: settings.model.context_tokens });
-      at = from;
-    });
-  }
-
-  private async runPiece(piece: Piece, smaller?: number): ReturnType<PieceTries['run']> {
-    const ask = this.asks?.ofText(piece);
-    if (!ask) {
-      const { whole, from, to } = piece;
-      const basis =
-        whole.fileDigest && digestOf(JSON.stringify([this.recipeFor.basis, whole.name, whole.text?.slice(from, to)]));
-      const text = basis && this.kit.ledger.restartsOf(whole.key) > 0 ? this.beforeEdits().get(basis) : undefined;
-      if (text === undefined) return this.tries.run({ ...piece, basis }, smaller);
-      const evidenceFor = (result: string) => piece.evidenceFor?.(result, []) ?? {};
-      return void commit(this.kit, { whole, evidenceFor }, { from, to, text }, { basis, reused: true });
-    }
-    // Records have their own check of quotations.
-    if ('form' in ask) return this.tries.run({ ...piece, ask, evidenceFor: undefined }, smaller);
-    return void commit(this.kit, { whole: piece.whole }, ask, { reused: true });
-  }
-
-  private beforeEdits(): Map<string, string> {
-    const { assignment, ledger } = this.kit;
-    if (this.known?.restarts !== ledger.restartsInAll)
-      this.known = {
-        restarts: ledger.restartsInAll,
-        results: resultsByBasis(assignment.subtask.files.data, ledger.attempt),
-      };
-    return this.known.results;
-  }
-
-  /** A part that was cut smaller keeps the number of the one that it came from. */
-  private partAt(unit: TextUnit, from: number): Piece['part'] {
-    const tokens = this.partSize();
-    if (unit.ends?.tokens !== tokens) unit.ends = { tokens, at: partEnds(unit, tokens) };
-    const { at } = unit.ends;
-    return { number: at.findIndex((end) => end > from) + 1, count: at.length };
-  }
-
-  private partSize(): number {
-    const { history, settings } = this.kit;
-    if (!this.usesModel) return Number.POSITIVE_INFINITY;
-    const window = settings.model.context_tokens;
-    return history.partSize?.window === window ? history.partSize.tokens : partTokens(window);
   }
 }
