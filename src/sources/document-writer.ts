@@ -34,6 +34,7 @@ export class DocumentWriter {
   private readonly pictures: (Picture & PictureOptions)[] = [];
   private readonly unread = new Map<string, { problem: string; places: Place[] }>();
   private readonly innerGaps: Unread[] = [];
+  private readonly notices: string[] = [];
   /** No file can hold it, so no text is taken for a picture. */
   private readonly token = randomUUID();
   private length = 0;
@@ -62,8 +63,14 @@ export class DocumentWriter {
     this.unread.set(key, known);
   }
 
-  /** A file that this one carries, with its own places and gaps. */
-  addAttachment(name: string, { text, places, gaps = [] }: Document): void {
+  /** What was read, but maybe not as it was meant. It says where, and what to do. */
+  addNotice(notice: string): void {
+    this.notices.push(notice);
+  }
+
+  /** A file that this one carries, with its own places, gaps and notices. */
+  addAttachment(name: string, { text, places, gaps = [], notices = [] }: Document): void {
+    for (const notice of notices) this.addNotice(`attachment "${name}": ${notice}`);
     const label = `[attachment "${name}"]\n`;
     for (const { reason } of gaps) this.innerGaps.push({ reason: `attachment "${name}": ${reason}` });
     if (places.length === 0) {
@@ -96,7 +103,8 @@ export class DocumentWriter {
       if (place) places.push({ ...place, from: length - text.length, to: length });
     }
     const gaps = [...Array.from(this.unread.values(), gapOf), ...this.innerGaps];
-    return { text: pieces.join(''), places, ...(gaps.length > 0 && { gaps }) };
+    const { notices } = this;
+    return { text: pieces.join(''), places, ...(gaps.length > 0 && { gaps }), ...(notices.length > 0 && { notices }) };
   }
 
   private count(characters: number): void {
