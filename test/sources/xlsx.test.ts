@@ -3,6 +3,7 @@ import { documentSchema } from '../../src/sources/document.js';
 import { formatOfName } from '../../src/sources/formats.js';
 import { documentOf } from '../../src/sources/read-bytes.js';
 import { readDocument } from '../../src/sources/source.js';
+import { attached, mailOf, multipart } from '../support/books-and-mail.js';
 import { noTranscriber, placesOf, readAs, testSample, zipOf } from '../support/documents.js';
 import { relationsXml, sheetXml, workbookOf, workbookParts } from '../support/workbooks.js';
 
@@ -178,6 +179,7 @@ describe('a workbook as text', () => {
 test.each([
   ['none', '<v/>', ''],
   ['a zero that stands in for one', '<v>0</v>', '<calcPr fullCalcOnLoad="1"/>'],
+  ['a zero that was never computed', '<v>0</v>', '<calcPr calcMode="manual" calcOnSave="0"/>'],
 ])('a formula whose value is %s is a gap', async (_, value, settings) => {
   const sheets = {
     S: [
@@ -193,7 +195,49 @@ test.each([
   expect(places.map(({ problem }) => problem)).toEqual([expect.stringContaining('cell B2 has a formula'), undefined]);
 });
 
+test.each([false, true])(
+  'a zero beside other results is in doubt only if no program computed it (rows: %s)',
+  async (rows) => {
+    const sheets = { S: [['total'], ['<c><f>5*3</f><v>15</v></c>'], ['<c><f>2*4</f><v>0</v></c>'], [0]] };
+    const settings = '<calcPr fullCalcOnLoad="1"/>';
+    expect((await read(sheets, { settings }, { rows })).notices).toEqual([
+      expect.stringContaining('sheet "S", row 3: has a formula that is read as 0, which may only stand in'),
+    ]);
+    const parts = {
+      'xl/_rels/workbook.xml.rels': relationsXml(['s0', 'worksheet', 'sheet0.xml'], ['c', 'calcChain', 'chain.xml']),
+      'xl/chain.xml': '<calcChain/>',
+    };
+    for (const options of [{}, { settings, parts }])
+      expect((await read(sheets, options, { rows })).notices).toBeUndefined();
+  },
+);
+
+test('hidden rows and columns that have values are named, also in an attachment', async () => {
+  const hiddenRow = '<row hidden="1"><c><v>7</v></c></row>';
+  const S = sheetXml([['a', 'b', 'c'], [1, 2, 3], hiddenRow, hiddenRow, '<row hidden="1"/>']).replace(
+    '<sheetData>',
+    '<cols><col min="1" max="1" hidden="false"/><col min="2" max="16384" hidden="true"/></cols>$&',
+  );
+  const notices = [
+    'sheet "S", rows 3–4: hidden or filtered out, and read too. To leave a row out, delete it.',
+    'sheet "S", columns B, C: hidden, and read too. To leave a column out, delete it.',
+  ];
+  expect((await read({ S })).notices).toEqual(notices);
+  expect((await readRows({ S })).notices).toEqual(notices);
+  const mail = mailOf(multipart('mixed', attached('a.xlsx', 'application/octet-stream', workbookOf({ S }))));
+  expect((await readAs('a.eml', mail)).notices).toEqual(notices.map((notice) => `attachment "a.xlsx": ${notice}`));
+});
+
 describe('a workbook as rows', () => {
+  test.each([
+    [['id', 'name', 'amount'], ['Details id', 'Details name', 'Values amount'], 'rows 1–2: read as one header'],
+    [['Ann', 'Lee', 'n/a'], ['Details', 'Details_2', 'Values'], 'row 2: is read as data, though'],
+    [[1, 2, 3], ['Details', 'Details_2', 'Values'], 'row 2: is read as data, though'],
+  ])('says how it took %j under a merged name and a single one', async (second, columns, notice) => {
+    const S = sheetXml([['Details', null, 'Values'], second, ['a', 'Bo', 8.25]], { merges: ['A1:B1'] });
+    expect(await readRows({ S })).toMatchObject({ columns, notices: [expect.stringContaining(notice)] });
+  });
+
   test('has the rows of every sheet, each under its own header', async () => {
     const sheets = {
       A: [

@@ -139,7 +139,8 @@ export class StandIns {
   }
 
   private async inner(bytes: Uint8Array, name: string): Promise<{ text: string; problems: string[] }> {
-    const { text, gaps = [] } = await this.context.readInner(bytes, { name });
+    const { text, gaps = [], notices = [] } = await this.context.readInner(bytes, { name });
+    for (const notice of notices) this.writer.addNotice(`embedded file "${name}": ${notice}`);
     return {
       // Its pages are not this file's pages.
       text: text.replace(/^\[(page|slide) (\d+)\]$/gm, '[its $1 $2]').trim(),

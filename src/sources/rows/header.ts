@@ -14,6 +14,8 @@ export interface Header {
   isGuessed?: boolean;
   /** The numbers of rows above it that do not look like a title. */
   passed?: number[];
+  /** The number of a row below it that may be a further level of it. */
+  maybeLevel?: number;
 }
 
 /** How many rows are looked at to find the header. */
@@ -71,12 +73,20 @@ export function valueInHeader(names: string[]): string | undefined {
 /** A merged header, saved without its merges: a name, then a blank, each with a name below it and figures below that. */
 function hasTwoLevels(top: Row, second: Row, body: Row[]): boolean {
   if (second.number !== top.number + 1 || second.cells.some(isValue)) return false;
-  const isName = (cell = ''): boolean => isFilled(cell) && !isPlaceholder(cell);
   const startsGroup = (cell: string, at: number): boolean =>
     isFilled(cell) && top.cells[at + 1]?.trim() === '' && isName(second.cells[at]) && isName(second.cells[at + 1]);
-  const headsFigures = (cell: string, at: number): boolean =>
-    isName(cell) && !isNumber(cell) && isMost(body, ({ cells }) => isValue(cells[at] ?? ''));
-  return top.cells.some(startsGroup) && second.cells.some(headsFigures);
+  return top.cells.some(startsGroup) && headsFigures(second, body);
+}
+
+/** Whether it has a word where the rows below it have figures. */
+export function headsFigures(row: Row, body: Row[]): boolean {
+  return row.cells.some(
+    (cell, at) => isName(cell) && !isNumber(cell) && isMost(body, ({ cells }) => isValue(cells[at] ?? '')),
+  );
+}
+
+function isName(cell = ''): boolean {
+  return isFilled(cell) && !isPlaceholder(cell);
 }
 
 /** Whether the row at `index` heads a table, and all above it is a title. A mistake would drop rows, so it takes several signs. */

@@ -55,7 +55,7 @@ export class Survey {
   }
 }
 
-function headerDoubts({ rows, names, isGuessed, passed = [] }: Header): string[] {
+function headerDoubts({ rows, names, isGuessed, maybeLevel, passed = [] }: Header): string[] {
   const at = (numbers: number[]): string => describePlaces(numbers.map((row) => ({ row })));
   if (passed.length > 0)
     return [
@@ -63,6 +63,10 @@ function headerDoubts({ rows, names, isGuessed, passed = [] }: Header): string[]
     ];
   if (isGuessed)
     return [`${at(rows)}: read as one header. If the second is data, give each column a name in the first.`];
+  if (maybeLevel)
+    return [
+      `${at([maybeLevel])}: is read as data, though it is right under a merged name. If it names the columns, make the header one row.`,
+    ];
   const value = valueInHeader(names);
   if (!value) return [];
   return [

@@ -71,7 +71,7 @@ export class Grid {
       const cells: string[] = new Array(width).fill('');
       const row: GridRow = { number, cells, typed: [], spreads: [], links: [], comments: [], unread: [] };
       for (const [column, text, kind, formula] of stored) {
-        const [at, isFalse] = [this.before[column] ?? 0, kind === 'zero' && sheet.hasFalseZeros];
+        const [at, isFalse] = [this.before[column] ?? 0, kind === 'zero' && sheet.zeros === 'false'];
         cells[at] = isFalse ? uncomputed(formula) : text;
         row.typed[at] = kind !== undefined;
         if (isFalse || kind === 'uncomputed' || kind === 'object')

@@ -3,6 +3,7 @@ import {
   type Header,
   headerAt,
   headerIndex,
+  headsFigures,
   isFilled,
   isValue,
   joinedNames,
@@ -31,6 +32,10 @@ export function headerOf(grid: Grid): Header | undefined {
   // A formatted table's header is one row.
   const hasRoom = (): boolean => declared === undefined && bottom - top + 1 < MAX_LEVELS;
   while (hasRoom() && isGroupOver(rows[bottom], rows[bottom + 1])) bottom++;
+  const [upper, lower, ...body] = rows.slice(bottom);
+  const isOpen = hasRoom() && lower?.number === (upper?.number ?? 0) + 1 && splits(lower, upper);
+  const isGuessed = isOpen && !lower.cells.some(isValue) && headsFigures(lower, body);
+  if (isGuessed) bottom++;
   // A level with one name looks like a title.
   while (hasRoom() && isGroupOver(rows[top - 1], rows[top], true)) top--;
   const levels = rows.slice(top, bottom + 1);
@@ -40,6 +45,8 @@ export function headerOf(grid: Grid): Header | undefined {
     passed: rows.slice(found, top).map(({ number }) => number),
     rows: levels.map(({ number }) => number),
     names: joinedNames(levels.map((row) => spreadOut(row))),
+    isGuessed,
+    maybeLevel: isOpen && !isGuessed ? lower.number : undefined,
   };
 }
 
@@ -54,9 +61,7 @@ function declaredIndex(grid: Grid, rows: GridRow[]): number | undefined {
 
 /** Whether the upper row has merged names for groups of the lower one's columns. */
 function isGroupOver(upper?: GridRow, lower?: GridRow, isLowerHeader = false): boolean {
-  if (!upper || !lower || isBanner(upper)) return false;
-  const isSplit = ({ from, to }: Spread): boolean => lower.cells.slice(from, to + 1).filter(isFilled).length > 1;
-  if (!upper.spreads.some(isSplit)) return false;
+  if (!upper || !lower || !splits(lower, upper)) return false;
   // A name that is merged down through both rows settles it.
   if (lower.spreads.some(({ isTop }) => !isTop)) return true;
   if (lower.number !== upper.number + 1) return false;
@@ -65,4 +70,10 @@ function isGroupOver(upper?: GridRow, lower?: GridRow, isLowerHeader = false): b
   const hasBoth = upper.cells.some((cell, at) => !grouped.has(at) && isFilled(cell) && isFilled(lower.cells[at] ?? ''));
   const filled = lower.cells.filter(isFilled);
   return !filled.some(isValue) && (!hasBoth || new Set(filled).size < filled.length);
+}
+
+/** Whether the lower row has several cells under one merged name. */
+function splits(lower: GridRow, upper?: GridRow): boolean {
+  const isSplit = ({ from, to }: Spread): boolean => lower.cells.slice(from, to + 1).filter(isFilled).length > 1;
+  return upper !== undefined && !isBanner(upper) && upper.spreads.some(isSplit);
 }

@@ -4,6 +4,7 @@ import { describePlaces } from '../place.js';
 import { type Header, isValue } from '../rows/header.js';
 import { type BodyRow, Survey } from '../rows/survey.js';
 import type { Table } from '../rows/table.js';
+import { doubtsOf } from './doubts.js';
 import { drawingsOf } from './drawings.js';
 import { Grid, type GridRow, isBanner, spreadOut } from './grid.js';
 import { columnName, type Range } from './ranges.js';
@@ -27,7 +28,7 @@ export async function sheetTable(workbook: Workbook, entry: SheetEntry): Promise
   const grid = new Grid(sheet);
   const header = headerOf(grid);
   const at = (sentence: string, row?: number): string => `${describePlaces([{ sheet: entry.name, row }])}: ${sentence}`;
-  const [gaps, notices]: [string[], string[]] = [[], []];
+  const [gaps, notices]: [string[], string[]] = [[], doubtsOf(sheet)];
   let hasRows = false;
   for (const row of header ? grid : []) {
     const isBody = row.number > (header?.rows.at(-1) ?? 0);

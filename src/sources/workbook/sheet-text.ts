@@ -1,6 +1,7 @@
 import type { DocumentWriter } from '../document-writer.js';
 import { comment, pictureMark, repeated, tableRow } from '../markup.js';
 import { valueInHeader, widthOf } from '../rows/header.js';
+import { doubtsOf } from './doubts.js';
 
 import { drawingsOf } from './drawings.js';
 import { Grid, type GridRow, isBanner, spreadOut } from './grid.js';
@@ -47,6 +48,7 @@ export async function writeSheetText(writer: DocumentWriter, workbook: Workbook,
   }
   for (const text of new Set([...sheet.margins].map(marginText))) if (text) add(`[printed on each page: ${text}]`);
   if (hasEmbeddedFile(sheet)) writer.addGap(EMBEDDED, whole);
+  for (const doubt of doubtsOf(sheet)) writer.addNotice(doubt);
   return header && !valueInHeader(header.names) ? header.rows : [];
 }
 

@@ -5,6 +5,7 @@ import { tooMany } from '../rows/row-writer.js';
 import { cellValue, type Kind } from './cell.js';
 import { type Comment, commentsOf } from './comments.js';
 import { columnOf, MAX_COLUMNS, type Range, rangeOf } from './ranges.js';
+import { isOn } from './rich-text.js';
 import { RowStore } from './row-store.js';
 import { MAX_CHARACTERS, type SheetEntry, type Workbook } from './workbook.js';
 
@@ -32,8 +33,13 @@ export class Sheet {
   readonly margins = new Set<string>();
   /** The columns that have a value or a comment. */
   readonly used = new Set<number>();
-  /** Whether its formulas' zeros only stand in for values. */
-  hasFalseZeros: boolean;
+  /** Of those that have a value. */
+  readonly hiddenRows: number[] = [];
+  /** The rows in which a formula has the value zero. */
+  readonly zeroRows: number[] = [];
+  private readonly isHiddenColumn = new Uint8Array(MAX_COLUMNS);
+  /** A formula has a value other than zero. */
+  private hasResults = false;
   private lastRow = 0;
   private length = 0;
   /** The rows that have a comment and are still to come, last first. */
@@ -45,7 +51,6 @@ export class Sheet {
     readonly relations: Map<string, Relation>,
     readonly comments: Comment[],
   ) {
-    this.hasFalseZeros = workbook.isUncomputed;
     this.commented = [...new Set(comments.map(({ top }) => top))].sort((a, b) => b - a);
     for (const { left } of comments) this.used.add(left);
   }
@@ -56,7 +61,7 @@ export class Sheet {
     const isWanted = ({ name }: Element, parents: string[]): boolean =>
       name === 'row'
         ? parents.at(-1) === 'sheetData'
-        : name === 'mergeCell' || name === 'hyperlink' || PRINTED.test(name);
+        : name === 'col' || name === 'mergeCell' || name === 'hyperlink' || PRINTED.test(name);
     await eachElement(workbook.archive, part, isWanted, (element) => sheet.add(element));
     sheet.addCommentedRows(Number.POSITIVE_INFINITY);
     for (const { kind, target } of relations.values()) {
@@ -68,10 +73,24 @@ export class Sheet {
     return sheet;
   }
 
+  /** Whether its formulas' zeros are values, or stand in for them. A program may give values to only some formulas. */
+  get zeros(): 'real' | 'doubtful' | 'false' {
+    const { isUncomputed, wasComputed } = this.workbook;
+    if (!isUncomputed) return 'real';
+    if (!this.hasResults) return 'false';
+    return wasComputed ? 'real' : 'doubtful';
+  }
+
+  /** Of those that have a value. */
+  get hiddenColumns(): number[] {
+    return [...this.used].filter((column) => this.isHiddenColumn[column]).sort((a, b) => a - b);
+  }
+
   private add(element: Element): void {
     this.workbook.signal?.throwIfAborted();
     const range = element.name === 'row' ? undefined : rangeOf(element.attributes.ref);
     if (element.name === 'row') this.addRow(element);
+    else if (element.name === 'col') this.addColumns(element);
     else if (PRINTED.test(element.name)) this.margins.add(textOf(element));
     else if (range && element.name === 'mergeCell') this.merges.push(range);
     else if (range) {
@@ -81,6 +100,11 @@ export class Sheet {
     }
     if (this.merges.length + this.links.length + this.margins.size > MAX_RANGES)
       throw tooMany(MAX_RANGES, 'merged cells and links in a sheet', 'Split it.');
+  }
+
+  private addColumns({ attributes: { min, max = min, hidden, width } }: Element): void {
+    if (isOn(hidden) || width === '0')
+      this.isHiddenColumn.fill(1, Math.max(0, Number(min) - 1), Math.max(0, Number(max)));
   }
 
   private addRow(row: Element): void {
@@ -95,7 +119,7 @@ export class Sheet {
       if (cell.children.length === 0) continue;
       if (!(column >= 0 && column < MAX_COLUMNS)) throw damaged(`sheet "${this.name}" has a cell in no column`);
       const { text, kind, formula } = cellValue(cell, this.workbook);
-      if (formula !== undefined && kind !== 'zero' && kind !== 'uncomputed') this.hasFalseZeros = false;
+      if (formula !== undefined && kind !== 'zero' && kind !== 'uncomputed') this.hasResults = true;
       this.length += text.length + 1;
       if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters in a sheet', 'Split it.');
       if (text.trim() === '') continue;
@@ -114,6 +138,8 @@ export class Sheet {
     if (!isInOrder && cells.length > 0) throw damaged(`the rows of sheet "${this.name}" are out of order`);
     if (isInOrder) this.lastRow = number;
     if (cells.length === 0) return;
+    if (isOn(row.attributes.hidden) || row.attributes.ht === '0') this.hiddenRows.push(number);
+    if (cells.some(([, , kind]) => kind === 'zero')) this.zeroRows.push(number);
     this.addCommentedRows(number);
     this.rows.add([number, cells]);
   }

@@ -1,7 +1,7 @@
 // What a sheet may hold that cannot be read. Each sentence goes on from a place.
 import type { Sheet } from './sheet.js';
 
-const COMPUTE = 'Open the file in Excel or LibreOffice, recalculate it, and save it.';
+export const COMPUTE = 'Open the file in Excel or LibreOffice, recalculate it, and save it.';
 export const NO_VALUE: string = `has a formula with no saved value. ${COMPUTE}`;
 export const OBJECT_IN_CELL = 'has a picture or linked data in a cell, which is not read. Put its text in the cell.';
 export const EMBEDDED = 'has an embedded file, which is not read. Save it as a file of its own.';

@@ -24,8 +24,10 @@ export interface Workbook {
   styles: Style[];
   /** The authors of threaded comments, by id. */
   people: Map<string | undefined, string | undefined>;
-  /** The program that wrote it asks for its formulas to be computed when it is opened. */
+  /** The program that wrote it leaves its formulas to be computed by the one that opens it. */
   isUncomputed: boolean;
+  /** It lists its formulas in the order of their computing, so a spreadsheet program has saved it at some time. */
+  wasComputed: boolean;
   signal?: AbortSignal;
 }
 
@@ -52,6 +54,8 @@ export async function openWorkbook(bytes: Uint8Array, { sheet, signal }: ReadCon
   };
   const persons = partOf('person');
   const people = persons ? childrenOf(await rootOf(archive, persons)) : [];
+  const { fullCalcOnLoad, calcOnSave = '1' } = childOf(root, 'calcPr')?.attributes ?? {};
+  const wasComputed = partOf('calcChain') !== undefined;
   return {
     archive,
     sheets: sheet === undefined ? sheets : [sheetNamed(sheet, sheets)],
@@ -62,7 +66,8 @@ export async function openWorkbook(bytes: Uint8Array, { sheet, signal }: ReadCon
       isOn(childOf(root, 'workbookPr')?.attributes.date1904),
     ),
     people: new Map(people.map(({ attributes }) => [attributes.id, attributes.displayName])),
-    isUncomputed: isOn(childOf(root, 'calcPr')?.attributes.fullCalcOnLoad),
+    isUncomputed: isOn(fullCalcOnLoad) || (!isOn(calcOnSave) && !wasComputed),
+    wasComputed,
     signal,
   };
 }
