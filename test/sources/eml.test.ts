@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attached, mailOf, multipart, part } from '../support/books-and-mail.js';
+import { attached, mailOf, multipart, part, pngStart } from '../support/books-and-mail.js';
 import { placesOf, readAs } from '../support/documents.js';
 
 const read = (body, options, head) => readAs('a.eml', mailOf(body, head), options);
@@ -7,12 +7,9 @@ const plain = (text) => part('text/plain', text);
 const GBK = '\xc7\xe5';
 
 function inlinePng(id, width, height) {
-  const bytes = Buffer.from('\x89PNG'.padEnd(24), 'latin1');
-  bytes.writeUInt32BE(width, 16);
-  bytes.writeUInt32BE(height, 20);
   return part(
     `image/png; name=${id}.png`,
-    bytes.toString('base64'),
+    pngStart(width, height).toString('base64'),
     'Content-Transfer-Encoding: base64',
     `Content-ID: <${id}>`,
   );
@@ -56,6 +53,26 @@ test.each([
   expect(text).toContain('(not read)');
   expect(gaps[0].reason).toContain('--encoding');
   expect((await read(body, { encoding: 'gbk' }, head)).text).toContain('清');
+});
+
+const FOOTER = 'Example Gardens Ltd is registered in England, and sends you this because you asked for it.';
+test.each([
+  ['The price is 35 euro.', 'Please view in browser', 'The price is 35 euro.'],
+  ['价格是三十五元', '请在浏览器中查看', '价格是三十五元'],
+  [`Pay 35.\n\n${FOOTER}`, FOOTER, 'Pay 35.'],
+  ['*PAY* 35\n<https://a.invalid/track?id=1>\n\n[image: Our logo]\n\n-----', 'Pay 35', ''],
+])('what only the plain version says follows the HTML: %#', async (text, html, more) => {
+  const versions = [part('text/plain', text), part('text/html', html)].map((one) =>
+    Buffer.from(one).toString('latin1'),
+  );
+  expect((await read(multipart('alternative', ...versions))).text).toBe(
+    `Subject: Hi\n\n${html}${more && `\n\n[in the plain text version]\n${more}`}`,
+  );
+});
+
+test.each(['\r', '\r\r\n'])('a mail whose lines end in %j reads the same', async (end) => {
+  const mail = mailOf(multipart('mixed', plain('One\r\n\r\nTwo'), attached('n.txt', 'text/plain', 'Three')));
+  expect(await readAs('a.eml', String(mail).replaceAll('\r\n', end))).toEqual(await readAs('a.eml', mail));
 });
 
 test('attachments and forwarded mails are places, with names of their own', async () => {

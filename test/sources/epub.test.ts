@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readDocument } from '../../src/sources/source.js';
-import { bookParts, xhtml } from '../support/books-and-mail.js';
+import { bookParts, pngStart, xhtml } from '../support/books-and-mail.js';
 import { placesOf, readAs, testSample, zipOf } from '../support/documents.js';
 
 const read = (chapters, options, how) => readAs('a.epub', zipOf(bookParts(chapters, options)), how);
@@ -75,6 +75,20 @@ test('a missing chapter and a scanned one are gaps, and a cover or an ornament i
   ]);
   const seen = await read(chapters, options, { transcriber: async () => ({ text: 'North' }) });
   expect(placesOf(seen).at(-1)).toEqual([{ section: 'Map' }, 'North']);
+});
+
+test('a scan beside text is read or is a gap, and covers and described figures are no gaps', async () => {
+  const chapters = {
+    'cover.xhtml': xhtml('<h1>Tides</h1><img src="p.png"/>'),
+    'a.xhtml': xhtml(
+      '<h1>One</h1><img src="p.png" alt="A wave"/><figure><img src="p.png"/><figcaption>Ebb</figcaption></figure>',
+    ),
+    'b.xhtml': xhtml('<h1>Annex</h1><img src="p.png" style="width:100%"/>'),
+  };
+  const options = { more: { 'O/p.png': pngStart(1400, 1200) } };
+  expect((await read(chapters, options)).gaps).toEqual([{ reason: 'section "Annex": is a picture.' }]);
+  const seen = await read(chapters, options, { transcriber: async () => ({ text: 'Due: 982' }) });
+  expect(placesOf(seen).at(-1)).toEqual([{ section: 'Annex' }, '# Annex\n\n[picture] [text in the picture: Due: 982]']);
 });
 
 test('another archive, or a book with no text, is refused', async () => {

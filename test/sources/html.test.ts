@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { htmlText } from '../../src/sources/formats/html.js';
 import { readSource } from '../../src/sources/source.js';
+import { pngStart } from '../support/books-and-mail.js';
 import { readAs, testSample } from '../support/documents.js';
 
 const cases = (rows) => test.each(rows)('%s', (_, html, text) => expect(htmlText(html)).toBe(text));
@@ -164,6 +165,27 @@ describe('a page', () => {
     const page = '<img src="data:image/png;base64,AAAA">';
     expect((await readAs('a.html', page)).gaps).toEqual([{ reason: 'is a picture.' }]);
     expect((await readAs('a.html', page, { transcriber: async () => ({ text: 'Hi' }) })).text).toContain('Hi');
+  });
+
+  const image = (rest, width = 1400, height = 1200) =>
+    `<img src="data:image/png;base64,${pngStart(width, height).toString('base64')}" ${rest}>`;
+  test.each([
+    ['a scan', 'a gap', image('width=1000 height=900')],
+    ['a scan with an empty alt', 'a gap', image('alt=""')],
+    ['a scan named by its file', 'a gap', image('alt="scan 1.png" style="width:100%"')],
+    ['a described figure', 'optional', image('alt="A gate"')],
+    ['a figure with a caption', 'optional', `<div>${image('')}</div><p class=caption>A gate`],
+    ['a logo', 'left out', image('width=120')],
+    ['a logo that a rule scales down', 'left out', `<style>.logo{height:3em}</style>${image('class=logo')}`],
+    ['a banner', 'left out', image('width="100%"', 2000, 300)],
+    ['a stretched placeholder', 'left out', image('width=800 height=600', 1, 1)],
+  ])('with text beside %s that it holds: the picture is %s', async (_, outcome, html) => {
+    const page = `<p>Annex</p>${html}`;
+    expect((await readAs('a.html', page)).gaps).toEqual(
+      outcome === 'a gap' ? [{ reason: 'is a picture.' }] : undefined,
+    );
+    const { text } = await readAs('a.html', page, { transcriber: async () => ({ text: 'Due' }) });
+    expect(/^Annex\n\n\[picture.*\[text in the picture: Due]/.test(text)).toBe(outcome !== 'left out');
   });
 
   test('with text beside a logo and a video has no gap', async () => {

@@ -46,3 +46,11 @@ export function multipart(kind, ...parts) {
 }
 
 export const mailOf = (body, head = 'Subject: Hi') => Buffer.from(`${head}\r\n${body}`, 'latin1');
+
+/** As much of a PNG as tells its size. */
+export function pngStart(width, height) {
+  const bytes = Buffer.from('\x89PNG'.padEnd(24), 'latin1');
+  bytes.writeUInt32BE(width, 16);
+  bytes.writeUInt32BE(height, 20);
+  return bytes;
+}

@@ -16,7 +16,9 @@ const NEXT_MAIL = /\n\r?\nFrom \S+ [^\n]{0,40}\d\d:\d\d[^\n]{0,40}\n[\w-]+:/;
 
 export async function emlDocument(file: Uint8Array, context: ReadContext): Promise<Document> {
   const whole = Buffer.from(file.buffer, file.byteOffset, file.length);
-  const bytes = whole.subarray(/^(\xef\xbb\xbf)?[\r\n]*/.exec(whole.toString('latin1', 0, 20))?.[0].length);
+  const bytes = withLineFeeds(
+    whole.subarray(/^(\xef\xbb\xbf)?[\r\n]*/.exec(whole.toString('latin1', 0, 20))?.[0].length),
+  );
   const head = headOf(bytes);
   if (head.startsWith('From ') && NEXT_MAIL.test(bytes.toString('latin1')))
     throw new Error('is a mailbox with several mails. Save each as an .eml file of its own.');
@@ -35,6 +37,12 @@ export async function emlDocument(file: Uint8Array, context: ReadContext): Promi
     writer.addAttachment(name, await attachmentOf(part, context));
   }
   return writer.finish();
+}
+
+/** Old Mac programs end a line with CR alone, and a file that was converted twice has CR CR LF. */
+function withLineFeeds(bytes: Buffer): Buffer {
+  if (!/^[^\r\n]*\r[^\n]/.test(bytes.toString('latin1', 0, 65_536))) return bytes;
+  return Buffer.from(bytes.toString('latin1').replace(/\r(?:\r?\n)?/g, '\n'), 'latin1');
 }
 
 function hasContent(part: Part): boolean {

@@ -3,13 +3,14 @@ import { clip } from '../../system/text.js';
 import { Archive } from '../archive/zip.js';
 import type { Document } from '../document.js';
 import { DocumentWriter } from '../document-writer.js';
-import { type Book, bookOf, type Chapter, linkedPart } from '../epub/book.js';
+import { bookOf, type Chapter, linkedPart } from '../epub/book.js';
 import { contentsOf, type Entry } from '../epub/contents.js';
 import { pagesOf } from '../epub/pages.js';
+import { BookPictures } from '../epub/pictures.js';
 import { ANCHOR } from '../html/flow.js';
 import type { Page } from '../html/page.js';
 import { PageWriter } from '../html/page-writer.js';
-import { bytesIn, type PagePicture } from '../html/pictures.js';
+import { HeldPictures, isDescribed, markOf, type PagePicture } from '../html/pictures.js';
 import { type Element, findAll, rolesOf } from '../html/tree.js';
 import { pictureMark } from '../markup.js';
 import type { ReadContext } from '../reader.js';
@@ -26,8 +27,8 @@ export async function epubDocument(bytes: Uint8Array, context: ReadContext): Pro
   const { title, authors } = book;
   const about = [title && `Title: ${title}`, authors.length > 0 && `Author: ${authors.join(', ')}`];
   writer.add(about.filter(Boolean).join('\n'), { place: {} });
-  const chapters = new ChapterWriter(archive, book, pages, writer);
-  for (const chapter of book.chapters) chapters.write(chapter, contents.get(chapter.part) ?? []);
+  const chapters = new ChapterWriter(archive, new BookPictures(archive, book.coverPicture), pages, writer);
+  for (const chapter of book.chapters) await chapters.write(chapter, contents.get(chapter.part) ?? []);
   const document = await writer.finish();
   if (!chapters.hasContent && !document.gaps) throw new Error('has no text in its chapters. Give an intact copy.');
   return document;
@@ -37,15 +38,16 @@ class ChapterWriter {
   hasContent = false;
   /** Long chapters are split into files, and only the first has a name. */
   private section: string | undefined;
+  private readonly held = new HeldPictures();
 
   constructor(
     private readonly archive: Archive,
-    private readonly book: Book,
+    private readonly pictures: BookPictures,
     private readonly pages: Map<string, Page | string>,
     private readonly writer: DocumentWriter,
   ) {}
 
-  write({ part, isCover }: Chapter, entries: Entry[]): void {
+  async write({ part, isCover }: Chapter, entries: Entry[]): Promise<void> {
     const page = this.pages.get(part);
     const ownName = clip(entries[0]?.name ?? posix.basename(part), LONGEST_NAME);
     if (typeof page !== 'object') {
@@ -60,8 +62,11 @@ class ChapterWriter {
       const element = page.ids.get(id) ?? (id && index > 0 ? undefined : page.root);
       if (element && !anchors.has(element)) anchors.set(element, index);
     }
+    const isFront = isCover || isCoverPage(page);
+    const large = isFront ? undefined : await this.pictures.largeIn(part, page);
     const body = new PageWriter(page, {
       anchors,
+      picture: (picture) => (large?.has(picture.element) ? this.held.hold(picture) : markOf(picture)),
       addressOf: (href) => (URL.canParse(href) ? href : undefined),
       pageOf: (href) => {
         const linked = this.pages.get(linkedPart(this.archive, part, href));
@@ -69,14 +74,14 @@ class ChapterWriter {
       },
     });
     const text = body.write();
-    if (body.characters > 0) this.writeSections(text, entries, posix.basename(part));
+    if (body.characters > 0) this.writeSections(text, entries, part);
     else if (body.frames.length > 0)
       this.writer.addGap('shows another file, which is not read. Save the book as PDF.', { section: ownName });
-    else if (!isCover && !isCoverPage(page)) this.writePictures(part, body.pictures, ownName);
+    else if (!isFront) this.writePictures(part, body.pictures, ownName);
   }
 
   /** A section starts with the line that has its anchor. */
-  private writeSections(text: string, entries: Entry[], fileName: string): void {
+  private writeSections(text: string, entries: Entry[], part: string): void {
     const sections: { name?: string; lines: string[] }[] = [{ lines: [] }];
     for (const line of text.split('\n')) {
       const [, index] = line.split(ANCHOR, 2);
@@ -89,23 +94,30 @@ class ChapterWriter {
       // A heading further down may be that of a subsection.
       const heading = /^#{1,6} (.+)/.exec(lines.slice(0, 6).find((line) => /^#{1,6} /.test(line)) ?? '')?.[1];
       const later = /^#{1,6} (.+)/m.exec(written)?.[1];
-      this.section = name || plain(heading) || this.section || plain(later);
-      this.add(written, clip(this.section || fileName, LONGEST_NAME));
+      const nameIn = (line = ''): string => plain(this.held.fill(line, markOf));
+      this.section = name || nameIn(heading) || this.section || nameIn(later);
+      const section = clip(this.section || posix.basename(part), LONGEST_NAME);
+      this.add(
+        this.held.fill(written, (picture) => this.figure(part, picture, section)),
+        section,
+      );
     }
   }
 
+  /** A large picture beside text. */
+  private figure(from: string, shown: PagePicture, section: string): string {
+    const picture = this.pictures.find(from, shown.source);
+    const options = { place: { section }, description: shown.description, isOptional: isDescribed(shown) };
+    return picture ? this.writer.picture(picture, options) : markOf(shown);
+  }
+
   private writePictures(from: string, pictures: Pick<PagePicture, 'source' | 'description'>[], section: string): void {
-    const texts = pictures.flatMap(({ source, description }, index) => {
-      const [part, inline] = [linkedPart(this.archive, from, source), bytesIn(source)];
-      if (part === this.book.coverPicture) return [];
-      if (!inline && !this.archive.has(part)) {
-        this.writer.addGap('is only a picture, which the book lacks. Give an intact copy.', { section });
-        return pictureMark(description);
-      }
-      const draw = async () =>
-        (await import('../pictures/images.js')).imageOf(inline ?? (await this.archive.bytes(part)));
-      const options = { place: { section }, description, isWhole: !description };
-      return this.writer.picture({ id: inline ? `${from} ${index}` : part, draw }, options);
+    const texts = pictures.flatMap(({ source, description }) => {
+      if (this.pictures.isCover(from, source)) return [];
+      const picture = this.pictures.find(from, source);
+      if (picture) return this.writer.picture(picture, { place: { section }, description, isWhole: !description });
+      this.writer.addGap('is only a picture, which the book lacks. Give an intact copy.', { section });
+      return pictureMark(description);
     });
     if (texts.length > 0) this.add(texts.join('\n\n'), section);
   }
@@ -117,8 +129,8 @@ class ChapterWriter {
 }
 
 /** A heading without its emphasis and its notes' marks. */
-function plain(heading?: string): string | undefined {
-  return heading?.replace(/\*\*|\[\^\w+\]|\b_|_\b(?!\{)/g, '').trim();
+function plain(heading: string): string {
+  return heading.replace(/\*\*|\[\^\w+\]|\b_|_\b(?!\{)/g, '').trim();
 }
 
 function isCoverPage({ root }: Page): boolean {

@@ -1,10 +1,13 @@
+import { digestOf } from '../../system/digest.js';
 import { clip } from '../../system/text.js';
 import type { Document } from '../document.js';
 import { DocumentWriter } from '../document-writer.js';
 import { decodeHtml } from '../html/charset.js';
 import { Page } from '../html/page.js';
-import { PageWriter } from '../html/page-writer.js';
-import { bytesIn, markOf, type PagePicture } from '../html/pictures.js';
+import { type PageOptions, PageWriter } from '../html/page-writer.js';
+import { coversQuarterPage, sizeOf } from '../html/picture-size.js';
+import { bytesIn, HeldPictures, isDescribed, markOf, type PagePicture } from '../html/pictures.js';
+import { imageOf } from '../pictures/images.js';
 import type { ReadContext } from '../reader.js';
 
 /** A page with less text of its own than this is there to show its frames. */
@@ -13,7 +16,11 @@ const NEEDS_BROWSER = 'It may need a browser to show any.';
 
 export async function htmlDocument(bytes: Uint8Array, context: ReadContext): Promise<Document> {
   const page = new Page(decodeHtml(bytes, context), /\.xhtml$/i.test(context.name));
-  const body = writerOf(page, context.baseUrl);
+  const held = new HeldPictures();
+  const body = writerOf(page, context.baseUrl, (picture) => {
+    const image = picture.isIcon ? undefined : bytesIn(picture.source);
+    return image && coversQuarterPage(sizeOf(image), picture) ? held.hold(picture) : markOf(picture);
+  });
   const text = body.write();
   const { characters, frames, pictures } = body;
   const writer = new DocumentWriter(context);
@@ -21,11 +28,11 @@ export async function htmlDocument(bytes: Uint8Array, context: ReadContext): Pro
     if (!page.title && !text) throw new Error(problem);
     writer.addGap(problem);
   };
-  const picture = (one: PagePicture, index: number): string => {
+  const picture = (one: PagePicture): string => {
     const image = bytesIn(one.source);
     if (!image) return markOf(one);
-    const draw = async () => (await import('../pictures/images.js')).imageOf(image);
-    return writer.picture({ id: String(index), draw }, { description: one.description });
+    const options = { description: one.description, isOptional: characters > 0 && isDescribed(one) };
+    return writer.picture({ id: digestOf(image), draw: () => imageOf(image) }, options);
   };
   const isPictures = characters === 0 && pictures.length > 0;
   const linked = pictures.map(({ source }) => source).filter((source) => !bytesIn(source));
@@ -36,7 +43,9 @@ export async function htmlDocument(bytes: Uint8Array, context: ReadContext): Pro
   else if (!text && !page.title && !isPictures) refuse(`has no text. ${NEEDS_BROWSER}`);
   else if (!text && page.hasScripts && !isPictures) refuse(`has no text but its title. ${NEEDS_BROWSER}`);
   writer.add(page.title);
-  writer.add(isPictures && linked.length < pictures.length ? pictures.map(picture).join('\n\n') : text);
+  writer.add(
+    isPictures && linked.length < pictures.length ? pictures.map(picture).join('\n\n') : held.fill(text, picture),
+  );
   return writer.finish();
 }
 
@@ -46,9 +55,9 @@ export function htmlText(html: string, baseUrl?: string): string {
   return [page.title, writerOf(page, baseUrl).write()].filter(Boolean).join('\n\n');
 }
 
-function writerOf(page: Page, baseUrl?: string): PageWriter {
+function writerOf(page: Page, baseUrl?: string, picture?: PageOptions['picture']): PageWriter {
   const base = (page.base && URL.parse(page.base, baseUrl)?.href) || baseUrl;
-  return new PageWriter(page, { addressOf: (href) => URL.parse(href, base)?.href ?? href });
+  return new PageWriter(page, { addressOf: (href) => URL.parse(href, base)?.href ?? href, picture });
 }
 
 function listed(sources: string[]): string {

@@ -243,7 +243,7 @@ export class PageWriter {
   }
 
   private picture(element: Element): string {
-    const picture = pictureOf(element);
+    const picture = pictureOf(element, this.page.styles.of(element));
     if (!picture.isIcon && picture.source) this.pictures.push(picture);
     return this.anchored((this.options.picture ?? markOf)(picture));
   }

@@ -7,6 +7,10 @@ export interface Style {
   display?: string;
   whiteSpace?: string;
   listStyle?: string;
+  /** These three tell a logo from a scan. */
+  width?: string;
+  height?: string;
+  maxWidth?: string;
 }
 
 interface Rule {
@@ -24,7 +28,11 @@ const PROPERTIES = new Map<string, keyof Style>([
   ['white-space', 'whiteSpace'],
   ['list-style', 'listStyle'],
   ['list-style-type', 'listStyle'],
+  ['width', 'width'],
+  ['height', 'height'],
+  ['max-width', 'maxWidth'],
 ]);
+const SIZES = ['width', 'height', 'maxWidth'];
 /** A saved page lacks its style sheets, and these names say what they do. */
 const WELL_KNOWN = `.line-through, .text-decoration-line-through, .strikethrough { text-decoration: line-through }
   .superscript, .align-super { vertical-align: super } .subscript, .align-sub { vertical-align: sub }`;
@@ -74,6 +82,9 @@ export class Styles {
 
   private addRule(selectors: string, style: Style): void {
     if (Object.keys(style).length === 0 || selectors.includes('(')) return;
+    // Where there are too many, those that change a meaning are kept, and those that only give a size go first.
+    const isSize = Object.keys(style).every((key) => SIZES.includes(key));
+    const limit = /line-through|super|sub/.test(`${style.decoration} ${style.align}`) ? 2 : isSize ? 0.25 : 1;
     for (const selector of selectors.split(',')) {
       if (selector.length > 200 || /[^\w\s.#>\u0080-\uffff-]/.test(selector)) continue;
       const compounds = (selector.match(/[^\s>]+|>/g) ?? [])
@@ -82,8 +93,6 @@ export class Styles {
       const weight = compounds.flat().reduce((sum, [sign]) => sum + (sign === '#' ? 100 : sign === '.' ? 10 : 1), 0);
       const key = compounds[0]?.at(-1) ?? '';
       const rules = this.rules.get(key) ?? [];
-      // Where there are too many, those that change a meaning are kept.
-      const limit = /line-through|super|sub/.test(`${style.decoration} ${style.align}`) ? 2 : 1;
       if (rules.length < limit * MAX_RULES_OF_NAME) rules.push({ compounds, style, rank: weight * 1e7 + this.count++ });
       this.rules.set(key, rules);
     }
