@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import type { Reader } from './reader.js';
+import { signatureOf, startOf } from './signatures.js';
 
 /** Readers are loaded when a file needs one, to keep start-up quick. */
 export interface Format {
@@ -8,17 +9,14 @@ export interface Format {
   extensions: string[];
   /** The media types that a server or a mail gives it. */
   types?: RegExp;
-  /** How its bytes start, read as Latin-1. */
-  signature?: RegExp;
+  /** It is a ZIP archive. */
+  isZip?: boolean;
   /** It is written as text, which `raw` keeps as it is. */
   isText?: boolean;
   read(): Promise<Reader>;
   /** For a table. */
   readRows?(): Promise<Reader>;
 }
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a file's first bytes
-const [ZIP, OLE] = [/^PK\x03\x04/, /^\xd0\xcf\x11\xe0/];
 
 const text = async (): Promise<Reader> => (await import('./formats/text.js')).textDocument;
 export const TEXT: Format = { kind: 'text', isText: true, extensions: [], read: text };
@@ -69,21 +67,21 @@ const FORMATS: Format[] = [
     kind: 'Word',
     extensions: ['.docx', '.docm', '.dotx'],
     types: /wordprocessingml/,
-    signature: ZIP,
+    isZip: true,
     read: async () => (await import('./formats/docx.js')).docxDocument,
   },
   {
     kind: 'PowerPoint',
     extensions: ['.pptx', '.pptm', '.ppsx', '.potx'],
     types: /presentationml/,
-    signature: ZIP,
+    isZip: true,
     read: async () => (await import('./formats/pptx.js')).pptxDocument,
   },
   {
     kind: 'Excel',
     extensions: ['.xlsx', '.xlsm', '.xltx'],
     types: /spreadsheetml/,
-    signature: ZIP,
+    isZip: true,
     read: async () => (await import('./formats/xlsx.js')).xlsxDocument,
     readRows: async () => (await import('./formats/xlsx.js')).xlsxRows,
   },
@@ -91,14 +89,14 @@ const FORMATS: Format[] = [
     kind: 'OpenDocument text',
     extensions: ['.odt', '.ott'],
     types: /opendocument\.text/,
-    signature: ZIP,
+    isZip: true,
     read: async () => (await import('./formats/odt.js')).odtDocument,
   },
   {
     kind: 'EPUB',
     extensions: ['.epub'],
     types: /^application\/epub/,
-    signature: ZIP,
+    isZip: true,
     read: async () => (await import('./formats/epub.js')).epubDocument,
   },
   {
@@ -145,21 +143,29 @@ export function formatOfType(type = ''): Format | undefined {
   return FORMATS.find(({ types }) => types?.test(type.toLowerCase()));
 }
 
-/** The format to read the bytes in. Throws if they are plainly not what their name says. */
+/** The format to read the bytes in. If they are plainly not what their name says, its readers throw. */
 export function formatOfBytes(bytes: Uint8Array, claimed: Format = TEXT): Format {
-  const start = Buffer.from(bytes.subarray(0, 8)).toString('latin1');
-  // Downloads often have no extension, and servers often call a PDF `application/octet-stream`.
-  if (start.startsWith('%PDF-')) return PDF;
-  if (claimed === TEXT && start.startsWith('{\\rtf')) return formatOfName('a.rtf') as Format;
-  if (claimed === TEXT && ZIP.test(start))
-    throw new Error('is a ZIP archive, or an office file with the wrong name. Unpack it, or correct its name.');
-  if (!claimed.signature || claimed.signature.test(start)) return claimed;
-  if (bytes.length === 0) throw new Error('is empty. Give an intact copy.');
-  if (OLE.test(start))
-    throw new Error(
-      Buffer.from(bytes).includes('EncryptedPackage', 0, 'utf16le')
-        ? 'is encrypted. Save a copy with no password.'
-        : 'is in an old Office format, unlike its name. Rename it to .doc, .xls or .ppt.',
-    );
-  throw new Error(`is not the ${claimed.kind} file that its name says. Correct its name, or give an intact copy.`);
+  const signature = signatureOf(bytes);
+  // Downloads often have no extension, and servers often call any file `application/octet-stream`.
+  if (signature === '.pdf') return PDF;
+  if (claimed === TEXT) return signature ? (BY_EXTENSION.get(signature) ?? UNNAMED) : TEXT;
+  if (fits(claimed, bytes, signature)) return claimed;
+  const refuse = async (): Promise<Reader> => (await import('./formats/by-bytes.js')).refusing(claimed);
+  return { ...claimed, read: refuse, readRows: refuse };
+}
+
+/** An archive or an old Office file, whose format is known only once it is opened. */
+const UNNAMED: Format = {
+  kind: 'office',
+  extensions: [],
+  read: async () => (await import('./formats/by-bytes.js')).unnamedDocument,
+  readRows: async () => (await import('./formats/by-bytes.js')).unnamedRows,
+};
+
+/** The readers of images and of the old formats look at the bytes themselves. */
+function fits(claimed: Format, bytes: Uint8Array, signature?: string): boolean {
+  if (claimed.isZip) return signature === '.zip';
+  if (claimed !== PDF) return !(claimed.isText && signature);
+  // One whose header is lost may still be read from its end.
+  return !signature && (startOf(bytes).includes('%PDF-') || Buffer.from(bytes.subarray(-1024)).includes('startxref'));
 }

@@ -92,6 +92,6 @@ test('a scan beside text is read or is a gap, and covers and described figures a
 });
 
 test('another archive, or a book with no text, is refused', async () => {
-  await expect(readAs('a.epub', zipOf({ 'a.txt': 'a' }))).rejects.toThrow('is not the EPUB file');
+  await expect(readAs('a.epub', zipOf({ 'a.txt': 'a' }))).rejects.toThrow('is not an EPUB book');
   await expect(read({ 'a.xhtml': xhtml('') })).rejects.toThrow('has no text');
 });

@@ -337,7 +337,7 @@ describe('a workbook as rows', () => {
 });
 
 test.each([
-  ['is not the Excel file', zipOf({ 'word/document.xml': '<document/>' })],
+  ['is not an Excel file', zipOf({ 'word/document.xml': '<document/>' })],
   ['is damaged', workbookOf({ S: [['a']] }).subarray(0, 300)],
   ['lacks the text of cell A1', workbookOf({ S: [['<c r="A1" t="s"><v>7</v></c>']] })],
   ['out of order', workbookOf({ S: [['a'], '<row r="1"><c><v>1</v></c></row>'] })],

@@ -1,4 +1,5 @@
 import { Archive, damaged, ENCRYPTED } from '../archive/zip.js';
+import { signatureOf } from '../signatures.js';
 
 export type Target = 'docx' | 'pptx' | 'xlsx';
 
@@ -34,8 +35,9 @@ const OPEN_DOCUMENTS: [type: string, Identity][] = [
 /** Undefined for a file of no known kind. Throws for one that is encrypted or cut short. */
 export async function identify(bytes: Buffer, expected: Target): Promise<Identity | undefined> {
   const start = bytes.toString('latin1', 0, 4096).replace(/^\xef\xbb\xbf/, '');
-  if (start.startsWith('\xd0\xcf\x11\xe0')) return identifyOle(bytes, expected);
-  if (start.startsWith('PK\x03\x04')) return identifyZip(await Archive.open(bytes));
+  const signature = signatureOf(bytes);
+  if (signature === '.ole') return identifyOle(bytes, expected);
+  if (signature === '.zip') return identifyZip(await Archive.open(bytes));
   if (/^\s*\{\\rtf/.test(start)) {
     if (!isWholeRtf(bytes)) throw damaged('it is cut short');
     return { target: 'docx', filter: 'Rich Text Format' };

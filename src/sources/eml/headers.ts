@@ -13,8 +13,6 @@ const MAIL_FIELD = /^(?:from|to|subject|received|message-id|mime-version|content
 export function headOf(bytes: Buffer): string {
   const [head = ''] = bytes.toString('latin1', 0, MAX_HEADER_BYTES).split(/\n\r?\n/, 1);
   if (FIRST_LINE.test(head) && MAIL_FIELD.test(head)) return head;
-  if (head.startsWith('\xd0\xcf\x11\xe0'))
-    throw new Error('is an Outlook .msg or Office file, unlike its name. Save the mail as .eml.');
   throw new Error('is not the mail that its name says. Correct its name, or save the mail again as .eml.');
 }
 

@@ -1,6 +1,7 @@
 import { partFrom } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, rootOf, textOf } from '../archive/xml.js';
 import { type Archive, damaged } from '../archive/zip.js';
+import { extensionOfArchive, unlikeItsName } from '../office/kind.js';
 
 const [CONTAINER, ENCRYPTION] = ['META-INF/container.xml', 'META-INF/encryption.xml'];
 /** The two ways to scramble a font, which leave the text as it is. */
@@ -27,8 +28,10 @@ export interface Book {
 }
 
 export async function bookOf(archive: Archive): Promise<Book> {
-  if (!archive.has(CONTAINER))
-    throw new Error('is not the EPUB file that its name says. Correct its name, or give an intact copy.');
+  if (!archive.has(CONTAINER)) {
+    const found = await extensionOfArchive(archive);
+    throw found === '.epub' ? damaged(`it lacks ${CONTAINER}`) : unlikeItsName('.epub', found);
+  }
   const [rootFile] = descendantsOf(await rootOf(archive, CONTAINER), 'rootfile');
   const packagePart = partFrom(archive, '', attribute(rootFile, 'full-path') ?? 'content.opf');
   const root = await rootOf(archive, packagePart);

@@ -22,8 +22,19 @@ export function decodeText(
   } catch {
     throw new Error(bytes.includes(0) ? BINARY : `is not ${used.toUpperCase()} text. ${NAME_IT}`);
   }
-  if (text.includes('\0')) throw new Error(BINARY);
+  if (text.includes('\0')) throw new Error(nulProblem(text));
   return text;
+}
+
+/** Text with a stray NUL has few runs of them, and no other controls. UTF-16 and binary data have one or the other. */
+function nulProblem(text: string): string {
+  const start = text.slice(0, 65_536);
+  const runs = start.match(/\0+/g)?.length ?? 0;
+  if (runs * 4 >= start.length || /[^\P{Cc}\0\t\n\r\f]/u.test(start) || !/[^\0]/.test(start)) return BINARY;
+  const before = text.slice(0, text.indexOf('\0'));
+  let line = 1;
+  for (const _ of before.matchAll(/\r\n?|\n/g)) line++;
+  return `has a NUL character in line ${line}, which no text holds. Remove it and any others, or give an intact copy.`;
 }
 
 const BINARY =

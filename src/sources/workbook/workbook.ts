@@ -2,6 +2,7 @@ import { fold } from '../../system/text.js';
 import { relationId, relationsOf, targetOf } from '../archive/relations.js';
 import { childOf, childrenOf, eachElement, rootOf } from '../archive/xml.js';
 import { Archive, damaged } from '../archive/zip.js';
+import { extensionOfArchive, unlikeItsName } from '../office/kind.js';
 import type { ReadContext } from '../reader.js';
 import { tooMany } from '../rows/row-writer.js';
 import { isOn, type RichText, richTextOf, unescaped } from './rich-text.js';
@@ -34,10 +35,8 @@ export interface Workbook {
 export async function openWorkbook(bytes: Uint8Array, { sheet, signal }: ReadContext): Promise<Workbook> {
   const archive = await Archive.open(bytes);
   const part = targetOf(await relationsOf(archive), 'officeDocument') ?? 'xl/workbook.xml';
-  if (part.endsWith('.bin')) throw new Error('is a binary workbook, unlike its name. Rename it to .xlsb.');
-  const root = archive.has(part) ? await rootOf(archive, part) : undefined;
-  if (root?.name !== 'workbook')
-    throw new Error('is not the Excel file that its name says. Correct its name, or give an intact copy.');
+  const root = archive.has(part) && !part.endsWith('.bin') ? await rootOf(archive, part) : undefined;
+  if (root?.name !== 'workbook') throw unlikeItsName('.xlsx', await extensionOfArchive(archive));
   const relations = await relationsOf(archive, part);
   const sheets = childrenOf(childOf(root, 'sheets'), 'sheet').flatMap((entry): SheetEntry | [] => {
     const { name = '', state = 'visible' } = entry.attributes;
