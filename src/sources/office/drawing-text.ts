@@ -5,6 +5,9 @@ import { contentOf } from './package.js';
 import { equation, type Look, Runs } from './runs.js';
 import { inFont } from './symbols.js';
 
+/** What a field holds until a program fills it in, such as `<number>` or `‹#›`. */
+const FIELD_NAME = /^[<‹].*[>›]$/;
+
 /** A paragraph of a slide, a chart or SmartArt. `defaults` are the run properties that it inherits, nearest first. */
 export function drawingRuns(paragraph: Element, relations?: Map<string, Relation>, defaults: Element[] = []): Runs {
   const runs = new Runs();
@@ -12,6 +15,7 @@ export function drawingRuns(paragraph: Element, relations?: Map<string, Relation
     if (child.name === 'br') runs.add('\n');
     if (child.name === 'm') runs.addMark(equation(childrenOf(child).map(officeMath).join('')));
     if (child.name !== 'r' && child.name !== 'fld') continue;
+    if (child.name === 'fld' && FIELD_NAME.test(textOf(childOf(child, 't')))) continue;
     const own = childOf(child, 'rPr');
     const setting = (name: string) =>
       attribute(

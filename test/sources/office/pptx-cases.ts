@@ -119,7 +119,11 @@ export const PPTX_CASES = [
       {
         links: { a: ['commentAuthors', 'a.xml'], b: ['authors', 'b.xml'] },
         parts: {
-          'ppt/notes.xml': sheet(shape('Say this', { role: 'type="body"' }) + shape('1', { role: 'type="sldNum"' })),
+          'ppt/notes.xml': sheet(
+            shape('Say this', { role: 'type="body"' }) +
+              shape('1', { role: 'type="sldNum"' }) +
+              shape('<a:p><a:fld type="slidenum"><a:t>&lt;number&gt;</a:t></a:fld></a:p>'),
+          ),
           'ppt/a.xml': '<p:cmAuthorLst><p:cmAuthor id="0" name="Ann"/></p:cmAuthorLst>',
           'ppt/b.xml': '<q:authorLst><q:author id="{B}" name="Bo"/></q:authorLst>',
           'ppt/old.xml': '<p:cmLst><p:cm authorId="0"><p:text>Old</p:text></p:cm></p:cmLst>',
