@@ -1,4 +1,3 @@
-import type { Document } from './document.js';
 import type { ReadOptions } from './read-bytes.js';
 import { formatOf, readDocument } from './source.js';
 
@@ -9,7 +8,7 @@ export function isTable(location: string): boolean {
   return formatOf(location)?.readRows !== undefined;
 }
 
-export interface TablePeek extends Pick<Document, 'gaps' | 'notices'> {
+interface TablePeek {
   columns: string[];
   /** A few readable rows, spread evenly from the first to the last, since files are often sorted. */
   sample: Record<string, unknown>[];
@@ -19,10 +18,10 @@ export interface TablePeek extends Pick<Document, 'gaps' | 'notices'> {
 
 /** Nothing in it is redacted. A source that cannot be read as rows is a `Fault` that names it. */
 export async function peekTable(location: string, options: ReadOptions = {}): Promise<TablePeek> {
-  const { text, places, columns = [], gaps, notices } = await readDocument(location, { ...options, rows: true });
+  const { text, places, columns = [] } = await readDocument(location, { ...options, rows: true });
   const readable = places.filter((place) => place.problem === undefined);
   const step = (readable.length - 1) / (SAMPLE_ROWS - 1);
   const picked = new Set(Array.from({ length: SAMPLE_ROWS }, (_, index) => readable[Math.round(index * step)]));
   const sample = [...picked].flatMap((place) => (place ? [JSON.parse(text.slice(place.from, place.to))] : []));
-  return { columns, sample, rows: places.length, ...(gaps && { gaps }), ...(notices && { notices }) };
+  return { columns, sample, rows: places.length };
 }

@@ -1,9 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { documentSchema, redactDocument } from '../../src/sources/document.js';
-import { peekTable } from '../../src/sources/tables.js';
 import { addSecret } from '../../src/system/secrets.js';
 import { placesOf, readAs } from '../support/documents.js';
-import { sandbox } from '../support/sandbox.js';
 
 async function read(content, name = 'a.csv') {
   const document = await readAs(name, content, { rows: true });
@@ -108,10 +106,9 @@ test('JSON Lines are respelled too, and a key in another case is the same column
   ]);
 });
 
-test('notices are in a peek, are stored, and are redacted', async () => {
+test('notices are stored, and are redacted', async () => {
   addSecret('hidden0123456789');
   const content = 'hidden0123456789\n01/02/2024';
-  expect((await peekTable(sandbox().write('a.csv', content))).notices).toHaveLength(1);
   const { notices } = redactDocument(documentSchema.parse(await read(content)));
   expect(notices).toEqual([expect.stringContaining('column "[redacted]"')]);
 });

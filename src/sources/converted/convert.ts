@@ -46,7 +46,7 @@ const queue = new PQueue({ concurrency: 2 });
 /** The latest results, since a job reads a source more than once. */
 const kept = new Map<string, Buffer>();
 
-export interface Conversion {
+interface Conversion {
   /** LibreOffice's name for the format that the bytes are in. */
   filter: string;
   target: Target;

@@ -4,7 +4,7 @@ import { signatureOf } from '../signatures.js';
 export type Target = 'docx' | 'pptx' | 'xlsx';
 
 /** What a file is by its bytes. With no `filter`, it needs no conversion. */
-export interface Identity {
+interface Identity {
   target: Target | 'html';
   /** LibreOffice's name for the format. Left to choose, it opens whatever it does not know as plain text. */
   filter?: string;

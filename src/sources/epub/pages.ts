@@ -3,6 +3,7 @@ import type { Archive } from '../archive/zip.js';
 import { decodeHtml } from '../html/charset.js';
 import { Page } from '../html/page.js';
 import { Styles } from '../html/styles.js';
+import { tooMany } from '../limits.js';
 import type { ReadContext } from '../reader.js';
 import { type Chapter, linkedPart } from './book.js';
 
@@ -43,8 +44,7 @@ export async function pagesOf(
       } catch (error) {
         pages.set(part, messageOf(error));
       }
-    if (size > MAX_MEGABYTES * 1024 * 1024)
-      throw new Error(`has more than ${MAX_MEGABYTES} MB of text, which is the limit. Split it.`);
+    if (size > MAX_MEGABYTES * 1024 * 1024) throw tooMany(MAX_MEGABYTES, 'MB of text');
   }
   return pages;
 }

@@ -1,10 +1,11 @@
 import type { Document, Span } from '../document.js';
+import { tooMany } from '../limits.js';
 import type { Reader } from '../reader.js';
 import { DELIMITERS, type Layout, layoutOf } from '../rows/csv-layout.js';
 import { type CsvRow, eachCsvRow, UNCLOSED_QUOTE } from '../rows/csv-rows.js';
 import { valueInHeader, widthOf } from '../rows/header.js';
 
-import { MAX_ROWS, RowWriter, tooMany } from '../rows/row-writer.js';
+import { MAX_ROWS, RowWriter } from '../rows/row-writer.js';
 import { type BodyRow, Survey } from '../rows/survey.js';
 import { writeTable } from '../rows/table.js';
 import { tableText } from '../rows/table-text.js';
@@ -59,7 +60,7 @@ function spansOf(text: string, kind: Kind): Span[] {
     return characters;
   };
   const add = ({ number: row, start, end }: CsvRow): void => {
-    if (spans.length > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
+    if (spans.length > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
     const [from, to] = [characterAt(start), characterAt(end)];
     spans.push({
       row,
@@ -83,7 +84,7 @@ function rowsOf(text: string, kind: Kind): Document {
   const add = (row: CsvRow): void => {
     const { number, cells } = row;
     if (header.rows.includes(number)) return;
-    if (held.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
+    if (held.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
     if (!cells) held.push({ number, problem: `the row ${UNCLOSED_QUOTE}` });
     else if (widthOf(row) > header.names.length) held.push({ number, problem: tooWide(row, layout) });
     else {

@@ -1,5 +1,6 @@
 import { messageOf } from '../../system/errors.js';
 import { DocumentWriter } from '../document-writer.js';
+import { tooMany } from '../limits.js';
 import { encode, type Frame, frameOf, throwDamaged } from '../pictures/images.js';
 import type { Place } from '../place.js';
 import type { Reader } from '../reader.js';
@@ -16,7 +17,7 @@ export const imageDocument: Reader = async (bytes, context) => {
     if (first.pages > 1) writer.addGap('has several frames, and only the first was read. Give the others as images.');
     return writer.finish();
   }
-  if (first.pages > MAX_PAGES) throw new Error(`has more than ${MAX_PAGES} pages, which is the limit. Split it.`);
+  if (first.pages > MAX_PAGES) throw tooMany(MAX_PAGES, 'pages');
   for (let page = 1; page <= first.pages; page++) {
     context.signal?.throwIfAborted();
     const text = await frameOf(bytes, page - 1)

@@ -1,22 +1,8 @@
+import { columnLetters, numeral } from '../office/numerals.js';
 import type { Style } from './styles.js';
 import { attribute, childrenOf, type Element } from './tree.js';
 
 const TYPES = new Map(Object.entries({ a: 'lower-alpha', A: 'upper-alpha', i: 'lower-roman', I: 'upper-roman' }));
-const NUMERALS = Object.entries({
-  m: 1000,
-  cm: 900,
-  d: 500,
-  cd: 400,
-  c: 100,
-  xc: 90,
-  l: 50,
-  xl: 40,
-  x: 10,
-  ix: 9,
-  v: 5,
-  iv: 4,
-  i: 1,
-});
 
 /** Gives each item of a list in turn the marker that a browser shows. */
 export function markersOf(list: Element, style: Style): (item: Element) => string {
@@ -39,10 +25,6 @@ export function integer(element: Element, name: string): number | undefined {
 }
 
 function spelled(number: number, type: string): string {
-  if (number < 1 || number > 3999 || !/roman|alpha|latin/.test(type)) return String(number);
-  let [text, rest] = ['', number];
-  if (type.includes('roman'))
-    for (const [letters, value] of NUMERALS) for (; rest >= value; rest -= value) text += letters;
-  else for (; rest > 0; rest = Math.floor((rest - 1) / 26)) text = String.fromCharCode(97 + ((rest - 1) % 26)) + text;
-  return text;
+  if (type.includes('roman')) return numeral(number, 'lowerRoman');
+  return (/alpha|latin/.test(type) && columnLetters(number)) || String(number);
 }

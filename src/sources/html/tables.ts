@@ -10,7 +10,7 @@ const MAX_STEPS = 20_000_000;
 const LONG_CELL = 500;
 const HUGE_CELL = 20_000;
 
-export interface CellWriter {
+interface CellWriter {
   /** The text of a cell or a caption. `around` are its row, group and table, whose styles it takes. */
   write(cell: Element, around: Element[]): string;
   isHidden(element: Element): boolean;

@@ -1,4 +1,5 @@
 import { defaultTreeAdapter, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import { tooMany } from '../limits.js';
 
 export type Element = Tree.Element;
 export type Node = Tree.ChildNode;
@@ -34,8 +35,7 @@ export function parseHtml(html: string, isXml = false): Element {
     },
     onItemPush() {
       if (++depth > MAX_DEPTH) throw new Error('nests its HTML too deeply to be read. Save it as text.');
-      if (++count > MAX_ELEMENTS)
-        throw new Error(`has more than ${MAX_ELEMENTS.toLocaleString('en')} tags, which is the limit. Split it.`);
+      if (++count > MAX_ELEMENTS) throw tooMany(MAX_ELEMENTS, 'tags');
     },
   };
   const markup = isXml ? withoutCdata(html) : html;

@@ -2,10 +2,11 @@ import { partFrom } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, type Element, textOf } from '../archive/xml.js';
 import type { Block } from '../office/blocks.js';
 import { mathMl } from '../office/equations.js';
-import { descriptionOf, MEDIA } from '../office/graphics.js';
+import { MEDIA } from '../office/graphics.js';
 import { areaOf, PAGE_AREA } from '../office/lengths.js';
 import { isTrue } from '../office/package.js';
 import { equation, type Look } from '../office/runs.js';
+import { descriptionOf } from '../picture-description.js';
 import type { OpenFile } from './file.js';
 import { objectText } from './objects.js';
 

@@ -17,7 +17,7 @@ export interface Block {
   isItem?: boolean;
 }
 
-export interface Paragraph {
+interface Paragraph {
   text: string;
   /** Without marks. */
   plain?: string;

@@ -2,15 +2,16 @@ import { targetOf } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, type Element, rootOf, textOf } from '../archive/xml.js';
 import type { Archive } from '../archive/zip.js';
 import { table } from '../markup.js';
+import { type NumberFormat, numberFormat } from '../workbook/number-format.js';
 import { drawingText } from './drawing-text.js';
 import { contentOf, isTrue, partOf } from './package.js';
 
-const DAY = 86_400_000;
-const LAST_DATE = 2_958_465;
 const MAX_CELLS = 1_000_000;
 
 /** Values by their index, which may have holes. */
 type Points = Map<number, string>;
+
+type Shown = (value: string, formatCode: string) => string;
 
 interface Series {
   categories: Points;
@@ -25,8 +26,8 @@ export async function chartText(archive: Archive, part: string): Promise<string>
   const root = await rootOf(archive, part);
   const chart = childOf(root, 'chart');
   const flag = childOf(root, 'date1904');
-  const epoch = flag && isTrue(attribute(flag, 'val') ?? '1') ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30);
-  const series = childOf(root, 'chartData') ? newSeries(root, epoch) : classicSeries(chart, epoch);
+  const shown = shownBy(flag !== undefined && isTrue(attribute(flag, 'val') ?? '1'));
+  const series = childOf(root, 'chartData') ? newSeries(root, shown) : classicSeries(chart, shown);
   if (series.length === 0) return chart ? chartMark(titleOf(chart)) : '';
   if (!series.some(({ columns }) => columns.some(({ points }) => points.size > 0))) return '';
   const axes = childrenOf(childOf(chart, 'plotArea')).flatMap((axis) => titleOf(axis) || []);
@@ -37,7 +38,7 @@ export async function chartText(archive: Archive, part: string): Promise<string>
     .join('\n');
 }
 
-function titleOf(holder: Element | undefined): string {
+export function titleOf(holder: Element | undefined): string {
   const text = childOf(holder, 'title', 'tx');
   return (drawingText(childOf(text, 'rich')) || descendantsOf(text, 'v').map(textOf).join(' ')).replace(/\s+/g, ' ');
 }
@@ -46,7 +47,7 @@ function nameOf(series: Element, index: number): string {
   return descendantsOf(childOf(series, 'tx'), 'v').map(textOf).join(' ') || `Series ${index + 1}`;
 }
 
-function classicSeries(chart: Element | undefined, epoch: number): Series[] {
+function classicSeries(chart: Element | undefined, shown: Shown): Series[] {
   const plots = contentOf(childOf(chart, 'plotArea'));
   return plots
     .flatMap((plot) => childrenOf(plot, 'ser'))
@@ -55,7 +56,7 @@ function classicSeries(chart: Element | undefined, epoch: number): Series[] {
         const [source] = contentOf(childOf(series, name));
         const cache = childrenOf(source).find((child) => child.name.endsWith('Cache')) ?? source;
         const levels = childrenOf(cache, 'lvl');
-        return levels.length > 0 ? nested(levels, epoch) : pointsOf(cache, epoch);
+        return levels.length > 0 ? nested(levels, shown) : pointsOf(cache, shown);
       };
       const [name, isScatter] = [nameOf(series, index), childOf(series, 'yVal') !== undefined];
       const sizes = pointsIn('bubbleSize');
@@ -71,7 +72,7 @@ function classicSeries(chart: Element | undefined, epoch: number): Series[] {
 }
 
 /** Waterfalls, treemaps and the other kinds that came with Office 2016. */
-function newSeries(root: Element, epoch: number): Series[] {
+function newSeries(root: Element, shown: Shown): Series[] {
   const names = new Map(
     descendantsOf(childOf(root, 'chart'), 'series').map((series, index) => [
       attribute(childOf(series, 'dataId'), 'val'),
@@ -79,30 +80,30 @@ function newSeries(root: Element, epoch: number): Series[] {
     ]),
   );
   return childrenOf(childOf(root, 'chartData'), 'data').map((data) => ({
-    categories: nested(childrenOf(childOf(data, 'strDim'), 'lvl'), epoch),
+    categories: nested(childrenOf(childOf(data, 'strDim'), 'lvl'), shown),
     corner: '',
     columns: childrenOf(data, 'numDim').map((values) => ({
       name: names.get(attribute(data, 'id')) ?? '',
-      points: pointsOf(childOf(values, 'lvl'), epoch),
+      points: pointsOf(childOf(values, 'lvl'), shown),
     })),
   }));
 }
 
-function pointsOf(cache: Element | undefined, epoch: number): Points {
+function pointsOf(cache: Element | undefined, shown: Shown): Points {
   const format = textOf(childOf(cache, 'formatCode')) || attribute(cache, 'formatCode');
   const isNumeric = format !== undefined || cache?.name.startsWith('num');
   return new Map(
     childrenOf(cache, 'pt').map((point) => {
       const value = textOf(point).trim();
       const own = attribute(point, 'formatCode') ?? format ?? '';
-      return [Number(attribute(point, 'idx')) || 0, isNumeric ? shown(value, own, epoch) : value];
+      return [Number(attribute(point, 'idx')) || 0, isNumeric ? shown(value, own) : value];
     }),
   );
 }
 
 /** Categories in levels, from the innermost. An outer label is written only at the first point that it covers. */
-function nested(levels: Element[], epoch: number): Points {
-  const all = levels.slice(0, 10).map((level) => pointsOf(level, epoch));
+function nested(levels: Element[], shown: Shown): Points {
+  const all = levels.slice(0, 10).map((level) => pointsOf(level, shown));
   const outer: string[] = [];
   return new Map(
     indexesOf(all).map((index) => {
@@ -113,18 +114,15 @@ function nested(levels: Element[], epoch: number): Points {
   );
 }
 
-/** Dates and percentages would mislead as bare numbers. Other numbers keep all their digits. */
-function shown(value: string, format: string, epoch: number): string {
-  const number = Number(value);
-  if (value === '' || !Number.isFinite(number)) return value;
-  const codes = format.slice(0, 255).replace(/"[^"]*"|\[[^\]]*\]|[\\_*].|General/gi, '');
-  const [hasDay, hasTime] = [/[dy]|mmm/i.test(codes), /[hs]/i.test(codes)];
-  if ((hasDay || hasTime) && number >= 0 && number <= (hasDay ? LAST_DATE : 1)) {
-    const written = new Date(epoch + Math.round((number * DAY) / 1000) * 1000).toISOString();
-    return written.slice(hasDay ? 0 : 11, hasTime ? 19 : 10).replace('T', ' ');
-  }
-  const isPercent = codes.includes('%');
-  return `${Number((isPercent ? number * 100 : number).toPrecision(15))}${isPercent ? '%' : ''}`;
+/** Numbers are written as in a sheet's cells. */
+function shownBy(is1904: boolean): Shown {
+  const formats = new Map<string, NumberFormat>();
+  return (value, code) => {
+    if (value === '' || !Number.isFinite(Number(value))) return value;
+    const format = formats.get(code) ?? numberFormat(code || 'General', is1904);
+    formats.set(code, format);
+    return format(Number(value), value);
+  };
 }
 
 function indexesOf(all: Points[]): number[] {

@@ -1,6 +1,7 @@
 import { relationId } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, type Element, rootOf } from '../archive/xml.js';
 import type { Archive } from '../archive/zip.js';
+import { descriptionOf } from '../picture-description.js';
 import { chartText } from './chart.js';
 import { drawingText } from './drawing-text.js';
 import { isTrue, type Part } from './package.js';
@@ -25,13 +26,6 @@ export function describedBy(properties: Element | undefined): Pick<PictureUse, '
     description: descriptionOf(written),
     isDecoration: descendantsOf(properties, 'decorative').some((one) => isTrue(attribute(one, 'val'))),
   };
-}
-
-/** Programs fill in the picture's file name, which describes nothing. */
-export function descriptionOf(written = ''): string | undefined {
-  return /^(?:[A-Z]:\\.*|\S*)\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)$/i.test(written)
-    ? undefined
-    : written || undefined;
 }
 
 /** A stand-in for a chart or SmartArt, if the element is one. */

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Archive } from '../archive/zip.js';
 import { DocumentWriter } from '../document-writer.js';
+import { MAX_CHARACTERS, tooMany } from '../limits.js';
 import { pictureMark } from '../markup.js';
 import { imageOf } from '../pictures/images.js';
 import type { Place } from '../place.js';
 import type { ReadContext } from '../reader.js';
 
-const MAX_CHARACTERS = 128_000_000;
 const LARGE_SHARE = 0.25;
 /** Under any other name, an inner file would be taken for plain text. */
 const READABLE = /\.(?:(?:doc|xls|ppt)[xmb]?|od[tsp]|rtf|pdf|x?html?|txt)$/i;
@@ -55,8 +55,7 @@ export class StandIns {
   /** Counts text that is being held, since a small file can ask for much by repeating itself. */
   spend(characters: number): void {
     this.length += characters;
-    if (this.length > MAX_CHARACTERS)
-      throw new Error(`has more than ${MAX_CHARACTERS.toLocaleString('en')} characters, which is the limit. Split it.`);
+    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters');
   }
 
   /** Shows as `mark`, and is a gap at its place. */

@@ -25,7 +25,7 @@ export const shapesOf = ({ root }: Sheet): Element[] => contentOf(childOf(root, 
 export const identityOf = (shape: Element): Element | undefined =>
   childrenOf(shape).find(({ name }) => name.startsWith('nv'));
 
-export const placeholderOf = (shape: Element): Element | undefined => childOf(identityOf(shape), 'nvPr', 'ph');
+const placeholderOf = (shape: Element): Element | undefined => childOf(identityOf(shape), 'nvPr', 'ph');
 
 /** Such as `title`, `body` or `ftr`, as the master names it. */
 export function roleOf(shape: Element): string | undefined {

@@ -11,7 +11,7 @@ const NAME_AND_DAY = /^(\p{L}{3,10})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4}|\
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const LANGUAGES = ['en', 'en-GB', 'de', 'fr', 'es', 'it', 'pt', 'nl'];
 
-export interface WrittenDate {
+interface WrittenDate {
   /** In ISO's form, with its time if it has one. Undefined in an order that gives no real date. */
   day?: string;
   month?: string;

@@ -1,7 +1,7 @@
 import { type Mark, numberIn, type WrittenNumber } from './numbers.js';
 
 /** What the rest of the file says of its numbers. */
-export interface NumberHints {
+interface NumberHints {
   /** The marks that other columns are sure to have. */
   marks: Set<Mark>;
   delimiter?: string;

@@ -1,11 +1,10 @@
 import { fold } from '../../system/text.js';
 import type { Document, Span } from '../document.js';
+import { MAX_CHARACTERS, tooMany } from '../limits.js';
 
 export const MAX_ROWS = 1_000_000;
 /** SQLite takes 2,000, and fields are added to these. */
 const MAX_COLUMNS = 1000;
-/** Every row repeats the column names, so a small file can make a long text. */
-const MAX_CHARACTERS = 128_000_000;
 
 /** The keys that a record has beside its columns. */
 const RESERVED = ['_row', '_sheet', '_quote', '_quotes', '_source', '_evidence', '_conflicts', '_written'];
@@ -71,8 +70,9 @@ export class RowWriter {
 
   private write(line: string): number {
     this.length += line.length;
-    if (this.places.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows', 'Split it.');
-    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters as JSON rows', 'Split it.');
+    if (this.places.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
+    // Every row repeats the column names, so a small file can make a long text.
+    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters as JSON rows');
     // Joined as they come, because many small strings take several times the memory of their text.
     if (this.lines.push(line) === 1000) this.text += this.lines.splice(0).join('');
     return this.length;
@@ -85,8 +85,4 @@ export function tidyName(name: string): string {
     .replace(/[\u200b\u2060\ufeff]/g, '')
     .replace(/\s+/g, ' ')
     .trim();
-}
-
-export function tooMany(limit: number, things: string, advice: string): Error {
-  return new Error(`has more than ${limit.toLocaleString('en')} ${things}, which is the limit. ${advice}`);
 }

@@ -18,7 +18,7 @@ class Column {
   serial?: string | false;
 }
 
-export interface Settled {
+interface Settled {
   /** By column, for those that need one. It gives back a placeholder as it is. */
   rewrites: (((cell: string) => string) | undefined)[];
   notices: string[];

@@ -1,8 +1,9 @@
 import { clip } from '../../system/text.js';
 import { childOf, type Element, textOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
+import { isTrue } from '../office/package.js';
 import { general } from './number-format.js';
-import { isOn, markedText, richTextOf, unescaped } from './rich-text.js';
+import { markedText, richTextOf, unescaped } from './rich-text.js';
 import type { Workbook } from './workbook.js';
 
 /**
@@ -36,7 +37,7 @@ export function cellValue(cell: Element, { strings, styles }: Workbook): Value {
     if (rich === undefined) throw damaged(`it lacks the text of cell ${clip(cell.attributes.r ?? '', 10)}`.trim());
     return { text: markedText(rich, font), kind: 'text', formula };
   }
-  if (type === 'b') return as('typed', isOn(stored.trim()) ? 'TRUE' : 'FALSE');
+  if (type === 'b') return as('typed', isTrue(stored.trim()) ? 'TRUE' : 'FALSE');
   if (type === 'e' && metadata && stored === '#VALUE!') return { text: '(not read)', kind: 'object' };
   if (type === 'd')
     return as(

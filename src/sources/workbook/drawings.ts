@@ -2,17 +2,16 @@ import { type Relation, relationId, relationsOf } from '../archive/relations.js'
 import { childOf, childrenOf, descendantsOf, type Element, rootOf, textOf } from '../archive/xml.js';
 import type { Archive } from '../archive/zip.js';
 import { pictureMark } from '../markup.js';
-import { markedText } from './rich-text.js';
+import { chartMark, titleOf } from '../office/chart.js';
+import { drawingRuns } from '../office/drawing-text.js';
+import { describedBy } from '../office/graphics.js';
 
 /** In EMU. A sheet has no pages, so a picture is held against A4. */
 const QUARTER_PAGE = (7_560_000 * 10_692_000) / 4;
 const [COLUMN_WIDTH, ROW_HEIGHT] = [609_600, 190_500];
 
-/** What programs write when the author gives none. */
-const NO_DESCRIPTION = /^(?:picture|image) ?\d*$|\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf)$/i;
-
 /** What floats over a sheet's cells. */
-export type Drawn =
+type Drawn =
   { kind: 'text' | 'mark'; text: string } | { kind: 'picture'; part: string; description: string; isLarge: boolean };
 
 /** From the top of the sheet down. */
@@ -50,8 +49,7 @@ async function drawnBy(
     return element && relations.get(relationId(element, attribute));
   };
   if (shape.name === 'pic') {
-    const { descr = '' } = descendantsOf(shape, 'cNvPr')[0]?.attributes ?? {};
-    const description = NO_DESCRIPTION.test(descr.trim()) ? '' : descr;
+    const { description = '' } = describedBy(descendantsOf(shape, 'cNvPr')[0]);
     const image = related('blip', 'embed');
     if (!image || image.isExternal) return [{ kind: 'mark', text: pictureMark(description) }];
     return [{ kind: 'picture', part: image.target, description, isLarge: areaOf(shape, anchor) >= QUARTER_PAGE }];
@@ -59,26 +57,16 @@ async function drawnBy(
   const [chart, diagram] = [related('chart', 'id'), related('relIds', 'dm')];
   if (chart) {
     // Its figures are in the cells.
-    const title = archive.has(chart.target)
-      ? childOf(await rootOf(archive, chart.target), 'chart', 'title')
-      : undefined;
-    const text = linesOf(title) || descendantsOf(title, 'v').map(textOf).join(' ');
-    return [{ kind: 'mark', text: text ? `[chart: ${text}]` : '[chart]' }];
+    const root = archive.has(chart.target) ? await rootOf(archive, chart.target) : undefined;
+    return [{ kind: 'mark', text: chartMark(titleOf(childOf(root, 'chart'))) }];
   }
   const text = linesOf(diagram ? await rootOf(archive, diagram.target) : shape);
   return text ? [{ kind: 'text', text: `[${diagram ? 'diagram' : 'text box'}: ${text}]` }] : [];
 }
 
 function linesOf(holder: Element | undefined): string {
-  const runOf = (run: Element) => {
-    const { strike = 'noStrike', baseline = '0' } = childOf(run, 'rPr')?.attributes ?? {};
-    const raised = Number.parseFloat(baseline);
-    const position = raised > 0 ? 'superscript' : raised < 0 ? 'subscript' : undefined;
-    const text = run.name === 'br' ? '\n' : descendantsOf(run, 't').map(textOf).join('');
-    return { text, font: { isStruck: strike !== 'noStrike', position } };
-  };
   return descendantsOf(holder, 'p')
-    .flatMap((paragraph) => markedText(childrenOf(paragraph).map(runOf)).split('\n'))
+    .flatMap((paragraph) => drawingRuns(paragraph).text.split('\n'))
     .flatMap((line) => line.trim() || [])
     .join(' / ');
 }

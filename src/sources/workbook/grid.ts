@@ -1,5 +1,5 @@
+import { tooMany } from '../limits.js';
 import { isFilled, type Row } from '../rows/header.js';
-import { tooMany } from '../rows/row-writer.js';
 import { uncomputed } from './cell.js';
 import type { Comment } from './comments.js';
 import { MAX_COLUMNS, type Range, sweep } from './ranges.js';
@@ -64,7 +64,7 @@ export class Grid {
     let work = 0;
     const count = (cells: number): void => {
       work += Math.max(1, cells);
-      if (work > MAX_CELLS) throw tooMany(MAX_CELLS, 'cells in a sheet', 'Split it.');
+      if (work > MAX_CELLS) throw tooMany(MAX_CELLS, 'cells in a sheet');
     };
     for (const [number, stored] of sheet.rows) {
       count(width);

@@ -1,3 +1,5 @@
+import { columnLetters } from '../office/numerals.js';
+
 export const MAX_COLUMNS = 16_384;
 
 /** Rows count from 1, and columns from 0. */
@@ -20,7 +22,7 @@ export function columnOf(reference: string): number {
 }
 
 export function columnName(column: number): string {
-  return (column >= 26 ? columnName(Math.floor(column / 26) - 1) : '') + String.fromCharCode(65 + (column % 26));
+  return columnLetters(column + 1).toUpperCase();
 }
 
 /** Such as `A1:C2` or `B7`. */

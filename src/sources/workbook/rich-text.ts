@@ -1,5 +1,6 @@
 import { childOf, childrenOf, type Element, textOf } from '../archive/xml.js';
 import { struck, subscript, superscript } from '../markup.js';
+import { isTrue } from '../office/package.js';
 
 export interface Font {
   isStruck: boolean;
@@ -10,12 +11,10 @@ export interface Font {
 /** A run with no font has that of its cell. */
 export type RichText = string | { text: string; font?: Font }[];
 
-export const isOn = (value: string | undefined): boolean => value === '1' || value === 'true';
-
 export function fontOf(properties: Element): Font {
   const strike = childOf(properties, 'strike');
   const position = childOf(properties, 'vertAlign')?.attributes.val;
-  return { isStruck: strike !== undefined && isOn(strike.attributes.val ?? '1'), position };
+  return { isStruck: strike !== undefined && isTrue(strike.attributes.val ?? '1'), position };
 }
 
 /** Phonetic runs are left out, since they only say how the text is spoken. */

@@ -15,7 +15,7 @@ import type { SheetEntry, Workbook } from './workbook.js';
 
 const AS_TEXT = 'To read it, leave out "each: row".';
 
-export interface SheetTable {
+interface SheetTable {
   /** Undefined if no cell has a value. */
   table?: Table;
   hasRows: boolean;

@@ -1,5 +1,6 @@
 import type { DocumentWriter } from '../document-writer.js';
 import { comment, pictureMark, repeated, tableRow } from '../markup.js';
+import { imageOf } from '../pictures/images.js';
 import { valueInHeader, widthOf } from '../rows/header.js';
 import { doubtsOf } from './doubts.js';
 
@@ -37,7 +38,7 @@ export async function writeSheetText(writer: DocumentWriter, workbook: Workbook,
     else if (hasText && !drawn.isLarge) add(pictureMark(drawn.description));
     else {
       const { part, description } = drawn;
-      const draw = async () => (await import('../pictures/images.js')).imageOf(await archive.bytes(part));
+      const draw = async () => imageOf(await archive.bytes(part));
       add(
         writer.picture(
           { id: part, draw },

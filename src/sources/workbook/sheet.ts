@@ -1,13 +1,13 @@
 import { type Relation, relationId, relationsOf } from '../archive/relations.js';
 import { childrenOf, type Element, eachElement, rootOf, textOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
-import { tooMany } from '../rows/row-writer.js';
+import { MAX_CHARACTERS, tooMany } from '../limits.js';
+import { isTrue } from '../office/package.js';
 import { cellValue, type Kind } from './cell.js';
 import { type Comment, commentsOf } from './comments.js';
 import { columnOf, MAX_COLUMNS, type Range, rangeOf } from './ranges.js';
-import { isOn } from './rich-text.js';
 import { RowStore } from './row-store.js';
-import { MAX_CHARACTERS, type SheetEntry, type Workbook } from './workbook.js';
+import type { SheetEntry, Workbook } from './workbook.js';
 
 /** Excel's own limit. */
 const MAX_ROWS = 1_048_576;
@@ -15,8 +15,8 @@ const MAX_RANGES = 1_000_000;
 const PRINTED = /^(?:odd|even|first)(?:Header|Footer)$/;
 
 /** The kind is left out for text, and the formula unless the value is in doubt. */
-export type StoredCell = [column: number, text: string, kind?: Kind, formula?: string];
-export type StoredRow = [number: number, cells: StoredCell[]];
+type StoredCell = [column: number, text: string, kind?: Kind, formula?: string];
+type StoredRow = [number: number, cells: StoredCell[]];
 
 export interface Link extends Range {
   url: string;
@@ -99,11 +99,11 @@ export class Sheet {
       if (isExternal) this.links.push({ ...range, url: target + (location ? `#${location}` : '') });
     }
     if (this.merges.length + this.links.length + this.margins.size > MAX_RANGES)
-      throw tooMany(MAX_RANGES, 'merged cells and links in a sheet', 'Split it.');
+      throw tooMany(MAX_RANGES, 'merged cells and links in a sheet');
   }
 
   private addColumns({ attributes: { min, max = min, hidden, width } }: Element): void {
-    if (isOn(hidden) || width === '0')
+    if (isTrue(hidden) || width === '0')
       this.isHiddenColumn.fill(1, Math.max(0, Number(min) - 1), Math.max(0, Number(max)));
   }
 
@@ -121,7 +121,7 @@ export class Sheet {
       const { text, kind, formula } = cellValue(cell, this.workbook);
       if (formula !== undefined && kind !== 'zero' && kind !== 'uncomputed') this.hasResults = true;
       this.length += text.length + 1;
-      if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters in a sheet', 'Split it.');
+      if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters in a sheet');
       if (text.trim() === '') continue;
       const url = formula && /^HYPERLINK\("([^"#][^"]*)"\s*[,)]/i.exec(formula)?.[1];
       if (url) this.links.push({ top: number, bottom: number, left: column, right: column, url });
@@ -138,7 +138,7 @@ export class Sheet {
     if (!isInOrder && cells.length > 0) throw damaged(`the rows of sheet "${this.name}" are out of order`);
     if (isInOrder) this.lastRow = number;
     if (cells.length === 0) return;
-    if (isOn(row.attributes.hidden) || row.attributes.ht === '0') this.hiddenRows.push(number);
+    if (isTrue(row.attributes.hidden) || row.attributes.ht === '0') this.hiddenRows.push(number);
     if (cells.some(([, , kind]) => kind === 'zero')) this.zeroRows.push(number);
     this.addCommentedRows(number);
     this.rows.add([number, cells]);

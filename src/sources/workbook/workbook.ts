@@ -2,14 +2,14 @@ import { fold } from '../../system/text.js';
 import { relationId, relationsOf, targetOf } from '../archive/relations.js';
 import { childOf, childrenOf, eachElement, rootOf } from '../archive/xml.js';
 import { Archive, damaged } from '../archive/zip.js';
+import { MAX_CHARACTERS, tooMany } from '../limits.js';
 import { extensionOfArchive, unlikeItsName } from '../office/kind.js';
+import { isTrue } from '../office/package.js';
 import type { ReadContext } from '../reader.js';
-import { tooMany } from '../rows/row-writer.js';
-import { isOn, type RichText, richTextOf, unescaped } from './rich-text.js';
+import { type RichText, richTextOf, unescaped } from './rich-text.js';
 import { type Style, stylesOf } from './styles.js';
 
 const MAX_STRINGS = 10_000_000;
-export const MAX_CHARACTERS = 128_000_000;
 
 export interface SheetEntry {
   name: string;
@@ -62,10 +62,10 @@ export async function openWorkbook(bytes: Uint8Array, { sheet, signal }: ReadCon
     styles: await stylesOf(
       archive,
       targetOf(relations, 'styles'),
-      isOn(childOf(root, 'workbookPr')?.attributes.date1904),
+      isTrue(childOf(root, 'workbookPr')?.attributes.date1904),
     ),
     people: new Map(people.map(({ attributes }) => [attributes.id, attributes.displayName])),
-    isUncomputed: isOn(fullCalcOnLoad) || (!isOn(calcOnSave) && !wasComputed),
+    isUncomputed: isTrue(fullCalcOnLoad) || (!isTrue(calcOnSave) && !wasComputed),
     wasComputed,
     signal,
   };
@@ -89,8 +89,8 @@ async function stringsOf(archive: Archive, part: string | undefined): Promise<Ri
     (item) => {
       const rich = richTextOf(item);
       length += typeof rich === 'string' ? rich.length : JSON.stringify(rich).length;
-      if (length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters', 'Split it.');
-      if (strings.push(rich) > MAX_STRINGS) throw tooMany(MAX_STRINGS, 'different texts', 'Split it.');
+      if (length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters');
+      if (strings.push(rich) > MAX_STRINGS) throw tooMany(MAX_STRINGS, 'different texts');
     },
   );
   return strings;
