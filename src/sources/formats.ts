@@ -150,7 +150,7 @@ export function formatOfBytes(bytes: Uint8Array, claimed: Format = TEXT): Format
   if (signature === '.pdf') return PDF;
   if (claimed === TEXT) return signature ? (BY_EXTENSION.get(signature) ?? UNNAMED) : TEXT;
   if (fits(claimed, bytes, signature)) return claimed;
-  const refuse = async (): Promise<Reader> => (await import('./formats/by-bytes.js')).refusing(claimed);
+  const refuse = async (): Promise<Reader> => (await import('./formats/by-bytes.js')).refusing(claimed.kind);
   return { ...claimed, read: refuse, readRows: refuse };
 }
 
@@ -158,9 +158,18 @@ export function formatOfBytes(bytes: Uint8Array, claimed: Format = TEXT): Format
 const UNNAMED: Format = {
   kind: 'office',
   extensions: [],
-  read: async () => (await import('./formats/by-bytes.js')).unnamedDocument,
-  readRows: async () => (await import('./formats/by-bytes.js')).unnamedRows,
+  read: async () => byContent('read'),
+  readRows: async () => byContent('readRows'),
 };
+
+function byContent(way: 'read' | 'readRows'): Reader {
+  return async (bytes, context) => {
+    const extension = await (await import('./formats/by-bytes.js')).extensionOf(bytes);
+    const load = BY_EXTENSION.get(extension ?? '')?.[way];
+    if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
+    return (await load())(bytes, context);
+  };
+}
 
 /** The readers of images and of the old formats look at the bytes themselves. */
 function fits(claimed: Format, bytes: Uint8Array, signature?: string): boolean {

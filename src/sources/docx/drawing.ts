@@ -1,11 +1,12 @@
 import { attribute, childOf, type Element } from '../archive/xml.js';
 import type { Block } from '../office/blocks.js';
 import { drawingText } from '../office/drawing-text.js';
-import { CONTROL, describedBy, descriptionOf, graphicOf, INK, linkedPart, MEDIA } from '../office/graphics.js';
+import { CONTROL, describedBy, graphicOf, INK, linkedPart, MEDIA } from '../office/graphics.js';
 import { areaOf, PAGE_AREA } from '../office/lengths.js';
 import { contentOf, type Part } from '../office/package.js';
 import type { Look } from '../office/runs.js';
 import type { PictureUse, StandIns } from '../office/stand-ins.js';
+import { descriptionOf } from '../picture-description.js';
 
 const EMU_PER_POINT = 12_700;
 

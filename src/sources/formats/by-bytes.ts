@@ -1,7 +1,6 @@
 // For a file whose name says nothing of its format, or says another.
 import { Archive } from '../archive/zip.js';
 import { identify } from '../converted/identify.js';
-import { type Format, formatOfName } from '../formats.js';
 import { extensionOfArchive, misnamed } from '../office/kind.js';
 import type { Reader } from '../reader.js';
 import { signatureOf, startOf } from '../signatures.js';
@@ -9,29 +8,18 @@ import { signatureOf, startOf } from '../signatures.js';
 const OLD_EXTENSIONS = { docx: '.doc', pptx: '.ppt', xlsx: '.xls', html: '.html' };
 const WEB_PAGE = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|title|meta|script|div|table|h1|p)[\s>]/i;
 
-export const unnamedDocument: Reader = unnamed('read');
-export const unnamedRows: Reader = unnamed('readRows');
-
-function unnamed(way: 'read' | 'readRows'): Reader {
-  return async (bytes, context) => {
-    const load = formatOfName(`a${await extensionOf(bytes)}`)?.[way];
-    if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
-    return (await load())(bytes, context);
-  };
-}
-
 /** It says what the file is, where its bytes tell. */
-export function refusing(claimed: Format): Reader {
+export function refusing(claimedKind: string): Reader {
   return async (bytes) => {
     if (bytes.length === 0) throw new Error('is empty. Give an intact copy.');
     const extension = await extensionOf(bytes);
     if (extension) throw misnamed(extension);
-    throw new Error(`is not the ${claimed.kind} file that its name says. Correct its name, or give an intact copy.`);
+    throw new Error(`is not the ${claimedKind} file that its name says. Correct its name, or give an intact copy.`);
   };
 }
 
 /** Throws for a file that no name would make readable. */
-async function extensionOf(bytes: Uint8Array): Promise<string | undefined> {
+export async function extensionOf(bytes: Uint8Array): Promise<string | undefined> {
   const signature = signatureOf(bytes);
   if (signature === '.gz') throw new Error('is a compressed file or an archive. Unpack it, and give what it holds.');
   if (signature === '.zip') {
