@@ -46,7 +46,7 @@ export function programFor(box, source) {
     stdin: { contents: source, resolveDir: PACKAGE_ROOT },
     outfile,
     bundle: true,
-    external: ['@napi-rs/canvas', 'sharp', 'unpdf'],
+    external: ['@napi-rs/canvas', 'sharp'],
     format: 'esm',
     platform: 'node',
     define: { 'import.meta.url': JSON.stringify(`file://${join(PACKAGE_ROOT, 'dist/cli/main.js')}`) },
