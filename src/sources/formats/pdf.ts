@@ -6,6 +6,7 @@ import { LARGEST_DECODED } from '../pdf/drawing.js';
 import { openPdf, type Pdf } from '../pdf/open.js';
 import { itemsOf, type Output, pageText } from '../pdf/page.js';
 import { Renderer } from '../pdf/render.js';
+import { Unpacking } from '../pdf/unpacking.js';
 import type { Reader } from '../reader.js';
 
 const MAX_PAGES = 100_000;
@@ -29,11 +30,19 @@ export const pdfDocument: Reader = async (bytes, context) => {
 };
 
 async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal): Promise<Attachment[]> {
-  const lenient = await openPdf(bytes, { maxImageSize: LARGEST_DECODED });
+  const unpackings = [new Unpacking(), new Unpacking()] as const;
+  const endStep = (): void => {
+    for (const unpacking of unpackings) {
+      unpacking.check();
+      unpacking.startStep();
+    }
+  };
+  const lenient = await openPdf(bytes, unpackings[0], { maxImageSize: LARGEST_DECODED });
   let strict: Pdf | undefined;
   try {
+    endStep();
     // PDF.js passes over damage in silence unless it is told to stop there, and then it stops at a large image too.
-    strict = await openPdf(bytes, { stopAtErrors: true }).catch(() => undefined);
+    strict = await openPdf(bytes, unpackings[1], { stopAtErrors: true }).catch(() => undefined);
     if (lenient.numPages === 0) throw new Error('is a PDF with no pages. Give an intact copy.');
     if (lenient.numPages > MAX_PAGES)
       throw new Error(`has more than ${MAX_PAGES.toLocaleString('en')} pages, which is the limit. Split it.`);
@@ -44,7 +53,8 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
       // PDF.js works through promises alone, which would keep timers and signals waiting.
       await setImmediate();
       signal?.throwIfAborted();
-      const { text, annotations, isEmpty } = await readPage(page, lenient, strict ?? lenient, output);
+      const { text, annotations, isEmpty } = await readPage(page, lenient, strict ?? lenient, output, unpackings[1]);
+      endStep();
       if (isEmpty) isTorn ??= hasLostStreams(bytes);
       if (isEmpty && isTorn) output.writer.addGap(damaged('its content is lost'), { page });
       const blank = isEmpty && isTorn ? '(not read)' : '(no text on this page)';
@@ -59,13 +69,15 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
     } catch (error) {
       output.writer.addGap(damaged(error));
       return attachments;
+    } finally {
+      endStep();
     }
   } finally {
     await Promise.all([lenient.loadingTask.destroy(), strict?.loadingTask.destroy()]);
   }
 }
 
-async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Output) {
+async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Output, strictUnpacking: Unpacking) {
   const addGap = (error: unknown): void => output.writer.addGap(damaged(error), { page: number });
   try {
     const page = await lenient.getPage(number).catch((error) => {
@@ -77,10 +89,12 @@ async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Outpu
       .getPage(number)
       .then(itemsOf)
       .catch((error) => {
+        strictUnpacking.check();
         addGap(error);
         isDamaged = true;
         return itemsOf(page);
       });
+    strictUnpacking.check();
     const annotations: Annotation[] = await page.getAnnotations({ intent: 'any' });
     const text = await pageText(page, items, annotations, output);
     const isEmpty = !text && !isDamaged && (await page.getOperatorList()).fnArray.every((code) => STATE.includes(code));

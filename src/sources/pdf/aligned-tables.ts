@@ -1,24 +1,24 @@
 import { type Cell, table } from '../markup.js';
-import { alignedIn, type Column, columnsOf, type Phrase, spanOf } from './columns.js';
+import { candidatesOf } from './candidates.js';
+import { alignedIn, type Column, columnsOf, isSentence, MAX_COLUMNS, type Phrase, spanOf } from './columns.js';
 import { finderOf, groupsOf, medianOf, overlapOf, shareOf, widthOf } from './geometry.js';
+import type { Glyph } from './pen.js';
 import { cellTextOf, isNumeric, isOnLine, linesOf, type Run, textOf, withBlocks } from './runs.js';
+import { withTightCellsParted } from './tight-cells.js';
 
 /** In ems. A space is 0.6 at most, in a typewriter font. */
 const CELL_GAP = 0.7;
-const ROW_GAP = 3.6;
 /** The page's order goes up by more only for another column of the page. */
 const TALLEST_ROW = 10;
-const MAX_COLUMNS = 60;
-const LIST_MARK =
-  /^(?:[^\p{L}\p{N}]|o|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]|\d+(?:\.\d+)+\.?|\[[\w ]{1,8}\]|\^\{.*\})$/iu;
 const LEADER = /(?:\. ?){5}/;
 
 /** Replaces text that stands in columns, with no grid around it, with a table. */
-export function withAlignedTables(runs: Run[]): Run[] {
+export function withAlignedTables(runs: Run[], glyphs: Glyph[] = []): Run[] {
+  const glyphsIn = finderOf(glyphs, ({ y }) => y);
   const blocks = new Map<Run, Run>();
   for (const flow of flowsOf(phrasesOf(runs)))
     for (const lines of candidatesOf(linesOf(flow).map((line) => line.sort((a, b) => a.left - b.left)))) {
-      const text = tableOf(lines);
+      const text = tableOf(withTightCellsParted(lines, glyphsIn));
       const inside = lines.flat().flatMap((phrase) => phrase.runs);
       const block = { ...(inside[0] as Run), text: text ?? '', isBlock: true };
       if (text) for (const run of inside) blocks.set(run, block);
@@ -59,43 +59,6 @@ function flowsOf(phrases: Phrase[]): Phrase[][] {
     // Two long lists of words are an index.
     return beside.length > 20 && [beside, last].every((one) => shareOf(one, ({ text }) => isNumeric(text)) < 0.6);
   }).map((group) => group.flat());
-}
-
-function isSentence({ text, left, right, size }: Phrase): boolean {
-  return right - left > 11 * size && (text.split(' ', 5).length > 4 || /[\p{sc=Han}\p{sc=Thai}]/u.test(text));
-}
-
-/** Stretches of lines that start and end with a line of several phrases. */
-function candidatesOf(lines: Phrase[][]): Phrase[][][] {
-  const candidates: Phrase[][][] = [];
-  let [open, single]: [Phrase[][], Phrase[][]] = [[], []];
-  const close = (): void => {
-    // The last row's wrapped lines, and a total that stands alone, are indented.
-    const start = open.at(-1)?.[0];
-    const end = single.findIndex(([one]) => !one || !start || one.left < start.right);
-    if (open.length > 1) candidates.push([...open, ...(end < 0 ? single : single.slice(0, end))]);
-    [open, single] = [[], []];
-  };
-  for (const line of lines) {
-    const [first, above] = [line[0] as Phrase, (single.at(-1) ?? open.at(-1))?.[0]];
-    if (above && first.y - above.y > ROW_GAP * Math.max(first.size, above.size)) close();
-    const full = open.at(-1) ?? [];
-    const isAcross = (phrase: Phrase): boolean =>
-      isSentence(phrase) && full.filter((one) => overlapOf(one, phrase) > 0).length > 1;
-    const isListItem = line.length === 2 && LIST_MARK.test(first.text) && !isNumeric(line[1]?.text ?? '');
-    const isRow = line.length > 1 && line.length <= MAX_COLUMNS && !isListItem;
-    // A few headings may stand between rows. A wrapped cell's lines are drawn before the rest of its row.
-    const isHeading = ([one]: Phrase[]): boolean =>
-      !!one && one.left < (full[0]?.right ?? 0) && full.every(({ index }) => index < one.index);
-    if (isAcross(first) || (!isRow && line.length > 1) || single.filter(isHeading).length > 3 || single.length > 12)
-      close();
-    if (isRow) {
-      open.push(...single, line);
-      single = [];
-    } else if (open.length > 0) single.push(line);
-  }
-  close();
-  return candidates;
 }
 
 function tableOf(lines: Phrase[][]): string | undefined {

@@ -64,13 +64,16 @@ export function withAnnotations(runs: Run[], annotations: Annotation[], drawing:
   const runsIn = finderOf(runs, ({ y }) => y);
   const loose: Run[] = [];
   const replaced = new Set<Run>();
+  const fields = annotations.filter(({ subtype }) => subtype === 'Widget').map(({ rect }) => boxOf(view, rect));
   for (const { box, isChecked } of drawing.ticks.length > MAX_TICKS ? [] : drawing.ticks) {
+    // A field that lies over a box says what is in it.
+    if (fields.some((field) => holds(field, [(box.left + box.right) / 2, (box.top + box.bottom) / 2]))) continue;
     const near = runsIn(box.top, box.bottom + 3);
     const inside = near.filter((run) => holds(box, centreOf(run)));
     // A box with a letter in it is a small text field, and one with no text beside it is an ornament.
     if (inside.some(({ text }) => !/^[^\p{L}\p{N}]$|^x$/iu.test(text)) || near.length === inside.length) continue;
     for (const run of inside) replaced.add(run);
-    loose.push({ ...looseRun(checkbox(isChecked), box), isTick: true });
+    loose.push({ ...looseRun(checkbox(isChecked || inside.length > 0), box), isTick: true });
   }
   for (const one of annotations) {
     const [box, shown] = [boxOf(view, one.rect), shownText(drawing.appearances.get(one.id))];

@@ -1,5 +1,9 @@
-import { overlapOf, widthOf } from './geometry.js';
-import type { Run } from './runs.js';
+import { medianOf, overlapOf, shareOf, widthOf } from './geometry.js';
+import { isNumeric, type Run } from './runs.js';
+
+export const MAX_COLUMNS = 60;
+/** How many lines a header may have. */
+const HEADER_LINES = 3;
 
 /** Runs that follow each other on a line with no wide gap: a line of prose, or of a cell. */
 export interface Phrase {
@@ -21,6 +25,10 @@ export interface Column {
   lines: Set<number>;
 }
 
+export function isSentence({ text, left, right, size }: Phrase): boolean {
+  return right - left > 11 * size && (text.split(' ', 5).length > 4 || /[\p{sc=Han}\p{sc=Thai}]/u.test(text));
+}
+
 /** From left to right. The fullest lines come first, so that a heading over several columns does not join them. */
 export function columnsOf(lines: Phrase[][]): Column[] {
   const columns: Column[] = [];
@@ -32,7 +40,12 @@ export function columnsOf(lines: Phrase[][]): Column[] {
       if (!column) columns.push({ left: phrase.left, right: phrase.right, phrases: [phrase], lines: new Set([line]) });
       else add(column, { ...phrase, phrases: [phrase], lines: new Set([line]) });
     }
-  return withHeadingsJoined(columns.sort((a, b) => a.left - b.left));
+  return withHeadingsJoined(
+    withNumbersJoined(
+      columns.sort((a, b) => a.left - b.left),
+      lines,
+    ),
+  );
 }
 
 function add(column: Column, other: Column): void {
@@ -42,13 +55,51 @@ function add(column: Column, other: Column): void {
   for (const line of other.lines) column.lines.add(line);
 }
 
-/** A heading on the left of a wide column may not reach the numbers on its right. */
+const topOf = (column: Column): number => [...column.lines].reduce((a, b) => Math.min(a, b));
+const isHeading = (column: Column): boolean => column.lines.size === 1 && topOf(column) < HEADER_LINES;
+
+/** A spreadsheet sets a column's heading and words on its left, and its numbers on its right, nearer to the next heading. */
+function withNumbersJoined(columns: Column[], lines: Phrase[][]): Column[] {
+  const headings = columns.filter(isHeading);
+  const joined = new Set<Column>();
+  for (const [index, words] of columns.entries()) {
+    const [before, numbers] = [columns[index - 1], columns[index + 1]];
+    const top = topOf(words);
+    if (!numbers || joined.has(words) || top >= HEADER_LINES || topOf(numbers) <= top) continue;
+    // A number that stands alone below the table may be the page's.
+    if (topOf(numbers) === lines.length - 1 && lines.at(-1)?.length === 1) continue;
+    const isWords = isHeading(words) || isFlushLeftWords(words);
+    if (!isWords || !isFlushRight(numbers) || [...numbers.lines].some((line) => words.lines.has(line))) continue;
+    // Where each heading is needed for the cells on its left, the headings are centred.
+    const isHeadless = (column: Column): boolean => topOf(column) > top && !headings.includes(column);
+    const isNeeded = before && !joined.has(before) && isHeadless(before) && isHeading(words);
+    if (isNeeded && columns.filter(isHeadless).length <= headings.length) continue;
+    joined.add(numbers);
+    add(words, numbers);
+  }
+  return columns.filter((column) => !joined.has(column));
+}
+
+function isFlushLeftWords({ phrases, left }: Column): boolean {
+  const isWord = ({ text }: Phrase): boolean => /\p{L}/u.test(text);
+  return (
+    phrases.every(isWord) ||
+    (shareOf(phrases, isWord) >= 0.5 && phrases.every((one) => one.left - left < 0.25 * one.size))
+  );
+}
+
+function isFlushRight({ phrases }: Column): boolean {
+  const end = medianOf(phrases.map(({ right }) => right));
+  const isFlush = shareOf(phrases, ({ right, size }) => Math.abs(right - end) < 0.5 * size) > 0.7;
+  return isFlush && shareOf(phrases, ({ text }) => isNumeric(text)) >= 0.5;
+}
+
+/** Any other heading that does not reach its cells belongs to the nearer ones. */
 function withHeadingsJoined(columns: Column[]): Column[] {
-  const topOf = (column: Column): number => [...column.lines].reduce((a, b) => Math.min(a, b));
   const joined = new Set<Column>();
   for (const [index, heading] of columns.entries()) {
     const [line = 0] = heading.lines;
-    if (heading.lines.size > 1 || line > 2) continue;
+    if (!isHeading(heading)) continue;
     const [body] = [columns[index + 1], columns[index - 1]]
       .filter((one) => one !== undefined)
       .filter((one) => !joined.has(one) && topOf(one) > line)

@@ -1,4 +1,5 @@
 import { getResolvedPDFJS } from 'unpdf';
+import { isSmall, type Painted, type Tick, ticksOf } from './drawn-ticks.js';
 import {
   areaOf,
   type Box,
@@ -15,6 +16,7 @@ import {
 import type { Page } from './open.js';
 import { addRule, addRules, shapesOf } from './paths.js';
 import { type Glyph, Pen, PLAIN, type TextStyle } from './pen.js';
+import { symbolFontOf } from './symbol-fonts.js';
 
 /** What a page paints. */
 export interface Drawing {
@@ -29,8 +31,8 @@ export interface Drawing {
   outlines: number;
   hasPattern: boolean;
   hasBrokenFont: boolean;
-  /** Checkboxes and radio buttons of a flattened form. */
-  ticks: { box: Box; isChecked: boolean }[];
+  /** Checkboxes and radio buttons of a flattened or printed form. */
+  ticks: Tick[];
   /** The text that each annotation shows, by its id. */
   appearances: Map<string, Glyph[]>;
 }
@@ -58,6 +60,7 @@ export async function drawingOf(page: Page, view: Matrix, bounds: Box): Promise<
   const painter = new Painter(page, { ...PLAIN, matrix: view, clip: bounds });
   for (const [index, code] of fnArray.entries()) painter.follow(names.get(code) ?? '', argsArray[index] ?? []);
   painter.follow('restore', []);
+  painter.drawing.ticks.push(...ticksOf(painter.smallShapes));
   return painter.drawing;
 }
 
@@ -77,6 +80,7 @@ class Painter {
     ticks: [],
     appearances: new Map(),
   };
+  readonly smallShapes: Painted[] = [];
   private readonly saved: State[] = [];
   private readonly pen = new Pen();
   private state: State;
@@ -129,6 +133,7 @@ class Painter {
       // A font that failed to load is kept as its error message.
       const font = this.page.commonObjs.has(args[0]) ? this.page.commonObjs.get(args[0]) : undefined;
       state.isFontBroken = typeof font === 'string';
+      state.symbolFont = symbolFontOf(font?.name);
       state.unit = font?.fontMatrix?.[0] ?? PLAIN.unit;
       state.size = args[1];
     } else if (name === 'setLeading') state.leading = args[0];
@@ -177,7 +182,10 @@ class Painter {
       if (state.tick) {
         if (widthOf(shape.box) < 0.8 * widthOf(state.tick.box)) state.tick.isChecked = true;
         else state.tick.hasBorder = true;
-      } else if (!this.appearance && overlaps(shape.box, state.clip)) addRules(shape, isStroked, drawing.rules);
+      } else if (!this.appearance && overlaps(shape.box, state.clip)) {
+        addRules(shape, isStroked, drawing.rules);
+        if (isSmall(shape)) this.smallShapes.push({ ...shape, isStroked });
+      }
     }
   }
 

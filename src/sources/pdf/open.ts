@@ -1,16 +1,25 @@
 import { join } from 'node:path';
-import { getDocumentProxy } from 'unpdf';
+import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
+import { parserPort } from './parser.js';
+import type { Unpacking } from './unpacking.js';
 
 export type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 export type Page = Awaited<ReturnType<Pdf['getPage']>>;
 
-export async function openPdf(bytes: Uint8Array, options: Parameters<typeof getDocumentProxy>[1]): Promise<Pdf> {
+export async function openPdf(
+  bytes: Uint8Array,
+  unpacking: Unpacking,
+  options: Parameters<typeof getDocumentProxy>[1],
+): Promise<Pdf> {
   supplyTransfer();
+  const { PDFWorker } = await getResolvedPDFJS();
+  const worker = PDFWorker.create({ port: parserPort(unpacking) as never, verbosity: 0 });
   try {
     // PDF.js takes the buffer away from its caller, so it gets a copy.
     return await getDocumentProxy(new Uint8Array(bytes), {
+      worker,
       // It prints its warnings on stdout, which may be carrying JSON.
       verbosity: 0,
       // Without these maps, Chinese or Japanese in a font that is not embedded is silently dropped.
@@ -22,6 +31,7 @@ export async function openPdf(bytes: Uint8Array, options: Parameters<typeof getD
       ...options,
     });
   } catch (error) {
+    unpacking.check();
     if (error instanceof Error && error.name === 'PasswordException')
       throw new Error('is encrypted. Save a copy with no password.');
     throw new Error(`cannot be read as a PDF (${messageOf(error)}). Give an intact copy.`);

@@ -5,6 +5,9 @@ export interface Glyph {
   left: number;
   right: number;
   y: number;
+  /** Its width. */
+  ems: number;
+  symbolFont?: string;
 }
 
 export interface TextStyle {
@@ -18,6 +21,7 @@ export interface TextStyle {
   rise: number;
   isInvisible: boolean;
   isFontBroken: boolean;
+  symbolFont?: string;
 }
 
 export const PLAIN: TextStyle = {
@@ -58,7 +62,14 @@ export class Pen {
       }
       const width = one.width * style.unit * style.size * style.stretch;
       const [left, y] = pointOf(toPage, this.x, style.rise);
-      glyphs.push({ text: one.unicode, left, right: left + width * toPage[0], y });
+      glyphs.push({
+        text: one.unicode,
+        left,
+        right: left + width * toPage[0],
+        y,
+        ems: one.width * style.unit,
+        symbolFont: style.symbolFont,
+      });
       this.x += width + (style.charSpacing + (one.isSpace ? style.wordSpacing : 0)) * style.stretch;
     }
   }

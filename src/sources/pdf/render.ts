@@ -1,19 +1,14 @@
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { MessageChannel } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import { createIsomorphicCanvasFactory, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
-import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import { imageOfPixels, scaleFor } from '../pictures/images.js';
 import type { Image } from '../reader.js';
 import { survivingPrefetch } from './damage.js';
-import { type Box, heightOf, widthOf } from './geometry.js';
+import { type Box, boxOf, heightOf, type Matrix, widthOf } from './geometry.js';
 import { openPdf, type Page, type Pdf } from './open.js';
+import { MAX_IMAGE_PIXELS, Unpacking } from './unpacking.js';
 
 const DOTS_PER_POINT = 250 / 72;
-/** An A3 page at 600 dots an inch. Drawing takes up to 14 bytes for each. */
-const MAX_IMAGE_PIXELS = 70_000_000;
 /** Of all files. PDF.js draws on this thread, so more at once would only take more memory. */
 const queue = new PQueue({ concurrency: 1 });
 
@@ -24,17 +19,27 @@ export interface View {
   rotation?: number;
   /** The page is known to have an image. */
   hasImage: boolean;
+  /** Draws all but the page's text, so what lies under a stamp shows too. */
+  isTextHidden?: boolean;
+  /** PDF rectangles to paint white. */
+  covered?: number[][];
+}
+
+interface RenderTask {
+  promise: Promise<void>;
+  _internalRenderTask: { operatorList: { fnArray: number[] } };
 }
 
 /** Draws the pages of one file, which it opens when the first is needed. */
 export class Renderer {
   private pdf?: Promise<Pdf>;
-  private channel?: MessageChannel;
+  private readonly unpacking = new Unpacking(true);
 
   constructor(private readonly bytes: Uint8Array) {}
 
   draw(number: number, view: View): Promise<Image> {
     return queue.add(async () => {
+      this.unpacking.startStep();
       try {
         return await survivingPrefetch(async () => {
           this.pdf ??= this.open();
@@ -44,24 +49,23 @@ export class Renderer {
         });
       } catch (error) {
         throw new Error(`cannot be drawn (${messageOf(error)}). Print it to a new PDF, or give it as an image.`);
+      } finally {
+        this.unpacking.check();
       }
     });
   }
 
   async close(): Promise<void> {
     await (await this.pdf?.catch(() => undefined))?.loadingTask.destroy();
-    this.channel?.port1.close();
   }
 
   private async open(): Promise<Pdf> {
     const CanvasFactory = await createIsomorphicCanvasFactory(() => import('@napi-rs/canvas'));
-    // unpdf's parser has no JPEG 2000 decoder, so PDF.js's own, of the same version, takes its place.
-    const { WorkerMessageHandler } = await import(pathToFileURL(join(PACKAGE_ROOT, 'dist/wasm/pdf.worker.mjs')).href);
-    const { PDFWorker } = await getResolvedPDFJS();
-    this.channel = new MessageChannel();
-    WorkerMessageHandler.initializeFromPort(this.channel.port2);
-    const worker = PDFWorker.create({ port: this.channel.port1 as never, verbosity: 0 });
-    return openPdf(this.bytes, { worker, CanvasFactory, useSystemFonts: false, maxImageSize: MAX_IMAGE_PIXELS });
+    return openPdf(this.bytes, this.unpacking, {
+      CanvasFactory,
+      useSystemFonts: false,
+      maxImageSize: MAX_IMAGE_PIXELS,
+    });
   }
 }
 
@@ -75,7 +79,20 @@ async function render(page: Page, view: View): Promise<Image> {
   const [width = 1, height = 1] = [widthOf(box), heightOf(box)].map((side) => Math.max(1, Math.floor(side * scale)));
   const canvas = (await import('@napi-rs/canvas')).createCanvas(width, height);
   const viewport = page.getViewport({ scale, rotation, offsetX: -box.left * scale, offsetY: -box.top * scale });
-  await page.render({ canvas, viewport } as unknown as Parameters<Page['render']>[0]).promise;
+  const { showText } = (await getResolvedPDFJS()).OPS;
+  // The filter is given only an index, into a list that PDF.js does not offer.
+  const operationsFilter = (index: number): boolean =>
+    !view.isTextHidden || task._internalRenderTask.operatorList.fnArray[index] !== showText;
+  const task = page.render({ canvas, viewport, operationsFilter } as unknown as Parameters<
+    Page['render']
+  >[0]) as unknown as RenderTask;
+  await task.promise;
+  const context = canvas.getContext('2d');
+  context.fillStyle = 'white';
+  for (const rectangle of view.covered ?? []) {
+    const cover = boxOf(viewport.transform as Matrix, rectangle);
+    context.fillRect(cover.left - 1, cover.top, widthOf(cover) + 2, heightOf(cover));
+  }
 
   // PDF.js only warns of what it cannot draw, and a blank page would pass for one with no text.
   const images = [...page.objs, ...page.commonObjs].filter(([id]) => /(^|_)(img|mask)_/.test(id));

@@ -26,7 +26,7 @@ export function withRuledTables(runs: Run[], rules: Rules): Run[] {
   const blocks = new Map<Run, Run>();
   const centresIn = finderOf(runs, (run) => centreOf(run)[1]);
   const order = new Map(runs.map((run, index) => [run, index]));
-  for (const grid of gridsOf(level, upright)) {
+  for (const grid of gridsOf(level, upright).flatMap(withoutChangeBars)) {
     const [xs, ys] = [edgesOf(grid.upright, grid.level), edgesOf(grid.level, grid.upright)];
     if (xs.length < 3 || ys.length < 3 || xs.length * ys.length > MAX_GRID_CELLS) continue;
     const [left = 0, right = 0] = [xs[0], xs.at(-1)];
@@ -64,6 +64,32 @@ function gridsOf(level: Rule[], upright: Rule[]): Rules[] {
   }
   const spanOf = (grid: Rules): number => Math.max(...grid.level.map(({ from, to }) => to - from));
   return grids.sort((a, b) => spanOf(a) - spanOf(b));
+}
+
+/** A line at the side that goes on alone, where no other does, marks a paragraph. It makes no row of it. */
+function withoutChangeBars(grid: Rules): Rules[] {
+  const left = Math.min(...grid.level.map(({ from }) => from));
+  const right = Math.max(...grid.level.map(({ to }) => to));
+  let { upright } = grid;
+  for (const isAtSide of [({ at }: Rule) => at < left + NEAR, ({ at }: Rule) => at > right - NEAR]) {
+    const others = upright.filter((rule) => !isAtSide(rule));
+    const spans = joinRules(
+      others.map((rule) => ({ ...rule, at: 0 })),
+      NEAR,
+    );
+    const isWithin = (rule: Rule): boolean => spans.some(({ from, to }) => from - 6 < rule.from && rule.to < to + 6);
+    if (others.length === 0 || upright.every(isWithin)) continue;
+    const cut = (rule: Rule): Rule[] =>
+      spans.map(({ from, to }) => ({ at: rule.at, from: Math.max(from, rule.from), to: Math.min(to, rule.to) }));
+    upright = [
+      ...others,
+      ...upright
+        .filter(isAtSide)
+        .flatMap(cut)
+        .filter(({ from, to }) => from < to),
+    ];
+  }
+  return upright === grid.upright ? [grid] : gridsOf(grid.level, upright);
 }
 
 /** The ends of the crossing lines count too, since a table may be open at its sides. */
