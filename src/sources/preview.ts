@@ -18,8 +18,8 @@ export async function previewOf(location: string, options: ReadOptions): Promise
   try {
     const { gaps = [], ...document } = await readDocument(location, options);
     const text = gaps.length === 0 || hasText(document) ? document.text : '';
-    const rows = document.places.flatMap(({ problem, ...place }) =>
-      problem ? { reason: `${describePlaces([place])}: ${problem}` } : [],
+    const rows = document.places.flatMap((span) =>
+      span.problem ? { reason: `${describePlaces([span])}: ${span.problem}` } : [],
     );
     return { ...document, text, tokens: estimateTokens(text), gaps: [...gaps, ...rows] };
   } catch (error) {

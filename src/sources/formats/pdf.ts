@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { DocumentWriter } from '../document-writer.js';
+import { tooMany } from '../limits.js';
 import type { Annotation } from '../pdf/annotations.js';
 import { damaged, hasLostStreams, survivingPrefetch } from '../pdf/damage.js';
 import { LARGEST_DECODED } from '../pdf/drawing.js';
@@ -44,8 +45,7 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
     // PDF.js passes over damage in silence unless it is told to stop there, and then it stops at a large image too.
     strict = await openPdf(bytes, unpackings[1], { stopAtErrors: true }).catch(() => undefined);
     if (lenient.numPages === 0) throw new Error('is a PDF with no pages. Give an intact copy.');
-    if (lenient.numPages > MAX_PAGES)
-      throw new Error(`has more than ${MAX_PAGES.toLocaleString('en')} pages, which is the limit. Split it.`);
+    if (lenient.numPages > MAX_PAGES) throw tooMany(MAX_PAGES, 'pages');
     const attachments: Attachment[] = [];
     let hasFields = false;
     let isTorn: boolean | undefined;

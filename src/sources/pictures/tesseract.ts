@@ -1,4 +1,4 @@
-import { findProgram, runProgram } from '../../system/programs.js';
+import { runProgram } from '../../system/programs.js';
 import type { Image, Transcript } from '../reader.js';
 import { withoutRules } from './erase-rules.js';
 import { loadSharp } from './images.js';
@@ -12,10 +12,6 @@ const [AS_BLOCK, BY_LAYOUT] = ['6', '3'];
 const VISION = 'set model.vision: true for a model that takes images';
 
 let installed: string[] | undefined;
-
-export function hasTesseract(): boolean {
-  return findProgram('tesseract', '.') !== undefined;
-}
 
 export async function tesseractText(image: Image, signal?: AbortSignal): Promise<Transcript> {
   try {
