@@ -4,6 +4,8 @@ import { wordsOf } from './quotations.js';
 const OMISSION = /…|\.(?: ?\.){2,}|\[[^[\]]{0,24}\](?!\()/;
 /** In letters. Without a limit, distant pieces of a source could be joined to say anything. */
 const LONGEST_OMISSION = 1000;
+/** Struck text, and the label of a tracked insertion. */
+const CHANGES = /~~[^~\n]{1,2000}~~|\[inserted:/g;
 const JOIN_EVERY = 10_000;
 
 /**
@@ -18,7 +20,15 @@ export class Quotable {
   /** Where each section starts, and where the last ends. */
   private readonly starts: number[] = [0];
 
-  constructor(sections: string[]) {
+  /** The text as it reads with its changes made, if it has any. */
+  private readonly changed?: Quotable;
+
+  constructor(sections: string[], { isChanged = false } = {}) {
+    if (!isChanged && sections.some((section) => section.search(CHANGES) !== -1))
+      this.changed = new Quotable(
+        sections.map((section) => section.replace(CHANGES, ' ')),
+        { isChanged: true },
+      );
     const joined: string[] = [];
     let words: string[] = [];
     let length = 0;
@@ -52,7 +62,16 @@ export class Quotable {
       });
       if (isWhole) return start;
     }
-    return undefined;
+    return this.changed && this.findInChanged(this.changed, quotation, from, to);
+  }
+
+  /** The two texts share only their sections, so it gives the start of one. */
+  private findInChanged(changed: Quotable, quotation: string, from: number, to?: number): number | undefined {
+    const first = from === 0 ? 0 : this.sectionAt(from - 1) + 1;
+    const before = changed.searched;
+    const at = changed.find(quotation, changed.startOf(first), to && changed.startOf(this.sectionAt(to - 1) + 1));
+    this.searched += changed.searched - before;
+    return at === undefined ? undefined : this.startOf(changed.sectionAt(at));
   }
 
   private next(wanted: string, from: number, to?: number): number | undefined {

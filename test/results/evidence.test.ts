@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { evidenceKey } from '../../src/results/evidence.js';
 import { EvidenceCheck } from '../../src/results/evidence-check.js';
+import { Quotable } from '../../src/results/quotable.js';
 import { quotationsIn } from '../../src/results/quotations.js';
 import { pdfDocument } from '../../src/sources/formats/pdf.js';
 import { pdfOf } from '../support/toolbox.js';
@@ -74,4 +75,15 @@ test('text that looks like a page label makes no page', async () => {
   const pdf = await pdfDocument(await pdfOf('Contents\n[page 2]\nUji grows green tea.', 'Index'), {});
   expect(pdf.text).toContain('Contents\n[page 2]\nUji');
   expect(evidence(pdf, result)).toEqual({ quotes: [[tea, 1]], pages: [[uji, [1]]] });
+});
+
+test('a quotation may keep or leave out the marks of a change, and a raised digit is not part of its number', () => {
+  const text = new Quotable(['It held 10^{6} cells.', 'The fee is ~~50~~[inserted: 35] euros.']);
+  const sectionOf = (quotation) => {
+    const at = text.find(quotation);
+    return at === undefined ? at : text.sectionAt(at);
+  };
+  const quotations = ['fee is 35 euros', 'fee is ~~50~~[inserted: 35]', 'fee is 50 euros', 'held 10⁶ cells'];
+  expect(quotations.map(sectionOf)).toEqual([1, 1, undefined, 0]);
+  expect(text.find('fee is 35 euros', text.find('fee is 35 euros') + 1)).toBeUndefined();
 });
