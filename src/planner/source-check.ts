@@ -1,5 +1,6 @@
 import type { SourceCheck } from '../board/project.js';
 import type { Source } from '../board/subtask.js';
+import { estimateTokens } from '../models/tokens.js';
 import { columnProblems } from '../results/fields.js';
 import { keptTranscriber, type TranscriberOptions } from '../sources/pictures/transcriber.js';
 import { type Preview, previewOf } from '../sources/preview.js';
@@ -13,7 +14,7 @@ const MAX_CHECK_MS = 30_000;
 const SLOW_MS = 3000;
 const PROBLEMS_KEPT = 100;
 
-type Opened = Pick<Preview, 'tokens' | 'gaps' | 'columns' | 'notices'> & { rows: number; pictures: number };
+type Opened = Pick<Preview, 'gaps' | 'columns' | 'notices'> & { tokens: number; rows: number; pictures: number };
 type Context = TranscriberOptions & { signal?: AbortSignal; onNotice?(text: string): void };
 
 /**
@@ -56,7 +57,7 @@ async function open({ location, raw, encoding, sheet }: Source, rows: boolean, c
   let pictures = 0;
   const transcriber = keptTranscriber(context, () => pictures++);
   const { signal } = context;
-  const { places, tokens, gaps, columns, notices } = await previewOf(location, {
+  const { text, places, gaps, columns, notices } = await previewOf(location, {
     raw,
     encoding,
     sheet,
@@ -64,7 +65,7 @@ async function open({ location, raw, encoding, sheet }: Source, rows: boolean, c
     signal,
     transcriber,
   });
-  return { tokens, gaps, columns, notices, rows: places.length, pictures };
+  return { tokens: estimateTokens(text), gaps, columns, notices, rows: places.length, pictures };
 }
 
 function note(found: SourceCheck, { location }: Source, opened: Opened | undefined): void {

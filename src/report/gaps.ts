@@ -100,8 +100,11 @@ export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: 
 }
 
 export function editedIn(subtask: Subtask, project: Project): ReportedGap[] {
+  const edited = editedSources(subtask, project);
+  // `spawnCommand` reads the project's file, and this is asked of every subtask.
+  if (edited.length === 0) return [];
   const reason = EDITED[subtask.language](spawnCommand(subtask.workspace, project.name));
-  return editedSources(subtask, project).map(({ location }) => ({
+  return edited.map(({ location }) => ({
     subtask: subtask.name,
     source: redact(location),
     reason,

@@ -1,4 +1,3 @@
-import { estimateTokens } from '../models/tokens.js';
 import { Fault } from '../system/errors.js';
 import type { Document } from './document.js';
 import { hasText } from './document-writer.js';
@@ -9,7 +8,6 @@ import { formatOf, isUrl, readDocument } from './source.js';
 
 /** What a source holds, or why it cannot be read. */
 export interface Preview extends Document {
-  tokens: number;
   /** With each row that cannot be read, or the reason why none of it can. */
   gaps: NonNullable<Document['gaps']>;
 }
@@ -21,10 +19,10 @@ export async function previewOf(location: string, options: ReadOptions): Promise
     const rows = document.places.flatMap((span) =>
       span.problem ? { reason: `${describePlaces([span])}: ${span.problem}` } : [],
     );
-    return { ...document, text, tokens: estimateTokens(text), gaps: [...gaps, ...rows] };
+    return { ...document, text, gaps: [...gaps, ...rows] };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    return { text: '', places: [], tokens: 0, gaps: [{ reason: reasonOf(error, location) }] };
+    return { text: '', places: [], gaps: [{ reason: reasonOf(error, location) }] };
   }
 }
 

@@ -1,4 +1,4 @@
-import { outputFolder, scratchFolder } from '../board/subtask.js';
+import { outputFolder, type Source, scratchFolder } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
 import type { Model } from '../models/model.js';
 import { refusalsFail } from '../models/refusal.js';
@@ -60,6 +60,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       problems: history.pictureProblems,
       onRead: (read) => history.recordPicture({ source, ...read }),
     });
+  let byPath: Map<string, Source> | undefined;
   const { tools, close } = await openToolbox({
     workspace,
     settings,
@@ -78,7 +79,8 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       worktree: task.repo?.worktree,
       grants: GRANTS.filter((grant) => task.grants.includes(grant)),
       reading(location) {
-        const { encoding, sheet } = task.sources.find((source) => host.locate(source.location) === location) ?? {};
+        byPath ??= new Map(task.sources.map((source) => [host.locate(source.location), source]));
+        const { encoding, sheet } = byPath.get(location) ?? {};
         return { encoding, sheet, transcriber: transcriberFor(location) };
       },
     },

@@ -111,8 +111,9 @@ export async function aggregate(
   const later = project ? laterRuns(workspace, project) : [];
   if (later.length > 0) options.onNotice?.(fillTemplate(`${language}/later-run.md`, { latest: later.at(-1) }));
   // A finished project stands for its sources as they were then.
-  const edited = project?.finished_at ? subtasks.flatMap((subtask) => editedSources(subtask, project)) : [];
-  if (project && edited.length > 0 && later.length === 0) {
+  const edited =
+    project?.finished_at && later.length === 0 ? subtasks.flatMap((subtask) => editedSources(subtask, project)) : [];
+  if (project && edited.length > 0) {
     const names = shortNames([...new Set(edited.map(({ location }) => location))]);
     options.onNotice?.(
       fillTemplate(`${language}/notice.md`, { kind: 'edited', names, command: spawnCommand(workspace, project.name) }),

@@ -1,6 +1,7 @@
 import { connectModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import type { Model } from '../../models/model.js';
+import { estimateTokens } from '../../models/tokens.js';
 import { locationsOf } from '../../planner/sources.js';
 import { redactDocument } from '../../sources/document.js';
 import { engineOf, keptTranscriber, transcriberOf } from '../../sources/pictures/transcriber.js';
@@ -20,6 +21,7 @@ export interface SourcesRequest extends Pick<ReadOptions, 'encoding' | 'sheet' |
 export interface ShownSource extends Preview {
   source: string;
   kind: string;
+  tokens: number;
   /** Those that the model has yet to read. */
   pictures: number;
 }
@@ -37,7 +39,8 @@ export async function* showSources(workspace: Workspace, request: SourcesRequest
         ? keptTranscriber({ workspace, settings }, () => pictures++)
         : transcriberOf({ workspace, settings, model });
     const preview = await previewOf(location, { ...request, transcriber });
-    const { tokens, gaps = [], ...rest } = { ...preview, ...redactDocument(preview) };
+    const { gaps = [], ...rest } = redactDocument(preview);
+    const tokens = estimateTokens(preview.text);
     yield { source: redact(location), kind: kindOf(location), tokens, pictures, gaps, ...rest };
   }
 }
