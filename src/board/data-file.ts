@@ -159,7 +159,7 @@ function indexOf(file: string): Index {
   return { latest, voidUpTo, ranges };
 }
 
-const wholeOf = (header: UnitHeader): string => header.part_of ?? header.key;
+export const wholeOf = (header: UnitHeader): string => header.part_of ?? header.key;
 
 /** The data as one text, stopping soon after `limit` characters. */
 export function dataText(file: string, limit: number): string {

@@ -7,7 +7,7 @@ import { digestOf } from '../system/digest.js';
 import { redact, withoutKeys } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
 import { settingsOrDefaults } from '../workspace/settings.js';
-import { readData } from './data-file.js';
+import { readData, wholeOf } from './data-file.js';
 import { journalOf } from './events.js';
 import { type Project, subtasksOf } from './project.js';
 import type { PlannedSubtask, Subtask } from './subtask.js';
@@ -32,7 +32,7 @@ export function editedSources(
   }
   const edited = [];
   for (const { header } of touched.size > 0 ? readData(files.data) : []) {
-    const key = header?.part_of ?? header?.key ?? '';
+    const key = header ? wholeOf(header) : '';
     const source = touched.get(key);
     if (source && header?.file_digest && touched.delete(key) && isEdited(source.location, header.file_digest))
       edited.push(source);

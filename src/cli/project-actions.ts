@@ -29,7 +29,7 @@ setFlagsFromString('--heap-growing-percent=30');
 setFlagsFromString('--semi-space-growth-factor=1');
 
 type PlanFlags = SourceFlags &
-  Pick<PlanRequest, 'file' | 'encoding' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
+  Pick<PlanRequest, 'file' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
 type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten' | 'encoding'>;
 
 const EXITS = { written: EXIT.done, waiting: EXIT.waiting, unmet: EXIT.failed };

@@ -14,7 +14,6 @@ import { estimateUse } from './estimate.js';
 import { inWaves } from './order.js';
 
 const PLAIN_SUBTASKS_SHOWN = 30;
-const PROBLEMS_SHOWN = 20;
 const NAMES_SHOWN = 8;
 const LONGEST_GOAL = 300;
 
@@ -80,9 +79,9 @@ function sourcesOf({ subtasks, source_check: check, language }: Project, { setti
   return fillTemplate(`${language}/source-check.md`, {
     ...check,
     kinds: [...kinds].sort((a, b) => b[1] - a[1]).map(([kind, count]) => ({ kind, count })),
-    gaps: gaps.slice(0, PROBLEMS_SHOWN).map(named),
-    moreGaps: Math.max(0, unreadable + partly_read - PROBLEMS_SHOWN),
-    notices: notices.slice(0, PROBLEMS_SHOWN).map(named),
+    gaps: gaps.map(named),
+    moreGaps: unreadable + partly_read - gaps.length,
+    notices: notices.map(named),
     hasVision: settings.model.vision,
     program: PROGRAM,
   }).trim();

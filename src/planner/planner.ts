@@ -44,7 +44,6 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
       agent,
       subtasks: subtasks.map(agent ? ({ skill: _, ...subtask }) => subtask : inParallel),
     },
-    encoding: request.encoding,
     folder,
     label: 'The request',
   });

@@ -5,14 +5,15 @@ import { columnProblems } from '../results/fields.js';
 import { keptTranscriber, type TranscriberOptions } from '../sources/pictures/transcriber.js';
 import { type Preview, previewOf } from '../sources/preview.js';
 import { formatOf, isUrl } from '../sources/source.js';
-import { Fault, InputError } from '../system/errors.js';
+import { InputError } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
 import type { CheckedPlan } from './check-plan.js';
 
 /** After this, only the tables that are read by row are opened, since the plan depends on them. */
 const MAX_CHECK_MS = 30_000;
 const SLOW_MS = 3000;
-const PROBLEMS_KEPT = 100;
+/** The approval shows all that are kept. */
+const PROBLEMS_KEPT = 20;
 
 type Opened = Pick<Preview, 'gaps' | 'columns' | 'notices'> & { tokens: number; rows: number; pictures: number };
 type Context = TranscriberOptions & { signal?: AbortSignal; onNotice?(text: string): void };
@@ -78,9 +79,4 @@ function note(found: SourceCheck, { location }: Source, opened: Opened | undefin
     found.gaps.push({ source, reason: redact(gaps[0].reason), more: gaps.length - 1 || undefined });
   for (const reason of notices.slice(0, PROBLEMS_KEPT - found.notices.length))
     found.notices.push({ source, reason: redact(reason) });
-}
-
-export function unlessFault(error: unknown): undefined {
-  if (error instanceof Fault) return undefined;
-  throw error;
 }

@@ -53,12 +53,8 @@ export function baseOf(source: string, folder: string): string {
   return splitGlob(source, folder)[0];
 }
 
-export function isLitter(path: string): boolean {
-  return LITTER.test(path);
-}
-
 /** What tells one source from another: a URL, or where a path's links lead. */
-export function identityOf(location: string): string {
+function identityOf(location: string): string {
   return isUrl(location) ? location : realpathSync.native(location);
 }
 
@@ -75,7 +71,7 @@ export function distinctFiles(locations: string[]): string[] {
 
 /** The sources of a goal in words, so that no file is read twice. A shell's `*` may also have named litter. */
 export function distinctSources(sources: string[], folder: string): string[] {
-  const wanted = sources.filter((source) => isUrl(source) || !isLitter(basename(source)));
+  const wanted = sources.filter((source) => isUrl(source) || !LITTER.test(basename(source)));
   if (sources.length < 2 || wanted.length === 0) return sources;
   const expanded = [...new Set(wanted)].map((source) => ({ source, files: filesIfAny(source, folder), own: [source] }));
   const seen = new Set<string>();
@@ -119,5 +115,5 @@ function filesMatching(cwd: string, pattern: string, ignore: string[] = []): str
   }) as typeof readdirSync;
   const files = globSync(pattern, { cwd, ignore, absolute: true, expandDirectories: false, fs: { readdirSync: list } });
   for (const folder of entered.filter(isFolder)) accessSync(folder, constants.R_OK);
-  return distinctFiles(files.filter((file) => !isLitter(relative(cwd, file))).sort(byName));
+  return distinctFiles(files.filter((file) => !LITTER.test(relative(cwd, file))).sort(byName));
 }

@@ -3,10 +3,10 @@ import { promptName } from '../sources/names.js';
 import type { ReadOptions, Transcriber } from '../sources/read-bytes.js';
 import { isUrl, readDocument } from '../sources/source.js';
 import { isTable, peekTable } from '../sources/tables.js';
+import { Fault } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
-import { unlessFault } from './source-check.js';
 import { expandSource } from './sources.js';
 
 const NAMED = 12;
@@ -70,7 +70,12 @@ export async function surveyOf(
 
 async function lookInto(file: string, options: ReadOptions): Promise<Omit<Surveyed, 'name'>> {
   const head = (text: string): string => headWithin(oneLine(redact(text.slice(0, 5000))), SAMPLE_TOKENS);
-  if (!isTable(file)) return { sample: [head(await readDocument(file, options).then(({ text }) => text))] };
+  if (!isTable(file)) return { sample: [head((await readDocument(file, options)).text)] };
   const { columns, rows, sample } = await peekTable(file, options);
   return { columns: columns.map(redact), rows, cells: sample, sample: sample.map((row) => head(JSON.stringify(row))) };
+}
+
+function unlessFault(error: unknown): undefined {
+  if (error instanceof Fault) return undefined;
+  throw error;
 }

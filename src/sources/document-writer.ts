@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import PQueue from 'p-queue';
 import type { Document, Span, Unread } from './document.js';
-import { pictureMark } from './markup.js';
+import { MAX_CHARACTERS, tooMany } from './limits.js';
+import { NO_TEXT, NOT_READ, pictureMark } from './markup.js';
 import { describePlaces, type Place } from './place.js';
 import type { Picture, ReadContext, Transcript } from './reader.js';
 
-const MAX_CHARACTERS = 128_000_000;
 const PICTURES_AT_ONCE = 4;
-const [NOT_READ, NO_TEXT] = ['(not read)', '(no text on this page)'];
 
 interface Block {
   label: string;
@@ -109,8 +108,7 @@ export class DocumentWriter {
 
   private count(characters: number): void {
     this.length += characters;
-    if (this.length > MAX_CHARACTERS)
-      throw new Error(`has more than ${MAX_CHARACTERS.toLocaleString('en')} characters, which is the limit. Split it.`);
+    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters');
   }
 
   private async readPictures(): Promise<string[]> {

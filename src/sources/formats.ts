@@ -133,6 +133,8 @@ const FORMATS: Format[] = [
   },
 ];
 
+export const NOT_A_TABLE = 'is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.';
+
 const BY_EXTENSION = new Map(FORMATS.flatMap((format) => format.extensions.map((one) => [one, format] as const)));
 
 export function formatOfName(name: string): Format | undefined {
@@ -166,7 +168,7 @@ function byContent(way: 'read' | 'readRows'): Reader {
   return async (bytes, context) => {
     const extension = await (await import('./formats/by-bytes.js')).extensionOf(bytes);
     const load = BY_EXTENSION.get(extension ?? '')?.[way];
-    if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
+    if (!load) throw new Error(NOT_A_TABLE);
     return (await load())(bytes, context);
   };
 }

@@ -23,6 +23,10 @@ export const checkbox = (isChecked: boolean): string => (isChecked ? '[x]' : '[ 
 export const pictureMark = (description = ''): string =>
   description.trim() ? `[picture: ${inLine(description)}]` : '[picture]';
 
+/** `hasText` knows a source with nothing to show by these two. */
+export const NOT_READ = '(not read)';
+export const NO_TEXT = '(no text on this page)';
+
 export interface Cell {
   text: string;
   columns?: number;

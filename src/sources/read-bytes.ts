@@ -1,7 +1,7 @@
 import { digestOf } from '../system/digest.js';
 import { Fault, messageOf, Suspension } from '../system/errors.js';
 import type { Document } from './document.js';
-import { type Format, formatOfBytes, formatOfName, formatOfType, TEXT } from './formats.js';
+import { type Format, formatOfBytes, formatOfName, formatOfType, NOT_A_TABLE, TEXT } from './formats.js';
 import type { Picture, ReadContext, Transcript } from './reader.js';
 
 export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
@@ -43,7 +43,7 @@ async function read(bytes: Uint8Array, origin: Origin, depth: number, nested: { 
     );
   const format = formatOfBytes(bytes, raw && !rows && origin.format?.isText ? TEXT : origin.format);
   const load = rows ? format.readRows : format.read;
-  if (!load) throw new Error('is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.');
+  if (!load) throw new Error(NOT_A_TABLE);
   let digest: string | undefined;
   return (await load())(bytes, {
     ...origin,

@@ -1,7 +1,7 @@
-import { PDFName, PDFString, StandardFonts } from 'pdf-lib';
+import { PDFName, StandardFonts } from 'pdf-lib';
 import { describe, expect, test } from 'vitest';
 import { withSymbols } from '../../src/sources/pdf/symbol-fonts.js';
-import { inkOf, linesDrawn, plain, readDrawn } from '../support/pdfs.js';
+import { addUnmappedFont, inkOf, linesDrawn, plain, readDrawn } from '../support/pdfs.js';
 
 const PROSE = 'the quick brown fox jumps over the lazy dog';
 const tableOf = (cells) => cells.map((row) => `| ${row.join(' | ')} |`);
@@ -95,16 +95,8 @@ describe('text that is read from the file is not in the picture of its page', ()
   });
 
   test('a heading over text that cannot be decoded', async () => {
-    const garbled = ({ pdf: { context }, page, text, raw }) => {
-      const CIDSystemInfo = { Registry: PDFString.of('Adobe'), Ordering: PDFString.of('Identity'), Supplement: 0 };
-      const face = {
-        Subtype: 'CIDFontType2',
-        BaseFont: 'X',
-        CIDSystemInfo,
-        FontDescriptor: { FontName: 'X', Flags: 4 },
-      };
-      const font = { Type: 'Font', Subtype: 'Type0', BaseFont: 'X', Encoding: 'Identity-H', DescendantFonts: [face] };
-      page.node.setFontDictionary(PDFName.of('X'), context.register(context.obj(font)));
+    const garbled = ({ page, text, raw }) => {
+      addUnmappedFont(page);
       page.setMediaBox(0, 760, 600, 40);
       text('Heading', 50, 12);
       // In a pale grey, which is not counted as ink.

@@ -2,7 +2,7 @@ import { degrees, PDFName, PDFString } from 'pdf-lib';
 import { describe, expect, test } from 'vitest';
 import { readDocument } from '../../src/sources/source.js';
 import { noTranscriber, placesOf, readAs, testSample } from '../support/documents.js';
-import { drawnPdf, inkOf, linesDrawn, readDrawn } from '../support/pdfs.js';
+import { addUnmappedFont, drawnPdf, inkOf, linesDrawn, readDrawn } from '../support/pdfs.js';
 
 const read = (file) => readDocument(file, { transcriber: noTranscriber });
 const PROSE = 'the quick brown fox jumps over the lazy dog';
@@ -227,16 +227,8 @@ describe('scans and pictures', () => {
   });
 
   test('text with no Unicode map is a picture', async () => {
-    const { text, gaps } = await readDrawn(({ pdf: { context }, page, raw }) => {
-      const CIDSystemInfo = { Registry: PDFString.of('Adobe'), Ordering: PDFString.of('Identity'), Supplement: 0 };
-      const face = {
-        Subtype: 'CIDFontType2',
-        BaseFont: 'X',
-        CIDSystemInfo,
-        FontDescriptor: { FontName: 'X', Flags: 4 },
-      };
-      const font = { Type: 'Font', Subtype: 'Type0', BaseFont: 'X', Encoding: 'Identity-H', DescendantFonts: [face] };
-      page.node.setFontDictionary(PDFName.of('X'), context.register(context.obj(font)));
+    const { text, gaps } = await readDrawn(({ page, raw }) => {
+      addUnmappedFont(page);
       raw('BT /X 12 Tf 50 600 Td <0037004B00480003004900480048000300140015> Tj ET');
     });
     expect([text, gaps]).toEqual(['[page 1]\n(not read)', [{ reason: 'page 1: is a picture.', pages: [1] }]]);

@@ -1,4 +1,4 @@
-import { PDFDocument, StandardFonts } from 'pdf-lib';
+import { PDFDocument, PDFName, PDFString, StandardFonts } from 'pdf-lib';
 import sharp from 'sharp';
 import { readAs } from './documents.js';
 
@@ -40,4 +40,18 @@ export async function inkOf({ bytes }) {
   let dark = 0;
   for (let at = 0; at < pixels.length; at += 7) if (pixels[at] < 160) dark += 7;
   return dark / pixels.length;
+}
+
+/** Gives the page a font `/X` that has no Unicode map. */
+export function addUnmappedFont(page) {
+  const { context } = page.doc;
+  const CIDSystemInfo = { Registry: PDFString.of('Adobe'), Ordering: PDFString.of('Identity'), Supplement: 0 };
+  const face = {
+    Subtype: 'CIDFontType2',
+    BaseFont: 'X',
+    CIDSystemInfo,
+    FontDescriptor: { FontName: 'X', Flags: 4 },
+  };
+  const font = { Type: 'Font', Subtype: 'Type0', BaseFont: 'X', Encoding: 'Identity-H', DescendantFonts: [face] };
+  page.node.setFontDictionary(PDFName.of('X'), context.register(context.obj(font)));
 }

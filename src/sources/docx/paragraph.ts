@@ -1,6 +1,6 @@
 import { relationId } from '../archive/relations.js';
 import { attribute, childOf, type Element, textOf } from '../archive/xml.js';
-import { footnoteMark } from '../markup.js';
+import { footnoteMark, NOT_READ } from '../markup.js';
 import { type Block, PAGE } from '../office/blocks.js';
 import { officeMath } from '../office/equations.js';
 import { numeral } from '../office/numerals.js';
@@ -178,7 +178,7 @@ export class ParagraphReader {
     const note = byId.get(id);
     const text = note
       ? readNote(note, part, 'comment')
-      : file.standIns.gap('has a comment whose text is missing. Give an intact copy.', '(not read)');
+      : file.standIns.gap('has a comment whose text is missing. Give an intact copy.', NOT_READ);
     this.runs.addComment(id, text, attribute(note, 'author'));
   }
 }

@@ -6,7 +6,7 @@ import { Page } from '../html/page.js';
 import { PageWriter } from '../html/page-writer.js';
 import { isSmallPicture, sizeOf } from '../html/picture-size.js';
 import { bytesIn, HeldPictures, isDescribed, markOf, type PagePicture } from '../html/pictures.js';
-import { pictureMark } from '../markup.js';
+import { NOT_READ, pictureMark } from '../markup.js';
 import { imageOf } from '../pictures/images.js';
 import type { Part } from './parts.js';
 import { best, type Piece } from './versions.js';
@@ -119,5 +119,5 @@ export class Body {
 }
 
 function unread(problem: string): Piece {
-  return { text: '', problem, write: () => '(not read)' };
+  return { text: '', problem, write: () => NOT_READ };
 }

@@ -3,6 +3,7 @@ import { decode } from '../../system/decode.js';
 import { messageOf } from '../../system/errors.js';
 import { decodeText } from '../formats/text.js';
 import { charsetOf } from '../html/charset.js';
+import { NOT_READ } from '../markup.js';
 
 const SHOWN = ['From', 'To', 'Cc', 'Bcc', 'Date', 'Subject'];
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
@@ -30,7 +31,7 @@ export function headerLines(head: string, encoding: string | undefined, addGap: 
       return text ? `${name}: ${text}` : [];
     } catch (error) {
       addGap(`has a ${name} line that ${messageOf(error)}`);
-      return `${name}: (not read)`;
+      return `${name}: ${NOT_READ}`;
     }
   });
 }

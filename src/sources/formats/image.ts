@@ -1,6 +1,7 @@
 import { messageOf } from '../../system/errors.js';
 import { DocumentWriter } from '../document-writer.js';
 import { tooMany } from '../limits.js';
+import { NOT_READ } from '../markup.js';
 import { encode, type Frame, frameOf, throwDamaged } from '../pictures/images.js';
 import type { Place } from '../place.js';
 import type { Reader } from '../reader.js';
@@ -24,7 +25,7 @@ export const imageDocument: Reader = async (bytes, context) => {
       .then((frame) => standInsOf(frame, writer, { page }))
       .catch((error) => {
         writer.addGap(messageOf(error), { page });
-        return '(not read)';
+        return NOT_READ;
       });
     writer.add(text, { place: { page }, label: `[page ${page}]\n` });
   }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DocumentWriter } from '../document-writer.js';
 import { tooMany } from '../limits.js';
+import { NO_TEXT, NOT_READ } from '../markup.js';
 import type { Annotation } from '../pdf/annotations.js';
 import { damaged, hasLostStreams, survivingPrefetch } from '../pdf/damage.js';
 import { LARGEST_DECODED } from '../pdf/drawing.js';
@@ -57,7 +58,7 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
       endStep();
       if (isEmpty) isTorn ??= hasLostStreams(bytes);
       if (isEmpty && isTorn) output.writer.addGap(damaged('its content is lost'), { page });
-      const blank = isEmpty && isTorn ? '(not read)' : '(no text on this page)';
+      const blank = isEmpty && isTorn ? NOT_READ : NO_TEXT;
       output.writer.add(text || blank, { place: { page }, label: `[page ${page}]\n` });
       for (const { file } of annotations) if (file) attachments.push(file);
       hasFields ||= annotations.some(({ fieldType }) => fieldType && fieldType !== 'Sig');
@@ -99,9 +100,9 @@ async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Outpu
     const text = await pageText(page, items, annotations, output);
     const isEmpty = !text && !isDamaged && (await page.getOperatorList()).fnArray.every((code) => STATE.includes(code));
     page.cleanup();
-    return { text: text || (isDamaged ? '(not read)' : ''), annotations, isEmpty };
+    return { text: text || (isDamaged ? NOT_READ : ''), annotations, isEmpty };
   } catch (error) {
     addGap(error);
-    return { text: '(not read)', annotations: [] };
+    return { text: NOT_READ, annotations: [] };
   }
 }

@@ -2,6 +2,7 @@ import { messageOf } from '../../system/errors.js';
 import { targetOf } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, rootOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
+import { NOT_READ } from '../markup.js';
 import { drawingText } from '../office/drawing-text.js';
 import { CONTROL, linkedPart } from '../office/graphics.js';
 import { isTrue, openOffice, type Part } from '../office/package.js';
@@ -42,7 +43,7 @@ export const pptxDocument: Reader = async (bytes, context) => {
     const place = { slide: index + 1 };
     const { text, isBesideText } = await readSlide(deck, name).catch((error) => {
       problems.push(messageOf(error));
-      return { text: standIns.gap(messageOf(error), '(not read)'), isBesideText: false };
+      return { text: standIns.gap(messageOf(error), NOT_READ), isBesideText: false };
     });
     standIns.writer.add(await standIns.fill(text, place, isBesideText), { place, label: `[slide ${place.slide}]\n` });
   }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Archive } from '../archive/zip.js';
 import { DocumentWriter } from '../document-writer.js';
 import { MAX_CHARACTERS, tooMany } from '../limits.js';
-import { pictureMark } from '../markup.js';
+import { NOT_READ, pictureMark } from '../markup.js';
 import { imageOf } from '../pictures/images.js';
 import type { Place } from '../place.js';
 import type { ReadContext } from '../reader.js';
@@ -107,7 +107,7 @@ export class StandIns {
       );
     return this.once(`embedded ${part}`, async () => {
       const { text, problems } = await this.inner(await this.archive.bytes(part), readAs);
-      return { text: `[embedded file "${name}"]\n${text || '(not read)'}\n[end of the embedded file]`, problems };
+      return { text: `[embedded file "${name}"]\n${text || NOT_READ}\n[end of the embedded file]`, problems };
     });
   }
 

@@ -1,6 +1,7 @@
 import { clip } from '../../system/text.js';
 import { childOf, type Element, textOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
+import { NOT_READ } from '../markup.js';
 import { isTrue } from '../office/package.js';
 import { general } from './number-format.js';
 import { markedText, richTextOf, unescaped } from './rich-text.js';
@@ -38,7 +39,7 @@ export function cellValue(cell: Element, { strings, styles }: Workbook): Value {
     return { text: markedText(rich, font), kind: 'text', formula };
   }
   if (type === 'b') return as('typed', isTrue(stored.trim()) ? 'TRUE' : 'FALSE');
-  if (type === 'e' && metadata && stored === '#VALUE!') return { text: '(not read)', kind: 'object' };
+  if (type === 'e' && metadata && stored === '#VALUE!') return { text: NOT_READ, kind: 'object' };
   if (type === 'd')
     return as(
       'typed',
