@@ -1,5 +1,4 @@
 import { Fault } from '../system/errors.js';
-import { openStopper } from '../system/time-limit.js';
 import type { Settings } from '../workspace/settings.js';
 import { agentsSdkRuntime } from './agents-sdk.js';
 import { readCompletion } from './completion.js';
@@ -7,14 +6,13 @@ import type { Endpoint } from './endpoint.js';
 import { chatCompletionsAt } from './http.js';
 import { type Model, type ModelReply, type ModelRequest, UnusableReply } from './model.js';
 import { nativeRuntime } from './native.js';
-import { connectionFault, timeoutFault } from './server-faults.js';
+import { connectionFault } from './server-faults.js';
 import { messagesOf, samplingOf, type Tuning, tuningAfter, tuningFor } from './tuning.js';
 
-/** The time limit, parameter fallback and error mapping that both runtimes share. */
+/** The parameter fallback and error mapping that both runtimes share. */
 export async function openChat(endpoint: Endpoint, runtime: Settings['model']['runtime']): Promise<Model['complete']> {
   const post = chatCompletionsAt(endpoint);
   const send = runtime === 'native' ? nativeRuntime(post, endpoint) : await agentsSdkRuntime(post, endpoint);
-  const limit = { seconds: endpoint.timeoutMs / 1000, reason: timeoutFault(endpoint) };
   let known = tuningFor(endpoint);
 
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
@@ -35,8 +33,5 @@ export async function openChat(endpoint: Endpoint, runtime: Settings['model']['r
     }
   }
 
-  return (request) => {
-    const { signal, close } = openStopper(request.signal, limit);
-    return complete(request, signal).finally(close);
-  };
+  return (request) => complete(request, request.signal ?? new AbortController().signal);
 }

@@ -1,4 +1,5 @@
 import { Fault } from '../system/errors.js';
+import { withModel } from '../workspace/model-settings.js';
 import { PROGRAM } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Endpoint } from './endpoint.js';
@@ -8,17 +9,23 @@ export const NO_MODEL = `No model is set. Run \`${PROGRAM} init\`, or set OPENCL
 
 /** A key alone is not enough: many people have one in their shell for other programs. */
 export function hasModel(settings: Settings, env: NodeJS.ProcessEnv = process.env): boolean {
-  return endpointOf(settings, settings.model.name, env) !== undefined;
+  return endpointOf(settings, env) !== undefined;
 }
 
-/** Loads nothing and sends nothing until the first call. `name` picks another model on the same server. */
-export function connectModel(settings: Settings, name?: string, env: NodeJS.ProcessEnv = process.env): Model {
-  const endpoint = endpointOf(settings, name || settings.model.name, env);
+/** A model with no time limit, pace or meter. Callers use it through `managed`. */
+export interface Connection extends Model {
+  endpoint: Endpoint;
+}
+
+/** Loads nothing and sends nothing until the first call. `name` picks a named model, or another on the same server. */
+export function connectModel(settings: Settings, name?: string, env: NodeJS.ProcessEnv = process.env): Connection {
+  const endpoint = endpointOf(withModel(settings, name), env);
   if (!endpoint) throw new Fault('permanent', NO_MODEL);
   let opening: Promise<Model['complete']> | undefined;
   return {
     name: endpoint.model,
-    contextTokens: settings.model.context_tokens,
+    contextTokens: endpoint.settings.context_tokens,
+    endpoint,
     async complete(request) {
       opening ??= import('./chat.js').then(({ openChat }) => openChat(endpoint, settings.model.runtime));
       return (await opening)(request);
@@ -26,15 +33,15 @@ export function connectModel(settings: Settings, name?: string, env: NodeJS.Proc
   };
 }
 
-function endpointOf({ model }: Settings, name: string | undefined, env: NodeJS.ProcessEnv): Endpoint | undefined {
+function endpointOf({ model }: Settings, env: NodeJS.ProcessEnv): Endpoint | undefined {
   const key = env[model.api_key_env]?.trim() || undefined;
-  if (!name || !(model.base_url || key)) return undefined;
+  if (!model.name || !(model.base_url || key)) return undefined;
   return {
-    model: name,
+    model: model.name,
     // People paste the whole address from a server's `curl` example.
     url: model.base_url?.replace(/\/chat\/completions\/?$/, '') ?? 'https://api.openai.com/v1',
     key,
-    keyVariable: model.api_key_env,
-    timeoutMs: Math.ceil(model.timeout_seconds * 1000),
+    keyVariable: model.api_key_env || 'the variable that api_key_env names',
+    settings: model,
   };
 }

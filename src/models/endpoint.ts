@@ -1,15 +1,17 @@
-/** One model on one Chat Completions server. */
+import type { Settings } from '../workspace/settings.js';
+
+/** One model on one server. */
 export interface Endpoint {
   model: string;
   url: string;
   /** Local servers need none. */
   key: string | undefined;
   keyVariable: string;
-  timeoutMs: number;
+  settings: Settings['model'];
 }
 
 /** The server's address for a message, without the password or query that a URL may hold. */
-export function addressOf(endpoint: Endpoint): string {
+export function addressOf(endpoint: Pick<Endpoint, 'url'>): string {
   const { origin, pathname } = new URL(endpoint.url);
   return origin + pathname.replace(/\/$/, '');
 }

@@ -2,9 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewRecord } from '../journal/records.js';
 import { Fault } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
-import { outsideTimeLimits } from '../system/time-limit.js';
+import { openStopper, outsideTimeLimits } from '../system/time-limit.js';
 import type { Settings } from '../workspace/settings.js';
+import type { Connection } from './connect.js';
+import { addressOf } from './endpoint.js';
 import { type Model, type ModelReply, type ModelRequest, UnusableReply, type Usage } from './model.js';
+import { costOf, recordOf } from './prices.js';
 import { type CallBudget, Reservations } from './reservations.js';
 import type { Slots } from './slots.js';
 
@@ -29,7 +32,7 @@ export interface CallRules {
 }
 
 /** The one way to call a model. In order, a call is recalled, retried, paced, budgeted and metered. */
-export function managed(model: Model, { settings, memory, retry, slots, budget, charge }: CallRules): Model {
+export function managed(model: Connection, { settings, memory, retry, slots, budget, charge }: CallRules): Model {
   const priced = (usage: Usage): number | undefined => costOf(settings, model.name, usage);
   const reservations = budget && new Reservations(budget, priced);
 
@@ -70,7 +73,7 @@ export function managed(model: Model, { settings, memory, retry, slots, budget, 
   }
 
   async function metered(request: ModelRequest): Promise<ModelReply> {
-    const reply = await model.complete(request).catch((error: unknown) => {
+    const reply = await timed(request).catch((error: unknown) => {
       if (error instanceof UnusableReply) meter(error.usage);
       throw error;
     });
@@ -78,17 +81,17 @@ export function managed(model: Model, { settings, memory, retry, slots, budget, 
     return reply;
   }
 
+  function timed(request: ModelRequest): Promise<ModelReply> {
+    const seconds = model.endpoint.settings.timeout_seconds;
+    const message = `${addressOf(model.endpoint)} timed out after ${seconds} s. If the model is just slow, raise model.timeout_seconds.`;
+    const { signal, close } = openStopper(request.signal, { seconds, reason: new Fault('network', message) });
+    return model.complete({ ...request, signal }).finally(close);
+  }
+
   function meter(usage: Usage): void {
-    const { input, output, isEstimate } = usage;
     reservations?.learn(usage);
-    charge?.({ type: 'model_call', model: model.name, input, output, cost: priced(usage), is_estimate: isEstimate });
+    charge?.(recordOf(settings, model.endpoint, usage));
   }
 
   return { name: model.name, contextTokens: model.contextTokens, complete: remembered };
-}
-
-/** Undefined where no price is set. */
-export function costOf(settings: Settings, model: string, { input, output }: Usage): number | undefined {
-  const price = settings.prices[model];
-  return price && (input * price.input + output * price.output) / 1e6;
 }

@@ -43,11 +43,32 @@ export interface ModelRequest {
   maxTokens?: number;
   temperature?: number;
   signal?: AbortSignal;
+  listener?: AnswerListener;
+}
+
+/** Told of an answer as it arrives. */
+export interface AnswerListener {
+  /** For any status. */
+  onHeaders(headers: Pick<Headers, 'get'>): void;
+  /** Any bytes of the body, a keep-alive too. */
+  onBytes(): void;
+  /** Text, thinking or a tool call, as opposed to a keep-alive or the opening of an empty message. */
+  onOutput(): void;
 }
 
 export interface Usage {
+  /** All of the prompt, with the cached and the written-to-cache tokens. */
   input: number;
+  /** All that the model wrote, with its thinking. */
   output: number;
+  /** The part of `input` that was read from the server's cache. */
+  cachedInput?: number;
+  /** The part of `input` that was written to the server's cache. */
+  cacheWrite?: number;
+  /** The part of `output` that was thinking. */
+  thinking?: number;
+  /** US dollars, where the server says what it charged. */
+  cost?: number;
   /** The server gave no figures, so these were counted from the text. */
   isEstimate?: boolean;
 }
@@ -73,7 +94,14 @@ export class UnusableReply extends Fault {
   }
 }
 
-/** The interface of both runtimes. */
+/** The server takes no more requests for now. It is not a failure. */
+export class Throttled extends Fault {
+  constructor(message: string, retryAfterMs?: number) {
+    super('network', message, { retryAfterMs, blame: 'server' });
+  }
+}
+
+/** The interface of every protocol. */
 export interface Model {
   name: string;
   contextTokens: number;

@@ -3,6 +3,7 @@ import { type Blame, codeOf, Fault, type FaultKind, messageOf } from '../system/
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { addressOf, type Endpoint } from './endpoint.js';
+import { Throttled } from './model.js';
 
 // Servers use different statuses and codes for these errors, so they are matched by their text.
 const TOO_LONG =
@@ -29,7 +30,9 @@ export function refusalFault(
   const { status, body, headers } = answer;
   const [kind, cure, blame] = diagnose(status, textOf(body).slice(0, 4000), endpoint);
   const message = `${addressOf(endpoint)} answered ${status}: ${quoted(reasonIn(body))}. ${cure}`;
-  return new Fault(kind, message, { retryAfterMs: kind === 'network' ? retryAfterIn(headers) : undefined, blame });
+  const retryAfterMs = kind === 'network' ? retryAfterIn(headers) : undefined;
+  if (status === 429 && kind === 'network') return new Throttled(message, retryAfterMs);
+  return new Fault(kind, message, { retryAfterMs, blame });
 }
 
 /** A 200 that is not a completion. Gateways report errors so, once they have sent their headers. */
@@ -53,11 +56,6 @@ export function connectionFault(error: unknown, endpoint: Endpoint): Fault {
   const reason = quoted(messageOf(root) || (codeOf(root) ?? ''));
   const message = `No complete answer came from ${addressOf(endpoint)}: ${reason}. Check that the server is running and that model.base_url (OPENAI_BASE_URL) is right.`;
   return new Fault('network', message, { cause: error, blame: 'server' });
-}
-
-export function timeoutFault(endpoint: Endpoint): Fault {
-  const message = `${addressOf(endpoint)} timed out after ${endpoint.timeoutMs / 1000} s. If the model is just slow, raise model.timeout_seconds.`;
-  return new Fault('network', message);
 }
 
 /** The size of the window, where a `too_long` fault names it. */

@@ -9,6 +9,7 @@ import { InputError, messageOf } from '../system/errors.js';
 import { findProgram } from '../system/programs.js';
 import { compilePattern } from '../tools/pattern.js';
 import { toolNames } from '../tools/toolbox.js';
+import { withModel } from '../workspace/model-settings.js';
 import { fieldProblems } from './check-fields.js';
 import type { Installed } from './check-plan.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
@@ -116,7 +117,7 @@ function harvestProblems({ input, goal, sources = [], depends_on = [] }: PlanSub
 }
 
 function missingPrice(subtask: PlanSubtask, { settings }: Installed): string[] {
-  const model = subtask.model ?? settings.model.name;
+  const model = withModel(settings, subtask.model).model.name;
   if (subtask.command || !model || settings.prices[model]) return [];
   return [`budget: a cap on cost needs the price of ${model}. Add it under prices in orchestrator.yaml.`];
 }

@@ -11,7 +11,7 @@ import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
 import { parseYamlOfWords } from '../system/yaml.js';
-import { MAX_PARALLEL } from '../workspace/settings.js';
+import { MAX_PARALLEL } from '../workspace/model-settings.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;

@@ -15,7 +15,7 @@ import { accountsOf } from './project-spending.js';
 /** The model for criteria and synthesis. The project's journal has its spending and the replies that were paid for. */
 export function reportModel(workspace: Workspace, project?: Project, onNotice?: (text: string) => void): Model {
   const settings = loadSettings(workspace);
-  const model = connectModel(settings);
+  const model = connectModel(settings, settings.roles.write);
   const journal = accountsOf(workspace, project);
   const earlierRun = project?.follows ? projectJournal(workspace, project.follows).readNew() : [];
   const inherited = [...earlierRun].filter((record) => record.type === 'aggregate_reply');

@@ -22,9 +22,9 @@ import { charge } from './meter.js';
 
 /** The model of a hop's skill: within the project's slots and both budgets. All of a hop's calls share one. */
 export function hopModel(assignment: Assignment, settings: Settings): Model {
-  const { task, host } = assignment;
+  const { host } = assignment;
   const budget = new Account(assignment);
-  return managed(connectModel(settings, task.model), { settings, slots: host.slots, budget, charge: budget.charge });
+  return managed(connectModel(settings), { settings, slots: host.slots, budget, charge: budget.charge });
 }
 
 /** A project's calls, as far as they have been read from its journal. */

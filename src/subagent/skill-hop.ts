@@ -9,6 +9,7 @@ import { removeLeftovers } from '../system/durable.js';
 import { redact } from '../system/secrets.js';
 import { borrowTools } from '../tools/lent-tools.js';
 import { openToolbox } from '../tools/toolbox.js';
+import { withModel } from '../workspace/model-settings.js';
 import { loadSettings } from '../workspace/settings.js';
 import { hopModel } from './account.js';
 import { Activity } from './activity.js';
@@ -28,7 +29,7 @@ import { onlyReads, widthOf } from './units/width.js';
 export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const { brief, subtask, task, dependencies, host } = assignment;
   const { workspace } = subtask;
-  const settings = loadSettings(workspace);
+  const settings = withModel(loadSettings(workspace), task.model);
   const catalog = catalogFor(workspace, settings);
   const skill = catalog.get(task.skill ?? '');
   const spillDir = scratchFolder(subtask);

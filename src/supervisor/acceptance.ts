@@ -88,8 +88,9 @@ async function askReviewer(
   criteria: string[],
   { subtask, settings, slots, signal, diff }: CheckContext,
 ): Promise<CheckResult> {
+  const reviewer = settings.roles.review ?? (settings.model.name ? undefined : subtask.plan.model);
   try {
-    const model = managed(connectModel(settings, settings.model.name ?? subtask.plan.model), {
+    const model = managed(connectModel(settings, reviewer), {
       settings,
       retry: {},
       slots,

@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { checkShape, tidyKeys } from '../system/documents.js';
+import { checkShape } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { addSecret } from '../system/secrets.js';
 import { parseYaml } from '../system/yaml.js';
 import { agentPresetSchema } from './agent-preset.js';
+import { modelSchema, namedModelsSchema, rolesSchema } from './model-settings.js';
 import { notifySchema } from './notify-setting.js';
 import { expandHome, type Workspace } from './paths.js';
-
-const optionalSection = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
-const section = <Shape extends z.ZodRawShape>(shape: Shape) => optionalSection(shape).prefault({});
-const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://' });
-const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not a key');
+import { pricesSchema } from './price-settings.js';
+import { httpUrl, optionalSection, section, variableName } from './setting-shapes.js';
 
 const word = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform(String);
 
@@ -43,23 +41,11 @@ const webSearch = optionalSection({
   .refine(({ provider, base_url }) => provider !== 'searxng' || base_url, 'SearXNG needs a base_url. Add it.')
   .transform((search) => ({ ...search, api_key_env: search.api_key_env ?? SEARCH_KEYS[search.provider] }));
 
-export const MAX_PARALLEL = 1024;
-
 const settingsSchema = section({
-  model: section({
-    name: z.string().min(1).optional(),
-    base_url: httpUrl.optional(),
-    api_key_env: variableName.default('OPENAI_API_KEY'),
-    runtime: z.enum(['native', 'agents-sdk']).default('native'),
-    context_tokens: z.int().min(1000).default(128_000),
-    timeout_seconds: z.number().positive().max(86_400).default(1800),
-    /** The most calls that one project has in flight. */
-    parallel: z.int().min(1).max(MAX_PARALLEL).default(16),
-    /** The model takes images, and reads scans in place of tesseract. */
-    vision: z.boolean().default(false),
-  }),
-  /** US dollars for a million tokens, by model name. */
-  prices: z.record(z.string(), section({ input: z.number().min(0), output: z.number().min(0) })).default({}),
+  model: modelSchema,
+  models: namedModelsSchema,
+  roles: rolesSchema,
+  prices: pricesSchema,
   /** For a project whose plan sets no cap on tokens. */
   budget: section({ tokens: z.number().positive().default(5_000_000) }),
   concurrency: z.int().min(1).default(4),
@@ -123,7 +109,12 @@ export function settingsOrDefaults(workspace: Workspace): Settings {
 
 /** The variables that the settings say hold keys. */
 export function keyVariables(settings: Settings): string[] {
-  const users = [settings.model, settings.web_search, ...Object.values(settings.mcp_servers)];
+  const users = [
+    settings.model,
+    ...Object.values(settings.models),
+    settings.web_search,
+    ...Object.values(settings.mcp_servers),
+  ];
   return users.flatMap((user) => user?.api_key_env ?? []);
 }
 

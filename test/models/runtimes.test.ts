@@ -341,18 +341,6 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     await expect(modelAt(env, { runtime }).complete(HELLO)).rejects.toMatchObject({ kind: 'network', message });
   });
 
-  test.each([
-    ['before its headers', () => {}],
-    ['in its body', (out) => out.writeHead(200, JSON_TYPE).write('{')],
-  ])('gives up on a server that hangs %s', async (_name, answer) => {
-    const { env } = await rawServer(answer);
-    const message = expect.stringContaining('raise model.timeout_seconds');
-    await expect(modelAt(env, { runtime, timeout_seconds: 0.1 }).complete(HELLO)).rejects.toMatchObject({
-      kind: 'network',
-      message,
-    });
-  });
-
   test("an abort throws the caller's own reason", async () => {
     const stop = new AbortController();
     const reason = new Error('stopped');

@@ -207,7 +207,11 @@ async function planFromWords(
   if (request.split) return request.split();
   const { settings } = installed;
   const model = hasModel(settings)
-    ? managed(connectModel(settings), { settings, retry: request, charge: (call) => calls.push(call) })
+    ? managed(connectModel(settings, settings.roles.plan), {
+        settings,
+        retry: request,
+        charge: (call) => calls.push(call),
+      })
     : undefined;
   const { goal = '', sources = [] } = request;
   const preferences = model && savedPreferences(workspace);

@@ -9,8 +9,8 @@ import { type Observer, type ProjectContext, supervise } from '../../supervisor/
 import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
 import { RemoteLauncher } from '../../workers/remote-launcher.js';
+import { MAX_PARALLEL } from '../../workspace/model-settings.js';
 import type { Workspace } from '../../workspace/paths.js';
-import { MAX_PARALLEL } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
 import { superviseInBackground } from './detach.js';

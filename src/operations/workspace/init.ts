@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Document, isMap, parseDocument } from 'yaml';
 import { connectModel, hasModel } from '../../models/connect.js';
+import { managed } from '../../models/managed.js';
 import { replaceFile } from '../../system/durable.js';
 import { InputError } from '../../system/errors.js';
 import { readText } from '../../system/read.js';
@@ -68,7 +69,10 @@ export async function testModel(settings: Settings): Promise<void> {
     ...settings,
     model: { ...settings.model, timeout_seconds: Math.min(120, settings.model.timeout_seconds) },
   });
-  await model.complete({ messages: [{ role: 'user', content: 'Reply with the word: ready' }], maxTokens: 16 });
+  await managed(model, { settings }).complete({
+    messages: [{ role: 'user', content: 'Reply with the word: ready' }],
+    maxTokens: 16,
+  });
 }
 
 /** Only Ollama needs this warning. Other servers reject a prompt that is too long, and we then send less. */

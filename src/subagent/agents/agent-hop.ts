@@ -3,7 +3,7 @@ import { hasDataAfter, readData } from '../../board/data-file.js';
 import type { Claim } from '../../board/events.js';
 import { parseStatus } from '../../board/status-reader.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
-import { costOf } from '../../models/managed.js';
+import { costOf } from '../../models/prices.js';
 import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import type { FaultKind } from '../../system/errors.js';

@@ -9,6 +9,7 @@ import { workingStep } from '../../skills/step.js';
 import { isUrl } from '../../sources/source.js';
 import { digestOf } from '../../system/digest.js';
 import { QUERY_TOOL } from '../../tools/query-tool.js';
+import { withModel } from '../../workspace/model-settings.js';
 import type { Settings } from '../../workspace/settings.js';
 import { BOARD_TOOL_NAMES } from '../board-tools.js';
 
@@ -32,7 +33,7 @@ export function recipesOf(
   made: { skill: Skill; catalog: Catalog; settings: Settings; dependencies: string[] },
 ): RecipeFor {
   const { goal, input, format, variables } = task;
-  const model = task.model ?? made.settings.model.name;
+  const model = withModel(made.settings, task.model).model.name;
   const skill = digestWithScripts(made.skill, made.catalog);
   const common = [skill, goal, input, format, variables, model, made.dependencies, Boolean(task.write_to)];
   const { fields, each, records } = task;
