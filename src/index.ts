@@ -8,6 +8,7 @@ import { answer, close, retry } from './operations/tasks/intervene.js';
 import { merge } from './operations/tasks/merge.js';
 import { plan as planProject } from './operations/tasks/plan.js';
 import { query } from './operations/tasks/query.js';
+import { retryAll } from './operations/tasks/retry-all.js';
 import { spawnWithTools } from './operations/tasks/spawn-with-tools.js';
 import { steer } from './operations/tasks/steer.js';
 import { stop } from './operations/tasks/stop.js';
@@ -240,6 +241,8 @@ export interface Board {
 
   answer(options: { id: string; text: string }): Promise<Subtask>;
   retry(options: { id: string }): Promise<Subtask>;
+  /** Retries each subtask that is blocked or has gaps, and gives those. */
+  retryAll(options?: { project?: string }): Promise<{ subtasks: Subtask[] }>;
   close(options: { id: string }): Promise<Subtask>;
   stop(options: { project: string }): Promise<void>;
   /** Stops one subtask and keeps its work. It is `partial` until `retry`. */
@@ -331,6 +334,7 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).view),
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).view),
+    retryAll: async ({ project } = {}) => ({ subtasks: (await retryAll(workspace, project)).retried.map(subtaskOf) }),
     close: async ({ id }) => subtaskOf((await close(workspace, id)).view),
     stop: async ({ project }) => void (await stop(workspace, project)),
     stopSubtask: async ({ id }) => subtaskOf((await stopSubtask(workspace, id)).view),

@@ -114,11 +114,12 @@ async function execute(context: AskContext, models: Models): Promise<Execution> 
   return executeOnBoard(context, models);
 }
 
-function modelsFor({ installed: { settings }, journal }: AskContext): Models {
+function modelsFor({ workspace, installed: { settings }, journal }: AskContext): Models {
   const model = connectModel(settings);
   const rules: CallRules = {
     settings,
     retry: { onNotice: (message) => journal.log('notice', { message }) },
+    gate: { run: workspace.run },
     charge: (call) => journal.append(call),
   };
   return { live: managed(model, rules), remembered: managed(model, { ...rules, memory: journal.replies() }) };

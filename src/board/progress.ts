@@ -12,8 +12,9 @@ export interface OpenHop {
   startedAt: number;
   clockAtStart?: number;
   lastSignAt: number;
-  /** Spent waiting for model slots. */
+  /** Spent waiting for model slots or for the server. */
   waitedMs?: number;
+  serverWait?: JournalRecord<'server_wait'>['wait'];
   /** The data file's size when it started. */
   dataBytes: number;
   /** It finished a step or a tool call. */
@@ -154,6 +155,9 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       return;
     case 'hop_waited':
       if (progress.open) progress.open.waitedMs = (progress.open.waitedMs ?? 0) + event.ms;
+      return;
+    case 'server_wait':
+      if (progress.open) progress.open.serverWait = event.wait;
       return;
     case 'hop_stop':
       if (progress.open) progress.open.stoppedFor ??= event.why;

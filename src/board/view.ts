@@ -5,7 +5,7 @@ import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import type { Cause, Claim } from './events.js';
 import { type Gap, gistOfGaps, listGaps, skippedGaps } from './gaps.js';
-import { STOPPED_BY_PERSON } from './progress.js';
+import { type OpenHop, STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
@@ -15,6 +15,8 @@ import { readWaitReasons } from './wait-reasons.js';
 
 /** A model may well think for this long. */
 export const NOTABLE_SILENCE_SECONDS = 120;
+
+const WAITS = { outage: 'waiting for the server', rate: 'held to the rate limit' };
 
 /** What is shown of a subtask. Its fields are those of `tasks status --json`. */
 export interface SubtaskView extends Checkpoint {
@@ -31,6 +33,8 @@ export interface SubtaskView extends Checkpoint {
   worker: string | null;
   /** For a running subtask: the steps or tools that it is at, where our own engine runs it. */
   activity: string | null;
+  /** For a subtask whose calls wait for their server: whether that is down or limits the rate, and a sentence that says so. */
+  server_wait?: OpenHop['serverWait'];
   /** What a person has said to steer it, and whether a hop has been handed each. */
   notes: { text: string; is_read: boolean }[];
   /** Why the subtask stopped or last failed, or what is wrong with its status file. */
@@ -56,6 +60,7 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
   const isWaiting = (isQueued || state === 'waiting') && !claim;
   const waitReason =
     isWaiting && subtask.project && readWaitReasons(subtask.workspace, subtask.project)?.get(subtask.id);
+  const serverWait = state === 'running' || (state === 'waiting' && claim) ? progress.open?.serverWait : undefined;
   const isSilent = silence !== null && silence >= NOTABLE_SILENCE_SECONDS;
   // A program that rewrites its status in place leaves it empty for a moment.
   const flaw = tracked.flaw || (progress.open && state === 'running') ? undefined : status.flaw;
@@ -73,10 +78,19 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     hop: progress.hop,
     silent_seconds: silence,
     worker: (state === 'running' && progress.open?.worker) || null,
-    activity: isQueued ? 'queued for a worker' : (state === 'running' && progress.open?.activity) || null,
+    activity: isQueued
+      ? 'queued for a worker'
+      : (state === 'running' && (serverWait ? WAITS[serverWait.kind] : progress.open?.activity)) || null,
+    server_wait: serverWait,
     notes: progress.notes.map((text, index) => ({ text, is_read: index < progress.notesRead })),
     problem:
-      [isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`, waitReason, problem, flaw]
+      [
+        isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`,
+        serverWait?.kind === 'outage' && serverWait.text,
+        waitReason,
+        problem,
+        flaw,
+      ]
         .filter(Boolean)
         .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
@@ -94,7 +108,9 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
 }
 
 /** The problem, for a place that has one line for it. */
-export function shortProblem({ cause, gaps, problem }: SubtaskView, language: Language): string | null {
+export function shortProblem({ cause, gaps, problem, server_wait }: SubtaskView, language: Language): string | null {
+  if (server_wait) return WAITS[server_wait.kind];
+  if (cause === 'outage') return 'the server stayed away';
   return cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : problem;
 }
 

@@ -3,11 +3,13 @@ import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import * as intervene from '../operations/tasks/intervene.js';
+import { describeRetried, type Retried, retryAll } from '../operations/tasks/retry-all.js';
 import { skip as skipSources } from '../operations/tasks/skip.js';
 import { steer as steerSubtask } from '../operations/tasks/steer.js';
 import { stop as stopProjects } from '../operations/tasks/stop.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { markOfSubtask } from '../report/progress-table.js';
+import { InputError } from '../system/errors.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Invocation, Output } from './action.js';
@@ -16,7 +18,13 @@ export async function answer({ workspace, args: [id = '', ...words] }: Invocatio
   return outputOf(workspace, await intervene.answer(workspace, id, words.join(' ')));
 }
 
-export async function retry({ workspace, args: [id = ''], options }: Invocation<{ budget?: string }>): Promise<Output> {
+export async function retry(invocation: Invocation<{ budget?: string; all?: boolean }>): Promise<Output> {
+  const { workspace, args, options } = invocation;
+  const [id] = args;
+  if (options.all && options.budget !== undefined)
+    throw new InputError('--all takes no --budget. Give it to `tasks spawn`, which frees every subtask that it held.');
+  if (options.all) return outputOfAll(await retryAll(workspace, id));
+  if (id === undefined) throw new InputError('Name the subtask to retry, or give --all.');
   const budget = options.budget === undefined ? undefined : parseBudget(options.budget);
   return outputOf(workspace, await intervene.retry(workspace, id, budget));
 }
@@ -49,6 +57,12 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
     }),
   );
   return { json: { stopped }, text: lines.join('\n') || 'Nothing is running.' };
+}
+
+function outputOfAll(result: Retried): Output {
+  const { project, retried, left, next } = result;
+  const hint = next ? `\n${fillTemplate(`${project.language}/notice.md`, { kind: 'next', command: next })}` : '';
+  return { json: { project: project.name, retried, left }, text: describeRetried(result) + hint };
 }
 
 function outputOf(workspace: Workspace, { view, next, notice }: intervene.Intervention): Output {

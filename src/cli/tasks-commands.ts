@@ -68,7 +68,8 @@ export function addTasksCommands(program: Command): Command {
     .argument('<text...>', 'your answer')
     .action(lazyAction(personActions, 'answer'));
   command('retry', 'reset the breaker, and run what a stopped subtask still lacks', 'guides')
-    .argument('<id>', ID)
+    .argument('[id]', `${ID}; with --all, the project`)
+    .option('--all', 'retry every subtask of the project that is blocked or has gaps')
     .option('--budget <amount>', BUDGET)
     .action(lazyAction(personActions, 'retry'));
   command('skip', 'let a subtask go on without some of its sources', 'guides lost.pdf "scans/*.pdf"')

@@ -58,7 +58,7 @@ export function nextStepOf({ project, views, isSupervised, merge }: ProjectState
   const stuck = views.find(({ state }) => needsPerson(state));
   // Nothing needs a person, so every open subtask depends on one that was closed.
   if (!stuck) return { why: 'person', call: { verb: 'close', id: views.find(({ state }) => !hasEnded(state))?.id } };
-  if (stuck.cause === 'no_model') return on('person', 'spawn');
+  if (stuck.cause === 'no_model' || views.some(({ cause }) => cause === 'outage')) return on('person', 'spawn');
   if (stuck.cause && !['breaker', 'nesting'].includes(stuck.cause)) return on('person', 'status');
   return { why: 'person', call: { verb: stuck.state === 'need_user' ? 'answer' : 'retry', id: stuck.id } };
 }

@@ -17,6 +17,7 @@ export const causeSchema = z.enum([
   'nesting',
   'stopped',
   'outdated',
+  'outage',
 ]);
 
 export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
@@ -65,8 +66,10 @@ export const SUBTASK_EVENTS = {
   /** The subtask's hops cannot run on a worker. */
   needs_board: () => ({}),
   hop_slept: () => ({ hop: z.int(), ms: z.number() }),
-  /** Time that the hop has spent waiting for model slots, which does not count against its time-out. */
+  /** Time that the hop has spent waiting for model slots or for the server, which does not count against its time-out. */
   hop_waited: () => ({ hop: z.int(), ms: z.number().min(0) }),
+  /** The subtask's calls wait for their server. With no `wait`, they no longer do. */
+  server_wait: () => ({ wait: z.object({ kind: z.enum(['outage', 'rate']), text: z.string() }).optional() }),
   hop_stop: () => ({ hop: z.int(), why: z.enum(['timeout', 'lingering', 'budget', 'person', 'no_worker']) }),
   hop_end: () => ({
     hop: z.int(),
@@ -128,6 +131,8 @@ export const SUBTASK_EVENTS = {
   }),
   closed: () => ({ reason: z.string() }),
   model_call: () => ({
+    /** A digest of the server's address. */
+    server: z.string().optional(),
     model: z.string(),
     input: z.number(),
     output: z.number(),

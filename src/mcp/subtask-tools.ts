@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { TAGS } from '../journal/subtask-records.js';
 import { answer, close, type Intervention, proposalApprovedBy, retry } from '../operations/tasks/intervene.js';
 import { append, checkpoint, returnTag, thisCaller } from '../operations/tasks/report-back.js';
+import { describeRetried, retryAll } from '../operations/tasks/retry-all.js';
 import { skip } from '../operations/tasks/skip.js';
 import { steer } from '../operations/tasks/steer.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
@@ -29,9 +30,15 @@ export function addSubtaskTools(tools: ToolServer): void {
     },
   });
   tools.tool('tasks_retry', {
-    description: 'Reopen a subtask that stopped, once the user has said so.',
-    input: { id },
-    run: async (args) => describe(await retry(workspace, args.id)),
+    description: 'Reopen a subtask that stopped, or with `all` each blocked one, once the user has said so.',
+    input: { id: id.optional(), all: z.boolean().optional(), project: z.string().optional() },
+    async run(args) {
+      if (!args.all && args.id === undefined) throw new InputError('Give the id of a subtask, or all: true.');
+      if (!args.all) return describe(await retry(workspace, args.id ?? ''));
+      const result = await retryAll(workspace, args.project ?? args.id);
+      const next = asToolCall({ verb: result.next ? 'spawn' : 'wait', project: result.project.name });
+      return describeRetried(result) + (result.retried.length > 0 ? `\nNext: ${next}` : '');
+    },
   });
   tools.tool('tasks_skip', {
     description: 'Let a subtask go on without a source, or a glob of them, once the user has said so.',

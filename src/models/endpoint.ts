@@ -1,3 +1,4 @@
+import { digestOf } from '../system/digest.js';
 import type { Settings } from '../workspace/settings.js';
 
 /** One model on one server. */
@@ -14,4 +15,12 @@ export interface Endpoint {
 export function addressOf(endpoint: Pick<Endpoint, 'url'>): string {
   const { origin, pathname } = new URL(endpoint.url);
   return origin + pathname.replace(/\/$/, '');
+}
+
+/** For a record that sums up calls which were made elsewhere. */
+export const ANY_SERVER = '*';
+
+/** Names the server in a journal. */
+export function serverOf(endpoint: Endpoint): string {
+  return digestOf(addressOf(endpoint)).slice(0, 8);
 }

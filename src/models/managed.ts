@@ -2,10 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewRecord } from '../journal/records.js';
 import { Fault } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
-import { openStopper, outsideTimeLimits } from '../system/time-limit.js';
+import { outsideTimeLimits } from '../system/time-limit.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Connection } from './connect.js';
-import { addressOf } from './endpoint.js';
+import { serverOf } from './endpoint.js';
+import { timed } from './gate/call-timer.js';
+import { Gate, type GateOptions } from './gate/gate.js';
 import { type Model, type ModelReply, type ModelRequest, UnusableReply, type Usage } from './model.js';
 import { costOf, recordOf } from './prices.js';
 import { type CallBudget, Reservations } from './reservations.js';
@@ -23,18 +25,31 @@ export interface ReplyMemory {
 export interface CallRules {
   settings: Settings;
   memory?: ReplyMemory;
-  /** Retries network faults with the breaker's limit and wait. Subagents omit it, because their supervisor retries. */
+  /** Retries the network faults that the gate does not wait for, with the breaker's limit and wait. Subagents omit it, because their supervisor retries. */
   retry?: { onNotice?(text: string): void };
+  /** Without one, a throttled call fails, as does a call to a server that is down. */
+  gate?: GateOptions;
   slots?: Slots;
   budget?: CallBudget;
   /** Gets each call that was paid for. */
   charge?(call: NewRecord<'model_call'>): void;
 }
 
-/** The one way to call a model. In order, a call is recalled, retried, paced, budgeted and metered. */
-export function managed(model: Connection, { settings, memory, retry, slots, budget, charge }: CallRules): Model {
+/** The one way to call a model. In order, a call is recalled, retried, given a slot, budgeted, paced and metered. */
+export function managed(model: Connection, rules: CallRules): Model {
+  const { settings, memory, retry, slots, budget, charge } = rules;
   const priced = (usage: Usage): number | undefined => costOf(settings, model.name, usage);
   const reservations = budget && new Reservations(budget, priced);
+  const gate =
+    rules.gate &&
+    new Gate(model.endpoint, {
+      onWait: (wait) => wait && retry?.onNotice?.(wait.text),
+      ...rules.gate,
+      send: metered,
+      firstPauseMs: settings.breaker.network_wait_seconds * 100,
+      waits: slots?.waits,
+    });
+  const server = serverOf(model.endpoint);
 
   async function remembered(request: ModelRequest): Promise<ModelReply> {
     if (!memory) return retried(request);
@@ -66,14 +81,14 @@ export function managed(model: Connection, { settings, memory, retry, slots, bud
     const freeSlot = slots && (await outsideTimeLimits(signal, slots.take(signal)));
     try {
       const release = reservations && (await outsideTimeLimits(signal, reservations.reserve(request)));
-      return await metered(request).finally(release);
+      return await (gate?.pass(request) ?? timed(metered, request, model.endpoint)).finally(release);
     } finally {
       freeSlot?.();
     }
   }
 
   async function metered(request: ModelRequest): Promise<ModelReply> {
-    const reply = await timed(request).catch((error: unknown) => {
+    const reply = await model.complete(request).catch((error: unknown) => {
       if (error instanceof UnusableReply) meter(error.usage);
       throw error;
     });
@@ -81,16 +96,9 @@ export function managed(model: Connection, { settings, memory, retry, slots, bud
     return reply;
   }
 
-  function timed(request: ModelRequest): Promise<ModelReply> {
-    const seconds = model.endpoint.settings.timeout_seconds;
-    const message = `${addressOf(model.endpoint)} timed out after ${seconds} s. If the model is just slow, raise model.timeout_seconds.`;
-    const { signal, close } = openStopper(request.signal, { seconds, reason: new Fault('network', message) });
-    return model.complete({ ...request, signal }).finally(close);
-  }
-
   function meter(usage: Usage): void {
     reservations?.learn(usage);
-    charge?.(recordOf(settings, model.endpoint, usage));
+    charge?.({ ...recordOf(settings, model.endpoint, usage), server });
   }
 
   return { name: model.name, contextTokens: model.contextTokens, complete: remembered };

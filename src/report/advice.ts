@@ -1,4 +1,5 @@
 import { projectNames } from '../board/project.js';
+import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { clip, type Language } from '../system/text.js';
@@ -14,11 +15,18 @@ export type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
 export function renderAdvice(workspace: Workspace, views: SubtaskView[], language: Language): string {
   const byId = new Map(views.map((view) => [view.id, view]));
   const stoppers = (view: SubtaskView): SubtaskView[] => stoppersOf(view, byId);
-  const stuck = views.filter(
-    (view) => needsPerson(view.state) || (view.state === 'waiting' && stoppers(view).length > 0),
+  const stuck = views.filter((view) =>
+    (view.state === 'waiting' ? stoppers(view) : [view]).some(
+      ({ state, cause }) => cause !== 'outage' && (view.state === 'waiting' || needsPerson(state)),
+    ),
   );
-  if (stuck.length === 0) return '';
+  // It is the whole project's, so it is told once.
+  const outage = views.find(({ cause }) => cause === 'outage');
+  if (stuck.length === 0 && !outage) return '';
+  const [{ project } = { project: null }, second] = stuck.filter(isWorthRetrying);
   return fillTemplate(`${language}/advice.md`, {
+    outage: outage?.project && { problem: outage.problem, command: spawnCommand(workspace, outage.project) },
+    retryAll: second && project && commandLine(workspace, 'tasks', 'retry', '--all', project),
     subtasks: stuck.slice(0, LINES_SHOWN).map((view) => ({
       ...view,
       mark: markOfSubtask(view, language),
@@ -35,6 +43,11 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
     })),
     more: Math.max(0, stuck.length - LINES_SHOWN),
   });
+}
+
+/** It failed, and a retry needs no decision, as that of a question, a budget or a delivery would. */
+export function isWorthRetrying({ state, cause }: Pick<SubtaskView, 'state' | 'cause'>): boolean {
+  return state === 'blocked' || (needsPerson(state) && (cause === 'sources' || cause === 'outage'));
 }
 
 /** A plan that is to be approved is given whole, or a long one could hide a command. */
@@ -60,6 +73,7 @@ export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
   if (view.state === 'waiting') return stoppers.some(({ state }) => state === 'closed') ? ['close'] : [];
   switch (view.cause) {
     case 'sample':
+    case 'outage':
     case 'no_model':
       return [];
     case 'budget':

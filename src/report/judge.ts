@@ -53,7 +53,8 @@ export function reasonNotToCall({ views, shares }: Findings): string | undefined
     const plan = shares[index]?.subtask.plan;
     const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');
     const cure = 'To call the model anyway, add --synthesis.';
-    if (state === 'running' || cause === 'sample') return `${name} has more data to come. ${cure}`;
+    if (state === 'running' || cause === 'sample' || cause === 'outage')
+      return `${name} has more data to come. ${cure}`;
     if (state === 'blocked' && callsModel && !isSourceGap(cause))
       return `${name} is blocked, perhaps by the model itself. ${cure}`;
   }

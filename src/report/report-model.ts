@@ -60,6 +60,7 @@ export function reportModel(workspace: Workspace, project?: Project, onNotice?: 
     settings,
     memory,
     retry: { onNotice },
+    gate: { run: workspace.run, accounts: accountsOf(workspace, project) },
     slots: project && slotsOf(workspace, project, settings),
     budget: { hasRoomAfter },
     charge: (call) => (project ? chargeProject(workspace, project, call) : journal.append(call)),

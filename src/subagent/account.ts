@@ -11,21 +11,10 @@ import {
 import { projectJournal } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { Journal } from '../journal/journal.js';
-import { connectModel } from '../models/connect.js';
-import { managed } from '../models/managed.js';
-import type { Model } from '../models/model.js';
 import type { CallBudget, Reserved } from '../models/reservations.js';
 import { Suspension } from '../system/errors.js';
-import type { Settings } from '../workspace/settings.js';
 import type { Assignment } from './assignment.js';
 import { charge } from './meter.js';
-
-/** The model of a hop's skill: within the project's slots and both budgets. All of a hop's calls share one. */
-export function hopModel(assignment: Assignment, settings: Settings): Model {
-  const { host } = assignment;
-  const budget = new Account(assignment);
-  return managed(connectModel(settings), { settings, slots: host.slots, budget, charge: budget.charge });
-}
 
 /** A project's calls, as far as they have been read from its journal. */
 interface Ledger {

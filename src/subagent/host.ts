@@ -12,6 +12,8 @@ export interface HopHost {
   readonly transcripts?: string;
   /** Resolves once the board has all that the hop has written, and the hop has the board's notes and spending. */
   readonly settle?: () => Promise<void>;
+  /** The `run` folder whose gates the hop's calls pass. */
+  readonly run: string;
   /** The project's limit on model calls in flight. */
   readonly slots: Slots;
   /** The host is shutting down, so the hop should start no more units. */
@@ -24,6 +26,7 @@ export interface HopHost {
 
 /** The board's own machine. */
 export function localHost({ workspace, project, parallel }: Brief): HopHost {
-  const slots = new ProjectSlots(workspaceAt(workspace), project.name, parallel);
-  return { locate: (location) => location, slots, isLeaving: false, close: () => slots.close() };
+  const { run } = workspaceAt(workspace);
+  const slots = new ProjectSlots({ run }, project.name, parallel);
+  return { locate: (location) => location, run, slots, isLeaving: false, close: () => slots.close() };
 }

@@ -5,11 +5,13 @@ import type { Criterion, PlannedSubtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
 import { missingFiles } from '../board/view.js';
 import { connectModel, NO_MODEL } from '../models/connect.js';
+import { Outage } from '../models/gate/outcomes.js';
 import { managed } from '../models/managed.js';
 import type { Slots } from '../models/slots.js';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
+import { gateFor } from '../subagent/hop-model.js';
 import { charge } from '../subagent/meter.js';
 import { Fault } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
@@ -93,6 +95,7 @@ async function askReviewer(
     const model = managed(connectModel(settings, reviewer), {
       settings,
       retry: {},
+      gate: gateFor(subtask),
       slots,
       charge: (call) => charge(subtask, call),
     });
@@ -107,10 +110,11 @@ async function askReviewer(
     });
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
+    const cause = error instanceof Outage ? 'outage' : error.message === NO_MODEL ? 'no_model' : undefined;
     const message = `Its criteria in words could not be reviewed. ${error.message}`;
     return {
       outcome: 'undecided',
-      failure: { kind: error.kind, message, cause: error.message === NO_MODEL ? 'no_model' : undefined },
+      failure: { kind: error.kind, message, cause },
     };
   }
 }

@@ -37,6 +37,8 @@ export interface Facts {
   concurrency: number;
   /** A person has asked for everything to stop. */
   isStopping: boolean;
+  /** The model's server has stayed away, so each further subtask would only wait as long again. */
+  hasOutage?: boolean;
   now: number;
 }
 
@@ -72,7 +74,7 @@ export function decide(facts: Facts): Decision {
   let freeSlots = facts.concurrency - active.length;
   let wakeAt = Number.POSITIVE_INFINITY;
 
-  for (const one of facts.isStopping ? [] : subtasks) {
+  for (const one of facts.isStopping || facts.hasOutage ? [] : subtasks) {
     const { plan, progress } = one;
     if (freeSlots <= 0) break;
     if (!isAtRest(one) || !wantsHop(progress, now) || !plan.depends_on.every(isDone)) continue;

@@ -75,8 +75,11 @@ export class Notifier {
     const subtasks = [...this.watch.subtasks.values()];
     if (this.takeUnsent([`end@${subtasks.reduce((sum, { progress }) => sum + progress.revision, 0)}`]).length === 0)
       return;
-    const states = subtasks.map((tracked) => viewOf(tracked).state);
+    const views = subtasks.map(viewOf);
+    const states = views.map(({ state }) => state);
+    const stopped = views.filter(({ cause }) => cause === 'outage');
     await this.send('project_ended', {
+      advice: renderAdvice(workspace, stopped, project.language),
       total: states.length,
       done: states.filter((state) => state === 'done').length,
       count: states.filter(needsPerson).length,
@@ -118,8 +121,11 @@ export class Notifier {
   }
 }
 
-/** Identifies one wait for a person. A stop or a sample that they asked for needs no notification. */
+/**
+ * Identifies one wait for a person. A stop or a sample that they asked for needs no notification, and an
+ * outage is told of when the project ends.
+ */
 function keyOfNeed({ subtask, progress, claim, flaw }: TrackedSubtask): string | undefined {
-  if (progress.state === 'closed' || progress.cause === 'stopped' || progress.cause === 'sample') return undefined;
+  if (progress.state === 'closed' || ['stopped', 'sample', 'outage'].includes(progress.cause ?? '')) return undefined;
   return flaw || (needsPerson(progress.state) && !claim) ? `${subtask.id}@${progress.revision}` : undefined;
 }

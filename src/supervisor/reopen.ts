@@ -10,7 +10,7 @@ type Tracked = TrackedSubtask<PlannedSubtask>;
 
 /**
  * Prepares each subtask for a new supervisor. It retries one whose reason to stop may have passed: a sample has ended,
- * a model is now set, a budget was raised, or the disk was at fault.
+ * a model is now set, a budget was raised, or the disk or the server was at fault.
  */
 export function reopener(
   subtasks: Tracked[],
@@ -29,6 +29,7 @@ export function reopener(
     if (
       progress.cause === 'sample' ||
       progress.cause === 'disk' ||
+      progress.cause === 'outage' ||
       (progress.cause === 'no_model' && hasModel(settings)) ||
       (progress.cause === 'budget' && hasBudget)
     ) {

@@ -14,6 +14,7 @@ import { supervisorLease, takeOver } from './leases.js';
 import { Notifier } from './notifier.js';
 import { ProjectWatch } from './project-watch.js';
 import { reopener } from './reopen.js';
+import { serverNotices } from './server-notices.js';
 import { Supervisor, type SupervisorOptions } from './supervisor.js';
 
 /** How often one supervisor has edited sources read again. */
@@ -40,11 +41,13 @@ export async function supervise(
   options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; launcher?: Launcher },
 ): Promise<{ project: Project; views: SubtaskView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
+  const tellOfServer = options.onNotice && serverNotices(options.onNotice);
   const onSubtask = (view: SubtaskView): void => {
     options.onSubtask?.(view);
     notifier?.look(view.id);
+    tellOfServer?.(view);
   };
-  const watch = new ProjectWatch(workspace, project, settings.notify ? onSubtask : options.onSubtask);
+  const watch = new ProjectWatch(workspace, project, settings.notify || options.onSubtask ? onSubtask : undefined);
   const isStopping = (): boolean => options.signal?.aborted === true || watch.isStopRequested;
   options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
   const other = supervisorLease(workspace, project).liveOwner();

@@ -46,6 +46,7 @@ export class Supervisor {
   private readonly entries = new Map<string, Supervised>();
   private readonly agenda = new Agenda();
   private readonly checks = new AbortController();
+  private readonly stoppedByOutage = new Set<string>();
   private readonly errors: unknown[] = [];
   /** How many of the watch's subtasks have been added to the agenda. */
   private known = 0;
@@ -89,7 +90,9 @@ export class Supervisor {
       const { ids, others } = agenda.pick(concurrency);
       looked = ids;
       const subtasks = ids.map((id) => factsOf(this.entries.get(id) as Supervised, launcher));
-      const decision = decide({ subtasks, others, budget: watch.project.budget, concurrency, isStopping, now });
+      const { budget } = watch.project;
+      const hasOutage = this.stoppedByOutage.size > 0;
+      const decision = decide({ subtasks, others, budget, concurrency, isStopping, hasOutage, now });
       for (const action of decision.actions) this.begin(action);
       // A last look, for an answer or a retry that the watcher has yet to report.
       if (!decision.isFinished) await watch.next(decision.wakeAt);
@@ -118,6 +121,8 @@ export class Supervisor {
     const entry = this.entries.get(id);
     if (!entry) return;
     const { progress, claim, flaw } = entry.tracked;
+    if (progress.cause === 'outage') this.stoppedByOutage.add(id);
+    else this.stoppedByOutage.delete(id);
     entry.claimedAt = claim && (entry.claimedAt ?? now);
     const isActive = Boolean(entry.work || progress.open || claim) || (entry.heldUntil ?? 0) > now;
     this.agenda.update(id, { progress, isActive, isBroken: flaw !== undefined || entry.hasFailed === true });

@@ -57,11 +57,12 @@ export class AccessDenied extends Fault {
  * substitute or tell a model about them lets this one through.
  * - `context`: the window is nearly full, and the next hop starts with an empty one.
  * - `budget`: a cap was reached.
+ * - `outage`: the model's server has stayed away.
  * - `returned`: the subagent wrote a return tag.
  */
 export class Suspension extends Error {
   override name = 'Suspension';
-  readonly reason: 'context' | 'budget' | 'returned';
+  readonly reason: 'context' | 'budget' | 'outage' | 'returned';
 
   constructor(reason: Suspension['reason'], message: string) {
     super(message);

@@ -10,6 +10,7 @@ export class WaitClock {
   private waits = 0;
   private since = 0;
   private endedMs = 0;
+  private endedAt = 0;
 
   constructor(private readonly parent?: WaitClock) {}
 
@@ -22,8 +23,20 @@ export class WaitClock {
     try {
       return await (this.parent?.during(wait) ?? wait);
     } finally {
-      if (--this.waits === 0) this.endedMs += performance.now() - this.since;
+      if (--this.waits === 0) this.count(this.since, performance.now());
     }
+  }
+
+  /** For a stretch of `performance.now()` that has turned out to be a wait. */
+  credit(from: number, to: number): void {
+    this.parent?.credit(from, to);
+    this.count(Math.max(from, this.endedAt), this.waits > 0 ? Math.min(to, this.since) : to);
+  }
+
+  private count(from: number, to: number): void {
+    if (to <= from) return;
+    this.endedMs += to - from;
+    this.endedAt = to;
   }
 }
 
@@ -66,6 +79,11 @@ export function openStopper(
 /** Pauses the time limit of a stopper's signal, and those of its parents, for as long as `wait` takes. */
 export function outsideTimeLimits<T>(signal: AbortSignal | undefined, wait: Promise<T>): Promise<T> {
   return (signal && clocks.get(signal)?.during(wait)) ?? wait;
+}
+
+/** The same for a stretch of time that has passed already. */
+export function creditTimeLimits(signal: AbortSignal | undefined, from: number, to: number): void {
+  if (signal) clocks.get(signal)?.credit(from, to);
 }
 
 /** Waits for `work`, but for at most `graceMs` after an abort, because a tool may ignore its signal. */

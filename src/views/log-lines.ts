@@ -51,6 +51,8 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
       return about('  It runs on the worker', event.worker, ' ');
     case 'needs_board':
       return "  It needs the board's machine, and runs there from now on";
+    case 'server_wait':
+      return `  ${event.wait?.text ?? 'The wait for the server is over'}`;
     case 'hop_stop':
       return `  It is being stopped: ${STOPPED_FOR[event.why]}`;
     case 'hop_slept':

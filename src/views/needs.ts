@@ -26,11 +26,16 @@ export function rowOf({ files, skipped, skipped_gaps, gaps, notes, tag, ...view 
   return { ...view, next: clip(view.next, 200), problem: view.problem && clip(view.problem, 200) };
 }
 
-/** In plan order. A subtask that only waits for one of these is not one itself, unless that one was closed. */
+/**
+ * In plan order. A subtask that only waits for one of these is not one itself, unless that one was closed.
+ * An outage is the whole project's, and its first subtask stands for all.
+ */
 export function stuckIn({ members, views }: LiveProject): { live: LiveSubtask; moves: Move[] }[] {
   const byId = new Map(views.map((view) => [view.id, view]));
+  const outage = views.find(({ cause }) => cause === 'outage');
   return members.flatMap((live) => {
     const { view } = live;
+    if (view.cause === 'outage' && view.id !== outage?.id) return [];
     if (!needsPerson(view.state) && view.state !== 'waiting') return [];
     const moves = movesFor(view, stoppersOf(view, byId));
     return needsPerson(view.state) || moves.length > 0 ? { live, moves } : [];

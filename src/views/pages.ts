@@ -4,6 +4,7 @@ import { hasEnded, type State } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { type NextStep, nextStepOf } from '../hosts/next-step.js';
 import type { MergeStanding } from '../repo/merge-records.js';
+import { isWorthRetrying } from '../report/advice.js';
 import { clip } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import type { ListedFailure, ListedRun, TimeSpan } from './history.js';
@@ -30,6 +31,8 @@ export interface Summary {
   /** How many of its subtasks wait for a person, and the first of them. */
   stuck: number;
   needs: Need[];
+  /** How many subtasks a retry of all would take. */
+  retriable: number;
   /** A merge that waits for a person, and the command that goes on with it. */
   stoppedMerge?: MergeStanding & { next: string };
   canCleanUp: boolean;
@@ -106,6 +109,7 @@ function summaryOf(workspace: Workspace, group: LiveProject): Summary {
     budget: project?.budget ?? {},
     created_at: project?.created_at,
     stuck: stuck.length,
+    retriable: project ? stuck.filter(({ live }) => isWorthRetrying(live.view)).length : 0,
     needs: stuck.slice(0, NEEDS_SHOWN).map(needOf),
     stoppedMerge:
       merge?.state === 'need_user' ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) } : undefined,

@@ -66,6 +66,7 @@ export function renderStatus(
     project: project?.name,
     table: progressTable(views, language, width),
     spent: describeSpent(spentOn(workspace, { project, views })),
+    waits: [...new Map(views.flatMap(({ server_wait: wait }) => (wait ? [[wait.kind, wait.text]] : []))).values()],
     advice: renderAdvice(workspace, views, language),
     merge,
     next: toMerge || nextCommand(workspace, { project, views }),

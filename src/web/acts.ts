@@ -7,6 +7,7 @@ import type { SurveyedFile } from '../housekeeping/survey.js';
 import { resumeInBackground, startInBackground } from '../operations/tasks/background.js';
 import { answer, close, retry } from '../operations/tasks/intervene.js';
 import { returnTag } from '../operations/tasks/report-back.js';
+import { retryAll } from '../operations/tasks/retry-all.js';
 import { skip } from '../operations/tasks/skip.js';
 import { steer } from '../operations/tasks/steer.js';
 import { stop } from '../operations/tasks/stop.js';
@@ -31,7 +32,7 @@ export function actsOn(board: LiveBoard): Acts {
   };
   /** The action is already recorded, so a supervisor that cannot start is reported as a message and not an error. */
   const resumeAfter = async (
-    { view: { name, project } }: { view: SubtaskView },
+    { view: { name, project } }: { view: Pick<SubtaskView, 'name' | 'project'> },
     outcome = 'goes on',
   ): Promise<ActResult> => {
     if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
@@ -79,6 +80,11 @@ export function actsOn(board: LiveBoard): Acts {
       return resumeAfter(
         await retry(workspace, input.id, input.budget === undefined ? undefined : parseBudget(input.budget)),
       );
+    },
+    async retryAll({ project }) {
+      const { retried } = await retryAll(workspace, project);
+      if (retried.length === 0) throw new InputError(`No subtask of ${project} is blocked any more.`);
+      return resumeAfter({ view: { name: project, project } });
     },
     async skip(input) {
       refuseIfMovedOn(input);

@@ -47,6 +47,7 @@ export const ACTS = {
   cleanUp: z.object({ project, listing: z.string() }),
   answer: z.object({ ...seen, text: z.string() }),
   retry: z.object({ ...seen, budget: z.string().optional() }),
+  retryAll: z.object({ project }),
   skip: z.object({ ...seen, source: z.string() }),
   prove: z.object({ ...seen, proof: z.string() }),
   close: z.object({ id }),

@@ -1,5 +1,6 @@
 import { journalOf } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
+import { ANY_SERVER } from '../models/endpoint.js';
 import type { WarmPool } from '../subagent/launch/warm-pool.js';
 import { endProcessTree } from '../system/processes.js';
 import type { QueuedHop, RelayAnswer, StreamItem } from './messages.js';
@@ -24,11 +25,21 @@ interface HostingOptions {
   uplink: Uplink;
   pool: WarmPool;
   lockMs: number;
+  /** The worker's own `run` folder. */
+  run: string;
   isLeaving(): boolean;
 }
 
 /** Runs a hop on a mirror in a subagent process, and forwards what it writes. Gives the items still to be sent. */
-export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: HostingOptions): Promise<StreamItem[]> {
+export async function hostHop({
+  job,
+  mirror,
+  uplink,
+  pool,
+  lockMs,
+  run,
+  isLeaving,
+}: HostingOptions): Promise<StreamItem[]> {
   const outbox = new Outbox(mirror);
   const { subtask, progress, lease } = outbox.tracked;
   const copyUpdates = updateWriter(mirror);
@@ -72,6 +83,7 @@ export async function hostHop({ job, mirror, uplink, pool, lockMs, isLeaving }: 
       socket: link.socket,
       files: mirror.files,
       planFolder: job.plan.cwd,
+      run,
       lockMs,
     };
     const { isClean, graceMs = 0, error } = await Promise.race<HopResult>([subagent.run(brief), cut]);
@@ -92,7 +104,7 @@ function updateWriter({ subtask }: Mirror): (answer: RelayAnswer) => void {
   let known = { notes: 0, tokens: 0, cost: 0 };
   return ({ notes, spent: { tokens, cost } }) => {
     for (const text of notes.slice(known.notes)) journalOf(subtask).append({ type: 'steered', text }, { sync: false });
-    const more = { input: tokens - known.tokens, output: 0, cost: cost - known.cost };
+    const more = { input: tokens - known.tokens, output: 0, cost: cost - known.cost, server: ANY_SERVER };
     if (more.input || more.cost) ledger.append({ type: 'model_call', model: 'others', ...more }, { sync: false });
     known = { notes: Math.max(known.notes, notes.length), tokens, cost };
   };

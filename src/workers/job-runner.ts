@@ -70,7 +70,8 @@ export class JobRunner {
       folder = mkdtempSync(join(this.mirrors, `${process.pid}-`));
       const mirror = new Mirror(folder, job, offer);
       mirror.layOut((index) => parts[index] ?? Buffer.alloc(0), { workspace, settings });
-      const rest = await hostHop({ job, mirror, uplink, pool, lockMs: ticket.lockMs, isLeaving: () => this.isLeaving });
+      const here = { pool, run: workspace.run, lockMs: ticket.lockMs };
+      const rest = await hostHop({ job, mirror, uplink, ...here, isLeaving: () => this.isLeaving });
       if (!(await uplink.send([...rest, { kind: 'end' }])))
         this.own.onNotice(`Gave up ${title}: its board no longer answers for it.`);
     } catch (error) {

@@ -21,6 +21,8 @@ export interface WorkerBrief extends Brief {
   /** The plan's folder on the board's machine. */
   planFolder: string;
   lockMs: number;
+  /** The worker's own `run` folder. */
+  run: string;
 }
 
 /**
@@ -29,6 +31,7 @@ export interface WorkerBrief extends Brief {
  */
 export class WorkerHost implements HopHost {
   readonly planFolder: string;
+  readonly run: string;
   /** The scratch folder goes back to the board, and comes with the next hop. */
   readonly transcripts: string;
   /** The relay takes them on the board's machine, where they count against the project's limit. */
@@ -47,6 +50,7 @@ export class WorkerHost implements HopHost {
 
   constructor(private readonly brief: WorkerBrief) {
     this.planFolder = brief.planFolder;
+    this.run = brief.run;
     this.transcripts = scratchFolder({ workspace: workspaceAt(brief.workspace), id: brief.plan.id });
     this.silence = setTimeout(die, brief.lockMs);
     this.socket = connect(brief.socket).on('error', die).on('close', die);

@@ -52,7 +52,7 @@ test.each([
   const prices = { scripted: { input: 1000, output: 2000 } };
   const model = await managedModel([{ ...reply, usage: USAGE }], { charge: (call) => calls.push(call) }, { prices });
   await expect(model.complete(HELLO)).rejects.toMatchObject({ name: 'Fault' });
-  expect(calls).toEqual([{ type: 'model_call', model: 'scripted', input: 900, output: 100, cost: 1.1 }]);
+  expect(calls).toMatchObject([{ type: 'model_call', model: 'scripted', input: 900, output: 100, cost: 1.1 }]);
 });
 
 test('a request that the server turned away is not charged, and frees its slot', async () => {

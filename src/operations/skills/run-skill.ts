@@ -104,7 +104,8 @@ async function runInSession(request: SessionRun, journal: Journal): Promise<Skil
   const log = openRunLog(journal, runId, earlier?.records ?? []);
   const access = accessOf(request, earlier);
   let connected: Model | undefined;
-  const model = (): Model => (connected ??= managed(connectModel(settings), { settings, retry: { onNotice: notify } }));
+  const rules = { settings, retry: { onNotice: notify }, gate: { run: workspace.run } };
+  const model = (): Model => (connected ??= managed(connectModel(settings), rules));
   const reading = { encoding: request.encoding, transcriber: transcriberOf({ workspace, settings, model }) };
   const given = await readSources(access.sources, { ...reading, signal, onNotice: notify });
   const inputs = { cwd: access.cwd, session_id: session, ...given };

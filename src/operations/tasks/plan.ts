@@ -210,6 +210,7 @@ async function planFromWords(
     ? managed(connectModel(settings, settings.roles.plan), {
         settings,
         retry: request,
+        gate: { run: workspace.run },
         charge: (call) => calls.push(call),
       })
     : undefined;

@@ -31,7 +31,8 @@ export async function* showSources(workspace: Workspace, request: SourcesRequest
   const settings = loadSettings(workspace);
   const locations = locationsOf(request.sources);
   let connected: Model | undefined;
-  const model = (): Model => (connected ??= managed(connectModel(settings), { settings, retry: request }));
+  const model = (): Model =>
+    (connected ??= managed(connectModel(settings), { settings, retry: request, gate: { run: workspace.run } }));
   for (const location of locations) {
     let pictures = 0;
     const transcriber =

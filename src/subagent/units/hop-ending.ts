@@ -1,5 +1,5 @@
 import type { Claim, Failure } from '../../board/events.js';
-import { AccessDenied, type Fault } from '../../system/errors.js';
+import { AccessDenied, type Fault, type Suspension } from '../../system/errors.js';
 
 const GAPS_NAMED = 20;
 
@@ -61,9 +61,15 @@ export class HopEnding {
   }
 }
 
+export function claimOfSuspension({ reason, message }: Suspension): NonNullable<Stop['claim']> {
+  if (reason === 'budget' || reason === 'outage') return { tag: 'partial', files: [], cause: reason, next: message };
+  return { tag: 'autopilot', files: [] };
+}
+
 /** What needs a person comes first, then the longest wait. */
 function urgencyOf({ claim, failure }: Stop): number {
-  if (claim) return claim.tag === 'autopilot' ? 0 : 4;
+  // The supervisor must learn of an outage, or it would start the next subtask.
+  if (claim) return claim.tag === 'autopilot' ? 0 : claim.cause === 'outage' ? 6 : 4;
   if (failure.kind === 'permanent' || failure.count) return 5;
   return failure.retry_after_ms !== undefined ? 3 : failure.kind === 'network' ? 2 : 1;
 }

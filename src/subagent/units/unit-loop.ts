@@ -13,7 +13,7 @@ import { type HopOutcome, planFolderOf } from '../assignment.js';
 import { RecordAsks } from '../records/record-asks.js';
 import { RowLoop } from '../records/row-loop.js';
 import { EarlierResults, isWhole, runsToReuse } from './earlier-results.js';
-import { HopEnding } from './hop-ending.js';
+import { claimOfSuspension, HopEnding } from './hop-ending.js';
 import { PartLoop, type TextUnit } from './part-loop.js';
 import { PieceTries } from './piece-tries.js';
 import { digestOfData, hasEffects, type RecipeFor, recipesOf } from './recipe.js';
@@ -122,10 +122,9 @@ export class UnitLoop {
     files.write({ key, source: key, text, target, recipe: this.recipeFor({ ...source, text }) }, ledger.partsOf(key));
   }
 
-  /** The budget may run out while a source's pictures are read, outside any run of the skill. */
+  /** The budget may run out, or the server stay away, while a source's pictures are read, outside any run of the skill. */
   private onError(error: unknown, position: number): void {
-    if (error instanceof Suspension)
-      this.ending.stop({ position, claim: { tag: 'partial', cause: 'budget', next: error.message } });
+    if (error instanceof Suspension) this.ending.stop({ position, claim: claimOfSuspension(error) });
     else this.ending.onError(error);
   }
 

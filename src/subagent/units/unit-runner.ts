@@ -18,7 +18,7 @@ import type { RecordForm } from '../records/record-form.js';
 import { readBy } from './agent-reading.js';
 import type { Checkpointer } from './checkpointer.js';
 import type { UnitFailure } from './failure-policy.js';
-import type { Stop } from './hop-ending.js';
+import { claimOfSuspension, type Stop } from './hop-ending.js';
 import { pieceInputs } from './piece-inputs.js';
 import { isReusable, reachedOutside } from './recipe.js';
 import type { UnitFiles, WholeUnit } from './unit-files.js';
@@ -209,9 +209,7 @@ function interruption(outcome: Exclude<RunOutcome, { status: 'ok' }>, said: Agen
     return { claim: { tag: 'need_user', files: [], next: outcome.question, wake_at } };
   }
   if (said) return claimOfAgent(said);
-  const { reason, message } = outcome.suspension;
-  if (reason === 'budget') return { claim: { tag: 'partial', files: [], cause: 'budget', next: message } };
-  return { claim: { tag: 'autopilot', files: [] } };
+  return { claim: claimOfSuspension(outcome.suspension) };
 }
 
 function claimOfAgent({ tag, next }: AgentReturn): Interruption {

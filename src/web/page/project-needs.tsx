@@ -56,6 +56,12 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
           </p>
         </Card>
       )}
+      {project.retriable > 1 && (
+        <Card project={{ ...project, phase: 'person' }}>
+          <p class="message">{project.retriable} subtasks are blocked or have gaps.</p>
+          <Action label="Retry them all" isMain run={() => act('retryAll', { project: name })} />
+        </Card>
+      )}
       {shown.map((need) => (
         <SubtaskNeed key={need.line.id} need={need} />
       ))}

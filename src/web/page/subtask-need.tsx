@@ -72,7 +72,7 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
             run={() => act('skip', { ...seen, source })}
           />
         ))}
-        {/* A sample, or the want of a model, is over with the next supervisor. */}
+        {/* A sample, an outage or the want of a model is over with the next supervisor. */}
         {moves.length === 0 && project && <Action label="Go on" isMain run={() => act('start', { project })} />}
         {moves.includes('close') && <Action label="Give it up" run={() => act('close', { id })} />}
       </div>

@@ -112,9 +112,10 @@ export function Subtasks({ rows, children }: { rows: Row[]; children: ComponentC
 export function Activity({
   subtask,
 }: {
-  subtask: Pick<Row, 'state' | 'activity' | 'next' | 'problem' | 'silent_seconds'>;
+  subtask: Pick<Row, 'state' | 'activity' | 'next' | 'problem' | 'silent_seconds' | 'server_wait'>;
 }): JSX.Element {
-  const { state, activity, next, problem } = subtask;
+  const { state, next, problem } = subtask;
+  const activity = subtask.server_wait?.text ?? subtask.activity;
   const silence = subtask.silent_seconds ?? 0;
   const parts =
     state === 'running'

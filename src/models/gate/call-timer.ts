@@ -1,0 +1,85 @@
+import { steadyClock } from '../../system/clock.js';
+import { Fault } from '../../system/errors.js';
+import { openStopper } from '../../system/time-limit.js';
+import { addressOf, type Endpoint } from '../endpoint.js';
+import type { ModelReply, ModelRequest } from '../model.js';
+
+const TICK_MS = 250;
+
+export type Send = (request: ModelRequest) => Promise<ModelReply>;
+
+/** What a gate adds to the timing of a call. */
+export interface Timing {
+  /** The silence that is allowed before the first byte, and after it. */
+  silenceMs(hasBegun: boolean): number;
+  /** Until when the call is known to have been in the server's queue, behind another of ours. */
+  queuedUntil(): number;
+  onHeaders(headers: Pick<Headers, 'get'>): void;
+  /** At most once in a tick. */
+  onOutput(): void;
+  /** For a reply that was streamed. */
+  onLongestSilence(ms: number): void;
+}
+
+/** Ends a call that takes too long or falls silent. Its time in the server's queue is not counted. */
+export async function timed(
+  send: Send,
+  request: ModelRequest,
+  endpoint: Endpoint,
+  timing?: Timing,
+): Promise<ModelReply> {
+  const { timeout_seconds, stall_seconds } = endpoint.settings;
+  const { signal, stop, close } = openStopper(request.signal);
+  let startedAt = steadyClock();
+  let lastSignAt = startedAt;
+  let longestSilenceMs = 0;
+  let outputAt: number | undefined;
+  let isStream: boolean | undefined;
+
+  function catchUp(): void {
+    if (outputAt === undefined) startedAt = Math.max(startedAt, timing?.queuedUntil() ?? 0);
+    lastSignAt = Math.max(lastSignAt, startedAt);
+  }
+
+  function onBytes(): void {
+    if (steadyClock() - lastSignAt > TICK_MS) catchUp();
+    longestSilenceMs = Math.max(longestSilenceMs, steadyClock() - lastSignAt);
+    lastSignAt = steadyClock();
+  }
+
+  function check(): void {
+    catchUp();
+    const hasBegun = isStream !== undefined;
+    const allowedMs = timing?.silenceMs(hasBegun) ?? (hasBegun ? stall_seconds * 1000 : Infinity);
+    if (steadyClock() - startedAt >= timeout_seconds * 1000) {
+      const cure = 'If the model is just slow, raise model.timeout_seconds.';
+      stop(new Fault('network', `${addressOf(endpoint)} timed out after ${timeout_seconds} s. ${cure}`));
+    } else if (isStream !== false && steadyClock() - lastSignAt >= allowedMs) {
+      const cure = 'If the model is just slow, raise model.stall_seconds.';
+      stop(new Fault('network', `${addressOf(endpoint)} sent nothing for ${Math.ceil(allowedMs / 1000)} s. ${cure}`));
+    }
+  }
+
+  const listener = {
+    onHeaders(headers: Pick<Headers, 'get'>) {
+      isStream = /event-stream/.test(headers.get('content-type') ?? '');
+      onBytes();
+      timing?.onHeaders(headers);
+    },
+    onBytes,
+    onOutput() {
+      if (outputAt !== undefined && steadyClock() - outputAt < TICK_MS) return;
+      outputAt = steadyClock();
+      timing?.onOutput();
+    },
+  };
+  const timer = setInterval(check, Math.min(TICK_MS, timeout_seconds * 250, stall_seconds * 250));
+  try {
+    const reply = await send({ ...request, signal, listener });
+    if (isStream) timing?.onLongestSilence(longestSilenceMs);
+    return reply;
+  } finally {
+    clearInterval(timer);
+    close();
+  }
+}

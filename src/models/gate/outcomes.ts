@@ -1,0 +1,76 @@
+import { Fault } from '../../system/errors.js';
+import type { Ticket } from './admission.js';
+import type { GateState } from './gate-file.js';
+import { newPace, noteRefused } from './pace.js';
+import { isOverdue, type Patience, troubleAfter } from './trouble.js';
+import { timeOf } from './wait-notices.js';
+
+// What the end of a call changes in a gate's state.
+
+const FAILURES_KEPT = 64;
+/** A limit for each minute may rightly refuse every call for that long. */
+const LEAST_THROTTLE_MS = 65_000;
+
+/** The server has taken no call for `model.outage_minutes`. */
+export class Outage extends Fault {
+  constructor(message: string) {
+    super('permanent', message, { blame: 'server' });
+  }
+}
+
+interface Failed {
+  ticket: Ticket;
+  fault: Fault;
+  rules: Patience & { address: string };
+}
+
+export function failuresOf({ failures }: GateState, digest: string): number {
+  return failures.find(([known]) => known === digest)?.[1] ?? 0;
+}
+
+export function noteAnswer(
+  state: GateState,
+  { sentAt, at, digest }: { sentAt: number; at: number; digest?: string },
+): void {
+  const { trouble } = state;
+  state.heard = { sentAt, at };
+  state.throttledSince = undefined;
+  if (digest) state.failures = state.failures.filter(([known]) => known !== digest);
+  // A server that is shutting down still finishes the calls that it has.
+  if (!trouble || sentAt < trouble.since) return;
+  if (trouble.isOutage) state.outageEndedAt = at;
+  state.trouble = undefined;
+}
+
+export function noteThrottle(state: GateState, { ticket, fault, rules }: Failed, now: number): void {
+  noteRefused(state.pace, { sentAt: ticket.sentAt, waitMs: fault.retryAfterMs }, now);
+  const since = state.throttledSince ?? now;
+  state.throttledSince = since;
+  if (now - since >= Math.max(rules.outageMs, LEAST_THROTTLE_MS))
+    giveUp(state, `${rules.address} has refused every call since ${timeOf(since)}`, fault, now);
+}
+
+export function noteFailure(
+  state: GateState,
+  { ticket, fault, rules, digest, isWaitedFor }: Failed & { digest?: string; isWaitedFor: boolean },
+  now: number,
+): void {
+  if (digest) {
+    const others = state.failures.filter(([known]) => known !== digest).slice(1 - FAILURES_KEPT);
+    state.failures = [...others, [digest, failuresOf(state, digest) + 1]];
+  }
+  // A call that was in flight when the wait was given up, or a control that was overtaken, starts no new one.
+  if (!isWaitedFor || ticket.sentAt <= (state.gaveUp?.at ?? -1) || !(digest || state.trouble)) return;
+  const failure = { probe: ticket.probe, waitMs: fault.retryAfterMs };
+  const trouble = troubleAfter(state.trouble, failure, { patience: rules, now });
+  state.trouble = trouble;
+  if (ticket.probe === 'control' && isOverdue(trouble, rules, now))
+    giveUp(state, `${rules.address} has not answered since ${timeOf(trouble.since)}`, fault, now);
+}
+
+/** Every call that waits now throws this. The next run starts afresh. */
+function giveUp(state: GateState, what: string, last: Fault, now: number): void {
+  const message = `${what}, which is longer than model.outage_minutes. Last: ${last.message}`;
+  Object.assign(state, { trouble: undefined, throttledSince: undefined, failures: [], pace: newPace() });
+  state.gaveUp = { at: now, message };
+}
