@@ -9,7 +9,7 @@ import { HEADER, hardware, lineOf } from './support/table.mjs';
 const WITH_PEERS = ['main-agent', 'prompts', 'step', 'fan-out', 'dag', 'journal'];
 const OF_PROCESSES = ['subtasks', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting', 'workers'];
 const OF_SOURCES = ['parallel', 'docetl', 'lotus', 'spread', 'source-cost', 'many-sources', 'rows', 'formats'];
-const MEASURES = [...WITH_PEERS, ...OF_PROCESSES, ...OF_SOURCES];
+const MEASURES = [...WITH_PEERS, ...OF_PROCESSES, ...OF_SOURCES, 'throttled'];
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { scale: { type: 'string' } } });
 const scale = Number(values.scale ?? 1);

@@ -4,15 +4,27 @@ import { json } from 'node:stream/consumers';
 
 /**
  * A Chat Completions server on loopback. `reply(request)` gives a text, or a list of `[tool, arguments]` to call.
- * Every reply reports `usage`, if that is given.
+ * Every reply reports `usage`, if that is given. A `limiter` refuses requests with a 429 and an honest `Retry-After`.
  */
-export async function modelServer(reply, { usage } = {}) {
+export async function modelServer(reply, { usage, limiter } = {}) {
+  const takenAt = [];
+  let refused = 0;
   let calls = 0;
   let inFlight = 0;
   const traffic = { requests: 0, peak: 0, firstRequestAt: undefined, lastReplyAt: undefined };
   const sockets = [];
   const server = createServer(async (incoming, outgoing) => {
     traffic.firstRequestAt ??= performance.now();
+    const now = performance.now() - traffic.firstRequestAt;
+    const waitMs = limiter?.(now);
+    if (waitMs) {
+      refused++;
+      outgoing.writeHead(429, { 'content-type': 'application/json', 'retry-after': Math.ceil(waitMs / 1000) });
+      return void outgoing.end(
+        JSON.stringify({ error: { message: 'Rate limit reached.', code: 'rate_limit_exceeded' } }),
+      );
+    }
+    if (limiter) takenAt.push(now);
     traffic.requests++;
     traffic.peak = Math.max(traffic.peak, ++inFlight);
     const request = await json(incoming);
@@ -39,6 +51,8 @@ export async function modelServer(reply, { usage } = {}) {
     /** `peak` is the most requests in flight. `busyMs` is from the first request to the last reply. */
     traffic: () => ({
       requests: traffic.requests,
+      refused,
+      takenAt,
       peak: traffic.peak,
       busyMs: traffic.lastReplyAt - traffic.firstRequestAt,
       bytesReceived: sockets.reduce((sum, { bytesRead }) => sum + bytesRead, 0),

@@ -34,7 +34,7 @@ export async function* besidePeer(title, { count, folder }) {
 }
 
 /** Why a peer cannot run here, if it cannot. */
-function reasonToSkip(name) {
+export function reasonToSkip(name) {
   const folder = environmentOf(name);
   const python = join(folder, 'bin/python');
   const isInstalled = `import importlib.util, sys; sys.exit(not importlib.util.find_spec('${name}'))`;
@@ -45,9 +45,9 @@ function reasonToSkip(name) {
 }
 
 /** `runTickets` on a 1 s model, which also gives the peer's `version`. `settings` is `default` or `best`. */
-async function runPeer(folder, name, { count, settings }) {
+export async function runPeer(folder, name, { count, settings, limit }) {
   const python = join(environmentOf(name), 'bin/python');
-  const job = { folder, python, script: join(PEERS, `run_${name}.py`), settings, count, latencyMs: ONE_SECOND };
+  const job = { folder, python, script: join(PEERS, `run_${name}.py`), settings, count, limit, latencyMs: ONE_SECOND };
   const { stdout } = await promisify(execFile)('unshare', [
     ...ISOLATED,
     process.execPath,

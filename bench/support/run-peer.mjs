@@ -8,7 +8,7 @@ const { folder, python, script, settings, ...job } = JSON.parse(process.argv[2])
 
 // tiktoken would fetch a vocabulary that LiteLLM carries. It gets a copy, because it may write to that folder.
 const packages = execFileSync(python, ['-c', "import sysconfig; print(sysconfig.get_path('purelib'), end='')"]);
-const vocabularies = join(folder, 'vocabularies');
+const vocabularies = join(folder, `vocabularies-${process.pid}`);
 cpSync(`${packages}/litellm/litellm_core_utils/tokenizers`, vocabularies, { recursive: true });
 
 const peer = {

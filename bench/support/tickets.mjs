@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Board } from './board.mjs';
+import { bucket, fixedWindow, slidingWindow } from './limiters.mjs';
 import { modelServer } from './model-server.mjs';
 
 export const GOAL = 'List the parts that fail, each with its fault';
@@ -27,9 +28,11 @@ export function latencyOf(number, [shortestMs, longestMs]) {
 /**
  * Gives the tickets to a contender, and checks its results. `contender.run(board)` is timed, and its figures are
  * passed on. `contender.results(board)` gives a `[file, "- name: note"]` for each result that it wrote.
+ * `limit` names one of `limiters.mjs`, and gives its arguments.
  */
-export async function runTickets(folder, contender, { count, latencyMs }) {
-  const model = await modelServer((request) => answer(request, latencyMs), { usage: USAGE });
+export async function runTickets(folder, contender, { count, latencyMs, limit }) {
+  const limiter = limit && { bucket, fixedWindow, slidingWindow }[limit.kind](...limit.args);
+  const model = await modelServer((request) => answer(request, latencyMs), { usage: USAGE, limiter });
   try {
     const board = new Board(folder, { ...model.env, OPENCLAW_MODEL: MODEL, ...contender.env });
     const numbers = Array.from({ length: count }, (_, number) => number);
