@@ -1,5 +1,4 @@
 import { projectNames } from '../board/project.js';
-import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { clip, type Language } from '../system/text.js';
@@ -25,7 +24,7 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
   if (stuck.length === 0 && !outage) return '';
   const [{ project } = { project: null }, second] = stuck.filter(isWorthRetrying);
   return fillTemplate(`${language}/advice.md`, {
-    outage: outage?.project && { problem: outage.problem, command: spawnCommand(workspace, outage.project) },
+    outage: outage?.problem,
     retryAll: second && project && commandLine(workspace, 'tasks', 'retry', '--all', project),
     subtasks: stuck.slice(0, LINES_SHOWN).map((view) => ({
       ...view,

@@ -84,7 +84,9 @@ class PlainLines implements ProgressDisplay {
   private describe(view: SubtaskView): string {
     const { language, failureLimit } = this.options;
     const failure = view.state === 'waiting' ? ` (failure ${view.failures} of ${failureLimit})` : '';
-    const problem = view.state !== 'running' && view.problem ? `${failure} ${clip(oneLine(view.problem), 200)}` : '';
+    // The report tells of an outage, once for all.
+    const hasOwnProblem = view.state !== 'running' && view.cause !== 'outage';
+    const problem = hasOwnProblem && view.problem ? `${failure} ${clip(oneLine(view.problem), 200)}` : '';
     const hop = view.state === 'running' && view.hop > 1 ? `, hop ${view.hop}` : '';
     return `${markOfSubtask(view, language)}: ${oneLine(view.name)} ${view.completed}/${view.total}${hop}${problem}`;
   }

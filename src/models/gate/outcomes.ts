@@ -70,7 +70,7 @@ export function noteFailure(
 
 /** Every call that waits now throws this. The next run starts afresh. */
 function giveUp(state: GateState, what: string, last: Fault, now: number): void {
-  const message = `${what}, which is longer than model.outage_minutes. Last: ${last.message}`;
+  const message = `${what}, which is longer than model.outage_minutes. ${last.message}`;
   Object.assign(state, { trouble: undefined, throttledSince: undefined, failures: [], pace: newPace() });
   state.gaveUp = { at: now, message };
 }
