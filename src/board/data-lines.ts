@@ -2,12 +2,23 @@ import { readFileSync } from 'node:fs';
 import { decode, encodingOfBom, isEncoding } from '../system/decode.js';
 import { appendLines } from '../system/durable.js';
 import { type FileLine, readLines } from '../system/read.js';
+import { frontMatterLines } from './hand-front-matter.js';
 
 /** It holds for the lines that are not UTF-8, so those that we wrote into the same file are not affected. */
 const DECLARATION = /^<!-- encoding: ([\w:.-]+) -->\s*$/;
 
-/** The lines of a data file, which anyone may write. A lone CR ends a line too. */
+/** The lines of a data file, which anyone may write, below any front matter. */
 export function* linesOf(file: string, from = 0, to?: number): Generator<FileLine> {
+  let toSkip = from === 0 ? frontMatterLines(textsOf(allLines(file, 0, to))) : 0;
+  for (const line of allLines(file, from, to)) if (toSkip-- <= 0) yield line;
+}
+
+function* textsOf(lines: Iterable<FileLine>): Generator<string> {
+  for (const { text } of lines) yield text;
+}
+
+/** A lone CR ends a line too. */
+function* allLines(file: string, from: number, to?: number): Generator<FileLine> {
   let declared: { encoding?: string } | undefined;
   let isFirst = from === 0;
   for (let line of readLines(file, from, to)) {

@@ -2,6 +2,7 @@ import { InputError } from '../system/errors.js';
 import { fileProblem, namesIn, readLines } from '../system/read.js';
 import { languageOf, safeName } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
+import { frontMatterLines } from './hand-front-matter.js';
 import {
   type Project,
   parentOf,
@@ -11,6 +12,7 @@ import {
   type SubtaskFilter,
   subtasksOf,
 } from './project.js';
+import { MAX_STATUS_BYTES } from './status-reader.js';
 import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
 
 const NAMES_SHOWN = 10;
@@ -74,8 +76,13 @@ function mayBeCalled(word: string): SubtaskFilter {
 }
 
 function wasPlanned({ files }: Subtask): boolean {
-  const [fence, field] = fileProblem(files.task) ? [] : readLines(files.task);
-  return fence?.text === '---' && /^version: \d+$/.test(field?.text ?? '');
+  let fences = 0;
+  for (const { text } of fileProblem(files.task) ? [] : readLines(files.task)) {
+    if (text === '---') fences++;
+    if (fences !== 1) return false;
+    if (text.startsWith('session_key: ')) return true;
+  }
+  return false;
 }
 
 function pickSubtask(
@@ -126,8 +133,8 @@ export function handWrittenSubtasks(workspace: Workspace, projects: Project[], o
 
 function handWrittenSubtask(workspace: Workspace, id: string): Subtask {
   const files = filesOf(workspace, id);
-  const [title] = fileProblem(files.status) ? [] : readLines(files.status);
-  const language = /状态/.test(title?.text ?? '') ? 'zh' : languageOf(id);
+  const lines = fileProblem(files.status, MAX_STATUS_BYTES) ? [] : [...readLines(files.status)].map(({ text }) => text);
+  const language = /状态/.test(lines.slice(frontMatterLines(lines)).find(Boolean) ?? '') ? 'zh' : languageOf(id);
   return { workspace, id, name: splitId(id).name.normalize(), sessionKey: id, language, files };
 }
 

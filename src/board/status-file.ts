@@ -1,7 +1,7 @@
 import { digestOf } from '../system/digest.js';
 import { replaceFile } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
-import { sizeOf } from '../system/read.js';
+import { belowHeadOf } from './hand-front-matter.js';
 import { readStatus } from './status-reader.js';
 import type { StatusContent } from './status-text.js';
 import type { Subtask } from './subtask.js';
@@ -14,8 +14,8 @@ export async function updateStatus(subtask: Subtask, change: () => StatusContent
   return Lease.on(subtask.workspace, 'status', subtask.id).briefly(file, () => {
     const content = change();
     const text = content && renderStatus(subtask, content);
-    if (!text || (sizeOf(file) === Buffer.byteLength(text) && readStatus(file).digest === digestOf(text))) return false;
-    replaceFile(file, text);
+    if (!text || readStatus(file).digest === digestOf(text)) return false;
+    replaceFile(file, belowHeadOf(file, text));
     return true;
   });
 }

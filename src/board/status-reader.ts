@@ -3,10 +3,11 @@ import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
 import { withoutMarker } from '../system/markdown.js';
 import { readText } from '../system/read.js';
+import { splitHead } from './hand-front-matter.js';
 import { type Checkpoint, isNothing, parseFraction, parseTag, type Return } from './return-tag.js';
 import { failuresOfMark, type State, stateOfMark } from './state.js';
 
-const MAX_STATUS_BYTES = 1024 * 1024;
+export const MAX_STATUS_BYTES = 1024 * 1024;
 const LONGEST_TAG = 100;
 
 export interface Status extends Checkpoint {
@@ -18,14 +19,14 @@ export interface Status extends Checkpoint {
   return?: Return;
   /** What is wrong with the file itself. */
   flaw?: string;
-  /** Of the text, if it could be read. */
+  /** Of the text below any front matter, if it could be read. */
   digest?: string;
 }
 
 /** Never throws: a broken file is one subtask's problem, and comes back as a `flaw`. */
 export function readStatus(file: string, lastRead?: Status): Status {
   try {
-    const text = readText(file, MAX_STATUS_BYTES);
+    const text = splitHead(readText(file, MAX_STATUS_BYTES)).body;
     const digest = digestOf(text);
     if (lastRead?.digest === digest) return lastRead;
     // A copy, because a slice of the text would keep all of it in memory, for each of a supervisor's subtasks.

@@ -1,24 +1,21 @@
-import { stringify } from 'yaml';
+import { isDeepStrictEqual } from 'node:util';
+import { parseDocument, stringify } from 'yaml';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
-import { splitFrontMatter } from '../system/front-matter.js';
 import { readText } from '../system/read.js';
 import type { Language } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
+import { splitHead } from './hand-front-matter.js';
 import { PROJECT_VERSION } from './project.js';
 import { type Criterion, type PlannedSubtask, splitId, type Task, taskSchema } from './subtask.js';
 
-const MAX_TASK_BYTES = 64 * 1024 * 1024;
+export const MAX_TASK_BYTES = 64 * 1024 * 1024;
 const SOURCES_SHOWN = 20;
 
 /** `position` is the subtask's place in the plan, from 1. */
 export function renderTaskFile(subtask: PlannedSubtask, position: number): string {
   const task = taskSchema.parse(subtask.plan);
-  // JSON is YAML too, and thousands of sources are written much faster that way.
-  const sources = task.sources.map((source) => `  - ${JSON.stringify(source)}\n`).join('');
-  const head = { version: PROJECT_VERSION, project: subtask.project, ...task, sources: sources ? undefined : [] };
-  const fields = stringify(head, { lineWidth: 0 }) + (sources && `sources:\n${sources}`);
   const body = fillTemplate(`${subtask.language}/task.md`, {
     ...task,
     date: splitId(task.id).date,
@@ -30,22 +27,45 @@ export function renderTaskFile(subtask: PlannedSubtask, position: number): strin
     // Quoted, so that no line of it can pass for a heading of ours.
     format: formatOf(task, subtask.language).replace(/^(?=#)/gm, '> '),
   });
+  return belowFields(subtask, `${body}\n`);
+}
+
+function belowFields({ project, plan }: PlannedSubtask, body: string): string {
+  const task = taskSchema.parse(plan);
+  // JSON is YAML too, and thousands of sources are written much faster that way.
+  const sources = task.sources.map((source) => `  - ${JSON.stringify(source)}\n`).join('');
+  const head = { version: PROJECT_VERSION, project, ...task, sources: sources ? undefined : [] };
+  const fields = stringify(head, { lineWidth: 0 }) + (sources && `sources:\n${sources}`);
   // Its digest must be that of the text as it is read back.
-  return Buffer.from(`---\n${fields}---\n${body}\n`).toString().replace(/\r\n?/g, '\n');
+  return Buffer.from(`---\n${fields}---\n${body}`).toString().replace(/\r\n?/g, '\n');
+}
+
+/** The text below the front matter, if the file says what was approved. A person's own keys and comments change nothing. */
+export function approvedBody(subtask: PlannedSubtask, text: string): string | undefined {
+  const isApproved = (whole: string): boolean => digestOf(whole) === subtask.plan.task_digest;
+  const bodyOf = (whole: string): string => whole.slice(whole.indexOf('\n---\n') + '\n---\n'.length);
+  if (isApproved(text)) return bodyOf(text);
+  const { head, body } = splitHead(text);
+  if (isApproved(body)) return bodyOf(body);
+  if (!isApproved(belowFields(subtask, body))) return undefined;
+  const fields = parseDocument(head.trim().replace(/\n.*$/, ''));
+  const written = fields.errors.length === 0 && taskSchema.safeParse(fields.toJS()).data;
+  const planned = JSON.parse(JSON.stringify(taskSchema.parse(subtask.plan)));
+  return isDeepStrictEqual(written, planned) ? body : undefined;
 }
 
 /** Refuses a file that is not the one that was planned and approved. */
 export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: string } {
   const file = subtask.files.task;
-  const text = readText(file, MAX_TASK_BYTES);
-  if (digestOf(text) !== subtask.plan.task_digest) {
+  const body = approvedBody(subtask, readText(file, MAX_TASK_BYTES));
+  if (body === undefined) {
     throw new InputError(
       `The task file changed after it was planned, so it is not run: ${file}. ` +
         'To run it as approved, undo the edit or move the file away, then retry. To change the task, plan it anew.',
     );
   }
   // Its front matter was written from the plan, which is at hand, and parsing it would cost more than a short hop.
-  return { task: taskSchema.parse(subtask.plan), body: splitFrontMatter(text, file).body.trim() };
+  return { task: taskSchema.parse(subtask.plan), body: body.trim() };
 }
 
 export function formatOf(task: Task, language: Language): string {

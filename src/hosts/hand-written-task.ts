@@ -1,3 +1,4 @@
+import { splitHead } from '../board/hand-front-matter.js';
 import { InputError } from '../system/errors.js';
 import { withoutMarker } from '../system/markdown.js';
 import { readText } from '../system/read.js';
@@ -15,6 +16,12 @@ export function readHandWrittenTask(file: string): { goal?: string; notes: strin
     if (error instanceof InputError) return { notes: [] };
     throw error;
   }
+  const { head, body } = splitHead(text);
+  const below = goalAndNotes(body);
+  return { ...below, goal: below.goal || goalAndNotes(head).goal };
+}
+
+function goalAndNotes(text: string): { goal?: string; notes: string[] } {
   let goal: string | undefined;
   const notes: string[] = [];
   let heading = '';
