@@ -105,6 +105,8 @@ const projectSchema = z.object({
   written_at: z.iso.datetime().optional(),
   approved_at: z.iso.datetime().optional(),
   stop_requested_at: z.iso.datetime().optional(),
+  /** A person has stopped it since its latest spawn. If it is absent, any request to stop counts. */
+  is_stopped: z.boolean().optional(),
   /** Every subtask has ended and the output has been written. */
   finished_at: z.iso.datetime().optional(),
   /** `tasks run` has yet to print its report. Until it has, the same command resumes this project. */
@@ -202,6 +204,10 @@ export function subtaskOf(
 export function isCleared(workspace: Workspace, project: Project): boolean {
   const isGone = ({ id }: Planned): boolean => !Object.values(filesOf(workspace, id)).some((file) => existsSync(file));
   return project.cleaned_at !== undefined && project.subtasks.every(isGone);
+}
+
+export function isStopped(project: Project): boolean {
+  return project.is_stopped ?? project.stop_requested_at !== undefined;
 }
 
 /** What belongs to no single subtask: the model calls of all of them. */

@@ -13,7 +13,10 @@ import {
 import { draftPlan, type PlanRequest, plan as planProject } from '../operations/tasks/plan.js';
 import { run as runProject } from '../operations/tasks/run.js';
 import { type SpawnResult, spawn as spawnProject } from '../operations/tasks/spawn.js';
+import { spawnAll } from '../operations/tasks/spawn-all.js';
 import { startAhead } from '../subagent/launch/process-launcher.js';
+import type { ReasonToLeave } from '../supervisor/cut-off.js';
+import { InputError } from '../system/errors.js';
 import { renderStatus } from '../views/status.js';
 import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -31,6 +34,16 @@ setFlagsFromString('--semi-space-growth-factor=1');
 type PlanFlags = SourceFlags &
   Pick<PlanRequest, 'file' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
 type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten' | 'encoding'>;
+
+/** Finished projects, and those of subagents, go without saying. */
+const LEFT: Partial<Record<ReasonToLeave, string>> = {
+  unapproved: 'it has yet to be approved',
+  running: 'it is running already',
+  stopped: 'it was stopped by a person',
+  lent_tools: 'it needs the tools of the program that started it',
+  sample: 'its sample is finished',
+  needs_person: 'it waits for a person',
+};
 
 const EXITS = { written: EXIT.done, waiting: EXIT.waiting, unmet: EXIT.failed };
 
@@ -77,12 +90,31 @@ async function draft(invocation: Invocation<PlanFlags>, path: string): Promise<O
   };
 }
 
-export async function spawn(invocation: Invocation<SpawnFlags>): Promise<Output> {
+export async function spawn(invocation: Invocation<SpawnFlags & { all?: boolean }>): Promise<Output> {
   const { workspace, args } = invocation;
+  if (invocation.options.all) return spawnEvery(invocation);
   const { result, wasInterrupted } = await supervised(invocation, (options) =>
     spawnProject(workspace, { ...options, project: args[0] }),
   );
   return outputOfSpawn(workspace, result, wasInterrupted);
+}
+
+async function spawnEvery(invocation: Invocation<SpawnFlags>): Promise<Output> {
+  const { workspace, args } = invocation;
+  if (args.length > 0) throw new InputError(`--all takes no project. Leave out "${args[0]}", or --all.`);
+  const { result, wasInterrupted } = await supervised(invocation, (options) => spawnAll(workspace, options));
+  const { spawned, left, failed } = result;
+  const outputs = spawned.map((one) => outputOfSpawn(workspace, one, wasInterrupted));
+  const notes = [
+    ...(spawned.length + failed.length === 0 ? [`No project in ${workspace.root} was cut off.`] : []),
+    ...left.flatMap(({ project, reason }) => (LEFT[reason] ? `${project} is left as it is: ${LEFT[reason]}.` : [])),
+    ...failed.map(({ project, error }) => `${project} could not go on: ${error}`),
+  ];
+  return {
+    json: { projects: outputs.map(({ json }) => json), left, failed },
+    text: [...outputs.map(({ text }) => text), notes.join('\n')].filter(Boolean).join('\n\n'),
+    exit: failed.length > 0 ? EXIT.failed : Math.max(EXIT.done, ...outputs.map(({ exit = EXIT.done }) => exit)),
+  };
 }
 
 export async function aggregate({ workspace, args, options }: Invocation<AggregateFlags>): Promise<Output> {

@@ -1,5 +1,5 @@
 import { parseBudget } from '../board/budget.js';
-import type { SpawnOptions } from '../operations/tasks/spawn.js';
+import { BY_PERSON, type SpawnOptions } from '../operations/tasks/spawn.js';
 import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { PROGRAM } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
@@ -22,9 +22,10 @@ export async function supervised<T>(
   let view: ProgressDisplay | undefined;
   const notice = (text: string): void => (view ? view.notice(text) : notify(text));
   const stopping = new AbortController();
-  const onSignal = (): void => {
+  const onSignal = (signal: NodeJS.Signals): void => {
     notice('Stopping the subagents. Their work is kept.');
-    stopping.abort();
+    // A shutdown sends SIGTERM, and `spawn --all` takes the project up after it.
+    stopping.abort(signal === 'SIGINT' ? BY_PERSON : undefined);
   };
   try {
     const result = await operate({

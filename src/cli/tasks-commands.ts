@@ -32,6 +32,15 @@ export function addTasksCommands(program: Command): Command {
   );
   spawnFlags(command('spawn', 'ask for approval, then supervise the subagents; run it again to resume', 'kyoto --yes'))
     .argument('[project]', PROJECT)
+    .addOption(
+      new Option('--all', 'resume every approved project that was cut off, each with its last options').conflicts([
+        'concurrency',
+        'parallel',
+        'budget',
+        'sample',
+        'redis',
+      ]),
+    )
     .action(lazyAction(projectActions, 'spawn'));
   aggregateFlags(command('aggregate', 'merge the data files into the output', 'kyoto --out kyoto.md'))
     .argument('[project]', PROJECT)

@@ -9,33 +9,38 @@ import type { Settings } from '../workspace/settings.js';
 type Tracked = TrackedSubtask<PlannedSubtask>;
 
 /**
- * Prepares each subtask for a new supervisor. It retries one whose reason to stop may have passed: a sample has ended,
- * a model is now set, a budget was raised, or the disk or the server was at fault.
+ * Gives the test for a subtask whose reason to stop may have passed: a sample has ended, a model is now set, a budget
+ * was raised, or the disk or the server was at fault.
  */
-export function reopener(
-  subtasks: Tracked[],
-  project: Project,
-  settings: Settings,
-): (tracked: Tracked) => Promise<void> {
+export function reopenTest(subtasks: Tracked[], project: Project, settings: Settings): (tracked: Tracked) => boolean {
   const isProjectSpent = overBudget(
     'project',
     project.budget,
     totalSpent(subtasks.map(({ progress }) => progress.spent)),
   );
-  return async (tracked) => {
-    const { progress, subtask } = tracked;
-    if (tracked.flaw) return;
+  return ({ progress, subtask }) => {
     const hasBudget = !isProjectSpent && !overBudget('subtask', subtask.plan.budget, progress.spent);
-    if (
+    return (
       progress.cause === 'sample' ||
       progress.cause === 'disk' ||
       progress.cause === 'outage' ||
       (progress.cause === 'no_model' && hasModel(settings)) ||
       (progress.cause === 'budget' && hasBudget)
-    ) {
-      tracked.record({ type: 'retried', is_automatic: true });
-    }
-    if (isStatusBehind(tracked) && existsSync(subtask.files.task)) await tracked.show();
+    );
+  };
+}
+
+/** Prepares each subtask for a new supervisor, and retries those that pass `reopenTest`. */
+export function reopener(
+  subtasks: Tracked[],
+  project: Project,
+  settings: Settings,
+): (tracked: Tracked) => Promise<void> {
+  const reopens = reopenTest(subtasks, project, settings);
+  return async (tracked) => {
+    if (tracked.flaw) return;
+    if (reopens(tracked)) tracked.record({ type: 'retried', is_automatic: true });
+    if (isStatusBehind(tracked) && existsSync(tracked.subtask.files.task)) await tracked.show();
   };
 }
 

@@ -1,9 +1,10 @@
 import type { Budget } from '../../board/budget.js';
 import { findProject } from '../../board/lookup.js';
-import { type Project, updateProject } from '../../board/project.js';
+import { isStopped, type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { renderOutline } from '../../planner/outline.js';
 import { raiseBudget } from '../../supervisor/budgets.js';
+import { supervisorLease } from '../../supervisor/leases.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
 import { type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
@@ -15,7 +16,10 @@ import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
 import { superviseInBackground } from './detach.js';
 import { finishWriting } from './place-project.js';
+import { markStopped } from './stop.js';
 import { keepChoices, redisFor } from './where-to-run.js';
+
+export const BY_PERSON = 'stopped by a person';
 
 export interface SpawnOptions extends Observer {
   project?: string;
@@ -32,10 +36,10 @@ export interface SpawnOptions extends Observer {
   keepsLastOptions?: boolean;
   /** Leave a supervisor running in the background, and return at once. */
   detach?: boolean;
-  /** Stops the subagents. Their work is kept. */
+  /** Stops the subagents. Their work is kept. With the reason `BY_PERSON`, only a spawn that names it resumes it. */
   signal?: AbortSignal;
   /** Called once the project is approved, before anything starts. */
-  onStart?(project: Project): void;
+  onStart?(project: Project): unknown;
 }
 
 export interface SpawnResult extends ProjectStatus {
@@ -50,6 +54,8 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   const { launcher, concurrency, ...scope } = ready;
   try {
     const { project, views, wasStopped } = await supervise(scope, { ...options, launcher: launcher, concurrency });
+    if (options.signal?.reason === BY_PERSON && !supervisorLease(workspace, project.name).liveOwner())
+      await markStopped(workspace, project.name, true);
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
     return { project, language: project.language, views, merge: mergeOf(workspace, project), outcome: 'supervised' };
   } finally {
@@ -104,13 +110,14 @@ async function prepare(
     address && (await RemoteLauncher.open({ workspace, project, settings, address, onNotice: options.onNotice }));
   try {
     await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
+    if (isStopped(project)) await markStopped(workspace, name, false);
     // A subagent cannot detach, because its child processes are killed when its hop ends.
     if (options.detach && !caller) {
       launcher?.close();
       await superviseInBackground(workspace, name, { ...limits, address, onNotice: options.onNotice });
       return result('detached');
     }
-    options.onStart?.(project);
+    await options.onStart?.(project);
     return { workspace, project: name, settings, launcher, concurrency };
   } catch (error) {
     launcher?.close();

@@ -21,7 +21,16 @@ export async function stop(workspace: Workspace, name?: string): Promise<string[
     .filter(({ owners }) => owners.length > 0);
   const running = found.filter(({ owners }) => owners.some(isAlive));
   await Promise.all(found.map((project) => stopProject(workspace, project.name)));
+  // One that was cut off has no process to end, but is not to be taken up again either.
+  const [idle] = name !== undefined && found.length === 0 ? projects : [];
+  if (idle?.approved_at && !idle.finished_at) await markStopped(workspace, idle.name, true);
   return running.map((project) => project.name);
+}
+
+export async function markStopped(workspace: Workspace, name: string, isStopped: boolean): Promise<void> {
+  await updateProject(workspace, name, (stored) => {
+    stored.is_stopped = isStopped;
+  });
 }
 
 function ownersIn(workspace: Workspace, project: Project): ProcessId[] {
@@ -36,6 +45,7 @@ async function stopProject(workspace: Workspace, project: string): Promise<void>
     const supervisor = lease.liveOwner();
     await updateProject(workspace, project, (stored) => {
       stored.stop_requested_at = new Date().toISOString();
+      stored.is_stopped = true;
     });
     if (supervisor) await waitForExit(supervisor, lease);
   } while (!(await stopSubagents({ workspace, project, settings: settingsOrDefaults(workspace) })));
