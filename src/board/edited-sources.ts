@@ -23,7 +23,9 @@ export function editedSources(
   { workspace, plan, files }: Subtask,
   project: Project,
 ): { location: string; position: number }[] {
-  const since = Date.parse(project.created_at) - CLOCK_SLACK_MS;
+  const plannedAt = Date.parse(project.created_at);
+  // After the clock was set back, a file's time says nothing.
+  const since = plannedAt > Date.now() ? 1 : plannedAt - CLOCK_SLACK_MS;
   const ignored = new Set([project.output, project.written_output, ...(project.changing_sources ?? [])]);
   const touched = new Map<string, { location: string; position: number }>();
   for (const [index, { location }] of (plan?.skill ? plan.sources : []).entries()) {

@@ -1,5 +1,6 @@
 import { isSubtaskEvent, type JournalRecord, type RecordType, type SubtaskEvent } from '../journal/records.js';
 import { claimSchema } from '../journal/subtask-records.js';
+import type { Clocks } from '../system/clock.js';
 import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
 import { type Cause, type Claim, type Failure, isSourceGap, type StopReason } from './events.js';
 import { type FailedUnits, noteFailure } from './gaps.js';
@@ -12,6 +13,8 @@ export interface OpenHop {
   startedAt: number;
   clockAtStart?: number;
   lastSignAt: number;
+  /** By the steady clock, once it has ended or been stopped on this machine. */
+  ranMs?: number;
   /** Spent waiting for model slots or for the server. */
   waitedMs?: number;
   serverWait?: JournalRecord<'server_wait'>['wait'];
@@ -63,6 +66,8 @@ export interface Progress {
   proposal?: { project: string; outline: string };
   feedback?: string;
   wakeAt?: number;
+  /** When the wait for `wakeAt` began. */
+  wait?: { from: number; clocks?: Clocks };
   answers: { question: string; text: string }[];
   /** What a person has said to steer it, and how many of those a hop has been handed. */
   notes: string[];
@@ -149,9 +154,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       progress.needsBoard = true;
       return;
     case 'hop_slept':
-      if (!progress.open) return;
-      progress.open.startedAt += event.ms;
-      progress.open.lastSignAt = Math.min(at, progress.open.lastSignAt + event.ms);
+      if (progress.open) shift(progress.open, event.ms, at);
       return;
     case 'hop_waited':
       if (progress.open) progress.open.waitedMs = (progress.open.waitedMs ?? 0) + event.ms;
@@ -160,9 +163,11 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       if (progress.open) progress.open.serverWait = event.wait;
       return;
     case 'hop_stop':
+      noteEnd(progress.open, event.clock_ms);
       if (progress.open) progress.open.stoppedFor ??= event.why;
       return;
     case 'hop_end':
+      noteEnd(progress.open, event.clock_ms);
       // Once it is being stopped, what it reports is only its own program dying.
       if (progress.open && !progress.open.stoppedFor) progress.open.ending = { failure: event.failure };
       return;
@@ -180,6 +185,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
     case 'verdict': {
       const hadSkips = progress.open?.hasSkips;
       applyVerdict(progress, event);
+      progress.wait = event.wake_at === undefined ? undefined : { from: at, clocks: event.clocks };
       if (hadSkips && !progress.isHeld && !event.new_attempt) reopenAfterSkip(progress);
       hold(progress);
       return;
@@ -241,9 +247,21 @@ function applyStart(progress: Progress, start: Extract<SubtaskEvent, { type: 'ho
   if (progress.state !== 'closed') progress.state = 'running';
 }
 
+function shift(open: OpenHop, ms: number, at: number): void {
+  open.startedAt += ms;
+  // A sign from after the clock was set back has its new time already.
+  const shifted = open.lastSignAt + ms;
+  open.lastSignAt = Math.min(at, shifted < open.startedAt ? open.lastSignAt : shifted);
+}
+
+function noteEnd(open: OpenHop | undefined, clock: number | undefined): void {
+  if (open?.clockAtStart !== undefined && clock !== undefined && !open.worker) open.ranMs = clock - open.clockAtStart;
+}
+
 function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type: 'verdict' }>): void {
   // Up to its last sign of life, because a night may pass before a lost hop is judged.
-  if (progress.open) progress.spent.seconds += Math.max(0, progress.open.lastSignAt - progress.open.startedAt) / 1000;
+  const { open } = progress;
+  if (open) progress.spent.seconds += Math.max(0, open.ranMs ?? open.lastSignAt - open.startedAt) / 1000;
   progress.open = progress.claim = undefined;
   progress.judgedStatus = verdict.status_digest;
   progress.checkpoint = verdict.claim ?? verdict.checkpoint ?? progress.checkpoint;

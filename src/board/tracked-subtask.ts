@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Journal, JournalEntry } from '../journal/journal.js';
 import type { SubtaskEvent } from '../journal/records.js';
+import { readClocks } from '../system/clock.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
 import { fileProblem, stampOf } from '../system/read.js';
@@ -70,7 +71,8 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
   recordVerdict(verdict: Verdict): void {
     const checkpoint = verdict.claim ? undefined : this.checkpoint;
     const basis = { revision: this.progress.revision, status_digest: this.status.digest };
-    this.record({ type: 'verdict', ...verdict, checkpoint, ...basis });
+    const clocks = verdict.wake_at === undefined ? undefined : readClocks();
+    this.record({ type: 'verdict', ...verdict, clocks, checkpoint, ...basis });
   }
 
   /** Nobody judges a subtask that was written by hand, so its status file says all. */

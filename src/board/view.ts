@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
+import { steadyClock } from '../system/clock.js';
 import type { Language } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
@@ -135,7 +136,10 @@ function stateOf(tracked: TrackedSubtask): Standing {
 
 function secondsOfSilence({ progress, subtask: { files } }: TrackedSubtask): number | null {
   if (!progress.open) return null;
-  return Math.max(0, Math.floor(Math.min((Date.now() - progress.open.lastSignAt) / 1000, secondsSinceWritten(files))));
+  const { lastSignAt, clockAtStart = Number.NEGATIVE_INFINITY } = progress.open;
+  // No longer than the hop has run, though the wall clock may have been set forward.
+  const ms = Math.min(Date.now() - lastSignAt, steadyClock() - clockAtStart);
+  return Math.max(0, Math.floor(Math.min(ms / 1000, secondsSinceWritten(files))));
 }
 
 export function secondsSinceWritten({ status, data }: BoardFiles): number {

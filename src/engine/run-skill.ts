@@ -1,4 +1,5 @@
 import type { RunError } from '../journal/run-records.js';
+import { readClocks } from '../system/clock.js';
 import { messageOf, Suspension } from '../system/errors.js';
 import { openStopper } from '../system/time-limit.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
@@ -77,7 +78,8 @@ function takeAnswer(run: ActiveRun): void {
   const { end } = run.state;
   const { answer } = run.options;
   if (end?.type !== 'run_paused' || answer === undefined) return;
-  const isLate = end.deadline !== undefined && Date.parse(end.deadline) <= Date.now();
+  const { deadline } = run.state.of(end.step);
+  const isLate = deadline !== undefined && Date.parse(deadline) <= Date.now();
   if (!isLate) run.record({ type: 'run_answered', step: end.step, text: answer });
 }
 
@@ -85,7 +87,9 @@ function takeAnswer(run: ActiveRun): void {
 function pauseOn({ step, text, timeoutSeconds, form }: Question, run: ActiveRun): RunOutcome {
   const fresh = timeoutSeconds === undefined ? undefined : new Date(Date.now() + timeoutSeconds * 1000).toISOString();
   const deadline = run.state.of(step).deadline ?? fresh;
-  if (run.state.end?.type !== 'run_paused') run.record({ type: 'run_paused', step, question: text, deadline, form });
+  const clocks = deadline === undefined ? undefined : readClocks();
+  if (run.state.end?.type !== 'run_paused')
+    run.record({ type: 'run_paused', step, question: text, deadline, clocks, form });
   return { status: 'paused', question: text, deadline, form, steps: run.state.results() };
 }
 

@@ -1,6 +1,7 @@
 import { isRunRecord, type JournalRecord, type NewRecord, type RunRecord } from '../journal/records.js';
 import type { Answers } from '../journal/run-records.js';
 import type { MergeMode, StepKind } from '../skills/step.js';
+import { shiftSince } from '../system/clock.js';
 
 /** Errors for a step whose output was rejected. A retry has to start the step from the beginning. */
 export const REFUSED_OUTPUT = new Set(['output_contract_failed', 'invalid_output_choice', 'empty_reply']);
@@ -81,7 +82,7 @@ export class RunState {
         this.settle(record);
         break;
       case 'run_paused':
-        this.update(record.step, { deadline: record.deadline, answer: undefined });
+        this.update(record.step, { deadline: deadlineOf(record), answer: undefined });
         this.end = record;
         break;
       case 'run_answered':
@@ -177,4 +178,10 @@ function resultOf(end: NewRecord<'step_failed' | 'step_finished'>): StepResult {
     ...(end.error && { error_code: end.error.code, error: end.error.message }),
     ...('mirrors' in end && end.mirrors && { substitute: end.mirrors }),
   };
+}
+
+/** As the wall clock reads now, which may have been set since the question was asked. */
+function deadlineOf({ deadline, clocks }: NewRecord<'run_paused'>): string | undefined {
+  const shift = shiftSince(clocks);
+  return deadline && shift ? new Date(Date.parse(deadline) + shift).toISOString() : deadline;
 }

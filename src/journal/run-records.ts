@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { BLAMES, FAULT_KINDS } from '../system/errors.js';
+import { clocksField } from './clocks.js';
 import { GRANTS } from './grants.js';
 
 export const STEP_KINDS = [
@@ -77,6 +78,7 @@ export const RUN_RECORDS = {
     step: z.string(),
     question: z.string(),
     deadline: z.string().optional(),
+    clocks: clocksField(),
     /** The question in parts, for whoever shows it as a form. The engine never reads it back. */
     form: z.unknown().optional(),
   }),

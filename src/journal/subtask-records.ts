@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { FAULT_KINDS } from '../system/errors.js';
+import { clocksField } from './clocks.js';
 
 export const STATES = ['waiting', 'running', 'done', 'partial', 'blocked', 'need_user', 'closed'] as const;
 export const TAGS = ['autopilot', 'done', 'partial', 'blocked', 'need_user'] as const;
@@ -70,9 +71,14 @@ export const SUBTASK_EVENTS = {
   hop_waited: () => ({ hop: z.int(), ms: z.number().min(0) }),
   /** The subtask's calls wait for their server. With no `wait`, they no longer do. */
   server_wait: () => ({ wait: z.object({ kind: z.enum(['outage', 'rate']), text: z.string() }).optional() }),
-  hop_stop: () => ({ hop: z.int(), why: z.enum(['timeout', 'lingering', 'budget', 'person', 'no_worker']) }),
+  hop_stop: () => ({
+    hop: z.int(),
+    why: z.enum(['timeout', 'lingering', 'budget', 'person', 'no_worker']),
+    clock_ms: z.number().optional(),
+  }),
   hop_end: () => ({
     hop: z.int(),
+    clock_ms: z.number().optional(),
     failure: z
       .object({
         kind: z.enum(FAULT_KINDS),
@@ -104,6 +110,7 @@ export const SUBTASK_EVENTS = {
     new_attempt: z.boolean().optional(),
     /** The next hop waits until then. */
     wake_at: z.number().optional(),
+    clocks: clocksField(),
     claim: claimSchema.optional(),
     /** The claim could not be checked, and stands until it can. */
     keeps_claim: z.boolean().optional(),

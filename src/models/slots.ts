@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { steadyClock } from '../system/clock.js';
 import { removeLeftovers, temporaryIn } from '../system/durable.js';
 import { codeOf } from '../system/errors.js';
 import { isAlive, thisProcess } from '../system/processes.js';
@@ -180,7 +181,7 @@ export class ProjectSlots implements Slots {
   }
 
   private postRequest(): void {
-    const request = `${WAITING}${Date.now()}`;
+    const request = `${WAITING}${String(steadyClock()).padStart(15, '0')}`;
     try {
       writeFileSync(this.ownFile(request), '');
       this.request = request;

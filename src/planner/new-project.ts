@@ -27,7 +27,10 @@ export function newProject(request: {
   const date = [now.getFullYear(), now.getMonth() + 1, now.getDate()]
     .map((part) => String(part).padStart(2, '0'))
     .join('');
-  const planned = readProjects(workspace).projects.flatMap((project) => project.subtasks);
+  const { projects } = readProjects(workspace);
+  // Runs are ordered by this, so it never goes back with the clock.
+  const createdAt = Math.max(now.getTime(), ...projects.slice(-1).map((last) => Date.parse(last.created_at) + 1));
+  const planned = projects.flatMap((project) => project.subtasks);
   const freeId = namer([
     ...planned.map(({ id }) => id),
     ...namesIn(workspace.tasks).flatMap((file) => idOfFile(file) ?? []),
@@ -81,7 +84,7 @@ export function newProject(request: {
     synthesis: plan.synthesis,
     citations: plan.citations,
     budget: { tokens: settings.budget.tokens, ...plan.budget },
-    created_at: now.toISOString(),
+    created_at: new Date(createdAt).toISOString(),
     subtasks,
   };
   const { repos } = request.checked;

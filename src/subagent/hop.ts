@@ -3,6 +3,7 @@ import { subtaskOf } from '../board/project.js';
 import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
+import { steadyClock } from '../system/clock.js';
 import { openStopper, type WaitClock } from '../system/time-limit.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { failureOfError, type HopOutcome } from './assignment.js';
@@ -31,12 +32,12 @@ export async function runHop(brief: Brief, host = localHost(brief)): Promise<boo
       host.close();
     });
   if (outcome === 'overtime') {
-    recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout' });
+    recordEvent(subtask, { type: 'hop_stop', hop, why: 'timeout', clock_ms: steadyClock() });
     return false;
   }
   if (outcome.claim) await writeReturn(subtask, outcome.claim, hop);
   // The verdict's sync follows. If the power fails first, the hop is lost together with its supervisor, as it may anyway.
-  recordEvent(subtask, { type: 'hop_end', hop, failure: outcome.failure }, { sync: false });
+  recordEvent(subtask, { type: 'hop_end', hop, failure: outcome.failure, clock_ms: steadyClock() }, { sync: false });
   return !outcome.failure;
 }
 

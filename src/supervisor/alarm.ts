@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { sep } from 'node:path';
+import { steadyClock } from '../system/clock.js';
 import type { Workspace } from '../workspace/paths.js';
 
 /** Changes within this time cause one wake-up. */
@@ -35,11 +36,11 @@ export class Alarm {
     this.wake?.();
   }
 
-  /** Gives the files that have changed since the last wait. */
+  /** Gives the files that have changed since the last wait. `until` is on the steady clock. */
   async wait(until = Number.POSITIVE_INFINITY): Promise<Set<string>> {
     this.listen();
     if (!this.isRung) {
-      this.ringWithin(Math.min(TICK_MS, until - Date.now()));
+      this.ringWithin(Math.min(TICK_MS, until - steadyClock()));
       await new Promise<void>((resolve) => {
         this.wake = resolve;
       });

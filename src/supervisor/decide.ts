@@ -2,12 +2,10 @@ import { type Budget, NOTHING_SPENT, overBudget, PER_HOP, type Spent, totalSpent
 import type { StopReason } from '../board/events.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
+import { NOTABLE_SHIFT_MS } from '../system/clock.js';
 
 /** How long a program may linger after it has written its tag. */
 export const GRACE_MS = 5000;
-
-/** Smaller differences between the wall clock and the monotonic clock are ignored. */
-const NOTABLE_SLEEP_MS = 1000;
 
 export interface SubtaskFacts {
   plan: Pick<Planned, 'id' | 'depends_on' | 'resources' | 'timeout_seconds' | 'budget'>;
@@ -126,7 +124,7 @@ function actionOnActive(one: SubtaskFacts, facts: Facts, projectSpent: Spent): A
   const stop = (why: StopReason): Action => ({ kind: 'stop', id: plan.id, why });
   if (facts.isStopping || progress.state === 'closed' || progress.isHeld) return stop('person');
   if (one.hasNoWorker && progress.open?.isQueued) return stop('no_worker');
-  if (Math.abs(sleptMs) >= NOTABLE_SLEEP_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
+  if (Math.abs(sleptMs) >= NOTABLE_SHIFT_MS && !one.isBroken) return { kind: 'extend', id: plan.id, ms: sleptMs };
   if (facts.now >= endOfHop(one)) return stop(one.claimedAt === undefined ? 'timeout' : 'lingering');
   const isOutOfTime =
     overBudget('subtask', plan.budget, spentBy(one, facts.now), ['seconds']) ??

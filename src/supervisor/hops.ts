@@ -96,7 +96,7 @@ export async function stopHop(tracked: TrackedSubtask, why: StopReason): Promise
   const owner = tracked.lease.liveOwner();
   if (!owner) return;
   try {
-    tracked.record({ type: 'hop_stop', hop: tracked.progress.hop, why });
+    tracked.record({ type: 'hop_stop', hop: tracked.progress.hop, why, clock_ms: steadyClock() });
   } finally {
     await endProcessTree(owner);
   }

@@ -4,6 +4,7 @@ import { type Project, projectFile, readProject, subtasksOf } from '../board/pro
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { type SubtaskView, viewOf } from '../board/view.js';
+import { steadyClock } from '../system/clock.js';
 import { InputError } from '../system/errors.js';
 import { stampOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -59,7 +60,7 @@ export class ProjectWatch {
     return [...this.subtasks.values()].some(({ lease }) => lease.liveOwner());
   }
 
-  /** Waits for a change, or until a time, and reads what has changed. */
+  /** Waits for a change, or until a time on the steady clock, and reads what has changed. */
   async next(until?: number): Promise<void> {
     const changed = await this.alarm.wait(until);
     const now = performance.now();
@@ -76,7 +77,7 @@ export class ProjectWatch {
   /** Keeps reading changes until the project is idle, `isEnough` holds or the time is up. It then closes the watch. */
   async follow(isEnough = () => false, until = Number.POSITIVE_INFINITY): Promise<void> {
     try {
-      while (this.isRunning && !isEnough() && Date.now() < until) await this.next(until);
+      while (this.isRunning && !isEnough() && steadyClock() < until) await this.next(until);
       this.sweep();
     } finally {
       this.alarm.close();

@@ -1,8 +1,9 @@
+import type { Progress } from '../board/progress.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { slotsOf } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
-import { steadyClock } from '../system/clock.js';
+import { type Clocks, readClocks, steadyClock, timeLeft } from '../system/clock.js';
 import type { Settings } from '../workspace/settings.js';
 import { Agenda } from './agenda.js';
 import { type Action, decide, type SubtaskFacts } from './decide.js';
@@ -35,8 +36,10 @@ interface Supervised {
   /** This process started the open hop, and is notified when it ends. */
   isRunningHere?: boolean;
   hopSeenAlive?: number;
+  /** These three are on the steady clock. `wake` is the end of the wait that the journal has. */
   claimedAt?: number;
   heldUntil?: number;
+  wake?: { of: Progress['wait']; at: number };
   /** An action on it failed, so it is left to the next supervisor. */
   hasFailed?: boolean;
 }
@@ -83,19 +86,20 @@ export class Supervisor {
     for (;;) {
       const isStopping = options.isStopping();
       if (isStopping) this.checks.abort();
-      const now = Date.now();
+      const clocks = readClocks();
+      const now = clocks.wall;
       const concurrency = options.concurrency ?? launcher.concurrency;
       if (watch.subtasks.size > this.known) this.addNewSubtasks();
-      for (const id of [...looked, ...watch.takeChanged()]) this.putOnAgenda(id, now);
+      for (const id of [...looked, ...watch.takeChanged()]) this.putOnAgenda(id, clocks);
       const { ids, others } = agenda.pick(concurrency);
       looked = ids;
-      const subtasks = ids.map((id) => factsOf(this.entries.get(id) as Supervised, launcher));
+      const subtasks = ids.map((id) => factsOf(this.entries.get(id) as Supervised, launcher, clocks));
       const { budget } = watch.project;
       const hasOutage = this.stoppedByOutage.size > 0;
       const decision = decide({ subtasks, others, budget, concurrency, isStopping, hasOutage, now });
       for (const action of decision.actions) this.begin(action);
       // A last look, for an answer or a retry that the watcher has yet to report.
-      if (!decision.isFinished) await watch.next(decision.wakeAt);
+      if (!decision.isFinished) await watch.next(clocks.steady + decision.wakeAt - now);
       else if (!watch.sweep()) return;
     }
   }
@@ -117,7 +121,7 @@ export class Supervisor {
     });
   }
 
-  private putOnAgenda(id: string, now: number): void {
+  private putOnAgenda(id: string, { steady: now }: Clocks): void {
     const entry = this.entries.get(id);
     if (!entry) return;
     const { progress, claim, flaw } = entry.tracked;
@@ -174,7 +178,7 @@ export class Supervisor {
     const { tracked } = entry;
     const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.subtasks.get(id)?.subtask.plan ?? []);
     const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
-    if (started === 'held') entry.heldUntil = Date.now() + RESOURCE_POLL_MS;
+    if (started === 'held') entry.heldUntil = steadyClock() + RESOURCE_POLL_MS;
     if (typeof started === 'string') return;
     entry.hopSeenAlive = tracked.progress.hop;
     entry.isRunningHere = true;
@@ -196,21 +200,32 @@ export class Supervisor {
   }
 }
 
-function factsOf(entry: Supervised, launcher: Launcher): SubtaskFacts {
+/** `decide` compares times with the journal's, so each is given as the wall clock would now read it. */
+function factsOf(entry: Supervised, launcher: Launcher, clocks: Clocks): SubtaskFacts {
   const { subtask, progress, lease, flaw } = entry.tracked;
   const isLive = progress.open !== undefined && (entry.isRunningHere || lease.liveOwner() !== undefined);
   if (isLive) entry.hopSeenAlive = progress.hop;
   const { startedAt = 0, clockAtStart } = progress.open ?? {};
   const room = launcher.roomFor(entry.tracked);
+  const onWall = (steady: number | undefined) => steady && steady + clocks.wall - clocks.steady;
+  const wakeAt = onWall(endOfWait(entry, clocks));
   return {
     plan: subtask.plan,
-    progress,
+    progress: wakeAt === undefined ? progress : { ...progress, wakeAt },
     isLive,
     isBusy: entry.work !== undefined,
     isBroken: flaw !== undefined || entry.hasFailed,
-    sleptMs: isLive && clockAtStart ? Date.now() - startedAt - (steadyClock() - clockAtStart) : 0,
-    claimedAt: entry.claimedAt,
-    heldUntil: room === 'free' ? entry.heldUntil : Date.now() + ROOM_POLL_MS,
+    sleptMs: isLive && clockAtStart ? clocks.wall - startedAt - (clocks.steady - clockAtStart) : 0,
+    claimedAt: onWall(entry.claimedAt),
+    heldUntil: room === 'free' ? onWall(entry.heldUntil) : clocks.wall + ROOM_POLL_MS,
     hasNoWorker: room === 'none',
   };
+}
+
+/** On the steady clock. It is fixed at first sight, since a wait from before a reboot has only the wall clock to go by. */
+function endOfWait(entry: Supervised, clocks: Clocks): number | undefined {
+  const { wait, wakeAt: until } = entry.tracked.progress;
+  if (!wait || until === undefined) return undefined;
+  if (entry.wake?.of !== wait) entry.wake = { of: wait, at: clocks.steady + timeLeft({ ...wait, until }, clocks) };
+  return entry.wake.at;
 }

@@ -180,7 +180,7 @@ function tableFromPs(only?: number): ProcessRow[] {
 let boot: string | undefined;
 
 /** Linux counts start times from boot, so they repeat after a restart. */
-function bootId(): string {
+export function bootId(): string {
   boot ??=
     process.platform === 'linux' ? `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8)}:` : '';
   return boot;

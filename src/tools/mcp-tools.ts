@@ -113,7 +113,7 @@ class Server {
 
   private keptListing(): ToolOffer[] | undefined {
     try {
-      if (Date.now() - statSync(this.listingFile).mtimeMs > LISTING_LIFE_MS) return undefined;
+      if (Math.abs(Date.now() - statSync(this.listingFile).mtimeMs) > LISTING_LIFE_MS) return undefined;
       return offersSchema.parse(JSON.parse(readFileSync(this.listingFile, 'utf8')));
     } catch {
       return undefined;

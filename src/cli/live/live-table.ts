@@ -42,7 +42,7 @@ interface Layout {
 export class LiveTable {
   private readonly cells: Cells;
   private readonly words: (typeof WORDS)[Language];
-  private readonly startedAt = Date.now();
+  private readonly startedAt = performance.now();
   /** Columns only ever grow, so that they do not jump about. */
   private readonly widest = { name: 7, count: 3 };
 
@@ -76,7 +76,7 @@ export class LiveTable {
       ),
       tokens && `${compact(tokens)} tokens`,
       cost && describeAmount('cost', Math.ceil(cost * 100) / 100),
-      duration((Date.now() - this.startedAt) / 1000),
+      duration((performance.now() - this.startedAt) / 1000),
     ].filter(Boolean);
     const title = cells.cut([...projects].join(', '), Math.floor(width / 5));
     const text = cells.cut(facts.join(', '), width - title.width - 2);
@@ -181,5 +181,5 @@ function countOf({ completed, total }: SubtaskView): string {
 /** A program may append to its data file, which brings no event. */
 function quietOf({ view, seenAt }: RosterEntry): number | undefined {
   if (view.silent_seconds === null) return undefined;
-  return Math.min(view.silent_seconds + (Date.now() - seenAt) / 1000, secondsSinceWritten(view.files));
+  return Math.min(view.silent_seconds + (performance.now() - seenAt) / 1000, secondsSinceWritten(view.files));
 }

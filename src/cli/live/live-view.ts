@@ -74,9 +74,9 @@ class PlainLines implements ProgressDisplay {
 
   update(view: SubtaskView): void {
     const last = this.printed.get(view.id);
-    const isPrinted = last ? isWorthPrinting(last.view, view, Date.now() - last.at) : view.state === 'running';
+    const isPrinted = last ? isWorthPrinting(last.view, view, performance.now() - last.at) : view.state === 'running';
     if (isPrinted) notify(this.describe(view));
-    if (isPrinted || view.state !== 'running') this.printed.set(view.id, { view, at: Date.now() });
+    if (isPrinted || view.state !== 'running') this.printed.set(view.id, { view, at: performance.now() });
   }
 
   end(): void {}

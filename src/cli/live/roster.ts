@@ -25,7 +25,7 @@ export class Roster {
 
   update(view: SubtaskView): void {
     const before = this.all.get(view.id)?.view;
-    const entry = { view, seenAt: Date.now() };
+    const entry = { view, seenAt: performance.now() };
     if (before && groupOf(before) !== groupOf(view)) this.groups[groupOf(before)].delete(view.id);
     this.groups[groupOf(view)].set(view.id, entry);
     this.all.set(view.id, entry);

@@ -4,6 +4,7 @@ import { needsPerson } from '../../board/state.js';
 import type { SubtaskView } from '../../board/view.js';
 import type { ProjectState } from '../../hosts/next-step.js';
 import { ProjectWatch } from '../../supervisor/project-watch.js';
+import { steadyClock } from '../../system/clock.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { projectStateOf } from '../hosts/resume.js';
 
@@ -26,7 +27,7 @@ export interface WaitResult extends ProjectState {
 /** Waits until the project is idle, a subtask needs a person, or the time is up. It changes nothing. */
 export async function wait(workspace: Workspace, options: WaitOptions): Promise<WaitResult> {
   const { name } = findProject(workspace, options.project);
-  const deadline = Date.now() + (options.timeoutSeconds ?? Number.POSITIVE_INFINITY) * 1000;
+  const deadline = steadyClock() + (options.timeoutSeconds ?? Number.POSITIVE_INFINITY) * 1000;
   const wasStuck = new Map<string, boolean>();
   let hasNews = false;
   const watch = new ProjectWatch(workspace, name, (view) => {
