@@ -1,4 +1,5 @@
 import type { SubtaskView } from './board/view.js';
+import { openWorkspace } from './housekeeping/relocation/relocate.js';
 import { rescue } from './operations/hosts/rescue.js';
 import { resume } from './operations/hosts/resume.js';
 import { cleanupOnceApproved } from './operations/housekeeping/cleanup.js';
@@ -279,7 +280,7 @@ export interface Board {
 
 /** It holds nothing open, so there is nothing to close. The default workspace is the command line's. */
 export function openBoard(options: { workspace?: string } = {}): Board {
-  const workspace = options.workspace ? workspaceAt(expandHome(options.workspace)) : defaultWorkspace();
+  const workspace = openWorkspace(options.workspace ? workspaceAt(expandHome(options.workspace)) : defaultWorkspace());
   return {
     async plan(request) {
       const lendsTools = 'tools' in request && Boolean(request.tools?.length);

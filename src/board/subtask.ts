@@ -45,8 +45,22 @@ const sourceSchema = z.object({
   pictures: z.int().optional(),
   /** Under `write_to`, the real path of this unit's file. */
   target: z.string().optional(),
+  /** Where it and its plan were before either moved. Digests are made of these, so that a move costs nothing. */
+  planned_as: z.object({ location: z.string(), cwd: z.string() }).optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
+
+export function asPlanned(
+  { location, planned_as }: Pick<Source, 'location' | 'planned_as'>,
+  cwd: string,
+): { location: string; cwd: string } {
+  return planned_as ?? { location, cwd };
+}
+
+/** A unit's key as it was before any move. `position` is its source's, from 1. */
+export function firstKeyOf({ sources }: Task, { key, position = 0 }: { key: string; position?: number }): string {
+  return sources[position - 1]?.planned_as?.location ?? key;
+}
 
 /** What progress is counted in: the rows of each table that is read by row, and one for any other source. */
 export function sizeOfWork(sources: Source[]): number {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseDocument, stringify } from 'yaml';
+import { isMap, parseDocument, stringify } from 'yaml';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
@@ -48,10 +48,22 @@ export function approvedBody(subtask: PlannedSubtask, text: string): string | un
   const { head, body } = splitHead(text);
   if (isApproved(body)) return bodyOf(body);
   if (!isApproved(belowFields(subtask, body))) return undefined;
-  const fields = parseDocument(head.trim().replace(/\n.*$/, ''));
+  const fields = fieldsIn(head);
   const written = fields.errors.length === 0 && taskSchema.safeParse(fields.toJS()).data;
   const planned = JSON.parse(JSON.stringify(taskSchema.parse(subtask.plan)));
   return isDeepStrictEqual(written, planned) ? body : undefined;
+}
+
+const fieldsIn = (head: string) => parseDocument(head.trim().replace(/^.*\n/, '').replace(/\n.*$/, ''));
+
+/** A task file that is written anew, with the keys that a person had added to the old one. */
+export function withAddedKeys(old: string, text: string): string {
+  const fields = fieldsIn(splitHead(old).head);
+  if (fields.errors.length > 0 || !isMap(fields.contents)) return text;
+  for (const key of ['version', 'project', ...Object.keys(taskSchema.shape)]) fields.delete(key);
+  return fields.contents.items.length > 0 && !fields.contents.flow
+    ? text.replace('\n---\n', () => `\n${fields}---\n`)
+    : text;
 }
 
 /** Refuses a file that is not the one that was planned and approved. */

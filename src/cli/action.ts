@@ -36,7 +36,7 @@ export function action<Options = object>(
       throw new InputError(`${workspace.root}: is a file, and a workspace is a folder. Name another with --workspace.`);
     }
     const output = await run({
-      workspace,
+      workspace: this.name() === 'relocate' ? workspace : await opened(workspace),
       args: this.args,
       options: options as Options,
       canPrompt: Boolean(process.stdin.isTTY && process.stderr.isTTY),
@@ -46,6 +46,12 @@ export function action<Options = object>(
     process.exitCode = output.exit ?? EXIT.done;
     await output.onPrinted?.();
   };
+}
+
+/** The code that follows a move is loaded only after one. */
+async function opened(workspace: Workspace): Promise<Workspace> {
+  const settled = (await import('../workspace/place.js')).settledWorkspace(workspace);
+  return settled ?? (await import('../housekeeping/relocation/relocate.js')).openWorkspace(workspace, notify);
 }
 
 /** An `action` whose module is loaded only when its command runs. */

@@ -88,6 +88,11 @@ export function addTasksCommands(program: Command): Command {
   command('close', 'end a subtask, keeping its data', 'guides')
     .argument('<id>', ID)
     .action(lazyAction(personActions, 'close'));
+  command('relocate', 'say where a folder of plans or sources has moved to', '--from ~/old/notes --to ~/notes')
+    .option('--from <path>', 'where it was')
+    .option('--to <path>', 'where it is now')
+    .addOption(new Option('--workspace-only', 'the workspace has moved, and nothing else').conflicts(['from', 'to']))
+    .action(lazyAction(() => import('./relocate-actions.js'), 'relocate'));
 
   tasks.commandsGroup('While it runs:');
   command('steer', 'give a subagent a note for its next turn', 'guides "Leave out the shops"')

@@ -84,10 +84,18 @@ export class Journal {
   }
 
   private checkVersion(values: Stored[]): void {
-    if (values.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION))
-      throw fromNewerRelease(this.file);
+    if (isOtherVersion(values)) throw fromNewerRelease(this.file);
     this.isOurVersion = true;
   }
+}
+
+export function isFromNewerRelease(file: string): boolean {
+  const [first] = readLines(file);
+  return isOtherVersion(valuesIn(first?.text ?? ''));
+}
+
+function isOtherVersion(values: Stored[]): boolean {
+  return values.some(({ type, version }) => type === 'journal' && version !== FORMAT_VERSION);
 }
 
 /** A record, the first line of a journal, or an object that is neither. */

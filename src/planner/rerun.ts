@@ -34,7 +34,10 @@ export async function buildOnEarlier(project: Project, earlier: Project[], conte
   }
   const subtasks = project.subtasks.map((task) => {
     const from = (withData.get(task.name) ?? []).map(({ id, session_key }) => ({ id, session_key }));
-    return project.fresh ? task : { ...task, reuse_from: from };
+    const before = (withData.get(task.name) ?? []).flatMap(({ sources }) => sources);
+    const moved = new Map(before.map(({ location, planned_as }) => [location, planned_as]));
+    const sources = task.sources.map((source) => ({ ...source, planned_as: moved.get(source.location) }));
+    return project.fresh ? task : { ...task, sources, reuse_from: from };
   });
   const { toPay, ...counts } = await forecastOf(subtasks, context);
   const deleted = deletedSources(project, earlier.at(-1), context);

@@ -44,7 +44,7 @@ export function uncommittedFiles(root: string): number {
   return output ? output.split('\n').length : 0;
 }
 
-function git(folder: string, ...args: string[]): { output: string; error: string } {
+export function git(folder: string, ...args: string[]): { output: string; error: string } {
   const { error, status, stdout, stderr } = spawnSync('git', ['-C', folder, '--no-optional-locks', ...args], {
     encoding: 'utf8',
     env: withoutGitRedirects(process.env),

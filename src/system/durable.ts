@@ -153,7 +153,7 @@ function makeFolder(folder: string): void {
   for (let made = folder; first && made.startsWith(first); made = dirname(made)) syncFolder(dirname(made));
 }
 
-function syncFolder(folder: string): void {
+export function syncFolder(folder: string): void {
   if (process.platform !== 'win32') withDescriptor(openSync(folder, 'r'), fsyncSync);
 }
 

@@ -9,6 +9,7 @@ import { renderTaskFile } from '../board/task-file.js';
 import { digestOf } from '../system/digest.js';
 import { redact } from '../system/secrets.js';
 import { type Workspace, workspaceAt } from '../workspace/paths.js';
+import { placeFile, placeNow } from '../workspace/place.js';
 import type { Settings } from '../workspace/settings.js';
 import type { QueuedHop } from './messages.js';
 import { copyOf, modeOf, placeOf } from './places.js';
@@ -61,6 +62,7 @@ export class Mirror {
     write(files.status, renderStatus(subtask, { ...job.checkpoint, mark: markOf('running', subtask.language) }));
     write(journalOf(subtask).file, job.journal.map((record) => `${this.fromBoard(record)}\n`).join(''));
     write(projectFile(workspace, subtask.project), JSON.stringify(this.project()));
+    write(placeFile(workspace), JSON.stringify(placeNow(workspace)));
     const { skill_dirs, prices } = own.settings;
     const settings = { skill_dirs: [own.workspace.skills, ...skill_dirs], prices: { ...prices, ...job.prices } };
     write(workspace.settingsFile, JSON.stringify({ ...own.settings, ...settings }));

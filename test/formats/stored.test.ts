@@ -1,25 +1,21 @@
-import { readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { digestOf } from '../../src/system/digest.js';
 import { counts, states } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
 
 // A release wrote each `version-N` folder. None is ever edited: every later release must open it and go on.
 
-const WRITTEN_IN = '/tmp/openclaw-tasks-formats';
-
 function filesIn(folder) {
   const names = readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile());
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }
 
-/** Stored paths are absolute, so they are changed to the sandbox's, but for those in task files, which have a digest. */
+/** They were written in another folder, so each is also a job that has moved, with no note of where it was. */
 function restore(version, env) {
   const box = sandbox({}, env);
-  for (const [name, text] of Object.entries(filesIn(join(import.meta.dirname, version))))
-    box.write(name, name.endsWith('_任务.md') ? text : text.replaceAll(WRITTEN_IN, box.dir));
+  for (const [name, text] of Object.entries(filesIn(join(import.meta.dirname, version)))) box.write(name, text);
   return { ...box, tasks: (...args) => box.cli(['tasks', ...args, '--json']) };
 }
 
@@ -45,10 +41,6 @@ test('version 1, killed in the middle of a long source, pays only for the rest a
   const birdIn = ({ text }) => /bird\d+/.exec(text)[0];
   const model = await modelServer((request) => `- ${birdIn(request)}: seen`);
   const box = restore('version-1-killed', model.env);
-  // A snapshot is named after its source's path.
-  const snapshotIn = (folder) =>
-    join(box.workspace.root, 'run/scratch/birds_20261229', `source-${digestOf(join(folder, 'notes/3.md'))}.txt`);
-  renameSync(snapshotIn(WRITTEN_IN), snapshotIn(box.dir));
   box.write('notes/3.md', 'Rewritten since: bird99.');
 
   expect((await box.tasks('spawn', 'killed')).code).toBe(0);

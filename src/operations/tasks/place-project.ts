@@ -5,6 +5,7 @@ import { writeBoard } from '../../board/write-board.js';
 import { callingSubagent, nestUnder } from '../../supervisor/nesting.js';
 import { Lease } from '../../system/lease.js';
 import type { Workspace } from '../../workspace/paths.js';
+import { notePlace } from '../../workspace/place.js';
 
 /**
  * The unfinished project of the same request, if any. A subagent repeats its request in each hop, so it also gets a
@@ -41,6 +42,7 @@ export function placeProject(
       const caller = callingSubagent(workspace);
       if (caller) nestUnder(caller, project, workspace);
       mkdirSync(dirname(project.output), { recursive: true });
+      notePlace(workspace);
       writeProject(workspace, project);
     }
     return { project: project.written_at ? project : await request.fill(project), isResumed: earlier !== undefined };

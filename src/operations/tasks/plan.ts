@@ -7,19 +7,17 @@ import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import { type CheckedPlan, checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
 import { writeDraft } from '../../planner/draft.js';
-import { addedSources, listedSources } from '../../planner/drift.js';
+import { addedSources } from '../../planner/drift.js';
 import { earlierSplit, runsOfGoal, runsOfPlan } from '../../planner/earlier-split.js';
 import { estimateUse } from '../../planner/estimate.js';
+import { type Identity, identityOf } from '../../planner/identity.js';
 import { newProject } from '../../planner/new-project.js';
 import { renderOutline } from '../../planner/outline.js';
 import { type LocatedPlan, parsePlan, readPlanFile, withEncoding } from '../../planner/plan-file.js';
 import { planGoal } from '../../planner/planner.js';
 import { buildOnEarlier } from '../../planner/rerun.js';
 import { checkSources } from '../../planner/source-check.js';
-import { fullLocation } from '../../planner/sources.js';
 import { chargeProject } from '../../subagent/meter.js';
-import { isEncoding, UNKNOWN_ENCODING } from '../../system/decode.js';
-import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
 import { clip, type Language, safeName } from '../../system/text.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
@@ -68,11 +66,12 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
   const written = writtenPlan(request, installed);
   const { project: name, fresh } = request;
-  const { digest, series } = identityOf(request, written);
+  const identity = identityOf(workspace, request, written);
+  const { digest, series } = identity;
 
   const planAnew = async (): Promise<{ project: Project; isResumed: boolean }> => {
     const calls: ModelCall[] = [];
-    const { runs, known } = await earlierRuns(workspace, { request, written, installed });
+    const { runs, known } = await earlierRuns(workspace, { request, written, installed, identity });
     const located = written ?? known ?? (await planFromWords(workspace, request, installed, calls));
     const checked = await checkWithSources(workspace, located, { request, installed });
     const split = known || calls.length > 0 ? located.plan : undefined;
@@ -124,7 +123,8 @@ export async function draftPlan(
 ): Promise<{ file: string; project: Project }> {
   const installed = installedIn(workspace);
   const written = writtenPlan(request, installed);
-  const { known } = await earlierRuns(workspace, { request, written, installed });
+  const identity = identityOf(workspace, request, written);
+  const { known } = await earlierRuns(workspace, { request, written, installed, identity });
   const located = written ?? known ?? (await planFromWords(workspace, request, installed, []));
   const checked = await checkWithSources(workspace, located, { request, installed });
   const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
@@ -140,25 +140,18 @@ function checkWithSources(
   return checkSources(checkPlan({ ...located, encoding }, installed), { ...installed, workspace, signal, onNotice });
 }
 
-/** `digest` is of the whole request, and `series` of what stays the same when its sources or subtasks change. */
-function identityOf(request: PlanRequest, written: LocatedPlan | undefined): { digest: string; series: string } {
-  const { goal, sources = [], project, language, agent, encoding } = request;
-  if (encoding !== undefined && !isEncoding(encoding))
-    throw new InputError(`--encoding: "${encoding}" ${UNKNOWN_ENCODING}`);
-  const asked = written
-    ? [written.plan, written.folder, ...listedSources(written)]
-    : [goal?.trim(), sources.map(fullLocation), project, language, agent];
-  const lasting = written ? [written.folder, written.plan.project ?? written.plan.goal] : asked.toSpliced(1, 1);
-  return { digest: digestOf(JSON.stringify(asked) + (encoding ?? '')), series: digestOf(JSON.stringify(lasting)) };
-}
-
 /** `known` is a model's earlier split. A new one costs a call, and could differ so much that no result is reusable. */
 async function earlierRuns(
   workspace: Workspace,
-  { request, written, installed }: { request: PlanRequest; written?: LocatedPlan; installed: Installed },
+  {
+    request,
+    written,
+    installed,
+    identity,
+  }: { request: PlanRequest; written?: LocatedPlan; installed: Installed; identity: Identity },
 ): Promise<{ runs: Project[]; known?: LocatedPlan }> {
   const { projects } = readProjects(workspace);
-  const asked = { ...identityOf(request, written), sources: request.sources ?? [], encoding: request.encoding };
+  const asked = { ...identity, sources: request.sources ?? [], encoding: request.encoding };
   if (written) return { runs: runsOfPlan(projects, asked.series, written.plan) };
   const runs = runsOfGoal(projects, asked);
   return { runs, known: request.fresh ? undefined : await earlierSplit(runs, asked, { ...installed, workspace }) };

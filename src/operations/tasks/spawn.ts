@@ -16,6 +16,7 @@ import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
 import { superviseInBackground } from './detach.js';
 import { finishWriting } from './place-project.js';
+import { noticeOfLostFolder } from './relocate.js';
 import { markStopped } from './stop.js';
 import { keepChoices, redisFor } from './where-to-run.js';
 
@@ -89,6 +90,8 @@ async function prepare(
     outcome,
   });
 
+  const lost = !project.finished_at && noticeOfLostFolder(workspace, project);
+  if (lost) options.onNotice?.(lost);
   if (options.budget) project = await raiseBudget(workspace, project, options.budget);
   project = await shareBudget(workspace, project);
   if (!project.approved_at) {

@@ -1,6 +1,6 @@
 import { WHOLE_TASK } from '../../board/data-file.js';
 import { withRow } from '../../board/gaps.js';
-import type { Source } from '../../board/subtask.js';
+import { firstKeyOf, type Source } from '../../board/subtask.js';
 import { isBundled } from '../../skills/catalog.js';
 import type { Unread } from '../../sources/document.js';
 import { describePlaces } from '../../sources/place.js';
@@ -123,7 +123,9 @@ export class PieceTries {
   onUnread({ key, position }: { key: string; position: number }, gaps: Unread[]): void {
     const { history } = this.kit;
     for (const { reason, pages } of gaps) {
-      const run_id = digestOf(`${key} ${this.kit.ledger.restartsOf(key)} ${reason}`);
+      const run_id = digestOf(
+        `${firstKeyOf(this.kit.assignment.task, { key, position })} ${this.kit.ledger.restartsOf(key)} ${reason}`,
+      );
       if (history.gapOf(run_id) === undefined)
         history.recordFailure({ source: key, run_id, reason, pages, tries: 1, is_final: true });
       this.ending.addGap(position, new Fault('permanent', `${key}: ${reason}`));

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { Task } from '../../board/subtask.js';
+import { asPlanned, type Source, type Task } from '../../board/subtask.js';
 import { needsOfStep } from '../../engine/needs.js';
 import type { JournalRecord, RecordType } from '../../journal/records.js';
 import type { Catalog } from '../../skills/catalog.js';
@@ -21,8 +21,10 @@ export const PURE_TOOLS = ['emit_text', 'match_pattern', QUERY_TOOL, ...BOARD_TO
 export const READING_TOOLS = ['read_file', 'list_dir', 'search_files', 'web_fetch'];
 const WORDS_OF_A_PERSON: RecordType[] = ['run_answered', 'agent_steered', 'step_steered'];
 
+type ReadSource = Pick<Source, 'location' | 'planned_as'> & { text: string };
+
 export interface RecipeFor {
-  (source?: { location: string; text: string }): string;
+  (source?: ReadSource): string;
   /** Of all but the source and the fields. */
   basis: string;
 }
@@ -38,8 +40,9 @@ export function recipesOf(
   const common = [skill, goal, input, format, variables, model, made.dependencies, Boolean(task.write_to)];
   const { fields, each, records } = task;
   const shape = fields || each === 'row' ? [fields, each === 'row', records === 'many'] : [];
-  const recipeFor = (source?: { location: string; text: string }): string => {
-    const name = source && (isUrl(source.location) ? source.location : relative(task.cwd, source.location));
+  const recipeFor = (source?: ReadSource): string => {
+    const first = source && asPlanned(source, task.cwd);
+    const name = first && (isUrl(first.location) ? first.location : relative(first.cwd, first.location));
     return digestOf(JSON.stringify([...common, name, source?.text, ...shape]));
   };
   return Object.assign(recipeFor, { basis: digestOf(JSON.stringify([...common, ...shape.slice(1)])) });

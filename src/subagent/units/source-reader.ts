@@ -23,7 +23,12 @@ type Snapshot = z.infer<typeof snapshotSchema>;
  * happened to the source: one that is read in parts has a snapshot until it is finished.
  */
 export class SourceReader {
-  constructor(private readonly kit: HopKit) {}
+  /** A snapshot keeps its name when its source moves. */
+  private readonly firstLocations: Map<string, string | undefined>;
+
+  constructor(private readonly kit: HopKit) {
+    this.firstLocations = new Map(kit.assignment.task.sources.map((one) => [one.location, one.planned_as?.location]));
+  }
 
   /**
    * A source that has begun goes on from its snapshot, unless its file has been edited or more of it can now be read.
@@ -91,6 +96,6 @@ export class SourceReader {
   }
 
   private fileOf(location: string, kind: 'json' | 'txt'): string {
-    return join(this.kit.spillDir, `source-${digestOf(location)}.${kind}`);
+    return join(this.kit.spillDir, `source-${digestOf(this.firstLocations.get(location) ?? location)}.${kind}`);
   }
 }

@@ -1,5 +1,5 @@
 import { type ClosedUnit, dataText, readData, WHOLE_TASK } from '../../board/data-file.js';
-import { type Source, sizeOfWork } from '../../board/subtask.js';
+import { asPlanned, type Source, sizeOfWork } from '../../board/subtask.js';
 import { nextStep } from '../../board/write-board.js';
 import { usesModel } from '../../engine/needs.js';
 import { EvidenceCheck } from '../../results/evidence-check.js';
@@ -150,7 +150,8 @@ export class UnitLoop {
     if (document.gaps && !hasText(document)) return this.tries.onUnread({ key, position }, document.gaps);
     const recipe = this.recipeFor({ ...source, text: document.text });
     const evidence = new EvidenceCheck(document);
-    const named = { name: promptName(key, planFolderOf(assignment)), hasLines: hasLines(source) };
+    const first = asPlanned(source, planFolderOf(assignment));
+    const named = { name: promptName(first.location, first.cwd), hasLines: hasLines(source) };
     if (this.isByRow)
       checkpointer.change({ total: checkpointer.current.total - sizeOfWork([source]) + document.places.length });
     const fileDigest = hasEffects(assignment.task, this.kit.skill) ? undefined : document.fileDigest;

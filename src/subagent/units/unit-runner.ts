@@ -1,3 +1,4 @@
+import { firstKeyOf } from '../../board/subtask.js';
 import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
 import type { Steering } from '../../engine/steering.js';
 import type { Model } from '../../models/model.js';
@@ -82,8 +83,17 @@ export function runIdOf(kit: HopKit, piece: Piece): string {
   return count === 0 ? first : digestOf(`${first} ${count}`);
 }
 
-export function firstRunIdOf({ assignment: { subtask, brief }, ledger }: HopKit, { whole, from, to }: Piece): string {
-  const piece = [subtask.sessionKey, brief.progress.attempt, whole.key, from, whole.text?.slice(from, to)];
+export function firstRunIdOf(
+  { assignment: { subtask, brief, task }, ledger }: HopKit,
+  { whole, from, to }: Piece,
+): string {
+  const piece = [
+    subtask.sessionKey,
+    brief.progress.attempt,
+    firstKeyOf(task, whole),
+    from,
+    whole.text?.slice(from, to),
+  ];
   return digestOf(JSON.stringify(piece) + (ledger.restartsOf(whole.key) || ''));
 }
 

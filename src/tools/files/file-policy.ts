@@ -5,6 +5,7 @@ import { Fault } from '../../system/errors.js';
 import { namesIn } from '../../system/read.js';
 import { isFolder, isWithin, realPath } from '../../system/real-paths.js';
 import { expandHome, type Workspace } from '../../workspace/paths.js';
+import { placeFile, stagingFolder } from '../../workspace/place.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';
 
@@ -35,6 +36,8 @@ export class FilePolicy {
       skills,
       settingsFile,
       workspace.run,
+      placeFile(workspace),
+      stagingFolder(workspace),
       workspace.worktrees,
       workspace.transcripts,
       ...foreign,
