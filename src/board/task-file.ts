@@ -30,8 +30,14 @@ export function renderTaskFile(subtask: PlannedSubtask, position: number): strin
   return belowFields(subtask, `${body}\n`);
 }
 
-function belowFields({ project, plan }: PlannedSubtask, body: string): string {
+/** Without the places that its sources have left, which a subagent might take for theirs. */
+function fieldsOf(plan: Task): Task {
   const task = taskSchema.parse(plan);
+  return { ...task, sources: task.sources.map(({ planned_as, ...source }) => source) };
+}
+
+function belowFields({ project, plan }: PlannedSubtask, body: string): string {
+  const task = fieldsOf(plan);
   // JSON is YAML too, and thousands of sources are written much faster that way.
   const sources = task.sources.map((source) => `  - ${JSON.stringify(source)}\n`).join('');
   const head = { version: PROJECT_VERSION, project, ...task, sources: sources ? undefined : [] };
@@ -50,7 +56,7 @@ export function approvedBody(subtask: PlannedSubtask, text: string): string | un
   if (!isApproved(belowFields(subtask, body))) return undefined;
   const fields = fieldsIn(head);
   const written = fields.errors.length === 0 && taskSchema.safeParse(fields.toJS()).data;
-  const planned = JSON.parse(JSON.stringify(taskSchema.parse(subtask.plan)));
+  const planned = JSON.parse(JSON.stringify(fieldsOf(subtask.plan)));
   return isDeepStrictEqual(written, planned) ? body : undefined;
 }
 

@@ -124,6 +124,14 @@ test.each([
   expect(box.paid()).toEqual(paid);
 });
 
+test('a copy does not take on the sources that happen to lie beside it', async () => {
+  const box = await halfDone({ notes: 'shared' });
+  for (const n of [1, 2, 3]) box.write(`far/shared/${n}.md`, 'A bird99.');
+  box.copy('job', 'far/job');
+  const { json } = await box.tasks('far/job/ws', 'spawn');
+  expect(json.error).toContain(`--from ${box.path('job')} --to ${box.path('far/job')}`);
+});
+
 test('sources that move without the workspace are named as lost, and followed when told', async () => {
   const box = await halfDone({ workspace: 'ws' });
   box.move('job', 'new');

@@ -113,10 +113,11 @@ test('a frozen subagent is shown as silent, and the time-out ends it', async () 
   const subagent = await subagentOf(box);
   send(subagent, 'SIGSTOP');
   moveClock(1_000_000);
-  expect(box.views()).toMatchObject([{ state: 'running', problem: 'No sign of life for 16 min.' }]);
+  expect(box.views()).toMatchObject([{ state: 'running', problem: null }]);
   const steady = process.hrtime.bigint;
   const clock = vi.spyOn(process.hrtime, 'bigint').mockImplementation(() => steady() + 10n ** 12n);
   onTestFinished(() => clock.mockRestore());
+  expect(box.views()).toMatchObject([{ state: 'running', problem: 'No sign of life for 16 min.' }]);
   expect([await running, isAlive(subagent)]).toMatchObject([[{ problem: 'It timed out after 900 s.' }], false]);
 });
 

@@ -112,7 +112,8 @@ function rewriteAll(opened: Workspace, { given, onNotice }: Relocation): Move[] 
   const isCopy = own.some(({ from }) => existsSync(workspaceAt(from).projects) && realPath(from) !== real);
   const evidence: Evidence = { paths, isCopy, digests: given ? new Map() : digestsRead(opened, projects) };
   const findings = given ? [] : own.map((move) => whatMoved(move, evidence));
-  for (const { doubt } of findings) if (doubt) throw unclear(opened, doubt);
+  for (const { move, doubt } of findings)
+    if (doubt) throw unclear(opened, doubt, own.includes(move) ? undefined : move);
 
   const outer = [...(given ?? []), ...findings.map(({ move }) => move)];
   const stayed = findings.flatMap(({ move }) => (own.includes(move) ? [] : leftBehind(move, evidence)));
@@ -176,14 +177,14 @@ function noticesOf({ move, changed }: Finding, { paths, isCopy }: Evidence): str
   ];
 }
 
-function unclear(workspace: Workspace, { from, to, source }: NonNullable<Finding['doubt']>): InputError {
+function unclear(workspace: Workspace, { from, to, source }: NonNullable<Finding['doubt']>, known?: Move): InputError {
   const relocation = (...flags: string[]): string => commandLine(workspace, 'tasks', 'relocate', ...flags);
   return new InputError(
     [
       `${workspace.root} has been moved or copied, and it is not clear whether its sources came along: ` +
         `${movedPath(source, [{ from, to }])} is not the same as ${source}. Nothing has been changed.`,
       `To use the sources in ${to}: ${relocation('--from', from, '--to', to)}`,
-      `To use those in ${from}: ${relocation('--workspace-only')}`,
+      `To use those in ${from}: ${known ? relocation('--from', known.from, '--to', known.to) : relocation('--workspace-only')}`,
     ].join('\n'),
   );
 }

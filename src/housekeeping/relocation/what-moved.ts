@@ -63,10 +63,10 @@ function bySources(ring: Ring, evidence: Evidence): { answer: Answer; differing:
   const now = (path: string): string => movedPath(path, [ring.move]);
   const sources = paths.sources.filter(ring.isHere);
   const arrived = sources.filter((source) => existsSync(now(source)));
-  const hasPlan = paths.folders.some((folder) => isWithin(ring.move.from, folder) && hasSamePlan(folder, now(folder)));
+  const hasPlan = paths.folders.some((folder) => ring.isHere(folder) && hasSamePlan(folder, now(folder)));
   if (arrived.length === 0) {
     if (!sources.some((source) => existsSync(source))) return undefined;
-    return { answer: hasPlan && paths.folders.some(ring.isHere) ? 'moved' : 'stayed', differing: [] };
+    return { answer: hasPlan ? 'moved' : 'stayed', differing: [] };
   }
   const differs = (source: string): boolean => {
     const digest = digests.get(source);

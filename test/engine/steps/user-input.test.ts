@@ -140,7 +140,9 @@ test.each([
 describe('a deadline', () => {
   function later(seconds) {
     vi.setSystemTime(Date.now() + seconds * 1000);
-    onTestFinished(() => vi.useRealTimers());
+    const steady = process.hrtime.bigint() + BigInt(seconds * 1e9);
+    const clock = vi.spyOn(process.hrtime, 'bigint').mockReturnValue(steady);
+    onTestFinished(() => void [vi.useRealTimers(), clock.mockRestore()]);
   }
 
   test.each([undefined, 'topic: too late'])(
