@@ -2,6 +2,7 @@ import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module';
 import { build as buildPage } from 'esbuild';
 import { build } from 'rolldown';
+import { buildPrices } from './build-prices.mjs';
 
 const forNode = {
   platform: 'node',
@@ -75,6 +76,8 @@ for (const folder of ['cmaps', 'standard_fonts', 'wasm'])
   });
 // unpdf's own copy of this file cannot decode JPEG 2000.
 cpSync(new URL('build/pdf.worker.min.mjs', import.meta.resolve('pdfjs-dist/package.json')), 'dist/wasm/pdf.worker.mjs');
+
+await buildPrices('dist/prices');
 
 // The library's types name nothing from inside, so its one file gives them all, with no need to check the whole program.
 const { transpileDeclaration } = createRequire(import.meta.url)('typescript');

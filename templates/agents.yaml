@@ -9,6 +9,8 @@ claude:
     error: [{ when: { is_error: true }, path: subtype }, { when: { is_error: true }, path: result }]
     denied: permission_denials.*
     input_tokens: [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens]
+    cached_input_tokens: usage.cache_read_input_tokens
+    cache_write_tokens: usage.cache_creation_input_tokens
     output_tokens: usage.output_tokens
     cost: total_cost_usd
 
@@ -21,6 +23,7 @@ codex:
     error: { when: { type: turn.failed }, path: error.message }
     denied: { when: { type: item.completed, item.status: declined }, path: item }
     input_tokens: { when: { type: turn.completed }, path: usage.input_tokens }
+    cached_input_tokens: { when: { type: turn.completed }, path: usage.cached_input_tokens }
     output_tokens: { when: { type: turn.completed }, path: usage.output_tokens }
 
 pi:
@@ -34,6 +37,8 @@ pi:
       - { when: *reply, path: message.usage.input }
       - { when: *reply, path: message.usage.cacheRead }
       - { when: *reply, path: message.usage.cacheWrite }
+    cached_input_tokens: { when: *reply, path: message.usage.cacheRead }
+    cache_write_tokens: { when: *reply, path: message.usage.cacheWrite }
     output_tokens: { when: *reply, path: message.usage.output }
     cost: { when: *reply, path: message.usage.cost.total }
 

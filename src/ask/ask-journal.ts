@@ -1,3 +1,4 @@
+import { addCall, NOTHING_SPENT, type Spent } from '../board/budget.js';
 import { Journal } from '../journal/journal.js';
 import type { JournalRecord, NewRecord } from '../journal/records.js';
 import type { ReplyMemory } from '../models/managed.js';
@@ -58,9 +59,11 @@ export class AskJournal {
     this.logged.add(key);
   }
 
-  /** The tokens of the calls made outside the board. */
-  get tokens(): number {
-    return this.records.reduce((sum, one) => sum + (one.type === 'model_call' ? one.input + one.output : 0), 0);
+  /** By the calls made outside the board. */
+  get spent(): Spent {
+    const spent = { ...NOTHING_SPENT };
+    for (const record of this.records) if (record.type === 'model_call') addCall(spent, record);
+    return spent;
   }
 
   /** Journals each reply. On resuming, each journalled reply replaces one call. */

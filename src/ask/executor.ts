@@ -1,4 +1,5 @@
 import { estimateTokens } from '../models/tokens.js';
+import { windowOf } from '../models/window.js';
 import { writeAnswer } from '../review/answer.js';
 import { transcriberOf } from '../sources/pictures/transcriber.js';
 import type { ReadOptions } from '../sources/read-bytes.js';
@@ -28,7 +29,7 @@ export function readingOf(
 
 /** The text of all the sources. Undefined if that is too much for one prompt, or has a gap, which only the board keeps. */
 export async function sourcesAsMaterial(context: AskContext, models: Models): Promise<string | undefined> {
-  let room = context.installed.settings.model.context_tokens * MATERIAL_SHARE;
+  let room = windowOf(context.installed.settings.model) * MATERIAL_SHARE;
   const parts = [];
   for (const name of context.locations) {
     const { text, gaps } = await readDocument(name, readingOf(context, models));

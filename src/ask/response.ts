@@ -1,4 +1,4 @@
-import { totalSpent } from '../board/budget.js';
+import { type Spent, totalSpent } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import type { State } from '../board/state.js';
 import { type Intent, rateGoal } from '../planner/complexity.js';
@@ -36,12 +36,15 @@ export interface AskResponse {
   plan: { intent: Intent; complexity: number; tasks: PlanTask[] };
   metrics: {
     tokens: number;
+    /** Present if a server left some of the tokens for us to count. */
+    tokens_estimated?: true;
     truncated: boolean;
     /** Null if nothing was reviewed. */
     quality_score: number | null;
     heal_triggered: boolean;
     degraded_mode: boolean;
   };
+  spent: Spent;
   id: string;
   status: AskOutcome['status'];
   error?: string;
@@ -56,19 +59,23 @@ const WRITES = /结论|建议|定稿|报告|撰写|\b(?:conclude|recommend|finis
 export function responseOf(context: AskContext, { status, content, error, score, file }: AskOutcome): AskResponse {
   const { journal, rating } = context;
   const project = projectOf(context);
-  const { tasks, tokens } = project ? boardTasks(context, project) : { tasks: [soleTask(context)], tokens: 0 };
+  const board = project && boardTasks(context, project);
+  const tasks = board?.tasks ?? [soleTask(context)];
+  const spent = totalSpent([journal.spent, ...(board?.spent ?? [])]);
   const heals = logLinesOf(journal.records).filter(({ event }) => event === 'heal_triggered');
   return {
     success: status === 'answered',
     content: content ?? error ?? '',
     plan: { ...rating, tasks },
     metrics: {
-      tokens: journal.tokens + tokens,
+      tokens: spent.tokens,
+      tokens_estimated: spent.estimated_token_calls > 0 || undefined,
       truncated: file !== undefined,
       quality_score: score ?? null,
       heal_triggered: heals.length > 0,
       degraded_mode: heals.some(({ details }) => details.strategy === 'degraded_mode'),
     },
+    spent,
     id: journal.id,
     status,
     error,
@@ -87,7 +94,7 @@ function soleTask({ request, sources, language }: AskContext): PlanTask {
   };
 }
 
-function boardTasks({ workspace, request }: AskContext, project: Project): { tasks: PlanTask[]; tokens: number } {
+function boardTasks({ workspace, request }: AskContext, project: Project): { tasks: PlanTask[]; spent: Spent[] } {
   const { views } = statusOf(workspace, project);
   const taskIds = new Map(project.subtasks.map(({ id }, index) => [id, `t${index + 1}`]));
   const tasks = project.subtasks.map(({ id, name, goal, input, sources, depends_on, format }, index) => {
@@ -103,7 +110,7 @@ function boardTasks({ workspace, request }: AskContext, project: Project): { tas
       state: views[index]?.state,
     };
   });
-  return { tasks, tokens: totalSpent(views.map(({ spent }) => spent)).tokens };
+  return { tasks, spent: views.map(({ spent }) => spent) };
 }
 
 /** Goes by the subtask's name if it has one, because its goal may repeat the whole request. */

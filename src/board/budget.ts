@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { NewRecord } from '../journal/records.js';
 import { tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { dollars } from './amounts.js';
 
 export const MEASURES = ['tokens', 'cost', 'seconds', 'hops'] as const;
 export type Measure = (typeof MEASURES)[number];
@@ -12,18 +13,36 @@ const cap = z.number().min(0).optional();
 export const budgetSchema = z.preprocess(tidyKeys, z.strictObject({ tokens: cap, cost: cap, seconds: cap, hops: cap }));
 export type Budget = z.infer<typeof budgetSchema>;
 
-export type Spent = Record<Measure | 'calls', number>;
-export const NOTHING_SPENT: Readonly<Spent> = { tokens: 0, cost: 0, seconds: 0, hops: 0, calls: 0 };
+export interface Spent extends Record<Measure, number> {
+  calls: number;
+  /** The calls whose tokens were counted from the text. */
+  estimated_token_calls: number;
+  /** The calls whose cost is in `cost`, but is only likely. */
+  estimated_cost_calls: number;
+  /** The calls that are missing from `cost`. */
+  unpriced_calls: number;
+}
+
+export const NOTHING_SPENT: Readonly<Spent> = {
+  tokens: 0,
+  cost: 0,
+  seconds: 0,
+  hops: 0,
+  calls: 0,
+  estimated_token_calls: 0,
+  estimated_cost_calls: 0,
+  unpriced_calls: 0,
+};
+const FIGURES = Object.keys(NOTHING_SPENT) as (keyof Spent)[];
+
+export function addSpent(total: Spent, amount: Spent, sign: 1 | -1 = 1): Spent {
+  for (const figure of FIGURES) total[figure] += sign * amount[figure];
+  return total;
+}
 
 export function totalSpent(amounts: Iterable<Spent>): Spent {
   const total = { ...NOTHING_SPENT };
-  for (const amount of amounts) {
-    total.tokens += amount.tokens;
-    total.cost += amount.cost;
-    total.seconds += amount.seconds;
-    total.hops += amount.hops;
-    total.calls += amount.calls;
-  }
+  for (const amount of amounts) addSpent(total, amount);
   return total;
 }
 
@@ -33,6 +52,10 @@ export function addCall(spent: Spent, call: ModelCall): void {
   spent.calls++;
   spent.tokens += call.input + call.output;
   spent.cost += call.cost ?? 0;
+  if (call.is_estimate) spent.estimated_token_calls++;
+  if (call.cost === undefined) spent.unpriced_calls++;
+  // Earlier releases marked only the tokens.
+  else if (call.is_cost_estimate ?? call.is_estimate) spent.estimated_cost_calls++;
 }
 
 /** A subagent checks these before each model call, so work that needs no model goes on when they are used up. */
@@ -69,8 +92,7 @@ export function budgetLeft(balances: Balance[]): Budget {
 }
 
 export function describeAmount(measure: Measure, amount: number): string {
-  if (measure === 'cost')
-    return `$${amount.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`;
+  if (measure === 'cost') return dollars(amount);
   return `${Math.round(amount).toLocaleString('en-US')} ${measure}`;
 }
 

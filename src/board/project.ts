@@ -12,6 +12,7 @@ import { LANGUAGES } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { budgetSchema } from './budget.js';
 import { keptSchema } from './data-file.js';
+import { restSchema } from './rest.js';
 import { criterionSchema, filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
 
 export const PROJECT_VERSION = 1;
@@ -37,7 +38,12 @@ const forecastSchema = z.object({
   kept: z.array(z.object({ file: z.string(), state: keptSchema })),
   /** With the files that were made from each, and are still there. */
   deleted: z.array(z.object({ source: z.string(), files: z.array(z.string()) })),
-  estimate: z.object({ calls: z.number(), tokens: z.number() }),
+  estimate: z.object({
+    calls: z.number(),
+    tokens: z.number(),
+    cost: z.number().optional(),
+    unpriced_calls: z.number().optional(),
+  }),
 });
 export type Forecast = z.infer<typeof forecastSchema>;
 
@@ -100,6 +106,7 @@ const projectSchema = z.object({
   concurrency: z.int().min(1).optional(),
   parallel: z.int().min(1).optional(),
   sample: z.int().min(1).optional(),
+  rest: restSchema.optional(),
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */
   written_at: z.iso.datetime().optional(),

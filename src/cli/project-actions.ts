@@ -17,7 +17,7 @@ import { spawnAll } from '../operations/tasks/spawn-all.js';
 import { startAhead } from '../subagent/launch/process-launcher.js';
 import type { ReasonToLeave } from '../supervisor/cut-off.js';
 import { InputError } from '../system/errors.js';
-import { renderStatus } from '../views/status.js';
+import { moneyOf, renderStatus } from '../views/status.js';
 import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
@@ -165,7 +165,12 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
 
 function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupted: boolean): Output & { json: object } {
   const { project, outcome, views } = spawned;
-  const json = { project: project.name, approved: outcome !== 'unapproved', subtasks: views };
+  const json = {
+    project: project.name,
+    approved: outcome !== 'unapproved',
+    subtasks: views,
+    ...moneyOf(workspace, spawned),
+  };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
   const exit = exitOfSpawn(spawned, wasInterrupted);

@@ -1,6 +1,6 @@
 import type { Project } from '../board/project.js';
 import { oneLine } from '../system/text.js';
-import { status as readStatus, renderStatus } from '../views/status.js';
+import { moneyOf, status as readStatus, renderStatus } from '../views/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { type Invocation, type Output, printable } from './action.js';
 
@@ -13,6 +13,7 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
     json: {
       subtasks: groups.flatMap(({ views }) => views),
       merges: groups.flatMap(({ project, merge }) => (merge ? { project: project?.name, ...merge } : [])),
+      spending: groups.map((group) => ({ project: group.project?.name ?? null, ...moneyOf(workspace, group) })),
       problems,
     },
     text: [...tables, ...problems.map((problem) => `⚠️ ${problem}`)].join('\n\n') || empty,

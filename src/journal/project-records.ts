@@ -11,6 +11,9 @@ export const PROJECT_RECORDS = {
     request: z.string(),
     text: z.string(),
     is_cut_off: z.boolean(),
+    model: z.string().optional(),
+    /** The window that was assumed where the settings state none. */
+    window: z.int().optional(),
     calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
   }),
   merge_passed: () => ({

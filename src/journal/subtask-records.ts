@@ -143,8 +143,16 @@ export const SUBTASK_EVENTS = {
     model: z.string(),
     input: z.number(),
     output: z.number(),
+    /** Parts of `input`. */
+    cached_input: z.number().optional(),
+    cache_write: z.number().optional(),
+    /** A part of `output`. */
+    thinking: z.number().optional(),
+    /** Absent if the price is unknown. */
     cost: z.number().optional(),
+    /** The tokens were counted from the text. */
     is_estimate: z.boolean().optional(),
+    is_cost_estimate: z.boolean().optional(),
     /** In a project's journal, the subtask that pays. Planning and aggregating have none. */
     subtask: z.string().optional(),
   }),
@@ -182,6 +190,8 @@ export const WORK_RECORDS = {
   picture_read: () => ({ source: z.string(), by: z.string(), picture: z.string(), problem: z.string().optional() }),
   /** What a table's reader is unsure of. It replaces the source's earlier notices. */
   source_noted: () => ({ source: z.string(), notices: z.array(z.string()) }),
+  /** A call of a sample. `prompt` is our own estimate of its `input`, and `ms` leaves out its waits. */
+  call_sampled: () => ({ prompt: z.number(), input: z.number(), output: z.number(), ms: z.number() }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

@@ -4,6 +4,7 @@ import { PROGRAM } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Endpoint } from './endpoint.js';
 import type { Model } from './model.js';
+import { windowOf } from './window.js';
 
 export const NO_MODEL = `No model is set. Run \`${PROGRAM} init\`, or set OPENCLAW_MODEL with OPENAI_BASE_URL, OPENAI_API_KEY or both.`;
 
@@ -24,7 +25,7 @@ export function connectModel(settings: Settings, name?: string, env: NodeJS.Proc
   let opening: Promise<Model['complete']> | undefined;
   return {
     name: endpoint.model,
-    contextTokens: endpoint.settings.context_tokens,
+    contextTokens: windowOf(endpoint.settings),
     endpoint,
     async complete(request) {
       opening ??= import('./chat.js').then(({ openChat }) => openChat(endpoint, settings.model.runtime));

@@ -9,8 +9,8 @@ import { serverOf } from './endpoint.js';
 import { timed } from './gate/call-timer.js';
 import { Gate, type GateOptions } from './gate/gate.js';
 import { type Model, type ModelReply, type ModelRequest, UnusableReply, type Usage } from './model.js';
-import { costOf, recordOf } from './prices.js';
-import { type CallBudget, Reservations } from './reservations.js';
+import { recordOf } from './prices.js';
+import type { CallBudget } from './reservations.js';
 import type { Slots } from './slots.js';
 
 type KeptReply = Pick<ModelReply, 'text' | 'isCutOff'> & Partial<Pick<ModelReply, 'toolCalls'>>;
@@ -38,8 +38,6 @@ export interface CallRules {
 /** The one way to call a model. In order, a call is recalled, retried, given a slot, budgeted, paced and metered. */
 export function managed(model: Connection, rules: CallRules): Model {
   const { settings, memory, retry, slots, budget, charge } = rules;
-  const priced = (usage: Usage): number | undefined => costOf(settings, model.name, usage);
-  const reservations = budget && new Reservations(budget, priced);
   const gate =
     rules.gate &&
     new Gate(model.endpoint, {
@@ -80,7 +78,7 @@ export function managed(model: Connection, rules: CallRules): Model {
     const { signal } = request;
     const freeSlot = slots && (await outsideTimeLimits(signal, slots.take(signal)));
     try {
-      const release = reservations && (await outsideTimeLimits(signal, reservations.reserve(request)));
+      const release = budget && (await outsideTimeLimits(signal, budget.reserve(request, model.endpoint)));
       return await (gate?.pass(request) ?? timed(metered, request, model.endpoint)).finally(release);
     } finally {
       freeSlot?.();
@@ -97,7 +95,6 @@ export function managed(model: Connection, rules: CallRules): Model {
   }
 
   function meter(usage: Usage): void {
-    reservations?.learn(usage);
     charge?.({ ...recordOf(settings, model.endpoint, usage), server });
   }
 

@@ -1,59 +1,83 @@
-import { unlessAbandoned } from '../system/time-limit.js';
-import type { ModelRequest, Usage } from './model.js';
-import { estimateRequest } from './tokens.js';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf } from '../system/errors.js';
+import { isAlive, thisProcess } from '../system/processes.js';
+import { namesIn } from '../system/read.js';
+import type { Workspace } from '../workspace/paths.js';
+import type { ModelRequest } from './model.js';
+import type { Served } from './prices.js';
 
-/** The length that is assumed for a reply until one has been seen. */
-const FIRST_REPLY_TOKENS = 4000;
+export interface CallBudget {
+  /**
+   * Waits while the calls in flight may use up a cap, and throws if one is used up. Gives the function to call once
+   * the call has been charged, or has failed.
+   */
+  reserve(request: ModelRequest, served: Served): Promise<() => void>;
+}
 
-/** What the calls in flight are likely to use. */
+/** What some calls to one model are likely to use. */
 export interface Reserved {
+  /** A digest of its name. */
+  model: string;
   calls: number;
   tokens: number;
   cost: number;
 }
 
-export interface CallBudget {
-  /** Fetches the spending that is recorded on another machine. */
-  catchUp?(): Promise<void>;
-  /** Whether something would be left of every cap after these calls. Throws if a cap is used up already. */
-  hasRoomAfter(reserved: Reserved): boolean;
-}
+const LIVENESS_MS = 500;
 
-/** Holds a call back while the calls in flight may use up the budget. A call that would be alone never waits. */
-export class Reservations {
-  private readonly reserved: Reserved = { calls: 0, tokens: 0, cost: 0 };
-  private largest: Usage | undefined;
-  private readonly waiting: (() => void)[] = [];
+let holders = 0;
 
+/**
+ * Shows one holder's reservations to the other processes that spend the same budget. Each holder has one empty file,
+ * named `BUDGET@MODEL@CALLS@TOKENS@COST@PID@STARTED@N`, so that one reading of the folder gives them all.
+ */
+export class SharedReservations {
+  private readonly folder: string;
+  private readonly me = `${thisProcess().pid}@${encodeURIComponent(thisProcess().started)}@${++holders}`;
+  private shown: string | undefined;
+  /** When each other process was last seen alive. */
+  private readonly seenAt = new Map<string, number>();
+
+  /** `budget` is a digest that tells projects apart. */
   constructor(
-    private readonly budget: CallBudget,
-    private readonly priced: (usage: Usage) => number | undefined,
-  ) {}
-
-  /** Gives the function to call once the call has been charged, or has failed. */
-  async reserve(request: ModelRequest): Promise<() => void> {
-    await this.budget.catchUp?.();
-    while (!this.budget.hasRoomAfter(this.reserved) && this.reserved.calls > 0)
-      await unlessAbandoned(new Promise<void>((wake) => this.waiting.push(wake)), request.signal, 0);
-    const likely = {
-      input: Math.max(estimateRequest(request), this.largest?.input ?? 0),
-      output: this.largest?.output ?? request.maxTokens ?? FIRST_REPLY_TOKENS,
-    };
-    this.add(likely, 1);
-    return () => {
-      this.add(likely, -1);
-      for (const wake of this.waiting.splice(0)) wake();
-    };
+    workspace: Pick<Workspace, 'run'>,
+    private readonly budget: string,
+  ) {
+    this.folder = join(workspace.run, 'reserved');
   }
 
-  learn({ input, output }: Usage): void {
-    const { largest = { input, output } } = this;
-    this.largest = { input: Math.max(input, largest.input), output: Math.max(output, largest.output) };
+  show({ model, calls, tokens, cost }: Reserved): void {
+    const before = this.shown;
+    const file = join(this.folder, [this.budget, model, calls, tokens, cost, this.me].join('@'));
+    this.shown = calls > 0 ? file : undefined;
+    if (calls === 0) return void (before && rmSync(before, { force: true }));
+    try {
+      if (before) renameSync(before, file);
+      else writeFileSync(file, '');
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+      mkdirSync(this.folder, { recursive: true });
+      writeFileSync(file, '');
+    }
   }
 
-  private add(usage: Usage, calls: 1 | -1): void {
-    this.reserved.calls += calls;
-    this.reserved.tokens += calls * (usage.input + usage.output);
-    this.reserved.cost += calls * (this.priced(usage) ?? 0);
+  /** Those of a process that has died are removed. */
+  others(): Reserved[] {
+    return namesIn(this.folder).flatMap((name) => {
+      const [budget, model = '', calls, tokens, cost, pid = '', started = ''] = name.split('@');
+      if (budget !== this.budget || name.endsWith(`@${this.me}`)) return [];
+      if (this.isLive(pid, started)) return { model, calls: Number(calls), tokens: Number(tokens), cost: Number(cost) };
+      rmSync(join(this.folder, name), { force: true });
+      return [];
+    });
+  }
+
+  private isLive(pid: string, started: string): boolean {
+    const key = `${pid}@${started}`;
+    if (performance.now() < (this.seenAt.get(key) ?? -LIVENESS_MS) + LIVENESS_MS) return true;
+    if (!isAlive({ pid: Number(pid), started: decodeURIComponent(started) })) return false;
+    this.seenAt.set(key, performance.now());
+    return true;
   }
 }

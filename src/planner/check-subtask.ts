@@ -3,13 +3,13 @@ import { basename, resolve } from 'node:path';
 import { commandsIn } from '../board/subtask.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
 import { NO_MODEL } from '../models/connect.js';
+import { hasPrice, servedAs } from '../models/prices.js';
 import { FILL_SKILL } from '../results/fields.js';
 import { BOARD_TOOL_NAMES } from '../subagent/board-tools.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { findProgram } from '../system/programs.js';
 import { compilePattern } from '../tools/pattern.js';
 import { toolNames } from '../tools/toolbox.js';
-import { withModel } from '../workspace/model-settings.js';
 import { fieldProblems } from './check-fields.js';
 import type { Installed } from './check-plan.js';
 import type { LocatedPlan, Plan, PlanSubtask } from './plan-file.js';
@@ -117,7 +117,7 @@ function harvestProblems({ input, goal, sources = [], depends_on = [] }: PlanSub
 }
 
 function missingPrice(subtask: PlanSubtask, { settings }: Installed): string[] {
-  const model = withModel(settings, subtask.model).model.name;
-  if (subtask.command || !model || settings.prices[model]) return [];
-  return [`budget: a cap on cost needs the price of ${model}. Add it under prices in orchestrator.yaml.`];
+  const served = servedAs(settings, subtask.model);
+  if (subtask.command || !served || hasPrice(settings, served)) return [];
+  return [`budget: a cap on cost needs the price of ${served.model}. Add it under prices in orchestrator.yaml.`];
 }

@@ -1,3 +1,4 @@
+import { describeCost } from '../board/amounts.js';
 import { describeAmount, MEASURES } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import { commandsIn, type Planned } from '../board/subtask.js';
@@ -60,6 +61,7 @@ export function renderOutline(project: Project, installed: Installed): string {
     forecast: forecast && describeForecast(forecast, language),
     calls: estimate.calls,
     tokens: describeAmount('tokens', estimate.tokens),
+    cost: describeCost({ cost: 0, unpriced_calls: 0, ...estimate, estimated_cost_calls: estimate.calls }, language),
     caps: MEASURES.flatMap((measure) =>
       project.budget[measure] ? describeAmount(measure, project.budget[measure]) : [],
     ).join(', '),

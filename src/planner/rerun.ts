@@ -47,7 +47,7 @@ export async function buildOnEarlier(project: Project, earlier: Project[], conte
   return { ...project, subtasks, follows, forecast };
 }
 
-async function forecastOf(
+export async function forecastOf(
   subtasks: Planned[],
   context: RerunContext,
 ): Promise<Omit<Forecast, 'deleted' | 'estimate'> & { toPay: ToPay[] }> {

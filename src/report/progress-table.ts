@@ -1,3 +1,4 @@
+import { tokenCount } from '../board/amounts.js';
 import { isBreakerTrip } from '../board/events.js';
 import { SKIPPED } from '../board/gaps.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
@@ -33,7 +34,7 @@ export function progressTable(all: SubtaskView[], language: Language, width?: nu
       [
         `${view.completed}/${view.total}`,
         ...(view.skipped.length > 0 ? [SKIPPED[language](view.skipped.length)] : []),
-        ...(view.spent.tokens ? [`${compact(view.spent.tokens)} tokens`] : []),
+        ...(view.spent.tokens ? [`${tokenCount(view.spent, 'compact')} tokens`] : []),
       ].join(', '),
     ]);
     const [, rule = ''] = markdownTable(HEADER[language].slice(0, -1), rows).split('\n', 2);
@@ -65,12 +66,4 @@ export function gistOfProblem(problem: string): string {
 export function markOfSubtask(view: SubtaskView, language: Language): string {
   if (view.cause === 'stopped' && view.state === 'partial') return STOPPED[language];
   return isBreakerTrip(view.cause) ? breakerMark(view.failures, language) : markOf(view.state, language);
-}
-
-let compactFormat: Intl.NumberFormat | undefined;
-
-/** As in 12.3K. The format is slow to make, and the live table asks for many. */
-export function compact(count: number): string {
-  compactFormat ??= new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
-  return compactFormat.format(count);
 }

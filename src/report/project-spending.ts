@@ -1,6 +1,5 @@
-import { addCall, describeAmount, type Spent, totalSpent } from '../board/budget.js';
+import { addCall, type Spent, totalSpent } from '../board/budget.js';
 import { type Project, projectJournal } from '../board/project.js';
-import type { SubtaskView } from '../board/view.js';
 import { Journal } from '../journal/journal.js';
 import type { Workspace } from '../workspace/paths.js';
 
@@ -12,7 +11,10 @@ export function accountsOf(workspace: Workspace, project: Project | undefined): 
 }
 
 /** By the subtasks, and by planning and aggregating, which are on no subtask's account. */
-export function spentOn(workspace: Workspace, { project, views }: { project?: Project; views: SubtaskView[] }): Spent {
+export function spentOn(
+  workspace: Workspace,
+  { project, views }: { project?: Project; views: { spent: Spent }[] },
+): Spent {
   return addOverhead(totalSpent(views.map((view) => view.spent)), accountsOf(workspace, project));
 }
 
@@ -21,11 +23,4 @@ export function addOverhead(spent: Spent, accounts: Journal): Spent {
   for (const record of accounts.readNew())
     if (record.type === 'model_call' && record.subtask === undefined) addCall(spent, record);
   return spent;
-}
-
-/** Empty when no model was called. */
-export function describeSpent({ calls, tokens, cost }: Spent): string {
-  if (calls === 0) return '';
-  const amounts = [`${calls} model call${calls === 1 ? '' : 's'}`, describeAmount('tokens', tokens)];
-  return [...amounts, ...(cost > 0 ? [describeAmount('cost', cost)] : [])].join(', ');
 }

@@ -1,10 +1,11 @@
-import { addCall, NOTHING_SPENT, overBudget, PER_CALL } from '../board/budget.js';
 import { type Project, projectJournal } from '../board/project.js';
 import type { NewRecord } from '../journal/records.js';
 import { connectModel } from '../models/connect.js';
 import { managed, type ReplyMemory } from '../models/managed.js';
 import type { Model, ModelRequest } from '../models/model.js';
 import { slotsOf } from '../models/slots.js';
+import { USUAL_WINDOW, windowOf } from '../models/window.js';
+import { Account } from '../subagent/account.js';
 import { chargeProject } from '../subagent/meter.js';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
@@ -19,16 +20,18 @@ export function reportModel(workspace: Workspace, project?: Project, onNotice?: 
   const journal = accountsOf(workspace, project);
   const earlierRun = project?.follows ? projectJournal(workspace, project.follows).readNew() : [];
   const inherited = [...earlierRun].filter((record) => record.type === 'aggregate_reply');
-  const spent = { ...NOTHING_SPENT };
   const replies = new Map<string, NewRecord<'aggregate_reply'>>();
   const keyOf = ({ messages }: ModelRequest): string => digestOf(JSON.stringify([model.name, messages]));
 
   function catchUp(): void {
-    for (const record of journal.readNew()) {
-      if (record.type === 'model_call') addCall(spent, record);
-      if (record.type === 'aggregate_reply') replies.set(record.request, record);
-    }
+    for (const record of journal.readNewOf('aggregate_reply')) replies.set(record.request, record);
   }
+
+  catchUp();
+  // A new table must not cut the data in other places, or the replies that were paid for would fit no request.
+  const [paid] = [...replies.values(), ...inherited].filter((reply) => (reply.model ?? model.name) === model.name);
+  const listed = windowOf({ ...model.endpoint.settings, context_tokens: undefined });
+  const window = paid ? (paid.window ?? USUAL_WINDOW) : listed;
 
   const memory: ReplyMemory = {
     recall(request) {
@@ -43,26 +46,24 @@ export function reportModel(workspace: Workspace, project?: Project, onNotice?: 
     keep(request, { text, isCutOff, toolCalls = [] }) {
       const calls = toolCalls.length > 0 ? toolCalls.map(({ extra, ...call }) => call) : undefined;
       if (!text.trim() && !calls) throw new Fault('other', `${model.name} gave an empty reply.`);
-      journal.append({ type: 'aggregate_reply', request: keyOf(request), text, is_cut_off: isCutOff, calls });
+      const asked = { request: keyOf(request), model: model.name, window };
+      journal.append({ type: 'aggregate_reply', ...asked, text, is_cut_off: isCutOff, calls });
     },
   };
 
-  function hasRoomAfter({ tokens, cost }: { tokens: number; cost: number }): boolean {
-    catchUp();
-    const budget = project?.budget ?? settings.budget;
-    const reason = overBudget('project', budget, spent, PER_CALL);
-    if (reason) throw new Fault('permanent', reason);
-    const after = { ...spent, tokens: spent.tokens + tokens, cost: spent.cost + cost };
-    return !overBudget('project', budget, after, PER_CALL);
-  }
-
-  return managed(model, {
+  const slots = project && slotsOf(workspace, project, settings);
+  const budget = new Account({
+    workspace,
     settings,
-    memory,
-    retry: { onNotice },
-    gate: { run: workspace.run, accounts: accountsOf(workspace, project) },
-    slots: project && slotsOf(workspace, project, settings),
-    budget: { hasRoomAfter },
-    charge: (call) => (project ? chargeProject(workspace, project, call) : journal.append(call)),
+    journal: accountsOf(workspace, project),
+    project: project ?? { budget: settings.budget },
+    slots,
+    record: (call) => (project ? chargeProject(workspace, project, call) : journal.append(call)),
+    refusal: (reason) => new Fault('permanent', reason),
   });
+  const gate = { run: workspace.run, accounts: accountsOf(workspace, project) };
+  return {
+    ...managed(model, { settings, memory, retry: { onNotice }, gate, slots, budget, charge: budget.charge }),
+    contextTokens: model.endpoint.settings.context_tokens ?? window,
+  };
 }

@@ -1,3 +1,4 @@
+import { describeSpent } from '../board/amounts.js';
 import type { Spent } from '../board/budget.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -5,7 +6,6 @@ import type { Answer } from './answer.js';
 import { marksIn } from './cells.js';
 import { isRanked, shortfallOf } from './findings.js';
 import { glimpseOf } from './glimpse.js';
-import { describeSpent } from './project-spending.js';
 import { describeAccount, placeOf } from './unit-account.js';
 import { figure } from './words.js';
 import type { WrittenAnswer } from './write-answer.js';
@@ -48,6 +48,6 @@ export function renderCompletionReport(
     criteria: shown,
     moreCriteria: criteria.length - shown.length,
     inert: (text: string) => clip(oneLine(text), 200),
-    spent: describeSpent(outcome.spent),
+    spent: describeSpent(outcome.spent, language),
   });
 }

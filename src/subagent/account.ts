@@ -1,103 +1,198 @@
-import { statSync } from 'node:fs';
-import {
-  addCall,
-  type Balance,
-  type ModelCall,
-  NOTHING_SPENT,
-  overBudget,
-  PER_CALL,
-  type Spent,
-} from '../board/budget.js';
-import { projectJournal } from '../board/project.js';
-import type { PlannedSubtask } from '../board/subtask.js';
+import { basename } from 'node:path';
+import { addCall, type Balance, type Budget, type ModelCall, overBudget, PER_CALL } from '../board/budget.js';
+import { projectFile, readProject } from '../board/project.js';
 import type { Journal } from '../journal/journal.js';
-import type { CallBudget, Reserved } from '../models/reservations.js';
-import { Suspension } from '../system/errors.js';
-import type { Assignment } from './assignment.js';
-import { charge } from './meter.js';
+import type { ModelRequest } from '../models/model.js';
+import { costOf, hasPrice, type Served } from '../models/prices.js';
+import { type CallBudget, type Reserved, SharedReservations } from '../models/reservations.js';
+import type { Slots } from '../models/slots.js';
+import { estimateRequest } from '../models/tokens.js';
+import { digestOf } from '../system/digest.js';
+import { stampOf } from '../system/read.js';
+import { unlessAbandoned } from '../system/time-limit.js';
+import type { Workspace } from '../workspace/paths.js';
+import type { Settings } from '../workspace/settings.js';
+import { type Ledger, ledgerOf, modelKey } from './ledger.js';
 
-/** A project's calls, as far as they have been read from its journal. */
-interface Ledger {
-  stamp: string;
+/** How long a call that has to wait leaves it before it looks again, at first and at most. */
+const POLL_MS = { least: 20, most: 200 };
+
+export interface Payer {
+  workspace: Workspace;
+  settings: Settings;
+  /** Has every call that counts against the project's budget. */
   journal: Journal;
-  spent: Spent;
-  /** The most that one call has used. */
-  largest: { tokens: number; cost: number };
+  /** With no name, it is the hand-written subtasks. */
+  project: { name?: string; budget: Budget };
+  subtask?: Balance & { id: string };
+  /** Where calls on workers show, since those cannot share their reservations. */
+  slots?: Slots;
+  /** The most calls that the project has in flight. */
+  parallel?: number;
+  /** Fetches the spending that is recorded on another machine. */
+  catchUp?(): Promise<void>;
+  record(call: ModelCall): void;
+  /** What to throw when a cap allows no more calls. */
+  refusal(reason: string): Error;
 }
 
-/** Kept between hops, because reading it whole for each would be quadratic. */
-let lastLedger: Ledger | undefined;
+type Amount = Pick<Reserved, 'tokens' | 'cost'>;
 
-function ledgerOf({ workspace, project }: PlannedSubtask): Ledger {
-  const journal = projectJournal(workspace, project);
-  const stats = statSync(journal.file, { throwIfNoEntry: false });
-  const stamp = `${journal.file} ${stats?.ino} ${stats?.birthtimeMs}`;
-  if (!stats || lastLedger?.stamp !== stamp)
-    lastLedger = { stamp, journal, spent: { ...NOTHING_SPENT }, largest: { tokens: 0, cost: 0 } };
-  return lastLedger;
-}
-
-/** What a hop may still spend, as the project's other subagents spend too. */
+/**
+ * What one caller of one model may still spend, as the project's other processes spend too. A call starts only if
+ * something would be left of each cap after all those in flight, so only the last can pass it.
+ */
 export class Account implements CallBudget {
-  readonly catchUp: CallBudget['catchUp'];
-  private readonly own: Spent;
   private readonly ledger: Ledger;
+  private readonly shared: SharedReservations;
+  private readonly own: Balance | undefined;
+  private readonly project: Balance;
+  private readonly inFlight = new Set<Amount>();
+  private projectStamp: string | undefined;
+  /** Calls are let in one at a time, so that only the first in line looks at the disk. */
+  private line: Promise<unknown> = Promise.resolve();
+  private wake = (): void => {};
 
-  constructor(private readonly assignment: Assignment) {
-    this.catchUp = assignment.host.settle;
-    this.own = { ...assignment.brief.progress.spent };
-    this.ledger = ledgerOf(assignment.subtask);
+  constructor(private readonly payer: Payer) {
+    const { workspace, journal, project, subtask } = payer;
+    this.ledger = ledgerOf(journal);
+    this.shared = new SharedReservations(workspace, digestOf(basename(journal.file)).slice(0, 12));
+    this.own = subtask && { budget: subtask.budget, spent: { ...subtask.spent } };
+    this.project = { budget: project.budget, spent: this.ledger.spent };
   }
 
   readonly charge = (call: ModelCall): void => {
-    charge(this.assignment.subtask, call);
-    addCall(this.own, call);
+    this.payer.record(call);
+    if (this.own) addCall(this.own.spent, call);
   };
 
-  /** The subtask's, then the project's. */
-  balances(): [Balance, Balance] {
-    const { journal, spent, largest } = this.ledger;
-    for (const record of journal.readNew()) {
-      if (record.type !== 'model_call') continue;
-      addCall(spent, record);
-      largest.tokens = Math.max(largest.tokens, record.input + record.output);
-      largest.cost = Math.max(largest.cost, record.cost ?? 0);
-    }
-    const { subtask, brief } = this.assignment;
-    return [
-      { budget: subtask.plan.budget, spent: this.own },
-      { budget: brief.project.budget, spent },
-    ];
+  balances(): Balance[] {
+    this.ledger.catchUp();
+    return this.own ? [this.own, this.project] : [this.project];
   }
 
-  /** Says which cap is used up, if one is. */
-  exhausted([own, shared] = this.balances()): string | undefined {
-    return (
-      overBudget('subtask', own.budget, own.spent, PER_CALL) ??
-      overBudget('project', shared.budget, shared.spent, PER_CALL)
-    );
-  }
-
-  hasRoomAfter(reserved: Reserved): boolean {
+  /** Says why the caps allow no more calls to this model, if they allow none. */
+  exhausted(served: Served): string | undefined {
     const balances = this.balances();
-    const reason = this.exhausted(balances);
-    if (reason) throw new Suspension('budget', reason);
-    const { brief, host } = this.assignment;
-    // Counting the slots reads a folder, so it is left until the budget is nearly spent.
-    if (this.fits(balances, reserved, brief.parallel)) return true;
-    // Slots before spending: a call that ends between the two reads is then counted twice, and not missed.
-    const others = host.slots.heldElsewhere();
-    return this.fits(this.balances(), reserved, others);
+    const usedUp = (): string | undefined =>
+      (this.own && overBudget('subtask', this.own.budget, this.own.spent, PER_CALL)) ??
+      overBudget('project', this.project.budget, this.project.spent, PER_CALL);
+    if (usedUp()) this.readCaps();
+    const isUncounted =
+      balances.some(({ budget }) => budget.cost !== undefined) &&
+      this.ledger.historyOf(served.model)?.isLastUnpriced &&
+      !hasPrice(this.payer.settings, served);
+    return usedUp() ?? (isUncounted ? noPrice(served.model) : undefined);
   }
 
-  /** Each call of another subagent is taken to be as large as the project's largest so far, or as this one's. */
-  private fits([own, shared]: [Balance, Balance], reserved: Reserved, otherCalls: number): boolean {
+  async reserve(request: ModelRequest, served: Served): Promise<() => void> {
+    await this.payer.catchUp?.();
+    const admitted = this.line.then(() => this.admit(request, served));
+    this.line = admitted.catch(() => {});
+    return unlessAbandoned(admitted, request.signal, 0);
+  }
+
+  private async admit(request: ModelRequest, served: Served): Promise<() => void> {
+    const prompt = estimateRequest(request);
+    const model = modelKey(served.model);
+    for (let tries = 0; ; tries++) {
+      request.signal?.throwIfAborted();
+      this.ledger.catchUp();
+      const likely = this.likely(served, prompt);
+      const before = this.reserved(model);
+      const release = (): void => {
+        if (!this.inFlight.delete(likely)) return;
+        this.shared.show(this.reserved(model));
+        this.wake();
+      };
+      try {
+        // It is shown before the others' are read, so of two calls that start together at least one sees the other.
+        this.inFlight.add(likely);
+        this.shared.show(this.reserved(model));
+        if (this.hasRoomAfter(before, { served, likely })) return release;
+      } catch (error) {
+        release();
+        throw error;
+      }
+      release();
+      this.readCaps();
+      await this.pause(Math.min(POLL_MS.least + tries, POLL_MS.most), request.signal);
+    }
+  }
+
+  private likely(served: Served, prompt: number): Amount {
+    const usage = this.ledger.likelyUsage(served.model, this.payer.subtask?.id, prompt);
+    const tokens = usage.input + usage.output;
+    const { largest } = this.ledger.historyOf(served.model) ?? {};
+    const cost = costOf(this.payer.settings, served, usage)?.cost;
+    // Only a reply shows what a model really charges for, so no cap on cost has room beside its first call.
+    if (!largest) return { tokens, cost: cost === 0 ? 0 : Number.POSITIVE_INFINITY };
+    return { tokens, cost: Math.max(largest.cost, cost ?? (tokens * largest.cost) / (largest.tokens || tokens)) };
+  }
+
+  private reserved(model: string): Reserved {
+    const total = { model, calls: this.inFlight.size, tokens: 0, cost: 0 };
+    for (const { tokens, cost } of this.inFlight) {
+      total.tokens += tokens;
+      total.cost += cost;
+    }
+    return total;
+  }
+
+  private hasRoomAfter(own: Reserved, { served, likely }: { served: Served; likely: Amount }): boolean {
+    const { slots, parallel = 0, refusal } = this.payer;
+    // Reservations before spending: a call that ends between the two reads is then counted twice, and not missed.
+    const others = this.shared.others();
+    const reason = this.exhausted(served);
+    if (reason) throw refusal(reason);
+    if ((this.own && !this.fits(this.own, [own])) || !this.fits(this.project, [own, ...others])) return false;
+    // A slot may be held by a call that waits as this one does, so a call that would be alone never waits for those.
+    if (!slots || own.calls === 0) return true;
+    const fitsBeside = (calls: number): boolean => {
+      const unseen = { model: '', calls, tokens: calls * likely.tokens, cost: calls * likely.cost };
+      return calls <= 0 || this.fits(this.project, [own, ...others, unseen]);
+    };
+    // Counting the slots reads a folder, so it is left until the budget is nearly spent.
+    if (fitsBeside(parallel)) return true;
+    const unseen = others.reduce((left, { calls }) => left - calls, slots.heldElsewhere());
+    this.ledger.catchUp();
+    return fitsBeside(unseen);
+  }
+
+  /** A call may be held for minutes after it was reserved, so it counts as no less than the largest by now. */
+  private fits({ budget, spent }: Balance, all: Reserved[]): boolean {
     return (['tokens', 'cost'] as const).every((measure) => {
-      // A new hop has seen no reply yet, but the subtask's earlier hops have.
-      const inFlight = Math.max(reserved[measure], (reserved.calls * own.spent[measure]) / (own.spent.calls || 1));
-      const perCall = Math.max(this.ledger.largest[measure], inFlight / (reserved.calls || 1));
-      const left = ({ budget, spent }: Balance): number => (budget[measure] ?? Infinity) - spent[measure];
-      return inFlight < Math.min(left(own), left(shared) - otherCalls * perCall);
+      const cap = budget[measure];
+      const amountOf = (one: Reserved): number =>
+        Math.max(one[measure], one.calls * (this.ledger.largestOf(one.model)?.[measure] ?? 0));
+      return cap === undefined || all.reduce((sum, one) => sum + amountOf(one), spent[measure]) < cap;
     });
   }
+
+  /** A person may have raised them since this caller began. */
+  private readCaps(): void {
+    const { workspace, project, subtask } = this.payer;
+    const stamp = project.name && stampOf(projectFile(workspace, project.name));
+    if (!project.name || stamp === this.projectStamp) return;
+    this.projectStamp = stamp;
+    const { budget, subtasks } = readProject(workspace, project.name, ({ id }) => id === subtask?.id);
+    this.project.budget = budget;
+    if (this.own && subtasks[0]) this.own.budget = subtasks[0].budget;
+  }
+
+  /** Until one of this caller's calls ends. The time is uneven, so that two who met do not meet again. */
+  private async pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    const woken = new Promise<void>((resolve) => {
+      this.wake = resolve;
+      timer = setTimeout(resolve, ms * (0.5 + Math.random()));
+    });
+    const wait = unlessAbandoned(woken, signal, 0).finally(() => clearTimeout(timer));
+    // Like a wait for a slot, it does not count against the hop's time-out.
+    await (this.payer.slots?.waits.during(wait) ?? wait);
+  }
+}
+
+function noPrice(model: string): string {
+  return `The price of ${model} is unknown, so the cap on cost cannot be kept. Add it under prices in orchestrator.yaml (0 if it is free), and spawn again.`;
 }

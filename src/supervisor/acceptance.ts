@@ -1,5 +1,7 @@
+import type { Budget, Spent } from '../board/budget.js';
 import { dataText, readData } from '../board/data-file.js';
 import type { Claim } from '../board/events.js';
+import { projectJournal } from '../board/project.js';
 import { missingProof } from '../board/return-tag.js';
 import type { Criterion, PlannedSubtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
@@ -11,9 +13,10 @@ import type { Slots } from '../models/slots.js';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
+import { Account } from '../subagent/account.js';
 import { gateFor } from '../subagent/hop-model.js';
 import { charge } from '../subagent/meter.js';
-import { Fault } from '../system/errors.js';
+import { Fault, Suspension } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
@@ -26,6 +29,10 @@ import type { CheckResult } from './verdict.js';
 export interface CheckContext {
   subtask: PlannedSubtask;
   settings: Settings;
+  /** The project's caps. */
+  budget: Budget;
+  /** By the subtask. */
+  spent: Spent;
   /** The project's model slots, which the reviewer shares with the subagents. */
   slots: Slots;
   signal: AbortSignal;
@@ -88,16 +95,27 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
 
 async function askReviewer(
   criteria: string[],
-  { subtask, settings, slots, signal, diff }: CheckContext,
+  { subtask, settings, budget, spent, slots, signal, diff }: CheckContext,
 ): Promise<CheckResult> {
   const reviewer = settings.roles.review ?? (settings.model.name ? undefined : subtask.plan.model);
+  const { workspace, project, plan } = subtask;
+  const account = new Account({
+    workspace,
+    settings,
+    journal: projectJournal(workspace, project),
+    project: { name: project, budget },
+    subtask: { id: plan.id, budget: plan.budget, spent },
+    record: (call) => charge(subtask, call),
+    refusal: (reason) => new Suspension('budget', reason),
+  });
   try {
     const model = managed(connectModel(settings, reviewer), {
       settings,
       retry: {},
       gate: gateFor(subtask),
       slots,
-      charge: (call) => charge(subtask, call),
+      budget: account,
+      charge: account.charge,
     });
     const data = dataText(subtask.files.data, 4 * model.contextTokens);
     const result = diff ? `${data}\n\n${redact(await diff()) || 'No file was changed.'}` : data;
@@ -109,9 +127,11 @@ async function askReviewer(
         : { outcome: 'refused', reason: `The reviewer scored it ${score}. ${reason}` };
     });
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
+    if (!(error instanceof Fault || error instanceof Suspension)) throw error;
     const cause = error instanceof Outage ? 'outage' : error.message === NO_MODEL ? 'no_model' : undefined;
     const message = `Its criteria in words could not be reviewed. ${error.message}`;
+    if (error instanceof Suspension)
+      return { outcome: 'undecided', failure: { kind: 'other', message, cause: 'budget' } };
     return {
       outcome: 'undecided',
       failure: { kind: error.kind, message, cause },

@@ -1,4 +1,4 @@
-import { NOTHING_SPENT, type Spent } from '../board/budget.js';
+import { addSpent, NOTHING_SPENT, type Spent } from '../board/budget.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 
@@ -48,9 +48,9 @@ export class Agenda {
   /** To be called for every subtask at first, and again whenever it may have changed. */
   update(id: string, { progress, isActive, isBroken }: AgendaState): void {
     const entry = this.entries.get(id) as Entry;
-    shift(this.spent, entry.spent, -1);
+    addSpent(this.spent, entry.spent, -1);
     entry.spent = { ...progress.spent };
-    shift(this.spent, entry.spent, 1);
+    addSpent(this.spent, entry.spent);
 
     const isWatched = isActive || progress.wakeAt !== undefined;
     if (isWatched) this.watched.add(entry);
@@ -73,7 +73,7 @@ export class Agenda {
     const heads = [...this.queues.values()].flatMap((queue) => queue.slice(0, slots));
     const picked = [...this.watched, ...heads].sort((a, b) => a.position - b.position);
     const spent = { ...this.spent };
-    for (const entry of picked) shift(spent, entry.spent, -1);
+    for (const entry of picked) addSpent(spent, entry.spent, -1);
     return { ids: picked.map(({ plan }) => plan.id), others: { done: this.done, spent } };
   }
 }
@@ -91,8 +91,4 @@ function requeue(entry: Entry): void {
   entry.isQueued = belongs;
   if (belongs) queue.splice(queue.findLastIndex((other) => other.position < position) + 1, 0, entry);
   else queue.splice(queue.indexOf(entry), 1);
-}
-
-function shift(total: Spent, amount: Spent, sign: number): void {
-  for (const measure of Object.keys(total) as (keyof Spent)[]) total[measure] += sign * amount[measure];
 }

@@ -1,33 +1,138 @@
-import { type Budget, MEASURES, overBudget, totalSpent } from '../board/budget.js';
+import { type Budget, MEASURES, overBudget, type Spent } from '../board/budget.js';
 import { type Project, subtasksOf, updateProject } from '../board/project.js';
+import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { hasPrice, servedAs } from '../models/prices.js';
+import { spentOn } from '../report/project-spending.js';
+import { InputError } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
+import type { Settings } from '../workspace/settings.js';
 import { refuseSubagent } from './nesting.js';
 
-/**
- * Sets the project's caps or, with `id`, one subtask's. A used-up cap at the other level is raised to the same amount,
- * since it would still block the work.
- */
-export function raiseBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
-  refuseSubagent(workspace, 'change a budget');
-  const spent = new Map(
-    subtasksOf(workspace, project).map((subtask) => [subtask.id, new TrackedSubtask(subtask).progress.spent]),
-  );
-  const projectSpent = totalSpent(spent.values());
-  return updateProject(workspace, project.name, (stored) => {
+type Tracked = TrackedSubtask<PlannedSubtask>;
+
+/** What a project and each of its subtasks have spent. */
+class Spending {
+  private readonly bySubtask: Map<string, Spent>;
+  private readonly total: Spent;
+
+  constructor(
+    workspace: Workspace,
+    project: Project,
+    readonly subtasks = subtasksOf(workspace, project).map((subtask): Tracked => new TrackedSubtask(subtask)),
+  ) {
+    this.bySubtask = new Map(subtasks.map(({ subtask, progress }) => [subtask.id, progress.spent]));
+    this.total = spentOn(workspace, { project, views: subtasks.map(({ progress }) => progress) });
+  }
+
+  /** Says which cap stops a subtask, if one does. */
+  capOn(project: Project, plan: Project['subtasks'][number]): string | undefined {
+    const own = this.bySubtask.get(plan.id);
+    return (own && overBudget('subtask', plan.budget, own)) ?? overBudget('project', project.budget, this.total);
+  }
+
+  /**
+   * Sets the project's caps or, with `id`, one subtask's. A used-up cap at the other level is raised to the same amount,
+   * since it would still block the work.
+   */
+  setCaps(project: Project, caps: Budget, id?: string): void {
     for (const measure of MEASURES) {
       const cap = caps[measure];
       if (cap === undefined) continue;
-      const raise = (budget: Budget): void => {
-        budget[measure] = Math.max(cap, budget[measure] ?? 0);
+      const raiseIfUsedUp = (budget: Budget, spent: Spent | undefined): void => {
+        if (spent && overBudget('project', budget, spent, [measure]))
+          budget[measure] = Math.max(cap, budget[measure] ?? 0);
       };
-      if (id === undefined) stored.budget[measure] = cap;
-      else if (overBudget('project', stored.budget, projectSpent, [measure])) raise(stored.budget);
-      for (const plan of stored.subtasks) {
-        const isUsedUp = overBudget('subtask', plan.budget, spent.get(plan.id) ?? projectSpent, [measure]);
+      if (id === undefined) project.budget[measure] = cap;
+      else raiseIfUsedUp(project.budget, this.total);
+      for (const plan of project.subtasks) {
         if (plan.id === id) plan.budget[measure] = cap;
-        else if (id === undefined && isUsedUp) raise(plan.budget);
+        else if (id === undefined) raiseIfUsedUp(plan.budget, this.bySubtask.get(plan.id));
       }
     }
+  }
+
+  /** The subtasks that a cap stopped, and that now have room. */
+  freedIn(project: Project): Tracked[] {
+    const withRoom = new Set(project.subtasks.filter((plan) => !this.capOn(project, plan)).map(({ id }) => id));
+    return this.subtasks.filter(
+      ({ subtask, progress, flaw }) => !flaw && progress.cause === 'budget' && withRoom.has(subtask.id),
+    );
+  }
+}
+
+/** The project as it would be with these caps. Nothing is written. */
+export function withBudget(workspace: Workspace, project: Project, caps: Budget): Project {
+  refuseSubagent(workspace, 'change a budget');
+  const changed = structuredClone(project);
+  new Spending(workspace, project).setCaps(changed, caps);
+  return changed;
+}
+
+/**
+ * Sets the project's caps or, with `id`, one subtask's, and reopens every other subtask that then has room.
+ * If a cap has stopped the subtask `id` and would still stop it, this throws and changes nothing.
+ */
+export async function setBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
+  refuseSubagent(workspace, 'change a budget');
+  const spending = new Spending(workspace, project);
+  const isHeld = spending.subtasks.some(({ subtask, progress }) => subtask.id === id && progress.cause === 'budget');
+  const changed = await updateProject(workspace, project.name, (stored) => {
+    spending.setCaps(stored, caps, id);
+    const plan = isHeld && stored.subtasks.find((one) => one.id === id);
+    const reason = plan && spending.capOn(stored, plan);
+    if (!reason) return;
+    const refused = Object.keys(caps).length > 0 ? 'That is too little, so nothing was changed. ' : '';
+    throw new InputError(
+      `${refused}${reason} Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`,
+    );
   });
+  if (Object.keys(caps).length > 0) await reopen(spending.freedIn(changed).filter(({ subtask }) => subtask.id !== id));
+  return changed;
+}
+
+/** The subtasks that a cap stopped, and that now have room. */
+export function freedSubtasks(workspace: Workspace, project: Project, subtasks: Tracked[]): Tracked[] {
+  const isAnyHeld = subtasks.some(({ progress }) => progress.cause === 'budget');
+  return isAnyHeld ? new Spending(workspace, project, subtasks).freedIn(project) : [];
+}
+
+/**
+ * A hop may stop at a cap just as it is raised, too late for the command that raised it to see. This gives a function
+ * that reopens such subtasks, and says whether there were any.
+ */
+export function lateReopener(
+  workspace: Workspace,
+  watch: { project: Project; subtasks: Map<string, Tracked> },
+): () => Promise<boolean> {
+  const capsNow = (): string => JSON.stringify([watch.project, ...watch.project.subtasks].map(({ budget }) => budget));
+  // A hop of an earlier supervisor may have begun under any caps.
+  let known = [...watch.subtasks.values()].some(({ progress, claim }) => progress.open || claim) ? '' : capsNow();
+  return async () => {
+    if (known === capsNow()) return false;
+    known = capsNow();
+    const freed = freedSubtasks(workspace, watch.project, [...watch.subtasks.values()]);
+    await reopen(freed);
+    return freed.length > 0;
+  };
+}
+
+/** The models that a cap on cost is meant to hold, and whose price is unknown. An agent program says what it spends. */
+export function unpricedModels(project: Project, settings: Settings): string[] {
+  const capped = project.subtasks.filter(({ budget }) => (budget.cost ?? project.budget.cost) !== undefined);
+  const isReviewed = capped.some(({ acceptance }) => acceptance.some((criterion) => typeof criterion === 'string'));
+  const names = new Set([
+    ...capped.filter(({ skill }) => skill && skill !== 'harvest').map(({ model }) => model),
+    ...(isReviewed ? [settings.roles.review] : []),
+    ...(project.synthesis && project.budget.cost !== undefined ? [settings.roles.write] : []),
+  ]);
+  const served = [...names].flatMap((name) => servedAs(settings, name) ?? []);
+  return [...new Set(served.filter((one) => !hasPrice(settings, one)).map(({ model }) => model))];
+}
+
+async function reopen(subtasks: Tracked[]): Promise<void> {
+  for (const tracked of subtasks) {
+    tracked.record({ type: 'retried', is_automatic: true });
+    await tracked.show();
+  }
 }

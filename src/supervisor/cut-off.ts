@@ -23,7 +23,7 @@ export function reasonToLeave(workspace: Workspace, project: Project, settings: 
   if (isStopped(project)) return 'stopped';
   if (needsLentTools({ workspace, project: project.name })) return 'lent_tools';
 
-  const reopens = reopenTest(subtasks, project, settings);
+  const reopens = reopenTest(subtasks, { workspace, project, settings });
   const done = new Set(subtasks.filter(({ progress }) => progress.state === 'done').map(({ subtask }) => subtask.id));
   const hasWork = (tracked: TrackedSubtask<PlannedSubtask>): boolean => {
     const { progress, subtask, claim, flaw } = tracked;

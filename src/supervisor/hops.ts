@@ -109,7 +109,7 @@ export function releaseHop(tracked: Tracked, owner: ProcessId): void {
 /** Judges a hop that has ended, or a return tag that was written outside any hop. */
 export async function judgeHop(
   tracked: Tracked,
-  { wasSeenAlive, ...context }: Omit<CheckContext, 'subtask'> & { wasSeenAlive: boolean },
+  { wasSeenAlive, ...context }: Omit<CheckContext, 'subtask' | 'spent'> & { wasSeenAlive: boolean },
 ): Promise<void> {
   const { subtask, progress } = tracked;
   const owner = progress.open && tracked.lease.lastOwner();
@@ -124,7 +124,10 @@ export async function judgeHop(
   if (tracked.flaw || (!claim && !progress.open)) return;
   const moved = hasProgressed(tracked);
   const isAsking = progress.open && progress.proposal;
-  const check = claim?.tag === 'done' && !isAsking ? await checkDone(claim, { ...context, subtask }) : undefined;
+  const check =
+    claim?.tag === 'done' && !isAsking
+      ? await checkDone(claim, { ...context, subtask, spent: progress.spent })
+      : undefined;
   const isOnBoard = existsSync(subtask.files.task);
   const ending = { plan: subtask.plan, progress, claim, check, hasProgressed: moved, wasSeenAlive, isOnBoard };
   // The checks may have taken minutes, and a newer Return is judged in the next round.

@@ -1,42 +1,39 @@
 import { existsSync } from 'node:fs';
-import { overBudget, totalSpent } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { hasModel } from '../models/connect.js';
+import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
+import { freedSubtasks } from './budgets.js';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
+type Reopening = { workspace: Workspace; project: Project; settings: Settings };
 
 /**
  * Gives the test for a subtask whose reason to stop may have passed: a sample has ended, a model is now set, a budget
  * was raised, or the disk or the server was at fault.
  */
-export function reopenTest(subtasks: Tracked[], project: Project, settings: Settings): (tracked: Tracked) => boolean {
-  const isProjectSpent = overBudget(
-    'project',
-    project.budget,
-    totalSpent(subtasks.map(({ progress }) => progress.spent)),
-  );
-  return ({ progress, subtask }) => {
-    const hasBudget = !isProjectSpent && !overBudget('subtask', subtask.plan.budget, progress.spent);
+export function reopenTest(
+  subtasks: Tracked[],
+  { workspace, project, settings }: Reopening,
+): (tracked: Tracked) => boolean {
+  const freed = new Set(freedSubtasks(workspace, project, subtasks));
+  return (tracked) => {
+    const { cause } = tracked.progress;
     return (
-      progress.cause === 'sample' ||
-      progress.cause === 'disk' ||
-      progress.cause === 'outage' ||
-      (progress.cause === 'no_model' && hasModel(settings)) ||
-      (progress.cause === 'budget' && hasBudget)
+      cause === 'sample' ||
+      cause === 'disk' ||
+      cause === 'outage' ||
+      (cause === 'no_model' && hasModel(settings)) ||
+      (cause === 'budget' && freed.has(tracked))
     );
   };
 }
 
 /** Prepares each subtask for a new supervisor, and retries those that pass `reopenTest`. */
-export function reopener(
-  subtasks: Tracked[],
-  project: Project,
-  settings: Settings,
-): (tracked: Tracked) => Promise<void> {
-  const reopens = reopenTest(subtasks, project, settings);
+export function reopener(subtasks: Tracked[], context: Reopening): (tracked: Tracked) => Promise<void> {
+  const reopens = reopenTest(subtasks, context);
   return async (tracked) => {
     if (tracked.flaw) return;
     if (reopens(tracked)) tracked.record({ type: 'retried', is_automatic: true });

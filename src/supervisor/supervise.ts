@@ -9,6 +9,7 @@ import { removeLeftovers } from '../system/durable.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
+import { lateReopener } from './budgets.js';
 import { acceptEdits, reopenEdited } from './edits.js';
 import { supervisorLease, takeOver } from './leases.js';
 import { Notifier } from './notifier.js';
@@ -65,7 +66,9 @@ export async function supervise(
     const hasEdits = async (): Promise<boolean> =>
       !isStopping() && reopenEdited([...watch.subtasks.values()], watch.project);
     await hasEdits();
-    await run(reopener(subtasks, watch.project, settings));
+    const reopenLate = lateReopener(workspace, watch);
+    await run(reopener(subtasks, { workspace, project: watch.project, settings }));
+    while (!isStopping() && (await reopenLate())) await run();
     let rounds = 0;
     for (; rounds < ROUNDS_FOR_EDITS && (await hasEdits()); rounds++) await run();
     if (rounds === ROUNDS_FOR_EDITS && !isStopping()) await acceptEdits([...watch.subtasks.values()], watch.project);

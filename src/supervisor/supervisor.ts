@@ -165,7 +165,8 @@ export class Supervisor {
         const wasSeenAlive = entry.hopSeenAlive === tracked.progress.hop;
         const { settings } = options;
         const slots = slotsOf(tracked.subtask.workspace, this.watch.project, settings);
-        return judgeHop(tracked, { settings, slots, wasSeenAlive, signal: this.checks.signal });
+        const { budget } = this.watch.project;
+        return judgeHop(tracked, { settings, budget, slots, wasSeenAlive, signal: this.checks.signal });
       }
       case 'start':
         // Another start of the same round may have taken the last place.

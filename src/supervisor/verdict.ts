@@ -51,7 +51,7 @@ function onDone({ plan, progress, check, hasProgressed }: EndedHop, breaker: Bre
   if (!check || check.outcome === 'accepted') return { state: 'done', failures: 0, refusals: 0 };
   if (check.outcome === 'undecided') {
     const { message, cause } = check.failure;
-    const state = cause === 'outage' ? 'partial' : 'blocked';
+    const state = cause === 'outage' || cause === 'budget' ? 'partial' : 'blocked';
     return { ...countsAfter(progress, hasProgressed), state, reason: message, cause, keeps_claim: true };
   }
   const failure = { kind: 'other', message: `Done was refused: ${check.reason}` } as const;

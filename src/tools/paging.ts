@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { headWithin } from '../models/tokens.js';
+import { windowOf } from '../models/window.js';
 import type { Settings } from '../workspace/settings.js';
 
 export const pagingArguments = {
@@ -17,7 +18,7 @@ export function pageOf(
     return `[Nothing at offset ${offset}: the text has ${text.length} characters.]`;
   const start = isInsideCharacter(text, offset) ? offset - 1 : offset;
   // Smaller than a result that the agent loop would move to a file, which would need another read.
-  const tokens = Math.min(12_000, settings.model.context_tokens * 0.15);
+  const tokens = Math.min(12_000, windowOf(settings.model) * 0.15);
   const cut = start + (limit ?? headWithin(text.slice(start), tokens).length);
   const end = isInsideCharacter(text, cut) ? cut + 1 : cut;
   if (end >= text.length) return text.slice(start);

@@ -1,3 +1,4 @@
+import { describeSpent } from '../board/amounts.js';
 import type { StopReason } from '../board/events.js';
 import { withRow } from '../board/gaps.js';
 import type { Progress } from '../board/progress.js';
@@ -12,7 +13,6 @@ import {
   type RunRecord,
   type SubtaskEvent,
 } from '../journal/records.js';
-import { describeSpent } from '../report/project-spending.js';
 import { clip, oneLine } from '../system/text.js';
 import type { History, RecordEffect } from './history.js';
 import type { RunSummary } from './runs.js';
@@ -123,6 +123,7 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
     case 'unit_stopped':
     case 'unit_waiting':
     case 'source_recovered':
+    case 'call_sampled':
     case 'part_size':
     case 'part_split':
     case 'batch_split':

@@ -5,6 +5,7 @@ import type { SubtaskView } from '../board/view.js';
 import { type NextStep, nextStepOf } from '../hosts/next-step.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { isWorthRetrying } from '../report/advice.js';
+import { describeRest, restOf } from '../report/rest.js';
 import { clip } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import type { ListedFailure, ListedRun, TimeSpan } from './history.js';
@@ -26,6 +27,8 @@ export interface Summary {
   parent?: string;
   states: Partial<Record<State, number>>;
   spent: Spent;
+  /** What a sample says of the rest. */
+  rest: string;
   budget: Budget;
   created_at?: string;
   /** How many of its subtasks wait for a person, and the first of them. */
@@ -106,6 +109,7 @@ function summaryOf(workspace: Workspace, group: LiveProject): Summary {
     parent: project && parentOf(project),
     states,
     spent,
+    rest: describeRest(restOf(project, views, spent), 'en'),
     budget: project?.budget ?? {},
     created_at: project?.created_at,
     stuck: stuck.length,

@@ -1,3 +1,5 @@
+import { describeSpent } from '../board/amounts.js';
+import type { Spent } from '../board/budget.js';
 import { findProject, handWrittenSubtasks } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
@@ -9,7 +11,8 @@ import { isDueForCleanup } from '../housekeeping/groups.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
 import { renderAdvice, wordsFor } from '../report/advice.js';
 import { progressTable } from '../report/progress-table.js';
-import { describeSpent, spentOn } from '../report/project-spending.js';
+import { spentOn } from '../report/project-spending.js';
+import { describeRest, type RestForecast, restOf } from '../report/rest.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import type { Language } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -45,6 +48,12 @@ export function mergeOf(workspace: Workspace, { name, repo }: Project): MergeSta
   return repo && mergeStanding(projectJournal(workspace, name), repo);
 }
 
+/** What a project has spent, with planning and the output, and what its sample says of the rest. */
+export function moneyOf(workspace: Workspace, status: ProjectStatus): { spent: Spent; rest?: RestForecast } {
+  const spent = spentOn(workspace, status);
+  return { spent, rest: restOf(status.project, status.views, spent) };
+}
+
 /** The command that cleans up work which has ended or lain idle, while any of its files are left. */
 export function cleanupOffer(
   workspace: Workspace,
@@ -62,10 +71,12 @@ export function renderStatus(
 ): string {
   const toMerge =
     project && isMergeNext({ project, views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
+  const spent = spentOn(workspace, { project, views });
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(views, language, width),
-    spent: describeSpent(spentOn(workspace, { project, views })),
+    spent: describeSpent(spent, language),
+    rest: describeRest(restOf(project, views, spent), language),
     waits: [...new Map(views.flatMap(({ server_wait: wait }) => (wait ? [[wait.kind, wait.text]] : []))).values()],
     advice: renderAdvice(workspace, views, language),
     merge,

@@ -5,6 +5,7 @@ import { isJournalRecord, isSubtaskEvent, type JournalRecord, type RecordType } 
 import { checkpointSchema, claimSchema } from '../journal/subtask-records.js';
 import { parseJson } from '../system/documents.js';
 import { LANGUAGES } from '../system/text.js';
+import { pricesSchema } from '../workspace/price-settings.js';
 
 // The messages that cross Redis. Each side validates them as untrusted input.
 
@@ -16,7 +17,6 @@ export const MAX_CARRIED_BYTES: number = 128 * 1024 * 1024;
 const fileName = z.string().regex(/^[^./\\\0][^/\\\0]*$/);
 /** A path that cannot escape the folder that it is joined to. */
 const path = z.string().refine((text) => !text.includes('\0') && !text.split(/[/\\]/).includes('..'));
-const amount = z.number().min(0);
 const record = z.custom<JournalRecord>(isJournalRecord);
 
 /** The BullMQ job. Its payload is stored under `KEYS.hop(id)`, which expires if the board goes away. */
@@ -45,7 +45,7 @@ export const jobSchema = z.object({
   parallel: z.int().min(1),
   sample: z.int().optional(),
   skillDigest: z.string().optional(),
-  prices: z.record(z.string(), z.object({ input: amount, output: amount })),
+  prices: pricesSchema,
   /** Only copied into the worker's journal, which checks each record when it is read. */
   journal: z.array(z.looseObject({})),
   /** Their contents are stored in the job's hash, by index. A file without `of` is one of the user's. */

@@ -27,7 +27,12 @@ export const agentPresetSchema = fields({
     error: selectors,
     denied: selectors,
     input_tokens: selectors,
+    /** Parts of the input. */
+    cached_input_tokens: selectors,
+    cache_write_tokens: selectors,
     output_tokens: selectors,
+    /** A part of the output. */
+    thinking_tokens: selectors,
     cost: selectors,
   })
     .refine(

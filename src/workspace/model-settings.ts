@@ -21,6 +21,7 @@ const SERVER = {
 /** What belongs to one model. */
 const OWN = {
   name: z.string().min(1).optional(),
+  /** Read it through `windowOf`, which has the default. */
   context_tokens: z.int().min(1000).optional(),
   /** The model takes images, and reads scans in place of tesseract. */
   vision: z.boolean().default(false),
@@ -32,7 +33,6 @@ export const modelSchema = section({
   ...SERVER,
   ...OWN,
   api_key_env: variableName.default('OPENAI_API_KEY'),
-  context_tokens: OWN.context_tokens.default(128_000),
   runtime: z.enum(['native', 'agents-sdk']).default('native'),
   timeout_seconds: seconds.default(1800),
   stall_seconds: seconds.default(90),
@@ -68,6 +68,6 @@ export function withModel<Settings extends Models>(settings: Settings, name: str
   const common = { runtime, timeout_seconds, stall_seconds, outage_minutes, parallel };
   // No key is sent to a server that it was not named for.
   const server = named.base_url ? { api_key_env: '' } : model;
-  const own = { name, context_tokens: 128_000, extra_body: undefined };
+  const own = { name, context_tokens: undefined, extra_body: undefined };
   return { ...settings, model: { ...server, ...common, ...own, ...named } };
 }

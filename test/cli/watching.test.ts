@@ -222,7 +222,7 @@ test.runIf(isLinux)('a run is a live table on a terminal, and plain lines or a l
     expect.stringMatching(/^ {2}✗ read_file failed: /),
     '  💬 - Kiyomizu',
     '  It returns done',
-    expect.stringMatching(/^✅ Done: 2 model calls, [\d,]+ tokens$/),
+    expect.stringMatching(/^✅ Done: 2 model calls, [\d,]+ tokens, price unknown$/),
     '',
   ]);
   expect(log.stdout).not.toContain('\x1b');

@@ -136,14 +136,14 @@ describe('a project with a process for each subtask', () => {
     ["a subtask's tokens", { a: 40 }, { subtask: { budget: { tokens: 100_000 } } }],
     ["a subtask's cost", { a: 40 }, { subtask: { budget: { cost: 0.1 } } }],
     ["the project's tokens", { a: 40, b: 40, c: 40 }, { plan: { budget: { tokens: 100_000 } } }],
-  ])('passes %s by at most one call for each subagent', async (_name, sizes, options) => {
+  ])('passes %s by at most one call', async (_name, sizes, options) => {
     const model = await heldModel({ prompt_tokens: 100, completion_tokens: 3900 });
     model.answerAll(40);
     const settings = { prices: { scripted: { input: 1, output: 1 } } };
     const result = await fanningBoard(sizes, model, { ...options, settings }).run();
     expect(result.json.subtasks[0]).toMatchObject({ state: 'partial', cause: 'budget' });
     expect(model.requests.length).toBeGreaterThanOrEqual(25);
-    expect(model.requests.length).toBeLessThanOrEqual(25 + Object.keys(sizes).length);
+    expect(model.requests.length).toBeLessThanOrEqual(26);
     expect(model.most).toBeGreaterThan(4);
   });
 

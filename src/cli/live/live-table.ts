@@ -1,7 +1,7 @@
-import { describeAmount } from '../../board/budget.js';
+import { describeCost, tokenCount } from '../../board/amounts.js';
 import { NOTABLE_SILENCE_SECONDS, type SubtaskView, secondsSinceWritten } from '../../board/view.js';
 import { movesFor, wordsOf } from '../../report/advice.js';
-import { compact, gistOfProblem } from '../../report/progress-table.js';
+import { gistOfProblem } from '../../report/progress-table.js';
 import type { Language } from '../../system/text.js';
 import { shellWords } from '../../workspace/paths.js';
 import { Cells, type Colour } from './cells.js';
@@ -68,14 +68,14 @@ export class LiveTable {
 
   private summary(width: number): string {
     const { cells, words } = this;
-    const { all, groups, projects, tokens, cost } = this.roster;
+    const { all, groups, projects, spent } = this.roster;
     const facts = [
       words.done(`${groups.done.size}/${all.size}`),
       ...(['stuck', 'running', 'closed'] as const).map(
         (group) => groups[group].size && words[group](groups[group].size),
       ),
-      tokens && `${compact(tokens)} tokens`,
-      cost && describeAmount('cost', Math.ceil(cost * 100) / 100),
+      spent.tokens && `${tokenCount(spent, 'compact')} tokens`,
+      describeCost(spent, this.options.language),
       duration((performance.now() - this.startedAt) / 1000),
     ].filter(Boolean);
     const title = cells.cut([...projects].join(', '), Math.floor(width / 5));
@@ -108,7 +108,9 @@ export class LiveTable {
     }
     const name = Math.min(widest.name, Math.max(8, Math.floor(width / 5)));
     const bar = width < 56 ? 0 : width < 100 ? 6 : 12;
-    const figures = FIGURES.filter(({ key, from }) => width >= from && (key !== 'tokens' || this.roster.tokens > 0));
+    const figures = FIGURES.filter(
+      ({ key, from }) => width >= from && (key !== 'tokens' || this.roster.spent.tokens > 0),
+    );
     const widths = [2, name, bar, widest.count, ...figures.map((figure) => figure.width)].filter(Boolean);
     return { name, bar, count: widest.count, figures, now: width - widths.reduce((sum, one) => sum + one + 1, 1) };
   }
@@ -130,7 +132,7 @@ export class LiveTable {
       quiet: quiet === undefined ? [''] : [duration(quiet), quiet >= NOTABLE_SILENCE_SECONDS ? 'yellow' : undefined],
       failures:
         view.hop === 0 ? [''] : [`${view.failures}/${this.options.failureLimit}`, view.failures ? 'red' : 'dim'],
-      tokens: [view.spent.tokens ? compact(view.spent.tokens) : ''],
+      tokens: [view.spent.tokens ? tokenCount(view.spent, 'compact') : ''],
     };
     const now = cells.cut(this.nowOf(view), layout.now).text;
     const row = [

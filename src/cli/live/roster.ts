@@ -1,3 +1,4 @@
+import { addSpent, NOTHING_SPENT } from '../../board/budget.js';
 import { needsPerson } from '../../board/state.js';
 import type { SubtaskView } from '../../board/view.js';
 
@@ -20,8 +21,7 @@ export class Roster {
     closed: new Map(),
   };
   readonly projects = new Set<string>();
-  tokens = 0;
-  cost = 0;
+  readonly spent = { ...NOTHING_SPENT };
 
   update(view: SubtaskView): void {
     const before = this.all.get(view.id)?.view;
@@ -30,8 +30,8 @@ export class Roster {
     this.groups[groupOf(view)].set(view.id, entry);
     this.all.set(view.id, entry);
     if (view.project) this.projects.add(view.project);
-    this.tokens += view.spent.tokens - (before?.spent.tokens ?? 0);
-    this.cost += view.spent.cost - (before?.spent.cost ?? 0);
+    addSpent(this.spent, before?.spent ?? NOTHING_SPENT, -1);
+    addSpent(this.spent, view.spent);
   }
 
   /** All in plan order if they fit. Otherwise by urgency, with some rows reserved for running subtasks. */

@@ -13,6 +13,7 @@ import { readExcerpt } from '../../hosts/transcript.js';
 import { connectModel, hasModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import { headWithin } from '../../models/tokens.js';
+import { windowOf } from '../../models/window.js';
 import { checkPlan, type Installed } from '../../planner/check-plan.js';
 import { rateGoal } from '../../planner/complexity.js';
 import { newProject } from '../../planner/new-project.js';
@@ -139,7 +140,7 @@ function projectFor(
   const plan = planFor(handOff, request, language);
   const checked = checkPlan({ plan, folder, label: 'The rescue' }, installed);
   const project = newProject({ workspace, settings, checked, digest });
-  const results = headWithin(handOff.results, Math.min(MAX_RESULT_TOKENS, settings.model.context_tokens / 8));
+  const results = headWithin(handOff.results, Math.min(MAX_RESULT_TOKENS, windowOf(settings.model) / 8));
   const subtask = subtaskOfRescue(workspace, project);
   subtask.plan.input = fillTemplate(`${language}/rescue-input.md`, {
     ...handOff,

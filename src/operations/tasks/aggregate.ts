@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import type { Spent } from '../../board/budget.js';
 import { dataProblem } from '../../board/data-file.js';
 import { declareEncoding } from '../../board/data-lines.js';
 import { editedSources } from '../../board/edited-sources.js';
@@ -22,6 +23,7 @@ import { formatProblems, outputProblems } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
 import type { Reference } from '../../report/references.js';
 import { renderCompletionReport } from '../../report/report.js';
+import { describeRest, type RestForecast, restOf } from '../../report/rest.js';
 import type { UnitFile } from '../../report/unit-account.js';
 import { writeAnswer } from '../../report/write-answer.js';
 import { countedFields } from '../../results/fields.js';
@@ -58,6 +60,9 @@ export interface Aggregation {
   /** Every subtask is done, its data is there, and the project's criteria are met. */
   complete: boolean;
   gaps: ReportedGap[];
+  spent: Spent;
+  /** After a sample. */
+  rest?: RestForecast;
   notices: Findings['notices'];
   skipped: ({ subtask: string } & Omit<SkippedSource, 'name'>)[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask or a gap. `unmet`: the work is over, and its criteria do not hold. */
@@ -137,10 +142,12 @@ export async function aggregate(
     });
   }
   const spent = spentOn(workspace, { project, views });
+  const rest = restOf(project, views, spent);
   const cleanup = cleanupOffer(workspace, { project, views });
   const merge = project?.repo && commandLine(workspace, 'tasks', 'merge', project.name);
   const command = project && !project.approved_at && !isOver && spawnCommand(workspace, project.name);
   const advice = [
+    describeRest(rest, language),
     renderAdvice(workspace, views, language),
     command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
   ].filter(Boolean);
@@ -171,6 +178,8 @@ export async function aggregate(
     quotations: citations?.quotations,
     criteria: findings.criteria,
     synthesis: findings.synthesis?.text,
+    spent,
+    rest,
     views,
     report: [renderCompletionReport(answer, { ...written, spent, merge, cleanup }), ...advice].join('\n\n'),
   };

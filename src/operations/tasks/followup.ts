@@ -1,12 +1,13 @@
 import { dirname, extname, join } from 'node:path';
-import { totalSpent } from '../../board/budget.js';
+import { describeSpent } from '../../board/amounts.js';
+import { addSpent } from '../../board/budget.js';
 import type { Project } from '../../board/project.js';
 import { hasModel, NO_MODEL } from '../../models/connect.js';
 import { removeSlots } from '../../models/slots.js';
 import { isSilence, sentencesOf } from '../../report/claims.js';
 import { hasData, type Synthesis } from '../../report/findings.js';
 import { numbersCited } from '../../report/marks.js';
-import { describeSpent, spentOn } from '../../report/project-spending.js';
+import { spentOn } from '../../report/project-spending.js';
 import type { Reference } from '../../report/references.js';
 import { reportModel } from '../../report/report-model.js';
 import { synthesise } from '../../report/synthesis.js';
@@ -78,11 +79,7 @@ export async function followUp(
   const missing = clip(oneLine(answer.missing && answer.missing.length <= 60 ? answer.missing : question), 200);
   const read = findings.citations?.references.map(({ source }) => source) ?? [];
   const next = answered ? undefined : runFor(workspace, project, { question, missing, read });
-  const spent = {
-    calls: after.calls - before.calls,
-    tokens: after.tokens - before.tokens,
-    cost: after.cost - before.cost,
-  };
+  const spent = addSpent({ ...after }, before, -1);
   const report = fillTemplate(`${project.language}/followup.md`, {
     text,
     next,
@@ -97,7 +94,7 @@ export async function followUp(
         oneLine,
       ),
     })),
-    spent: describeSpent({ ...totalSpent([]), ...spent }),
+    spent: describeSpent(spent, project.language),
   })
     .replace(/\n{3,}/g, '\n\n')
     .trim();

@@ -1,4 +1,4 @@
-import { type Budget, overBudget, totalSpent } from '../../board/budget.js';
+import type { Budget } from '../../board/budget.js';
 import { findProject, findSubtask } from '../../board/lookup.js';
 import { updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
@@ -9,13 +9,12 @@ import { type SubtaskView, viewOf } from '../../board/view.js';
 import { writeBoard } from '../../board/write-board.js';
 import { isGoAhead } from '../../hosts/consent.js';
 import type { SubtaskEvent } from '../../journal/records.js';
-import { raiseBudget } from '../../supervisor/budgets.js';
+import { setBudget } from '../../supervisor/budgets.js';
 import { stopHop } from '../../supervisor/hops.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { settleClaim } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
-import { statusOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 
@@ -51,17 +50,10 @@ export function proposalApprovedBy(workspace: Workspace, id: string, text: strin
 /** Resets the breaker, and reopens a subtask that stopped or was closed. */
 export async function retry(workspace: Workspace, id: string, budget?: Budget): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
-  const { subtask, progress } = tracked;
+  const { subtask } = tracked;
   if (viewOf(tracked).state === 'done') throw new InputError(`${subtask.id} is done. To do it again, plan it again.`);
   if (subtask.project) {
-    const found = findProject(workspace, subtask.project);
-    const project = budget ? await raiseBudget(workspace, found, budget, subtask.id) : found;
-    const own = project.subtasks.find((plan) => plan.id === subtask.id)?.budget ?? {};
-    const spent = totalSpent(statusOf(workspace, project).views.map((view) => view.spent));
-    const reason = overBudget('subtask', own, progress.spent) ?? overBudget('project', project.budget, spent);
-    if (reason && progress.cause === 'budget') {
-      throw new InputError(`${reason} Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`);
-    }
+    const project = await setBudget(workspace, findProject(workspace, subtask.project), budget ?? {}, subtask.id);
     await writeBoard(workspace, project, subtask.id);
     await updateProject(workspace, project.name, (stored) => {
       stored.finished_at = undefined;

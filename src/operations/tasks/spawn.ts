@@ -3,7 +3,7 @@ import { findProject } from '../../board/lookup.js';
 import { isStopped, type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { renderOutline } from '../../planner/outline.js';
-import { raiseBudget } from '../../supervisor/budgets.js';
+import { setBudget, unpricedModels, withBudget } from '../../supervisor/budgets.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
 import { type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
@@ -54,14 +54,22 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   if ('outcome' in ready) return ready;
   const { launcher, concurrency, ...scope } = ready;
   try {
-    const { project, views, wasStopped } = await supervise(scope, { ...options, launcher: launcher, concurrency });
-    if (options.signal?.reason === BY_PERSON && !supervisorLease(workspace, project.name).liveOwner())
-      await markStopped(workspace, project.name, true);
-    if (wasStopped) return { ...statusOf(workspace, findProject(workspace, project.name)), outcome: 'stopped' };
+    const { views, wasStopped, ...ended } = await supervise(scope, { ...options, launcher, concurrency });
+    if (options.signal?.reason === BY_PERSON && !supervisorLease(workspace, scope.project).liveOwner())
+      await markStopped(workspace, scope.project, true);
+    if (wasStopped) return { ...statusOf(workspace, findProject(workspace, scope.project)), outcome: 'stopped' };
+    const project = options.sample ? await withRest(workspace, ended.project) : ended.project;
     return { project, language: project.language, views, merge: mergeOf(workspace, project), outcome: 'supervised' };
   } finally {
     launcher?.close();
   }
+}
+
+/** The forecast is stored, so that status has it too. */
+async function withRest(workspace: Workspace, project: Project): Promise<Project> {
+  const { forecastRest } = await import('../../planner/rest.js');
+  const rest = await forecastRest(workspace, project, installedIn(workspace));
+  return updateProject(workspace, project.name, (stored) => void Object.assign(stored, { rest }));
 }
 
 /**
@@ -92,10 +100,10 @@ async function prepare(
 
   const lost = !project.finished_at && noticeOfLostFolder(workspace, project);
   if (lost) options.onNotice?.(lost);
-  if (options.budget) project = await raiseBudget(workspace, project, options.budget);
   project = await shareBudget(workspace, project);
+  const proposed = options.budget ? withBudget(workspace, project, options.budget) : project;
   if (!project.approved_at) {
-    const outline = renderOutline(project, installed);
+    const outline = renderOutline(proposed, installed);
     if (caller) {
       propose(caller, project, outline);
       options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
@@ -112,6 +120,10 @@ async function prepare(
   const launcher =
     address && (await RemoteLauncher.open({ workspace, project, settings, address, onNotice: options.onNotice }));
   try {
+    // Only now, when nothing is left that could refuse the command.
+    if (options.budget) project = await shareBudget(workspace, await setBudget(workspace, project, options.budget));
+    const unpriced = unpricedModels(project, settings).join(', ');
+    if (unpriced) options.onNotice?.(fillTemplate(`${project.language}/no-price.md`, { unpriced }));
     await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
     if (isStopped(project)) await markStopped(workspace, name, false);
     // A subagent cannot detach, because its child processes are killed when its hop ends.

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Document, isMap, parseDocument } from 'yaml';
 import { connectModel, hasModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
+import { windowOf } from '../../models/window.js';
 import { replaceFile } from '../../system/durable.js';
 import { InputError } from '../../system/errors.js';
 import { readText } from '../../system/read.js';
@@ -79,6 +80,6 @@ export async function testModel(settings: Settings): Promise<void> {
 export function windowWarning({ model }: Settings): string[] {
   if (!model.base_url?.includes(':11434')) return [];
   return [
-    `Ollama cuts long prompts without saying so. Its context length must be at least model.context_tokens, now ${model.context_tokens}.`,
+    `Ollama cuts long prompts without saying so. Its context length must be at least model.context_tokens, now ${windowOf(model)}.`,
   ];
 }

@@ -3,7 +3,7 @@ import { hasDataAfter, readData } from '../../board/data-file.js';
 import type { Claim } from '../../board/events.js';
 import { parseStatus } from '../../board/status-reader.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
-import { costOf } from '../../models/prices.js';
+import { recordOf } from '../../models/prices.js';
 import { SavedItems } from '../../results/saved-items.js';
 import { digestOf } from '../../system/digest.js';
 import type { FaultKind } from '../../system/errors.js';
@@ -12,9 +12,9 @@ import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
 import type { AgentPreset } from '../../workspace/agent-preset.js';
 import { loadSettings } from '../../workspace/settings.js';
-import { Account } from '../account.js';
 import type { Assignment, HopOutcome } from '../assignment.js';
 import { failureOf, runAsSubagent } from '../command-hop.js';
+import { hopAccount } from '../hop-model.js';
 import { UnitLedger } from '../units/unit-ledger.js';
 import { AgentOutput } from './agent-output.js';
 import { argsWith, findPreset } from './agent-presets.js';
@@ -36,12 +36,13 @@ export async function runAgentHop(
   const { brief, subtask, task } = assignment;
   const settings = loadSettings(subtask.workspace);
   const preset = findPreset(agent.name, settings);
-  const account = new Account(assignment);
+  const account = hopAccount(assignment, settings);
+  const served = { model: task.model ?? agent.name };
   const claim = (fields: Partial<Claim> & Pick<Claim, 'tag' | 'next'>): HopOutcome => ({
     claim: { ...brief.checkpoint, files: [], ...fields },
   });
   const outOfBudget = (): HopOutcome | undefined => {
-    const reason = account.exhausted();
+    const reason = account.exhausted(served);
     return reason === undefined ? undefined : claim({ tag: 'partial', cause: 'budget', next: reason });
   };
   const ledger = new UnitLedger(subtask.files.data, brief.progress.attempt);
@@ -54,16 +55,8 @@ export async function runAgentHop(
   const argv = [...agent.argv, ...budgetArgs(preset, budgetLeft(account.balances()))];
   const result = await runAsSubagent(assignment, { argv, onLine: output.onLine });
   output.finish(result.stdout);
-  const { input, output: written, cost } = output.usage;
-  const model = task.model ?? agent.name;
-  if (input + written > 0 || cost)
-    account.charge({
-      type: 'model_call',
-      model,
-      input,
-      output: written,
-      cost: cost ?? costOf(settings, model, output.usage),
-    });
+  const { usage } = output;
+  if (usage.input + usage.output > 0 || usage.cost) account.charge(recordOf(settings, served, usage));
 
   const denied = output.denied.filter((what) => !OUR_COMMANDS.test(what));
   if (denied.length > 0) {

@@ -1,3 +1,4 @@
+import type { Usage } from '../../models/model.js';
 import { jsonIn } from '../../models/reply-json.js';
 import { parseJson } from '../../system/documents.js';
 import type { AgentPreset, Selector } from '../../workspace/agent-preset.js';
@@ -8,7 +9,7 @@ export class AgentOutput {
   /** Cleared by a later answer, because the program may have tried again by itself. */
   error: string | undefined;
   readonly denied: string[] = [];
-  readonly usage: { input: number; output: number; cost?: number } = { input: 0, output: 0 };
+  readonly usage: Usage = { input: 0, output: 0 };
 
   constructor(private readonly layout: AgentPreset['output']) {}
 
@@ -36,7 +37,13 @@ export class AgentOutput {
     this.denied.push(...texts(layout.denied));
     usage.input += sum(layout.input_tokens);
     usage.output += sum(layout.output_tokens);
-    if (sum(layout.cost) > 0) usage.cost = (usage.cost ?? 0) + sum(layout.cost);
+    const add = (figure: 'cachedInput' | 'cacheWrite' | 'thinking' | 'cost', selectors: Selector[]): void => {
+      if (sum(selectors) > 0) usage[figure] = (usage[figure] ?? 0) + sum(selectors);
+    };
+    add('cachedInput', layout.cached_input_tokens);
+    add('cacheWrite', layout.cache_write_tokens);
+    add('thinking', layout.thinking_tokens);
+    add('cost', layout.cost);
   }
 }
 

@@ -1,3 +1,4 @@
+import { windowOf } from '../../models/window.js';
 import type { EvidenceCheck } from '../../results/evidence-check.js';
 import type { Document } from '../../sources/document.js';
 import { digestOf } from '../../system/digest.js';
@@ -46,7 +47,7 @@ export class PartLoop {
         history.recordSplit({ recipe: unit.recipe, from, to, tokens });
         return this.cover(unit, { from, to }, onCut);
       }
-      history.recordPartSize({ tokens, window: settings.model.context_tokens });
+      history.recordPartSize({ tokens, window: windowOf(settings.model) });
       at = from;
     });
   }
@@ -92,7 +93,7 @@ export class PartLoop {
   size(): number {
     const { history, settings } = this.kit;
     if (!this.given.usesModel) return Number.POSITIVE_INFINITY;
-    const window = settings.model.context_tokens;
+    const window = windowOf(settings.model);
     return history.partSize?.window === window ? history.partSize.tokens : partTokens(window);
   }
 }

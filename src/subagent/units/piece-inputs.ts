@@ -1,4 +1,5 @@
 import { dataText } from '../../board/data-file.js';
+import { windowOf } from '../../models/window.js';
 import { formatOf, isUrl } from '../../sources/source.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { background, briefForAgent } from '../agents/briefing.js';
@@ -52,7 +53,7 @@ export function pieceInputs(kit: HopKit): (piece: Piece, refusal?: string) => In
 /** An agent is told everything in its task. A MetaSkill's `input` stays as the plan gave it, and the rest goes in `inputs`. */
 function commonInputs({ skill, settings }: HopKit, assignment: Assignment): Inputs {
   const { brief, task, dependencies } = assignment;
-  const tokens = settings.model.context_tokens * DEPENDENCY_SHARE;
+  const tokens = windowOf(settings.model) * DEPENDENCY_SHARE;
   if (skill.kind === 'standard') return { input: briefForAgent(assignment, tokens), inputs: {} };
   const input = task.input ?? task.goal;
   const besides = background(assignment, tokens);

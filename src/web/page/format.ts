@@ -1,13 +1,9 @@
+import { describeCost, tokenCount } from '../../board/amounts.js';
 import type { Spent } from '../../board/budget.js';
 
 export const whole = (count: number): string => count.toLocaleString('en-US');
 
-export const compact = (count: number): string =>
-  count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
-
 export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
-
-export const dollars = (cost: number): string => `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
 
 export const moment = (time: number | string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -28,10 +24,10 @@ export function size(bytes: number): string {
 }
 
 /** Only what has been spent at all. */
-export function spending({ tokens, cost, seconds }: Spent): string[] {
+export function spending(spent: Spent): string[] {
   return [
-    tokens && `${compact(tokens)} tokens`,
-    cost && dollars(cost),
-    seconds && `${duration(seconds)} of work`,
-  ].filter((part) => typeof part === 'string');
+    spent.tokens ? `${tokenCount(spent, 'compact')} tokens` : '',
+    describeCost(spent),
+    spent.seconds ? `${duration(spent.seconds)} of work` : '',
+  ].filter(Boolean);
 }

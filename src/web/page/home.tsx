@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
+import { tokenCount } from '../../board/amounts.js';
 import type { Row } from '../../views/needs.js';
 import type { BoardPage, Summary } from '../../views/pages.js';
 import { Cleanup } from './cleanup.js';
-import { compact, moment, projectTitle, spending, whole } from './format.js';
+import { moment, projectTitle, spending, whole } from './format.js';
 import { Facts, usePaging } from './frame.js';
 import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
 import { needCount, PHASES, ProjectNeeds } from './project-needs.js';
@@ -82,7 +83,7 @@ function Running({ subtask }: { subtask: Row }): JSX.Element {
       </span>
       <Progress subtask={subtask} />
       <Activity subtask={subtask} />
-      <span class="quiet figure">{subtask.spent.tokens > 0 && `${compact(subtask.spent.tokens)} tokens`}</span>
+      <span class="quiet figure">{subtask.spent.tokens > 0 && `${tokenCount(subtask.spent, 'compact')} tokens`}</span>
       <div class="actions">{subtask.project && <SubtaskControls subtask={subtask} />}</div>
     </li>
   );

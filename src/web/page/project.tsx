@@ -40,6 +40,7 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
           {created_at && `planned ${moment(created_at)}`}
           {parent && <a href={linkTo({ subtask: parent })}>asked for by {parent}</a>}
         </Facts>
+        {project.rest.split('\n').map((line) => line && <p key={line}>{line}</p>)}
       </header>
       <Tabs route={{ project: name }} tabs={TABS} current={tab} />
       <div class="stack">

@@ -1,9 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { tokenCount } from '../../board/amounts.js';
 import type { State } from '../../board/state.js';
 import type { Row } from '../../views/needs.js';
 import { foldGraph } from './fold-graph.js';
-import { compact, counted, duration, whole } from './format.js';
+import { counted, duration, whole } from './format.js';
 import { usePaging } from './frame.js';
 import { Graph } from './graph.js';
 import { CountBar, CountMarks, countsOf, MARKS, Progress, STATES, SubtaskMark } from './marks.js';
@@ -98,7 +99,7 @@ export function Subtasks({ rows, children }: { rows: Row[]; children: ComponentC
                 <Activity subtask={subtask} />
               </td>
               <td class="figure roomy">{subtask.failures || ''}</td>
-              <td class="figure roomy">{subtask.spent.tokens ? compact(subtask.spent.tokens) : ''}</td>
+              <td class="figure roomy">{subtask.spent.tokens ? tokenCount(subtask.spent, 'compact') : ''}</td>
             </tr>
           ))}
         </tbody>

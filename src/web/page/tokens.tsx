@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
+import { compact, describeCost, dollars, tokenCount } from '../../board/amounts.js';
 import type { Row } from '../../views/needs.js';
 import type { Summary } from '../../views/pages.js';
-import { compact, dollars, duration, whole } from './format.js';
+import { duration, whole } from './format.js';
 import { usePaging } from './frame.js';
 import { linkTo } from './route.js';
 
@@ -10,23 +11,30 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
   const sorted = rows.toSorted((a, b) => b.spent.tokens - a.spent.tokens || b.spent.seconds - a.spent.seconds);
   const { shown, pager } = usePaging(sorted);
   const most = sorted[0]?.spent.tokens || 1;
-  const overhead = rows.reduce((left, row) => left - row.spent.tokens, spent.tokens);
-  const total = (title: string, amount: number, write: (amount: number) => string, cap?: number): JSX.Element => (
+  const overhead = rows.reduce(
+    (left, { spent: own }) => ({
+      tokens: left.tokens - own.tokens,
+      estimated_token_calls: left.estimated_token_calls - own.estimated_token_calls,
+    }),
+    { tokens: spent.tokens, estimated_token_calls: spent.estimated_token_calls },
+  );
+  const cost = describeCost(spent);
+  const total = (title: string, amount: string, write: (cap: number) => string, cap?: number): JSX.Element => (
     <div class="card">
       <dt>{title}</dt>
       <dd>
-        {write(amount)} {cap !== undefined && <span class="quiet">of {write(cap)}</span>}
+        {amount} {cap !== undefined && <span class="quiet">of {write(cap)}</span>}
       </dd>
     </div>
   );
   return (
     <>
       <dl class="totals">
-        {total('Tokens', spent.tokens, compact, budget.tokens)}
-        {total('Model calls', spent.calls, whole)}
-        {spent.cost > 0 && total('Cost', spent.cost, dollars, budget.cost)}
-        {total('Hops', spent.hops, whole, budget.hops)}
-        {total('Time at work', spent.seconds, duration, budget.seconds)}
+        {total('Tokens', tokenCount(spent, 'compact'), compact, budget.tokens)}
+        {total('Model calls', whole(spent.calls), whole)}
+        {cost && total('Cost', cost, dollars, budget.cost)}
+        {total('Hops', whole(spent.hops), whole, budget.hops)}
+        {total('Time at work', duration(spent.seconds), duration, budget.seconds)}
       </dl>
       <table class="card tokens">
         <thead>
@@ -36,7 +44,7 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
             <th aria-label="Share of the most" />
             <th class="figure roomy">Calls</th>
             <th class="figure roomy">Time</th>
-            {spent.cost > 0 && <th class="figure roomy">Cost</th>}
+            {cost && <th class="figure roomy">Cost</th>}
           </tr>
         </thead>
         <tbody>
@@ -45,19 +53,19 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
               <td class="cut">
                 <a href={linkTo({ subtask: id })}>{name}</a>
               </td>
-              <td class="figure">{whole(own.tokens)}</td>
+              <td class="figure">{tokenCount(own)}</td>
               <td>
                 <i class="amount" style={{ width: `${(100 * own.tokens) / most}%` }} />
               </td>
               <td class="figure roomy">{whole(own.calls)}</td>
               <td class="figure roomy">{own.seconds > 0 && duration(own.seconds)}</td>
-              {spent.cost > 0 && <td class="figure roomy">{dollars(own.cost)}</td>}
+              {cost && <td class="figure roomy">{describeCost(own)}</td>}
             </tr>
           ))}
         </tbody>
       </table>
       {pager}
-      {overhead > 0 && <p class="quiet">Planning and the report took {whole(overhead)} tokens more.</p>}
+      {overhead.tokens > 0 && <p class="quiet">Planning and the report took {tokenCount(overhead)} tokens more.</p>}
     </>
   );
 }

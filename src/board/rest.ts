@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+/** What the rest of a project will take, as measured by its latest sample. Every figure is an estimate. */
+export const restSchema = z.object({
+  calls: z.number(),
+  tokens: z.number(),
+  cost: z.number(),
+  /** The calls that are missing from `cost`. */
+  unpriced_calls: z.number(),
+  /** From the next spawn to its end. */
+  seconds: z.number(),
+  /** What sets that time. */
+  limit: z.enum(['work', 'requests_per_minute', 'tokens_per_minute']),
+  /** The subagents' time added up, which is what a cap on time counts. */
+  work_seconds: z.number(),
+  /** The sample's sources are much shorter or longer than the others, so the length of the replies is a guess. */
+  is_rough: z.boolean(),
+  /** What the figures leave out: subtasks that the sample did not measure, reviews, and the calls for the output. */
+  unmeasured: z.array(z.string()),
+  has_reviews: z.boolean(),
+  has_write_up: z.boolean(),
+});
+export type Rest = z.infer<typeof restSchema>;
