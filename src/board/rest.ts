@@ -1,5 +1,7 @@
 import * as z from 'zod';
 
+const span = z.tuple([z.number(), z.number()]);
+
 /** What the rest of a project will take, as measured by its latest sample. Every figure is an estimate. */
 export const restSchema = z.object({
   calls: z.number(),
@@ -13,8 +15,8 @@ export const restSchema = z.object({
   limit: z.enum(['work', 'requests_per_minute', 'tokens_per_minute']),
   /** The subagents' time added up, which is what a cap on time counts. */
   work_seconds: z.number(),
-  /** The sample's sources are much shorter or longer than the others, so the length of the replies is a guess. */
-  is_rough: z.boolean(),
+  /** Where the sample's sources are unlike the others: with replies as long as its own, and in proportion. */
+  range: z.object({ cost: span, seconds: span }).optional(),
   /** What the figures leave out: subtasks that the sample did not measure, reviews, and the calls for the output. */
   unmeasured: z.array(z.string()),
   has_reviews: z.boolean(),

@@ -7,6 +7,7 @@ import { isUrl } from '../sources/source.js';
 import { batchOf, partTokens, TOKENS_PER_VALUE } from '../subagent/units/parts.js';
 import { sizeOf } from '../system/read.js';
 import { withModel } from '../workspace/model-settings.js';
+import type { Settings } from '../workspace/settings.js';
 import type { Installed } from './check-plan.js';
 
 export const BYTES_PER_TOKEN = 3.5;
@@ -34,31 +35,46 @@ export interface Estimate {
 /** From the sources' sizes, at one call for each model step. An agent that uses tools makes more. */
 export function estimateUse(subtasks: ToPay[], installed: Installed): Estimate {
   const total = { calls: 0, tokens: 0, cost: 0, unpriced_calls: 0 };
-  for (const task of subtasks) {
-    const settings = withModel(installed.settings, task.model);
-    const { calls, tokens, output } = useOf(task, { ...installed, settings });
-    if (calls === 0) continue;
+  const add = (settings: Settings, { calls, tokens, output }: Use): void => {
+    if (calls === 0) return;
     const served = servedAs(settings);
     const each = served && costOf(settings, served, { input: (tokens - output) / calls, output: output / calls });
     total.calls += calls;
     total.tokens += tokens;
     if (each) total.cost += calls * each.cost;
     else total.unpriced_calls += calls;
+  };
+  for (const task of subtasks) {
+    if (task.fields && Object.keys(task.fields).length === 0) continue;
+    const settings = withModel(installed.settings, task.model);
+    add(settings, useOf(task, { ...installed, settings }));
+    if (task.acceptance.some((criterion) => typeof criterion === 'string')) {
+      const review = { calls: 1, tokens: tokensPerCall(task), output: task.fields ? 0 : TOKENS_PER_REPLY };
+      add(withModel(installed.settings, settings.roles.review), review);
+    }
   }
   return { ...total, tokens: Number(total.tokens.toPrecision(2)), cost: Number(total.cost.toPrecision(2)) };
 }
 
-/** `output` is the part of `tokens` that the model writes. */
-function useOf(task: ToPay, { catalog, settings }: Installed): { calls: number; tokens: number; output: number } {
+interface Use {
+  calls: number;
+  tokens: number;
+  /** The part of `tokens` that the model writes. */
+  output: number;
+}
+
+function tokensPerCall(task: ToPay): number {
+  return (task.fields ? TOKENS_PER_FORM : TOKENS_PER_CALL) + estimateTokens(task.input ?? task.goal);
+}
+
+function useOf(task: ToPay, { catalog, settings }: Installed): Use {
   const use = { calls: 0, tokens: 0, output: 0 };
   const skill = task.skill === undefined ? undefined : catalog.find(task.skill)?.skill;
-  const reviews = Number(task.acceptance.some((criterion) => typeof criterion === 'string'));
   // A step with a condition may not run, and the estimate is a floor.
   const steps =
     skill && usesModel(skill, catalog)
       ? skill.steps.filter((step) => !step.when && needsOfStep(step, skill, catalog).model).length || 1
       : 0;
-  if (task.fields && Object.keys(task.fields).length === 0) return use;
   let parts = 0;
   for (const { location, tokens, pictures = 0, rows = 0, share = 1 } of task.sources) {
     // It cannot be read.
@@ -77,9 +93,9 @@ function useOf(task: ToPay, { catalog, settings }: Installed): { calls: number; 
     use.tokens += size + values;
     use.output += values;
   }
-  const calls = steps * (task.sources.length > 0 ? parts : 1) + reviews;
+  const calls = steps * (task.sources.length > 0 ? parts : 1);
   use.calls += calls;
-  use.tokens += calls * ((task.fields ? TOKENS_PER_FORM : TOKENS_PER_CALL) + estimateTokens(task.input ?? task.goal));
+  use.tokens += calls * tokensPerCall(task);
   use.output += task.fields ? 0 : calls * TOKENS_PER_REPLY;
   return use;
 }

@@ -50,7 +50,7 @@ export async function forecastRest(
   const { toPay } = await forecastOf(project.subtasks, { ...installed, workspace });
   const sourcesToPay = new Map(toPay.map(({ id, sources }) => [id, sources]));
   const parallel = project.parallel ?? settings.model.parallel;
-  const shares: Share[] = [];
+  const sampled: ((power?: number) => Share)[] = [];
   const unmeasured: string[] = [];
   for (const tracked of open) {
     const { plan } = tracked.subtask;
@@ -58,17 +58,28 @@ export async function forecastRest(
     const skill = tracked.progress.cause === 'sample' && plan.skill && catalog.find(plan.skill)?.skill;
     const work = skill && (await workOf(tracked, sourcesToPay.get(plan.id) ?? [], own));
     if (skill && work && work.done.pieces > 0)
-      shares.push(shareOf(tracked, work, { settings: own, width: widthOf(plan, skill, { parallel }) }));
+      sampled.push((power) =>
+        shareOf(tracked, work, { settings: own, width: widthOf(plan, skill, { parallel }), power }),
+      );
     else unmeasured.push(plan.name);
   }
+  const limits = { parallel, concurrency: project.concurrency ?? settings.concurrency };
+  const shares = sampled.map((share) => share());
+  const extremes = shares.some(({ isRough }) => isRough) && [0, 1].map((power) => sampled.map((share) => share(power)));
+  const rangeOf = (figures: number[]): [number, number] => [Math.min(...figures), Math.max(...figures)];
   return {
     calls: sum(shares, 'calls'),
     tokens: Math.round(sum(shares, 'tokens')),
     cost: sum(shares, 'cost'),
     unpriced_calls: sum(shares, 'unpriced_calls'),
-    ...timeOf(shares, { parallel, concurrency: project.concurrency ?? settings.concurrency }),
+    ...timeOf(shares, limits),
     work_seconds: sum(shares, 'seconds'),
-    is_rough: shares.some(({ isRough }) => isRough),
+    range: extremes
+      ? {
+          cost: rangeOf(extremes.map((all) => sum(all, 'cost'))),
+          seconds: rangeOf(extremes.map((all) => timeOf(all, limits).seconds)),
+        }
+      : undefined,
     unmeasured,
     has_reviews: [project, ...open.map(({ subtask }) => subtask.plan)].some(({ acceptance }) =>
       acceptance?.some((criterion) => typeof criterion === 'string'),
@@ -77,10 +88,11 @@ export async function forecastRest(
   };
 }
 
+/** Where the sample does not show it, a list of findings is taken to grow with the prompt to this `power`. */
 function shareOf(
   { subtask, progress }: Tracked,
   { done, left }: { done: Work; left: Work },
-  { settings, width }: { settings: Settings; width: number },
+  { settings, width, power = 0.5 }: { settings: Settings; width: number; power?: number },
 ): Share {
   const { plan } = subtask;
   const records = [...journalOf(subtask).readNewOf('model_call', 'call_sampled', 'hop_waited')];
@@ -96,11 +108,13 @@ function shareOf(
   const textGrowth = left.tokens / done.tokens / times;
   const promptGrowth = Number.isFinite(textGrowth) ? 1 + textShare * (textGrowth - 1) : 1;
 
-  // A file is as long as its source, one record is not, and a list of findings is taken to lie halfway.
-  const usual = plan.write_to ? 1 : plan.fields && plan.records !== 'many' ? 0 : 0.5;
+  // A file is as long as its source, and one record is not.
+  const known = plan.write_to ? 1 : plan.fields && plan.records !== 'many' ? 0 : undefined;
   const fitted = done.rows > 0 || paid.length > done.pieces ? undefined : slopeOf(sampled, 'output');
   const rowGrowth = left.rows / done.rows / times;
-  const replyGrowth = Number.isFinite(rowGrowth) ? rowGrowth : 1 + (fitted ?? usual) * (promptGrowth - 1);
+  const slope = fitted ?? known;
+  const byPrompt = slope === undefined ? promptGrowth ** power : 1 + slope * (promptGrowth - 1);
+  const replyGrowth = Number.isFinite(rowGrowth) ? rowGrowth : byPrompt;
   const timeSlope = fitted === undefined ? undefined : slopeOf(sampled, 'ms');
   const timeGrowth = timeSlope === undefined ? replyGrowth : 1 + timeSlope * (promptGrowth - 1);
 
@@ -128,7 +142,7 @@ function shareOf(
     seconds: left.pieces && pieceSeconds * (1 + Math.ceil((left.pieces - 1) / width)),
     resources: plan.resources ?? [''],
     server: settings.model,
-    isRough: fitted === undefined && usual === 0.5 && done.rows === 0 && (promptGrowth > 2 || promptGrowth < 0.5),
+    isRough: slope === undefined && done.rows === 0 && (promptGrowth > 2 || promptGrowth < 0.5),
   };
 }
 

@@ -1,4 +1,4 @@
-import { describeCost, describeDuration, tokenCount } from '../board/amounts.js';
+import { describeCost, describeDuration, dollars, tokenCount } from '../board/amounts.js';
 import { type Budget, describeAmount, type Spent } from '../board/budget.js';
 import type { Project } from '../board/project.js';
 import type { Rest } from '../board/rest.js';
@@ -51,6 +51,8 @@ export function describeRest(rest: RestForecast | undefined, language: Language)
       language,
     ),
     time: describeDuration(rest.seconds, language),
+    costs: rest.range?.cost.flatMap((cost) => (cost > 0 ? dollars(Number(cost.toPrecision(2))) : [])),
+    times: rest.range?.seconds.map((seconds) => describeDuration(seconds, language)),
     unmeasured: [...unmeasured.slice(0, NAMES_SHOWN), ...(unmeasured.length > NAMES_SHOWN ? ['…'] : [])].join(', '),
     caps: over.map(({ cap }) => cap).join(', '),
     flags: over.map(({ flag }) => flag).join(','),

@@ -8,6 +8,7 @@ import { type CallBudget, type Reserved, SharedReservations } from '../models/re
 import type { Slots } from '../models/slots.js';
 import { estimateRequest } from '../models/tokens.js';
 import { digestOf } from '../system/digest.js';
+import { InputError } from '../system/errors.js';
 import { stampOf } from '../system/read.js';
 import { unlessAbandoned } from '../system/time-limit.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -175,9 +176,14 @@ export class Account implements CallBudget {
     const stamp = project.name && stampOf(projectFile(workspace, project.name));
     if (!project.name || stamp === this.projectStamp) return;
     this.projectStamp = stamp;
-    const { budget, subtasks } = readProject(workspace, project.name, ({ id }) => id === subtask?.id);
-    this.project.budget = budget;
-    if (this.own && subtasks[0]) this.own.budget = subtasks[0].budget;
+    try {
+      const { budget, subtasks } = readProject(workspace, project.name, ({ id }) => id === subtask?.id);
+      this.project.budget = budget;
+      if (this.own && subtasks[0]) this.own.budget = subtasks[0].budget;
+    } catch (error) {
+      // Someone may be halfway through an edit.
+      if (!(error instanceof InputError)) throw error;
+    }
   }
 
   /** Until one of this caller's calls ends. The time is uneven, so that two who met do not meet again. */

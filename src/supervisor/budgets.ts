@@ -4,6 +4,7 @@ import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { hasPrice, servedAs } from '../models/prices.js';
 import { spentOn } from '../report/project-spending.js';
+import { findPreset } from '../subagent/agents/agent-presets.js';
 import { InputError } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -117,7 +118,7 @@ export function lateReopener(
   };
 }
 
-/** The models that a cap on cost is meant to hold, and whose price is unknown. An agent program says what it spends. */
+/** The models that a cap on cost is meant to hold, and whose price is unknown. */
 export function unpricedModels(project: Project, settings: Settings): string[] {
   const capped = project.subtasks.filter(({ budget }) => (budget.cost ?? project.budget.cost) !== undefined);
   const isReviewed = capped.some(({ acceptance }) => acceptance.some((criterion) => typeof criterion === 'string'));
@@ -126,7 +127,10 @@ export function unpricedModels(project: Project, settings: Settings): string[] {
     ...(isReviewed ? [settings.roles.review] : []),
     ...(project.synthesis && project.budget.cost !== undefined ? [settings.roles.write] : []),
   ]);
-  const served = [...names].flatMap((name) => servedAs(settings, name) ?? []);
+  const programs = capped.flatMap(({ agent, model }) =>
+    agent && findPreset(agent, settings).output.cost.length === 0 ? { model: model ?? agent } : [],
+  );
+  const served = [...[...names].flatMap((name) => servedAs(settings, name) ?? []), ...programs];
   return [...new Set(served.filter((one) => !hasPrice(settings, one)).map(({ model }) => model))];
 }
 

@@ -25,7 +25,7 @@ test('hand-written subtasks can be reached beside a project, whose report and st
   projectJournal(box.workspace, 'job').append({ type: 'model_call', model: 'm', input: 70, output: 7 });
   const board = openBoard({ workspace: box.workspace.root });
   expect((await board.aggregate({ handWritten: true })).items).toMatchObject([{ name: 'y' }]);
-  const spent = 'Spent: 1 model call, 77 tokens';
+  const spent = 'Spent: 1 model call, 77 tokens, price unknown';
   expect((await board.aggregate({ project: 'job' })).report).toContain(spent);
   expect(renderStatus(box.workspace, status(box.workspace, 'job').groups[0])).toContain(spent);
 });

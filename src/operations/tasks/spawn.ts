@@ -109,8 +109,10 @@ async function prepare(
       options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
       return result('unapproved');
     }
-    if (!(await options.approve(fillTemplate(`${project.language}/approval.md`, { outline }))))
+    if (!(await options.approve(fillTemplate(`${project.language}/approval.md`, { outline })))) {
+      if (options.budget) options.onNotice?.(fillTemplate(`${project.language}/budget.md`, {}));
       return result('unapproved');
+    }
     project = await updateProject(workspace, name, (stored) => {
       stored.approved_at ??= new Date().toISOString();
     });
@@ -123,7 +125,7 @@ async function prepare(
     // Only now, when nothing is left that could refuse the command.
     if (options.budget) project = await shareBudget(workspace, await setBudget(workspace, project, options.budget));
     const unpriced = unpricedModels(project, settings).join(', ');
-    if (unpriced) options.onNotice?.(fillTemplate(`${project.language}/no-price.md`, { unpriced }));
+    if (unpriced) options.onNotice?.(fillTemplate(`${project.language}/budget.md`, { unpriced }));
     await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
     if (isStopped(project)) await markStopped(workspace, name, false);
     // A subagent cannot detach, because its child processes are killed when its hop ends.
