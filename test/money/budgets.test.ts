@@ -7,6 +7,7 @@ import { modelServer } from '../support/model-server.js';
 import { quickBoard } from '../support/quick-board.js';
 import { until } from '../support/sandbox.js';
 import { ticketsJob } from '../support/tickets.js';
+import { latch } from '../workers/rig.js';
 
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
@@ -79,8 +80,7 @@ describe('--budget', () => {
   });
 
   test('reaches the subagents of a running supervisor', async () => {
-    let release;
-    const gate = new Promise((resolve) => (release = resolve));
+    const gate = latch();
     const subtasks = [
       reader('a', { model: 'cheap', budget: { tokens: 5000 } }),
       reader('b', { budget: { tokens: 5000 } }),
@@ -91,7 +91,7 @@ describe('--budget', () => {
     const running = box.run({ onSubtask: ({ cause }) => (isHeld ||= cause === 'budget') });
     await until(() => isHeld && box.model.requests.length === 2);
     for (const name of ['a', 'b']) await retry(box.workspace, name, { tokens: 1e6 });
-    release();
+    gate.open();
     expect((await running).json.subtasks).toMatchObject([
       { state: 'done', hop: 2 },
       { state: 'done', hop: 1 },

@@ -1,11 +1,14 @@
 import { calcPrice, waitForUpdate } from '@pydantic/genai-prices';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { describeSpent } from '../../src/board/amounts.js';
 import { addCall, NOTHING_SPENT } from '../../src/board/budget.js';
 import { listedPrice, listingOf } from '../../src/models/price-table.js';
 import { recordOf, servedAs } from '../../src/models/prices.js';
 import { windowOf } from '../../src/models/window.js';
+import { accountsOf } from '../../src/report/project-spending.js';
+import { reportModel } from '../../src/report/report-model.js';
 import { parseSettings } from '../../src/workspace/settings.js';
+import { sandbox } from '../support/sandbox.js';
 
 const LOCAL = 'http://127.0.0.1:11434/v1';
 const USAGE = { input: 1000, cachedInput: 600, cacheWrite: 100, output: 500, thinking: 400 };
@@ -88,4 +91,13 @@ test.each([
   const spent = { ...NOTHING_SPENT };
   for (const call of calls) addCall(spent, { input: 9, output: 1, ...call });
   expect(describeSpent(spent, language)).toBe(text);
+});
+
+test('a synthesis that an earlier release paid for keeps its window', () => {
+  const { workspace } = sandbox({ 'workspace/orchestrator.yaml': { model: { name: 'gpt-5', base_url: LOCAL } } });
+  for (const name of ['OPENAI_BASE_URL', 'OPENCLAW_MODEL']) vi.stubEnv(name, '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(reportModel(workspace).contextTokens).toBe(200_000);
+  accountsOf(workspace, undefined).append({ type: 'aggregate_reply', request: 'a', text: 'Paid', is_cut_off: false });
+  expect(reportModel(workspace).contextTokens).toBe(128_000);
 });

@@ -120,7 +120,8 @@ describe.for([
 
   it("a project's budget counts what its other subtasks spend meanwhile", async () => {
     const held = latch();
-    const usage = { prompt_tokens: 90, completion_tokens: 10 };
+    // Large, so that the cap has room for two first calls at once.
+    const usage = { prompt_tokens: 90_000, completion_tokens: 10_000 };
     const model = await modelServer(async ({ text }) => {
       if (text === 'a') await held;
       else await until(() => model.requests.some((request) => request.text === 'a'));
@@ -131,7 +132,7 @@ describe.for([
         { name: 'slow', skill: 'echo', sources: ['a.md', 'b.md'], resources: [] },
         { name: 'quick', skill: 'echo', sources: ['c.md', 'd.md'], resources: [] },
       ],
-      { files: { ...ECHO, ...sourcesNamed(...'abcd') }, env: model.env, plan: { budget: { tokens: 300 } } },
+      { files: { ...ECHO, ...sourcesNamed(...'abcd') }, env: model.env, plan: { budget: { tokens: 300_000 } } },
     );
     const running = box.startRun();
     await until(() => model.requests.length === 3 && box.statusText('quick').includes('tag: done'));
@@ -139,9 +140,9 @@ describe.for([
     expect(byName(await running.ended).slow).toMatchObject({
       state: 'partial',
       cause: 'budget',
-      spent: { tokens: 100 },
+      spent: { tokens: 100_000 },
     });
-    expect(counts(await box.run('--budget', '1000'))).toEqual({ a: 1, b: 1, c: 1, d: 1 });
+    expect(counts(await box.run('--budget', '1M'))).toEqual({ a: 1, b: 1, c: 1, d: 1 });
     expect(model.requests).toHaveLength(4);
   });
 
