@@ -8,8 +8,7 @@ const forNode = {
   platform: 'node',
   transform: { target: 'node20.19' },
   // Optional, rarely loaded, or in need of files of their own.
-  external:
-    /^(@modelcontextprotocol\/sdk|@napi-rs\/canvas|@openai\/agents|bullmq|ioredis|sharp|sql\.js|trash|unpdf)(\/|$)/,
+  external: /^(@modelcontextprotocol\/sdk|@napi-rs\/canvas|bullmq|ioredis|sharp|sql\.js|trash|unpdf)(\/|$)/,
   // A module may be loaded late by one command and at once by another. gray-matter's `eval` is never reached.
   checks: { ineffectiveDynamicImport: false, eval: false },
 };

@@ -1,12 +1,14 @@
 import { doctor as examine } from '../operations/workspace/doctor.js';
 import { type ModelChoice, init as setUpModel } from '../operations/workspace/init.js';
 import { InputError } from '../system/errors.js';
+import { serverOf } from '../workspace/model-servers.js';
 import { commandLine } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 
 const SERVERS = [
   { label: 'OpenAI', value: 'https://api.openai.com/v1' },
+  { label: 'Anthropic', value: 'https://api.anthropic.com/v1' },
   { label: 'Ollama, on this machine', value: 'http://127.0.0.1:11434/v1' },
   { label: 'llama.cpp, on this machine', value: 'http://127.0.0.1:8080/v1' },
   { label: 'LM Studio, on this machine', value: 'http://127.0.0.1:1234/v1' },
@@ -17,10 +19,17 @@ export async function init({ workspace, options, canPrompt }: Invocation<ModelCh
   const choice =
     canPrompt && !options.model ? await askForModel(options, loadSettings(workspace).model.base_url) : options;
   const { notes, ...model } = await setUpModel(workspace, choice, notify);
+  const problem = model.tool_problem;
   const next = commandLine(workspace, 'tasks', 'run', 'GOAL', '--source', 'FILE');
   return {
     json: model,
-    text: [`✅ ${model.model} answered. Saved in ${model.settings}`, ...notes, `Next: ${next}`].join('\n'),
+    text: [
+      `${problem ? '⚠️' : '✅'} ${model.model} answered. Saved in ${model.settings}`,
+      ...(problem ? [`❌ ${problem}`] : []),
+      ...notes,
+      `Next: ${next}`,
+    ].join('\n'),
+    exit: problem ? EXIT.failed : EXIT.done,
   };
 }
 
@@ -63,9 +72,14 @@ async function askForModel(given: ModelChoice, current: string | undefined): Pro
   const isLocal = /^https?:\/\/(127\.|localhost|\[::1\])/.test(baseUrl);
   const keyVariable =
     given.keyVariable ??
-    (isLocal ? undefined : await ask('The variable that holds your key (its name, not the key)', 'OPENAI_API_KEY'));
+    (isLocal
+      ? undefined
+      : await ask(
+          'The variable that holds your key (its name, not the key)',
+          serverOf({ base_url: baseUrl }).keyVariable,
+        ));
   const contextTokens =
     given.contextTokens ??
     Number(await ask('Its context window on that server, in tokens', isLocal ? '4096' : '128000'));
-  return { baseUrl, model, keyVariable, contextTokens };
+  return { baseUrl, api: given.api, model, keyVariable, contextTokens };
 }

@@ -112,6 +112,7 @@ export const AGENT_RECORDS = {
       z.object({ id: z.string(), name: z.string(), arguments: z.string(), extra: z.unknown().optional() }),
     ),
     reasoning: z.string().optional(),
+    replay: z.object({ writer: z.string(), sealed: z.string().optional(), tokens: z.number().optional() }).optional(),
     isCutOff: z.boolean(),
     /** The server's token count for this request minus our estimate. Usually negative. */
     drift: z.number(),

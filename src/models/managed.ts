@@ -5,7 +5,7 @@ import { redact } from '../system/secrets.js';
 import { outsideTimeLimits } from '../system/time-limit.js';
 import type { Settings } from '../workspace/settings.js';
 import type { Connection } from './connect.js';
-import { serverOf } from './endpoint.js';
+import { serverIdOf } from './endpoint.js';
 import { timed } from './gate/call-timer.js';
 import { Gate, type GateOptions } from './gate/gate.js';
 import { type Model, type ModelReply, type ModelRequest, UnusableReply, type Usage } from './model.js';
@@ -47,7 +47,7 @@ export function managed(model: Connection, rules: CallRules): Model {
       firstPauseMs: settings.breaker.network_wait_seconds * 100,
       waits: slots?.waits,
     });
-  const server = serverOf(model.endpoint);
+  const server = serverIdOf(model.endpoint);
 
   async function remembered(request: ModelRequest): Promise<ModelReply> {
     if (!memory) return retried(request);

@@ -14,10 +14,20 @@ export interface Image {
   bytes: Uint8Array;
 }
 
+/** Reasoning that a server wants back as it gave it, with the results of the calls that it led to. */
+export interface Replay {
+  /** The protocol and the model. No other is sent any of the turn's reasoning. */
+  writer: string;
+  /** Only `replay.ts` reads this. */
+  sealed?: string;
+  /** The room that it takes in the window. */
+  tokens?: number;
+}
+
 export type Message =
   | { role: 'system'; content: string }
   | { role: 'user'; content: string; image?: Image }
-  | { role: 'assistant'; content: string; toolCalls?: ToolCall[]; reasoning?: string }
+  | { role: 'assistant'; content: string; toolCalls?: ToolCall[]; reasoning?: string; replay?: Replay }
   | { role: 'tool'; callId: string; content: string };
 
 /** The start of a conversation. An empty system prompt is left out. */
@@ -79,6 +89,7 @@ export interface ModelReply {
   toolCalls: ToolCall[];
   /** Some servers demand this back with the tool calls that it led to. */
   reasoning?: string;
+  replay?: Replay;
   /** The reply stopped at a length limit. */
   isCutOff: boolean;
   usage: Usage;

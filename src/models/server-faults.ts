@@ -1,17 +1,20 @@
-import * as z from 'zod';
+import { isRecord, parseJson } from '../system/documents.js';
 import { type Blame, codeOf, Fault, type FaultKind, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { addressOf, type Endpoint } from './endpoint.js';
 import { Throttled } from './model.js';
+import { retryAfterIn, waitNamedIn } from './waits.js';
 
 // Servers use different statuses and codes for these errors, so they are matched by their text.
 const TOO_LONG =
-  /context[_ ]length[_ ]exceeded|exceed_context_size|maximum (context|prompt|model) length|(exceed|greater than|longer than|larger than)[^.]{0,40}context (size|length|window)|context (size|window) (has been |is )?exceed|context length of only|(prompt|input) (is )?too (long|large)|input token count[^.]{0,40}exceeds|exceeded model token limit|range of input length|reduce the length of the messages|request too large|max_tokens must be at least 1, got -/i;
+  /context[_ ]length[_ ]exceeded|exceed_context_size|maximum (context|prompt|model) length|(exceed|greater than|longer than|larger than)[^.]{0,40}context (size|length|window)|context (size|window) (has been |is )?exceed|context length of only|(prompt|input) (is )?too (long|large)|input token count[^.]{0,40}exceeds|exceed context limit|exceeded model token limit|range of input length|reduce the length of the messages|request too large|max_tokens must be at least 1, got -/i;
 const NO_TOOLS =
   /not support (tools|tool (use|call)|function call)|(tools?|tool (use|calling)|function calling).? (is |are )?not (supported|enabled)|no endpoints found that support tool|--jinja|--enable-auto-tool-choice|unsupported param\w*: .?tools/i;
 const NO_QUOTA =
   /insufficient[_ ](quota|balance|credits?|funds)|exceeded[_ ](your[_ ])?current[_ ]quota|quota (is |has been )?exhausted|billing[_ ](hard[_ ]limit|not[_ ]active)|credit balance is too low|余额不足/i;
+const NEEDS_RESPONSES = /(use|only supported in) \/?v1\/responses/i;
+const NEEDS_STREAM = /only supports? stream|for non-streaming calls|streaming is required/i;
 const BAD_KEY = /invalid_api_key|api key not valid|incorrect api key/i;
 const NO_SUCH_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
 const FILTERED =
@@ -20,26 +23,70 @@ const FILTERED =
 const UNAVAILABLE = [502, 503, 529];
 const STATED_WINDOW =
   /(?:context (?:length|size|window)|model length|prompt length)(?: is| of)?(?: only)? \(?(\d{3,})/i;
-const HOUR_MS = 60 * 60 * 1000;
+/** A passing limit in the words of a spent quota, as DashScope and Gemini put it. */
+const PASSING_QUOTA = /#token-limit|Throttling\.(Allocation|Rate)Quota|PerMinute/;
+/** The status that an error would have had, if it had not come after the headers. */
+const STATUS_BY_NAME: [RegExp, number][] = [
+  [/rate_limit|too_many_requests|resource_exhausted|throttling/i, 429],
+  [/overloaded|unavailable|slow_down/i, 529],
+  [/authentication_error/, 401],
+  [/billing_error/, 402],
+  [/permission_error/, 403],
+  [/not_found_error/, 404],
+  [/invalid_|_policy|image_/, 400],
+  [/api_error|server_error|timeout/, 500],
+];
+
+/** The server's own no. A request without what it names may pass. */
+export class Rejection extends Fault {
+  constructor(
+    fault: Fault,
+    readonly status: number,
+    /** The server's words, and the parameter that it points to. */
+    readonly said: string,
+  ) {
+    super(fault.kind, fault.message, fault);
+  }
+}
 
 /** An answer whose status is not 2xx. */
 export function refusalFault(
   answer: { status: number; body: unknown; headers?: Pick<Headers, 'get'> },
   endpoint: Endpoint,
+  heading = `answered ${answer.status}`,
 ): Fault {
   const { status, body, headers } = answer;
-  const [kind, cure, blame] = diagnose(status, textOf(body).slice(0, 4000), endpoint);
-  const message = `${addressOf(endpoint)} answered ${status}: ${quoted(reasonIn(body))}. ${cure}`;
-  const retryAfterMs = kind === 'network' ? retryAfterIn(headers) : undefined;
+  const text = textOf(body).slice(0, 4000);
+  const reason = reasonIn(body);
+  const [kind, cure, blame] = diagnose(status, text, endpoint);
+  const message = `${addressOf(endpoint)} ${heading}: ${quoted(reason)}. ${cure}`;
+  const retryAfterMs = kind === 'network' ? (retryAfterIn(headers) ?? waitNamedIn(text)) : undefined;
   if (status === 429 && kind === 'network') return new Throttled(message, retryAfterMs);
-  return new Fault(kind, message, { retryAfterMs, blame });
+  const said = `${reason.slice(0, 1000)} ${/"param":"(.*?)"/.exec(text)?.[1] ?? ''}`;
+  return new Rejection(new Fault(kind, message, { retryAfterMs, blame }), status, said);
+}
+
+/** An error in the middle of a stream, or a response that says it failed. */
+export function streamFault(body: unknown, endpoint: Endpoint): Fault {
+  return refusalFault({ status: statusIn(body) ?? 500, body }, endpoint, 'broke off its answer');
+}
+
+export function brokenOff(model: string, reason: string): Fault {
+  return new Fault('network', `The server broke off the reply of ${model} (${reason}). Try again later.`);
+}
+
+function statusIn(body: unknown): number | undefined {
+  if (!isRecord(body)) return undefined;
+  const { code, type, status } = isRecord(body.error) ? body.error : body;
+  const stated = [code, status].map(Number).find((number) => number >= 400 && number <= 599);
+  return stated ?? STATUS_BY_NAME.find(([name]) => name.test(`${code} ${type} ${status}`))?.[1];
 }
 
 /** A 200 that is not a completion. Gateways report errors so, once they have sent their headers. */
 export function strayBodyFault(body: unknown, endpoint: Endpoint): Fault {
   const text = textOf(body);
-  const status = z.object({ error: z.object({ code: z.coerce.number().min(400).max(599) }) }).safeParse(body);
-  if (status.success) return refusalFault({ status: status.data.error.code, body }, endpoint);
+  const status = isRecord(body) && body.error ? statusIn(body) : undefined;
+  if (status) return refusalFault({ status, body }, endpoint);
   const start = `${addressOf(endpoint)} answered with something other than a completion: ${quoted(reasonIn(body))}.`;
   if (text.trim() === '') return new Fault('network', `${start} Try again later.`);
   if (/^\s*<|unexpected endpoint/i.test(text) || !/"(choices|error)"/.test(text)) {
@@ -50,11 +97,12 @@ export function strayBodyFault(body: unknown, endpoint: Endpoint): Fault {
 }
 
 /** The connection failed or broke off. */
-export function connectionFault(error: unknown, endpoint: Endpoint): Fault {
+export function connectionFault(error: unknown, endpoint: Endpoint, proxyVariable?: string): Fault {
   let root = error;
   while (root instanceof Error && root.cause) root = root.cause;
   const reason = quoted(messageOf(root) || (codeOf(root) ?? ''));
-  const message = `No complete answer came from ${addressOf(endpoint)}: ${reason}. Check that the server is running and that model.base_url (OPENAI_BASE_URL) is right.`;
+  const proxy = proxyVariable ? ` ${proxyVariable} names a proxy: check it too, or list the server in NO_PROXY.` : '';
+  const message = `No complete answer came from ${addressOf(endpoint)}: ${reason}. Check that the server is running and that model.base_url (OPENAI_BASE_URL) is right.${proxy}`;
   return new Fault('network', message, { cause: error, blame: 'server' });
 }
 
@@ -71,9 +119,9 @@ export function quoted(text: string): string {
 
 const CHECK_URL = 'Check model.base_url (OPENAI_BASE_URL), which usually ends in /v1.';
 
-function diagnose(status: number, text: string, { model, key, keyVariable }: Endpoint): [FaultKind, string, Blame?] {
-  // Gemini's per-minute limit reads like an exhausted quota, but has a retry time.
-  if (status === 402 || (NO_QUOTA.test(text) && !/retry in \d/i.test(text))) {
+function diagnose(status: number, text: string, endpoint: Endpoint): [FaultKind, string, Blame?] {
+  const { model, key, keyVariable, api, settings } = endpoint;
+  if (status === 402 || (NO_QUOTA.test(text) && !PASSING_QUOTA.test(text) && waitNamedIn(text) === undefined)) {
     return ['permanent', `The account's quota or credit is used up. Add credit, or put another key in ${keyVariable}.`];
   }
   if (status === 401 || BAD_KEY.test(text)) {
@@ -85,6 +133,10 @@ function diagnose(status: number, text: string, { model, key, keyVariable }: End
       `The request is too long for ${model}. Set model.context_tokens to the window that the server really has.`,
     ];
   }
+  if (NEEDS_RESPONSES.test(text) && api === 'chat') return ['permanent', 'Set model.api to responses.'];
+  if (NEEDS_STREAM.test(text) && settings.stream === false)
+    return ['permanent', 'Remove model.stream from the settings.'];
+  if (status === 407) return ['permanent', 'The proxy wants a name and a password. Put them in its variable.'];
   if (NO_TOOLS.test(text)) {
     return [
       'permanent',
@@ -95,9 +147,14 @@ function diagnose(status: number, text: string, { model, key, keyVariable }: End
     return ['other', 'A content filter refused this request. Use another model for it.', 'input'];
   if (status === 403) return ['permanent', `Check that the key in ${keyVariable} may use ${model} from here.`];
   if (status === 404 || status === 405 || NO_SUCH_MODEL.test(text)) {
-    return ['permanent', `Check that the server has a model named ${model} (model.name, OPENCLAW_MODEL). ${CHECK_URL}`];
+    const speaks = api === 'chat' ? '' : `, and speaks the ${api} protocol (model.api)`;
+    return [
+      'permanent',
+      `Check that the server has a model named ${model} (model.name, OPENCLAW_MODEL)${speaks}. ${CHECK_URL}`,
+    ];
   }
-  if (status === 429) return ['network', 'This is a rate limit. If it keeps coming, lower model.parallel.', 'server'];
+  if (status === 429)
+    return ['network', 'This is a rate limit. A project waits for it, and goes on by itself.', 'server'];
   if (status >= 500 || status === 408 || status === 409)
     return [
       'network',
@@ -114,18 +171,12 @@ function textOf(body: unknown): string {
 /** The sentence in an error body, wherever this server keeps it. */
 function reasonIn(body: unknown): string {
   if (typeof body !== 'object' || body === null) return textOf(body);
-  const { error, message, detail } = (Array.isArray(body) ? (body[0] ?? {}) : body) as Record<string, unknown>;
-  const inner = error ?? message ?? detail;
+  const { error, message, detail, metadata } = (Array.isArray(body) ? (body[0] ?? {}) : body) as Record<
+    string,
+    unknown
+  >;
+  // OpenRouter's own message says only that the provider returned an error.
+  const raw = isRecord(metadata) && metadata.raw;
+  const inner = raw ? (parseJson(textOf(raw)) ?? raw) : (error ?? message ?? detail);
   return inner ? reasonIn(inner) : textOf(body);
-}
-
-/** The wait that a server asks for, up to an hour. */
-export function retryAfterIn(headers: Pick<Headers, 'get'> | undefined): number | undefined {
-  const after = headers?.get('retry-after') || 'none';
-  const waitMs = [
-    Number(headers?.get('retry-after-ms') || 'none'),
-    Number(after) * 1000,
-    Date.parse(after) - Date.now(),
-  ].find(Number.isFinite);
-  return waitMs === undefined ? undefined : Math.min(Math.max(0, waitMs), HOUR_MS);
 }

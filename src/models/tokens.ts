@@ -17,7 +17,7 @@ export function estimateRequest({ messages, tools = [] }: Pick<ModelRequest, 'me
   const schemas = tools.map((tool) => JSON.stringify(offerOf(tool)));
   return [...messages.flatMap(textsOf), ...schemas].reduce(
     (sum, text) => sum + estimateTokens(text) + FRAMING_TOKENS,
-    IMAGE_TOKENS * messages.filter((message) => 'image' in message).length,
+    messages.reduce((sum, message) => sum + tokensBesideText(message), 0),
   );
 }
 
@@ -29,6 +29,11 @@ export function headWithin(text: string, tokens: number): string {
     if (used > tokens) return text.slice(0, index).replace(/[\ud800-\udbff]$/, '');
   }
   return text;
+}
+
+function tokensBesideText(message: Message): number {
+  if (message.role !== 'assistant') return 'image' in message ? IMAGE_TOKENS : 0;
+  return message.reasoning ? 0 : (message.replay?.tokens ?? 0);
 }
 
 function textsOf(message: Message): string[] {

@@ -5,4 +5,8 @@ import { serveHops } from './launch/serve-hops.js';
 
 serveHops(runHop);
 if (process.argv.includes('--preload'))
-  void Promise.allSettled([import('./skill-hop.js'), import('../models/chat.js')]);
+  void Promise.allSettled([
+    import('./skill-hop.js'),
+    import('../models/open.js'),
+    import('../models/protocols/chat/chat.js'),
+  ]);

@@ -14,6 +14,8 @@ export function addSecret(value: string): void {
   if (looksReal(value)) secrets.add(value);
 }
 
+export const knownSecrets = (): string[] => [...secrets];
+
 /** Every write to the board or a journal passes through here, because servers and programs echo keys in errors. */
 export function redact(text: string): string {
   let clean = text;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { hasOwnServer } from './model-servers.js';
 import { httpUrl, optionalSection, section, variableName } from './setting-shapes.js';
 
 export const MAX_PARALLEL = 1024;
@@ -32,7 +33,7 @@ const OWN = {
 export const modelSchema = section({
   ...SERVER,
   ...OWN,
-  api_key_env: variableName.default('OPENAI_API_KEY'),
+  /** Chooses nothing now: the protocols are the runtimes. */
   runtime: z.enum(['native', 'agents-sdk']).default('native'),
   timeout_seconds: seconds.default(1800),
   stall_seconds: seconds.default(90),
@@ -67,7 +68,7 @@ export function withModel<Settings extends Models>(settings: Settings, name: str
   const { runtime, timeout_seconds, stall_seconds, outage_minutes, parallel } = model;
   const common = { runtime, timeout_seconds, stall_seconds, outage_minutes, parallel };
   // No key is sent to a server that it was not named for.
-  const server = named.base_url ? { api_key_env: '' } : model;
+  const server = hasOwnServer(named, model) ? { api_key_env: '' } : model;
   const own = { name, context_tokens: undefined, extra_body: undefined };
   return { ...settings, model: { ...server, ...common, ...own, ...named } };
 }

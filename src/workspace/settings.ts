@@ -7,7 +7,8 @@ import { readText } from '../system/read.js';
 import { addSecret } from '../system/secrets.js';
 import { parseYaml } from '../system/yaml.js';
 import { agentPresetSchema } from './agent-preset.js';
-import { modelSchema, namedModelsSchema, rolesSchema } from './model-settings.js';
+import { serverOf } from './model-servers.js';
+import { modelSchema, namedModelsSchema, rolesSchema, withModel } from './model-settings.js';
 import { notifySchema } from './notify-setting.js';
 import { expandHome, type Workspace } from './paths.js';
 import { pricesSchema } from './price-settings.js';
@@ -86,8 +87,7 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
     { OPENAI_BASE_URL: env.OPENAI_BASE_URL || undefined },
     'The environment',
   );
-  for (const name of keyVariables(settings)) addSecret(env[name] ?? '');
-  return {
+  const loaded = {
     ...settings,
     model: {
       ...settings.model,
@@ -96,6 +96,8 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
     },
     skill_dirs: settings.skill_dirs.map((folder) => resolve(workspace.root, expandHome(folder))),
   };
+  for (const name of keyVariables(loaded)) addSecret(env[name] ?? '');
+  return loaded;
 }
 
 /** For stopping and watching, which must work even if the settings file is invalid. */
@@ -109,13 +111,14 @@ export function settingsOrDefaults(workspace: Workspace): Settings {
 
 /** The variables that the settings say hold keys. */
 export function keyVariables(settings: Settings): string[] {
-  const users = [
-    settings.model,
-    ...Object.values(settings.models),
-    settings.web_search,
-    ...Object.values(settings.mcp_servers),
+  const models = [undefined, ...Object.keys(settings.models)].map((name) => withModel(settings, name).model);
+  const others = [settings.web_search, ...Object.values(settings.mcp_servers)];
+  const names = [
+    settings.model.api_key_env ?? 'OPENAI_API_KEY',
+    ...models.map((model) => serverOf(model).keyVariable),
+    ...others.map((user) => user?.api_key_env),
   ];
-  return users.flatMap((user) => user?.api_key_env ?? []);
+  return [...new Set(names.flatMap((name) => name || []))];
 }
 
 /** The value of a variable that the settings name. `user` says what needs it. */

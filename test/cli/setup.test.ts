@@ -29,6 +29,35 @@ test('init saves nothing that did not answer, or that could be a key', async () 
   expect(existsSync(box.workspace.root)).toBe(false);
 });
 
+test('init takes --api, and does not pass a model that could not be an agent', async () => {
+  const noTools = { status: 400, body: { error: { message: 'small does not support tools' } } };
+  const server = await modelServer([noTools, 'ready']);
+  const box = sandbox();
+  const { code, stdout } = await box.cli(['init', '--base-url', server.url, '--model', 'small', '--api', 'responses']);
+  expect([code, stdout]).toEqual([
+    1,
+    expect.stringMatching(/Saved in .*\n❌ It can read sources, but cannot be an agent/),
+  ]);
+  expect(server.requests.map(({ api, tools }) => `${api} ${tools?.length}`)).toEqual([
+    'responses 1',
+    'responses undefined',
+  ]);
+  expect(box.read(box.workspace.settingsFile)).toContain('api: responses');
+});
+
+test('doctor tries each model once, and names the roles that have none', async () => {
+  const server = await modelServer(({ model }) => (model === 'stong' ? { status: 404 } : 'ready'));
+  const settings = {
+    models: { strong: { name: 'large' }, claude: { api: 'anthropic' } },
+    roles: { plan: 'stong', review: 'claude', write: 'strong' },
+  };
+  const report = await sandbox({ 'workspace/orchestrator.yaml': settings }, server.env).cli(['doctor']);
+  expect(server.requests.map(({ model }) => model)).toEqual(['scripted', 'large', 'stong']);
+  expect(report.stdout).toContain('✅ model strong: large answered');
+  expect(report.stdout).toMatch(/❌ model claude: No working model for roles.review.*Set ANTHROPIC_API_KEY/);
+  expect(report.stdout).toContain('❌ model stong: No working model for roles.plan, as stong is not under models');
+});
+
 test.runIf(isLinux)(
   'init on a terminal first offers the server that is set, and Ctrl-D there is no success',
   async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { recordedRuns } from '../../src/engine/audit.js';
 import { openRunLog } from '../../src/engine/run-log.js';
 import { runSkill } from '../../src/engine/run-skill.js';
-import { modelServer } from '../support/model-server.js';
+import { APIS, modelServer } from '../support/model-server.js';
 import { benchFor, call, emit, metaSkill, skillFile, statusesOf } from '../support/skills.js';
 
 const boom = () => Promise.reject(new Error('boom'));
@@ -234,7 +234,7 @@ describe('final text', () => {
   });
 });
 
-describe('the two runtimes', () => {
+describe('the three protocols', () => {
   const chat = (id, task, fields) => ({ id, kind: 'llm_chat', with: { task }, ...fields });
   const plans = {
     'every kind': [
@@ -287,8 +287,8 @@ describe('the two runtimes', () => {
   test.each(Object.keys(plans))('give equal results, outputs, final text and audit records: %s', async (name) => {
     const model = await modelServer(reply);
     const seen = [];
-    for (const runtime of ['native', 'agents-sdk']) {
-      const options = { model, settings: { model: { runtime } }, tools: { look: () => '42' } };
+    for (const api of APIS) {
+      const options = { model, settings: { model: { api } }, tools: { look: () => '42' } };
       const bench = benchFor(plans[name], { ...options, skill: { final_text_mode: 'auto' } });
       await bench.run({ input: 'say {"n": 7}' });
       if (name === 'every kind') await bench.run({ input: 'say {"n": 7}', answer: '' });
@@ -298,6 +298,6 @@ describe('the two runtimes', () => {
       seen.push(JSON.parse(JSON.stringify({ ...audit, outputs: state.outputs, records, requests }, timeless)));
     }
     expect(seen[0]).toMatchObject(expected[name]);
-    expect(seen[1]).toEqual(seen[0]);
+    expect(seen.slice(1)).toEqual([seen[0], seen[0]]);
   });
 });

@@ -1,9 +1,11 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { hasModel, NO_MODEL } from '../../src/models/connect.js';
+import sharp from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { connectModel, hasModel, NO_MODEL } from '../../src/models/connect.js';
+import { jsonIn } from '../../src/models/reply-json.js';
 import { defaultWorkspace, PACKAGE_ROOT } from '../../src/workspace/paths.js';
-import { loadSettings } from '../../src/workspace/settings.js';
+import { keyVariables, loadSettings } from '../../src/workspace/settings.js';
 import { board } from '../support/board.js';
 import { sandbox } from '../support/sandbox.js';
 
@@ -12,10 +14,10 @@ import { sandbox } from '../support/sandbox.js';
 const configured = loadSettings(defaultWorkspace());
 if (!hasModel(configured)) throw new Error(NO_MODEL);
 const { model } = configured;
-const env = {
-  [model.api_key_env]: process.env[model.api_key_env],
-  NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
-};
+const passed = [...keyVariables(configured), 'NODE_EXTRA_CA_CERTS'];
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => passed.includes(name) || /^(https?|no)_proxy$/i.test(name)),
+);
 const settings = { model, concurrency: 1, breaker: { limit: 2 } };
 const liveSandbox = (files = {}) => sandbox({ 'workspace/orchestrator.yaml': settings, ...files }, env);
 const show = (title, text) => console.log(`${title}\n${text}`);
@@ -62,17 +64,52 @@ test('classification gives exactly one of its labels', async () => {
   expect(['BUG', 'QUESTION']).toContain(json.final_text);
 });
 
-test('an agent calls a tool, and uses its result', async () => {
-  const goal = 'Call the tool read_file with the path notes/door.txt. Then give the door code that the file holds.';
-  const box = board([{ name: 'agent', goal }], {
-    env,
-    settings,
-    files: { 'workspace/notes/door.txt': 'The door code is 4817.' },
+// LIVE_APIS=chat,responses,anthropic is for a server that speaks several protocols.
+describe.each(process.env.LIVE_APIS?.split(',') ?? [connectModel(configured).endpoint.api])('over %s', (api) => {
+  const modelWith = (more = {}) => connectModel({ ...configured, model: { ...model, api, ...more } });
+  const asking = (content, more = {}) => ({ messages: [{ role: 'user', content, ...more }], temperature: 0 });
+
+  test.each([true, false])('text comes with its usage, when stream is %s', async (stream) => {
+    let pieces = 0;
+    const listener = { onHeaders() {}, onBytes() {}, onOutput: () => pieces++ };
+    const reply = await modelWith({ stream }).complete({ ...asking('Count from 1 to 5, in digits.'), listener });
+    show(`${api}, ${pieces} pieces`, JSON.stringify(reply));
+    expect([reply.text, pieces > 1, reply.usage.isEstimate]).toEqual([expect.stringContaining('4'), stream, undefined]);
   });
-  await box.run();
-  show('Agent', (await box.cli(['tasks', 'logs'])).stdout);
-  expect(ofType(box.journal('agent'), 'agent_tool').length).toBeGreaterThan(0);
-  expect(box.dataText('agent')).toContain('4817');
+
+  test('a reply that meets its limit is cut off', async () => {
+    const reply = await modelWith().complete({ ...asking('Count from 1 to 500, in words.'), maxTokens: 16 });
+    expect(reply.isCutOff).toBe(true);
+  });
+
+  test('a reply fits its schema', async () => {
+    const properties = { capital_city: { type: 'string' } };
+    const schema = { type: 'object', properties, required: ['capital_city'], additionalProperties: false };
+    const { text } = await modelWith().complete({ ...asking('What is the capital of France?'), schema });
+    show(api, text);
+    expect(jsonIn(text)).toEqual({ capital_city: expect.stringContaining('Paris') });
+  });
+
+  test.runIf(model.vision)('an image is seen', async () => {
+    const red = sharp({ create: { width: 128, height: 128, channels: 3, background: 'red' } });
+    const image = { type: 'image/png', bytes: await red.png().toBuffer() };
+    const reply = await modelWith().complete(asking('What color is this image?', { image }));
+    show(api, JSON.stringify(reply));
+    expect(reply.text).toMatch(/\bred\b/i);
+  });
+
+  test('an agent calls a tool, and uses its result', async () => {
+    const goal = 'Call the tool read_file with the path notes/door.txt. Then give the door code that the file holds.';
+    const box = board([{ name: 'agent', goal }], {
+      env,
+      settings: { ...settings, model: { ...model, api } },
+      files: { 'workspace/notes/door.txt': 'The door code is 4817.' },
+    });
+    await box.run();
+    show('Agent', (await box.cli(['tasks', 'logs'])).stdout);
+    expect(ofType(box.journal('agent'), 'agent_tool').length).toBeGreaterThan(0);
+    expect(box.dataText('agent')).toContain('4817');
+  });
 });
 
 const survey = (first, count) =>

@@ -1,13 +1,8 @@
-import { execFile } from 'node:child_process';
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectModel, hasModel, NO_MODEL } from '../../src/models/connect.js';
-import { samplingOf, tuningFor } from '../../src/models/tuning.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
-import { loadSettings } from '../../src/workspace/settings.js';
-import { modelServer } from '../support/model-server.js';
+import { tuningFor } from '../../src/models/tuning.js';
+import { keyVariables, loadSettings, parseSettings } from '../../src/workspace/settings.js';
+import { APIS, modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
 
 const HELLO = { messages: [{ role: 'user', content: 'Hello' }] };
@@ -42,38 +37,64 @@ test('another name picks another model on the same server', async () => {
 });
 
 test("OpenAI's own servers get max_completion_tokens from the start", () => {
-  const sent = (url) => samplingOf({ maxTokens: 5 }, tuningFor({ url }));
-  expect(sent('https://api.openai.com/v1')).toEqual({ max_completion_tokens: 5 });
-  expect(sent('http://localhost:11434/v1')).toEqual({ max_tokens: 5 });
+  const refused = (url) => [...tuningFor({ url, settings: {} }).refused];
+  expect([refused('https://api.openai.com/v1'), refused('http://localhost:11434/v1')]).toEqual([['max_tokens'], []]);
 });
 
-test('the Agents SDK is given no trace to export', async () => {
-  const sdk = await import('@openai/agents');
-  const seen = [];
-  const note = async (item) => void seen.push(item);
-  const idle = async () => {};
-  // This replaces the exporter, so nothing could leave the machine. The SDK turns tracing off by itself under test.
-  sdk.setTraceProcessors([
-    { onTraceStart: note, onTraceEnd: note, onSpanStart: note, onSpanEnd: note, shutdown: idle, forceFlush: idle },
-  ]);
-  sdk.setTracingDisabled(false);
-  onTestFinished(() => sdk.setTracingDisabled(true));
+test('runtime: agents-sdk still works', async () => {
   const { env } = await modelServer(['Hi']);
-  await connectModel(settingsFor(env, { runtime: 'agents-sdk' }), undefined, env).complete(HELLO);
-  expect(seen).toEqual([]);
-  await sdk.withTrace('the host program', idle);
-  expect(seen).not.toEqual([]);
+  const model = connectModel(settingsFor(env, { runtime: 'agents-sdk' }), undefined, env);
+  expect(await model.complete(HELLO)).toMatchObject({ text: 'Hi' });
 });
 
-test('without the Agents SDK installed, the native runtime works and the other says what to install', async () => {
-  const { env } = await modelServer(['Hi']);
-  const box = sandbox({}, env);
-  for (const part of ['package.json', 'dist', 'skills', 'templates'])
-    cpSync(join(PACKAGE_ROOT, part), box.path(`package/${part}`), { recursive: true });
-  const argv = [box.path('package/dist/cli/main.js'), 'skills', 'run', 'sub-agent', '--input', 'Hello'];
-  const run = () => promisify(execFile)(process.execPath, argv, { env: box.env });
+const KEYS = { OPENAI_API_KEY: 'open', ANTHROPIC_API_KEY: 'anth', MINE: 'mine' };
+const OPENAI = 'https://api.openai.com/v1';
+const ANTHROPIC = 'https://api.anthropic.com/v1';
+const LOCAL = 'http://127.0.0.1:1';
 
-  expect((await run()).stdout).toBe('Hi\n');
-  box.write('workspace/orchestrator.yaml', { model: { runtime: 'agents-sdk' } });
-  await expect(run()).rejects.toMatchObject({ stderr: expect.stringContaining('npm install @openai/agents') });
+// Nothing is sent until a model is called.
+test.each([
+  [{}, undefined, ['responses', OPENAI, 'open']],
+  [{ api: 'chat' }, undefined, ['chat', OPENAI, 'open']],
+  [{ api: 'anthropic' }, undefined, ['anthropic', ANTHROPIC, 'anth']],
+  [{ base_url: 'https://api.anthropic.com' }, undefined, ['anthropic', ANTHROPIC, 'anth']],
+  [
+    { base_url: 'https://api.anthropic.com.example/v1' },
+    undefined,
+    ['chat', 'https://api.anthropic.com.example/v1', 'open'],
+  ],
+  [{ base_url: LOCAL, api: 'anthropic' }, undefined, ['anthropic', `${LOCAL}/v1`, 'open']],
+  [{ base_url: `${LOCAL}/v1/`, api: 'anthropic' }, undefined, ['anthropic', `${LOCAL}/v1`, 'open']],
+  [{ base_url: `${LOCAL}/v1/messages?a=1`, api: 'anthropic' }, undefined, ['anthropic', `${LOCAL}/v1?a=1`, 'open']],
+  [{ base_url: LOCAL, api_key_env: 'MINE' }, { api: 'anthropic' }, ['anthropic', ANTHROPIC, 'anth']],
+  [{ base_url: LOCAL, api_key_env: 'MINE' }, { api: 'responses' }, ['responses', LOCAL, 'mine']],
+  [{ base_url: LOCAL, api: 'anthropic' }, { api: 'anthropic' }, ['anthropic', `${LOCAL}/v1`, 'open']],
+  [{ api: 'anthropic', api_key_env: 'MINE' }, { api: 'responses' }, ['responses', OPENAI, 'open']],
+  [{ api: 'anthropic' }, { base_url: OPENAI }, ['responses', OPENAI, 'open']],
+  [{ api: 'anthropic' }, { base_url: LOCAL }, ['chat', LOCAL, undefined]],
+  [{}, { base_url: LOCAL, api: 'anthropic' }, ['anthropic', `${LOCAL}/v1`, undefined]],
+])('model %j with the named model %j uses %j, also on a worker', (model, named, expected) => {
+  const parsed = parseSettings({ model: { name: 'm', ...model }, models: named && { other: named } }, 'test');
+  for (const settings of [parsed, parseSettings(JSON.parse(JSON.stringify(parsed)), 'mirror')]) {
+    const { api, url, key, keyVariable } = connectModel(settings, named && 'other', KEYS).endpoint;
+    expect([api, url, key]).toEqual(expected);
+    if (key) expect(keyVariables(settings)).toContain(keyVariable);
+  }
+});
+
+test("Anthropic gets what OPENAI_API_KEY holds only if that is Anthropic's key", () => {
+  const settings = parseSettings({ model: { name: 'm', api: 'anthropic' } }, 'test');
+  expect(() => connectModel(settings, undefined, { OPENAI_API_KEY: 'sk-proj-1' })).toThrow('Set ANTHROPIC_API_KEY.');
+  expect(connectModel(settings, undefined, { OPENAI_API_KEY: 'sk-ant-1' }).endpoint.key).toBe('sk-ant-1');
+});
+
+test.each(APIS)("over %s, a named model's server gets nothing from the makers' variables", async (api) => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { url, requests } = await modelServer(['Hi']);
+  for (const maker of ['OPENAI', 'ANTHROPIC']) {
+    for (const name of ['API_KEY', 'AUTH_TOKEN', 'ADMIN_KEY', 'ORG_ID']) vi.stubEnv(`${maker}_${name}`, 'private');
+    vi.stubEnv(`${maker}_CUSTOM_HEADERS`, 'X-Key: private').stubEnv(`${maker}_BASE_URL`, `${url}/private`);
+  }
+  await connectModel(parseSettings({ models: { other: { base_url: url, api } } }, 'test'), 'other').complete(HELLO);
+  expect(JSON.stringify([requests[0].url, requests[0].headers])).not.toMatch(/private|unused/);
 });

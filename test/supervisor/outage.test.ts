@@ -200,3 +200,12 @@ test('retry --all takes what is blocked or has gaps, and leaves what needs a dec
   expect((await box.tasks('retry', '--all', 'job')).json).toMatchObject({ retried: [], left: [{ name: 's5' }] });
   expect(await box.cli(['tasks', 'retry'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--all') });
 });
+
+test('two models on two servers each get their own calls, and only their own key', async () => {
+  const strong = await modelServer(() => '{"score": 90, "reason": "Fine."}');
+  const settings = { models: { strong: { name: 'big', base_url: strong.url } }, roles: { review: 'strong' } };
+  const box = await job(() => undefined, { subtasks: 1, each: 2, settings, subtask: { acceptance: ['It is tidy'] } });
+  expect((await box.run()).json.complete).toBe(true);
+  expect(box.requests.map(({ model }) => model)).toEqual(['scripted', 'scripted']);
+  expect(strong.requests.map(({ model, headers }) => [model, headers.authorization])).toEqual([['big', undefined]]);
+});

@@ -1,22 +1,37 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { DIALECTS } from './model-dialects.js';
+
+export const APIS = ['chat', 'responses', 'anthropic'];
 
 /**
- * A Chat Completions server on loopback. `script` is a list of replies, played in order, or a function
+ * A model server on loopback, which speaks all three protocols. `script` is a list of replies, played in order, or a function
  * `(request, index) => reply`, which may be async. A list fails the test if it gets a call too many or too few.
  *
  * A reply is its text, or `{content, calls: [{name, args}], finish, message, usage}`, or `{status, body, headers}`.
  * Each recorded request is the body that was sent, with `headers`, `text` for all its messages joined, and
  * `wasSent` if its reply went out on an open connection.
+ *
+ * Scripts are written in the terms of Chat Completions, and both ways are translated. A request has its `api`, and the
+ * untranslated body as `raw`. A reply's `thinking` is signed, and comes back as the `thinking` of its message only if
+ * it is unchanged. `{events}` is a stream of exactly those events, and `isWhole` answers a stream's request with JSON.
  */
 export async function modelServer(script) {
   const requests = [];
   const faults = [];
   const server = createServer(async (incoming, outgoing) => {
     const body = await json(incoming).catch(() => undefined);
-    if (!body?.messages) return void outgoing.writeHead(404).end();
-    const request = { ...body, headers: incoming.headers, text: body.messages.map((m) => m.content ?? '').join('\n') };
+    const dialect = DIALECTS.find(({ path }) => incoming.url.split('?')[0].endsWith(path));
+    if (!dialect || !(body?.messages ?? body?.input)) return void outgoing.writeHead(404).end();
+    const asChat = { ...body, ...dialect.asChat(body) };
+    const text = asChat.messages.map((message) => message.content ?? '').join('\n');
+    const request = { ...asChat, headers: incoming.headers, text };
+    Object.defineProperties(request, {
+      api: { value: dialect.api },
+      raw: { value: body },
+      url: { value: incoming.url },
+    });
     const index = requests.push(request) - 1;
     let reply = { status: 400, body: { error: { message: 'The script has no reply for this call.' } } };
     try {
@@ -25,9 +40,12 @@ export async function modelServer(script) {
     } catch (error) {
       faults.push(error);
     }
-    const response = reply.status ? reply : { status: 200, body: completion(reply, request, index) };
     request.wasSent = !outgoing.destroyed;
-    if (request.stream && response.status === 200) return void stream(response.body, outgoing);
+    if (reply.events) return void stream(reply.events, outgoing, reply.headers);
+    const answer = () => dialect.answerOf(completion(reply, request, index), reply.thinking);
+    const response = reply.status ? reply : { status: 200, body: answer(), headers: reply.headers };
+    if (request.stream && !reply.status && !reply.isWhole)
+      return void stream(dialect.eventsOf(response.body, body), outgoing, reply.headers);
     outgoing.writeHead(response.status, { 'content-type': 'application/json', ...response.headers });
     outgoing.end(JSON.stringify(response.body ?? { error: { message: `scripted ${response.status}` } }));
   });
@@ -51,13 +69,13 @@ export async function modelServer(script) {
 /** A reply that never comes. */
 export const hang = () => new Promise(() => {});
 
-/** The whole completion as one event, for the agent programs that always ask for a stream. */
-function stream({ choices: [{ message, finish_reason }], ...rest }, outgoing) {
-  const delta = { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ index, ...call })) };
-  const chunk = { ...rest, object: 'chat.completion.chunk', choices: [{ index: 0, delta, finish_reason }] };
-  outgoing
-    .writeHead(200, { 'content-type': 'text/event-stream' })
-    .end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+function stream(events, outgoing, headers) {
+  outgoing.writeHead(200, { 'content-type': 'text/event-stream', ...headers });
+  for (const event of events) {
+    const data = typeof event === 'string' ? event : JSON.stringify(event);
+    outgoing.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${data}\n\n`);
+  }
+  outgoing.end();
 }
 
 function completion(reply, request, index) {

@@ -114,10 +114,10 @@ class AgentLoop {
       model.complete(request),
     ).catch((error: unknown) => this.shrinkWindow(error, size));
     if (!reply) return;
-    const { text, toolCalls: calls, reasoning, isCutOff, usage } = reply;
+    const { text, toolCalls: calls, reasoning, replay, isCutOff, usage } = reply;
     // The floor is for servers that omit cached tokens from the count, or silently drop messages.
     const drift = Math.max(usage.input, Math.ceil(estimate / 2)) - estimate;
-    this.record({ type: 'agent_turn', text, calls, reasoning, isCutOff, drift, carried });
+    this.record({ type: 'agent_turn', text, calls, reasoning, replay, isCutOff, drift, carried });
     this.checkAnswered();
   }
 

@@ -81,7 +81,7 @@ export class Conversation {
   }
 
   private messagesOf(turn: Turn, isClosing: boolean): Message[] {
-    const { text, calls, reasoning } = turn;
+    const { text, calls, reasoning, replay } = turn;
     // A flawed reply is clipped to save tokens. It is never empty, which some servers refuse.
     const content = calls.length > 0 || !flawOf(turn) ? text : clip(text.trim(), 300) || '…';
     const results = turn.results.map((result): Message => {
@@ -89,7 +89,7 @@ export class Conversation {
       const content = isHeld ? agentPrompt('held-result', { outcome: result.outcome }) : this.shown(result, Infinity);
       return { role: 'tool', callId: result.call.id, content };
     });
-    return [{ role: 'assistant', content, toolCalls: calls, reasoning }, ...results];
+    return [{ role: 'assistant', content, toolCalls: calls, reasoning, replay }, ...results];
   }
 
   private lastChance(): string {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Settings } from '../../workspace/settings.js';
+import { msUntilDate } from '../waits.js';
 
 // The limits that we are told of, by the settings or by a server's headers. Pure: times are given, in milliseconds.
 
@@ -77,14 +78,14 @@ export function toldIn(headers: Pick<Headers, 'get'>): Told | undefined {
       ...(measure === 'requests' ? [`x-ratelimit-${part}`, `ratelimit-${part}`] : []),
     ];
     const header = (part: string): string => names(part).reduce((found, name) => found || headers.get(name) || '', '');
-    const [left, resetMs] = [Number.parseFloat(header('remaining')), msUntil(header('reset'))];
+    const [left, resetMs] = [Number.parseFloat(header('remaining')), msUntil(header('reset'), headers)];
     return left >= 0 && resetMs >= 0 ? [[measure, { left, resetMs: Math.min(resetMs, LONGEST_RESET_MS) }]] : [];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** From `1m2.5s`, a number of seconds, a Unix time in seconds or milliseconds, or a date. */
-function msUntil(reset: string): number {
+function msUntil(reset: string, headers: Pick<Headers, 'get'>): number {
   if (/^([\d.]+(ms|[hms]))+$/.test(reset))
     return [...reset.matchAll(/([\d.]+)(ms|[hms])/g)].reduce(
       (sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? 0),
@@ -93,7 +94,7 @@ function msUntil(reset: string): number {
   const number = Number(reset || 'none');
   if (number < 1e9) return number * 1000;
   const time = Number.isNaN(number) ? Date.parse(reset) : number < 1e12 ? number * 1000 : number;
-  return Math.max(0, time - Date.now());
+  return Math.max(0, msUntilDate(time, headers));
 }
 
 export function noteTold(allowance: Allowance, told: Told, totals: Amounts, now: number): void {

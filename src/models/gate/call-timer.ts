@@ -8,12 +8,17 @@ const TICK_MS = 250;
 
 export type Send = (request: ModelRequest) => Promise<ModelReply>;
 
+/** Before the headers, between them and the body's first byte, and after that. */
+export type Stage = 'sent' | 'reading' | 'writing';
+
 /** What a gate adds to the timing of a call. */
 export interface Timing {
-  /** The silence that is allowed before the first byte, and after it. */
-  silenceMs(hasBegun: boolean): number;
+  /** The silence that is allowed. */
+  silenceMs(stage: Stage): number;
   /** Until when the call is known to have been in the server's queue, behind another of ours. */
-  queuedUntil(): number;
+  queuedUntil(stage: Stage): number;
+  /** At each tick of that stage. */
+  onReading(): void;
   onHeaders(headers: Pick<Headers, 'get'>): void;
   /** At most once in a tick. */
   onOutput(): void;
@@ -35,22 +40,24 @@ export async function timed(
   let longestSilenceMs = 0;
   let outputAt: number | undefined;
   let isStream: boolean | undefined;
+  let stage: Stage = 'sent';
 
   function catchUp(): void {
-    if (outputAt === undefined) startedAt = Math.max(startedAt, timing?.queuedUntil() ?? 0);
+    if (outputAt === undefined) startedAt = Math.max(startedAt, timing?.queuedUntil(stage) ?? 0);
     lastSignAt = Math.max(lastSignAt, startedAt);
   }
 
-  function onBytes(): void {
+  function onSign(next: Stage): void {
     if (steadyClock() - lastSignAt > TICK_MS) catchUp();
     longestSilenceMs = Math.max(longestSilenceMs, steadyClock() - lastSignAt);
     lastSignAt = steadyClock();
+    stage = next;
   }
 
   function check(): void {
     catchUp();
-    const hasBegun = isStream !== undefined;
-    const allowedMs = timing?.silenceMs(hasBegun) ?? (hasBegun ? stall_seconds * 1000 : Infinity);
+    if (stage === 'reading') timing?.onReading();
+    const allowedMs = timing?.silenceMs(stage) ?? (stage === 'sent' ? Infinity : stall_seconds * 1000);
     if (steadyClock() - startedAt >= timeout_seconds * 1000) {
       const cure = 'If the model is just slow, raise model.timeout_seconds.';
       stop(new Fault('network', `${addressOf(endpoint)} timed out after ${timeout_seconds} s. ${cure}`));
@@ -63,10 +70,10 @@ export async function timed(
   const listener = {
     onHeaders(headers: Pick<Headers, 'get'>) {
       isStream = /event-stream/.test(headers.get('content-type') ?? '');
-      onBytes();
+      onSign('reading');
       timing?.onHeaders(headers);
     },
-    onBytes,
+    onBytes: () => onSign('writing'),
     onOutput() {
       if (outputAt !== undefined && steadyClock() - outputAt < TICK_MS) return;
       outputAt = steadyClock();

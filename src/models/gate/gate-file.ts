@@ -28,6 +28,8 @@ const stateSchema = z.object({
   failures: z.array(z.tuple([z.string(), z.number()])),
   /** The latest output of any call, and when that call was sent. */
   heard: z.object({ at: z.number(), sentAt: z.number() }).optional(),
+  /** The same for a call whose prompt the server is reading. */
+  reading: z.object({ at: z.number(), sentAt: z.number() }).optional(),
   /** The longest that a streamed reply has been silent, and the size of its request. */
   silence: z.object({ ms: z.number(), tokens: z.number() }).optional(),
 });

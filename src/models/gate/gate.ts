@@ -5,7 +5,7 @@ import { digestOf } from '../../system/digest.js';
 import { Fault } from '../../system/errors.js';
 import { safeName } from '../../system/text.js';
 import { creditTimeLimits, outsideTimeLimits, type WaitClock } from '../../system/time-limit.js';
-import { ANY_SERVER, addressOf, type Endpoint, serverOf } from '../endpoint.js';
+import { ANY_SERVER, addressOf, type Endpoint, serverIdOf } from '../endpoint.js';
 import { type ModelReply, type ModelRequest, Throttled } from '../model.js';
 import { estimateRequest } from '../tokens.js';
 import { type Applicant, admit, dueAt, type Ticket } from './admission.js';
@@ -187,7 +187,7 @@ export class Gate {
   }
 
   private hasAnswered(): boolean {
-    const server = serverOf(this.endpoint);
+    const server = serverIdOf(this.endpoint);
     for (const record of (!this.isProven && this.options.accounts?.readNew()) || []) {
       if (record.type !== 'model_call') continue;
       // The first release did not record the server.

@@ -7,6 +7,9 @@ import { failuresOf } from './outcomes.js';
 
 /** Calls that leave this close together may reach the server's queue in either order. */
 const SAME_TIME_MS = 1000;
+/** By a slow local model, until the server has shown its own speed. */
+const TOKENS_READ_IN_A_STALL = 1000;
+const MOST_RAISED = 10;
 
 interface TimedCall {
   ticket: Ticket;
@@ -22,22 +25,30 @@ export function timingOf(file: GateFile, { ticket, tokens, digest, stallMs, cred
   const { sentAt, totals, probe } = ticket;
   let queuedUntil = sentAt;
   return {
-    silenceMs(hasBegun) {
+    silenceMs(stage) {
       const state = file.read();
       const { silence, failures } = state;
+      if (probe === 'control') return Math.max(stallMs, Math.min(3 * (silence?.ms ?? 0), MOST_RAISED * stallMs));
       // A server that has never streamed may send nothing until its whole reply is ready.
-      if (!silence && !hasBegun && probe !== 'control') return Infinity;
+      if (!silence && stage === 'sent') return Infinity;
       // A local model reads a long prompt in silence, and a model that thinks may need more time at each try.
-      const scale = silence && !hasBegun && probe !== 'control' ? Math.max(1, tokens() / silence.tokens) : 1;
-      const tries = failures.length > 0 && probe !== 'control' ? failuresOf(state, digest()) : 0;
-      return Math.max(stallMs, Math.min(3 * (silence?.ms ?? 0) * scale, 10 * stallMs)) * 2 ** Math.min(tries, 3);
+      const { ms, tokens: seen } = silence ?? { ms: stallMs / 3, tokens: TOKENS_READ_IN_A_STALL };
+      const likelyMs = 3 * ms * (stage === 'writing' ? 1 : Math.max(1, tokens() / seen));
+      const tries = failures.length > 0 ? failuresOf(state, digest()) : 0;
+      return Math.max(stallMs, Math.min(likelyMs, MOST_RAISED * stallMs)) * 2 ** Math.min(tries, 3);
     },
-    queuedUntil() {
-      const { heard } = file.read();
-      if (!heard || heard.sentAt >= sentAt + SAME_TIME_MS || heard.at <= queuedUntil) return queuedUntil;
-      credit(queuedUntil, heard.at);
-      queuedUntil = heard.at;
+    queuedUntil(stage) {
+      const { heard, reading } = file.read();
+      for (const other of stage === 'sent' ? [heard, reading] : [heard]) {
+        if (!other || other.sentAt >= sentAt + SAME_TIME_MS || other.at <= queuedUntil) continue;
+        credit(queuedUntil, other.at);
+        queuedUntil = other.at;
+      }
       return queuedUntil;
+    },
+    onReading() {
+      const reading = { sentAt, at: steadyClock() };
+      file.changeSoon((state) => Object.assign(state, { reading }));
     },
     onHeaders(headers) {
       const told = toldIn(headers);

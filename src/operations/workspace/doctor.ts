@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { hasModel, NO_MODEL } from '../../models/connect.js';
+import { hasModel, whyNoModel } from '../../models/connect.js';
 import { errorsOf, loadCatalog } from '../../skills/catalog.js';
 import { engineOf } from '../../sources/pictures/transcriber.js';
 import { messageOf } from '../../system/errors.js';
 import { folderProblem } from '../../system/read.js';
 import { status } from '../../views/status.js';
+import { withModel } from '../../workspace/model-settings.js';
 import { commandLine, PACKAGE_ROOT, type Workspace } from '../../workspace/paths.js';
 import { loadSettings, type Settings } from '../../workspace/settings.js';
 import { testModel, windowWarning } from './init.js';
@@ -20,7 +21,7 @@ export interface HealthCheck {
 
 type Outcome = Omit<HealthCheck, 'name'>;
 
-/** Changes nothing. It makes one small model call, if a model is set. */
+/** Changes nothing. It makes one small call to each model that is set. */
 export async function doctor(workspace: Workspace): Promise<{ paths: Record<string, string>; checks: HealthCheck[] }> {
   const { root, settingsFile, ...folders } = workspace;
   const checks: HealthCheck[] = [];
@@ -40,6 +41,11 @@ export async function doctor(workspace: Workspace): Promise<{ paths: Record<stri
   const loaded = settings;
   if (loaded) {
     await check('model', () => checkModel(loaded));
+    const names = new Set([
+      ...Object.keys(loaded.models),
+      ...Object.values(loaded.roles).flatMap((name) => name ?? []),
+    ]);
+    for (const name of names) await check(`model ${name}`, () => checkNamedModel(loaded, name));
     await check('skills', () => checkSkills(workspace, loaded));
     await check('scans', () => checkScans(loaded));
   }
@@ -68,10 +74,23 @@ function checkWorkspace(workspace: Workspace): Outcome {
 }
 
 async function checkModel(settings: Settings): Promise<Outcome> {
-  if (!hasModel(settings)) return warning(`${NO_MODEL} Commands and model-free skills work without one.`);
-  await testModel(settings);
+  if (!hasModel(settings)) return warning(`${whyNoModel(settings)} Commands and model-free skills work without one.`);
+  const answered = `${settings.model.name} answered`;
+  const toolProblem = await testModel(settings);
+  if (toolProblem) return failed(`${answered}. ${toolProblem}`);
   const [caution] = windowWarning(settings);
-  return caution ? warning(`${settings.model.name} answered. ${caution}`) : ok(`${settings.model.name} answered`);
+  return caution ? warning(`${answered}. ${caution}`) : ok(answered);
+}
+
+async function checkNamedModel(settings: Settings, name: string): Promise<Outcome> {
+  const own = withModel(settings, name);
+  const outcome = hasModel(own)
+    ? await checkModel(own).catch((error: unknown) => failed(messageOf(error)))
+    : failed(whyNoModel(own));
+  const roles = Object.entries(settings.roles).flatMap(([role, given]) => (given === name ? `roles.${role}` : []));
+  if (outcome.result !== 'failed' || roles.length === 0) return outcome;
+  const unlisted = Object.hasOwn(settings.models, name) ? '' : `, as ${name} is not under models`;
+  return failed(`No working model for ${roles.join(' and ')}${unlisted}. ${outcome.detail}`);
 }
 
 function checkSkills(workspace: Workspace, settings: Settings): Outcome {

@@ -2,16 +2,19 @@ import { existsSync } from 'node:fs';
 import { Document, isMap, parseDocument } from 'yaml';
 import { connectModel, hasModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
+import type { ToolOffer } from '../../models/model.js';
 import { windowOf } from '../../models/window.js';
 import { replaceFile } from '../../system/durable.js';
-import { InputError } from '../../system/errors.js';
+import { Fault, InputError, messageOf } from '../../system/errors.js';
 import { readText } from '../../system/read.js';
+import { makerAt, serverOf } from '../../workspace/model-servers.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings, MAX_SETTINGS_BYTES, parseSettings, type Settings } from '../../workspace/settings.js';
 
 export interface ModelChoice {
   model?: string;
   baseUrl?: string;
+  api?: string;
   keyVariable?: string;
   contextTokens?: number;
 }
@@ -21,14 +24,24 @@ export async function init(
   workspace: Workspace,
   choice: ModelChoice,
   onNotice?: (text: string) => void,
-): Promise<{ model: string; base_url?: string; settings: string; notes: string[] }> {
+): Promise<{
+  model: string;
+  base_url?: string;
+  api: string;
+  settings: string;
+  notes: string[];
+  tool_problem?: string;
+}> {
   const file = workspace.settingsFile;
   const current = loadSettings(workspace).model;
   const model = choice.model ?? current.name;
-  const baseUrl = choice.baseUrl ?? current.base_url;
+  const { api: was, url } = serverOf(current);
+  // At a maker's own address, `--api anthropic` can only mean Anthropic's.
+  const leavesMaker = choice.api?.toLowerCase() === 'anthropic' && was !== 'anthropic' && makerAt(url);
+  const baseUrl = choice.baseUrl ?? (leavesMaker ? undefined : current.base_url);
   if (!model)
     throw new InputError(
-      'Name a model with --model. For any server but OpenAI, add --base-url, as in http://127.0.0.1:11434/v1.',
+      'Name a model with --model. For Anthropic, add --api anthropic. For any other server but OpenAI, add --base-url, as in http://127.0.0.1:11434/v1.',
     );
   if (baseUrl && /\/\/[^/]*@|\?/.test(baseUrl)) {
     throw new InputError(
@@ -38,20 +51,26 @@ export async function init(
 
   const document: Document = existsSync(file) ? parseDocument(readText(file, MAX_SETTINGS_BYTES)) : new Document({});
   if (!isMap(document.get('model'))) document.set('model', document.createNode({}));
+  const next = serverOf({ base_url: baseUrl, api: leavesMaker ? 'anthropic' : current.api }).url;
+  if (document.hasIn(['model', 'name']) && URL.canParse(next) && new URL(next).origin !== new URL(url).origin) {
+    // The old server's protocol may not suit the new one, and a maker must not get the old one's key.
+    for (const key of ['base_url', 'api', ...(makerAt(next) ? ['api_key_env'] : [])]) document.deleteIn(['model', key]);
+  }
   const fields = {
     name: model,
     base_url: baseUrl,
+    api: choice.api,
     api_key_env: choice.keyVariable,
     context_tokens: choice.contextTokens,
   };
   for (const [key, value] of Object.entries(fields)) if (value !== undefined) document.setIn(['model', key], value);
   const settings = parseSettings(document.toJS(), 'The choice of model');
-  const variable = settings.model.api_key_env;
+  const { api, keyVariable: variable } = serverOf(settings.model);
   if (!hasModel(settings))
     throw new InputError(`${variable} is not set. Export your key in it, or name a local server with --base-url.`);
 
   onNotice?.(`Asking ${model} for one word…`);
-  await testModel(settings);
+  const toolProblem = await testModel(settings);
   replaceFile(file, document.toString());
   const overriding = Object.entries({ OPENCLAW_MODEL: model, OPENAI_BASE_URL: baseUrl }).filter(
     ([name, value]) => process.env[name] && process.env[name] !== value,
@@ -61,19 +80,38 @@ export async function init(
     ...overriding.map(([name]) => `⚠️ ${name} is set in your environment, and wins over this. Unset it.`),
     ...windowWarning(settings),
   ];
-  return { model, base_url: baseUrl, settings: file, notes };
+  return { model, base_url: baseUrl, api, settings: file, notes, tool_problem: toolProblem };
 }
 
-/** One request. Any reply will do, since a model that thinks first may not get as far as the word. */
-export async function testModel(settings: Settings): Promise<void> {
+const TRIAL_TOOL: ToolOffer = {
+  name: 'note',
+  description: 'Saves a note. Not needed now.',
+  parameters: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+};
+
+/**
+ * One request, with a tool on offer as an agent's has. Any reply will do, since a model that thinks first may not get
+ * as far as the word. Gives the problem if the model answers only without the tool, and throws if it does not at all.
+ */
+export async function testModel(settings: Settings): Promise<string | undefined> {
   const model = connectModel({
     ...settings,
     model: { ...settings.model, timeout_seconds: Math.min(120, settings.model.timeout_seconds) },
   });
-  await managed(model, { settings }).complete({
-    messages: [{ role: 'user', content: 'Reply with the word: ready' }],
-    maxTokens: 16,
-  });
+  const ask = (tools?: ToolOffer[]): Promise<unknown> =>
+    managed(model, { settings }).complete({
+      messages: [{ role: 'user', content: 'Reply with the word: ready' }],
+      maxTokens: 16,
+      tools,
+    });
+  try {
+    await ask([TRIAL_TOOL]);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Fault && (error.kind === 'other' || /\btool|\bfunction/i.test(error.message)))) throw error;
+    await ask();
+    return `It can read sources, but cannot be an agent. ${messageOf(error)}`;
+  }
 }
 
 /** Only Ollama needs this warning. Other servers reject a prompt that is too long, and we then send less. */

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { Agent, fetch, type Headers } from 'undici';
-import { retryAfterIn } from '../../models/server-faults.js';
+import { retryAfterIn } from '../../models/waits.js';
 import { codeOf, Fault, messageOf } from '../../system/errors.js';
 import { oneLine } from '../../system/text.js';
 import { MAX_SOURCE_BYTES, TOO_LARGE } from '../read-bytes.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Fault, Suspension } from '../../../src/system/errors.js';
 import { addSecret } from '../../../src/system/secrets.js';
-import { hang } from '../../support/model-server.js';
+import { APIS, hang } from '../../support/model-server.js';
 import { agentRig, call, tool } from './agent-rig.js';
 
 const echo = () => tool('echo', ({ text }) => `echoed ${text}`);
@@ -11,10 +11,10 @@ const broken = () => throwing('fetch', new Error('no such page'));
 const lastOf = (request) => request.messages.at(-1).content;
 const DOWN = { status: 503 };
 
-describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
+describe.each(APIS)('over %s', (api) => {
   test('a tool call with finish reason stop runs, and the model sees its result', async () => {
     const script = [{ ...call('echo', { text: 'hi' }), finish: 'stop' }, (request) => `Got: ${lastOf(request)}`];
-    const agent = await agentRig(script, { tools: [echo()], runtime });
+    const agent = await agentRig(script, { tools: [echo()], api });
     expect(await agent.run()).toBe('Got: echoed hi');
     expect(agent.records()).toMatchObject([
       { type: 'agent_turn', scope: 'step', run: 'run-1', calls: [{ name: 'echo', arguments: '{"text":"hi"}' }] },
@@ -25,12 +25,12 @@ describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
 
   test('finish reason tool_calls with a null list is no success', async () => {
     const nothing = { finish: 'tool_calls', message: { tool_calls: null } };
-    const agent = await agentRig([nothing, nothing, 'At last.'], { tools: [echo()], runtime });
+    const agent = await agentRig([nothing, nothing, 'At last.'], { tools: [echo()], api });
     await expect(agent.run()).rejects.toMatchObject({ kind: 'other', message: expect.stringContaining('empty reply') });
     expect(await agent.run()).toBe('At last.');
   });
 
-  test('a server that demands reasoning_content gets it, also after a stop between two tools', async () => {
+  test('a server that demands its reasoning gets it, also after a stop between two tools', async () => {
     const stop = new AbortController();
     const first = tool('first', () => stop.abort(new Error('stopped')) ?? 'one');
     const second = tool('second', () => 'two');
@@ -38,13 +38,13 @@ describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
       ({ messages }) => {
         const turn = messages.find((message) => message.tool_calls);
         if (!turn) return { calls: [{ name: 'first' }, { name: 'second' }], message: { reasoning_content: 'Both.' } };
-        if (turn.reasoning_content !== 'Both.') return { status: 400 };
+        if ((turn.reasoning_content ?? turn.thinking) !== 'Both.') return { status: 400 };
         return messages
           .slice(-2)
           .map((message) => message.content)
           .join('+');
       },
-      { tools: [first, second], runtime },
+      { tools: [first, second], api },
     );
     await expect(agent.run({ signal: stop.signal })).rejects.toThrow('stopped');
     expect(second.calls).toHaveLength(0);

@@ -7,9 +7,9 @@ import { modelServer } from '../../support/model-server.js';
 import { sandbox } from '../../support/sandbox.js';
 
 /** An agent on a scripted server. Each `run` knows only what the journal on disk holds, as a new process would. */
-export async function agentRig(script, { tools = [], window = 128_000, runtime = 'native', ...defaults } = {}) {
+export async function agentRig(script, { tools = [], window = 128_000, api = 'chat', ...defaults } = {}) {
   const server = await modelServer(script);
-  const box = sandbox({ 'workspace/orchestrator.yaml': { model: { context_tokens: window, runtime } } }, server.env);
+  const box = sandbox({ 'workspace/orchestrator.yaml': { model: { context_tokens: window, api } } }, server.env);
   const model = connectModel(loadSettings(box.workspace, server.env), undefined, server.env);
   const journal = new Journal(box.workspace, 'session');
   const records = () => [...new Journal(box.workspace, 'session').readNew()];
@@ -26,7 +26,7 @@ export async function agentRig(script, { tools = [], window = 128_000, runtime =
       ...defaults,
       ...options,
     });
-  return { run, records, box, model, journal, requests: server.requests };
+  return { run, records, box, model, journal, env: server.env, requests: server.requests };
 }
 
 /** A tool that keeps the arguments of its calls. */

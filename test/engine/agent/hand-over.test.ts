@@ -82,7 +82,8 @@ const refusals = (agent) => agent.requests.filter((request) => request.isRefused
 describe.each(['suspend', 'continue'])('a job of several windows saves each fact once, in %s mode', (handOver) => {
   test.each([
     ['a model that saves as it goes', {}],
-    ['on the Agents SDK', { runtime: 'agents-sdk' }],
+    ['over Responses', { api: 'responses' }],
+    ['over Messages', { api: 'anthropic' }],
     ['a model that saves only when warned', { model: { saves: 'late' } }],
     ['a model that ignores the warning and writes no note', { model: { heedsWarning: false } }],
     ['a model that asks for more than a window in one turn', { model: { atOnce: 10 } }],

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { modelServer } from '../../support/model-server.js';
+import { APIS, modelServer } from '../../support/model-server.js';
 import { benchFor } from '../../support/skills.js';
 
-describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
+describe.each(APIS)('over %s', (api) => {
   async function runStep(step, script) {
     const model = await modelServer(script);
-    const bench = benchFor([{ id: 'a', ...step }], { model, settings: { model: { runtime } } });
+    const bench = benchFor([{ id: 'a', ...step }], { model, settings: { model: { api } } });
     return { bench, requests: model.requests, ...(await bench.run({ input: 'the input' })) };
   }
 
@@ -25,10 +25,10 @@ describe.each(['native', 'agents-sdk'])('on the %s runtime', (runtime) => {
   });
 
   test('llm_chat accepts a reply that is cut off at its own max_tokens', async () => {
-    const { requests, finalText } = await runStep({ kind: 'llm_chat', with: { max_tokens: 5 } }, [
+    const { requests, finalText } = await runStep({ kind: 'llm_chat', with: { max_tokens: 50 } }, [
       { content: 'and', finish: 'length' },
     ]);
-    expect([requests[0].max_tokens ?? requests[0].max_completion_tokens, finalText]).toEqual([5, 'and']);
+    expect([requests[0].max_tokens ?? requests[0].max_completion_tokens, finalText]).toEqual([50, 'and']);
   });
 
   test('llm_chat sends no blank prompt', async () => {

@@ -1,60 +1,60 @@
-import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connectModel } from '../../src/models/connect.js';
 import { statedWindow } from '../../src/models/server-faults.js';
-import { loadSettings } from '../../src/workspace/settings.js';
-import { hang, modelServer } from '../support/model-server.js';
-import { sandbox } from '../support/sandbox.js';
+import { APIS, hang, modelServer } from '../support/model-server.js';
+import { HELLO, modelAt, rawServer, refusal, scripted, TOOLS } from './rig.js';
 
-const HELLO = { messages: [{ role: 'user', content: 'Hello' }] };
-const TOOLS = [{ name: 'look', description: 'Looks.', parameters: { type: 'object', properties: {} } }];
-const refusal = (status, error, headers?) => ({
-  status,
-  body: { error: typeof error === 'string' ? { message: error } : error },
-  headers,
-});
 const withCalls = (...tool_calls) => ({ message: { tool_calls } });
 
-function modelAt(env, settings) {
-  const { workspace } = sandbox({ 'workspace/orchestrator.yaml': { model: settings } });
-  return connectModel(loadSettings(workspace, env), undefined, env);
-}
-
-/** For answers that are not JSON, or not whole. */
-async function rawServer(answer) {
-  const server = createServer((incoming, outgoing) => incoming.resume().on('end', () => answer(outgoing)));
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { server, env: { OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1`, OPENCLAW_MODEL: 'raw' } };
-}
-
-test('both runtimes send the same body and give the same reply', async () => {
-  const reply = { content: 'Looking.', ...withCalls({ id: 'c2', function: { name: 'look' } }) };
-  const server = await modelServer([reply, reply]);
+test('every protocol, streamed or not, carries the same request and gives the same reply', async () => {
+  const usage = {
+    prompt_tokens: 100,
+    prompt_tokens_details: { cached_tokens: 60, cache_write_tokens: 30 },
+    completion_tokens: 20,
+    completion_tokens_details: { reasoning_tokens: 15 },
+    cost: 0.25,
+  };
+  const calls = [
+    { id: 'c2', function: { name: 'look', arguments: '{"at":"鹭 🦦"}' } },
+    { id: 'c3', function: { name: 'look' } },
+  ];
+  const server = await modelServer(() => ({ content: 'Looking 🦦.', ...withCalls(...calls), usage }));
+  const schema = {
+    type: 'object',
+    properties: { a: { type: 'string' } },
+    required: ['a'],
+    additionalProperties: false,
+  };
   const messages = [
     { role: 'system', content: 'Be brief.' },
-    { role: 'user', content: 'Hello' },
-    {
-      role: 'assistant',
-      content: 'So.',
-      reasoning: 'Hm.',
-      toolCalls: [{ id: 'c1', name: 'no such.tool', arguments: '{}' }],
-    },
+    { role: 'user', content: 'Hello', image: { type: 'image/png', bytes: Buffer.from('png') } },
+    { role: 'assistant', content: 'So.', toolCalls: [{ id: 'c1', name: 'look', arguments: '{"at' }] },
     { role: 'tool', callId: 'c1', content: 'Seen.' },
+    { role: 'user', content: 'Go on.' },
   ];
-  const request = { messages, tools: TOOLS, maxTokens: 50, temperature: 0 };
-  const native = await modelAt(server.env, { runtime: 'native' }).complete(request);
-  expect(await modelAt(server.env, { runtime: 'agents-sdk' }).complete(request)).toEqual(native);
-  const [first, second] = server.requests.map(({ headers, ...body }) => ({ agent: headers['user-agent'], body }));
-  expect(second.body).toEqual(first.body);
-  expect([first.agent, second.agent]).toEqual(['openclaw-tasks', expect.stringMatching(/^Agents\//)]);
+  for (const api of APIS)
+    for (const stream of [undefined, false]) {
+      const model = modelAt(server.env, { api, stream });
+      expect(await model.complete({ messages, tools: TOOLS, schema, maxTokens: 50, temperature: 0 })).toEqual({
+        text: 'Looking 🦦.',
+        toolCalls: [
+          { id: 'c2', name: 'look', arguments: '{"at":"鹭 🦦"}' },
+          { id: 'c3', name: 'look', arguments: '{}' },
+        ],
+        isCutOff: false,
+        usage: { input: 100, cachedInput: 60, cacheWrite: 30, output: 20, thinking: 15, cost: 0.25 },
+      });
+      const [{ messages: seen, tools, response_format }] = server.requests;
+      const rule = api === 'anthropic' ? expect.stringMatching(/^Hello.*JSON Schema/s) : 'Hello';
+      const asked = { role: 'user', content: [{ text: rule }, seen[1].content[1]] };
+      const same = { messages: seen.with(1, asked), tools, response_format, max_tokens: 50, temperature: 0 };
+      expect(server.requests.at(-1)).toMatchObject({ api, stream: stream ?? true, ...same });
+    }
+  expect(server.requests[0].messages[1].content[1].image_url.url).toBe('data:image/png;base64,cG5n');
+  expect(server.requests[0].response_format.json_schema.schema).toEqual(schema);
 });
 
-describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
-  const connect = async (script, settings = {}, env = {}) => {
-    const server = await modelServer(script);
-    return { model: modelAt({ ...server.env, ...env }, { runtime, ...settings }), requests: server.requests };
-  };
+describe.each(APIS)('over %s', (api) => {
+  const connect = (script, settings = {}, env = {}) => scripted(script, { api, ...settings }, env);
   const faultOf = async (reply) => (await connect([reply])).model.complete(HELLO).catch((error) => error);
 
   test.each([
@@ -100,7 +100,6 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     ['the same, ended within a line', 'Let me see.</think>Hi', { text: 'Hi' }],
     ['a closing tag in backticks', 'It ends at `</think>`.', { text: 'It ends at `</think>`.' }],
     ['a think block that never ends', { content: '<think>Let me', finish: 'length' }, { text: '', isCutOff: true }],
-    ['reasoning_content', { content: 'Hi', message: { reasoning_content: '' } }, { reasoning: '' }],
   ])('reads %s', async (_name, reply, expected) => {
     expect(await (await connect([reply])).model.complete(HELLO)).toMatchObject(expected);
   });
@@ -113,53 +112,6 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     });
     expect(new Set(['old', '', undefined, ...toolCalls.map((call) => call.id)]).size).toBe(8);
     expect(toolCalls[2].id).toBe('new');
-  });
-
-  test('sends back what servers demand, and nothing that they choke on', async () => {
-    const signed = {
-      id: 'a',
-      type: 'function',
-      function: { name: 'look', arguments: '{"at' },
-      extra_content: { signature: 's' },
-    };
-    const { model, requests } = await connect([{ message: { tool_calls: [signed], reasoning: 'Hm.' } }, 'Ok', 'Ok']);
-    const { text, toolCalls, reasoning } = await model.complete(HELLO);
-    const turn = { role: 'assistant', content: text, toolCalls, reasoning };
-    await model.complete({ messages: [turn], tools: [] });
-    await model.complete({ messages: [{ ...turn, reasoning: 'Deep.' }, turn] });
-    expect(requests[1].messages).toEqual([
-      { role: 'assistant', content: '', tool_calls: [{ ...signed, function: { name: 'look', arguments: '{}' } }] },
-    ]);
-    expect(requests[1]).not.toHaveProperty('tools');
-    expect(requests[2].messages.map((message) => message.reasoning_content)).toEqual(['Deep.', '']);
-  });
-
-  test('does without a parameter that the model refuses, and remembers', async () => {
-    const { model, requests } = await connect([
-      refusal(
-        400,
-        "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
-      ),
-      refusal(400, "Unsupported value: 'temperature' does not support 0 with this model."),
-      'One',
-      'Two',
-    ]);
-    for (const text of ['One', 'Two'])
-      expect(await model.complete({ ...HELLO, maxTokens: 9, temperature: 0 })).toMatchObject({ text });
-    expect(requests.map((one) => [one.max_tokens, one.max_completion_tokens, one.temperature])).toEqual([
-      [9, undefined, 0],
-      [undefined, 9, 0],
-      [undefined, 9, undefined],
-      [undefined, 9, undefined],
-    ]);
-  });
-
-  test('leaves out a limit that is above what the model can write, once', async () => {
-    const outOfRange = refusal(400, 'Invalid max_tokens value, the valid range of max_tokens is [1, 8192]');
-    const { model, requests } = await connect([outOfRange, outOfRange, 'Hi']);
-    await expect(model.complete({ ...HELLO, maxTokens: 20_000 })).rejects.toMatchObject({ kind: 'other' });
-    await model.complete({ ...HELLO, maxTokens: 100 });
-    expect(requests.map((one) => one.max_tokens)).toEqual([20_000, undefined, 100]);
   });
 
   test.each([
@@ -222,12 +174,6 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     ['a choice with no message', { status: 200, body: { choices: [{}] } }, 'other', /other than a completion/],
     ['a refusal', { message: { refusal: 'I cannot.' } }, 'other', /declined.*I cannot/],
     ['a filtered reply', { content: 'Half', finish: 'content_filter' }, 'other', /declined/],
-    [
-      'a reply that the server broke off',
-      { content: 'Half', finish: 'insufficient_system_resource' },
-      'network',
-      /broke off/,
-    ],
   ])('after one request, reports %s', async (_name, reply, kind, message) => {
     expect(await faultOf(reply)).toMatchObject({ name: 'Fault', kind, message: expect.stringMatching(message) });
   });
@@ -297,20 +243,29 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     ['a dropped connection', (out) => out.destroy(), 'network'],
   ])('reports %s', async (_name, answer, kind) => {
     const { env } = await rawServer(answer);
-    await expect(modelAt(env, { runtime }).complete(HELLO)).rejects.toMatchObject({ kind });
+    await expect(modelAt(env, { api }).complete(HELLO)).rejects.toMatchObject({ kind });
   });
 
   test('reads a completion that is not labelled as JSON', async () => {
-    const { env } = await rawServer((out) => out.end('{"choices":[{"message":{"content":"Hi"}}]}'));
-    expect(await modelAt(env, { runtime }).complete(HELLO)).toMatchObject({ text: 'Hi' });
+    const content = [{ type: 'text', text: 'Hi' }];
+    const whole = {
+      chat: { choices: [{ message: { content } }] },
+      responses: { output: [{ type: 'message', content }] },
+      anthropic: { content },
+    }[api];
+    const { env } = await rawServer((out) => out.end(JSON.stringify(whole)));
+    expect(await modelAt(env, { api }).complete(HELLO)).toMatchObject({ text: 'Hi' });
   });
 
   test('follows a redirect, and keeps the key from the other server', async () => {
     const { url, requests } = await modelServer(['Hi']);
-    const { env } = await rawServer((out) => out.writeHead(307, { location: `${url}/chat/completions` }).end());
-    const model = modelAt({ ...env, OPENAI_API_KEY: 'mine' }, { runtime });
+    const { env } = await rawServer((out, asked) =>
+      out.writeHead(307, { location: new URL(asked.url, url).href }).end(),
+    );
+    const model = modelAt({ ...env, OPENAI_API_KEY: 'mine' }, { api });
     expect(await model.complete(HELLO)).toMatchObject({ text: 'Hi' });
-    expect([requests[0].text, requests[0].headers.authorization]).toEqual(['Hello', undefined]);
+    expect(requests[0].text).toBe('Hello');
+    expect(JSON.stringify(requests[0].headers)).not.toContain('mine');
   });
 
   test("sends the headers that OpenAI's variables name", async () => {
@@ -338,7 +293,7 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     const { server, env } = await rawServer(() => {});
     await new Promise((resolve) => server.close(resolve));
     const message = expect.stringMatching(/127\.0\.0\.1.*ECONNREFUSED.*is running/);
-    await expect(modelAt(env, { runtime }).complete(HELLO)).rejects.toMatchObject({ kind: 'network', message });
+    await expect(modelAt(env, { api }).complete(HELLO)).rejects.toMatchObject({ kind: 'network', message });
   });
 
   test("an abort throws the caller's own reason", async () => {
@@ -361,5 +316,64 @@ describe.each(['native', 'agents-sdk'])('the %s runtime', (runtime) => {
     const fault = await model.complete(HELLO).catch((error) => error);
     expect(fault).toMatchObject({ kind: 'permanent', message: expect.stringContaining('OPENAI_API_KEY') });
     expect(fault.message).not.toContain('pasted');
+  });
+});
+
+describe('Chat Completions', () => {
+  test('sends back what servers demand, and nothing that they choke on', async () => {
+    const signed = {
+      id: 'a',
+      type: 'function',
+      function: { name: 'look', arguments: '{"at' },
+      extra_content: { signature: 's' },
+    };
+    const { model, requests } = await scripted([{ message: { tool_calls: [signed] } }, 'Ok', 'Ok']);
+    const { text, toolCalls, reasoning } = await model.complete(HELLO);
+    const turn = { role: 'assistant', content: text, toolCalls, reasoning };
+    await model.complete({ messages: [turn], tools: [] });
+    await model.complete({ messages: [{ ...turn, reasoning: 'Deep.' }, turn] });
+    expect(requests[1].messages).toEqual([
+      { role: 'assistant', content: '', tool_calls: [{ ...signed, function: { name: 'look', arguments: '{}' } }] },
+    ]);
+    expect(requests[1]).not.toHaveProperty('tools');
+    expect(requests[2].messages.map((message) => message.reasoning_content)).toEqual(['Deep.', '']);
+  });
+
+  test('does without a parameter that the model refuses, and remembers', async () => {
+    const { model, requests } = await scripted([
+      refusal(
+        400,
+        "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+      ),
+      refusal(400, "Unsupported value: 'temperature' does not support 0 with this model."),
+      'One',
+      'Two',
+    ]);
+    for (const text of ['One', 'Two'])
+      expect(await model.complete({ ...HELLO, maxTokens: 9, temperature: 0 })).toMatchObject({ text });
+    expect(requests.map((one) => [one.max_tokens, one.max_completion_tokens, one.temperature])).toEqual([
+      [9, undefined, 0],
+      [undefined, 9, 0],
+      [undefined, 9, undefined],
+      [undefined, 9, undefined],
+    ]);
+  });
+
+  test('leaves out a limit that is above what the model can write, once', async () => {
+    const outOfRange = refusal(400, 'Invalid max_tokens value, the valid range of max_tokens is [1, 8192]');
+    const { model, requests } = await scripted([outOfRange, outOfRange, 'Hi']);
+    await expect(model.complete({ ...HELLO, maxTokens: 20_000 })).rejects.toMatchObject({ kind: 'other' });
+    await model.complete({ ...HELLO, maxTokens: 100 });
+    expect(requests.map((one) => one.max_tokens)).toEqual([20_000, undefined, 100]);
+  });
+
+  test('an empty reasoning_content is kept', async () => {
+    const { model } = await scripted([{ content: 'Hi', message: { reasoning_content: '' } }]);
+    expect(await model.complete(HELLO)).toMatchObject({ reasoning: '' });
+  });
+
+  test('a reply that the server broke off is none', async () => {
+    const { model } = await scripted([{ content: 'Half', finish: 'insufficient_system_resource' }]);
+    await expect(model.complete(HELLO)).rejects.toMatchObject({ kind: 'network', usage: { output: 4 } });
   });
 });
