@@ -44,6 +44,7 @@ export function managed(model: Connection, rules: CallRules): Model {
       onWait: (wait) => wait && retry?.onNotice?.(wait.text),
       ...rules.gate,
       send: metered,
+      beforeResend: () => budget?.check(model.endpoint),
       firstPauseMs: settings.breaker.network_wait_seconds * 100,
       waits: slots?.waits,
     });

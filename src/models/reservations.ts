@@ -13,6 +13,8 @@ export interface CallBudget {
    * the call has been charged, or has failed.
    */
   reserve(request: ModelRequest, served: Served): Promise<() => void>;
+  /** Throws if a cap is used up. A call that is held or sent again may outlast the room that it reserved. */
+  check(served: Served): void;
 }
 
 /** What some calls to one model are likely to use. */

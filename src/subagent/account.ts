@@ -86,6 +86,11 @@ export class Account implements CallBudget {
     return usedUp() ?? (isUncounted ? noPrice(served.model) : undefined);
   }
 
+  check(served: Served): void {
+    const reason = this.exhausted(served);
+    if (reason) throw this.payer.refusal(reason);
+  }
+
   async reserve(request: ModelRequest, served: Served): Promise<() => void> {
     await this.payer.catchUp?.();
     const admitted = this.line.then(() => this.admit(request, served));
@@ -141,11 +146,10 @@ export class Account implements CallBudget {
   }
 
   private hasRoomAfter(own: Reserved, { served, likely }: { served: Served; likely: Amount }): boolean {
-    const { slots, parallel = 0, refusal } = this.payer;
+    const { slots, parallel = 0 } = this.payer;
     // Reservations before spending: a call that ends between the two reads is then counted twice, and not missed.
     const others = this.shared.others();
-    const reason = this.exhausted(served);
-    if (reason) throw refusal(reason);
+    this.check(served);
     if ((this.own && !this.fits(this.own, [own])) || !this.fits(this.project, [own, ...others])) return false;
     // A slot may be held by a call that waits as this one does, so a call that would be alone never waits for those.
     if (!slots || own.calls === 0) return true;

@@ -87,13 +87,15 @@ test('a copy takes no notice of its running original, and neither reads nor writ
   lease.take();
   box.copy('job', 'job copy');
   for (const n of [1, 2, 3]) box.write(`job/notes/${n}.md`, 'A bird99.');
-  const before = textsIn(box.path('job'));
+  // The first run may still be saving what its gate has learnt.
+  const original = () => Object.entries(textsIn(box.path('job'))).filter(([file]) => !/gates|\.tmp/.test(file));
+  const before = original();
 
   expect((await box.tasks('job copy/ws', 'spawn')).code).toBe(0);
   expect((await box.tasks('job copy/ws', 'aggregate')).json.output).toBe(box.path('job copy/out/birds.md'));
   expect(Object.values(textsIn(box.path('job copy/made')))).toEqual([1, 2, 3].map((n) => `- bird${n}: seen\n`));
   expect(box.paid()).toEqual(Object.keys(ALL));
-  expect(textsIn(box.path('job'))).toEqual(before);
+  expect(original()).toEqual(before);
   lease.release();
 });
 

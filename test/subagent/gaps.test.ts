@@ -23,7 +23,7 @@ describe('a source that the model fails on', () => {
     ['only invisible characters', '\u200b\ufeff', 2, /empty/],
     ['a filtered reply', { content: '- half', finish: 'content_filter' }, 1, /declined/],
     ['a cut-off reply', { content: '- half', finish: 'length' }, 1, /cut off/],
-    ['a 500 of its own', { status: 500 }, 3, /500/],
+    ['a 500 of its own', { status: 500 }, 4, /500/],
     ['an empty reply', '', 2, /empty/],
     ['a null reply', { content: null }, 2, /empty/],
     ['only a think block', '<think>Hm.</think>', 2, /empty/],
@@ -57,7 +57,7 @@ describe('a source that the model fails on', () => {
       7,
       [job.path(noteFile(number))],
     ]);
-    expect(timesAsked(job.asked(), number)).toBeLessThan(5);
+    expect(timesAsked(job.asked(), number)).toBeLessThanOrEqual(5);
   });
 
   test.each([
@@ -130,13 +130,14 @@ describe('the breaker', () => {
     expect([states(result).read, counts(result).shared, result.json.gaps.length]).toEqual(['need_user', 8, 32]);
   });
 
-  test('is tripped by an outage, which makes no gap of the sources in flight', async () => {
+  test('is not tripped by an outage, which makes no gap of the sources in flight', async () => {
     let isDown = true;
-    const job = await notesJob(60, (number) => (isDown && number > 20 ? { status: 503 } : undefined));
+    const job = await notesJob(60, (number) => (isDown && number > 20 ? { status: 503 } : undefined), {
+      settings: { model: { outage_minutes: 0 }, breaker: { network_wait_seconds: 0 } },
+    });
     const result = await job.run();
-    expect([states(result).read, result.json.gaps.filter(({ state }) => state === 'failed')]).toEqual(['blocked', []]);
+    expect([states(result).read, result.json.gaps.filter(({ state }) => state === 'failed')]).toEqual(['partial', []]);
     isDown = false;
-    await job.tasks('retry', 'read');
     expect(counts(await job.run()).shared).toBe(60);
   });
 });

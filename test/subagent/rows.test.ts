@@ -63,7 +63,7 @@ describe('rows', () => {
       /"spam".*bug, billing/,
     ],
     ['is filtered', (_, tickets) => (tickets.includes(8) ? FILTERED : undefined), 3, /filtered/],
-    ['makes the server fail', (_, tickets) => (tickets.includes(8) ? { status: 500 } : undefined), 8, /500/],
+    ['makes the server fail', (_, tickets) => (tickets.includes(8) ? { status: 500 } : undefined), 11, /500/],
     ['makes the reply prose', (_, tickets) => (tickets.includes(8) ? 'Here you are.' : undefined), 4, /not JSON/],
   ])('a row that %s is a named gap, and no other is', async (_, reply, most, reason) => {
     const job = await ticketsJob(15, reply);

@@ -120,6 +120,30 @@ test('a source that alone gets a 500 is a gap, and no outage', async () => {
   expect(box.requests.filter(({ text }) => text.includes('NOTE 3'))).toHaveLength(4);
 });
 
+test.each([
+  ['a 429', { status: 429, headers: { 'retry-after-ms': '1' } }],
+  ['a 503', { status: 503, headers: { 'retry-after-ms': '1' } }],
+])('a source that alone gets %s is a gap, and the others go on', async (_name, refusal) => {
+  const reply = (number) => (number === 2 ? refusal : sleep(number ? 60 : 0));
+  const box = await job(reply, { subtasks: 1, each: 8, model: { parallel: 2 } });
+  expect((await box.run()).json.gaps).toMatchObject([{ source: expect.stringContaining('2.txt') }]);
+});
+
+test('a server that is overloaded for real work is waited for, though it would answer one word', async () => {
+  let refusals = 0;
+  const box = await job((number) => (number > 2 && ++refusals <= 6 ? { status: 529 } : undefined), { subtasks: 1 });
+  expect((await box.run()).json.complete).toBe(true);
+  expect(box.requests.filter(({ text }) => !text.includes('NOTE'))).toEqual([]);
+});
+
+test('a call that is paid for and fails is not sent again past a cap', async () => {
+  const broken = { content: 'Half', finish: 'error', usage: { prompt_tokens: 900, completion_tokens: 100 } };
+  const options = { subtasks: 1, each: 2, plan: { budget: { tokens: 1000 } } };
+  const box = await job((number) => (number === 2 ? broken : undefined), options);
+  expect((await box.run()).json.subtasks).toMatchObject([{ cause: 'budget' }]);
+  expect(box.requests).toHaveLength(2);
+});
+
 describe('a rate limit', () => {
   test('fails nothing, even before the first answer', async () => {
     const box = await job(
@@ -165,6 +189,13 @@ describe('time limits', () => {
     const box = await job(reply, { subtasks: 1, each: 17, model: { timeout_seconds: 1.5 } });
     expect((await box.run()).json.complete).toBe(true);
     expect(box.requests).toHaveLength(17);
+  });
+
+  test("of the hop leave out a call's silence", async () => {
+    const options = { subtasks: 1, each: 2, subtask: { timeout_seconds: 1.5 }, model: { stall_seconds: 0.1 } };
+    const box = await job((number, index) => (number === 2 ? sleep(index < 5 ? 9000 : 0) : undefined), options);
+    expect((await box.run()).json.complete).toBe(true);
+    expect(box.journal('s1').filter(({ type }) => type === 'hop_stop')).toEqual([]);
   });
 
   test('end a call that is never answered, and it is sent again', async () => {

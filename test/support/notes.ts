@@ -13,6 +13,7 @@ export async function notesJob(count, reply = () => undefined, { subtask, others
   const flight = { now: 0, peak: 0 };
   const order = [];
   const model = await modelServer(async (request) => {
+    if (request.text === 'Reply with the word: ready') return 'ready';
     const number = Number(/NOTE (\d+)/.exec(request.text)[1]);
     order.push(number);
     flight.peak = Math.max(flight.peak, ++flight.now);

@@ -100,7 +100,9 @@ function msUntil(reset: string, headers: Pick<Headers, 'get'>): number {
 export function noteTold(allowance: Allowance, told: Told, totals: Amounts, now: number): void {
   for (const measure of MEASURES) {
     const [account, news, asOf] = [allowance[measure], told[measure], totals[measure]];
-    if (news && asOf >= (account.told?.asOf ?? 0))
-      account.told = { asOf, left: news.left, resetAt: now + news.resetMs };
+    if (asOf < (account.told?.asOf ?? 0)) continue;
+    if (news) account.told = { asOf, left: news.left, resetAt: now + news.resetMs };
+    // Some servers send these headers only with a refusal.
+    else if (account.told && asOf - account.told.asOf > account.told.left) account.told = undefined;
   }
 }

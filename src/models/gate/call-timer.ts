@@ -5,6 +5,8 @@ import { addressOf, type Endpoint } from '../endpoint.js';
 import type { ModelReply, ModelRequest } from '../model.js';
 
 const TICK_MS = 250;
+/** A stream of keep-alives may be a model that thinks, so it gets this many times as long as a silent one. */
+const KEPT_ALIVE = 10;
 
 export type Send = (request: ModelRequest) => Promise<ModelReply>;
 
@@ -19,6 +21,8 @@ export interface Timing {
   queuedUntil(stage: Stage): number;
   /** At each tick of that stage. */
   onReading(): void;
+  /** At each tick while there has been no output for `stall_seconds`. */
+  onSilent(since: number): void;
   onHeaders(headers: Pick<Headers, 'get'>): void;
   /** At most once in a tick. */
   onOutput(): void;
@@ -58,12 +62,20 @@ export async function timed(
     catchUp();
     if (stage === 'reading') timing?.onReading();
     const allowedMs = timing?.silenceMs(stage) ?? (stage === 'sent' ? Infinity : stall_seconds * 1000);
+    const idleMs = steadyClock() - (outputAt ?? startedAt);
+    if (idleMs >= stall_seconds * 1000) timing?.onSilent(outputAt ?? startedAt);
+    const isKeptAlive = stage === 'writing' && idleMs >= KEPT_ALIVE * stall_seconds * 1000 && idleMs >= allowedMs;
     if (steadyClock() - startedAt >= timeout_seconds * 1000) {
       const cure = 'If the model is just slow, raise model.timeout_seconds.';
       stop(new Fault('network', `${addressOf(endpoint)} timed out after ${timeout_seconds} s. ${cure}`));
-    } else if (isStream !== false && steadyClock() - lastSignAt >= allowedMs) {
+    } else if (isStream !== false && (isKeptAlive || steadyClock() - lastSignAt >= allowedMs)) {
       const cure = 'If the model is just slow, raise model.stall_seconds.';
-      stop(new Fault('network', `${addressOf(endpoint)} sent nothing for ${Math.ceil(allowedMs / 1000)} s. ${cure}`));
+      stop(
+        new Fault(
+          'network',
+          `${addressOf(endpoint)} sent nothing for ${Math.round(Math.max(1, idleMs / 1000))} s. ${cure}`,
+        ),
+      );
     }
   }
 

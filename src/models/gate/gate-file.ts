@@ -20,12 +20,16 @@ const stateSchema = z.object({
   pace: paceSchema,
   allowance: allowanceSchema,
   trouble: troubleSchema.optional(),
+  /** When the latest call that was answered had been sent. */
+  answeredAt: z.number().optional(),
   outageEndedAt: z.number().optional(),
   /** Every call since then has been throttled. */
   throttledSince: z.number().optional(),
   gaveUp: z.object({ at: z.number(), message: z.string() }).optional(),
   /** How often each request has failed, by its digest, latest last. */
   failures: z.array(z.tuple([z.string(), z.number()])),
+  /** The requests that have failed while the server answered others. */
+  atFault: z.array(z.string()),
   /** The latest output of any call, and when that call was sent. */
   heard: z.object({ at: z.number(), sentAt: z.number() }).optional(),
   /** The same for a call whose prompt the server is reading. */
@@ -35,7 +39,13 @@ const stateSchema = z.object({
 });
 export type GateState = z.infer<typeof stateSchema>;
 
-const newState = (): GateState => ({ changedAt: 0, pace: newPace(), allowance: newAllowance(), failures: [] });
+const newState = (): GateState => ({
+  changedAt: 0,
+  pace: newPace(),
+  allowance: newAllowance(),
+  failures: [],
+  atFault: [],
+});
 
 /**
  * What all the processes of a workspace know of one server. Nothing is synced, since all of it can be learnt again.
@@ -109,7 +119,7 @@ export class GateFile {
     try {
       const state = stateSchema.parse(JSON.parse(readFileSync(this.file, 'utf8')));
       const isStale = Math.max(state.changedAt, state.pace.nextAt) < this.openedAt - STALE_MS;
-      return isStale || state.changedAt > steadyClock() ? newState() : state;
+      return isStale || state.changedAt > steadyClock() ? { ...newState(), silence: state.silence } : state;
     } catch {
       return newState();
     }

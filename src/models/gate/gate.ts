@@ -12,20 +12,19 @@ import { type Applicant, admit, dueAt, type Ticket } from './admission.js';
 import { correctTokens, isLimited, type Stated } from './allowance.js';
 import { type Send, timed } from './call-timer.js';
 import { GateFile, type GateState } from './gate-file.js';
-import { failuresOf, noteAnswer, noteFailure, noteThrottle, Outage } from './outcomes.js';
+import { failuresOf, noteAnswer, noteAtFault, noteFailure, noteThrottle, Outage } from './outcomes.js';
+import { afterFailure, afterThrottle, isRefusedAlone, type Setback, wasOvertaken } from './suspicion.js';
 import { timingOf } from './timing.js';
-import { type Patience, pauseAfter } from './trouble.js';
+import type { Patience } from './trouble.js';
 import { type ServerWait, WaitNotices } from './wait-notices.js';
 
 const POLL_MS = 100;
+/** A rate is measured by the count of calls, so the first are shared at once. Later, a few that are late matter little. */
+const COUNTED_AT_ONCE = 32;
 const CONTROL = {
   messages: [{ role: 'user', content: 'Reply with the word: ready' }],
   maxTokens: 16,
 } satisfies ModelRequest;
-/** How often a request may fail while the server answers others. It depends on whether the server took the blame. */
-const TRIES = { unexplained: 2, ofServer: 10 };
-/** A request that has failed this often is no longer used as a probe. */
-const SUSPECT_AFTER = { unexplained: 2, ofServer: 3 };
 
 export interface GateOptions {
   /** The workspace's `run` folder. */
@@ -40,27 +39,34 @@ interface Call {
   request: ModelRequest;
   tokens(): number;
   digest(): string;
-  failed?: { fault: Fault; at: number; count: number };
+  failed?: Setback;
+  throttled?: Setback;
 }
 
-/** Paces the calls to one server, and holds them while it is down. All the processes of a workspace share its state. */
+/** Paces the calls to one model on one server, and holds them while it is down. All the processes of a workspace share its state. */
 export class Gate {
   private readonly file: GateFile;
   private readonly rules: Stated & Patience & { address: string };
   private readonly notices: WaitNotices;
   private readonly openedAt = steadyClock();
+  private tickets = 0;
   private isProven = false;
   private lastOutputTokens = 0;
 
   constructor(
     private readonly endpoint: Endpoint,
-    private readonly options: GateOptions & { send: Send; firstPauseMs: number; waits?: WaitClock },
+    private readonly options: GateOptions & {
+      send: Send;
+      beforeResend(): void;
+      firstPauseMs: number;
+      waits?: WaitClock;
+    },
   ) {
     const { requests_per_minute, tokens_per_minute, outage_minutes } = endpoint.settings;
     const stated = { requests_per_minute, tokens_per_minute };
     const address = addressOf(endpoint);
-    // Another key is another account, with limits of its own.
-    const account = digestOf(JSON.stringify([address, endpoint.key, stated])).slice(0, 8);
+    // Providers limit each account and model by itself, and one model may be down while another answers.
+    const account = digestOf(JSON.stringify([address, endpoint.key, endpoint.model, stated])).slice(0, 8);
     this.file = new GateFile(options.run, `${safeName(new URL(address).host)}-${account}`);
     this.rules = { ...stated, address, firstPauseMs: options.firstPauseMs, outageMs: outage_minutes * 60_000 };
     this.notices = new WaitNotices(this.rules, (wait) => options.onWait?.(wait));
@@ -73,8 +79,9 @@ export class Gate {
       tokens: once(() => estimateRequest(request)),
       digest: once(() => digestOf(JSON.stringify(request.messages)).slice(0, 12)),
     };
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
       const ticket = await this.turnOf(call);
+      if (!isFirst) this.options.beforeResend();
       const isControl = ticket.probe === 'control';
       const sent = isControl ? { ...CONTROL, signal: request.signal } : request;
       const credit = (from: number, to: number): void => this.credit(call, from, to);
@@ -82,6 +89,7 @@ export class Gate {
         ...call,
         ticket,
         credit,
+        creditHop: (from, to) => this.hasAnswered() && this.credit({}, from, to),
         stallMs: this.endpoint.settings.stall_seconds * 1000,
       });
       try {
@@ -121,24 +129,27 @@ export class Gate {
 
   /** Throws the request's own fault, once the server has shown that it answers others. */
   private applicantOf(call: Call, state: GateState): Applicant {
-    const { trouble, outageEndedAt = 0 } = state;
+    const { failed, throttled } = call;
     const isCounted = isLimited(state.allowance, this.rules);
     const size = { requests: 1, tokens: isCounted ? call.tokens() + this.lastOutputTokens : 0 };
-    if (!call.failed)
-      return { size, isHeld: Boolean(trouble?.failedProbes) && this.hasAnswered(), isSuspect: false, notBefore: 0 };
-    const { fault, at, count } = call.failed;
-    const wasOutage = outageEndedAt >= at;
-    const blame = wasOutage || fault.blame === 'server' ? 'ofServer' : 'unexplained';
-    const isHeld = trouble !== undefined && (trouble.since <= at || trouble.failedProbes > 0);
-    if (!isHeld && count >= TRIES[blame]) throw new Fault(fault.kind, fault.message, { cause: fault });
-    const pauseMs = fault.retryAfterMs ?? (wasOutage ? 0 : pauseAfter(count, this.rules));
-    return { size, isHeld, isSuspect: count >= SUSPECT_AFTER[blame], notBefore: at + pauseMs };
+    const standing = failed
+      ? afterFailure(state, failed, this.rules)
+      : throttled && afterThrottle(state, throttled, this.rules);
+    if (standing === 'own') throw this.ownFault(call, (failed ?? (throttled as Setback)).fault);
+    const isHeld = Boolean(state.trouble?.failedProbes) && this.hasAnswered();
+    return { size, isHeld, mayBeOwn: !failed, needsControl: false, notBefore: 0, ...standing };
+  }
+
+  /** It no longer blames the server, so the request can end as a gap. */
+  private ownFault(call: Call, fault: Fault): Fault {
+    this.file.changeSoon((state) => noteAtFault(state, call.digest()));
+    return new Fault(fault.kind, fault.message, { cause: fault });
   }
 
   /** Undefined if another process was quicker. While nothing limits the calls, no lock is taken. */
   private async ticketFor(seen: GateState, applicant: Applicant): Promise<Ticket | undefined> {
     const { rules, file } = this;
-    if (seen.pace.limit || applicant.isHeld || isLimited(seen.allowance, rules)) {
+    if (this.tickets++ < COUNTED_AT_ONCE || seen.pace.limit || applicant.isHeld || isLimited(seen.allowance, rules)) {
       return file.change((state) =>
         dueAt(state, applicant) <= steadyClock() ? admit(state, applicant, rules, steadyClock()) : undefined,
       );
@@ -172,18 +183,36 @@ export class Gate {
 
   private async onFailure(call: Call, ticket: Ticket, fault: Fault): Promise<void> {
     const { rules, file } = this;
-    if (fault instanceof Throttled)
-      return file.change((state) => noteThrottle(state, { ticket, fault, rules }, steadyClock()));
-    const isWaitedFor = this.hasAnswered();
     const digest = ticket.probe === 'control' ? undefined : call.digest();
-    const at = await file.change((state) => {
+    const { atFault, trouble } = file.read();
+    const isKnown = digest !== undefined && atFault.includes(digest) && !trouble?.failedProbes;
+    const at = steadyClock();
+    const overtakenAfter = (last: Setback | undefined): number =>
+      last ? last.overtaken + Number(wasOvertaken(file.read(), last)) : 0;
+    if (fault instanceof Throttled) {
+      if (isKnown) throw this.ownFault(call, fault);
+      const last = call.throttled;
+      const count = last && !wasOvertaken(file.read(), last) ? last.count + 1 : 1;
+      // After a control that was refused too, the request itself goes again.
+      const throttled = digest ? { fault, at, count, overtaken: overtakenAfter(last) } : last && { ...last, count: 0 };
+      call.throttled = throttled;
+      if (digest) call.failed = undefined;
+      if (digest && throttled && isRefusedAlone(throttled)) return;
+      return file.change((state) => noteThrottle(state, { ticket, fault, rules }, steadyClock()));
+    }
+    const isWaitedFor = this.hasAnswered() && !isKnown;
+    const last = call.failed;
+    const isNew = digest !== undefined && !(last && trouble && trouble.since <= last.at);
+    const notedAt = await file.change((state) => {
       const now = steadyClock();
-      noteFailure(state, { ticket, fault, rules, digest, isWaitedFor }, now);
+      noteFailure(state, { ticket, fault, rules, digest, isNew, isWaitedFor }, now);
       return now;
     });
-    if (!isWaitedFor) throw fault;
-    if (digest)
-      call.failed = { fault, at, count: Math.max(failuresOf(file.read(), digest), (call.failed?.count ?? 0) + 1) };
+    if (!isWaitedFor && digest) throw isKnown ? this.ownFault(call, fault) : fault;
+    call.throttled = undefined;
+    if (!digest) return;
+    const count = Math.max(failuresOf(file.read(), digest), (last?.count ?? 0) + Number(!trouble?.isOutage));
+    call.failed = { fault, at: notedAt, count, overtaken: overtakenAfter(last) };
   }
 
   private hasAnswered(): boolean {
@@ -202,10 +231,10 @@ export class Gate {
     return outsideTimeLimits(request.signal, this.options.waits?.during(wait) ?? wait);
   }
 
-  private credit({ request }: Call, from: number, to: number): void {
+  private credit({ request }: Partial<Call>, from: number, to: number): void {
     const offset = performance.now() - steadyClock();
     this.options.waits?.credit(from + offset, to + offset);
-    creditTimeLimits(request.signal, from + offset, to + offset);
+    creditTimeLimits(request?.signal, from + offset, to + offset);
   }
 }
 

@@ -2,7 +2,7 @@ import { Fault } from '../../system/errors.js';
 import type { Ticket } from './admission.js';
 import type { GateState } from './gate-file.js';
 import { newPace, noteRefused } from './pace.js';
-import { isOverdue, type Patience, troubleAfter } from './trouble.js';
+import { type Patience, troubleAfter } from './trouble.js';
 import { timeOf } from './wait-notices.js';
 
 // What the end of a call changes in a gate's state.
@@ -10,6 +10,8 @@ import { timeOf } from './wait-notices.js';
 const FAILURES_KEPT = 64;
 /** A limit for each minute may rightly refuse every call for that long. */
 const LEAST_THROTTLE_MS = 65_000;
+/** A person may have raised the limit meanwhile, so one call is tried this often whatever wait was named. */
+const LONGEST_HOLD_MS = 5 * 60_000;
 
 /** The server has taken no call for `model.outage_minutes`. */
 export class Outage extends Fault {
@@ -34,38 +36,53 @@ export function noteAnswer(
 ): void {
   const { trouble } = state;
   state.heard = { sentAt, at };
+  state.answeredAt = Math.max(sentAt, state.answeredAt ?? 0);
   state.throttledSince = undefined;
   if (digest) state.failures = state.failures.filter(([known]) => known !== digest);
+  if (digest) state.atFault = state.atFault.filter((known) => known !== digest);
   // A server that is shutting down still finishes the calls that it has.
   if (!trouble || sentAt < trouble.since) return;
   if (trouble.isOutage) state.outageEndedAt = at;
   state.trouble = undefined;
 }
 
+export function noteAtFault(state: GateState, digest: string): void {
+  state.atFault = [...state.atFault.filter((known) => known !== digest).slice(1 - FAILURES_KEPT), digest];
+}
+
 export function noteThrottle(state: GateState, { ticket, fault, rules }: Failed, now: number): void {
-  noteRefused(state.pace, { sentAt: ticket.sentAt, waitMs: fault.retryAfterMs }, now);
+  const patienceMs = Math.max(rules.outageMs, LEAST_THROTTLE_MS);
+  const waitMs = fault.retryAfterMs && Math.min(fault.retryAfterMs, patienceMs, LONGEST_HOLD_MS);
+  noteRefused(state.pace, { sentAt: ticket.sentAt, waitMs }, now);
   const since = state.throttledSince ?? now;
   state.throttledSince = since;
-  if (now - since >= Math.max(rules.outageMs, LEAST_THROTTLE_MS))
+  if (now - since >= patienceMs)
     giveUp(state, `${rules.address} has refused every call since ${timeOf(since)}`, fault, now);
 }
 
 export function noteFailure(
   state: GateState,
-  { ticket, fault, rules, digest, isWaitedFor }: Failed & { digest?: string; isWaitedFor: boolean },
+  {
+    ticket,
+    fault,
+    rules,
+    digest,
+    isNew,
+    isWaitedFor,
+  }: Failed & { digest?: string; isNew: boolean; isWaitedFor: boolean },
   now: number,
 ): void {
-  if (digest) {
+  // A failure in an outage says nothing of the request.
+  if (digest && !state.trouble?.isOutage) {
     const others = state.failures.filter(([known]) => known !== digest).slice(1 - FAILURES_KEPT);
     state.failures = [...others, [digest, failuresOf(state, digest) + 1]];
   }
   // A call that was in flight when the wait was given up, or a control that was overtaken, starts no new one.
   if (!isWaitedFor || ticket.sentAt <= (state.gaveUp?.at ?? -1) || !(digest || state.trouble)) return;
-  const failure = { probe: ticket.probe, waitMs: fault.retryAfterMs };
+  const failure = { probe: ticket.probe, isNew, waitMs: fault.retryAfterMs };
   const trouble = troubleAfter(state.trouble, failure, { patience: rules, now });
   state.trouble = trouble;
-  if (ticket.probe === 'control' && isOverdue(trouble, rules, now))
-    giveUp(state, `${rules.address} has not answered since ${timeOf(trouble.since)}`, fault, now);
+  if (ticket.isLast) giveUp(state, `${rules.address} has not answered since ${timeOf(trouble.since)}`, fault, now);
 }
 
 /** Every call that waits now throws this. The next run starts afresh. */

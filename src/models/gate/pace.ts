@@ -59,6 +59,8 @@ export function noteSent(pace: Pace, now: number): void {
     pace.marks = [...recent, { at: now, taken: pace.taken }];
   }
   pace.taken++;
+  // Another process has told of it late, and it belongs to a round that is over.
+  if (last && pace.limit && now < last.at) return void last.taken++;
   const gapMs = gapOf(pace, now);
   // A timer that fires late must not slow the pace.
   if (gapMs >= 1) pace.nextAt = Math.max(pace.nextAt, now - gapMs / 4) + gapMs;

@@ -1,6 +1,6 @@
 import { steadyClock } from '../../system/clock.js';
 import type { Ticket } from './admission.js';
-import { noteTold, toldIn } from './allowance.js';
+import { isLimited, noteTold, toldIn } from './allowance.js';
 import type { Timing } from './call-timer.js';
 import type { GateFile } from './gate-file.js';
 import { failuresOf } from './outcomes.js';
@@ -18,10 +18,12 @@ interface TimedCall {
   stallMs: number;
   /** Takes a stretch of time out of the limits of the step and the hop. */
   credit(from: number, to: number): void;
+  /** Out of the hop's alone. */
+  creditHop(from: number, to: number): void;
 }
 
 /** Times one call by what the server's other calls have shown, and tells them what this one shows. */
-export function timingOf(file: GateFile, { ticket, tokens, digest, stallMs, credit }: TimedCall): Timing {
+export function timingOf(file: GateFile, { ticket, tokens, digest, stallMs, credit, creditHop }: TimedCall): Timing {
   const { sentAt, totals, probe } = ticket;
   let queuedUntil = sentAt;
   return {
@@ -46,13 +48,15 @@ export function timingOf(file: GateFile, { ticket, tokens, digest, stallMs, cred
       }
       return queuedUntil;
     },
+    onSilent: (since) => creditHop(since, steadyClock()),
     onReading() {
       const reading = { sentAt, at: steadyClock() };
       file.changeSoon((state) => Object.assign(state, { reading }));
     },
     onHeaders(headers) {
       const told = toldIn(headers);
-      if (told) void file.change((state) => noteTold(state.allowance, told, totals, steadyClock()));
+      if (told || isLimited(file.read().allowance, {}))
+        void file.change((state) => noteTold(state.allowance, told ?? {}, totals, steadyClock()));
     },
     onOutput() {
       const heard = { sentAt, at: steadyClock() };

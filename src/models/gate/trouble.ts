@@ -9,9 +9,12 @@ const PROBES_OF_AN_OUTAGE = 3;
 /** A call has failed, and none that was sent since has been answered. */
 export const troubleSchema = z.object({
   since: z.number(),
+  /** How many different requests have failed. */
+  requests: z.number(),
   probes: z.number(),
   failedProbes: z.number(),
   probeAt: z.number(),
+  hasFailedControl: z.boolean().optional(),
   isOutage: z.boolean(),
 });
 export type Trouble = z.infer<typeof troubleSchema>;
@@ -30,14 +33,23 @@ export function pauseAfter(failures: number, { firstPauseMs }: Patience): number
 
 export function troubleAfter(
   before: Trouble | undefined,
-  { probe, waitMs = 0 }: { probe?: Probe; waitMs?: number },
+  { probe, isNew, waitMs = 0 }: { probe?: Probe; isNew: boolean; waitMs?: number },
   { patience, now }: { patience: Patience; now: number },
 ): Trouble {
-  const fresh = { since: now, probes: 0, failedProbes: 0, probeAt: now + pauseAfter(1, patience), isOutage: false };
-  const trouble = { ...(before ?? fresh) };
+  const fresh = {
+    since: now,
+    requests: 0,
+    probes: 0,
+    failedProbes: 0,
+    probeAt: now + pauseAfter(1, patience),
+    isOutage: false,
+  };
+  const trouble: Trouble = { ...(before ?? fresh) };
   trouble.probeAt = Math.max(trouble.probeAt, now + Math.min(waitMs, patience.outageMs));
+  trouble.requests += Number(isNew);
   if (!before || !probe) return trouble;
   trouble.failedProbes++;
+  trouble.hasFailedControl ||= probe === 'control';
   trouble.isOutage ||= probe === 'control' || trouble.failedProbes >= PROBES_OF_AN_OUTAGE;
   return trouble;
 }

@@ -28,8 +28,9 @@ export class WaitNotices {
       this.show({ kind: 'outage', text });
     } else if (!(call.isHeld && trouble) && call.waitMs >= NOTABLE_MS) {
       this.waitedAt = steadyClock();
+      const next = pace.nextAt - steadyClock() > 2 * 60_000 ? ` The next goes at ${timeOf(pace.nextAt)}.` : '';
       const cause = pace.limit ? 'has refused calls over its rate limit' : 'has a rate limit';
-      this.show({ kind: 'rate', text: `${address} ${cause}, so they wait their turn.` });
+      this.show({ kind: 'rate', text: `${address} ${cause}, so they wait their turn.${next}` });
     }
   }
 

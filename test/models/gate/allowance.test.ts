@@ -55,3 +55,10 @@ test('stated rates space the calls, by the tokens that they really used', () => 
   correctTokens(allowance, 300, stated);
   expect(allowedAt(allowance, CALL)).toBe(2020);
 });
+
+test('headers that came only with a refusal are dropped at the first answer without them', () => {
+  const allowance = newAllowance();
+  noteTold(allowance, { requests: { left: 0, resetMs: 1000 } }, spend(allowance, CALL, {}, 0), 0);
+  noteTold(allowance, {}, spend(allowance, CALL, {}, 1000), 1010);
+  expect(allowedAt(allowance, CALL)).toBe(1000);
+});

@@ -52,12 +52,15 @@ test('the first call to stall names the setting', async () => {
   await expect(model.complete(say('First'))).rejects.toThrow(/sent nothing for 1 s.*model.stall_seconds/);
 });
 
-test('keep-alives do not outlast the time-out', async () => {
+test.each([
+  [{ timeout_seconds: 0.3 }, /timed out after 0.3 s.*model.timeout_seconds/],
+  [{ stall_seconds: 0.05 }, /sent nothing for .*model.stall_seconds/],
+])('keep-alives do not outlast %j', async (limits, message) => {
   const ping = async (out) => {
     for (open(out); !out.destroyed; await sleep(20)) out.write(': ping\n\n');
   };
-  const model = await modelOf([ping], { timeout_seconds: 0.3 });
-  await expect(model.complete(say('First'))).rejects.toThrow(/timed out after 0.3 s.*model.timeout_seconds/);
+  const model = await modelOf([ping], limits);
+  await expect(model.complete(say('First'))).rejects.toThrow(message);
 });
 
 test('a long prompt may be read in silence', async () => {
