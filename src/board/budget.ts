@@ -106,12 +106,13 @@ const MULTIPLES: Record<Measure, Record<string, number>> = {
 /** `2M`, which is tokens, or any of `tokens=2M,cost=5,time=30m,hops=300`. */
 export function parseBudget(text: string): Budget {
   const budget: Budget = {};
-  for (const part of text.toLowerCase().split(/,(?=\s*[a-z])/)) {
+  const spelt = text.toLowerCase().replace(/(cost\s*[=:]\s*)?\$/g, 'cost=');
+  for (const part of spelt.split(/,(?=\s*[a-z])/)) {
     const [, name = 'tokens', digits, unit = ''] =
       /^\s*(?:(\w+)\s*[=:]\s*)?(\d[\d_]*(?:,\d{3})*(?:\.\d*)?)([a-z]?)\s*$/.exec(part) ?? [];
     const measure = MEASURES.find((known) => known === (name === 'time' ? 'seconds' : name));
     const amount = measure && Number(digits?.replace(/[_,]/g, '')) * (MULTIPLES[measure][unit] ?? Number.NaN);
-    if (!measure || !amount) {
+    if (!measure || !amount || (measure === 'tokens' && amount < 1)) {
       throw new InputError(
         `--budget: cannot read "${part}". Give tokens, as in 2M, or tokens=2M,cost=5,time=30m,hops=300.`,
       );

@@ -115,6 +115,11 @@ export function shortProblem({ cause, gaps, problem, server_wait }: SubtaskView,
   return cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : problem;
 }
 
+/** One sentence for each kind of wait, however many subtasks share it. */
+export function serverWaits(views: SubtaskView[]): string[] {
+  return [...new Map(views.flatMap(({ server_wait: wait }) => (wait ? [[wait.kind, wait.text]] : []))).values()];
+}
+
 /** A status file that was cleaned up is not a broken one. */
 export function viewIn(project: Project | undefined, tracked: TrackedSubtask): SubtaskView {
   if (project?.cleaned_at && !existsSync(tracked.subtask.files.status))

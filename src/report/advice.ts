@@ -37,7 +37,7 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
           .join(', '),
       moves: movesFor(view, stoppers(view)).map((move) => ({
         move,
-        command: commandLine(workspace, 'tasks', ...wordsOf(move, view.id)),
+        command: commandLine(workspace, 'tasks', ...wordsOf(move, view)),
       })),
     })),
     more: Math.max(0, stuck.length - LINES_SHOWN),
@@ -90,9 +90,20 @@ export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
   }
 }
 
-export function wordsOf(move: Move, id: string): string[] {
+/** A bare amount is tokens. */
+function measureIn(problem: string): string {
+  return problem.includes('$')
+    ? 'cost='
+    : / seconds is/.test(problem)
+      ? 'time='
+      : / hops is/.test(problem)
+        ? 'hops='
+        : '';
+}
+
+export function wordsOf(move: Move, { id, problem }: SubtaskView): string[] {
   if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
-  if (move === 'budget') return ['retry', id, '--budget', 'AMOUNT'];
+  if (move === 'budget') return ['retry', id, '--budget', `${measureIn(problem ?? '')}AMOUNT`];
   if (move === 'answer') return [move, id, 'TEXT'];
   return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];
 }

@@ -1,4 +1,4 @@
-import { type Budget, MEASURES, overBudget, type Spent } from '../board/budget.js';
+import { type Budget, describeAmount, MEASURES, overBudget, type Spent } from '../board/budget.js';
 import { type Project, subtasksOf, updateProject } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -11,6 +11,8 @@ import type { Settings } from '../workspace/settings.js';
 import { refuseSubagent } from './nesting.js';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
+
+const HIGHER = 'Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.';
 
 /** What a project and each of its subtasks have spent. */
 class Spending {
@@ -53,6 +55,17 @@ class Spending {
     }
   }
 
+  /** Lowering a cap to what is spent already is a slip, such as 5 for cost=5. */
+  refuseIfSpent({ budget }: Project, caps: Budget): void {
+    const lowered = MEASURES.filter((measure) => (caps[measure] ?? Infinity) < (budget[measure] ?? Infinity));
+    const measure = lowered.find((one) => overBudget('project', caps, this.total, [one]));
+    if (!measure) return;
+    const [cap, spent] = [describeAmount(measure, caps[measure] ?? 0), describeAmount(measure, this.total[measure])];
+    throw new InputError(
+      `--budget: ${cap} is too little, so nothing was changed. The project has spent ${spent}. ${HIGHER}`,
+    );
+  }
+
   /** The subtasks that a cap stopped, and that now have room. */
   freedIn(project: Project): Tracked[] {
     const withRoom = new Set(project.subtasks.filter((plan) => !this.capOn(project, plan)).map(({ id }) => id));
@@ -79,14 +92,13 @@ export async function setBudget(workspace: Workspace, project: Project, caps: Bu
   const spending = new Spending(workspace, project);
   const isHeld = spending.subtasks.some(({ subtask, progress }) => subtask.id === id && progress.cause === 'budget');
   const changed = await updateProject(workspace, project.name, (stored) => {
+    if (id === undefined) spending.refuseIfSpent(stored, caps);
     spending.setCaps(stored, caps, id);
     const plan = isHeld && stored.subtasks.find((one) => one.id === id);
     const reason = plan && spending.capOn(stored, plan);
     if (!reason) return;
     const refused = Object.keys(caps).length > 0 ? 'That is too little, so nothing was changed. ' : '';
-    throw new InputError(
-      `${refused}${reason} Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`,
-    );
+    throw new InputError(`${refused}${reason} ${HIGHER}`);
   });
   if (Object.keys(caps).length > 0) await reopen(spending.freedIn(changed).filter(({ subtask }) => subtask.id !== id));
   return changed;

@@ -16,8 +16,10 @@ export function describeIssue(issue: z.core.$ZodIssue): string[] {
     );
   }
   const isMissing = issue.code === 'invalid_type' && issue.input === undefined;
+  const isQuoted = issue.code === 'invalid_type' && issue.expected === 'number' && /^[\d.]+$/.test(String(issue.input));
+  const cure = isQuoted ? '. Remove its quotes.' : '';
   return [
-    `${fieldName(issue.path)}: ${isMissing ? 'is missing. Add it.' : issue.message.replace('Invalid input: ', '')}`,
+    `${fieldName(issue.path)}: ${isMissing ? 'is missing. Add it.' : issue.message.replace('Invalid input: ', '')}${cure}`,
   ];
 }
 

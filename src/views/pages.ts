@@ -1,7 +1,7 @@
 import type { Budget, Spent } from '../board/budget.js';
 import { parentOf } from '../board/project.js';
 import { hasEnded, type State } from '../board/state.js';
-import type { SubtaskView } from '../board/view.js';
+import { type SubtaskView, serverWaits } from '../board/view.js';
 import { type NextStep, nextStepOf } from '../hosts/next-step.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { isWorthRetrying } from '../report/advice.js';
@@ -34,6 +34,8 @@ export interface Summary {
   /** How many of its subtasks wait for a person, and the first of them. */
   stuck: number;
   needs: Need[];
+  /** Why its calls wait for their server, if they do. */
+  waits: string[];
   /** How many subtasks a retry of all would take. */
   retriable: number;
   /** A merge that waits for a person, and the command that goes on with it. */
@@ -112,6 +114,7 @@ function summaryOf(workspace: Workspace, group: LiveProject): Summary {
     rest: describeRest(restOf(project, views, spent), 'en'),
     budget: project?.budget ?? {},
     created_at: project?.created_at,
+    waits: serverWaits(views),
     stuck: stuck.length,
     retriable: project ? stuck.filter(({ live }) => isWorthRetrying(live.view)).length : 0,
     needs: stuck.slice(0, NEEDS_SHOWN).map(needOf),

@@ -4,7 +4,7 @@ import { findProject, handWrittenSubtasks } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
-import type { SubtaskView } from '../board/view.js';
+import { type SubtaskView, serverWaits } from '../board/view.js';
 import { viewsOf, viewsOfProject } from '../board/view-cache.js';
 import { isMergeNext } from '../hosts/next-step.js';
 import { isDueForCleanup } from '../housekeeping/groups.js';
@@ -77,7 +77,7 @@ export function renderStatus(
     table: progressTable(views, language, width),
     spent: describeSpent(spent, language),
     rest: describeRest(restOf(project, views, spent), language),
-    waits: [...new Map(views.flatMap(({ server_wait: wait }) => (wait ? [[wait.kind, wait.text]] : []))).values()],
+    waits: serverWaits(views),
     advice: renderAdvice(workspace, views, language),
     merge,
     next: toMerge || nextCommand(workspace, { project, views }),

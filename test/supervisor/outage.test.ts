@@ -240,3 +240,12 @@ test('two models on two servers each get their own calls, and only their own key
   expect(box.requests.map(({ model }) => model)).toEqual(['scripted', 'scripted']);
   expect(strong.requests.map(({ model, headers }) => [model, headers.authorization])).toEqual([['big', undefined]]);
 });
+
+test('a slip in --budget changes nothing, and the hint names the measure', async () => {
+  const settings = { prices: { scripted: { input: 1000, output: 1000 } } };
+  const box = await job(() => undefined, { subtasks: 1, settings, plan: { budget: { cost: 0.01 } } });
+  expect((await box.cli(['tasks', 'run', '--file', 'plan.yaml', '--yes'])).stdout).toContain('--budget cost=AMOUNT');
+  const slip = await box.cli(['tasks', 'spawn', '--budget', '5']);
+  expect([slip.code, slip.stderr]).toEqual([2, expect.stringContaining('5 tokens is too little')]);
+  expect((await box.tasks('spawn', '--budget', '$5')).code).toBe(0);
+});

@@ -92,7 +92,7 @@ export class LiveTable {
     const { cells } = this;
     const { view } = entry;
     const [move] = movesFor(view, []);
-    const command = move ? `tasks ${shellWords(wordsOf(move, view.id))}` : 'tasks status';
+    const command = move ? `tasks ${shellWords(wordsOf(move, view))}` : 'tasks status';
     return [
       '',
       cells.paint(cells.cut(`${markOf(view)} ${view.name}: ${view.problem ?? ''}`, width).text, 'yellow'),

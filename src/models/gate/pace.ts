@@ -105,6 +105,8 @@ export function noteRefused(pace: Pace, { sentAt, waitMs }: { sentAt: number; wa
   limit.gapMs = (limit.poorRoundsInARow > 1 ? gaps.at(-1) : gaps.sort((a, b) => a - b)[0]) ?? SHORTEST_GAP_MS;
   // In a long round the pace has risen, and its average is below what the server allows.
   if (pace.limit && lengthOfRound(pace, now) > 1.5) limit.gapMs = Math.min(limit.gapMs, 1.2 * gapOf(pace, now));
+  // One refusal may be chance, and its round had the server's allowance for a burst. The next shows the rate.
+  if (limit.rounds <= 1) limit.gapMs = Math.min(limit.gapMs, SHORTEST_GAP_MS);
   if (limit.rounds <= 2) limit.firstGapMs = limit.gapMs;
 
   pace.limit = endsRound && isInVain(limit) ? restarted(limit) : limit;

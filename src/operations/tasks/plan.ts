@@ -102,6 +102,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   if (added)
     request.onNotice?.(fillTemplate(`${project.language}/notice.md`, { kind: 'added', project: project.name, added }));
 
+  for (const notice of isResumed ? [] : strayRoles(installed.settings)) request.onNotice?.(notice);
   const lacksModel = !request.redis && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
   if (lacksModel && estimateUse(project.subtasks, installed).calls > 0)
     request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
@@ -155,6 +156,17 @@ async function earlierRuns(
   if (written) return { runs: runsOfPlan(projects, asked.series, written.plan) };
   const runs = runsOfGoal(projects, asked);
   return { runs, known: request.fresh ? undefined : await earlierSplit(runs, asked, { ...installed, workspace }) };
+}
+
+/** Such a name is allowed, but beside named models it is more likely a slip, which would show only after the reading. */
+function strayRoles({ roles, models }: Installed['settings']): string[] {
+  const names = Object.keys(models);
+  return Object.entries(roles)
+    .filter(([, name]) => name && names.length > 0 && !names.includes(name))
+    .map(
+      ([role, name]) =>
+        `⚠️ roles.${role} is "${name}", which is not under models (${names.join(', ')}). The main server will be asked for it.`,
+    );
 }
 
 /** Warns that an edited plan starts a new project, and does not resume the unfinished one. */

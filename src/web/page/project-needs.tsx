@@ -56,6 +56,11 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
           </p>
         </Card>
       )}
+      {project.waits.length > 0 && (
+        <Card project={project}>
+          <p class="message">{project.waits.join(' ')}</p>
+        </Card>
+      )}
       {project.retriable > 1 && (
         <Card project={{ ...project, phase: 'person' }}>
           <p class="message">{project.retriable} subtasks are blocked or have gaps.</p>

@@ -20,7 +20,9 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
   const why =
     subtask.state === 'waiting'
       ? 'It depends on a subtask that was closed. Reopen that one, or close this.'
-      : subtask.problem;
+      : cause === 'outage'
+        ? `The whole project has stopped, and its work is kept. ${subtask.problem}`
+        : subtask.problem;
   return (
     <article class={`card need ${subtask.state}`} aria-label={subtask.name}>
       <header>

@@ -74,3 +74,9 @@ test('a server that refuses every fifth call, at any pace, does not slow it to a
   // Four calls in each second of waiting would be 240 a minute.
   expect(simulate(() => (++count % 5 ? 0 : 1000), { calls: 3000 }).perMinute).toBeGreaterThan(150);
 });
+
+test('one refusal costs only its wait', () => {
+  let count = 0;
+  // Without it, 160 calls take 10 s.
+  expect(simulate(() => (++count === 3 ? 8000 : 0), { calls: 160 }).perMinute).toBeGreaterThan((160 / 20) * 60);
+});
