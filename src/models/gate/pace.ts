@@ -8,13 +8,14 @@ const ROUND_CALLS = 20;
 const ROUND_MS = 15_000;
 /** A round with fewer calls is poor. */
 const FEW_CALLS = 10;
+const LEAST_TRUST = 0.2;
 const ROUNDS_KEPT = 5;
 /** Enough for a refusal to come back before the next call goes. */
 const SHORTEST_GAP_MS = 50;
 /** For a refusal that names no wait. */
 const GUESS_MS = { least: 250, first: 2000, most: 15_000 };
 /** A server that names a longer wait counts calls in a window, and does not refuse at random. */
-const WINDOW_WAIT_MS = 5000;
+const WINDOW_WAIT_MS = 2500;
 const MINUTE_MS = 60_000;
 
 const limitSchema = z.object({
@@ -73,10 +74,12 @@ export function gapOf(pace: Pace, now: number): number {
   return (pace.limit?.gapMs ?? 0) / (0.97 + 0.04 * length + 0.04 * length ** 4);
 }
 
-/** 1 is the length that is aimed at. */
+/** 1 is the length that is aimed at. A rate that was measured over few calls is tested sooner. */
 function lengthOfRound({ marks, taken }: Pace, now: number): number {
   const start = marks.at(-1) ?? { at: now, taken };
-  return Math.max(0, Math.min((taken - start.taken) / ROUND_CALLS, (now - start.at) / ROUND_MS));
+  const measured = start.taken - (marks[0]?.taken ?? 0);
+  const trust = Math.min(1, Math.max(LEAST_TRUST, measured / ROUND_CALLS));
+  return Math.max(0, Math.min((taken - start.taken) / ROUND_CALLS, (now - start.at) / ROUND_MS)) / trust;
 }
 
 /** `waitMs` is the wait that the server named. */
@@ -97,12 +100,14 @@ export function noteRefused(pace: Pace, { sentAt, waitMs }: { sentAt: number; wa
   limit.hasWindow ||= (waitMs ?? 0) > WINDOW_WAIT_MS;
 
   const opensAt = Math.max(now + Math.max(waitMs ?? guessWait(limit), SHORTEST_GAP_MS), wasInFlight ? pace.nextAt : 0);
-  // The first round includes the server's allowance for a burst, so it is not measured again.
-  const kept = limit.rounds === 1 ? Infinity : Math.min(limit.rounds - 1, ROUNDS_KEPT);
+  // The first round includes the server's allowance for a burst, so it is not measured again. A window's rounds are too
+  // uneven to do without it.
+  const kept = limit.rounds === 1 ? Infinity : Math.min(limit.rounds - Number(!limit.hasWindow), ROUNDS_KEPT);
   const marks = limit.rounds === 0 ? [] : (endsRound ? pace.marks : pace.marks.slice(0, -1)).slice(-kept);
   const gaps = marks.flatMap(({ at, taken }) => (taken < pace.taken ? (opensAt - at) / (pace.taken - taken) : []));
   // One poor round may be chance, so the best of the recent rates holds until there is a second.
-  limit.gapMs = (limit.poorRoundsInARow > 1 ? gaps.at(-1) : gaps.sort((a, b) => a - b)[0]) ?? SHORTEST_GAP_MS;
+  limit.gapMs =
+    (limit.poorRoundsInARow > 1 ? gaps.at(limit.hasWindow ? 0 : -1) : gaps.sort((a, b) => a - b)[0]) ?? SHORTEST_GAP_MS;
   // In a long round the pace has risen, and its average is below what the server allows.
   if (pace.limit && lengthOfRound(pace, now) > 1.5) limit.gapMs = Math.min(limit.gapMs, 1.2 * gapOf(pace, now));
   // One refusal may be chance, and its round had the server's allowance for a burst. The next shows the rate.

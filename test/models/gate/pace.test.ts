@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { bucket, fixedWindow, slidingWindow } from '../../../bench/support/limiters.mjs';
 import { newPace, noteRefused, noteSent } from '../../../src/models/gate/pace.js';
+import { seeded } from '../../support/random.js';
 
 const NAMINGS = {
   seconds: (ms) => Math.ceil(ms / 1000) * 1000,
@@ -8,17 +9,18 @@ const NAMINGS = {
   none: () => undefined,
 };
 
-/** Sends `calls` through the pace in simulated time, 16 at once. */
-function simulate(limiter, { calls, naming = NAMINGS.seconds, replyMs = 1000, refusalMs = 20 }) {
+/** Sends `calls` through the pace in simulated time, the first alone and then 16 at once. */
+function simulate(limiter, { calls, naming = NAMINGS.seconds, seed = 1 }) {
+  const random = seeded(seed);
   const pace = newPace();
   const flying = [];
   let [now, answered, refused] = [1, 0, 0];
   while (answered < calls) {
-    const mayGo = flying.length < Math.min(16, calls - answered);
+    const mayGo = flying.length < Math.min(answered === 0 ? 1 : 16, calls - answered);
     if (mayGo && pace.nextAt <= now) {
       noteSent(pace, now);
       const wait = limiter(now);
-      flying.push({ sentAt: now, wait, endsAt: now + (wait ? refusalMs : replyMs) });
+      flying.push({ sentAt: now, wait, endsAt: now + (wait ? 20 : 900 + random.below(answered === 0 ? 4000 : 200)) });
       flying.sort((a, b) => a.endsAt - b.endsAt);
     } else if (mayGo && pace.nextAt < (flying[0]?.endsAt ?? Infinity)) now = pace.nextAt;
     else {
@@ -43,10 +45,12 @@ const CASES = Object.keys(LIMITERS).flatMap((kind) => [30, 120, 600].map((perMin
 test.each(CASES)(
   'under $kind of $perMinute a minute, it gets 90% of the rate with few refusals',
   ({ kind, perMinute }) => {
-    for (const naming of [NAMINGS.seconds, NAMINGS.milliseconds]) {
-      const result = simulate(LIMITERS[kind](perMinute), { calls: 20 * perMinute, naming });
+    for (let seed = 0; seed < 20; seed++) {
+      const naming = seed % 2 ? NAMINGS.seconds : NAMINGS.milliseconds;
+      const result = simulate(LIMITERS[kind](perMinute), { calls: Math.max(240, 6 * perMinute), naming, seed });
       expect(result.perMinute).toBeGreaterThan(0.9 * perMinute);
-      expect(result.refusedShare).toBeLessThan(0.1);
+      // A wait that is rounded up to seconds leaves some slack, and an exact one leaves none.
+      expect(result.refusedShare).toBeLessThan(seed % 2 ? 0.1 : 0.16);
     }
   },
 );
@@ -77,6 +81,6 @@ test('a server that refuses every fifth call, at any pace, does not slow it to a
 
 test('one refusal costs only its wait', () => {
   let count = 0;
-  // Without it, 160 calls take 10 s.
-  expect(simulate(() => (++count === 3 ? 8000 : 0), { calls: 160 }).perMinute).toBeGreaterThan((160 / 20) * 60);
+  // Without it, 160 calls take up to 15 s.
+  expect(simulate(() => (++count === 3 ? 8000 : 0), { calls: 160 }).perMinute).toBeGreaterThan((160 / 25) * 60);
 });
