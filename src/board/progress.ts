@@ -74,6 +74,10 @@ export interface Progress {
   notesRead: number;
   /** A person has stopped it, so it gets no hop until it is reopened. */
   isHeld?: boolean;
+  /** It is closed, and its dependants go on without it. */
+  left_out?: JournalRecord<'closed'>['left_out'];
+  /** For the head of a family: what it last asked for, and what a person has allowed or declined. */
+  growth?: { asked: string[]; refused: string[]; decided: Map<string, boolean> };
   needsBoard?: boolean;
   skipped: string[];
   /** The source that the latest hop ended for. */
@@ -116,7 +120,7 @@ export function advance(progress: Progress, record: JournalRecord): void {
   }
 }
 
-const ACTS_OF_A_PERSON: RecordType[] = ['answered', 'skipped', 'stopped', 'retried', 'closed'];
+const ACTS_OF_A_PERSON: RecordType[] = ['answered', 'skipped', 'stopped', 'retried', 'closed', 'growth_decided'];
 const REVISIONS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict', 'outdated']);
 const NOT_THE_SUBAGENTS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
 
@@ -124,6 +128,8 @@ const NOT_THE_SUBAGENTS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'steered', '
 function isVoid(progress: Progress, event: SubtaskEvent): boolean {
   if (event.type === 'hop_start' || event.type === 'verdict')
     return (event.revision ?? progress.revision) < progress.revision;
+  if (event.type === 'closed' && event.left_out === 'withdrawn') return false;
+  if (progress.left_out === 'withdrawn' && event.type !== 'model_call') return true;
   if (event.type === 'retried' || event.type === 'closed' || event.type === 'stopped') return progress.state === 'done';
   // The hop's number fences off a subagent that has been replaced.
   return 'hop' in event && event.hop !== undefined && (!progress.open || event.hop !== progress.hop);
@@ -221,6 +227,18 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       return;
     case 'closed':
       Object.assign(progress, { state: 'closed', reason: event.reason, cause: undefined, claim: undefined });
+      progress.left_out = event.left_out;
+      return;
+    case 'growth_asked':
+      progress.growth = {
+        asked: event.keys,
+        refused: event.refused ?? [],
+        decided: progress.growth?.decided ?? new Map(),
+      };
+      return;
+    case 'growth_decided':
+      for (const key of event.keys) progress.growth?.decided.set(key, event.is_allowed);
+      if (progress.cause === 'growth') reopen(progress);
       return;
     case 'model_call':
       addCall(progress.spent, event);
@@ -323,5 +341,11 @@ function reopen(progress: Progress): void {
   progress.state = progress.open ? 'running' : 'waiting';
   progress.failures = progress.refusals = 0;
   if (progress.judged?.isKept) progress.claim ??= progress.judged;
-  progress.reason = progress.cause = progress.wakeAt = progress.judged = progress.isHeld = undefined;
+  progress.reason =
+    progress.cause =
+    progress.wakeAt =
+    progress.judged =
+    progress.isHeld =
+    progress.left_out =
+      undefined;
 }

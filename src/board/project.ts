@@ -110,6 +110,8 @@ const projectSchema = z.object({
   created_at: z.iso.datetime(),
   /** Every subtask's three files have been written. */
   written_at: z.iso.datetime().optional(),
+  /** Subtasks that joined later, and whose files may still be missing. */
+  unwritten: z.array(z.string()).optional(),
   approved_at: z.iso.datetime().optional(),
   stop_requested_at: z.iso.datetime().optional(),
   /** A person has stopped it since its latest spawn. If it is absent, any request to stop counts. */

@@ -45,6 +45,8 @@ const sourceSchema = z.object({
   pictures: z.int().optional(),
   /** Under `write_to`, the real path of this unit's file. */
   target: z.string().optional(),
+  /** A subagent found this URL, so it may not lead to a private address. */
+  public_only: z.boolean().optional(),
   /** Where it and its plan were before either moved. Digests are made of these, so that a move costs nothing. */
   planned_as: z.object({ location: z.string(), cwd: z.string() }).optional(),
 });
@@ -95,6 +97,8 @@ export const taskSchema = z.object({
   count_by: z.array(z.string()).optional(),
   /** Its values of a `for_each`. */
   variables: z.record(z.string(), z.string()).optional(),
+  /** For a subtask that is repeated: which round it is, and what was still wrong after the one before. */
+  round: z.object({ number: z.int(), of: z.int(), unmet: z.string().optional() }).optional(),
   /** The template of its files' paths, with the folder made absolute. */
   write_to: z.string().optional(),
   /** The file of a subtask that has no sources. */
@@ -116,7 +120,7 @@ export const taskSchema = z.object({
 export type Task = z.infer<typeof taskSchema>;
 
 /** A task with what the project file knows besides. */
-export const plannedSchema = taskSchema.extend({
+const fixedSchema = taskSchema.extend({
   weight: z.number(),
   /** Of its sources, for time decay. */
   date: z.iso.date().optional(),
@@ -128,6 +132,40 @@ export const plannedSchema = taskSchema.extend({
   /** The same subtask in earlier runs of the plan, oldest first. Without this key nothing is reused, not even a file. */
   reuse_from: z.array(z.object({ id: z.string(), session_key: z.string() })).optional(),
   task_digest: z.string(),
+});
+
+/** How subtasks are made from what others find, and the bounds that the user approved. */
+const ruleSchema = z.object({
+  /** What each member is. With a `variable`, its texts are templates. */
+  template: fixedSchema,
+  /** The template's sources, as they were written. */
+  sources: z.array(sourceSchema),
+  /** The subtasks whose findings it takes. Without any, it only repeats the template. */
+  from: z.array(z.string()),
+  /** With it, each finding makes a member. Without, the findings are one member's sources. */
+  variable: z.string().optional(),
+  /** The part of a finding that is its value. */
+  field: z.string().optional(),
+  /** The other variables of its `for_each`. */
+  lists: z.record(z.string(), z.array(z.string())).optional(),
+  /** The most members or sources in one round. */
+  max: z.int(),
+  /** The folders and URLs that findings may name. */
+  within: z.array(z.string()),
+  repeat: z
+    .object({ until: z.union([z.enum(['nothing_new', 'nothing_found']), z.array(criterionSchema)]), max: z.int() })
+    .optional(),
+  /** The projects whose members' results may be reused, oldest first. Without this key nothing is. */
+  earlier_runs: z.array(z.string()).optional(),
+});
+export type Rule = z.infer<typeof ruleSchema>;
+
+export const plannedSchema = fixedSchema.extend({
+  /** It is the head of a family: it runs no hop, makes its `members`, and is done when they are. */
+  rule: ruleSchema.optional(),
+  members: z.array(z.string()).optional(),
+  /** For a member. `key` is the same whenever the rule would make this one again. */
+  family: z.object({ head: z.string(), key: z.string(), round: z.int(), is_check: z.boolean().optional() }).optional(),
 });
 export type Planned = z.infer<typeof plannedSchema>;
 

@@ -6,7 +6,8 @@ import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import type { Cause, Claim } from './events.js';
 import { type Gap, gistOfGaps, listGaps, skippedGaps } from './gaps.js';
-import { type OpenHop, STOPPED_BY_PERSON } from './progress.js';
+import { awaitedBy } from './links.js';
+import { type OpenHop, type Progress, STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
@@ -41,7 +42,14 @@ export interface SubtaskView extends Checkpoint {
   /** Why the subtask stopped or last failed, or what is wrong with its status file. */
   problem: string | null;
   cause: Cause | null;
+  /** For the head of a family, its members too. */
   depends_on: string[];
+  /** It is closed, and its dependants go on without it. */
+  left_out?: Progress['left_out'];
+  /** For the head of a family: the ids of its members so far. */
+  members?: string[];
+  /** For a member: the id of its head. */
+  family?: string;
   skipped: string[];
   /** The rows and pages that had failed when their source was skipped. */
   skipped_gaps?: Omit<Gap, 'reason'>[];
@@ -95,7 +103,10 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
         .filter(Boolean)
         .join(' ') || null,
     cause: cause ?? (claim ? claim.cause : progress.cause) ?? null,
-    depends_on: subtask.plan?.depends_on ?? [],
+    depends_on: subtask.plan ? awaitedBy(subtask.plan) : [],
+    left_out: progress.left_out,
+    members: subtask.plan?.rule && (subtask.plan.members ?? []),
+    family: subtask.plan?.family?.head,
     skipped: [...new Set(progress.skipped)],
     skipped_gaps: skippedGaps(progress),
     notices:

@@ -15,9 +15,10 @@ const READ_ONLY = 0o444;
  * Writes whichever of the subtasks' three files are missing, from the project file, and overwrites none.
  * So it finishes a plan that was cut short, and puts back a task file that was taken away.
  */
-export async function writeBoard(workspace: Workspace, project: Project, only?: string): Promise<Project> {
+export async function writeBoard(workspace: Workspace, project: Project, only?: string | string[]): Promise<Project> {
+  const ids = only === undefined ? undefined : new Set([only].flat());
   const subtasks = subtasksOf(workspace, project).map((subtask, index) => ({ subtask, position: index + 1 }));
-  const chosen = subtasks.filter(({ subtask }) => only === undefined || subtask.id === only);
+  const chosen = subtasks.filter(({ subtask }) => !ids || ids.has(subtask.id));
   const texts = new Map(
     chosen
       .filter(({ subtask }) => !existsSync(subtask.files.task))
@@ -42,8 +43,17 @@ export async function writeBoard(workspace: Workspace, project: Project, only?: 
     }),
   );
   return updateProject(workspace, project.name, (stored) => {
-    if (only === undefined) stored.written_at ??= new Date().toISOString();
+    if (!ids) stored.written_at ??= new Date().toISOString();
+    const written = new Set(chosen.map(({ subtask }) => subtask.id));
+    const left = stored.unwritten?.filter((id) => !written.has(id));
+    stored.unwritten = left?.length ? left : undefined;
   });
+}
+
+/** Writes what a kill kept a planner from writing. */
+export async function finishWriting(workspace: Workspace, project: Project): Promise<Project> {
+  if (!project.written_at) return writeBoard(workspace, project);
+  return project.unwritten ? writeBoard(workspace, project, project.unwritten) : project;
 }
 
 function firstStatus(subtask: PlannedSubtask): string {

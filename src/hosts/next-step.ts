@@ -1,3 +1,4 @@
+import { isMet } from '../board/links.js';
 import type { Project } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../board/state.js';
@@ -51,7 +52,7 @@ export function nextStepOf({ project, views, isSupervised, merge }: ProjectState
   if (isSupervised) return on('running', 'wait');
   if (!project.approved_at) return on('unapproved', 'spawn');
 
-  const done = new Set(views.filter(({ state }) => state === 'done').map(({ id }) => id));
+  const done = new Set(views.filter(isMet).map(({ id }) => id));
   const canGoOn = ({ state, depends_on, cause }: SubtaskView): boolean =>
     state === 'running' || cause === 'sample' || (state === 'waiting' && depends_on.every((id) => done.has(id)));
   if (views.some(canGoOn)) return on('idle', 'spawn');
@@ -59,6 +60,6 @@ export function nextStepOf({ project, views, isSupervised, merge }: ProjectState
   // Nothing needs a person, so every open subtask depends on one that was closed.
   if (!stuck) return { why: 'person', call: { verb: 'close', id: views.find(({ state }) => !hasEnded(state))?.id } };
   if (stuck.cause === 'no_model' || views.some(({ cause }) => cause === 'outage')) return on('person', 'spawn');
-  if (stuck.cause && !['breaker', 'nesting'].includes(stuck.cause)) return on('person', 'status');
+  if (stuck.cause && !['breaker', 'nesting', 'growth'].includes(stuck.cause)) return on('person', 'status');
   return { why: 'person', call: { verb: stuck.state === 'need_user' ? 'answer' : 'retry', id: stuck.id } };
 }

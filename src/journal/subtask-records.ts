@@ -19,6 +19,7 @@ export const causeSchema = z.enum([
   'stopped',
   'outdated',
   'outage',
+  'growth',
 ]);
 
 export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
@@ -136,7 +137,11 @@ export const SUBTASK_EVENTS = {
     /** It has effects, so it waits for a person's retry. */
     asks: z.boolean().optional(),
   }),
-  closed: () => ({ reason: z.string() }),
+  /** With `left_out`, its dependants go on: a person has `skipped` it, or it is `withdrawn` as its rule no longer makes it. */
+  closed: () => ({ reason: z.string(), left_out: z.enum(['skipped', 'withdrawn']).optional() }),
+  /** A rule would go beyond its bounds, with the members, sources or rounds of these keys. No answer allows those that are `refused`. */
+  growth_asked: () => ({ keys: z.array(z.string()), refused: z.array(z.string()).optional() }),
+  growth_decided: () => ({ keys: z.array(z.string()), is_allowed: z.boolean() }),
   model_call: () => ({
     /** A digest of the server's address. */
     server: z.string().optional(),

@@ -4,18 +4,19 @@ import { InputError } from '../system/errors.js';
 import { findProgram } from '../system/programs.js';
 import { CLI_FILE } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
-import type { Plan, PlanSubtask } from './plan-file.js';
+import type { ExpandedSubtask } from './for-each.js';
+import type { Plan } from './plan-file.js';
 
 /** The plan's agent is the default for subtasks that name no skill, command or agent. */
-function agentOf(subtask: PlanSubtask, plan: Plan): string | undefined {
+function agentOf(subtask: ExpandedSubtask, plan: Plan): string | undefined {
   return subtask.agent ?? (subtask.skill || subtask.command ? undefined : plan.agent);
 }
 
 /** Resolves `agent` to the exact command that will run, so that the approval shows it. */
 export function withAgentCommand(
-  subtask: PlanSubtask,
+  subtask: ExpandedSubtask,
   { plan, folder, settings }: { plan: Plan; folder: string; settings: Settings },
-): PlanSubtask {
+): ExpandedSubtask {
   const { agent_args: ownArgs, ...rest } = subtask;
   const agent = agentOf(subtask, plan);
   if (agent === undefined) {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { SourceCheck } from '../board/project.js';
-import type { Source } from '../board/subtask.js';
+import type { Planned, Source } from '../board/subtask.js';
 import type { WrittenFile } from '../board/written-files.js';
 import { formatProblems, outputProblems } from '../report/output-file.js';
 import { aliasProblems } from '../results/aliases.js';
@@ -11,10 +11,13 @@ import { expandHome } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { withAgentCommand } from './agents.js';
 import { criteriaProblems, subtaskProblems } from './check-subtask.js';
-import { type Expansion, expandForEach } from './for-each.js';
+import { type ExpandedSubtask, type Expansion, expandForEach, labelOf } from './for-each.js';
 import { findCycle } from './order.js';
-import type { LocatedPlan } from './plan-file.js';
+import type { LocatedPlan, Plan } from './plan-file.js';
 import { findRepos, type PlanRepos } from './repo.js';
+import { ruleProblems } from './rules/check-rule.js';
+import { hasTags } from './rules/templates.js';
+import { withRule } from './rules/written-rule.js';
 import { withListedSources } from './source-list.js';
 import { baseOf, distinctFiles, expandSource } from './sources.js';
 import { type FoundSource, placeFiles } from './write-to.js';
@@ -22,6 +25,7 @@ import { type FoundSource, placeFiles } from './write-to.js';
 const MAX_SOURCES = 500_000;
 
 export interface CheckedPlan extends LocatedPlan {
+  plan: Omit<Plan, 'subtasks'> & { subtasks: ExpandedSubtask[] };
   /** Each subtask's sources, expanded. */
   sources: Source[][];
   /** What opening them showed. */
@@ -48,9 +52,9 @@ export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPl
 
 export function inspectPlan(located: LocatedPlan, installed: Installed): { checked: CheckedPlan; problems: string[] } {
   const { plan, folder } = located;
-  const { expansions, problems } = expandForEach(plan.subtasks);
-  if (problems.length > 0) return { checked: { ...located, sources: [] }, problems };
-  problems.push(...graphProblems(expansions));
+  const { expansions, problems } = expandPlan(located);
+  if (problems.length > 0) return { checked: { ...located, plan: { ...plan, subtasks: [] }, sources: [] }, problems };
+  problems.push(...graphProblems(expansions, located.existing));
   const resolved = expansions.map(({ subtask: written, label }) => {
     const subtask = withListedSources(written, folder, (problem) => problems.push(`${label} sources_from: ${problem}`));
     try {
@@ -68,6 +72,7 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     const found = new Map<string, FoundSource>();
     const own: string[] = [];
     for (const { source, ...rest } of subtask.sources ?? []) {
+      if (subtask.rule?.variable && hasTags(source)) continue;
       try {
         const base = baseOf(source, folder);
         for (const location of expandSource(source, folder))
@@ -78,7 +83,9 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     }
     const distinct = new Set((subtask.sources?.length ?? 0) > 1 ? distinctFiles([...found.keys()]) : found.keys());
     for (const location of found.keys()) if (!distinct.has(location)) found.delete(location);
-    own.push(...subtaskProblems(subtask, { located, installed, repo, sources: [...found.keys()] }));
+    own.push(...subtaskProblems(asSample(subtask), { located, installed, repo, sources: [...found.keys()] }));
+    const until = subtask.rule?.repeat?.until;
+    if (typeof until === 'object') own.push(...criteriaProblems({ acceptance: until }, folder, repo));
     problems.push(...own.map((problem) => `${label} ${problem}`));
     room -= found.size;
     if (room < 0)
@@ -91,7 +98,10 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     problems.push(...[...outputProblems(output), ...formatProblems(output)].map((problem) => `output: ${problem}`));
   const { placed, problems: misplaced } = placeFiles(withSources, { folder, output, written: installed.written });
   problems.push(...misplaced);
-  const [subtasks, sources] = [placed.map(({ subtask }) => subtask), placed.map((one) => one.sources)];
+  const [subtasks, sources] = [
+    placed.map(({ subtask }) => withRuleSources(subtask, located)),
+    placed.map((one) => one.sources),
+  ];
   if (redact(JSON.stringify(plan)) !== JSON.stringify(plan)) {
     problems.push(
       'It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.',
@@ -104,19 +114,57 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
   };
 }
 
-function graphProblems(expansions: Expansion[]): string[] {
-  const names = new Set<string>();
+/** The subtasks that are known when the plan is made. */
+export function expandPlan({ plan, folder, existing = [] }: LocatedPlan): ReturnType<typeof expandForEach> {
+  const names = new Set([...plan.subtasks, ...existing].map(({ name }) => name));
+  const problems: string[] = [];
+  const fixed = plan.subtasks.map((subtask, index) =>
+    withRule(subtask, { folder, names }, (problem) => problems.push(`${labelOf(subtask, index)} ${problem}`)),
+  );
+  return problems.length > 0 ? { expansions: [], problems } : expandForEach(fixed);
+}
+
+/** The sources that a rule will find stand as one, so that what needs sources passes its checks. */
+function asSample(subtask: ExpandedSubtask): ExpandedSubtask {
+  const { rule, sources = [] } = subtask;
+  return rule && rule.from.length > 0 && !rule.variable
+    ? { ...subtask, sources: [...sources, { source: 'found' }] }
+    : subtask;
+}
+
+function withRuleSources(subtask: ExpandedSubtask, { encoding }: LocatedPlan): ExpandedSubtask {
+  const { rule, name, sources = [] } = subtask;
+  if (!rule) return subtask;
+  const fixed = sources.filter(({ source }) => !rule.variable || !hasTags(source));
+  const written = [
+    ...fixed.map(({ source, ...options }) => ({ location: source, ...options })),
+    ...rule.sources.filter(({ location }) => hasTags(location)),
+  ];
+  const headName = rule.from.length > 0 && !rule.variable ? `${name}-sources` : undefined;
+  return { ...subtask, rule: { ...rule, headName, sources: written.map((source) => ({ encoding, ...source })) } };
+}
+
+function graphProblems(expansions: Expansion[], existing: Planned[] = []): string[] {
+  const byName = new Map<string, ExpandedSubtask | Planned>(existing.map((one) => [one.name, one]));
   const problems: string[] = [];
   for (const { subtask, label } of expansions) {
-    if (names.has(subtask.name)) problems.push(`${label} name: "${subtask.name}" is used twice. Rename one.`);
-    names.add(subtask.name);
+    if (byName.has(subtask.name)) problems.push(`${label} name: "${subtask.name}" is used twice. Rename one.`);
+    byName.set(subtask.name, subtask);
   }
   for (const { subtask, label } of expansions) {
-    for (const unknown of (subtask.depends_on ?? []).filter((dependency) => !names.has(dependency))) {
-      problems.push(`${label} depends_on: there is no subtask "${unknown}". Use a name from this plan.`);
-    }
+    const { depends_on = [], rule: { from = [] } = {} } = subtask;
+    for (const [key, names] of Object.entries({ depends_on, from }))
+      for (const unknown of names.filter((name) => !byName.has(name)))
+        problems.push(`${label} ${key}: there is no subtask "${unknown}". Use a name from this plan.`);
+    const finders = from.flatMap((name) => byName.get(name) ?? []);
+    problems.push(...ruleProblems(subtask, finders).map((problem) => `${label} ${problem}`));
   }
-  const cycle = findCycle(expansions.map(({ subtask: { name, depends_on = [] } }) => ({ id: name, depends_on })));
+  const cycle = findCycle(
+    expansions.map(({ subtask: { name, depends_on = [], rule } }) => ({
+      id: name,
+      depends_on: [...depends_on, ...(rule?.from ?? [])],
+    })),
+  );
   return cycle
     ? [...problems, `depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
     : problems;

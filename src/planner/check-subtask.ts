@@ -36,7 +36,7 @@ export function subtaskProblems(
   ];
 }
 
-export function criteriaProblems({ acceptance }: Plan | PlanSubtask, folder: string, repo?: PlanRepo): string[] {
+export function criteriaProblems({ acceptance }: Pick<Plan, 'acceptance'>, folder: string, repo?: PlanRepo): string[] {
   return commandsIn(acceptance).flatMap(([program]) =>
     program ? missingProgram(program, folder, repo).map((text) => `acceptance: ${text}`) : [],
   );

@@ -7,7 +7,7 @@ import { createFile } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
 import { fileProblem } from '../system/read.js';
 import { PACKAGE_ROOT, PROGRAM, shellWords } from '../workspace/paths.js';
-import type { LocatedPlan } from './plan-file.js';
+import type { LocatedPlan, WrittenFindings } from './plan-file.js';
 
 /** Writes a plan file for a person to correct, with its relative paths starting from where it now lies. */
 export function writeDraft({ plan, folder }: LocatedPlan, path: string): string {
@@ -22,6 +22,8 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
     isUrl(location) || isAbsolute(location) || location.startsWith('~')
       ? location
       : relative(dirname(file), resolve(folder, location)) || '.';
+  const movedBounds = (findings: WrittenFindings) => ({ ...findings, within: findings.within?.map(moved) });
+  const names = new Set(plan.subtasks.map(({ name }) => name));
   const subtasks = plan.subtasks.map((subtask) => ({
     ...subtask,
     repo: subtask.repo === null ? false : subtask.repo,
@@ -29,7 +31,17 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
     sources: subtask.sources?.map(({ source, ...rest }) =>
       Object.keys(rest).length > 0 ? { source: moved(source), ...rest } : moved(source),
     ),
-    sources_from: subtask.sources_from?.map(moved),
+    sources_from: subtask.sources_from?.map((list) =>
+      typeof list !== 'string' ? movedBounds(list) : names.has(list) ? list : moved(list),
+    ),
+    for_each:
+      subtask.for_each &&
+      Object.fromEntries(
+        Object.entries(subtask.for_each).map(([name, values]) => [
+          name,
+          Array.isArray(values) ? values : movedBounds(values),
+        ]),
+      ),
   }));
   const text = stringify({ ...plan, output: plan.output && moved(plan.output), subtasks }, { lineWidth: 0 });
   const hint = `# Correct this plan, then run: ${shellWords([PROGRAM, 'tasks', 'run', '--file', file])}\n`;

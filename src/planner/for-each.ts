@@ -1,5 +1,6 @@
 import { renderTemplate, TemplateError } from '../template/template.js';
-import { MAX_PLAN_BYTES, MAX_SUBTASKS, type PlanSubtask } from './plan-file.js';
+import { MAX_PLAN_BYTES, MAX_SUBTASKS } from './plan-file.js';
+import type { FixedSubtask } from './rules/written-rule.js';
 
 const MAX_LINKS = 500_000;
 const VARIABLE = /^[A-Za-z]\w*$/;
@@ -7,7 +8,7 @@ const VARIABLE = /^[A-Za-z]\w*$/;
 const RESERVED = 'source input inputs outputs item index with baseDir loop true false none True False None'.split(' ');
 
 type Variables = Record<string, string>;
-export type ExpandedSubtask = Omit<PlanSubtask, 'for_each'> & { variables?: Variables };
+export type ExpandedSubtask = Omit<FixedSubtask, 'for_each'> & { variables?: Variables };
 
 export interface Expansion {
   subtask: ExpandedSubtask;
@@ -16,7 +17,7 @@ export interface Expansion {
 }
 
 /** One subtask for each combination of a `for_each`'s values. If there are problems, the expansions are of no use. */
-export function expandForEach(written: PlanSubtask[]): { expansions: Expansion[]; problems: string[] } {
+export function expandForEach(written: FixedSubtask[]): { expansions: Expansion[]; problems: string[] } {
   const problems = new Set(written.flatMap(variableProblems));
   const excess = problems.size === 0 && excessOf(written);
   if (excess) problems.add(`for_each: ${excess} Use fewer values, or split the project.`);
@@ -38,11 +39,13 @@ export function expandForEach(written: PlanSubtask[]): { expansions: Expansion[]
   return { expansions, problems: [...problems] };
 }
 
-const labelOf = ({ name }: { name: string }, index: number): string => `subtasks[${index}] (${name})`;
+export const labelOf = ({ name }: { name: string }, index: number): string => `subtasks[${index}] (${name})`;
 
-function variableProblems(subtask: PlanSubtask, index: number): string[] {
+function variableProblems(subtask: FixedSubtask, index: number): string[] {
   const lists = Object.entries(subtask.for_each ?? {});
-  const problems = lists.flatMap(([name, values]) => {
+  const { variable, lists: beside = {} } = subtask.rule ?? {};
+  const ofRule = [...(variable ? [[variable, ['found']] as const] : []), ...Object.entries(beside)];
+  const problems = [...lists, ...ofRule].flatMap(([name, values]) => {
     if (!VARIABLE.test(name)) return `"${name}" cannot be a variable. Use letters, digits and _, as in lang.`;
     if (RESERVED.includes(name)) return `"${name}" means something else in templates. Choose another name.`;
     if (values.length === 0) return `${name} has no values. List some.`;
@@ -53,7 +56,7 @@ function variableProblems(subtask: PlanSubtask, index: number): string[] {
 }
 
 /** Checks the limits by arithmetic, before any subtask is created. */
-function excessOf(written: PlanSubtask[]): string | undefined {
+function excessOf(written: FixedSubtask[]): string | undefined {
   let [count, size] = [0, 0];
   for (const { for_each: lists, ...subtask } of written) {
     const copies = Object.values(lists ?? {}).reduce((product, values) => product * values.length, 1);
@@ -65,7 +68,7 @@ function excessOf(written: PlanSubtask[]): string | undefined {
 }
 
 /** The first variable changes slowest. */
-function combinations(lists: Record<string, string[]>): Variables[] {
+export function combinations(lists: Record<string, string[]>): Variables[] {
   return Object.entries(lists).reduce<Variables[]>(
     (made, [name, values]) => made.flatMap((earlier) => values.map((value) => ({ ...earlier, [name]: value }))),
     [{}],
@@ -110,14 +113,16 @@ function link(expansions: Expansion[], families: Map<string, ExpandedSubtask[]>,
 
   let links = 0;
   for (const { subtask, label } of families.size > 0 ? expansions : []) {
-    subtask.depends_on &&= subtask.depends_on.flatMap((name) => {
+    const linked = (name: string): string[] => {
       const members = families.get(name);
-      const names = members ? matching(name, members, subtask.variables ?? {}) : [name];
+      const names = members ? matching(name, members, subtask.rule?.variable ? {} : (subtask.variables ?? {})) : [name];
       if (names.length === 0)
         problems.add(`${label} depends_on: "${name}" has no subtask with the values of ${subtask.name}. Add them.`);
       links += names.length;
       return links > MAX_LINKS ? [] : names;
-    });
+    };
+    subtask.depends_on &&= subtask.depends_on.flatMap(linked);
+    subtask.rule &&= { ...subtask.rule, from: subtask.rule.from.flatMap(linked) };
   }
   if (links > MAX_LINKS)
     problems.add(`depends_on: for_each makes ${links} links, and the limit is ${MAX_LINKS}. Use fewer values.`);

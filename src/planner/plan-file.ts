@@ -2,11 +2,11 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { ANSWERS } from '../board/project.js';
-import { criterionSchema } from '../board/subtask.js';
+import { criterionSchema, type Planned } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
 import { FIELD_TYPES } from '../results/fields.js';
 import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
-import { describeIssue, tidyKeys } from '../system/documents.js';
+import { describeIssue, isRecord, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
@@ -16,6 +16,7 @@ import { MAX_PARALLEL } from '../workspace/model-settings.js';
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;
 const MAX_CHOICES = 1000;
+const MAX_ROUNDS = 1000;
 const MAX_BATCH = 1000;
 const BAD_PARALLEL = `expected true, or a whole number from 1 to ${MAX_PARALLEL}`;
 /** Node's timers overflow at about 25 days. */
@@ -98,11 +99,58 @@ const repo = z
   )
   .meta({ orElse: { type: 'string' } });
 
+const count = z.int().min(1).max(MAX_SUBTASKS);
+/** What another subtask finds, and the bounds on it. */
+const findings = fields({
+  from: text,
+  max: count.optional(),
+  field: text.optional(),
+  within: listOf(text).optional(),
+});
+export type WrittenFindings = z.infer<typeof findings>;
+
+const STOPS = ['nothing_new', 'nothing_found'] as const;
+const stopOf = (value: unknown): string | undefined =>
+  STOPS.find(
+    (stop) =>
+      typeof value === 'string' &&
+      stop ===
+        value
+          .trim()
+          .toLowerCase()
+          .replace(/[\s-]+/g, '_'),
+  );
+const repeat = fields({
+  until: either((value) => stopOf(value) !== undefined, z.preprocess(stopOf, z.enum(STOPS)), listOf(criterion)),
+  max: z.int('expected the most rounds, as in max: 5').min(1).max(MAX_ROUNDS),
+});
+
+/** A union would report the faults of both forms, and not of the one that was meant. */
+function either<First, Second>(
+  isFirst: (value: unknown) => boolean,
+  first: z.ZodType<First>,
+  second: z.ZodType<Second>,
+) {
+  return z
+    .unknown()
+    .superRefine((value, context) => {
+      const { error } = (isFirst(value) ? first : second).safeParse(value, { reportInput: true });
+      for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
+    })
+    .pipe(z.union([first, second]));
+}
+
+const isMapping = (value: unknown): boolean => isRecord(value) && !unquotedTemplate({ input: value });
+
 export const subtaskFields = {
   name: text,
   goal: text,
   for_each: z
-    .record(z.string(), listOf(text), 'expected variables and their values, as in {lang: [ja, de]}')
+    .record(
+      z.string(),
+      either(isMapping, findings, listOf(text)),
+      'expected variables and their values, as in {lang: [ja, de]}',
+    )
     .optional(),
   skill: text.optional(),
   input: scalar.optional(),
@@ -110,7 +158,8 @@ export const subtaskFields = {
   agent: text.optional(),
   agent_args: words.optional(),
   sources: listOf(source).optional(),
-  sources_from: listOf(text).optional(),
+  sources_from: listOf(either(isMapping, findings, text)).optional(),
+  repeat: repeat.optional(),
   /** `false` becomes null: this one does not work on the plan's repository. */
   repo: z
     .preprocess((value) => (value === false ? null : value), repo.nullable())
@@ -186,6 +235,8 @@ export interface LocatedPlan {
   /** For the sources that name none. */
   encoding?: string;
   plan: Plan;
+  /** The subtasks of the project that it is to join, which its own may name. */
+  existing?: Planned[];
   folder: string;
   label: string;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Project } from '../board/project.js';
 import { commandsIn, isCommand, type Planned, type Source } from '../board/subtask.js';
 import { type Checkout, readCheckout } from '../repo/checkout.js';
@@ -90,7 +90,57 @@ export function uncommittedProblems(words: string[], repo: PlanRepo): string[] {
 export function placeInRepo(workspace: Workspace, project: Project, repos: PlanRepos): Project {
   // Another workspace may use the same names on the same repository.
   const label = `${refName(project.name)}-${digestOf(workspace.root + project.created_at).slice(0, 6)}`;
-  const placementOf = (name: string, repo: PlanRepo, after: string[]): Placement => ({
+  const place = { workspace, label };
+  return {
+    ...project,
+    subtasks: placeSubtasks(project.subtasks, repos.subtasks, place),
+    acceptance: project.acceptance?.filter((criterion) => !isCommand(criterion)),
+    repo: {
+      ...placementOf('merged', repos.whole, [], place),
+      checks: commandsIn(project.acceptance).map((command) => inWorktree(command, repos.whole)),
+    },
+  };
+}
+
+interface Place {
+  workspace: Workspace;
+  /** The project's part of its branches' names. */
+  label: string;
+}
+
+/** For subtasks that join a project which has a repository. */
+export function placeOfProject(workspace: Workspace, { branch }: Placement): Place {
+  return { workspace, label: basename(dirname(branch)) };
+}
+
+/** The repository that a placement was made for, as a plan in the folder `from` finds it now. */
+export function repoOf({ root, folder, base, setup }: Placement, from: string): PlanRepo {
+  return { ...readCheckout(join(root, folder), base), setup, from };
+}
+
+/** `repos` has an entry for each of `subtasks`, which may depend on `existing` ones. */
+export function placeSubtasks(
+  subtasks: Planned[],
+  repos: (PlanRepo | undefined)[],
+  place: Place,
+  existing: Planned[] = [],
+): Planned[] {
+  const repoById = new Map(subtasks.map(({ id }, index) => [id, repos[index]]));
+  const placed = new Map<string, Planned>();
+  // A subtask with no branch passes its dependencies' branches to its dependants.
+  const handedOn = new Map<string, string[]>();
+  for (const task of inWaves([...existing, ...subtasks]).waves.flat()) {
+    const repo = repoById.get(task.id);
+    const after = [...new Set(task.depends_on.flatMap((id) => handedOn.get(id) ?? []))];
+    const placement = repo ? placementOf(task.id, repo, after, place) : task.repo;
+    handedOn.set(task.id, placement ? [placement.branch] : after);
+    if (repo && placement) placed.set(task.id, movedTo(placement, task, repo));
+  }
+  return subtasks.map((task) => placed.get(task.id) ?? task);
+}
+
+export function placementOf(name: string, repo: PlanRepo, after: string[], { workspace, label }: Place): Placement {
+  return {
     root: repo.root,
     base: repo.base,
     base_branch: `openclaw-tasks/${label}/base`,
@@ -99,30 +149,10 @@ export function placeInRepo(workspace: Workspace, project: Project, repos: PlanR
     folder: repo.folder,
     setup: repo.setup?.length ? inWorktree(repo.setup, repo) : undefined,
     after,
-  });
-  const repoOf = new Map(project.subtasks.map(({ id }, index) => [id, repos.subtasks[index]]));
-  const placed = new Map<string, Planned>();
-  // A subtask with no branch passes its dependencies' branches to its dependants.
-  const handedOn = new Map<string, string[]>();
-  for (const task of inWaves(project.subtasks).waves.flat()) {
-    const repo = repoOf.get(task.id);
-    const after = [...new Set(task.depends_on.flatMap((id) => handedOn.get(id) ?? []))];
-    const placement = repo && placementOf(task.id, repo, after);
-    handedOn.set(task.id, placement ? [placement.branch] : after);
-    if (repo && placement) placed.set(task.id, movedTo(placement, task, repo));
-  }
-  return {
-    ...project,
-    subtasks: project.subtasks.map((task) => placed.get(task.id) ?? task),
-    acceptance: project.acceptance?.filter((criterion) => !isCommand(criterion)),
-    repo: {
-      ...placementOf('merged', repos.whole, []),
-      checks: commandsIn(project.acceptance).map((command) => inWorktree(command, repos.whole)),
-    },
   };
 }
 
-function movedTo(placement: Placement, task: Planned, repo: PlanRepo): Planned {
+export function movedTo(placement: Placement, task: Planned, repo: PlanRepo): Planned {
   const moved = (source: Source): Source => {
     const path = isUrl(source.location) ? undefined : relative(repo.root, realPath(source.location));
     return path && repo.committed.has(path)

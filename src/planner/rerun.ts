@@ -37,7 +37,8 @@ export async function buildOnEarlier(project: Project, earlier: Project[], conte
     const before = (withData.get(task.name) ?? []).flatMap(({ sources }) => sources);
     const moved = new Map(before.map(({ location, planned_as }) => [location, planned_as]));
     const sources = task.sources.map((source) => ({ ...source, planned_as: moved.get(source.location) }));
-    return project.fresh ? task : { ...task, sources, reuse_from: from };
+    const rule = task.rule && { ...task.rule, earlier_runs: earlier.slice(-RUNS_LOOKED_AT).map(({ name }) => name) };
+    return project.fresh ? task : { ...task, sources, reuse_from: from, rule };
   });
   const { toPay, ...counts } = await forecastOf(subtasks, context);
   const deleted = deletedSources(project, earlier.at(-1), context);
@@ -56,6 +57,7 @@ export async function forecastOf(
   const data = new Map<string, string>();
   const toPay: ToPay[] = [];
   for (const task of inWaves(subtasks).waves.flat()) {
+    if (task.rule) continue;
     const units: (Source | undefined)[] = task.sources.length > 0 ? task.sources : [undefined];
     const predict = predictor(task, data, context);
     const parts: ClosedUnit[] = [];

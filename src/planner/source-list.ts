@@ -7,7 +7,7 @@ import { isFence, LIST_MARKER } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { clip } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
-import type { PlanSubtask } from './plan-file.js';
+import type { ExpandedSubtask } from './for-each.js';
 import { expandSource } from './sources.js';
 
 const MAX_LIST_BYTES = 8 * 1024 * 1024;
@@ -52,10 +52,10 @@ export function readSourceList(path: string, from = '.'): string[] {
 
 /** A subtask with the entries of its `sources_from` among its `sources`. Its own come last, so that a `mark` holds. */
 export function withListedSources(
-  { sources_from: lists, ...subtask }: PlanSubtask,
+  { sources_from: lists, ...subtask }: ExpandedSubtask,
   folder: string,
   onProblem: (problem: string) => void,
-): PlanSubtask {
+): ExpandedSubtask {
   if (!lists) return subtask;
   const listed = lists.flatMap((list) => {
     try {

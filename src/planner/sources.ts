@@ -42,7 +42,11 @@ export function expandSource(source: string, folder: string): string[] {
 
 /** Normalises a source, so that `guides` and `./guides/` are the same request and are not paid for twice. */
 export function fullLocation(source: string): string {
-  return isUrl(source) ? source : resolve(expandHome(source));
+  return fullLocationIn('.', source);
+}
+
+export function fullLocationIn(folder: string, source: string): string {
+  return isUrl(source) ? source : resolve(folder, expandHome(source));
 }
 
 /** The folder that a source's files lie below: itself, a file's own, or the one in which a glob starts. */

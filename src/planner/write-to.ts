@@ -29,9 +29,15 @@ export function placeFiles(
   const problems = new Set<string>();
   const drafts = found.map(({ subtask, label, sources }) => {
     const report = (problem: string): void => void problems.add(`${label} write_to: ${problem}`);
+    // A rule's sample member is checked by itself. Its real members' files are known only later.
+    if (subtask.rule) {
+      if (subtask.rule.variable)
+        withTargets(subtask, [{ location: '/found/x.md', base: '/found' }], plan.folder, report);
+      return { subtask, sources, report };
+    }
     return { ...withTargets(subtask, sources, plan.folder, report), report };
   });
-  const writers = drafts.filter(({ subtask }) => subtask.write_to !== undefined);
+  const writers = drafts.filter(({ subtask }) => subtask.write_to !== undefined && !subtask.rule);
   if (writers.length > 0) {
     dropOwnOutputs(writers, plan.written?.() ?? []);
     checkApart(writers, plan.output);
@@ -48,7 +54,7 @@ interface Draft extends Placed {
   report(problem: string): void;
 }
 
-function withTargets(
+export function withTargets(
   subtask: ExpandedSubtask,
   sources: FoundSource[],
   planFolder: string,
@@ -83,7 +89,7 @@ function withTargets(
     subtask: {
       ...subtask,
       write_to: `${folder}${sep}${template}`,
-      target: subtask.sources?.length ? undefined : targetOf(),
+      target: subtask.sources?.length || sources.length > 0 ? undefined : targetOf(),
     },
     sources: sources.map((source) => ({ ...source, target: targetOf(source) })),
   };

@@ -1,3 +1,4 @@
+import { isMet } from '../board/links.js';
 import { projectNames } from '../board/project.js';
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
@@ -51,7 +52,7 @@ export function isWorthRetrying({ state, cause }: Pick<SubtaskView, 'state' | 'c
 
 /** A plan that is to be approved is given whole, or a long one could hide a command. */
 export function problemOf({ problem, cause }: SubtaskView, room: number): string {
-  return cause === 'nesting' ? (problem ?? '') : clip(problem ?? '', room);
+  return cause === 'nesting' || cause === 'growth' ? (problem ?? '') : clip(problem ?? '', room);
 }
 
 /** How a command names a project or, without one, the hand-written subtasks. */
@@ -64,7 +65,7 @@ export function wordsFor(workspace: Workspace, project: string | undefined): str
 export function stoppersOf(view: SubtaskView, byId: Map<string, SubtaskView>): SubtaskView[] {
   return view.depends_on
     .flatMap((id) => byId.get(id) ?? [])
-    .filter(({ state }) => state === 'closed' || needsPerson(state));
+    .filter((one) => (one.state === 'closed' && !isMet(one)) || needsPerson(one.state));
 }
 
 /** What a person can do about a subtask that has stopped, or that waits on the `stoppers`. */

@@ -18,6 +18,8 @@ export interface ReadOptions extends Pick<ReadContext, 'encoding' | 'sheet' | 's
   raw?: boolean;
   /** Reads a table as rows, and refuses any other source. */
   rows?: boolean;
+  /** A URL may not lead to a private address. */
+  isPublicOnly?: boolean;
   /** Default: tesseract, if it is installed. */
   transcriber?: Transcriber;
 }

@@ -81,8 +81,8 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       grants: GRANTS.filter((grant) => task.grants.includes(grant)),
       reading(location) {
         byPath ??= new Map(task.sources.map((source) => [host.locate(source.location), source]));
-        const { encoding, sheet } = byPath.get(location) ?? {};
-        return { encoding, sheet, transcriber: transcriberFor(location) };
+        const { encoding, sheet, public_only } = byPath.get(location) ?? {};
+        return { encoding, sheet, isPublicOnly: public_only, transcriber: transcriberFor(location) };
       },
     },
   });

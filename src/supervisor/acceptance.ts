@@ -38,6 +38,8 @@ export interface CheckContext {
   signal: AbortSignal;
   /** What the subtask changed in its repository. */
   diff?(): Promise<string>;
+  /** The subtasks whose data is judged, if not its own. */
+  judged?: PlannedSubtask[];
 }
 
 /** Checks a `done` claim and, if it passes, commits any work on a repository. */
@@ -56,8 +58,17 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
   // A skill's records were checked as they came, and a person's slip in one is no reason to pay for all again.
   const [unreadable] = (subtask.plan.command && readTable(subtask)?.unreadable) || [];
   if (unreadable) problems.push(`${unreadable.reason}.`);
+  return checkCriteria(subtask.plan.acceptance, context, problems);
+}
+
+/** `problems` are those that are known already. */
+export async function checkCriteria(
+  criteria: Criterion[],
+  context: CheckContext,
+  problems: string[] = [],
+): Promise<CheckResult> {
   const inWords: string[] = [];
-  for (const criterion of subtask.plan.acceptance) {
+  for (const criterion of criteria) {
     if (typeof criterion === 'string') inWords.push(criterion);
     else problems.push(...(await unmet(criterion, context)));
   }
@@ -65,17 +76,21 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
   return inWords.length > 0 ? askReviewer(inWords, context) : { outcome: 'accepted' };
 }
 
-async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }: CheckContext): Promise<string[]> {
+async function unmet(
+  criterion: Exclude<Criterion, string>,
+  { subtask, signal, judged = [subtask] }: CheckContext,
+): Promise<string[]> {
   if ('min_items' in criterion) {
-    const records = readTable(subtask)?.table.records;
-    const count = (records ?? tally([subtask]).items).length;
+    const records = judged[0]?.plan.fields && judged.flatMap((one) => readTable(one)?.table.records ?? []);
+    const count = (records ?? tally(judged).items).length;
     return count >= criterion.min_items
       ? []
       : [`min_items is ${criterion.min_items}, and the data has ${count} ${records ? 'records' : 'different items'}.`];
   }
   if ('contains' in criterion) {
     const wanted = criterion.contains.normalize();
-    for (const { text } of readData(subtask.files.data)) if (text.normalize().includes(wanted)) return [];
+    for (const { files } of judged)
+      for (const { text } of readData(files.data)) if (text.normalize().includes(wanted)) return [];
     return [`The data does not contain "${criterion.contains}".`];
   }
   const { problem, stdout, stderr } = await runProgram({
@@ -84,7 +99,7 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
     env: {
       ...(subtask.plan.repo ? withoutGitRedirects(process.env) : process.env),
       OPENCLAW_TASK_ID: subtask.id,
-      OPENCLAW_DATA_FILE: subtask.files.data,
+      OPENCLAW_DATA_FILE: judged.at(-1)?.files.data,
     },
     timeoutMs: subtask.plan.timeout_seconds * 1000,
     signal,
@@ -95,7 +110,7 @@ async function unmet(criterion: Exclude<Criterion, string>, { subtask, signal }:
 
 async function askReviewer(
   criteria: string[],
-  { subtask, settings, budget, spent, slots, signal, diff }: CheckContext,
+  { subtask, settings, budget, spent, slots, signal, diff, judged = [subtask] }: CheckContext,
 ): Promise<CheckResult> {
   const reviewer = settings.roles.review ?? (settings.model.name ? undefined : subtask.plan.model);
   const { workspace, project, plan } = subtask;
@@ -117,7 +132,7 @@ async function askReviewer(
       budget: account,
       charge: account.charge,
     });
-    const data = dataText(subtask.files.data, 4 * model.contextTokens);
+    const data = judged.map(({ files }) => dataText(files.data, (4 * model.contextTokens) / judged.length)).join('\n');
     const result = diff ? `${data}\n\n${redact(await diff()) || 'No file was changed.'}` : data;
     const work = { request: subtask.plan.goal, criteria, result };
     return await unlessPassedBefore(subtask, [model.name, work], async () => {

@@ -1,10 +1,11 @@
 import { addSpent, NOTHING_SPENT, type Spent } from '../board/budget.js';
+import { isMet } from '../board/links.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 
 /** The part of a subtask's state that decides whether it is picked. */
 export interface AgendaState {
-  progress: Pick<Progress, 'state' | 'wakeAt' | 'spent'>;
+  progress: Pick<Progress, 'state' | 'left_out' | 'wakeAt' | 'spent'>;
   /** It has an open hop, an unjudged return tag or a pending action, or waits for another project's resource. */
   isActive: boolean;
   isBroken: boolean;
@@ -29,7 +30,7 @@ export class Agenda {
   private readonly entries = new Map<string, Entry>();
   private readonly queues = new Map<string, Entry[]>();
   /** By id, which may be that of a subtask that has yet to be added. */
-  private readonly dependants = new Map<string, Entry[]>();
+  private readonly dependants = new Map<string, Set<Entry>>();
   private readonly watched = new Set<Entry>();
   private readonly done = new Set<string>();
   private readonly spent = { ...NOTHING_SPENT };
@@ -37,12 +38,20 @@ export class Agenda {
   /** In plan order. A subtask may be added at any time, and is not picked until it has been updated. */
   add(plan: Plan): void {
     const queue = listIn(this.queues, JSON.stringify([plan.resources, plan.labels]));
-    const dependencies = [...new Set(plan.depends_on)];
-    const unmet = dependencies.filter((id) => !this.done.has(id)).length;
-    const state = { isWaiting: false, isQueued: false, spent: NOTHING_SPENT };
-    const entry = { plan, position: this.entries.size, queue, unmet, ...state };
-    this.entries.set(plan.id, entry);
-    for (const id of dependencies) listIn(this.dependants, id).push(entry);
+    const state = { isWaiting: false, isQueued: false, unmet: 0, spent: NOTHING_SPENT };
+    this.entries.set(plan.id, { plan, position: this.entries.size, queue, ...state });
+    this.relink(plan.id, plan.depends_on);
+  }
+
+  /** For the head of a family, when it has made or withdrawn members. */
+  relink(id: string, awaited: string[]): void {
+    const entry = this.entries.get(id) as Entry;
+    for (const before of entry.plan.depends_on) this.dependants.get(before)?.delete(entry);
+    entry.plan = { ...entry.plan, depends_on: awaited };
+    const dependencies = [...new Set(awaited)];
+    entry.unmet = dependencies.filter((one) => !this.done.has(one)).length;
+    for (const one of dependencies) this.dependants.set(one, (this.dependants.get(one) ?? new Set<Entry>()).add(entry));
+    requeue(entry);
   }
 
   /** To be called for every subtask at first, and again whenever it may have changed. */
@@ -58,7 +67,7 @@ export class Agenda {
     entry.isWaiting = progress.state === 'waiting' && !isWatched && !isBroken;
     requeue(entry);
 
-    const isDone = progress.state === 'done' && !isActive && !isBroken;
+    const isDone = isMet(progress) && !isActive && !isBroken;
     if (isDone === this.done.has(id)) return;
     if (isDone) this.done.add(id);
     else this.done.delete(id);

@@ -1,3 +1,4 @@
+import { awaitedBy, isMet } from '../board/links.js';
 import { isStopped, type Project, parentOf, subtasksOf } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { PlannedSubtask } from '../board/subtask.js';
@@ -24,14 +25,14 @@ export function reasonToLeave(workspace: Workspace, project: Project, settings: 
   if (needsLentTools({ workspace, project: project.name })) return 'lent_tools';
 
   const reopens = reopenTest(subtasks, { workspace, project, settings });
-  const done = new Set(subtasks.filter(({ progress }) => progress.state === 'done').map(({ subtask }) => subtask.id));
+  const done = new Set(subtasks.filter(({ progress }) => isMet(progress)).map(({ subtask }) => subtask.id));
   const hasWork = (tracked: TrackedSubtask<PlannedSubtask>): boolean => {
     const { progress, subtask, claim, flaw } = tracked;
     if (flaw || progress.isHeld) return false;
     if (progress.open || claim) return true;
     const isDue = progress.state === 'waiting' || progress.wakeAt !== undefined;
     const wantsHop = isDue || (progress.cause !== 'sample' && reopens(tracked));
-    return wantsHop && subtask.plan.depends_on.every((id) => done.has(id));
+    return wantsHop && awaitedBy(subtask.plan).every((id) => done.has(id));
   };
   if (subtasks.some(hasWork)) return undefined;
   return subtasks.some(({ progress }) => progress.cause === 'sample') ? 'sample' : 'needs_person';

@@ -1,5 +1,6 @@
 import { type Budget, NOTHING_SPENT, overBudget, PER_HOP, type Spent, totalSpent } from '../board/budget.js';
 import type { StopReason } from '../board/events.js';
+import { isMet } from '../board/links.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
 import { NOTABLE_SHIFT_MS } from '../system/clock.js';
@@ -61,9 +62,7 @@ const SERIAL = [''];
 /** What to do now. It is pure, so starting, resuming and waking up late are all the same case. */
 export function decide(facts: Facts): Decision {
   const { subtasks, others, now } = facts;
-  const done = new Set(
-    subtasks.filter((one) => one.progress.state === 'done' && isAtRest(one)).map(({ plan }) => plan.id),
-  );
+  const done = new Set(subtasks.filter((one) => isMet(one.progress) && isAtRest(one)).map(({ plan }) => plan.id));
   const isDone = (id: string): boolean => done.has(id) || others?.done.has(id) === true;
   const active = subtasks.filter(isActive);
   const inUse = new Set(active.flatMap(({ plan }) => plan.resources ?? SERIAL));

@@ -1,4 +1,5 @@
 import { editedSources, effectsOf } from '../board/edited-sources.js';
+import { awaitedBy } from '../board/links.js';
 import { type Project, updateProject } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -26,7 +27,8 @@ export async function reopenEdited(subtasks: Tracked[], project: Project): Promi
     hasReopened = true;
     // The data is voided last, so that after a kill the edit is found again.
     const hasEffects = effectsOf(subtask.workspace);
-    for (const dependant of dependants) await outdate(dependant, hasEffects(dependant.subtask));
+    for (const dependant of dependants)
+      await outdate(dependant, !dependant.subtask.plan.rule && hasEffects(dependant.subtask));
     tracked.record({ type: 'outdated', sources: edited.map(({ location }) => redact(location)) });
     await tracked.show();
     const ledger = new UnitLedger(subtask.files.data, progress.attempt);
@@ -47,7 +49,7 @@ export async function acceptEdits(subtasks: Tracked[], project: Project): Promis
 
 async function outdate(tracked: Tracked, asks: boolean): Promise<void> {
   const { hop, state, startsOver } = tracked.progress;
-  if (hop === 0 || state === 'closed' || startsOver) return;
+  if ((hop === 0 && !tracked.subtask.plan.rule) || state === 'closed' || startsOver) return;
   tracked.record({ type: 'outdated', asks: asks || undefined });
   await tracked.show();
 }
@@ -56,6 +58,6 @@ async function outdate(tracked: Tracked, asks: boolean): Promise<void> {
 function dependantsOf(first: Tracked, subtasks: Tracked[]): Tracked[] {
   const found = new Set([first]);
   for (const { subtask } of found)
-    for (const other of subtasks) if (other.subtask.plan.depends_on.includes(subtask.id)) found.add(other);
+    for (const other of subtasks) if (awaitedBy(other.subtask.plan).includes(subtask.id)) found.add(other);
   return [...found].slice(1);
 }

@@ -93,6 +93,12 @@ export class ProjectWatch {
     return hasChanged;
   }
 
+  /** Reads the project file, which this process has just changed. */
+  reload(): void {
+    this.projectStamp = '';
+    this.refresh([]);
+  }
+
   announce(tracked: TrackedSubtask): void {
     this.changedIds.add(tracked.subtask.id);
     if (tracked.progress.open) this.running.add(tracked);

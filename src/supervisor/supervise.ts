@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import type { Project } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { type SubtaskView, viewIn } from '../board/view.js';
+import { finishWriting } from '../board/write-board.js';
 import { removeSlots } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
 import { localLauncher } from '../subagent/launch/local-launcher.js';
@@ -56,6 +57,8 @@ export async function supervise(
     options.onNotice?.(`${project} is already running (process ${other.pid}). Following it; nothing starts twice.`);
 
   await withSupervisorLease(watch, isStopping, async () => {
+    // The last supervisor may have been killed while it added subtasks.
+    if (watch.project.unwritten) await finishWriting(workspace, watch.project).then(() => watch.reload());
     const subtasks = [...watch.subtasks.values()];
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
     const adopted = subtasks.filter(({ progress, lease }) => progress.open && lease.liveOwner());
@@ -76,7 +79,8 @@ export async function supervise(
     Lease.removeLeftovers(workspace);
     removeSlots(workspace, project);
   }).finally(() => notifier?.finish(!isStopping()));
-  const views = [...watch.subtasks.values()].map((tracked) => viewIn(watch.project, tracked));
+  const inOrder = watch.project.subtasks.flatMap(({ id }) => watch.subtasks.get(id) ?? []);
+  const views = inOrder.map((tracked) => viewIn(watch.project, tracked));
   return { project: watch.project, views, wasStopped: isStopping() };
 }
 

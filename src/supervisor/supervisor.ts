@@ -1,5 +1,6 @@
+import { awaitedBy, withMembers } from '../board/links.js';
 import type { Progress } from '../board/progress.js';
-import type { PlannedSubtask } from '../board/subtask.js';
+import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { slotsOf } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
@@ -112,7 +113,7 @@ export class Supervisor {
       const { id, plan } = tracked.subtask;
       if (id !== (options.only ?? id)) continue;
       this.entries.set(id, { tracked });
-      this.agenda.add(plan);
+      this.agenda.add(asScheduled(plan));
     }
     this.known = subtasks.length;
     options.launcher.serve?.(subtasks, () => {
@@ -169,15 +170,24 @@ export class Supervisor {
         return judgeHop(tracked, { settings, budget, slots, wasSeenAlive, signal: this.checks.signal });
       }
       case 'start':
+        if (tracked.subtask.plan.rule) return this.grow(tracked);
         // Another start of the same round may have taken the last place.
         if (options.launcher.roomFor(tracked) === 'free') await this.start(entry);
     }
   }
 
+  private async grow(head: TrackedSubtask<PlannedSubtask>): Promise<void> {
+    const { watch, options } = this;
+    const { grow } = await import('./growth/grow.js');
+    await grow(head, { ...options, watch, signal: this.checks.signal });
+    watch.reload();
+    this.agenda.relink(head.subtask.id, awaitedBy(head.subtask.plan));
+  }
+
   private async start(entry: Supervised): Promise<void> {
     const { watch, options } = this;
     const { tracked } = entry;
-    const dependencies = tracked.subtask.plan.depends_on.flatMap((id) => watch.subtasks.get(id)?.subtask.plan ?? []);
+    const dependencies = withMembers(tracked.subtask.plan.depends_on, (id) => watch.subtasks.get(id)?.subtask.plan);
     const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
     if (started === 'held') entry.heldUntil = steadyClock() + RESOURCE_POLL_MS;
     if (typeof started === 'string') return;
@@ -201,17 +211,21 @@ export class Supervisor {
   }
 }
 
+function asScheduled(plan: Planned): Planned {
+  return plan.rule ? { ...plan, depends_on: awaitedBy(plan) } : plan;
+}
+
 /** `decide` compares times with the journal's, so each is given as the wall clock would now read it. */
 function factsOf(entry: Supervised, launcher: Launcher, clocks: Clocks): SubtaskFacts {
   const { subtask, progress, lease, flaw } = entry.tracked;
   const isLive = progress.open !== undefined && (entry.isRunningHere || lease.liveOwner() !== undefined);
   if (isLive) entry.hopSeenAlive = progress.hop;
   const { startedAt = 0, clockAtStart } = progress.open ?? {};
-  const room = launcher.roomFor(entry.tracked);
+  const room = subtask.plan.rule ? 'free' : launcher.roomFor(entry.tracked);
   const onWall = (steady: number | undefined) => steady && steady + clocks.wall - clocks.steady;
   const wakeAt = onWall(endOfWait(entry, clocks));
   return {
-    plan: subtask.plan,
+    plan: asScheduled(subtask.plan),
     progress: wakeAt === undefined ? progress : { ...progress, wakeAt },
     isLive,
     isBusy: entry.work !== undefined,

@@ -17,6 +17,7 @@ import { settleClaim } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
+import { decisionsIn } from './allow-growth.js';
 
 // A person's actions on one subtask. Each is a journal record, which the running or the next supervisor acts on.
 
@@ -33,6 +34,11 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
   const tracked = await openSubtask(workspace, id);
   refuseIfEnded(tracked, 'has no question to answer');
   const { cause, proposal } = tracked.progress;
+  if (tracked.subtask.plan?.rule) {
+    if (cause !== 'growth' || !tracked.progress.growth)
+      throw new InputError(`${tracked.subtask.id} has asked nothing.`);
+    return intervene(tracked, decisionsIn(text, tracked.progress.growth));
+  }
   if (cause === 'nesting' && proposal && isGoAhead(text)) {
     await updateProject(workspace, proposal.project, (stored) => {
       stored.approved_at ??= new Date().toISOString();
@@ -43,7 +49,8 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
 
 /** The outline of the subagent's own plan, if this answer would approve it. */
 export function proposalApprovedBy(workspace: Workspace, id: string, text: string): string | undefined {
-  const { proposal, cause, open } = new TrackedSubtask(findSubtask(workspace, id)).progress;
+  const { proposal, cause, open, reason } = new TrackedSubtask(findSubtask(workspace, id)).progress;
+  if (cause === 'growth') return isGoAhead(text) || /[1-9]/.test(text.normalize('NFKC')) ? reason : undefined;
   return (open || cause === 'nesting') && isGoAhead(text) ? proposal?.outline : undefined;
 }
 

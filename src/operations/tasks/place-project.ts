@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Project, parentOf, readProjects, writeProject } from '../../board/project.js';
-import { writeBoard } from '../../board/write-board.js';
 import { callingSubagent, nestUnder } from '../../supervisor/nesting.js';
 import { Lease } from '../../system/lease.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -47,8 +46,4 @@ export function placeProject(
     }
     return { project: project.written_at ? project : await request.fill(project), isResumed: earlier !== undefined };
   });
-}
-
-export async function finishWriting(workspace: Workspace, project: Project): Promise<Project> {
-  return project.written_at ? project : writeBoard(workspace, project);
 }

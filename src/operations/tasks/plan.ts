@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { ModelCall } from '../../board/budget.js';
 import { type Project, readProjects } from '../../board/project.js';
-import { writeBoard } from '../../board/write-board.js';
+import { finishWriting, writeBoard } from '../../board/write-board.js';
 import { savedPreferences } from '../../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
@@ -23,7 +23,7 @@ import { clip, type Language, safeName } from '../../system/text.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
-import { earlierProject, finishWriting, placeProject } from './place-project.js';
+import { earlierProject, placeProject } from './place-project.js';
 
 /** From this many subtasks on, writing and syncing their files takes long enough to be announced. */
 const SLOW_TO_WRITE = 100;

@@ -3,13 +3,14 @@ import { AccessDenied, Fault } from '../../system/errors.js';
 import type { Document } from '../document.js';
 import { type Format, formatOfName, formatOfType, HTML } from '../formats.js';
 import { documentOf, type ReadOptions } from '../read-bytes.js';
+import { isPublicAddress } from './addresses.js';
 import { checkStatus, type DownloadOptions, download } from './download.js';
 import { wallIn } from './walls.js';
 
 const SAVE_IT = 'Save the page from a browser, and give that file.';
 
 export async function readPage(url: string, options: DownloadOptions & ReadOptions = {}): Promise<Document> {
-  const reply = await download(url, options);
+  const reply = await download(url, options.isPublicOnly ? { ...options, allows: isPublicAddress } : options);
   const type = reply.headers.get('content-type') ?? '';
   const declared = formatOfType(type);
   const wall = declared === HTML && (await wallIn(reply, url));

@@ -44,6 +44,7 @@ export function background(assignment: Assignment, dependencyTokens: number): st
   });
   return fillTemplate('prompts/background.md', {
     ...brief.progress,
+    round: task.round,
     repo: task.repo && { ...task.repo, cwd: task.cwd },
     dependencies: dependencyTokens > 0 ? shown : [],
   }).trim();

@@ -57,12 +57,13 @@ export class SourceReader {
   }
 
   /** Gives the source's own fault. One of the model that reads its pictures is thrown. */
-  private async read({ location, mark, raw, encoding, sheet }: Source): Promise<Snapshot | Fault> {
+  private async read({ location, mark, raw, encoding, sheet, public_only }: Source): Promise<Snapshot | Fault> {
     const { assignment, transcriberFor } = this.kit;
     const options = {
       raw,
       encoding,
       sheet,
+      isPublicOnly: public_only,
       rows: assignment.task.each === 'row',
       transcriber: transcriberFor(location),
     };

@@ -1,0 +1,24 @@
+import type { Progress } from './progress.js';
+import type { Planned } from './subtask.js';
+
+// What a subtask waits for, and whose data it gets. They differ only where a plan grows.
+
+/** Its dependencies and, for the head of a family, its members. */
+export function awaitedBy({ depends_on, members }: Pick<Planned, 'depends_on' | 'members'>): string[] {
+  return members ? [...depends_on, ...members] : depends_on;
+}
+
+/** Whether those that wait for this subtask may go on. Takes a `Progress` or a view. */
+export function isMet({ state, left_out }: Pick<Progress, 'state' | 'left_out'>): boolean {
+  return state === 'done' || (state === 'closed' && left_out !== undefined);
+}
+
+/** The subtasks that hold the data of these, where a head stands for its members. */
+export function withMembers(ids: string[], planOf: (id: string) => Planned | undefined): Planned[] {
+  return [...new Set(ids)].flatMap((id) => {
+    const plan = planOf(id);
+    return plan?.rule
+      ? withMembers(plan.members ?? [], planOf).filter(({ family }) => !family?.is_check)
+      : (plan ?? []);
+  });
+}
