@@ -16,7 +16,7 @@ import { withMergedWork } from './branches.js';
 import { candidatesOf, type Found } from './candidates.js';
 import { findingsIn } from './findings.js';
 import { type Addition, type Head, MemberMaker } from './members.js';
-import { type Growth, type Member, nextGrowth } from './next-growth.js';
+import { type Growth, type Held, type Member, nextGrowth } from './next-growth.js';
 import { Places } from './places.js';
 
 const NAMES_SHOWN = 20;
@@ -127,22 +127,12 @@ class Grower {
           growth.held.filter(({ reason, isRefused }) => reason && !isRefused),
           growth.held.filter(({ isRefused }) => isRefused),
         ];
-        // A yes allows only what the question has shown, so any others are asked about next.
-        const [someOutside, someRefused] = [outside.slice(0, NAMES_SHOWN), refused.slice(0, NAMES_SHOWN)];
-        const keys = [...excess, ...someOutside].map(({ key }) => key);
-        const more = outside.length - someOutside.length;
-        const reason = say('ask', {
-          excess,
-          outside: someOutside,
-          more,
-          refused: someRefused,
-          refusals: refused.length,
-        });
-        return ask(
-          keys,
-          reason,
-          refused.map(({ key }) => key),
-        );
+        // A yes to more of the same must not also allow a path. It allows only those that the question has shown.
+        const someOutside = excess.length > 0 ? [] : outside.slice(0, NAMES_SHOWN);
+        const keysOf = (held: Held[]): string[] => held.map(({ key }) => key);
+        const shown = { excess, outside: someOutside, refused: refused.slice(0, NAMES_SHOWN) };
+        const reason = say('ask', { ...shown, more: outside.length - someOutside.length, refusals: refused.length });
+        return ask(keysOf([...excess, ...someOutside]), reason, keysOf(refused));
       }
       case 'ask_rounds':
         return ask(growth.keys, say('ask_rounds', { more: growth.keys.length }));
