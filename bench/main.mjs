@@ -7,7 +7,7 @@ import { HEADER, hardware, lineOf } from './support/table.mjs';
 
 // Each name is a file here, whose `measure({ sized, folder })` gives or yields rows.
 const WITH_PEERS = ['main-agent', 'prompts', 'step', 'fan-out', 'dag', 'journal'];
-const OF_PROCESSES = ['subtasks', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting', 'workers'];
+const OF_PROCESSES = ['subtasks', 'family', 'hand-over', 'commands', 'scale', 'aggregate', 'waiting', 'workers'];
 const OF_SOURCES = ['parallel', 'docetl', 'lotus', 'spread', 'source-cost', 'many-sources', 'rows', 'formats'];
 const MEASURES = [...WITH_PEERS, ...OF_PROCESSES, ...OF_SOURCES, 'throttled'];
 

@@ -25,13 +25,15 @@ const DAEMON = `const { spawn } = await import('node:child_process');
 
 /**
  * One subtask of each kind. Three have 16 units in flight: a MetaSkill with a fan-out, an agent, and a source read in parts.
- * The others are sources in order, a command that goes on by autopilot, and a dependant with an acceptance command.
+ * The others are sources in order, a command that goes on by autopilot, a family that is made from what
+ * is found, a subtask that is repeated, and a dependant with an acceptance command.
  * `onAsk(subtask)` is awaited before each reply.
  */
 export async function tortureJob(size, onAsk) {
   const numbers = Array.from({ length: size * 6 }, (_, index) => index);
   const pages = Math.ceil(size / 8);
   const ordered = numbers.slice(0, size);
+  const found = numbers.slice(0, pages * 3).map((index) => `v${index}`);
   const asked = new Map();
   const flight = { now: 0, peak: 0 };
   const server = await modelServer(async ({ text, messages }, serial) => {
@@ -58,6 +60,13 @@ export async function tortureJob(size, onAsk) {
     { name: 'ordered', skill: 'extract', sources: ['ordered'] },
     { name: 'pager', command: script(pager) },
   ];
+  const finder = `if (tasks('append', ['--unit', 'found'], ${JSON.stringify(found.map((name) => `- ${name}`).join('\n'))}).status === 0) tag('done')`;
+  const again = `if (tasks('append', ['--unit', 'round'], '- ' + name).status === 0) tag('done')`;
+  independent.push(
+    { name: 'finder', command: script(finder) },
+    { name: 'each', skill: 'one-call', input: '{{ x }}', for_each: { x: { from: 'finder' } } },
+    { name: 'again', command: script(again), repeat: { until: { min_items: pages }, max: pages } },
+  );
   const dependant = {
     name: 'last',
     command: script(last),
@@ -73,6 +82,7 @@ export async function tortureJob(size, onAsk) {
       settings: { concurrency: 5, breaker: { limit: 1000, network_wait_seconds: 0 }, model: { context_tokens: 8000 } },
       files: {
         'workspace/skills/three-calls/SKILL.md': THREE_CALLS,
+        'workspace/skills/one-call/SKILL.md': metaSkill([ask('only', 'each-{{ input }}')]),
         'parts.txt': paragraphs.join('\n\n'),
         ...Object.fromEntries(numbers.map((index) => [`steps/${index}.txt`, `steps-${index}`])),
         ...Object.fromEntries(numbers.map((index) => [`agent/${index}.txt`, `ASK agent-${index} `])),
@@ -85,6 +95,8 @@ export async function tortureJob(size, onAsk) {
     ...numbers.flatMap((index) => [`agent-${index}-saved`, `agent-${index}-said`, `parts-${index}`]),
     ...ordered.map((index) => `ordered-${index}`),
     ...numbers.slice(0, pages).map((page) => `page-${page}`),
+    ...found.flatMap((name) => [name, `each-${name}`]),
+    ...numbers.slice(0, pages).map((round) => `again-${round + 1}`),
     'last',
   ];
 

@@ -1,0 +1,254 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { readProject, updateProject } from '../../src/board/project.js';
+import { board, counts, runCommandsWith, states } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
+import { modelServer } from '../support/model-server.js';
+import { shell } from '../support/project.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
+
+const finder = (name, ...items) => ({
+  name,
+  command: [...shell('for item; do data "- $item"; done; tag done'), 'sh', ...items],
+});
+/** Logs its argument, and gives it as an item. */
+const echo = (word = '{{ x }}') => [...shell('log "$1"; data "- did $1"; tag done'), 'sh', word];
+const each = (bounds = {}, rest = {}) => ({
+  name: 'audit',
+  for_each: { x: { from: 'list', ...bounds } },
+  command: echo(),
+  ...rest,
+});
+const problemOf = (result, name) => result.json.subtasks.find((one) => one.name === name).problem;
+const harvest = (rest) => ({ name: 'read', skill: 'harvest', input: 'TODO (\\w+)', ...rest });
+
+describe('for_each from', () => {
+  test('makes a member for each item, once, and a dependant gets the data of all', async () => {
+    const sum = { name: 'sum', skill: 'harvest', input: 'did (.+)', depends_on: ['audit'] };
+    const list = finder('list', 'Uji: 1', 'uji: again', 'a-b: 2', 'ab: 3');
+    const box = board([sum, list, each({}, { command: echo('{{ x }}@{{ x.note }}') })]);
+    const result = await box.run();
+    expect(box.events()).toEqual(['Uji@1', 'a-b@2', 'ab@3']);
+    expect(result.json.complete).toBe(true);
+    expect(box.dataText('sum').match(/^- .*/gm)).toEqual(['- Uji@1', '- a-b@2', '- ab@3']);
+  });
+
+  test('gives the fields of records, and combines with a list', async () => {
+    const records = ['{"file name": "a", "line": 3}', '{"file name": "a", "line": 9}'].map((line) => `data '${line}'`);
+    const list = {
+      name: 'list',
+      fields: { 'file name': 'string', line: 'integer' },
+      records: 'many',
+      command: shell(`${records.join('; ')}; tag done`),
+    };
+    const command = echo("{{ x['file name'] }}:{{ x.line }}:{{ lang }}:{{ x.upper() }}");
+    const box = board([list, { name: 'audit', for_each: { x: { from: 'list' }, lang: ['ja', 'de'] }, command }]);
+    await box.run();
+    expect(box.events()).toEqual(['a:3:ja:A', 'a:3:de:A', 'a:9:ja:A', 'a:9:de:A']);
+  });
+
+  test('ends normally when nothing is found', async () => {
+    const box = board([finder('list'), each(), { name: 'after', depends_on: ['audit'], command: echo('after') }]);
+    expect(await box.run()).toMatchObject({ code: 0, json: { complete: true } });
+    expect(box.events()).toEqual(['after']);
+  });
+
+  test('gives a member of a second family the data of its own member of the first', async () => {
+    const review = {
+      name: 'review',
+      for_each: { x: { from: 'list' } },
+      skill: 'harvest',
+      input: 'did (.+)',
+      depends_on: ['audit'],
+    };
+    const box = board([finder('list', 'a', 'b'), each(), review]);
+    await box.run();
+    expect(box.dataText('review-b').match(/^- .*/gm)).toEqual(['- b']);
+  });
+
+  test('asks beyond max, and drops nothing', async () => {
+    const box = board([finder('list', 'a', 'b', 'c', 'd', 'e'), each({ max: 2 })]);
+    const asked = await box.run();
+    expect([asked.code, asked.json.complete, box.events()]).toEqual([3, false, ['a', 'b']]);
+    expect(problemOf(asked, 'audit')).toContain('3 more were found than the 2 that you approved: c, d, e.');
+    expect((await box.tasks('answer', 'audit', 'perhaps')).code).toBe(2);
+    await box.tasks('answer', 'audit', '1');
+    expect(problemOf(await box.run(), 'audit')).toContain(': d, e.');
+    await box.tasks('answer', 'audit', 'no');
+    expect((await box.run()).code).toBe(0);
+    expect(box.events()).toEqual(['a', 'b', 'c']);
+    expect(box.read('workspace/outputs/job.md')).toMatch(/left out.*d, e/);
+  });
+
+  test('reuses the members of an earlier run, and makes only the sample at first', async () => {
+    const model = await modelServer(({ text }) => `- ${/Audit (\w+)/.exec(text)[1]}: fine`);
+    const audit = {
+      name: 'audit',
+      goal: 'Audit {{ x }}',
+      for_each: { x: { from: 'list' } },
+      skill: 'extract',
+      sources: ['n.md'],
+    };
+    const box = board([{ ...harvest({ sources: ['n.md'] }), name: 'list' }, audit], {
+      env: model.env,
+      files: { 'n.md': 'TODO a TODO b TODO c' },
+    });
+    await box.run('--sample', '2');
+    expect(model.requests).toHaveLength(2);
+    await box.run();
+    expect((await box.run()).json).toMatchObject({ project: 'job-2', complete: true });
+    expect(model.requests).toHaveLength(3);
+  });
+
+  test('follows an edit of what the finder read', async () => {
+    const box = board([{ ...harvest({ sources: ['n.md'] }), name: 'list' }, each()], {
+      files: { 'n.md': 'TODO a TODO b' },
+    });
+    await box.run();
+    box.write('n.md', 'TODO b TODO c');
+    const result = await box.tasks('spawn');
+    expect(box.events()).toEqual(['a', 'b', 'c']);
+    expect(states(result)).toMatchObject({ 'audit-a': 'closed', 'audit-b': 'done', 'audit-c': 'done', audit: 'done' });
+  });
+
+  test('goes on after a kill between the members and their files', async () => {
+    const box = board([
+      finder('list', 'a', 'b'),
+      each({}, { command: shell('[ -e go ] && log {{ x }} && tag done || tag blocked') }),
+    ]);
+    await box.run();
+    const members = readProject(box.workspace, 'job').subtasks.filter(({ family }) => family);
+    for (const { name, session_key } of members) {
+      for (const kind of ['任务', '状态', '数据']) rmSync(box.fileOf(name, kind));
+      rmSync(box.path(`workspace/journals/${session_key}.jsonl`));
+    }
+    await updateProject(box.workspace, 'job', (stored) =>
+      Object.assign(stored, { unwritten: members.map(({ id }) => id) }),
+    );
+    box.write('go', '');
+    expect((await box.run()).code).toBe(0);
+    expect(box.events()).toEqual(['a', 'b']);
+  });
+});
+
+describe('a finding is text', () => {
+  test('as an argument, and is never a template or an option', async () => {
+    const box = board([finder('list', '{{ 7*7 }}', '$(touch hit)', '--version', 'a; b'), each()]);
+    expect(problemOf(await box.run(), 'audit')).toContain('"--version" would be taken for an option');
+    await box.tasks('answer', 'audit', 'yes');
+    expect((await box.run()).code).toBe(0);
+    expect(box.events()).toEqual(['{{ 7*7 }}', '$(touch hit)', 'a; b']);
+  });
+
+  test('in a script, where only a plain word may go', async () => {
+    const list = finder('list', 'left-pad', '$(log hit)', 'a; log hit', '-n', 'two words');
+    const box = board([list, each({}, { command: shell('log {{ x }}; tag done') })]);
+    await box.run();
+    await box.tasks('answer', 'audit', 'yes');
+    await box.run();
+    expect(box.events()).toEqual(['left-pad']);
+  });
+
+  test('and a yes to more members allows no path outside', async () => {
+    const box = board(
+      [finder('list', 'a', '../up', '/etc/hosts', '.env', 'http://127.0.0.1:1/', 'b'), each({ max: 1 })],
+      { files: { '.env': '' } },
+    );
+    await box.run();
+    await box.tasks('answer', 'audit', 'yes');
+    const problem = problemOf(await box.run(), 'audit');
+    expect(box.events()).toEqual(['a', 'b']);
+    expect(problem.match(/" (leads outside|is a hidden|is a private)/g)).toHaveLength(4);
+  });
+
+  test("in a source's template, which keeps it below its folder", async () => {
+    const files = { 'docs/a.md': 'TODO alpha', 'docs/[b].md': 'TODO beta', 'secret.md': 'TODO secret' };
+    const read = harvest({ for_each: { x: { from: 'list' } }, sources: ['docs/{{ x }}.md'] });
+    const box = board([finder('list', 'a', '[b]', '../secret', 'link', '*'), read], { files });
+    symlinkSync(box.path('secret.md'), box.path('docs/link.md'));
+    const result = await box.run();
+    expect(Object.keys(counts(result))).toEqual(expect.arrayContaining(['alpha', 'beta']));
+    expect(box.read('workspace/outputs/job.md')).not.toMatch(/\| secret +\|.*read/);
+    expect(counts(result).alpha).toBe(1);
+    expect(result.json.gaps).toMatchObject([{ source: box.path('docs/*.md') }]);
+    await box.tasks('skip', 'read-*', '*');
+    expect(problemOf(await box.run(), 'read').match(/leads outside/g)).toHaveLength(2);
+  });
+
+  test.each([
+    [{ command: ['{{ x }}'] }, /choose a program/],
+    [{ command: ['node', '{{ x }}'] }, /choose a program/],
+    [{ command: ['sh', '-c', '{{ x }}'] }, /choose a program/],
+    [{ command: ['true', '--{{ x }}'] }, /choose a program/],
+    [{ command: undefined, skill: '{{ x }}' }, /skill: cannot depend on what is found/],
+    [{ model: '{{ x }}' }, /model: cannot depend/],
+    [{ goal: '{{ x.version }}' }, /has no "version". It has name, note/],
+    [{ goal: '{{ y }}' }, /goal: .*Its variables are x/],
+    [{ for_each: { x: { from: 'lost' } } }, /from: there is no subtask "lost"/],
+    [{ for_each: { x: { from: 'audit' } } }, /cycle/],
+    [{ for_each: { x: { form: 'list' } } }, /for_each.x.form: unknown key/],
+    [{ repeat: { until: 'nothing new' } }, /repeat.max: is missing/],
+    [{ delivery: true, repeat: { until: 'nothing new', max: 2 } }, /send a delivery again/],
+  ])('so a plan with %j is refused', async (changes, message) => {
+    const result = await board([finder('list'), each({}, changes)]).plan();
+    expect([result.code, result.stderr]).toEqual([2, expect.stringMatching(message)]);
+  });
+});
+
+describe('sources_from a subtask', () => {
+  test('reads the files that it found, and asks about the others', async () => {
+    const files = { 'docs/a.md': 'TODO alpha', 'docs/more/b.md': 'TODO beta', 'other/c.md': 'TODO gamma' };
+    const list = finder('list', 'docs/a.md: a note', 'docs/more', './docs/a.md', 'other/c.md');
+    const box = board([list, harvest({ sources_from: { from: 'list', within: 'docs' } })], { files });
+    const asked = await box.run();
+    expect([counts(asked).alpha, counts(asked).beta, counts(asked).gamma]).toEqual([1, 1, undefined]);
+    await box.tasks('answer', 'read-sources', 'yes');
+    expect(counts(await box.run())).toMatchObject({ alpha: 1, beta: 1, gamma: 1 });
+  });
+
+  test('fetches a private address only within the bounds, or after a yes', async () => {
+    const fetched = [];
+    const server = createServer((request, response) => response.end(`TODO page${fetched.push(request.url)}`));
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => void server.close());
+    const site = `http://127.0.0.1:${server.address().port}`;
+    const list = finder('list', `[A page](${site}/docs/a)`, `${site}/docs/../admin`);
+    await board([list, harvest({ sources_from: 'list' })]).run();
+    expect(fetched).toEqual([]);
+    await board([list, harvest({ sources_from: { from: 'list', within: `${site}/docs/` } })]).run();
+    expect(fetched).toEqual(['/docs/a']);
+  });
+});
+
+describe('repeat', () => {
+  test('runs until a criterion holds, tells each round why, and asks for more rounds', async () => {
+    const command = shell('cat > "brief-$(wc -l < n)"; echo >> n; data "- try $(wc -l < n)"; tag done');
+    const until = { command: ['sh', '-c', 'echo "only $(wc -l < n)"; [ $(wc -l < n) -ge 3 ]'] };
+    const box = board([{ name: 'fix', command, repeat: { until, max: 2 } }], { files: { n: '' } });
+    expect(problemOf(await box.run(), 'fix')).toMatch(/run 2 rounds.*only 2/);
+    expect(box.read('brief-1')).toMatch(/- try 1.*Round 2 of at most 2.*only 1/s);
+    await box.tasks('answer', 'fix', 'yes');
+    expect(Object.keys(states(await box.run()))).toEqual(['fix-1', 'fix-2', 'fix-3', 'fix']);
+  });
+
+  test('runs until a round finds nothing new', async () => {
+    const command = shell('log round; data "- a"; [ $(wc -l < events) -gt 1 ] && data "- b"; tag done');
+    const box = board([{ name: 'look', command, repeat: { until: 'Nothing new', max: 9 } }]);
+    expect((await box.run()).code).toBe(0);
+    expect(box.events()).toHaveLength(3);
+  });
+
+  test.each([
+    ['nothing_found', ['a', 'b', 'b']],
+    ['nothing_new', ['a', 'b']],
+  ])('runs a family and its check until %s', async (until, ran) => {
+    const list = { name: 'list', command: shell('for f in a b; do [ -s $f ] && data "- $f"; done; tag done') };
+    const command = [...shell('log "$1"; tail -n +2 "$1" > rest; mv rest "$1"; tag done'), 'sh', '{{ x }}'];
+    const box = board([list, each({}, { command, repeat: { until, max: 5 } })], { files: { a: '1\n', b: '1\n2\n' } });
+    expect((await box.run()).code).toBe(0);
+    expect(box.events()).toEqual(ran);
+  });
+});
