@@ -209,6 +209,12 @@ describe('sources_from a subtask', () => {
     expect(counts(await box.run())).toMatchObject({ alpha: 1, beta: 1, gamma: 1 });
   });
 
+  test("counts a folder's files against max", async () => {
+    const files = { 'docs/a.md': 'TODO alpha', 'docs/b.md': 'TODO beta' };
+    const box = board([finder('list', 'docs'), harvest({ sources_from: { from: 'list', max: 1 } })], { files });
+    expect(problemOf(await box.run(), 'read-sources')).toContain('docs (2)');
+  });
+
   test('fetches a private address only within the bounds, or after a yes', async () => {
     const fetched = [];
     const server = createServer((request, response) => response.end(`TODO page${fetched.push(request.url)}`));

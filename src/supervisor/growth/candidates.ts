@@ -52,6 +52,7 @@ export function candidatesOf(finders: PlannedSubtask[], bounds: Bounds): Found[]
         key: digestOf(JSON.stringify(variables)).slice(0, 12),
         identity,
         label: clip(oneLine([finding.value, ...Object.values(others)].join(', ')), LONGEST_LABEL),
+        size: variable ? undefined : () => make().sources.length,
         objection: () => make().objection,
         filling: make,
       });
@@ -98,6 +99,8 @@ function member(variables: Record<string, string>, { rule, places, skillRunsProg
       );
     }
   }
+  if (rule.template.write_to && values.some((value) => /(^|\/)\.[^./]/.test(value)))
+    reasons.push('would name a hidden file');
   if (skillRunsPrograms && values.some((value) => /^-\S/.test(value))) reasons.push('could be taken for an option');
   try {
     const located = rule.sources

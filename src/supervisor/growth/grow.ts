@@ -7,6 +7,7 @@ import type { Criterion, Planned, PlannedSubtask } from '../../board/subtask.js'
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { slotsOf } from '../../models/slots.js';
 import { addSubtasks } from '../../planner/add-subtasks.js';
+import { MAX_SUBTASKS } from '../../planner/plan-file.js';
 import { Fault, InputError } from '../../system/errors.js';
 import type { Settings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -179,6 +180,11 @@ class Grower {
     let made: Planned[] = [];
     await addSubtasks(workspace, project, (stored, names) => {
       made = new MemberMaker(plan, { workspace, project: stored, names, branches }).make(wanted);
+      if (stored.subtasks.length + made.length > MAX_SUBTASKS)
+        throw new Fault(
+          'permanent',
+          `It would make ${made.length} subtasks, and a project may have ${MAX_SUBTASKS}. Have fewer found.`,
+        );
       // Before their head, so that the plan's order is the same whichever family grew first.
       const at = stored.subtasks.findIndex(({ id }) => id === plan.id);
       (stored.subtasks[at] as Planned).members = [...addition.kept, ...made].map(({ id }) => id);

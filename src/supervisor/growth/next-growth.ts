@@ -9,6 +9,8 @@ export interface Candidate {
   /** Equal for candidates of one thing, whatever else was found with it. */
   identity: string;
   label: string;
+  /** How much of `max` it takes, if not one: a folder is all its files. */
+  size?(): number;
   /** Why it is beyond what was approved. If it `isRefused`, nobody can allow it. */
   objection(): { reason: string; isRefused?: boolean } | undefined;
 }
@@ -131,13 +133,17 @@ function sortOut<Found extends Candidate>(
   const made = new Set(standing.flatMap(keysOf));
   const missing: Found[] = [];
   const held: Held[] = [];
-  let count = made.size;
+  let count = wanted.reduce((sum, one) => sum + (made.has(one.key) ? (one.size?.() ?? 1) : 0), 0);
   for (const candidate of wanted.filter(({ key }) => !made.has(key))) {
     const { key, label } = candidate;
     const objection = candidate.objection();
-    if (objection?.isRefused || (!decided.get(key) && (objection || count >= rule.max)))
-      held.push({ key, label, ...objection });
-    else count += Number(missing.push(candidate) > 0);
+    const size = objection ? 1 : (candidate.size?.() ?? 1);
+    if (objection?.isRefused || (!decided.get(key) && (objection || count + size > rule.max))) {
+      held.push({ key, label: size > 1 ? `${label} (${size})` : label, ...objection });
+      continue;
+    }
+    missing.push(candidate);
+    count += size;
   }
   return { standing, missing, held };
 }
