@@ -30,6 +30,12 @@ export interface Subtask {
   /** Why it stopped or last failed, or the question that it asks. */
   problem?: string;
   dataFile: string;
+  /** It makes the members of a family, and has no data. `completed` and `total` count them. */
+  isHead?: boolean;
+  /** For a member: the id of its head. */
+  family?: string;
+  /** It is closed, and its dependants go on without it. */
+  leftOut?: 'skipped' | 'withdrawn';
 }
 
 export type BoardEvent = { type: 'subtask'; subtask: Subtask } | { type: 'notice'; text: string };
@@ -53,6 +59,8 @@ export interface Tool {
 type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number };
 type Criterion = string | { min_items: number } | { contains: string } | { command: string[] };
 type Repo = string | { path?: string; base?: string; setup?: string[] };
+/** What another subtask finds, and the bounds on it. */
+type Findings = { from: string; max?: number; field?: string; within?: string[] };
 type Grant = 'commands' | 'web';
 type FieldType = 'string' | 'number' | 'integer' | 'boolean' | 'date';
 type Choices = (string | number | boolean)[];
@@ -91,14 +99,16 @@ export interface Plan {
   subtasks: {
     name: string;
     goal: string;
-    for_each?: Record<string, (string | number)[]>;
+    for_each?: Record<string, (string | number)[] | Findings>;
     skill?: string;
     input?: string;
     command?: string[];
     agent?: string;
     agent_args?: string[];
     sources?: (string | { source: string; mark?: string; raw?: boolean; encoding?: string; sheet?: string })[];
-    sources_from?: string[];
+    /** Files that list sources, or the subtask that finds them. */
+    sources_from?: string | Findings | (string | Findings)[];
+    repeat?: { until: 'nothing_new' | 'nothing_found' | Criterion | Criterion[]; max: number };
     repo?: Repo | false;
     format?: string;
     /** With these, the subtask's data is a table of records. */
@@ -354,8 +364,20 @@ export function openBoard(options: { workspace?: string } = {}): Board {
   };
 }
 
-function subtaskOf({ id, name, state, completed, total, problem, files }: SubtaskView): Subtask {
-  return { id, name, state, completed, total, problem: problem ?? undefined, dataFile: files.data };
+function subtaskOf({
+  id,
+  name,
+  state,
+  completed,
+  total,
+  problem,
+  files,
+  members,
+  family,
+  left_out,
+}: SubtaskView): Subtask {
+  const kin = { ...(members && { isHead: true }), ...(family && { family }), ...(left_out && { leftOut: left_out }) };
+  return { id, name, state, completed, total, problem: problem ?? undefined, dataFile: files.data, ...kin };
 }
 
 /** The operations tell of a line whenever it may have changed, and an event is for when it has. */

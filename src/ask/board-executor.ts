@@ -1,4 +1,5 @@
 import { dataText } from '../board/data-file.js';
+import { isWithdrawn, neededIn } from '../board/families.js';
 import { type Project, projectNames, readProject } from '../board/project.js';
 import { hasEnded, needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
@@ -31,14 +32,15 @@ export async function executeOnBoard(context: AskContext, models: Models): Promi
     return { status: 'blocked', advice: renderAdvice(workspace, views, language) };
   await aggregate(workspace, { project: project.name });
 
-  const needed = new Set(views.flatMap((view) => view.depends_on));
-  const last = views.filter(({ id }) => !needed.has(id));
-  const earlier = views.filter(({ id }) => needed.has(id));
+  const needed = neededIn(views);
+  const withData = views.filter((view) => !view.members && !isWithdrawn(view));
+  const last = withData.filter(({ id }) => !needed.has(id));
+  const earlier = withData.filter(({ id }) => needed.has(id));
   return {
     status: 'drafted',
-    draft: { text: answerOf(last), isCutOff: false },
+    draft: { text: answerOf(last.length > 0 ? last : earlier), isCutOff: false },
     material: materialOf(earlier, models.live.contextTokens * MATERIAL_SHARE),
-    givenUp: views.filter(({ state }) => state === 'closed'),
+    givenUp: views.filter((view) => view.state === 'closed' && !isWithdrawn(view)),
   };
 }
 

@@ -22,3 +22,22 @@ export function withMembers(ids: string[], planOf: (id: string) => Planned | und
       : (plan ?? []);
   });
 }
+
+/** For a head, what its family may do: its template, with the criteria that end its rounds. Any other is itself. */
+export function templateOf(plan: Planned): Planned {
+  if (!plan.rule) return plan;
+  const { template, repeat } = plan.rule;
+  const until = typeof repeat?.until === 'object' ? repeat.until : [];
+  return { ...template, name: plan.name, repo: plan.repo, acceptance: [...template.acceptance, ...until] };
+}
+
+/** The name that the plan gave it. With `sources_from`, the head itself has another. */
+export function familyName({ name, rule }: Planned): string {
+  return rule && !rule.variable ? rule.template.name : name;
+}
+
+/** Without the members that their rule no longer makes, for a reader that has no views. */
+export function withoutWithdrawn<One extends { id: string; plan?: Planned }>(subtasks: One[]): One[] {
+  const members = new Set(subtasks.flatMap(({ plan }) => plan?.members ?? []));
+  return subtasks.filter(({ id, plan }) => !plan?.family || members.has(id));
+}

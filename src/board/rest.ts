@@ -19,6 +19,17 @@ export const restSchema = z.object({
   range: z.object({ cost: span, seconds: span }).optional(),
   /** What the figures leave out: subtasks that the sample did not measure, reviews, and the calls for the output. */
   unmeasured: z.array(z.string()),
+  /** The families that may still grow. `each` is what a finished member took on average, and `more` what the bounds still allow. */
+  families: z
+    .array(
+      z.object({
+        name: z.string(),
+        made: z.int(),
+        more: z.int(),
+        each: z.object({ calls: z.number(), tokens: z.number(), cost: z.number() }).optional(),
+      }),
+    )
+    .optional(),
   has_reviews: z.boolean(),
   has_write_up: z.boolean(),
 });

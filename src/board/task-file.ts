@@ -8,18 +8,30 @@ import { shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { splitHead } from './hand-front-matter.js';
 import { PROJECT_VERSION } from './project.js';
-import { type Criterion, type PlannedSubtask, splitId, type Task, taskSchema } from './subtask.js';
+import { asWritten, commandAsWritten, describeRule, type RuleText } from './rule-text.js';
+import {
+  type Criterion,
+  type Planned,
+  type PlannedSubtask,
+  type Rule,
+  splitId,
+  type Task,
+  taskSchema,
+} from './subtask.js';
 
 export const MAX_TASK_BYTES = 64 * 1024 * 1024;
 const SOURCES_SHOWN = 20;
 
 /** `position` is the subtask's place in the plan, from 1. */
 export function renderTaskFile(subtask: PlannedSubtask, position: number): string {
+  const { rule, family } = subtask.plan;
+  if (rule) return belowFields(subtask, `${headText(subtask, rule, position)}\n`);
   const task = taskSchema.parse(subtask.plan);
   const body = fillTemplate(`${subtask.language}/task.md`, {
     ...task,
     date: splitId(task.id).date,
     position,
+    family,
     sources: task.sources.slice(0, SOURCES_SHOWN),
     moreSources: Math.max(0, task.sources.length - SOURCES_SHOWN),
     dataFile: subtask.files.data,
@@ -28,6 +40,30 @@ export function renderTaskFile(subtask: PlannedSubtask, position: number): strin
     format: formatOf(task, subtask.language).replace(/^(?=#)/gm, '> '),
   });
   return belowFields(subtask, `${body}\n`);
+}
+
+function headText({ plan, language }: PlannedSubtask, rule: Rule, position: number): string {
+  const { command, acceptance } = rule.template;
+  const finders = rule.from.map((id) => ({ name: id, repo: plan.repo }));
+  return fillTemplate(`${language}/head-task.md`, {
+    ...plan,
+    ...rule,
+    ...ruleText(rule, finders, language),
+    date: splitId(plan.id).date,
+    position,
+    goal: asWritten(plan.goal, rule),
+    command: command && commandAsWritten(command, rule),
+    criteria: acceptance.map((criterion) => asWritten(describeCriterion(criterion, language), rule)),
+  });
+}
+
+export function ruleText(
+  rule: Rule,
+  finders: Pick<Planned, 'name' | 'fields' | 'repo'>[],
+  language: Language,
+): RuleText {
+  const until = typeof rule.repeat?.until === 'object' ? rule.repeat.until : [];
+  return describeRule(rule, finders, { language, until: until.map((one) => describeCriterion(one, language)) });
 }
 
 /** Without the places that its sources have left, which a subagent might take for theirs. */

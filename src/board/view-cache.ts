@@ -4,6 +4,7 @@ import { removeLeftovers, replaceFile } from '../system/durable.js';
 import { stampOf } from '../system/read.js';
 import { CLI_FILE, type Workspace } from '../workspace/paths.js';
 import { journalOf } from './events.js';
+import { withMemberCounts } from './families.js';
 import { type Project, subtasksOf } from './project.js';
 import type { Subtask } from './subtask.js';
 import { TrackedSubtask } from './tracked-subtask.js';
@@ -50,11 +51,11 @@ export function viewsOfProject(workspace: Workspace, project: Project): SubtaskV
     return view;
   });
   if (hasNews) writeCache(file, cache);
-  return views;
+  return withMemberCounts(views);
 }
 
 export function viewsOf(subtasks: Subtask[], project?: Project): SubtaskView[] {
-  return subtasks.map((subtask) => viewIn(project, new TrackedSubtask(subtask)));
+  return withMemberCounts(subtasks.map((subtask) => viewIn(project, new TrackedSubtask(subtask))));
 }
 
 function settledStampOf(subtask: Subtask): string | undefined {

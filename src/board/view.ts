@@ -48,8 +48,14 @@ export interface SubtaskView extends Checkpoint {
   left_out?: Progress['left_out'];
   /** For the head of a family: the ids of its members so far. */
   members?: string[];
+  /** For the head of a family: how many of its members are in each state. */
+  member_states?: Partial<Record<State, number>>;
   /** For a member: the id of its head. */
   family?: string;
+  /** For a member of a family that repeats. */
+  round?: number;
+  /** It is the subtask that found its family's work, run again. */
+  is_check?: boolean;
   skipped: string[];
   /** The rows and pages that had failed when their source was skipped. */
   skipped_gaps?: Omit<Gap, 'reason'>[];
@@ -107,6 +113,8 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     left_out: progress.left_out,
     members: subtask.plan?.rule && (subtask.plan.members ?? []),
     family: subtask.plan?.family?.head,
+    round: subtask.plan?.round?.number,
+    is_check: subtask.plan?.family?.is_check,
     skipped: [...new Set(progress.skipped)],
     skipped_gaps: skippedGaps(progress),
     notices:

@@ -57,16 +57,20 @@ export async function finishWriting(workspace: Workspace, project: Project): Pro
 }
 
 function firstStatus(subtask: PlannedSubtask): string {
-  const { sources } = subtask.plan;
+  const { sources, rule } = subtask.plan;
   return renderStatus(subtask, {
     mark: markOf('waiting', subtask.language),
     completed: 0,
-    total: Math.max(1, sizeOfWork(sources)),
+    total: rule ? 0 : Math.max(1, sizeOfWork(sources)),
     next: nextStep(subtask, sources[0]?.location),
   });
 }
 
 /** The status file's words for reading a source or, with none, for starting on the goal. */
 export function nextStep(subtask: PlannedSubtask, source: string | undefined): string {
-  return fillTemplate(`${subtask.language}/next-step.md`, { source: source?.split('/').filter(Boolean).at(-1) });
+  const { language, plan } = subtask;
+  return fillTemplate(`${language}/next-step.md`, {
+    source: source?.split('/').filter(Boolean).at(-1),
+    rule: plan.rule,
+  });
 }

@@ -1,4 +1,6 @@
+import { foldedViews, shownState } from '../board/families.js';
 import { SKIPPED } from '../board/gaps.js';
+import { isMet } from '../board/links.js';
 import { needsPerson } from '../board/state.js';
 import { type SubtaskView, shortProblem } from '../board/view.js';
 import { redact } from '../system/secrets.js';
@@ -55,30 +57,38 @@ function valuesOf(
   { entries, length }: Size,
   format: CommandFormatter,
 ): object {
-  const { project, views } = subject;
+  const { project } = subject;
+  const views = foldedViews(subject.views);
   const cut = (text: string, room = length): string => clip(oneLine(redact(text).slice(0, 4 * room)), room);
   const some = <T>(all: T[], show: (one: T) => unknown, count = entries): object => ({
     shown: all.slice(0, count).map(show),
     total: all.length,
     more: Math.max(0, all.length - count),
   });
-  const byId = new Map(views.map((view) => [view.id, view]));
+  const byId = new Map(subject.views.map((view) => [view.id, view]));
   const nameOf = ({ name }: SubtaskView): string => cut(name, 48);
   const withSkips = (view: SubtaskView): string =>
-    nameOf(view) + (view.skipped.length > 0 ? ` (${SKIPPED[subject.language](view.skipped.length)})` : '');
+    nameOf(view) +
+    (view.members ? ` (${view.completed}/${view.total})` : '') +
+    (view.skipped.length > 0 ? ` (${SKIPPED[subject.language](view.skipped.length)})` : '');
   const show = (view: SubtaskView): object => {
-    const awaited = view.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ state }) => state !== 'done');
+    const awaited = view.depends_on
+      .flatMap((id) => byId.get(id) ?? [])
+      .filter((one) => !isMet(one) && one.family !== view.id);
     return {
       ...view,
       name: nameOf(view),
       // The next step of a subtask that still awaits others is only its first, so it is left out.
       next:
-        awaited.length === 0 && view.cause !== 'sources' && cut(view.next, views.length === 1 ? 3 * length : length),
+        awaited.length === 0 &&
+        !view.members?.length &&
+        view.cause !== 'sources' &&
+        cut(view.next, views.length === 1 ? 3 * length : length),
       problem: cut(shortProblem(view, subject.language) ?? view.next, 2 * length),
       awaited: some(awaited, nameOf, 3),
     };
   };
-  const inState = (wanted: SubtaskView['state']): SubtaskView[] => views.filter(({ state }) => state === wanted);
+  const inState = (wanted: SubtaskView['state']): SubtaskView[] => views.filter((view) => shownState(view) === wanted);
   const { why, call } = nextStepOf(subject);
   const notes = subject.notes.filter(({ type }) => type === 'note');
   // The newest of the user's messages matter most.

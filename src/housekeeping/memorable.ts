@@ -1,5 +1,6 @@
 import { basename, relative } from 'node:path';
 import { journalOf } from '../board/events.js';
+import { isWithdrawn } from '../board/families.js';
 import { projectJournal } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
@@ -23,7 +24,7 @@ export interface Results {
 
 /** The summary, failures, lessons and decisions to save to memory. There are often none. */
 export function memoriesOf(workspace: Workspace, group: CleanupGroup, results: Results, language: Language): Memory[] {
-  const subtasks = group.subtasks.filter((tracked) => !isLeftover(tracked));
+  const subtasks = group.subtasks.filter((tracked) => !isLeftover(tracked) && !isWithdrawn(tracked.progress));
   const failures = new Map<string, object>();
   const lessons = new Map<string, object>();
   const decisions = new Map<string, object>();
@@ -77,7 +78,7 @@ function failureOf(
     return { reason: problem || next || state, cure: cause ?? 'blocked' };
   let failure: { reason: string; cure: string; detail?: string } | undefined;
   for (const event of records) {
-    if (event.type === 'verdict' && event.reason && event.cause !== 'sample') {
+    if (event.type === 'verdict' && event.reason && event.cause !== 'sample' && event.cause !== 'growth') {
       const hasFailed = event.failures > 0 || event.cause || event.state === 'blocked' || event.state === 'partial';
       if (hasFailed)
         failure = { reason: event.reason, cure: state === 'done' ? 'retried' : (event.cause ?? 'blocked') };

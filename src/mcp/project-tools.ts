@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isWithdrawn, shownState } from '../board/families.js';
 import { isGoAhead } from '../hosts/consent.js';
 import { resume } from '../operations/hosts/resume.js';
 import { aggregate } from '../operations/tasks/aggregate.js';
@@ -26,7 +27,9 @@ const PLAN_FIELDS =
   'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
   'fields?: {name: string|number|integer|boolean|date|[choices]} (makes a table), each?: source|row, batch?: rows a call, ' +
   'records?: one|many, count_by?: [field], ' +
-  'for_each?: {lang: [values]}, write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
+  'sources_from?: subtask (reads the files and URLs that it finds), ' +
+  'repeat?: {until: nothing_new|nothing_found|[criteria], max: rounds}, ' +
+  'for_each?: {lang: [values]} | {x: {from: subtask, max}} (one for each item found, as {{ x }}), write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
 
 export function addProjectTools(tools: ToolServer): void {
   const { workspace } = tools;
@@ -107,12 +110,13 @@ export function addProjectTools(tools: ToolServer): void {
         project: name,
         timeoutSeconds,
         signal,
-        onSubtask: (view) => onProgress(`${view.name}: ${view.state} ${view.completed}/${view.total}`),
+        onSubtask: (view) => onProgress(`${view.name}: ${shownState(view)} ${view.completed}/${view.total}`),
       });
       if (outcome !== 'running') return resume(workspace, { project: project.name, format: asToolCall }).brief;
       // Kept short, because a client may poll many times.
-      const done = views.filter(({ state }) => state === 'done').length;
-      return `Still running: ${done} of ${views.length} subtasks are done.${nextCall(project.name)}`;
+      const counted = views.filter((view) => !isWithdrawn(view));
+      const done = counted.filter(({ state }) => state === 'done').length;
+      return `Still running: ${done} of ${counted.length} subtasks are done.${nextCall(project.name)}`;
     },
   });
 

@@ -11,7 +11,7 @@ import type { Settings } from '../workspace/settings.js';
 import type { Installed } from './check-plan.js';
 
 export const BYTES_PER_TOKEN = 3.5;
-const TOKENS_PER_PAGE = 5000;
+export const TOKENS_PER_PAGE = 5000;
 /** The text of a scanned page. */
 const TOKENS_PER_PICTURE = 500;
 /** Instructions, tool schemas and a reply. */

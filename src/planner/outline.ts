@@ -1,17 +1,21 @@
 import { describeCost } from '../board/amounts.js';
 import { describeAmount, MEASURES } from '../board/budget.js';
+import { familyName, templateOf } from '../board/links.js';
 import type { Project } from '../board/project.js';
+import { asWritten, commandAsWritten } from '../board/rule-text.js';
 import { commandsIn, type Planned } from '../board/subtask.js';
+import { ruleText } from '../board/task-file.js';
 import { uncommittedFiles } from '../repo/checkout.js';
 import { describeForecast, placeOf } from '../report/unit-account.js';
 import { countedFields } from '../results/fields.js';
 import { promptName } from '../sources/names.js';
 import { kindOf } from '../sources/preview.js';
-import { clip } from '../system/text.js';
+import { clip, type Language } from '../system/text.js';
 import { PROGRAM, shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Installed } from './check-plan.js';
-import { estimateUse } from './estimate.js';
+import { type Estimate, estimateUse } from './estimate.js';
+import { estimateGrowth } from './estimate-growth.js';
 import { inWaves } from './order.js';
 
 const PLAIN_SUBTASKS_SHOWN = 30;
@@ -22,15 +26,23 @@ const LONGEST_GOAL = 300;
 export function renderOutline(project: Project, installed: Installed): string {
   const { forecast, language } = project;
   const estimate = forecast?.estimate ?? estimateUse(project.subtasks, installed);
-  const names = new Map(project.subtasks.map(({ id, name }) => [id, name]));
-  // A long outline is cut, but always shows the subtasks that run programs, write files or have grants.
+  const byId = new Map(project.subtasks.map((task) => [task.id, task]));
+  const findersOf = ({ rule }: Planned): Planned[] => rule?.from.flatMap((id) => byId.get(id) ?? []) ?? [];
+  const work = project.subtasks.map(templateOf);
+  const growth = project.subtasks.flatMap((head) => {
+    const { each, most } = head.rule ? estimateGrowth(head.rule, findersOf(head), installed) : {};
+    const amounts = each && most?.calls && { each: amountsOf(each, language), most: amountsOf(most, language) };
+    return amounts ? { ...head.rule, ...amounts, name: familyName(head) } : [];
+  });
+  // A long outline is cut, but always shows rules, and the subtasks that run programs, write files or have grants.
   const shown = project.subtasks.filter((task, index) => index < PLAIN_SUBTASKS_SHOWN || isPowerful(task));
   return fillTemplate(`${project.language}/outline.md`, {
-    subtasks: shown.map((task) => ({
+    subtasks: shown.map(asShown).map((task) => ({
       ...task,
-      command: task.command && shellWords(task.command),
+      rule: task.rule && { ...task.rule, ...ruleText(task.rule, findersOf(task), language) },
+      command: task.command && commandAsWritten(task.command, task.rule),
       setup: task.repo?.setup && shellWords(task.repo.setup),
-      checks: commandsIn(task.acceptance).map(shellWords),
+      checks: commandsIn(task.acceptance).map((argv) => commandAsWritten(argv, task.rule)),
       rows: task.sources.reduce((sum, { rows = 0 }) => sum + rows, 0),
       fields:
         task.fields &&
@@ -39,11 +51,11 @@ export function renderOutline(project: Project, installed: Installed): string {
           ...field,
           choices: field.choices && few(field.choices),
         })),
-      goal: clip(task.goal, LONGEST_GOAL),
-      files: task.write_to && filesOf(task),
-      after: few(task.depends_on.map((id) => names.get(id) ?? id)).join(', '),
+      goal: clip(asWritten(task.goal, task.rule), LONGEST_GOAL),
+      files: task.write_to && !task.rule && filesOf(task),
+      after: few(task.depends_on.map((id) => byId.get(id)?.name ?? id)).join(', '),
     })),
-    sources: sourcesOf(project, installed),
+    sources: sourcesOf({ ...project, subtasks: work }, installed),
     hidden: project.subtasks.length - shown.length,
     order: few(orderOf(project.subtasks).map((wave) => few(wave.map(({ name }) => name)).join(' ∥ '))).join(' → '),
     checks: commandsIn(project.acceptance).map(shellWords),
@@ -55,17 +67,31 @@ export function renderOutline(project: Project, installed: Installed): string {
       uncommitted: uncommittedFiles(project.repo.root),
     },
     synthesis: project.synthesis,
-    counted: project.answer === 'table' ? [] : [...new Set(project.subtasks.flatMap(countedFields))],
-    hasTable: project.subtasks.some(({ fields }) => fields),
-    mcpServers: project.subtasks.some((task) => task.skill) ? Object.keys(installed.settings.mcp_servers) : [],
+    counted: project.answer === 'table' ? [] : [...new Set(work.flatMap(countedFields))],
+    hasTable: work.some(({ fields }) => fields),
+    mcpServers: work.some((task) => task.skill) ? Object.keys(installed.settings.mcp_servers) : [],
     forecast: forecast && describeForecast(forecast, language),
-    calls: estimate.calls,
-    tokens: describeAmount('tokens', estimate.tokens),
-    cost: describeCost({ cost: 0, unpriced_calls: 0, ...estimate, estimated_cost_calls: estimate.calls }, language),
+    ...amountsOf(estimate, language),
+    hasRules: project.subtasks.some(({ rule }) => rule),
+    growth,
     caps: MEASURES.flatMap((measure) =>
       project.budget[measure] ? describeAmount(measure, project.budget[measure]) : [],
     ).join(', '),
   });
+}
+
+/** A head is shown with the rights of its template. */
+function asShown(task: Planned): Planned {
+  const { rule, name, depends_on, repo } = task;
+  return rule ? { ...rule.template, sources: [], rule, name, depends_on, repo } : task;
+}
+
+function amountsOf(estimate: Pick<Estimate, 'calls' | 'tokens'>, language: Language): object {
+  return {
+    calls: estimate.calls,
+    tokens: describeAmount('tokens', estimate.tokens),
+    cost: describeCost({ cost: 0, unpriced_calls: 0, ...estimate, estimated_cost_calls: estimate.calls }, language),
+  };
 }
 
 /** The kinds of sources, most frequent first, and what cannot be read of them. */
@@ -110,6 +136,7 @@ function filesOf(task: Planned): { count: number; place?: string } {
 
 function isPowerful(task: Planned): boolean {
   return (
+    task.rule !== undefined ||
     task.command !== undefined ||
     task.repo !== undefined ||
     task.write_to !== undefined ||

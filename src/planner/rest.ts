@@ -1,4 +1,5 @@
 import { journalOf } from '../board/events.js';
+import { familyName, templateOf } from '../board/links.js';
 import { type Project, subtasksOf } from '../board/project.js';
 import type { Rest } from '../board/rest.js';
 import { hasEnded } from '../board/state.js';
@@ -43,9 +44,8 @@ export async function forecastRest(
   installed: Installed,
 ): Promise<Rest | undefined> {
   const { settings, catalog } = installed;
-  const open = subtasksOf(workspace, project)
-    .map((subtask): Tracked => new TrackedSubtask(subtask))
-    .filter(({ progress }) => !hasEnded(progress.state));
+  const all = subtasksOf(workspace, project).map((subtask): Tracked => new TrackedSubtask(subtask));
+  const open = all.filter(({ progress }) => !hasEnded(progress.state));
   if (!open.some(({ progress }) => progress.cause === 'sample')) return undefined;
   const { toPay } = await forecastOf(project.subtasks, { ...installed, workspace });
   const sourcesToPay = new Map(toPay.map(({ id, sources }) => [id, sources]));
@@ -54,6 +54,7 @@ export async function forecastRest(
   const unmeasured: string[] = [];
   for (const tracked of open) {
     const { plan } = tracked.subtask;
+    if (plan.rule) continue;
     const own = withModel(settings, plan.model);
     const skill = tracked.progress.cause === 'sample' && plan.skill && catalog.find(plan.skill)?.skill;
     const work = skill && (await workOf(tracked, sourcesToPay.get(plan.id) ?? [], own));
@@ -66,6 +67,7 @@ export async function forecastRest(
   const limits = { parallel, concurrency: project.concurrency ?? settings.concurrency };
   const shares = sampled.map((share) => share());
   const extremes = shares.some(({ isRough }) => isRough) && [0, 1].map((power) => sampled.map((share) => share(power)));
+  const families = open.flatMap((head) => growthLeft(head, all));
   const rangeOf = (figures: number[]): [number, number] => [Math.min(...figures), Math.max(...figures)];
   return {
     calls: sum(shares, 'calls'),
@@ -81,11 +83,32 @@ export async function forecastRest(
         }
       : undefined,
     unmeasured,
-    has_reviews: [project, ...open.map(({ subtask }) => subtask.plan)].some(({ acceptance }) =>
+    families: families.length > 0 ? families : undefined,
+    has_reviews: [project, ...open.map(({ subtask }) => templateOf(subtask.plan))].some(({ acceptance }) =>
       acceptance?.some((criterion) => typeof criterion === 'string'),
     ),
     has_write_up: Boolean(project.synthesis || project.merge_by_meaning),
   };
+}
+
+/** A sample makes only a family's first members, and how many others will be found is not known. */
+function growthLeft({ subtask: { id, plan } }: Tracked, all: Tracked[]): NonNullable<Rest['families']> {
+  if (!plan.rule) return [];
+  const { variable, max, repeat } = plan.rule;
+  const made = all.filter(
+    ({
+      subtask: {
+        plan: { family },
+      },
+      progress,
+    }) => family?.head === id && !family.is_check && !progress.left_out,
+  );
+  const more = Math.max(0, (variable ? max : 1) * (repeat?.max ?? 1) - made.length);
+  if (!variable && more === 0) return [];
+  const spent = made.filter(({ progress }) => progress.state === 'done').map(({ progress }) => progress.spent);
+  const mean = (key: 'calls' | 'tokens' | 'cost'): number => sum(spent, key) / spent.length;
+  const each = mean('calls') > 0 ? { calls: mean('calls'), tokens: mean('tokens'), cost: mean('cost') } : undefined;
+  return [{ name: familyName(plan), made: made.length, more, each }];
 }
 
 /** Where the sample does not show it, a list of findings is taken to grow with the prompt to this `power`. */

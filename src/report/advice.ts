@@ -15,10 +15,11 @@ export type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
 export function renderAdvice(workspace: Workspace, views: SubtaskView[], language: Language): string {
   const byId = new Map(views.map((view) => [view.id, view]));
   const stoppers = (view: SubtaskView): SubtaskView[] => stoppersOf(view, byId);
+  // That a head waits for its own member goes without saying, unless the member will never end.
+  const isNews = (view: SubtaskView, { state, family }: SubtaskView): boolean =>
+    view.state === 'waiting' ? family !== view.id || state === 'closed' : needsPerson(state);
   const stuck = views.filter((view) =>
-    (view.state === 'waiting' ? stoppers(view) : [view]).some(
-      ({ state, cause }) => cause !== 'outage' && (view.state === 'waiting' || needsPerson(state)),
-    ),
+    (view.state === 'waiting' ? stoppers(view) : [view]).some((one) => one.cause !== 'outage' && isNews(view, one)),
   );
   // It is the whole project's, so it is told once.
   const outage = views.find(({ cause }) => cause === 'outage');
@@ -31,11 +32,7 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
       ...view,
       mark: markOfSubtask(view, language),
       problem: problemOf(view, 4000).replaceAll('\n', '\n    '),
-      waitsOn:
-        view.state === 'waiting' &&
-        stoppers(view)
-          .map(({ name }) => name)
-          .join(', '),
+      waitsOn: view.state === 'waiting' && few(stoppers(view).map(({ name }) => name)),
       moves: movesFor(view, stoppers(view)).map((move) => ({
         move,
         command: commandLine(workspace, 'tasks', ...wordsOf(move, view)),
@@ -43,6 +40,11 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
     })),
     more: Math.max(0, stuck.length - LINES_SHOWN),
   });
+}
+
+function few(names: string[]): string {
+  const more = names.length - LINES_SHOWN;
+  return names.slice(0, LINES_SHOWN).join(', ') + (more > 0 ? `, … +${more}` : '');
 }
 
 /** It failed, and a retry needs no decision, as that of a question, a budget or a delivery would. */
@@ -93,18 +95,13 @@ export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
 
 /** A bare amount is tokens. */
 function measureIn(problem: string): string {
-  return problem.includes('$')
-    ? 'cost='
-    : / seconds is/.test(problem)
-      ? 'time='
-      : / hops is/.test(problem)
-        ? 'hops='
-        : '';
+  if (problem.includes('$')) return 'cost=';
+  return problem.includes(' seconds is') ? 'time=' : problem.includes(' hops is') ? 'hops=' : '';
 }
 
-export function wordsOf(move: Move, { id, problem }: SubtaskView): string[] {
+export function wordsOf(move: Move, { id, problem, cause }: SubtaskView): string[] {
   if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
   if (move === 'budget') return ['retry', id, '--budget', `${measureIn(problem ?? '')}AMOUNT`];
-  if (move === 'answer') return [move, id, 'TEXT'];
+  if (move === 'answer') return [move, id, cause === 'growth' ? 'yes' : 'TEXT'];
   return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];
 }

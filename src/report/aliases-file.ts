@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isMap, parseDocument } from 'yaml';
 import * as z from 'zod';
+import { templateOf } from '../board/links.js';
 import { type Project, readProjects } from '../board/project.js';
 import { type Aliases, aliasProblems } from '../results/aliases.js';
 import { checkShape, isRecord } from '../system/documents.js';
@@ -53,7 +54,7 @@ export function readAliases(workspace: Workspace, project: Project): AliasesFile
   const kept = checkShape(fileSchema, parseYamlOfText(readText(file, MAX_BYTES), file) ?? {}, file);
   // The file may be an earlier run's, which had other fields.
   const fields = new Set([
-    ...project.subtasks.flatMap((task) => Object.keys(task.fields ?? {})),
+    ...project.subtasks.flatMap((task) => Object.keys(templateOf(task).fields ?? {})),
     ...(kept.compared?.fields.keys() ?? []),
   ]);
   const problems = [

@@ -1,4 +1,6 @@
+import { neededIn } from '../board/families.js';
 import { countedFields } from '../results/fields.js';
+import { findersLast, isOnlyListed } from './family-findings.js';
 import { type Findings, isRanked } from './findings.js';
 import { type Sheet, sheetsOf } from './sheets.js';
 import type { Share } from './tally.js';
@@ -12,18 +14,24 @@ export interface Answer extends Findings {
   writers: Share[];
 }
 
-export function wantsRanking({ answer, tables }: Pick<Findings, 'answer' | 'tables'>): boolean {
-  return tables.length === 0 && (answer === undefined || answer === 'counts');
+export function wantsRanking({ answer, tables, families }: Pick<Findings, 'answer' | 'tables' | 'families'>): boolean {
+  return tables.every(({ name }) => families.finders.has(name)) && (answer === undefined || answer === 'counts');
 }
 
 /** Decides what was asked for. Where that is no ranking, lists are given as they were written. */
 export function answerOf(findings: Findings): Answer {
-  const { answer, layout, shares, synthesis } = findings;
+  const { answer, layout, shares, synthesis, families, items } = findings;
+  const isFinder = ({ name }: { name: string }): boolean => families.finders.has(name);
   const subtasks = shares.map(({ subtask }) => subtask);
-  const sheets = layout === 'none' ? [] : sheetsOf(findings.tables, subtasks);
-  const shown = { ...findings, sheets, layout: layout === 'rank' && !wantsRanking(findings) ? 'concat' : layout };
-  const needed = new Set(findings.views.flatMap((view) => view.depends_on));
-  const last = shares.filter(({ subtask, hasProse, mentions }) => (hasProse || mentions) && !needed.has(subtask.id));
+  const all = layout === 'none' ? [] : sheetsOf(findersLast(findings.tables, isFinder), subtasks);
+  const written = shares.filter(({ subtask, hasProse, mentions }) => (hasProse || mentions) && !isFinder(subtask));
+  // A finder's table opens the answer only if there is nothing else.
+  const sheets = written.length > 0 || !all.every(isFinder) ? all.filter((sheet) => !isFinder(sheet)) : all;
+  const shown = { ...findings, sheets: all, layout: layout === 'rank' && !wantsRanking(findings) ? 'concat' : layout };
+  const needed = neededIn(findings.views);
+  const last = written.filter(({ subtask }) => !needed.has(subtask.id));
+  const ranksOnlyListed = isRanked(shown) && items.every((item) => isOnlyListed(item, families));
+  const wouldOpenWithList = families.finders.size > 0 && (ranksOnlyListed || !isRanked(shown));
   const counted = sheets.filter((sheet) => countedFields(sheet).length > 0);
 
   function opening(): Answer['opening'] {
@@ -33,7 +41,12 @@ export function answerOf(findings: Findings): Answer {
     if (synthesis) return 'synthesis';
     if (answer && layout !== 'none' && last.length > 0) return 'text';
     if (counted.some(({ records }) => records.some(({ row }) => row))) return 'counts';
-    return sheets.length > 0 ? 'table' : 'data';
+    if (sheets.length > 0) return 'table';
+    return wouldOpenWithList && layout !== 'none' && written.length > 0 ? 'text' : 'data';
   }
-  return { ...shown, opening: opening(), writers: opening() === 'text' ? last : [] };
+  return {
+    ...shown,
+    opening: opening(),
+    writers: opening() !== 'text' ? [] : answer && last.length > 0 ? last : written,
+  };
 }

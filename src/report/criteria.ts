@@ -1,5 +1,7 @@
 import { readData } from '../board/data-file.js';
+import { familyName } from '../board/links.js';
 import type { Project } from '../board/project.js';
+import { asWritten } from '../board/rule-text.js';
 import type { Criterion } from '../board/subtask.js';
 import { describeCriterion } from '../board/task-file.js';
 import type { Model } from '../models/model.js';
@@ -31,10 +33,24 @@ export async function checkCriteria(checking: Checking): Promise<CheckedCriterio
   for (const criterion of project.acceptance ?? [])
     checked.push({ criterion: describeCriterion(criterion, project.language), ...(await check(criterion, checking)) });
   const done = new Set(findings.views.filter(({ state }) => state === 'done').map(({ id }) => id));
-  for (const { id, name, acceptance } of project.subtasks) {
-    const outcome = done.has(id) ? 'met' : 'unchecked';
-    for (const criterion of acceptance)
-      checked.push({ criterion: describeCriterion(criterion, project.language), subtask: name, outcome });
+  const [counted, folded] = [findings.shares.flatMap(({ subtask }) => subtask.plan ?? []), findings.families.folded];
+  const large = new Set(folded.values());
+  const noticed = new Set(findings.views.filter(({ notices }) => notices).map(({ id }) => id));
+  for (const plan of counted.filter(({ name }) => !folded.has(name))) {
+    const { id, rule } = plan;
+    const subtask = familyName(plan);
+    const add = (criteria: Criterion[], isMet: boolean): void => {
+      for (const one of criteria)
+        checked.push({
+          criterion: asWritten(describeCriterion(one, project.language), rule),
+          subtask,
+          outcome: isMet ? 'met' : 'unchecked',
+        });
+    };
+    // The head of a large family answers for its members.
+    add(rule && large.has(subtask) ? rule.template.acceptance : plan.acceptance, done.has(id));
+    // If the user ended its rounds early, a notice says so, with what was unmet.
+    if (typeof rule?.repeat?.until === 'object' && !noticed.has(id)) add(rule.repeat.until, done.has(id));
   }
   return checked;
 }

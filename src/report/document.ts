@@ -1,3 +1,4 @@
+import { foldedViews } from '../board/families.js';
 import { inertMarkdown, inertPassages } from '../results/inert.js';
 import { type Counts, cellText, countsOf } from '../results/table.js';
 import { oneLine } from '../system/text.js';
@@ -5,6 +6,7 @@ import { fillTemplate } from '../workspace/templates.js';
 import type { Answer } from './answer.js';
 import { marksIn } from './cells.js';
 import { conflictLines, evidenceLines } from './evidence-list.js';
+import { namesByFamily } from './family-findings.js';
 import { cited, hasData, isRanked, laterNotesOf, shortfallOf, textsOf } from './findings.js';
 import type { ReportedGap } from './gaps.js';
 import { rankingLines } from './ranking.js';
@@ -25,9 +27,10 @@ export function* documentOf(answer: Answer, file: string): Generator<Block> {
   const { title, language, opening, sheets, shares, writers, criteria } = answer;
   const words = WORDS[language];
   const shortfall = shortfallOf(answer);
+  const { unfinished } = shortfallOf({ ...answer, views: foldedViews(answer.views) });
   const gaps = gapLines(shortfall.failed, words);
   const top = { gaps: gaps.slice(0, GAPS_AT_TOP), moreGaps: Math.max(0, gaps.length - GAPS_AT_TOP) };
-  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, notices: answer.notices, isEmpty: !hasData(answer), inert })}\n`;
+  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, unfinished, notices: answer.notices, isEmpty: !hasData(answer), inert })}\n`;
 
   const parts: Record<string, Iterable<Block>> = {
     synthesis: synthesisBlocks(answer),
@@ -68,11 +71,11 @@ function gapLines(gaps: ReportedGap[], words: Words): { subtask: string; text: s
   });
 }
 
-function* synthesisBlocks({ synthesis, language }: Answer): Generator<string> {
+function* synthesisBlocks({ synthesis, language, families }: Answer): Generator<string> {
   if (!synthesis) return;
   const words = WORDS[language];
   const text = [...inertPassages([synthesis.text])].join('').trim();
-  yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, text, inert })}\n`;
+  yield `\n${fillTemplate(`${language}/synthesis.md`, { ...synthesis, sources: namesByFamily(synthesis.sources, families), text, inert })}\n`;
   for (const [index, { sql, columns, rows, more }] of (synthesis.queries ?? []).entries()) {
     if (index === 0) yield `\n## ${words.queries}\n`;
     // Indented, because no text can end such code.

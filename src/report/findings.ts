@@ -6,6 +6,7 @@ import { parseResult, resultText } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
 import type { Table } from '../results/table.js';
 import { type Language, oneLine } from '../system/text.js';
+import { type Families, namesByFamily } from './family-findings.js';
 import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Share, Tally } from './tally.js';
@@ -29,14 +30,15 @@ export interface Findings extends Tally {
   answer?: Project['answer'];
   /** One for each subtask with fields, in plan order. */
   tables: Table[];
+  families: Families;
   units: UnitAccount;
   views: SubtaskView[];
   /** The subtasks whose data file has gone. */
   lost: string[];
   gaps: ReportedGap[];
   skipped: SkippedSource[];
-  /** What was read, but maybe not as it was meant. */
-  notices: { source: string; reason: string }[];
+  /** What was read, but maybe not as it was meant, and how a family ended. */
+  notices: { source: string; reason: string; about?: 'family' }[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
   /** The names that were merged by meaning, and the aliases file in which a person can correct them. */
@@ -116,7 +118,11 @@ export function cited(findings: Findings, text: string, references?: number[]): 
 export function cellsOf(findings: Findings, item: MergedItem): { name: string; sources: string; notes: string } {
   return {
     name: cited(findings, item.name),
-    sources: withNumbers(item.sources.join(', '), item.references, item.more_references),
+    sources: withNumbers(
+      namesByFamily(item.sources, findings.families).join(', '),
+      item.references,
+      item.more_references,
+    ),
     notes: item.notes.map((note, index) => cited(findings, note, item.note_references?.[index])).join('; '),
   };
 }

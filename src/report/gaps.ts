@@ -116,7 +116,10 @@ export function editedIn(subtask: Subtask, project: Project): ReportedGap[] {
 export function noticesIn(views: SubtaskView[], project: Project | undefined): { source: string; reason: string }[] {
   const changing = project?.changing_sources?.map((source) => ({ source, reason: CHANGING[project.language] })) ?? [];
   const all = new Map(
-    [...views.flatMap(({ notices = [] }) => notices), ...changing].map((one) => [JSON.stringify(one), one]),
+    [...views.flatMap(({ notices = [], members }) => (members ? [] : notices)), ...changing].map((one) => [
+      JSON.stringify(one),
+      one,
+    ]),
   );
   return [...all.values()].sort((a, b) => Number(a.source > b.source) - Number(a.source < b.source));
 }

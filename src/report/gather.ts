@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { notUtf8 } from '../board/data-lines.js';
+import { isWithdrawn } from '../board/families.js';
+import { tablesOf } from '../board/family-tables.js';
 import { isCleared, type Project } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
@@ -9,6 +11,7 @@ import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
 import { Citations } from './citations.js';
+import { familiesOf, familyNotices } from './family-findings.js';
 import type { Findings } from './findings.js';
 import { editedIn, gapsIn, noticesIn, skippedIn } from './gaps.js';
 import { accountForUnits } from './unit-account.js';
@@ -22,12 +25,18 @@ export interface Gathering {
 
 /** All that the data files and the aliases say, with no model. */
 export function gatherFindings(gathering: Gathering): Findings {
-  const { project, subtasks, views } = gathering;
+  const { project } = gathering;
+  const subtasks = gathering.subtasks.filter((_, index) => !isWithdrawn(gathering.views[index] as SubtaskView));
+  const views = gathering.views.filter((view) => !isWithdrawn(view));
+  const families = familiesOf(subtasks);
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
   const layout = project?.aggregate ?? 'rank';
   const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
   const read = subtasks.map((subtask) => readTable(subtask));
-  const tables = read.flatMap((one) => one?.table ?? []);
+  const tables = tablesOf(
+    subtasks,
+    read.map((one) => one?.table),
+  );
   const tally = tallyWithAliases(subtasks, project, { tables, citations });
   return {
     title: project?.goal ?? (language === 'zh' ? '任务汇总' : 'Results'),
@@ -36,6 +45,7 @@ export function gatherFindings(gathering: Gathering): Findings {
     language,
     views,
     tables,
+    families,
     lost: lostIn(gathering).map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => [
       ...gapsIn(subtask, views[index] as SubtaskView),
@@ -46,7 +56,7 @@ export function gatherFindings(gathering: Gathering): Findings {
       ...(read[index]?.unreadable ?? []).map((gap) => ({ subtask: subtask.name, ...gap, state: 'failed' as const })),
     ]),
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
-    notices: noticesIn(views, project),
+    notices: [...familyNotices(subtasks, views, language), ...noticesIn(views, project)],
     criteria: [],
     units: accountForUnits(project, subtasks),
     ...tally,
@@ -64,5 +74,7 @@ export function refuseIfCleanedUp(workspace: Workspace, gathering: Required<Gath
 }
 
 function lostIn({ subtasks, views }: Gathering): Subtask[] {
-  return subtasks.filter(({ files }, index) => views[index]?.state === 'done' && !existsSync(files.data));
+  return subtasks.filter(
+    ({ files, plan }, index) => views[index]?.state === 'done' && !plan?.rule && !existsSync(files.data),
+  );
 }

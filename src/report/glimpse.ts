@@ -20,17 +20,25 @@ export function glimpseOf(answer: Answer): string {
 }
 
 function startOf(answer: Answer): string {
-  const { opening, synthesis, writers, language } = answer;
+  const { opening, synthesis, language } = answer;
   const words = WORDS[language];
   const sheets = answer.sheets.filter(({ records }) => records.length > 0);
   const few = (tables: { name: string; text: string }[]): string =>
     tables.map(({ name, text }) => (sheets.length > 1 ? `${oneLine(name)}\n${text}` : text)).join('\n\n');
   if (opening === 'synthesis') return textStart([synthesis?.text ?? '']);
-  if (opening === 'text' && writers[0]) return textStart(textsOf(answer, writers[0]));
+  if (opening === 'text') return textStart(startingTexts(answer));
   if (opening === 'table')
     return few(sheets.slice(0, TABLES).map((sheet) => ({ name: sheet.name, text: tableStart(sheet, words) })));
   const counts = opening === 'counts' ? sheets.flatMap(countsOf).slice(0, TABLES) : [];
   return few(counts.map((one) => ({ name: one.table, text: narrow(countRows(one, words, ROWS)) })));
+}
+
+/** The first writer's text or, if that is a member of a family, the family's. */
+function* startingTexts(answer: Answer): Generator<string> {
+  const [first] = answer.writers;
+  const head = first?.subtask.plan?.family?.head;
+  for (const share of answer.writers)
+    if (share === first || (head && share.subtask.plan?.family?.head === head)) yield* textsOf(answer, share);
 }
 
 function textStart(texts: Iterable<string>): string {

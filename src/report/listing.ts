@@ -25,6 +25,8 @@ export function* listingOf(findings: Findings): Generator<Partial<Record<(typeof
   for (const name of lost) yield { kind: 'incomplete', sources: name, notes: 'Its data file has gone.' };
   for (const { criterion, reason } of unmet) yield { kind: 'incomplete', name: criterion, notes: reason };
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };
+  for (const { source, reason, about } of findings.notices)
+    if (about) yield { kind: about, sources: source, notes: reason };
   for (const [index, item] of (isRanked(findings) ? findings.items : []).entries())
     yield { kind: 'item', rank: index + 1, count: item.count, score: item.score, ...cellsOf(findings, item) };
   const { synthesis, criteria, citations } = findings;

@@ -1,9 +1,10 @@
 import { tokenCount } from '../board/amounts.js';
 import { isBreakerTrip } from '../board/events.js';
+import { foldedViews, isFolded, shownState } from '../board/families.js';
 import { SKIPPED } from '../board/gaps.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
 import { type SubtaskView, shortProblem } from '../board/view.js';
-import { type Language, onceEach } from '../system/text.js';
+import { type Language, onceEach, oneLine } from '../system/text.js';
 import { fit, markdownTable } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
@@ -13,6 +14,19 @@ const CUT = {
   zh: (shown: number, all: number) => `以上是 ${all} 个中的 ${shown} 个。查看全部：在 tasks status 后加 | less`,
   en: (shown: number, all: number) => `Those are ${shown} of ${all}. To see them all, add | less to tasks status.`,
 };
+const FAMILY = {
+  zh: {
+    done: (fraction: string) => `完成 ${fraction}`,
+    none: '没有成员',
+    folded: (name: string, counts: string) => `${name} 的成员：${counts}。只列出执行中和需要处理的，--json 有全部。`,
+  },
+  en: {
+    done: (fraction: string) => `${fraction} done`,
+    none: 'no members',
+    folded: (name: string, counts: string) =>
+      `Members of ${name}: ${counts}. Only those that run or need you are listed, and --json has all.`,
+  },
+};
 const URGENCY: State[] = ['need_user', 'blocked', 'partial', 'running', 'waiting', 'closed', 'done'];
 /** A longer table would only scroll past. */
 const MOST_ON_A_TERMINAL = 60;
@@ -20,19 +34,23 @@ const MOST_FOR_NAME = 28;
 const LEAST_FOR_PROBLEM = 12;
 
 /** `width` is the terminal's. The problems are cut to what it leaves, and where that is too little, the rest is made shorter. */
-export function progressTable(all: SubtaskView[], language: Language, width?: number): string {
-  const byUrgency = (a: SubtaskView, b: SubtaskView): number => URGENCY.indexOf(a.state) - URGENCY.indexOf(b.state);
+export function progressTable(whole: SubtaskView[], language: Language, width?: number): string {
+  const all = foldedViews(whole);
+  const byUrgency = (a: SubtaskView, b: SubtaskView): number =>
+    URGENCY.indexOf(shownState(a)) - URGENCY.indexOf(shownState(b));
   const isCut = width && all.length > MOST_ON_A_TERMINAL;
   const views = isCut ? all.toSorted(byUrgency).slice(0, MOST_ON_A_TERMINAL / 2) : all;
   const counts = new Map<string, number>();
   for (const { name } of all) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const names = views.map((view) => (counts.get(view.name) === 1 ? view.name : view.id));
+  const names = views.map(
+    (view) => (view.family && !isCut ? '↳ ' : '') + (counts.get(view.name) === 1 ? view.name : view.id),
+  );
   const layOut = (isShort: boolean, forName: number) => {
     const rows = views.map((view, index) => [
       fit(names[index] ?? '', forName),
       isShort && isBreakerTrip(view.cause) ? markOf(view.state, language) : markOfSubtask(view, language),
       [
-        `${view.completed}/${view.total}`,
+        resultOf(view, language),
         ...(view.skipped.length > 0 ? [SKIPPED[language](view.skipped.length)] : []),
         ...(view.spent.tokens ? [`${tokenCount(view.spent, 'compact')} tokens`] : []),
       ].join(', '),
@@ -50,12 +68,24 @@ export function progressTable(all: SubtaskView[], language: Language, width?: nu
     HEADER[language],
     table.rows.map((row, index) => [...row, fitProblem(shortProblem(views[index] as SubtaskView, language) ?? '—')]),
   );
-  if (!isCut) return text;
-  const totals = URGENCY.flatMap((state) => {
-    const { length } = all.filter((view) => view.state === state);
-    return length > 0 ? `${markOf(state, language)} ${length}` : [];
-  });
-  return `${text}\n${CUT[language](views.length, all.length)}\n${totals.join(', ')}`;
+  const totals = (countOf: (state: State) => number | undefined): string =>
+    URGENCY.flatMap((state) => (countOf(state) ? `${markOf(state, language)} ${countOf(state)}` : [])).join(', ');
+  const folded = all.filter(isFolded).map(({ name, member_states }) =>
+    FAMILY[language].folded(
+      oneLine(name),
+      totals((state) => member_states?.[state]),
+    ),
+  );
+  const cut = isCut
+    ? [CUT[language](views.length, all.length), totals((state) => all.filter((view) => view.state === state).length)]
+    : [];
+  return [text, ...folded, ...cut].join('\n');
+}
+
+function resultOf({ completed, total, members, state }: SubtaskView, language: Language): string {
+  if (!members) return `${completed}/${total}`;
+  if (total > 0) return FAMILY[language].done(`${completed}/${total}`);
+  return state === 'done' ? FAMILY[language].none : '—';
 }
 
 /** For a narrow column: without the step that every agent is, or the server's address. */
@@ -65,5 +95,5 @@ export function gistOfProblem(problem: string): string {
 
 export function markOfSubtask(view: SubtaskView, language: Language): string {
   if (view.cause === 'stopped' && view.state === 'partial') return STOPPED[language];
-  return isBreakerTrip(view.cause) ? breakerMark(view.failures, language) : markOf(view.state, language);
+  return isBreakerTrip(view.cause) ? breakerMark(view.failures, language) : markOf(shownState(view), language);
 }

@@ -2,6 +2,7 @@ import { inertMarkdown } from '../results/inert.js';
 import type { MergedItem } from '../results/merge.js';
 import { FENCE } from '../system/markdown.js';
 import { oneLine } from '../system/text.js';
+import { namesByFamily } from './family-findings.js';
 import { cellsOf, type Findings } from './findings.js';
 import { markdownTable } from './table.js';
 
@@ -34,7 +35,9 @@ function lineOf(findings: Findings, item: MergedItem): string {
   const facts = [
     ...(count > 1 ? [`×${count}`] : []),
     ...(scoreOf(item) === count ? [] : [`${SCORE[findings.language]} ${scoreOf(item)}`]),
-    references.every((number) => inNotes.has(number)) ? item.sources.join(', ') : sources,
+    references.every((number) => inNotes.has(number))
+      ? namesByFamily(item.sources, findings.families).join(', ')
+      : sources,
   ];
   const line = oneLine(`${name} (${facts.join('; ')})${notes && `: ${notes}`}`);
   // A name must not open a heading, a quotation or code.

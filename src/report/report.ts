@@ -20,16 +20,18 @@ export function renderCompletionReport(
 ): string {
   const { language, items, shares, criteria } = findings;
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
+  const sources = sourcesOf(findings);
   const records = findings.sheets.reduce((sum, sheet) => sum + sheet.records.length, 0);
   return fillTemplate(`${language}/completion.md`, {
     ...shortfallOf(findings),
     ...outcome,
     ...marksIn(findings.sheets),
-    notices: findings.notices.length,
+    notices: findings.notices.filter(({ about }) => !about).length,
+    endings: findings.notices.filter(({ about }) => about).slice(0, ENTRIES_SHOWN),
     glimpse: glimpseOf(findings),
     records: findings.sheets.length > 0 && figure(records),
-    shares: shares.slice(0, ENTRIES_SHOWN).map(({ subtask, ...share }) => ({ name: subtask.name, ...share })),
-    moreShares: Math.max(0, shares.length - ENTRIES_SHOWN),
+    shares: sources.slice(0, ENTRIES_SHOWN),
+    moreShares: Math.max(0, sources.length - ENTRIES_SHOWN),
     isRanked: isRanked(findings),
     itemCount: items.length,
     mentionCount: shares.reduce((sum, share) => sum + share.mentions, 0),
@@ -50,4 +52,22 @@ export function renderCompletionReport(
     inert: (text: string) => clip(oneLine(text), 200),
     spent: describeSpent(outcome.spent, language),
   });
+}
+
+type Source = { name: string; mentions: number; hasProse: boolean; members?: number };
+
+/** The subtasks that hold data, with a large family as one. */
+function sourcesOf({ shares, families }: Answer): Source[] {
+  const sources = new Map<string, Source>();
+  for (const { subtask, mentions, hasProse } of shares.filter(({ subtask }) => !subtask.plan?.rule)) {
+    const family = families.folded.get(subtask.name);
+    const before = sources.get(family ?? subtask.id);
+    sources.set(family ?? subtask.id, {
+      name: family ?? subtask.name,
+      mentions: mentions + (before?.mentions ?? 0),
+      hasProse: hasProse || Boolean(before?.hasProse),
+      members: family === undefined ? undefined : (before?.members ?? 0) + 1,
+    });
+  }
+  return [...sources.values()];
 }

@@ -31,6 +31,12 @@ export function restOf(project: Project | undefined, views: SubtaskView[], spent
   return { project: name, ...rest, cost: isUnknown ? null : rest.cost, over_budget: Object.fromEntries(over) };
 }
 
+function amountOf({ tokens, cost }: Pick<Spent, 'tokens' | 'cost'>, times: number, language: Language): string {
+  const rough = (amount: number): number => Number((amount * times).toPrecision(2));
+  const parts = [`~${rough(tokens).toLocaleString('en-US')} tokens`, cost > 0 && `~${dollars(rough(cost))}`];
+  return parts.filter(Boolean).join(language === 'zh' ? '，' : ', ');
+}
+
 /** Empty if there is no forecast. */
 export function describeRest(rest: RestForecast | undefined, language: Language): string {
   if (!rest) return '';
@@ -54,6 +60,11 @@ export function describeRest(rest: RestForecast | undefined, language: Language)
     costs: rest.range?.cost.flatMap((cost) => (cost > 0 ? dollars(Number(cost.toPrecision(2))) : [])),
     times: rest.range?.seconds.map((seconds) => describeDuration(seconds, language)),
     unmeasured: [...unmeasured.slice(0, NAMES_SHOWN), ...(unmeasured.length > NAMES_SHOWN ? ['…'] : [])].join(', '),
+    families: rest.families?.map(({ each, ...family }) => ({
+      ...family,
+      each: each && amountOf(each, 1, language),
+      most: each && family.more > 0 && amountOf(each, family.more, language),
+    })),
     caps: over.map(({ cap }) => cap).join(', '),
     flags: over.map(({ flag }) => flag).join(','),
   });

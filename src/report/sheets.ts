@@ -35,10 +35,29 @@ export function sheetsOf(tables: Table[], subtasks: Subtask[]): Sheet[] {
     const table = group.length === 1 ? group[0] : joined(group);
     const sources = new Set<string>();
     for (const { source } of table.records) if (source) sources.add(source);
-    const isOfDocuments = sources.size > (table.columns.length === 0 ? 0 : 1) && !table.records.some(({ row }) => row);
+    const names = shortNamesOf([...sources]);
     const hasSheets = new Set(table.records.flatMap((record) => record.sheet ?? [])).size > 1;
-    return { ...table, names: shortNamesOf([...sources]), isOfDocuments, hasSheets };
+    if (table.variables?.length) return { ...withSources(table, names), names, isOfDocuments: false, hasSheets };
+    const isOfDocuments = sources.size > (table.columns.length === 0 ? 0 : 1) && !table.records.some(({ row }) => row);
+    return { ...table, names, isOfDocuments, hasSheets };
   });
+}
+
+/** A family's variables come first. Where they do not tell its documents apart, a column for the source follows them. */
+function withSources(table: Table, names: Map<string, string>): Table {
+  const { variables = [], columns, records } = table;
+  const sources = new Map<string, string | undefined>();
+  const isShared = records.some((record) => {
+    const key = JSON.stringify(variables.map((name) => cellOf(record, name)));
+    return (sources.has(key) ? sources : sources.set(key, record.source)).get(key) !== record.source;
+  });
+  if (!isShared || records.some(({ row }) => row)) return table;
+  const column = sourceColumn(table);
+  return {
+    ...table,
+    columns: columns.toSpliced(variables.length, 0, column),
+    records: records.map((one) => ({ ...one, cells: { ...one.cells, [column]: names.get(one.source ?? '') } })),
+  };
 }
 
 function joined(tables: [Table, ...Table[]]): Table {
@@ -70,7 +89,7 @@ export function gridOf(sheet: Sheet): Grid {
   };
 }
 
-export function sourceColumn(sheet: Sheet): string {
+export function sourceColumn(sheet: Table): string {
   return headerOf(sheet).some((name) => name.toLowerCase() === 'source') ? '_source' : 'source';
 }
 

@@ -4,6 +4,7 @@ import { type Aliases, meaningsOf } from '../results/aliases.js';
 import { type Item, parseResult, resultText } from '../results/items.js';
 import { ItemMerger, type Mention, type MergedItem } from '../results/merge.js';
 import type { Citations } from './citations.js';
+import { familiesOf, findersLast, isOnlyListed } from './family-findings.js';
 import type { Origin } from './references.js';
 import { type Scoring, scorerFor } from './score.js';
 
@@ -19,7 +20,7 @@ export interface Share {
 }
 
 export interface Tally {
-  /** Best first. */
+  /** Best first, and last those that were only listed for a family to work on. */
   items: MergedItem[];
   /** The names that have an alias, as they were written, with the name that each is shown as. */
   renamed: Map<string, string>;
@@ -42,6 +43,7 @@ export function tally(
     return { name: item.name, note, source: subtask.name, references };
   };
   const shares: Share[] = subtasks.map((subtask) => ({ subtask, mentions: 0, hasProse: false, hasUncited: false }));
+  const families = familiesOf(subtasks);
   const overflowed = new Set<Subtask>();
   for (const share of shares.toSorted((a, b) => weightOf(b) - weightOf(a))) {
     const { subtask } = share;
@@ -60,7 +62,7 @@ export function tally(
     }
   }
   return {
-    items: merger.ranked(),
+    items: findersLast(merger.ranked(), (item) => isOnlyListed(item, families)),
     renamed: merger.renamed,
     shares,
     citations,

@@ -27,10 +27,12 @@ export interface TableRecord {
 
 /** The records of one subtask, in plan order. */
 export interface Table {
-  /** The subtask's. */
+  /** The subtask's, or the family's. */
   name: string;
   /** The input's columns. The fields follow them. */
   columns: string[];
+  /** Of a family's table, the first of `columns`, which say what member a record is from. */
+  variables?: string[];
   fields: Fields;
   count_by?: string[];
   records: TableRecord[];

@@ -1,4 +1,5 @@
 import { readData } from '../board/data-file.js';
+import { joinParts, type TablePart } from '../board/family-tables.js';
 import { filesOf } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
 import { parseResult } from '../results/items.js';
@@ -17,18 +18,18 @@ export function dependencyQuery(assignment: Assignment): [string, Tool][] {
 }
 
 function tablesOf({ brief, subtask }: Assignment): SqlTable[] {
-  const tables: Table[] = [];
+  const tables: { table: Table; part?: TablePart }[] = [];
   const merger = new ItemMerger(new Map(), Number.POSITIVE_INFINITY);
   /** The merger keeps a source as a number. */
   const sources: string[] = [];
-  for (const { id, name, ...plan } of brief.dependencies) {
+  for (const { id, name, part, ...plan } of brief.dependencies) {
     const files = filesOf(subtask.workspace, id);
     const read = readTable({ name, files, plan });
-    if (read) tables.push(read.table);
+    if (read) tables.push({ table: read.table, part });
     for (const { header, text } of read ? [] : readData(files.data)) {
       const references = header?.source ? [sources.push(header.source) - 1] : [];
       for (const item of parseResult(text).items) merger.add({ ...item, source: name, references: [...references] }, 1);
     }
   }
-  return sqlTables(tables, [itemTable(merger.ranked(), (number) => sources[number])]);
+  return sqlTables(joinParts(tables), [itemTable(merger.ranked(), (number) => sources[number])]);
 }

@@ -1,4 +1,5 @@
 import { type Budget, describeAmount, MEASURES, overBudget, type Spent } from '../board/budget.js';
+import { templateOf } from '../board/links.js';
 import { type Project, subtasksOf, updateProject } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -132,7 +133,9 @@ export function lateReopener(
 
 /** The models that a cap on cost is meant to hold, and whose price is unknown. */
 export function unpricedModels(project: Project, settings: Settings): string[] {
-  const capped = project.subtasks.filter(({ budget }) => (budget.cost ?? project.budget.cost) !== undefined);
+  const capped = project.subtasks
+    .map(templateOf)
+    .filter(({ budget }) => (budget.cost ?? project.budget.cost) !== undefined);
   const isReviewed = capped.some(({ acceptance }) => acceptance.some((criterion) => typeof criterion === 'string'));
   const names = new Set([
     ...capped.filter(({ skill }) => skill && skill !== 'harvest').map(({ model }) => model),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { hasDataAfter, sealData, voidData } from '../board/data-file.js';
 import type { StopReason, Verdict } from '../board/events.js';
+import type { TablePart } from '../board/family-tables.js';
 import type { Project } from '../board/project.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -21,7 +22,7 @@ type Tracked = TrackedSubtask<PlannedSubtask>;
 
 export interface LaunchOptions {
   project: Project;
-  dependencies: Planned[];
+  dependencies: (Planned & { part?: TablePart })[];
   settings: Settings;
   launcher: Launcher;
   sample?: number;
@@ -72,12 +73,13 @@ export async function startHop(tracked: Tracked, launch: LaunchOptions): Promise
       workspace: subtask.workspace.root,
       project: { name, goal, language, budget },
       plan: subtask.plan,
-      dependencies: launch.dependencies.map(({ id, name, fields, each, records }) => ({
+      dependencies: launch.dependencies.map(({ id, name, fields, each, records, part }) => ({
         id,
         name,
         fields,
         each,
         records,
+        part,
       })),
       progress,
       checkpoint,

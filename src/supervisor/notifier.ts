@@ -1,3 +1,4 @@
+import { isWithdrawn } from '../board/families.js';
 import { parentOf, projectJournal } from '../board/project.js';
 import { needsPerson } from '../board/state.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -64,7 +65,10 @@ export class Notifier {
     this.pending.clear();
     const subtasks = this.takeUnsent([...needs.keys()].filter(Boolean))
       .map((key) => viewOf(needs.get(key) as TrackedSubtask))
-      .map((view) => ({ ...view, problem: clip(oneLine(view.problem ?? ''), 500) }));
+      .map((view) => ({
+        ...view,
+        problem: view.cause === 'growth' ? view.problem : clip(oneLine(view.problem ?? ''), 500),
+      }));
     if (subtasks.length === 0) return;
     const advice = renderAdvice(this.watch.workspace, subtasks, this.watch.project.language);
     await this.send('needs_person', { count: subtasks.length, advice });
@@ -75,7 +79,7 @@ export class Notifier {
     const subtasks = [...this.watch.subtasks.values()];
     if (this.takeUnsent([`end@${subtasks.reduce((sum, { progress }) => sum + progress.revision, 0)}`]).length === 0)
       return;
-    const views = subtasks.map(viewOf);
+    const views = subtasks.map(viewOf).filter((view) => !isWithdrawn(view));
     const states = views.map(({ state }) => state);
     const stopped = views.filter(({ cause }) => cause === 'outage');
     await this.send('project_ended', {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { journalOf } from '../board/events.js';
+import { MemberCounts } from '../board/families.js';
 import { type Project, projectFile, readProject, subtasksOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -32,6 +33,7 @@ export class ProjectWatch {
   /** New in the project file, with their board files still to be written. */
   private joining: PlannedSubtask[] = [];
   private readonly running = new Set<TrackedSubtask>();
+  private readonly members = new MemberCounts();
   private changedIds = new Set<string>();
   private tickAt = 0;
   private sweepAt = performance.now() + SWEEP_MS;
@@ -103,7 +105,11 @@ export class ProjectWatch {
     this.changedIds.add(tracked.subtask.id);
     if (tracked.progress.open) this.running.add(tracked);
     else this.running.delete(tracked);
-    this.onSubtask?.(viewOf(tracked));
+    if (!this.onSubtask) return;
+    const view = viewOf(tracked);
+    const head = this.members.add(view);
+    this.onSubtask(this.members.shown(view));
+    if (head) this.onSubtask(head);
   }
 
   /** The subtasks that have been announced since the last call. */

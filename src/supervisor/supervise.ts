@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { withMemberCounts } from '../board/families.js';
 import type { Project } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { type SubtaskView, viewIn } from '../board/view.js';
@@ -80,7 +81,7 @@ export async function supervise(
     removeSlots(workspace, project);
   }).finally(() => notifier?.finish(!isStopping()));
   const inOrder = watch.project.subtasks.flatMap(({ id }) => watch.subtasks.get(id) ?? []);
-  const views = inOrder.map((tracked) => viewIn(watch.project, tracked));
+  const views = withMemberCounts(inOrder.map((tracked) => viewIn(watch.project, tracked)));
   return { project: watch.project, views, wasStopped: isStopping() };
 }
 

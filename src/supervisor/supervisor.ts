@@ -1,3 +1,4 @@
+import { tablePartOf } from '../board/family-tables.js';
 import { awaitedBy, withMembers } from '../board/links.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
@@ -187,7 +188,11 @@ export class Supervisor {
   private async start(entry: Supervised): Promise<void> {
     const { watch, options } = this;
     const { tracked } = entry;
-    const dependencies = withMembers(tracked.subtask.plan.depends_on, (id) => watch.subtasks.get(id)?.subtask.plan);
+    const planOf = (id: string): Planned | undefined => watch.subtasks.get(id)?.subtask.plan;
+    const dependencies = withMembers(tracked.subtask.plan.depends_on, planOf).map((plan) => ({
+      ...plan,
+      part: tablePartOf(plan, planOf),
+    }));
     const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
     if (started === 'held') entry.heldUntil = steadyClock() + RESOURCE_POLL_MS;
     if (typeof started === 'string') return;

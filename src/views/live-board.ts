@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { NOTHING_SPENT, type Spent, totalSpent } from '../board/budget.js';
+import { withMemberCounts } from '../board/families.js';
 import { readBoard } from '../board/lookup.js';
 import { isCleared, type Project, projectFile, projectNames } from '../board/project.js';
 import { idOfFile } from '../board/subtask.js';
@@ -45,7 +46,7 @@ export class LiveProject implements ProjectState {
   }
 
   get views(): SubtaskView[] {
-    return this.members.map(({ view }) => view);
+    return withMemberCounts(this.members.map(({ view }) => view));
   }
 
   get spent(): Spent {

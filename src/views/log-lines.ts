@@ -27,6 +27,8 @@ const STOPPED_FOR: Record<StopReason, string> = {
   person: 'you asked for that',
 };
 
+const LEFT_OUT = { skipped: 'Skipped, and its dependants go on', withdrawn: 'Withdrawn, and left out of the results' };
+
 /** A record as log text, indented within a hop. `history` must have just added the record, and given this `effect`. */
 export function logLines(entry: JournalEntry, { isVoid, run, begun }: RecordEffect, { progress }: History): string[] {
   const ofUnit = (text: string, { source, isLaterPart }: Partial<RunSummary> = {}): string => {
@@ -66,7 +68,15 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
     case 'return':
       return about(`  It returns ${event.tag}`, event.tag === 'done' ? event.proof : undefined);
     case 'verdict':
-      return outcome(progress);
+      // Only the head of a family goes on with no hop.
+      return outcome(progress) || (progress.hop === 0 ? oneLine(event.checkpoint?.next ?? '') : '');
+    case 'growth_decided': {
+      const { length } = event.keys;
+      const isRounds = event.keys[0]?.startsWith('round ');
+      if (length === 0) return '';
+      if (event.is_allowed) return `You allowed ${length} more${isRounds ? ` round${length === 1 ? '' : 's'}` : ''}`;
+      return isRounds ? 'You ended its rounds' : `You left out ${length} of the findings`;
+    }
     case 'answered':
       return about('You answered', event.text);
     case 'steered':
@@ -82,7 +92,7 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
         ? about('Edited, and read again', event.sources.join(', '))
         : 'Its input has changed, so it runs again';
     case 'closed':
-      return about('Closed', event.reason);
+      return about(event.left_out ? LEFT_OUT[event.left_out] : 'Closed', event.reason);
     default:
       return '';
   }

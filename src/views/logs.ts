@@ -1,7 +1,9 @@
+import { dirname } from 'node:path';
 import { journalOf } from '../board/events.js';
 import { findSubtask, readBoard } from '../board/lookup.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
+import type { Journal } from '../journal/journal.js';
 import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { Lease } from '../system/lease.js';
@@ -28,13 +30,25 @@ export async function* readLogs(
   workspace: Workspace,
   { id, follow, json }: { id?: string; follow?: boolean; json?: boolean },
 ): AsyncGenerator<LogEntry> {
-  const subtasks = id === undefined ? readBoard(workspace).subtasks : [findSubtask(workspace, id)];
-  const readers = subtasks.map((subtask) => ({ subtask, journal: journalOf(subtask), history: new History(subtask) }));
-  const byFile = new Map(readers.map((reader) => [reader.journal.file, reader]));
-  const leases = [
-    ...[...new Set(subtasks.flatMap(({ project }) => project ?? []))].map((name) => supervisorLease(workspace, name)),
-    ...subtasks.map((one) => Lease.on(workspace, 'subtask', one.id)),
-  ];
+  const readers: { subtask: Subtask; journal: Journal; history: History }[] = [];
+  const byFile = new Map<string, (typeof readers)[number]>();
+  const leases: Lease[] = [];
+  const projects = new Set<string>();
+  const admit = (subtasks: Subtask[]): void => {
+    for (const subtask of subtasks) {
+      const reader = { subtask, journal: journalOf(subtask), history: new History(subtask) };
+      if (byFile.has(reader.journal.file)) continue;
+      readers.push(reader);
+      byFile.set(reader.journal.file, reader);
+      leases.push(Lease.on(workspace, 'subtask', subtask.id));
+      if (subtask.project && projects.size < projects.add(subtask.project).size)
+        leases.unshift(supervisorLease(workspace, subtask.project));
+    }
+  };
+  /** A plan may grow while it is followed. */
+  const admitNew = (): void => admit(id === undefined ? readBoard(workspace).subtasks : []);
+  if (id === undefined) admitNew();
+  else admit([findSubtask(workspace, id)]);
   const read = (some: typeof readers): LogEntry[] => {
     const entries: LogEntry[] = [];
     for (const { subtask, journal, history } of some)
@@ -53,11 +67,13 @@ export async function* readLogs(
     for (let sweepAt = 0; alarm && !isOver() && leases.some((lease) => lease.liveOwner()); ) {
       const isSweep = performance.now() >= sweepAt;
       if (isSweep) sweepAt = performance.now() + SWEEP_MS;
+      if (isSweep || [...changed].some((file) => dirname(file) === workspace.projects)) admitNew();
       yield* read(isSweep ? readers : [...changed].flatMap((file) => byFile.get(file) ?? []));
       changed = await alarm.wait();
     }
   } finally {
     alarm?.close();
   }
+  if (follow) admitNew();
   yield* read(readers);
 }

@@ -1,4 +1,5 @@
 import type { Budget, Spent } from '../board/budget.js';
+import { isWithdrawn } from '../board/families.js';
 import { parentOf } from '../board/project.js';
 import { hasEnded, type State } from '../board/state.js';
 import { type SubtaskView, serverWaits } from '../board/view.js';
@@ -96,13 +97,14 @@ export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
   const { goal, skill, command } = live.subtask.plan ?? {};
   const stuck = stuckIn(group).find((one) => one.live === live);
   const [failures, runs] = [live.history.failures, live.history.listRuns()];
-  return { line: live.view, goal, skill, command, need: stuck && needOf(stuck), stamps: live.stamps, failures, runs };
+  const line = (live.view.members && group.views.find((view) => view.id === id)) || live.view;
+  return { line, goal, skill, command, need: stuck && needOf(stuck), stamps: live.stamps, failures, runs };
 }
 
 function summaryOf(workspace: Workspace, group: LiveProject): Summary {
   const { name, project, views, spent, merge } = group;
   const states: Summary['states'] = {};
-  for (const { state } of views) states[state] = (states[state] ?? 0) + 1;
+  for (const { state } of views.filter((view) => !isWithdrawn(view))) states[state] = (states[state] ?? 0) + 1;
   const stuck = stuckIn(group);
   return {
     name,

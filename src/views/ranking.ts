@@ -1,8 +1,11 @@
+import { tablesOf } from '../board/family-tables.js';
+import { withoutWithdrawn } from '../board/links.js';
 import { readBoard } from '../board/lookup.js';
 import { readTable } from '../board/table-data.js';
 import { wantsRanking } from '../report/answer.js';
 import { tallyWithAliases } from '../report/apply-aliases.js';
 import { Citations } from '../report/citations.js';
+import { familiesOf, findersLast } from '../report/family-findings.js';
 import { countsTable, sheetTable } from '../report/formats/markdown.js';
 import type { Reference } from '../report/references.js';
 import { sheetsOf } from '../report/sheets.js';
@@ -38,16 +41,26 @@ export interface RankingPage {
 export function rank(workspace: Workspace, name: string): RankingPage {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
-  const own = subtasks.filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data));
-  const tables = own.flatMap((one) => readTable(one)?.table ?? []);
+  const own = withoutWithdrawn(subtasks).filter(
+    (one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data),
+  );
+  const tables = tablesOf(
+    own,
+    own.map((one) => readTable(one)?.table),
+  );
+  const families = familiesOf(own);
   const words = WORDS[project?.language ?? 'en'];
-  const isRanked = (project?.aggregate ?? 'rank') === 'rank' && wantsRanking({ answer: project?.answer, tables });
+  const isRanked =
+    (project?.aggregate ?? 'rank') === 'rank' && wantsRanking({ answer: project?.answer, tables, families });
   const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
   const { items, shares } = tallyWithAliases(own, project, { tables, citations });
   return {
     items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, citations?.references ?? [])) : [],
     total: isRanked ? items.length : 0,
-    tables: sheetsOf(tables, own)
+    tables: sheetsOf(
+      findersLast(tables, (table) => families.finders.has(table.name)),
+      own,
+    )
       .filter(({ records }) => records.length > 0)
       .slice(0, TABLES_SHOWN)
       .map((sheet) => {

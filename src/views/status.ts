@@ -1,5 +1,6 @@
 import { describeSpent } from '../board/amounts.js';
 import type { Spent } from '../board/budget.js';
+import { isWithdrawn } from '../board/families.js';
 import { findProject, handWrittenSubtasks } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
@@ -83,7 +84,7 @@ export function renderStatus(
     next: toMerge || nextCommand(workspace, { project, views }),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
-    closed: views.filter(({ state }) => state === 'closed').length,
+    closed: views.filter((view) => view.state === 'closed' && !isWithdrawn(view)).length,
     output: project?.written_output,
     cleanup: cleanupOffer(workspace, { project, views }),
   });

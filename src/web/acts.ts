@@ -26,9 +26,10 @@ export function actsOn(board: LiveBoard): Acts {
   /** The latest list of each project's files that a person was shown. */
   const listings = new Map<string, { id: string; recent: boolean; shown: SurveyedFile[] }>();
 
-  const refuseIfMovedOn = ({ id, hop }: { id: string; hop: number }): void => {
+  const refuseIfMovedOn = ({ id, hop, question }: { id: string; hop: number; question?: string }): void => {
     const { view } = board.find(id).live;
-    if (view.hop !== hop) throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
+    if (view.hop !== hop || (question !== undefined && question !== view.problem))
+      throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
   };
   /** The action is already recorded, so a supervisor that cannot start is reported as a message and not an error. */
   const resumeAfter = async (

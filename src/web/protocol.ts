@@ -45,7 +45,7 @@ export const ACTS = {
   aggregate: z.object({ project }),
   listCleanup: z.object({ project, recent: z.boolean() }),
   cleanUp: z.object({ project, listing: z.string() }),
-  answer: z.object({ ...seen, text: z.string() }),
+  answer: z.object({ ...seen, text: z.string(), question: z.string().optional() }),
   retry: z.object({ ...seen, budget: z.string().optional() }),
   retryAll: z.object({ project }),
   skip: z.object({ ...seen, source: z.string() }),

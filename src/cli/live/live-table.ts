@@ -1,4 +1,5 @@
 import { describeCost, tokenCount } from '../../board/amounts.js';
+import { shownState } from '../../board/families.js';
 import { NOTABLE_SILENCE_SECONDS, type SubtaskView, secondsSinceWritten } from '../../board/view.js';
 import { movesFor, wordsOf } from '../../report/advice.js';
 import { gistOfProblem } from '../../report/progress-table.js';
@@ -126,7 +127,7 @@ export class LiveTable {
   private row(entry: RosterEntry, layout: Layout): string {
     const { cells } = this;
     const { view } = entry;
-    const group = groupOf(view);
+    const group = groupOf({ ...view, state: shownState(view) });
     const quiet = quietOf(entry);
     const figures: Record<Layout['figures'][number]['key'], [string, Colour?]> = {
       quiet: quiet === undefined ? [''] : [duration(quiet), quiet >= NOTABLE_SILENCE_SECONDS ? 'yellow' : undefined],
@@ -166,14 +167,18 @@ export class LiveTable {
       return `${view.notes.at(-1)?.is_read === false ? '📝 ' : ''}${view.activity ?? view.next}`;
     if (view.state === 'done') return '';
     if (view.state !== 'waiting' || view.problem) return gistOfProblem(view.problem ?? '');
+    const { running = 0, waiting = 0, done = 0, closed = 0 } = view.member_states ?? {};
+    const stuck = view.members ? view.total - running - waiting - done - closed : 0;
+    if (running + waiting + stuck > 0)
+      return [running && this.words.running(running), stuck && this.words.stuck(stuck)].filter(Boolean).join(', ');
     const { all, groups } = this.roster;
     const awaited = all.get(view.depends_on.find((id) => !groups.done.has(id)) ?? '');
     return awaited ? this.words.after(awaited.view.name) : '';
   }
 }
 
-function markOf({ state, cause }: SubtaskView): string {
-  return MARKS[state === 'partial' && cause === 'stopped' ? cause : state];
+function markOf(view: SubtaskView): string {
+  return MARKS[view.state === 'partial' && view.cause === 'stopped' ? view.cause : shownState(view)];
 }
 
 function countOf({ completed, total }: SubtaskView): string {

@@ -1,3 +1,4 @@
+import { isFolded, needsAttention } from '../../board/families.js';
 import type { SubtaskView } from '../../board/view.js';
 import { markOfSubtask } from '../../report/progress-table.js';
 import { clip, oneLine } from '../../system/text.js';
@@ -68,11 +69,20 @@ class LiveView implements ProgressDisplay {
 
 class PlainLines implements ProgressDisplay {
   private readonly printed = new Map<string, { view: SubtaskView; at: number }>();
+  /** The heads whose lines stand for their members'. */
+  private readonly folded = new Set<string>();
   readonly notice = notify;
 
   constructor(private readonly options: Omit<TableOptions, 'hasColours'>) {}
 
-  update(view: SubtaskView): void {
+  update(given: SubtaskView): void {
+    // A head is at work from its first member to its last, also between two of them.
+    const isAtWork =
+      given.state === 'waiting' &&
+      (given.member_states?.running || (given.members && this.printed.get(given.id)?.view.state === 'running'));
+    const view: SubtaskView = isAtWork ? { ...given, state: 'running' } : given;
+    if (isFolded(view)) this.folded.add(view.id);
+    if (this.folded.has(view.family ?? '') && !needsAttention(view)) return;
     const last = this.printed.get(view.id);
     const isPrinted = last ? isWorthPrinting(last.view, view, performance.now() - last.at) : view.state === 'running';
     if (isPrinted) notify(this.describe(view));

@@ -1,3 +1,4 @@
+import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, withoutEarlierRuns } from '../../board/lookup.js';
 import { isCleared, parentOf, updateProject } from '../../board/project.js';
 import { hasEnded } from '../../board/state.js';
@@ -157,7 +158,7 @@ async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs:
     top: () =>
       (group.project && group.project.aggregate !== 'rank'
         ? []
-        : tallyWithAliases(subtasks, group.project).items.slice(0, 3)
+        : tallyWithAliases(withoutWithdrawn(subtasks), group.project).items.slice(0, 3)
       ).map(({ name }) => name),
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
   };

@@ -4,6 +4,7 @@ import { dataProblem } from '../../board/data-file.js';
 import { declareEncoding } from '../../board/data-lines.js';
 import { editedSources } from '../../board/edited-sources.js';
 import { shortNames } from '../../board/gaps.js';
+import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, laterRuns, readBoard } from '../../board/lookup.js';
 import { isCleared, type Project, subtasksOf, updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
@@ -117,7 +118,9 @@ export async function aggregate(
   if (later.length > 0) options.onNotice?.(fillTemplate(`${language}/later-run.md`, { latest: later.at(-1) }));
   // A finished project stands for its sources as they were then.
   const edited =
-    project?.finished_at && later.length === 0 ? subtasks.flatMap((subtask) => editedSources(subtask, project)) : [];
+    project?.finished_at && later.length === 0
+      ? withoutWithdrawn(subtasks).flatMap((subtask) => editedSources(subtask, project))
+      : [];
   if (project && edited.length > 0) {
     const names = shortNames([...new Set(edited.map(({ location }) => location))]);
     options.onNotice?.(

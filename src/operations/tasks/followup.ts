@@ -1,6 +1,7 @@
 import { dirname, extname, join } from 'node:path';
 import { describeSpent } from '../../board/amounts.js';
 import { addSpent } from '../../board/budget.js';
+import { familyName } from '../../board/links.js';
 import type { Project } from '../../board/project.js';
 import { hasModel, NO_MODEL } from '../../models/connect.js';
 import { removeSlots } from '../../models/slots.js';
@@ -122,9 +123,10 @@ function runFor(
   const fact = asked.missing.toLowerCase().replace(/ (?:of|for|in) (?:each|every) .*/, '');
   const words = fact.match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
   const subtask = project.subtasks.find(({ fields, sources }) => fields && sources.length > 0);
+  const head = project.subtasks.find(({ id }) => id === subtask?.family?.head);
   return fillTemplate(`${project.language}/followup-next.md`, {
     missing: asked.missing,
-    subtask: subtask?.name,
+    subtask: head ? familyName(head) : subtask?.name,
     keepsValues: subtask?.records !== 'many',
     draft: project.split && commandLine(workspace, 'tasks', 'plan', project.goal, ...sources, '--draft', 'plan.yaml'),
     field: `${words.slice(-2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,

@@ -1,3 +1,4 @@
+import { awaitedBy, withoutWithdrawn } from '../../board/links.js';
 import { findProject } from '../../board/lookup.js';
 import { type Project, projectJournal, subtasksOf } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
@@ -10,6 +11,7 @@ import { Git } from '../../repo/git.js';
 import { Integrator, type MergeStep, type MergeStop } from '../../repo/integrate.js';
 import type { Integration, Placement } from '../../repo/placement.js';
 import { asideFolder } from '../../repo/set-aside.js';
+import { familiesOf, namesByFamily } from '../../report/family-findings.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
@@ -86,7 +88,9 @@ async function integrate(
   const subtasks: MergedSubtask[] = [];
   await integrator.resume();
   let stop: MergeStop | undefined;
-  for (const subtask of subtasksOf(workspace, { ...project, subtasks: inWaves(project.subtasks).waves.flat() })) {
+  // A head's branch holds its members', which are merged and checked one by one before it.
+  const { waves } = inWaves(project.subtasks.map((plan) => ({ ...plan, depends_on: awaitedBy(plan) })));
+  for (const subtask of withoutWithdrawn(subtasksOf(workspace, { ...project, subtasks: waves.flat() }))) {
     const { repo: own } = subtask.plan;
     if (!own) continue;
     const { state } = new TrackedSubtask(subtask).progress;
@@ -132,6 +136,21 @@ function lastStep({ setup, folder, checks }: Integration): MergeStep {
   return { setup: setup && { argv: setup, ...where }, checks: checks.map((argv) => ({ argv, ...where })) };
 }
 
+/** A large family has one line for each outcome. A head has no work of its own, so it has a line only while it is open. */
+function byFamily(merged: MergedSubtask[], subtasks: PlannedSubtask[]): Pick<MergedSubtask, 'name' | 'outcome'>[] {
+  const families = familiesOf(subtasks);
+  const heads = new Set(subtasks.filter(({ plan }) => plan.rule).map(({ name }) => name));
+  const lines = new Map<string, { names: string[]; outcome: MergedSubtask['outcome'] }>();
+  for (const { name, outcome } of merged) {
+    if (heads.has(name) && outcome === 'unchanged') continue;
+    const key = `${outcome} ${families.folded.get(name) ?? name}`;
+    if (!lines.get(key)?.names.push(name)) lines.set(key, { names: [name], outcome });
+  }
+  return [...lines.values()].flatMap(({ names, outcome }) =>
+    namesByFamily(names, families).map((name) => ({ name, outcome })),
+  );
+}
+
 function renderReport(
   workspace: Workspace,
   project: Project,
@@ -144,6 +163,7 @@ function renderReport(
   const git = (...args: string[]): string => shellWords(['git', '-C', repo.root, ...args]);
   return fillTemplate(`${project.language}/merge.md`, {
     ...result,
+    subtasks: byFamily(subtasks, subtasksOf(workspace, project)),
     stoppedAt: subtasks.find(({ outcome }) => outcome === 'stopped')?.name,
     output: stop && stop.why !== 'conflict' && stop.output ? stop.output.split('\n').slice(-20) : [],
     uncommitted: clip(result.uncommitted.join(', '), 500),

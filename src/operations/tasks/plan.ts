@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { ModelCall } from '../../board/budget.js';
+import { templateOf } from '../../board/links.js';
 import { type Project, readProjects } from '../../board/project.js';
 import { finishWriting, writeBoard } from '../../board/write-board.js';
 import { savedPreferences } from '../../housekeeping/memory.js';
@@ -103,8 +104,9 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
     request.onNotice?.(fillTemplate(`${project.language}/notice.md`, { kind: 'added', project: project.name, added }));
 
   for (const notice of isResumed ? [] : strayRoles(installed.settings)) request.onNotice?.(notice);
-  const lacksModel = !request.redis && !hasModel(installed.settings) && !project.subtasks.some(({ model }) => model);
-  if (lacksModel && estimateUse(project.subtasks, installed).calls > 0)
+  const work = project.subtasks.map(templateOf);
+  const lacksModel = !request.redis && !hasModel(installed.settings) && !work.some(({ model }) => model);
+  if (lacksModel && estimateUse(work, installed).calls > 0)
     request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
   return {
     project,

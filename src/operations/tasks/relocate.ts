@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { templateOf } from '../../board/links.js';
 import { type Project, readProjects } from '../../board/project.js';
 import { relocate } from '../../housekeeping/relocation/relocate.js';
 import { allOf, storedPaths } from '../../housekeeping/relocation/stored-paths.js';
@@ -34,9 +35,13 @@ export function relocateAsTold(workspace: Workspace, { from, to, workspaceOnly }
 /** What to do, if a folder that a project reads from or works in is gone. */
 export function noticeOfLostFolder(workspace: Workspace, { subtasks }: Project): string | undefined {
   // A worktree is made when it is needed.
-  const folders = subtasks.flatMap(({ repo, cwd, sources }) =>
-    repo ? repo.root : [cwd, ...sources.flatMap(({ location }) => (location.startsWith('/') ? dirname(location) : []))],
-  );
+  const folders = subtasks
+    .map(templateOf)
+    .flatMap(({ repo, cwd, sources }) =>
+      repo
+        ? repo.root
+        : [cwd, ...sources.flatMap(({ location }) => (location.startsWith('/') ? dirname(location) : []))],
+    );
   let lost = [...new Set(folders)].find((folder) => !existsSync(folder) && !isWithin(workspace.root, folder));
   if (!lost) return undefined;
   while (!existsSync(dirname(lost))) lost = dirname(lost);

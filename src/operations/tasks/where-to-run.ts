@@ -1,3 +1,4 @@
+import { templateOf } from '../../board/links.js';
 import { type Project, updateProject } from '../../board/project.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { InputError } from '../../system/errors.js';
@@ -17,7 +18,8 @@ export function redisFor(
   const url = redis ?? (keepsLastOptions ? project.redis : undefined);
   if (url !== undefined) return parseAddress(url);
   const isUndecided = keepsLastOptions && !project.approved_at;
-  const labelled = isUndecided && project.subtasks.find((plan) => plan.labels?.length && !needsBoardsDisk(plan));
+  const labelled =
+    isUndecided && project.subtasks.map(templateOf).find((plan) => plan.labels?.length && !needsBoardsDisk(plan));
   if (!labelled) return undefined;
   const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--redis', 'URL');
   throw new InputError(

@@ -1,3 +1,4 @@
+import type { TablePart } from '../../board/family-tables.js';
 import type { Progress } from '../../board/progress.js';
 import type { Project } from '../../board/project.js';
 import type { Checkpoint } from '../../board/return-tag.js';
@@ -10,7 +11,7 @@ export interface Brief {
   workspace: string;
   project: Pick<Project, 'name' | 'goal' | 'language' | 'budget'>;
   plan: Planned;
-  dependencies: Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'>[];
+  dependencies: (Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'> & { part?: TablePart })[];
   /** The hop's number fences off a subagent that reports after it has been replaced. */
   progress: Pick<
     Progress,

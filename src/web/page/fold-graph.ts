@@ -10,6 +10,8 @@ const STAGES = 8;
 interface GraphNode {
   id: string;
   after: string[];
+  /** Nodes of one crowd are drawn as one, whatever their neighbours. */
+  crowd?: string;
 }
 
 export interface Bundle<T> extends GraphNode {
@@ -26,7 +28,7 @@ export function foldGraph<T extends GraphNode>(nodes: T[]): Bundle<T>[] {
       members.length > MOST_ALIKE ? members.map((one) => [one.id, id] as const) : [],
     ),
   );
-  const folded = bundle(nodes, ({ id }) => crowds.get(id) ?? id);
+  const folded = bundle(nodes, ({ id, crowd }) => crowd ?? crowds.get(id) ?? id);
   if (folded.length <= MOST_NODES && arrowLength(folded) <= MOST_ARROW_LENGTH) return folded;
 
   const waves = waveNumbers(nodes);

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { shownState } from '../../board/families.js';
 import type { State } from '../../board/state.js';
 import type { Row } from '../../views/needs.js';
 import { whole } from './format.js';
@@ -42,8 +43,8 @@ export function Mark({ state, word = MARKS[state].word }: { state: State; word?:
   );
 }
 
-export function SubtaskMark({ subtask }: { subtask: Pick<Row, 'state' | 'cause'> }): JSX.Element {
-  return <Mark state={subtask.state} word={subtask.cause === 'stopped' ? 'Stopped' : undefined} />;
+export function SubtaskMark({ subtask }: { subtask: Pick<Row, 'state' | 'cause' | 'member_states'> }): JSX.Element {
+  return <Mark state={shownState(subtask)} word={subtask.cause === 'stopped' ? 'Stopped' : undefined} />;
 }
 
 export function CountMarks({ counts }: { counts: Counts }): JSX.Element {
@@ -70,8 +71,13 @@ export function CountBar({ counts }: { counts: Counts }): JSX.Element {
   );
 }
 
-export function Progress({ subtask }: { subtask: Pick<Row, 'state' | 'completed' | 'total'> }): JSX.Element {
-  const { state, completed, total } = subtask;
+export function Progress({
+  subtask,
+}: {
+  subtask: Pick<Row, 'state' | 'completed' | 'total' | 'member_states'>;
+}): JSX.Element {
+  const { completed, total } = subtask;
+  const state = shownState(subtask);
   return (
     <span class="progress">
       <span class="bar" aria-hidden="true">

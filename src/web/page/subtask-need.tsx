@@ -16,7 +16,9 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
   const { line: subtask, moves, form, gaps } = need;
   const { id, project, cause } = subtask;
   const seen = { id, hop: subtask.hop };
-  const answer = (text: string): Promise<ActResult> => act('answer', { ...seen, text });
+  // A head has no hops, so only its question tells which one is answered.
+  const question = cause === 'growth' ? (subtask.problem ?? '') : undefined;
+  const answer = (text: string): Promise<ActResult> => act('answer', { ...seen, text, question });
   const why =
     subtask.state === 'waiting'
       ? 'It depends on a subtask that was closed. Reopen that one, or close this.'
@@ -39,7 +41,19 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
       <p class="message">{form ? form.intro : why}</p>
       {cause === 'nesting' && <Action label="Approve its subagents" isMain run={() => answer('yes')} />}
       <div class="actions">
-        {moves.includes('answer') && (
+        {cause === 'growth' && (
+          <>
+            <Action label="Yes" isMain run={() => answer('yes')} />
+            <Action label="No" run={() => answer('no')} />
+            <Action label="Allow that many" run={({ count = '' }) => answer(count)}>
+              <label>
+                Or a number
+                <input type="number" name="count" min={1} max={9999} required />
+              </label>
+            </Action>
+          </>
+        )}
+        {moves.includes('answer') && cause !== 'growth' && (
           <Question key={subtask.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
         )}
         {moves.includes('budget') && (

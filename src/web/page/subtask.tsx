@@ -21,13 +21,19 @@ export function Subtask({ id, tab }: { id: string; tab?: string }): JSX.Element 
   return <Loaded reading={useRead('subtask', { id })}>{(page) => <Shown page={page} tab={tab} />}</Loaded>;
 }
 
-function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPage; tab?: string }): JSX.Element {
+function Shown({
+  page,
+  tab = page.skill ? 'steps' : page.line.members ? 'task' : 'data',
+}: {
+  page: SubtaskPage;
+  tab?: string;
+}): JSX.Element {
   const { line: view, goal, skill, command, need, failures, stamps } = page;
   const { id, project, state } = view;
   const kind = FILES.find((one) => one === tab);
   const tabs = {
     ...(skill && { steps: 'Steps' }),
-    data: 'Data',
+    ...(!view.members && { data: 'Data' }),
     status: 'Status',
     task: 'Task',
     failures: `Failures (${failures.length})`,
@@ -44,12 +50,16 @@ function Shown({ page, tab = page.skill ? 'steps' : 'data' }: { page: SubtaskPag
         </div>
         <div class="actions">
           {project && state !== 'done' && state !== 'closed' && <SubtaskControls subtask={view} />}
-          {state === 'closed' && <Action label="Reopen" run={() => act('retry', { id, hop: view.hop })} />}
+          {state === 'closed' && view.left_out !== 'withdrawn' && (
+            <Action label="Reopen" run={() => act('retry', { id, hop: view.hop })} />
+          )}
         </div>
         {goal && <p class="message">{goal}</p>}
         <Facts>
           {view.total > 0 && <Progress subtask={view} />}
           {skill ? `skill ${skill}` : command && <code class="cut">{command.join(' ')}</code>}
+          {view.family && <a href={linkTo({ subtask: view.family })}>member of {view.family}</a>}
+          {view.round && `round ${view.round}`}
           {view.hop > 0 && counted(view.hop, 'hop')}
           {spending(view.spent)}
         </Facts>

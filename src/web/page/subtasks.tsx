@@ -1,8 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { tokenCount } from '../../board/amounts.js';
+import { isWithdrawn, shownState } from '../../board/families.js';
 import type { State } from '../../board/state.js';
 import type { Row } from '../../views/needs.js';
+import { graphOf } from './family-graph.js';
 import { foldGraph } from './fold-graph.js';
 import { counted, duration, whole } from './format.js';
 import { usePaging } from './frame.js';
@@ -13,9 +15,10 @@ import { linkTo } from './route.js';
 const SILENCE_SHOWN_FROM_SECONDS = 5;
 
 /** A project's subtasks as a graph, and as a table that can be narrowed. The children go between the two. */
-export function Subtasks({ rows, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
+export function Subtasks({ rows: all, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
   const [{ text, state, bundle }, setFilter] = useState<{ text?: string; state?: State; bundle?: string }>({});
-  const bundles = foldGraph(rows.map((row) => ({ ...row, after: row.depends_on })));
+  const rows = all.filter((row) => !isWithdrawn(row));
+  const bundles = foldGraph(graphOf(rows));
   const counts = countsOf(rows);
   const matching = (bundles.find(({ id }) => id === bundle)?.members ?? rows).filter(
     (row) => (!state || row.state === state) && row.name.toLowerCase().includes(text?.trim().toLowerCase() ?? ''),
@@ -26,11 +29,13 @@ export function Subtasks({ rows, children }: { rows: Row[]; children: ComponentC
       <Graph nodes={bundles} label="Dependency graph">
         {({ id, members: [first, ...others], members }) =>
           others.length === 0 ? (
-            <a class={`node ${first.state}`} href={linkTo({ subtask: first.id })} title={first.name}>
+            <a class={`node ${shownState(first)}`} href={linkTo({ subtask: first.id })} title={first.name}>
               <b class="cut">{first.name}</b>
               <span class="spread">
                 <SubtaskMark subtask={first} />
-                <span class="quiet">{first.total > 1 && `${whole(first.completed)}/${whole(first.total)}`}</span>
+                <span class="quiet">
+                  {first.total > (first.members ? 0 : 1) && `${whole(first.completed)}/${whole(first.total)}`}
+                </span>
               </span>
             </a>
           ) : (
