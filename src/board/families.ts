@@ -1,18 +1,17 @@
-import { needsPerson, type State } from './state.js';
+import type { State } from './state.js';
 import type { SubtaskView } from './view.js';
 
-// How families are shown. The web page uses this too, so it reads no files.
+// How families are shown. The web page uses this too, so it imports no code.
 
 /** A family with more members is shown as its head, and the members that need attention. */
 export const MOST_UNFOLDED = 12;
-const MOST_ATTENDED = 20;
 
-export type MemberStates = Partial<Record<State, number>>;
+type MemberStates = Partial<Record<State, number>>;
 
 /** It is no part of the work any more. Only its spending counts. */
 export const isWithdrawn = ({ left_out }: Pick<SubtaskView, 'left_out'>): boolean => left_out === 'withdrawn';
 
-export const sizeOfFamily = (states: MemberStates = {}): number => Object.values(states).reduce((a, b) => a + b, 0);
+const sizeOfFamily = (states: MemberStates = {}): number => Object.values(states).reduce((a, b) => a + b, 0);
 
 export const isFolded = (head?: Pick<SubtaskView, 'member_states'>): boolean =>
   sizeOfFamily(head?.member_states) > MOST_UNFOLDED;
@@ -20,10 +19,6 @@ export const isFolded = (head?: Pick<SubtaskView, 'member_states'>): boolean =>
 /** A head runs nothing itself, but it is not idle while a member runs. */
 export function shownState({ state, member_states }: Pick<SubtaskView, 'state' | 'member_states'>): State {
   return state === 'waiting' && member_states?.running ? 'running' : state;
-}
-
-export function needsAttention({ state, failures }: SubtaskView): boolean {
-  return needsPerson(state) || state === 'closed' || (state === 'waiting' && failures > 0);
 }
 
 /** Counts each family's members as their views arrive, in the same time however many there are. */
@@ -61,18 +56,6 @@ export function withMemberCounts(views: SubtaskView[]): SubtaskView[] {
   const counts = new MemberCounts();
   for (const view of views) if (view.family !== undefined) counts.add(view);
   return views.map((view) => counts.shown(view));
-}
-
-/** What a person is shown: each head and then its members, of which a large family has only those that run or are stuck. */
-export function foldedViews(views: SubtaskView[]): SubtaskView[] {
-  const families = new Map(views.filter(({ members }) => members).map(({ id }) => [id, [] as SubtaskView[]]));
-  const others = views.filter((view) => !isWithdrawn(view) && !families.get(view.family ?? '')?.push(view));
-  return others.flatMap((view) => {
-    const members = families.get(view.id) ?? [];
-    if (members.length <= MOST_UNFOLDED) return [view, ...members];
-    const running = members.filter(({ state }) => state === 'running');
-    return [view, ...members.filter(needsAttention).slice(0, MOST_ATTENDED), ...running.slice(0, MOST_UNFOLDED)];
-  });
 }
 
 /** The subtasks whose work goes into another's. The members of a family do if their head does. */

@@ -31,9 +31,10 @@ export function templateOf(plan: Planned): Planned {
   return { ...template, name: plan.name, repo: plan.repo, acceptance: [...template.acceptance, ...until] };
 }
 
-/** The name that the plan gave it. With `sources_from`, the head itself has another. */
+/** The name that the plan gave it, without any variable. With `sources_from`, the head itself has another. */
 export function familyName({ name, rule }: Planned): string {
-  return rule && !rule.variable ? rule.template.name : name;
+  if (!rule?.variable) return rule?.template.name ?? name;
+  return name.replace(/[\s_-]*\{[{%].*?[%}]\}/g, '').replace(/^[\s_-]+/, '') || rule.variable;
 }
 
 /** Without the members that their rule no longer makes, for a reader that has no views. */

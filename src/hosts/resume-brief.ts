@@ -1,4 +1,5 @@
-import { foldedViews, shownState } from '../board/families.js';
+import { shownState } from '../board/families.js';
+import { foldedViews } from '../board/folded-views.js';
 import { SKIPPED } from '../board/gaps.js';
 import { isMet } from '../board/links.js';
 import { needsPerson } from '../board/state.js';

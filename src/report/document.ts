@@ -1,4 +1,4 @@
-import { foldedViews } from '../board/families.js';
+import { foldedViews } from '../board/folded-views.js';
 import { inertMarkdown, inertPassages } from '../results/inert.js';
 import { type Counts, cellText, countsOf } from '../results/table.js';
 import { oneLine } from '../system/text.js';

@@ -1,6 +1,7 @@
 import { tokenCount } from '../board/amounts.js';
 import { isBreakerTrip } from '../board/events.js';
-import { foldedViews, isFolded, shownState } from '../board/families.js';
+import { isFolded, shownState } from '../board/families.js';
+import { foldedViews } from '../board/folded-views.js';
 import { SKIPPED } from '../board/gaps.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
 import { type SubtaskView, shortProblem } from '../board/view.js';

@@ -21,7 +21,10 @@ export function renderCompletionReport(
   const { language, items, shares, criteria } = findings;
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
   const sources = sourcesOf(findings);
-  const records = findings.sheets.reduce((sum, sheet) => sum + sheet.records.length, 0);
+  const isTable = findings.opening === 'table' || findings.opening === 'counts';
+  const answering = findings.sheets.filter(({ name }) => !findings.families.finders.has(name));
+  const sheets = answering.length === 0 && isTable ? findings.sheets : answering;
+  const records = sheets.reduce((sum, sheet) => sum + sheet.records.length, 0);
   return fillTemplate(`${language}/completion.md`, {
     ...shortfallOf(findings),
     ...outcome,
@@ -29,7 +32,7 @@ export function renderCompletionReport(
     notices: findings.notices.filter(({ about }) => !about).length,
     endings: findings.notices.filter(({ about }) => about).slice(0, ENTRIES_SHOWN),
     glimpse: glimpseOf(findings),
-    records: findings.sheets.length > 0 && figure(records),
+    records: sheets.length > 0 && figure(records),
     shares: sources.slice(0, ENTRIES_SHOWN),
     moreShares: Math.max(0, sources.length - ENTRIES_SHOWN),
     isRanked: isRanked(findings),

@@ -39,14 +39,10 @@ export const jobSchema = z.object({
   }),
   position: z.int(),
   dependencies: z.array(
-    plannedSchema
-      .pick({ name: true, fields: true, each: true, records: true })
-      .extend({
-        id: fileName,
-        part: z
-          .object({ table: z.string(), cells: z.record(z.string(), z.union([z.string(), z.number()])) })
-          .optional(),
-      }),
+    plannedSchema.pick({ name: true, fields: true, each: true, records: true }).extend({
+      id: fileName,
+      part: z.object({ table: z.string(), cells: z.record(z.string(), z.union([z.string(), z.number()])) }).optional(),
+    }),
   ),
   checkpoint: checkpointSchema,
   parallel: z.int().min(1),

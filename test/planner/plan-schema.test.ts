@@ -30,16 +30,24 @@ test.each([
   { repo: false },
   { repo: '..', command: ['sleep', 1, true] },
   { acceptance: { min_items: 3 }, for_each: { lang: 'ja' } },
+  { for_each: { x: { from: 'b', max: 5, field: 'url', within: 'docs' } } },
+  { sources_from: 'b', repeat: { until: 'nothing_new', max: 3 } },
+  { sources_from: { from: 'b', max: 5 }, repeat: { until: { command: ['npm', 'test'] }, max: 3 } },
 ])('it takes %j, as the planner does', (fields) => {
   const plan = { $schema: 'plan.schema.json', ...withSubtask(fields) };
   expect(fits(plan) || fits.errors).toBe(true);
   expect(read(plan).plan.subtasks).toHaveLength(1);
 });
 
-test.each([{ source: 'a.md' }, { command: 'npm test' }, { weight: -1 }, { grants: ['root'] }, { goal: undefined }])(
-  'it refuses %j, as the planner does',
-  (fields) => {
-    expect(fits(withSubtask(fields))).toBe(false);
-    expect(() => read(withSubtask(fields))).toThrow('needs mending');
-  },
-);
+test.each([
+  { source: 'a.md' },
+  { command: 'npm test' },
+  { weight: -1 },
+  { grants: ['root'] },
+  { goal: undefined },
+  { for_each: { x: { max: 5 } } },
+  { repeat: { until: 'nothing_new' } },
+])('it refuses %j, as the planner does', (fields) => {
+  expect(fits(withSubtask(fields))).toBe(false);
+  expect(() => read(withSubtask(fields))).toThrow('needs mending');
+});

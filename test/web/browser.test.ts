@@ -278,3 +278,27 @@ browserTest("a subtask's runs are listed by source, with its gaps", async (newPa
   await page.getByText('It has no text.').waitFor();
   expect(await page.getByRole('option').allTextContents()).toEqual(['The latest', '1. a.md', '2. scan.pdf (Gap)']);
 });
+
+browserTest('a family grows in the graph, and its question has Yes and No', async (newPage) => {
+  const box = board([
+    { name: 'list', command: shell('data "- a"; data "- b"; tag done') },
+    { name: 'audit', for_each: { x: { from: 'list', max: 1 } }, command: shell('tag done') },
+  ]);
+  await box.run();
+  const [server, page] = await Promise.all([served(box), newPage()]);
+  const stale = await server.act('answer', {
+    id: findSubtask(box.workspace, 'audit').id,
+    hop: 0,
+    text: 'yes',
+    question: 'Another',
+  });
+  expect(JSON.stringify(stale)).toContain('has moved on');
+  await page.goto(server.url.href);
+  await follow(page, 'job');
+  const graph = page.getByRole('region', { name: 'Dependency graph' });
+  await graph.getByText('audit-a').waitFor();
+  await button(card(page, 'audit'), 'No').waitFor();
+  await button(card(page, 'audit'), 'Yes').click();
+  await graph.getByText('audit-b').waitFor();
+  await graph.getByText('2/2').waitFor();
+});

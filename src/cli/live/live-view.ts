@@ -1,4 +1,5 @@
-import { isFolded, needsAttention } from '../../board/families.js';
+import { isFolded } from '../../board/families.js';
+import { needsAttention } from '../../board/folded-views.js';
 import type { SubtaskView } from '../../board/view.js';
 import { markOfSubtask } from '../../report/progress-table.js';
 import { clip, oneLine } from '../../system/text.js';

@@ -1,5 +1,6 @@
 import { addSpent, NOTHING_SPENT } from '../../board/budget.js';
-import { isFolded, isWithdrawn, needsAttention } from '../../board/families.js';
+import { isFolded, isWithdrawn } from '../../board/families.js';
+import { needsAttention } from '../../board/folded-views.js';
 import { needsPerson } from '../../board/state.js';
 import type { SubtaskView } from '../../board/view.js';
 
