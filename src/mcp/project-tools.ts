@@ -27,9 +27,9 @@ const PLAN_FIELDS =
   'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
   'fields?: {name: string|number|integer|boolean|date|[choices]} (makes a table), each?: source|row, batch?: rows a call, ' +
   'records?: one|many, count_by?: [field], ' +
-  'sources_from?: subtask (reads the files and URLs that it finds), ' +
+  'sources_from?: subtask (what it finds), ' +
   'repeat?: {until: nothing_new|nothing_found|[criteria], max: rounds}, ' +
-  'for_each?: {lang: [values]} | {x: {from: subtask, max}} (one for each item found, as {{ x }}), write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
+  'for_each?: {lang: [values]} | {x: {from: subtask, max}} (a {{ x }} per item found), write_to?: "out/{{ lang }}/{{ source.relpath }}" (a file for each source)}]}';
 
 export function addProjectTools(tools: ToolServer): void {
   const { workspace } = tools;

@@ -21,7 +21,8 @@ export function familiesOf(subtasks: Subtask[]): Families {
   for (const head of plans.values()) {
     const members = head?.members?.flatMap((id) => planOf(id) ?? []) ?? [];
     if (!head?.rule || members.length === 0) continue;
-    for (const { name } of members.length > MOST_UNFOLDED ? members : []) families.folded.set(name, familyName(head));
+    for (const { name, family } of members.length > MOST_UNFOLDED ? members : [])
+      if (!family?.is_check) families.folded.set(name, familyName(head));
     const { from } = head.rule;
     const checks = members.filter(({ family }) => family?.is_check);
     for (const finder of [...from.flatMap((id) => planOf(id) ?? []), ...withMembers(from, planOf), ...checks])

@@ -6,7 +6,7 @@ import { parseResult, resultText } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
 import type { Table } from '../results/table.js';
 import { type Language, oneLine } from '../system/text.js';
-import { type Families, namesByFamily } from './family-findings.js';
+import { namesByFamily } from './family-findings.js';
 import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Share, Tally } from './tally.js';
@@ -30,7 +30,6 @@ export interface Findings extends Tally {
   answer?: Project['answer'];
   /** One for each subtask with fields, in plan order. */
   tables: Table[];
-  families: Families;
   units: UnitAccount;
   views: SubtaskView[];
   /** The subtasks whose data file has gone. */

@@ -11,7 +11,7 @@ import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
 import { Citations } from './citations.js';
-import { familiesOf, familyNotices } from './family-findings.js';
+import { familyNotices } from './family-findings.js';
 import type { Findings } from './findings.js';
 import { editedIn, gapsIn, noticesIn, skippedIn } from './gaps.js';
 import { accountForUnits } from './unit-account.js';
@@ -28,7 +28,6 @@ export function gatherFindings(gathering: Gathering): Findings {
   const { project } = gathering;
   const subtasks = gathering.subtasks.filter((_, index) => !isWithdrawn(gathering.views[index] as SubtaskView));
   const views = gathering.views.filter((view) => !isWithdrawn(view));
-  const families = familiesOf(subtasks);
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
   const layout = project?.aggregate ?? 'rank';
   const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
@@ -45,7 +44,6 @@ export function gatherFindings(gathering: Gathering): Findings {
     language,
     views,
     tables,
-    families,
     lost: lostIn(gathering).map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => [
       ...gapsIn(subtask, views[index] as SubtaskView),

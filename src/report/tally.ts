@@ -4,7 +4,7 @@ import { type Aliases, meaningsOf } from '../results/aliases.js';
 import { type Item, parseResult, resultText } from '../results/items.js';
 import { ItemMerger, type Mention, type MergedItem } from '../results/merge.js';
 import type { Citations } from './citations.js';
-import { familiesOf, findersLast, isOnlyListed } from './family-findings.js';
+import { type Families, familiesOf, findersLast, isOnlyListed } from './family-findings.js';
 import type { Origin } from './references.js';
 import { type Scoring, scorerFor } from './score.js';
 
@@ -26,6 +26,7 @@ export interface Tally {
   renamed: Map<string, string>;
   /** In plan order. */
   shares: Share[];
+  families: Families;
   /** The notes that there was no room for, read afresh from the files. */
   laterNotes(): Iterable<Mention>;
   citations?: Citations;
@@ -65,6 +66,7 @@ export function tally(
     items: findersLast(merger.ranked(), (item) => isOnlyListed(item, families)),
     renamed: merger.renamed,
     shares,
+    families,
     citations,
     *laterNotes() {
       for (const subtask of subtasks.filter((one) => overflowed.has(one))) {

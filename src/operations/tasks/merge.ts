@@ -142,8 +142,8 @@ function byFamily(merged: MergedSubtask[], subtasks: PlannedSubtask[]): Pick<Mer
   const heads = new Set(subtasks.filter(({ plan }) => plan.rule).map(({ name }) => name));
   const lines = new Map<string, { names: string[]; outcome: MergedSubtask['outcome'] }>();
   for (const { name, outcome } of merged) {
-    if (heads.has(name) && outcome === 'unchanged') continue;
-    const key = `${outcome} ${families.folded.get(name) ?? name}`;
+    if (heads.has(name) && (outcome === 'unchanged' || outcome === 'merged')) continue;
+    const key = JSON.stringify([outcome, heads.has(name), families.folded.get(name) ?? name]);
     if (!lines.get(key)?.names.push(name)) lines.set(key, { names: [name], outcome });
   }
   return [...lines.values()].flatMap(({ names, outcome }) =>
