@@ -33,8 +33,7 @@ export function templateOf(plan: Planned): Planned {
 
 /** The name that the plan gave it, without any variable. With `sources_from`, the head itself has another. */
 export function familyName({ name, rule }: Planned): string {
-  if (!rule?.variable) return rule?.template.name ?? name;
-  return name.replace(/[\s_-]*\{[{%].*?[%}]\}/g, '').replace(/^[\s_-]+/, '') || rule.variable;
+  return rule && !rule.variable ? rule.template.name : name;
 }
 
 /** Without the members that their rule no longer makes, for a reader that has no views. */

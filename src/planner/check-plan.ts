@@ -140,7 +140,8 @@ function withRuleSources(subtask: ExpandedSubtask, { encoding }: LocatedPlan): E
     ...fixed.map(({ source, ...options }) => ({ location: source, ...options })),
     ...rule.sources.filter(({ location }) => hasTags(location)),
   ];
-  const headName = rule.from.length > 0 && !rule.variable ? `${name}-sources` : undefined;
+  const plain = name.replace(/[\s_-]*\{[{%].*?[%}]\}/g, '').replace(/^[\s_-]+/, '') || rule.variable;
+  const headName = rule.variable ? plain : rule.from.length > 0 ? `${name}-sources` : undefined;
   return { ...subtask, rule: { ...rule, headName, sources: written.map((source) => ({ encoding, ...source })) } };
 }
 

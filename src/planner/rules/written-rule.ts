@@ -13,7 +13,7 @@ const SAMPLE = 'x';
 /** A rule as a plan gives it: by names, and with the texts that are still templates. */
 export interface WrittenRule extends Omit<Rule, 'template' | 'earlier_runs'> {
   texts: Partial<Pick<Planned, keyof Texts>>;
-  /** Where one member does all the work, it gets the subtask's own name, and the head this one. */
+  /** The subtask's own name may be a template, or go to the one member that does all the work. */
   headName?: string;
 }
 
