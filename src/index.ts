@@ -3,12 +3,14 @@ import { openWorkspace } from './housekeeping/relocation/relocate.js';
 import { rescue } from './operations/hosts/rescue.js';
 import { resume } from './operations/hosts/resume.js';
 import { cleanupOnceApproved } from './operations/housekeeping/cleanup.js';
+import { add } from './operations/tasks/add.js';
 import { aggregate } from './operations/tasks/aggregate.js';
 import { followUp } from './operations/tasks/followup.js';
-import { answer, close, retry } from './operations/tasks/intervene.js';
+import { answer, close, retry, skipSubtask } from './operations/tasks/intervene.js';
 import { merge } from './operations/tasks/merge.js';
 import { plan as planProject } from './operations/tasks/plan.js';
 import { query } from './operations/tasks/query.js';
+import { redo } from './operations/tasks/redo.js';
 import { retryAll } from './operations/tasks/retry-all.js';
 import { spawnWithTools } from './operations/tasks/spawn-with-tools.js';
 import { steer } from './operations/tasks/steer.js';
@@ -29,13 +31,13 @@ export interface Subtask {
   total: number;
   /** Why it stopped or last failed, or the question that it asks. */
   problem?: string;
+  /** Why it is closed, if its dependants go on without it. */
+  leftOut?: 'skipped' | 'declined' | 'withdrawn';
   dataFile: string;
   /** It makes the members of a family, and has no data. `completed` and `total` count them. */
   isHead?: boolean;
   /** For a member: the id of its head. */
   family?: string;
-  /** It is closed, and its dependants go on without it. */
-  leftOut?: 'skipped' | 'withdrawn';
 }
 
 export type BoardEvent = { type: 'subtask'; subtask: Subtask } | { type: 'notice'; text: string };
@@ -250,6 +252,16 @@ export interface Board {
     report: string;
   }>;
 
+  /** Puts subtasks into a running or finished project. A running supervisor takes them up; otherwise call `spawn`. */
+  add(
+    options: ({ subtasks: Plan['subtasks']; folder?: string; tools?: Tool[] } | { file: string }) &
+      Watching & { project?: string; approve(question: string): boolean | Promise<boolean> },
+  ): Promise<{ project: string; outcome: 'added' | 'known' | 'unapproved' | 'proposed'; ids: string[] }>;
+  /** Sends a done subtask back. Its earlier result stands until the new one is done. */
+  redo(options: { id: string; text: string }): Promise<Subtask>;
+  /** Lets a subtask's dependants go on without it. `retry` takes that back. */
+  skip(options: { id: string }): Promise<Subtask>;
+
   answer(options: { id: string; text: string }): Promise<Subtask>;
   retry(options: { id: string }): Promise<Subtask>;
   /** Retries each subtask that is blocked or has gaps, and gives those. */
@@ -343,6 +355,19 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const { state, branch, worktree, report } = await merge(workspace, { project, waive, signal, onProgress });
       return { state, branch, worktree, report };
     },
+    async add(request) {
+      const lendsTools = 'tools' in request && Boolean(request.tools?.length);
+      const approve = async (question: string) => (await request.approve(question)) === true;
+      const { project, outcome, subtasks } = await add(workspace, {
+        ...request,
+        ...observer(request),
+        approve,
+        lendsTools,
+      });
+      return { project: project.name, outcome, ids: subtasks.map(({ id }) => id) };
+    },
+    redo: async ({ id, text }) => subtaskOf((await redo(workspace, id, text)).view),
+    skip: async ({ id }) => subtaskOf((await skipSubtask(workspace, id)).view),
     answer: async ({ id, text }) => subtaskOf((await answer(workspace, id, text)).view),
     retry: async ({ id }) => subtaskOf((await retry(workspace, id)).view),
     retryAll: async ({ project } = {}) => ({ subtasks: (await retryAll(workspace, project)).retried.map(subtaskOf) }),

@@ -1,5 +1,5 @@
 import { isSubtaskEvent, type JournalRecord, type RecordType, type SubtaskEvent } from '../journal/records.js';
-import { claimSchema } from '../journal/subtask-records.js';
+import { type BuiltOn, claimSchema } from '../journal/subtask-records.js';
 import type { Clocks } from '../system/clock.js';
 import { addCall, NOTHING_SPENT, type Spent } from './budget.js';
 import { type Cause, type Claim, type Failure, isSourceGap, type StopReason } from './events.js';
@@ -34,6 +34,8 @@ export interface OpenHop {
   ending?: { failure?: Failure };
 }
 
+type Outdated = Extract<SubtaskEvent, { type: 'outdated' }>;
+
 /** What has happened to a subtask: the fold of its journal. */
 export interface Progress {
   state: State;
@@ -46,6 +48,18 @@ export interface Progress {
   startsOver?: boolean;
   /** The attempt is there because a dependency's data has changed, and not because the last was refused. */
   isForNewInput?: boolean;
+  /** While it is made again: the result that its dependants had. */
+  builtOn?: BuiltOn;
+  /** Its input changed while a hop was open. That takes effect after the hop's verdict. */
+  outdatedInHop?: Outdated;
+  /** A redo that is not done yet. `attempt` made the earlier result, whose input may have been `outdated` since. */
+  redo?: { attempt: number; checkpoint?: Checkpoint; outdated?: Outdated };
+  /** What a person has asked for in redos. Each holds for all later attempts. */
+  requests?: string[];
+  /** A subagent proposed it, and a person has said yes. */
+  isAllowed?: boolean;
+  /** The projects that its subagents have asked for. */
+  children?: string[];
   failures: number;
   refusals: number;
   open?: OpenHop;
@@ -120,7 +134,17 @@ export function advance(progress: Progress, record: JournalRecord): void {
   }
 }
 
-const ACTS_OF_A_PERSON: RecordType[] = ['answered', 'skipped', 'stopped', 'retried', 'closed', 'growth_decided'];
+const ACTS_OF_A_PERSON: RecordType[] = [
+  'answered',
+  'skipped',
+  'stopped',
+  'retried',
+  'closed',
+  'growth_decided',
+  'redo',
+  'redo_dropped',
+  'allowed',
+];
 const REVISIONS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'hop_start', 'return', 'verdict', 'outdated']);
 const NOT_THE_SUBAGENTS = new Set<RecordType>([...ACTS_OF_A_PERSON, 'steered', 'hop_slept']);
 
@@ -130,6 +154,8 @@ function isVoid(progress: Progress, event: SubtaskEvent): boolean {
     return (event.revision ?? progress.revision) < progress.revision;
   if (event.type === 'closed' && event.left_out === 'withdrawn') return false;
   if (progress.left_out === 'withdrawn' && event.type !== 'model_call') return true;
+  if (event.type === 'redo') return progress.state !== 'done';
+  if (event.type === 'redo_dropped') return !progress.redo;
   if (event.type === 'retried' || event.type === 'closed' || event.type === 'stopped') return progress.state === 'done';
   // The hop's number fences off a subagent that has been replaced.
   return 'hop' in event && event.hop !== undefined && (!progress.open || event.hop !== progress.hop);
@@ -179,6 +205,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       return;
     case 'proposed':
       progress.proposal = { project: event.project, outline: event.outline };
+      progress.children = [...new Set(progress.children).add(event.project)];
       return;
     case 'checkpoint':
       progress.checkpoint = { completed: event.completed, total: event.total, next: event.next };
@@ -193,6 +220,9 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       applyVerdict(progress, event);
       progress.wait = event.wake_at === undefined ? undefined : { from: at, clocks: event.clocks };
       if (hadSkips && !progress.isHeld && !event.new_attempt) reopenAfterSkip(progress);
+      const { outdatedInHop } = progress;
+      progress.outdatedInHop = undefined;
+      if (outdatedInHop) applyOutdated(progress, outdatedInHop);
       hold(progress);
       return;
     }
@@ -220,10 +250,27 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       return;
     case 'retried':
       if (!event.is_automatic) for (const failures of progress.failed.values()) failures.isFinal = false;
+      // Its dependants may have run without it.
+      if (progress.left_out) progress.builtOn = { data: '', is_requested: true };
       reopen(progress);
       return;
     case 'outdated':
       applyOutdated(progress, event);
+      return;
+    case 'redo':
+      progress.redo = { attempt: progress.attempt, checkpoint: progress.checkpoint };
+      progress.requests = [...(progress.requests ?? []), event.request];
+      progress.builtOn = event.built_on;
+      progress.feedback = undefined;
+      startAttempt(progress, false);
+      reopen(progress);
+      return;
+    case 'redo_dropped':
+      dropRedo(progress);
+      return;
+    case 'allowed':
+      progress.isAllowed = true;
+      if (progress.cause === 'proposal') reopen(progress);
       return;
     case 'closed':
       Object.assign(progress, { state: 'closed', reason: event.reason, cause: undefined, claim: undefined });
@@ -293,6 +340,7 @@ function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type:
   progress.feedback = verdict.feedback ?? progress.feedback;
   progress.judged = verdict.claim && { ...verdict.claim, isKept: verdict.keeps_claim };
   if (verdict.state !== 'waiting' && verdict.state !== 'closed') progress.shownTags.push(verdict.state);
+  if (verdict.state === 'done') progress.builtOn = progress.redo = undefined;
   if (verdict.new_attempt) startAttempt(progress, false);
 }
 
@@ -302,15 +350,38 @@ const ASKS_AGAIN = {
   reason: 'Its input has changed since it ran. It does more than read, so it is not run again unasked.',
 } as const;
 
-function applyOutdated(progress: Progress, { sources, asks }: Extract<SubtaskEvent, { type: 'outdated' }>): void {
+function applyOutdated(progress: Progress, event: Outdated): void {
+  const { sources, asks, built_on } = event;
+  if (progress.open && !sources) {
+    progress.outdatedInHop = event;
+    return;
+  }
+  if (progress.redo && !sources) progress.redo.outdated = event;
+  if (progress.state === 'closed') return;
+  progress.builtOn ??= built_on;
   if (!sources) startAttempt(progress, true);
   progress.bestCompleted = 0;
   progress.skipped = progress.skipped.filter((source) => !sources?.includes(source));
   for (const source of sources ?? []) progress.failed.delete(source);
-  if (asks || progress.state === 'done' || isSourceGap(progress.cause)) reopen(progress);
+  if (asks || progress.state === 'done' || progress.cause === 'growth' || isSourceGap(progress.cause)) reopen(progress);
   if (!asks) return;
   Object.assign(progress, ASKS_AGAIN);
   progress.shownTags.push(ASKS_AGAIN.state);
+}
+
+/** It is done again as it was, unless its input has changed meanwhile. */
+function dropRedo(progress: Progress): void {
+  const outdated = progress.outdatedInHop ?? progress.redo?.outdated;
+  const builtOn = progress.builtOn;
+  progress.checkpoint = progress.redo?.checkpoint;
+  progress.requests?.pop();
+  progress.failed.clear();
+  progress.judged = progress.open = undefined;
+  reopen(progress);
+  progress.redo = progress.builtOn = progress.outdatedInHop = progress.startsOver = progress.feedback = undefined;
+  progress.state = 'done';
+  progress.shownTags.push('done');
+  if (outdated) applyOutdated(progress, { ...outdated, built_on: builtOn });
 }
 
 function startAttempt(progress: Progress, isForNewInput: boolean): void {

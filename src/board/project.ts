@@ -99,6 +99,8 @@ const projectSchema = z.object({
   /** Whether the output has references and flags. Default: if it ranks. */
   citations: z.boolean().optional(),
   repo: integrationSchema.optional(),
+  /** The plan's own, for subtasks that are added later. */
+  defaults: z.object({ agent: z.string().optional(), agent_args: z.array(z.string()).optional() }).optional(),
   budget: budgetSchema,
   /** The Redis whose workers its latest spawn used, without the password. */
   redis: z.string().optional(),

@@ -166,6 +166,10 @@ export const plannedSchema = fixedSchema.extend({
   members: z.array(z.string()).optional(),
   /** For a member. `key` is the same whenever the rule would make this one again. */
   family: z.object({ head: z.string(), key: z.string(), round: z.int(), is_check: z.boolean().optional() }).optional(),
+  /** It was added by hand. The digest is of what was written, so that the same again adds nothing. */
+  added: z.string().optional(),
+  /** The subtask whose subagent proposed it, and all that a person is asked. It runs only after their yes. */
+  proposed: z.object({ by: z.string(), question: z.string() }).optional(),
 });
 export type Planned = z.infer<typeof plannedSchema>;
 
@@ -187,6 +191,11 @@ export type PlannedSubtask = Required<Subtask>;
 export function filesOf(workspace: Workspace, id: string): BoardFiles {
   const path = (suffix: string): string => onDisk(join(workspace.tasks, id + suffix));
   return { task: path(FILE_SUFFIXES.task), status: path(FILE_SUFFIXES.status), data: path(FILE_SUFFIXES.data) };
+}
+
+/** While a redo is open, the copy of the data that this attempt left. */
+export function earlierDataFile({ files }: Pick<Subtask, 'files'>, attempt: number): string {
+  return files.data.replace(/\.md$/i, `.attempt-${attempt}.md`);
 }
 
 /** Where the files that a subtask writes go, unless it says otherwise. */

@@ -11,7 +11,7 @@ import { type OpenHop, type Progress, STOPPED_BY_PERSON } from './progress.js';
 import type { Project } from './project.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
-import { type BoardFiles, outputFolder, type Subtask } from './subtask.js';
+import { type BoardFiles, earlierDataFile, outputFolder, type Subtask } from './subtask.js';
 import type { TrackedSubtask } from './tracked-subtask.js';
 import { readWaitReasons } from './wait-reasons.js';
 
@@ -56,6 +56,10 @@ export interface SubtaskView extends Checkpoint {
   round?: number;
   /** It is the subtask that found its family's work, run again. */
   is_check?: boolean;
+  /** A redo that is not done yet. Until it is, the results are those in the file `earlier`. */
+  redo?: { request: string; earlier: string };
+  /** The projects that its subagents have asked for. */
+  children?: string[];
   skipped: string[];
   /** The rows and pages that had failed when their source was skipped. */
   skipped_gaps?: Omit<Gap, 'reason'>[];
@@ -115,6 +119,11 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     family: subtask.plan?.family?.head,
     round: subtask.plan?.round?.number,
     is_check: subtask.plan?.family?.is_check,
+    redo: progress.redo && {
+      request: progress.requests?.at(-1) ?? '',
+      earlier: earlierDataFile(subtask, progress.redo.attempt),
+    },
+    children: progress.children,
     skipped: [...new Set(progress.skipped)],
     skipped_gaps: skippedGaps(progress),
     notices:
@@ -128,8 +137,12 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
 }
 
 /** The problem, for a place that has one line for it. */
-export function shortProblem({ cause, gaps, problem, server_wait }: SubtaskView, language: Language): string | null {
+export function shortProblem(
+  { cause, gaps, problem, server_wait, redo }: SubtaskView,
+  language: Language,
+): string | null {
   if (server_wait) return WAITS[server_wait.kind];
+  if (redo && !problem) return language === 'zh' ? '待重做' : 'a redo is pending';
   if (cause === 'outage') return 'the server stayed away';
   return cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : problem;
 }
@@ -182,6 +195,8 @@ function plannedState({ subtask, progress, claim, lease, status }: TrackedSubtas
       subtask.plan?.acceptance.length ||
       subtask.plan?.delivery ||
       subtask.plan?.repo ||
+      progress.builtOn ||
+      progress.outdatedInHop ||
       missingFiles(subtask, claim).length;
     return needsChecking
       ? { state: 'waiting', problem: 'It says that it is done, which has yet to be checked.' }

@@ -3,6 +3,7 @@ import { findProject, findSubtask, meansSubtask } from '../board/lookup.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { needsPerson } from '../board/state.js';
 import * as intervene from '../operations/tasks/intervene.js';
+import { redo as redoSubtask } from '../operations/tasks/redo.js';
 import { describeRetried, type Retried, retryAll } from '../operations/tasks/retry-all.js';
 import { skip as skipSources } from '../operations/tasks/skip.js';
 import { steer as steerSubtask } from '../operations/tasks/steer.js';
@@ -31,6 +32,10 @@ export async function retry(invocation: Invocation<{ budget?: string; all?: bool
 
 export async function skip({ workspace, args: [id = '', ...sources] }: Invocation<object>): Promise<Output> {
   return outputOf(workspace, await skipSources(workspace, id, sources));
+}
+
+export async function redo({ workspace, args: [id = '', ...words] }: Invocation<object>): Promise<Output> {
+  return outputOf(workspace, await redoSubtask(workspace, id, words.join(' ')));
 }
 
 export async function close({ workspace, args: [id = ''] }: Invocation<object>): Promise<Output> {

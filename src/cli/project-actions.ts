@@ -14,6 +14,7 @@ import { draftPlan, type PlanRequest, plan as planProject } from '../operations/
 import { run as runProject } from '../operations/tasks/run.js';
 import { type SpawnResult, spawn as spawnProject } from '../operations/tasks/spawn.js';
 import { spawnAll } from '../operations/tasks/spawn-all.js';
+import { isOpen, unfinishedChildren } from '../report/children.js';
 import { startAhead } from '../subagent/launch/process-launcher.js';
 import type { ReasonToLeave } from '../supervisor/cut-off.js';
 import { InputError } from '../system/errors.js';
@@ -133,7 +134,7 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
     runProject(workspace, { ...planRequest(invocation), ...options, out, force, synthesis }),
   );
   const { spawned, aggregation } = result;
-  const exit = exitOfSpawn(spawned, wasInterrupted);
+  const exit = exitOfSpawn(workspace, spawned, wasInterrupted);
   if (!aggregation) {
     const { json, text } = outputOfSpawn(workspace, spawned, wasInterrupted);
     return { json: { output: null, complete: false, gaps: [], items: [], ...json }, text, exit };
@@ -173,7 +174,7 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
-  const exit = exitOfSpawn(spawned, wasInterrupted);
+  const exit = exitOfSpawn(workspace, spawned, wasInterrupted);
   // A subagent cannot approve, so it gets no hint about --yes.
   if (outcome === 'unapproved') return { json, text: parentOf(project) ? '' : notice(), exit };
   const text =
@@ -183,9 +184,11 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   return { json, text, exit };
 }
 
-function exitOfSpawn({ outcome, views }: SpawnResult, wasInterrupted: boolean): number {
+function exitOfSpawn(workspace: Workspace, { outcome, views }: SpawnResult, wasInterrupted: boolean): number {
   if (outcome === 'unapproved') return EXIT.waiting;
-  const isOver = outcome === 'detached' || views.every(({ state }) => hasEnded(state));
+  const hasAllEnded = (): boolean =>
+    views.every(({ state }) => hasEnded(state)) && !unfinishedChildren(workspace, views).some(isOpen);
+  const isOver = outcome === 'detached' || hasAllEnded();
   return isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;
 }
 

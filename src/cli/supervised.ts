@@ -51,7 +51,10 @@ export async function supervised<T>(
 }
 
 /** `question` is the plan's outline, followed by one line that asks for approval. */
-async function approve(question: string, person: { isApproved?: boolean; canPrompt: boolean }): Promise<boolean> {
+export async function approve(
+  question: string,
+  person: { isApproved?: boolean; canPrompt: boolean },
+): Promise<boolean> {
   const lastLine = question.lastIndexOf('\n');
   notify(question.slice(0, lastLine));
   if (person.isApproved) return true;

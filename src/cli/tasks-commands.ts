@@ -7,6 +7,7 @@ const mergeActions = (): Promise<typeof import('./merge-actions.js')> => import(
 const queryActions = (): Promise<typeof import('./query-actions.js')> => import('./query-actions.js');
 const viewActions = (): Promise<typeof import('./view-actions.js')> => import('./view-actions.js');
 const personActions = (): Promise<typeof import('./person-actions.js')> => import('./person-actions.js');
+const changeActions = (): Promise<typeof import('./change-actions.js')> => import('./change-actions.js');
 const subagentActions = (): Promise<typeof import('./subagent-actions.js')> => import('./subagent-actions.js');
 
 const ID = "a subtask's id, or its name";
@@ -81,9 +82,9 @@ export function addTasksCommands(program: Command): Command {
     .option('--all', 'retry every subtask of the project that is blocked or has gaps')
     .option('--budget <amount>', BUDGET)
     .action(lazyAction(personActions, 'retry'));
-  command('skip', 'let a subtask go on without some of its sources', 'guides lost.pdf "scans/*.pdf"')
+  command('skip', 'go on without a subtask, or without some of its sources', 'guides lost.pdf "scans/*.pdf"')
     .argument('<id>', ID)
-    .argument('<source...>', 'a path, file name, URL or glob')
+    .argument('[source...]', 'a path, file name, URL or glob; default: the whole subtask')
     .action(lazyAction(personActions, 'skip'));
   command('close', 'end a subtask, keeping its data', 'guides')
     .argument('<id>', ID)
@@ -93,6 +94,17 @@ export function addTasksCommands(program: Command): Command {
     .option('--to <path>', 'where it is now')
     .addOption(new Option('--workspace-only', 'the workspace has moved, and nothing else').conflicts(['from', 'to']))
     .action(lazyAction(() => import('./relocate-actions.js'), 'relocate'));
+
+  tasks.commandsGroup('Changing a project:');
+  command('add', 'add subtasks to a running or finished project', 'kyoto --file more.yaml')
+    .argument('[project]', PROJECT)
+    .requiredOption('--file <file>', 'YAML or JSON with `subtasks`, as in a plan')
+    .option('-y, --yes', 'approve without being asked')
+    .action(lazyAction(changeActions, 'add'));
+  command('redo', 'send a done subtask back with a request for changes', 'guides "Add the opening hours"')
+    .argument('<id>', ID)
+    .argument('<text...>', 'what to change')
+    .action(lazyAction(personActions, 'redo'));
 
   tasks.commandsGroup('While it runs:');
   command('steer', 'give a subagent a note for its next turn', 'guides "Leave out the shops"')
@@ -126,6 +138,10 @@ export function addTasksCommands(program: Command): Command {
     .option('--lesson <text>', 'a better way that was found, and when to use it; it goes to memory')
     .option('--wrote <file>', 'a file that was written, which must exist; may be repeated', collect)
     .action(lazyAction(subagentActions, 'returnTag'));
+  command('propose', 'ask the user for a follow-up subtask, and go on', '"Fix the flaky test" --name flaky')
+    .argument('<goal...>', 'what it is to do')
+    .option('--name <name>', "default: the goal's first words")
+    .action(lazyAction(changeActions, 'propose'));
   return tasks;
 }
 

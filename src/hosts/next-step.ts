@@ -60,6 +60,6 @@ export function nextStepOf({ project, views, isSupervised, merge }: ProjectState
   // Nothing needs a person, so every open subtask depends on one that was closed.
   if (!stuck) return { why: 'person', call: { verb: 'close', id: views.find(({ state }) => !hasEnded(state))?.id } };
   if (stuck.cause === 'no_model' || views.some(({ cause }) => cause === 'outage')) return on('person', 'spawn');
-  if (stuck.cause && !['breaker', 'nesting', 'growth'].includes(stuck.cause)) return on('person', 'status');
+  if (stuck.cause && !['breaker', 'nesting', 'growth', 'proposal'].includes(stuck.cause)) return on('person', 'status');
   return { why: 'person', call: { verb: stuck.state === 'need_user' ? 'answer' : 'retry', id: stuck.id } };
 }

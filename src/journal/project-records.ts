@@ -34,6 +34,8 @@ export const PROJECT_RECORDS = {
   }),
   merge_waived: () => ({ command: z.string() }),
   merge_done: () => ({}),
+  /** Subtasks were added or sent back after it. */
+  merge_outdated: () => ({}),
 };
 
 /** The records of the journals that belong to the workspace, and outlive its projects. */

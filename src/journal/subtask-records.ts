@@ -20,6 +20,7 @@ export const causeSchema = z.enum([
   'outdated',
   'outage',
   'growth',
+  'proposal',
 ]);
 
 export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
@@ -44,6 +45,16 @@ export const agentReturnSchema = z.object({
 
 /** The subtask's revision when the supervisor decided. The decision is void if the subtask has moved on since. */
 const revision = z.int().optional();
+
+/** A result as its dependants had it. They run again if the next one differs. */
+const builtOn = z.object({
+  /** A digest. Empty if it is not known, so that any result differs. */
+  data: z.string(),
+  commit: z.string().optional(),
+  /** A person asked for the change, so only a delivery asks before it runs again. */
+  is_requested: z.boolean().optional(),
+});
+export type BuiltOn = z.infer<typeof builtOn>;
 
 /** The records that the board folds into a subtask's progress. */
 export const SUBTASK_EVENTS = {
@@ -136,9 +147,16 @@ export const SUBTASK_EVENTS = {
     sources: z.array(z.string()).optional(),
     /** It has effects, so it waits for a person's retry. */
     asks: z.boolean().optional(),
+    built_on: builtOn.optional(),
   }),
-  /** With `left_out`, its dependants go on: a person has `skipped` it, or it is `withdrawn` as its rule no longer makes it. */
-  closed: () => ({ reason: z.string(), left_out: z.enum(['skipped', 'withdrawn']).optional() }),
+  /** A person sends a done subtask back. Its data has been copied aside. */
+  redo: () => ({ request: z.string(), built_on: builtOn }),
+  /** The redo was closed, and the earlier data has been put back. */
+  redo_dropped: () => ({}),
+  /** A person has said yes to a subtask that a subagent proposed. */
+  allowed: () => ({}),
+  /** With `left_out`, its dependants go on: a person has `skipped` it or `declined` its proposal, or it is `withdrawn` as its rule no longer makes it. */
+  closed: () => ({ reason: z.string(), left_out: z.enum(['skipped', 'declined', 'withdrawn']).optional() }),
   /** A rule would go beyond its bounds, with the members, sources or rounds of these keys. No answer allows those that are `refused`. */
   growth_asked: () => ({ keys: z.array(z.string()), refused: z.array(z.string()).optional() }),
   growth_decided: () => ({ keys: z.array(z.string()), is_allowed: z.boolean() }),

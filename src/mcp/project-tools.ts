@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isWithdrawn, shownState } from '../board/families.js';
 import { isGoAhead } from '../hosts/consent.js';
 import { resume } from '../operations/hosts/resume.js';
+import { add, describeAdded } from '../operations/tasks/add.js';
 import { aggregate } from '../operations/tasks/aggregate.js';
 import { plan as planProject } from '../operations/tasks/plan.js';
 import { spawn } from '../operations/tasks/spawn.js';
@@ -84,6 +85,29 @@ export function addProjectTools(tools: ToolServer): void {
       if (confirm) return `Nothing was started: the user did not approve. They can also do so themselves: ${command}`;
       const why = approval ? 'Those words are not a plain yes.' : "It needs the user's approval.";
       return `${asked}\n\nNothing was started. ${why} Show them the above, and call again with their reply as \`approval\`.`;
+    },
+  });
+
+  tools.tool('tasks_add', {
+    description: "Add subtasks to a project. Needs the user's approval.",
+    input: {
+      project: projectField,
+      subtasks: z.array(z.looseObject({})).optional().describe('As in tasks_plan'),
+      folder: z.string().optional(),
+      file: z.string().optional(),
+      approval: approvalField,
+    },
+    async run({ approval = '', ...args }, { confirm, signal, onNotice }) {
+      let asked = '';
+      const approve = (question: string): boolean | Promise<boolean> => {
+        asked = question;
+        return confirm ? confirm(question) : isGoAhead(approval);
+      };
+      const added = await add(workspace, { ...args, approve, signal, onNotice });
+      if (added.outcome === 'proposed') return describeAdded(added);
+      if (added.outcome !== 'unapproved') return describeAdded(added) + nextCall(added.project.name);
+      if (confirm) return 'Nothing was added: the user did not approve.';
+      return `${asked}\n\nNothing was added. Show the user the above, and call again with their plain yes as \`approval\`.`;
     },
   });
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { TAGS } from '../journal/subtask-records.js';
 import { answer, close, type Intervention, proposalApprovedBy, retry } from '../operations/tasks/intervene.js';
+import { redo } from '../operations/tasks/redo.js';
 import { append, checkpoint, returnTag, thisCaller } from '../operations/tasks/report-back.js';
 import { describeRetried, retryAll } from '../operations/tasks/retry-all.js';
 import { skip } from '../operations/tasks/skip.js';
@@ -23,7 +24,7 @@ export function addSubtaskTools(tools: ToolServer): void {
       // This answer would approve nested subagents, so the user confirms it directly if the client allows.
       const outline = proposalApprovedBy(workspace, args.id, args.text);
       if (confirm && outline !== undefined) {
-        const question = `${args.id} asks for subagents of its own:\n${outline}\nAllow them?`;
+        const question = `${args.id} asks for more subagents:\n${outline}\nAllow them?`;
         if (!(await confirm(question))) return 'The user did not approve, and the subtask still waits for an answer.';
       }
       return describe(await answer(workspace, args.id, args.text));
@@ -41,9 +42,14 @@ export function addSubtaskTools(tools: ToolServer): void {
     },
   });
   tools.tool('tasks_skip', {
-    description: 'Let a subtask go on without a source, or a glob of them, once the user has said so.',
-    input: { id, source: z.string() },
-    run: async (args) => describe(await skip(workspace, args.id, [args.source])),
+    description: 'Go on without a subtask, or only without a source or glob of it, once the user has said so.',
+    input: { id, source: z.string().optional() },
+    run: async (args) => describe(await skip(workspace, args.id, args.source === undefined ? [] : [args.source])),
+  });
+  tools.tool('tasks_redo', {
+    description: "Send a done subtask back with the user's request for changes.",
+    input: { id, text: z.string() },
+    run: async (args) => describe(await redo(workspace, args.id, args.text)),
   });
   tools.tool('tasks_steer', {
     description: "Give a running subagent the user's note for its next turn.",

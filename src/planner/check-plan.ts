@@ -121,7 +121,7 @@ export function expandPlan({ plan, folder, existing = [] }: LocatedPlan): Return
   const fixed = plan.subtasks.map((subtask, index) =>
     withRule(subtask, { folder, names }, (problem) => problems.push(`${labelOf(subtask, index)} ${problem}`)),
   );
-  return problems.length > 0 ? { expansions: [], problems } : expandForEach(fixed);
+  return problems.length > 0 ? { expansions: [], problems } : expandForEach(fixed, existing);
 }
 
 /** The sources that a rule will find stand as one, so that what needs sources passes its checks. */

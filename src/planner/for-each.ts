@@ -1,3 +1,4 @@
+import type { Planned } from '../board/subtask.js';
 import { renderTemplate, TemplateError } from '../template/template.js';
 import { MAX_PLAN_BYTES, MAX_SUBTASKS } from './plan-file.js';
 import type { FixedSubtask } from './rules/written-rule.js';
@@ -17,7 +18,10 @@ export interface Expansion {
 }
 
 /** One subtask for each combination of a `for_each`'s values. If there are problems, the expansions are of no use. */
-export function expandForEach(written: FixedSubtask[]): { expansions: Expansion[]; problems: string[] } {
+export function expandForEach(
+  written: FixedSubtask[],
+  existing: Planned[] = [],
+): { expansions: Expansion[]; problems: string[] } {
   const problems = new Set(written.flatMap(variableProblems));
   const excess = problems.size === 0 && excessOf(written);
   if (excess) problems.add(`for_each: ${excess} Use fewer values, or split the project.`);
@@ -35,8 +39,22 @@ export function expandForEach(written: FixedSubtask[]): { expansions: Expansion[
     families.set(subtask.name, members);
     return members.map((member) => ({ subtask: member, label }));
   });
-  if (problems.size === 0) link(expansions, families, problems);
+  if (problems.size === 0) link(expansions, new Map([...familiesIn(existing, plain), ...families]), problems);
   return { expansions, problems: [...problems] };
+}
+
+type Member = Pick<ExpandedSubtask, 'name' | 'variables'>;
+
+/** The `for_each` lists of a project, which show in their subtasks' names. A subtask of that very name comes first. */
+function familiesIn(existing: Planned[], plain: Set<string>): Map<string, Member[]> {
+  const families = new Map<string, Member[]>();
+  for (const { name, family, rule, variables = rule?.template.variables } of existing) {
+    const ending = variables && !family && !rule?.variable ? `-${Object.values(variables).join('-')}` : undefined;
+    const stem = ending && name.endsWith(ending) && name.slice(0, -ending.length);
+    if (stem && !families.get(stem)?.push({ name, variables })) families.set(stem, [{ name, variables }]);
+  }
+  for (const name of [...plain, ...existing.map((one) => one.name)]) families.delete(name);
+  return families;
 }
 
 export const labelOf = ({ name }: { name: string }, index: number): string => `subtasks[${index}] (${name})`;
@@ -98,9 +116,9 @@ function fillIn(subtask: ExpandedSubtask, variables: Variables, report: (problem
 }
 
 /** A dependency on a `for_each` is on all of its subtasks that agree with the dependant in the variables that both have. */
-function link(expansions: Expansion[], families: Map<string, ExpandedSubtask[]>, problems: Set<string>): void {
+function link(expansions: Expansion[], families: Map<string, Member[]>, problems: Set<string>): void {
   const indexes = new Map<string, Map<string, string[]>>();
-  function matching(family: string, members: ExpandedSubtask[], own: Variables): string[] {
+  function matching(family: string, members: Member[], own: Variables): string[] {
     const shared = Object.keys(members[0]?.variables ?? {}).filter((name) => Object.hasOwn(own, name));
     const keyOf = (variables: Variables = {}): string => JSON.stringify(shared.map((name) => variables[name]));
     const id = JSON.stringify([family, shared]);

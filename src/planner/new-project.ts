@@ -45,6 +45,7 @@ export function newProject(request: {
     acceptance: plan.acceptance,
     synthesis: plan.synthesis,
     citations: plan.citations,
+    defaults: { agent: plan.agent, agent_args: plan.agent_args },
     budget: { tokens: settings.budget.tokens, ...plan.budget },
     created_at: new Date(createdAt).toISOString(),
     subtasks,

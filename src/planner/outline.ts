@@ -23,10 +23,10 @@ const NAMES_SHOWN = 8;
 const LONGEST_GOAL = 300;
 
 /** What a person approves: the subtasks, what runs in parallel, the order, and what it may cost. */
-export function renderOutline(project: Project, installed: Installed): string {
+export function renderOutline(project: Project, installed: Installed, beside: Planned[] = []): string {
   const { forecast, language } = project;
   const estimate = forecast?.estimate ?? estimateUse(project.subtasks, installed);
-  const byId = new Map(project.subtasks.map((task) => [task.id, task]));
+  const byId = new Map([...beside, ...project.subtasks].map((task) => [task.id, task]));
   const findersOf = ({ rule }: Planned): Planned[] => rule?.from.flatMap((id) => byId.get(id) ?? []) ?? [];
   const work = project.subtasks.map(templateOf);
   const growth = project.subtasks.flatMap((head) => {

@@ -215,6 +215,13 @@ const subtaskList = z
 
 export const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(fields(subtaskFields))) });
 
+/** A file of subtasks that join a project. A whole plan passes too, and the project keeps its own other keys. */
+export const additionSchema = fields({
+  ...planFields,
+  goal: text.optional(),
+  subtasks: subtaskList.pipe(z.array(fields(subtaskFields))),
+});
+
 /** The same without its unknown keys and its faulty optional ones, so that the rest can still be checked. */
 const soundPart = soundFields({ ...planFields, subtasks: subtaskList.pipe(z.array(soundFields(subtaskFields))) });
 

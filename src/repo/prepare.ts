@@ -8,10 +8,19 @@ import { Worktree } from './worktree.js';
 
 /**
  * A subtask's worktree, with its dependencies' branches merged in and its `setup` run, each once.
+ * With `mayBeBehind`, both are done again if one of those branches has moved.
  * If those branches conflict, it gives what to ask of a person instead.
  */
-export async function prepareWorktree(workspace: Workspace, placement: Placement): Promise<Worktree | string> {
+export async function prepareWorktree(
+  workspace: Workspace,
+  placement: Placement,
+  { mayBeBehind = false } = {},
+): Promise<Worktree | string> {
   const tree = await Worktree.open(workspace, placement);
+  if (tree.notes.start && mayBeBehind && (await isBehind(tree))) {
+    await tree.commit('Keep the work from before its input changed');
+    tree.note({ start: undefined });
+  }
   if (tree.notes.start) return tree;
   const { after, setup, folder, worktree } = placement;
   for (const branch of after) await mergeBranch(tree, branch, '--ff');
@@ -26,4 +35,9 @@ export async function prepareWorktree(workspace: Workspace, placement: Placement
   }
   tree.note({ start: await tree.head() });
   return tree;
+}
+
+async function isBehind({ git, placement }: Worktree): Promise<boolean> {
+  for (const branch of placement.after) if (!(await git.contains('HEAD', branch))) return true;
+  return false;
 }

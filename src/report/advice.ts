@@ -9,7 +9,8 @@ import { markOfSubtask } from './progress-table.js';
 
 const LINES_SHOWN = 10;
 
-export type Move = 'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget';
+export type Move =
+  'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget' | 'leave_out' | 'allow' | 'decline' | 'keep_earlier';
 
 /** For each subtask that waits on a person: what is finished, why it stopped, and the commands that move it on. */
 export function renderAdvice(workspace: Workspace, views: SubtaskView[], language: Language): string {
@@ -18,6 +19,7 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
   // That a head waits for its own member goes without saying, unless the member will never end.
   const isNews = (view: SubtaskView, { state, family }: SubtaskView): boolean =>
     view.state === 'waiting' ? family !== view.id || state === 'closed' : needsPerson(state);
+  const awaited = awaitedIn(views);
   const stuck = views.filter((view) =>
     (view.state === 'waiting' ? stoppers(view) : [view]).some((one) => one.cause !== 'outage' && isNews(view, one)),
   );
@@ -33,7 +35,7 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
       mark: markOfSubtask(view, language),
       problem: problemOf(view, 4000).replaceAll('\n', '\n    '),
       waitsOn: view.state === 'waiting' && few(stoppers(view).map(({ name }) => name)),
-      moves: movesFor(view, stoppers(view)).map((move) => ({
+      moves: movesFor(view, stoppers(view), awaited.has(view.id)).map((move) => ({
         move,
         command: commandLine(workspace, 'tasks', ...wordsOf(move, view)),
       })),
@@ -54,7 +56,9 @@ export function isWorthRetrying({ state, cause }: Pick<SubtaskView, 'state' | 'c
 
 /** A plan that is to be approved is given whole, or a long one could hide a command. */
 export function problemOf({ problem, cause }: SubtaskView, room: number): string {
-  return cause === 'nesting' || cause === 'growth' ? (problem ?? '') : clip(problem ?? '', room);
+  return cause === 'nesting' || cause === 'growth' || cause === 'proposal'
+    ? (problem ?? '')
+    : clip(problem ?? '', room);
 }
 
 /** How a command names a project or, without one, the hand-written subtasks. */
@@ -70,8 +74,18 @@ export function stoppersOf(view: SubtaskView, byId: Map<string, SubtaskView>): S
     .filter((one) => (one.state === 'closed' && !isMet(one)) || needsPerson(one.state));
 }
 
+/** The ids of the subtasks that hold up another. */
+export function awaitedIn(views: SubtaskView[]): Set<string> {
+  return new Set(views.flatMap(({ state, depends_on }) => (state === 'waiting' ? depends_on : [])));
+}
+
 /** What a person can do about a subtask that has stopped, or that waits on the `stoppers`. */
-export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
+export function movesFor(view: SubtaskView, stoppers: SubtaskView[], isAwaited = false): Move[] {
+  const giveUp: Move[] = view.redo ? ['keep_earlier'] : isAwaited ? ['close', 'leave_out'] : ['close'];
+  return usualMovesFor(view, stoppers).flatMap((move) => (move === 'close' ? giveUp : move));
+}
+
+function usualMovesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
   if (view.state === 'waiting') return stoppers.some(({ state }) => state === 'closed') ? ['close'] : [];
   switch (view.cause) {
     case 'sample':
@@ -83,6 +97,8 @@ export function movesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
     case 'sources':
     case 'source_down':
       return ['retry', 'skip', 'close'];
+    case 'proposal':
+      return ['allow', 'decline'];
     case 'outdated':
       return ['retry', 'close'];
     case 'proof':
@@ -103,5 +119,7 @@ export function wordsOf(move: Move, { id, problem, cause }: SubtaskView): string
   if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
   if (move === 'budget') return ['retry', id, '--budget', `${measureIn(problem ?? '')}AMOUNT`];
   if (move === 'answer') return [move, id, cause === 'growth' ? 'yes' : 'TEXT'];
+  if (move === 'allow' || move === 'decline') return ['answer', id, move === 'allow' ? 'yes' : 'no'];
+  if (move === 'leave_out' || move === 'keep_earlier') return [move === 'leave_out' ? 'skip' : 'close', id];
   return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];
 }

@@ -14,7 +14,7 @@ const NAMES_SHOWN = 10;
 /** What code has counted, and what the results lack, in at most `tokens`. A model needs no tool to have these. */
 export function exactFacts(findings: Findings, tokens: number): string {
   const { tables, gaps, items, shares } = findings;
-  const { unfinished, lost, skipped } = shortfallOf(findings);
+  const { unfinished, lost, skipped, skippedSubtasks } = shortfallOf(findings);
   const few = (entries: string[]): string =>
     [...entries.slice(0, NAMES_SHOWN), ...(entries.length > NAMES_SHOWN ? ['…'] : [])]
       .map((entry) => clip(oneLine(entry), 160))
@@ -27,7 +27,7 @@ export function exactFacts(findings: Findings, tokens: number): string {
         return `${withPlace(source ? sourceName(findings, source) : subtask, { sheet, row }, WORDS.en)} (${reason})`;
       }),
     ),
-    skipped: few(skipped.map(({ source }) => sourceName(findings, source))),
+    skipped: few([...skippedSubtasks, ...skipped.map(({ source }) => sourceName(findings, source))]),
   });
   const sources = new Set(shares.flatMap(({ subtask }) => subtask.plan?.sources.map(({ location }) => location) ?? []));
   const repeated = isRanked(findings) ? items.filter(({ count }) => count > 1).sort((a, b) => b.count - a.count) : [];

@@ -1,4 +1,5 @@
 import { readData } from '../board/data-file.js';
+import { isMet } from '../board/links.js';
 import type { Project } from '../board/project.js';
 import { markOf } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
@@ -6,11 +7,14 @@ import { parseResult, resultText } from '../results/items.js';
 import type { MergedItem } from '../results/merge.js';
 import type { Table } from '../results/table.js';
 import { type Language, oneLine } from '../system/text.js';
+import { asUnfinished, type Child } from './children.js';
 import { namesByFamily } from './family-findings.js';
 import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Share, Tally } from './tally.js';
 import type { UnitAccount } from './unit-account.js';
+
+const REDO_PENDING = { en: 'A redo is pending, so this has its earlier result.', zh: '待重做，这里是原结果。' };
 
 export interface CheckedCriterion {
   criterion: string;
@@ -32,6 +36,8 @@ export interface Findings extends Tally {
   tables: Table[];
   units: UnitAccount;
   views: SubtaskView[];
+  /** Those that are unfinished. */
+  children?: Child[];
   /** The subtasks whose data file has gone. */
   lost: string[];
   gaps: ReportedGap[];
@@ -70,21 +76,29 @@ export interface Shortfall {
   unmet: CheckedCriterion[];
   /** A person chose to go on without these, so they do not make the output incomplete. */
   skipped: SkippedSource[];
+  skippedSubtasks: string[];
+  /** The subtasks whose earlier result is given, as their redo is not done. */
+  redos: string[];
+  /** The unfinished subtasks that are only proposed. */
+  proposals: string[];
 }
 
 /** What is missing from an output, which it names first. */
-export function shortfallOf({ views, language, lost, criteria, gaps, skipped }: Findings): Shortfall {
+export function shortfallOf({ views, language, lost, criteria, gaps, skipped, children = [] }: Findings): Shortfall {
+  const namesOf = (isMeant: (view: SubtaskView) => unknown): string[] => views.filter(isMeant).map(({ name }) => name);
   const unfinished = views
-    .filter(({ state }) => state !== 'done')
-    .map(({ name, state, completed, total, problem, cause, gaps }) => ({
+    .filter((view) => !isMet(view))
+    .map(({ name, state, completed, total, problem, cause, gaps, redo }) => ({
       name,
       state,
       mark: markOf(state, language),
       completed,
       total,
       // The gaps have entries of their own.
-      problem: cause === 'sources' && gaps.length > 0 ? '' : oneLine(problem ?? ''),
-    }));
+      problem:
+        cause === 'sources' && gaps.length > 0 ? '' : oneLine(`${redo ? REDO_PENDING[language] : ''} ${problem ?? ''}`),
+    }))
+    .concat(children.map((child) => asUnfinished(child, language)));
   const unmet = criteria.filter(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
   return {
     complete: unfinished.length + lost.length + unmet.length + gaps.length === 0,
@@ -93,6 +107,9 @@ export function shortfallOf({ views, language, lost, criteria, gaps, skipped }: 
     lost,
     unmet,
     skipped,
+    skippedSubtasks: namesOf(({ left_out }) => left_out === 'skipped'),
+    redos: namesOf(({ redo }) => redo),
+    proposals: namesOf(({ cause }) => cause === 'proposal'),
   };
 }
 

@@ -72,7 +72,7 @@ export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): Sk
 /** Every source of a subtask that has no result, or only part of one, in plan order. A skipped source is no gap. */
 export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: SubtaskView): ReportedGap[] {
   // A table that is done may have lost its last batch to an edit of the data file.
-  if (!plan || (view.state === 'done' && plan.each !== 'row')) return [];
+  if (!plan || view.left_out || (view.state === 'done' && plan.each !== 'row')) return [];
   if (plan.sources.length === 0) {
     const failed = view.gaps.filter(({ source }) => source === WHOLE_TASK);
     return failed.map(({ reason }) => ({ subtask, source: null, reason, state: 'failed' }));

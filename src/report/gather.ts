@@ -10,6 +10,7 @@ import { InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
+import { unfinishedChildren } from './children.js';
 import { Citations } from './citations.js';
 import { familyNotices } from './family-findings.js';
 import type { Findings } from './findings.js';
@@ -25,9 +26,9 @@ export interface Gathering {
 
 /** All that the data files and the aliases say, with no model. */
 export function gatherFindings(gathering: Gathering): Findings {
-  const { project } = gathering;
-  const subtasks = gathering.subtasks.filter((_, index) => !isWithdrawn(gathering.views[index] as SubtaskView));
-  const views = gathering.views.filter((view) => !isWithdrawn(view));
+  const { project, ...all } = withEarlierResults(gathering);
+  const subtasks = all.subtasks.filter((_, index) => !isWithdrawn(all.views[index] as SubtaskView));
+  const views = all.views.filter((view) => !isWithdrawn(view));
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
   const layout = project?.aggregate ?? 'rank';
   const citations = (project?.citations ?? layout === 'rank') ? new Citations(language) : undefined;
@@ -42,9 +43,10 @@ export function gatherFindings(gathering: Gathering): Findings {
     layout,
     answer: project?.answer,
     language,
-    views,
+    views: gathering.views,
+    children: subtasks[0] ? unfinishedChildren(subtasks[0].workspace, views) : [],
     tables,
-    lost: lostIn(gathering).map(({ name }) => name),
+    lost: lostIn({ subtasks, views }).map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => [
       ...gapsIn(subtask, views[index] as SubtaskView),
       ...(project && !project.finished_at ? editedIn(subtask, project) : []),
@@ -58,6 +60,18 @@ export function gatherFindings(gathering: Gathering): Findings {
     criteria: [],
     units: accountForUnits(project, subtasks),
     ...tally,
+  };
+}
+
+/** A subtask whose redo is not done stands as it did before it was sent back. */
+function withEarlierResults({ project, subtasks, views }: Gathering): Gathering {
+  return {
+    project,
+    subtasks: subtasks.map((subtask, index) => {
+      const data = views[index]?.redo?.earlier;
+      return data ? { ...subtask, files: { ...subtask.files, data } } : subtask;
+    }),
+    views: views.map((view) => (view.redo ? { ...view, state: 'done', gaps: [] } : view)),
   };
 }
 

@@ -17,13 +17,14 @@ export function listingGrid(findings: Findings): Grid {
 
 /** Findings that have no table, as rows. They hold everything, and `kind` says what each is. */
 export function* listingOf(findings: Findings): Generator<Partial<Record<(typeof COLUMNS)[number], string | number>>> {
-  const { unfinished, lost, unmet, skipped } = shortfallOf(findings);
+  const { unfinished, lost, unmet, skipped, skippedSubtasks } = shortfallOf(findings);
   for (const { name, mark, completed, total, problem } of unfinished)
     yield { kind: 'incomplete', sources: name, notes: `${mark} (${completed}/${total}) ${problem}`.trim() };
   for (const { subtask, source, reason } of findings.gaps)
     yield { kind: 'gap', name: source ?? '', sources: subtask, notes: reason };
   for (const name of lost) yield { kind: 'incomplete', sources: name, notes: 'Its data file has gone.' };
   for (const { criterion, reason } of unmet) yield { kind: 'incomplete', name: criterion, notes: reason };
+  for (const name of skippedSubtasks) yield { kind: 'skipped', sources: name, notes: 'Skipped by the user.' };
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };
   for (const { source, reason, about } of findings.notices)
     if (about) yield { kind: about, sources: source, notes: reason };

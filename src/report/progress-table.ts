@@ -9,6 +9,7 @@ import { type Language, onceEach, oneLine } from '../system/text.js';
 import { fit, markdownTable } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
+const LEFT_OUT = { skipped: { zh: '⏭️ 已跳过', en: '⏭️ Skipped' }, declined: { zh: '🚫 已拒绝', en: '🚫 Declined' } };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
 
 const CUT = {
@@ -95,6 +96,7 @@ export function gistOfProblem(problem: string): string {
 }
 
 export function markOfSubtask(view: SubtaskView, language: Language): string {
+  if (view.left_out === 'skipped' || view.left_out === 'declined') return LEFT_OUT[view.left_out][language];
   if (view.cause === 'stopped' && view.state === 'partial') return STOPPED[language];
   return isBreakerTrip(view.cause) ? breakerMark(view.failures, language) : markOf(shownState(view), language);
 }

@@ -13,6 +13,8 @@ export interface Assignment {
   taskText: string;
   dependencies: { name: string; dataFile: string; outputs: string }[];
   host: HopHost;
+  /** The text that one call reads, where it is not given the whole task. */
+  share?: { key: string; from: number; to: number };
 }
 
 /** The folder that sources are named from, which on a worker is not the one that it works in. */

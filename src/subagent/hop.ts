@@ -75,7 +75,10 @@ async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promi
     const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
     return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
   }
-  const tree = task.repo && (await (await import('../repo/prepare.js')).prepareWorktree(workspace, task.repo));
+  const placement = task.repo && { ...task.repo, after: brief.branches ?? task.repo.after };
+  const mayBeBehind = brief.progress.attempt > 1;
+  const tree =
+    placement && (await (await import('../repo/prepare.js')).prepareWorktree(workspace, placement, { mayBeBehind }));
   if (typeof tree === 'string') return { claim: { ...brief.checkpoint, tag: 'need_user', next: tree, files: [] } };
   if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
   if (agent) return (await import('./agents/agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });

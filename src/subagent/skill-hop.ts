@@ -12,6 +12,7 @@ import { openToolbox } from '../tools/toolbox.js';
 import { withModel } from '../workspace/model-settings.js';
 import { loadSettings } from '../workspace/settings.js';
 import { Activity } from './activity.js';
+import { earlierFileOf } from './agents/changes-by-hand.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { dependencyQuery } from './dependency-query.js';
 import { HopHistory } from './hop-history.js';
@@ -73,6 +74,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
         spillDir,
         ...catalog.foldersOf(skill),
         ...Object.values(subtask.files),
+        ...[earlierFileOf(assignment) ?? []].flat(),
         ...dependencies.flatMap(({ dataFile, outputs }) => [dataFile, outputs]),
       ],
       cwd: task.cwd,

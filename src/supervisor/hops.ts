@@ -2,18 +2,19 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { hasDataAfter, sealData, voidData } from '../board/data-file.js';
 import type { StopReason, Verdict } from '../board/events.js';
-import type { TablePart } from '../board/family-tables.js';
 import type { Project } from '../board/project.js';
-import type { Planned, PlannedSubtask } from '../board/subtask.js';
+import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
-import type { Launcher, Subagent } from '../subagent/launch/launcher.js';
+import type { Brief, Launcher, Subagent } from '../subagent/launch/launcher.js';
 import { steadyClock } from '../system/clock.js';
 import { endOrphans, endProcessTree, type ProcessId } from '../system/processes.js';
 import { sizeOf } from '../system/read.js';
 import type { Settings } from '../workspace/settings.js';
 import { type CheckContext, checkDone } from './acceptance.js';
 import { OFF_THE_BOARD } from './anti-drop-guard.js';
+import type { Board } from './inputs.js';
 import { leasesOfHop, takeAll } from './leases.js';
+import { outdateDependants, removeEarlierData } from './outdate.js';
 import { verdictOf } from './verdict.js';
 
 // The supervisor's actions. Each is safe to interrupt: the next supervisor resumes from the files.
@@ -22,7 +23,7 @@ type Tracked = TrackedSubtask<PlannedSubtask>;
 
 export interface LaunchOptions {
   project: Project;
-  dependencies: (Planned & { part?: TablePart })[];
+  inputs: Pick<Brief, 'dependencies' | 'branches'>;
   settings: Settings;
   launcher: Launcher;
   sample?: number;
@@ -51,7 +52,7 @@ export async function startHop(tracked: Tracked, launch: LaunchOptions): Promise
     }
     sealData(subtask.files.data);
     // A program's results need not have keys, so a later attempt would not replace them.
-    if (progress.startsOver && progress.isForNewInput && subtask.plan.command)
+    if (progress.startsOver && (progress.redo || (progress.isForNewInput && subtask.plan.command)))
       voidData(subtask.files.data, progress.attempt);
     const checkpoint = { ...tracked.checkpoint, ...(progress.startsOver && { completed: 0 }) };
     await tracked.show({ running: checkpoint });
@@ -73,14 +74,7 @@ export async function startHop(tracked: Tracked, launch: LaunchOptions): Promise
       workspace: subtask.workspace.root,
       project: { name, goal, language, budget },
       plan: subtask.plan,
-      dependencies: launch.dependencies.map(({ id, name, fields, each, records, part }) => ({
-        id,
-        name,
-        fields,
-        each,
-        records,
-        part,
-      })),
+      ...launch.inputs,
       progress,
       checkpoint,
       parallel: launch.project.parallel ?? launch.settings.model.parallel,
@@ -111,7 +105,11 @@ export function releaseHop(tracked: Tracked, owner: ProcessId): void {
 /** Judges a hop that has ended, or a return tag that was written outside any hop. */
 export async function judgeHop(
   tracked: Tracked,
-  { wasSeenAlive, ...context }: Omit<CheckContext, 'subtask' | 'spent'> & { wasSeenAlive: boolean },
+  {
+    wasSeenAlive,
+    board,
+    ...context
+  }: Omit<CheckContext, 'subtask' | 'spent'> & { wasSeenAlive: boolean; board: Board },
 ): Promise<void> {
   const { subtask, progress } = tracked;
   const owner = progress.open && tracked.lease.lastOwner();
@@ -130,6 +128,7 @@ export async function judgeHop(
     claim?.tag === 'done' && !isAsking
       ? await checkDone(claim, { ...context, subtask, spent: progress.spent })
       : undefined;
+  if (check?.outcome === 'accepted') await outdateDependants(tracked, board);
   const isOnBoard = existsSync(subtask.files.task);
   const ending = { plan: subtask.plan, progress, claim, check, hasProgressed: moved, wasSeenAlive, isOnBoard };
   // The checks may have taken minutes, and a newer Return is judged in the next round.
@@ -138,6 +137,7 @@ export async function judgeHop(
       ? verdictOf(ending, { settings: context.settings.breaker, now: Date.now() })
       : undefined,
   );
+  removeEarlierData(tracked);
 }
 
 /** Records a verdict for a subtask that has no open hop. */

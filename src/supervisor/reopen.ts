@@ -6,6 +6,7 @@ import { hasModel } from '../models/connect.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { freedSubtasks } from './budgets.js';
+import { removeEarlierData } from './outdate.js';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
 type Reopening = { workspace: Workspace; project: Project; settings: Settings };
@@ -36,6 +37,7 @@ export function reopener(subtasks: Tracked[], context: Reopening): (tracked: Tra
   const reopens = reopenTest(subtasks, context);
   return async (tracked) => {
     if (tracked.flaw) return;
+    removeEarlierData(tracked);
     if (reopens(tracked)) tracked.record({ type: 'retried', is_automatic: true });
     if (isStatusBehind(tracked) && existsSync(tracked.subtask.files.task)) await tracked.show();
   };

@@ -1,6 +1,6 @@
-import { tablePartOf } from '../board/family-tables.js';
-import { awaitedBy, withMembers } from '../board/links.js';
+import { awaitedBy } from '../board/links.js';
 import type { Progress } from '../board/progress.js';
+import { askAbout, awaitsYes } from '../board/proposal.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { slotsOf } from '../models/slots.js';
@@ -10,6 +10,7 @@ import type { Settings } from '../workspace/settings.js';
 import { Agenda } from './agenda.js';
 import { type Action, decide, type SubtaskFacts } from './decide.js';
 import { judgeHop, pauseSubtask, releaseHop, type StartedHop, startHop, stopHop } from './hops.js';
+import { inputsOf } from './inputs.js';
 import { endLeftoverProcesses } from './leases.js';
 import type { ProjectWatch } from './project-watch.js';
 
@@ -168,9 +169,17 @@ export class Supervisor {
         const { settings } = options;
         const slots = slotsOf(tracked.subtask.workspace, this.watch.project, settings);
         const { budget } = this.watch.project;
-        return judgeHop(tracked, { settings, budget, slots, wasSeenAlive, signal: this.checks.signal });
+        return judgeHop(tracked, {
+          settings,
+          budget,
+          slots,
+          wasSeenAlive,
+          board: this.watch,
+          signal: this.checks.signal,
+        });
       }
       case 'start':
+        if (awaitsYes(tracked)) return pauseSubtask(tracked, askAbout(tracked.subtask.plan));
         if (tracked.subtask.plan.rule) return this.grow(tracked);
         // Another start of the same round may have taken the last place.
         if (options.launcher.roomFor(tracked) === 'free') await this.start(entry);
@@ -188,12 +197,8 @@ export class Supervisor {
   private async start(entry: Supervised): Promise<void> {
     const { watch, options } = this;
     const { tracked } = entry;
-    const planOf = (id: string): Planned | undefined => watch.subtasks.get(id)?.subtask.plan;
-    const dependencies = withMembers(tracked.subtask.plan.depends_on, planOf).map((plan) => ({
-      ...plan,
-      part: tablePartOf(plan, planOf),
-    }));
-    const started = await startHop(tracked, { ...options, project: watch.project, dependencies });
+    const inputs = inputsOf(tracked.subtask.plan, watch);
+    const started = await startHop(tracked, { ...options, project: watch.project, inputs });
     if (started === 'held') entry.heldUntil = steadyClock() + RESOURCE_POLL_MS;
     if (typeof started === 'string') return;
     entry.hopSeenAlive = tracked.progress.hop;

@@ -27,7 +27,11 @@ const STOPPED_FOR: Record<StopReason, string> = {
   person: 'you asked for that',
 };
 
-const LEFT_OUT = { skipped: 'Skipped, and its dependants go on', withdrawn: 'Withdrawn, and left out of the results' };
+const LEFT_OUT = {
+  declined: 'Declined',
+  skipped: 'Skipped, and its dependants go on',
+  withdrawn: 'Withdrawn, and left out of the results',
+};
 
 /** A record as log text, indented within a hop. `history` must have just added the record, and given this `effect`. */
 export function logLines(entry: JournalEntry, { isVoid, run, begun }: RecordEffect, { progress }: History): string[] {
@@ -91,6 +95,12 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
       return event.sources
         ? about('Edited, and read again', event.sources.join(', '))
         : 'Its input has changed, so it runs again';
+    case 'redo':
+      return about('You sent it back', event.request);
+    case 'redo_dropped':
+      return 'The redo is given up, and the earlier result stands';
+    case 'allowed':
+      return 'You said yes to it';
     case 'closed':
       return about(event.left_out ? LEFT_OUT[event.left_out] : 'Closed', event.reason);
     default:

@@ -1,6 +1,6 @@
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
-import { type Move, movesFor, problemOf, stoppersOf } from '../report/advice.js';
+import { awaitedIn, type Move, movesFor, problemOf, stoppersOf } from '../report/advice.js';
 import { clip } from '../system/text.js';
 import type { LiveProject } from './live-board.js';
 import type { LiveSubtask } from './live-subtask.js';
@@ -33,11 +33,12 @@ export function rowOf({ files, skipped, skipped_gaps, gaps, notes, tag, ...view 
 export function stuckIn({ members, views }: LiveProject): { live: LiveSubtask; moves: Move[] }[] {
   const byId = new Map(views.map((view) => [view.id, view]));
   const outage = views.find(({ cause }) => cause === 'outage');
+  const awaited = awaitedIn(views);
   return members.flatMap((live) => {
     const { view } = live;
     if (view.cause === 'outage' && view.id !== outage?.id) return [];
     if (!needsPerson(view.state) && view.state !== 'waiting') return [];
-    const moves = movesFor(view, stoppersOf(view, byId));
+    const moves = movesFor(view, stoppersOf(view, byId), awaited.has(view.id));
     return needsPerson(view.state) || moves.length > 0 ? { live, moves } : [];
   });
 }

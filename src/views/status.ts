@@ -1,6 +1,5 @@
 import { describeSpent } from '../board/amounts.js';
 import type { Spent } from '../board/budget.js';
-import { isWithdrawn } from '../board/families.js';
 import { findProject, handWrittenSubtasks } from '../board/lookup.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
@@ -11,6 +10,7 @@ import { isMergeNext } from '../hosts/next-step.js';
 import { isDueForCleanup } from '../housekeeping/groups.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
 import { renderAdvice, wordsFor } from '../report/advice.js';
+import { adviceOnChildren, unfinishedChildren } from '../report/children.js';
 import { progressTable } from '../report/progress-table.js';
 import { spentOn } from '../report/project-spending.js';
 import { describeRest, type RestForecast, restOf } from '../report/rest.js';
@@ -79,12 +79,17 @@ export function renderStatus(
     spent: describeSpent(spent, language),
     rest: describeRest(restOf(project, views, spent), language),
     waits: serverWaits(views),
-    advice: renderAdvice(workspace, views, language),
+    advice: [
+      renderAdvice(workspace, views, language),
+      ...adviceOnChildren(workspace, unfinishedChildren(workspace, views), language),
+    ]
+      .filter(Boolean)
+      .join('\n'),
     merge,
     next: toMerge || nextCommand(workspace, { project, views }),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
-    closed: views.filter((view) => view.state === 'closed' && !isWithdrawn(view)).length,
+    closed: views.filter(({ state, left_out }) => state === 'closed' && !left_out).length,
     output: project?.written_output,
     cleanup: cleanupOffer(workspace, { project, views }),
   });

@@ -6,6 +6,7 @@ import { totalBytes } from '../housekeeping/file-facts.js';
 import type { SurveyedFile } from '../housekeeping/survey.js';
 import { resumeInBackground, startInBackground } from '../operations/tasks/background.js';
 import { answer, close, retry } from '../operations/tasks/intervene.js';
+import { redo } from '../operations/tasks/redo.js';
 import { returnTag } from '../operations/tasks/report-back.js';
 import { retryAll } from '../operations/tasks/retry-all.js';
 import { skip } from '../operations/tasks/skip.js';
@@ -74,7 +75,8 @@ export function actsOn(board: LiveBoard): Acts {
     },
     async answer(input) {
       refuseIfMovedOn(input);
-      return resumeAfter(await answer(workspace, input.id, input.text));
+      const answered = await answer(workspace, input.id, input.text);
+      return resumeAfter(answered, answered.view.left_out && 'is declined');
     },
     async retry(input) {
       refuseIfMovedOn(input);
@@ -89,7 +91,12 @@ export function actsOn(board: LiveBoard): Acts {
     },
     async skip(input) {
       refuseIfMovedOn(input);
+      if (input.source === undefined) return resumeAfter(await skip(workspace, input.id, []), 'is skipped');
       return resumeAfter(await skip(workspace, input.id, [input.source]));
+    },
+    async redo(input) {
+      refuseIfMovedOn(input);
+      return resumeAfter(await redo(workspace, input.id, input.text), 'is sent back');
     },
     async prove(input) {
       refuseIfMovedOn(input);
@@ -97,7 +104,10 @@ export function actsOn(board: LiveBoard): Acts {
       if (isRefused) throw new InputError(view.problem ?? 'The proof was refused.');
       return resumeAfter({ view }, 'is done');
     },
-    close: async ({ id }) => ({ message: `${(await close(workspace, id)).view.name} is closed. Its data is kept.` }),
+    async close({ id }) {
+      const { view, notice } = await close(workspace, id);
+      return { message: notice ?? `${view.name} is closed. Its data is kept.` };
+    },
     steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),
     stop: async ({ id }) => ({
       message: `${(await stopSubtask(workspace, id)).view.name} has stopped. Its work is kept.`,

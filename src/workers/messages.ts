@@ -41,6 +41,7 @@ export const jobSchema = z.object({
   dependencies: z.array(
     plannedSchema.pick({ name: true, fields: true, each: true, records: true }).extend({
       id: fileName,
+      is_skipped: z.boolean().optional(),
       part: z.object({ table: z.string(), cells: z.record(z.string(), z.union([z.string(), z.number()])) }).optional(),
     }),
   ),

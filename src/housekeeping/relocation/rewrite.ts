@@ -4,8 +4,9 @@ import { journalOf } from '../../board/events.js';
 import { belowHeadOf, splitHead } from '../../board/hand-front-matter.js';
 import { type Project, projectFile, subtasksOf } from '../../board/project.js';
 import { MAX_STATUS_BYTES, readStatus } from '../../board/status-reader.js';
-import type { Planned, PlannedSubtask } from '../../board/subtask.js';
+import { earlierDataFile, type Planned, type PlannedSubtask } from '../../board/subtask.js';
 import { approvedBody, MAX_TASK_BYTES, renderTaskFile, withAddedKeys } from '../../board/task-file.js';
+import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { isFromNewerRelease } from '../../journal/journal.js';
 import { digestOf } from '../../system/digest.js';
 import { isRecord, parseJson } from '../../system/documents.js';
@@ -43,6 +44,10 @@ export function* rewritten(workspace: Workspace, projects: Project[], change: Ch
         offsets.set(subtask.id, lines.offsets);
         yield { file: data, text: lines.text };
       }
+      const { redo } = new TrackedSubtask(subtask).progress;
+      const copy = redo && earlierDataFile(subtask, redo.attempt);
+      const copied = copy && changeLines(copy, (line) => movedHeader(line, change));
+      if (copy && copied) yield { file: copy, text: copied.text };
       const { digest } = readStatus(status);
       const body = digest && change(splitHead(readText(status, MAX_STATUS_BYTES)).body);
       if (digest && body && digestOf(body) !== digest) {

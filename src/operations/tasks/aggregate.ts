@@ -14,6 +14,7 @@ import type { SubtaskView } from '../../board/view.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { renderAdvice } from '../../report/advice.js';
 import { answerOf } from '../../report/answer.js';
+import { adviceOnChildren, childrenOf, isOpen } from '../../report/children.js';
 import type { QuotationCount } from '../../report/citations.js';
 import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
 import type { ReportedGap, SkippedSource } from '../../report/gaps.js';
@@ -65,7 +66,10 @@ export interface Aggregation {
   /** After a sample. */
   rest?: RestForecast;
   notices: Findings['notices'];
-  skipped: ({ subtask: string } & Omit<SkippedSource, 'name'>)[];
+  /** With no `source`, the whole subtask was skipped. */
+  skipped: ({ subtask: string; source: string | null } & Omit<SkippedSource, 'name' | 'source'>)[];
+  /** The projects that its subagents asked for, and that are unfinished. */
+  unfinished_children: string[];
   /** `waiting`: on a person, to approve the plan or to see to a subtask or a gap. `unmet`: the work is over, and its criteria do not hold. */
   outcome: 'written' | 'waiting' | 'unmet';
   items: MergedItem[];
@@ -108,7 +112,7 @@ export async function aggregate(
   if (project) refuseIfCleanedUp(workspace, { project, subtasks, views });
 
   const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
-  const { language, layout, citations } = findings;
+  const { language, layout, citations, children = [] } = findings;
   await judge(workspace, { project, findings }, options);
 
   // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.
@@ -136,25 +140,33 @@ export async function aggregate(
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   const { output, beside } = written;
-  const isOver = views.every(({ state }) => hasEnded(state)) && !findings.gaps.some(({ state }) => state === 'edited');
+  const isOver =
+    views.every(({ state }) => hasEnded(state)) &&
+    !children.some(isOpen) &&
+    !findings.gaps.some(({ state }) => state === 'edited');
   if (project) {
     await updateProject(workspace, project.name, (stored) => {
       stored.written_output = output;
       stored.owes_report = options.owesReport;
-      if (isOver) stored.finished_at ??= new Date().toISOString();
+      // Subtasks may have been added meanwhile.
+      if (isOver && stored.subtasks.length === views.length) stored.finished_at ??= new Date().toISOString();
     });
   }
   const spent = spentOn(workspace, { project, views });
   const rest = restOf(project, views, spent);
   const cleanup = cleanupOffer(workspace, { project, views });
-  const merge = project?.repo && commandLine(workspace, 'tasks', 'merge', project.name);
+  const withBranches = childrenOf(workspace, views).flatMap((child) => (child.hasRepo ? child.project : []));
+  const merge = [...(project?.repo ? [project.name] : []), ...withBranches]
+    .map((name) => commandLine(workspace, 'tasks', 'merge', name))
+    .join(' && ');
   const command = project && !project.approved_at && !isOver && spawnCommand(workspace, project.name);
   const advice = [
     describeRest(rest, language),
     renderAdvice(workspace, views, language),
+    ...adviceOnChildren(workspace, children, language),
     command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
   ].filter(Boolean);
-  const { complete, unmet, skipped } = shortfallOf(findings);
+  const { complete, unmet, skipped, skippedSubtasks } = shortfallOf(findings);
   return {
     project: project?.name,
     output,
@@ -162,7 +174,11 @@ export async function aggregate(
     complete,
     gaps: findings.gaps,
     notices: findings.notices,
-    skipped: skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
+    skipped: [
+      ...skippedSubtasks.map((subtask) => ({ subtask, source: null })),
+      ...skipped.map(({ name, ...rest }) => ({ subtask: name, ...rest })),
+    ],
+    unfinished_children: children.map(({ project }) => project),
     outcome: advice.length + findings.gaps.length > 0 ? 'waiting' : isOver && unmet.length > 0 ? 'unmet' : 'written',
     items:
       layout === 'none'

@@ -3,7 +3,7 @@ import { isGoAhead } from '../../hosts/consent.js';
 import type { SubtaskEvent } from '../../journal/records.js';
 import { InputError } from '../../system/errors.js';
 
-const NO = /^(no?|nope|skip|stop|enough|不|否|不要|不用|不同意|跳过|略过)[.!。]?$/i;
+export const NO = /^(no?|nope|skip|stop|enough|不|否|不要|不用|不同意|跳过|略过)[.!。]?$/i;
 const ROUND = /^round (\d+)$/;
 
 /** What a person's answer decides, when a rule has asked to go beyond its bounds. */

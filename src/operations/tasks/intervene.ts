@@ -1,6 +1,7 @@
 import type { Budget } from '../../board/budget.js';
 import { findProject, findSubtask } from '../../board/lookup.js';
 import { updateProject } from '../../board/project.js';
+import { awaitsYes } from '../../board/proposal.js';
 import { spawnCommand } from '../../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../../board/state.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
@@ -10,14 +11,17 @@ import { writeBoard } from '../../board/write-board.js';
 import { isGoAhead } from '../../hosts/consent.js';
 import type { SubtaskEvent } from '../../journal/records.js';
 import { setBudget } from '../../supervisor/budgets.js';
-import { stopHop } from '../../supervisor/hops.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { settleClaim } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
-import type { Workspace } from '../../workspace/paths.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
-import { decisionsIn } from './allow-growth.js';
+import { fillTemplate } from '../../workspace/templates.js';
+import { decisionsIn, NO } from './allow-growth.js';
+import { membersOf } from './families.js';
+import { giveUp } from './give-up.js';
+import { reopenProject } from './reopen-project.js';
 
 // A person's actions on one subtask. Each is a journal record, which the running or the next supervisor acts on.
 
@@ -34,6 +38,11 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
   const tracked = await openSubtask(workspace, id);
   refuseIfEnded(tracked, 'has no question to answer');
   const { cause, proposal } = tracked.progress;
+  if (awaitsYes(tracked)) {
+    if (NO.test(text.normalize('NFKC').trim())) return end(tracked, 'closed');
+    if (!isGoAhead(text)) throw new InputError(`${tracked.subtask.id} is only proposed. Answer yes or no.`);
+    return intervene(tracked, [{ type: 'allowed' }]);
+  }
   if (tracked.subtask.plan?.rule) {
     if (cause !== 'growth' || !tracked.progress.growth)
       throw new InputError(`${tracked.subtask.id} has asked nothing.`);
@@ -49,7 +58,9 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
 
 /** The outline of the subagent's own plan, if this answer would approve it. */
 export function proposalApprovedBy(workspace: Workspace, id: string, text: string): string | undefined {
-  const { proposal, cause, open, reason } = new TrackedSubtask(findSubtask(workspace, id)).progress;
+  const tracked = new TrackedSubtask(findSubtask(workspace, id));
+  const { proposal, cause, open, reason } = tracked.progress;
+  if (awaitsYes(tracked)) return isGoAhead(text) ? tracked.subtask.plan?.proposed?.question : undefined;
   if (cause === 'growth') return isGoAhead(text) || /[1-9]/.test(text.normalize('NFKC')) ? reason : undefined;
   return (open || cause === 'nesting') && isGoAhead(text) ? proposal?.outline : undefined;
 }
@@ -58,13 +69,19 @@ export function proposalApprovedBy(workspace: Workspace, id: string, text: strin
 export async function retry(workspace: Workspace, id: string, budget?: Budget): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
   const { subtask } = tracked;
-  if (viewOf(tracked).state === 'done') throw new InputError(`${subtask.id} is done. To do it again, plan it again.`);
+  if (viewOf(tracked).state === 'done')
+    throw new InputError(`${subtask.id} is done. To do it again, use \`tasks redo\`.`);
   if (subtask.project) {
     const project = await setBudget(workspace, findProject(workspace, subtask.project), budget ?? {}, subtask.id);
     await writeBoard(workspace, project, subtask.id);
-    await updateProject(workspace, project.name, (stored) => {
-      stored.finished_at = undefined;
-    });
+    await reopenProject(workspace, project);
+  }
+  // What was closed, skipped or stopped together with it.
+  const { state, isHeld, left_out } = tracked.progress;
+  for (const member of state === 'closed' || isHeld ? membersOf(tracked) : []) {
+    const own = member.progress;
+    if (isHeld ? own.isHeld : own.state === 'closed' && own.left_out === left_out)
+      await intervene(member, [{ type: 'retried' }]);
   }
   return intervene(tracked, [{ type: 'retried' }]);
 }
@@ -74,14 +91,27 @@ export async function close(workspace: Workspace, id: string): Promise<Intervent
   const tracked = await openSubtask(workspace, id);
   if (viewOf(tracked).state === 'done')
     throw new InputError(`${tracked.subtask.id} is done, so there is nothing to close.`);
-  tracked.record({ type: 'closed', reason: 'Closed by the user.' });
-  if (tracked.progress.state === 'closed') await stopHop(tracked, 'person');
-  return intervene(tracked);
+  return end(tracked, 'closed');
+}
+
+/** Ends a subtask so that its dependants go on without it. A retry takes that back. */
+export async function skipSubtask(workspace: Workspace, id: string): Promise<Intervention> {
+  const tracked = await openSubtask(workspace, id);
+  if (viewOf(tracked).state === 'done')
+    throw new InputError(`${tracked.subtask.id} is done, so there is nothing to skip.`);
+  return end(tracked, 'skipped');
+}
+
+async function end(tracked: TrackedSubtask, how: 'closed' | 'skipped'): Promise<Intervention> {
+  const { workspace, id, language } = tracked.subtask;
+  const kind = (await giveUp(tracked, how)) ? 'redo_dropped' : tracked.progress.left_out;
+  const command = commandLine(workspace, 'tasks', 'retry', id);
+  return { ...(await intervene(tracked)), notice: kind && fillTemplate(`${language}/changed.md`, { kind, command }) };
 }
 
 /** Opens a subtask for a person's action. An unjudged question is judged first, so it is recorded before its answer. */
 export async function openSubtask(workspace: Workspace, id: string): Promise<TrackedSubtask> {
-  refuseSubagent(workspace, 'answer, retry, skip, close, steer or stop');
+  refuseSubagent(workspace, 'answer, retry, redo, skip, close, steer or stop');
   const tracked = new TrackedSubtask(findSubtask(workspace, id));
   const { subtask, claim } = tracked;
   if (subtask.project && claim && claim.tag !== 'autopilot' && needsPerson(claim.tag)) {

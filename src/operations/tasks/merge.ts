@@ -121,7 +121,20 @@ async function integrate(
 }
 
 async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): Promise<boolean> {
-  return (await git.run(['rev-list', '-1', '--no-merges', branch, '--not', base_branch, ...after, '--'])) !== '';
+  // A subtask that was skipped may have no branch.
+  return (
+    (await git.run([
+      'rev-list',
+      '--ignore-missing',
+      '-1',
+      '--no-merges',
+      branch,
+      '--not',
+      base_branch,
+      ...after,
+      '--',
+    ])) !== ''
+  );
 }
 
 function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): MergeStep {

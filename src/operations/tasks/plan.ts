@@ -12,6 +12,7 @@ import { addedSources } from '../../planner/drift.js';
 import { earlierSplit, runsOfGoal, runsOfPlan } from '../../planner/earlier-split.js';
 import { estimateUse } from '../../planner/estimate.js';
 import { type Identity, identityOf } from '../../planner/identity.js';
+import { inheritFromSubagent } from '../../planner/inherit.js';
 import { newProject } from '../../planner/new-project.js';
 import { renderOutline } from '../../planner/outline.js';
 import { type LocatedPlan, parsePlan, readPlanFile, withEncoding } from '../../planner/plan-file.js';
@@ -19,6 +20,7 @@ import { planGoal } from '../../planner/planner.js';
 import { buildOnEarlier } from '../../planner/rerun.js';
 import { checkSources } from '../../planner/source-check.js';
 import { chargeProject } from '../../subagent/meter.js';
+import { callingSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
 import { clip, type Language, safeName } from '../../system/text.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
@@ -140,7 +142,15 @@ function checkWithSources(
   { request, installed }: { request: PlanRequest; installed: Installed },
 ): Promise<CheckedPlan> {
   const { encoding, signal, onNotice } = request;
-  return checkSources(checkPlan({ ...located, encoding }, installed), { ...installed, workspace, signal, onNotice });
+  const parent = callingSubagent(workspace)?.plan;
+  // They start from what the parent started from, with its dependencies' work.
+  const plan = parent ? inheritFromSubagent(located.plan, parent, parent.repo?.branch) : located.plan;
+  return checkSources(checkPlan({ ...located, plan, encoding }, installed), {
+    ...installed,
+    workspace,
+    signal,
+    onNotice,
+  });
 }
 
 /** `known` is a model's earlier split. A new one costs a call, and could differ so much that no result is reusable. */

@@ -6,10 +6,14 @@ import { InputError } from '../../system/errors.js';
 import { redact } from '../../system/secrets.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { type Intervention, intervene, openSubtask, refuseIfEnded } from './intervene.js';
+import { type Intervention, intervene, openSubtask, refuseIfEnded, skipSubtask } from './intervene.js';
 
-/** Lets a subtask go on without some of its sources, each a path, a file name, a URL or a glob. Finished ones are kept. */
+/**
+ * Lets a subtask go on without some of its sources, each a path, a file name, a URL or a glob. Finished ones are kept.
+ * With none, the project goes on without the subtask.
+ */
 export async function skip(workspace: Workspace, id: string, names: string[]): Promise<Intervention> {
+  if (names.length === 0) return skipSubtask(workspace, id);
   const tracked = await openSubtask(workspace, id);
   refuseIfEnded(tracked, 'has nothing left to skip');
   const { subtask } = tracked;

@@ -5,13 +5,13 @@ import { listingOf } from '../listing.js';
 
 export function* asJson(findings: Answer): Generator<string> {
   const { title, criteria, synthesis = null, citations, gaps, merges, sheets } = findings;
-  const { complete, unfinished, lost, skipped } = shortfallOf(findings);
+  const { complete, unfinished, lost, skipped, skippedSubtasks } = shortfallOf(findings);
   const head = {
     title,
     complete,
     unfinished,
     lost,
-    skipped,
+    skipped: [...skippedSubtasks.map((name) => ({ name, source: null })), ...skipped],
     notices: findings.notices.length > 0 ? findings.notices : undefined,
     criteria,
     synthesis,

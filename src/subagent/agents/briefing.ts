@@ -5,6 +5,7 @@ import { promptName } from '../../sources/names.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { type Assignment, planFolderOf } from '../assignment.js';
 import { isOneReply } from '../units/width.js';
+import { changesByHand } from './changes-by-hand.js';
 
 /** What a program that is the subagent reads on stdin. */
 export function briefForCommand(assignment: Assignment, dependencyTokens: number): string {
@@ -34,7 +35,7 @@ export function briefForAgent(assignment: Assignment, dependencyTokens: number):
 }
 
 /** The dependencies' data, why the last attempt was refused, and what a person has said. Often empty. */
-export function background(assignment: Assignment, dependencyTokens: number): string {
+export function background(assignment: Assignment, dependencyTokens: number, earlierTokens = dependencyTokens): string {
   const { brief, task, dependencies } = assignment;
   const share = Math.floor(dependencyTokens / Math.max(1, dependencies.length));
   const shown = dependencies.map(({ name, dataFile }) => {
@@ -44,6 +45,7 @@ export function background(assignment: Assignment, dependencyTokens: number): st
   });
   return fillTemplate('prompts/background.md', {
     ...brief.progress,
+    changes: changesByHand(assignment, earlierTokens),
     round: task.round,
     repo: task.repo && { ...task.repo, cwd: task.cwd },
     dependencies: dependencyTokens > 0 ? shown : [],

@@ -11,11 +11,26 @@ export interface Brief {
   workspace: string;
   project: Pick<Project, 'name' | 'goal' | 'language' | 'budget'>;
   plan: Planned;
-  dependencies: (Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'> & { part?: TablePart })[];
+  dependencies: (Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'> & {
+    is_skipped?: boolean;
+    part?: TablePart;
+  })[];
+  /** Those that its worktree starts from. Default: as planned. */
+  branches?: string[];
   /** The hop's number fences off a subagent that reports after it has been replaced. */
   progress: Pick<
     Progress,
-    'hop' | 'attempt' | 'feedback' | 'answers' | 'notes' | 'notesRead' | 'isForNewInput' | 'skipped' | 'spent'
+    | 'hop'
+    | 'attempt'
+    | 'feedback'
+    | 'answers'
+    | 'notes'
+    | 'notesRead'
+    | 'isForNewInput'
+    | 'redo'
+    | 'requests'
+    | 'skipped'
+    | 'spent'
   >;
   checkpoint: Checkpoint;
   /** The most model calls that the project may have in flight. */

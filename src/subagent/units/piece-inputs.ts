@@ -3,6 +3,7 @@ import { windowOf } from '../../models/window.js';
 import { formatOf, isUrl } from '../../sources/source.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { background, briefForAgent } from '../agents/briefing.js';
+import { changesByHand } from '../agents/changes-by-hand.js';
 import type { Assignment } from '../assignment.js';
 import { headerAbove } from './parts.js';
 import type { HopKit, Piece } from './unit-runner.js';
@@ -22,13 +23,15 @@ export function pieceInputs(kit: HopKit): (piece: Piece, refusal?: string) => In
   const byFormat = new Map<string | undefined, Inputs>();
   return ({ whole, from, to, ask, part, rows }, refusal) => {
     const format = ask?.form.format ?? task.format;
-    const told = { ...assignment, task: { ...task, format } };
+    const share = brief.progress.redo && whole.text !== undefined ? { key: whole.key, from, to } : undefined;
+    const told = { ...assignment, task: { ...task, format }, share };
     if (refusal) {
       const feedback = [brief.progress.feedback, fillTemplate('prompts/record-repair.md', { refusal })];
       told.brief = { ...brief, progress: { ...brief.progress, feedback: feedback.filter(Boolean).join('\n') } };
     }
-    const common = (!refusal && byFormat.get(format)) || commonInputs(kit, told);
-    if (!refusal) byFormat.set(format, common);
+    const isCommon = !refusal && !share;
+    const common = (isCommon && byFormat.get(format)) || commonInputs(kit, told);
+    if (isCommon) byFormat.set(format, common);
     const inputs = { ...common.inputs, schema: ask?.form.schema };
     if (whole.text === undefined) return { ...common, inputs };
     const isSource = whole.source === whole.key;
@@ -60,12 +63,12 @@ function commonInputs({ skill, settings }: HopKit, assignment: Assignment): Inpu
   const inputs = {
     goal: task.goal,
     format: task.format ?? '',
-    feedback: brief.progress.feedback ?? '',
+    feedback: [changesByHand(assignment, tokens), brief.progress.feedback].filter(Boolean).join('\n\n'),
     cwd: task.cwd,
     session_id: task.session_key,
     user_message: [input, besides].filter(Boolean).join('\n\n'),
     // With no sources, the dependencies' data is the source text.
-    background: task.sources.length > 0 ? besides : background(assignment, 0),
+    background: task.sources.length > 0 ? besides : background(assignment, 0, tokens),
     dependencies: Object.fromEntries(
       dependencies.map(({ name, dataFile }) => [name, dataText(dataFile, MAX_DEPENDENCY_CHARACTERS)]),
     ),

@@ -14,7 +14,7 @@ import type { Settings } from '../../workspace/settings.js';
 import type { Assignment } from '../assignment.js';
 import { type AgentReturn, boardTools } from '../board-tools.js';
 import type { HopHistory } from '../hop-history.js';
-import { nestingTool } from '../nesting-tool.js';
+import { nestingTools } from '../nesting-tool.js';
 import type { RecordForm } from '../records/record-form.js';
 import { readBy } from './agent-reading.js';
 import type { Checkpointer } from './checkpointer.js';
@@ -135,7 +135,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
       // A file is one reply. Saving as it goes would drop the lines that repeat.
     }).filter((tool) => !((task.write_to || isOneReply(task)) && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
-    if (task.sources.length === 0) calls.push(nestingTool(assignment));
+    if (task.sources.length === 0) calls.push(...nestingTools(assignment));
     const outcome = said
       ? undefined
       : await runSkill({

@@ -18,7 +18,9 @@ export async function withMergedWork<Result>(
   if (!repo) return work(head);
   const until = rule?.repeat?.until;
   const runsCommands = typeof until === 'object' && commandsIn(until).length > 0;
-  const tree = await prepareWorktree(head.workspace, runsCommands ? repo : { ...repo, setup: undefined });
+  const tree = await prepareWorktree(head.workspace, runsCommands ? repo : { ...repo, setup: undefined }, {
+    mayBeBehind: true,
+  });
   if (typeof tree === 'string') throw new Fault('permanent', tree);
   for (const branch of branches) await mergeBranch(tree, branch, '--ff');
   const conflict = await unresolvedConflict(tree);

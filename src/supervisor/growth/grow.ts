@@ -12,6 +12,8 @@ import { Fault, InputError } from '../../system/errors.js';
 import type { Settings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { checkCriteria } from '../acceptance.js';
+import { startingBranches } from '../inputs.js';
+import { outdateDependants } from '../outdate.js';
 import type { ProjectWatch } from '../project-watch.js';
 import { withMergedWork } from './branches.js';
 import { candidatesOf, type Found } from './candidates.js';
@@ -49,6 +51,7 @@ export async function grow(head: Tracked, options: GrowOptions): Promise<void> {
     const cause = error instanceof Undecided ? error.why : undefined;
     return { state: cause === 'budget' || cause === 'outage' ? 'partial' : 'blocked', cause, reason: error.message };
   });
+  if (verdict.state === 'done') await outdateDependants(head, options.watch);
   head.refresh();
   // A person who has acted on it meanwhile has the last word.
   if (head.progress.revision !== revision) return;
@@ -140,7 +143,7 @@ class Grower {
       case 'unmet':
         return { state: 'blocked', reason: say('unmet') };
       case 'done': {
-        await withMergedWork(head.subtask, this.branchesOf(growth.kept), async () => {});
+        await withMergedWork(this.inRepo(), this.branchesOf(growth.kept), async () => {});
         const notices = [
           growth.declined.length > 0 && say('declined'),
           growth.unmet !== undefined && say('ended_early'),
@@ -225,7 +228,7 @@ class Grower {
       judged: this.subtasksOf(judged),
     };
     return withMergedWork(
-      subtask,
+      this.inRepo(),
       this.branchesOf(this.members.map((member) => member.subtask.plan)),
       async (inPlace) => {
         const check = await checkCriteria(criteria, { ...context, subtask: inPlace });
@@ -233,6 +236,13 @@ class Grower {
         return check.outcome === 'refused' ? check.reason : undefined;
       },
     );
+  }
+
+  /** The head, starting from no branch of a subtask that was skipped. */
+  private inRepo(): PlannedSubtask {
+    const { repo } = this.plan;
+    const placed = repo && { ...repo, after: startingBranches(this.options.watch)(repo.after) };
+    return { ...this.head.subtask, plan: { ...this.plan, repo: placed } };
   }
 
   private branchesOf(members: Member[]): string[] {

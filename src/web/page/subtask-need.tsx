@@ -56,6 +56,8 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         {moves.includes('answer') && cause !== 'growth' && (
           <Question key={subtask.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
         )}
+        {moves.includes('allow') && <Action label="Yes, run it" isMain run={() => answer('yes')} />}
+        {moves.includes('decline') && <Action label="No" run={() => answer('no')} />}
         {moves.includes('budget') && (
           <Action label="Raise it and go on" isMain run={({ budget }) => act('retry', { ...seen, budget })}>
             <label>
@@ -90,6 +92,8 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         ))}
         {/* A sample, an outage or the want of a model is over with the next supervisor. */}
         {moves.length === 0 && project && <Action label="Go on" isMain run={() => act('start', { project })} />}
+        {moves.includes('leave_out') && <Action label="Go on without it" run={() => act('skip', seen)} />}
+        {moves.includes('keep_earlier') && <Action label="Keep the earlier result" run={() => act('close', { id })} />}
         {moves.includes('close') && <Action label="Give it up" run={() => act('close', { id })} />}
       </div>
     </article>

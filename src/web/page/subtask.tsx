@@ -49,7 +49,7 @@ function Shown({
           <SubtaskMark subtask={view} />
         </div>
         <div class="actions">
-          {project && state !== 'done' && state !== 'closed' && <SubtaskControls subtask={view} />}
+          {project && state !== 'closed' && <SubtaskControls subtask={view} />}
           {state === 'closed' && view.left_out !== 'withdrawn' && (
             <Action label="Reopen" run={() => act('retry', { id, hop: view.hop })} />
           )}

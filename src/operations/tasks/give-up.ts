@@ -1,0 +1,52 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { awaitsYes } from '../../board/proposal.js';
+import { earlierDataFile } from '../../board/subtask.js';
+import type { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { Worktree } from '../../repo/worktree.js';
+import { stopHop } from '../../supervisor/hops.js';
+import { replaceFile } from '../../system/durable.js';
+import { membersOf, openMembersOf } from './families.js';
+
+const REASONS = { closed: 'Closed by the user.', skipped: 'Skipped by the user.', declined: 'Declined by the user.' };
+
+/**
+ * Ends a subtask and its unfinished members, and stops their hops. Of a subtask with a redo pending it ends only the
+ * redo. True if that is all that it has ended.
+ */
+export async function giveUp(tracked: TrackedSubtask, how: 'closed' | 'skipped'): Promise<boolean> {
+  const isRedo = ({ progress }: TrackedSubtask): boolean => progress.redo !== undefined;
+  const open = openMembersOf(tracked);
+  const isOnlyRedo = isRedo(tracked) || (open.length > 0 && open.every(isRedo));
+  // The head goes first, so that it makes no more members.
+  const hasHead = tracked.subtask.plan?.rule !== undefined;
+  if (!(hasHead && isOnlyRedo)) await end([tracked], how);
+  const isOpen = (member: TrackedSubtask): boolean => member.progress.state !== 'done' && !member.progress.left_out;
+  await end(membersOf(tracked).filter(isOpen), how);
+  return isOnlyRedo;
+}
+
+/** All are closed before any hop is stopped, or the next would start in its place. */
+async function end(subtasks: TrackedSubtask[], how: 'closed' | 'skipped'): Promise<void> {
+  for (const tracked of subtasks.toReversed()) {
+    const kind = tracked.progress.redo ? 'closed' : awaitsYes(tracked) ? 'declined' : how;
+    tracked.record({ type: 'closed', reason: REASONS[kind], left_out: kind === 'closed' ? undefined : kind });
+  }
+  for (const tracked of subtasks.filter(({ progress }) => progress.state === 'closed')) {
+    await stopHop(tracked, 'person');
+    await tracked.show();
+    await dropRedo(tracked);
+  }
+}
+
+async function dropRedo(tracked: TrackedSubtask): Promise<void> {
+  const { subtask, progress } = tracked;
+  const copy = progress.redo && earlierDataFile(subtask, progress.redo.attempt);
+  if (!copy || !existsSync(copy)) return;
+  const repo = subtask.plan?.repo;
+  // What the redo has changed there is moved aside, or a later attempt would commit it.
+  if (repo && existsSync(repo.worktree)) await (await Worktree.open(subtask.workspace, repo)).reset();
+  replaceFile(subtask.files.data, readFileSync(copy));
+  tracked.record({ type: 'redo_dropped' });
+  await tracked.show();
+  rmSync(copy, { force: true });
+}

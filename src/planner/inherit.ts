@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import type { Project } from '../board/project.js';
+import type { Planned } from '../board/subtask.js';
+import { GRANTS } from '../journal/grants.js';
+import type { Placement } from '../repo/placement.js';
+import type { Plan, PlanSubtask } from './plan-file.js';
+
+// What subtasks get from the project that they join, or from the subagent that asks for them, unless they say otherwise.
+
+export function inheritFromProject(plan: Plan, project: Project): Plan {
+  const peers = project.subtasks.map((one) => one.rule?.template ?? one).filter(({ skill, agent }) => skill ?? agent);
+  // An older project has only its subtasks to go by.
+  const defaults = project.defaults ?? { agent: sharedBy(peers, 'agent') };
+  const { agent, agent_args } = plan.agent ? plan : { ...defaults, agent_args: plan.agent_args ?? defaults.agent_args };
+  const modelOf = (subtask: PlanSubtask): string | undefined => {
+    const own = agentOf(subtask, agent);
+    return subtask.command
+      ? undefined
+      : sharedBy(
+          peers.filter((peer) => peer.agent === own),
+          'model',
+        );
+  };
+  return {
+    ...plan,
+    agent,
+    agent_args,
+    repo: project.repo ? { ...repoKeyOf(project.repo), ...plan.repo } : plan.repo,
+    subtasks: plan.subtasks.map((subtask) => ({ ...subtask, model: subtask.model ?? modelOf(subtask) })),
+  };
+}
+
+/** `base` is where their worktrees start. */
+export function inheritFromSubagent(plan: Plan, parent: Planned, base = parent.repo?.base): Plan {
+  const granted = GRANTS.filter((grant) => parent.grants.includes(grant));
+  const subtasks = plan.subtasks.map((subtask): PlanSubtask => {
+    const isAlike = !subtask.command && agentOf(subtask, plan.agent) === parent.agent;
+    const wanted = subtask.grants ?? (subtask.command || agentOf(subtask, plan.agent) ? [] : granted);
+    // A program is bound by no grants, so it has them all to give.
+    const grants = wanted.filter((grant) => parent.command || granted.includes(grant));
+    return {
+      ...subtask,
+      grants: grants.length > 0 ? grants : undefined,
+      model: subtask.model ?? (isAlike ? parent.model : undefined),
+      repo: subtask.repo === undefined && subtask.write_to && !plan.repo ? null : subtask.repo,
+    };
+  });
+  return { ...plan, subtasks, repo: plan.repo ?? (parent.repo && { ...repoKeyOf(parent.repo), base }) };
+}
+
+function repoKeyOf({ root, folder, base, setup }: Placement): NonNullable<Plan['repo']> {
+  return { path: join(root, folder), base, setup };
+}
+
+function agentOf({ agent, skill, command }: PlanSubtask, usual: string | undefined): string | undefined {
+  return agent ?? (skill || command ? undefined : usual);
+}
+
+function sharedBy(subtasks: Pick<Planned, 'agent' | 'model'>[], key: 'agent' | 'model'): string | undefined {
+  const values = new Set(subtasks.map((one) => one[key]));
+  return values.size === 1 ? [...values][0] : undefined;
+}

@@ -1,0 +1,75 @@
+import { rmSync } from 'node:fs';
+import { readData } from '../board/data-file.js';
+import { effectsOf } from '../board/edited-sources.js';
+import { awaitedBy, withMembers } from '../board/links.js';
+import { earlierDataFile, filesOf, type PlannedSubtask } from '../board/subtask.js';
+import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { BuiltOn } from '../journal/subtask-records.js';
+import { git } from '../repo/checkout.js';
+import { digestOfData } from '../subagent/units/recipe.js';
+import { digestOf } from '../system/digest.js';
+import { type Board, startingBranches } from './inputs.js';
+
+// A change travels one link at a time: a subtask that is made again notes what its dependants had, and compares its new
+// result with that just before it is done. Each step may be repeated after a kill.
+
+type Tracked = TrackedSubtask<PlannedSubtask>;
+
+/** For a head, that of its members. */
+export function resultOf({ workspace, id, plan }: PlannedSubtask, { subtasks }: Board): BuiltOn {
+  const digests = withMembers([id], (one) => subtasks.get(one)?.subtask.plan).map((holder) =>
+    digestOfData(readData(filesOf(workspace, holder.id).data)),
+  );
+  const commit = plan.repo && git(plan.repo.root, 'rev-parse', '--quiet', '--verify', plan.repo.branch).output;
+  return { data: digestOf(digests.join()), commit };
+}
+
+/** Before a subtask's `done` is recorded: if its result is not what its dependants had, they run again. */
+export async function outdateDependants({ subtask, progress }: Tracked, board: Board): Promise<void> {
+  const { builtOn } = progress;
+  if (!builtOn) return;
+  const now = resultOf(subtask, board);
+  const hasMoved = now.commit !== builtOn.commit;
+  if (now.data === builtOn.data && !hasMoved) return;
+  const { is_requested } = builtOn;
+  const hasEffects = is_requested ? ({ plan }: PlannedSubtask) => plan.delivery : effectsOf(subtask.workspace);
+  const branchesFor = hasMoved ? startingBranches(board) : undefined;
+  for (const other of board.subtasks.values()) {
+    const { plan } = other.subtask;
+    // A branch is also handed on through subtasks that have none.
+    const hasBranch = plan.repo && branchesFor?.(plan.repo.after).includes(subtask.plan.repo?.branch ?? '');
+    if (!hasBranch && !awaitedBy(plan).includes(subtask.id)) continue;
+    other.refresh();
+    if (!hasUsedInput(other)) continue;
+    // What a head had of this member is gone by now, unless it was noted when the member was reopened.
+    const had = plan.id === subtask.plan.family?.head ? { data: '' } : resultOf(other.subtask, board);
+    await reopenHead(other, board, is_requested);
+    await outdate(other, board, { ...had, is_requested }, !plan.rule && hasEffects(other.subtask));
+  }
+}
+
+/** Before a member's data changes, so that its family's dependants wait for it. */
+export async function reopenHead({ subtask }: Tracked, board: Board, is_requested?: boolean): Promise<void> {
+  const head = board.subtasks.get(subtask.plan.family?.head ?? '');
+  if (head?.progress.state === 'done') await outdate(head, board, { ...resultOf(head.subtask, board), is_requested });
+}
+
+/** The copies that its redos have left, once none is open. */
+export function removeEarlierData({ subtask, progress }: Tracked): void {
+  if (!progress.requests || progress.redo) return;
+  for (let attempt = 1; attempt < progress.attempt; attempt++)
+    rmSync(earlierDataFile(subtask, attempt), { force: true });
+}
+
+function hasUsedInput({ subtask, progress, flaw }: Tracked): boolean {
+  if (flaw || (progress.state === 'closed' && !progress.redo)) return false;
+  if (subtask.plan.rule) return progress.revision > 0;
+  const isOutdated = progress.outdatedInHop || (progress.startsOver && progress.isForNewInput);
+  return (progress.hop > 0 || progress.state === 'done' || progress.redo !== undefined) && !isOutdated;
+}
+
+async function outdate(tracked: Tracked, board: Board, built_on: BuiltOn, asks = false): Promise<void> {
+  tracked.record({ type: 'outdated', built_on, asks: asks || undefined });
+  await tracked.show();
+  board.announce?.(tracked);
+}
