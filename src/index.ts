@@ -111,6 +111,8 @@ export interface Plan {
     /** Files that list sources, or the subtask that finds them. */
     sources_from?: string | Findings | (string | Findings)[];
     repeat?: { until: 'nothing_new' | 'nothing_found' | Criterion | Criterion[]; max: number };
+    /** The subtasks whose items or records it checks against their sources, at one model call for each. */
+    verify?: string | string[];
     repo?: Repo | false;
     format?: string;
     /** With these, the subtask's data is a table of records. */
@@ -194,6 +196,22 @@ export interface Board {
     /** Each source that has no result, or only part of one. `source` is null for a subtask that has none. */
     gaps: { subtask: string; source: string | null; reason: string; pages?: number[]; sheet?: string; row?: number }[];
     synthesis?: string;
+    /** With `verify`. `claims` are all but the supported, and the refuted are in nothing else here. */
+    verification?: {
+      counts: Record<'supported' | 'refuted' | 'unclear' | 'unchecked', number>;
+      claims: {
+        verdict: string;
+        reason: string;
+        claim: string;
+        subtask: string;
+        source: string | null;
+        sheet?: string;
+        row?: number;
+        verifier: string;
+      }[];
+      /** The data files in which a verdict can be corrected. */
+      files: string[];
+    };
     /** Units that were taken from earlier runs. */
     reused: number;
     /** Those of `write_to`. Any state but the first two is a person's file, which was kept. */
@@ -337,7 +355,14 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const result = await aggregate(workspace, { project, handWritten, out, synthesis, ...observer(request) });
       const { output, beside, complete, gaps, report, reused, files, items, references, tables, counts } = result;
       const shown = items.map(({ more_references, note_references, ...item }) => item);
-      const found = { items: shown, tables, counts, references, synthesis: result.synthesis };
+      const found = {
+        items: shown,
+        tables,
+        counts,
+        references,
+        synthesis: result.synthesis,
+        verification: result.verification,
+      };
       return { output, beside, complete, gaps, report, reused, files, ...found };
     },
     async query({ project, sql, limit, timeoutSeconds, signal } = {}) {

@@ -68,7 +68,7 @@ async function split(context: AskContext, { remembered: model }: Models): Promis
   const { journal, request: goal, sources, encoding, language, signal } = context;
   const onNotice = (message: string): void => journal.logOnce('notice', { message });
   const located = await planGoal(
-    { goal, sources, encoding, project: journal.id, folder: process.cwd(), model, signal, onNotice },
+    { goal, sources, encoding, project: journal.id, folder: process.cwd(), model, signal, onNotice, isUnseen: true },
     context.installed,
   );
   const prose = fillTemplate(`${language}/prose-format.md`, {});

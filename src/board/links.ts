@@ -13,14 +13,24 @@ export function isMet({ state, left_out }: Pick<Progress, 'state' | 'left_out'>)
   return state === 'done' || (state === 'closed' && left_out !== undefined);
 }
 
-/** The subtasks that hold the data of these, where a head stands for its members. */
-export function withMembers(ids: string[], planOf: (id: string) => Planned | undefined): Planned[] {
-  return [...new Set(ids)].flatMap((id) => {
+/** A subtask with data, and the ids of the verifiers that it was reached through. */
+export type Holder = Planned & { verified_by?: string[] };
+
+/** The subtasks that hold the data of these, where a head stands for its members and a verifier for what it checks. */
+export function withMembers(ids: string[], planOf: (id: string) => Planned | undefined): Holder[] {
+  const holders = new Map<string, Holder>();
+  const add = (id: string, verifiers: string[], isMember = false): void => {
     const plan = planOf(id);
-    return plan?.rule
-      ? withMembers(plan.members ?? [], planOf).filter(({ family }) => !family?.is_check)
-      : (plan ?? []);
-  });
+    if (!plan || (isMember && plan.family?.is_check)) return;
+    if (plan.rule) for (const member of plan.members ?? []) add(member, verifiers, true);
+    else if (plan.verify) for (const checked of plan.verify) add(checked, [...verifiers, id]);
+    else {
+      const verified_by = [...new Set([...(holders.get(id)?.verified_by ?? []), ...verifiers])];
+      holders.set(id, verified_by.length > 0 ? { ...plan, verified_by } : plan);
+    }
+  };
+  for (const id of ids) add(id, []);
+  return [...holders.values()];
 }
 
 /** For a head, what its family may do: its template, with the criteria that end its rounds. Any other is itself. */

@@ -95,6 +95,8 @@ export const taskSchema = z.object({
   records: z.enum(['one', 'many']).optional(),
   /** The fields or columns whose values are counted in the output. */
   count_by: z.array(z.string()).optional(),
+  /** The ids of the subtasks whose claims it checks. Its data is then verdicts. */
+  verify: z.array(z.string()).optional(),
   /** Its values of a `for_each`. */
   variables: z.record(z.string(), z.string()).optional(),
   /** For a subtask that is repeated: which round it is, and what was still wrong after the one before. */
@@ -184,9 +186,11 @@ export interface Subtask {
   /** Absent for a subtask written by hand. */
   project?: string;
   plan?: Planned;
+  /** The ids of the claims that do not count, for a reader that follows the verdicts. */
+  refuted?: ReadonlySet<string>;
 }
 
-export type PlannedSubtask = Required<Subtask>;
+export type PlannedSubtask = Subtask & { project: string; plan: Planned };
 
 export function filesOf(workspace: Workspace, id: string): BoardFiles {
   const path = (suffix: string): string => onDisk(join(workspace.tasks, id + suffix));

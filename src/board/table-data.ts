@@ -1,17 +1,17 @@
+import { statedIn } from '../results/claims.js';
 import { valueKey } from '../results/evidence.js';
 import { foldParts } from '../results/fold.js';
 import { own, recordsIn, type StoredRecord } from '../results/records.js';
 import type { Table, TableRecord, ValueEvidence } from '../results/table.js';
 import { clip, fold, onceEach, oneLine } from '../system/text.js';
+import { claimId, type ResultSource } from './claims.js';
 import { readData, type UnitHeader } from './data-file.js';
 import { notUtf8 } from './data-lines.js';
 import type { Gap } from './gaps.js';
 import type { Planned } from './subtask.js';
 
 /** What is needed of a subtask to read its records. */
-export interface TableSource {
-  name: string;
-  files: { data: string };
+export interface TableSource extends ResultSource {
   plan?: Pick<Planned, 'fields' | 'records' | 'each' | 'count_by'>;
 }
 
@@ -19,7 +19,12 @@ export interface TableSource {
 type Unreadable = Omit<Gap, 'source'> & { source: string | null };
 
 /** The records of a subtask that has fields, with the parts of each source folded. */
-export function readTable({ name, files, plan }: TableSource): { table: Table; unreadable: Unreadable[] } | undefined {
+export function readTable({
+  name,
+  files,
+  plan,
+  refuted,
+}: TableSource): { table: Table; unreadable: Unreadable[] } | undefined {
   if (!plan?.fields) return undefined;
   const { fields, count_by } = plan;
   const columns = new Set<string>();
@@ -54,6 +59,7 @@ export function readTable({ name, files, plan }: TableSource): { table: Table; u
         continue;
       }
       rowsSeen.add(stored.row);
+      if (refuted?.has(claimId(name, header, { text: statedIn(stored), row: stored.row }))) continue;
       const written = Object.keys(stored.input);
       const names = columnsOf(written);
       for (const column of names) columns.add(column);

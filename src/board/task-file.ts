@@ -123,7 +123,7 @@ export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: strin
 }
 
 export function formatOf(task: Task, language: Language): string {
-  const kind = task.fields ? 'record' : task.write_to ? 'file' : 'item';
+  const kind = task.verify ? 'verdict' : task.fields ? 'record' : task.write_to ? 'file' : 'item';
   return task.format?.trim() ?? fillTemplate(`${language}/${kind}-format.md`, task);
 }
 

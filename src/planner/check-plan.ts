@@ -20,6 +20,7 @@ import { hasTags } from './rules/templates.js';
 import { withRule } from './rules/written-rule.js';
 import { withListedSources } from './source-list.js';
 import { baseOf, distinctFiles, expandSource } from './sources.js';
+import { asVerifier } from './verifier.js';
 import { type FoundSource, placeFiles } from './write-to.js';
 
 const MAX_SOURCES = 500_000;
@@ -118,9 +119,10 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
 export function expandPlan({ plan, folder, existing = [] }: LocatedPlan): ReturnType<typeof expandForEach> {
   const names = new Set([...plan.subtasks, ...existing].map(({ name }) => name));
   const problems: string[] = [];
-  const fixed = plan.subtasks.map((subtask, index) =>
-    withRule(subtask, { folder, names }, (problem) => problems.push(`${labelOf(subtask, index)} ${problem}`)),
-  );
+  const fixed = plan.subtasks.map((subtask, index) => {
+    const report = (problem: string): void => void problems.push(`${labelOf(subtask, index)} ${problem}`);
+    return withRule(asVerifier(subtask, report), { folder, names }, report);
+  });
   return problems.length > 0 ? { expansions: [], problems } : expandForEach(fixed, existing);
 }
 
@@ -153,8 +155,9 @@ function graphProblems(expansions: Expansion[], existing: Planned[] = []): strin
     byName.set(subtask.name, subtask);
   }
   for (const { subtask, label } of expansions) {
-    const { depends_on = [], rule: { from = [] } = {} } = subtask;
-    for (const [key, names] of Object.entries({ depends_on, from }))
+    const { verify = [], rule: { from = [] } = {} } = subtask;
+    const depends_on = subtask.depends_on?.filter((name) => !verify.includes(name)) ?? [];
+    for (const [key, names] of Object.entries({ depends_on, from, verify }))
       for (const unknown of names.filter((name) => !byName.has(name)))
         problems.push(`${label} ${key}: there is no subtask "${unknown}". Use a name from this plan.`);
     const finders = from.flatMap((name) => byName.get(name) ?? []);

@@ -47,13 +47,20 @@ export function estimateUse(subtasks: ToPay[], installed: Installed): Estimate {
   for (const task of subtasks) {
     if (task.fields && Object.keys(task.fields).length === 0) continue;
     const settings = withModel(installed.settings, task.model);
-    add(settings, useOf(task, { ...installed, settings }));
+    add(settings, useOf(task.verify ? asClaims(task, subtasks) : task, { ...installed, settings }));
     if (task.acceptance.some((criterion) => typeof criterion === 'string')) {
       const review = { calls: 1, tokens: tokensPerCall(task), output: task.fields ? 0 : TOKENS_PER_REPLY };
       add(withModel(installed.settings, settings.roles.review), review);
     }
   }
   return { ...total, tokens: Number(total.tokens.toPrecision(2)), cost: Number(total.cost.toPrecision(2)) };
+}
+
+/** The claims are not known yet, so the floor is one for each source or row. Each call is shown that source again. */
+function asClaims(verifier: ToPay, subtasks: ToPay[]): ToPay {
+  const ids = new Set(verifier.verify);
+  const checked = subtasks.filter(({ id, family }) => ids.has(id) || ids.has(family?.head ?? ''));
+  return { ...verifier, batch: 1, sources: checked.flatMap(({ sources }) => sources) };
 }
 
 interface Use {

@@ -140,6 +140,7 @@ function link(expansions: Expansion[], families: Map<string, Member[]>, problems
       return links > MAX_LINKS ? [] : names;
     };
     subtask.depends_on &&= subtask.depends_on.flatMap(linked);
+    subtask.verify &&= subtask.verify.flatMap(linked);
     subtask.rule &&= { ...subtask.rule, from: subtask.rule.from.flatMap(linked) };
   }
   if (links > MAX_LINKS)

@@ -7,6 +7,7 @@ import { InputError } from '../system/errors.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { checkPlan, type Installed } from './check-plan.js';
+import { GROWTH_SCHEMA, type Grown, grownPlan } from './growth-words.js';
 import { type PlanSubtask, subtaskFields } from './plan-file.js';
 import { READING_SCHEMA, type Reading, readingOf } from './reading.js';
 import type { Goal } from './rule-split.js';
@@ -60,6 +61,17 @@ export async function readWithModel(request: SplitRequest, installed: Installed)
     const reading = readingOf(json, survey, { ...goal, folder });
     if (reading) checkPlan({ plan: { goal: goal.text, ...reading }, folder, label: LABEL }, installed);
     return reading;
+  });
+}
+
+/** A plan that finds things and then works on each, or looks again. Undefined if the goal needs neither. */
+export function growWithModel(request: SplitRequest, installed: Installed): Promise<Grown | undefined> {
+  const { goal, folder } = request;
+  const prompt = fillTemplate('prompts/growth.md', { goal });
+  return askForPlan(request, { prompt, schema: GROWTH_SCHEMA }, (json) => {
+    const grown = grownPlan(json, goal);
+    if (grown) checkPlan({ plan: { goal: goal.text, ...grown }, folder, label: LABEL }, installed);
+    return grown;
   });
 }
 

@@ -4,6 +4,7 @@ import { budgetSchema } from '../board/budget.js';
 import { ANSWERS } from '../board/project.js';
 import { criterionSchema, type Planned } from '../board/subtask.js';
 import { GRANTS } from '../journal/grants.js';
+import { VERIFY_GOAL } from '../results/claims.js';
 import { FIELD_TYPES } from '../results/fields.js';
 import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
 import { describeIssue, isRecord, tidyKeys } from '../system/documents.js';
@@ -160,6 +161,7 @@ export const subtaskFields = {
   sources: listOf(source).optional(),
   sources_from: listOf(either(isMapping, findings, text)).optional(),
   repeat: repeat.optional(),
+  verify: listOf(text).optional(),
   /** `false` becomes null: this one does not work on the plan's repository. */
   repo: z
     .preprocess((value) => (value === false ? null : value), repo.nullable())
@@ -213,7 +215,15 @@ const subtaskList = z
   .min(1, 'is empty. Add a subtask with a name and a goal.')
   .max(MAX_SUBTASKS, `has more than ${MAX_SUBTASKS} entries. Split the project.`);
 
-export const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(fields(subtaskFields))) });
+/** Only a verifier may leave its goal out. */
+function withGoal(written: unknown): unknown {
+  const subtask = tidyKeys(written);
+  return isRecord(subtask) && 'verify' in subtask ? { ...subtask, goal: subtask.goal ?? VERIFY_GOAL } : subtask;
+}
+
+const subtask = z.preprocess(withGoal, z.strictObject(subtaskFields).meta({ unlessVerifier: 'goal' }));
+
+export const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(subtask)) });
 
 /** A file of subtasks that join a project. A whole plan passes too, and the project keeps its own other keys. */
 export const additionSchema = fields({
@@ -223,7 +233,10 @@ export const additionSchema = fields({
 });
 
 /** The same without its unknown keys and its faulty optional ones, so that the rest can still be checked. */
-const soundPart = soundFields({ ...planFields, subtasks: subtaskList.pipe(z.array(soundFields(subtaskFields))) });
+const soundPart = soundFields({
+  ...planFields,
+  subtasks: subtaskList.pipe(z.array(z.preprocess(withGoal, soundFields(subtaskFields)))),
+});
 
 function soundFields(shape: Record<string, z.ZodType>): z.ZodType {
   const lenient = Object.entries(shape).map(([key, field]) => [

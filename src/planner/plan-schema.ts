@@ -12,8 +12,14 @@ export function planJsonSchema(): object {
   return JSON.parse(JSON.stringify({ title: 'An openclaw-tasks plan', ...described }), (key, value) => {
     // A key is text, however it is written.
     if (key === 'propertyNames') return undefined;
+    if (value?.unlessVerifier) return withOptionalKey(value);
     return value?.orElse ? withShortForm(value) : value;
   });
+}
+
+function withOptionalKey({ unlessVerifier: key, required, ...rest }: Node): Node {
+  const always = (required as string[]).filter((name) => name !== key);
+  return { ...rest, required: always, anyOf: [{ required: [key] }, { required: ['verify'] }] };
 }
 
 function withShortForm({ orElse, ...full }: Node): Node {

@@ -94,9 +94,12 @@ function hasLabels(reply: unknown): boolean {
 export function withSources(plan: Plan, sources: string[], folder: string): Plan | undefined {
   const kinds = byKind(sources, folder);
   const subtasks = plan.subtasks
+    .filter(({ verify }) => !verify)
     .map((one) => ({ ...one, sources: kinds[one.each ?? 'source'].map((source) => ({ source })) }))
     .filter((one) => one.sources.length > 0);
+  const verify = subtasks.map(({ name }) => name);
+  const verifiers = plan.subtasks.filter((one) => one.verify).map((one) => ({ ...one, verify }));
   return subtasks.length === Object.values(kinds).filter((own) => own.length > 0).length
-    ? { ...plan, subtasks }
+    ? { ...plan, subtasks: [...subtasks, ...verifiers] }
     : undefined;
 }

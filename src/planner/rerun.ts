@@ -99,6 +99,7 @@ function predictor(
   { workspace, catalog, settings }: RerunContext,
 ): (source?: Source) => Promise<ClosedUnit[] | { knownRows: number } | 'to_run' | 'to_check'> {
   if (task.skill === undefined) return async () => 'to_run';
+  if (task.verify) return async () => (task.reuse_from?.length ? 'to_check' : 'to_run');
   const skill = catalog.get(task.skill);
   const earlier = new EarlierResults({ workspace, plan: task, files: new UnitFiles(workspace, task), skill, catalog });
   const dependencies = task.depends_on.flatMap((id) => data.get(id) ?? []);

@@ -28,7 +28,10 @@ export function answerOf(findings: Findings): Answer {
   // A finder's table opens the answer only if there is nothing else.
   const sheets = written.length > 0 || !all.every(isFinder) ? all.filter((sheet) => !isFinder(sheet)) : all;
   const shown = { ...findings, sheets: all, layout: layout === 'rank' && !wantsRanking(findings) ? 'concat' : layout };
-  const needed = neededIn(findings.views);
+  const awaited = neededIn(findings.views);
+  // A subtask that is only verified is still the last to write.
+  const lastChecks = new Set(subtasks.filter(({ id, plan }) => plan?.verify && !awaited.has(id)).map(({ id }) => id));
+  const needed = neededIn(findings.views.filter(({ id }) => !lastChecks.has(id)));
   const last = written.filter(({ subtask }) => !needed.has(subtask.id));
   const ranksOnlyListed = isRanked(shown) && items.every((item) => isOnlyListed(item, families));
   const wouldOpenWithList = families.finders.size > 0 && (ranksOnlyListed || !isRanked(shown));

@@ -1,4 +1,4 @@
-import { readData } from '../board/data-file.js';
+import { readStanding } from '../board/claims.js';
 import { mapBlocks } from '../results/blocks.js';
 import { Quotable } from '../results/quotable.js';
 import { quotationsIn } from '../results/quotations.js';
@@ -115,7 +115,7 @@ function confirmedQuotations(
   const wanted = new Set(quotationsIn(text).map((quotation) => quotation.text));
   const confirmed = new Map<string, number[]>();
   for (const { subtask } of wanted.size > 0 ? shares : []) {
-    for (const unit of readData(subtask.files.data)) {
+    for (const unit of readStanding(subtask)) {
       const origin = unit.header?.quotes && citations.originOf(subtask, unit);
       if (!origin) continue;
       for (const found of origin.quotationsIn(unit.text).filter(({ outcome }) => outcome === 'found')) {

@@ -1,4 +1,4 @@
-import { readData } from '../board/data-file.js';
+import { readStanding } from '../board/claims.js';
 import { familyName } from '../board/links.js';
 import type { Project } from '../board/project.js';
 import { asWritten } from '../board/rule-text.js';
@@ -67,8 +67,7 @@ async function check(criterion: Criterion, checking: Checking): Promise<Outcome>
   // An item may be there under an alias only.
   if (items.some(({ name }) => name.normalize().includes(wanted))) return { outcome: 'met' };
   for (const { subtask } of shares) {
-    for (const { text } of readData(subtask.files.data))
-      if (text.normalize().includes(wanted)) return { outcome: 'met' };
+    for (const { text } of readStanding(subtask)) if (text.normalize().includes(wanted)) return { outcome: 'met' };
   }
   return { outcome: 'unmet' };
 }

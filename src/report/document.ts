@@ -9,12 +9,14 @@ import { conflictLines, evidenceLines } from './evidence-list.js';
 import { namesByFamily } from './family-findings.js';
 import { cited, hasData, isRanked, laterNotesOf, shortfallOf, textsOf } from './findings.js';
 import type { ReportedGap } from './gaps.js';
+import { sourceName } from './passages.js';
 import { rankingLines } from './ranking.js';
 import { linkTo, referenceList } from './reference-list.js';
 import type { Sheet } from './sheets.js';
 import { inert, literal, markdownTable } from './table.js';
 import type { Share } from './tally.js';
-import { WORDS, type Words } from './words.js';
+import { describeVerification, type JudgedClaim } from './verification.js';
+import { WORDS, type Words, withPlace } from './words.js';
 
 /** More than these would bury the answer, so they follow it. */
 const GAPS_AT_TOP = 20;
@@ -31,6 +33,7 @@ export function* documentOf(answer: Answer, file: string): Generator<Block> {
   const gaps = gapLines(shortfall.failed, words);
   const top = { gaps: gaps.slice(0, GAPS_AT_TOP), moreGaps: Math.max(0, gaps.length - GAPS_AT_TOP) };
   yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, unfinished, notices: answer.notices, isEmpty: !hasData(answer), inert })}\n`;
+  if (answer.verification) yield `\n> ${describeVerification(answer.verification, language)}\n`;
 
   const parts: Record<string, Iterable<Block>> = {
     synthesis: synthesisBlocks(answer),
@@ -48,6 +51,7 @@ export function* documentOf(answer: Answer, file: string): Generator<Block> {
     shares.filter((share) => !isWriter.has(share)),
   );
   yield* headed(words.laterNotes, noteLines(answer));
+  yield* verdictBlocks(answer, file);
   yield* headed(words.conflicts, conflictLines(sheets, words, file));
   yield* headed(words.merges, mergeLines(answer, file));
   yield* headed(words.evidence, evidenceLines(sheets, words, file));
@@ -121,6 +125,20 @@ function* textBlocks(answer: Answer, shares: Share[]): Generator<Block> {
 function* noteLines(answer: Answer): Generator<string> {
   for (const { name, note, source, references } of laterNotesOf(answer))
     yield `- ${inertMarkdown(oneLine(cited(answer, `${name}: ${note} (${source})`, references)))}\n`;
+}
+
+function* verdictBlocks(answer: Answer, output: string): Generator<Block> {
+  const { claims = [], files = [] } = answer.verification ?? {};
+  const words = WORDS[answer.language];
+  const headings = { refuted: words.refuted, unclear: words.unclear, unchecked: words.notChecked };
+  const lineOf = ({ claim, reason, subtask, source, sheet, row }: JudgedClaim): string => {
+    const place = withPlace(source ? sourceName(answer, source) : subtask, { sheet, row }, words);
+    return `- **${literal(claim)}** (${literal(place)})${reason && words.colon}${literal(reason)}\n`;
+  };
+  for (const [outcome, heading] of Object.entries(headings))
+    yield* headed(heading, claims.filter(({ verdict }) => verdict === outcome).map(lineOf));
+  const links = files.map((source) => linkTo({ source }, output)).join(words.comma);
+  if (claims.length > 0) yield `\n${words.toOverrule(links)}\n`;
 }
 
 function* mergeLines({ merges, language }: Answer, output: string): Generator<string> {

@@ -1,4 +1,4 @@
-import { readData } from '../board/data-file.js';
+import { readStanding } from '../board/claims.js';
 import { isMet } from '../board/links.js';
 import type { Project } from '../board/project.js';
 import { markOf } from '../board/state.js';
@@ -13,6 +13,7 @@ import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
 import type { Share, Tally } from './tally.js';
 import type { UnitAccount } from './unit-account.js';
+import type { Verification } from './verification.js';
 
 const REDO_PENDING = { en: 'A redo is pending, so this has its earlier result.', zh: '待重做，这里是原结果。' };
 
@@ -46,6 +47,8 @@ export interface Findings extends Tally {
   notices: { source: string; reason: string; about?: 'family' }[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
+  /** What was refuted is here, and nowhere else in the findings. */
+  verification?: Verification;
   /** The names that were merged by meaning, and the aliases file in which a person can correct them. */
   merges?: {
     file: string;
@@ -149,7 +152,7 @@ export function* unitsOf(
   { subtask, hasProse }: Share,
 ): Generator<{ text: string; source?: string }> {
   if (layout === 'none' || subtask.plan?.fields || (layout === 'rank' && !hasProse)) return;
-  for (const unit of readData(subtask.files.data)) {
+  for (const unit of readStanding(subtask)) {
     const text = resultText(unit.text);
     if (text.trim() && (layout === 'concat' || parseResult(text).hasProse))
       yield { text: citations?.textOf(subtask, { ...unit, text }) ?? text, source: unit.header?.source };

@@ -73,6 +73,7 @@ export function skippedIn({ name, plan, files }: Subtask, view: SubtaskView): Sk
 export function gapsIn({ name: subtask, plan, files, language }: Subtask, view: SubtaskView): ReportedGap[] {
   // A table that is done may have lost its last batch to an edit of the data file.
   if (!plan || view.left_out || (view.state === 'done' && plan.each !== 'row')) return [];
+  if (plan.verify) return view.gaps.map((gap) => ({ subtask, ...gap, state: 'failed' }));
   if (plan.sources.length === 0) {
     const failed = view.gaps.filter(({ source }) => source === WHOLE_TASK);
     return failed.map(({ reason }) => ({ subtask, source: null, reason, state: 'failed' }));

@@ -5,6 +5,7 @@ import { tablesOf } from '../board/family-tables.js';
 import { isCleared, type Project } from '../board/project.js';
 import type { Subtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
+import { withVerdicts } from '../board/verdicts.js';
 import type { SubtaskView } from '../board/view.js';
 import { InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
@@ -16,6 +17,7 @@ import { familyNotices } from './family-findings.js';
 import type { Findings } from './findings.js';
 import { editedIn, gapsIn, noticesIn, skippedIn } from './gaps.js';
 import { accountForUnits } from './unit-account.js';
+import { verificationOf } from './verification.js';
 
 /** Some subtasks with their views, in the same order. */
 export interface Gathering {
@@ -27,7 +29,7 @@ export interface Gathering {
 /** All that the data files and the aliases say, with no model. */
 export function gatherFindings(gathering: Gathering): Findings {
   const { project, ...all } = withEarlierResults(gathering);
-  const subtasks = all.subtasks.filter((_, index) => !isWithdrawn(all.views[index] as SubtaskView));
+  const subtasks = withVerdicts(all.subtasks.filter((_, index) => !isWithdrawn(all.views[index] as SubtaskView)));
   const views = all.views.filter((view) => !isWithdrawn(view));
   const language = project?.language ?? subtasks[0]?.language ?? 'en';
   const layout = project?.aggregate ?? 'rank';
@@ -58,6 +60,7 @@ export function gatherFindings(gathering: Gathering): Findings {
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
     notices: [...familyNotices(subtasks, views, language), ...noticesIn(views, project)],
     criteria: [],
+    verification: verificationOf(subtasks, language),
     units: accountForUnits(project, subtasks),
     ...tally,
   };

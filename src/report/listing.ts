@@ -35,6 +35,10 @@ export function* listingOf(findings: Findings): Generator<Partial<Record<(typeof
   for (const { source, text } of sourcedTexts(findings)) yield { kind: 'text', sources: source, notes: text };
   for (const { name, note, source, references } of laterNotesOf(findings))
     yield { kind: 'note', name, sources: source, notes: cited(findings, note, references) };
+  for (const { verdict, claim, subtask, source, sheet, row, reason } of findings.verification?.claims ?? []) {
+    const sources = [subtask, source, describePlaces([{ sheet, row }])].filter(Boolean).join(', ');
+    yield { kind: verdict, name: claim, sources, notes: reason };
+  }
   for (const { file, subtask, state } of findings.units.files)
     yield { kind: 'file', name: file, sources: subtask, notes: state };
   for (const { criterion, subtask, outcome } of criteria)

@@ -7,6 +7,7 @@ import { marksIn } from './cells.js';
 import { isRanked, shortfallOf } from './findings.js';
 import { glimpseOf } from './glimpse.js';
 import { describeAccount, placeOf } from './unit-account.js';
+import { describeVerification } from './verification.js';
 import { figure } from './words.js';
 import type { WrittenAnswer } from './write-answer.js';
 
@@ -18,7 +19,8 @@ export function renderCompletionReport(
   findings: Answer,
   outcome: WrittenAnswer & { spent: Spent; cleanup?: string; merge?: string },
 ): string {
-  const { language, items, shares, criteria } = findings;
+  const { language, items, criteria, verification } = findings;
+  const shares = findings.shares.filter(({ subtask }) => !subtask.plan?.verify);
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
   const sources = sourcesOf(findings);
   const isTable = findings.opening === 'table' || findings.opening === 'counts';
@@ -46,6 +48,7 @@ export function renderCompletionReport(
     })),
     references: findings.citations?.references.length,
     quotations: findings.citations?.quotations,
+    verdicts: verification && describeVerification(verification, language),
     flags: findings.synthesis?.flags,
     files: findings.units.files.length,
     place: placeOf(findings.units.files.map(({ file }) => file)),

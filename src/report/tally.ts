@@ -1,4 +1,4 @@
-import { readData } from '../board/data-file.js';
+import { readStanding } from '../board/claims.js';
 import type { Subtask } from '../board/subtask.js';
 import { type Aliases, meaningsOf } from '../results/aliases.js';
 import { type Item, parseResult, resultText } from '../results/items.js';
@@ -50,7 +50,7 @@ export function tally(
     const { subtask } = share;
     if (subtask.plan?.fields) continue;
     const scoreOf = scorerFor(subtask, scoring);
-    for (const unit of readData(subtask.files.data)) {
+    for (const unit of readStanding(subtask)) {
       const { items, hasProse } = parseResult(unit.text);
       const origin = citations?.originOf(subtask, unit);
       if (origin) citations?.count({ text: resultText(unit.text), hasProse }, origin);
@@ -70,7 +70,7 @@ export function tally(
     citations,
     *laterNotes() {
       for (const subtask of subtasks.filter((one) => overflowed.has(one))) {
-        for (const unit of readData(subtask.files.data)) {
+        for (const unit of readStanding(subtask)) {
           const origin = citations?.originOf(subtask, unit);
           for (const item of parseResult(unit.text).items) {
             const mention = merger.leftOut(mentionOf(item, subtask, origin));

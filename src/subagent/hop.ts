@@ -64,10 +64,15 @@ function unlessCutShort(working: Promise<HopOutcome>, overtime: AbortSignal): Pr
 async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promise<HopOutcome> {
   const { workspace } = subtask;
   const { task, body } = readTaskFile(subtask);
-  const dependencies = brief.dependencies.map(({ id, name }) => ({
-    name,
-    dataFile: filesOf(workspace, id).data,
-    outputs: outputFolder({ workspace, id }),
+  // A verifier is shown one claim at a time, and nothing else of what it checks.
+  const given = task.verify ? [] : brief.dependencies;
+  const fileOf = given.some(({ verified_by }) => verified_by)
+    ? (await import('../board/verdicts.js')).dependencyFiles(subtask)
+    : ({ id }: { id: string }) => filesOf(workspace, id).data;
+  const dependencies = given.map((dependency) => ({
+    name: dependency.name,
+    dataFile: fileOf(dependency),
+    outputs: outputFolder({ workspace, id: dependency.id }),
   }));
   const assignment = { brief, subtask, task, taskText: body, dependencies, host };
   const { agent, command } = task;

@@ -51,7 +51,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   let connected: Model | undefined;
   const model = (): Model => {
     // Only a reply that fits the fields shows that the other units are worth starting.
-    connected ??= withRepliesTold(checked(metered()), task.fields ? undefined : queue);
+    connected ??= withRepliesTold(checked(metered()), task.fields || task.verify ? undefined : queue);
     return task.write_to ? wholeRepliesOnly(connected) : connected;
   };
   const transcriberFor = (source: string): Transcriber =>

@@ -1,5 +1,5 @@
 import { tablePartOf } from '../board/family-tables.js';
-import { withMembers } from '../board/links.js';
+import { type Holder, withMembers } from '../board/links.js';
 import type { Planned, PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { Brief } from '../subagent/launch/launcher.js';
@@ -16,8 +16,17 @@ export function inputsOf(plan: Planned, board: Board): Pick<Brief, 'dependencies
   const isSkipped = (id: string): boolean => board.subtasks.get(id)?.progress.left_out === 'skipped';
   const skippedHeads = plan.depends_on.filter(isSkipped).flatMap((id) => (planOf(id)?.rule && planOf(id)) || []);
   const dependencies = [...withMembers(plan.depends_on, planOf), ...skippedHeads].map((one) => {
-    const { id, name, fields, each, records } = one;
-    return { id, name, fields, each, records, part: tablePartOf(one, planOf), is_skipped: isSkipped(id) || undefined };
+    const { id, name, fields, each, records, verified_by }: Holder = one;
+    return {
+      id,
+      name,
+      fields,
+      each,
+      records,
+      verified_by,
+      part: tablePartOf(one, planOf),
+      is_skipped: isSkipped(id) || undefined,
+    };
   });
   return { dependencies, branches: plan.repo && startingBranches(board)(plan.repo.after) };
 }

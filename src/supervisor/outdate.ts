@@ -15,11 +15,11 @@ import { type Board, startingBranches } from './inputs.js';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
 
-/** For a head, that of its members. */
+/** For a head, that of its members. For a verifier, the claims with their verdicts. */
 export function resultOf({ workspace, id, plan }: PlannedSubtask, { subtasks }: Board): BuiltOn {
-  const digests = withMembers([id], (one) => subtasks.get(one)?.subtask.plan).map((holder) =>
-    digestOfData(readData(filesOf(workspace, holder.id).data)),
-  );
+  const holders = withMembers([id], (one) => subtasks.get(one)?.subtask.plan);
+  const ids = new Set(holders.flatMap(({ id: own, verified_by = [] }) => [own, ...verified_by]));
+  const digests = [...ids].map((one) => digestOfData(readData(filesOf(workspace, one).data)));
   const commit = plan.repo && git(plan.repo.root, 'rev-parse', '--quiet', '--verify', plan.repo.branch).output;
   return { data: digestOf(digests.join()), commit };
 }

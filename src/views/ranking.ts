@@ -2,6 +2,7 @@ import { tablesOf } from '../board/family-tables.js';
 import { withoutWithdrawn } from '../board/links.js';
 import { readBoard } from '../board/lookup.js';
 import { readTable } from '../board/table-data.js';
+import { withVerdicts } from '../board/verdicts.js';
 import { wantsRanking } from '../report/answer.js';
 import { tallyWithAliases } from '../report/apply-aliases.js';
 import { Citations } from '../report/citations.js';
@@ -41,8 +42,8 @@ export interface RankingPage {
 export function rank(workspace: Workspace, name: string): RankingPage {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
-  const own = withoutWithdrawn(subtasks).filter(
-    (one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data),
+  const own = withVerdicts(
+    withoutWithdrawn(subtasks).filter((one) => (one.project ?? '') === name && liesIn(workspace.tasks, one.files.data)),
   );
   const tables = tablesOf(
     own,

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Progress } from '../board/progress.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
+import { dependencyFiles } from '../board/verdicts.js';
 import type { JournalRecord } from '../journal/records.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { digestWithScripts } from '../skills/scripts.js';
@@ -42,9 +43,14 @@ export function packJob(
       const root = placeOf({ workspace, id }, place);
       return [...filesAt(root)].map((found) => ({ ...found, of: { id, place }, file: join(root, found.path) }));
     });
+  const fileOf = dependencyFiles(subtask);
   const carried = [
     ...at(id, 'data', 'output', 'spill'),
-    ...brief.dependencies.flatMap((dependency) => at(dependency.id, 'data', 'output')),
+    // A worker gets no verdicts, so it is sent the data without what they refute.
+    ...brief.dependencies.flatMap((dependency) => [
+      ...at(dependency.id, 'data').map((data) => ({ ...data, file: fileOf(dependency) })),
+      ...at(dependency.id, 'output'),
+    ]),
     ...(plan.reuse_from ?? []).flatMap((earlier) => at(earlier.id, 'data')),
     ...usersFiles({ ...subtask, plan }, progress),
   ];

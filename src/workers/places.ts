@@ -38,8 +38,8 @@ export const isProgram = ({ mode }: Stats): boolean => (mode & 0o100) !== 0;
 export const modeOf = (file: { isProgram?: boolean }): number => (file.isProgram ? 0o777 : 0o666);
 
 /** Such a subtask runs on the board's machine, whatever workers there are. */
-export function needsBoardsDisk({ repo, write_to, target, sources }: Task): boolean {
-  return Boolean(repo || write_to || target) || sources.some((source) => source.target);
+export function needsBoardsDisk({ repo, write_to, target, verify, sources }: Task): boolean {
+  return Boolean(repo || write_to || target || verify) || sources.some((source) => source.target);
 }
 
 export function runsCommands({ command, grants }: Task): boolean {

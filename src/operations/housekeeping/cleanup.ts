@@ -2,6 +2,7 @@ import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, withoutEarlierRuns } from '../../board/lookup.js';
 import { isCleared, parentOf, updateProject } from '../../board/project.js';
 import { hasEnded } from '../../board/state.js';
+import { withVerdicts } from '../../board/verdicts.js';
 import { viewOf } from '../../board/view.js';
 import { approvedScope } from '../../housekeeping/approval.js';
 import { type CleanupGroup, isIdle, readGroups } from '../../housekeeping/groups.js';
@@ -158,7 +159,7 @@ async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs:
     top: () =>
       (group.project && group.project.aggregate !== 'rank'
         ? []
-        : tallyWithAliases(withoutWithdrawn(subtasks), group.project).items.slice(0, 3)
+        : tallyWithAliases(withVerdicts(withoutWithdrawn(subtasks)), group.project).items.slice(0, 3)
       ).map(({ name }) => name),
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
   };

@@ -77,6 +77,7 @@ export interface Aggregation {
   tables: Record<string, Record<string, unknown>[]>;
   counts: Counts[];
   merges?: Findings['merges'];
+  verification?: Findings['verification'];
   /** The files that `write_to` produced. */
   files: UnitFile[];
   /** Units that were taken from earlier runs. */
@@ -191,6 +192,7 @@ export async function aggregate(
     ),
     counts: findings.tables.flatMap(countsOf),
     merges: findings.merges,
+    verification: findings.verification,
     files: findings.units.files,
     reused: findings.units.reused,
     references: citations?.references ?? [],

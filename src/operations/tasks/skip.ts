@@ -18,6 +18,8 @@ export async function skip(workspace: Workspace, id: string, names: string[]): P
   refuseIfEnded(tracked, 'has nothing left to skip');
   const { subtask } = tracked;
   const locations = new Set(subtask.plan?.sources.map(({ location }) => redact(location)));
+  // A verifier has no sources of its own, and its gaps are claims or the sources of others.
+  for (const failed of subtask.plan?.verify ? tracked.progress.failed.keys() : []) locations.add(failed);
   const sources = new Set(names.flatMap((name) => sourcesCalled(name, locations, subtask.id)));
   const finished = finishedUnits(subtask.files.data);
   const open = [...sources].filter((source) => !finished.has(source));
@@ -29,7 +31,9 @@ export async function skip(workspace: Workspace, id: string, names: string[]): P
 function sourcesCalled(name: string, locations: Set<string>, id: string): string[] {
   const exact = [redact(name), resolve(name)].find((location) => locations.has(location));
   if (exact) return [exact];
-  const named = [...locations].filter((location) => location.endsWith(`/${name}`));
+  const named = [...locations].filter(
+    (location) => location.endsWith(`/${name}`) || location.endsWith(` #${name.replace(/^#/, '')}`),
+  );
   if (named.length === 1) return named;
   if (named.length === 0 && picomatch.scan(name).isGlob) {
     const matches = picomatch(name, { dot: true });

@@ -4,7 +4,7 @@ import type { ExpandedSubtask } from '../for-each.js';
 import { commandProblem, commandsOf } from './programs.js';
 import { variableFor, variablesOf } from './templates.js';
 
-type Finder = Pick<ExpandedSubtask, 'name' | 'fields' | 'each' | 'delivery'> & { rule?: unknown };
+type Finder = Pick<ExpandedSubtask, 'name' | 'fields' | 'each' | 'delivery' | 'verify'> & { rule?: unknown };
 
 /** What is wrong with a subtask's rule, given the subtasks that it takes its findings from. */
 export function ruleProblems({ rule, write_to, delivery }: ExpandedSubtask, finders: Finder[]): string[] {
@@ -16,7 +16,7 @@ export function ruleProblems({ rule, write_to, delivery }: ExpandedSubtask, find
     ...commandsOf(texts).map((argv) => commandProblem(argv)?.replace(/^/, 'command: ')),
     ...within.map((place) => isUrl(place) && !URL.canParse(place) && `within: "${place}" is not a valid URL.`),
     isChecked &&
-      (second || finder.rule) &&
+      (second || finder.rule || finder.verify) &&
       `repeat: runs ${finder.name} again, so \`from\` must name one plain subtask.`,
     repeat &&
       (delivery || finder?.delivery) &&
@@ -36,7 +36,7 @@ export function ruleProblems({ rule, write_to, delivery }: ExpandedSubtask, find
       'repeat until: is checked once for a whole round, so it has no variables.',
   ];
   // A table's columns are known only once it is read.
-  if (finder && !finder.rule && finder.each !== 'row') {
+  if (finder && !finder.rule && !finder.verify && finder.each !== 'row') {
     const known = finder.fields ? Object.keys(finder.fields) : ['name', 'note'];
     const usable = known.map((name) => variableFor(variable ?? '', name));
     const used = [

@@ -17,6 +17,7 @@ export function* asJson(findings: Answer): Generator<string> {
     synthesis,
     quotations: citations?.quotations,
     merges,
+    verification: findings.verification,
   };
   yield JSON.stringify(head, null, 2).slice(0, -'\n}'.length);
   const lists = {

@@ -1,4 +1,5 @@
 import type { TablePart } from '../../board/family-tables.js';
+import type { Holder } from '../../board/links.js';
 import type { Progress } from '../../board/progress.js';
 import type { Project } from '../../board/project.js';
 import type { Checkpoint } from '../../board/return-tag.js';
@@ -11,7 +12,7 @@ export interface Brief {
   workspace: string;
   project: Pick<Project, 'name' | 'goal' | 'language' | 'budget'>;
   plan: Planned;
-  dependencies: (Pick<Planned, 'id' | 'name' | 'fields' | 'each' | 'records'> & {
+  dependencies: (Pick<Holder, 'id' | 'name' | 'fields' | 'each' | 'records' | 'verified_by'> & {
     is_skipped?: boolean;
     part?: TablePart;
   })[];

@@ -32,7 +32,7 @@ export function pieceInputs(kit: HopKit): (piece: Piece, refusal?: string) => In
     const isCommon = !refusal && !share;
     const common = (isCommon && byFormat.get(format)) || commonInputs(kit, told);
     if (isCommon) byFormat.set(format, common);
-    const inputs = { ...common.inputs, schema: ask?.form.schema };
+    const inputs = { ...common.inputs, ...ask?.inputs, schema: ask?.form.schema };
     if (whole.text === undefined) return { ...common, inputs };
     const isSource = whole.source === whole.key;
     const isFile = Boolean(task.write_to);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { ClosedUnit } from '../../board/data-file.js';
 import { isEdited } from '../../board/edited-sources.js';
-import type { Source } from '../../board/subtask.js';
+import type { Source, Task } from '../../board/subtask.js';
 import { documentSchema, redactDocument } from '../../sources/document.js';
 import { VisionFault } from '../../sources/pictures/vision.js';
 import { isUrl, readBytes, readDocument, readFile } from '../../sources/source.js';
@@ -39,10 +39,10 @@ export class SourceReader {
     const key = source.location;
     const parts = ledger.partsOf(key);
     const snapshot = parts.length > 0 && this.snapshotOf(key);
-    if (!snapshot) return { document: await this.read(source) };
+    if (!snapshot) return { document: await this.read(source, assignment.task) };
     const wasEdited = snapshot.fileDigest !== undefined && isEdited(assignment.host.locate(key), snapshot.fileDigest);
     const mayDiffer = wasEdited || (isUrl(key) ? snapshot.gaps : history.wasGap(key));
-    const now = mayDiffer ? await this.read(source) : snapshot;
+    const now = mayDiffer ? await this.read(source, assignment.task) : snapshot;
     let kept: ClosedUnit[] = [];
     if (!wasEdited) {
       if (now instanceof Fault) return { document: snapshot };
@@ -57,14 +57,17 @@ export class SourceReader {
   }
 
   /** Gives the source's own fault. One of the model that reads its pictures is thrown. */
-  private async read({ location, mark, raw, encoding, sheet, public_only }: Source): Promise<Snapshot | Fault> {
+  async read(
+    { location, mark, raw, encoding, sheet, public_only }: Source,
+    { each }: Pick<Task, 'each'>,
+  ): Promise<Snapshot | Fault> {
     const { assignment, transcriberFor } = this.kit;
     const options = {
       raw,
       encoding,
       sheet,
       isPublicOnly: public_only,
-      rows: assignment.task.each === 'row',
+      rows: each === 'row',
       transcriber: transcriberFor(location),
     };
     try {

@@ -56,7 +56,8 @@ export class UnitLoop {
 
   async run(): Promise<HopOutcome> {
     const { assignment, checkpointer, history } = this.kit;
-    await (assignment.task.sources.length > 0 ? this.eachSource() : this.once()).catch(this.ending.onError);
+    const { verify, sources } = assignment.task;
+    await (verify ? this.eachClaim() : sources.length > 0 ? this.eachSource() : this.once()).catch(this.ending.onError);
     await checkpointer.close().catch(this.ending.onError);
     const stop = this.ending.choose();
     const { data } = assignment.subtask.files;
@@ -89,6 +90,13 @@ export class UnitLoop {
       .join('\n');
     const source = dependencies.map(({ name }) => name).join(', ');
     await this.inParts({ ...whole, source, text, places: [], position: 1 });
+  }
+
+  private async eachClaim(): Promise<void> {
+    const { ClaimLoop } = await import('../verify/claim-loop.js');
+    const { tries, ending, reader, recipeFor } = this;
+    const onError = this.onError.bind(this);
+    await new ClaimLoop(this.kit, { tries, ending, reader, basis: recipeFor.basis, onError }).run();
   }
 
   private async eachSource(): Promise<void> {

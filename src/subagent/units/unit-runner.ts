@@ -64,9 +64,11 @@ export interface Piece extends Stretch {
 /** The data for a piece, or for some of its rows. */
 export type Result = Stretch & { text: string; header?: Origin };
 
-/** A request for records. */
+/** A request for records, or for a verdict. */
 export interface Ask {
-  form: RecordForm;
+  form: Pick<RecordForm, 'schema' | 'format'>;
+  /** What else the skill is given. */
+  inputs?: Record<string, unknown>;
   /** What is shown in place of the piece's own text. */
   text?: string;
   /** The results in a reply, or why it has none. */

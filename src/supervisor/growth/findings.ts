@@ -1,4 +1,4 @@
-import { readData } from '../../board/data-file.js';
+import { readStanding } from '../../board/claims.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { readTable } from '../../board/table-data.js';
 import { variableFor } from '../../planner/rules/templates.js';
@@ -50,8 +50,8 @@ export function* findingsIn(
   }
 }
 
-function* itemsOf({ files }: PlannedSubtask): Generator<Record<string, unknown>> {
-  for (const { text } of readData(files.data))
+function* itemsOf(finder: PlannedSubtask): Generator<Record<string, unknown>> {
+  for (const { text } of readStanding(finder))
     for (const { name, note } of parseResult(text).items) yield { name, note };
 }
 

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { effectsOf } from '../../board/edited-sources.js';
 import { type Cause, journalOf, type Verdict } from '../../board/events.js';
-import { withMembers } from '../../board/links.js';
+import { type Holder, withMembers } from '../../board/links.js';
 import { updateProject } from '../../board/project.js';
 import type { Criterion, Planned, PlannedSubtask } from '../../board/subtask.js';
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { refutedBy } from '../../board/verdicts.js';
 import { slotsOf } from '../../models/slots.js';
 import { addSubtasks } from '../../planner/add-subtasks.js';
 import { MAX_SUBTASKS } from '../../planner/plan-file.js';
@@ -255,7 +256,8 @@ class Grower {
     return plans.flatMap(({ id }) => this.options.watch.subtasks.get(id) ?? []);
   }
 
-  private subtasksOf(plans: { id: string }[]): PlannedSubtask[] {
-    return this.trackedOf(plans).map(({ subtask }) => subtask);
+  private subtasksOf(plans: Pick<Holder, 'id' | 'verified_by'>[]): PlannedSubtask[] {
+    const refuted = refutedBy(this.head.subtask.workspace, [...new Set(plans.flatMap((one) => one.verified_by ?? []))]);
+    return this.trackedOf(plans).map(({ subtask }) => ({ ...subtask, refuted }));
   }
 }
