@@ -1,4 +1,5 @@
-import { advance, newProgress, type OpenHop } from '../board/progress.js';
+import { advance } from '../board/advance.js';
+import { newProgress, type OpenHop } from '../board/progress.js';
 import type { State } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Fold } from '../board/tracked-subtask.js';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { advance, newProgress } from '../../src/board/progress.js';
+import { advance } from '../../src/board/advance.js';
+import { newProgress } from '../../src/board/progress.js';
 import { checkpointOf, claimOf } from '../../src/board/standing.js';
 
 const at = (seconds) => new Date(seconds * 1000).toISOString();

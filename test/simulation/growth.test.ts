@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { expect, test } from 'vitest';
+import { advance } from '../../src/board/advance.js';
 import { awaitedBy } from '../../src/board/links.js';
-import { advance, newProgress } from '../../src/board/progress.js';
+import { newProgress } from '../../src/board/progress.js';
 import { decisionsIn } from '../../src/operations/tasks/allow-growth.js';
 import { Agenda } from '../../src/supervisor/agenda.js';
 import { decide } from '../../src/supervisor/decide.js';

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { advance, newProgress } from '../../src/board/progress.js';
+import { advance } from '../../src/board/advance.js';
+import { newProgress } from '../../src/board/progress.js';
 import { checkpointOf, claimOf } from '../../src/board/standing.js';
 import { needsPerson } from '../../src/board/state.js';
 import { decide } from '../../src/supervisor/decide.js';

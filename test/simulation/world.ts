@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { advance, newProgress } from '../../src/board/progress.js';
+import { advance } from '../../src/board/advance.js';
+import { newProgress } from '../../src/board/progress.js';
 import { claimOf } from '../../src/board/standing.js';
 import { needsPerson } from '../../src/board/state.js';
 

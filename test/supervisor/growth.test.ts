@@ -1,5 +1,6 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readProject, updateProject } from '../../src/board/project.js';
 import { board, counts, runCommandsWith, states } from '../support/board.js';
@@ -257,4 +258,11 @@ describe('repeat', () => {
     expect((await box.run()).code).toBe(0);
     expect(box.events()).toEqual(ran);
   });
+});
+
+test('the example examines the installed packages that have install scripts', async () => {
+  const plan = join(import.meta.dirname, '../../workspace/install-scripts.yaml');
+  const { code, json } = await board([]).tasks('run', '--file', plan, '--yes');
+  expect(code).toBe(0);
+  expect(json.tables.examine).toContainEqual(expect.objectContaining({ package: 'esbuild', stage: 'postinstall' }));
 });
