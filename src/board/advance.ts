@@ -215,7 +215,7 @@ function applyVerdict(progress: Progress, verdict: Extract<SubtaskEvent, { type:
   // Up to its last sign of life, because a night may pass before a lost hop is judged.
   const { open } = progress;
   if (open) progress.spent.seconds += Math.max(0, open.ranMs ?? open.lastSignAt - open.startedAt) / 1000;
-  progress.open = progress.claim = undefined;
+  progress.open = progress.claim = progress.regrows = undefined;
   progress.judgedStatus = verdict.status_digest;
   progress.checkpoint = verdict.claim ?? verdict.checkpoint ?? progress.checkpoint;
   if (progress.state === 'closed') return;

@@ -52,6 +52,8 @@ export interface Progress {
   builtOn?: BuiltOn;
   /** Its input changed while a hop was open. That takes effect after the hop's verdict. */
   outdatedInHop?: Outdated;
+  /** A head that looks at its new input before it waits for its members. */
+  regrows?: boolean;
   /** A redo that is not done yet. `attempt` made the earlier result, whose input may have been `outdated` since. */
   redo?: { attempt: number; checkpoint?: Checkpoint; outdated?: Outdated };
   /** What a person has asked for in redos. Each holds for all later attempts. */

@@ -19,6 +19,7 @@ export function applyOutdated(progress: Progress, event: Outdated): void {
   if (progress.redo && !sources) progress.redo.outdated = event;
   if (progress.state === 'closed') return;
   progress.builtOn ??= built_on;
+  if (event.regrows) progress.regrows = true;
   if (!sources) startAttempt(progress, true);
   progress.bestCompleted = 0;
   progress.skipped = progress.skipped.filter((source) => !sources?.includes(source));

@@ -148,6 +148,8 @@ export const SUBTASK_EVENTS = {
     /** It has effects, so it waits for a person's retry. */
     asks: z.boolean().optional(),
     built_on: builtOn.optional(),
+    /** It is a head, and what its members were made from has changed. */
+    regrows: z.boolean().optional(),
   }),
   /** A person sends a done subtask back. Its data has been copied aside. */
   redo: () => ({ request: z.string(), built_on: builtOn }),

@@ -6,6 +6,7 @@ import { ItemMerger, type Mention, type MergedItem } from '../results/merge.js';
 import type { Citations } from './citations.js';
 import { type Families, familiesOf, findersLast, isOnlyListed } from './family-findings.js';
 import type { Origin } from './references.js';
+import { repeatsAmong } from './rounds.js';
 import { type Scoring, scorerFor } from './score.js';
 
 export interface Share {
@@ -45,6 +46,7 @@ export function tally(
   };
   const shares: Share[] = subtasks.map((subtask) => ({ subtask, mentions: 0, hasProse: false, hasUncited: false }));
   const families = familiesOf(subtasks);
+  const isRepeat = repeatsAmong(subtasks);
   const overflowed = new Set<Subtask>();
   for (const share of shares.toSorted((a, b) => weightOf(b) - weightOf(a))) {
     const { subtask } = share;
@@ -58,8 +60,10 @@ export function tally(
       share.hasProse ||= hasProse;
       share.hasUncited ||= !origin;
       share.mentions += items.length;
-      for (const item of items)
-        if (!merger.add(mentionOf(item, subtask, origin), scoreOf(item))) overflowed.add(subtask);
+      for (const item of items) {
+        const times = isRepeat(subtask, unit, item) ? 0 : 1;
+        if (!merger.add(mentionOf(item, subtask, origin), scoreOf(item), times)) overflowed.add(subtask);
+      }
     }
   }
   return {

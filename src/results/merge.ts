@@ -54,10 +54,10 @@ export class ItemMerger {
   ) {}
 
   /** False if there was no room for its note. */
-  add({ name, note, source, references }: Mention, score: number): boolean {
+  add({ name, note, source, references }: Mention, score: number, times = 1): boolean {
     const entry = this.entryOf(name);
-    entry.count++;
-    entry.score += score;
+    entry.count += times;
+    entry.score += score * times;
     if (entry.sources.at(-1) !== source) entry.sources.push(source);
     if (!addTo(entry.references, references)) entry.more_references = true;
     if (!note) return true;

@@ -10,9 +10,14 @@ export interface Board {
   announce?(tracked: TrackedSubtask): void;
 }
 
+/** Finds a plan by its id, unless it is that of a member that was withdrawn. */
+export function standingPlans({ subtasks }: Board): (id: string) => Planned | undefined {
+  return (id) => (subtasks.get(id)?.progress.left_out === 'withdrawn' ? undefined : subtasks.get(id)?.subtask.plan);
+}
+
 /** Whose data a hop gets, and which branches it starts from. */
 export function inputsOf(plan: Planned, board: Board): Pick<Brief, 'dependencies' | 'branches'> {
-  const planOf = (id: string): Planned | undefined => board.subtasks.get(id)?.subtask.plan;
+  const planOf = standingPlans(board);
   const isSkipped = (id: string): boolean => board.subtasks.get(id)?.progress.left_out === 'skipped';
   const skippedHeads = plan.depends_on.filter(isSkipped).flatMap((id) => (planOf(id)?.rule && planOf(id)) || []);
   const dependencies = [...withMembers(plan.depends_on, planOf), ...skippedHeads].map((one) => {

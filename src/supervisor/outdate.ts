@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { readData } from '../board/data-file.js';
 import { effectsOf } from '../board/edited-sources.js';
 import { awaitedBy, withMembers } from '../board/links.js';
+import type { Outdated } from '../board/progress.js';
 import { earlierDataFile, filesOf, type PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { BuiltOn } from '../journal/subtask-records.js';
@@ -31,27 +32,49 @@ export async function outdateDependants({ subtask, progress }: Tracked, board: B
   const now = resultOf(subtask, board);
   const hasMoved = now.commit !== builtOn.commit;
   if (now.data === builtOn.data && !hasMoved) return;
-  const { is_requested } = builtOn;
-  const hasEffects = is_requested ? ({ plan }: PlannedSubtask) => plan.delivery : effectsOf(subtask.workspace);
+  const head = board.subtasks.get(subtask.plan.family?.head ?? '');
+  // A head that was skipped passes nothing on, though its dependants still get its members' data.
+  const changed = head?.progress.left_out === 'skipped' ? [subtask.id, head.subtask.id] : [subtask.id];
   const branchesFor = hasMoved ? startingBranches(board) : undefined;
   for (const other of board.subtasks.values()) {
     const { plan } = other.subtask;
     // A branch is also handed on through subtasks that have none.
     const hasBranch = plan.repo && branchesFor?.(plan.repo.after).includes(subtask.plan.repo?.branch ?? '');
-    if (!hasBranch && !awaitedBy(plan).includes(subtask.id)) continue;
-    other.refresh();
-    if (!hasUsedInput(other)) continue;
-    // What a head had of this member is gone by now, unless it was noted when the member was reopened.
-    const had = plan.id === subtask.plan.family?.head ? { data: '' } : resultOf(other.subtask, board);
-    await reopenHead(other, board, is_requested);
-    await outdate(other, board, { ...had, is_requested }, !plan.rule && hasEffects(other.subtask));
+    if (hasBranch || awaitedBy(plan).some((id) => changed.includes(id)))
+      await outdateUser(other, board, { is_requested: builtOn.is_requested, isOwnHead: other === head });
   }
+}
+
+/** For the subtasks that name one of these members. A member that was matched with one is its own head's affair. */
+export async function outdateForWithdrawal(ids: Set<string>, board: Board, is_requested?: boolean): Promise<void> {
+  for (const other of board.subtasks.values()) {
+    const { family, depends_on } = other.subtask.plan;
+    const named = board.subtasks.get(family?.head ?? '')?.subtask.plan.rule?.template.depends_on ?? depends_on;
+    if (named.some((id) => ids.has(id))) await outdateUser(other, board, { is_requested });
+  }
+}
+
+async function outdateUser(
+  user: Tracked,
+  board: Board,
+  { is_requested, isOwnHead }: { is_requested?: boolean; isOwnHead?: boolean },
+): Promise<void> {
+  user.refresh();
+  if (!hasUsedInput(user)) return;
+  const { subtask } = user;
+  // What a head had of its member is gone by now, unless it was noted when the member was reopened.
+  const built_on = { ...(isOwnHead ? { data: '' } : resultOf(subtask, board)), is_requested };
+  await reopenHead(user, board, is_requested);
+  if (subtask.plan.rule) return outdate(user, board, { built_on, regrows: !isOwnHead || undefined });
+  const hasEffects = is_requested ? subtask.plan.delivery : effectsOf(subtask.workspace)(subtask);
+  await outdate(user, board, { built_on, asks: hasEffects || undefined });
 }
 
 /** Before a member's data changes, so that its family's dependants wait for it. */
 export async function reopenHead({ subtask }: Tracked, board: Board, is_requested?: boolean): Promise<void> {
   const head = board.subtasks.get(subtask.plan.family?.head ?? '');
-  if (head?.progress.state === 'done') await outdate(head, board, { ...resultOf(head.subtask, board), is_requested });
+  if (head?.progress.state === 'done')
+    await outdate(head, board, { built_on: { ...resultOf(head.subtask, board), is_requested } });
 }
 
 /** The copies that its redos have left, once none is open. */
@@ -68,8 +91,8 @@ function hasUsedInput({ subtask, progress, flaw }: Tracked): boolean {
   return (progress.hop > 0 || progress.state === 'done' || progress.redo !== undefined) && !isOutdated;
 }
 
-async function outdate(tracked: Tracked, board: Board, built_on: BuiltOn, asks = false): Promise<void> {
-  tracked.record({ type: 'outdated', built_on, asks: asks || undefined });
+async function outdate(tracked: Tracked, board: Board, why: Omit<Outdated, 'type'>): Promise<void> {
+  tracked.record({ type: 'outdated', ...why });
   await tracked.show();
   board.announce?.(tracked);
 }

@@ -112,10 +112,10 @@ export class Supervisor {
     const { watch, options } = this;
     const subtasks = [...watch.subtasks.values()];
     for (const tracked of subtasks.slice(this.known)) {
-      const { id, plan } = tracked.subtask;
+      const { id } = tracked.subtask;
       if (id !== (options.only ?? id)) continue;
       this.entries.set(id, { tracked });
-      this.agenda.add(asScheduled(plan));
+      this.agenda.add(asScheduled(tracked));
     }
     this.known = subtasks.length;
     options.launcher.serve?.(subtasks, () => {
@@ -128,6 +128,7 @@ export class Supervisor {
     const entry = this.entries.get(id);
     if (!entry) return;
     const { progress, claim, flaw } = entry.tracked;
+    if (progress.regrows) this.agenda.relink(id, asScheduled(entry.tracked).depends_on);
     if (progress.cause === 'outage') this.stoppedByOutage.add(id);
     else this.stoppedByOutage.delete(id);
     entry.claimedAt = claim && (entry.claimedAt ?? now);
@@ -191,7 +192,7 @@ export class Supervisor {
     const { grow } = await import('./growth/grow.js');
     await grow(head, { ...options, watch, signal: this.checks.signal });
     watch.reload();
-    this.agenda.relink(head.subtask.id, awaitedBy(head.subtask.plan));
+    this.agenda.relink(head.subtask.id, asScheduled(head).depends_on);
   }
 
   private async start(entry: Supervised): Promise<void> {
@@ -221,8 +222,8 @@ export class Supervisor {
   }
 }
 
-function asScheduled(plan: Planned): Planned {
-  return plan.rule ? { ...plan, depends_on: awaitedBy(plan) } : plan;
+function asScheduled({ subtask: { plan }, progress }: TrackedSubtask<PlannedSubtask>): Planned {
+  return plan.rule && !progress.regrows ? { ...plan, depends_on: awaitedBy(plan) } : plan;
 }
 
 /** `decide` compares times with the journal's, so each is given as the wall clock would now read it. */
@@ -235,7 +236,7 @@ function factsOf(entry: Supervised, launcher: Launcher, clocks: Clocks): Subtask
   const onWall = (steady: number | undefined) => steady && steady + clocks.wall - clocks.steady;
   const wakeAt = onWall(endOfWait(entry, clocks));
   return {
-    plan: asScheduled(subtask.plan),
+    plan: asScheduled(entry.tracked),
     progress: wakeAt === undefined ? progress : { ...progress, wakeAt },
     isLive,
     isBusy: entry.work !== undefined,

@@ -2,6 +2,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { readData } from '../../src/board/data-file.js';
 import { readProject, updateProject } from '../../src/board/project.js';
 import { board, counts, runCommandsWith, states } from '../support/board.js';
 import { cliHere } from '../support/command-line.js';
@@ -52,7 +53,8 @@ describe('for_each from', () => {
   });
 
   test('ends normally when nothing is found', async () => {
-    const box = board([finder('list'), each(), { name: 'after', depends_on: ['audit'], command: echo('after') }]);
+    const after = { name: 'after', depends_on: ['audit'], command: echo('after') };
+    const box = board([finder('list'), each(), after, harvest({ depends_on: ['audit'] })]);
     expect(await box.run()).toMatchObject({ code: 0, json: { complete: true } });
     expect(box.events()).toEqual(['after']);
   });
@@ -74,7 +76,7 @@ describe('for_each from', () => {
     const box = board([finder('list', 'a', 'b', 'c', 'd', 'e'), each({ max: 2 })]);
     const asked = await box.run();
     expect([asked.code, asked.json.complete, box.events()]).toEqual([3, false, ['a', 'b']]);
-    expect(problemOf(asked, 'audit')).toContain('3 more were found than the 2 that you approved: c, d, e.');
+    expect(problemOf(asked, 'audit')).toContain('3 more were found than you approved: c, d, e.');
     expect((await box.tasks('answer', 'audit', 'perhaps')).code).toBe(2);
     await box.tasks('answer', 'audit', '1');
     expect(problemOf(await box.run(), 'audit')).toContain(': d, e.');
@@ -135,6 +137,71 @@ describe('for_each from', () => {
   });
 });
 
+describe('when what was found changes', () => {
+  const list = { name: 'list', command: shell('data "$(cat found)"; tag done') };
+  const gated = [...shell('[ -e "stuck-$1" ] && tag blocked && exit; data "- did $1$(cat v)"; tag done'), 'sh'];
+  const audit = (word = '{{ x }}') => each({}, { command: [...gated, word] });
+  const reader = (name, dependency, rest) => ({
+    ...harvest({ input: 'did (.+)', ...rest }),
+    name,
+    depends_on: [dependency],
+  });
+  const itemsOf = (box, name) =>
+    [...readData(box.fileOf(name, '数据'))].flatMap(({ text }) => text.match(/^- .*/gm) ?? []);
+  const refind = async (box, found) => {
+    box.write('found', found);
+    await box.tasks('redo', 'list', 'again');
+    return box.tasks('spawn');
+  };
+
+  test('a member that was matched with a withdrawn one is made anew', async () => {
+    const review = reader('review', 'audit', { for_each: { x: { from: 'list' } } });
+    const box = board([list, audit('{{ x.note }}'), review], { files: { found: '- a: old', v: '' } });
+    await box.run();
+    await refind(box, '- a: new');
+    const result = await box.run();
+    expect([result.code, counts(result).old, counts(result).new]).toEqual([0, undefined, 1]);
+  });
+
+  test('a stuck member whose finding has gone holds nothing up', async () => {
+    const box = board([list, audit(), reader('sum', 'audit')], { files: { found: '- a\n- b', v: '', 'stuck-b': '' } });
+    await box.run();
+    expect((await refind(box, '- a\n- c')).code).toBe(0);
+    expect(itemsOf(box, 'sum')).toEqual(['- a', '- c']);
+  });
+
+  test('a subtask that names a withdrawn member loses its data', async () => {
+    const box = board([list, audit()], { files: { found: '- a\n- b', v: '' } });
+    await box.run();
+    box.write('more.yaml', JSON.stringify({ subtasks: [{ goal: 'g', ...reader('sum', 'audit-b') }] }));
+    await box.tasks('add', '--file', 'more.yaml', '--yes');
+    await box.tasks('spawn');
+    expect(itemsOf(box, 'sum')).toEqual(['- b']);
+    expect((await refind(box, '- a')).code).toBe(0);
+    expect(itemsOf(box, 'sum')).toEqual([]);
+  });
+
+  test("a skipped head passes on its members' changes", async () => {
+    const box = board([list, audit(), reader('sum', 'audit')], { files: { found: '- a\n- b', v: '', 'stuck-b': '' } });
+    await box.run();
+    await box.tasks('skip', 'audit');
+    await box.tasks('spawn');
+    box.write('v', '2');
+    await box.tasks('redo', 'audit-a', 'again');
+    await box.tasks('spawn');
+    expect(itemsOf(box, 'sum')).toEqual(['- a2']);
+  });
+
+  test('a head that is skipped halfway passes on what has changed so far', async () => {
+    const box = board([list, audit(), reader('sum', 'audit')], { files: { found: '- a', v: '', 'stuck-c': '' } });
+    await box.run();
+    await refind(box, '- b\n- c');
+    await box.tasks('skip', 'audit');
+    await box.tasks('spawn');
+    expect(itemsOf(box, 'sum')).toEqual(['- b']);
+  });
+});
+
 describe('a finding is text', () => {
   test('as an argument, and is never a template or an option', async () => {
     const box = board([finder('list', '{{ 7*7 }}', '$(touch hit)', '--version', 'a; b'), each()]);
@@ -151,6 +218,28 @@ describe('a finding is text', () => {
     await box.tasks('answer', 'audit', 'yes');
     await box.run();
     expect(box.events()).toEqual(['left-pad']);
+  });
+
+  test.each([
+    [['bash', '-o', 'pipefail', '-cx', 'echo {{ x }}'], 'a; b', 'part of a script'],
+    [['timeout', '5', 'sh', '-c', '-x', 'echo {{ x }}'], 'a; b', 'part of a script'],
+    [['node', "--eval=console.log('{{ x }}')"], "a');('", 'part of a script'],
+    [['cat', 'docs/{{ x }}'], '.env', 'is a hidden file'],
+    [['cat', '--file=docs/{{ x }}'], 'link/new', 'leads outside'],
+    [['cat', '{{ x | lower }}'], '/ETC/hosts', 'leads outside'],
+    [['echo', 'http://{{ x }}/status'], '127.0.0.1', 'is a private address'],
+  ])('in %j, which does not run with %s', async (command, found, objection) => {
+    const box = board([finder('list', found), each({}, { command })], { files: { 'docs/.env': '' } });
+    symlinkSync(box.path('..'), box.path('docs/link'));
+    expect(problemOf(await box.run(), 'audit')).toContain(objection);
+  });
+
+  test("that may not name another subtask's file", async () => {
+    const write = { name: 'write', for_each: { x: { from: 'list' } }, skill: 'translate', sources: ['n.md'] };
+    const { env } = await modelServer([]);
+    const options = { env, files: { 'n.md': 'Hello' }, plan: { output: 'out/report.md' } };
+    const box = board([finder('list', 'report'), { ...write, write_to: 'out/{{ x }}.md' }], options);
+    expect(problemOf(await box.run(), 'write')).toContain('would be written twice');
   });
 
   test('and a yes to more members allows no path outside', async () => {
@@ -183,6 +272,9 @@ describe('a finding is text', () => {
     [{ command: ['{{ x }}'] }, /choose a program/],
     [{ command: ['node', '{{ x }}'] }, /choose a program/],
     [{ command: ['sh', '-c', '{{ x }}'] }, /choose a program/],
+    [{ command: ['timeout', '-k', '1', '5s', '{{ x }}'] }, /choose a program/],
+    [{ command: ['env', 'A=1', 'node', '-r', 'setup', '{{ x }}'] }, /choose a program/],
+    [{ command: ['node', '--eval={{ x }}'] }, /choose a program/],
     [{ command: ['true', '--{{ x }}'] }, /choose a program/],
     [{ command: undefined, skill: '{{ x }}' }, /skill: cannot depend on what is found/],
     [{ model: '{{ x }}' }, /model: cannot depend/],
@@ -244,8 +336,15 @@ describe('repeat', () => {
   test('runs until a round finds nothing new', async () => {
     const command = shell('log round; data "- a"; [ $(wc -l < events) -gt 1 ] && data "- b"; tag done');
     const box = board([{ name: 'look', command, repeat: { until: 'Nothing new', max: 9 } }]);
-    expect((await box.run()).code).toBe(0);
-    expect(box.events()).toHaveLength(3);
+    const result = await box.run();
+    expect([result.code, box.events().length, counts(result)]).toEqual([0, 3, { a: 1, b: 1 }]);
+  });
+
+  test('tells a later round of extract what has been found', async () => {
+    const model = await modelServer(['- Uji: tea', 'NONE']);
+    const look = { name: 'look', skill: 'extract', sources: ['n.md'], repeat: { until: 'nothing_new', max: 3 } };
+    await board([look], { env: model.env, files: { 'n.md': 'Uji has tea.' } }).run();
+    expect(model.requests[1].text).toMatch(/- Uji: tea.*Round 2 of at most 3/s);
   });
 
   test.each([

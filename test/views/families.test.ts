@@ -135,7 +135,7 @@ test("a family's records are one table, for the output, a query and a dependant"
   const asked = await box.run();
   expect(asked.json.report).toMatch(/To answer \(yes, no or a number\)/);
   expect(asked.json.report).not.toContain('kept in');
-  await answer(box.workspace, 'audit-{{ pkg }}', 'no');
+  await answer(box.workspace, 'audit', 'no');
   const { json } = await box.run();
   expect(json.report).toContain('audit: 1 of the findings was left out, as you chose: c.');
   expect(Object.keys(json.tables)).toEqual(['audit']);

@@ -1,9 +1,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { findProject } from '../../board/lookup.js';
+import { subtasksOf } from '../../board/project.js';
 import { awaitsYes } from '../../board/proposal.js';
 import { earlierDataFile } from '../../board/subtask.js';
-import type { TrackedSubtask } from '../../board/tracked-subtask.js';
+import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { Worktree } from '../../repo/worktree.js';
 import { stopHop } from '../../supervisor/hops.js';
+import { outdateDependants } from '../../supervisor/outdate.js';
 import { replaceFile } from '../../system/durable.js';
 import { membersOf, openMembersOf } from './families.js';
 
@@ -22,7 +25,17 @@ export async function giveUp(tracked: TrackedSubtask, how: 'closed' | 'skipped')
   if (!(hasHead && isOnlyRedo)) await end([tracked], how);
   const isOpen = (member: TrackedSubtask): boolean => member.progress.state !== 'done' && !member.progress.left_out;
   await end(membersOf(tracked).filter(isOpen), how);
+  if (tracked.progress.left_out && tracked.progress.builtOn) await passOnChange(tracked);
   return isOnlyRedo;
+}
+
+/** It was being made again, so its dependants may hold a result that it no longer has. */
+async function passOnChange({ subtask: { workspace, project, id } }: TrackedSubtask): Promise<void> {
+  if (!project) return;
+  const all = subtasksOf(workspace, findProject(workspace, project));
+  const subtasks = new Map(all.map((one) => [one.id, new TrackedSubtask(one)]));
+  const skipped = subtasks.get(id);
+  if (skipped) await outdateDependants(skipped, { subtasks });
 }
 
 /** All are closed before any hop is stopped, or the next would start in its place. */

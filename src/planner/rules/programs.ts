@@ -4,11 +4,15 @@ import { hasTags, type Texts } from './templates.js';
 
 // A finding may be a program's argument. It may not be the program, its script or one of its options.
 
-const INTERPRETER =
-  /^(node|python[\d.]*|(ba|da|z|k|fi)?sh|ruby|perl|php|deno|bun|tsx|npx|pwsh|env|sudo|xargs|nice|nohup|exec)$/;
+const INTERPRETER = /^(node|python[\d.]*|(ba|da|z|k|fi)?sh|ruby|perl|php|deno|bun|tsx|pwsh)$/;
+/** They run the program that follows their own options. */
+const WRAPPER = /^(env|sudo|xargs|nice|nohup|exec|timeout|time|stdbuf|setsid|npx)$/;
 /** Their arguments are a language of their own. */
 const READS_CODE = /^(ssh|[gmn]?awk|sed|eval|watch|sqlite3|psql|mysql)$/;
-const BEFORE_CODE = /^(-[a-z]*[ce]|--(eval|command|print))$/i;
+const BEFORE_CODE = /^(-[a-z]*[ce]|-[a-z]*c[euxvl]+|-p|--(eval|command|print))$/i;
+const HOLDS_CODE = /^--(eval|command|print)=/;
+const INTERPRETER_SETTING = /^([-+][a-z]*o|-[OrWX]|--(require|import|loader))$/;
+const WRAPPER_SETTING = /^(-[CIgknpsu]|--(user|signal|package))$/;
 const PLAIN = /^[\p{L}\p{N}_.@/+:,=-]*$/u;
 
 export const commandsOf = ({ command, acceptance }: Texts): string[][] => [
@@ -16,24 +20,35 @@ export const commandsOf = ({ command, acceptance }: Texts): string[][] => [
   ...commandsIn(acceptance),
 ];
 
-function isCode(argv: string[], index: number): boolean {
-  const programs = argv.slice(0, index).map((word) => basename(word));
-  const flag = argv[index - 1] ?? '';
-  const isInterpreted = programs.some((program) => INTERPRETER.test(program));
-  return (
-    programs.some((program) => READS_CODE.test(program)) || (isInterpreted && (BEFORE_CODE.test(flag) || flag === '-p'))
+/** The last word that says what runs: the program, or an interpreter's script. */
+function scriptIndex(argv: string[], start = 0): number {
+  const program = basename(argv[start] ?? '');
+  const isWrapper = WRAPPER.test(program);
+  if (!isWrapper && !INTERPRETER.test(program)) return start;
+  const [own, setting] = isWrapper
+    ? [/^(-|\w+=|[\d.]+[smhd]?$)/, WRAPPER_SETTING]
+    : [/^([-+]|(run|eval)$)/, INTERPRETER_SETTING];
+  const next = argv.findIndex(
+    (word, at) => at > start && (HOLDS_CODE.test(word) || !(own.test(word) || setting.test(argv[at - 1] ?? ''))),
   );
+  if (next < 0) return argv.length;
+  return isWrapper ? scriptIndex(argv, next) : next;
+}
+
+export function isCode(argv: string[], index: number): boolean {
+  const before = argv.slice(0, index);
+  const isAfter = (program: RegExp): boolean => before.some((word) => program.test(basename(word)));
+  const flags = index === scriptIndex(argv) ? before : before.slice(-1);
+  const isInline = HOLDS_CODE.test(argv[index] ?? '') || flags.some((flag) => BEFORE_CODE.test(flag));
+  return isAfter(READS_CODE) || (isInline && (isAfter(INTERPRETER) || isAfter(/^npx$/)));
 }
 
 /** For a template, when the plan is made. */
 export function commandProblem(argv: string[]): string | undefined {
-  const script = INTERPRETER.test(basename(argv[0] ?? ''))
-    ? argv.findIndex((word, index) => index > 0 && !word.startsWith('-'))
-    : 0;
+  const script = scriptIndex(argv);
   const chosen = argv.find(
     (word, index) =>
-      (index === 0 && hasTags(word)) ||
-      (index === script && (isCode(argv, index) ? /^\s*\{[{%]/.test(word) : hasTags(word))) ||
+      (index <= script && (isCode(argv, index) ? /^\s*\{[{%]/.test(word.replace(HOLDS_CODE, '')) : hasTags(word))) ||
       /^--?\{[{%]/.test(word),
   );
   return (

@@ -60,15 +60,18 @@ function commonInputs({ skill, settings }: HopKit, assignment: Assignment): Inpu
   if (skill.kind === 'standard') return { input: briefForAgent(assignment, tokens), inputs: {} };
   const input = task.input ?? task.goal;
   const besides = background(assignment, tokens);
+  // With no sources, the dependencies' data is the source text.
+  const told = task.sources.length > 0 ? besides : background(assignment, 0, tokens);
+  const feedback = [changesByHand(assignment, tokens), brief.progress.feedback].filter(Boolean).join('\n\n');
   const inputs = {
     goal: task.goal,
     format: task.format ?? '',
-    feedback: [changesByHand(assignment, tokens), brief.progress.feedback].filter(Boolean).join('\n\n'),
+    // A later round must know what the earlier ones found, and why that was not enough.
+    feedback: (task.round?.number ?? 1) > 1 ? told : feedback,
     cwd: task.cwd,
     session_id: task.session_key,
     user_message: [input, besides].filter(Boolean).join('\n\n'),
-    // With no sources, the dependencies' data is the source text.
-    background: task.sources.length > 0 ? besides : background(assignment, 0, tokens),
+    background: told,
     dependencies: Object.fromEntries(
       dependencies.map(({ name, dataFile }) => [name, dataText(dataFile, MAX_DEPENDENCY_CHARACTERS)]),
     ),

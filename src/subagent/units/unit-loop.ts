@@ -79,7 +79,8 @@ export class UnitLoop {
     const { dependencies } = assignment;
     if (ledger.isFinished(WHOLE_TASK)) return;
     const whole = { key: WHOLE_TASK, recipe: this.recipeFor(), target: assignment.task.target };
-    if (skill.kind === 'standard' || dependencies.length === 0) {
+    // A family may have no members, and then its data is empty.
+    if (skill.kind === 'standard' || assignment.task.depends_on.length === 0) {
       if (!this.reuse(whole)) await this.parts.runPiece({ whole, from: 0, to: 0 });
       return;
     }

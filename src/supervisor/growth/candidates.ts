@@ -1,6 +1,6 @@
 import type { Planned, PlannedSubtask, Rule } from '../../board/subtask.js';
 import { combinations } from '../../planner/for-each.js';
-import { commandsOf, unsafeIn } from '../../planner/rules/programs.js';
+import { commandsOf, isCode, unsafeIn } from '../../planner/rules/programs.js';
 import { fillTexts, hasTags, type Texts, variablesOf } from '../../planner/rules/templates.js';
 import { baseOf, filesIfAny, fullLocationIn } from '../../planner/sources.js';
 import { type FoundSource, withTargets } from '../../planner/write-to.js';
@@ -13,6 +13,7 @@ import type { Places } from './places.js';
 
 const LONGEST_VALUE = 10_000;
 const LONGEST_LABEL = 200;
+const OPTION = /^-*[\w-]+=/;
 
 type Objection = ReturnType<Candidate['objection']>;
 
@@ -89,14 +90,12 @@ function member(variables: Record<string, string>, { rule, places, skillRunsProg
     const made = filled[index] ?? [];
     const unsafe = unsafeIn(argv, made, values);
     if (unsafe) return refused(unsafe);
-    for (const word of made.filter((_, at) => hasTags(argv[at] ?? ''))) {
-      const inWord = values.filter((value) => value && word.includes(value));
-      // The word is a path if the template made it one, and a value may be one by itself.
-      reasons.push(
-        ...[...inWord, ...(inWord.some((value) => value.includes('..')) ? [word] : [])].map((text) =>
-          places.objectionTo(text),
-        ),
-      );
+    for (const [at, word] of argv.entries()) {
+      if (!hasTags(word)) continue;
+      const argument = made[at] ?? '';
+      // The argument is a path if the template made it one, and a value may be one by itself.
+      if (!isCode(argv, at)) reasons.push(places.objectionTo(argument.replace(OPTION, ''), word.replace(OPTION, '')));
+      for (const value of values) if (value && argument.includes(value)) reasons.push(places.objectionTo(value));
     }
   }
   if (rule.template.write_to && values.some((value) => /(^|\/)\.[^./]/.test(value)))

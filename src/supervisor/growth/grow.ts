@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { effectsOf } from '../../board/edited-sources.js';
 import { type Cause, journalOf, type Verdict } from '../../board/events.js';
-import { type Holder, withMembers } from '../../board/links.js';
+import { type Holder, isMet, withMembers } from '../../board/links.js';
 import { updateProject } from '../../board/project.js';
 import type { Criterion, Planned, PlannedSubtask } from '../../board/subtask.js';
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
@@ -13,14 +13,16 @@ import { Fault, InputError } from '../../system/errors.js';
 import type { Settings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { checkCriteria } from '../acceptance.js';
-import { startingBranches } from '../inputs.js';
-import { outdateDependants } from '../outdate.js';
+import { stopHop } from '../hops.js';
+import { standingPlans, startingBranches } from '../inputs.js';
+import { outdateDependants, outdateForWithdrawal } from '../outdate.js';
 import type { ProjectWatch } from '../project-watch.js';
 import { withMergedWork } from './branches.js';
 import { candidatesOf, type Found } from './candidates.js';
 import { findingsIn } from './findings.js';
+import { Matcher } from './matching.js';
 import { type Addition, type Head, MemberMaker } from './members.js';
-import { type Growth, type Held, type Member, nextGrowth } from './next-growth.js';
+import { type Growth, type Held, type Member, nextGrowth, stillCalledFor } from './next-growth.js';
 import { Places } from './places.js';
 
 const NAMES_SHOWN = 20;
@@ -44,7 +46,7 @@ class Undecided extends Fault {
   }
 }
 
-/** One step for the head of a family whose members, if it has any, have all ended: it adds more, asks, or is done. */
+/** One step for the head of a family, when its input has changed or its members have ended: it adds more, asks, or is done. */
 export async function grow(head: Tracked, options: GrowOptions): Promise<void> {
   const { revision } = head.progress;
   const verdict = await new Grower(head, options).step().catch((error: unknown): Outcome => {
@@ -89,18 +91,28 @@ class Grower {
     const { head, plan, options } = this;
     const { workspace } = head.subtask;
     const { rule } = plan;
-    const finders = withMembers(rule.from, (id) => options.watch.subtasks.get(id)?.subtask.plan);
+    const finders = withMembers(rule.from, standingPlans(options.watch));
+    const matcher = new Matcher((id) => options.watch.subtasks.get(id)?.subtask.plan);
+    const members = this.members
+      .map(({ subtask }) => subtask.plan)
+      .filter((one) => matcher.isCurrent(one, rule.template));
     // A subtask in a worktree names files from there.
     const inRepo = rule.variable ? undefined : finders[0]?.repo;
     const places = new Places(rule, workspace, inRepo && join(inRepo.root, inRepo.folder));
     const skillRunsPrograms =
       Boolean(rule.template.skill) && effectsOf(workspace)({ ...head.subtask, plan: rule.template });
+    const candidates = (check?: Member): Found[] =>
+      candidatesOf(this.subtasksOf(check ? [check] : finders), { rule, places, skillRunsPrograms });
+    if (this.members.some(({ progress }) => !isMet(progress))) {
+      // A member that is stuck on something that is no longer found must not hold up the rest.
+      await this.withdrawAllBut(rule.from.length > 0 ? stillCalledFor(members, candidates()) : members);
+      return { state: 'waiting' };
+    }
     const growth = await nextGrowth<Found>({
       rule,
-      members: this.members.map(({ subtask }) => subtask.plan),
+      members,
       decided: head.progress.growth?.decided ?? new Map(),
-      candidates: (check) =>
-        candidatesOf(this.subtasksOf(check ? [check] : finders), { rule, places, skillRunsPrograms }),
+      candidates,
       identitiesIn: (member) =>
         Array.from(findingsIn(this.subtasksOf([member]), { isSource: false }), ({ identity }) => identity),
       unmet: (criteria, judged) => this.unmet(criteria, judged.length > 0 ? judged : finders),
@@ -207,10 +219,13 @@ class Grower {
     const ids = new Set(kept.map(({ id }) => id));
     for (const member of this.members.filter(({ subtask }) => !ids.has(subtask.id))) {
       member.record({ type: 'closed', left_out: 'withdrawn', reason: 'What it was made for is no longer found.' });
+      await stopHop(member, 'person');
       await member.show();
       this.options.watch.announce(member);
     }
-    if (ids.size === this.plan.members?.length) return;
+    const gone = new Set(this.plan.members?.filter((id) => !ids.has(id)));
+    if (gone.size === 0) return;
+    await outdateForWithdrawal(gone, this.options.watch, this.head.progress.builtOn?.is_requested);
     await updateProject(workspace, project, ({ subtasks }) => {
       for (const plan of subtasks) if (plan.id === headId) plan.members = [...ids];
     });

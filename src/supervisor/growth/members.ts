@@ -1,3 +1,4 @@
+import { withoutWithdrawn } from '../../board/links.js';
 import { type Project, readProjects } from '../../board/project.js';
 import { filesOf, type Planned, type Rule } from '../../board/subtask.js';
 import { type Names, namer } from '../../planner/names.js';
@@ -8,7 +9,8 @@ import { Fault } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
 import { clip, oneLine, tidyNames } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
-import { type Filling, type Found, fixedSources } from './candidates.js';
+import { type Found, fixedSources } from './candidates.js';
+import { Matcher } from './matching.js';
 import type { Growth, Member } from './next-growth.js';
 
 const LONGEST_NAME = 80;
@@ -22,7 +24,7 @@ export class MemberMaker {
   private readonly freeName: ReturnType<typeof namer>;
   private readonly repo: PlanRepo | undefined;
   private readonly targets = new Set<string>();
-  private readonly matches = new Map<string, Map<string, string[]>>();
+  private readonly matcher = new Matcher((id) => this.byId.get(id));
   private earlier: Map<string, Planned[]> | undefined;
 
   constructor(
@@ -42,6 +44,7 @@ export class MemberMaker {
     const last = kept.filter(({ family }) => family?.round === round - 1 && !family.is_check);
     if (addition.kind === 'check') return [this.checkAgain(round, last, told)];
     const fixed = fixedSources(rule);
+    this.noteTargets(round);
     if (addition.kind !== 'members') {
       // To find only what is new, it must know all that has been found.
       const before = rule.repeat?.until === 'nothing_new' ? kept : last;
@@ -69,10 +72,23 @@ export class MemberMaker {
     return found.map(({ key, label, filling }) => {
       const { texts, sources } = filling();
       const named = hasTags(rule.template.name) ? texts.name : `${rule.template.name}-${label.replaceAll(', ', '-')}`;
-      const depends_on = rule.template.depends_on.map(ofRound).flatMap((id) => this.matching(id, texts));
+      const depends_on = rule.template.depends_on
+        .map(ofRound)
+        .flatMap((id) => this.matcher.matching(id, texts.variables));
       const own = { ...texts, name: clip(oneLine(named || label), LONGEST_NAME) + suffix, depends_on, round: told };
       return this.member(own, [...fixed, ...sources], { round, key });
     });
+  }
+
+  /** The files that are spoken for. Only a later round, or a subtask with more found sources, writes its family's again. */
+  private noteTargets(round: number): void {
+    const { id, rule } = this.head;
+    const { output, subtasks } = this.on.project;
+    this.targets.add(output.toLowerCase());
+    for (const { plan } of withoutWithdrawn(subtasks.map((one) => ({ id: one.id, plan: one })))) {
+      if (plan.family?.head === id && (plan.family.round !== round || !rule.variable)) continue;
+      for (const { target } of [plan, ...plan.sources]) if (target) this.targets.add(target.toLowerCase());
+    }
   }
 
   private member(
@@ -96,7 +112,7 @@ export class MemberMaker {
     );
     for (const { target } of [subtask, ...sources])
       if (target && this.targets.size === this.targets.add(target.toLowerCase()).size)
-        refuse(`two units would both go to ${target}. Put what tells them apart in the path.`);
+        refuse(`${target} would be written twice. Put what tells the units apart in the path.`);
     const task: Planned = {
       ...filled,
       ...on.names(name),
@@ -135,22 +151,6 @@ export class MemberMaker {
   private placed(id: string, repo: PlanRepo): NonNullable<Planned['repo']> {
     const { workspace, project, branches } = this.on;
     return placementOf(id, repo, branches, placeOfProject(workspace, project.repo as NonNullable<Project['repo']>));
-  }
-
-  /** A dependency on another family is on those of its members that agree with this one in the variables that both have. */
-  private matching(id: string, { variables = {} }: Filling['texts']): string[] {
-    const { rule, members = [] } = this.byId.get(id) ?? {};
-    const theirs = rule?.variable ? [rule.variable, ...Object.keys(rule.lists ?? {})] : [];
-    const shared = theirs.filter((name) => Object.hasOwn(variables, name));
-    if (shared.length === 0) return [id];
-    const keyOf = (values: Planned['variables']): string => JSON.stringify(shared.map((name) => values?.[name]));
-    const index = this.matches.get(id) ?? new Map<string, string[]>();
-    for (const member of this.matches.has(id) ? [] : members) {
-      const key = keyOf(this.byId.get(member)?.variables);
-      if (!index.get(key)?.push(member)) index.set(key, [member]);
-    }
-    this.matches.set(id, index);
-    return index.get(keyOf(variables)) ?? [];
   }
 
   /** The subtasks of this name in earlier runs and, for found sources, those that this one takes the place of. */

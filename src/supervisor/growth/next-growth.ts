@@ -121,13 +121,20 @@ function stillFound({ length }: unknown[], until: unknown): string | undefined {
   return `The last round found ${length}${until === 'nothing_new' ? ' new' : ''} ${length === 1 ? 'thing' : 'things'}.`;
 }
 
+const keysOf = (member: Member): string[] => member.family?.key.split(',') ?? [];
+
+/** Without the members of the first round whose findings have gone. Those of later rounds have their own checks. */
+export function stillCalledFor(members: Member[], found: Candidate[]): Member[] {
+  const keys = new Set(found.map(({ key }) => key));
+  return members.filter((member) => member.family?.round !== 1 || keysOf(member).every((key) => keys.has(key)));
+}
+
 /** A member stands for as long as all that it was made for is still found. */
 function sortOut<Found extends Candidate>(
   wanted: Found[],
   members: Member[],
   { rule, decided }: Family<Found>,
 ): { standing: Member[]; missing: Found[]; held: Held[] } {
-  const keysOf = (member: Member): string[] => member.family?.key.split(',') ?? [];
   const keys = new Set(wanted.map(({ key }) => key));
   const standing = members.filter((member) => keysOf(member).every((key) => keys.has(key)));
   const made = new Set(standing.flatMap(keysOf));

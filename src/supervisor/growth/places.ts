@@ -38,11 +38,9 @@ export class Places {
 
   /** A source whose template says where it may be: below what stands before the first tag. */
   filled(source: Source, variables: Record<string, string>): Located {
-    const [start = ''] = source.location.split(/\{[{%]/, 1);
     const location = renderTemplate(source.location, variables);
-    const fence = start.slice(0, start.lastIndexOf('/') + 1);
-    if (isUrl(location))
-      return this.page({ ...source, location }, isUrl(fence) && URL.canParse(fence) ? new URL(fence) : undefined);
+    const fence = fenceOf(source.location);
+    if (isUrl(location)) return this.page({ ...source, location }, fence);
     const escaped = Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, escapePath(value)]));
     const isGlob = isDynamicPattern(source.location.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, 'x'));
     const base =
@@ -50,22 +48,26 @@ export class Places {
     return this.files({ ...source, location }, [base], isGlob ? renderTemplate(source.location, escaped) : undefined);
   }
 
-  /** For a program's argument, which may or may not be a path. */
-  objectionTo(argument: string): string | undefined {
-    if (isUrl(argument)) return this.page({ location: argument }).objection;
+  /** For a program's argument, which may or may not be a path. The template that made it may say where it starts. */
+  objectionTo(argument: string, template = ''): string | undefined {
+    const fence = fenceOf(template);
+    if (isUrl(argument)) return this.page({ location: argument }, fence).objection;
     if (/^file:/i.test(argument)) return 'is a file: address';
     const path = resolve(this.folder, expandHome(argument));
-    const mayLeave = isAbsolute(expandHome(argument)) || argument.split('/').includes('..') || existsSync(path);
-    return mayLeave ? this.objectionToPath(path, [this.folder]) : undefined;
+    const isPath = isAbsolute(expandHome(argument)) || argument.split('/').includes('..') || existsSync(path);
+    const mayLeave = isPath || !isWithin(realPath(this.folder), realPath(path));
+    return mayLeave
+      ? this.objectionToPath(path, [...new Set([this.folder, resolve(this.folder, expandHome(fence))])])
+      : undefined;
   }
 
-  private page(source: Source, fence?: URL): Located {
+  private page(source: Source, fence = ''): Located {
     const { location } = source;
     const url = URL.canParse(location) ? new URL(location) : undefined;
     const isBelow = (approved: URL): boolean =>
       url?.origin === approved.origin && url.pathname.startsWith(approved.pathname);
     const sources = [{ ...source, base: location }];
-    const approved = [...this.urls, ...(fence ? [fence] : [])];
+    const approved = [...this.urls, ...(isUrl(fence) && URL.canParse(fence) ? [new URL(fence)] : [])];
     if (!url || approved.some(isBelow)) return { sources };
     if (approved.length > 0) return { sources, objection: `is outside ${approved.join(' and ')}` };
     const host = url.hostname.replace(/^\[|\]$|\.$/g, '');
@@ -109,4 +111,10 @@ export class Places {
     const isOnBoard = isWithin(this.board, real) && holding.every((fence) => !isWithin(this.board, fence));
     return isOnBoard ? 'is in the workspace' : undefined;
   }
+}
+
+/** The folder or address that stands before a template's first tag. */
+function fenceOf(template: string): string {
+  const [start = ''] = template.split(/\{[{%]/, 1);
+  return start.slice(0, start.lastIndexOf('/') + 1);
 }
