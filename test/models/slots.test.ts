@@ -133,18 +133,20 @@ describe('a project with a process for each subtask', () => {
   });
 
   test.each([
-    ["a subtask's tokens", { a: 40 }, { subtask: { budget: { tokens: 100_000 } } }],
-    ["a subtask's cost", { a: 40 }, { subtask: { budget: { cost: 0.1 } } }],
-    ["the project's tokens", { a: 40, b: 40, c: 40 }, { plan: { budget: { tokens: 100_000 } } }],
-  ])('passes %s by at most one call', async (_name, sizes, options) => {
+    ["a subtask's tokens", { a: 40 }, { subtask: { budget: { tokens: 100_000 } } }, 8],
+    ["a subtask's cost", { a: 40 }, { subtask: { budget: { cost: 0.1 } } }, 8],
+    // A slot that another process holds counts as a call, even while that waits for room.
+    ["the project's tokens", { a: 40, b: 40, c: 40 }, { plan: { budget: { tokens: 100_000 } } }, 3],
+  ])('passes %s by at most one call', async (_name, sizes, options, atOnce) => {
     const model = await heldModel({ prompt_tokens: 100, completion_tokens: 3900 });
-    model.answerAll(40);
+    // Slow enough that calls overlap on a busy machine too.
+    model.answerAll(300);
     const settings = { prices: { scripted: { input: 1, output: 1 } } };
     const result = await fanningBoard(sizes, model, { ...options, settings }).run();
     expect(result.json.subtasks[0]).toMatchObject({ state: 'partial', cause: 'budget' });
     expect(model.requests.length).toBeGreaterThanOrEqual(25);
     expect(model.requests.length).toBeLessThanOrEqual(26);
-    expect(model.most).toBeGreaterThan(4);
+    expect(model.most).toBeGreaterThanOrEqual(atOnce);
   });
 
   test('a later hop sizes its first calls by those of the hops before it', async () => {

@@ -130,7 +130,7 @@ function overlapsIn(box, alive) {
   return (existsSync(journals) ? readdirSync(journals) : []).filter((file) => {
     const earlierHops = box.read(`${journals}/${file}`).split('"hop_start"').slice(1, -1);
     const pids = earlierHops
-      .filter((records) => !/"hop_end","hop":\d+}/.test(records))
+      .filter((records) => !/"hop_end"(?!.*"failure")/.test(records))
       .map((records) => Number(/"pid":(\d+)/.exec(records)?.[1]));
     return subagents.some((one) => pids.includes(one.pid) && send(one, 0));
   }).length;
