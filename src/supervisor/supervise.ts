@@ -1,4 +1,5 @@
-import { dirname } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { withMemberCounts } from '../board/families.js';
 import type { Project } from '../board/project.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
@@ -76,7 +77,9 @@ export async function supervise(
     let rounds = 0;
     for (; rounds < ROUNDS_FOR_EDITS && (await hasEdits()); rounds++) await run();
     if (rounds === ROUNDS_FOR_EDITS && !isStopping()) await acceptEdits([...watch.subtasks.values()], watch.project);
-    for (const folder of [workspace.tasks, workspace.projects, dirname(watch.project.output)]) removeLeftovers(folder);
+    const running = readdirSync(workspace.run).map((name) => join(workspace.run, name));
+    const { root, tasks, projects } = workspace;
+    for (const folder of [root, tasks, projects, ...running, dirname(watch.project.output)]) removeLeftovers(folder);
     Lease.removeLeftovers(workspace);
     removeSlots(workspace, project);
   }).finally(() => notifier?.finish(!isStopping()));

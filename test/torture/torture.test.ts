@@ -119,7 +119,9 @@ async function torture(quota, random, add) {
   add('subtasksDropped', result.json.subtasks.filter(({ state }) => state !== 'done').length);
   add('processesLeft', processesOf(box).length);
   const files = readdirSync(box.workspace.root, { recursive: true });
-  add('filesLeft', files.filter((file) => basename(file).endsWith('.tmp')).length);
+  const left = files.filter((file) => basename(file).endsWith('.tmp'));
+  if (left.length > 0) console.log(left);
+  add('filesLeft', left.length);
   for (const [name, amount] of Object.entries(calls())) add(name, amount);
 }
 
