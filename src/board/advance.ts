@@ -41,7 +41,8 @@ function isVoid(progress: Progress, event: SubtaskEvent): boolean {
   if (event.type === 'hop_start' || event.type === 'verdict')
     return (event.revision ?? progress.revision) < progress.revision;
   if (event.type === 'closed' && event.left_out === 'withdrawn') return false;
-  if (progress.left_out === 'withdrawn' && event.type !== 'model_call') return true;
+  // Nothing reopens it, but a hop that it was withdrawn in must still end.
+  if (progress.left_out === 'withdrawn' && event.type !== 'model_call' && !('hop' in event)) return true;
   if (event.type === 'redo') return progress.state !== 'done';
   if (event.type === 'redo_dropped') return !progress.redo;
   if (event.type === 'retried' || event.type === 'closed' || event.type === 'stopped') return progress.state === 'done';

@@ -8,6 +8,7 @@ import { board, counts, runCommandsWith, states } from '../support/board.js';
 import { cliHere } from '../support/command-line.js';
 import { modelServer } from '../support/model-server.js';
 import { shell } from '../support/project.js';
+import { until } from '../support/sandbox.js';
 
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 runCommandsWith(cliHere);
@@ -168,6 +169,23 @@ describe('when what was found changes', () => {
     await box.run();
     expect((await refind(box, '- a\n- c')).code).toBe(0);
     expect(itemsOf(box, 'sum')).toEqual(['- a', '- c']);
+  });
+
+  test('a running member whose finding has gone is stopped', async () => {
+    const command = [...shell('log "$1"; [ "$1" = b ] && sleep 600; tag done'), 'sh', '{{ x }}'];
+    const box = board([{ ...list, resources: [] }, each({}, { command, resources: [] })], {
+      files: { found: '- b', events: '' },
+    });
+    const running = box.start(['tasks', 'run', '--file', 'plan.yaml', '--yes']).ended;
+    await until(() => box.events().includes('b'));
+    box.write('found', '- c');
+    await box.tasks('redo', 'list', 'again');
+    expect((await running).code).toBe(0);
+    expect(states(await box.tasks('status', 'job'))).toMatchObject({
+      'audit-b': 'closed',
+      'audit-c': 'done',
+      audit: 'done',
+    });
   });
 
   test('a subtask that names a withdrawn member loses its data', async () => {
