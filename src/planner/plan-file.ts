@@ -93,12 +93,12 @@ const field = z
   )
   .meta({ orElse: { anyOf: [{ enum: [...FIELD_TYPES] }, { type: 'array' }, { type: 'null' }] } });
 
-const repo = z
-  .preprocess(
-    (value) => (typeof value === 'object' ? value : { path: value }),
-    fields({ path: text.optional(), base: text.optional(), setup: words.optional() }),
-  )
-  .meta({ orElse: { type: 'string' } });
+const repoFields = { path: text.optional(), base: text.optional(), setup: words.optional() };
+const orPath = <Fields>(schema: z.ZodType<Fields>) =>
+  z
+    .preprocess((value) => (typeof value === 'object' ? value : { path: value }), schema)
+    .meta({ orElse: { type: 'string' } });
+const repo = orPath(fields(repoFields));
 
 const count = z.int().min(1).max(MAX_SUBTASKS);
 /** What another subtask finds, and the bounds on it. */
@@ -195,7 +195,7 @@ const planFields = {
   goal: text,
   language: choice(LANGUAGES).optional(),
   output: text.optional(),
-  repo: repo.optional(),
+  repo: orPath(fields({ ...repoFields, merge: yesOrNo.optional() })).optional(),
   agent: text.optional(),
   agent_args: words.optional(),
   aggregate: choice(['rank', 'concat', 'none']).optional(),

@@ -24,6 +24,7 @@ export interface PlanRepos {
   /** Where the plan's own acceptance commands run. */
   whole: PlanRepo;
   subtasks: (PlanRepo | undefined)[];
+  merge?: boolean;
 }
 
 /** The plan's `repo` is the default for its subtasks. Undefined if no subtask works on a repository. */
@@ -60,7 +61,7 @@ export function findRepos(
       `repo: one plan has one repository and one base, and this has ${[...starts].join(' and ')}. Split it.`,
     );
   const first = subtasks.find(Boolean);
-  return first && { whole: shared ?? first, subtasks };
+  return first && { whole: shared ?? first, subtasks, merge: plan.repo?.merge };
 }
 
 /**
@@ -98,6 +99,7 @@ export function placeInRepo(workspace: Workspace, project: Project, repos: PlanR
     repo: {
       ...placementOf('merged', repos.whole, [], place),
       checks: commandsIn(project.acceptance).map((command) => inWorktree(command, repos.whole)),
+      merge: repos.merge,
     },
   };
 }

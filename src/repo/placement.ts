@@ -19,5 +19,9 @@ export const placementSchema = z.object({
 export type Placement = z.infer<typeof placementSchema>;
 
 /** The integration branch, with the plan's own acceptance commands, which only the merged code can meet. */
-export const integrationSchema = placementSchema.extend({ checks: z.array(z.array(z.string())) });
+export const integrationSchema = placementSchema.extend({
+  checks: z.array(z.array(z.string())),
+  /** The project ends on this branch, and a subagent tries to mend what stops a merge. */
+  merge: z.boolean().optional(),
+});
 export type Integration = z.infer<typeof integrationSchema>;
