@@ -114,6 +114,10 @@ export interface Plan {
     /** The subtasks whose items or records it checks against their sources, at one model call for each. */
     verify?: string | string[];
     repo?: Repo | false;
+    /** Whether it can be done with its repository unchanged. Default: `required` if the goal asks for a change. */
+    changes?: 'required' | 'optional';
+    /** The goal asks for tests to be removed, skipped or rewritten, or for the check itself to change. */
+    tests?: 'may_change';
     format?: string;
     /** With these, the subtask's data is a table of records. */
     fields?: Record<string, Field>;

@@ -83,6 +83,10 @@ export const taskSchema = z.object({
   /** Where commands run: the plan file's folder, or one in the subtask's worktree. */
   cwd: z.string(),
   repo: placementSchema.optional(),
+  /** Whether it can be done with its repository unchanged. Absent, the goal's words decide. */
+  changes: z.enum(['required', 'optional']).optional(),
+  /** The goal asks for tests to be removed, skipped or rewritten, or for the check itself to change. */
+  tests: z.literal('may_change').optional(),
   sources: z.array(sourceSchema),
   format: z.string().optional(),
   /** With these, its data is records and not items. */

@@ -167,6 +167,8 @@ export const subtaskFields = {
     .preprocess((value) => (value === false ? null : value), repo.nullable())
     .meta({ orElse: { const: false } })
     .optional(),
+  changes: choice(['required', 'optional']).optional(),
+  tests: choice(['may_change']).optional(),
   format: text.optional(),
   fields: z.record(z.string(), field, 'expected names and their types, as in {amount: number}').optional(),
   each: choice(['source', 'row']).optional(),
