@@ -314,7 +314,7 @@ export interface Board {
       results?: string;
       transcript?: string;
       sources?: string[];
-      grants?: Grant[];
+      grants?: (Grant | 'edit')[];
     },
   ): Promise<{ project: string }>;
 

@@ -1,17 +1,13 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { GRANTS } from '../journal/grants.js';
-import type { Grant } from '../tools/grants.js';
 
-export function grantOption(): Option {
-  const description = `allow the tools that need it: ${GRANTS.join(', ')}; may be repeated`;
-  return new Option('--grant <name>', description).argParser((value, earlier: Grant[] = []) => [
+export function grantOption(grants: readonly string[]): Option {
+  const description = `allow the tools that need it: ${grants.join(', ')}; may be repeated`;
+  const named = (name: string): string => {
+    if (grants.includes(name.trim())) return name.trim();
+    throw new InvalidArgumentError(`The grants are ${grants.slice(0, -1).join(', ')} and ${grants.at(-1)}.`);
+  };
+  return new Option('--grant <name>', description).argParser((value, earlier: string[] = []) => [
     ...earlier,
-    ...value.split(',').map(grantNamed),
+    ...value.split(',').map(named),
   ]);
-}
-
-function grantNamed(name: string): Grant {
-  const grant = GRANTS.find((known) => known === name.trim());
-  if (!grant) throw new InvalidArgumentError(`The grants are ${GRANTS.join(' and ')}.`);
-  return grant;
 }

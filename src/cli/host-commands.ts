@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { collect, lazyAction, withExample } from './action.js';
 import { grantOption } from './grant-option.js';
 
@@ -33,7 +34,7 @@ export function addHostCommands(program: Command, tasks: Command): void {
     .option('--verbatim', "keep the transcript's own words, even if a model is set")
     .option('--source <source>', 'a file, folder, glob or URL still to be read; may be repeated', collect)
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours go on with it')
-    .addOption(grantOption())
+    .addOption(grantOption(SUBTASK_GRANTS))
     .action(lazyAction(rescueActions, 'rescue'));
   command('resume', 'print the short brief that an agent with no memory needs to go on', 'kyoto')
     .argument('[project]', 'default: the one that is running, or else the newest that is unfinished')

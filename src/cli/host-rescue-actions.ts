@@ -1,8 +1,8 @@
 import { parseHookInput, sessionStartOutput } from '../hosts/claude-hook.js';
+import type { SubtaskGrant } from '../journal/grants.js';
 import { afterCompaction, beforeCompaction } from '../operations/hosts/compaction.js';
 import { type RescueRequest, rescue as rescueWork, subtaskOfRescue } from '../operations/hosts/rescue.js';
 import { messageOf } from '../system/errors.js';
-import type { Grant } from '../tools/grants.js';
 import { commandLine, PROGRAM } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
@@ -11,7 +11,7 @@ import { readStdin } from './stdin.js';
 interface RescueFlags extends Pick<RescueRequest, 'goal' | 'next' | 'transcript' | 'verbatim' | 'agent'> {
   note?: string[];
   source?: string[];
-  grant?: Grant[];
+  grant?: SubtaskGrant[];
 }
 
 export async function rescue({ workspace, args: [name = ''], options }: Invocation<RescueFlags>): Promise<Output> {

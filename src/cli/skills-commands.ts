@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { GRANTS } from '../journal/grants.js';
 import type { Grant } from '../tools/grants.js';
 import { action, collect, EXIT, encodingOption, notify, withExample } from './action.js';
 import { grantOption } from './grant-option.js';
@@ -78,7 +79,7 @@ function addRun(skills: Command): void {
     .option('--source <path-or-url>', 'a file, folder or page to work on (repeatable)', collect)
     .option('--sources-from <file>', 'a list of them, one a line (repeatable)', collect)
     .addOption(encodingOption())
-    .addOption(grantOption())
+    .addOption(grantOption(GRANTS))
     .option('--accept-edits', 'go on although the skill was edited, keeping the finished steps')
     .action(
       action<Options & { json?: boolean }>(async ({ workspace, args: [name = ''], options, canPrompt }) => {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { GRANTS } from '../journal/grants.js';
+import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { rescue } from '../operations/hosts/rescue.js';
 import { resume } from '../operations/hosts/resume.js';
 import { assess, renderAssessment } from '../operations/tasks/assess.js';
@@ -36,7 +36,7 @@ export function addContextTools(tools: ToolServer): void {
       results: z.string().optional().describe('All results so far, as Markdown'),
       transcript: z.string().optional().describe('The path of a conversation, in place of goal and next'),
       sources: z.array(z.string()).optional().describe('Files or URLs still to be read'),
-      grants: z.array(z.enum(GRANTS)).optional(),
+      grants: z.array(z.enum(SUBTASK_GRANTS)).optional(),
     },
     async run(args, { signal, onNotice }) {
       const { name: project } = (await rescue(workspace, { ...args, signal, onNotice })).project;

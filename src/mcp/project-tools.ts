@@ -25,7 +25,7 @@ const DEFAULT_WAIT_SECONDS = 45;
 const PLAN_FIELDS =
   '{goal, project?, output?, aggregate?: rank|concat|none, answer?: table|counts|text, merge_by_meaning?: bool, budget?: {tokens}, repo?: git path, subtasks: [{name, goal, sources?: [path|glob|URL], ' +
   'skill?, input?, command?: [program, …args], format?, depends_on?: [name], resources?: [exclusive name] ([] runs in ' +
-  'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [commands|web], delivery?: bool, ' +
+  'parallel, absent is serial), acceptance?: [sentence | {min_items} | {contains}], grants?: [edit|commands|web], delivery?: bool, ' +
   'fields?: {name: string|number|integer|boolean|date|[choices]} (makes a table), each?: source|row, batch?: rows a call, ' +
   'records?: one|many, count_by?: [field], ' +
   'sources_from?: subtask (what it finds), ' +

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { commandsIn } from '../board/subtask.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
+import { runGrants } from '../journal/grants.js';
 import { NO_MODEL } from '../models/connect.js';
 import { hasPrice, servedAs } from '../models/prices.js';
 import { FILL_SKILL } from '../results/fields.js';
@@ -87,7 +88,7 @@ function skillProblems(
     // What an MCP server offers is known only once it has started.
     const unknowable = lendsTools || Object.keys(settings.mcp_servers).length > 0 ? needs.tools : [];
     const tools = [
-      ...toolNames(settings, subtask.grants ?? [], sources, repo?.root),
+      ...toolNames(settings, runGrants(subtask.grants), sources, repo?.root),
       ...BOARD_TOOL_NAMES,
       ...unknowable,
     ];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Project } from '../board/project.js';
 import type { Planned } from '../board/subtask.js';
-import { GRANTS } from '../journal/grants.js';
+import { SUBTASK_GRANTS } from '../journal/grants.js';
 import type { Placement } from '../repo/placement.js';
 import type { Plan, PlanSubtask } from './plan-file.js';
 
@@ -32,7 +32,7 @@ export function inheritFromProject(plan: Plan, project: Project): Plan {
 
 /** `base` is where their worktrees start. */
 export function inheritFromSubagent(plan: Plan, parent: Planned, base = parent.repo?.base): Plan {
-  const granted = GRANTS.filter((grant) => parent.grants.includes(grant));
+  const granted = SUBTASK_GRANTS.filter((grant) => parent.grants.includes(grant));
   const subtasks = plan.subtasks.map((subtask): PlanSubtask => {
     const isAlike = !subtask.command && agentOf(subtask, plan.agent) === parent.agent;
     const wanted = subtask.grants ?? (subtask.command || agentOf(subtask, plan.agent) ? [] : granted);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { budgetSchema } from '../board/budget.js';
 import { ANSWERS } from '../board/project.js';
 import { criterionSchema, type Planned } from '../board/subtask.js';
-import { GRANTS } from '../journal/grants.js';
+import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { VERIFY_GOAL } from '../results/claims.js';
 import { FIELD_TYPES } from '../results/fields.js';
 import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
@@ -185,7 +185,7 @@ export const subtaskFields = {
   timeout_seconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
   acceptance: listOf(criterion).optional(),
   delivery: z.boolean().optional(),
-  grants: listOf(choice(GRANTS)).optional(),
+  grants: listOf(choice(SUBTASK_GRANTS)).optional(),
   model: text.optional(),
   budget: budgetSchema.optional(),
 };

@@ -1,5 +1,5 @@
 import { outputFolder, type Source, scratchFolder } from '../board/subtask.js';
-import { GRANTS } from '../journal/grants.js';
+import { runGrants } from '../journal/grants.js';
 import type { Model } from '../models/model.js';
 import { refusalsFail } from '../models/refusal.js';
 import { isBundled } from '../skills/catalog.js';
@@ -80,7 +80,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       cwd: task.cwd,
       outputDir: task.repo ? task.cwd : outputFolder(subtask),
       worktree: task.repo?.worktree,
-      grants: GRANTS.filter((grant) => task.grants.includes(grant)),
+      grants: runGrants(task.grants),
       reading(location) {
         byPath ??= new Map(task.sources.map((source) => [host.locate(source.location), source]));
         const { encoding, sheet, public_only } = byPath.get(location) ?? {};

@@ -10,6 +10,7 @@ import { writeBoard } from '../../board/write-board.js';
 import { extractHandOff, type HandOff, verbatimHandOff } from '../../hosts/hand-off.js';
 import { keepNotes } from '../../hosts/notes.js';
 import { readExcerpt } from '../../hosts/transcript.js';
+import type { SubtaskGrant } from '../../journal/grants.js';
 import { connectModel, hasModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import { headWithin } from '../../models/tokens.js';
@@ -26,7 +27,6 @@ import { InputError, messageOf } from '../../system/errors.js';
 import { hasMarker } from '../../system/markdown.js';
 import { redact } from '../../system/secrets.js';
 import { clip, type Language, languageOf, oneLine } from '../../system/text.js';
-import type { Grant } from '../../tools/grants.js';
 import { expandHome, type Workspace } from '../../workspace/paths.js';
 import type { Settings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -53,7 +53,7 @@ export interface RescueRequest {
   verbatim?: boolean;
   /** What is still to be read. */
   sources?: string[];
-  grants?: Grant[];
+  grants?: SubtaskGrant[];
   /** Another agent program goes on with the work, in place of our own. */
   agent?: string;
   /** Where relative paths start from. Default: the current folder. */
