@@ -60,7 +60,7 @@ export interface Tool {
 
 type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number };
 type Criterion = string | { min_items: number } | { contains: string } | { command: string[] };
-type Repo = string | { path?: string; base?: string; setup?: string[] };
+type Repo = string | { path?: string; base?: string; setup?: string[]; check?: string[] };
 /** What another subtask finds, and the bounds on it. */
 type Findings = { from: string; max?: number; field?: string; within?: string[] };
 type Grant = 'commands' | 'web';

@@ -16,6 +16,17 @@ export const PROJECT_RECORDS = {
     window: z.int().optional(),
     calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
   }),
+  /** A `repo.check`, in the worktree of `branch`. It `holds` if it passed, or failed only as it did on the base. */
+  check_ran: () => ({
+    command: z.string(),
+    folder: z.string(),
+    branch: z.string(),
+    is_base: z.boolean(),
+    holds: z.boolean(),
+    problem: z.string().optional(),
+    output: z.string().optional(),
+    failures: z.object({ names: z.array(z.string()), digest: z.string() }).optional(),
+  }),
   merge_passed: () => ({
     branch: z.string().optional(),
     /** The commit of the step's branch or, for the last step, of the integration branch. */

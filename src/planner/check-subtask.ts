@@ -27,10 +27,12 @@ export function subtaskProblems(
 ): string[] {
   const { located, installed, sources, repo } = context;
   const { plan, folder } = located;
-  const setup = repo?.setup?.[0];
   return [
     ...(subtask.command ? commandProblems(subtask, folder, repo) : skillProblems(subtask, sources, installed, repo)),
-    ...(setup ? missingProgram(setup, folder, repo).map((text) => `repo setup: ${text}`) : []),
+    ...(['setup', 'check'] as const).flatMap((key) => {
+      const program = repo?.[key]?.[0];
+      return program ? missingProgram(program, folder, repo).map((text) => `repo ${key}: ${text}`) : [];
+    }),
     ...fieldProblems(subtask, sources),
     ...criteriaProblems(subtask, folder, repo),
     ...(subtask.budget?.cost || plan.budget?.cost ? missingPrice(subtask, installed) : []),

@@ -48,8 +48,8 @@ export function inheritFromSubagent(plan: Plan, parent: Planned, base = parent.r
   return { ...plan, subtasks, repo: plan.repo ?? (parent.repo && { ...repoKeyOf(parent.repo), base }) };
 }
 
-function repoKeyOf({ root, folder, base, setup }: Placement): NonNullable<Plan['repo']> {
-  return { path: join(root, folder), base, setup };
+function repoKeyOf({ root, folder, base, setup, check }: Placement): NonNullable<Plan['repo']> {
+  return { path: join(root, folder), base, setup, check };
 }
 
 function agentOf({ agent, skill, command }: PlanSubtask, usual: string | undefined): string | undefined {

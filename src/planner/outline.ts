@@ -42,7 +42,7 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       rule: task.rule && { ...task.rule, ...ruleText(task.rule, findersOf(task), language) },
       command: task.command && commandAsWritten(task.command, task.rule),
       setup: task.repo?.setup && shellWords(task.repo.setup),
-      checks: commandsIn(task.acceptance).map((argv) => commandAsWritten(argv, task.rule)),
+      checks: [...new Set(checksOf(task).map((argv) => commandAsWritten(argv, task.rule)))],
       rows: task.sources.reduce((sum, { rows = 0 }) => sum + rows, 0),
       fields:
         task.fields &&
@@ -64,6 +64,7 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       ...project.repo,
       branches: project.repo.branch.replace(/[^/]+$/, '*'),
       setup: project.repo.setup && shellWords(project.repo.setup),
+      check: project.repo.check && shellWords(project.repo.check),
       checks: project.repo.checks.map(shellWords),
       uncommitted: uncommittedFiles(project.repo.root),
     },
@@ -80,6 +81,10 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       project.budget[measure] ? describeAmount(measure, project.budget[measure]) : [],
     ).join(', '),
   });
+}
+
+function checksOf({ repo, acceptance }: Planned): string[][] {
+  return [...(repo?.check ? [repo.check] : []), ...commandsIn(acceptance)];
 }
 
 /** A head is shown with the rights of its template. */

@@ -93,7 +93,7 @@ const field = z
   )
   .meta({ orElse: { anyOf: [{ enum: [...FIELD_TYPES] }, { type: 'array' }, { type: 'null' }] } });
 
-const repoFields = { path: text.optional(), base: text.optional(), setup: words.optional() };
+const repoFields = { path: text.optional(), base: text.optional(), setup: words.optional(), check: words.optional() };
 const orPath = <Fields>(schema: z.ZodType<Fields>) =>
   z
     .preprocess((value) => (typeof value === 'object' ? value : { path: value }), schema)

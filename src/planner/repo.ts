@@ -16,6 +16,7 @@ import type { LocatedPlan, PlanSubtask } from './plan-file.js';
 /** A `repo` key, checked. */
 export interface PlanRepo extends Checkout {
   setup?: string[];
+  check?: string[];
   /** The plan file's folder. */
   from: string;
 }
@@ -36,7 +37,7 @@ export function findRepos(
   const checkouts = new Map<string, Checkout | undefined>();
   const find = (written: PlanSubtask['repo'], where: string): PlanRepo | undefined => {
     if (!written) return undefined;
-    const { path = '.', base, setup } = { ...plan.repo, ...written };
+    const { path = '.', base, setup, check } = { ...plan.repo, ...written };
     const key = JSON.stringify([path, base]);
     try {
       if (!checkouts.has(key))
@@ -46,7 +47,7 @@ export function findRepos(
       problems.push(`${where}repo: ${error.message}`);
     }
     const checkout = checkouts.get(key);
-    return checkout && { ...checkout, setup, from: folder };
+    return checkout && { ...checkout, setup, check, from: folder };
   };
   const shared = find(plan.repo, '');
   const subtasks = expansions.map(({ subtask, label }) => {
@@ -116,8 +117,8 @@ export function placeOfProject(workspace: Workspace, { branch }: Placement): Pla
 }
 
 /** The repository that a placement was made for, as a plan in the folder `from` finds it now. */
-export function repoOf({ root, folder, base, setup }: Placement, from: string): PlanRepo {
-  return { ...readCheckout(join(root, folder), base), setup, from };
+export function repoOf({ root, folder, base, setup, check }: Placement, from: string): PlanRepo {
+  return { ...readCheckout(join(root, folder), base), setup, check, from };
 }
 
 /** `repos` has an entry for each of `subtasks`, which may depend on `existing` ones. */
@@ -150,6 +151,7 @@ export function placementOf(name: string, repo: PlanRepo, after: string[], { wor
     worktree: join(workspace.worktrees, label, name),
     folder: repo.folder,
     setup: repo.setup?.length ? inWorktree(repo.setup, repo) : undefined,
+    check: repo.check?.length ? inWorktree(repo.check, repo) : undefined,
     after,
   };
 }

@@ -12,12 +12,26 @@ export interface RepoCommand extends Pick<ProgramCall, 'argv' | 'timeoutMs'> {
   env?: NodeJS.ProcessEnv;
 }
 
-/** Undefined if it passes. `output` is the end of what it printed. */
+export interface CommandFailure {
+  problem: string;
+  /** The end of what it printed. */
+  output: string;
+}
+
+/** Undefined if it passes. */
 export async function failureIn(
+  placement: Placement,
+  command: RepoCommand,
+  signal?: AbortSignal,
+): Promise<CommandFailure | undefined> {
+  return (await runInWorktree(placement, command, signal)).failure;
+}
+
+export async function runInWorktree(
   { worktree }: Placement,
   { argv, folder, env, timeoutMs }: RepoCommand,
   signal?: AbortSignal,
-): Promise<{ problem: string; output: string } | undefined> {
+): Promise<{ printed: string; failure?: CommandFailure }> {
   const { problem, stdout, stderr } = await runProgram({
     argv,
     cwd: join(worktree, folder),
@@ -25,5 +39,6 @@ export async function failureIn(
     timeoutMs,
     signal,
   });
-  return problem ? { problem, output: redact(`${stdout}\n${stderr}`).trim().slice(-OUTPUT_KEPT) } : undefined;
+  const printed = redact(`${stdout}\n${stderr}`).trim();
+  return { printed, failure: problem ? { problem, output: printed.slice(-OUTPUT_KEPT) } : undefined };
 }

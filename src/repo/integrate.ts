@@ -1,6 +1,7 @@
 import type { Journal } from '../journal/journal.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { changesIn } from './changes.js';
+import { Check } from './check.js';
 import { failureIn, type RepoCommand } from './commands.js';
 import { Git } from './git.js';
 import { mergeBranch, unresolvedConflict } from './merge-branch.js';
@@ -14,8 +15,10 @@ const MEND = 'Mend the merged branches';
 export interface MergeStep {
   branch?: string;
   setup?: RepoCommand;
-  checks: RepoCommand[];
+  checks: MergeCheck[];
 }
+
+type MergeCheck = RepoCommand | Check;
 
 /** Why a person is needed. */
 export type MergeStop =
@@ -27,7 +30,7 @@ export class Integrator {
   readonly waived = new Set<string>();
   private readonly passed = new Set<string>();
   private readonly setups = new Map<string, RepoCommand>();
-  private readonly checks = new Map<string, RepoCommand>();
+  private readonly checks = new Map<string, MergeCheck>();
   /** The committed files that have been seen to change while commands ran. */
   private readonly rewritten = new Set<string>();
   private readonly git: Git;
@@ -94,11 +97,7 @@ export class Integrator {
   }
 
   /** If tracked files changed while the checks ran, they run again on the clean commit. */
-  private async check(
-    tree: Worktree,
-    step: MergeStep,
-    checks: [string, RepoCommand][],
-  ): Promise<MergeStop | undefined> {
+  private async check(tree: Worktree, step: MergeStep, checks: [string, MergeCheck][]): Promise<MergeStop | undefined> {
     const failure = await tree.aside(() => this.firstFailure(step, checks));
     if (failure) return failure;
     const changed = (await changesIn(tree.git)).filter(
@@ -111,14 +110,15 @@ export class Integrator {
   }
 
   /** The setup runs each time, because a branch may have changed what it installs or builds. */
-  private async firstFailure({ branch }: MergeStep, checks: [string, RepoCommand][]): Promise<MergeStop | undefined> {
+  private async firstFailure({ branch }: MergeStep, checks: [string, MergeCheck][]): Promise<MergeStop | undefined> {
     for (const [why, commands] of [
       ['setup', [...this.setups]],
       ['check', checks],
     ] as const) {
       for (const [command, call] of commands) {
         this.run.onCommand?.(command);
-        const failure = await failureIn(this.run.placement, call, this.run.signal);
+        const { placement, signal } = this.run;
+        const failure = await (call instanceof Check ? call.failure(signal) : failureIn(placement, call, signal));
         if (failure) return { why, branch, command, ...failure };
       }
     }
@@ -157,6 +157,10 @@ async function tidy(tree: Worktree): Promise<void> {
 }
 
 /** The command as a shell line, relative to the top of the worktree. */
-function keyOf({ folder, argv }: RepoCommand): string {
+function keyOf(command: MergeCheck): string {
+  // The same command may be a criterion too, which old failures do not meet.
+  if (command instanceof Check)
+    return keyOf(command.command) + (command.onBase?.problem ? ' # but for old failures' : '');
+  const { folder, argv } = command;
   return `${folder && `cd ${shellWords([folder])} && `}${shellWords(argv)}`;
 }

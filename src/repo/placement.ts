@@ -13,6 +13,8 @@ export const placementSchema = z.object({
   /** Where commands run, below the worktree's top. */
   folder: z.string(),
   setup: z.array(z.string()).optional(),
+  /** It must pass, or fail only as it did on the base. */
+  check: z.array(z.string()).optional(),
   /** The branches that it starts from. */
   after: z.array(z.string()),
 });

@@ -84,7 +84,9 @@ async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promi
   const mayBeBehind = brief.progress.attempt > 1;
   const tree =
     placement && (await (await import('../repo/prepare.js')).prepareWorktree(workspace, placement, { mayBeBehind }));
-  if (typeof tree === 'string') return { claim: { ...brief.checkpoint, tag: 'need_user', next: tree, files: [] } };
+  const question =
+    typeof tree === 'object' ? await (await import('./base-check.js')).checkBase(assignment, tree) : tree;
+  if (question) return { claim: { ...brief.checkpoint, tag: 'need_user', next: question, files: [] } };
   if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
   if (agent) return (await import('./agents/agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
   return (await import('./command-hop.js')).runCommandHop(assignment, command);

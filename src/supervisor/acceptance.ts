@@ -2,8 +2,9 @@ import type { Budget, Spent } from '../board/budget.js';
 import { dataText, readData } from '../board/data-file.js';
 import type { Claim } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
+import { checkOf } from '../board/repo-check.js';
 import { missingProof } from '../board/return-tag.js';
-import type { Criterion, PlannedSubtask } from '../board/subtask.js';
+import { type Criterion, commandsIn, type PlannedSubtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
 import { missingFiles } from '../board/view.js';
 import { connectModel, NO_MODEL } from '../models/connect.js';
@@ -58,7 +59,16 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
   // A skill's records were checked as they came, and a person's slip in one is no reason to pay for all again.
   const [unreadable] = (subtask.plan.command && readTable(subtask)?.unreadable) || [];
   if (unreadable) problems.push(`${unreadable.reason}.`);
-  return checkCriteria(subtask.plan.acceptance, context, problems);
+  return checkCriteria(subtask.plan.acceptance, context, [...problems, ...(await failedCheck(context))]);
+}
+
+/** A criterion with the same command asks for more, and takes the check's place. */
+async function failedCheck({ subtask, signal }: CheckContext): Promise<string[]> {
+  const check = checkOf(subtask);
+  const command = check && shellWords(check.command.argv);
+  if (!check || commandsIn(subtask.plan.acceptance).some((argv) => shellWords(argv) === command)) return [];
+  const failure = await check.failure(signal);
+  return failure ? [`\`${command}\` ${failure.problem}${failure.output ? `: ${oneLine(failure.output)}` : '.'}`] : [];
 }
 
 /** `problems` are those that are known already. */

@@ -1,6 +1,7 @@
 import { awaitedBy, withoutWithdrawn } from '../../board/links.js';
 import { findProject } from '../../board/lookup.js';
 import { type Project, projectJournal, subtasksOf } from '../../board/project.js';
+import { checkOf } from '../../board/repo-check.js';
 import { spawnCommand } from '../../board/spawn-command.js';
 import { hasEnded } from '../../board/state.js';
 import { commandsIn, type PlannedSubtask } from '../../board/subtask.js';
@@ -102,7 +103,7 @@ async function integrate(
           `${repo.root} no longer has ${own.branch}, the work of ${subtask.name}. Restore that branch.`,
         );
       onProgress?.(`🔀 ${subtask.name}`);
-      stop = await integrator.advance(stepOf(subtask, own));
+      stop = await integrator.advance(stepOf(subtask, own, repo));
       if (!stop) outcome = (await hasOwnWork(git, own)) ? 'merged' : 'unchanged';
     }
     subtasks.push({
@@ -137,11 +138,13 @@ async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): 
   );
 }
 
-function stepOf({ id, files, plan }: PlannedSubtask, { branch, setup, folder }: Placement): MergeStep {
+function stepOf(subtask: PlannedSubtask, { branch, setup, folder }: Placement, merged: Integration): MergeStep {
+  const { id, files, plan } = subtask;
   const where = { folder, timeoutMs: plan.timeout_seconds * 1000 };
   const env = { OPENCLAW_TASK_ID: id, OPENCLAW_DATA_FILE: files.data };
   const checks = commandsIn(plan.acceptance).map((argv) => ({ argv, env, ...where }));
-  return { branch, setup: setup && { argv: setup, ...where }, checks };
+  const check = checkOf(subtask, merged);
+  return { branch, setup: setup && { argv: setup, ...where }, checks: check ? [check, ...checks] : checks };
 }
 
 function lastStep({ setup, folder, checks }: Integration): MergeStep {

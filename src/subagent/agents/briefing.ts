@@ -4,6 +4,7 @@ import { headWithin } from '../../models/tokens.js';
 import { promptName } from '../../sources/names.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { type Assignment, planFolderOf } from '../assignment.js';
+import { describeCheck } from '../base-check.js';
 import { isOneReply } from '../units/width.js';
 import { changesByHand } from './changes-by-hand.js';
 
@@ -47,7 +48,7 @@ export function background(assignment: Assignment, dependencyTokens: number, ear
     ...brief.progress,
     changes: changesByHand(assignment, earlierTokens),
     round: task.round,
-    repo: task.repo && { ...task.repo, cwd: task.cwd },
+    repo: task.repo && { ...task.repo, cwd: task.cwd, check: describeCheck(assignment) },
     dependencies: dependencyTokens > 0 ? shown : [],
   }).trim();
 }
