@@ -134,7 +134,7 @@ export interface Plan {
     timeout_seconds?: number;
     acceptance?: Criterion[];
     delivery?: boolean;
-    grants?: Grant[];
+    grants?: (Grant | 'edit')[];
     model?: string;
     budget?: Budget;
   }[];

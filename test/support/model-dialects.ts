@@ -1,3 +1,5 @@
+import { gemini } from './gemini-dialect.js';
+
 // Each protocol as `modelServer` speaks it: a request in the terms of Chat Completions, a completion in its own, and
 // that answer as a stream.
 
@@ -81,6 +83,7 @@ const responses = {
       else if (item.type === 'function_call')
         turn().tool_calls = [...(turn().tool_calls ?? []), callOf(item.call_id, item.name, item.arguments)];
       else if (item.type === 'reasoning') turn().thinking = checked(textOf(item.summary), item.encrypted_content);
+      else if (!item.content) continue;
       else if (item.role === 'assistant') turn().content = textOf(item.content);
       else messages.push({ role: item.role, content: withImage(textOf(item.content), item.content[1]?.image_url) });
     }
@@ -88,7 +91,7 @@ const responses = {
       messages,
       tools: tools?.map(({ name, description, parameters }) => offerOf(name, description, parameters)),
       max_tokens: max_output_tokens,
-      response_format: formatOf(text?.format.schema),
+      response_format: formatOf(text?.format?.schema),
     };
   },
   answerOf({ id, choices: [{ message, finish_reason }], usage }, thinking = message.reasoning_content) {
@@ -150,7 +153,7 @@ const anthropic = {
   path: '/v1/messages',
   asChat({ system, messages, tools, output_config }) {
     const translated = messages.flatMap(({ role, content }) => {
-      const ofType = (wanted) => content.filter(({ type }) => type === wanted);
+      const ofType = (wanted) => (Array.isArray(content) ? content.filter(({ type }) => type === wanted) : []);
       const text = textOf(content);
       if (role === 'assistant') {
         const calls = ofType('tool_use').map(({ id, name, input }) => callOf(id, name, JSON.stringify(input)));
@@ -246,4 +249,4 @@ const anthropic = {
   },
 };
 
-export const DIALECTS = [chat, responses, anthropic];
+export const DIALECTS = [chat, responses, anthropic, gemini];
