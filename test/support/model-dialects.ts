@@ -1,5 +1,3 @@
-import { gemini } from './gemini-dialect.js';
-
 // Each protocol as `modelServer` speaks it: a request in the terms of Chat Completions, a completion in its own, and
 // that answer as a stream.
 
@@ -249,4 +247,4 @@ const anthropic = {
   },
 };
 
-export const DIALECTS = [chat, responses, anthropic, gemini];
+export const DIALECTS = [chat, responses, anthropic];

@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { gemini } from './gemini-dialect.js';
 import { DIALECTS } from './model-dialects.js';
 
 /** The server of `modelServer`, for use outside a test too. */
@@ -8,7 +9,7 @@ export async function serveScript(script) {
   const faults = [];
   const server = createServer(async (incoming, outgoing) => {
     const body = await json(incoming).catch(() => undefined);
-    const dialect = DIALECTS.find(({ path }) => incoming.url.split('?')[0].endsWith(path));
+    const dialect = [...DIALECTS, gemini].find(({ path }) => incoming.url.split('?')[0].endsWith(path));
     if (!dialect || !(body?.messages ?? body?.input ?? body?.contents)) return void outgoing.writeHead(404).end();
     const asChat = { ...body, ...dialect.asChat(body) };
     const text = asChat.messages.map((message) => message.content ?? '').join('\n');
