@@ -19,7 +19,7 @@ const compact = {
 
 /** Each of these is one file with all that it imports, less what those before it hold. The quickest commands need no others. */
 const HOT_CHUNKS = {
-  base: /src\/(system\/(errors|secrets|text)|workspace\/paths)\.ts/,
+  base: /src\/(sandbox\/relay-client|system\/(errors|secrets|text)|workspace\/paths)\.ts/,
   commands: /src\/cli\/program\.ts/,
   board: /src\/operations\/tasks\/report-back\.ts/,
   templates: /src\/workspace\/templates\.ts/,
@@ -35,6 +35,7 @@ await build({
   input: {
     'cli/main': 'src/cli/main.ts',
     'subagent/main': 'src/subagent/main.ts',
+    'sandbox/warden': 'src/sandbox/warden.ts',
     'workers/hop': 'src/workers/hop-main.ts',
     'workers/relay': 'src/workers/relay-main.ts',
     'web/thread': 'src/web/thread.ts',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { Journal } from '../journal/journal.js';
 import { integrationSchema } from '../repo/placement.js';
+import { sandboxSchema } from '../sandbox/sandbox.js';
 import { checkShape } from '../system/documents.js';
 import { replaceFile } from '../system/durable.js';
 import { fromNewerRelease, InputError, messageOf } from '../system/errors.js';
@@ -101,6 +102,8 @@ const projectSchema = z.object({
   repo: integrationSchema.optional(),
   /** The plan's own, for subtasks that are added later. */
   defaults: z.object({ agent: z.string().optional(), agent_args: z.array(z.string()).optional() }).optional(),
+  /** The plan's own, for its acceptance commands and for subtasks that are added later. */
+  sandbox: sandboxSchema.optional(),
   budget: budgetSchema,
   /** The Redis whose workers its latest spawn used, without the password. */
   redis: z.string().optional(),

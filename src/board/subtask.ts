@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { placementSchema } from '../repo/placement.js';
 import { fieldsSchema } from '../results/fields.js';
+import { sandboxSchema } from '../sandbox/sandbox.js';
 import { onDisk } from '../system/read.js';
 import type { Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -121,6 +122,7 @@ export const taskSchema = z.object({
   acceptance: z.array(criterionSchema),
   delivery: z.boolean(),
   grants: z.array(z.string()),
+  sandbox: sandboxSchema.optional(),
   model: z.string().optional(),
 });
 export type Task = z.infer<typeof taskSchema>;

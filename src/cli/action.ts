@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { relayOfSandbox } from '../sandbox/relay-client.js';
 import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
 import { InputError } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
@@ -35,6 +36,8 @@ export function action<Options = object>(
     if (existsSync(workspace.root) && !statSync(workspace.root).isDirectory()) {
       throw new InputError(`${workspace.root}: is a file, and a workspace is a folder. Name another with --workspace.`);
     }
+    const relay = relayOfSandbox();
+    if (relay?.workspace === workspace.root) return (await import('./relayed.js')).runOutside(relay, this.name());
     const output = await run({
       workspace: this.name() === 'relocate' ? workspace : await opened(workspace),
       args: this.args,

@@ -33,16 +33,18 @@ export function readAddition({ file, subtasks, folder = '.' }: WrittenAddition, 
   });
   if (!parsed.success)
     throw InputError.listing(`${place.label} needs mending`, parsed.error.issues.flatMap(describeIssue));
-  const { repo, agent, agent_args } = parsed.data;
-  return { ...place, plan: { goal: project.goal, repo, agent, agent_args, subtasks: parsed.data.subtasks } };
+  const { repo, sandbox, agent, agent_args } = parsed.data;
+  return { ...place, plan: { goal: project.goal, repo, sandbox, agent, agent_args, subtasks: parsed.data.subtasks } };
 }
 
 /** The same whenever this is added again, and by the same subagent if one asks. */
 export function digestOfAddition(
-  { plan: { subtasks, repo, agent, agent_args }, folder }: LocatedPlan,
+  { plan: { subtasks, repo, sandbox, agent, agent_args }, folder }: LocatedPlan,
   by?: string,
 ): string {
-  return digestOf(JSON.stringify([subtasks, repo, agent, agent_args, by ?? folder]));
+  return digestOf(
+    JSON.stringify([subtasks, repo, agent, agent_args, by ?? folder, ...(sandbox === undefined ? [] : [sandbox])]),
+  );
 }
 
 export function checkAddition(located: LocatedPlan, project: Project, installed: Installed): CheckedPlan {

@@ -14,7 +14,10 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
   const file = resolve(path);
   const runsCommands = [plan, ...plan.subtasks]
     .flatMap((part) => [part, ...(part.acceptance ?? [])])
-    .some((part) => typeof part === 'object' && ('command' in part || 'repo' in part));
+    .some(
+      (part) =>
+        typeof part === 'object' && ('command' in part || 'repo' in part || ('sandbox' in part && part.sandbox)),
+    );
   if (runsCommands && dirname(file) !== folder) {
     throw new InputError(`--draft: a plan's commands run in its own folder. Name a file in ${folder}.`);
   }

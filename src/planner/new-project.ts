@@ -10,6 +10,7 @@ import { namer, namesFor } from './names.js';
 import { plannedOf, withRules } from './planned.js';
 import { placeInRepo } from './repo.js';
 import { shortName } from './rule-split.js';
+import { sandboxOf } from './sandbox-key.js';
 
 /** Gives a checked plan its names, none of which is in use, and its defaults. It writes nothing. */
 export function newProject(request: {
@@ -46,6 +47,7 @@ export function newProject(request: {
     synthesis: plan.synthesis,
     citations: plan.citations,
     defaults: { agent: plan.agent, agent_args: plan.agent_args },
+    sandbox: sandboxOf(undefined, plan.sandbox, request.checked.folder),
     budget: { tokens: settings.budget.tokens, ...plan.budget },
     created_at: new Date(createdAt).toISOString(),
     subtasks,

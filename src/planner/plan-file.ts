@@ -100,6 +100,26 @@ const orPath = <Fields>(schema: z.ZodType<Fields>) =>
     .meta({ orElse: { type: 'string' } });
 const repo = orPath(fields(repoFields));
 
+const host = text
+  .transform((name) => name.toLowerCase())
+  .pipe(
+    z
+      .string()
+      .regex(
+        /^((\*\.(?=.+\.))?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/,
+        'expected a host with no scheme or path, such as registry.npmjs.org, "*.github.com" or localhost:8080',
+      )
+      .refine(
+        (name) => !/^(localhost|127\.0\.0\.1|\[::1\])$/.test(name),
+        'is this machine. Add its port, as in localhost:8080.',
+      ),
+  );
+const sandbox = either(
+  isRecord,
+  fields({ hosts: listOf(host).optional(), read: listOf(text).optional(), write: listOf(text).optional() }),
+  z.union([z.boolean(), z.stringbool()], 'expected true, false, or what to allow, as in {hosts: [registry.npmjs.org]}'),
+);
+
 const count = z.int().min(1).max(MAX_SUBTASKS);
 /** What another subtask finds, and the bounds on it. */
 const findings = fields({
@@ -186,6 +206,7 @@ export const subtaskFields = {
   acceptance: listOf(criterion).optional(),
   delivery: z.boolean().optional(),
   grants: listOf(choice(SUBTASK_GRANTS)).optional(),
+  sandbox: sandbox.optional(),
   model: text.optional(),
   budget: budgetSchema.optional(),
 };
@@ -198,6 +219,7 @@ const planFields = {
   language: choice(LANGUAGES).optional(),
   output: text.optional(),
   repo: orPath(fields({ ...repoFields, merge: yesOrNo.optional() })).optional(),
+  sandbox: sandbox.optional(),
   agent: text.optional(),
   agent_args: words.optional(),
   aggregate: choice(['rank', 'concat', 'none']).optional(),

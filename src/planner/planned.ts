@@ -3,6 +3,7 @@ import { tidyNames } from '../system/text.js';
 import type { CheckedPlan } from './check-plan.js';
 import { skillOf } from './check-subtask.js';
 import type { Names } from './names.js';
+import { sandboxOf } from './sandbox-key.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 const DEFAULT_HOP_CAP = 200;
@@ -32,6 +33,7 @@ export function plannedOf({ plan, folder, sources, existing = [] }: CheckedPlan,
       acceptance: subtask.acceptance ?? [],
       delivery: subtask.delivery ?? false,
       grants: subtask.grants ?? [],
+      sandbox: sandboxOf(subtask.sandbox, plan.sandbox, folder),
       budget: { hops: DEFAULT_HOP_CAP, ...subtask.budget },
       parents: [],
       task_digest: '',
@@ -51,11 +53,11 @@ export function plannedOf({ plan, folder, sources, existing = [] }: CheckedPlan,
 /** Makes each subtask with a rule the head of a family. It runs nothing itself, and its branch gathers its members'. */
 export function withRules(placed: Planned[], { plan }: CheckedPlan): Planned[] {
   return placed.map((task, index) => {
-    const { id, session_key, depends_on, timeout_seconds, parents, rule, repo } = task;
+    const { id, session_key, depends_on, timeout_seconds, parents, rule, repo, sandbox } = task;
     if (!rule) return task;
     return {
       ...{ id, name: plan.subtasks[index]?.rule?.headName ?? task.name, session_key, goal: rule.template.goal },
-      ...{ cwd: rule.template.cwd, depends_on, timeout_seconds, parents, repo, rule, members: [] },
+      ...{ cwd: rule.template.cwd, depends_on, timeout_seconds, parents, repo, sandbox, rule, members: [] },
       ...{
         sources: [],
         resources: [],

@@ -4,6 +4,7 @@ import type { Project } from '../board/project.js';
 import { commandsIn, isCommand, type Planned, type Source } from '../board/subtask.js';
 import { type Checkout, readCheckout } from '../repo/checkout.js';
 import type { Placement } from '../repo/placement.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import { isUrl } from '../sources/source.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
@@ -12,11 +13,13 @@ import { expandHome, type Workspace } from '../workspace/paths.js';
 import type { Expansion } from './for-each.js';
 import { inWaves } from './order.js';
 import type { LocatedPlan, PlanSubtask } from './plan-file.js';
+import { sandboxOf } from './sandbox-key.js';
 
 /** A `repo` key, checked. */
 export interface PlanRepo extends Checkout {
   setup?: string[];
   check?: string[];
+  sandbox?: Sandbox;
   /** The plan file's folder. */
   from: string;
 }
@@ -54,7 +57,7 @@ export function findRepos(
     const repo = subtask.repo === undefined ? shared : find(subtask.repo, `${label} `);
     if (repo && subtask.write_to)
       problems.push(`${label} write_to: would write outside its worktree. Remove it, or add repo: false.`);
-    return repo;
+    return repo && { ...repo, sandbox: sandboxOf(subtask.sandbox, plan.sandbox, folder) };
   });
   const starts = new Set([...checkouts.values()].flatMap((one) => (one ? `${one.root} at ${one.base}` : [])));
   if (starts.size > 1)
@@ -62,7 +65,9 @@ export function findRepos(
       `repo: one plan has one repository and one base, and this has ${[...starts].join(' and ')}. Split it.`,
     );
   const first = subtasks.find(Boolean);
-  return first && { whole: shared ?? first, subtasks, merge: plan.repo?.merge };
+  // The merged code is partly that of the confined subtasks.
+  const sandbox = sandboxOf(undefined, plan.sandbox, folder) ?? subtasks.find((one) => one?.sandbox)?.sandbox;
+  return first && { whole: { ...(shared ?? first), sandbox }, subtasks, merge: plan.repo?.merge };
 }
 
 /**
@@ -117,8 +122,8 @@ export function placeOfProject(workspace: Workspace, { branch }: Placement): Pla
 }
 
 /** The repository that a placement was made for, as a plan in the folder `from` finds it now. */
-export function repoOf({ root, folder, base, setup, check }: Placement, from: string): PlanRepo {
-  return { ...readCheckout(join(root, folder), base), setup, check, from };
+export function repoOf({ root, folder, base, setup, check, sandbox }: Placement, from: string): PlanRepo {
+  return { ...readCheckout(join(root, folder), base), setup, check, sandbox, from };
 }
 
 /** `repos` has an entry for each of `subtasks`, which may depend on `existing` ones. */
@@ -152,6 +157,7 @@ export function placementOf(name: string, repo: PlanRepo, after: string[], { wor
     folder: repo.folder,
     setup: repo.setup?.length ? inWorktree(repo.setup, repo) : undefined,
     check: repo.check?.length ? inWorktree(repo.check, repo) : undefined,
+    sandbox: repo.sandbox,
     after,
   };
 }

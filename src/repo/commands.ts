@@ -1,6 +1,9 @@
-import { join } from 'node:path';
-import { type ProgramCall, runProgram } from '../system/programs.js';
+import { basename, join } from 'node:path';
+import { runConfined } from '../sandbox/confine.js';
+import type { Confinement } from '../sandbox/confinement.js';
+import type { ProgramCall } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
+import { workspaceAt } from '../workspace/paths.js';
 import { withoutGitRedirects } from './environment.js';
 import type { Placement } from './placement.js';
 
@@ -28,17 +31,19 @@ export async function failureIn(
 }
 
 export async function runInWorktree(
-  { worktree }: Placement,
+  placement: Placement,
   { argv, folder, env, timeoutMs }: RepoCommand,
   signal?: AbortSignal,
 ): Promise<{ printed: string; failure?: CommandFailure }> {
-  const { problem, stdout, stderr } = await runProgram({
-    argv,
-    cwd: join(worktree, folder),
-    env: { ...withoutGitRedirects(process.env), ...env },
-    timeoutMs,
-    signal,
-  });
+  const cwd = join(placement.worktree, folder);
+  const call = { argv, cwd, env: { ...withoutGitRedirects(process.env), ...env }, timeoutMs, signal };
+  const { problem, stdout, stderr } = await runConfined(call, confinementIn(placement));
   const printed = redact(`${stdout}\n${stderr}`).trim();
   return { printed, failure: problem ? { problem, output: printed.slice(-OUTPUT_KEPT) } : undefined };
+}
+
+/** A worktree lies at `worktrees/PROJECT/NAME` in its workspace, and a subtask's is named by its id. */
+function confinementIn({ sandbox, worktree, root }: Placement): Confinement | undefined {
+  const workspace = workspaceAt(join(worktree, '../../..'));
+  return sandbox && { workspace, sandbox, name: basename(worktree), folder: worktree, origin: root, inputs: [] };
 }

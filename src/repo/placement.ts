@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { sandboxSchema } from '../sandbox/sandbox.js';
 
 /** Where a subtask, or a project's merge, works on a repository. */
 export const placementSchema = z.object({
@@ -13,6 +14,8 @@ export const placementSchema = z.object({
   /** Where commands run, below the worktree's top. */
   folder: z.string(),
   setup: z.array(z.string()).optional(),
+  /** For `setup` and the checks. */
+  sandbox: sandboxSchema.optional(),
   /** It must pass, or fail only as it did on the base. */
   check: z.array(z.string()).optional(),
   /** The branches that it starts from. */

@@ -4,13 +4,16 @@ import { type Failure, journalOf } from '../board/events.js';
 import { handOverNotes } from '../board/notes.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { withoutGitRedirects } from '../repo/environment.js';
+import { runConfined } from '../sandbox/confine.js';
+import type { Extras } from '../sandbox/confinement.js';
 import { removeLeftovers, replaceFile } from '../system/durable.js';
-import { type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
+import type { ProgramCall, ProgramResult } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
 import { briefForCommand } from './agents/briefing.js';
 import type { Assignment, HopOutcome } from './assignment.js';
+import { hopConfinement } from './hop-confinement.js';
 
 const DEPENDENCY_TOKENS = 16_000;
 const OUTPUT_KEPT = 4000;
@@ -26,15 +29,19 @@ export async function runCommandHop(assignment: Assignment, argv: string[]): Pro
     : { failure: failureOf(argv[0] ?? '', result) };
 }
 
-/** Runs a program with the brief on stdin and the board in its environment, and journals the end of what it prints. */
+/**
+ * Runs a program with the brief on stdin and the board in its environment, and journals the end of what it prints.
+ * `extras` is what it needs if its subtask has a sandbox.
+ */
 export async function runAsSubagent(
   assignment: Assignment,
   call: Pick<ProgramCall, 'argv' | 'onLine'>,
+  extras?: Extras,
 ): Promise<ProgramResult> {
   const { brief, subtask, task, dependencies } = assignment;
   const dependencyFiles = dependencies.map(({ dataFile }) => dataFile).join(delimiter);
   handOverNotes(subtask, brief.progress);
-  const result = await runProgram({
+  const whole: ProgramCall = {
     ...call,
     cwd: task.cwd,
     stdin: `${briefForCommand(assignment, DEPENDENCY_TOKENS)}\n`,
@@ -49,7 +56,8 @@ export async function runAsSubagent(
       OPENCLAW_DEPENDENCY_FILES: Buffer.byteLength(dependencyFiles) < MAX_VARIABLE_BYTES ? dependencyFiles : undefined,
       OPENCLAW_HOP: String(brief.progress.hop),
     },
-  });
+  };
+  const result = await runConfined(whole, hopConfinement(assignment), extras);
   // Before the cut, which could leave half a key.
   const [stdout = '', stderr = ''] = [result.stdout, result.stderr].map((text) => redact(text).slice(-OUTPUT_KEPT));
   if (stdout || stderr) journalOf(subtask).append({ type: 'command_output', stdout, stderr });

@@ -15,6 +15,7 @@ import { Activity } from './activity.js';
 import { earlierFileOf } from './agents/changes-by-hand.js';
 import type { Assignment, HopOutcome } from './assignment.js';
 import { dependencyQuery } from './dependency-query.js';
+import { hopConfinement } from './hop-confinement.js';
 import { HopHistory } from './hop-history.js';
 import { hopModel } from './hop-model.js';
 import { catalogFor } from './launch/warm-catalog.js';
@@ -80,6 +81,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       cwd: task.cwd,
       outputDir: task.repo ? task.cwd : outputFolder(subtask),
       worktree: task.repo?.worktree,
+      confinement: hopConfinement(assignment),
       grants: runGrants(task.grants),
       reading(location) {
         byPath ??= new Map(task.sources.map((source) => [host.locate(source.location), source]));

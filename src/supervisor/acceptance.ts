@@ -1,10 +1,11 @@
 import type { Budget, Spent } from '../board/budget.js';
+import { confinementOf } from '../board/confinement.js';
 import { dataText, readData } from '../board/data-file.js';
 import type { Claim } from '../board/events.js';
 import { projectJournal } from '../board/project.js';
 import { checkOf } from '../board/repo-check.js';
 import { missingProof } from '../board/return-tag.js';
-import { type Criterion, commandsIn, type PlannedSubtask } from '../board/subtask.js';
+import { type Criterion, commandsIn, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
 import { missingFiles } from '../board/view.js';
 import { connectModel, NO_MODEL } from '../models/connect.js';
@@ -14,11 +15,11 @@ import type { Slots } from '../models/slots.js';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
+import { runConfined } from '../sandbox/confine.js';
 import { Account } from '../subagent/account.js';
 import { gateFor } from '../subagent/hop-model.js';
 import { charge } from '../subagent/meter.js';
 import { Fault, Suspension } from '../system/errors.js';
-import { runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
@@ -103,7 +104,7 @@ async function unmet(
       for (const { text } of readData(files.data)) if (text.normalize().includes(wanted)) return [];
     return [`The data does not contain "${criterion.contains}".`];
   }
-  const { problem, stdout, stderr } = await runProgram({
+  const call = {
     argv: criterion.command,
     cwd: subtask.plan.cwd,
     env: {
@@ -113,7 +114,10 @@ async function unmet(
     },
     timeoutMs: subtask.plan.timeout_seconds * 1000,
     signal,
-  });
+  };
+  const confinement = confinementOf(subtask);
+  const inputs = [...(confinement?.inputs ?? []), ...judged.flatMap((one) => [one.files.data, outputFolder(one)])];
+  const { problem, stdout, stderr } = await runConfined(call, confinement && { ...confinement, inputs });
   const output = oneLine(redact(`${stdout}\n${stderr}`).slice(-600));
   return problem ? [`\`${shellWords(criterion.command)}\` ${problem}${output ? `: ${output}` : '.'}`] : [];
 }

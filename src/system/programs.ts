@@ -105,8 +105,8 @@ function problemOf(result: { exitCode?: number; signal?: string; code?: string }
 }
 
 /** Where `runProgram` would find the program, or undefined. */
-export function findProgram(program: string, cwd: string): string | undefined {
-  const folders = program.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
+export function findProgram(program: string, cwd: string, path = process.env.PATH ?? ''): string | undefined {
+  const folders = program.includes('/') ? ['.'] : path.split(delimiter);
   return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
 }
 

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { withoutGitRedirects } from '../repo/environment.js';
+import { runConfined } from '../sandbox/confine.js';
+import { environmentWithoutKeys } from '../sandbox/keys.js';
 import { Fault } from '../system/errors.js';
 import { isFolder } from '../system/real-paths.js';
 import { redact } from '../system/secrets.js';
-import { keyVariables, type Settings } from '../workspace/settings.js';
+import type { Settings } from '../workspace/settings.js';
 import type { Access } from './grants.js';
 import { defineTool, type Tool } from './tool.js';
 
@@ -24,16 +26,16 @@ export function execCommand({ access, settings }: { access: Access; settings: Se
     async run({ command, timeout, stdin, workdir = '', env }, signal) {
       const cwd = resolve(access.cwd, workdir);
       if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);
-      const { runProgram } = await import('../system/programs.js');
       const inherited = environmentWithoutKeys(settings);
-      const { exitCode, stdout, stderr, problem } = await runProgram({
+      const call = {
         argv: ['/bin/sh', '-c', command],
         cwd,
         env: { ...(access.worktree ? withoutGitRedirects(inherited) : inherited), ...env },
         stdin,
         timeoutMs: timeout * 1000,
         signal,
-      });
+      };
+      const { exitCode, stdout, stderr, problem } = await runConfined(call, access.confinement, { isUnapproved: true });
       const parts = [`exit_code=${exitCode ?? -1}`, stdout.trimEnd(), stderr.trim() && `[stderr]\n${stderr.trimEnd()}`];
       const report = redact(parts.filter(Boolean).join('\n'));
       // A failure is thrown, so that a step's `on_failure` and the breaker both see it.
@@ -41,14 +43,4 @@ export function execCommand({ access, settings }: { access: Access; settings: Se
       return report;
     },
   });
-}
-
-const KEY_NAME = /(^|_)(API_?KEY|KEYS?|TOKEN|SECRETS?|PASS|CREDENTIALS?|PAT)(_|$)|PASSW(OR)?D/i;
-const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
-
-function environmentWithoutKeys(settings: Settings): NodeJS.ProcessEnv {
-  const named = keyVariables(settings);
-  const isKey = ([name, value = '']: [string, string | undefined]): boolean =>
-    named.includes(name) || KEY_NAME.test(name) || URL_WITH_PASSWORD.test(value) || redact(value) !== value;
-  return Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)));
 }

@@ -1,4 +1,5 @@
 import type { GRANTS } from '../journal/grants.js';
+import type { Confinement } from '../sandbox/confinement.js';
 import type { ReadOptions } from '../sources/read-bytes.js';
 
 export type Grant = (typeof GRANTS)[number];
@@ -16,6 +17,8 @@ export interface Access {
   /** A git worktree. All of it but `.git` may be read and changed, and nothing else may be changed. */
   worktree?: string;
   grants: Grant[];
+  /** Its programs run in a sandbox, and its tools read no more than they can. */
+  confinement?: Confinement;
   /** How a file or a page is read: its encoding, and what reads its pictures. */
   reading?(location: string): ReadOptions;
 }

@@ -1,0 +1,25 @@
+import { Fault } from '../system/errors.js';
+
+const TIME_LIMIT_MS = 60_000;
+let hasStarted = false;
+
+/** Why no sandbox can start here and how to mend that, or undefined. It starts an empty one, once in a process. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  if (hasStarted) return undefined;
+  const { inWardenFolder, runWarden } = await import('./run-inside.js');
+  const call = { argv: ['/bin/sh', '-c', ':'], cwd: '/', env: {}, timeoutMs: TIME_LIMIT_MS };
+  try {
+    const { result } = await inWardenFolder((folder) =>
+      runWarden(
+        call,
+        { cwd: '/', rules: { hidden: [], open: [], write: [], readOnly: [] }, masked: [], hosts: [] },
+        folder,
+      ),
+    );
+    hasStarted = !result.problem;
+    return result.problem && `The sandbox cannot start. An empty command in it ${result.problem}.`;
+  } catch (error) {
+    if (error instanceof Fault) return error.message;
+    throw error;
+  }
+}

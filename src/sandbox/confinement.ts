@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import type { Workspace } from '../workspace/paths.js';
+import type { Sandbox } from './sandbox.js';
+
+/** What one call needs besides. Paths are absolute, or start with `~`, and those that do not exist are left out. */
+export interface Extras {
+  /** Files and folders that it may read and change. */
+  write?: string[];
+  /** Files and folders that it may read, though they are in the home folder or hold keys. */
+  read?: string[];
+  /** As in a plan. One on loopback needs its port, as in `127.0.0.1:8080`, and is then reached at that address. */
+  hosts?: string[];
+  /** Variables that it gets, though they hold keys. */
+  keepEnv?: string[];
+  /** A model may have chosen its words or variables, so a file is not opened to it for being named there. */
+  isUnapproved?: boolean;
+}
+
+/** Whose programs are confined, and what they work on. */
+export interface Confinement {
+  workspace: Workspace;
+  sandbox: Sandbox;
+  /** Programs with the same name share a temporary folder. */
+  name: string;
+  /** The worktree or the output folder. */
+  folder: string;
+  /** The user's checkout or the plan's folder. All but its keys may be read. */
+  origin: string;
+  /** Its sources, and what its dependencies made. */
+  inputs: string[];
+  /** If the programs are a hop's, they may report for it. */
+  subagent?: { id: string; name: string; hop: number; files: string[] };
+}
+
+/** It also holds the package caches, and lasts until the project is cleaned up. */
+export function tempFolder({ workspace, name }: Pick<Confinement, 'workspace' | 'name'>): string {
+  return join(workspace.run, 'sandbox', name);
+}

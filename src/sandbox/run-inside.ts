@@ -1,0 +1,85 @@
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { parseJson } from '../system/documents.js';
+import { Fault } from '../system/errors.js';
+import { findProgram, type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
+import { isFolder, realPath } from '../system/real-paths.js';
+import { PACKAGE_ROOT } from '../workspace/paths.js';
+import { loadSettings } from '../workspace/settings.js';
+import { type Confinement, type Extras, tempFolder } from './confinement.js';
+import { innerEnvironment } from './environment.js';
+import { fileRules, gitFolderOf, isLinkOut, placesOfProgram } from './file-rules.js';
+import { ACCOUNT_FILE, type Account, carried, ORDER_VARIABLE, type Order } from './order.js';
+import { withRefusals } from './refusals.js';
+import { missingPart, whyNotStarted } from './start-problems.js';
+
+const WARDEN_FILE = join(PACKAGE_ROOT, 'dist/sandbox/warden.js');
+const SYSTEM_SETTINGS = ['/etc/pip.conf', '/etc/npmrc', '/usr/etc/npmrc', '/usr/local/etc/npmrc', '/etc/gitconfig'];
+
+export async function runInside(call: ProgramCall, confinement: Confinement, extras: Extras): Promise<ProgramResult> {
+  const { workspace, sandbox, folder, origin, subagent } = confinement;
+  const [name = '', ...args] = call.argv;
+  const program = findProgram(name, call.cwd, (call.env ?? process.env).PATH);
+  if (!program || !isFolder(call.cwd))
+    return { exitCode: undefined, stdout: '', stderr: '', timedOut: false, problem: 'could not be started (ENOENT)' };
+  const temp = tempFolder(confinement);
+  for (const one of [folder, temp]) mkdirSync(one, { recursive: true });
+
+  return inWardenFolder(async (home) => {
+    const settings = loadSettings(workspace);
+    const keep = extras.keepEnv ?? [];
+    const { env, files, proxy } = innerEnvironment(call.env ?? process.env, { settings, keep, temp, copies: home });
+    const scripts = args.filter((word) => isAbsolute(word) && existsSync(word) && !isFolder(word));
+    const own = (extras.isUnapproved ? [] : [program, ...scripts]).filter(
+      (file) => !isLinkOut(file, [workspace.worktrees, workspace.outputs]),
+    );
+    const rules = fileRules(confinement, extras, [home, ...files, ...own.flatMap(placesOfProgram)]);
+    const order: Order = {
+      cwd: call.cwd,
+      rules,
+      masked: [
+        ...SYSTEM_SETTINGS,
+        ...[join(origin, '.git'), ...gitFolderOf(confinement)].map((git) => join(git, 'config')),
+      ],
+      hosts: [...sandbox.hosts, ...(extras.hosts ?? [])],
+      proxy,
+      board: { workspace: workspace.root, cwd: call.cwd, subagent },
+    };
+    const { result, account } = await runWarden({ ...call, env }, order, home);
+    return withRefusals(result, { rules, hosts: account.refusedHosts, folder });
+  });
+}
+
+/**
+ * The runtime guards the dotfiles of its working folder by making placeholders there, if that folder is writable inside.
+ * This one is not, so it makes none.
+ */
+export async function inWardenFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const missing = missingPart();
+  if (missing) throw new Fault('permanent', missing);
+  const folder = realPath(mkdtempSync(join(tmpdir(), 'openclaw-sandbox-')));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export async function runWarden(
+  call: ProgramCall & { env: Record<string, string> },
+  order: Order,
+  folder: string,
+): Promise<{ result: ProgramResult; account: Account }> {
+  const result = await runProgram({
+    ...call,
+    argv: [process.execPath, WARDEN_FILE],
+    cwd: folder,
+    env: { ...process.env, ...carried(call.argv, call.env), [ORDER_VARIABLE]: JSON.stringify(order) },
+  });
+  const file = join(folder, ACCOUNT_FILE);
+  const account = existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as Account | undefined) : undefined;
+  const wasEnded = result.timedOut || result.exitCode === undefined;
+  if (!account?.hasStarted && !wasEnded) throw new Fault('permanent', whyNotStarted(result.stderr));
+  return { result, account: account ?? { hasStarted: true, refusedHosts: [] } };
+}
