@@ -19,11 +19,14 @@ export type KeptReason =
   | 'unapproved'
   | 'unmerged'
   | 'uncommitted'
+  | 'stranded'
   | 'unreadable';
 
 export interface SurveyedFile extends FileFacts {
   group: 'project' | 'older' | 'kept';
   reason: KeptReason | 'ended' | 'idle' | 'merged' | 'aside';
+  /** For a worktree that is kept: the paths, stashes and commits that its branch lacks. */
+  holds?: string[];
   /** Data that is in no output. */
   isUnaggregated: boolean;
 }

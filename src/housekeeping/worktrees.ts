@@ -6,6 +6,7 @@ import { notesFile } from '../repo/notes.js';
 import type { Placement } from '../repo/placement.js';
 import { unregister } from '../repo/registration.js';
 import { asideFolder } from '../repo/set-aside.js';
+import { strandedIn } from '../repo/stranded.js';
 import { Worktree } from '../repo/worktree.js';
 import { Fault, InputError } from '../system/errors.js';
 import { Lease } from '../system/lease.js';
@@ -36,11 +37,10 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
       if (!facts) continue;
       const modifiedAt = factsOf([notesFile(facts.path)])[0]?.modifiedAt ?? facts.modifiedAt;
       if (!isChosen && !isOlderThan(IDLE_MS, { modifiedAt })) continue;
+      const use = (isBusy && 'running') || (open.has(facts.path) && 'open');
+      const work = use ? undefined : await workIn(placement, project.repo);
       const reason =
-        (isBusy && 'running') ||
-        (open.has(facts.path) && 'open') ||
-        (await workIn(placement, project.repo)) ||
-        (!survey.includesRecent && !isOlderThan(RECENT_MS, { modifiedAt }) && 'recent');
+        use || work?.reason || (!survey.includesRecent && !isOlderThan(RECENT_MS, { modifiedAt }) && 'recent');
       const section = reason ? 'kept' : isChosen ? 'project' : 'older';
       for (const one of [facts, ...factsOf([asideFolder(facts.path)])]) {
         const why = reason || (one === facts ? 'merged' : 'aside');
@@ -50,6 +50,7 @@ export async function surveyWorktrees(survey: Survey): Promise<SurveyedFile[]> {
           bytes: bytesUnder(one.path),
           group: section,
           reason: why,
+          holds: one === facts ? work?.holds : undefined,
           isUnaggregated: false,
         });
       }
@@ -80,18 +81,24 @@ function placementsOf({ repo, subtasks }: Project): Placement[] {
 }
 
 /** Work is merged once the integration branch has it, or the user's own. */
-async function workIn(placement: Placement, integration: Placement): Promise<KeptReason | undefined> {
+async function workIn(
+  placement: Placement,
+  integration: Placement,
+): Promise<{ reason: KeptReason; holds?: string[] } | undefined> {
   try {
     const tree = new Worktree(placement);
     if (!tree.isMade) return undefined;
-    if (await tree.hasUncommittedWork()) return 'uncommitted';
+    const uncommitted = await tree.uncommittedWork();
+    if (tree.notes.conflict || uncommitted.length > 0) return { reason: 'uncommitted', holds: uncommitted };
+    const stranded = await strandedIn(tree);
+    if (stranded.length > 0) return { reason: 'stranded', holds: stranded.map(({ name }) => name) };
     for (const name of [integration.branch, placement.base, placement.base_branch]) {
       const commit = await tree.git.commitOf(name);
       if (commit && (await tree.git.contains(commit, 'HEAD'))) return undefined;
     }
-    return 'unmerged';
+    return { reason: 'unmerged' };
   } catch (error) {
-    if (error instanceof Fault || error instanceof InputError) return 'unreadable';
+    if (error instanceof Fault || error instanceof InputError) return { reason: 'unreadable' };
     throw error;
   }
 }

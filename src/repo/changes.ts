@@ -15,17 +15,15 @@ export interface FileChange {
 type Stamps = Record<string, string>;
 
 export async function changesIn(git: Git): Promise<FileChange[]> {
-  const listing = await git.run(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
-  return listing
-    .split('\0')
-    .filter(Boolean)
-    .map((entry) => ({
-      path: entry.slice(3),
-      isStaged: !' ?'.includes(entry.charAt(0)),
-      isUnstaged: entry.charAt(1) !== ' ',
-      isUntracked: entry.startsWith('?'),
-      isConflict: /^(U.|.U|AA|DD)/.test(entry),
-    }));
+  // A submodule counts when it is at another commit, whatever `.gitmodules` says. No commit could take its edits.
+  const flags = ['--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
+  return (await git.list(['status', '--porcelain', '-z', ...flags])).map((entry) => ({
+    path: entry.slice(3),
+    isStaged: !' ?'.includes(entry.charAt(0)),
+    isUnstaged: entry.charAt(1) !== ' ',
+    isUntracked: entry.startsWith('?'),
+    isConflict: /^(U.|.U|AA|DD)/.test(entry),
+  }));
 }
 
 /** The full paths of what git ignores, such as `node_modules`. What lies in such a folder is not listed. */
@@ -41,7 +39,7 @@ export async function ignoredIn(top: string): Promise<Set<string>> {
   return new Set(listing.split('\0').flatMap((path) => (path ? resolve(top, path) : [])));
 }
 
-export function stampsOf(top: string, changes: FileChange[]): Stamps {
+export function stampsOf(top: string, changes: Pick<FileChange, 'path'>[]): Stamps {
   return Object.fromEntries(changes.map(({ path }) => [path, stampAt(top, path)]));
 }
 

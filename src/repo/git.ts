@@ -12,6 +12,7 @@ const UNATTENDED = [
   'core.fsync=added,reference',
   'core.quotePath=false',
   'commit.gpgSign=false',
+  'log.showSignature=false',
   'merge.verifySignatures=false',
   'rerere.enabled=false',
   'submodule.recurse=false',
@@ -23,13 +24,37 @@ const DEFAULT_IDENTITY = { 'user.name': 'openclaw-tasks', 'user.email': 'opencla
 
 /** The git program, in the top folder of one checkout. */
 export class Git {
-  constructor(private readonly top: string) {}
+  constructor(
+    private readonly top: string,
+    private readonly settings: string[] = [],
+  ) {}
+
+  /** For a repository that a subagent may have set up, whose filters are commands of its choosing. */
+  async withoutOwnFilters(): Promise<Git> {
+    const own = ['config', '-z', '--local', '--includes', '--name-only', '--get-regexp', '^filter\\.'];
+    const keys = (await this.attempt(own)).stdout.split('\0').filter(Boolean);
+    return new Git(
+      this.top,
+      keys.flatMap((key) => ['-c', `${key}=`]),
+    );
+  }
 
   /** Gives stdout. Throws if git fails. */
   async run(args: string[], stdin?: string): Promise<string> {
     const result = await this.attempt(args, stdin);
     if (result.problem) throw this.faultOf(result);
     return result.stdout.replace(/\n$/, '');
+  }
+
+  /** For a command with `-z`. */
+  async list(args: string[]): Promise<string[]> {
+    return (await this.run(args)).split('\0').filter(Boolean);
+  }
+
+  /** The object that each file would be stored as. */
+  async hashes(files: string[], flags: string[] = []): Promise<string[]> {
+    const quoted = files.map((file) => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`);
+    return (await this.run(['hash-object', ...flags, '--stdin-paths'], quoted.join(''))).split('\n');
   }
 
   /** For the commands that answer with their exit status. */
@@ -61,7 +86,16 @@ export class Git {
 
   attempt(args: string[], stdin?: string): Promise<ProgramResult> {
     return runProgram({
-      argv: ['git', '-C', this.top, '--no-optional-locks', '--literal-pathspecs', ...UNATTENDED, ...args],
+      argv: [
+        'git',
+        '-C',
+        this.top,
+        '--no-optional-locks',
+        '--literal-pathspecs',
+        ...UNATTENDED,
+        ...this.settings,
+        ...args,
+      ],
       cwd: '/',
       stdin,
       // Stops git from using an enclosing repository if the worktree has lost its `.git`.

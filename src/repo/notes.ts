@@ -17,6 +17,10 @@ const notesSchema = z.object({
   start: z.string().optional(),
   /** Files that `setup` and the acceptance commands wrote. They are never committed. */
   leftovers: stamps.default({}),
+  /** From when to when the checkout, `setup` and the checks wrote here. An earlier release's worktree has none. */
+  runs: z.array(z.tuple([z.number(), z.number()])).optional(),
+  /** Files that the subagent is known to have written itself. */
+  claimed: z.array(z.string()).optional(),
   /** A merge that waits for a person. */
   conflict: z.object({ branch: z.string(), files: stamps }).optional(),
 });

@@ -8,6 +8,7 @@ import { type Notes, notesFile, readNotes, writeNotes } from './notes.js';
 import type { Placement } from './placement.js';
 import { register, removeLocks } from './registration.js';
 import { setAside } from './set-aside.js';
+import { stageWork } from './stage.js';
 
 /** The drafts of `replaceFile`, which a kill can leave beside any file that an agent was writing. */
 const DRAFT = /^\.openclaw-tasks-.*\.tmp$/;
@@ -20,7 +21,7 @@ export class Worktree {
   readonly notes: Notes;
   /** What has been set aside since it was opened. */
   readonly movedAside = new Set<string>();
-  private readonly top: string;
+  readonly top: string;
 
   /** For read-only use. Use `open` to change the worktree. */
   constructor(readonly placement: Placement) {
@@ -34,15 +35,17 @@ export class Worktree {
     const tree = new Worktree(placement);
     const { doing } = tree.notes;
     if (!tree.isMade) {
-      tree.note({ doing: 'make', start: undefined, conflict: undefined });
+      tree.note({ doing: 'make', start: undefined, conflict: undefined, claimed: undefined });
+      const from = tree.notedAt();
       await register(workspace, placement);
       await tree.reset();
+      tree.note({ runs: [[from, tree.notedAt()]] });
       return tree;
     }
     await tree.requireBranch();
     await removeLocks(tree.git, placement);
     if (doing === 'merge') await tree.reset();
-    if (doing === 'run') await tree.noteLeftovers(statSync(notesFile(tree.top)).mtimeMs + 3 * HEARTBEAT_MS);
+    if (doing === 'run') await tree.noteLeftovers(tree.notedAt() + 3 * HEARTBEAT_MS);
     return tree;
   }
 
@@ -59,13 +62,20 @@ export class Worktree {
   }
 
   async hasUncommittedWork(): Promise<boolean> {
-    return this.notes.conflict !== undefined || (await changesIn(this.git)).some((change) => this.isWork(change));
+    return this.notes.conflict !== undefined || (await this.uncommittedWork()).length > 0;
+  }
+
+  /** The paths of the work that git sees, and that is in no commit. */
+  async uncommittedWork(): Promise<string[]> {
+    return (await changesIn(this.git)).filter((change) => this.isWork(change)).map(({ path }) => path);
   }
 
   /** Runs setup or acceptance commands. What they write, apart from files that the work changed, is never committed. */
   async aside<T>(commands: () => Promise<T>): Promise<T> {
-    await this.stage();
+    await stageWork(this);
     this.note({ doing: 'run' });
+    const from = this.notedAt();
+    if (this.notes.runs) this.note({ runs: [...this.notes.runs, [from, from]] });
     // After a kill, the last heartbeat separates what the commands wrote from what the user has edited since.
     const heartbeat = setInterval(() => utimes(notesFile(this.top), new Date(), new Date(), () => {}), HEARTBEAT_MS);
     try {
@@ -79,8 +89,14 @@ export class Worktree {
   /** With no work to commit, it does nothing. */
   async commit(message: string): Promise<void> {
     await this.requireBranch();
-    await this.stage();
-    const isUnchanged = await this.git.succeeds(['diff-index', '--cached', '--quiet', 'HEAD']);
+    await stageWork(this);
+    const isUnchanged = await this.git.succeeds([
+      'diff-index',
+      '--cached',
+      '--quiet',
+      '--ignore-submodules=none',
+      'HEAD',
+    ]);
     if (isUnchanged && !(await this.git.commitOf('MERGE_HEAD'))) return;
     const identity = await this.git.identity();
     await this.git.run([...identity, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
@@ -97,30 +113,23 @@ export class Worktree {
     this.note({ doing: undefined, leftovers: {} });
   }
 
-  private async stage(): Promise<void> {
-    const changes = await changesIn(this.git);
-    const work = changes.filter((change) => change.isUnstaged && this.isWork(change));
-    // An agent's or the user's `git add --all` stages the leftovers too.
-    const strays = changes.filter((change) => change.isStaged && !this.isWork(change));
-    for (const [command, some] of [
-      [['add', '--all'], work],
-      [['reset', '--quiet'], strays],
-    ] as const) {
-      const paths = some.map(({ path }) => path).join('\0');
-      if (paths) await this.git.run([...command, '--pathspec-from-file=-', '--pathspec-file-nul'], paths);
-    }
-  }
-
-  private isWork({ path }: FileChange): boolean {
+  isWork({ path }: FileChange): boolean {
     return !DRAFT.test(basename(path)) && !isAsNoted(this.top, this.notes.leftovers, path);
   }
 
   /** The work was staged before the commands ran, so the unstaged changes are theirs. */
   private async noteLeftovers(until = Number.POSITIVE_INFINITY): Promise<void> {
+    const last = this.notes.runs?.at(-1);
+    if (last) last[1] = Math.min(until, Date.now() + 1);
     const unstaged = (await changesIn(this.git)).filter(
       (change) => !change.isStaged && (!this.isWork(change) || writtenAt(this.top, change.path) <= until),
     );
     this.note({ doing: undefined, leftovers: stampsOf(this.top, unstaged) });
+  }
+
+  /** By the clock that stamps files, which lags the system's. */
+  private notedAt(): number {
+    return statSync(notesFile(this.top)).mtimeMs;
   }
 
   /** Nothing may be committed or reset on another branch, which may be the user's. */

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { describeBytes, totalBytes } from '../../housekeeping/file-facts.js';
 import type { SurveyedFile } from '../../housekeeping/survey.js';
-import type { Language } from '../../system/text.js';
+import { clip, type Language } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import type { Cleanup, CleanupOptions } from './cleanup.js';
@@ -29,6 +29,7 @@ export function renderCleanupReport(
         ...file,
         path: file.path.startsWith(`${workspace.root}/`) ? relative(workspace.root, file.path) : file.path,
         size: describeBytes(file.bytes),
+        holds: file.holds && clip(file.holds.join(', '), 300),
       })),
     };
   });
