@@ -3,9 +3,10 @@ import type { Planned } from './subtask.js';
 
 // What a subtask waits for, and whose data it gets. They differ only where a plan grows.
 
-/** Its dependencies and, for the head of a family, its members. */
-export function awaitedBy({ depends_on, members }: Pick<Planned, 'depends_on' | 'members'>): string[] {
-  return members ? [...depends_on, ...members] : depends_on;
+/** Its dependencies, its menders and, for the head of a family, its members. */
+export function awaitedBy(plan: Pick<Planned, 'depends_on' | 'members' | 'menders'>): string[] {
+  const { depends_on, members, menders } = plan;
+  return members || menders ? [...depends_on, ...(members ?? []), ...(menders ?? [])] : depends_on;
 }
 
 /** Whether those that wait for this subtask may go on. Takes a `Progress` or a view. */

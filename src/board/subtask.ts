@@ -172,6 +172,8 @@ export const plannedSchema = fixedSchema.extend({
   /** It is the head of a family: it runs no hop, makes its `members`, and is done when they are. */
   rule: ruleSchema.optional(),
   members: z.array(z.string()).optional(),
+  /** The subtasks that were added to mend a conflict between the branches that it starts from. */
+  menders: z.array(z.string()).optional(),
   /** For a member. `key` is the same whenever the rule would make this one again. */
   family: z.object({ head: z.string(), key: z.string(), round: z.int(), is_check: z.boolean().optional() }).optional(),
   /** It was added by hand. The digest is of what was written, so that the same again adds nothing. */

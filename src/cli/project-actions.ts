@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
+import { owesMerge } from '../board/owes-merge.js';
 import { type Project, parentOf, subtasksOf } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
@@ -143,8 +144,8 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   const command = spawnCommand(workspace, spawned.project.name);
   const next = exit === EXIT.waiting ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })] : [];
   return {
-    json: jsonOf(aggregation),
-    text: [files, aggregation.report, ...next].join('\n'),
+    json: { ...jsonOf(aggregation), merge: jsonOfMerge(spawned) },
+    text: [files, aggregation.report, ...reportOfMerge(spawned), ...next].join('\n'),
     exit: exit || EXITS[aggregation.outcome],
     onPrinted: () => reportGiven(workspace, spawned.project.name),
   };
@@ -164,13 +165,18 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
   };
 }
 
-function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupted: boolean): Output & { json: object } {
+export function outputOfSpawn(
+  workspace: Workspace,
+  spawned: SpawnResult,
+  wasInterrupted: boolean,
+): Output & { json: object } {
   const { project, outcome, views } = spawned;
   const json = {
     project: project.name,
     approved: outcome !== 'unapproved',
     subtasks: views,
     ...moneyOf(workspace, spawned),
+    merge: jsonOfMerge(spawned),
   };
   const notice = (command?: string): string =>
     fillTemplate(`${project.language}/notice.md`, { kind: outcome, command });
@@ -180,15 +186,26 @@ function outputOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupte
   const text =
     outcome === 'detached'
       ? notice(commandLine(workspace, 'tasks', 'status', project.name, '--watch'))
-      : renderStatus(workspace, spawned, process.stdout.columns);
+      : [renderStatus(workspace, spawned, process.stdout.columns), ...reportOfMerge(spawned)].join('\n');
   return { json, text, exit };
 }
 
-function exitOfSpawn(workspace: Workspace, { outcome, views }: SpawnResult, wasInterrupted: boolean): number {
+/** The other reports name the merged branch, and have no room for what a person must know or do. */
+function reportOfMerge({ merged }: SpawnResult): string[] {
+  const hasNews = merged && (merged.state !== 'done' || merged.uncommitted.length + merged.waived.length > 0);
+  return hasNews ? ['', merged.report] : [];
+}
+
+function jsonOfMerge({ merged }: SpawnResult): object | undefined {
+  return merged && { ...merged, report: undefined };
+}
+
+function exitOfSpawn(workspace: Workspace, spawned: SpawnResult, wasInterrupted: boolean): number {
+  const { outcome, views } = spawned;
   if (outcome === 'unapproved') return EXIT.waiting;
   const hasAllEnded = (): boolean =>
     views.every(({ state }) => hasEnded(state)) && !unfinishedChildren(workspace, views).some(isOpen);
-  const isOver = outcome === 'detached' || hasAllEnded();
+  const isOver = outcome === 'detached' || (hasAllEnded() && !owesMerge(spawned));
   return isOver ? EXIT.done : wasInterrupted ? EXIT.interrupted : EXIT.waiting;
 }
 

@@ -62,6 +62,7 @@ export function addTasksCommands(program: Command): Command {
   command('merge', "bring the subtasks' git branches into one, checking after each; run it again to go on", 'tidy')
     .argument('[project]', PROJECT)
     .option('--waive', 'give up the acceptance command that stopped the last merge')
+    .option('--mend', 'give a conflict or a failed command to a subagent, as repo.merge does')
     .action(lazyAction(mergeActions, 'merge'));
   command('status', 'show the progress table', 'kyoto')
     .argument('[project]', 'default: the whole board')

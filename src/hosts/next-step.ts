@@ -1,4 +1,5 @@
 import { isMet } from '../board/links.js';
+import { owesMerge } from '../board/owes-merge.js';
 import type { Project } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded, needsPerson } from '../board/state.js';
@@ -47,7 +48,10 @@ export function nextStepOf({ project, views, isSupervised, merge }: ProjectState
   const on = (why: NextStep['why'], verb: NextCommand['verb']): NextStep => ({ why, call: { verb, project: name } });
   if (isMergeNext({ project, views, merge })) return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
   if (project?.finished_at) return { why: 'finished' };
-  if (views.every(({ state }) => hasEnded(state))) return on('over', 'aggregate');
+  if (views.every(({ state }) => hasEnded(state))) {
+    if (!owesMerge({ project, views, merge })) return on('over', 'aggregate');
+    return isSupervised ? on('running', 'wait') : on('idle', 'spawn');
+  }
   if (!project) return on('by_hand', 'status');
   if (isSupervised) return on('running', 'wait');
   if (!project.approved_at) return on('unapproved', 'spawn');

@@ -66,6 +66,7 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       setup: project.repo.setup && shellWords(project.repo.setup),
       check: project.repo.check && shellWords(project.repo.check),
       checks: project.repo.checks.map(shellWords),
+      mayMend: work.some(({ repo, skill, agent }) => repo && (skill ?? agent)),
       uncommitted: uncommittedFiles(project.repo.root),
     },
     synthesis: project.synthesis,

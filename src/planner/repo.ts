@@ -180,6 +180,6 @@ export function movedTo(placement: Placement, task: Planned, repo: PlanRepo): Pl
 }
 
 /** Replaces the dots that git refuses in a ref. A safe name has no `=`, so distinct names stay distinct. */
-function refName(name: string): string {
+export function refName(name: string): string {
   return name.replace(/\.(?=\.|lock$)/g, '=');
 }

@@ -4,9 +4,10 @@ import { changesIn } from './changes.js';
 import { Check } from './check.js';
 import { failureIn, type RepoCommand } from './commands.js';
 import { Git } from './git.js';
-import { mergeBranch, unresolvedConflict } from './merge-branch.js';
+import { squashMend, takeMend } from './mend.js';
+import { dropConflict, mergeBranch, unresolvedConflict } from './merge-branch.js';
 import { isMergeRecord, type MergeRecord } from './merge-records.js';
-import type { Placement } from './placement.js';
+import type { Integration, Placement } from './placement.js';
 import { Worktree } from './worktree.js';
 
 const MEND = 'Mend the merged branches';
@@ -40,7 +41,7 @@ export class Integrator {
   constructor(
     private readonly run: {
       workspace: Workspace;
-      placement: Placement;
+      placement: Integration;
       journal: Journal;
       signal?: AbortSignal;
       onCommand?(command: string): void;
@@ -57,11 +58,16 @@ export class Integrator {
     return command !== undefined;
   }
 
-  /** Commits what a person has mended. */
-  async resume(): Promise<void> {
-    if (!new Worktree(this.run.placement).isMade) return;
+  /** Commits what a person has mended, and takes the work of the `menders` that are done. */
+  async resume(menders: Placement[]): Promise<void> {
+    const { workspace, placement } = this.run;
+    for (const mender of menders) await squashMend(workspace, mender);
+    if (!new Worktree(placement).isMade) return;
     const tree = await this.open();
     if (!(await unresolvedConflict(tree))) await tree.commit(MEND);
+    // The branch may have been done again since, and no longer conflict.
+    else if (placement.merge) await dropConflict(tree);
+    for (const mender of menders) await takeMend(tree, mender);
   }
 
   /** Merges one branch and reruns all checks so far, so that a failure names the branch that caused it. */
@@ -157,7 +163,7 @@ async function tidy(tree: Worktree): Promise<void> {
 }
 
 /** The command as a shell line, relative to the top of the worktree. */
-function keyOf(command: MergeCheck): string {
+export function keyOf(command: MergeCheck): string {
   // The same command may be a criterion too, which old failures do not meet.
   if (command instanceof Check)
     return keyOf(command.command) + (command.onBase?.problem ? ' # but for old failures' : '');

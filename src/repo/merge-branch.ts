@@ -1,10 +1,11 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { changesIn, isAsNoted, stampsOf } from './changes.js';
-import type { Git } from './git.js';
 import type { Worktree } from './worktree.js';
 
-const MENDED = 'Its conflicts were mended by hand.';
+const MENDED = 'Its conflicts were mended by';
+
+export const mendedMessage = (branch: string, by: string): string => `Merge ${branch}\n\n${MENDED} ${by}.`;
 
 /**
  * Merges a branch, unless it is merged already or a conflict is open. A new conflict is recorded in the notes. All work
@@ -13,7 +14,7 @@ const MENDED = 'Its conflicts were mended by hand.';
 export async function mergeBranch(tree: Worktree, branch: string, how: '--ff' | '--no-ff'): Promise<void> {
   const { git, placement } = tree;
   if ((await unresolvedConflict(tree)) || (await git.contains('HEAD', branch))) return;
-  const ref = (await mendedMergeOf(git, branch)) ?? branch;
+  const ref = (await mendedMergeOf(tree, branch)) ?? branch;
   // Leftovers may be in the way of its files.
   if (Object.keys(tree.notes.leftovers).length > 0) await tree.reset('merge');
   tree.note({ doing: 'merge' });
@@ -35,14 +36,28 @@ export async function unresolvedConflict(tree: Worktree): Promise<{ branch: stri
   );
   // If the user has committed the merge, the files are accepted as they are.
   if (left.length > 0 && (await tree.git.commitOf('MERGE_HEAD'))) return { branch, files: left };
-  await tree.commit(`Merge ${branch}\n\n${MENDED}`);
+  await tree.commit(mendedMessage(branch, 'hand'));
   tree.note({ conflict: undefined });
   return undefined;
 }
 
+/** Undoes a merge that stopped at a conflict. It does nothing if someone has begun to mend it, unless `always`. */
+export async function dropConflict(tree: Worktree, { always = false } = {}): Promise<void> {
+  const { files } = tree.notes.conflict ?? {};
+  if (!files) return;
+  const isUntouched =
+    Object.keys(files).every((path) => isAsNoted(tree.placement.worktree, files, path)) &&
+    (await changesIn(tree.git)).every(({ path, isUnstaged }) => !isUnstaged || Object.hasOwn(files, path));
+  if (!isUntouched && !always) return;
+  tree.note({ doing: 'merge', conflict: undefined });
+  // What git wrote need not be set aside.
+  if (isUntouched) await tree.git.run(['reset', '--quiet', '--hard']);
+  await tree.reset();
+}
+
 /** An existing merge commit of this project that resolves the same conflict, so that nobody resolves it twice. */
-async function mendedMergeOf(git: Git, branch: string): Promise<string | undefined> {
-  const search = ['rev-list', '--merges', `--grep=${MENDED}`, `--branches=${dirname(branch)}`, '^HEAD', '--'];
+async function mendedMergeOf({ git, placement }: Worktree, branch: string): Promise<string | undefined> {
+  const search = ['rev-list', '--merges', `--grep=${MENDED}`, `--branches=${dirname(placement.branch)}`, '^HEAD', '--'];
   for (const commit of (await git.run(search)).split('\n').filter(Boolean)) {
     const addsWork = await git.run(['rev-list', '-1', '--no-merges', commit, '^HEAD', `^${branch}`, '--']);
     if (!addsWork && (await git.contains(commit, branch))) return commit;

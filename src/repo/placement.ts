@@ -20,6 +20,19 @@ export const placementSchema = z.object({
   check: z.array(z.string()).optional(),
   /** The branches that it starts from. */
   after: z.array(z.string()),
+  /** It is a mender's. `after` is then the commit where a merge stopped and, for a conflict, the commit being merged. */
+  mends: z
+    .object({
+      /** The branch that waits for it. */
+      into: z.string(),
+      /** The branch whose merge stopped. */
+      branch: z.string().optional(),
+      /** Those that conflict. */
+      files: z.array(z.string()),
+      /** The same whenever the same work is being merged there. */
+      key: z.string(),
+    })
+    .optional(),
 });
 export type Placement = z.infer<typeof placementSchema>;
 

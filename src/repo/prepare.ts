@@ -2,6 +2,7 @@ import { Fault } from '../system/errors.js';
 import { clip, oneLine } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { failureIn } from './commands.js';
+import { commitConflict } from './mend.js';
 import { mergeBranch, unresolvedConflict } from './merge-branch.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
@@ -17,24 +18,31 @@ export async function prepareWorktree(
   { mayBeBehind = false } = {},
 ): Promise<Worktree | string> {
   const tree = await Worktree.open(workspace, placement);
-  if (tree.notes.start && mayBeBehind && (await isBehind(tree))) {
-    await tree.commit('Keep the work from before its input changed');
-    tree.note({ start: undefined });
-  }
+  await mergeDependencies(tree, mayBeBehind);
   if (tree.notes.start) return tree;
-  const { after, setup, folder, worktree } = placement;
-  for (const branch of after) await mergeBranch(tree, branch, '--ff');
+  const { setup, folder, worktree, mends } = placement;
   const conflict = await unresolvedConflict(tree);
-  if (conflict) {
+  if (conflict && mends) await commitConflict(tree);
+  else if (conflict) {
     return `The branches that it depends on conflict in ${clip(conflict.files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
   }
   const failure = setup && (await tree.aside(() => failureIn(placement, { argv: setup, folder })));
-  if (setup && failure) {
+  // The setup may be what a mender has to mend.
+  if (setup && failure && !mends) {
     const output = oneLine(failure.output).slice(-600);
     throw new Fault('other', `Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? `: ${output}` : '.'}`);
   }
   tree.note({ start: await tree.head() });
   return tree;
+}
+
+/** The first half of `prepareWorktree`. It may leave a conflict open. */
+export async function mergeDependencies(tree: Worktree, mayBeBehind: boolean): Promise<void> {
+  if (tree.notes.start && mayBeBehind && (await isBehind(tree))) {
+    await tree.commit('Keep the work from before its input changed');
+    tree.note({ start: undefined });
+  }
+  if (!tree.notes.start) for (const branch of tree.placement.after) await mergeBranch(tree, branch, '--ff');
 }
 
 async function isBehind({ git, placement }: Worktree): Promise<boolean> {

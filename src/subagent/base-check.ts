@@ -10,6 +10,8 @@ const OUTPUT_SHOWN = 300;
 
 /** Runs `repo.check` before any work. If it cannot run at all, gives a question, so that no subagent is paid to fail. */
 export async function checkBase({ subtask, brief }: Assignment, tree: Worktree): Promise<string | undefined> {
+  // A mender starts from what is broken.
+  if (tree.placement.mends) return undefined;
   const broken = await checkOf(subtask)?.runOnBase(subtask.workspace, tree);
   if (!broken || brief.progress.answers.length > 0) return undefined;
   const output = oneLine(broken.output ?? '').slice(-OUTPUT_SHOWN);

@@ -26,6 +26,7 @@ import { shellWords } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { commitIfAccepted } from './commit-work.js';
 import { unlessPassedBefore } from './earlier-reviews.js';
+import { leftToMend } from './mending/outcome.js';
 import type { CheckResult } from './verdict.js';
 
 export interface CheckContext {
@@ -54,6 +55,8 @@ export function checkDone(claim: Claim, context: CheckContext): Promise<CheckRes
 /** Checks the files, the proof and the exact criteria before those that cost a model call. */
 async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckResult> {
   const { subtask } = context;
+  const unmended = await leftToMend(subtask, context.signal);
+  if (unmended) return { outcome: 'refused', reason: unmended };
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
   if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);

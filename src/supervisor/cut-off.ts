@@ -1,8 +1,10 @@
 import { awaitedBy, isMet } from '../board/links.js';
-import { isStopped, type Project, parentOf, subtasksOf } from '../board/project.js';
+import { owesMerge } from '../board/owes-merge.js';
+import { isStopped, type Project, parentOf, projectJournal, subtasksOf } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
+import { mergeStanding } from '../repo/merge-records.js';
 import { needsLentTools } from '../tools/lent-tools.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -20,9 +22,13 @@ export function reasonToLeave(workspace: Workspace, project: Project, settings: 
   if (!project.approved_at) return 'unapproved';
   if (supervisorLease(workspace, project.name).liveOwner()) return 'running';
   const subtasks = subtasksOf(workspace, project).map((subtask) => new TrackedSubtask(subtask));
-  if (subtasks.every(({ progress }) => hasEnded(progress.state) && !progress.open)) return 'finished';
+  const views = subtasks.map(({ subtask, progress }) => ({ id: subtask.id, state: progress.state }));
+  const merge = project.repo && mergeStanding(projectJournal(workspace, project.name), project.repo);
+  const hasAllEnded = subtasks.every(({ progress }) => hasEnded(progress.state) && !progress.open);
+  if (hasAllEnded && !owesMerge({ project, views, merge })) return 'finished';
   if (isStopped(project)) return 'stopped';
   if (needsLentTools({ workspace, project: project.name })) return 'lent_tools';
+  if (hasAllEnded) return merge?.state === 'need_user' ? 'needs_person' : undefined;
 
   const reopens = reopenTest(subtasks, { workspace, project, settings });
   const done = new Set(subtasks.filter(({ progress }) => isMet(progress)).map(({ subtask }) => subtask.id));

@@ -4,6 +4,7 @@ import { needsPerson } from '../board/state.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
 import { viewOf } from '../board/view.js';
 import type { Journal } from '../journal/journal.js';
+import { mergeStanding } from '../repo/merge-records.js';
 import { renderAdvice } from '../report/advice.js';
 import { messageOf } from '../system/errors.js';
 import { runProgram } from '../system/programs.js';
@@ -82,8 +83,14 @@ export class Notifier {
     const views = subtasks.map(viewOf).filter((view) => !isWithdrawn(view));
     const states = views.map(({ state }) => state);
     const stopped = views.filter(({ cause }) => cause === 'outage');
+    const merge = project.repo?.merge && mergeStanding(projectJournal(workspace, project.name), project.repo);
     await this.send('project_ended', {
-      advice: renderAdvice(workspace, stopped, project.language),
+      advice: [
+        renderAdvice(workspace, stopped, project.language),
+        merge && fillTemplate(`${project.language}/merge-standing.md`, { merge }).trim(),
+      ]
+        .filter(Boolean)
+        .join('\n'),
       total: states.length,
       done: states.filter((state) => state === 'done').length,
       count: states.filter(needsPerson).length,

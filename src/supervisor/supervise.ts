@@ -30,6 +30,8 @@ export interface Observer {
   onNotice?(text: string): void;
 }
 
+export type Conclusion = (watch: ProjectWatch, signal: AbortSignal) => Promise<boolean>;
+
 export interface ProjectContext {
   workspace: Workspace;
   project: string;
@@ -42,7 +44,14 @@ export interface ProjectContext {
  */
 export async function supervise(
   { workspace, project, settings }: ProjectContext,
-  options: Observer & { concurrency?: number; sample?: number; signal?: AbortSignal; launcher?: Launcher },
+  options: Observer & {
+    concurrency?: number;
+    sample?: number;
+    signal?: AbortSignal;
+    launcher?: Launcher;
+    /** The last of the work, done under the supervisor's lease. True if it has added subtasks, to be run first. */
+    conclude?: Conclusion;
+  },
 ): Promise<{ project: Project; views: SubtaskView[]; wasStopped: boolean }> {
   let notifier: Notifier | undefined;
   const tellOfServer = options.onNotice && serverNotices(options.onNotice);
@@ -77,6 +86,7 @@ export async function supervise(
     let rounds = 0;
     for (; rounds < ROUNDS_FOR_EDITS && (await hasEdits()); rounds++) await run();
     if (rounds === ROUNDS_FOR_EDITS && !isStopping()) await acceptEdits([...watch.subtasks.values()], watch.project);
+    while (options.conclude && !isStopping() && (await untilStopped(options.conclude, watch, isStopping))) await run();
     const running = readdirSync(workspace.run).map((name) => join(workspace.run, name));
     const { root, tasks, projects } = workspace;
     for (const folder of [root, tasks, projects, ...running, dirname(watch.project.output)]) removeLeftovers(folder);
@@ -86,6 +96,25 @@ export async function supervise(
   const inOrder = watch.project.subtasks.flatMap(({ id }) => watch.subtasks.get(id) ?? []);
   const views = withMemberCounts(inOrder.map((tracked) => viewIn(watch.project, tracked)));
   return { project: watch.project, views, wasStopped: isStopping() };
+}
+
+/** Keeps reading the project meanwhile, which is how `tasks stop` arrives. */
+async function untilStopped(conclude: Conclusion, watch: ProjectWatch, isStopping: () => boolean): Promise<boolean> {
+  const stopper = new AbortController();
+  let isOver = false;
+  const work = conclude(watch, stopper.signal)
+    .catch((error: unknown) => ({ error }))
+    .finally(() => {
+      isOver = true;
+      watch.alarm.ring();
+    });
+  while (!isOver) {
+    if (isStopping()) stopper.abort();
+    await watch.next();
+  }
+  const result = await work;
+  if (typeof result === 'object' && !stopper.signal.aborted) throw result.error;
+  return result === true;
 }
 
 /** Waits until a subtask's return tag is judged, by the project's supervisor or else here. It starts no hop. */

@@ -12,6 +12,7 @@ import { type Action, decide, type SubtaskFacts } from './decide.js';
 import { judgeHop, pauseSubtask, releaseHop, type StartedHop, startHop, stopHop } from './hops.js';
 import { inputsOf } from './inputs.js';
 import { endLeftoverProcesses } from './leases.js';
+import { withdrawIfGivenUp } from './mending/outcome.js';
 import type { ProjectWatch } from './project-watch.js';
 
 /** Another project's supervisor does not tell us when it frees a resource. */
@@ -28,6 +29,7 @@ export interface SupervisorOptions {
   /** Supervise only this subtask. */
   only?: string;
   isStopping(): boolean;
+  onNotice?(text: string): void;
   /** Called once for each subtask, before anything is decided. */
   prepare?(tracked: TrackedSubtask<PlannedSubtask>): Promise<void>;
 }
@@ -70,9 +72,11 @@ export class Supervisor {
    */
   async run(): Promise<void> {
     for (const entry of this.entries.values()) {
-      await this.attempt(entry, () =>
-        endLeftoverProcesses(entry.tracked).then(() => this.options.prepare?.(entry.tracked)),
-      );
+      await this.attempt(entry, async () => {
+        await endLeftoverProcesses(entry.tracked);
+        await this.options.prepare?.(entry.tracked);
+        await withdrawIfGivenUp(entry.tracked);
+      });
     }
     try {
       await this.reconcile();
@@ -170,7 +174,7 @@ export class Supervisor {
         const { settings } = options;
         const slots = slotsOf(tracked.subtask.workspace, this.watch.project, settings);
         const { budget } = this.watch.project;
-        return judgeHop(tracked, {
+        await judgeHop(tracked, {
           settings,
           budget,
           slots,
@@ -178,13 +182,22 @@ export class Supervisor {
           board: this.watch,
           signal: this.checks.signal,
         });
+        return withdrawIfGivenUp(tracked);
       }
       case 'start':
         if (awaitsYes(tracked)) return pauseSubtask(tracked, askAbout(tracked.subtask.plan));
+        if (this.watch.project.repo?.merge && (await this.sendsMender(tracked))) return;
         if (tracked.subtask.plan.rule) return this.grow(tracked);
         // Another start of the same round may have taken the last place.
         if (options.launcher.roomFor(tracked) === 'free') await this.start(entry);
     }
+  }
+
+  private async sendsMender(tracked: TrackedSubtask<PlannedSubtask>): Promise<boolean> {
+    const { waitsForMender } = await import('./mending/dependencies.js');
+    const isSent = await waitsForMender(tracked, this.watch, this.options.onNotice);
+    if (isSent) this.agenda.relink(tracked.subtask.id, asScheduled(tracked).depends_on);
+    return isSent;
   }
 
   private async grow(head: TrackedSubtask<PlannedSubtask>): Promise<void> {
@@ -223,7 +236,8 @@ export class Supervisor {
 }
 
 function asScheduled({ subtask: { plan }, progress }: TrackedSubtask<PlannedSubtask>): Planned {
-  return plan.rule && !progress.regrows ? { ...plan, depends_on: awaitedBy(plan) } : plan;
+  if (!plan.rule && !plan.menders) return plan;
+  return { ...plan, depends_on: awaitedBy(progress.regrows ? { ...plan, members: [] } : plan) };
 }
 
 /** `decide` compares times with the journal's, so each is given as the wall clock would now read it. */

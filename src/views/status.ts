@@ -1,6 +1,7 @@
 import { describeSpent } from '../board/amounts.js';
 import type { Spent } from '../board/budget.js';
 import { findProject, handWrittenSubtasks } from '../board/lookup.js';
+import { owesMerge } from '../board/owes-merge.js';
 import { isCleared, type Project, parentOf, projectJournal, readProjects } from '../board/project.js';
 import { spawnCommand } from '../board/spawn-command.js';
 import { hasEnded } from '../board/state.js';
@@ -86,7 +87,7 @@ export function renderStatus(
       .filter(Boolean)
       .join('\n'),
     merge,
-    next: toMerge || nextCommand(workspace, { project, views }),
+    next: toMerge || nextCommand(workspace, { project, views, merge }),
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
     closed: views.filter(({ state, left_out }) => state === 'closed' && !left_out).length,
@@ -96,9 +97,10 @@ export function renderStatus(
 }
 
 /** Undefined while a supervisor or subagents are at work, and when there is nothing to do. */
-function nextCommand(workspace: Workspace, { project, views }: Omit<ProjectStatus, 'language'>): string | undefined {
+function nextCommand(workspace: Workspace, status: Omit<ProjectStatus, 'language'>): string | undefined {
+  const { project, views } = status;
   if (project?.finished_at || views.length === 0 || views.some(({ state }) => state === 'running')) return undefined;
-  if (!project || views.every(({ state }) => hasEnded(state))) {
+  if (!project || (views.every(({ state }) => hasEnded(state)) && !owesMerge(status))) {
     const out =
       project?.written_output && project.written_output !== project.output ? ['--out', project.written_output] : [];
     return commandLine(workspace, 'tasks', 'aggregate', ...wordsFor(workspace, project?.name), ...out);

@@ -6,6 +6,7 @@ import { editedSources } from '../../board/edited-sources.js';
 import { shortNames } from '../../board/gaps.js';
 import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, laterRuns, readBoard } from '../../board/lookup.js';
+import { owesMerge } from '../../board/owes-merge.js';
 import { isCleared, type Project, subtasksOf, updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
 import { hasEnded } from '../../board/state.js';
@@ -33,7 +34,7 @@ import type { MergedItem } from '../../results/merge.js';
 import { type Counts, countsOf, plainRecord, type Table } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
-import { cleanupOffer } from '../../views/status.js';
+import { cleanupOffer, mergeOf } from '../../views/status.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 
@@ -141,7 +142,10 @@ export async function aggregate(
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   const { output, beside } = written;
+  const standing = project && mergeOf(workspace, project);
+  const isUnmerged = owesMerge({ project, views, merge: standing });
   const isOver =
+    !isUnmerged &&
     views.every(({ state }) => hasEnded(state)) &&
     !children.some(isOpen) &&
     !findings.gaps.some(({ state }) => state === 'edited');
@@ -165,6 +169,9 @@ export async function aggregate(
     describeRest(rest, language),
     renderAdvice(workspace, views, language),
     ...adviceOnChildren(workspace, children, language),
+    isUnmerged &&
+      views.every(({ state }) => hasEnded(state)) &&
+      fillTemplate(`${language}/merge-standing.md`, { merge: standing, isOwed: true }).trim(),
     command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
   ].filter(Boolean);
   const { complete, unmet, skipped, skippedSubtasks } = shortfallOf(findings);
@@ -172,7 +179,7 @@ export async function aggregate(
     project: project?.name,
     output,
     beside,
-    complete,
+    complete: complete && !isUnmerged,
     gaps: findings.gaps,
     notices: findings.notices,
     skipped: [

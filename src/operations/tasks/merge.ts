@@ -3,7 +3,7 @@ import { findProject } from '../../board/lookup.js';
 import { type Project, projectJournal, subtasksOf } from '../../board/project.js';
 import { checkOf } from '../../board/repo-check.js';
 import { spawnCommand } from '../../board/spawn-command.js';
-import { hasEnded } from '../../board/state.js';
+import { hasEnded, type State } from '../../board/state.js';
 import { commandsIn, type PlannedSubtask } from '../../board/subtask.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { mergeLease } from '../../housekeeping/worktrees.js';
@@ -13,10 +13,11 @@ import { Integrator, type MergeStep, type MergeStop } from '../../repo/integrate
 import type { Integration, Placement } from '../../repo/placement.js';
 import { asideFolder } from '../../repo/set-aside.js';
 import { familiesOf, namesByFamily } from '../../report/family-findings.js';
+import { stopHop } from '../../supervisor/hops.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
-import { clip } from '../../system/text.js';
+import { clip, oneLine } from '../../system/text.js';
 import { commandLine, shellWords, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 
@@ -45,6 +46,8 @@ export interface Merge {
   worktree: string;
   subtasks: MergedSubtask[];
   stop?: MergeStop;
+  /** The last subtask that was sent to mend `stop`. */
+  mender?: { id: string; name: string; state: State; reason?: string };
   waived: string[];
   /** Paths that were written while the commands ran. Each is still in `worktree`, or has been moved below `aside`. */
   uncommitted: string[];
@@ -80,20 +83,24 @@ async function integrate(
   project: Project,
   repo: Integration,
   { waive, signal, onProgress }: MergeOptions,
-): Promise<Pick<Merge, 'state' | 'subtasks' | 'stop' | 'waived' | 'uncommitted'>> {
+): Promise<Pick<Merge, 'state' | 'subtasks' | 'stop' | 'mender' | 'waived' | 'uncommitted'>> {
   const journal = projectJournal(workspace, project.name);
   const onCommand = (command: string): void => onProgress?.(`  $ ${command}`);
   const integrator = new Integrator({ workspace, placement: repo, journal, signal, onCommand });
   if (waive && !integrator.waive()) throw new InputError('--waive: no acceptance command has stopped this merge.');
   const git = new Git(repo.root);
   const subtasks: MergedSubtask[] = [];
-  await integrator.resume();
+  const menders = subtasksOf(workspace, project).flatMap((one) =>
+    one.plan.repo?.mends ? new TrackedSubtask(one) : [],
+  );
+  const finished = menders.filter(({ progress }) => progress.state === 'done').map(({ subtask }) => subtask);
+  await integrator.resume(finished.flatMap(({ plan }) => plan.repo ?? []));
   let stop: MergeStop | undefined;
   // A head's branch holds its members', which are merged and checked one by one before it.
   const { waves } = inWaves(project.subtasks.map((plan) => ({ ...plan, depends_on: awaitedBy(plan) })));
   for (const subtask of withoutWithdrawn(subtasksOf(workspace, { ...project, subtasks: waves.flat() }))) {
     const { repo: own } = subtask.plan;
-    if (!own) continue;
+    if (!own || own.mends) continue;
     const { state } = new TrackedSubtask(subtask).progress;
     let outcome: MergedSubtask['outcome'] = state === 'done' ? 'pending' : hasEnded(state) ? 'closed' : 'unfinished';
     if (state === 'done' && !stop) {
@@ -112,13 +119,47 @@ async function integrate(
       outcome: stop?.branch === own.branch ? 'stopped' : outcome,
     });
   }
+  for (const { subtask, progress } of menders)
+    if (progress.redo) subtasks.push({ name: subtask.name, branch: branchOf(subtask), outcome: 'unfinished' });
   const isWhole = subtasks.every(({ outcome }) => outcome !== 'unfinished');
   if (isWhole && subtasks.every(({ outcome }) => outcome === 'closed'))
     throw new InputError(`${project.name} has nothing to merge: its subtasks were closed before they were done.`);
+  for (const mender of finished) {
+    const branch = branchOf(mender);
+    // It has been taken already, unless it was done again, or a person mended the same thing meanwhile.
+    const isTaken = await git.contains(repo.branch, branch);
+    if (!isTaken && isWhole) stop ??= await integrator.advance({ branch, checks: [] });
+    const outcome = stop?.branch === branch ? 'stopped' : isTaken || (isWhole && !stop) ? 'merged' : 'pending';
+    subtasks.push({ name: mender.name, branch, outcome });
+  }
   if (isWhole) stop ??= await integrator.advance(lastStep(repo));
   const state = stop ? 'need_user' : isWhole ? 'done' : 'waiting';
+  const mender = await lastMenderOf(stop, menders, repo);
   if (state === 'done') integrator.finish();
-  return { state, subtasks, stop, waived: [...integrator.waived], uncommitted: integrator.uncommitted() };
+  return { state, subtasks, stop, mender, waived: [...integrator.waived], uncommitted: integrator.uncommitted() };
+}
+
+const branchOf = ({ plan }: PlannedSubtask): string => (plan.repo as Placement).branch;
+
+/** Gives the last mender of this stop, and withdraws those whose stop has been passed without them. */
+async function lastMenderOf(
+  stop: MergeStop | undefined,
+  menders: TrackedSubtask<PlannedSubtask>[],
+  { branch }: Integration,
+): Promise<Merge['mender']> {
+  let last: Merge['mender'];
+  for (const mender of menders) {
+    const { id, name, plan } = mender.subtask;
+    const { state, reason, redo } = mender.progress;
+    if (plan.repo?.mends?.into !== branch) continue;
+    if (stop && stop.branch === plan.repo.mends.branch) last = { id, name, state, reason };
+    else if (!hasEnded(state) && !redo) {
+      mender.record({ type: 'closed', left_out: 'withdrawn', reason: 'The merge has gone on without it.' });
+      await stopHop(mender, 'person');
+      await mender.show();
+    }
+  }
+  return last;
 }
 
 async function hasOwnWork(git: Git, { branch, base_branch, after }: Placement): Promise<boolean> {
@@ -184,6 +225,9 @@ function renderReport(
     output: stop && stop.why !== 'conflict' && stop.output ? stop.output.split('\n').slice(-20) : [],
     uncommitted: clip(result.uncommitted.join(', '), 500),
     toGoOn: ours('merge'),
+    gaveUp: clip(oneLine(result.mender?.reason ?? ''), 400),
+    toSeeMender: result.mender && commandLine(workspace, 'tasks', 'logs', result.mender.id),
+    toMend: project.subtasks.some(({ repo, skill, agent }) => repo && (skill ?? agent)) && ours('merge', '--mend'),
     toWaive: ours('merge', '--waive'),
     toFinish: spawnCommand(workspace, project.name),
     toRead: git('diff', repo.base_branch, repo.branch),

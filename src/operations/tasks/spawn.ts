@@ -6,7 +6,7 @@ import { finishWriting } from '../../board/write-board.js';
 import { renderOutline } from '../../planner/outline.js';
 import { setBudget, unpricedModels, withBudget } from '../../supervisor/budgets.js';
 import { supervisorLease } from '../../supervisor/leases.js';
-import { callingSubagent, childProject, propose, shareBudget } from '../../supervisor/nesting.js';
+import { callingSubagent, childProject, propose, refuseSubagent, shareBudget } from '../../supervisor/nesting.js';
 import { type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
@@ -16,6 +16,8 @@ import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
 import { superviseInBackground } from './detach.js';
+import type { Merge } from './merge.js';
+import { mergeAtEnd } from './merge-at-end.js';
 import { noticeOfLostFolder } from './relocate.js';
 import { markStopped } from './stop.js';
 import { keepChoices, redisFor } from './where-to-run.js';
@@ -35,6 +37,8 @@ export interface SpawnOptions extends Observer {
   redis?: string;
   /** Reuse the last spawn's Redis, concurrency and parallel limit, for a caller that cannot give them. */
   keepsLastOptions?: boolean;
+  /** Turn `repo.merge` on, and give a merge that has stopped to a mender even if one has given up. */
+  mend?: boolean;
   /** Leave a supervisor running in the background, and return at once. */
   detach?: boolean;
   /** Stops the subagents. Their work is kept. With the reason `BY_PERSON`, only a spawn that names it resumes it. */
@@ -46,6 +50,8 @@ export interface SpawnOptions extends Observer {
 export interface SpawnResult extends ProjectStatus {
   project: Project;
   outcome: 'unapproved' | 'detached' | 'stopped' | 'supervised';
+  /** With `repo.merge`, how the merge that this spawn made has ended. */
+  merged?: Merge;
 }
 
 /** Asks for approval, then supervises until every subtask is closed. Run again, it resumes. */
@@ -54,12 +60,18 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
   if ('outcome' in ready) return ready;
   const { launcher, concurrency, ...scope } = ready;
   try {
-    const { views, wasStopped, ...ended } = await supervise(scope, { ...options, launcher, concurrency });
+    let merged: Merge | undefined;
+    const onEnd = (last: Merge): void => {
+      merged = last;
+    };
+    const conclude = mergeAtEnd({ insists: options.mend, onNotice: options.onNotice, onEnd });
+    const { views, wasStopped, ...ended } = await supervise(scope, { ...options, launcher, concurrency, conclude });
     if (options.signal?.reason === BY_PERSON && !supervisorLease(workspace, scope.project).liveOwner())
       await markStopped(workspace, scope.project, true);
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, scope.project)), outcome: 'stopped' };
     const project = options.sample ? await withRest(workspace, ended.project) : ended.project;
-    return { project, language: project.language, views, merge: mergeOf(workspace, project), outcome: 'supervised' };
+    const merge = mergeOf(workspace, project);
+    return { project, language: project.language, views, merge, merged, outcome: 'supervised' };
   } finally {
     launcher?.close();
   }
@@ -86,6 +98,7 @@ async function prepare(
   if (!(Number.isInteger(calls) && calls >= 1 && calls <= MAX_PARALLEL))
     throw new InputError(`parallel: cannot be ${calls}. Give a whole number from 1 to ${MAX_PARALLEL}.`);
   const installed = installedIn(workspace);
+  if (options.mend) refuseSubagent(workspace, 'ask for a merge to be mended');
   const caller = callingSubagent(workspace);
   let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
   const { name } = project;
@@ -128,6 +141,8 @@ async function prepare(
     if (unpriced) options.onNotice?.(fillTemplate(`${project.language}/budget.md`, { unpriced }));
     await keepChoices(workspace, project, { ...limits, redis: address?.url }, options.onNotice);
     if (isStopped(project)) await markStopped(workspace, name, false);
+    if (options.mend)
+      await updateProject(workspace, name, ({ repo }) => void Object.assign(repo ?? {}, { merge: true }));
     // A subagent cannot detach, because its child processes are killed when its hop ends.
     if (options.detach && !caller) {
       launcher?.close();
