@@ -127,6 +127,10 @@ export const taskSchema = z.object({
 });
 export type Task = z.infer<typeof taskSchema>;
 
+export function runsCommands({ command, grants }: Task): boolean {
+  return command !== undefined || grants.includes('commands');
+}
+
 /** A task with what the project file knows besides. */
 const fixedSchema = taskSchema.extend({
   weight: z.number(),

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { relayOfSandbox } from '../sandbox/relay-client.js';
@@ -37,7 +37,8 @@ export function action<Options = object>(
       throw new InputError(`${workspace.root}: is a file, and a workspace is a folder. Name another with --workspace.`);
     }
     const relay = relayOfSandbox();
-    if (relay?.workspace === workspace.root) return (await import('./relayed.js')).runOutside(relay, this.name());
+    if (relay && realpathSync(relay.workspace) === (existsSync(workspace.root) && realpathSync(workspace.root)))
+      return (await import('./relayed.js')).runOutside(relay, this.name());
     const output = await run({
       workspace: this.name() === 'relocate' ? workspace : await opened(workspace),
       args: this.args,

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { NewRecord, RunRecord } from '../journal/records.js';
 import type { Answers } from '../journal/run-records.js';
 import type { Model } from '../models/model.js';
+import type { Confinement } from '../sandbox/confinement.js';
 import type { Catalog } from '../skills/catalog.js';
 import type { Field } from '../skills/clarify.js';
 import type { Skill } from '../skills/skill.js';
@@ -41,6 +42,8 @@ export interface EngineOptions extends Steering {
   isRedo?: boolean;
   handOver: 'suspend' | 'continue';
   spillDir: string;
+  /** For skills' scripts. */
+  confinement?: Confinement;
   signal?: AbortSignal;
 }
 

@@ -17,6 +17,7 @@ import type { Installed } from './check-plan.js';
 import { type Estimate, estimateUse } from './estimate.js';
 import { estimateGrowth } from './estimate-growth.js';
 import { inWaves } from './order.js';
+import { sandboxesOf } from './sandbox-use.js';
 
 const PLAIN_SUBTASKS_SHOWN = 30;
 const NAMES_SHOWN = 8;
@@ -69,6 +70,8 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       mayMend: work.some(({ repo, skill, agent }) => repo && (skill ?? agent)),
       uncommitted: uncommittedFiles(project.repo.root),
     },
+    sandboxes: sandboxesOf(project).map((one) => ({ ...one, names: few(one.names) })),
+    isConfined: work.some(({ sandbox }) => sandbox),
     synthesis: project.synthesis,
     counted: project.answer === 'table' ? [] : [...new Set(work.flatMap(countedFields))],
     hasVerifier: work.some(({ verify }) => verify),

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { runConfined } from '../sandbox/confine.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import type { ProgramCall } from '../system/programs.js';
@@ -42,8 +42,8 @@ export async function runInWorktree(
   return { printed, failure: problem ? { problem, output: printed.slice(-OUTPUT_KEPT) } : undefined };
 }
 
-/** A worktree lies at `worktrees/PROJECT/NAME` in its workspace, and a subtask's is named by its id. */
+/** A worktree lies at `worktrees/PROJECT/NAME` in its workspace. */
 function confinementIn({ sandbox, worktree, root }: Placement): Confinement | undefined {
   const workspace = workspaceAt(join(worktree, '../../..'));
-  return sandbox && { workspace, sandbox, name: basename(worktree), folder: worktree, origin: root, inputs: [] };
+  return sandbox && { workspace, sandbox, folder: worktree, origin: root, inputs: [] };
 }

@@ -1,4 +1,5 @@
 import { readStanding } from '../board/claims.js';
+import { projectConfinement } from '../board/confinement.js';
 import { familyName } from '../board/links.js';
 import type { Project } from '../board/project.js';
 import { asWritten } from '../board/rule-text.js';
@@ -6,10 +7,12 @@ import type { Criterion } from '../board/subtask.js';
 import { describeCriterion } from '../board/task-file.js';
 import type { Model } from '../models/model.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
+import { runConfined } from '../sandbox/confine.js';
+import { NoSandbox } from '../sandbox/no-sandbox.js';
 import { Fault } from '../system/errors.js';
-import { runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
+import type { Workspace } from '../workspace/paths.js';
 import { exactFacts } from './exact-facts.js';
 import type { CheckedCriterion, Findings } from './findings.js';
 import { partsOf, passagesOf } from './passages.js';
@@ -19,6 +22,7 @@ const COMMAND_TIMEOUT_MS = 1_800_000;
 type Outcome = Pick<CheckedCriterion, 'outcome' | 'reason'>;
 
 interface Checking {
+  workspace: Workspace;
   project: Project;
   findings: Findings;
   /** Throws a `Fault` that says why no model may be called. */
@@ -72,10 +76,16 @@ async function check(criterion: Criterion, checking: Checking): Promise<Outcome>
   return { outcome: 'unmet' };
 }
 
-async function run(argv: string[], { project, signal }: Checking): Promise<Outcome> {
+async function run(argv: string[], { workspace, project, signal }: Checking): Promise<Outcome> {
   if (!project.approved_at) return { outcome: 'unchecked', reason: 'No command runs before the plan is approved.' };
   const cwd = project.subtasks[0]?.cwd ?? '.';
-  const { problem, stdout, stderr } = await runProgram({ argv, cwd, timeoutMs: COMMAND_TIMEOUT_MS, signal });
+  const call = { argv, cwd, timeoutMs: COMMAND_TIMEOUT_MS, signal };
+  const result = await runConfined(call, projectConfinement(workspace, project)).catch((error: unknown) => {
+    if (error instanceof NoSandbox) return error;
+    throw error;
+  });
+  if (result instanceof NoSandbox) return { outcome: 'unchecked', reason: result.message };
+  const { problem, stdout, stderr } = result;
   const output = oneLine(redact(`${stdout}\n${stderr}`).slice(-300));
   return problem ? { outcome: 'unmet', reason: `It ${problem}${output ? `: ${output}` : '.'}` } : { outcome: 'met' };
 }

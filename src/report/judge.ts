@@ -26,7 +26,7 @@ export async function judge(
     if (reason) throw new Fault('other', reason);
     return reportModel(workspace, project, onNotice);
   };
-  if (project) findings.criteria = await checkCriteria({ project, findings, model, signal });
+  if (project) findings.criteria = await checkCriteria({ workspace, project, findings, model, signal });
   const isWanted = (isAsked ?? project?.synthesis) && hasData(findings);
   try {
     if (!isWanted) return;

@@ -1,4 +1,4 @@
-import { Fault } from '../system/errors.js';
+import { NoSandbox } from './no-sandbox.js';
 
 const TIME_LIMIT_MS = 60_000;
 let hasStarted = false;
@@ -19,7 +19,7 @@ export async function sandboxProblem(): Promise<string | undefined> {
     hasStarted = !result.problem;
     return result.problem && `The sandbox cannot start. An empty command in it ${result.problem}.`;
   } catch (error) {
-    if (error instanceof Fault) return error.message;
+    if (error instanceof NoSandbox) return error.message;
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import type { Confinement, Extras } from './confinement.js';
 
 /**
  * Runs a program in the sandbox or, with no confinement, as it is. What the sandbox refused is told in `problem` or,
- * if it succeeded, in `stderr`. Throws a permanent Fault if the sandbox cannot start.
+ * if it succeeded, in `stderr`. Throws `NoSandbox` if the sandbox cannot start.
  */
 export async function runConfined(
   call: ProgramCall,

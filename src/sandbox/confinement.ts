@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
+import { isWithin, realPath } from '../system/real-paths.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Sandbox } from './sandbox.js';
 
@@ -20,8 +21,6 @@ export interface Extras {
 export interface Confinement {
   workspace: Workspace;
   sandbox: Sandbox;
-  /** Programs with the same name share a temporary folder. */
-  name: string;
   /** The worktree or the output folder. */
   folder: string;
   /** The user's checkout or the plan's folder. All but its keys may be read. */
@@ -29,10 +28,15 @@ export interface Confinement {
   /** Its sources, and what its dependencies made. */
   inputs: string[];
   /** If the programs are a hop's, they may report for it. */
-  subagent?: { id: string; name: string; hop: number; files: string[] };
+  subagent?: { id: string; name: string; hop: number; cwd: string; files: string[] };
 }
 
-/** It also holds the package caches, and lasts until the project is cleaned up. */
-export function tempFolder({ workspace, name }: Pick<Confinement, 'workspace' | 'name'>): string {
-  return join(workspace.run, 'sandbox', name);
+/** All the programs of one folder share it. It also holds the package caches, and lasts until the project is cleaned up. */
+export function tempFolder({ workspace, folder }: Pick<Confinement, 'workspace' | 'folder'>): string {
+  return join(workspace.run, 'sandbox', relative(workspace.root, folder));
+}
+
+/** Whether a path in a worktree or an output folder really leads elsewhere, by a link that a program may have made. */
+export function isLinkOut({ worktrees, outputs }: Workspace, path: string): boolean {
+  return [worktrees, outputs].some((folder) => isWithin(folder, path) && !isWithin(realPath(folder), realPath(path)));
 }

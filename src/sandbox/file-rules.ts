@@ -5,7 +5,7 @@ import { globSync } from 'tinyglobby';
 import { namesIn } from '../system/read.js';
 import { isFolder, isWithin, realPath } from '../system/real-paths.js';
 import { expandHome, openClawFolder, PACKAGE_ROOT } from '../workspace/paths.js';
-import { type Confinement, type Extras, tempFolder } from './confinement.js';
+import { type Confinement, type Extras, isLinkOut, tempFolder } from './confinement.js';
 
 /** Real paths. Of the `hidden` and the `open` ones above a file, the nearest decides whether it can be read. */
 export interface FileRules {
@@ -56,8 +56,7 @@ export function fileRules(confinement: Confinement, extras: Extras = {}, needed:
     ...keyFilesIn(origin, workspace.worktrees),
   ]).filter((path) => path !== '/');
   // A link that an earlier program left in a worktree must not open what it leads to.
-  const trusted = (paths: string[]): string[] =>
-    existing(paths.filter((path) => !isLinkOut(path, [workspace.worktrees, workspace.outputs])));
+  const trusted = (paths: string[]): string[] => existing(paths.filter((path) => !isLinkOut(workspace, path)));
   const tools = [
     ...homes.flatMap((home) => TOOLS_IN_HOME.map((name) => join(home, name))),
     ...[dirname(process.execPath), ...(process.env.PATH ?? '').split(delimiter)].flatMap(withLibraries),
@@ -81,11 +80,6 @@ export function isHidden({ hidden, open, write }: Omit<FileRules, 'readOnly'>, f
   const nearest = (places: string[]): number =>
     Math.max(-1, ...places.filter((place) => isWithin(place, file)).map(({ length }) => length));
   return nearest(hidden) > nearest([...open, ...write]);
-}
-
-/** Whether a path that is written as one within these folders really leads out of them. */
-export function isLinkOut(path: string, folders: string[]): boolean {
-  return folders.some((folder) => isWithin(folder, path) && !isWithin(realPath(folder), realPath(path)));
 }
 
 /** What a program needs to run: its package, or its folder with the libraries beside it. */

@@ -2,17 +2,18 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { parseJson } from '../system/documents.js';
-import { Fault } from '../system/errors.js';
 import { findProgram, type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
 import { isFolder, realPath } from '../system/real-paths.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
-import { type Confinement, type Extras, tempFolder } from './confinement.js';
+import { type Confinement, type Extras, isLinkOut, tempFolder } from './confinement.js';
 import { innerEnvironment } from './environment.js';
-import { fileRules, gitFolderOf, isLinkOut, placesOfProgram } from './file-rules.js';
+import { fileRules, gitFolderOf, placesOfProgram } from './file-rules.js';
+import { NoSandbox } from './no-sandbox.js';
 import { ACCOUNT_FILE, type Account, carried, ORDER_VARIABLE, type Order } from './order.js';
 import { withRefusals } from './refusals.js';
 import { missingPart, whyNotStarted } from './start-problems.js';
+import { writeProblem } from './writable.js';
 
 const WARDEN_FILE = join(PACKAGE_ROOT, 'dist/sandbox/warden.js');
 const SYSTEM_SETTINGS = ['/etc/pip.conf', '/etc/npmrc', '/usr/etc/npmrc', '/usr/local/etc/npmrc', '/etc/gitconfig'];
@@ -24,16 +25,16 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
   if (!program || !isFolder(call.cwd))
     return { exitCode: undefined, stdout: '', stderr: '', timedOut: false, problem: 'could not be started (ENOENT)' };
   const temp = tempFolder(confinement);
-  for (const one of [folder, temp]) mkdirSync(one, { recursive: true });
+  const tooWide = writeProblem(workspace, sandbox, origin);
+  if (tooWide) throw new NoSandbox(tooWide);
+  for (const one of [folder, temp, ...sandbox.write]) if (!existsSync(one)) mkdirSync(one, { recursive: true });
 
   return inWardenFolder(async (home) => {
     const settings = loadSettings(workspace);
     const keep = extras.keepEnv ?? [];
     const { env, files, proxy } = innerEnvironment(call.env ?? process.env, { settings, keep, temp, copies: home });
     const scripts = args.filter((word) => isAbsolute(word) && existsSync(word) && !isFolder(word));
-    const own = (extras.isUnapproved ? [] : [program, ...scripts]).filter(
-      (file) => !isLinkOut(file, [workspace.worktrees, workspace.outputs]),
-    );
+    const own = (extras.isUnapproved ? [] : [program, ...scripts]).filter((file) => !isLinkOut(workspace, file));
     const rules = fileRules(confinement, extras, [home, ...files, ...own.flatMap(placesOfProgram)]);
     const order: Order = {
       cwd: call.cwd,
@@ -44,7 +45,7 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
       ],
       hosts: [...sandbox.hosts, ...(extras.hosts ?? [])],
       proxy,
-      board: { workspace: workspace.root, cwd: call.cwd, subagent },
+      board: { workspace: workspace.root, cwd: subagent?.cwd ?? folder, subagent },
     };
     const { result, account } = await runWarden({ ...call, env }, order, home);
     return withRefusals(result, { rules, hosts: account.refusedHosts, folder });
@@ -57,7 +58,7 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
  */
 export async function inWardenFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const missing = missingPart();
-  if (missing) throw new Fault('permanent', missing);
+  if (missing) throw new NoSandbox(missing);
   const folder = realPath(mkdtempSync(join(tmpdir(), 'openclaw-sandbox-')));
   try {
     return await work(folder);
@@ -80,6 +81,6 @@ export async function runWarden(
   const file = join(folder, ACCOUNT_FILE);
   const account = existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as Account | undefined) : undefined;
   const wasEnded = result.timedOut || result.exitCode === undefined;
-  if (!account?.hasStarted && !wasEnded) throw new Fault('permanent', whyNotStarted(result.stderr));
+  if (!account?.hasStarted && !wasEnded) throw new NoSandbox(whyNotStarted(result.stderr));
   return { result, account: account ?? { hasStarted: true, refusedHosts: [] } };
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Failure, journalOf } from '../board/events.js';
 import { handOverNotes } from '../board/notes.js';
+import { outputFolder } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { runConfined } from '../sandbox/confine.js';
@@ -53,6 +54,7 @@ export async function runAsSubagent(
       OPENCLAW_TASK_FILE: subtask.files.task,
       OPENCLAW_STATUS_FILE: subtask.files.status,
       OPENCLAW_DATA_FILE: subtask.files.data,
+      OPENCLAW_OUTPUT_DIR: task.sandbox && !task.repo ? outputFolder(subtask) : undefined,
       OPENCLAW_DEPENDENCY_FILES: Buffer.byteLength(dependencyFiles) < MAX_VARIABLE_BYTES ? dependencyFiles : undefined,
       OPENCLAW_HOP: String(brief.progress.hop),
     },

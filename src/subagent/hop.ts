@@ -80,6 +80,9 @@ async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promi
     const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
     return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
   }
+  // Before a model is paid. A command finds out by itself.
+  const unconfined = task.sandbox && !command && (await (await import('../sandbox/check.js')).sandboxProblem());
+  if (unconfined) return { failure: { kind: 'permanent', message: unconfined } };
   const placement = task.repo && { ...task.repo, after: brief.branches ?? task.repo.after };
   const mayBeBehind = brief.progress.attempt > 1;
   const tree =

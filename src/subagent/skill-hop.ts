@@ -63,6 +63,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       problems: history.pictureProblems,
       onRead: (read) => history.recordPicture({ source, ...read }),
     });
+  const confinement = hopConfinement(assignment);
   let byPath: Map<string, Source> | undefined;
   const { tools, close } = await openToolbox({
     workspace,
@@ -81,7 +82,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       cwd: task.cwd,
       outputDir: task.repo ? task.cwd : outputFolder(subtask),
       worktree: task.repo?.worktree,
-      confinement: hopConfinement(assignment),
+      confinement,
       grants: runGrants(task.grants),
       reading(location) {
         byPath ??= new Map(task.sources.map((source) => [host.locate(source.location), source]));
@@ -105,6 +106,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
         ...borrowTools({ workspace, project: subtask.project }),
       ]),
       spillDir,
+      confinement,
       ledger,
       files: new UnitFiles(workspace, task),
       history,

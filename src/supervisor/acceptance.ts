@@ -16,6 +16,7 @@ import { withoutGitRedirects } from '../repo/environment.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
 import { runConfined } from '../sandbox/confine.js';
+import { NoSandbox } from '../sandbox/no-sandbox.js';
 import { Account } from '../subagent/account.js';
 import { gateFor } from '../subagent/hop-model.js';
 import { charge } from '../subagent/meter.js';
@@ -48,8 +49,16 @@ export interface CheckContext {
 /** Checks a `done` claim and, if it passes, commits any work on a repository. */
 export function checkDone(claim: Claim, context: CheckContext): Promise<CheckResult> {
   const { subtask } = context;
-  if (!subtask.plan.repo) return checkClaim(claim, context);
-  return commitIfAccepted(subtask, subtask.plan.repo, (diff) => checkClaim(claim, { ...context, diff }));
+  if (!subtask.plan.repo) return checkClaim(claim, context).catch(unchecked);
+  return commitIfAccepted(subtask, subtask.plan.repo, (diff) =>
+    checkClaim(claim, { ...context, diff }).catch(unchecked),
+  );
+}
+
+/** The claim is kept, and checked again after a retry. */
+function unchecked(error: unknown): CheckResult {
+  if (!(error instanceof NoSandbox)) throw error;
+  return { outcome: 'undecided', failure: { kind: 'permanent', message: `It could not be checked. ${error.message}` } };
 }
 
 /** Checks the files, the proof and the exact criteria before those that cost a model call. */

@@ -11,6 +11,8 @@ import { pricesSchema } from '../workspace/price-settings.js';
 
 /** Increased for each incompatible change. */
 export const PROTOCOL = 2;
+/** For a job with a sandbox. An older worker would drop that key and run it unconfined, and this makes it refuse. */
+export const PROTOCOL_WITH_SANDBOX = 3;
 /** The limit on a job's files, in each direction. */
 export const MAX_CARRIED_BYTES: number = 128 * 1024 * 1024;
 
@@ -28,7 +30,7 @@ const placeSchema = z.enum(['data', 'output', 'spill']);
 export type FileArea = z.infer<typeof placeSchema>;
 
 export const jobSchema = z.object({
-  protocol: z.literal(PROTOCOL),
+  protocol: z.literal([PROTOCOL, PROTOCOL_WITH_SANDBOX]),
   workspace: path,
   project: z.object({ name: fileName, goal: z.string(), language: z.enum(LANGUAGES), budget: budgetSchema }),
   plan: plannedSchema.extend({

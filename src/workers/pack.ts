@@ -14,7 +14,7 @@ import { fileProblem } from '../system/read.js';
 import { isWithin } from '../system/real-paths.js';
 import { withoutKeys } from '../system/secrets.js';
 import { loadSettings } from '../workspace/settings.js';
-import { type FileArea, MAX_CARRIED_BYTES, PROTOCOL, type QueuedHop } from './messages.js';
+import { type FileArea, MAX_CARRIED_BYTES, PROTOCOL, PROTOCOL_WITH_SANDBOX, type QueuedHop } from './messages.js';
 import { filesAt, isProgram, placeOf } from './places.js';
 
 export interface HopToSend {
@@ -59,7 +59,7 @@ export function packJob(
   const { project, dependencies, checkpoint, parallel, sample } = brief;
   return {
     job: {
-      protocol: PROTOCOL,
+      protocol: plan.sandbox ? PROTOCOL_WITH_SANDBOX : PROTOCOL,
       workspace: workspace.root,
       ...{ project, plan, position, dependencies, checkpoint, parallel, sample, journal },
       skillDigest: catalog && digestWithScripts(catalog.get(plan.skill ?? ''), catalog),

@@ -41,7 +41,3 @@ export const modeOf = (file: { isProgram?: boolean }): number => (file.isProgram
 export function needsBoardsDisk({ repo, write_to, target, verify, sources }: Task): boolean {
   return Boolean(repo || write_to || target || verify) || sources.some((source) => source.target);
 }
-
-export function runsCommands({ command, grants }: Task): boolean {
-  return command !== undefined || grants.includes('commands');
-}

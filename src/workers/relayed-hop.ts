@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { journalOf } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
+import { runsCommands } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { ProjectSlots } from '../models/slots.js';
 import { failureOfError } from '../subagent/assignment.js';
@@ -18,7 +19,6 @@ import {
   type WorkerCall,
 } from './messages.js';
 import { type HopToSend, packJob } from './pack.js';
-import { runsCommands } from './places.js';
 import type { JobRequirements } from './pools.js';
 import { KEYS } from './redis.js';
 import type { Relay } from './relay.js';

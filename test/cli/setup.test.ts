@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { sandboxProblem } from '../../src/sandbox/check.js';
 import { CLI_FILE, shellWords } from '../../src/workspace/paths.js';
 import { modelServer } from '../support/model-server.js';
 import { isLinux } from '../support/processes.js';
@@ -94,6 +95,7 @@ test('doctor passes a new machine, says how to set a model, and writes nothing',
     model: 'warning',
     skills: 'ok',
     scans: 'ok',
+    sandbox: (await sandboxProblem()) ? 'warning' : 'ok',
     trash: 'ok',
   });
   expect(report.stdout).toContain('openclaw-tasks init');

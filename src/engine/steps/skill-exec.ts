@@ -1,12 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { split } from 'shlex';
+import { runConfined } from '../../sandbox/confine.js';
+import { tempFolder } from '../../sandbox/confinement.js';
 import { type Entrypoint, fillBaseDir } from '../../skills/entrypoint.js';
 import type { Skill } from '../../skills/skill.js';
 import { mapStrings, type StepOf } from '../../skills/step.js';
 import { parseJson } from '../../system/documents.js';
 import { replaceFile } from '../../system/durable.js';
-import { findProgram, runProgram } from '../../system/programs.js';
+import { findProgram } from '../../system/programs.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
 import { oneLine } from '../../system/text.js';
 import { quote } from '../output-contract.js';
@@ -32,23 +34,29 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
   const withArgv = { ...rendered, argv: [...split(rendered.command), ...rendered.args] };
   const entry = mapStrings(withArgv, (text) => text.replaceAll(BASE_DIR, () => skill.dir)) as typeof withArgv;
 
-  const roots = [run.options.workspace.root, skill.dir];
-  const cwd = confined(resolve(run.options.workspace.root, entry.cwd ?? ''), roots);
+  const { workspace, confinement } = run.options;
+  // In a sandbox the workspace is out of reach, and what a script leaves in a worktree would be committed.
+  const isInWorktree = confinement && isWithin(workspace.worktrees, confinement.folder);
+  const home = isInWorktree ? tempFolder(confinement) : (confinement?.folder ?? workspace.root);
+  const readable = { roots: [home, skill.dir], name: `${confinement ? home : 'the workspace'} and the skill's folder` };
+  const writable = confinement ? { roots: [home], name: `${home}, where its sandbox lets it write` } : readable;
+  const cwd = within(resolve(home, entry.cwd ?? ''), readable);
   mkdirSync(cwd, { recursive: true });
   const [name = '', ...args] = entry.argv;
   const program = locateProgram(name, cwd);
   if (!program) throw programNotFound(name);
-  for (const file of entry.assemble) replaceFile(confined(resolve(cwd, file.into), roots), file.from_template);
+  for (const file of entry.assemble) replaceFile(within(resolve(cwd, file.into), writable), file.from_template);
 
   const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
-  const result = await runProgram({
+  const script = {
     argv: [program, ...args],
     cwd,
     env: Object.fromEntries([...inherited, ...Object.entries(entry.env).filter(([, value]) => value !== '')]),
     stdin: entry.stdin,
     timeoutMs: 1000 * (entry.timeout ?? step.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS),
     signal,
-  });
+  };
+  const result = await runConfined(script, confinement, { read: [skill.dir], isUnapproved: true });
   if (!result.problem) return parseOutput(result.stdout, entry.parse);
   const printed = oneLine((result.stderr.trim() || result.stdout).slice(-600));
   const code = result.timedOut ? 'step_timeout' : 'skill_exec_failed';
@@ -71,9 +79,9 @@ export function programNotFound(name: string): StepError {
   return StepError.permanent('program_not_found', `${name} ${cure}.`);
 }
 
-function confined(path: string, roots: string[]): string {
+function within(path: string, { roots, name }: { roots: string[]; name: string }): string {
   if (roots.some((root) => isWithin(realPath(root), realPath(path)))) return path;
-  throw StepError.permanent('skill_exec_failed', `${path} is outside the workspace and the skill's folder.`);
+  throw StepError.permanent('skill_exec_failed', `${path} is outside ${name}.`);
 }
 
 function parseOutput(stdout: string, mode: Entrypoint['parse']): string {

@@ -9,6 +9,7 @@ import { type CleanupGroup, isIdle, readGroups } from '../../housekeeping/groups
 import { entryOf, Listing } from '../../housekeeping/listing.js';
 import { memoriesOf } from '../../housekeeping/memorable.js';
 import { remember } from '../../housekeeping/memory.js';
+import { removeSandboxTemp } from '../../housekeeping/sandbox-temp.js';
 import { type SurveyedFile, surveyFiles } from '../../housekeeping/survey.js';
 import { moveToTrash } from '../../housekeeping/to-trash.js';
 import { forgetTrashedWorktrees, hasWorktrees, surveyWorktrees } from '../../housekeeping/worktrees.js';
@@ -184,6 +185,7 @@ async function clear(workspace: Workspace, groups: CleanupGroup[], paths: string
   }
   const moved = await moveToTrash(paths);
   const gone = new Set(moved.trashed);
+  for (const { project } of groups) if (project) removeSandboxTemp(workspace, project);
   for (const { name, subtasks } of planned) {
     for (const tracked of subtasks) {
       if (gone.has(tracked.subtask.files.task) && !hasEnded(tracked.progress.state))

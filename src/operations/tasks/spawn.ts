@@ -4,6 +4,7 @@ import { isStopped, type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { finishWriting } from '../../board/write-board.js';
 import { renderOutline } from '../../planner/outline.js';
+import { whyNotConfined } from '../../planner/sandbox-use.js';
 import { setBudget, unpricedModels, withBudget } from '../../supervisor/budgets.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { callingSubagent, childProject, propose, refuseSubagent, shareBudget } from '../../supervisor/nesting.js';
@@ -113,6 +114,9 @@ async function prepare(
 
   const lost = !project.finished_at && noticeOfLostFolder(workspace, project);
   if (lost) options.onNotice?.(lost);
+  const unconfined =
+    !project.finished_at && (await whyNotConfined(workspace, project, { hasWorkers: Boolean(address) }));
+  if (unconfined) throw new InputError(unconfined);
   project = await shareBudget(workspace, project);
   const proposed = options.budget ? withBudget(workspace, project, options.budget) : project;
   if (!project.approved_at) {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { hasModel, whyNoModel } from '../../models/connect.js';
+import { sandboxProblem } from '../../sandbox/check.js';
 import { errorsOf, loadCatalog } from '../../skills/catalog.js';
 import { engineOf } from '../../sources/pictures/transcriber.js';
 import { messageOf } from '../../system/errors.js';
@@ -49,6 +50,7 @@ export async function doctor(workspace: Workspace): Promise<{ paths: Record<stri
     await check('skills', () => checkSkills(workspace, loaded));
     await check('scans', () => checkScans(loaded));
   }
+  await check('sandbox', checkSandbox);
   await check('trash', checkTrash);
   return {
     paths: { workspace: root, settings: settingsFile, ...folders, bundled: join(PACKAGE_ROOT, 'skills') },
@@ -108,6 +110,12 @@ function checkScans(settings: Settings): Outcome {
   const engine = engineOf(settings);
   if (!engine) return ok('not read. To read them, install tesseract or set model.vision');
   return ok(`read by ${engine === 'model' ? 'the model' : engine}`);
+}
+
+/** Only a warning, since a plan that does not ask for it runs without. */
+async function checkSandbox(): Promise<Outcome> {
+  const problem = await sandboxProblem();
+  return problem ? warning(problem) : ok('starts');
 }
 
 function checkTrash(): Outcome {

@@ -1,4 +1,5 @@
 import { readData } from '../../board/data-file.js';
+import { outputFolder, runsCommands } from '../../board/subtask.js';
 import { describeCriterion, formatOf } from '../../board/task-file.js';
 import { headWithin } from '../../models/tokens.js';
 import { promptName } from '../../sources/names.js';
@@ -48,6 +49,8 @@ export function background(assignment: Assignment, dependencyTokens: number, ear
     ...brief.progress,
     changes: changesByHand(assignment, earlierTokens),
     round: task.round,
+    sandbox: task.sandbox &&
+      runsCommands(task) && { ...task.sandbox, folder: task.repo?.worktree ?? outputFolder(assignment.subtask) },
     repo: task.repo && { ...task.repo, cwd: task.cwd, check: describeCheck(assignment) },
     dependencies: dependencyTokens > 0 ? shown : [],
   }).trim();

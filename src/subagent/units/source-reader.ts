@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { ClosedUnit } from '../../board/data-file.js';
 import { isEdited } from '../../board/edited-sources.js';
 import type { Source, Task } from '../../board/subtask.js';
+import { isLinkOut } from '../../sandbox/confinement.js';
 import { documentSchema, redactDocument } from '../../sources/document.js';
 import { VisionFault } from '../../sources/pictures/vision.js';
 import { isUrl, readBytes, readDocument, readFile } from '../../sources/source.js';
@@ -72,6 +73,8 @@ export class SourceReader {
     };
     try {
       const at = assignment.host.locate(location);
+      if (assignment.task.sandbox && isLinkOut(assignment.subtask.workspace, at))
+        return new Fault('permanent', `${location}: has become a link that leads out of the sandbox. Remove the link.`);
       const bytes = isUrl(at) ? undefined : readBytes(at);
       const fileDigest = bytes && digestOf(bytes);
       const document = redactDocument(await (bytes ? readFile(at, bytes, options) : readDocument(at, options)));

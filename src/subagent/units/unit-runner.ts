@@ -3,6 +3,7 @@ import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
 import type { Steering } from '../../engine/steering.js';
 import type { Model } from '../../models/model.js';
 import type { Evidence } from '../../results/evidence.js';
+import type { Confinement } from '../../sandbox/confinement.js';
 import { type Catalog, isBundled } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
 import type { Transcriber } from '../../sources/read-bytes.js';
@@ -37,6 +38,7 @@ export interface HopKit {
   transcriberFor(source: string): Transcriber;
   tools: Toolbox;
   spillDir: string;
+  confinement?: Confinement;
   ledger: UnitLedger;
   files: UnitFiles;
   history: HopHistory;
@@ -157,6 +159,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
           workspace: subtask.workspace,
           settings: kit.settings,
           spillDir: kit.spillDir,
+          confinement: kit.confinement,
           handOver: 'suspend',
         });
     if (outcome && outcome.status !== 'ok' && said?.tag !== 'done') return interruption(outcome, said);

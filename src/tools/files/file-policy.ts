@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { type FileRules, fileRules, isHidden } from '../../sandbox/file-rules.js';
 import { isUrl } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
 import { namesIn } from '../../system/read.js';
@@ -21,6 +22,7 @@ export class FilePolicy {
   private readonly reserved: string[];
   private readonly given: string[];
   private readonly readOnly: string[];
+  private rules: FileRules | undefined;
   private bases: string[] | undefined;
   readonly outputDir: string;
   readonly worktree: string | undefined;
@@ -90,8 +92,16 @@ export class FilePolicy {
 
   mayRead(file: string): boolean {
     if (this.isInWorktree(file)) return true;
+    if (this.isHiddenBySandbox(file)) return false;
     if ([this.outputDir, ...this.given].some((place) => this.opens(place, file))) return true;
     return this.run.access.sources.length === 0 && this.isInOwnArea(file);
+  }
+
+  private isHiddenBySandbox(file: string): boolean {
+    const { confinement, readable } = this.run.access;
+    if (!confinement) return false;
+    this.rules ??= fileRules({ ...confinement, inputs: [...confinement.inputs, ...readable] });
+    return isHidden(this.rules, file);
   }
 
   /** The files and folders from which all that may be read is reached. */
@@ -111,7 +121,7 @@ export class FilePolicy {
     const { memory, outputs } = this.run.workspace;
     const inputs = this.readOnly.filter((place) => isWithin(place, file));
     if (this.opens(this.outputDir, file)) return inputs.every((place) => isWithin(place, this.outputDir));
-    if (inputs.length > 0) return false;
+    if (inputs.length > 0 || this.run.access.confinement) return false;
     if (!this.isInOwnArea(file) || dirname(file) === this.root || covers(realPath(memory), file)) return false;
     return !this.isProjectOutput(realPath(outputs), file);
   }
