@@ -129,6 +129,8 @@ export const AGENT_RECORDS = {
     /** Digests of the call, and of the call with its whole result. */
     callKey: z.string(),
     resultKey: z.string(),
+    /** A digest of the files in a worktree that the call changed, as it left them. */
+    wrote: z.string().optional(),
   }),
   /** The server refused a request as too long, so `tokens` is trusted in place of the `configured` window. */
   agent_window: () => ({ scope, tokens: z.number(), configured: z.number() }),

@@ -5,9 +5,11 @@ import type { ProgramCall } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { withoutGitRedirects } from './environment.js';
+import { excerptOf } from './excerpt.js';
 import type { Placement } from './placement.js';
 
-const OUTPUT_KEPT = 2000;
+/** Enough for a subagent to act on, and little enough for a small window. */
+export const OUTPUT_TOKENS = 1800;
 
 /** A `setup` or an acceptance command. `folder` is below the worktree's top. */
 export interface RepoCommand extends Pick<ProgramCall, 'argv' | 'timeoutMs'> {
@@ -17,7 +19,7 @@ export interface RepoCommand extends Pick<ProgramCall, 'argv' | 'timeoutMs'> {
 
 export interface CommandFailure {
   problem: string;
-  /** The end of what it printed. */
+  /** What it printed or, of much, the start, the failures and the end. */
   output: string;
 }
 
@@ -39,7 +41,7 @@ export async function runInWorktree(
   const call = { argv, cwd, env: { ...withoutGitRedirects(process.env), ...env }, timeoutMs, signal };
   const { problem, stdout, stderr } = await runConfined(call, confinementIn(placement));
   const printed = redact(`${stdout}\n${stderr}`).trim();
-  return { printed, failure: problem ? { problem, output: printed.slice(-OUTPUT_KEPT) } : undefined };
+  return { printed, failure: problem ? { problem, output: excerptOf(printed, OUTPUT_TOKENS) } : undefined };
 }
 
 /** A worktree lies at `worktrees/PROJECT/NAME` in its workspace. */

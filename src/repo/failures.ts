@@ -37,6 +37,11 @@ export interface Failures {
   digest: string;
 }
 
+export function namesFailure(line: string): boolean {
+  const start = line.trim().slice(0, 5 * LONGEST_NAME);
+  return NAMED.some((pattern) => pattern.test(start));
+}
+
 /** `folder` is where it ran, which differs from one worktree to the next. */
 export function failuresIn(output: string, folder: string): Failures {
   const lines = stripVTControlCharacters(output)

@@ -113,7 +113,7 @@ export class Worktree {
     this.note({ doing: undefined, leftovers: {} });
   }
 
-  isWork({ path }: FileChange): boolean {
+  isWork({ path }: Pick<FileChange, 'path'>): boolean {
     return !DRAFT.test(basename(path)) && !isAsNoted(this.top, this.notes.leftovers, path);
   }
 

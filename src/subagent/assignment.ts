@@ -3,6 +3,7 @@ import type { PlannedSubtask, Task } from '../board/subtask.js';
 import { diskProblemOf, Fault, InputError, messageOf } from '../system/errors.js';
 import type { HopHost } from './host.js';
 import type { Brief } from './launch/launcher.js';
+import type { RepoView } from './repo-view.js';
 
 /** A brief, with the task file that it points to. */
 export interface Assignment {
@@ -13,6 +14,7 @@ export interface Assignment {
   taskText: string;
   dependencies: { name: string; dataFile: string; outputs: string }[];
   host: HopHost;
+  repoView?: RepoView;
   /** The text that one call reads, where it is not given the whole task. */
   share?: { key: string; from: number; to: number };
 }

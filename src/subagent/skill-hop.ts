@@ -2,6 +2,7 @@ import { outputFolder, type Source, scratchFolder } from '../board/subtask.js';
 import { runGrants } from '../journal/grants.js';
 import type { Model } from '../models/model.js';
 import { refusalsFail } from '../models/refusal.js';
+import { windowOf } from '../models/window.js';
 import { isBundled } from '../skills/catalog.js';
 import { transcriberOf } from '../sources/pictures/transcriber.js';
 import type { Transcriber } from '../sources/read-bytes.js';
@@ -36,6 +37,11 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const skill = catalog.get(task.skill ?? '');
   const spillDir = scratchFolder(subtask);
   for (const folder of [spillDir, outputFolder(subtask)]) removeLeftovers(folder);
+
+  const repoView =
+    task.repo && skill.kind === 'standard'
+      ? await (await import('./repo-view.js')).viewOfRepo(task.repo, windowOf(settings.model))
+      : undefined;
 
   const queue = new UnitQueue(widthOf(task, skill, brief));
   const { attempt } = brief.progress;
@@ -82,6 +88,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
       cwd: task.cwd,
       outputDir: task.repo ? task.cwd : outputFolder(subtask),
       worktree: task.repo?.worktree,
+      placement: task.repo,
       confinement,
       grants: runGrants(task.grants),
       reading(location) {
@@ -94,7 +101,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
   const activity = new Activity(subtask, brief.progress.hop);
   try {
     return await new UnitLoop({
-      assignment,
+      assignment: { ...assignment, repoView },
       settings,
       catalog,
       skill,

@@ -12,7 +12,9 @@ import { connectModel, NO_MODEL } from '../models/connect.js';
 import { Outage } from '../models/gate/outcomes.js';
 import { managed } from '../models/managed.js';
 import type { Slots } from '../models/slots.js';
+import { type CommandFailure, OUTPUT_TOKENS } from '../repo/commands.js';
 import { withoutGitRedirects } from '../repo/environment.js';
+import { excerptOf } from '../repo/excerpt.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
 import { runConfined } from '../sandbox/confine.js';
@@ -30,6 +32,8 @@ import { unlessPassedBefore } from './earlier-reviews.js';
 import { leftToMend } from './mending/outcome.js';
 import type { CheckResult } from './verdict.js';
 
+const OUTPUT_IN_REASON = 600;
+
 export interface CheckContext {
   subtask: PlannedSubtask;
   settings: Settings;
@@ -42,17 +46,21 @@ export interface CheckContext {
   signal: AbortSignal;
   /** What the subtask changed in its repository. */
   diff?(): Promise<string>;
+  /** Gathers what the failed commands printed, where a reason has no room for it. */
+  outputs?: string[];
   /** The subtasks whose data is judged, if not its own. */
   judged?: PlannedSubtask[];
 }
 
 /** Checks a `done` claim and, if it passes, commits any work on a repository. */
-export function checkDone(claim: Claim, context: CheckContext): Promise<CheckResult> {
+export async function checkDone(claim: Claim, context: CheckContext): Promise<CheckResult> {
   const { subtask } = context;
   if (!subtask.plan.repo) return checkClaim(claim, context).catch(unchecked);
-  return commitIfAccepted(subtask, subtask.plan.repo, (diff) =>
-    checkClaim(claim, { ...context, diff }).catch(unchecked),
+  const outputs: string[] = [];
+  const result = await commitIfAccepted(subtask, subtask.plan.repo, (diff) =>
+    checkClaim(claim, { ...context, diff, outputs }).catch(unchecked),
   );
+  return result.outcome === 'refused' ? { ...result, output: outputs[0] } : result;
 }
 
 /** The claim is kept, and checked again after a retry. */
@@ -65,7 +73,8 @@ function unchecked(error: unknown): CheckResult {
 async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckResult> {
   const { subtask } = context;
   const unmended = await leftToMend(subtask, context.signal);
-  if (unmended) return { outcome: 'refused', reason: unmended };
+  if (typeof unmended === 'string') return { outcome: 'refused', reason: unmended };
+  if (unmended) return { outcome: 'refused', reason: describeFailure(unmended.argv, unmended, context.outputs) };
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
   if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
@@ -76,12 +85,18 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
 }
 
 /** A criterion with the same command asks for more, and takes the check's place. */
-async function failedCheck({ subtask, signal }: CheckContext): Promise<string[]> {
+async function failedCheck({ subtask, signal, outputs }: CheckContext): Promise<string[]> {
   const check = checkOf(subtask);
   const command = check && shellWords(check.command.argv);
   if (!check || commandsIn(subtask.plan.acceptance).some((argv) => shellWords(argv) === command)) return [];
   const failure = await check.failure(signal);
-  return failure ? [`\`${command}\` ${failure.problem}${failure.output ? `: ${oneLine(failure.output)}` : '.'}`] : [];
+  return failure ? [describeFailure(check.command.argv, failure, outputs)] : [];
+}
+
+function describeFailure(argv: string[], { problem, output }: CommandFailure, outputs?: string[]): string {
+  if (output.length > OUTPUT_IN_REASON) outputs?.push(excerptOf(output, OUTPUT_TOKENS));
+  const end = oneLine(output.slice(-OUTPUT_IN_REASON));
+  return `\`${shellWords(argv)}\` ${problem}${end ? `: ${end}` : '.'}`;
 }
 
 /** `problems` are those that are known already. */
@@ -101,7 +116,7 @@ export async function checkCriteria(
 
 async function unmet(
   criterion: Exclude<Criterion, string>,
-  { subtask, signal, judged = [subtask] }: CheckContext,
+  { subtask, signal, outputs, judged = [subtask] }: CheckContext,
 ): Promise<string[]> {
   if ('min_items' in criterion) {
     const records = judged[0]?.plan.fields && judged.flatMap((one) => readTable(one)?.table.records ?? []);
@@ -130,8 +145,8 @@ async function unmet(
   const confinement = confinementOf(subtask);
   const inputs = [...(confinement?.inputs ?? []), ...judged.flatMap((one) => [one.files.data, outputFolder(one)])];
   const { problem, stdout, stderr } = await runConfined(call, confinement && { ...confinement, inputs });
-  const output = oneLine(redact(`${stdout}\n${stderr}`).slice(-600));
-  return problem ? [`\`${shellWords(criterion.command)}\` ${problem}${output ? `: ${output}` : '.'}`] : [];
+  const output = redact(`${stdout}\n${stderr}`);
+  return problem ? [describeFailure(criterion.command, { problem, output }, outputs)] : [];
 }
 
 async function askReviewer(

@@ -6,7 +6,9 @@ import { type Breaker, countFailure, countsAfter } from './breaker.js';
 
 /** The result of checking a `done` claim. */
 export type CheckResult =
-  { outcome: 'accepted' } | { outcome: 'refused'; reason: string } | { outcome: 'undecided'; failure: Failure };
+  | { outcome: 'accepted' }
+  | { outcome: 'refused'; reason: string /** For the next attempt. */; output?: string }
+  | { outcome: 'undecided'; failure: Failure };
 
 /** What is known about a hop that has ended, or about a Return that was written outside any hop. */
 export interface EndedHop {
@@ -56,7 +58,8 @@ function onDone({ plan, progress, check, hasProgressed }: EndedHop, breaker: Bre
   }
   const failure = { kind: 'other', message: `Done was refused: ${check.reason}` } as const;
   const verdict = countFailure({ failures: progress.failures, refusals: progress.refusals + 1 }, failure, breaker);
-  const refused = { ...verdict, feedback: failure.message, new_attempt: true };
+  const output = check.output ? `\n\nMore of its output:\n<output>\n${check.output}\n</output>` : '';
+  const refused = { ...verdict, feedback: failure.message + output, new_attempt: true };
   return plan.delivery ? askAboutDelivery(refused) : refused;
 }
 

@@ -18,11 +18,15 @@ const execCommandArguments = z.object({
   env: z.record(z.string(), z.coerce.string()).optional(),
 });
 
+/** In a worktree, the usual command is a test suite. */
+const inWorktreeArguments = execCommandArguments.extend({ timeout: z.number().positive().max(86_400).default(600) });
+
 export function execCommand({ access, settings }: { access: Access; settings: Settings }): Tool {
   return defineTool({
     name: 'exec_command',
     description: 'Run a shell command. timeout is in seconds.',
-    schema: execCommandArguments,
+    schema: access.worktree ? inWorktreeArguments : execCommandArguments,
+    runsProgram: true,
     async run({ command, timeout, stdin, workdir = '', env }, signal) {
       const cwd = resolve(access.cwd, workdir);
       if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);

@@ -1,4 +1,5 @@
 import type { GRANTS } from '../journal/grants.js';
+import type { Placement } from '../repo/placement.js';
 import type { Confinement } from '../sandbox/confinement.js';
 import type { ReadOptions } from '../sources/read-bytes.js';
 
@@ -16,6 +17,8 @@ export interface Access {
   outputDir: string;
   /** A git worktree. All of it but `.git` may be read and changed, and nothing else may be changed. */
   worktree?: string;
+  /** The subtask that the worktree is for. */
+  placement?: Placement;
   grants: Grant[];
   /** Its programs run in a sandbox, and its tools read no more than they can. */
   confinement?: Confinement;

@@ -17,12 +17,13 @@ export function pageOf(
   if (offset > 0 && offset >= text.length)
     return `[Nothing at offset ${offset}: the text has ${text.length} characters.]`;
   const start = isInsideCharacter(text, offset) ? offset - 1 : offset;
-  // Smaller than a result that the agent loop would move to a file, which would need another read.
-  const tokens = Math.min(12_000, windowOf(settings.model) * 0.15);
-  const cut = start + (limit ?? headWithin(text.slice(start), tokens).length);
+  const cut = start + (limit ?? headWithin(text.slice(start), pageTokens(settings)).length);
   const end = isInsideCharacter(text, cut) ? cut + 1 : cut;
   if (end >= text.length) return text.slice(start);
   return `${text.slice(start, end)}\n[Characters ${start}-${end} of ${text.length}. Read on with offset=${end}.]`;
 }
+
+/** Smaller than a result that the agent loop would move to a file, which would need another read. */
+export const pageTokens = (settings: Settings): number => Math.min(12_000, windowOf(settings.model) * 0.15);
 
 const isInsideCharacter = (text: string, index: number): boolean => (text.codePointAt(index - 1) ?? 0) > 0xffff;

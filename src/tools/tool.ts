@@ -10,6 +10,12 @@ export interface Tool extends ToolOffer {
   endsTask?(args: Record<string, unknown>): boolean;
   /** A skill's steps may call it, but it is not offered to a model: every schema is paid for on every turn. */
   forStepsOnly?: boolean;
+  /** What a model gets in its place. A skill's steps keep this one, since they take its result as data. */
+  forAgents?: Tool;
+  /** Its result is a program's output, which holds timings, and whose end matters as much as its start. */
+  runsProgram?: boolean;
+  /** The worktree whose files it may change. */
+  writesTo?: string;
   /** Checks `args` itself. A failure is a thrown error whose message a model or a person can act on. */
   run(args: unknown, signal?: AbortSignal): Promise<string>;
 }

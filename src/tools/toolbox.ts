@@ -2,6 +2,7 @@ import { isUrl } from '../sources/source.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { execCommand } from './command.js';
+import { showDiff } from './files/diff-tool.js';
 import { deleteFile, editFile, moveFile } from './files/edit-tools.js';
 import { FilePolicy } from './files/file-policy.js';
 import { listDir, readFile, searchFiles, writeFile } from './files/file-tools.js';
@@ -16,6 +17,8 @@ import type { Tool, Toolbox } from './tool.js';
 /** Tools that higher layers add. No MCP tool may take their names. */
 const RESERVED_NAMES = ['append_data', 'checkpoint', 'return_tag', 'meta_invoke'];
 
+const WRITERS = ['write_file', 'edit_file', 'move_file', 'delete_file', 'exec_command'];
+
 interface ToolContext {
   workspace: Workspace;
   settings: Settings;
@@ -27,7 +30,12 @@ export async function openToolbox(run: ToolContext): Promise<{ tools: Toolbox; c
   const { settings, access } = run;
   const context = { ...run, files: new FilePolicy(run) };
   const table = builtInTools(settings, access);
-  const builtIn = Object.values(table).flatMap((make) => (make ? make(context) : []));
+  const builtIn = Object.values(table).flatMap((make) => (make ? (make(context) ?? []) : []));
+  for (const tool of access.worktree ? builtIn : []) {
+    if (WRITERS.includes(tool.name)) (tool.forAgents ?? tool).writesTo = access.worktree;
+    // It would copy the file into the repository.
+    if (tool.name === 'publish_artifact') tool.forStepsOnly = true;
+  }
   const mcp = await openMcpTools(run, [...Object.keys(table), ...RESERVED_NAMES]);
   return { tools: new Map([...builtIn, ...mcp.tools].map((tool) => [tool.name, tool])), close: mcp.close };
 }
@@ -43,7 +51,7 @@ export function toolNames(settings: Settings, grants: Grant[], sources: string[]
 function builtInTools(
   { web_search: provider }: Settings,
   { grants, sources, worktree }: Pick<Access, 'grants' | 'sources' | 'worktree'>,
-): Record<string, ((context: ToolContext & { files: FilePolicy }) => Tool) | false | undefined> {
+): Record<string, ((context: ToolContext & { files: FilePolicy }) => Tool | undefined) | false | undefined> {
   const hasNoSources = sources.length === 0;
   const mayBrowse = hasNoSources && grants.includes('web');
   return {
@@ -56,6 +64,8 @@ function builtInTools(
     edit_file: worktree !== undefined && editFile,
     move_file: worktree !== undefined && moveFile,
     delete_file: worktree !== undefined && deleteFile,
+    show_diff:
+      worktree !== undefined && (({ access, settings }) => access.placement && showDiff(access.placement, settings)),
     publish_artifact: publishArtifact,
     memory_save: memorySave,
     memory_search: hasNoSources && memorySearch,

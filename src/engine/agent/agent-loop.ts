@@ -11,13 +11,16 @@ import type { RunLog } from '../run-log.js';
 import type { Steering } from '../steering.js';
 import { AgentState, gistOf, labelOf, needsRoom, type Turn } from './agent-state.js';
 import { type AgentPrompt, Conversation, flawOf } from './conversation.js';
-import { spill } from './spill.js';
+import { steadyOutput } from './headway.js';
+import { spill, spillOutput } from './spill.js';
 import { callTool, endsTask, keyOf } from './tool-call.js';
 
 const TURNS_PER_CONTEXT = 200;
 const TURNS_IN_ALL = 1000;
 /** Turns for the last chance: one to save, one to retry a failed save, and one to write the note. */
 const CLOSING_TURNS = 3;
+/** The most of a command's output that is shown in a worktree, where the tests run again and again. */
+const OUTPUT_TOKENS = 6000;
 /** After a too-long error, the window is assumed to be this fraction of the refused request's size. */
 const SHRINK = 0.8;
 
@@ -38,7 +41,7 @@ export interface AgentOptions extends AgentPrompt, Omit<Steering, 'during'> {
   handOver: 'suspend' | 'continue';
   /** The most turns in one context. With `continue`, where no cap on hops applies, also the most in all. */
   maxTurns?: number;
-  /** How often one call may fail. 5 unless set. */
+  /** How often one call may fail, with nothing new. 5 unless set. */
   failureLimit?: number;
   signal?: AbortSignal;
   /** Shows `label` for as long as the work takes. */
@@ -56,7 +59,8 @@ class AgentLoop {
   private readonly conversation: Conversation;
 
   constructor(options: AgentOptions) {
-    this.options = { ...options, tools: new Map([...options.tools].filter(([, tool]) => !tool.forStepsOnly)) };
+    const offered = [...options.tools].filter(([, tool]) => !tool.forStepsOnly);
+    this.options = { ...options, tools: new Map(offered.map(([name, tool]) => [name, tool.forAgents ?? tool])) };
     this.state = new AgentState(options.model.contextTokens);
     this.conversation = new Conversation(this.options, this.state);
     for (const record of options.log.history)
@@ -106,7 +110,8 @@ class AgentLoop {
     const size = estimate + (state.lastTurn?.drift ?? 0);
     if (!state.lastTurn) this.checkRoom();
     else if (size > this.sizeLimit()) return this.endContext();
-    this.checkTurns();
+    if (!this.deservesMoreTurns()) this.checkTurns();
+    else if (state.closingTurns === undefined) return this.endContext();
 
     const last = state.lastTurn?.calls.at(-1);
     const reply = await this.during(
@@ -123,6 +128,8 @@ class AgentLoop {
 
   private async runCall(call: ToolCall): Promise<void> {
     const { tools, spillDir, signal } = this.options;
+    const { writesTo, runsProgram } = tools.get(call.name) ?? {};
+    const written = writesTo ? await (await import('../../repo/live-work.js')).watchFiles(writesTo) : undefined;
     const ended = await this.during(
       gistOf(call),
       callTool(call, { tools, signal, isCutOff: this.state.lastTurn?.isCutOff ?? false }),
@@ -130,20 +137,21 @@ class AgentLoop {
     const { outcome } = ended;
     const text = redact(ended.text);
     const callKey = keyOf(call);
-    const resultKey = digestOf(callKey + text);
-    const isNew = (outcome === 'ok' || outcome === 'saved') && !this.state.known.has(resultKey);
+    const resultKey = digestOf(callKey + (runsProgram ? steadyOutput(text) : text));
+    const result = { outcome, callKey, resultKey, wrote: await written?.() };
     // A small model will otherwise make one call over and over.
     const before = this.state.context.turns.at(-2)?.results ?? [];
-    const isRepeat = outcome === 'ok' && before.some((result) => result.resultKey === resultKey);
+    const isRepeat = outcome === 'ok' && before.some((earlier) => earlier.resultKey === resultKey);
     const shown = isRepeat ? `${text}\n${fillTemplate('prompts/agent-repeated.md', {})}` : text;
+    const room = this.conversation.room.result;
     this.record({
       type: 'agent_tool',
       tool: call.name,
-      outcome,
-      callKey,
-      resultKey,
-      ...spill({ text: shown }, this.conversation.room.result, spillDir),
-      ...(isNew && { progress: true }),
+      ...result,
+      ...(runsProgram && writesTo
+        ? spillOutput(shown, Math.min(room, OUTPUT_TOKENS), spillDir)
+        : spill({ text: shown }, room, spillDir)),
+      ...(this.state.headway.isProgress(result) && { progress: true }),
     });
     if (ended.outcome === 'returned') throw ended.suspension;
   }
@@ -200,10 +208,23 @@ class AgentLoop {
   private checkFailures(): void {
     const { failureLimit = 5 } = this.options;
     const last = this.state.lastTurn?.results.at(-1);
-    if (!last || (this.state.failures.get(last.callKey) ?? 0) < failureLimit) return;
+    const times = last && this.state.headway.excess(last.callKey, failureLimit);
+    if (!times) return;
     this.record({ type: 'agent_stopped', reason: 'failing_call' });
-    const message = `The same tool call failed ${failureLimit} times: ${labelOf(last.call)}. ${clip(oneLine(last.text), 300)}`;
+    const text = oneLine(last.text);
+    const isOutput = this.options.tools.get(last.tool)?.runsProgram && text.length > 300;
+    const message =
+      last.outcome === 'failed'
+        ? `The same tool call failed ${times} times: ${labelOf(last.call)}. ${isOutput ? `…${text.slice(-300)}` : clip(text, 300)}`
+        : `The agent goes round in circles. It wrote what it had written before, ${times} times: ${labelOf(last.call)}.`;
     throw new Fault('permanent', message);
+  }
+
+  /** An agent that has used a context's turns, and has been changing files, goes on in a fresh context. */
+  private deservesMoreTurns(): boolean {
+    const { headway, turnCount } = this.state;
+    const isOut = turnCount.inContext >= TURNS_PER_CONTEXT && turnCount.total < TURNS_IN_ALL;
+    return isOut && headway.hasChangedFiles && this.options.maxTurns === undefined;
   }
 
   private checkTurns(): void {

@@ -4,6 +4,7 @@ import type { ToolCall } from '../../models/model.js';
 import { parseJson } from '../../system/documents.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
+import { Headway } from './headway.js';
 
 /** A receipt or an error up to this many characters is shown even in a full context. */
 const SHORT_RESULT = 400;
@@ -39,10 +40,7 @@ export class AgentState {
   context: Context;
   /** Results that wait for a context with room for them, oldest first, by `resultKey`. */
   backlog = new Map<string, ToolResult>();
-  /** The `resultKey` of every call that succeeded. */
-  readonly known = new Set<string>();
-  /** How often each call has failed since it last succeeded, by `callKey`. */
-  readonly failures = new Map<string, number>();
+  readonly headway = new Headway();
   /** Turns since the last stop: in all, and in this context. */
   turnCount = { total: 0, inContext: 0 };
   /** The agent has saved results, and its latest try did not fail. */
@@ -97,7 +95,7 @@ export class AgentState {
         this.startContext(record.note, this.missedLastChance() ? this.unsavedResults() : this.lastTurn?.results);
         break;
       case 'agent_stopped':
-        this.failures.clear();
+        this.headway.forgive();
         this.turnCount = { total: 0, inContext: 0 };
         if (record.reason === 'too_long') this.setWindow(this.configuredWindow);
         break;
@@ -123,12 +121,7 @@ export class AgentState {
     this.lastTurn?.results.push(result);
     this.calls.delete(callKey);
     this.calls.set(callKey, { ...result, text: '' });
-    if (outcome === 'failed') {
-      this.failures.set(callKey, (this.failures.get(callKey) ?? 0) + 1);
-    } else {
-      this.failures.delete(callKey);
-      this.known.add(resultKey);
-    }
+    this.headway.add(record);
     if (outcome === 'saved') this.savers.add(tool);
     if (this.savers.has(tool)) this.hasSaved = outcome === 'saved';
 
@@ -167,6 +160,7 @@ export class AgentState {
     const notes = this.context.notes.map(({ text }) => ({ text, after: 0 }));
     this.context = { window: this.window, past, carried: [], waiting: 0, turns: [], notes };
     this.turnCount.inContext = 0;
+    this.headway.hasChangedFiles = false;
   }
 }
 

@@ -71,6 +71,7 @@ export class Conversation {
     const calls = firstWithin(context.past.calls.toReversed(), room.callList, lineOf, (line) => line).reverse();
     const text = agentPrompt('hand-over', {
       task: this.prompt.task,
+      hasDiff: this.prompt.tools.has('show_diff'),
       note: context.past.note && this.shown(context.past.note, room.note),
       calls,
       earlier: context.past.calls.length - calls.length,
@@ -97,11 +98,19 @@ export class Conversation {
     return agentPrompt('last-chance', { savers, words: Math.floor(this.room.note / 2) });
   }
 
+  private get readsByLine(): boolean {
+    return 'start_line' in Object(this.prompt.tools.get('read_file')?.parameters.properties);
+  }
+
   private shown(excerpt: ClippedText, tokens: number): string {
     const { text, whole } = spill(excerpt, tokens, this.prompt.spillDir);
     if (!whole) return text || '(no output)';
     // The next page is a little shorter than the head, so that it is not cut as well.
-    const readOn = { path: whole.file, offset: text.length, limit: Math.ceil(text.length * 0.8) };
+    const lines = text.split('\n').length - 1;
+    const readOn =
+      this.readsByLine && text.endsWith('\n')
+        ? { path: whole.file, start_line: lines + 1, end_line: lines + Math.ceil(lines * 0.6) }
+        : { path: whole.file, offset: text.length, limit: Math.ceil(text.length * 0.8) };
     return agentPrompt('cut-result', {
       text,
       ...whole,

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ClippedText } from '../../journal/run-records.js';
 import { estimateTokens, headWithin } from '../../models/tokens.js';
+import { excerptOf } from '../../repo/excerpt.js';
 import { digestOf } from '../../system/digest.js';
 import { createFile } from '../../system/durable.js';
 
@@ -15,4 +16,11 @@ export function spill(excerpt: ClippedText, tokens: number, folder: string): Cli
   const head = headWithin(text, tokens);
   const lineEnd = head.lastIndexOf('\n') + 1;
   return { text: lineEnd > head.length / 2 ? head.slice(0, lineEnd) : head, whole };
+}
+
+/** The same for a program's output, of which the end and the failures stay too. */
+export function spillOutput(output: string, tokens: number, folder: string): ClippedText {
+  const { whole } = spill({ text: output }, tokens, folder);
+  const note = whole ? `\n[The whole output is in ${whole.file}]` : '';
+  return { text: excerptOf(output, tokens - estimateTokens(note)) + note };
 }

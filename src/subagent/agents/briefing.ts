@@ -25,9 +25,13 @@ export function briefForCommand(assignment: Assignment, dependencyTokens: number
 
 /** The task as an agent gets it. What is the same for every unit comes first, for the sake of prompt caches. */
 export function briefForAgent(assignment: Assignment, dependencyTokens: number): string {
-  const { brief, subtask, task } = assignment;
-  return fillTemplate('prompts/agent-brief.md', {
+  const { brief, subtask, task, repoView } = assignment;
+  const isCode = repoView && !task.fields && !task.delivery;
+  return fillTemplate(isCode ? 'prompts/code-brief.md' : 'prompts/agent-brief.md', {
     ...task,
+    ...repoView,
+    ownFormat: task.format?.trim(),
+    mayRun: task.grants.includes('commands'),
     projectGoal: task.goal.includes(brief.project.goal) ? undefined : brief.project.goal,
     format: formatOf(task, subtask.language),
     isOneReply: isOneReply(task),
@@ -51,7 +55,12 @@ export function background(assignment: Assignment, dependencyTokens: number, ear
     round: task.round,
     sandbox: task.sandbox &&
       runsCommands(task) && { ...task.sandbox, folder: task.repo?.worktree ?? outputFolder(assignment.subtask) },
-    repo: task.repo && { ...task.repo, cwd: task.cwd, check: describeCheck(assignment) },
+    repo: task.repo && {
+      ...task.repo,
+      cwd: task.cwd,
+      check: describeCheck(assignment),
+      isBriefed: assignment.repoView,
+    },
     dependencies: dependencyTokens > 0 ? shown : [],
   }).trim();
 }

@@ -164,7 +164,8 @@ export function pieceRunner(kit: HopKit): PieceRunner {
         });
     if (outcome && outcome.status !== 'ok' && said?.tag !== 'done') return interruption(outcome, said);
 
-    const text = outcome?.status === 'ok' ? outcome.finalText : '';
+    // An agent that ends its change with `return_tag` gives its account there.
+    const text = outcome?.status === 'ok' ? outcome.finalText : (task.repo && !ask && said?.next) || '';
     // A MetaSkill has no turn in which to call `return_tag`, so it gives its proof in its final text.
     const proof = task.delivery ? /^proof\s*[:：](.+)$/im.exec(text)?.[1]?.trim() : undefined;
     // Not under the run's own id, which would tell the next hop that there is no final text to fetch.

@@ -1,19 +1,21 @@
 import type { PlannedSubtask } from '../../board/subtask.js';
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
-import { failureIn } from '../../repo/commands.js';
+import { type CommandFailure, failureIn } from '../../repo/commands.js';
 import { filesWithMarkers } from '../../repo/mend.js';
 import { clip } from '../../system/text.js';
-import { shellWords } from '../../workspace/paths.js';
 
 /** Why a mender is not done, before its checks run. Its setup runs again, since that may be what it has mended. */
-export async function leftToMend({ plan }: PlannedSubtask, signal: AbortSignal): Promise<string | undefined> {
+export async function leftToMend(
+  { plan }: PlannedSubtask,
+  signal: AbortSignal,
+): Promise<string | (CommandFailure & { argv: string[] }) | undefined> {
   const { repo, timeout_seconds } = plan;
   if (!repo?.mends) return undefined;
   const marked = await filesWithMarkers(repo);
   if (marked.length > 0) return `Conflict markers are left in ${clip(marked.join(', '), 600)}.`;
   const { setup: argv, folder } = repo;
   const failure = argv && (await failureIn(repo, { argv, folder, timeoutMs: timeout_seconds * 1000 }, signal));
-  return failure && `The setup, \`${shellWords(argv)}\`, ${failure.problem}:\n${failure.output}`;
+  return failure && { ...failure, argv };
 }
 
 /**

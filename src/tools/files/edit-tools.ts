@@ -6,6 +6,7 @@ import { Fault } from '../../system/errors.js';
 import { isFolder } from '../../system/real-paths.js';
 import { defineTool, type Tool } from '../tool.js';
 import type { FilePolicy } from './file-policy.js';
+import { replaceText } from './replace-text.js';
 
 // Offered only in a git worktree, where the last commit can undo whatever they do.
 
@@ -17,27 +18,23 @@ const editFileArguments = z.object({
 });
 
 export function editFile({ files }: { files: FilePolicy }): Tool {
-  return defineTool({
-    name: 'edit_file',
-    description: 'Replace exact text in a file. old must occur once, unless all is true.',
-    schema: editFileArguments,
-    run({ path, old, new: fresh, all }) {
-      const file = files.toWrite(path);
-      if (!existsSync(file) || isFolder(file)) throw new Fault('permanent', `${path}: there is no such file.`);
-      // As bytes, so that the rest of the file stays as it is, whatever its encoding.
-      const text = readFileSync(file, 'latin1');
-      const asInFile = (given: string): string =>
-        Buffer.from(text.includes('\r\n') ? given.replace(/\r?\n/g, '\r\n') : given).toString('latin1');
-      const exact = Buffer.from(old).toString('latin1');
-      const pieces = text.split(text.includes(exact) ? exact : asInFile(old));
-      const count = pieces.length - 1;
-      if (count === 0) throw new Fault('permanent', `${path}: does not hold that text. Read it, and copy it exactly.`);
-      if (count > 1 && !all)
-        throw new Fault('permanent', `${path}: holds that text ${count} times. Give more of it, or set all.`);
-      rewrite(file, Buffer.from(pieces.join(asInFile(fresh)), 'latin1'));
-      return `Replaced ${count} in ${file}`;
-    },
-  });
+  const editing = (receipt: (file: string, count: number, shown: string) => string): Tool =>
+    defineTool({
+      name: 'edit_file',
+      description: 'Replace exact text in a file. old has no line numbers, and must occur once unless all is true.',
+      schema: editFileArguments,
+      run({ path, old, new: fresh, all }) {
+        const file = files.toWrite(path);
+        if (!existsSync(file) || isFolder(file)) throw new Fault('permanent', `${path}: there is no such file.`);
+        const { content, count, shown } = replaceText(readFileSync(file), { path, old, fresh, all });
+        rewrite(file, content);
+        return receipt(file, count, shown);
+      },
+    });
+  return Object.assign(
+    editing((file, count) => `Replaced ${count} in ${file}`),
+    { forAgents: editing((file, count, shown) => `Replaced ${count} in ${files.nameOf(file)}:\n${shown}`) },
+  );
 }
 
 const moveFileArguments = z.object({ path: z.string().min(1), to: z.string().min(1) });

@@ -62,6 +62,7 @@ export class FilePolicy {
     const allowed = candidates.filter((file) => this.mayRead(file));
     const found = allowed.find((file) => existsSync(file));
     if (found) return found;
+    if (this.isInWorktree(candidates[0] as string)) throw new Fault('permanent', `${path}: there is no such file.`);
     const problem =
       allowed.length > 0 ? 'is not among the files that this task may read' : 'may not be read by this task';
     throw new Fault('permanent', `${path}: ${problem}. list_dir with no path shows what may.`);
@@ -80,6 +81,11 @@ export class FilePolicy {
   isInWorktree(file: string): boolean {
     if (!this.worktree || !isWithin(this.worktree, file)) return false;
     return !relative(this.worktree, file).toLowerCase().split(sep).includes('.git');
+  }
+
+  /** The shortest path by which a tool finds this file. */
+  nameOf(file: string): string {
+    return this.isInWorktree(file) ? relative(this.outputDir, file) : file;
   }
 
   private writable(path: string, file: string): string {

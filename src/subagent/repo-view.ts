@@ -1,0 +1,31 @@
+import { relative } from 'node:path';
+import { type Convention, readConventions } from '../repo/conventions.js';
+import { Git } from '../repo/git.js';
+import { readNotes } from '../repo/notes.js';
+import type { Placement } from '../repo/placement.js';
+import { treeWithin } from '../repo/tree-view.js';
+import { redact } from '../system/secrets.js';
+
+/** What the built-in agent is shown of its repository before its first turn. */
+export interface RepoView {
+  /** Their paths are from the agent's folder. */
+  conventions: Convention[];
+  tree: string;
+}
+
+/** It is read from the commit that the work began on, so that every hop's prompt opens the same. */
+export async function viewOfRepo({ worktree, folder }: Placement, window: number): Promise<RepoView> {
+  const git = new Git(worktree);
+  const start = readNotes(worktree).start ?? 'HEAD';
+  const read = async (path: string): Promise<string | undefined> => {
+    const { problem, stdout } = await git.attempt(['cat-file', 'blob', `${start}:${path}`]);
+    return problem ? undefined : redact(stdout);
+  };
+  const conventions = await readConventions(read, { folder, tokens: Math.min(8000, window * 0.1) });
+  // A listing that is too long to take is cut, and an agent can do without one.
+  const { stdout } = await git.attempt(['ls-tree', '-r', '-z', '--name-only', `${start}:${folder}`]);
+  return {
+    conventions: conventions.map((one) => ({ ...one, path: relative(folder, one.path) })),
+    tree: treeWithin(stdout.split('\0').slice(0, -1), Math.min(1500, window * 0.04)),
+  };
+}
