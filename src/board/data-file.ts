@@ -268,8 +268,21 @@ function* scan(file: string, from = 0, to?: number): Generator<Unit & { end?: nu
   yield* plainText(byHand.rest());
 }
 
+export const isUnitOpening = (line: string): boolean => line.startsWith(OPEN);
+
+/** How many units have any text, whether they count or not. */
+export function unitsWritten(file: string): number {
+  let [count, isEmpty] = [0, false];
+  for (const { text } of dataProblem(file) ? [] : linesOf(file)) {
+    const boundary = boundaryOf(text);
+    if (isEmpty && !boundary && text) count++;
+    if (text) isEmpty = boundary === OPEN;
+  }
+  return count;
+}
+
 function boundaryOf(line: string): string | undefined {
-  return line.startsWith(OPEN) ? OPEN : [CLOSE, VOID].find((end) => line.trimEnd() === end);
+  return isUnitOpening(line) ? OPEN : [CLOSE, VOID].find((end) => line.trimEnd() === end);
 }
 
 function isTornOpening(line: string): boolean {

@@ -1,6 +1,7 @@
-import { basename, isAbsolute } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { JournalRecord } from '../journal/records.js';
 import { describePlaces } from '../sources/place.js';
+import { shortNamesOf } from '../sources/short-names.js';
 import type { Language } from '../system/text.js';
 
 const SOURCES_NAMED = 20;
@@ -75,6 +76,7 @@ export function gistOfGaps(gaps: Gap[], language: Language): string {
 }
 
 export function shortNames(sources: string[]): string {
-  const names = sources.slice(0, SOURCES_NAMED).map((source) => (isAbsolute(source) ? basename(source) : source));
+  const short = shortNamesOf(sources.filter(isAbsolute));
+  const names = sources.slice(0, SOURCES_NAMED).map((source) => short.get(source) ?? source);
   return [...names, ...(sources.length > SOURCES_NAMED ? ['…'] : [])].join(', ');
 }

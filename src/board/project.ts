@@ -13,6 +13,7 @@ import { LANGUAGES } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { budgetSchema } from './budget.js';
 import { keptSchema } from './data-file.js';
+import { lastReportSchema } from './last-report.js';
 import { restSchema } from './rest.js';
 import { criterionSchema, filesOf, type Planned, type PlannedSubtask, plannedSchema } from './subtask.js';
 
@@ -127,6 +128,7 @@ const projectSchema = z.object({
   owes_report: z.boolean().optional(),
   /** Where the output last went, which `--out` or a file in the way may have changed. */
   written_output: z.string().optional(),
+  last_report: lastReportSchema.optional(),
   /** A clean-up was approved, so board files may be missing on purpose. */
   cleaned_at: z.iso.datetime().optional(),
   subtasks: z.array(plannedSchema),

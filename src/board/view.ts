@@ -6,13 +6,14 @@ import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
 import type { Cause, Claim } from './events.js';
 import { type Gap, gistOfGaps, listGaps, skippedGaps } from './gaps.js';
-import { awaitedBy } from './links.js';
+import { awaitedBy, isMet } from './links.js';
 import type { OpenHop, Progress } from './progress.js';
 import type { Project } from './project.js';
 import { STOPPED_BY_PERSON } from './reopening.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, earlierDataFile, outputFolder, type Subtask } from './subtask.js';
+import { secondsLeft } from './time-left.js';
 import type { TrackedSubtask } from './tracked-subtask.js';
 import { readWaitReasons } from './wait-reasons.js';
 
@@ -32,6 +33,8 @@ export interface SubtaskView extends Checkpoint {
   hop: number;
   /** For a running subtask: how long since it wrote to its journal, status or data. */
   silent_seconds: number | null;
+  /** For a running subtask: an estimate, once a few of its units have finished. */
+  seconds_left?: number;
   /** For a running subtask: the worker that has it, if that is on another machine. */
   worker: string | null;
   /** For a running subtask: the steps or tools that it is at, where our own engine runs it. */
@@ -97,6 +100,7 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     next,
     hop: progress.hop,
     silent_seconds: silence,
+    seconds_left: state === 'running' ? secondsLeft(progress, { completed, total, next }, Date.now()) : undefined,
     worker: (state === 'running' && progress.open?.worker) || null,
     activity: isQueued
       ? 'queued for a worker'
@@ -146,6 +150,12 @@ export function shortProblem(
   if (redo && !problem) return language === 'zh' ? '待重做' : 'a redo is pending';
   if (cause === 'outage') return 'the server stayed away';
   return cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : problem;
+}
+
+/** The subtasks that a waiting one cannot start before. A head's own members go without saying. */
+export function unmetOf({ id, state, depends_on }: SubtaskView, byId: Map<string, SubtaskView>): SubtaskView[] {
+  if (state !== 'waiting') return [];
+  return depends_on.flatMap((other) => byId.get(other) ?? []).filter((one) => !isMet(one) && one.family !== id);
 }
 
 /** One sentence for each kind of wait, however many subtasks share it. */

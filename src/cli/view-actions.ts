@@ -1,4 +1,5 @@
 import type { Project } from '../board/project.js';
+import { caveatsOf } from '../report/caveats.js';
 import { oneLine } from '../system/text.js';
 import { moneyOf, status as readStatus, renderStatus } from '../views/status.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -14,6 +15,10 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
       subtasks: groups.flatMap(({ views }) => views),
       merges: groups.flatMap(({ project, merge }) => (merge ? { project: project?.name, ...merge } : [])),
       spending: groups.map((group) => ({ project: group.project?.name ?? null, ...moneyOf(workspace, group) })),
+      caveats: groups.map((group) => {
+        const { isIncomplete, isOutdated, lines } = caveatsOf(group, group.language);
+        return { project: group.project?.name ?? null, is_incomplete: isIncomplete, is_outdated: isOutdated, lines };
+      }),
       problems,
     },
     text: [...tables, ...problems.map((problem) => `⚠️ ${problem}`)].join('\n\n') || empty,

@@ -1,9 +1,9 @@
 import { shownState } from '../board/families.js';
 import { foldedViews } from '../board/folded-views.js';
 import { SKIPPED } from '../board/gaps.js';
-import { isMet } from '../board/links.js';
 import { needsPerson } from '../board/state.js';
-import { type SubtaskView, shortProblem } from '../board/view.js';
+import { type SubtaskView, shortProblem, unmetOf } from '../board/view.js';
+import { type Caveats, caveatsOf } from '../report/caveats.js';
 import { redact } from '../system/secrets.js';
 import { clip, type Language, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -46,15 +46,16 @@ export interface ResumeBrief {
 /** What an agent with no memory needs to go on. It holds no results, so its size does not grow with theirs. */
 export function renderBrief(brief: ResumeBrief, format: CommandFormatter): string {
   let text = '';
+  const caveats = caveatsOf(brief.subject, brief.subject.language);
   for (const size of SIZES) {
-    text = fillTemplate(`${brief.subject.language}/resume.md`, valuesOf(brief, size, format));
+    text = fillTemplate(`${brief.subject.language}/resume.md`, valuesOf({ ...brief, caveats }, size, format));
     if (text.length < BRIEF_LIMIT) break;
   }
   return text;
 }
 
 function valuesOf(
-  { subject, others, problems, folder }: ResumeBrief,
+  { subject, others, problems, folder, caveats }: ResumeBrief & { caveats: Caveats },
   { entries, length }: Size,
   format: CommandFormatter,
 ): object {
@@ -73,9 +74,7 @@ function valuesOf(
     (view.members ? ` (${view.completed}/${view.total})` : '') +
     (view.skipped.length > 0 ? ` (${SKIPPED[subject.language](view.skipped.length)})` : '');
   const show = (view: SubtaskView): object => {
-    const awaited = view.depends_on
-      .flatMap((id) => byId.get(id) ?? [])
-      .filter((one) => !isMet(one) && one.family !== view.id);
+    const awaited = unmetOf(view, byId);
     return {
       ...view,
       name: nameOf(view),
@@ -119,6 +118,8 @@ function valuesOf(
       Math.ceil(entries / 4),
     ),
     problems: some(problems, (problem) => cut(problem, 3 * length), 1),
+    caveats: some(caveats.lines, (line) => cut(line, 2 * length)),
+    isIncomplete: caveats.isIncomplete,
     merge: subject.merge,
     toTake: !call && subject.merge && format({ verb: 'merge', project: project?.name }),
     why,

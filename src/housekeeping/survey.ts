@@ -27,6 +27,8 @@ export interface SurveyedFile extends FileFacts {
   reason: KeptReason | 'ended' | 'idle' | 'merged' | 'aside';
   /** For a worktree that is kept: the paths, stashes and commits that its branch lacks. */
   holds?: string[];
+  /** For a board file that may go: its project, unless it was written by hand. */
+  project?: string;
   /** Data that is in no output. */
   isUnaggregated: boolean;
 }
@@ -81,6 +83,7 @@ export function surveyFiles(survey: Survey): SurveyedFile[] {
     return {
       ...file,
       group: isChosen ? 'project' : 'older',
+      project: owner.group.project?.name,
       reason: isChosen && hasEnded(viewOf(owner.tracked).state) ? 'ended' : 'idle',
       isUnaggregated: file.path === files.data && file.bytes > 0 && !aggregated.has(`${id}/${file.bytes}`),
     };

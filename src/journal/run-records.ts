@@ -55,7 +55,14 @@ export const RUN_RECORDS = {
   /** A person's notes were added to the step's prompt. */
   step_steered: () => ({ step: z.string() }),
   /** What a form holds so far, and what was wrong with the last reply. */
-  step_asked: () => ({ step: z.string(), given: answers(), suggested: answers(), problems: z.array(z.string()) }),
+  step_asked: () => ({
+    step: z.string(),
+    given: answers(),
+    suggested: answers(),
+    problems: z.array(z.string()),
+    /** The optional fields that are to have no value, whatever their default. */
+    cleared: z.array(z.string()).optional(),
+  }),
   /** The step is not settled: its substitute runs now, or the run fails and the step is tried again on resuming. */
   step_failed: () => ({ ...stepEnd(), error: runError() }),
   /** The step is settled, and never runs again. */

@@ -80,7 +80,8 @@ export function addProjectTools(tools: ToolServer): void {
         keepsLastOptions: true,
         onNotice,
       });
-      if (outcome !== 'unapproved') return nextCall(project.name).trim() || `${project.name} is finished.`;
+      if (outcome !== 'unapproved')
+        return nextCall(project.name).trim() || resume(workspace, { project: project.name, format: asToolCall }).brief;
       const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--detach');
       if (confirm) return `Nothing was started: the user did not approve. They can also do so themselves: ${command}`;
       const why = approval ? 'Those words are not a plain yes.' : "It needs the user's approval.";

@@ -47,6 +47,8 @@ export interface Findings extends Tally {
   notices: { source: string; reason: string; about?: 'family' }[];
   criteria: CheckedCriterion[];
   synthesis?: Synthesis;
+  /** Why there is none, though one was wanted. */
+  noSynthesis?: string;
   /** What was refuted is here, and nowhere else in the findings. */
   verification?: Verification;
   /** The names that were merged by meaning, and the aliases file in which a person can correct them. */

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { notUtf8 } from '../board/data-lines.js';
 import { isWithdrawn } from '../board/families.js';
 import { tablesOf } from '../board/family-tables.js';
@@ -11,6 +10,7 @@ import { InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
+import { lostIn } from './caveats.js';
 import { unfinishedChildren } from './children.js';
 import { Citations } from './citations.js';
 import { familyNotices } from './family-findings.js';
@@ -48,7 +48,7 @@ export function gatherFindings(gathering: Gathering): Findings {
     views: gathering.views,
     children: subtasks[0] ? unfinishedChildren(subtasks[0].workspace, views) : [],
     tables,
-    lost: lostIn({ subtasks, views }).map(({ name }) => name),
+    lost: lostIn(views).map(({ name }) => name),
     gaps: subtasks.flatMap((subtask, index) => [
       ...gapsIn(subtask, views[index] as SubtaskView),
       ...(project && !project.finished_at ? editedIn(subtask, project) : []),
@@ -74,22 +74,18 @@ function withEarlierResults({ project, subtasks, views }: Gathering): Gathering 
       const data = views[index]?.redo?.earlier;
       return data ? { ...subtask, files: { ...subtask.files, data } } : subtask;
     }),
-    views: views.map((view) => (view.redo ? { ...view, state: 'done', gaps: [] } : view)),
+    views: views.map((view) =>
+      view.redo ? { ...view, state: 'done', gaps: [], files: { ...view.files, data: view.redo.earlier } } : view,
+    ),
   };
 }
 
 export function refuseIfCleanedUp(workspace: Workspace, gathering: Required<Gathering>): void {
   const { project, subtasks } = gathering;
   if (!project.cleaned_at || subtasks.some(({ files }) => sizeOf(files.data) > 0)) return;
-  if (lostIn(gathering).length === 0 && !isCleared(workspace, project)) return;
+  if (lostIn(gathering.views).length === 0 && !isCleared(workspace, project)) return;
   const kept = project.written_output ? ` Its output is still ${project.written_output}.` : '';
   throw new InputError(
     `The data of ${project.name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`,
-  );
-}
-
-function lostIn({ subtasks, views }: Gathering): Subtask[] {
-  return subtasks.filter(
-    ({ files, plan }, index) => views[index]?.state === 'done' && !plan?.rule && !existsSync(files.data),
   );
 }

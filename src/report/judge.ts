@@ -4,6 +4,7 @@ import type { Project } from '../board/project.js';
 import type { Model } from '../models/model.js';
 import { removeSlots } from '../models/slots.js';
 import { Fault } from '../system/errors.js';
+import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { checkCriteria } from './criteria.js';
@@ -41,6 +42,7 @@ export async function judge(
     findings.synthesis = synthesis;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
+    findings.noSynthesis = redact(error.message);
     onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
   } finally {
     if (project) removeSlots(workspace, project.name);

@@ -1,16 +1,21 @@
-import { tokenCount } from '../board/amounts.js';
+import { describeDuration, tokenCount } from '../board/amounts.js';
 import { isBreakerTrip } from '../board/events.js';
 import { isFolded, shownState } from '../board/families.js';
 import { foldedViews } from '../board/folded-views.js';
 import { SKIPPED } from '../board/gaps.js';
 import { breakerMark, markOf, type State } from '../board/state.js';
-import { type SubtaskView, shortProblem } from '../board/view.js';
+import { type SubtaskView, shortProblem, unmetOf } from '../board/view.js';
 import { type Language, onceEach, oneLine } from '../system/text.js';
 import { fit, markdownTable } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
 const LEFT_OUT = { skipped: { zh: '⏭️ 已跳过', en: '⏭️ Skipped' }, declined: { zh: '🚫 已拒绝', en: '🚫 Declined' } };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
+
+const AFTER = { zh: (names: string) => `等待 ${names}`, en: (names: string) => `after ${names}` };
+const LEFT = { zh: (time: string) => `约剩 ${time}`, en: (time: string) => `~${time} left` };
+/** A shorter time would be out of date as it is read. */
+const LEAST_SECONDS_LEFT = 60;
 
 const CUT = {
   zh: (shown: number, all: number) => `以上是 ${all} 个中的 ${shown} 个。查看全部：在 tasks status 后加 | less`,
@@ -34,6 +39,8 @@ const URGENCY: State[] = ['need_user', 'blocked', 'partial', 'running', 'waiting
 const MOST_ON_A_TERMINAL = 60;
 const MOST_FOR_NAME = 28;
 const LEAST_FOR_PROBLEM = 12;
+/** More would not fit the column. */
+const MOST_AWAITED = 30;
 
 /** `width` is the terminal's. The problems are cut to what it leaves, and where that is too little, the rest is made shorter. */
 export function progressTable(whole: SubtaskView[], language: Language, width?: number): string {
@@ -54,6 +61,9 @@ export function progressTable(whole: SubtaskView[], language: Language, width?: 
       [
         resultOf(view, language),
         ...(view.skipped.length > 0 ? [SKIPPED[language](view.skipped.length)] : []),
+        ...((view.seconds_left ?? 0) >= LEAST_SECONDS_LEFT
+          ? [LEFT[language](describeDuration(view.seconds_left ?? 0, language))]
+          : []),
         ...(view.spent.tokens ? [`${tokenCount(view.spent, 'compact')} tokens`] : []),
       ].join(', '),
     ]);
@@ -66,9 +76,17 @@ export function progressTable(whole: SubtaskView[], language: Language, width?: 
     table = layOut(true, Math.max(7, table.forName + table.room - LEAST_FOR_PROBLEM));
   const room = Math.min(60, Math.max(8, table.room));
   const fitProblem = onceEach((problem) => fit(gistOfProblem(problem), room));
+  const byId = new Map(whole.map((view) => [view.id, view]));
+  const problemOf = (view: SubtaskView): string => {
+    const awaited = unmetOf(view, byId)
+      .slice(0, MOST_AWAITED)
+      .map(({ name }) => name)
+      .join(', ');
+    return shortProblem(view, language) ?? (awaited ? AFTER[language](awaited) : '—');
+  };
   const text = markdownTable(
     HEADER[language],
-    table.rows.map((row, index) => [...row, fitProblem(shortProblem(views[index] as SubtaskView, language) ?? '—')]),
+    table.rows.map((row, index) => [...row, fitProblem(problemOf(views[index] as SubtaskView))]),
   );
   const totals = (countOf: (state: State) => number | undefined): string =>
     URGENCY.flatMap((state) => (countOf(state) ? `${markOf(state, language)} ${countOf(state)}` : [])).join(', ');

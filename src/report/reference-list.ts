@@ -1,4 +1,5 @@
 import { basename, dirname, relative, sep } from 'node:path';
+import { shortNamesOf } from '../sources/short-names.js';
 import { isUrl } from '../sources/source.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Citations } from './citations.js';
@@ -13,10 +14,11 @@ export function* referenceList(citations: Citations, output: string): Generator<
   if (references.length === 0) return;
   const values = { ...quotations, inert: (text: string) => inert(withoutNumbers(text)) };
   yield `\n${fillTemplate(`${language}/references.md`, values).trim()}\n\n`;
+  const names = shortNamesOf(references.map(({ source }) => source));
   for (const reference of references) {
     const words = WORDS[language];
     const place = literal(withPlace('', reference, words));
-    yield `- [${reference.number}] ${linkTo(reference, output)}${place && words.comma + place}\n`;
+    yield `- [${reference.number}] ${linkTo(reference, output, names.get(reference.source))}${place && words.comma + place}\n`;
   }
 }
 

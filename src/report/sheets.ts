@@ -1,6 +1,7 @@
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { Subtask } from '../board/subtask.js';
 import { cellOf, headerOf, type Table, type TableRecord } from '../results/table.js';
+import { shortNamesOf } from '../sources/short-names.js';
 
 /** A table as a person is given it. */
 export interface Sheet extends Table {
@@ -35,7 +36,9 @@ export function sheetsOf(tables: Table[], subtasks: Subtask[]): Sheet[] {
     const table = group.length === 1 ? group[0] : joined(group);
     const sources = new Set<string>();
     for (const { source } of table.records) if (source) sources.add(source);
-    const names = shortNamesOf([...sources]);
+    // A page's address is a cell of the table, so it stays whole.
+    const names = new Map([...sources].map((source) => [source, source]));
+    for (const [file, name] of shortNamesOf([...sources].filter(isAbsolute))) names.set(file, name);
     const hasSheets = new Set(table.records.flatMap((record) => record.sheet ?? [])).size > 1;
     if (table.variables?.length) return { ...withSources(table, names), names, isOfDocuments: false, hasSheets };
     const isOfDocuments = sources.size > (table.columns.length === 0 ? 0 : 1) && !table.records.some(({ row }) => row);
@@ -95,20 +98,4 @@ export function sourceColumn(sheet: Table): string {
 
 export function sourceOf({ names }: Sheet, { source = '' }: TableRecord): string {
   return names.get(source) ?? source;
-}
-
-/** A file's name, with as many of its folders as tell it from the others. Any other source stays whole. */
-function shortNamesOf(sources: string[]): Map<string, string> {
-  const names = new Map(sources.map((source) => [source, source]));
-  let unclear = sources.filter(isAbsolute);
-  for (let depth = 1; unclear.length > 0; depth++) {
-    const uses = new Map<string, number>();
-    for (const path of unclear) {
-      const name = path.split(sep).slice(-depth).join(sep);
-      names.set(path, name);
-      uses.set(name, (uses.get(name) ?? 0) + 1);
-    }
-    unclear = unclear.filter((path) => uses.get(names.get(path) as string) !== 1);
-  }
-  return names;
 }

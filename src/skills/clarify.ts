@@ -92,6 +92,12 @@ export const clarifySchema = mapOf(
   };
 });
 
+export const ANSWER_NEEDED = 'an answer is needed';
+
+export function isBlank(given: unknown): boolean {
+  return given === undefined || given === null || (typeof given === 'string' && !given.trim());
+}
+
 /** A typed or JSON answer as the field's type, or what is wrong with it. */
 export function readField(field: Field, given: unknown): { value: FieldValue } | { problem: string } {
   if (typeof given === 'object') return { problem: `expected ${expectationOf(field)}` };

@@ -25,9 +25,9 @@ const MAX_VARIABLE_BYTES = 100_000;
 export async function runCommandHop(assignment: Assignment, argv: string[]): Promise<HopOutcome> {
   const result = await runAsSubagent(assignment, { argv });
   // A tag counts even if the program then fails.
-  return !result.problem && new TrackedSubtask(assignment.subtask).claim
-    ? {}
-    : { failure: failureOf(argv[0] ?? '', result) };
+  if (!result.problem && new TrackedSubtask(assignment.subtask).claim) return {};
+  const said = gistOf(result.stderr, result.problem && redact(result.stdout).slice(-OUTPUT_KEPT));
+  return { failure: failureOf(argv[0] ?? '', result, said) };
 }
 
 /**
@@ -73,10 +73,12 @@ export function failureOf(program: string, { problem, stderr }: ProgramResult, s
   return { kind: problem?.startsWith('could not be started') ? 'permanent' : 'other', message };
 }
 
-/** The last line that speaks of an error, since a stack trace or a version may follow it. */
-function gistOf(stderr: string): string {
-  const lines = stderr.split('\n').filter((line) => line.trim() && !/^\s+at /.test(line));
-  return lines.findLast((line) => /error|错误/i.test(line)) ?? lines.at(-1) ?? '';
+/** The last line that speaks of an error, since a stack trace or a version may follow it. Stderr's goes before stdout's. */
+function gistOf(stderr: string, stdout = ''): string {
+  const lines = `${stdout}\n${stderr}`.split('\n').filter((line) => line.trim() && !/^\s+at /.test(line));
+  // On stdout the word may be only in passing, as in "0 errors".
+  const isError = (line: string): boolean => /error|fatal|错误/i.test(line) && !/\b(0|no) errors/i.test(line);
+  return lines.findLast(isError) ?? lines.at(-1) ?? '';
 }
 
 /** So that the program finds our two names even if we were never put on the PATH. It goes last, and hides nothing. */

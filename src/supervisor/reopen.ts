@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Project } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
 import type { TrackedSubtask } from '../board/tracked-subtask.js';
+import type { SubtaskView } from '../board/view.js';
 import { hasModel } from '../models/connect.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -30,6 +31,11 @@ export function reopenTest(
       (cause === 'budget' && freed.has(tracked))
     );
   };
+}
+
+/** A subtask has stopped for want of a model, and a new supervisor would have none either. */
+export function lacksModel(views: SubtaskView[], settings: Settings): boolean {
+  return views.some(({ cause }) => cause === 'no_model') && !hasModel(settings);
 }
 
 /** Prepares each subtask for a new supervisor, and retries those that pass `reopenTest`. */

@@ -11,6 +11,7 @@ import { isMergeNext } from '../hosts/next-step.js';
 import { isDueForCleanup } from '../housekeeping/groups.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
 import { renderAdvice, wordsFor } from '../report/advice.js';
+import { type Caveats, caveatsOf } from '../report/caveats.js';
 import { adviceOnChildren, unfinishedChildren } from '../report/children.js';
 import { progressTable } from '../report/progress-table.js';
 import { spentOn } from '../report/project-spending.js';
@@ -74,6 +75,7 @@ export function renderStatus(
   const toMerge =
     project && isMergeNext({ project, views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
   const spent = spentOn(workspace, { project, views });
+  const caveats = caveatsOf({ project, views }, language);
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(views, language, width),
@@ -87,19 +89,25 @@ export function renderStatus(
       .filter(Boolean)
       .join('\n'),
     merge,
-    next: toMerge || nextCommand(workspace, { project, views, merge }),
+    next: toMerge || nextCommand(workspace, { project, views, merge }, caveats),
+    caveats,
     askedBy: project && !project.approved_at && parentOf(project),
     isFinished: project?.finished_at,
     closed: views.filter(({ state, left_out }) => state === 'closed' && !left_out).length,
     output: project?.written_output,
-    cleanup: cleanupOffer(workspace, { project, views }),
+    cleanup: !caveats.isOutdated && cleanupOffer(workspace, { project, views }),
   });
 }
 
 /** Undefined while a supervisor or subagents are at work, and when there is nothing to do. */
-function nextCommand(workspace: Workspace, status: Omit<ProjectStatus, 'language'>): string | undefined {
+function nextCommand(
+  workspace: Workspace,
+  status: Omit<ProjectStatus, 'language'>,
+  { isOutdated }: Caveats,
+): string | undefined {
   const { project, views } = status;
-  if (project?.finished_at || views.length === 0 || views.some(({ state }) => state === 'running')) return undefined;
+  if ((project?.finished_at && !isOutdated) || views.length === 0 || views.some(({ state }) => state === 'running'))
+    return undefined;
   if (!project || (views.every(({ state }) => hasEnded(state)) && !owesMerge(status))) {
     const out =
       project?.written_output && project.written_output !== project.output ? ['--out', project.written_output] : [];

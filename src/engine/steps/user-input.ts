@@ -1,6 +1,6 @@
 import type { NewRecord } from '../../journal/records.js';
 import type { Answers } from '../../journal/run-records.js';
-import { type Clarify, expectationOf, type Field, readField } from '../../skills/clarify.js';
+import { ANSWER_NEEDED, type Clarify, expectationOf, type Field, isBlank, readField } from '../../skills/clarify.js';
 import type { StepOf } from '../../skills/step.js';
 import { languageOf } from '../../system/text.js';
 import { evaluateCondition } from '../../template/template.js';
@@ -10,7 +10,7 @@ import { type FormReply, labelledReply, positionalReply } from '../form-reply.js
 import { Pause, type Question, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
 
-type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems'>;
+type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems' | 'cleared'>;
 
 const NOTES: Field = { name: 'additional_notes', type: 'string', required: false, options: [] };
 
@@ -38,8 +38,8 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
     }
   }
   const question = questionOf(step.id, clarify, form, scope);
-  const { given, suggested, problems } = form;
-  if (form !== earlier) run.record({ type: 'step_asked', step: step.id, given, suggested, problems });
+  const { given, suggested, problems, cleared } = form;
+  if (form !== earlier) run.record({ type: 'step_asked', step: step.id, given, suggested, problems, cleared });
   throw new Pause(question);
 }
 
@@ -75,20 +75,23 @@ async function fillIn(
   const open = openFields(form, clarify);
   const reply = labelled ?? (await unlabelledReply(answer, open, clarify, call));
   const given = { ...form.given };
+  const cleared = new Set(form.cleared);
   const problems = [...reply.problems];
   const asked = clarify.mode === 'chat' && !labelled ? open : [...clarify.fields, NOTES];
   for (const field of asked) {
     const raw = Object.hasOwn(reply.values, field.name) ? reply.values[field.name] : undefined;
-    const isBlank = raw === undefined || raw === null || raw === '';
-    const reading = isBlank ? undefined : readField(field, raw);
-    if (reading && 'value' in reading) given[field.name] = reading.value;
-    else if (reading) problems.push(`${field.name}: ${reading.problem}.`);
-    else if (field.required && answerTo(field, form) === undefined)
-      problems.push(`${field.name}: an answer is needed.`);
+    const reading = isBlank(raw) ? undefined : readField(field, raw);
+    if (reading && 'value' in reading) {
+      given[field.name] = reading.value;
+      cleared.delete(field.name);
+    } else if (reading) problems.push(`${field.name}: ${reading.problem}.`);
+    else if (field.required && answerTo(field, form) === undefined) problems.push(`${field.name}: ${ANSWER_NEEDED}.`);
+    else if (labelled && raw === null && !field.required) cleared.add(field.name);
     // In chat mode, a blank reply answers an optional field.
     else if (asked === open) given[field.name] = '';
   }
-  return { given, suggested: form.suggested, problems: [...new Set(problems)] };
+  const { suggested } = form;
+  return { given, suggested, problems: [...new Set(problems)], cleared: cleared.size > 0 ? [...cleared] : undefined };
 }
 
 /** Calls the model only if the reply cannot be read one field per line. */
@@ -109,7 +112,8 @@ function isComplete(form: Form, clarify: Clarify, labelled: FormReply | undefine
   );
 }
 
-function answerTo(field: Field, { given, suggested }: Form): Answers[string] | undefined {
+function answerTo(field: Field, { given, suggested, cleared }: Form): Answers[string] | undefined {
+  if (cleared?.includes(field.name)) return undefined;
   const own = (answers: Answers) => (Object.hasOwn(answers, field.name) ? answers[field.name] : '');
   return [own(given), own(suggested)].find((value) => value !== '') ?? field.default;
 }

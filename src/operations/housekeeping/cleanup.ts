@@ -172,7 +172,7 @@ async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs:
 /** Trashes the files. Journals are kept, and first record how each subtask ended, so that none looks unstarted. */
 async function clear(workspace: Workspace, groups: CleanupGroup[], paths: string[]): ReturnType<typeof moveToTrash> {
   const now = new Date().toISOString();
-  const planned = groups.flatMap(({ project, subtasks }) => (project ? { name: project.name, subtasks } : []));
+  const planned = groups.flatMap(({ project, subtasks }) => (project ? { ...project, subtasks } : []));
   for (const { name, subtasks } of planned) {
     for (const tracked of subtasks) {
       const isDoneInStatusOnly = viewOf(tracked).state === 'done' && tracked.progress.state !== 'done';
@@ -186,13 +186,16 @@ async function clear(workspace: Workspace, groups: CleanupGroup[], paths: string
   const moved = await moveToTrash(paths);
   const gone = new Set(moved.trashed);
   for (const { project } of groups) if (project) removeSandboxTemp(workspace, project);
-  for (const { name, subtasks } of planned) {
+  for (const { name, subtasks, cleaned_at: before } of planned) {
+    const isWhole = subtasks.every(({ subtask }) => !Object.values(subtask.files).some((file) => gone.has(file)));
     for (const tracked of subtasks) {
       if (gone.has(tracked.subtask.files.task) && !hasEnded(tracked.progress.state))
         tracked.record({ type: 'closed', reason: 'Cleaned up before it finished.' });
     }
     await updateProject(workspace, name, (stored) => {
       if (isCleared(workspace, stored)) stored.finished_at ??= now;
+      // The trash took none of its files, so it can still be changed.
+      else if (isWhole) stored.cleaned_at = before;
     });
   }
   return moved;

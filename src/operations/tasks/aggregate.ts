@@ -4,6 +4,7 @@ import { dataProblem } from '../../board/data-file.js';
 import { declareEncoding } from '../../board/data-lines.js';
 import { editedSources } from '../../board/edited-sources.js';
 import { shortNames } from '../../board/gaps.js';
+import { digestAt, stampOfData } from '../../board/last-report.js';
 import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, laterRuns, readBoard } from '../../board/lookup.js';
 import { owesMerge } from '../../board/owes-merge.js';
@@ -111,6 +112,7 @@ export async function aggregate(
     .filter(({ files }) => !dataProblem(files.data))
     .map(({ id, files }) => [id, sizeOf(files.data)] as const)
     .filter(([, size]) => size > 0);
+  const stamp = stampOfData(subtasks);
   if (project) refuseIfCleanedUp(workspace, { project, subtasks, views });
 
   const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
@@ -149,9 +151,12 @@ export async function aggregate(
     views.every(({ state }) => hasEnded(state)) &&
     !children.some(isOpen) &&
     !findings.gaps.some(({ state }) => state === 'edited');
+  const { complete, unmet, skipped, skippedSubtasks } = shortfallOf(findings);
   if (project) {
+    const digest = isOver ? digestAt(stamp, subtasks) : undefined;
     await updateProject(workspace, project.name, (stored) => {
       stored.written_output = output;
+      stored.last_report = { unmet, gaps: findings.gaps.length, no_synthesis: findings.noSynthesis, stamp, digest };
       stored.owes_report = options.owesReport;
       // Subtasks may have been added meanwhile.
       if (isOver && stored.subtasks.length === views.length) stored.finished_at ??= new Date().toISOString();
@@ -174,7 +179,6 @@ export async function aggregate(
       fillTemplate(`${language}/merge-standing.md`, { merge: standing, isOwed: true }).trim(),
     command && fillTemplate(`${language}/notice.md`, { kind: 'next', command }),
   ].filter(Boolean);
-  const { complete, unmet, skipped, skippedSubtasks } = shortfallOf(findings);
   return {
     project: project?.name,
     output,

@@ -53,7 +53,9 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
       stored.approved_at ??= new Date().toISOString();
     });
   }
-  return intervene(tracked, [{ type: 'answered', text }]);
+  const isUnasked = tracked.subtask.plan && !needsPerson(viewOf(tracked).state);
+  const notice = isUnasked ? fillTemplate(`${tracked.subtask.language}/changed.md`, { kind: 'unasked' }) : undefined;
+  return { ...(await intervene(tracked, [{ type: 'answered', text }])), notice };
 }
 
 /** The outline of the subagent's own plan, if this answer would approve it. */

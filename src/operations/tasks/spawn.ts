@@ -3,11 +3,13 @@ import { findProject } from '../../board/lookup.js';
 import { isStopped, type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { finishWriting } from '../../board/write-board.js';
+import { NO_MODEL } from '../../models/connect.js';
 import { renderOutline } from '../../planner/outline.js';
 import { whyNotConfined } from '../../planner/sandbox-use.js';
 import { setBudget, unpricedModels, withBudget } from '../../supervisor/budgets.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { callingSubagent, childProject, propose, refuseSubagent, shareBudget } from '../../supervisor/nesting.js';
+import { lacksModel } from '../../supervisor/reopen.js';
 import { type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
@@ -150,6 +152,7 @@ async function prepare(
     // A subagent cannot detach, because its child processes are killed when its hop ends.
     if (options.detach && !caller) {
       launcher?.close();
+      if (!address && lacksModel(statusOf(workspace, project).views, settings)) options.onNotice?.(NO_MODEL);
       await superviseInBackground(workspace, name, { ...limits, address, onNotice: options.onNotice });
       return result('detached');
     }

@@ -29,7 +29,8 @@ export async function steer(workspace: Workspace, id: string, text: string): Pro
   }
   const intervention = await intervene(tracked, [{ type: 'steered', text: note }]);
   const reaches = reachOf(tracked);
-  const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, subtask: intervention.view });
+  const isLate = tracked.claim?.tag === 'done';
+  const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, isLate, subtask: intervention.view });
   return { ...intervention, reaches, message };
 }
 

@@ -38,6 +38,14 @@ describe('a form', () => {
     expect((await bench.run({ input: '写周报', runId: 'zh' })).question).toContain('topic: 主题？');
   });
 
+  test('takes spaces for no answer, and null for no value though there is a default', async () => {
+    const bench = benchFor([asking()]);
+    const refused = await answered(bench, '{"topic": "    ", "level": null, "rush": null}');
+    expect(refused.question).toMatch(/^topic: an answer is needed\.\n.*level \(one of low, high; optional\)/s);
+    const { finalText } = await answered(bench, '{"topic": "bees", "rush": true}');
+    expect(JSON.parse(finalText)).toEqual({ topic: 'bees', rush: true });
+  });
+
   test('stays paused with no answer, and writes nothing more', async () => {
     const bench = benchFor([asking()]);
     const first = await answered(bench);

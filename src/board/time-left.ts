@@ -1,0 +1,16 @@
+import type { Progress } from './progress.js';
+import type { Checkpoint } from './return-tag.js';
+
+/** Fewer say little about the pace. */
+const LEAST_UNITS = 3;
+
+/** Seconds, at the pace of the open hop. Undefined while that says nothing, as when the server is away. */
+export function secondsLeft(
+  { open, bestCompleted }: Pick<Progress, 'open' | 'bestCompleted'>,
+  { completed, total }: Checkpoint,
+  now: number,
+): number | undefined {
+  const finished = completed - bestCompleted;
+  if (!open || open.serverWait?.kind === 'outage' || finished < LEAST_UNITS || completed >= total) return undefined;
+  return Math.max(1, Math.round((((now - open.startedAt) / 1000) * (total - completed)) / finished));
+}

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { shortNames } from '../board/gaps.js';
+import { hasDataChanged } from '../board/last-report.js';
+import type { Project } from '../board/project.js';
+import { hasEnded } from '../board/state.js';
+import type { SubtaskView } from '../board/view.js';
+import { clip, type Language, oneLine } from '../system/text.js';
+import { fillTemplate } from '../workspace/templates.js';
+
+const ENTRIES_SHOWN = 5;
+
+/** What must be said along with "finished". */
+export interface Caveats {
+  /** Every subtask has ended, and something that the plan asked for is missing. */
+  isIncomplete: boolean;
+  /** The data has changed since the report was written. */
+  isOutdated: boolean;
+  /** A sentence for each thing. Not all make it incomplete: a person chose to skip. */
+  lines: string[];
+}
+
+/** With no model, and with no reading of data that has not been touched since the report. */
+export function caveatsOf(
+  { project, views }: { project?: Project; views: SubtaskView[] },
+  language: Language,
+): Caveats {
+  const isOver = views.every(({ state }) => hasEnded(state));
+  // After a clean-up, data is missing on purpose.
+  const hasData = project !== undefined && !project.cleaned_at;
+  const lost = hasData ? lostIn(views) : [];
+  const last = project?.last_report;
+  const isOutdated = hasData && last !== undefined && lost.length === 0 && hasDataChanged(last, views);
+  const report = project?.finished_at ? last : undefined;
+  const { unmet = [], gaps = 0, no_synthesis: noSynthesis } = report ?? {};
+  const closed = views.filter(({ state, left_out }) => state === 'closed' && !left_out);
+  const short = (text = ''): string => clip(oneLine(text), 300);
+  const text = fillTemplate(`${language}/caveats.md`, {
+    unmet: unmet
+      .slice(0, ENTRIES_SHOWN)
+      .map((one) => ({ ...one, criterion: short(one.criterion), reason: short(one.reason) })),
+    moreUnmet: Math.max(0, unmet.length - ENTRIES_SHOWN),
+    closed: isOver && namesOf(closed),
+    gaps,
+    lost: namesOf(lost),
+    noSynthesis: short(noSynthesis),
+    skippedSubtasks: isOver && namesOf(views.filter(({ left_out }) => left_out === 'skipped')),
+    skipped: isOver && short(shortNames([...new Set(views.flatMap(({ skipped }) => skipped))])),
+    unread: namesOf(views.filter(({ state, notes }) => state === 'done' && notes.at(-1)?.is_read === false)),
+    isOutdated: isOutdated && report !== undefined,
+  });
+  return {
+    isIncomplete: isOver && unmet.length + gaps + lost.length + closed.length > 0,
+    isOutdated,
+    lines: text.split('\n').filter(Boolean),
+  };
+}
+
+function namesOf(views: SubtaskView[]): string {
+  const names = views.slice(0, ENTRIES_SHOWN).map(({ name }) => oneLine(name));
+  return [...names, ...(views.length > ENTRIES_SHOWN ? [`… +${views.length - ENTRIES_SHOWN}`] : [])].join(', ');
+}
+
+/** The subtasks that are done, and whose data file has gone. */
+export function lostIn(views: SubtaskView[]): SubtaskView[] {
+  return views.filter(({ state, members, files }) => state === 'done' && !members && !existsSync(files.data));
+}
