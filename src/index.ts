@@ -61,6 +61,8 @@ export interface Tool {
 type Budget = { tokens?: number; cost?: number; seconds?: number; hops?: number };
 type Criterion = string | { min_items: number } | { contains: string } | { command: string[] };
 type Repo = string | { path?: string; base?: string; setup?: string[]; check?: string[] };
+/** Makes a goal in words a coding job, as `--repo`, `--check`, `--setup`, `--no-sandbox` and `--allow-host` do. */
+type Code = { repo?: string; check?: string; setup?: string; sandbox?: boolean; hosts?: string[] };
 /** What another subtask finds, and the bounds on it. */
 type Findings = { from: string; max?: number; field?: string; within?: string[] };
 type Grant = 'commands' | 'web';
@@ -145,7 +147,7 @@ export interface Board {
   /** Writes the board files, and starts nothing. The same request again gives its unfinished project, or reuses the last. */
   plan(
     options: (
-      | { goal: string; sources?: string[]; encoding?: string }
+      | ({ goal: string; sources?: string[]; encoding?: string } & Code)
       | { plan: Plan; folder?: string; tools?: Tool[] }
       | { file: string }
     ) &
@@ -315,7 +317,7 @@ export interface Board {
       transcript?: string;
       sources?: string[];
       grants?: (Grant | 'edit')[];
-    },
+    } & Code,
   ): Promise<{ project: string }>;
 
   /** What an agent with no memory needs to go on. */

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { collect, lazyAction, withExample } from './action.js';
+import { codeFlags } from './code-flags.js';
 import { grantOption } from './grant-option.js';
 
 const rescueActions = (): Promise<typeof import('./host-rescue-actions.js')> => import('./host-rescue-actions.js');
@@ -21,7 +22,7 @@ export function addHostCommands(program: Command, tasks: Command): void {
     .option('--parts <n>', 'independent parts or stages', count)
     .option('--browsing', 'it takes many rounds of browsing')
     .action(lazyAction(resumeActions, 'assess'));
-  command(
+  const rescue = command(
     'rescue',
     'put unfinished work on the board, with the results so far on stdin',
     'kyoto --goal "Rank the temples" --next "Read guide 4" --note "No shrines" < found.md',
@@ -34,8 +35,8 @@ export function addHostCommands(program: Command, tasks: Command): void {
     .option('--verbatim', "keep the transcript's own words, even if a model is set")
     .option('--source <source>', 'a file, folder, glob or URL still to be read; may be repeated', collect)
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours go on with it')
-    .addOption(grantOption(SUBTASK_GRANTS))
-    .action(lazyAction(rescueActions, 'rescue'));
+    .addOption(grantOption(SUBTASK_GRANTS));
+  codeFlags(rescue).action(lazyAction(rescueActions, 'rescue'));
   command('resume', 'print the short brief that an agent with no memory needs to go on', 'kyoto')
     .argument('[project]', 'default: the one that is running, or else the newest that is unfinished')
     .action(lazyAction(resumeActions, 'resume'));

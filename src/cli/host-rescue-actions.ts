@@ -6,9 +6,10 @@ import { messageOf } from '../system/errors.js';
 import { commandLine, PROGRAM } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { type CodeFlags, codeRequestFrom } from './code-flags.js';
 import { readStdin } from './stdin.js';
 
-interface RescueFlags extends Pick<RescueRequest, 'goal' | 'next' | 'transcript' | 'verbatim' | 'agent'> {
+interface RescueFlags extends CodeFlags, Pick<RescueRequest, 'goal' | 'next' | 'transcript' | 'verbatim' | 'agent'> {
   note?: string[];
   source?: string[];
   grant?: SubtaskGrant[];
@@ -17,6 +18,7 @@ interface RescueFlags extends Pick<RescueRequest, 'goal' | 'next' | 'transcript'
 export async function rescue({ workspace, args: [name = ''], options }: Invocation<RescueFlags>): Promise<Output> {
   const { project, isResumed } = await rescueWork(workspace, {
     ...options,
+    ...codeRequestFrom(options),
     name,
     notes: options.note,
     sources: options.source,

@@ -25,6 +25,7 @@ import { commandLine, type Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { type CodeFlags, codeRequestFrom } from './code-flags.js';
 import { goalAndSources } from './goal-words.js';
 import { type SourceFlags, sourcesOf } from './source-flags.js';
 import { type SpawnFlags, supervised } from './supervised.js';
@@ -34,6 +35,7 @@ setFlagsFromString('--heap-growing-percent=30');
 setFlagsFromString('--semi-space-growth-factor=1');
 
 type PlanFlags = SourceFlags &
+  CodeFlags &
   Pick<PlanRequest, 'file' | 'fresh' | 'project' | 'language' | 'agent'> & { draft?: string };
 type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten' | 'encoding'>;
 
@@ -155,6 +157,7 @@ function planRequest({ args, options }: Invocation<PlanFlags>): PlanRequest {
   const { file, encoding, project, language, agent, fresh } = options;
   return {
     ...goalAndSources(args, sourcesOf(options)),
+    ...codeRequestFrom(options),
     file,
     encoding,
     project: project || undefined,

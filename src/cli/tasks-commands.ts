@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { LANGUAGES } from '../system/text.js';
 import { collect, encodingOption, lazyAction, wholeNumber, withExample } from './action.js';
+import { codeFlags } from './code-flags.js';
 
 const projectActions = (): Promise<typeof import('./project-actions.js')> => import('./project-actions.js');
 const mergeActions = (): Promise<typeof import('./merge-actions.js')> => import('./merge-actions.js');
@@ -147,7 +148,7 @@ export function addTasksCommands(program: Command): Command {
 }
 
 function planFlags(command: Command): Command {
-  return command
+  command
     .argument('[goal]', 'what you want, in words')
     .allowExcessArguments()
     .option('--source <source>', 'a file, folder, glob or URL; may be repeated', collect)
@@ -159,6 +160,7 @@ function planFlags(command: Command): Command {
     .option('--project <name>', "default: the plan's, or the goal's first words")
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours do the subtasks')
     .addOption(new Option('--language <language>', "of the board files; default: the goal's").choices(LANGUAGES));
+  return codeFlags(command);
 }
 
 function spawnFlags(command: Command): Command {

@@ -3,7 +3,7 @@ import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { rescue } from '../operations/hosts/rescue.js';
 import { resume } from '../operations/hosts/resume.js';
 import { assess, renderAssessment } from '../operations/tasks/assess.js';
-import { asToolCall, READ_ONLY, type ToolServer } from './tool-server.js';
+import { asToolCall, codeFields, READ_ONLY, type ToolServer } from './tool-server.js';
 
 /** Tools for the caller's context window: assess it, rescue work from it, and resume after compaction. */
 export function addContextTools(tools: ToolServer): void {
@@ -37,6 +37,7 @@ export function addContextTools(tools: ToolServer): void {
       transcript: z.string().optional().describe('The path of a conversation, in place of goal and next'),
       sources: z.array(z.string()).optional().describe('Files or URLs still to be read'),
       grants: z.array(z.enum(SUBTASK_GRANTS)).optional(),
+      ...codeFields,
     },
     async run(args, { signal, onNotice }) {
       const { name: project } = (await rescue(workspace, { ...args, signal, onNotice })).project;

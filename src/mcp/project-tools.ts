@@ -13,6 +13,7 @@ import { commandLine } from '../workspace/paths.js';
 import {
   approvalField,
   asToolCall,
+  codeFields,
   handWrittenField,
   projectField,
   READ_ONLY,
@@ -46,6 +47,7 @@ export function addProjectTools(tools: ToolServer): void {
       goal: z.string().optional(),
       sources: z.array(z.string()).optional().describe('For a goal: files, folders, globs or URLs to read'),
       encoding: z.string().optional().describe('Of sources that are not UTF-8'),
+      ...codeFields,
       plan: z.looseObject({}).optional().describe(`Your own split: ${PLAN_FIELDS}`),
       folder: z.string().optional().describe("Where the plan's relative paths start"),
       file: z.string().optional().describe('A plan file'),

@@ -124,6 +124,14 @@ export function asToolCall({ verb, ...args }: NextCommand): string {
 
 export const READ_ONLY: ToolAnnotations = { readOnlyHint: true };
 
+/** Whether a job is confined is the user's choice, so there is no field for that. */
+export const codeFields = {
+  repo: z.string().optional().describe('A git repository that the goal is to change'),
+  check: z.string().optional().describe('Its test command'),
+  setup: z.string().optional(),
+  hosts: z.array(z.string()).optional().describe('That its sandbox may reach'),
+};
+
 export const projectField = z.string().optional().describe('May be left out where only one can be meant');
 export const handWrittenField = z.boolean().optional().describe('The subtasks of no project');
 export const idField = z.string().describe("A subtask's id or name");

@@ -6,6 +6,7 @@ import { realPath } from '../system/real-paths.js';
 import { type Move, textMover } from '../workspace/moves.js';
 import type { Workspace } from '../workspace/paths.js';
 import { readPlace } from '../workspace/place.js';
+import { type CodeRequest, codeRequestOf } from './code/code-job.js';
 import { listedSources } from './drift.js';
 import type { LocatedPlan } from './plan-file.js';
 import { fullLocation } from './sources.js';
@@ -15,7 +16,7 @@ export interface Identity {
   series: string;
 }
 
-interface Request {
+interface Request extends CodeRequest {
   goal?: string;
   sources?: string[];
   project?: string;
@@ -32,9 +33,10 @@ export function identityOf(workspace: Workspace, request: Request, written: Loca
   const { goal, sources = [], project, language, agent, encoding } = request;
   if (encoding !== undefined && !isEncoding(encoding))
     throw new InputError(`--encoding: "${encoding}" ${UNKNOWN_ENCODING}`);
+  const code = codeRequestOf(request, '.');
   const asked = written
     ? [written.plan, written.folder, ...listedSources(written)]
-    : [goal?.trim(), sources.map(fullLocation), project, language, agent];
+    : [goal?.trim(), sources.map(fullLocation), project, language, agent, ...(code ? [code] : [])];
   const lasting = written ? [written.folder, written.plan.project ?? written.plan.goal] : asked.toSpliced(1, 1);
   const identityBy = (moves: Move[][]) => {
     const movers = moves.map(textMover);

@@ -75,8 +75,13 @@ export function growWithModel(request: SplitRequest, installed: Installed): Prom
   });
 }
 
-async function askForPlan<Result>(
-  { model, signal }: SplitRequest,
+export function noUsableSplit({ message }: Error): string {
+  return `The model gave no usable split, so the rule's split is used. ${clip(oneLine(message), 300)}`;
+}
+
+/** `read` throws an `InputError` for a reply that will not do, and the model may then mend it once. */
+export async function askForPlan<Result>(
+  { model, signal }: Pick<SplitRequest, 'model' | 'signal'>,
   { prompt, schema }: { prompt: string; schema?: Record<string, unknown> },
   read: (json: unknown) => Result,
 ): Promise<Result> {

@@ -53,6 +53,8 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
           choices: field.choices && few(field.choices),
         })),
       goal: clip(asWritten(task.goal, task.rule), LONGEST_GOAL),
+      input: task.input && clip(task.input, LONGEST_GOAL),
+      isFromWords: task.repo && project.split !== undefined && project.subtasks.length > 1,
       verified: task.verify && few(task.verify.map((id) => byId.get(id)?.name ?? id)).join(', '),
       files: task.write_to && !task.rule && filesOf(task),
       after: few(task.depends_on.map((id) => byId.get(id)?.name ?? id)).join(', '),

@@ -4,13 +4,13 @@ import { clip, type Language, languageOf, oneLine } from '../system/text.js';
 import { checkPlan, type Installed } from './check-plan.js';
 import { COMPLEX_FROM, rateGoal } from './complexity.js';
 import { type Grown, mayGrow, wantsVerifier, withVerifier } from './growth-words.js';
-import { growWithModel, readWithModel, splitWithModel } from './model-split.js';
+import { growWithModel, noUsableSplit, readWithModel, splitWithModel } from './model-split.js';
 import type { LocatedPlan, PlanSubtask } from './plan-file.js';
 import type { Reading } from './reading.js';
 import { layoutFor, splitByRule } from './rule-split.js';
 import { distinctSources } from './sources.js';
 
-interface GoalRequest {
+export interface GoalRequest {
   goal: string;
   sources: string[];
   encoding?: string;
@@ -36,10 +36,14 @@ export async function planGoal(request: GoalRequest, installed: Installed): Prom
   return located;
 }
 
+export function goalText(goal: string): string {
+  if (!goal.trim()) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
+  return goal.trim();
+}
+
 async function split(request: GoalRequest, installed: Installed): Promise<LocatedPlan> {
   const { agent, folder, preferences, model, signal, onNotice } = request;
-  const text = request.goal.trim();
-  if (!text) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
+  const text = goalText(request.goal);
   const sources = distinctSources(request.sources, folder);
   const language = request.language ?? languageOf(text);
   const goal = { text, sources, encoding: request.encoding, language, preferences, ...rateGoal(text, sources.length) };
@@ -87,7 +91,7 @@ async function split(request: GoalRequest, installed: Installed): Promise<Locate
     return isComplex ? planOf(checked({ subtasks: await splitWithModel(asked, installed), ...written })) : ruled(true);
   } catch (error) {
     if (!(error instanceof InputError || error instanceof Fault)) throw error;
-    onNotice?.(`The model gave no usable split, so the rule's split is used. ${clip(oneLine(error.message), 300)}`);
+    onNotice?.(noUsableSplit(error));
     return byRule;
   }
 }

@@ -38,6 +38,12 @@ export function readCheckout(path: string, wanted: string | undefined): Checkout
   return { root, folder, base, committed };
 }
 
+/** A file's text as `base` has it, by its path below `root`. */
+export function readCommitted({ root, base, committed }: Checkout, path: string): string | undefined {
+  if (!committed.has(path)) return undefined;
+  return git(root, 'cat-file', 'blob', `${base}:${path}`).output.replace(/^\uFEFF|\r(?=\n)/g, '');
+}
+
 /** How many tracked files have changes that are in no commit. */
 export function uncommittedFiles(root: string): number {
   const { output } = git(root, 'status', '--porcelain', '--untracked-files=no');

@@ -27,6 +27,7 @@ export class Git {
   constructor(
     private readonly top: string,
     private readonly settings: string[] = [],
+    private readonly env: NodeJS.ProcessEnv = {},
   ) {}
 
   /** For a repository that a subagent may have set up, whose filters are commands of its choosing. */
@@ -99,7 +100,7 @@ export class Git {
       cwd: '/',
       stdin,
       // Stops git from using an enclosing repository if the worktree has lost its `.git`.
-      env: { ...withoutGitRedirects(process.env), GIT_CEILING_DIRECTORIES: dirname(this.top) },
+      env: { ...withoutGitRedirects(process.env), GIT_CEILING_DIRECTORIES: dirname(this.top), ...this.env },
     });
   }
 

@@ -168,7 +168,7 @@ test('a client can rescue its work, and finish it as the subagent', async () => 
 test('replies are small, and bad input is an error that says what to mend', async () => {
   const box = sandbox();
   const { call, client } = await connect(box);
-  expect(JSON.stringify(await client.listTools()).length).toBeLessThan(14_500);
+  expect(JSON.stringify(await client.listTools()).length).toBeLessThan(15_700);
   expect(await call('tasks_plan', { plan: { goal: 'x', subtasks: [{ name: 'a' }] } })).toMatch(
     /^ERROR: The plan needs mending:\n.*subtasks\[0\]\.goal/,
   );

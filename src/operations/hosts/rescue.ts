@@ -16,6 +16,8 @@ import { managed } from '../../models/managed.js';
 import { headWithin } from '../../models/tokens.js';
 import { windowOf } from '../../models/window.js';
 import { checkPlan, type Installed } from '../../planner/check-plan.js';
+import { type BegunJob, begunJobOf, withBegunJob } from '../../planner/code/begun-job.js';
+import { type CodeRequest, codeRequestOf } from '../../planner/code/code-job.js';
 import { rateGoal } from '../../planner/complexity.js';
 import { newProject } from '../../planner/new-project.js';
 import type { Plan } from '../../planner/plan-file.js';
@@ -41,7 +43,7 @@ const MAX_RESULT_TOKENS = 4000;
 /** Attempt 0, so that no real attempt supersedes it. */
 const RESCUED_UNIT = { key: 'rescued', attempt: 0 };
 
-export interface RescueRequest {
+export interface RescueRequest extends CodeRequest {
   name: string;
   /** `goal` and `next` override the transcript's. `notes` and `results` add to them. */
   goal?: string;
@@ -73,7 +75,10 @@ export async function rescue(
   const transcript = request.transcript && resolve(folder, expandHome(request.transcript));
   const verbatim = transcript ? verbatimHandOff(readExcerpt(transcript, VERBATIM_CHARACTERS)) : undefined;
   const { name, goal, next, notes, results, sources, grants, agent } = request;
-  const digest = digestOf(JSON.stringify([name, goal, next, notes, results, sources, grants, agent, verbatim]));
+  const code = codeRequestOf(request, folder);
+  const job = code && (await begunJobOf(code));
+  const asked = [name, goal, next, notes, results, sources, grants, agent, verbatim, ...(job ? [job.keys] : [])];
+  const digest = digestOf(JSON.stringify(asked));
   const earlier = earlierProject(workspace, digest);
   if (earlier?.written_at) return { project: earlier, isResumed: true };
 
@@ -82,9 +87,10 @@ export async function rescue(
     ? await extract(transcript, { request, settings: installed.settings, calls })
     : undefined;
   const handOff = merge(request, extracted ?? verbatim);
+  if (job?.snapshot) request.onNotice?.(fillTemplate(`${languageOf(handOff.goal)}/snapshot.md`, job.snapshot));
   return placeProject(workspace, {
     digest,
-    make: () => projectFor(handOff, { workspace, installed, request, folder, digest }),
+    make: () => projectFor(handOff, { workspace, installed, request, folder, digest, job }),
     fill: (project) => fill(handOff, { workspace, project, calls }),
   });
 }
@@ -132,18 +138,28 @@ function merge(given: RescueRequest, found: HandOff | undefined): HandOff {
 
 function projectFor(
   handOff: HandOff,
-  context: { workspace: Workspace; installed: Installed; request: RescueRequest; folder: string; digest: string },
+  context: {
+    workspace: Workspace;
+    installed: Installed;
+    request: RescueRequest;
+    folder: string;
+    digest: string;
+    job?: BegunJob;
+  },
 ): Project {
-  const { workspace, installed, request, folder, digest } = context;
+  const { workspace, installed, request, folder, digest, job } = context;
   const { settings } = installed;
   const language = languageOf(handOff.goal);
-  const plan = planFor(handOff, request, language);
+  const plain = planFor(handOff, request, language);
+  const plan = job ? withBegunJob(plain, job, folder) : plain;
   const checked = checkPlan({ plan, folder, label: 'The rescue' }, installed);
   const project = newProject({ workspace, settings, checked, digest });
   const results = headWithin(handOff.results, Math.min(MAX_RESULT_TOKENS, windowOf(settings.model) / 8));
   const subtask = subtaskOfRescue(workspace, project);
   subtask.plan.input = fillTemplate(`${language}/rescue-input.md`, {
     ...handOff,
+    input: subtask.plan.input,
+    begun: job?.snapshot && clip(job.snapshot.files.join(', '), 2000),
     results,
     isCut: results.length < handOff.results.length,
     dataFile: subtask.files.data,

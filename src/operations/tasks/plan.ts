@@ -7,6 +7,8 @@ import { savedPreferences } from '../../housekeeping/memory.js';
 import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import { type CheckedPlan, checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
+import { type CodeRequest, codeJobOf, codeRequestOf, seemsToMeanRepo } from '../../planner/code/code-job.js';
+import { planCode } from '../../planner/code/code-plan.js';
 import { writeDraft } from '../../planner/draft.js';
 import { addedSources } from '../../planner/drift.js';
 import { earlierSplit, runsOfGoal, runsOfPlan } from '../../planner/earlier-split.js';
@@ -32,7 +34,7 @@ import { earlierProject, placeProject } from './place-project.js';
 const SLOW_TO_WRITE = 100;
 
 /** A goal in words, a plan file, or a plan with a plan file's fields. */
-export interface PlanRequest {
+export interface PlanRequest extends CodeRequest {
   goal?: string;
   sources?: string[];
   /** Of the sources that are not UTF-8. */
@@ -167,7 +169,11 @@ async function earlierRuns(
   const asked = { ...identity, sources: request.sources ?? [], encoding: request.encoding };
   if (written) return { runs: runsOfPlan(projects, asked.series, written.plan) };
   const runs = runsOfGoal(projects, asked);
-  return { runs, known: request.fresh ? undefined : await earlierSplit(runs, asked, { ...installed, workspace }) };
+  // A repository has changed since, and no work on one is reused.
+  return {
+    runs,
+    known: request.fresh || request.repo ? undefined : await earlierSplit(runs, asked, { ...installed, workspace }),
+  };
 }
 
 /** Such a name is allowed, but beside named models it is more likely a slip, which would show only after the reading. */
@@ -200,6 +206,8 @@ function writtenPlan(
       `${given === undefined ? '--file' : 'A plan'} takes the place of a goal and its sources. Put them in the plan, or leave it out.`,
     );
   }
+  if (flags.repo !== undefined)
+    throw new InputError('--repo is for a goal in words. A plan names its repository with the key repo.');
   const checkRest = (rest: LocatedPlan): string[] => inspectPlan(rest, installed).problems;
   const located =
     file === undefined
@@ -233,5 +241,10 @@ async function planFromWords(
     : undefined;
   const { goal = '', sources = [] } = request;
   const preferences = model && savedPreferences(workspace);
-  return planGoal({ ...request, goal, sources, preferences, folder: process.cwd(), model }, installed);
+  const asked = { ...request, goal, sources, preferences, folder: process.cwd(), model };
+  const code = codeRequestOf(request, asked.folder);
+  if (code) return planCode(asked, await codeJobOf(code), installed);
+  if (sources.length === 0 && seemsToMeanRepo(goal, asked.folder))
+    request.onNotice?.('This job can change no code. To have it work on this repository, add --repo .');
+  return planGoal(asked, installed);
 }

@@ -1,0 +1,91 @@
+import { posix } from 'node:path';
+import * as z from 'zod';
+import { checkShape, tidyKeys } from '../../system/documents.js';
+import { InputError } from '../../system/errors.js';
+import { oneLine } from '../../system/text.js';
+
+const MAX_PARTS = 12;
+
+const text = z.string().trim().min(1);
+const partSchema = z.object({
+  name: text,
+  goal: text,
+  files: z.array(text).default([]),
+  depends_on: z.array(text).default([]),
+});
+const splitSchema = z.object({ subtasks: z.array(z.preprocess(tidyKeys, partSchema)).min(1).max(MAX_PARTS) });
+
+/** One subagent's share of a change. `files` are files and folders. */
+export type Part = z.infer<typeof partSchema>;
+
+const strings = { type: 'array', items: { type: 'string' } };
+const objectOf = (properties: object): Record<string, unknown> => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
+export const CODE_SPLIT_SCHEMA = objectOf({
+  subtasks: {
+    type: 'array',
+    items: objectOf({ name: { type: 'string' }, goal: { type: 'string' }, files: strings, depends_on: strings }),
+  },
+});
+
+/**
+ * A model's split, with the parts that share a file joined. In two parts such a file would conflict, or the first part
+ * would leave it half changed and fail the check.
+ */
+export function partsOf(json: unknown): Part[] {
+  const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, 'The plan');
+  const names = subtasks.map(({ name }) => name);
+  const unknown = subtasks.flatMap(({ depends_on }) => depends_on).find((name) => !names.includes(name));
+  if (unknown) throw new InputError(`depends_on: there is no subtask "${unknown}". Use a name from this plan.`);
+  let parts = subtasks.map((part) => ({ ...part, files: [...new Set(part.files.map(tidyPath))] }));
+  for (let pair = pairToJoin(parts); pair; pair = pairToJoin(parts)) parts = joined(parts, ...pair);
+  return parts;
+}
+
+/** A glob stands for the folder that it starts from, and `.` for everything. */
+function tidyPath(file: string): string {
+  const path = posix.normalize(
+    oneLine(file)
+      .replaceAll('\\', '/')
+      .replace(/[^/]*\*.*/, '') || '.',
+  );
+  if (posix.isAbsolute(path) || /^\.\.(\/|$)/.test(path))
+    throw new InputError(`files: "${file}" is outside the repository. Give paths as the list of files has them.`);
+  return path.replace(/\/$/, '');
+}
+
+function pairToJoin(parts: Part[]): [Part, Part] | undefined {
+  const holds = (folder: string, path: string): boolean => folder === '.' || `${path}/`.startsWith(`${folder}/`);
+  // A part that names no file could change any.
+  const reach = ({ files }: Part): string[] => (files.length > 0 ? files : ['.']);
+  const overlap = (a: Part, b: Part): boolean => reach(a).some((x) => reach(b).some((y) => holds(x, y) || holds(y, x)));
+  const pairs = parts.flatMap((a, index) => parts.slice(index + 1).map((b): [Part, Part] => [a, b]));
+  // Joining two parts closes a cycle through any part that stood between them.
+  return pairs.find(([a, b]) => a.name === b.name || overlap(a, b) || (follows(parts, a, b) && follows(parts, b, a)));
+}
+
+function follows(parts: Part[], later: Part, earlier: Part): boolean {
+  const before = new Set(later.depends_on);
+  for (const name of before)
+    for (const next of parts.find((part) => part.name === name)?.depends_on ?? []) before.add(next);
+  return before.has(earlier.name);
+}
+
+function joined(parts: Part[], first: Part, second: Part): Part[] {
+  const both = {
+    name: first.name,
+    goal: `${first.goal}\n${second.goal}`,
+    files: first.files.length > 0 && second.files.length > 0 ? [...new Set([...first.files, ...second.files])] : [],
+    depends_on: [...first.depends_on, ...second.depends_on],
+  };
+  return parts
+    .flatMap((part) => (part === second ? [] : part === first ? both : part))
+    .map((part) => {
+      const renamed = part.depends_on.map((name) => (name === second.name ? first.name : name));
+      return { ...part, depends_on: [...new Set(renamed)].filter((name) => name !== part.name) };
+    });
+}
