@@ -5,6 +5,7 @@ import { resume } from './operations/hosts/resume.js';
 import { cleanupOnceApproved } from './operations/housekeeping/cleanup.js';
 import { add } from './operations/tasks/add.js';
 import { aggregate } from './operations/tasks/aggregate.js';
+import { diff } from './operations/tasks/diff.js';
 import { followUp } from './operations/tasks/followup.js';
 import { answer, close, retry, skipSubtask } from './operations/tasks/intervene.js';
 import { merge } from './operations/tasks/merge.js';
@@ -268,6 +269,19 @@ export interface Board {
     report: string;
   }>;
 
+  /** What a subtask has changed, committed or not. With a project's name, what its merged branch has. */
+  diff(options: { id: string; stat?: boolean; paths?: string[] }): Promise<{
+    branch: string;
+    is_committed: boolean;
+    files: { path: string; moved_from?: string; added: number; removed: number }[];
+    /** How it weakens the tests or edits the check. */
+    flags: { kind: string; path: string; examples: string[]; allowed_by?: 'goal' | 'person' }[];
+    /** Work that git does not carry to the branch. */
+    stranded: { kind: string; name: string }[];
+    patch?: string;
+    report: string;
+  }>;
+
   /** Brings the subtasks' branches into `branch`. After `need_user`, mend the files in `worktree` and call it again. */
   merge(options?: Watching & { project?: string; waive?: boolean }): Promise<{
     state: 'done' | 'need_user' | 'waiting';
@@ -380,6 +394,14 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const result = await followUp(workspace, { project, question, ...observer(request) });
       const { answer, answered, next, complete, references, queries, report } = result;
       return { answer, answered, next, complete, references, queries, report };
+    },
+    async diff({ id, stat, paths }) {
+      const { branch, is_committed, files, flags, stranded, patch, report } = await diff(workspace, {
+        id,
+        stat,
+        paths,
+      });
+      return { branch, is_committed, files, flags, stranded, patch, report };
     },
     async merge({ project, waive, ...request } = {}) {
       const { signal, onNotice: onProgress } = observer(request);

@@ -24,6 +24,8 @@ export function advance(progress: Progress, record: JournalRecord): void {
 
 const ACTS_OF_A_PERSON: RecordType[] = [
   'answered',
+  'flags_accepted',
+  'flags_refused',
   'skipped',
   'stopped',
   'retried',
@@ -44,6 +46,7 @@ function isVoid(progress: Progress, event: SubtaskEvent): boolean {
   // Nothing reopens it, but a hop that it was withdrawn in must still end.
   if (progress.left_out === 'withdrawn' && event.type !== 'model_call' && !('hop' in event)) return true;
   if (event.type === 'redo') return progress.state !== 'done';
+  if (event.type === 'flags_accepted' || event.type === 'flags_refused') return progress.cause !== 'flags';
   if (event.type === 'redo_dropped') return !progress.redo;
   if (event.type === 'retried' || event.type === 'closed' || event.type === 'stopped') return progress.state === 'done';
   // The hop's number fences off a subagent that has been replaced.
@@ -118,6 +121,15 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
     case 'answered':
       progress.answers.push({ question: progress.reason ?? '', text: event.text });
       if (needsPerson(progress.state)) reopen(progress);
+      return;
+    case 'flags_accepted':
+      reopen(progress);
+      return;
+    case 'flags_refused':
+      progress.judged = undefined;
+      progress.feedback = event.feedback;
+      startAttempt(progress, false);
+      reopen(progress);
       return;
     case 'skipped':
       progress.skipped.push(event.source);

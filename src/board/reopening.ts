@@ -21,10 +21,19 @@ export function applyOutdated(progress: Progress, event: Outdated): void {
   progress.builtOn ??= built_on;
   if (event.regrows) progress.regrows = true;
   if (!sources) startAttempt(progress, true);
+  // The flagged work was made from the old input, so there is nothing to accept.
+  if (progress.cause === 'flags') progress.judged = undefined;
   progress.bestCompleted = 0;
   progress.skipped = progress.skipped.filter((source) => !sources?.includes(source));
   for (const source of sources ?? []) progress.failed.delete(source);
-  if (asks || progress.state === 'done' || progress.cause === 'growth' || isSourceGap(progress.cause)) reopen(progress);
+  if (
+    asks ||
+    progress.state === 'done' ||
+    progress.cause === 'growth' ||
+    progress.cause === 'flags' ||
+    isSourceGap(progress.cause)
+  )
+    reopen(progress);
   if (!asks) return;
   Object.assign(progress, ASKS_AGAIN);
   progress.shownTags.push(ASKS_AGAIN.state);

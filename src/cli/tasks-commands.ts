@@ -65,6 +65,11 @@ export function addTasksCommands(program: Command): Command {
     .option('--waive', 'give up the acceptance command that stopped the last merge')
     .option('--mend', 'give a conflict or a failed command to a subagent, as repo.merge does')
     .action(lazyAction(mergeActions, 'merge'));
+  command('diff', 'show what a subtask changed in its repository, or what a project has merged', 'cart --stat')
+    .argument('[id]', `${ID}, or a project`)
+    .argument('[path...]', 'only these files or folders')
+    .option('--stat', 'list the files, without the patch')
+    .action(lazyAction(() => import('./diff-actions.js'), 'diff'));
   command('status', 'show the progress table', 'kyoto')
     .argument('[project]', 'default: the whole board')
     .option('--watch', 'keep showing it until nothing is running')

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CHANGE_RECORDS } from './change-records.js';
 import { PROJECT_RECORDS, WORKSPACE_RECORDS } from './project-records.js';
 import { AGENT_RECORDS, RUN_RECORDS, SESSION_RECORDS } from './run-records.js';
 import { SUBTASK_EVENTS, WORK_RECORDS } from './subtask-records.js';
@@ -7,6 +8,7 @@ import { SUBTASK_EVENTS, WORK_RECORDS } from './subtask-records.js';
 const FIELDS = {
   ...SUBTASK_EVENTS,
   ...WORK_RECORDS,
+  ...CHANGE_RECORDS,
   ...RUN_RECORDS,
   ...AGENT_RECORDS,
   ...SESSION_RECORDS,

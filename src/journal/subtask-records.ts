@@ -21,6 +21,7 @@ export const causeSchema = z.enum([
   'outage',
   'growth',
   'proposal',
+  'flags',
 ]);
 
 export const checkpointSchema = z.object({ completed: z.number(), total: z.number(), next: z.string() });
@@ -129,6 +130,10 @@ export const SUBTASK_EVENTS = {
     checkpoint: checkpointSchema.optional(),
   }),
   answered: () => ({ text: z.string() }),
+  /** A person's yes to flagged work. Its claim is judged again, with no new hop. */
+  flags_accepted: () => ({ keys: z.array(z.string()) }),
+  /** Any other answer. The next attempt is told `feedback`. */
+  flags_refused: () => ({ text: z.string(), feedback: z.string() }),
   skipped: () => ({ source: z.string() }),
   steered: () => ({ text: z.string() }),
   /** The hop has been handed the subtask's first `count` notes. */

@@ -1,10 +1,12 @@
 import * as z from 'zod';
+import { diff } from '../operations/tasks/diff.js';
 import { followUp } from '../operations/tasks/followup.js';
 import { query } from '../operations/tasks/query.js';
 import { projectField, READ_ONLY, type ToolServer } from './tool-server.js';
 
 /** Few, to spare the caller's context. */
 const DEFAULT_ROWS = 50;
+const PATCH_LENGTH = 20_000;
 
 export function addResultTools(tools: ToolServer): void {
   tools.tool('tasks_query', {
@@ -13,6 +15,13 @@ export function addResultTools(tools: ToolServer): void {
     annotations: READ_ONLY,
     run: async ({ limit, ...args }, { signal }) =>
       (await query(tools.workspace, { ...args, rows: limit, signal })).report,
+  });
+
+  tools.tool('tasks_diff', {
+    description: "A subtask's code change, or a project's merged one.",
+    input: { id: z.string(), stat: z.boolean().optional(), paths: z.array(z.string()).optional() },
+    annotations: READ_ONLY,
+    run: async (args) => (await diff(tools.workspace, { ...args, limit: PATCH_LENGTH })).report,
   });
 
   tools.tool('tasks_followup', {

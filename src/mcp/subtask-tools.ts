@@ -1,6 +1,13 @@
 import * as z from 'zod';
 import { TAGS } from '../journal/subtask-records.js';
-import { answer, close, type Intervention, proposalApprovedBy, retry } from '../operations/tasks/intervene.js';
+import {
+  answer,
+  close,
+  flagsAcceptedBy,
+  type Intervention,
+  proposalApprovedBy,
+  retry,
+} from '../operations/tasks/intervene.js';
 import { redo } from '../operations/tasks/redo.js';
 import { append, checkpoint, returnTag, thisCaller } from '../operations/tasks/report-back.js';
 import { describeRetried, retryAll } from '../operations/tasks/retry-all.js';
@@ -27,6 +34,9 @@ export function addSubtaskTools(tools: ToolServer): void {
         const question = `${args.id} asks for more subagents:\n${outline}\nAllow them?`;
         if (!(await confirm(question))) return 'The user did not approve, and the subtask still waits for an answer.';
       }
+      const flags = flagsAcceptedBy(workspace, args.id, args.text);
+      if (confirm && flags !== undefined && !(await confirm(`${args.id}: ${flags}\nAccept that?`)))
+        return 'The user did not accept, and the subtask still waits for an answer.';
       return describe(await answer(workspace, args.id, args.text));
     },
   });

@@ -33,7 +33,9 @@ export class Authorship {
   /** The files at or below a path that git does not track, and that count as work. */
   workAt(path: string): string[] {
     const plain = path.replace(/\/$/, '');
-    const claimed = (this.notes.claimed ?? []).filter((one) => `${one}/`.startsWith(`${plain}/`) && this.statsOf(one));
+    const claimed = (this.notes.claimed ?? []).filter(
+      (one) => `${one}/`.startsWith(`${plain}/`) && this.statsOf(one)?.isFile(),
+    );
     return [...new Set([...claimed, ...this.search(plain)])];
   }
 

@@ -15,6 +15,8 @@ const notesSchema = z.object({
   doing: z.enum(['make', 'merge', 'run']).optional(),
   /** The commit that the work began on, once the worktree was set up. */
   start: z.string().optional(),
+  /** Where `start` has some of its own work, as after a second start: a commit with only what it was given. */
+  origin: z.string().optional(),
   /** Files that `setup` and the acceptance commands wrote. They are never committed. */
   leftovers: stamps.default({}),
   /** From when to when the checkout, `setup` and the checks wrote here. An earlier release's worktree has none. */

@@ -32,7 +32,7 @@ export async function prepareWorktree(
     const output = oneLine(failure.output).slice(-600);
     throw new Fault('other', `Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? `: ${output}` : '.'}`);
   }
-  tree.note({ start: await tree.head() });
+  tree.note({ start: await tree.head(), origin: tree.notes.origin && (await movedOrigin(tree)) });
   return tree;
 }
 
@@ -40,9 +40,25 @@ export async function prepareWorktree(
 export async function mergeDependencies(tree: Worktree, mayBeBehind: boolean): Promise<void> {
   if (tree.notes.start && mayBeBehind && (await isBehind(tree))) {
     await tree.commit('Keep the work from before its input changed');
-    tree.note({ start: undefined });
+    tree.note({ origin: tree.origin, start: undefined });
   }
   if (!tree.notes.start) for (const branch of tree.placement.after) await mergeBranch(tree, branch, '--ff');
+}
+
+/** The origin with the dependencies' newer work. Where git cannot merge them without a worktree, the diff shows too much. */
+async function movedOrigin({ git, placement, origin }: Worktree): Promise<string> {
+  let moved = origin;
+  for (const branch of placement.after) {
+    const tip = await git.commitOf(branch);
+    if (!tip || (await git.contains(moved, tip))) continue;
+    const merged = (await git.contains(tip, moved))
+      ? undefined
+      : await git.attempt(['merge-tree', '--write-tree', moved, tip]);
+    const commit = ['commit-tree', '-m', `Merge ${branch}`, '-p', moved, '-p', tip];
+    moved =
+      !merged || merged.problem ? tip : await git.run([...(await git.identity()), ...commit, merged.stdout.trim()]);
+  }
+  return moved;
 }
 
 async function isBehind({ git, placement }: Worktree): Promise<boolean> {

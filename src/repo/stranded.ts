@@ -31,7 +31,7 @@ export async function strandedIn(tree: Worktree): Promise<Stranded[]> {
   const { git, notes, placement } = tree;
   const search = await searchOf(git, placement.worktree, notes);
   const { top, entries, authorship } = search;
-  const start = notes.start ?? placement.base_branch;
+  const start = notes.origin ?? notes.start ?? placement.base_branch;
   const leftOut = Object.keys(notes.leftovers).filter((path) => path.endsWith('/'));
   const links = (await bareLinks(git, placement, entries)).filter((path) => namesIn(join(top, path)).length > 0);
   const found: Record<Stranded['kind'], string[]> = {

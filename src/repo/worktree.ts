@@ -35,7 +35,13 @@ export class Worktree {
     const tree = new Worktree(placement);
     const { doing } = tree.notes;
     if (!tree.isMade) {
-      tree.note({ doing: 'make', start: undefined, conflict: undefined, claimed: undefined });
+      tree.note({
+        doing: 'make',
+        origin: tree.notes.origin ?? tree.notes.start,
+        start: undefined,
+        conflict: undefined,
+        claimed: undefined,
+      });
       const from = tree.notedAt();
       await register(workspace, placement);
       await tree.reset();
@@ -51,6 +57,11 @@ export class Worktree {
 
   get isMade(): boolean {
     return this.notes.doing !== 'make' && existsSync(this.top);
+  }
+
+  /** What its own change is measured from. */
+  get origin(): string {
+    return this.notes.origin ?? this.notes.start ?? 'HEAD';
   }
 
   note(changed: Partial<Notes>): void {

@@ -10,7 +10,18 @@ import { markOfSubtask } from './progress-table.js';
 const LINES_SHOWN = 10;
 
 export type Move =
-  'answer' | 'retry' | 'close' | 'skip' | 'proof' | 'budget' | 'leave_out' | 'allow' | 'decline' | 'keep_earlier';
+  | 'answer'
+  | 'retry'
+  | 'close'
+  | 'skip'
+  | 'proof'
+  | 'budget'
+  | 'leave_out'
+  | 'allow'
+  | 'decline'
+  | 'keep_earlier'
+  | 'diff'
+  | 'accept';
 
 /** For each subtask that waits on a person: what is finished, why it stopped, and the commands that move it on. */
 export function renderAdvice(workspace: Workspace, views: SubtaskView[], language: Language): string {
@@ -56,7 +67,7 @@ export function isWorthRetrying({ state, cause }: Pick<SubtaskView, 'state' | 'c
 
 /** A plan that is to be approved is given whole, or a long one could hide a command. */
 export function problemOf({ problem, cause }: SubtaskView, room: number): string {
-  return cause === 'nesting' || cause === 'growth' || cause === 'proposal'
+  return cause === 'nesting' || cause === 'growth' || cause === 'proposal' || cause === 'flags'
     ? (problem ?? '')
     : clip(problem ?? '', room);
 }
@@ -99,6 +110,8 @@ function usualMovesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
       return ['retry', 'skip', 'close'];
     case 'proposal':
       return ['allow', 'decline'];
+    case 'flags':
+      return ['diff', 'accept', 'answer', 'close'];
     case 'outdated':
       return ['retry', 'close'];
     case 'proof':
@@ -119,6 +132,7 @@ export function wordsOf(move: Move, { id, problem, cause }: SubtaskView): string
   if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
   if (move === 'budget') return ['retry', id, '--budget', `${measureIn(problem ?? '')}AMOUNT`];
   if (move === 'answer') return [move, id, cause === 'growth' ? 'yes' : 'TEXT'];
+  if (move === 'accept') return ['answer', id, 'yes'];
   if (move === 'allow' || move === 'decline') return ['answer', id, move === 'allow' ? 'yes' : 'no'];
   if (move === 'leave_out' || move === 'keep_earlier') return [move === 'leave_out' ? 'skip' : 'close', id];
   return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];

@@ -14,7 +14,14 @@ export interface Answer extends Findings {
   writers: Share[];
 }
 
-export function wantsRanking({ answer, tables, families }: Pick<Findings, 'answer' | 'tables' | 'families'>): boolean {
+export function wantsRanking({
+  answer,
+  tables,
+  families,
+  coding,
+}: Pick<Findings, 'answer' | 'tables' | 'families' | 'coding'>): boolean {
+  // The data of a change is its subagent's account of it.
+  if (coding?.is_change) return false;
   return tables.every(({ name }) => families.finders.has(name)) && (answer === undefined || answer === 'counts');
 }
 
@@ -42,6 +49,7 @@ export function answerOf(findings: Findings): Answer {
     if (answer === 'counts' && isRanked(shown)) return 'data';
     if (answer && answer !== 'text' && sheets.length > 0) return 'table';
     if (synthesis) return 'synthesis';
+    if (findings.coding?.is_change) return 'data';
     if (answer && layout !== 'none' && last.length > 0) return 'text';
     if (counted.some(({ records }) => records.some(({ row }) => row))) return 'counts';
     if (sheets.length > 0) return 'table';

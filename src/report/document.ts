@@ -5,6 +5,7 @@ import { oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Answer } from './answer.js';
 import { marksIn } from './cells.js';
+import { codingBlocks } from './coding-text.js';
 import { conflictLines, evidenceLines } from './evidence-list.js';
 import { namesByFamily } from './family-findings.js';
 import { cited, hasData, isRanked, laterNotesOf, shortfallOf, textsOf } from './findings.js';
@@ -26,15 +27,16 @@ export type Block = string | { sheet: Sheet } | { counts: Counts; isAnswer: bool
 
 /** The report that a person reads: what is missing, the answer, the rest of the data, and then what it all rests on. */
 export function* documentOf(answer: Answer, file: string): Generator<Block> {
-  const { title, language, opening, sheets, shares, writers, criteria } = answer;
+  const { title, language, opening, sheets, shares, writers, criteria, coding } = answer;
   const words = WORDS[language];
   const shortfall = shortfallOf(answer);
   const { unfinished } = shortfallOf({ ...answer, views: foldedViews(answer.views) });
   const gaps = gapLines(shortfall.failed, words);
   const top = { gaps: gaps.slice(0, GAPS_AT_TOP), moreGaps: Math.max(0, gaps.length - GAPS_AT_TOP) };
-  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, unfinished, notices: answer.notices, isEmpty: !hasData(answer), inert })}\n`;
+  yield `${fillTemplate(`${language}/output.md`, { title, ...shortfall, ...top, unfinished, notices: answer.notices, isEmpty: !hasData(answer) && !coding, inert })}\n`;
   if (answer.verification) yield `\n> ${describeVerification(answer.verification, language)}\n`;
 
+  if (coding?.is_change) yield* codingBlocks(answer);
   const parts: Record<string, Iterable<Block>> = {
     synthesis: synthesisBlocks(answer),
     text: textBlocks(answer, writers),
@@ -45,11 +47,14 @@ export function* documentOf(answer: Answer, file: string): Generator<Block> {
   for (const name of new Set([first, ...Object.keys(parts)])) yield* parts[name] ?? [];
   const allGaps = top.moreGaps ? gaps.map(({ subtask, text }) => `- ${inert(subtask)}${words.colon}${text}\n`) : [];
   yield* headed(words.gaps, allGaps);
-  const isWriter = new Set(writers);
+  const told = new Set(
+    [...writers.map(({ subtask }) => subtask), ...(coding?.is_change ? coding.subtasks : [])].map(({ id }) => id),
+  );
   yield* textBlocks(
     answer,
-    shares.filter((share) => !isWriter.has(share)),
+    shares.filter((share) => !told.has(share.subtask.id)),
   );
+  if (!coding?.is_change) yield* codingBlocks(answer);
   yield* headed(words.laterNotes, noteLines(answer));
   yield* verdictBlocks(answer, file);
   yield* headed(words.conflicts, conflictLines(sheets, words, file));

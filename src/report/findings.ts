@@ -8,6 +8,7 @@ import type { MergedItem } from '../results/merge.js';
 import type { Table } from '../results/table.js';
 import { type Language, oneLine } from '../system/text.js';
 import { asUnfinished, type Child } from './children.js';
+import type { Coding } from './coding.js';
 import { namesByFamily } from './family-findings.js';
 import type { ReportedGap, SkippedSource } from './gaps.js';
 import { withNumbers, withoutNumbers } from './marks.js';
@@ -46,6 +47,7 @@ export interface Findings extends Tally {
   /** What was read, but maybe not as it was meant, and how a family ended. */
   notices: { source: string; reason: string; about?: 'family' }[];
   criteria: CheckedCriterion[];
+  coding?: Coding;
   synthesis?: Synthesis;
   /** Why there is none, though one was wanted. */
   noSynthesis?: string;
@@ -86,10 +88,21 @@ export interface Shortfall {
   redos: string[];
   /** The unfinished subtasks that are only proposed. */
   proposals: string[];
+  /** The plan wants one merged branch, and there is none yet. */
+  isUnmerged: boolean;
 }
 
 /** What is missing from an output, which it names first. */
-export function shortfallOf({ views, language, lost, criteria, gaps, skipped, children = [] }: Findings): Shortfall {
+export function shortfallOf({
+  views,
+  language,
+  lost,
+  criteria,
+  gaps,
+  skipped,
+  children = [],
+  coding,
+}: Findings): Shortfall {
   const namesOf = (isMeant: (view: SubtaskView) => unknown): string[] => views.filter(isMeant).map(({ name }) => name);
   const unfinished = views
     .filter((view) => !isMet(view))
@@ -105,8 +118,10 @@ export function shortfallOf({ views, language, lost, criteria, gaps, skipped, ch
     }))
     .concat(children.map((child) => asUnfinished(child, language)));
   const unmet = criteria.filter(({ subtask, outcome }) => subtask === undefined && outcome !== 'met');
+  const isUnmerged = Boolean(coding?.merged.is_owed);
   return {
-    complete: unfinished.length + lost.length + unmet.length + gaps.length === 0,
+    complete: unfinished.length + lost.length + unmet.length + gaps.length === 0 && !isUnmerged,
+    isUnmerged,
     unfinished,
     failed: gaps.filter(({ state }) => state !== 'unread'),
     lost,

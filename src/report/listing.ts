@@ -1,4 +1,6 @@
+import { describeFlag, describeStranded } from '../board/checked-changes.js';
 import { describePlaces } from '../sources/place.js';
+import { describeFile } from './coding-text.js';
 import { cellsOf, cited, type Findings, isRanked, laterNotesOf, shortfallOf, sourcedTexts } from './findings.js';
 import type { Grid } from './sheets.js';
 
@@ -28,6 +30,14 @@ export function* listingOf(findings: Findings): Generator<Partial<Record<(typeof
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };
   for (const { source, reason, about } of findings.notices)
     if (about) yield { kind: about, sources: source, notes: reason };
+  const { coding, language } = findings;
+  if (coding?.merged.is_owed) yield { kind: 'incomplete', name: coding.merged.branch, notes: 'It is not merged yet.' };
+  for (const { name: sources, branch, outcome, files, flags, stranded } of coding?.subtasks ?? []) {
+    yield { kind: 'branch', name: branch, sources, notes: files.map(describeFile).join(', ') || outcome };
+    for (const flag of flags) yield { kind: 'flag', name: flag.path, sources, notes: describeFlag(flag, language) };
+    for (const one of stranded)
+      yield { kind: 'stranded', name: one.name, sources, notes: describeStranded(one, language) };
+  }
   for (const [index, item] of (isRanked(findings) ? findings.items : []).entries())
     yield { kind: 'item', rank: index + 1, count: item.count, score: item.score, ...cellsOf(findings, item) };
   const { synthesis, criteria, citations } = findings;

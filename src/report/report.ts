@@ -4,6 +4,7 @@ import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Answer } from './answer.js';
 import { marksIn } from './cells.js';
+import { summariseCoding } from './coding-text.js';
 import { isRanked, shortfallOf } from './findings.js';
 import { glimpseOf } from './glimpse.js';
 import { describeAccount, placeOf } from './unit-account.js';
@@ -19,7 +20,12 @@ export function renderCompletionReport(
   findings: Answer,
   outcome: WrittenAnswer & { spent: Spent; cleanup?: string; merge?: string },
 ): string {
-  const { language, items, criteria, verification } = findings;
+  const { language, items, verification, coding } = findings;
+  const commands = coding?.subtasks.flatMap(({ name, checks }) => checks.map(({ command }) => ({ name, command })));
+  // A subtask's commands are shown with its change.
+  const criteria = findings.criteria.filter(
+    ({ subtask, criterion }) => !commands?.some(({ name, command }) => name === subtask && criterion.includes(command)),
+  );
   const shares = findings.shares.filter(({ subtask }) => !subtask.plan?.verify);
   const shown = criteria.filter(({ subtask }, index) => subtask === undefined || index < ENTRIES_SHOWN);
   const sources = sourcesOf(findings);
@@ -33,6 +39,8 @@ export function renderCompletionReport(
     ...marksIn(findings.sheets),
     notices: findings.notices.filter(({ about }) => !about).length,
     endings: findings.notices.filter(({ about }) => about).slice(0, ENTRIES_SHOWN),
+    coding: coding && summariseCoding(coding, language),
+    hasResults: !coding?.is_change || sheets.length > 0 || findings.units.files.length > 0,
     glimpse: glimpseOf(findings),
     records: sheets.length > 0 && figure(records),
     shares: sources.slice(0, ENTRIES_SHOWN),

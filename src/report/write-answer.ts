@@ -98,6 +98,7 @@ function saysMoreThanTables(answer: Answer): boolean {
   const { synthesis, merges, shares, sheets, skipped } = answer;
   return (
     !shortfallOf(answer).complete ||
+    Boolean(answer.coding?.is_change) ||
     Boolean(synthesis || merges?.groups.length || skipped.length || answer.notices.length || answer.verification) ||
     shares.some(({ hasProse, mentions }) => hasProse || mentions) ||
     sheets.some(({ records }) => records.some(({ evidence, conflicts }) => evidence || conflicts))

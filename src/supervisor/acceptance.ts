@@ -2,6 +2,7 @@ import type { Budget, Spent } from '../board/budget.js';
 import { confinementOf } from '../board/confinement.js';
 import { dataText, readData } from '../board/data-file.js';
 import type { Claim } from '../board/events.js';
+import type { Progress } from '../board/progress.js';
 import { projectJournal } from '../board/project.js';
 import { checkOf } from '../board/repo-check.js';
 import { missingProof } from '../board/return-tag.js';
@@ -53,11 +54,11 @@ export interface CheckContext {
 }
 
 /** Checks a `done` claim and, if it passes, commits any work on a repository. */
-export async function checkDone(claim: Claim, context: CheckContext): Promise<CheckResult> {
+export async function checkDone(claim: Claim, progress: Progress, context: CheckContext): Promise<CheckResult> {
   const { subtask } = context;
   if (!subtask.plan.repo) return checkClaim(claim, context).catch(unchecked);
   const outputs: string[] = [];
-  const result = await commitIfAccepted(subtask, subtask.plan.repo, (diff) =>
+  const result = await commitIfAccepted({ subtask, claim, progress }, subtask.plan.repo, (diff) =>
     checkClaim(claim, { ...context, diff, outputs }).catch(unchecked),
   );
   return result.outcome === 'refused' ? { ...result, output: outputs[0] } : result;

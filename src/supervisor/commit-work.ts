@@ -1,15 +1,41 @@
-import type { PlannedSubtask } from '../board/subtask.js';
+import { relative, resolve } from 'node:path';
+import { allowedFlags, asksForChange, mustChange } from '../board/asked-for.js';
+import { type CheckedChange, checkedChanges, describeFlag, describeStranded } from '../board/checked-changes.js';
+import { dataText } from '../board/data-file.js';
+import { type Claim, journalOf } from '../board/events.js';
+import { findProject } from '../board/lookup.js';
+import type { Progress } from '../board/progress.js';
+import { commandsIn, type PlannedSubtask } from '../board/subtask.js';
+import type { Flag, Stranded } from '../journal/change-records.js';
+import { diffstat, totalOf } from '../repo/diffstat.js';
+import { findFlags } from '../repo/flags/find-flags.js';
 import type { Placement } from '../repo/placement.js';
 import { prepareWorktree } from '../repo/prepare.js';
+import { stageWork } from '../repo/stage.js';
+import { strandedIn } from '../repo/stranded.js';
+import type { Worktree } from '../repo/worktree.js';
+import { resultText } from '../results/items.js';
+import { isRecord, parseJson } from '../system/documents.js';
 import { Fault, InputError } from '../system/errors.js';
+import { isWithin } from '../system/real-paths.js';
+import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import type { CheckResult } from './verdict.js';
 
 const SUBJECT_LENGTH = 72;
+const SUMMARY_LENGTH = 600;
+const ENTRIES_KEPT = 200;
+const FLAGS_SHOWN = 10;
+
+export interface Done {
+  subtask: PlannedSubtask;
+  claim: Claim;
+  progress: Pick<Progress, 'redo' | 'requests' | 'builtOn'>;
+}
 
 /** Checks a `done` in its worktree, and commits the work if it holds. The commit comes before the verdict, so dependants find it. */
 export async function commitIfAccepted(
-  { workspace, plan }: PlannedSubtask,
+  done: Done,
   placement: Placement,
   check: (diff: () => Promise<string>) => Promise<CheckResult>,
 ): Promise<CheckResult> {
@@ -18,17 +44,121 @@ export async function commitIfAccepted(
     failure: { kind: 'permanent', message },
   });
   try {
-    const tree = await prepareWorktree(workspace, placement);
+    const tree = await prepareWorktree(done.subtask.workspace, placement);
     if (typeof tree === 'string') return undecided(tree);
-    const diff = (): Promise<string> =>
-      tree.git.run(['diff-index', '--cached', '--patch', '-M', tree.notes.start ?? 'HEAD']);
+    const claimed = claimedFiles(done, tree);
+    if (claimed.length > 0) tree.note({ claimed });
+    await stageWork(tree);
+    const lack = await lackOfChange(done, tree);
+    if (lack) return { outcome: 'refused', reason: lack };
+    const diff = (): Promise<string> => tree.git.run(['diff-index', '--cached', '--patch', '-M', tree.origin]);
     const result = await tree.aside(() => check(diff));
-    if (result.outcome !== 'accepted') return result;
-    const whole = oneLine(`${plan.name}: ${plan.goal}`);
-    await tree.commit(whole.length > SUBJECT_LENGTH ? `${clip(whole, SUBJECT_LENGTH)}\n\n${plan.goal}` : whole);
-    return result;
+    return result.outcome === 'accepted' ? await commitUnlessFlagged(done, tree) : result;
   } catch (error) {
     if (!(error instanceof Fault || error instanceof InputError)) throw error;
     return undecided(`Its work could not be committed. ${error.message}`);
   }
+}
+
+/** Why the staged work is too little to be done. */
+async function lackOfChange(done: Done, tree: Worktree): Promise<string | undefined> {
+  const { plan } = done.subtask;
+  const { redo, requests, builtOn } = done.progress;
+  const earlier = redo && builtOn?.commit;
+  const isSame = (commit: string): Promise<boolean> =>
+    tree.git.succeeds(['diff-index', '--cached', '--quiet', '--ignore-submodules=none', commit, '--']);
+  if (!(await isSame(earlier || tree.origin))) return undefined;
+  const isRedoOfChange =
+    earlier && (asksForChange(requests?.at(-1) ?? '') || (plan.changes !== 'optional' && !(await isSame(tree.origin))));
+  if (!isRedoOfChange && !mustChange(plan)) return undefined;
+  const said = summaryOf(done);
+  const stranded = (await leftBehind(tree)).map((one) => describeStranded(one, 'en'));
+  return [
+    earlier
+      ? 'A change was requested, and no file has changed since.'
+      : 'The goal asks for a change, and no file has changed.',
+    said && `The subagent said: "${oneLine(said)}"`,
+    stranded.length > 0 && `Git does not carry ${clip(stranded.join(', '), 400)}.`,
+    'Make the change, or return blocked and say what stands in the way.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+async function commitUnlessFlagged(done: Done, tree: Worktree): Promise<CheckResult> {
+  const { subtask } = done;
+  const { plan } = subtask;
+  // A check may have rewritten files of the work, as a formatter does.
+  await stageWork(tree);
+  const [from, to] = [tree.origin, await tree.git.run(['write-tree'])];
+  const files = await diffstat(tree.git, from, to);
+  const flags = files.length > 0 ? await flagsOf(done, tree, to) : [];
+  const open = flags.filter(({ allowed_by }) => !allowed_by);
+  const purpose = (done.progress.redo && done.progress.requests?.at(-1)) || plan.goal;
+  const subject = oneLine(`${plan.name}: ${purpose}`);
+  if (open.length === 0)
+    await tree.commit(subject.length > SUBJECT_LENGTH ? `${clip(subject, SUBJECT_LENGTH)}\n\n${purpose}` : subject);
+  const change: CheckedChange = {
+    type: 'change_checked',
+    from,
+    commit: open.length === 0 ? await tree.head() : undefined,
+    total: totalOf(files),
+    files: files.slice(0, ENTRIES_KEPT),
+    flags,
+    stranded: (await leftBehind(tree)).slice(0, ENTRIES_KEPT),
+    summary: summaryOf(done),
+  };
+  journalOf(subtask).append(change);
+  if (open.length === 0) return { outcome: 'accepted' };
+  const lines = open.slice(0, FLAGS_SHOWN).map((flag) => `🚩 ${clip(describeFlag(flag, subtask.language), 330)}`);
+  const more = open.length > FLAGS_SHOWN ? [`🚩 … +${open.length - FLAGS_SHOWN}`] : [];
+  return { outcome: 'flagged', reason: [FLAGGED[subtask.language], ...lines, ...more].join('\n') };
+}
+
+const FLAGGED = {
+  en: 'Its checks pass, but it has changed what they test, which the goal does not ask for.',
+  zh: '检查已通过，但它改动了测试或检查本身，而目标没有这样要求。',
+};
+
+async function flagsOf({ subtask, progress }: Done, tree: Worktree, to: string): Promise<Flag[]> {
+  const { workspace, project, plan } = subtask;
+  const { check, folder } = tree.placement;
+  const ofPlan = findProject(workspace, project).repo?.checks ?? [];
+  const commands = [...commandsIn(plan.acceptance), ...(check ? [check] : []), ...ofPlan].map((argv) => argv.join(' '));
+  const flags = await findFlags(tree.git, tree.origin, to, { commands, folder, goal: plan.goal });
+  if (flags.length === 0) return flags;
+  const [allowed, { accepted }] = [allowedFlags(plan, progress.requests), checkedChanges(subtask)];
+  return flags.map((flag) => ({
+    ...flag,
+    allowed_by: allowed.has(flag.kind) ? 'goal' : accepted.has(flag.key) ? 'person' : undefined,
+  }));
+}
+
+/** The work is staged, so a folder that is still untracked is one that git refused. */
+async function leftBehind(tree: Worktree): Promise<Stranded[]> {
+  const untracked = (await tree.uncommittedWork()).filter((path) => path.endsWith('/'));
+  return [...untracked.map((name): Stranded => ({ kind: 'uncommitted', name })), ...(await strandedIn(tree))];
+}
+
+/** A program that is run again may add the same lines again. */
+function summaryOf({ subtask, claim }: Done): string {
+  const lines = new Set(
+    resultText(dataText(subtask.files.data, 8 * SUMMARY_LENGTH))
+      .split('\n')
+      .map(oneLine),
+  );
+  return clip(redact([...lines].filter(Boolean).join('\n') || claim.next), SUMMARY_LENGTH);
+}
+
+/** What its return tag names or its file tools wrote is work, even in a folder that builds write too. */
+function claimedFiles({ subtask, claim }: Done, { top }: Worktree): string[] {
+  const names = [...claim.files];
+  for (const { calls } of journalOf(subtask).readNewOf('agent_turn')) {
+    for (const call of calls.filter(({ name }) => /^(write|edit|move)_file$/.test(name))) {
+      const args = parseJson(call.arguments);
+      if (isRecord(args)) names.push(String(args.to ?? args.path));
+    }
+  }
+  const files = names.map((name) => resolve(subtask.plan.cwd, name)).filter((file) => isWithin(top, file));
+  return [...new Set(files.map((file) => relative(top, file)))];
 }

@@ -126,7 +126,7 @@ export async function judgeHop(
   const isAsking = progress.open && progress.proposal;
   const check =
     claim?.tag === 'done' && !isAsking
-      ? await checkDone(claim, { ...context, subtask, spent: progress.spent })
+      ? await checkDone(claim, progress, { ...context, subtask, spent: progress.spent })
       : undefined;
   if (check?.outcome === 'accepted') await outdateDependants(tracked, board);
   const isOnBoard = existsSync(subtask.files.task);

@@ -8,6 +8,7 @@ import { type Breaker, countFailure, countsAfter } from './breaker.js';
 export type CheckResult =
   | { outcome: 'accepted' }
   | { outcome: 'refused'; reason: string /** For the next attempt. */; output?: string }
+  | { outcome: 'flagged'; reason: string }
   | { outcome: 'undecided'; failure: Failure };
 
 /** What is known about a hop that has ended, or about a Return that was written outside any hop. */
@@ -56,6 +57,14 @@ function onDone({ plan, progress, check, hasProgressed }: EndedHop, breaker: Bre
     const state = cause === 'outage' || cause === 'budget' ? 'partial' : 'blocked';
     return { ...countsAfter(progress, hasProgressed), state, reason: message, cause, keeps_claim: true };
   }
+  if (check.outcome === 'flagged')
+    return {
+      ...countsAfter(progress, hasProgressed),
+      state: 'need_user',
+      cause: 'flags',
+      reason: check.reason,
+      keeps_claim: true,
+    };
   const failure = { kind: 'other', message: `Done was refused: ${check.reason}` } as const;
   const verdict = countFailure({ failures: progress.failures, refusals: progress.refusals + 1 }, failure, breaker);
   const output = check.output ? `\n\nMore of its output:\n<output>\n${check.output}\n</output>` : '';

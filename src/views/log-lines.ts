@@ -81,6 +81,10 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
       if (event.is_allowed) return `You allowed ${length} more${isRounds ? ` round${length === 1 ? '' : 's'}` : ''}`;
       return isRounds ? 'You ended its rounds' : `You left out ${length} of the findings`;
     }
+    case 'flags_accepted':
+      return 'You accepted its flags';
+    case 'flags_refused':
+      return about('You sent its flagged work back', event.text);
     case 'answered':
       return about('You answered', event.text);
     case 'steered':
@@ -122,6 +126,12 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
   if (isRunRecord(record)) return run?.hasSteps ? [ofRun(record, run)] : [];
   if (isAgentRecord(record)) return ofAgent(record);
   switch (record.type) {
+    case 'change_checked': {
+      const { files, added, removed } = record.total;
+      if (files === 0) return ['It changed no file'];
+      const commit = record.commit ? `, committed as ${record.commit.slice(0, 7)}` : '';
+      return [`It changed ${files} file${files === 1 ? '' : 's'} (+${added} −${removed})${commit}`];
+    }
     case 'command_output':
       return [...tailOf(record.stdout, '│'), ...tailOf(record.stderr, '!')];
     case 'unit_failed': {

@@ -7,7 +7,6 @@ import { shortNames } from '../../board/gaps.js';
 import { digestAt, stampOfData } from '../../board/last-report.js';
 import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, laterRuns, readBoard } from '../../board/lookup.js';
-import { owesMerge } from '../../board/owes-merge.js';
 import { isCleared, type Project, subtasksOf, updateProject } from '../../board/project.js';
 import { spawnCommand } from '../../board/spawn-command.js';
 import { hasEnded } from '../../board/state.js';
@@ -18,6 +17,7 @@ import { renderAdvice } from '../../report/advice.js';
 import { answerOf } from '../../report/answer.js';
 import { adviceOnChildren, childrenOf, isOpen } from '../../report/children.js';
 import type { QuotationCount } from '../../report/citations.js';
+import { codingOf } from '../../report/coding.js';
 import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/findings.js';
 import type { ReportedGap, SkippedSource } from '../../report/gaps.js';
 import { refuseIfCleanedUp } from '../../report/gather.js';
@@ -35,7 +35,7 @@ import type { MergedItem } from '../../results/merge.js';
 import { type Counts, countsOf, plainRecord, type Table } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
 import { sizeOf } from '../../system/read.js';
-import { cleanupOffer, mergeOf } from '../../views/status.js';
+import { cleanupOffer } from '../../views/status.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 
@@ -78,6 +78,8 @@ export interface Aggregation {
   /** By subtask, the records of those with fields. */
   tables: Record<string, Record<string, unknown>[]>;
   counts: Counts[];
+  /** For a project with a repository. */
+  coding?: Findings['coding'];
   merges?: Findings['merges'];
   verification?: Findings['verification'];
   /** The files that `write_to` produced. */
@@ -117,6 +119,7 @@ export async function aggregate(
 
   const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
   const { language, layout, citations, children = [] } = findings;
+  findings.coding = project && (await codingOf(workspace, project, findings));
   await judge(workspace, { project, findings }, options);
 
   // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.
@@ -144,8 +147,8 @@ export async function aggregate(
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   const { output, beside } = written;
-  const standing = project && mergeOf(workspace, project);
-  const isUnmerged = owesMerge({ project, views, merge: standing });
+  const standing = findings.coding?.merged;
+  const isUnmerged = standing?.is_owed;
   const isOver =
     !isUnmerged &&
     views.every(({ state }) => hasEnded(state)) &&
@@ -166,7 +169,7 @@ export async function aggregate(
   const rest = restOf(project, views, spent);
   const cleanup = cleanupOffer(workspace, { project, views });
   const withBranches = childrenOf(workspace, views).flatMap((child) => (child.hasRepo ? child.project : []));
-  const merge = [...(project?.repo ? [project.name] : []), ...withBranches]
+  const merge = [...(project && isMergeDue(findings) ? [project.name] : []), ...withBranches]
     .map((name) => commandLine(workspace, 'tasks', 'merge', name))
     .join(' && ');
   const command = project && !project.approved_at && !isOver && spawnCommand(workspace, project.name);
@@ -183,7 +186,7 @@ export async function aggregate(
     project: project?.name,
     output,
     beside,
-    complete: complete && !isUnmerged,
+    complete,
     gaps: findings.gaps,
     notices: findings.notices,
     skipped: [
@@ -202,6 +205,7 @@ export async function aggregate(
       findings.tables.map((table) => [table.name, table.records.map((record) => plainRecord(table, record))]),
     ),
     counts: findings.tables.flatMap(countsOf),
+    coding: findings.coding,
     merges: findings.merges,
     verification: findings.verification,
     files: findings.units.files,
@@ -215,6 +219,11 @@ export async function aggregate(
     views,
     report: [renderCompletionReport(answer, { ...written, spent, merge, cleanup }), ...advice].join('\n\n'),
   };
+}
+
+function isMergeDue({ coding }: Findings): boolean {
+  if (!coding || coding.merged.state === 'done') return false;
+  return coding.merged.is_owed || coding.subtasks.some(({ outcome }) => outcome === 'changed');
 }
 
 /** A program that gives a goal in words and reads `items` gets the values of each table's main field. */

@@ -57,7 +57,14 @@ async function dropRedo(tracked: TrackedSubtask): Promise<void> {
   if (!copy || !existsSync(copy)) return;
   const repo = subtask.plan?.repo;
   // What the redo has changed there is moved aside, or a later attempt would commit it.
-  if (repo && existsSync(repo.worktree)) await (await Worktree.open(subtask.workspace, repo)).reset();
+  if (repo && existsSync(repo.worktree)) {
+    const tree = await Worktree.open(subtask.workspace, repo);
+    // So is what its subagent committed, or the next merge would take it.
+    const accepted = progress.builtOn?.commit;
+    if (accepted && tree.notes.start && (await tree.git.contains(accepted, tree.notes.start)))
+      await tree.git.run(['reset', '--quiet', '--soft', accepted]);
+    await tree.reset();
+  }
   replaceFile(subtask.files.data, readFileSync(copy));
   tracked.record({ type: 'redo_dropped' });
   await tracked.show();

@@ -19,6 +19,7 @@ import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { decisionsIn, NO } from './allow-growth.js';
+import { acceptsFlags, answerToFlags } from './answer-flags.js';
 import { membersOf } from './families.js';
 import { giveUp } from './give-up.js';
 import { reopenProject } from './reopen-project.js';
@@ -48,6 +49,7 @@ export async function answer(workspace: Workspace, id: string, text: string): Pr
       throw new InputError(`${tracked.subtask.id} has asked nothing.`);
     return intervene(tracked, decisionsIn(text, tracked.progress.growth));
   }
+  if (cause === 'flags') return intervene(tracked, [answerToFlags(tracked.subtask, text)]);
   if (cause === 'nesting' && proposal && isGoAhead(text)) {
     await updateProject(workspace, proposal.project, (stored) => {
       stored.approved_at ??= new Date().toISOString();
@@ -65,6 +67,12 @@ export function proposalApprovedBy(workspace: Workspace, id: string, text: strin
   if (awaitsYes(tracked)) return isGoAhead(text) ? tracked.subtask.plan?.proposed?.question : undefined;
   if (cause === 'growth') return isGoAhead(text) || /[1-9]/.test(text.normalize('NFKC')) ? reason : undefined;
   return (open || cause === 'nesting') && isGoAhead(text) ? proposal?.outline : undefined;
+}
+
+/** The flags that this answer would accept. */
+export function flagsAcceptedBy(workspace: Workspace, id: string, text: string): string | undefined {
+  const { cause, reason } = new TrackedSubtask(findSubtask(workspace, id)).progress;
+  return cause === 'flags' && acceptsFlags(text) ? reason : undefined;
 }
 
 /** Resets the breaker, and reopens a subtask that stopped or was closed. */

@@ -13,6 +13,7 @@ export function* asJson(findings: Answer): Generator<string> {
     lost,
     skipped: [...skippedSubtasks.map((name) => ({ name, source: null })), ...skipped],
     notices: findings.notices.length > 0 ? findings.notices : undefined,
+    coding: findings.coding,
     criteria,
     synthesis,
     quotations: citations?.quotations,

@@ -56,6 +56,7 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         {moves.includes('answer') && cause !== 'growth' && (
           <Question key={subtask.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
         )}
+        {moves.includes('accept') && <Action label="Accept the change" run={() => answer('yes')} />}
         {moves.includes('allow') && <Action label="Yes, run it" isMain run={() => answer('yes')} />}
         {moves.includes('decline') && <Action label="No" run={() => answer('no')} />}
         {moves.includes('budget') && (
