@@ -65,11 +65,11 @@ export function isWorthRetrying({ state, cause }: Pick<SubtaskView, 'state' | 'c
   return state === 'blocked' || (needsPerson(state) && (cause === 'sources' || cause === 'outage'));
 }
 
-/** A plan that is to be approved is given whole, or a long one could hide a command. */
-export function problemOf({ problem, cause }: SubtaskView, room: number): string {
+/** A plan that is to be approved is given whole and as it is, or a long one could hide a command. */
+export function problemOf({ problem, cause }: SubtaskView, room: number, reword = (text: string) => text): string {
   return cause === 'nesting' || cause === 'growth' || cause === 'proposal' || cause === 'flags'
     ? (problem ?? '')
-    : clip(problem ?? '', room);
+    : clip(reword(problem ?? ''), room);
 }
 
 /** How a command names a project or, without one, the hand-written subtasks. */

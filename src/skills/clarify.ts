@@ -4,7 +4,7 @@ import { flag, mapOf, text, textList, wordOf } from './spellings.js';
 
 export type FieldValue = string | number | boolean;
 
-const FIELD_TYPES = ['string', 'enum', 'integer', 'boolean', 'number'] as const;
+export const FIELD_TYPES = ['string', 'enum', 'integer', 'boolean', 'number'] as const;
 const YES = ['true', 'yes', 'y', '1', 'on', 'ok', '是', '好', '对', '嗯', '可以', '确认', '没问题'];
 const NO = ['false', 'no', 'n', '0', 'off', '否', '不', '不要', '不行', '不用', '算了'];
 

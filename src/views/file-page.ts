@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync, readSync, realpathSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { InputError } from '../system/errors.js';
-import { fileProblem, sizeOf } from '../system/read.js';
+import { fileProblem, readLines, sizeOf } from '../system/read.js';
+import { tableHeadFor } from './table-head.js';
 
-const PAGE_BYTES = 48 * 1024;
+export const PAGE_BYTES = 48 * 1024;
 /** A page ends at the end of a line, if one comes this soon. */
 const REACH_BYTES = 4096;
 
@@ -14,6 +15,8 @@ export interface FilePage {
   page: number;
   pages: number;
   text: string;
+  /** The head of the table that the page starts in, which is on an earlier page. */
+  head: string;
 }
 
 /** Whether the file is inside the folder, after resolving symlinks. */
@@ -21,14 +24,17 @@ export function liesIn(folder: string, file: string): boolean {
   return existsSync(file) && existsSync(folder) && realpathSync(file).startsWith(realpathSync(folder) + sep);
 }
 
-/** One page of a file of any size in a folder of the board. The pages, joined, are the file. */
-export function filePage(folder: string, file: string, wanted: number): FilePage {
+export function refuseUnlessShown(folder: string, file: string): void {
   const name = basename(file);
   if (!existsSync(file)) throw new InputError(`${name} is not on the board.`);
   if (!liesIn(folder, file)) throw new InputError(`${name} leads outside the board, so it is not shown.`);
   const problem = fileProblem(file);
   if (problem) throw new InputError(problem);
+}
 
+/** One page of a file of any size in a folder of the board. The pages, joined, are the file. */
+export function filePage(folder: string, file: string, wanted: number): FilePage {
+  refuseUnlessShown(folder, file);
   const bytes = sizeOf(file);
   const pages = Math.max(1, Math.ceil((bytes - REACH_BYTES) / PAGE_BYTES));
   const page = Math.min(wanted, pages - 1);
@@ -36,13 +42,29 @@ export function filePage(folder: string, file: string, wanted: number): FilePage
   const descriptor = openSync(file, 'r');
   try {
     const read = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, page * PAGE_BYTES));
-    const shown = read.subarray(
-      page > 0 ? cutAfter(read, 0) : 0,
-      page < pages - 1 ? cutAfter(read, PAGE_BYTES) : undefined,
-    );
-    return { name, bytes, page, pages, text: new TextDecoder('utf-8', { ignoreBOM: page > 0 }).decode(shown) };
+    const start = page > 0 ? cutAfter(read, 0) : 0;
+    const shown = read.subarray(start, page < pages - 1 ? cutAfter(read, PAGE_BYTES) : undefined);
+    const text = new TextDecoder('utf-8', { ignoreBOM: page > 0 }).decode(shown);
+    const isDelimited = page > 0 && /\.[ct]sv$/i.test(file);
+    const head = isDelimited ? firstLine(file) : tableHeadFor(text, textBefore(descriptor, page * PAGE_BYTES + start));
+    return { name: basename(file), bytes, page, pages, text, head };
   } finally {
     closeSync(descriptor);
+  }
+}
+
+function firstLine(file: string): string {
+  const [line] = readLines(file, 0, REACH_BYTES);
+  return line?.ended ? `${line.text}\n` : '';
+}
+
+/** Parts that end at a line's end, and overlap so that any two lines in a row are whole in one of them. */
+function* textBefore(descriptor: number, offset: number): Generator<string> {
+  const buffer = Buffer.alloc(2 * PAGE_BYTES);
+  for (let end = offset; end > 0; end -= PAGE_BYTES) {
+    const from = Math.max(0, end - buffer.length);
+    const text = buffer.toString('utf8', 0, readSync(descriptor, buffer, 0, end - from, from));
+    yield text.slice(from > 0 ? text.indexOf('\n') + 1 : 0, text.lastIndexOf('\n'));
   }
 }
 

@@ -6,7 +6,8 @@ import type { Fold } from '../board/tracked-subtask.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { clip } from '../system/text.js';
-import { type Form, type RunSummary, Runs } from './runs.js';
+import type { Form } from './form.js';
+import { type RunSummary, Runs } from './runs.js';
 
 /** Of each list, only this many of the latest are shown. */
 const KEPT = 200;
@@ -62,11 +63,12 @@ export class History implements Fold {
   }
 
   /** The latest runs and, before those, the latest of the others that have failed or have a question. */
-  listRuns(): ListedRun[] {
+  listRuns(nameOf?: (source: string) => string): ListedRun[] {
     const all = this.runs.all();
     const stuck = all.slice(0, -KEPT).filter(({ state }) => state === 'blocked' || state === 'need_user');
     return [...stuck.slice(-KEPT), ...all.slice(-KEPT)].map((run) => {
-      const { id, label, problem, isGap } = run;
+      const { id, reads, problem, isGap } = run;
+      const label = nameOf && reads ? nameOf(reads.location) + reads.part : run.label;
       return { id, label, state: this.runs.stateOf(run), problem, isGap };
     });
   }

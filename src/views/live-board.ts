@@ -10,6 +10,7 @@ import type { SubtaskView } from '../board/view.js';
 import type { ProjectState } from '../hosts/next-step.js';
 import type { Journal } from '../journal/journal.js';
 import type { MergeStanding } from '../repo/merge-records.js';
+import { type Caveats, caveatsOf } from '../report/caveats.js';
 import { accountsOf, addOverhead } from '../report/project-spending.js';
 import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
@@ -31,6 +32,9 @@ export class LiveProject implements ProjectState {
   isSupervised = false;
   merge: MergeStanding | undefined;
   private mergeStamp = '';
+  private known: { project?: Project; version: string; caveats: Caveats } | undefined;
+  /** The ids of the subtasks that wait for a person, in the order in which they were first seen to. */
+  private queue = new Set<string>();
   private readonly accounts: Journal;
   private readonly overhead = { ...NOTHING_SPENT };
 
@@ -51,6 +55,23 @@ export class LiveProject implements ProjectState {
 
   get spent(): Spent {
     return totalSpent([addOverhead(this.overhead, this.accounts), ...this.views.map(({ spent }) => spent)]);
+  }
+
+  /** Working them out looks at every data file, so they are kept until one changes, and wait while the work runs. */
+  get caveats(): Caveats {
+    const { project } = this;
+    if (this.isSupervised && !project?.finished_at) return caveatsOf({ views: this.views }, 'en');
+    const version = this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
+    if (this.known?.version !== version || this.known.project !== project)
+      this.known = { project, version, caveats: caveatsOf({ project, views: this.views }, 'en') };
+    return this.known.caveats;
+  }
+
+  /** Newcomers go last, so that they push no card off a page while a person is filling it in. */
+  inOrderOfArrival<One extends { live: LiveSubtask }>(stuck: One[]): One[] {
+    const byId = new Map(stuck.map((one) => [one.live.subtask.id, one]));
+    this.queue = new Set([...[...this.queue].filter((id) => byId.has(id)), ...byId.keys()]);
+    return [...this.queue].flatMap((id) => byId.get(id) ?? []);
   }
 
   /** True if it changed. Subagents write to the same journal all the time, so it is not read while they run. */

@@ -1,16 +1,25 @@
+import { gistOfGaps } from '../board/gaps.js';
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { awaitedIn, type Move, movesFor, problemOf, stoppersOf } from '../report/advice.js';
 import { clip } from '../system/text.js';
+import type { Form } from './form.js';
 import type { LiveProject } from './live-board.js';
 import type { LiveSubtask } from './live-subtask.js';
-import type { Form } from './runs.js';
+import { forPage } from './page-advice.js';
+import { sourceNamer } from './source-names.js';
+import { waitsIn } from './waits.js';
 
 const MAX_PROBLEM_CHARACTERS = 20_000;
 const SOURCES_OFFERED = 20;
 
 /** A subtask as a table shows it. */
-export type Row = Omit<SubtaskView, 'files' | 'skipped' | 'skipped_gaps' | 'gaps' | 'notes' | 'tag'>;
+export type Row = Omit<SubtaskView, 'files' | 'skipped' | 'skipped_gaps' | 'gaps' | 'notes' | 'tag'> & {
+  gapCount: number;
+  skippedCount: number;
+  /** What a waiting subtask waits for. */
+  waits?: string;
+};
 
 /** A subtask that goes no further until a person acts, and what they can do. */
 export interface Need {
@@ -20,10 +29,22 @@ export interface Need {
   form?: Form;
   /** The sources that it could not read. */
   gaps: string[];
+  /** Their short names, in the same order. */
+  gapNames: string[];
 }
 
 export function rowOf({ files, skipped, skipped_gaps, gaps, notes, tag, ...view }: SubtaskView): Row {
-  return { ...view, next: clip(view.next, 200), problem: view.problem && clip(view.problem, 200) };
+  const whole = view.cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, 'en') : view.problem;
+  const problem = whole && clip(forPage(whole), 200);
+  return { ...view, next: clip(view.next, 200), problem, gapCount: gaps.length, skippedCount: skipped.length };
+}
+
+export function rowsOf(group: LiveProject): Row[] {
+  const waitsOf = waitsIn(group);
+  return group.views.map((view, index) => {
+    const form = formIn(group.members[index] as LiveSubtask);
+    return { ...rowOf(form ? { ...view, problem: form.intro } : view), waits: waitsOf(view) };
+  });
 }
 
 /**
@@ -43,16 +64,23 @@ export function stuckIn({ members, views }: LiveProject): { live: LiveSubtask; m
   });
 }
 
+/** The form that the subtask is asking to have filled in. */
+export function formIn({ view, history }: LiveSubtask): Form | undefined {
+  return view.state === 'need_user' && !view.cause ? history.form : undefined;
+}
+
 export function needOf({ live, moves }: { live: LiveSubtask; moves: Move[] }): Need {
   const { view, subtask } = live;
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
+  const gaps = sources
+    .map(({ location }) => location)
+    .filter((location) => view.problem?.includes(`${location}:`))
+    .slice(0, SOURCES_OFFERED);
   return {
-    line: { ...rowOf(view), problem: problemOf(view, MAX_PROBLEM_CHARACTERS) },
+    line: { ...rowOf(view), problem: problemOf(view, MAX_PROBLEM_CHARACTERS, forPage) },
     moves,
-    form: moves.includes('answer') && !view.cause ? live.history.form : undefined,
-    gaps: sources
-      .map(({ location }) => location)
-      .filter((location) => view.problem?.includes(`${location}:`))
-      .slice(0, SOURCES_OFFERED),
+    form: formIn(live),
+    gaps,
+    gapNames: gaps.map(sourceNamer(subtask.plan)),
   };
 }

@@ -6,13 +6,14 @@ import { type SubtaskView, serverWaits } from '../board/view.js';
 import { type NextStep, nextStepOf } from '../hosts/next-step.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { isWorthRetrying } from '../report/advice.js';
+import type { Caveats } from '../report/caveats.js';
 import { describeRest, restOf } from '../report/rest.js';
 import { clip } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
-import type { ListedFailure, ListedRun, TimeSpan } from './history.js';
+import type { TimeSpan } from './history.js';
 import type { LiveBoard, LiveProject } from './live-board.js';
-import type { Stamps } from './live-subtask.js';
 import { type Need, needOf, type Row, rowOf, stuckIn } from './needs.js';
+import { forPage } from './page-advice.js';
 
 // What each page of a board shows. None grows with the data, and only a project's with its number of subtasks.
 
@@ -28,6 +29,9 @@ export interface Summary {
   parent?: string;
   states: Partial<Record<State, number>>;
   spent: Spent;
+  caveats: Caveats;
+  /** By the pace of its running subtasks. It is only the least if others have yet to start, or to show theirs. */
+  left?: { seconds: number; isLeast: boolean };
   /** What a sample says of the rest. */
   rest: string;
   budget: Budget;
@@ -80,32 +84,12 @@ export function lanesOf(board: LiveBoard, project: string, range: { from: number
   });
 }
 
-export interface SubtaskPage {
-  /** The subtask. The field keeps the name that the first release served. */
-  line: SubtaskView;
-  goal?: string;
-  skill?: string;
-  command?: string[];
-  need?: Need;
-  stamps: Stamps;
-  failures: ListedFailure[];
-  runs: ListedRun[];
-}
-
-export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
-  const { group, live } = board.find(id);
-  const { goal, skill, command } = live.subtask.plan ?? {};
-  const stuck = stuckIn(group).find((one) => one.live === live);
-  const [failures, runs] = [live.history.failures, live.history.listRuns()];
-  const line = (live.view.members && group.views.find((view) => view.id === id)) || live.view;
-  return { line, goal, skill, command, need: stuck && needOf(stuck), stamps: live.stamps, failures, runs };
-}
-
 function summaryOf(workspace: Workspace, group: LiveProject): Summary {
   const { name, project, views, spent, merge } = group;
   const states: Summary['states'] = {};
   for (const { state } of views.filter((view) => !isWithdrawn(view))) states[state] = (states[state] ?? 0) + 1;
-  const stuck = stuckIn(group);
+  const stuck = group.inOrderOfArrival(stuckIn(group));
+  const { caveats } = group;
   return {
     name,
     goal: clip(project?.goal ?? '', 500),
@@ -113,7 +97,9 @@ function summaryOf(workspace: Workspace, group: LiveProject): Summary {
     parent: project && parentOf(project),
     states,
     spent,
-    rest: describeRest(restOf(project, views, spent), 'en'),
+    caveats: { ...caveats, lines: caveats.lines.map(forPage) },
+    left: timeLeftOf(views),
+    rest: forPage(describeRest(restOf(project, views, spent), 'en')),
     budget: project?.budget ?? {},
     created_at: project?.created_at,
     waits: serverWaits(views),
@@ -124,4 +110,10 @@ function summaryOf(workspace: Workspace, group: LiveProject): Summary {
       merge?.state === 'need_user' ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) } : undefined,
     canCleanUp: !group.isSupervised && views.every(({ state }) => hasEnded(state) || state === 'blocked'),
   };
+}
+
+function timeLeftOf(views: SubtaskView[]): Summary['left'] {
+  const times = views.flatMap(({ seconds_left }) => seconds_left ?? []);
+  const isLeast = views.filter(({ state }) => !hasEnded(state)).length > times.length;
+  return times.length > 0 ? { seconds: Math.max(...times), isLeast } : undefined;
 }

@@ -10,9 +10,10 @@ import { familiesOf, findersLast } from '../report/family-findings.js';
 import { countsTable, sheetTable } from '../report/formats/markdown.js';
 import type { Reference } from '../report/references.js';
 import { sheetsOf } from '../report/sheets.js';
-import { WORDS } from '../report/words.js';
+import { WORDS, withPlace } from '../report/words.js';
 import type { MergedItem } from '../results/merge.js';
 import { countsOf } from '../results/table.js';
+import { shortNamesOf } from '../sources/short-names.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { liesIn } from './file-page.js';
@@ -23,7 +24,8 @@ const TABLES_SHOWN = 10;
 const MAX_TABLE_LENGTH = 200_000;
 
 interface Ranked extends Pick<MergedItem, 'name' | 'count' | 'score' | 'sources' | 'notes'> {
-  references: Reference[];
+  /** Each is named by its source and its place there. */
+  references: (Reference & { name: string })[];
   /** How many of each are left out. */
   more: Record<'sources' | 'notes' | 'references', number>;
 }
@@ -55,8 +57,14 @@ export function rank(workspace: Workspace, name: string): RankingPage {
     (project?.aggregate ?? 'rank') === 'rank' && wantsRanking({ answer: project?.answer, tables, families });
   const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
   const { items, shares } = tallyWithAliases(own, project, { tables, citations });
+  const references = citations?.references ?? [];
+  const names = shortNamesOf(references.map(({ source }) => source));
+  const referenceOf = (number: number): Ranked['references'] =>
+    references
+      .slice(number - 1, number)
+      .map((one) => ({ ...one, name: withPlace(names.get(one.source) ?? '', one, words) }));
   return {
-    items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, citations?.references ?? [])) : [],
+    items: isRanked ? items.slice(0, ITEMS_SHOWN).map((item) => shortened(item, referenceOf)) : [],
     total: isRanked ? items.length : 0,
     tables: sheetsOf(
       findersLast(tables, (table) => families.finders.has(table.name)),
@@ -74,7 +82,10 @@ export function rank(workspace: Workspace, name: string): RankingPage {
   };
 }
 
-function shortened({ name, count, score, sources, notes, references = [] }: MergedItem, known: Reference[]): Ranked {
+function shortened(
+  { name, count, score, sources, notes, references = [] }: MergedItem,
+  referenceOf: (number: number) => Ranked['references'],
+): Ranked {
   const few = <T>(list: T[]): T[] => list.slice(0, DETAILS_SHOWN);
   const rest = (list: unknown[]): number => Math.max(0, list.length - DETAILS_SHOWN);
   return {
@@ -83,7 +94,7 @@ function shortened({ name, count, score, sources, notes, references = [] }: Merg
     score,
     sources: few(sources),
     notes: few(notes).map((note) => clip(note, 2000)),
-    references: few(references).flatMap((number) => known[number - 1] ?? []),
+    references: few(references).flatMap(referenceOf),
     more: { sources: rest(sources), notes: rest(notes), references: rest(references) },
   };
 }

@@ -1,30 +1,11 @@
 import { relative } from 'node:path';
-import * as z from 'zod';
 import type { Progress } from '../board/progress.js';
 import type { State } from '../board/state.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { isWithin } from '../system/real-paths.js';
 import { clip } from '../system/text.js';
-
-const formSchema = z.object({
-  intro: z.string(),
-  fields: z.array(
-    z.object({
-      name: z.string(),
-      type: z.string(),
-      required: z.boolean(),
-      prompt: z.string().optional(),
-      default: z.union([z.string(), z.number(), z.boolean()]).optional(),
-      options: z.array(z.string()),
-      min: z.number().optional(),
-      max: z.number().optional(),
-      min_length: z.number().optional(),
-      max_length: z.number().optional(),
-    }),
-  ),
-});
-export type Form = z.infer<typeof formSchema>;
+import { type Form, formOf } from './form.js';
 
 /** One run of a subtask's skill, or a source that failed before it had one. */
 export interface RunSummary {
@@ -33,6 +14,10 @@ export interface RunSummary {
   label: string;
   /** What it reads, as it is shown. Absent with no source, and in the first release's journals. */
   source?: string;
+  /** The path or address behind `source`, and the words for the part of it. */
+  reads?: { location: string; part: string };
+  /** By step, what was wrong with the latest answer to its form. */
+  refusals?: Map<string, string[]>;
   isLaterPart?: boolean;
   /** `running` holds only for as long as `hop` does. */
   state: State;
@@ -92,12 +77,13 @@ export class Runs {
     const run = record.type === 'run_started' ? this.start(record, place) : this.get(record.run);
     if (!run || record.type === 'unit_waiting') return run;
     run.to = place.to;
+    if (record.type === 'step_asked') run.refusals = new Map(run.refusals).set(record.step, record.problems);
     if (record.type === 'step_finished') run.unseen?.delete(record.step);
     if (record.type === 'run_finished' || record.type === 'unit_done') this.move(run, 'done');
     else if (record.type === 'run_failed') this.move(run, 'blocked', record.error.message);
     else if (record.type === 'run_paused') {
       this.move(run, 'need_user');
-      this.questions.set(run, { text: record.question, form: formSchema.safeParse(record.form).data });
+      this.questions.set(run, { text: record.question, form: formOf(record.form, run.refusals?.get(record.step)) });
     }
     // An agent's `return_tag` call is journalled after the `unit_done` that it caused.
     else if (run.state !== 'done') this.move(run, 'running');
@@ -125,6 +111,7 @@ export class Runs {
     const part = offset ? `, from character ${offset}` : '';
     this.latest = Object.assign(this.open(record.run, source && this.shorten(source) + part, place), {
       state: 'running',
+      reads: source ? { location: source, part } : undefined,
       isLaterPart: Boolean(offset),
       hasSteps: plan.length > 1 || plan[0]?.[1] !== 'agent',
       unseen: new Set(plan.map(([step]) => step)),
@@ -135,6 +122,7 @@ export class Runs {
   private fail(record: JournalRecord<'unit_failed'>, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary {
     const run = this.open(record.run_id ?? unreadableId(record.source), undefined, place);
     run.label = run.source ??= this.shorten(record.source);
+    run.reads ??= { location: record.source, part: '' };
     this.move(run, 'blocked', record.reason);
     run.isGap = record.is_final;
     if (run.isGap) this.gaps.add(run);

@@ -9,6 +9,7 @@ import { InputError } from '../system/errors.js';
 import { clip } from '../system/text.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { LiveSubtask } from './live-subtask.js';
+import { forPage } from './page-advice.js';
 import type { RunSummary } from './runs.js';
 
 /** The limit on output for all steps together. */
@@ -71,7 +72,7 @@ export function skillRun({ subtask, view, history: { runs } }: LiveSubtask, runI
       after: step ? [...new Set(waitsFor(step))] : [],
       parent,
       ms: result?.elapsed_ms,
-      error: result?.error && clip(result.error, room),
+      error: result?.error && clip(forPage(result.error), room),
       output: output && clip(output, room),
       characters: output?.length ?? 0,
     };

@@ -8,6 +8,7 @@ import { checkShape } from '../system/documents.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
 import { LiveBoard } from '../views/live-board.js';
+import { forPage } from '../views/page-advice.js';
 import { PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
 import { actsOn } from './acts.js';
 import { ACTS, type Act, READS, type Read } from './protocol.js';
@@ -57,12 +58,13 @@ export function appFor(workspace: Workspace, token: string): Hono {
     app.post(`/act/${name}`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }), async (context) => {
       const input = checkShape(schema, await context.req.json().catch(() => undefined), name);
       board.sweep();
-      return reply(context, await acts[name as Act](input as never).finally(() => board.sweep()));
+      const result = await acts[name as Act](input as never).finally(() => board.sweep());
+      return reply(context, { ...result, message: forPage(result.message) });
     });
   }
 
   return app.onError((error, context) =>
-    reply(context, { error: messageOf(error) }, error instanceof InputError ? 400 : 500),
+    reply(context, { error: forPage(messageOf(error)) }, error instanceof InputError ? 400 : 500),
   );
 }
 

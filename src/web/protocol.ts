@@ -1,10 +1,13 @@
 import * as z from 'zod';
+import type { DataPage } from '../views/data-page.js';
 import type { FilePage } from '../views/file-page.js';
+import type { FieldProblem } from '../views/form.js';
 import type { Row } from '../views/needs.js';
-import type { BoardPage, Lane, SubtaskPage } from '../views/pages.js';
+import type { BoardPage, Lane } from '../views/pages.js';
 import type { RankingPage } from '../views/ranking.js';
 import type { ReportPage } from '../views/report-page.js';
 import type { SkillRun } from '../views/skill-run.js';
+import type { SubtaskPage } from '../views/subtask-page.js';
 
 // What the page may ask for, and what it gets. A request names a project or a subtask, and never a path.
 
@@ -12,8 +15,8 @@ import type { SkillRun } from '../views/skill-run.js';
 const project = z.string();
 const id = z.string();
 const whole = z.coerce.number<number>().int().min(0);
-/** `hop` is the one that the person saw. After a later hop, the subtask may be asking something else. */
-const seen = { id, hop: z.int() };
+/** What the person saw. After a later hop it may be asking something else, and in another state it has been seen to. */
+const seen = { id, hop: z.int(), state: z.string().optional() };
 
 export const READS = {
   board: z.object({}),
@@ -24,6 +27,7 @@ export const READS = {
   output: z.object({ project, page: whole }),
   subtask: z.object({ id }),
   run: z.object({ id, run: z.string().optional() }),
+  data: z.object({ id, page: whole }),
   file: z.object({ id, kind: z.enum(['task', 'status', 'data']), page: whole }),
 };
 
@@ -36,6 +40,7 @@ export interface Replies {
   output: ReportPage;
   subtask: SubtaskPage;
   run: SkillRun;
+  data: DataPage;
   file: FilePage;
 }
 
@@ -44,14 +49,14 @@ export const ACTS = {
   stopProject: z.object({ project }),
   aggregate: z.object({ project }),
   listCleanup: z.object({ project, recent: z.boolean() }),
-  cleanUp: z.object({ project, listing: z.string() }),
+  cleanUp: z.object({ project, listing: z.string(), isOwnOnly: z.boolean().optional() }),
   answer: z.object({ ...seen, text: z.string(), question: z.string().optional() }),
   retry: z.object({ ...seen, budget: z.string().optional() }),
   retryAll: z.object({ project }),
   skip: z.object({ ...seen, source: z.string().optional() }),
   redo: z.object({ ...seen, text: z.string() }),
   prove: z.object({ ...seen, proof: z.string() }),
-  close: z.object({ id }),
+  close: z.object({ ...seen, hop: seen.hop.optional() }),
   steer: z.object({ id, text: z.string() }),
   stop: z.object({ id }),
 };
@@ -65,14 +70,18 @@ export interface CleanupListing {
   /** Of those kept, how many only because they are under 72 hours old. */
   recent: number;
   unaggregated: number;
+  /** The other projects whose idle files are among them. The name is empty for work that has no project. */
+  others: { project: string; count: number }[];
   /** The first of them. */
-  files: { name: string; bytes: number; isOlder: boolean; isUnaggregated: boolean }[];
+  files: { name: string; bytes: number; project: string; isOlder: boolean; isUnaggregated: boolean }[];
 }
 
 export interface ActResult {
   /** What has happened, for the person. */
   message: string;
   listing?: CleanupListing;
+  /** An answer to a form was not taken, for these reasons. */
+  problems?: FieldProblem[];
 }
 
 export type Read = keyof typeof READS;

@@ -1,13 +1,20 @@
+import { mayHaveUnits } from '../board/plain-data.js';
 import { proposalOf } from '../operations/tasks/background.js';
-import { filePage } from '../views/file-page.js';
+import { sizeOf } from '../system/read.js';
+import { dataPage, plainDataPage } from '../views/data-page.js';
+import { filePage, refuseUnlessShown } from '../views/file-page.js';
 import type { LiveBoard } from '../views/live-board.js';
-import { rowOf } from '../views/needs.js';
-import { boardPage, lanesOf, subtaskPage } from '../views/pages.js';
+import { rowsOf } from '../views/needs.js';
+import { boardPage, lanesOf } from '../views/pages.js';
 import type { RankingPage } from '../views/ranking.js';
 import { reportReader } from '../views/report-page.js';
 import { skillRun } from '../views/skill-run.js';
+import { subtaskPage } from '../views/subtask-page.js';
 import { offThread } from './off-thread.js';
 import type { Query, Read, Replies } from './protocol.js';
+
+/** A larger data file would hold up the other requests for longer than a thread takes to start. */
+const MOST_BYTES_READ_HERE = 2 * 1024 * 1024;
 
 export type Reads = { [Name in Read]: (query: Query<Name>) => Replies[Name] | Promise<Replies[Name]> };
 
@@ -17,7 +24,7 @@ export function readsOf(board: LiveBoard): Reads {
   let latest: { of: string; ranking: Promise<RankingPage> } | undefined;
   return {
     board: () => boardPage(board),
-    rows: ({ project }) => board.group(project).views.map(rowOf),
+    rows: ({ project }) => rowsOf(board.group(project)),
     lanes: ({ project, ...range }) => lanesOf(board, project, range),
     proposal: ({ project }) => proposalOf(workspace, project),
     ranking({ project }) {
@@ -31,6 +38,13 @@ export function readsOf(board: LiveBoard): Reads {
     output: ({ project, page }) => reportPage(project, page),
     subtask: ({ id }) => subtaskPage(board, id),
     run: ({ id, run }) => skillRun(board.find(id).live, run),
+    data({ id, page }) {
+      const { subtask } = board.find(id).live;
+      const file = subtask.files.data;
+      refuseUnlessShown(workspace.tasks, file);
+      if (!mayHaveUnits(file)) return plainDataPage(subtask, page);
+      return sizeOf(file) > MOST_BYTES_READ_HERE ? offThread('dataPage', subtask, page) : dataPage(subtask, page);
+    },
     file: ({ id, kind, page }) => filePage(workspace.tasks, board.find(id).live.subtask.files[kind], page),
   };
 }

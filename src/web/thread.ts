@@ -2,6 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { Cleanup, CleanupOptions } from '../operations/housekeeping/cleanup.js';
 import type { AggregateOptions } from '../operations/tasks/aggregate.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { dataPage } from '../views/data-page.js';
 import { rank } from '../views/ranking.js';
 import type { Workspace } from '../workspace/paths.js';
 
@@ -9,11 +10,18 @@ import type { Workspace } from '../workspace/paths.js';
 
 const operations = {
   rank,
-  async aggregate(workspace: Workspace, options: AggregateOptions): Promise<{ output: string; notices: string[] }> {
+  dataPage,
+  async aggregate(
+    workspace: Workspace,
+    options: AggregateOptions,
+  ): Promise<{ output: string; complete: boolean; notices: string[] }> {
     const { aggregate } = await import('../operations/tasks/aggregate.js');
     const notices: string[] = [];
-    const { output } = await aggregate(workspace, { ...options, onNotice: (text) => void notices.push(text) });
-    return { output, notices };
+    const { output, complete } = await aggregate(workspace, {
+      ...options,
+      onNotice: (text) => void notices.push(text),
+    });
+    return { output, complete, notices };
   },
   async cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
     return (await import('../operations/housekeeping/cleanup.js')).cleanup(workspace, options);

@@ -15,12 +15,8 @@ import { modelServer } from '../support/model-server.js';
 import { shell } from '../support/project.js';
 import { sandbox, until } from '../support/sandbox.js';
 import { emit, metaSkill } from '../support/skills.js';
+import { button, card, follow, overflowOf } from './locators.js';
 import { served } from './served.js';
-
-const button = (within, name) => within.getByRole('button', { name, exact: true });
-const card = (page, name) => page.getByRole('article', { name, exact: true });
-const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
-const overflowOf = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 
 const trip = metaSkill(
   [
@@ -133,7 +129,8 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await page.getByText('Temples only').waitFor();
 
   await until(isAtRest);
-  await button(page, 'Give it up').click();
+  await button(page, 'Give it up…').click();
+  await button(page, 'Yes, give it up').click();
   await button(page, 'Reopen').click();
   await box.event('slow 2');
   first.child.kill('SIGKILL');
@@ -259,7 +256,7 @@ browserTest('1,000 subtasks and a large data file fit a dark phone', async (newP
   await button(page, 'Blocked 1').click();
   await page.getByText('1 subtask', { exact: true }).waitFor();
   await page.getByRole('table').getByRole('link').click();
-  await button(page, 'Last').click();
+  await button(page, 'Last').first().click();
   await page.getByText('the end').waitFor();
   expect(await overflowOf(page)).toBe(0);
 });
@@ -282,7 +279,7 @@ browserTest("a subtask's runs are listed by source, with its gaps", async (newPa
 browserTest('a family grows in the graph, and its question has Yes and No', async (newPage) => {
   const box = board([
     { name: 'list', command: shell('data "- a"; data "- b"; tag done') },
-    { name: 'audit', for_each: { x: { from: 'list', max: 1 } }, command: shell('tag done') },
+    { name: 'audit', for_each: { x: { from: 'list', max: 1 } }, command: shell('[ -e hold ] && gate end; tag done') },
   ]);
   await box.run();
   const [server, page] = await Promise.all([served(box), newPage()]);
@@ -298,7 +295,11 @@ browserTest('a family grows in the graph, and its question has Yes and No', asyn
   const graph = page.getByRole('region', { name: 'Dependency graph' });
   await graph.getByText('audit-a').waitFor();
   await button(card(page, 'audit'), 'No').waitFor();
+  await graph.getByText('Asks to grow').waitFor();
+  box.write('hold', '');
   await button(card(page, 'audit'), 'Yes').click();
   await graph.getByText('audit-b').waitFor();
+  await graph.getByText('Growing').waitFor();
+  box.write('end', '');
   await graph.getByText('2/2').waitFor();
 });

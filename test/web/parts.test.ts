@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { appendUnit } from '../../src/board/data-file.js';
+import { dataPage } from '../../src/views/data-page.js';
 import { filePage } from '../../src/views/file-page.js';
 import { rank } from '../../src/views/ranking.js';
 import { foldGraph } from '../../src/web/page/fold-graph.js';
@@ -22,6 +24,25 @@ test("a file's pages, joined, are the file, and none is large", () => {
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test('every page of a table has its head, and no other page has one', () => {
+  const head = '| name | size |\n|---|---:|\n';
+  const rows = Array.from({ length: 15_000 }, (_, n) => `| 清水寺 ${n} | ${n} |\n`).join('');
+  const box = sandbox({
+    'a.md': `Text\n\n${head}${rows}\n${'- more\n'.repeat(15_000)}`,
+    'a.csv': `name,size\n${rows}`,
+  });
+  const pagesOf = (read) => Array.from({ length: read(0).pages }, (_, page) => read(page));
+  const [, ...later] = pagesOf((page) => filePage(box.dir, box.path('a.md'), page));
+  expect(later.map((page) => page.head)).toEqual([...Array(8).fill(head), '', '']);
+  expect(filePage(box.dir, box.path('a.csv'), 3).head).toBe('name,size\n');
+
+  const data = box.path('data.md');
+  appendUnit(data, { key: 'a', attempt: 1 }, head + rows);
+  const texts = pagesOf((page) => dataPage({ files: { data } }, page)).map(({ units: [{ text }] }) => text);
+  expect(texts.every((text) => text.startsWith(head))).toBe(true);
+  expect(texts.map((text) => text.slice(head.length)).join('')).toBe(rows.trimEnd());
 });
 
 test('a graph of any shape folds to one that can be read, and loses no subtask', () => {

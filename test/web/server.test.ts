@@ -64,6 +64,7 @@ test('nothing is answered without the token, to another host or origin, or from 
   rmSync(file);
   symlinkSync(box.path('private.md'), file);
   expect((await data()).error).toMatch(/leads outside the board/);
+  expect((await read('data', { id, page: 0 })).error).toMatch(/leads outside the board/);
   expect((await read('ranking', { project: 'job' })).items).toEqual([]);
 
   expect(await statusOf(`/act/answer?token=${token}`, { method: 'POST', body: '{' })).toBe(400);
@@ -100,7 +101,7 @@ test('an approval and an answer hold only for what was shown', async () => {
   box.write('workspace/projects/job.json', box.read('workspace/projects/job.json').replace('log other', 'log asks'));
   await act('start', { project, approved: digest });
   const { needs } = await settled(({ stuck }) => stuck === 3);
-  expect(needs.map(({ moves }) => moves[0])).toEqual(['answer', 'answer', 'budget']);
+  expect(needs.map(({ moves }) => moves[0]).sort()).toEqual(['answer', 'answer', 'budget']);
 
   expect((await act('answer', { id: asks, hop: 0, text: 'late' })).error).toMatch(/has moved on/);
   expect((await act('retry', { id: long, hop: 1, budget: 'lots' })).error).toMatch(/cannot read "lots"/);

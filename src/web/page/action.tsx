@@ -1,21 +1,27 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ActResult } from '../protocol.js';
+import { useDraft } from './draft.js';
 
-const NOTICE_MS = 6000;
+/** A longer notice stays for longer. */
+const NOTICE_MS = { least: 6000, aCharacter: 60 };
 const notices = new EventTarget();
 
 interface ActionProps {
   label: string;
   isMain?: boolean;
   run(values: Record<string, string>): Promise<ActResult>;
+  /** Names the question that its fields answer, so that what is typed outlasts this component. */
+  draft?: string;
   /** Its fields. Without any, it is a plain button. */
   children?: ComponentChildren;
 }
 
 /** One thing that a person can do. A refusal is shown beside it, and what they typed stays. */
-export function Action({ label, isMain, run, children }: ActionProps): JSX.Element {
+export function Action({ label, isMain, run, draft, children }: ActionProps): JSX.Element {
   const [{ isBusy, error }, setState] = useState<{ isBusy?: boolean; error?: string }>({});
+  const element = useRef<HTMLFormElement>(null);
+  useDraft(element, draft);
   const submit = async (form: HTMLFormElement): Promise<void> => {
     setState({ isBusy: true });
     try {
@@ -28,6 +34,7 @@ export function Action({ label, isMain, run, children }: ActionProps): JSX.Eleme
   };
   return (
     <form
+      ref={element}
       class={children ? 'action with-fields' : 'action'}
       onSubmit={(event) => {
         event.preventDefault();
@@ -35,7 +42,7 @@ export function Action({ label, isMain, run, children }: ActionProps): JSX.Eleme
       }}
     >
       {children}
-      <button type="submit" class={isMain ? 'main' : undefined} aria-disabled={isBusy}>
+      <button type="submit" class={isMain ? 'main' : undefined} aria-disabled={isBusy} onClick={ignoreRepeat}>
         {label}
       </button>
       {error && (
@@ -47,6 +54,11 @@ export function Action({ label, isMain, run, children }: ActionProps): JSX.Eleme
   );
 }
 
+/** By the second click of a double-click, another card's button may be under the pointer. */
+function ignoreRepeat(click: MouseEvent): void {
+  if (click.detail > 1) click.preventDefault();
+}
+
 /** What the latest action did. The action itself has often left the page by then. */
 export function Notice(): JSX.Element {
   const [notice, setNotice] = useState<{ text: string }>();
@@ -55,7 +67,10 @@ export function Notice(): JSX.Element {
     [],
   );
   useEffect(() => {
-    const timer = setTimeout(() => setNotice(undefined), NOTICE_MS);
+    const timer = setTimeout(
+      () => setNotice(undefined),
+      Math.max(NOTICE_MS.least, NOTICE_MS.aCharacter * (notice?.text.length ?? 0)),
+    );
     return () => clearTimeout(timer);
   }, [notice]);
   return (

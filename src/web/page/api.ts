@@ -62,7 +62,9 @@ export function useRead<Name extends Read>(
   version?: string,
 ): ReadResult<Replies[Name]> {
   const address = addressOf(`read/${name}`, query);
-  const [latest, setLatest] = useState<ReadResult<Replies[Name]> & { address?: string }>({});
+  // Until the next page is there the last one stays, and with it the buttons that have the focus.
+  const subject = addressOf(`read/${name}`, { ...query, page: undefined });
+  const [latest, setLatest] = useState<ReadResult<Replies[Name]> & { subject?: string }>({});
   const reread = useRef<() => void>(() => {});
 
   useEffect(() => {
@@ -78,7 +80,7 @@ export function useRead<Name extends Read>(
           // If the server is gone, the last data stays on the page.
           (error: Error) => (error instanceof Unreachable ? undefined : { error: error.message }),
         );
-        if (reading && !isOver) setLatest({ ...reading, address });
+        if (reading && !isOver) setLatest({ ...reading, subject });
         await new Promise((resolve) => setTimeout(resolve, performance.now() - startedAt));
       }
       isReading = false;
@@ -96,5 +98,5 @@ export function useRead<Name extends Read>(
     return () => changes.removeEventListener('change', current);
   }, [address, version]);
 
-  return latest.address === address ? latest : {};
+  return latest.subject === subject ? latest : {};
 }

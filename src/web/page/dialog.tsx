@@ -1,7 +1,33 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ActResult } from '../protocol.js';
 
-export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }): JSX.Element {
+interface DialogProps {
+  title: string;
+  children: ComponentChildren;
+}
+
+const dialogs = new EventTarget();
+const show = (detail?: DialogProps): unknown => dialogs.dispatchEvent(new CustomEvent('show', { detail }));
+
+export function openDialog(title: string, children: ComponentChildren): void {
+  show({ title, children });
+}
+
+/** For the end of a dialog's action. After a refusal it stays open, to show why. */
+export function closeDialog(outcome: ActResult): ActResult {
+  show();
+  return outcome;
+}
+
+/** The open dialog. It is rendered apart from its button, which may leave the page whenever the board changes. */
+export function OpenDialog(): JSX.Element | null {
+  const [props, setProps] = useState<DialogProps>();
+  useEffect(() => dialogs.addEventListener('show', (event) => setProps((event as CustomEvent).detail)), []);
+  return props ? <Dialog {...props} /> : null;
+}
+
+function Dialog({ title, children }: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -10,9 +36,9 @@ export function Dialog(props: { title: string; onClose(): void; children: Compon
     return () => dialog?.close();
   }, []);
   return (
-    <dialog ref={element} aria-label={props.title} onClose={props.onClose}>
-      <h2>{props.title}</h2>
-      {props.children}
+    <dialog ref={element} aria-label={title} onClose={({ currentTarget }) => currentTarget.isConnected && show()}>
+      <h2>{title}</h2>
+      {children}
       <button type="button" class="dismiss" onClick={() => element.current?.close()}>
         Cancel
       </button>

@@ -1,4 +1,4 @@
-import { describeCost, tokenCount } from '../../board/amounts.js';
+import { describeCost, describeDuration, tokenCount } from '../../board/amounts.js';
 import type { Spent } from '../../board/budget.js';
 
 export const whole = (count: number): string => count.toLocaleString('en-US');
@@ -18,6 +18,10 @@ export function duration(seconds: number): string {
   return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3600).toFixed(1))} h`;
 }
 
+export function timeLeft({ seconds, isLeast }: { seconds: number; isLeast?: boolean }): string {
+  return `about ${describeDuration(seconds, 'en')}${isLeast ? ' or more' : ''} left`;
+}
+
 export function size(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
@@ -26,6 +30,7 @@ export function size(bytes: number): string {
 /** Only what has been spent at all. */
 export function spending(spent: Spent): string[] {
   return [
+    spent.calls ? counted(spent.calls, 'call') : '',
     spent.tokens ? `${tokenCount(spent, 'compact')} tokens` : '',
     describeCost(spent),
     spent.seconds ? `${duration(spent.seconds)} of work` : '',

@@ -6,19 +6,28 @@ import { type Bundle, waveNumbers } from './fold-graph.js';
 const WIDTH = 184;
 const GAP = 12;
 
-/** A bundle has to hold the counts of every state. */
-const heightOf = ({ members }: Bundle<unknown>): number => (members.length > 1 ? 116 : 56);
+const LINE = { height: 18, characters: 19 };
+const MOST_LINES = 5;
+
+/** A node has to hold its whole title, and a bundle also the counts of every state. */
+function heightOf(title: string, members: number): number {
+  // A Chinese character is as wide as two letters.
+  const width = title.replace(/[^\0-\u10ff]/gu, 'xx').length + (members > 1 ? ` and ${members} more`.length : 0);
+  return (members > 1 ? 98 : 38) + LINE.height * Math.min(MOST_LINES, Math.ceil(width / LINE.characters));
+}
 
 interface GraphProps<T> {
   nodes: Bundle<T>[];
   label: string;
+  titleOf(member: T): string;
   children(node: Bundle<T>): JSX.Element;
 }
 
 /** Nodes from left to right. They are ordinary links and buttons, in the order given, over a picture of the arrows. */
-export function Graph<T>({ nodes, label, children }: GraphProps<T>): JSX.Element {
+export function Graph<T>({ nodes, label, titleOf, children }: GraphProps<T>): JSX.Element {
   const shape = JSON.stringify(nodes.map(({ id, after, members }) => [id, after, members.length]));
-  const placed = useMemo(() => place(nodes), [shape]);
+  const heights = nodes.map(({ members }) => heightOf(titleOf(members[0]), members.length));
+  const placed = useMemo(() => place(nodes, heights), [shape]);
   const px = (amount: number): string => `${amount}px`;
   return (
     <section class="card graph" aria-label={label}>
@@ -31,7 +40,7 @@ export function Graph<T>({ nodes, label, children }: GraphProps<T>): JSX.Element
           </svg>
           {nodes.map((node, index) => {
             const { x, y } = placed.centres[index] as Point;
-            const height = heightOf(node);
+            const height = heights[index] as number;
             return (
               <div
                 key={node.id}
@@ -45,9 +54,7 @@ export function Graph<T>({ nodes, label, children }: GraphProps<T>): JSX.Element
       ) : (
         <div class="loose">
           {nodes.map((node) => (
-            <div key={node.id} style={{ height: px(heightOf(node)) }}>
-              {children(node)}
-            </div>
+            <div key={node.id}>{children(node)}</div>
           ))}
         </div>
       )}
@@ -58,13 +65,15 @@ export function Graph<T>({ nodes, label, children }: GraphProps<T>): JSX.Element
 /** Undefined for a graph without arrows, which can wrap to the window. */
 function place(
   nodes: Bundle<unknown>[],
+  heights: number[],
 ): { width: number; height: number; centres: Point[]; arrows: string[] } | undefined {
   // An id may be any text, such as `constructor`.
   const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   const graph = new Dagre().setGraph({ rankdir: 'LR', nodesep: GAP, edgesep: GAP, ranksep: 52 });
   // A column for each wave, so that what can start together stands together.
   const columns = waveNumbers(nodes);
-  for (const node of nodes) graph.setNode(keys.get(node.id) as string, { width: WIDTH, height: heightOf(node) });
+  for (const [index, { id }] of nodes.entries())
+    graph.setNode(keys.get(id) as string, { width: WIDTH, height: heights[index] });
   for (const { id, after } of nodes) {
     for (const earlier of after) {
       const minlen = Math.max(1, (columns.get(id) ?? 0) - (columns.get(earlier) ?? 0));

@@ -2,22 +2,24 @@ import type { JSX } from 'preact';
 import { tokenCount } from '../../board/amounts.js';
 import type { Row } from '../../views/needs.js';
 import type { BoardPage, Summary } from '../../views/pages.js';
+import { Activity } from './activity.js';
 import { Cleanup } from './cleanup.js';
-import { moment, projectTitle, spending, whole } from './format.js';
-import { Facts, usePaging } from './frame.js';
+import { moment, projectTitle, spending, timeLeft, whole } from './format.js';
+import { Facts } from './frame.js';
 import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
-import { needCount, PHASES, ProjectNeeds } from './project-needs.js';
+import { Paged, usePaging } from './paging.js';
+import { Caveats, isComplete, phaseOf } from './phase.js';
+import { needCount, ProjectNeeds } from './project-needs.js';
 import { linkTo } from './route.js';
 import { SubtaskControls } from './subtask-controls.js';
-import { Activity } from './subtasks.js';
 
 const CLEANUPS_OFFERED = 3;
 
 export function Home({ board }: { board: BoardPage }): JSX.Element {
   const { projects, running, problems } = board;
   const needy = projects.filter(needCount);
-  const finished = projects.filter(({ phase }) => phase === 'finished');
-  const { shown, pager } = usePaging(projects);
+  const finished = projects.filter(isComplete);
+  const { shown, paging } = usePaging(projects);
   const unlisted = projects.reduce((sum, { states }) => sum + (states.running ?? 0), -running.length);
   if (projects.length + problems.length === 0) return <Empty board={board} />;
   return (
@@ -62,12 +64,13 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
       )}
       <section aria-label="Projects" class="stack">
         <h2>Projects</h2>
-        <ul class="card rows">
-          {shown.map((project) => (
-            <Project key={project.name} project={project} />
-          ))}
-        </ul>
-        {pager}
+        <Paged paging={paging}>
+          <ul class="card rows">
+            {shown.map((project) => (
+              <Project key={project.name} project={project} />
+            ))}
+          </ul>
+        </Paged>
       </section>
     </>
   );
@@ -77,7 +80,7 @@ function Running({ subtask }: { subtask: Row }): JSX.Element {
   return (
     <li class="running-row">
       <span class="title">
-        <Shape state="running" />
+        <Shape state={subtask.server_wait ? 'waiting' : 'running'} />
         <a href={linkTo({ subtask: subtask.id })}>{subtask.name}</a>
         <span class="quiet">{projectTitle(subtask.project)}</span>
       </span>
@@ -96,14 +99,16 @@ function Project({ project }: { project: Summary }): JSX.Element {
       <div>
         <span class="title">
           <a href={linkTo({ project: name })}>{projectTitle(name)}</a>
-          <Mark {...PHASES[project.phase]} />
+          <Mark {...phaseOf(project)} />
         </span>
         <p class="cut">{goal}</p>
         <Facts>
           {created_at && moment(created_at)}
           {parent && `asked for by ${parent}`}
+          {project.left && timeLeft(project.left)}
           {spending(project.spent)}
         </Facts>
+        <Caveats project={project} />
       </div>
       <div class="standing">
         <CountBar counts={states} />

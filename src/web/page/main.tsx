@@ -3,6 +3,8 @@ import { useEffect, useRef } from 'preact/hooks';
 import type { BoardPage } from '../../views/pages.js';
 import { Notice } from './action.js';
 import { addressOf, useConnection, useRead } from './api.js';
+import { OpenDialog } from './dialog.js';
+import { keepFocusNearby } from './focus.js';
 import { projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Home } from './home.js';
@@ -11,7 +13,6 @@ import { Project } from './project.js';
 import { needCount } from './project-needs.js';
 import { linkTo, type PageRoute, useRoute } from './route.js';
 import { Subtask } from './subtask.js';
-import { SteerDialog } from './subtask-controls.js';
 
 function App(): JSX.Element {
   const route = useRoute();
@@ -55,7 +56,7 @@ function App(): JSX.Element {
         )}
         <Loaded reading={reading}>{(board) => <Page key={title} board={board} route={route} />}</Loaded>
       </main>
-      <SteerDialog />
+      <OpenDialog />
       <Notice />
     </>
   );
@@ -69,4 +70,5 @@ function Page({ board, route }: { board: BoardPage; route: PageRoute }): JSX.Ele
   return <p class="empty">The board has no project "{route.project}". It may have been cleaned up.</p>;
 }
 
+keepFocusNearby();
 render(<App />, document.body);

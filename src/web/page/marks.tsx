@@ -43,8 +43,24 @@ export function Mark({ state, word = MARKS[state].word }: { state: State; word?:
   );
 }
 
-export function SubtaskMark({ subtask }: { subtask: Pick<Row, 'state' | 'cause' | 'member_states'> }): JSX.Element {
-  return <Mark state={shownState(subtask)} word={subtask.cause === 'stopped' ? 'Stopped' : undefined} />;
+/** The causes that say more than their state does. */
+const CAUSES: Partial<Record<NonNullable<Row['cause']>, string>> = {
+  stopped: 'Stopped',
+  sources: 'Has gaps',
+  proposal: 'Proposed',
+  growth: 'Asks to grow',
+  outage: 'Server away',
+  sample: 'Sampled',
+};
+const LEFT_OUT = { skipped: 'Skipped', declined: 'Declined', withdrawn: 'Withdrawn' };
+const SERVER_WAITS = { outage: 'Server away', rate: 'Rate-limited' };
+
+export function SubtaskMark({ subtask }: { subtask: Row }): JSX.Element {
+  const { cause, left_out, server_wait: wait, members } = subtask;
+  const state = shownState(subtask);
+  if (wait) return <Mark state="waiting" word={SERVER_WAITS[wait.kind]} />;
+  if (members && state === 'running') return <Mark state={state} word="Growing" />;
+  return <Mark state={state} word={left_out ? LEFT_OUT[left_out] : cause ? CAUSES[cause] : undefined} />;
 }
 
 export function CountMarks({ counts }: { counts: Counts }): JSX.Element {

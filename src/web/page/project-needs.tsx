@@ -1,26 +1,17 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { State } from '../../board/state.js';
 import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { counted, projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Mark } from './marks.js';
+import { isReportBehind, PHASES, type Phase, phaseOf } from './phase.js';
 import { linkTo } from './route.js';
 import { SubtaskNeed } from './subtask-need.js';
 
-export const PHASES: Record<Summary['phase'], { state: State; word: string }> = {
-  unapproved: { state: 'need_user', word: 'To approve' },
-  running: { state: 'running', word: 'Running' },
-  idle: { state: 'partial', word: 'Paused' },
-  person: { state: 'need_user', word: 'Needs you' },
-  over: { state: 'done', word: 'Ended' },
-  finished: { state: 'done', word: 'Finished' },
-  by_hand: { state: 'waiting', word: 'Open' },
-};
-
 /** A subagent's project is approved and run through that subagent's own subtask. */
-const needsAction = ({ phase, parent }: Summary): boolean => !parent && ['unapproved', 'idle', 'over'].includes(phase);
+const needsAction = (project: Summary): boolean =>
+  !project.parent && (['unapproved', 'idle', 'over'].includes(project.phase) || isReportBehind(project));
 
 export const needCount = (project: Summary): number =>
   project.stuck + Number(needsAction(project)) + Number(Boolean(project.stoppedMerge));
@@ -46,23 +37,24 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
               <Action label="Write the report" isMain run={() => act('aggregate', { project: name })} />
             </>
           )}
+          {phase === 'finished' && (
+            <>
+              <p class="message">The report does not have the latest data.</p>
+              <Action label="Write it again" isMain run={() => act('aggregate', { project: name })} />
+            </>
+          )}
         </Card>
       )}
       {merge && (
-        <Card project={{ ...project, phase: 'person' }}>
+        <Card project={project} phase={PHASES.person}>
           <p class="message">
             Its merge has stopped: {merge.conflict ? `conflict in ${merge.conflict}` : `${merge.command} failed`}. Mend
             the files in <code>{merge.worktree}</code>, then run <code>{merge.next}</code>
           </p>
         </Card>
       )}
-      {project.waits.length > 0 && (
-        <Card project={project}>
-          <p class="message">{project.waits.join(' ')}</p>
-        </Card>
-      )}
       {project.retriable > 1 && (
-        <Card project={{ ...project, phase: 'person' }}>
+        <Card project={project} phase={PHASES.person}>
           <p class="message">{project.retriable} subtasks are blocked or have gaps.</p>
           <Action label="Retry them all" isMain run={() => act('retryAll', { project: name })} />
         </Card>
@@ -80,12 +72,13 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
   );
 }
 
-function Card({ project, children }: { project: Summary; children: ComponentChildren }): JSX.Element {
+function Card(props: { project: Summary; phase?: Phase; children: ComponentChildren }): JSX.Element {
+  const { project, phase = phaseOf(project), children } = props;
   const title = projectTitle(project.name);
   return (
-    <article class={`card need ${PHASES[project.phase].state}`} aria-label={title}>
+    <article class={`card need ${phase.state}`} aria-label={title}>
       <header>
-        <Mark {...PHASES[project.phase]} />
+        <Mark {...phase} />
         <h3>
           <a href={linkTo({ project: project.name })}>{title}</a>
         </h3>

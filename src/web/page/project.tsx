@@ -3,10 +3,11 @@ import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { Cleanup } from './cleanup.js';
-import { moment, projectTitle, spending } from './format.js';
+import { moment, projectTitle, spending, timeLeft } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
 import { CountMarks, Mark } from './marks.js';
-import { PHASES, ProjectNeeds } from './project-needs.js';
+import { Caveats, phaseOf } from './phase.js';
+import { ProjectNeeds } from './project-needs.js';
 import { Report } from './report.js';
 import { linkTo } from './route.js';
 import { Subtasks } from './subtasks.js';
@@ -25,7 +26,7 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
       <header class="heading">
         <div class="title">
           <h1>{projectTitle(name)}</h1>
-          <Mark {...PHASES[project.phase]} />
+          <Mark {...phaseOf(project)} />
         </div>
         <div class="actions">
           {name && (project.phase === 'running' || project.states.running) ? (
@@ -36,11 +37,13 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
         {goal && <p>{goal}</p>}
         <Facts>
           <CountMarks counts={project.states} />
+          {project.left && timeLeft(project.left)}
           {spending(project.spent)}
           {created_at && `planned ${moment(created_at)}`}
           {parent && <a href={linkTo({ subtask: parent })}>asked for by {parent}</a>}
         </Facts>
-        {project.rest.split('\n').map((line) => line && <p key={line}>{line}</p>)}
+        {[...project.waits, ...project.rest.split('\n')].map((line) => line && <p key={line}>{line}</p>)}
+        <Caveats project={project} />
       </header>
       <Tabs route={{ project: name }} tabs={TABS} current={tab} />
       <div class="stack">

@@ -1,18 +1,36 @@
 import { useEffect, useState } from 'preact/hooks';
 
-/** The current page. It is kept in the URL, so that Back and a reload work. */
+/** The current page, and how it is narrowed. It is kept in the URL, so that Back and a reload work. */
 export interface PageRoute {
   project?: string;
   subtask?: string;
   tab?: string;
+  find?: string;
+  state?: string;
+  bundle?: string;
+  /** Of the list, and of the file. Both count from 1. */
+  page?: string;
+  filePage?: string;
 }
 
-export const linkTo = (route: PageRoute): string => `#${new URLSearchParams(Object.entries(route))}`;
+export const linkTo = (route: PageRoute): string =>
+  `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value !== undefined))}`;
 
 const here = (): PageRoute => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 export function useRoute(): PageRoute {
   const [route, setRoute] = useState(here);
-  useEffect(() => addEventListener('hashchange', () => setRoute(here())), []);
+  useEffect(() => {
+    const follow = (): void => setRoute(here());
+    addEventListener('hashchange', follow);
+    follow();
+    return () => removeEventListener('hashchange', follow);
+  }, []);
   return route;
+}
+
+/** Changes the current page in place, so that Back still leaves it. */
+export function changeRoute(change: PageRoute): void {
+  history.replaceState(null, '', linkTo({ ...here(), ...change }));
+  dispatchEvent(new Event('hashchange'));
 }

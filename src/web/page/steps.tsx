@@ -1,15 +1,16 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { State } from '../../board/state.js';
-import type { SubtaskPage } from '../../views/pages.js';
 import type { ShownStep, SkillRun } from '../../views/skill-run.js';
+import type { SubtaskPage } from '../../views/subtask-page.js';
 import { useRead } from './api.js';
 import { foldGraph } from './fold-graph.js';
 import { duration, whole } from './format.js';
-import { Facts, Loaded, usePaging } from './frame.js';
+import { Facts, Loaded } from './frame.js';
 import { Graph } from './graph.js';
 import { Markdown } from './markdown.js';
 import { CountMarks, countsOf, MARKS, Mark } from './marks.js';
+import { Paged, usePaging } from './paging.js';
 
 const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left out' };
 
@@ -44,7 +45,7 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
   const [picked, pick] = useState<string>();
   const bundles = foldGraph(steps.filter(({ parent }) => parent === undefined));
   const chosen = new Set(bundles.find(({ id }) => id === picked)?.members.map(({ id }) => id));
-  const { shown, pager } = usePaging(
+  const { shown, paging } = usePaging(
     steps.filter((step) =>
       chosen.size > 0 ? chosen.has(step.parent ?? step.id) : step.state !== 'waiting' && step.state !== 'closed',
     ),
@@ -53,7 +54,7 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
   return (
     <>
       {isEdited && <p class="quiet">The skill has been edited or removed since this run, so the arrows may differ.</p>}
-      <Graph nodes={bundles} label="The skill's steps">
+      <Graph nodes={bundles} label="The skill's steps" titleOf={({ id }) => id}>
         {({ id, members: [first, ...others], members }) => (
           <button
             type="button"
@@ -61,7 +62,7 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
             aria-pressed={id === picked}
             onClick={() => pick(id === picked ? undefined : id)}
           >
-            <b class="cut">
+            <b>
               {first.id} {others.length > 0 && `and ${whole(others.length)} more`}
             </b>
             {others.length > 0 ? (
@@ -75,10 +76,11 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
           </button>
         )}
       </Graph>
-      {shown.map((step) => (
-        <Output key={step.id} step={step} />
-      ))}
-      {pager}
+      <Paged paging={paging}>
+        {shown.map((step) => (
+          <Output key={step.id} step={step} />
+        ))}
+      </Paged>
     </>
   );
 }

@@ -6,16 +6,18 @@ import { act } from './api.js';
 import { counted, projectTitle } from './format.js';
 import { Facts } from './frame.js';
 import { SubtaskMark } from './marks.js';
-import { Question } from './question.js';
+import { Question, SkillForm } from './question.js';
 import { linkTo } from './route.js';
+import { GiveUp } from './subtask-controls.js';
 
 const PROOF = { channel: 'Channel', message_id: 'Message id', location: 'Location' };
 
 /** A subtask that waits for a person: why, and each way to move it on. */
 export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
-  const { line: subtask, moves, form, gaps } = need;
+  const { line: subtask, moves, form, gaps, gapNames } = need;
   const { id, project, cause } = subtask;
-  const seen = { id, hop: subtask.hop };
+  const seen = { id, hop: subtask.hop, state: subtask.state };
+  const asked = `${id} ${subtask.hop}`;
   // A head has no hops, so only its question tells which one is answered.
   const question = cause === 'growth' ? (subtask.problem ?? '') : undefined;
   const answer = (text: string): Promise<ActResult> => act('answer', { ...seen, text, question });
@@ -35,6 +37,7 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         <Facts>
           {projectTitle(project)}
           {subtask.total > 1 && `${subtask.completed}/${subtask.total} finished`}
+          {subtask.gapCount > 0 && counted(subtask.gapCount, 'gap')}
           {subtask.failures > 0 && counted(subtask.failures, 'failure')}
         </Facts>
       </header>
@@ -53,8 +56,9 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
             </Action>
           </>
         )}
-        {moves.includes('answer') && cause !== 'growth' && (
-          <Question key={subtask.hop} form={form} answer={answer} isAside={cause === 'nesting'} />
+        {form && <SkillForm key={asked} id={asked} form={form} answer={answer} />}
+        {!form && moves.includes('answer') && cause !== 'growth' && (
+          <Question key={asked} id={asked} answer={answer} isAside={cause === 'nesting'} />
         )}
         {moves.includes('accept') && <Action label="Accept the change" run={() => answer('yes')} />}
         {moves.includes('allow') && <Action label="Yes, run it" isMain run={() => answer('yes')} />}
@@ -63,7 +67,7 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
           <Action label="Raise it and go on" isMain run={({ budget }) => act('retry', { ...seen, budget })}>
             <label>
               The new total
-              <input type="text" name="budget" required placeholder="8M, cost=5 or time=2h" />
+              <input type="text" name="budget" required placeholder="8M, cost=5, time=2h, hops=400" />
             </label>
           </Action>
         )}
@@ -84,18 +88,18 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
             run={() => act('retry', seen)}
           />
         )}
-        {gaps.map((source) => (
+        {gaps.map((source, index) => (
           <Action
             key={source}
-            label={`Go on without ${source.split('/').findLast(Boolean)}`}
+            label={`Go on without ${gapNames[index]}`}
             run={() => act('skip', { ...seen, source })}
           />
         ))}
         {/* A sample, an outage or the want of a model is over with the next supervisor. */}
         {moves.length === 0 && project && <Action label="Go on" isMain run={() => act('start', { project })} />}
         {moves.includes('leave_out') && <Action label="Go on without it" run={() => act('skip', seen)} />}
-        {moves.includes('keep_earlier') && <Action label="Keep the earlier result" run={() => act('close', { id })} />}
-        {moves.includes('close') && <Action label="Give it up" run={() => act('close', { id })} />}
+        {moves.includes('keep_earlier') && <Action label="Keep the earlier result" run={() => act('close', seen)} />}
+        {moves.includes('close') && <GiveUp subtask={subtask} />}
       </div>
     </article>
   );

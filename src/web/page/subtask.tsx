@@ -1,21 +1,26 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import type { BoardFiles } from '../../board/subtask.js';
-import type { ListedFailure } from '../../views/history.js';
-import type { SubtaskPage } from '../../views/pages.js';
+import type { SubtaskPage } from '../../views/subtask-page.js';
 import { Action } from './action.js';
+import { Activity } from './activity.js';
 import { act, useRead } from './api.js';
+import { Data } from './data.js';
+import { Failures, Gaps } from './failures.js';
 import { FileView } from './file-view.js';
-import { clock, counted, moment, projectTitle, spending } from './format.js';
+import { counted, projectTitle, spending, whole } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
 import { Mark, Progress, SubtaskMark } from './marks.js';
+import { usePage } from './paging.js';
 import { linkTo } from './route.js';
 import { Steps } from './steps.js';
 import { SubtaskControls } from './subtask-controls.js';
 import { SubtaskNeed } from './subtask-need.js';
-import { Activity } from './subtasks.js';
 
-const FILES = ['task', 'status', 'data'] as const;
+const FILES = ['task', 'status'] as const;
+const NOTES = {
+  read: { state: 'done', word: 'Note read' },
+  unread: { state: 'waiting', word: 'Note not yet read' },
+  late: { state: 'need_user', word: 'Too late: never read' },
+} as const;
 
 export function Subtask({ id, tab }: { id: string; tab?: string }): JSX.Element {
   return <Loaded reading={useRead('subtask', { id })}>{(page) => <Shown page={page} tab={tab} />}</Loaded>;
@@ -28,8 +33,9 @@ function Shown({
   page: SubtaskPage;
   tab?: string;
 }): JSX.Element {
-  const { line: view, goal, skill, command, need, failures, stamps } = page;
+  const { line: view, goal, skill, command, need, failures, gaps, stamps } = page;
   const { id, project, state } = view;
+  const gapCount = view.gapCount + view.skippedCount;
   const kind = FILES.find((one) => one === tab);
   const tabs = {
     ...(skill && { steps: 'Steps' }),
@@ -37,6 +43,7 @@ function Shown({
     status: 'Status',
     task: 'Task',
     failures: `Failures (${failures.length})`,
+    ...(gaps.length > 0 && { gaps: `Gaps (${whole(gapCount)})` }),
   };
   return (
     <>
@@ -51,7 +58,7 @@ function Shown({
         <div class="actions">
           {project && state !== 'closed' && <SubtaskControls subtask={view} />}
           {state === 'closed' && view.left_out !== 'withdrawn' && (
-            <Action label="Reopen" run={() => act('retry', { id, hop: view.hop })} />
+            <Action label="Reopen" run={() => act('retry', { id, hop: view.hop, state })} />
           )}
         </div>
         {goal && <p class="message">{goal}</p>}
@@ -71,7 +78,7 @@ function Shown({
           {view.notes.map(({ text, is_read }, index) => (
             <li key={index} class="spread">
               <p class="message">{text}</p>
-              <Mark state={is_read ? 'done' : 'waiting'} word={is_read ? 'Note read' : 'Note not yet read'} />
+              <Mark {...NOTES[is_read ? 'read' : state === 'done' ? 'late' : 'unread']} />
             </li>
           ))}
         </ul>
@@ -79,6 +86,8 @@ function Shown({
       <Tabs route={{ subtask: id }} tabs={tabs} current={tab} />
       <div class="stack">
         {kind && <BoardFile key={kind} id={id} kind={kind} stamp={stamps[kind]} />}
+        {tab === 'data' && <Data id={id} stamp={stamps.data} />}
+        {tab === 'gaps' && <Gaps gaps={gaps} count={gapCount} />}
         {tab === 'steps' && <Steps page={page} />}
         {tab === 'failures' && <Failures failures={failures} />}
       </div>
@@ -86,30 +95,11 @@ function Shown({
   );
 }
 
-function BoardFile({ id, kind, stamp }: { id: string; kind: keyof BoardFiles; stamp: string }): JSX.Element {
-  const [page, setPage] = useState(0);
+function BoardFile({ id, kind, stamp }: { id: string; kind: (typeof FILES)[number]; stamp: string }): JSX.Element {
+  const { page, onPage } = usePage('filePage');
   return (
     <Loaded reading={useRead('file', { id, kind, page }, stamp)}>
-      {(file) => <FileView file={file} onPage={setPage} />}
+      {(file) => <FileView file={file} onPage={onPage} />}
     </Loaded>
-  );
-}
-
-function Failures({ failures }: { failures: ListedFailure[] }): JSX.Element {
-  if (failures.length === 0) return <p class="empty">Nothing has failed.</p>;
-  return (
-    <ol class="card rows">
-      {failures.toReversed().map(({ at, hop, step, source, message }) => (
-        <li key={`${at} ${step} ${source}`} class="failure">
-          <div class="spread">
-            <Mark state="blocked" word={[`Hop ${hop}`, source, step && `step ${step}`].filter(Boolean).join(', ')} />
-            <time class="quiet" title={moment(at)}>
-              {clock(at)}
-            </time>
-          </div>
-          <p class="message">{message}</p>
-        </li>
-      ))}
-    </ol>
   );
 }

@@ -1,36 +1,35 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import { tokenCount } from '../../board/amounts.js';
 import { isWithdrawn, shownState } from '../../board/families.js';
-import type { State } from '../../board/state.js';
 import type { Row } from '../../views/needs.js';
 import { graphOf } from './family-graph.js';
 import { foldGraph } from './fold-graph.js';
-import { counted, duration, whole } from './format.js';
-import { usePaging } from './frame.js';
+import { counted, whole } from './format.js';
 import { Graph } from './graph.js';
-import { CountBar, CountMarks, countsOf, MARKS, Progress, STATES, SubtaskMark } from './marks.js';
-import { linkTo } from './route.js';
+import { CountBar, CountMarks, countsOf, MARKS, STATES, SubtaskMark } from './marks.js';
+import { Paged, usePaging } from './paging.js';
+import { changeRoute, linkTo, type PageRoute, useRoute } from './route.js';
+import { SubtaskTable } from './subtask-table.js';
 
-const SILENCE_SHOWN_FROM_SECONDS = 5;
+const narrow = (filter: PageRoute): void => changeRoute({ ...filter, page: undefined });
 
 /** A project's subtasks as a graph, and as a table that can be narrowed. The children go between the two. */
 export function Subtasks({ rows: all, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
-  const [{ text, state, bundle }, setFilter] = useState<{ text?: string; state?: State; bundle?: string }>({});
+  const { find = '', state, bundle } = useRoute();
+  const words = find.trim().toLowerCase();
   const rows = all.filter((row) => !isWithdrawn(row));
   const bundles = foldGraph(graphOf(rows));
   const counts = countsOf(rows);
   const matching = (bundles.find(({ id }) => id === bundle)?.members ?? rows).filter(
-    (row) => (!state || row.state === state) && row.name.toLowerCase().includes(text?.trim().toLowerCase() ?? ''),
+    (row) => (!state || row.state === state) && [row.name, row.id].some((name) => name.toLowerCase().includes(words)),
   );
-  const { shown, pager } = usePaging(matching);
+  const { shown, paging } = usePaging(matching);
   return (
     <>
-      <Graph nodes={bundles} label="Dependency graph">
+      <Graph nodes={bundles} label="Dependency graph" titleOf={({ name }) => name}>
         {({ id, members: [first, ...others], members }) =>
           others.length === 0 ? (
             <a class={`node ${shownState(first)}`} href={linkTo({ subtask: first.id })} title={first.name}>
-              <b class="cut">{first.name}</b>
+              <b>{first.name}</b>
               <span class="spread">
                 <SubtaskMark subtask={first} />
                 <span class="quiet">
@@ -43,9 +42,9 @@ export function Subtasks({ rows: all, children }: { rows: Row[]; children: Compo
               type="button"
               class="node bundle"
               aria-pressed={id === bundle}
-              onClick={() => setFilter({ bundle: id === bundle ? undefined : id })}
+              onClick={() => narrow({ bundle: id === bundle ? undefined : id, find: undefined, state: undefined })}
             >
-              <b class="cut">
+              <b>
                 {first.name} and {whole(others.length)} more
               </b>
               <CountBar counts={countsOf(members)} />
@@ -55,21 +54,21 @@ export function Subtasks({ rows: all, children }: { rows: Row[]; children: Compo
         }
       </Graph>
       {children}
-      {rows.length > 10 && (
+      {(rows.length > 10 || matching.length < rows.length) && (
         <div class="toolbar">
           <input
             type="search"
             aria-label="Find a subtask"
             placeholder="Find a subtask"
-            value={text ?? ''}
-            onInput={(event) => setFilter({ state, bundle, text: event.currentTarget.value })}
+            value={find}
+            onInput={(event) => narrow({ find: event.currentTarget.value || undefined })}
           />
           {STATES.filter((one) => counts[one] || one === state).map((one) => (
             <button
               key={one}
               type="button"
               aria-pressed={one === state}
-              onClick={() => setFilter({ text, bundle, state: one === state ? undefined : one })}
+              onClick={() => narrow({ state: one === state ? undefined : one })}
             >
               {MARKS[one].word} <span class="quiet">{whole(counts[one] ?? 0)}</span>
             </button>
@@ -77,60 +76,9 @@ export function Subtasks({ rows: all, children }: { rows: Row[]; children: Compo
           <span class="quiet">{counted(matching.length, 'subtask')}</span>
         </div>
       )}
-      <table class="card subtasks">
-        <thead>
-          <tr>
-            <th>Subtask</th>
-            <th>State</th>
-            <th>Progress</th>
-            <th class="roomy">Now</th>
-            <th class="figure roomy">Failures</th>
-            <th class="figure roomy">Tokens</th>
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map((subtask) => (
-            <tr key={subtask.id}>
-              <td class="cut">
-                <a href={linkTo({ subtask: subtask.id })}>{subtask.name}</a>
-              </td>
-              <td>
-                <SubtaskMark subtask={subtask} />
-              </td>
-              <td>
-                <Progress subtask={subtask} />
-              </td>
-              <td class="roomy">
-                <Activity subtask={subtask} />
-              </td>
-              <td class="figure roomy">{subtask.failures || ''}</td>
-              <td class="figure roomy">{subtask.spent.tokens ? tokenCount(subtask.spent, 'compact') : ''}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {pager}
+      <Paged paging={paging}>
+        <SubtaskTable rows={shown} />
+      </Paged>
     </>
-  );
-}
-
-/** What a running subtask is doing, or else its problem. */
-export function Activity({
-  subtask,
-}: {
-  subtask: Pick<Row, 'state' | 'activity' | 'next' | 'problem' | 'silent_seconds' | 'server_wait'>;
-}): JSX.Element {
-  const { state, next, problem } = subtask;
-  const activity = subtask.server_wait?.text ?? subtask.activity;
-  const silence = subtask.silent_seconds ?? 0;
-  const parts =
-    state === 'running'
-      ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && `silent for ${duration(silence)}`, next]
-      : [problem];
-  const text = parts.filter(Boolean).join(' · ');
-  return (
-    <span class="cut quiet" title={text}>
-      {text}
-    </span>
   );
 }

@@ -5,8 +5,9 @@ import type { Row } from '../../views/needs.js';
 import type { Lane } from '../../views/pages.js';
 import { useRead } from './api.js';
 import { clock, counted, duration, moment } from './format.js';
-import { Loaded, ROWS_A_PAGE, usePaging } from './frame.js';
+import { Loaded } from './frame.js';
 import { MARKS, Mark, Shape } from './marks.js';
+import { Paged, ROWS_A_PAGE, usePaging } from './paging.js';
 import { linkTo } from './route.js';
 import { type TimeScale, timeScale } from './time-scale.js';
 
@@ -16,14 +17,13 @@ const describe = ({ label, source, from, to, state }: TimeSpan): string =>
   `${label}${source ? ` of ${source}` : ''}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
 
 export function Timeline({ project, rows }: { project: string; rows: Row[] }): JSX.Element {
-  const { shown, from, pager } = usePaging(rows);
+  const { shown, from, paging } = usePaging(rows);
   return (
-    <>
+    <Paged paging={paging}>
       <Loaded reading={useRead('lanes', { project, from, count: ROWS_A_PAGE })}>
         {(lanes) => <Chart lanes={lanes} rows={shown} />}
       </Loaded>
-      {pager}
-    </>
+    </Paged>
   );
 }
 

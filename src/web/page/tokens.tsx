@@ -2,14 +2,15 @@ import type { JSX } from 'preact';
 import { compact, describeCost, dollars, tokenCount } from '../../board/amounts.js';
 import type { Row } from '../../views/needs.js';
 import type { Summary } from '../../views/pages.js';
-import { duration, whole } from './format.js';
-import { usePaging } from './frame.js';
+import { counted, duration, whole } from './format.js';
+import { Facts } from './frame.js';
+import { Paged, usePaging } from './paging.js';
 import { linkTo } from './route.js';
 
 /** What each subtask has spent, highest first. */
 export function Tokens({ project: { spent, budget }, rows }: { project: Summary; rows: Row[] }): JSX.Element {
   const sorted = rows.toSorted((a, b) => b.spent.tokens - a.spent.tokens || b.spent.seconds - a.spent.seconds);
-  const { shown, pager } = usePaging(sorted);
+  const { shown, paging } = usePaging(sorted);
   const most = sorted[0]?.spent.tokens || 1;
   const overhead = rows.reduce(
     (left, { spent: own }) => ({
@@ -36,35 +37,48 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
         {total('Hops', whole(spent.hops), whole, budget.hops)}
         {total('Time at work', duration(spent.seconds), duration, budget.seconds)}
       </dl>
-      <table class="card tokens">
-        <thead>
-          <tr>
-            <th>Subtask</th>
-            <th class="figure">Tokens</th>
-            <th aria-label="Share of the most" />
-            <th class="figure roomy">Calls</th>
-            <th class="figure roomy">Time</th>
-            {cost && <th class="figure roomy">Cost</th>}
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map(({ id, name, spent: own }) => (
-            <tr key={id}>
-              <td class="cut">
-                <a href={linkTo({ subtask: id })}>{name}</a>
-              </td>
-              <td class="figure">{tokenCount(own)}</td>
-              <td>
-                <i class="amount" style={{ width: `${(100 * own.tokens) / most}%` }} />
-              </td>
-              <td class="figure roomy">{whole(own.calls)}</td>
-              <td class="figure roomy">{own.seconds > 0 && duration(own.seconds)}</td>
-              {cost && <td class="figure roomy">{describeCost(own)}</td>}
+      <Paged paging={paging}>
+        <table class="card tokens">
+          <thead>
+            <tr>
+              <th>Subtask</th>
+              <th class="figure">Tokens</th>
+              <th class="roomy" aria-label="Share of the most" />
+              <th class="figure roomy">Calls</th>
+              <th class="figure roomy">Time</th>
+              {cost && <th class="figure roomy">Cost</th>}
             </tr>
-          ))}
-        </tbody>
-      </table>
-      {pager}
+          </thead>
+          <tbody>
+            {shown.map(({ id, name, spent: own }) => (
+              <tr key={id}>
+                <td class="name">
+                  <a href={linkTo({ subtask: id })}>{name}</a>
+                  <div class="narrow">
+                    <Facts>
+                      {own.calls > 0 && counted(own.calls, 'call')}
+                      {own.seconds > 0 && duration(own.seconds)}
+                      {describeCost(own)}
+                    </Facts>
+                  </div>
+                </td>
+                <td class="figure">{tokenCount(own)}</td>
+                <td class="roomy">
+                  <i class="amount" style={{ width: `${(100 * own.tokens) / most}%` }} />
+                </td>
+                <td class="figure roomy">{whole(own.calls)}</td>
+                <td class="figure roomy">{own.seconds > 0 && duration(own.seconds)}</td>
+                {cost && <td class="figure roomy">{describeCost(own)}</td>}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Paged>
+      {spent.estimated_token_calls > 0 && (
+        <p class="quiet">
+          ~ marks an estimate: the server gave no token count for {counted(spent.estimated_token_calls, 'call')}.
+        </p>
+      )}
       {overhead.tokens > 0 && <p class="quiet">Planning and the report took {tokenCount(overhead)} tokens more.</p>}
     </>
   );

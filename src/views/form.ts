@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { ANSWER_NEEDED, FIELD_TYPES, isBlank, readField } from '../skills/clarify.js';
+import { isRecord, parseJson } from '../system/documents.js';
+
+const formSchema = z.object({
+  intro: z.string(),
+  fields: z.array(
+    z.object({
+      name: z.string(),
+      type: z.enum(FIELD_TYPES),
+      required: z.boolean(),
+      prompt: z.string().optional(),
+      default: z.union([z.string(), z.number(), z.boolean()]).optional(),
+      options: z.array(z.string()),
+      min: z.number().optional(),
+      max: z.number().optional(),
+      min_length: z.number().optional(),
+      max_length: z.number().optional(),
+    }),
+  ),
+});
+
+/** What is wrong with a field's value, with the field's name. */
+export type FieldProblem = [name: string, problem: string];
+
+/** A skill's form, with what was wrong with the last answer to it. */
+export type Form = z.infer<typeof formSchema> & { problems: FieldProblem[] };
+
+/** The skill writes the problems at the end of the intro. Those of a field are taken out, to be shown beside it. */
+export function formOf(stored: unknown, written: string[] = []): Form | undefined {
+  const form = formSchema.safeParse(stored).data;
+  if (!form) return undefined;
+  const problems: FieldProblem[] = [];
+  let { intro } = form;
+  for (const line of written) {
+    const field = form.fields.find(({ name }) => line.startsWith(`${name}: `));
+    if (!field) continue;
+    problems.push([field.name, line.slice(`${field.name}: `.length)]);
+    intro = `\n${intro}`.replace(`\n${line}`, '').trim();
+  }
+  return { ...form, intro, problems };
+}
+
+/** What the skill would refuse in a JSON answer to the whole form. */
+export function problemsIn({ fields }: Form, answer: string): FieldProblem[] {
+  const values = parseJson(answer);
+  if (!isRecord(values)) return [];
+  return fields.flatMap((field): FieldProblem[] => {
+    const value = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
+    if (isBlank(value)) return field.required ? [[field.name, `${ANSWER_NEEDED}.`]] : [];
+    const reading = readField(field, value);
+    return 'problem' in reading ? [[field.name, `${reading.problem}.`]] : [];
+  });
+}

@@ -1,0 +1,28 @@
+import type { JSX } from 'preact';
+import type { Row } from '../../views/needs.js';
+import { counted, duration, timeLeft, whole } from './format.js';
+
+const SILENCE_SHOWN_FROM_SECONDS = 5;
+
+/** What a subtask is doing or waiting for, or else its problem, and what it lacks. */
+export function Activity({ subtask }: { subtask: Row }): JSX.Element {
+  const { state, next, problem, waits, seconds_left: left, gapCount, skippedCount } = subtask;
+  const activity = subtask.server_wait?.text ?? subtask.activity;
+  const silence = subtask.silent_seconds ?? 0;
+  const text = [
+    left !== undefined && timeLeft({ seconds: left }),
+    // With this cause, the problem names them.
+    gapCount > 0 && subtask.cause !== 'sources' && counted(gapCount, 'gap'),
+    skippedCount > 0 && `${whole(skippedCount)} skipped`,
+    ...(state === 'running'
+      ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && `silent for ${duration(silence)}`, next]
+      : [waits, problem]),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+  return (
+    <span class="activity quiet" title={text}>
+      {text}
+    </span>
+  );
+}

@@ -1,0 +1,49 @@
+import type { JSX } from 'preact';
+import type { State } from '../../board/state.js';
+import type { Summary } from '../../views/pages.js';
+import { Shape } from './marks.js';
+
+export interface Phase {
+  state: State;
+  word: string;
+}
+
+export const PHASES: Record<Summary['phase'], Phase> = {
+  unapproved: { state: 'need_user', word: 'To approve' },
+  running: { state: 'running', word: 'Running' },
+  idle: { state: 'partial', word: 'Paused' },
+  person: { state: 'need_user', word: 'Needs you' },
+  over: { state: 'waiting', word: 'Ended' },
+  finished: { state: 'done', word: 'Finished' },
+  by_hand: { state: 'waiting', word: 'Open' },
+};
+
+export const isReportBehind = ({ phase, caveats }: Summary): boolean => phase === 'finished' && caveats.isOutdated;
+
+export const isComplete = ({ phase, caveats }: Summary): boolean =>
+  phase === 'finished' && !caveats.isIncomplete && !caveats.isOutdated;
+
+/** "Finished" is only for a project that lacks nothing. */
+export function phaseOf(project: Summary): Phase {
+  const { phase, caveats, waits } = project;
+  if (isReportBehind(project)) return { state: 'need_user', word: 'Report out of date' };
+  if (caveats.isIncomplete && (phase === 'finished' || phase === 'over'))
+    return { state: 'partial', word: 'Incomplete' };
+  if (phase === 'running' && waits.length > 0) return { state: 'waiting', word: 'Waiting for the server' };
+  return PHASES[phase];
+}
+
+/** What its result lacks, or was made without. */
+export function Caveats({ project: { caveats } }: { project: Summary }): JSX.Element | null {
+  if (caveats.lines.length === 0) return null;
+  return (
+    <ul class="caveats" aria-label="Caveats">
+      {caveats.lines.map((line) => (
+        <li key={line}>
+          <Shape state="need_user" />
+          {line}
+        </li>
+      ))}
+    </ul>
+  );
+}
