@@ -144,7 +144,10 @@ export async function run(invocation: Invocation<PlanFlags & SpawnFlags & Aggreg
   }
   const files = fillTemplate(`${spawned.language}/board-files.md`, { files: boardFiles(workspace, spawned.project) });
   const command = spawnCommand(workspace, spawned.project.name);
-  const next = exit === EXIT.waiting ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })] : [];
+  const next =
+    exit === EXIT.waiting && !spawned.merged
+      ? [fillTemplate(`${spawned.language}/notice.md`, { kind: 'next', command })]
+      : [];
   return {
     json: { ...jsonOf(aggregation), merge: jsonOfMerge(spawned) },
     text: [files, aggregation.report, ...reportOfMerge(spawned), ...next].join('\n'),

@@ -71,7 +71,7 @@ export class Integrator {
   }
 
   /** Merges one branch and reruns all checks so far, so that a failure names the branch that caused it. */
-  async advance(step: MergeStep): Promise<MergeStop | undefined> {
+  async advance(step: MergeStep, onStart?: () => void): Promise<MergeStop | undefined> {
     if (step.setup) this.setups.set(keyOf(step.setup), step.setup);
     for (const check of step.checks) this.checks.set(keyOf(check), check);
     const head = await this.git.commitOf(this.run.placement.branch);
@@ -79,6 +79,7 @@ export class Integrator {
     if (head && tip && this.passed.has(`${step.branch}\n${tip}`) && (await this.git.contains(head, tip)))
       return undefined;
 
+    onStart?.();
     const tree = await this.open();
     if (!(await unresolvedConflict(tree))) await tidy(tree);
     if (step.branch) await mergeBranch(tree, step.branch, '--no-ff');

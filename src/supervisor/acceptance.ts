@@ -13,9 +13,11 @@ import { connectModel, NO_MODEL } from '../models/connect.js';
 import { Outage } from '../models/gate/outcomes.js';
 import { managed } from '../models/managed.js';
 import type { Slots } from '../models/slots.js';
+import { fewNames } from '../repo/check.js';
 import { type CommandFailure, OUTPUT_TOKENS } from '../repo/commands.js';
 import { withoutGitRedirects } from '../repo/environment.js';
 import { excerptOf } from '../repo/excerpt.js';
+import { failuresIn } from '../repo/failures.js';
 import { tally } from '../report/tally.js';
 import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
 import { runConfined } from '../sandbox/confine.js';
@@ -75,7 +77,7 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
   const { subtask } = context;
   const unmended = await leftToMend(subtask, context.signal);
   if (typeof unmended === 'string') return { outcome: 'refused', reason: unmended };
-  if (unmended) return { outcome: 'refused', reason: describeFailure(unmended.argv, unmended, context.outputs) };
+  if (unmended) return { outcome: 'refused', reason: describeFailure(unmended.argv, unmended, context) };
   const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
   if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
@@ -91,12 +93,21 @@ async function failedCheck({ subtask, signal, outputs }: CheckContext): Promise<
   const command = check && shellWords(check.command.argv);
   if (!check || commandsIn(subtask.plan.acceptance).some((argv) => shellWords(argv) === command)) return [];
   const failure = await check.failure(signal);
-  return failure ? [describeFailure(check.command.argv, failure, outputs)] : [];
+  return failure ? [describeFailure(check.command.argv, failure, { subtask, outputs })] : [];
 }
 
-function describeFailure(argv: string[], { problem, output }: CommandFailure, outputs?: string[]): string {
-  if (output.length > OUTPUT_IN_REASON) outputs?.push(excerptOf(output, OUTPUT_TOKENS));
-  const end = oneLine(output.slice(-OUTPUT_IN_REASON));
+function describeFailure(
+  argv: string[],
+  { problem, output }: CommandFailure,
+  { subtask, outputs }: Pick<CheckContext, 'subtask' | 'outputs'>,
+): string {
+  const isKept = output.length > OUTPUT_IN_REASON && outputs?.push(excerptOf(output, OUTPUT_TOKENS));
+  // The end of a long run is mostly counts.
+  const { names } = failuresIn(isKept ? output : '', subtask.plan.cwd);
+  const end =
+    names.length > 0
+      ? fewNames(names.filter((name) => !problem.includes(name)))
+      : oneLine(output.slice(-OUTPUT_IN_REASON));
   return `\`${shellWords(argv)}\` ${problem}${end ? `: ${end}` : '.'}`;
 }
 
@@ -147,7 +158,7 @@ async function unmet(
   const inputs = [...(confinement?.inputs ?? []), ...judged.flatMap((one) => [one.files.data, outputFolder(one)])];
   const { problem, stdout, stderr } = await runConfined(call, confinement && { ...confinement, inputs });
   const output = redact(`${stdout}\n${stderr}`);
-  return problem ? [describeFailure(criterion.command, { problem, output }, outputs)] : [];
+  return problem ? [describeFailure(criterion.command, { problem, output }, { subtask, outputs })] : [];
 }
 
 async function askReviewer(

@@ -63,6 +63,7 @@ export function cleanupOffer(
   { project, views }: Omit<ProjectStatus, 'language'>,
 ): string | undefined {
   if (!isDueForCleanup(views) || (project && isCleared(workspace, project))) return undefined;
+  if (project?.repo?.merge && owesMerge({ project, views, merge: mergeOf(workspace, project) })) return undefined;
   return commandLine(workspace, 'tasks', 'cleanup', ...wordsFor(workspace, project?.name));
 }
 

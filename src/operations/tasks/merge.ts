@@ -109,8 +109,7 @@ async function integrate(
         throw new InputError(
           `${repo.root} no longer has ${own.branch}, the work of ${subtask.name}. Restore that branch.`,
         );
-      onProgress?.(`🔀 ${subtask.name}`);
-      stop = await integrator.advance(stepOf(subtask, own, repo));
+      stop = await integrator.advance(stepOf(subtask, own, repo), () => onProgress?.(`🔀 ${subtask.name}`));
       if (!stop) outcome = (await hasOwnWork(git, own)) ? 'merged' : 'unchanged';
     }
     subtasks.push({

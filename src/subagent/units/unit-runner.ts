@@ -28,6 +28,9 @@ import type { OpenPart, Origin, Stretch, UnitLedger } from './unit-ledger.js';
 import type { UnitQueue } from './unit-queue.js';
 import { isOneReply } from './width.js';
 
+/** The result of a change is in its files, and each tool that is offered costs tokens on every turn. */
+const NOT_FOR_A_CHANGE = ['append_data', 'checkpoint', 'memory_save', 'memory_search'];
+
 /** What one hop runs its units with. */
 export interface HopKit {
   assignment: Assignment;
@@ -140,6 +143,9 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     }).filter((tool) => !((task.write_to || isOneReply(task)) && tool.savesResults));
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(...nestingTools(assignment));
+    const tools = new Map([...kit.tools, ...calls.map((tool) => [tool.name, tool] as const)]);
+    if (isBundled(skill) && assignment.repoView && task.repo && (task.changes === 'required' || task.repo.mends))
+      for (const name of NOT_FOR_A_CHANGE) tools.delete(name);
     const outcome = said
       ? undefined
       : await runSkill({
@@ -153,7 +159,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
           isRedo: brief.progress.attempt > 1,
           skill,
           variables: task.variables,
-          tools: new Map([...kit.tools, ...calls.map((tool) => [tool.name, tool] as const)]),
+          tools,
           catalog: kit.catalog,
           model: ask && takesSchema ? () => withSchema(kit.model(), ask.form.schema) : kit.model,
           workspace: subtask.workspace,

@@ -60,7 +60,17 @@ export function menderOf(breakage: Breakage, like: InRepo, project: Project, nam
     goal: say('goal'),
     input: say('input'),
     cwd: join(worktree, like.repo.folder),
-    repo: { ...like.repo, branch: `${dirname(like.repo.branch)}/${refName(named.id)}`, worktree, after, mends, check },
+    // It runs what a confined subtask may have written.
+    sandbox: like.sandbox ?? project.repo?.sandbox,
+    repo: {
+      ...like.repo,
+      sandbox: like.repo.sandbox ?? project.repo?.sandbox,
+      branch: `${dirname(like.repo.branch)}/${refName(named.id)}`,
+      worktree,
+      after,
+      mends,
+      check,
+    },
     acceptance: commands.map((command) => ({ command })),
   };
 }
