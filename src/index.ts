@@ -8,7 +8,7 @@ import { aggregate } from './operations/tasks/aggregate.js';
 import { diff } from './operations/tasks/diff.js';
 import { followUp } from './operations/tasks/followup.js';
 import { answer, close, retry, skipSubtask } from './operations/tasks/intervene.js';
-import { merge } from './operations/tasks/merge.js';
+import { type Merge, merge } from './operations/tasks/merge.js';
 import { plan as planProject } from './operations/tasks/plan.js';
 import { query } from './operations/tasks/query.js';
 import { redo } from './operations/tasks/redo.js';
@@ -174,7 +174,12 @@ export interface Board {
       /** The URL of a Redis, whose workers then run the subagents. */
       redis?: string;
     },
-  ): Promise<{ outcome: 'supervised' | 'unapproved' | 'stopped' | 'detached'; subtasks: Subtask[] }>;
+  ): Promise<{
+    outcome: 'supervised' | 'unapproved' | 'stopped' | 'detached';
+    subtasks: Subtask[];
+    /** With `repo.merge`, once the subtasks have ended: what `merge` would give. */
+    merge?: Awaited<ReturnType<Board['merge']>>;
+  }>;
 
   /** Until nothing is running, or a subtask comes to need a person. An abort ends only the wait. */
   wait(
@@ -361,8 +366,8 @@ export function openBoard(options: { workspace?: string } = {}): Board {
         tools,
         ...observer(request),
       };
-      const { outcome, views } = await spawnWithTools(workspace, options);
-      return { outcome, subtasks: views.map(subtaskOf) };
+      const { outcome, views, merged } = await spawnWithTools(workspace, options);
+      return { outcome, subtasks: views.map(subtaskOf), ...(merged && { merge: mergeResultOf(merged) }) };
     },
     async wait(request) {
       const { outcome, views } = await wait(workspace, { project: request.project, ...observer(request) });
@@ -405,8 +410,7 @@ export function openBoard(options: { workspace?: string } = {}): Board {
     },
     async merge({ project, waive, ...request } = {}) {
       const { signal, onNotice: onProgress } = observer(request);
-      const { state, branch, worktree, report } = await merge(workspace, { project, waive, signal, onProgress });
-      return { state, branch, worktree, report };
+      return mergeResultOf(await merge(workspace, { project, waive, signal, onProgress }));
     },
     async add(request) {
       const lendsTools = 'tools' in request && Boolean(request.tools?.length);
@@ -480,4 +484,8 @@ function lendable(tool: Tool) {
     return typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done.');
   }
   return { name, description, parameters, run };
+}
+
+function mergeResultOf({ state, branch, worktree, report }: Merge): Awaited<ReturnType<Board['merge']>> {
+  return { state, branch, worktree, report };
 }

@@ -68,7 +68,8 @@ export function placeAddition(workspace: Workspace, project: Project, checked: C
   const parents = project.subtasks[0]?.parents ?? [];
   const planned = plannedOf(checked, names).map((task): Planned => ({ ...task, parents }));
   const bare = { ...project, subtasks: [], acceptance: undefined, synthesis: undefined, forecast: undefined };
-  const repo = repos && (project.repo ?? placeInRepo(workspace, bare, repos).repo);
+  const kept = project.repo && { ...project.repo, merge: project.repo.merge || repos?.merge };
+  const repo = repos && (kept ?? placeInRepo(workspace, bare, repos).repo);
   const placed =
     repos && repo ? placeSubtasks(planned, repos.subtasks, placeOfProject(workspace, repo), project.subtasks) : planned;
   return { ...bare, repo, source_check: sourceCheck, subtasks: withRules(placed, checked) };

@@ -40,7 +40,7 @@ export async function runSkillHop(assignment: Assignment): Promise<HopOutcome> {
 
   const repoView =
     task.repo && skill.kind === 'standard'
-      ? await (await import('./repo-view.js')).viewOfRepo(task.repo, windowOf(settings.model))
+      ? await (await import('./repo-view.js')).viewOfRepo(subtask.plan, windowOf(settings.model))
       : undefined;
 
   const queue = new UnitQueue(widthOf(task, skill, brief));

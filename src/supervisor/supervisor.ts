@@ -195,7 +195,7 @@ export class Supervisor {
 
   private async sendsMender(tracked: TrackedSubtask<PlannedSubtask>): Promise<boolean> {
     const { waitsForMender } = await import('./mending/dependencies.js');
-    const isSent = await waitsForMender(tracked, this.watch, this.options.onNotice);
+    const isSent = await waitsForMender(tracked, this.watch, { ...this.options, signal: this.checks.signal });
     if (isSent) this.agenda.relink(tracked.subtask.id, asScheduled(tracked).depends_on);
     return isSent;
   }

@@ -90,6 +90,7 @@ export function renderStatus(
       .filter(Boolean)
       .join('\n'),
     merge,
+    isOwed: owesMerge({ project, views, merge }) && views.every(({ state }) => hasEnded(state)),
     next: toMerge || nextCommand(workspace, { project, views, merge }, caveats),
     caveats,
     askedBy: project && !project.approved_at && parentOf(project),

@@ -40,9 +40,7 @@ test('failures that fall are progress, and a refused done goes on from the files
     { acceptance: [{ command: ['sh', 'test.sh'] }, { contains: 'Fixed' }] },
   );
   expect(view.state).toBe('done');
-  expect(results[0]).toMatch(
-    /from AGENTS\.md.*Write fine, not ok\..*\.\/: AGENTS\.md, CLAUDE\.md, lib\.txt, test\.sh/s,
-  );
+  expect(results[0]).toMatch(/from AGENTS\.md.*Write fine, not ok\..*## Files\nAGENTS\.md\nCLAUDE\.md\nlib\.txt\n/s);
   expect(results.slice(1, 3)).toEqual(['lib.txt:3: bug 3', '3|bug 3\n4|bug 4\n[Lines 3-4 of 7.]']);
   expect(results[4]).toMatch(
     /^Error: exit_code=1\ntook.*left out.*not ok - bug 2.*exited with status 1.*whole output is in/s,

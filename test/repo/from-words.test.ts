@@ -5,7 +5,7 @@ import { plan } from '../../src/operations/tasks/plan.js';
 import { codeJobOf } from '../../src/planner/code/code-job.js';
 import { asksForAPass } from '../../src/planner/code/code-plan.js';
 import { partsOf } from '../../src/planner/code/code-split.js';
-import { treeWithin } from '../../src/planner/code/repo-survey.js';
+import { treeWithin } from '../../src/repo/tree-view.js';
 import { modelServer } from '../support/model-server.js';
 import { repository } from './rig.js';
 

@@ -9,7 +9,7 @@ import { status } from '../../src/views/status.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
 import { until } from '../support/sandbox.js';
-import { passes, planned, repository } from './rig.js';
+import { doing, passes, planned, repository } from './rig.js';
 
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
@@ -76,6 +76,16 @@ test('dependencies that conflict are mended once, before the subtask that needs 
   expect(seen).not.toContain('need_user');
   expect(asked('Resolve')).toHaveLength(2);
   expect(box.git('show', `${project.repo.branch}:list`, `${project.repo.branch}:c`)).toBe('a\nb\nc');
+});
+
+test('a setup that merged dependencies break goes to a mender', async () => {
+  const adding = (name) => ({ [`Add ${name}`]: [write(name, ''), 'Added.'] });
+  const { box } = await scripted({ ...adding('a'), ...adding('b'), 'Make the setup': [write('lock', ''), 'Locked.'] });
+  await planned(box, {
+    repo: { path: 'app', setup: ['sh', '-c', '[ ! -e a ] || [ ! -e b ] || [ -e lock ]'], merge: true },
+    subtasks: [agent('a'), agent('b'), doing('c', 'cp lock c', { depends_on: ['a', 'b'] })],
+  });
+  expect(states((await spawned(box)).views)).toEqual(['a done', 'b done', 'c done', 'mend-b done']);
 });
 
 test('when the mender of dependencies gives up, their subtask asks a person', async () => {

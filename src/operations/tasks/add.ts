@@ -85,7 +85,7 @@ export async function add(workspace: Workspace, options: AddOptions): Promise<Ad
     // A name may have been taken while the person was asked.
     if (stored.subtasks.length > before.subtasks.length) checkAddition(located, stored, installed);
     const { repo, subtasks } = placeAddition(workspace, stored, checked, names);
-    stored.repo ??= repo;
+    stored.repo = repo ?? stored.repo;
     stored.subtasks = [...stored.subtasks, ...subtasks.map((one) => ({ ...one, added: digest }))];
     return subtasks;
   });

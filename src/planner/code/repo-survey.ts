@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { estimateTokens, headWithin } from '../../models/tokens.js';
+import { headWithin } from '../../models/tokens.js';
 import { type Checkout, git, readCommitted } from '../../repo/checkout.js';
 import { type Convention, readConventions } from '../../repo/conventions.js';
+import { treeWithin } from '../../repo/tree-view.js';
 import { redact } from '../../system/secrets.js';
 import type { CodeJob } from './code-job.js';
 
@@ -41,23 +42,6 @@ export async function surveyRepo({ checkout, manifest }: CodeJob, goal: string, 
       : undefined,
     uses: namesIn(goal).flatMap((name) => usesOf(checkout, name)),
   };
-}
-
-/** Every path if they fit, or else with ever shallower folders standing for their files. */
-export function treeWithin(files: string[], tokens: number): string {
-  const paths = files.map((file) => file.split('/'));
-  for (let depth = paths.reduce((most, { length }) => Math.max(most, length), 1); ; depth--) {
-    const counts = new Map<string, number>();
-    for (const steps of paths) {
-      const entry = steps.length > depth ? `${steps.slice(0, depth).join('/')}/` : steps.join('/');
-      counts.set(entry, (counts.get(entry) ?? 0) + 1);
-    }
-    const text = [...counts]
-      .map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${count} files)` : entry))
-      .join('\n');
-    if (estimateTokens(text) <= tokens) return text;
-    if (depth === 1) return `${headWithin(text, tokens).replace(/\n.*$/, '')}\n…`;
-  }
 }
 
 function namesIn(goal: string): string[] {

@@ -18,6 +18,7 @@ export function changesByHand(assignment: Assignment, earlierTokens: number): st
   return fillTemplate('prompts/changes.md', {
     without: dependencies.filter(({ is_skipped }) => is_skipped).map(({ name }) => name),
     requests: progress.requests,
+    repo: assignment.task.repo,
     earlier: { text, file: text.length < whole.length && earlierFileOf(assignment) },
   }).trim();
 }

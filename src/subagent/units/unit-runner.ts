@@ -144,8 +144,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
     // Subagents of its own would read other sources than the ones that it was given.
     if (task.sources.length === 0) calls.push(...nestingTools(assignment));
     const tools = new Map([...kit.tools, ...calls.map((tool) => [tool.name, tool] as const)]);
-    if (isBundled(skill) && assignment.repoView && task.repo && (task.changes === 'required' || task.repo.mends))
-      for (const name of NOT_FOR_A_CHANGE) tools.delete(name);
+    if (isBundled(skill) && assignment.repoView?.isChange) for (const name of NOT_FOR_A_CHANGE) tools.delete(name);
     const outcome = said
       ? undefined
       : await runSkill({

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { estimateTokens } from '../../../src/models/tokens.js';
 import { excerptOf } from '../../../src/repo/excerpt.js';
-import { treeWithin } from '../../../src/repo/tree-view.js';
 import { pageOfLines } from '../../../src/tools/files/lines.js';
 import { replaceText } from '../../../src/tools/files/replace-text.js';
 
@@ -49,10 +48,4 @@ test('long output keeps its start, its failures and its end', () => {
   const excerpt = excerptOf(['> npm test', 'x'.repeat(1e5), ...lines, '# fail 1'].join('\n'), 1000);
   expect(excerpt).toMatch(/^> npm test\n.*-2502 are left out …]\nnot ok 9 - adds\n {2}expected: 3\n.*# fail 1$/s);
   expect(estimateTokens(excerpt)).toBeLessThanOrEqual(1000);
-});
-
-test('a tree that does not fit gives counts', () => {
-  const files = ['README.md', 'src/a.js', ...Array.from({ length: 99 }, (_, index) => `src/deep/${index}/b.js`)];
-  expect(treeWithin(files.slice(0, 3), 100)).toBe('./: README.md\nsrc/: a.js\nsrc/deep/0/: b.js');
-  expect(treeWithin(files, 100)).toBe('./: README.md\nsrc/: deep/ (99), a.js');
 });
