@@ -14,7 +14,7 @@ import type { CodeJob } from './code-job.js';
 import { CODE_SPLIT_SCHEMA, type Part, partsOf } from './code-split.js';
 import { surveyRepo } from './repo-survey.js';
 
-const CHECKS = String.raw`(tests?|specs?|suite|build|checks?|ci|lint(er)?|type ?check)`;
+const CHECKS = '(tests?|specs?|suite|build|checks?|ci|lint(er)?|type ?check)';
 const ASKS_FOR_A_PASS = new RegExp(
   [
     String.raw`\b(fix|mend|repair)\b.{0,20}\b((failing|broken|red) (\w+ )?${CHECKS}|the ${CHECKS}([.,;]|$| and)|test failures)`,
