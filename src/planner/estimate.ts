@@ -21,6 +21,9 @@ const TOKENS_PER_REPLY = 300;
 /** The instructions of a request for records. */
 const TOKENS_PER_FORM = 200;
 
+/** The least that an agent takes to change code: it finds, reads, edits, tests and answers, and each call holds the last. */
+const CODE_CHANGE = { calls: 5, tokens: 25_000, output: 1500 };
+
 /** `share` is how much of a table is left to read. */
 export type ToPay = Omit<Planned, 'sources'> & { sources: (Source & { share?: number })[] };
 
@@ -75,6 +78,7 @@ function tokensPerCall(task: ToPay): number {
 }
 
 function useOf(task: ToPay, { catalog, settings }: Installed): Use {
+  if (task.repo && task.skill === 'sub-agent' && task.sources.length === 0) return CODE_CHANGE;
   const use = { calls: 0, tokens: 0, output: 0 };
   const skill = task.skill === undefined ? undefined : catalog.find(task.skill)?.skill;
   // A step with a condition may not run, and the estimate is a floor.

@@ -34,6 +34,7 @@ export function newProject(request: {
     goal: plan.goal,
     language: plan.language ?? languageOf(plan.goal),
     ...rateGoal(plan.goal, sources.flat().length),
+    ...(plan.repo?.merge && { intent: 'coding' }),
     digest,
     source_check: request.checked.sourceCheck,
     output: output ?? join(workspace.outputs, `${name}.md`),

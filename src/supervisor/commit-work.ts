@@ -123,11 +123,14 @@ const FLAGGED = {
 async function flagsOf({ subtask, progress }: Done, tree: Worktree, to: string): Promise<Flag[]> {
   const { workspace, project, plan } = subtask;
   const { check, folder } = tree.placement;
-  const ofPlan = findProject(workspace, project).repo?.checks ?? [];
+  const whole = findProject(workspace, project);
+  const ofPlan = whole.repo?.checks ?? [];
+  // A model that split the user's goal cannot allow more than that goal does.
+  const goal = whole.split && !plan.added ? whole.goal : plan.goal;
   const commands = [...commandsIn(plan.acceptance), ...(check ? [check] : []), ...ofPlan].map((argv) => argv.join(' '));
-  const flags = await findFlags(tree.git, tree.origin, to, { commands, folder, goal: plan.goal });
+  const flags = await findFlags(tree.git, tree.origin, to, { commands, folder, goal });
   if (flags.length === 0) return flags;
-  const [allowed, { accepted }] = [allowedFlags(plan, progress.requests), checkedChanges(subtask)];
+  const [allowed, { accepted }] = [allowedFlags({ ...plan, goal }, progress.requests), checkedChanges(subtask)];
   return flags.map((flag) => ({
     ...flag,
     allowed_by: allowed.has(flag.kind) ? 'goal' : accepted.has(flag.key) ? 'person' : undefined,

@@ -52,7 +52,12 @@ describe('a coding goal in words', () => {
     for (const seen of ['src/price.js', 'Use tabs.', 'node --test', '`npm test` passes']) expect(text).toContain(seen);
     expect(text).not.toContain('uncommitted.js');
     expect(made.repo).toMatchObject({ setup: ['npm', 'ci'], check: ['npm', 'test'], merge: true });
-    expect(made.subtasks[1]).toMatchObject({ grants: ['edit', 'commands'], depends_on: [made.subtasks[0].id] });
+    expect(made.intent).toBe('coding');
+    expect(made.subtasks[1]).toMatchObject({
+      changes: 'required',
+      grants: ['edit', 'commands'],
+      depends_on: [made.subtasks[0].id],
+    });
     for (const shown of ['Change price', 'src/price.js', 'npm ci', 'npm test', 'commands'])
       expect(outline).toContain(shown);
     expect(box.snapshot()).toEqual(before);
@@ -140,6 +145,7 @@ describe("a model's split", () => {
     ['a file in common', [part('a', ['x']), part('b', ['./x']), part('c', ['y'], ['b'])], ['a', 'c<a']],
     ['a folder and its file', [part('a', ['src/']), part('b', ['src\\b.js'])], ['a']],
     ['a glob', [part('a', ['src/**/*.js']), part('b', ['src/b.js']), part('c', ['c'])], ['a', 'c']],
+    ['needed files', [part('a', ['x'], ['x', 'z']), part('b', ['y'], ['x'])], ['a', 'b<a']],
     ['no files', [part('a', ['x']), part('b', [])], ['a']],
     ['one between two that join', [part('a', ['x']), part('b', ['y'], ['a']), part('c', ['x'], ['b'])], ['a']],
   ])('%s', (_case, subtasks, expected) => {
@@ -174,4 +180,38 @@ test('a rescue starts from the uncommitted work, less its keys, and leaves the c
   expect(box.notices.join()).toMatch(/3 files is copied[\s\S]*Not copied.*\.env/);
   expect(box.snapshot()).toEqual(before);
   expect((await box.rescue({ goal: 'Finish the cart', check: 'true' })).isResumed).toBe(true);
+});
+
+test("a sentence ends as one merged branch, and a model's split cannot allow what the user did not", async () => {
+  const subtasks = [part('sum', ['sum.js']), { ...part('old', ['old.test.js']), goal: 'Delete the old tests' }];
+  const model = await modelServer(({ messages, tools, text }) => {
+    if (!tools) return JSON.stringify({ subtasks });
+    if (messages.at(-1).role === 'tool') return 'It is changed.';
+    return text.includes('Delete the old tests')
+      ? { calls: [{ name: 'delete_file', args: { path: 'old.test.js' } }] }
+      : { calls: [{ name: 'write_file', args: { path: 'sum.js', content: 'new' } }] };
+  });
+  const box = repository({ 'sum.js': 'old', 'old.test.js': "test('adds', () => assert(sum(1)));" }, model.env);
+  const run = [
+    'tasks',
+    'run',
+    'Fix sum',
+    '--repo',
+    'app',
+    '--check',
+    'test -s sum.js',
+    '--no-sandbox',
+    '--yes',
+    '--json',
+  ];
+
+  const first = await box.cli(run);
+  expect([first.code, ...first.json.subtasks.map(({ state }) => state)]).toEqual([3, 'done', 'need_user']);
+  await box.cli(['tasks', 'answer', 'old', 'yes']);
+  const second = await box.cli(run);
+
+  expect([second.code, second.json.complete]).toEqual([0, true]);
+  const merged = box.git('branch', '--list', '--format=%(refname:short)', '*/merged');
+  expect(box.git('diff', '--name-status', 'main', merged)).toBe('D\told.test.js\nM\tsum.js');
+  expect(model.requests).toHaveLength(5);
 });

@@ -1,4 +1,5 @@
 import { relative, resolve } from 'node:path';
+import { asksForChange } from '../../board/asked-for.js';
 import { Fault, InputError } from '../../system/errors.js';
 import { realPath } from '../../system/real-paths.js';
 import { type Language, languageOf } from '../../system/text.js';
@@ -43,6 +44,7 @@ export async function planCode(request: GoalRequest, job: CodeJob, installed: In
         input:
           fillTemplate(`${language}/code-input.md`, { files: parts.length > 1 ? files : [], committed }) || undefined,
         depends_on: [...(reader ? [reader.name] : []), ...depends_on],
+        changes: asksForChange(goal) && files.length > 0 ? 'required' : undefined,
         resources: [],
       }),
     );

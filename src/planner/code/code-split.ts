@@ -38,10 +38,14 @@ export const CODE_SPLIT_SCHEMA = objectOf({
  */
 export function partsOf(json: unknown): Part[] {
   const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, 'The plan');
-  const names = subtasks.map(({ name }) => name);
-  const unknown = subtasks.flatMap(({ depends_on }) => depends_on).find((name) => !names.includes(name));
-  if (unknown) throw new InputError(`depends_on: there is no subtask "${unknown}". Use a name from this plan.`);
-  let parts = subtasks.map((part) => ({ ...part, files: [...new Set(part.files.map(tidyPath))] }));
+  // A small model lists the files that a part needs, which stand for the parts that change them.
+  const meantBy = (needed: string): string[] =>
+    subtasks.filter(({ name, files }) => name === needed || files.includes(needed)).map(({ name }) => name);
+  let parts = subtasks.map((part) => ({
+    ...part,
+    files: [...new Set(part.files.map(tidyPath))],
+    depends_on: [...new Set(part.depends_on.flatMap(meantBy))].filter((name) => name !== part.name),
+  }));
   for (let pair = pairToJoin(parts); pair; pair = pairToJoin(parts)) parts = joined(parts, ...pair);
   return parts;
 }
