@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
 
-const files = globSync('test/**/*.test.ts', { ignore: 'test/{live,install}/**' });
+const files = globSync('test/**/*.test.ts', { ignore: 'test/{agents,live,install}/**' });
 /** A mocked module would stay mocked for the next file in the same process. */
 const mocking = files.filter((file) => readFileSync(file, 'utf8').includes('vi.mock('));
 const offline = {
@@ -27,6 +27,15 @@ export default defineConfig({
         },
       },
       { test: { ...offline, name: 'offline-mocked', include: mocking } },
+      {
+        test: {
+          ...offline,
+          name: 'agents',
+          include: ['test/agents/*.test.ts'],
+          testTimeout: 300_000,
+          fileParallelism: false,
+        },
+      },
       { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 300_000 } },
       { test: { name: 'live', include: ['test/live/**/*.test.ts'], testTimeout: 900_000, fileParallelism: false } },
     ],

@@ -1,6 +1,7 @@
 import { isSubtaskEvent, type JournalRecord, type RecordType, type SubtaskEvent } from '../journal/records.js';
 import { claimSchema } from '../journal/subtask-records.js';
 import { addCall } from './budget.js';
+import { isNotable } from './denials.js';
 import { noteFailure } from './gaps.js';
 import type { OpenHop, Progress } from './progress.js';
 import { applyOutdated, dropRedo, hold, reopen, reopenAfterSkip, startAttempt } from './reopening.js';
@@ -145,11 +146,15 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
     case 'activity':
       if (progress.open) progress.open.activity = event.text;
       return;
+    case 'agent_denied':
+      if (isNotable(event.what)) progress.denials = [...new Set(progress.denials).add(event.what)];
+      return;
     case 'stopped':
       progress.isHeld = true;
       hold(progress);
       return;
     case 'retried':
+      if (!event.is_automatic) progress.denials = undefined;
       if (!event.is_automatic) for (const failures of progress.failed.values()) failures.isFinal = false;
       // Its dependants may have run without it.
       if (progress.left_out) progress.builtOn = { data: '', is_requested: true };

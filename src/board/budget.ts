@@ -21,6 +21,8 @@ export interface Spent extends Record<Measure, number> {
   estimated_cost_calls: number;
   /** The calls that are missing from `cost`. */
   unpriced_calls: number;
+  /** The part of `tokens` that agent programs read from a cache. */
+  cache_reads?: number;
 }
 
 export const NOTHING_SPENT: Readonly<Spent> = {
@@ -33,10 +35,11 @@ export const NOTHING_SPENT: Readonly<Spent> = {
   estimated_cost_calls: 0,
   unpriced_calls: 0,
 };
-const FIGURES = Object.keys(NOTHING_SPENT) as (keyof Spent)[];
+const FIGURES = Object.keys(NOTHING_SPENT) as Exclude<keyof Spent, 'cache_reads'>[];
 
 export function addSpent(total: Spent, amount: Spent, sign: 1 | -1 = 1): Spent {
   for (const figure of FIGURES) total[figure] += sign * amount[figure];
+  if (amount.cache_reads) total.cache_reads = (total.cache_reads ?? 0) + sign * amount.cache_reads;
   return total;
 }
 
@@ -48,8 +51,19 @@ export function totalSpent(amounts: Iterable<Spent>): Spent {
 
 export type ModelCall = NewRecord<'model_call'>;
 
+/** An agent program reads its whole conversation again at each turn, for little money, so no cap on tokens counts that. */
+const cacheReadsOf = (call: ModelCall): number => (call.agent && call.cached_input) || 0;
+
+export const cappedTokensOf = (call: ModelCall): number => call.input + call.output - cacheReadsOf(call);
+
+/** What counts against a cap. */
+export function capped(spent: Spent, measure: Measure): number {
+  return spent[measure] - (measure === 'tokens' ? (spent.cache_reads ?? 0) : 0);
+}
+
 export function addCall(spent: Spent, call: ModelCall): void {
-  spent.calls++;
+  if (!call.is_correction) spent.calls++;
+  if (cacheReadsOf(call)) spent.cache_reads = (spent.cache_reads ?? 0) + cacheReadsOf(call);
   spent.tokens += call.input + call.output;
   spent.cost += call.cost ?? 0;
   if (call.is_estimate) spent.estimated_token_calls++;
@@ -70,7 +84,7 @@ export function overBudget(
   spent: Spent,
   measures: readonly Measure[] = MEASURES,
 ): string | undefined {
-  const measure = measures.find((one) => spent[one] >= (budget[one] ?? Number.POSITIVE_INFINITY));
+  const measure = measures.find((one) => capped(spent, one) >= (budget[one] ?? Number.POSITIVE_INFINITY));
   return measure && `The ${owner}'s budget of ${describeAmount(measure, budget[measure] ?? 0)} is used up.`;
 }
 
@@ -85,7 +99,7 @@ export function budgetLeft(balances: Balance[]): Budget {
   for (const { budget, spent } of balances) {
     for (const measure of MEASURES) {
       const cap = budget[measure];
-      if (cap !== undefined) left[measure] = Math.min(left[measure] ?? cap, Math.max(0, cap - spent[measure]));
+      if (cap !== undefined) left[measure] = Math.min(left[measure] ?? cap, Math.max(0, cap - capped(spent, measure)));
     }
   }
   return left;

@@ -94,6 +94,8 @@ export interface Progress {
   left_out?: JournalRecord<'closed'>['left_out'];
   /** For the head of a family: what it last asked for, and what a person has allowed or declined. */
   growth?: { asked: string[]; refused: string[]; decided: Map<string, boolean> };
+  /** What its agent program was denied in this attempt. */
+  denials?: string[];
   needsBoard?: boolean;
   skipped: string[];
   /** The source that the latest hop ended for. */

@@ -57,6 +57,7 @@ export function dropRedo(progress: Progress): void {
 export function startAttempt(progress: Progress, isForNewInput: boolean): void {
   progress.isForNewInput = isForNewInput || undefined;
   progress.attempt++;
+  progress.denials = undefined;
   progress.failed.clear();
   progress.startsOver = true;
   progress.bestCompleted = 0;

@@ -37,10 +37,12 @@ export interface SubtaskView extends Checkpoint {
   seconds_left?: number;
   /** For a running subtask: the worker that has it, if that is on another machine. */
   worker: string | null;
-  /** For a running subtask: the steps or tools that it is at, where our own engine runs it. */
+  /** For a running subtask: the steps or tools that it is at. */
   activity: string | null;
   /** For a subtask whose calls wait for their server: whether that is down or limits the rate, and a sentence that says so. */
   server_wait?: OpenHop['serverWait'];
+  /** What its agent program was denied in this attempt. */
+  denied?: string[];
   /** What a person has said to steer it, and whether a hop has been handed each. */
   notes: { text: string; is_read: boolean }[];
   /** Why the subtask stopped or last failed, or what is wrong with its status file. */
@@ -106,6 +108,7 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
       ? 'queued for a worker'
       : (state === 'running' && (serverWait ? WAITS[serverWait.kind] : progress.open?.activity)) || null,
     server_wait: serverWait,
+    denied: progress.denials,
     notes: progress.notes.map((text, index) => ({ text, is_read: index < progress.notesRead })),
     problem:
       [

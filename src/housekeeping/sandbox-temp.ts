@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../board/project.js';
 import { outputFolder } from '../board/subtask.js';
-import { tempFolder } from '../sandbox/confinement.js';
+import { agentStateFolder, tempFolder } from '../sandbox/confinement.js';
 import { codeOf } from '../system/errors.js';
 import type { Workspace } from '../workspace/paths.js';
 
@@ -13,6 +13,7 @@ export function removeSandboxTemp(workspace: Workspace, { name, subtasks, repo }
   );
   for (const folder of [...own, repo?.worktree ?? join(workspace.outputs, name)]) {
     try {
+      rmSync(agentStateFolder({ workspace, folder }), { recursive: true, force: true });
       rmSync(tempFolder({ workspace, folder }), { recursive: true, force: true });
     } catch (error) {
       // Go makes its cache read-only. That is no reason to fail a clean-up.

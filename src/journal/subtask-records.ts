@@ -143,7 +143,11 @@ export const SUBTASK_EVENTS = {
     text: z.string(),
     /** The run and the id of each step that has begun since the last such record, and is still going. */
     steps: z.array(z.tuple([z.string(), z.string()])).optional(),
+    /** The text is a tool call of this agent program. */
+    agent: z.string().optional(),
   }),
+  /** An agent program was refused a permission. */
+  agent_denied: () => ({ hop: z.int(), what: z.string() }),
   stopped: () => ({}),
   /** An automatic one, as after a sample, leaves the gaps as they are. */
   retried: () => ({ is_automatic: z.boolean().optional() }),
@@ -183,6 +187,11 @@ export const SUBTASK_EVENTS = {
     /** The tokens were counted from the text. */
     is_estimate: z.boolean().optional(),
     is_cost_estimate: z.boolean().optional(),
+    /** The agent program that made the call, and the id by which it is counted only once. */
+    agent: z.string().optional(),
+    call_id: z.string().optional(),
+    /** It is no call, but what the program says that its calls cost beyond our count. */
+    is_correction: z.boolean().optional(),
     /** In a project's journal, the subtask that pays. Planning and aggregating have none. */
     subtask: z.string().optional(),
   }),
@@ -222,6 +231,8 @@ export const WORK_RECORDS = {
   source_noted: () => ({ source: z.string(), notices: z.array(z.string()) }),
   /** A call of a sample. `prompt` is our own estimate of its `input`, and `ms` leaves out its waits. */
   call_sampled: () => ({ prompt: z.number(), input: z.number(), output: z.number(), ms: z.number() }),
+  /** The agent program's own session, which later hops go on in. With no `id`, they start a new one. */
+  agent_session: () => ({ id: z.string().optional(), attempt: z.int(), is_resumed: z.boolean().optional() }),
   command_output: () => ({ stdout: z.string(), stderr: z.string() }),
   /** A worker's text was added to the data file, which now has this size. */
   data_received: () => ({ data_bytes: z.number() }),

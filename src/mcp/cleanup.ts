@@ -14,7 +14,7 @@ export function addCleanup(tools: ToolServer): void {
       recent: z.boolean().optional().describe('Offer files under 72 hours old too'),
     },
     annotations: { destructiveHint: true },
-    async run({ approval, hand_written: handWritten, ...rest }, { confirm }) {
+    async run({ approval, hand_written: handWritten, ...rest }, { confirm, whyNot }) {
       const args = { ...rest, handWritten };
       const { approved, candidates, failure, report } = confirm
         ? await cleanupOnceApproved(tools.workspace, {
@@ -25,7 +25,7 @@ export function addCleanup(tools: ToolServer): void {
       if (failure) throw new Fault('other', report);
       if (approved || candidates.length === 0) return report;
       const advice = 'Show the user this list, and call again with their reply as `approval`.';
-      return `${report}\n${confirm ? 'The user did not approve.' : advice}`;
+      return `${report}\n${confirm ? `Nothing was moved: ${whyNot()}.` : advice}`;
     },
   });
 }

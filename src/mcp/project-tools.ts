@@ -69,7 +69,7 @@ export function addProjectTools(tools: ToolServer): void {
       "Start a project's subagents in the background, and return at once. Needs the user's approval the first time. " +
       'Called again, it resumes and starts nothing twice.',
     input: { project: projectField, approval: approvalField, concurrency: z.int().min(1).optional() },
-    async run({ approval = '', ...args }, { confirm, onNotice }) {
+    async run({ approval = '', ...args }, { confirm, whyNot, onNotice }) {
       let asked = '';
       const approve = (question: string): boolean | Promise<boolean> => {
         asked = question;
@@ -85,7 +85,7 @@ export function addProjectTools(tools: ToolServer): void {
       if (outcome !== 'unapproved')
         return nextCall(project.name).trim() || resume(workspace, { project: project.name, format: asToolCall }).brief;
       const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--detach');
-      if (confirm) return `Nothing was started: the user did not approve. They can also do so themselves: ${command}`;
+      if (confirm) return `Nothing was started: ${whyNot()}. The user can see the plan and approve it in a terminal: ${command}`;
       const why = approval ? 'Those words are not a plain yes.' : "It needs the user's approval.";
       return `${asked}\n\nNothing was started. ${why} Show them the above, and call again with their reply as \`approval\`.`;
     },
@@ -100,7 +100,7 @@ export function addProjectTools(tools: ToolServer): void {
       file: z.string().optional(),
       approval: approvalField,
     },
-    async run({ approval = '', ...args }, { confirm, signal, onNotice }) {
+    async run({ approval = '', ...args }, { confirm, whyNot, signal, onNotice }) {
       let asked = '';
       const approve = (question: string): boolean | Promise<boolean> => {
         asked = question;
@@ -109,7 +109,7 @@ export function addProjectTools(tools: ToolServer): void {
       const added = await add(workspace, { ...args, approve, signal, onNotice });
       if (added.outcome === 'proposed') return describeAdded(added);
       if (added.outcome !== 'unapproved') return describeAdded(added) + nextCall(added.project.name);
-      if (confirm) return 'Nothing was added: the user did not approve.';
+      if (confirm) return `Nothing was added: ${whyNot()}.`;
       return `${asked}\n\nNothing was added. Show the user the above, and call again with their plain yes as \`approval\`.`;
     },
   });

@@ -27,12 +27,12 @@ export function addSubtaskTools(tools: ToolServer): void {
   tools.tool('tasks_answer', {
     description: "Give the user's answer to a subtask's question.",
     input: { id, text: z.string() },
-    async run(args, { confirm }) {
+    async run(args, { confirm, whyNot }) {
       // This answer would approve nested subagents, so the user confirms it directly if the client allows.
       const outline = proposalApprovedBy(workspace, args.id, args.text);
       if (confirm && outline !== undefined) {
         const question = `${args.id} asks for more subagents:\n${outline}\nAllow them?`;
-        if (!(await confirm(question))) return 'The user did not approve, and the subtask still waits for an answer.';
+        if (!(await confirm(question))) return `The subtask still waits for an answer: ${whyNot()}.`;
       }
       const flags = flagsAcceptedBy(workspace, args.id, args.text);
       if (confirm && flags !== undefined && !(await confirm(`${args.id}: ${flags}\nAccept that?`)))

@@ -24,6 +24,8 @@ interface CallContext {
   onProgress(text: string): void;
   /** Present if the client can put a question to the person itself. Anything but a yes is a no. */
   confirm?(question: string): Promise<boolean>;
+  /** Why `confirm` gave no. A client that runs with no person, as `claude -p` does, cancels every question. */
+  whyNot(): string;
   /** The same for a free-text question. Undefined if the user declines. */
   ask?(question: string): Promise<string | undefined>;
 }
@@ -99,7 +101,10 @@ export class ToolServer {
     return clip(text, REPLY_LIMIT - gap.length - end.length) + gap + end;
   }
 
-  private person(signal: AbortSignal): Pick<CallContext, 'confirm' | 'ask'> {
+  private person(signal: AbortSignal): Pick<CallContext, 'confirm' | 'ask' | 'whyNot'> {
+    let wasCancelled = false;
+    const whyNot = (): string =>
+      wasCancelled ? 'nobody could be asked, or the question was dismissed' : 'the user did not approve';
     const elicit = async (question: string, name: string, field: PrimitiveSchemaDefinition): Promise<unknown> => {
       const { action, content } = await this.server.server.elicitInput(
         {
@@ -108,10 +113,12 @@ export class ToolServer {
         },
         { signal, timeout: ANSWER_TIMEOUT_MS },
       );
+      wasCancelled = action === 'cancel';
       return action === 'accept' ? content?.[name] : undefined;
     };
-    if (!this.server.server.getClientCapabilities()?.elicitation?.form) return {};
+    if (!this.server.server.getClientCapabilities()?.elicitation?.form) return { whyNot };
     return {
+      whyNot,
       confirm: async (question) => (await elicit(question, 'approve', { type: 'boolean' })) === true,
       ask: async (question) => (await elicit(question, 'answer', { type: 'string' })) as string | undefined,
     };

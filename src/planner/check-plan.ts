@@ -7,7 +7,7 @@ import { aliasProblems } from '../results/aliases.js';
 import type { Catalog } from '../skills/catalog.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
-import { expandHome } from '../workspace/paths.js';
+import { expandHome, type Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { withAgentCommand } from './agents.js';
 import { criteriaProblems, subtaskProblems } from './check-subtask.js';
@@ -36,6 +36,7 @@ export interface CheckedPlan extends LocatedPlan {
 }
 
 export interface Installed {
+  workspace: Workspace;
   catalog: Catalog;
   settings: Settings;
   /** The caller will add tools of its own. */

@@ -10,6 +10,7 @@ import { describeForecast, placeOf } from '../report/unit-account.js';
 import { countedFields } from '../results/fields.js';
 import { promptName } from '../sources/names.js';
 import { kindOf } from '../sources/preview.js';
+import { commandOf } from '../subagent/agents/agent-rights.js';
 import { clip, type Language } from '../system/text.js';
 import { PROGRAM, shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -41,7 +42,9 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
     subtasks: shown.map(asShown).map((task) => ({
       ...task,
       rule: task.rule && { ...task.rule, ...ruleText(task.rule, findersOf(task), language) },
-      command: task.command && commandAsWritten(task.command, task.rule),
+      command:
+        task.command &&
+        commandAsWritten((!task.rule && commandOf(installed.workspace, task)) || task.command, task.rule),
       setup: task.repo?.setup && shellWords(task.repo.setup),
       checks: [...new Set(checksOf(task).map((argv) => commandAsWritten(argv, task.rule)))],
       rows: task.sources.reduce((sum, { rows = 0 }) => sum + rows, 0),

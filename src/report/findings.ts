@@ -45,7 +45,7 @@ export interface Findings extends Tally {
   gaps: ReportedGap[];
   skipped: SkippedSource[];
   /** What was read, but maybe not as it was meant, and how a family ended. */
-  notices: { source: string; reason: string; about?: 'family' }[];
+  notices: { source: string; reason: string; about?: 'family' | 'agent' }[];
   criteria: CheckedCriterion[];
   coding?: Coding;
   synthesis?: Synthesis;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { finishedUnits, readData, WHOLE_TASK } from '../board/data-file.js';
+import { listDenials } from '../board/denials.js';
 import { editedSources } from '../board/edited-sources.js';
 import type { Gap } from '../board/gaps.js';
 import type { Project } from '../board/project.js';
@@ -7,6 +8,8 @@ import { spawnCommand } from '../board/spawn-command.js';
 import type { Subtask } from '../board/subtask.js';
 import type { SubtaskView } from '../board/view.js';
 import { redact } from '../system/secrets.js';
+import type { Language } from '../system/text.js';
+import { fillTemplate } from '../workspace/templates.js';
 
 const UNREAD = { en: 'It has not been read yet.', zh: '尚未读取。' };
 const EDITED = {
@@ -111,6 +114,21 @@ export function editedIn(subtask: Subtask, project: Project): ReportedGap[] {
     reason,
     state: 'edited',
   }));
+}
+
+/** What the agent programs of done subtasks were denied. The others' reasons say that already. */
+export function denialsIn(
+  views: SubtaskView[],
+  language: Language,
+): { source: string; reason: string; about: 'agent' }[] {
+  return views.flatMap(({ name, state, denied }) => {
+    if (!denied || state !== 'done') return [];
+    return {
+      source: name,
+      reason: fillTemplate(`${language}/denied.md`, { denied: listDenials(denied) }),
+      about: 'agent' as const,
+    };
+  });
 }
 
 /** Sorted, so that the order of the reading does not show. */

@@ -15,7 +15,7 @@ import { unfinishedChildren } from './children.js';
 import { Citations } from './citations.js';
 import { familyNotices } from './family-findings.js';
 import type { Findings } from './findings.js';
-import { editedIn, gapsIn, noticesIn, skippedIn } from './gaps.js';
+import { denialsIn, editedIn, gapsIn, noticesIn, skippedIn } from './gaps.js';
 import { accountForUnits } from './unit-account.js';
 import { verificationOf } from './verification.js';
 
@@ -58,7 +58,7 @@ export function gatherFindings(gathering: Gathering): Findings {
       ...(read[index]?.unreadable ?? []).map((gap) => ({ subtask: subtask.name, ...gap, state: 'failed' as const })),
     ]),
     skipped: subtasks.flatMap((subtask, index) => skippedIn(subtask, views[index] as SubtaskView)),
-    notices: [...familyNotices(subtasks, views, language), ...noticesIn(views, project)],
+    notices: [...familyNotices(subtasks, views, language), ...denialsIn(views, language), ...noticesIn(views, project)],
     criteria: [],
     verification: verificationOf(subtasks, language),
     units: accountForUnits(project, subtasks),

@@ -9,6 +9,8 @@ export interface Extras {
   write?: string[];
   /** Files and folders that it may read, though they are in the home folder or hold keys. */
   read?: string[];
+  /** It may not change its worktree or output folder. */
+  isReadOnly?: boolean;
   /** As in a plan. One on loopback needs its port, as in `127.0.0.1:8080`, and is then reached at that address. */
   hosts?: string[];
   /** Variables that it gets, though they hold keys. */
@@ -39,4 +41,9 @@ export function tempFolder({ workspace, folder }: Pick<Confinement, 'workspace' 
 /** Whether a path in a worktree or an output folder really leads elsewhere, by a link that a program may have made. */
 export function isLinkOut({ worktrees, outputs }: Workspace, path: string): boolean {
   return [worktrees, outputs].some((folder) => isWithin(folder, path) && !isWithin(realPath(folder), realPath(path)));
+}
+
+/** An agent program's own. It is apart from the temporary folder, which every check can write to. */
+export function agentStateFolder(confinement: Pick<Confinement, 'workspace' | 'folder'>): string {
+  return `${tempFolder(confinement)}.agent`;
 }

@@ -73,7 +73,7 @@ export function fileRules(confinement: Confinement, extras: Extras = {}, needed:
   const closed = { hidden, open: [], write };
   let open = [...new Set(wanted.flatMap(belowHome))].filter((path) => isHidden(closed, path));
   if (open.length > MOST_OPEN) open = byFolder(open, homes);
-  return { hidden, open, write, readOnly: existing(gitLinkOf(confinement)) };
+  return { hidden, open, write, readOnly: existing(extras.isReadOnly ? [folder] : gitLinkOf(confinement)) };
 }
 
 export function isHidden({ hidden, open, write }: Omit<FileRules, 'readOnly'>, file: string): boolean {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { addCall, type Balance, type Budget, type ModelCall, overBudget, PER_CALL } from '../board/budget.js';
+import { addCall, type Balance, type Budget, capped, type ModelCall, overBudget, PER_CALL } from '../board/budget.js';
 import { projectFile, readProject } from '../board/project.js';
 import type { Journal } from '../journal/journal.js';
 import type { ModelRequest } from '../models/model.js';
@@ -98,6 +98,26 @@ export class Account implements CallBudget {
     return unlessAbandoned(admitted, request.signal, 0);
   }
 
+  /**
+   * For an agent program, whose calls cannot be held back: reserves its next call at once, as large as the largest so
+   * far. While its cost is not known, no cap on cost has room beside it.
+   */
+  expect(served: Served, { isCostPending }: { isCostPending: boolean }): () => void {
+    this.ledger.catchUp();
+    const { tokens = 0, cost = 0 } = this.ledger.historyOf(served.model)?.largest ?? {};
+    const [model, likely] = [modelKey(served.model), { tokens, cost: isCostPending ? Number.POSITIVE_INFINITY : cost }];
+    this.inFlight.add(likely);
+    this.shared.show(this.reserved(model));
+    return () => void (this.inFlight.delete(likely) && this.shared.show(this.reserved(model)));
+  }
+
+  /** Whether something would be left after the others' calls in flight, each as large as the largest so far. */
+  hasRoomForOneMore(served: Served): boolean {
+    const known = (model: string): string => (this.ledger.largestOf(model) ? model : modelKey(served.model));
+    const others = this.shared.others().map(({ model, calls }) => ({ model: known(model), calls, tokens: 0, cost: 0 }));
+    return !this.exhausted(served) && this.fits(this.project, others);
+  }
+
   private async admit(request: ModelRequest, served: Served): Promise<() => void> {
     const prompt = estimateRequest(request);
     const model = modelKey(served.model);
@@ -170,7 +190,7 @@ export class Account implements CallBudget {
       const cap = budget[measure];
       const amountOf = (one: Reserved): number =>
         Math.max(one[measure], one.calls * (this.ledger.largestOf(one.model)?.[measure] ?? 0));
-      return cap === undefined || all.reduce((sum, one) => sum + amountOf(one), spent[measure]) < cap;
+      return cap === undefined || all.reduce((sum, one) => sum + amountOf(one), capped(spent, measure)) < cap;
     });
   }
 

@@ -23,31 +23,39 @@ const MAX_VARIABLE_BYTES = 100_000;
 
 /** Any program as the subagent. It reports through our commands, or by writing the two files itself. */
 export async function runCommandHop(assignment: Assignment, argv: string[]): Promise<HopOutcome> {
-  const result = await runAsSubagent(assignment, { argv });
+  const result = await runAsSubagent(assignment, { argv, stdin: briefOnStdin(assignment) });
   // A tag counts even if the program then fails.
   if (!result.problem && new TrackedSubtask(assignment.subtask).claim) return {};
   const said = gistOf(result.stderr, result.problem && redact(result.stdout).slice(-OUTPUT_KEPT));
   return { failure: failureOf(argv[0] ?? '', result, said) };
 }
 
+/** The brief, with the notes in it counted as read. */
+export function briefOnStdin(assignment: Assignment, { isResumed = false } = {}): string {
+  handOverNotes(assignment.subtask, assignment.brief.progress);
+  return `${briefForCommand(assignment, DEPENDENCY_TOKENS, isResumed)}\n`;
+}
+
+/** `env` is added to the environment. */
+export type SubagentCall = Pick<ProgramCall, 'argv' | 'stdin' | 'onLine' | 'env' | 'signal'>;
+
 /**
- * Runs a program with the brief on stdin and the board in its environment, and journals the end of what it prints.
+ * Runs a program with the board in its environment, and journals the end of what it prints.
  * `extras` is what it needs if its subtask has a sandbox.
  */
 export async function runAsSubagent(
   assignment: Assignment,
-  call: Pick<ProgramCall, 'argv' | 'onLine'>,
+  call: SubagentCall,
   extras?: Extras,
 ): Promise<ProgramResult> {
   const { brief, subtask, task, dependencies } = assignment;
   const dependencyFiles = dependencies.map(({ dataFile }) => dataFile).join(delimiter);
-  handOverNotes(subtask, brief.progress);
   const whole: ProgramCall = {
     ...call,
     cwd: task.cwd,
-    stdin: `${briefForCommand(assignment, DEPENDENCY_TOKENS)}\n`,
     env: {
       ...(task.repo ? withoutGitRedirects(process.env) : process.env),
+      ...call.env,
       PATH: [process.env.PATH, folderOfOurCommands(subtask.workspace)].filter(Boolean).join(delimiter),
       OPENCLAW_WORKSPACE_DIR: subtask.workspace.root,
       OPENCLAW_TASK_ID: subtask.id,

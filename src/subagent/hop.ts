@@ -91,6 +91,6 @@ async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promi
     typeof tree === 'object' ? await (await import('./base-check.js')).checkBase(assignment, tree) : tree;
   if (question) return { claim: { ...brief.checkpoint, tag: 'need_user', next: question, files: [] } };
   if (!command) return (await import('./skill-hop.js')).runSkillHop(assignment);
-  if (agent) return (await import('./agents/agent-hop.js')).runAgentHop(assignment, { name: agent, argv: command });
+  if (agent) return (await import('./agents/agent-hop.js')).runAgentHop(assignment, agent);
   return (await import('./command-hop.js')).runCommandHop(assignment, command);
 }

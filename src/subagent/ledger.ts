@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { addCall, type ModelCall, NOTHING_SPENT, type Spent } from '../board/budget.js';
+import { addCall, cappedTokensOf, type ModelCall, NOTHING_SPENT, type Spent } from '../board/budget.js';
 import type { Journal } from '../journal/journal.js';
 import type { Usage } from '../models/model.js';
 import { digestOf } from '../system/digest.js';
@@ -69,7 +69,7 @@ export class Ledger {
     const { largest, replies } = history;
     largest.input = Math.max(largest.input, call.input);
     largest.output = Math.max(largest.output, call.output);
-    largest.tokens = Math.max(largest.tokens, call.input + call.output);
+    largest.tokens = Math.max(largest.tokens, cappedTokensOf(call));
     largest.cost = Math.max(largest.cost, call.cost ?? 0);
     replies.set(call.subtask, (replies.get(call.subtask) ?? 0) + 1);
     history.isLastUnpriced = call.cost === undefined;

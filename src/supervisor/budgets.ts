@@ -142,9 +142,12 @@ export function unpricedModels(project: Project, settings: Settings): string[] {
     ...(isReviewed ? [settings.roles.review] : []),
     ...(project.synthesis && project.budget.cost !== undefined ? [settings.roles.write] : []),
   ]);
-  const programs = capped.flatMap(({ agent, model }) =>
-    agent && findPreset(agent, settings).output.cost.length === 0 ? { model: model ?? agent } : [],
-  );
+  const programs = capped.flatMap(({ agent, model }) => {
+    if (!agent) return [];
+    const { output, log } = findPreset(agent, settings);
+    const namesItsModel = !model && [output, log].some((layout) => layout?.calls?.model.length);
+    return output.cost.length > 0 || namesItsModel ? [] : { model: model ?? agent };
+  });
   const served = [...[...names].flatMap((name) => servedAs(settings, name) ?? []), ...programs];
   return [...new Set(served.filter((one) => !hasPrice(settings, one)).map(({ model }) => model))];
 }

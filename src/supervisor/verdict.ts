@@ -1,3 +1,4 @@
+import { describeDenials } from '../board/denials.js';
 import type { Claim, Failure, Verdict } from '../board/events.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
@@ -13,7 +14,7 @@ export type CheckResult =
 
 /** What is known about a hop that has ended, or about a Return that was written outside any hop. */
 export interface EndedHop {
-  plan: Pick<Planned, 'delivery' | 'timeout_seconds'>;
+  plan: Pick<Planned, 'delivery' | 'timeout_seconds'> & Partial<Pick<Planned, 'agent' | 'grants'>>;
   progress: Progress;
   claim?: Claim;
   /** Present when the claim is `done`. */
@@ -65,7 +66,10 @@ function onDone({ plan, progress, check, hasProgressed }: EndedHop, breaker: Bre
       reason: check.reason,
       keeps_claim: true,
     };
-  const failure = { kind: 'other', message: `Done was refused: ${check.reason}` } as const;
+  const { denials } = progress;
+  const message = `Done was refused: ${check.reason}${denials ? ` ${describeDenials(plan, denials)}` : ''}`;
+  // A program that was granted nothing would be denied the same again.
+  const failure: Failure = { kind: denials && !plan.grants?.includes('edit') ? 'permanent' : 'other', message };
   const verdict = countFailure({ failures: progress.failures, refusals: progress.refusals + 1 }, failure, breaker);
   const output = check.output ? `\n\nMore of its output:\n<output>\n${check.output}\n</output>` : '';
   const refused = { ...verdict, feedback: failure.message + output, new_attempt: true };

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { endProcessTree, identify, markedEnvironment } from './processes.js';
 
@@ -16,7 +17,7 @@ export interface ProgramCall {
   cwd: string;
   /** The whole environment. Default: this process's. */
   env?: NodeJS.ProcessEnv;
-  stdin?: string | Uint8Array;
+  stdin?: string | Uint8Array | Readable;
   /** Takes stdout a line at a time, in place of the result, so that only a line is limited in size. */
   onLine?(line: string): void;
   timeoutMs?: number;

@@ -40,7 +40,7 @@ export function logLines(entry: JournalEntry, { isVoid, run, begun }: RecordEffe
     return text && (isOneOfMany ? `  [${oneLine(source)}] ${text}` : `  ${text}`);
   };
   if (isVoid) return [];
-  if (begun) return begun.map(({ run, step }) => ofUnit(`Step ${step} is running`, run));
+  if (begun?.length) return begun.map(({ run, step }) => ofUnit(`Step ${step} is running`, run));
   if (!entry.isKnown) return [ofUnit(withFields(entry.record), run)];
   const { record } = entry;
   const lines = isSubtaskEvent(record)
@@ -59,6 +59,10 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
       return "  It needs the board's machine, and runs there from now on";
     case 'server_wait':
       return `  ${event.wait?.text ?? 'The wait for the server is over'}`;
+    case 'activity':
+      return event.agent ? about('  →', event.text, ' ') : '';
+    case 'agent_denied':
+      return about('  ✗ Denied', event.what);
     case 'hop_stop':
       return `  It is being stopped: ${STOPPED_FOR[event.why]}`;
     case 'hop_slept':
@@ -132,6 +136,9 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
       const commit = record.commit ? `, committed as ${record.commit.slice(0, 7)}` : '';
       return [`It changed ${files} file${files === 1 ? '' : 's'} (+${added} −${removed})${commit}`];
     }
+    case 'agent_session':
+      if (!record.id) return ['Its next run starts a new session'];
+      return [about(record.is_resumed ? 'It goes on in its session' : 'Its session is', record.id, ' ')];
     case 'command_output':
       return [...tailOf(record.stdout, '│'), ...tailOf(record.stderr, '!')];
     case 'unit_failed': {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { cappedTokensOf } from '../board/budget.js';
 import { type Claim, journalOf } from '../board/events.js';
 import { recordCheckpoint, recordReturn } from '../board/report-back.js';
 import type { Checkpoint } from '../board/return-tag.js';
@@ -147,7 +148,7 @@ export class Inbox {
     for (const { item_number: _number, ...record } of records) {
       if (record.type !== 'model_call') continue;
       chargeAbove(this.subtask, record);
-      this.spent.tokens += record.input + record.output;
+      this.spent.tokens += cappedTokensOf(record);
       this.spent.cost += record.cost ?? 0;
     }
   }

@@ -62,7 +62,15 @@ export const jobSchema = z.object({
 export type QueuedHop = z.infer<typeof jobSchema>;
 
 /** The events of a subtask that are a hop's to record. The others are the supervisor's and a person's. */
-const OF_THE_HOP: RecordType[] = ['hop_end', 'hop_stop', 'hop_waited', 'server_wait', 'notes_read', 'activity'];
+const OF_THE_HOP: RecordType[] = [
+  'hop_end',
+  'hop_stop',
+  'hop_waited',
+  'server_wait',
+  'notes_read',
+  'activity',
+  'agent_denied',
+];
 
 export function mayComeFromHop(record: JournalRecord): boolean {
   if (record.type === 'model_call') return Math.min(record.input, record.output, record.cost ?? 0) >= 0;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { capped } from '../board/budget.js';
 import { journalOf } from '../board/events.js';
 import { subtaskOf } from '../board/project.js';
 import type { PlannedSubtask } from '../board/subtask.js';
@@ -197,8 +198,8 @@ export class RelayedHop {
     this.grantedInAnswer = this.share.granted;
     // Slots before spending: a call that ends between the two reads is then counted twice, and not missed.
     const heldElsewhere = this.share.granted > 0 ? this.slots.heldElsewhere() : 0;
-    const { tokens, cost } = relay.spent();
-    const spent = { tokens: tokens - inbox.spent.tokens, cost: cost - inbox.spent.cost };
+    const total = relay.spent();
+    const spent = { tokens: capped(total, 'tokens') - inbox.spent.tokens, cost: total.cost - inbox.spent.cost };
     const answer: RelayAnswer = {
       id,
       call: lastCall.call,

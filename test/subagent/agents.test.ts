@@ -28,7 +28,7 @@ const claudeSays = (fields) => ({
   type: 'result',
   is_error: false,
   total_cost_usd: 0.25,
-  usage: { input_tokens: 10, cache_read_input_tokens: 90, output_tokens: 5 },
+  modelUsage: { m: { inputTokens: 10, cacheReadInputTokens: 90, outputTokens: 5 } },
   ...fields,
 });
 
@@ -37,7 +37,7 @@ describe('the presets, on output in their documented shapes', () => {
     [
       'claude',
       [claudeSays({ result: '- found' })],
-      '-p --output-format json --model m --extra --max-budget-usd 2.00',
+      '-p --output-format stream-json --verbose --include-partial-messages --model m --extra --max-budget-usd 2.00',
       0.25,
     ],
     [
@@ -47,12 +47,12 @@ describe('the presets, on output in their documented shapes', () => {
         { type: 'item.completed', item: { type: 'agent_message', text: '- found' } },
         { type: 'turn.completed', usage: { input_tokens: 100, output_tokens: 5 } },
       ],
-      'exec --json --skip-git-repo-check --model m --extra',
+      'exec --json --skip-git-repo-check --config=allow_login_shell=false --model m --extra',
       0,
     ],
     [
       'openclaw',
-      [{ ok: true, final: '- found', usage: { input: 100, output: 5 }, costUsd: 0.5 }],
+      [{ ok: true, final: '- found', usage: { input: 10, cacheRead: 90, output: 5 }, costUsd: 0.5 }],
       'agent exec --message-file - --json --timeout 0 --model m --extra',
       0.5,
     ],
@@ -80,19 +80,38 @@ describe('the presets, on output in their documented shapes', () => {
   });
 
   test.each([
-    [
-      { result: 'I need leave.', permission_denials: [{ tool_name: 'Write' }] },
-      /denied a permission.*Write.*agent_args/,
-    ],
-    [{ is_error: true, result: 'Not logged in. Please run /login' }, /Please run \/login/],
-  ])('%j blocks at once', async (fields, problem) => {
+    [{ result: 'I need leave.', permission_denials: [{ tool_name: 'Write' }] }, /denied a permission: Write.*grants/, /I need leave/],
+    [{ is_error: true, result: 'Not logged in. Please run /login' }, /Please run \/login/, /^$/],
+  ])('%j blocks at once', async (fields, problem, data) => {
     const box = withProgram('claude', [claudeSays(fields)]);
-    expect((await box.run()).json.subtasks[0]).toMatchObject({
-      state: 'blocked',
-      hop: 1,
-      problem: expect.stringMatching(problem),
-    });
-    expect(box.dataText('a')).toBe('');
+    expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'blocked', hop: 1, problem: expect.stringMatching(problem) });
+    expect(box.dataText('a')).toMatch(data);
+  });
+
+  test('a denied command is mentioned, and the checks decide', async () => {
+    const denial = { tool_name: 'Bash', tool_use_id: 't', tool_input: { command: 'npm test' } };
+    // As a list, which is what `verbose` in its settings makes of the output.
+    const documents = [[{ type: 'system' }, claudeSays({ result: '- found', permission_denials: [denial] })]];
+    const { json } = await withProgram('claude', documents, { acceptance: [{ contains: 'found' }] }).run();
+    expect(json.subtasks[0]).toMatchObject({ state: 'done', denied: ['Bash npm test'] });
+    const refused = await withProgram('claude', documents, { acceptance: [{ contains: 'more' }] }).run();
+    expect(refused.json.subtasks[0]).toMatchObject({ state: 'blocked', hop: 1, problem: expect.stringMatching(/refused.*Bash npm test/) });
+  });
+
+  test('`edit` adds the rights that the approval shows, and `commands` alone adds none', async () => {
+    const source = 'notes/a) Bash (b.txt';
+    const run = async (grants) => {
+      const subtask = { grants, sources: ['notes', 'https://example.com/a'] };
+      const box = withProgram('claude', [claudeSays({ result: '- found' })], subtask, { files: { [source]: 'x' } });
+      const { question } = await box.run();
+      return { box, question: question.replaceAll("'", ''), args: box.events()[0] };
+    };
+    const { box, question, args } = await run(['edit', 'commands']);
+    expect(question).toContain(`runs claude ${args},`);
+    const rules = ['Edit(//.*/outputs/a_\\d+/\\*\\*)', 'notes/a\\? Bash \\?b.txt)', 'domain:example.com', '=Bash$'];
+    expect(args).toMatch(new RegExp(rules.join('.*').replace(/[()]/g, '\\$&')));
+    expect(args).toContain(`Read(/${box.fileOf('a', '任务')})`);
+    expect((await run(['commands'])).args).not.toContain('allowedTools');
   });
 
   test('an agent that may not run our commands, and answers instead, is not blocked for it', async () => {

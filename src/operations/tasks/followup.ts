@@ -1,6 +1,6 @@
 import { dirname, extname, join } from 'node:path';
 import { describeSpent } from '../../board/amounts.js';
-import { addSpent } from '../../board/budget.js';
+import { addSpent, capped } from '../../board/budget.js';
 import { familyName } from '../../board/links.js';
 import type { Project } from '../../board/project.js';
 import { hasModel, NO_MODEL } from '../../models/connect.js';
@@ -64,7 +64,7 @@ export async function followUp(
   const answer = await synthesise(whole, {
     model: reportModel(workspace, project, onNotice),
     question,
-    tokens: (project.budget.tokens ?? Number.POSITIVE_INFINITY) - before.tokens,
+    tokens: (project.budget.tokens ?? Number.POSITIVE_INFINITY) - capped(before, 'tokens'),
     signal,
     onNotice,
   }).finally(() => removeSlots(workspace, project.name));

@@ -8,5 +8,5 @@ import { loadSettings } from '../../workspace/settings.js';
 export function installedIn(workspace: Workspace): Installed {
   const settings = loadSettings(workspace);
   const written = new WrittenFiles(workspace);
-  return { settings, catalog: loadCatalog(workspace, settings), written: () => written.all() };
+  return { workspace, settings, catalog: loadCatalog(workspace, settings), written: () => written.all() };
 }

@@ -1,111 +1,87 @@
-import { type Budget, budgetLeft } from '../../board/budget.js';
-import { hasDataAfter, readData } from '../../board/data-file.js';
-import type { Claim } from '../../board/events.js';
-import { parseStatus } from '../../board/status-reader.js';
+import { mkdirSync } from 'node:fs';
+import { hasDataAfter } from '../../board/data-file.js';
+import type { Failure } from '../../board/events.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
-import { recordOf } from '../../models/prices.js';
-import { SavedItems } from '../../results/saved-items.js';
-import { digestOf } from '../../system/digest.js';
-import type { FaultKind } from '../../system/errors.js';
-import { FENCE } from '../../system/markdown.js';
-import { redact } from '../../system/secrets.js';
-import { clip, oneLine } from '../../system/text.js';
-import type { AgentPreset } from '../../workspace/agent-preset.js';
+import { type FaultKind, Suspension } from '../../system/errors.js';
 import { loadSettings } from '../../workspace/settings.js';
 import type { Assignment, HopOutcome } from '../assignment.js';
-import { failureOf, runAsSubagent } from '../command-hop.js';
+import { failureOf } from '../command-hop.js';
 import { hopAccount } from '../hop-model.js';
-import { UnitLedger } from '../units/unit-ledger.js';
-import { AgentOutput } from './agent-output.js';
-import { argsWith, findPreset } from './agent-presets.js';
+import { AgentAnswer } from './agent-answer.js';
+import { findPreset } from './agent-presets.js';
+import { commandOf, rightsOf } from './agent-rights.js';
+import { type Agent, AgentRun } from './agent-run.js';
+import { lastSession, recordSession } from './agent-session.js';
+import { openState } from './agent-state.js';
+import { isLimit, Limits } from './limits.js';
 
-const ANSWER = 'answer';
-const RETURN_BLOCK = new RegExp(String.raw`^(${FENCE}\w*\n)?#*[ *]*subagent[ _]return\b`, 'im');
-/** The agent was not allowed to report through our commands, and answered instead. */
-const OUR_COMMANDS = /openclaw-tasks tasks (append|checkpoint|return) /;
+const NEEDS_A_PERSON = /\b40[123]\b|\blog ?in\b|unauthori[sz]ed|authenticat|api[ _]key|quota|credit|permission/i;
+const MAY_PASS = /\b5\d\d\b|overloaded|connection|econn|network|timed? ?out/i;
 
-const NEEDS_A_PERSON =
-  /\b40[123]\b|\blog ?in\b|unauthori[sz]ed|authenticat|api[ _]key|quota|credit|usage limit|permission/i;
-const MAY_PASS = /\b(429|5\d\d)\b|overloaded|rate limit|connection|econn|network|timed? ?out/i;
-
-/** Another agent program as the subagent. One that ignores the protocol and just answers has its answer saved and judged. */
-export async function runAgentHop(
-  assignment: Assignment,
-  agent: { name: string; argv: string[] },
-): Promise<HopOutcome> {
+/** Another agent program as the subagent. It is run again, in its own session, after each wait for a limit or the budget. */
+export async function runAgentHop(assignment: Assignment, name: string): Promise<HopOutcome> {
   const { brief, subtask, task } = assignment;
-  const settings = loadSettings(subtask.workspace);
-  const preset = findPreset(agent.name, settings);
-  const account = hopAccount(assignment, settings);
-  const served = { model: task.model ?? agent.name };
-  const claim = (fields: Partial<Claim> & Pick<Claim, 'tag' | 'next'>): HopOutcome => ({
-    claim: { ...brief.checkpoint, files: [], ...fields },
+  const answer = new AgentAnswer(assignment, name);
+  if (answer.saved) return answer.saved;
+  const agent = prepare(assignment, name);
+  const limits = new Limits(assignment, agent.settings);
+  const paused = (cause: 'budget' | 'outage', next: string): HopOutcome => ({
+    claim: { ...brief.checkpoint, files: [], tag: 'partial', cause, next },
   });
-  const outOfBudget = (): HopOutcome | undefined => {
-    const reason = account.exhausted(served);
-    return reason === undefined ? undefined : claim({ tag: 'partial', cause: 'budget', next: reason });
+
+  for (;;) {
+    const session = lastSession(assignment);
+    const run = new AgentRun(assignment, agent, session);
+    const canResume = agent.preset.resume_args.length > 0 || agent.preset.output.format === 'acp';
+    if (session && (session.isOutdated || !canResume)) {
+      recordSession(assignment);
+      continue;
+    }
+    const result = await run.run().catch((error) => (error instanceof Suspension ? error : Promise.reject(error)));
+    if (result instanceof Suspension) return paused('budget', result.message);
+    const { claim, progress } = new TrackedSubtask(subtask);
+    // A delivery may have gone out, so only a person has it run again.
+    if (!result && !claim && task.delivery) return { failure: { kind: 'other', message: 'It was stopped at a cap.' } };
+    if (!result && !claim) continue;
+    const hasAppended = hasDataAfter(subtask.files.data, progress.open?.dataBytes ?? 0);
+    if (!result || (!run.error && !result.problem && (run.answer.trim() || hasAppended || claim)))
+      return answer.conclude(run, { claim, progress, hasAppended });
+
+    const failure = failureOf(name, result, run.error ?? (result.problem ? undefined : 'It gave no answer.'));
+    const usedUp = !claim && agent.account.exhausted(run.meter.served);
+    if (usedUp) return paused('budget', usedUp);
+    if (run.hasCalled) limits.reset();
+    const mayRepeat = !claim && !(task.delivery && (run.hasCalled || !agent.preset.output.calls));
+    if (mayRepeat && failure.kind !== 'permanent' && isLimit(failure.message)) {
+      if (await limits.waitOut(failure.message, run.resetsAt)) continue;
+      return paused('outage', failure.message);
+    }
+    const kind = kindOf(failure);
+    if (!mayRepeat || !session || run.hasCalled || kind !== 'other') return { failure: { ...failure, kind } };
+    // The session is gone, or the program cannot go on from it.
+    recordSession(assignment);
+  }
+}
+
+function prepare(assignment: Assignment, name: string): Agent {
+  const { subtask, task } = assignment;
+  const settings = loadSettings(subtask.workspace);
+  const preset = findPreset(name, settings);
+  const rights = rightsOf(subtask.workspace, task);
+  // A program may refuse to be given a folder that is not there.
+  for (const folder of rights ? [rights.write, ...rights.folders] : []) mkdirSync(folder, { recursive: true });
+  const argv = commandOf(subtask.workspace, task) ?? [];
+  return {
+    name,
+    argv,
+    preset,
+    settings,
+    state: openState(assignment, preset),
+    account: hopAccount(assignment, settings),
   };
-  const ledger = new UnitLedger(subtask.files.data, brief.progress.attempt);
-  const finished = { tag: 'done', next: '', completed: brief.checkpoint.total } as const;
-  if (ledger.isFinished(ANSWER)) return claim(finished);
-  const held = outOfBudget();
-  if (held) return held;
-
-  const output = new AgentOutput(preset.output);
-  const argv = [...agent.argv, ...budgetArgs(preset, budgetLeft(account.balances()))];
-  const result = await runAsSubagent(assignment, { argv, onLine: output.onLine });
-  output.finish(result.stdout);
-  const { usage } = output;
-  if (usage.input + usage.output > 0 || usage.cost) account.charge(recordOf(settings, served, usage));
-
-  const denied = output.denied.filter((what) => !OUR_COMMANDS.test(what));
-  if (denied.length > 0) {
-    const what = clip(oneLine(redact(denied.join(' '))), 300);
-    return claim({
-      tag: 'blocked',
-      next: `${agent.name} was denied a permission: ${what}. Grant it in that program's settings and retry, or plan again with agent_args.`,
-    });
-  }
-  const { claim: ownClaim, progress } = new TrackedSubtask(subtask);
-  const hasAppended = hasDataAfter(subtask.files.data, progress.open?.dataBytes ?? 0);
-  if (output.error || result.problem || !(output.answer.trim() || hasAppended || ownClaim)) {
-    const failure = failureOf(agent.name, result, output.error ?? (result.problem ? undefined : 'It gave no answer.'));
-    return (
-      (!ownClaim && outOfBudget()) || {
-        failure: failure.kind === 'permanent' ? failure : { ...failure, kind: kindOf(failure.message) },
-      }
-    );
-  }
-  if (ownClaim && hasAppended) return {};
-
-  const [results = ''] = output.answer.split(RETURN_BLOCK);
-  const said = ownClaim ?? parseStatus(output.answer).return;
-  const saved = new SavedItems();
-  if (hasAppended) for (const unit of readData(subtask.files.data)) saved.add(unit.text);
-  const text = hasAppended ? saved.unsaved(results) : results;
-  const answer = { whole: { key: ANSWER }, from: 0, to: 0 };
-  // One that has asked for subagents is not finished, whatever it says: it must run again to use them.
-  if (progress.proposal || (said && said.tag !== 'done')) ledger.save(answer, text);
-  else ledger.finish(answer, text, { digest: digestOf(JSON.stringify([agent.argv, task.goal, task.input])) });
-  if (ownClaim) return {};
-  return claim(
-    said
-      ? {
-          ...said,
-          ...(said.total === 0 && (said.tag === 'done' ? finished : brief.checkpoint)),
-          tag: said.tag,
-          next: said.next,
-        }
-      : finished,
-  );
 }
 
-function budgetArgs(preset: AgentPreset, { cost, tokens }: Budget): string[] {
-  const cents = cost === undefined ? undefined : Math.max(0.01, cost).toFixed(2);
-  return [...argsWith(preset.cost_args, 'cost', cents), ...argsWith(preset.token_args, 'tokens', tokens?.toFixed(0))];
-}
-
-function kindOf(message: string): FaultKind {
-  if (NEEDS_A_PERSON.test(message)) return 'permanent';
-  return MAY_PASS.test(message) ? 'network' : 'other';
+function kindOf({ kind, message }: Failure): FaultKind {
+  if (kind === 'permanent' || NEEDS_A_PERSON.test(message)) return 'permanent';
+  return MAY_PASS.test(message) || isLimit(message) ? 'network' : 'other';
 }

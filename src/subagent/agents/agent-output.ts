@@ -1,69 +1,57 @@
 import type { Usage } from '../../models/model.js';
-import { jsonIn } from '../../models/reply-json.js';
-import { parseJson } from '../../system/documents.js';
-import type { AgentPreset, Selector } from '../../workspace/agent-preset.js';
+import type { AgentPreset, Events } from '../../workspace/agent-preset.js';
+import { gistsIn, numbersIn, textsIn, usageIn } from './selectors.js';
 
-/** What another agent program said, gathered as it prints, since some print far more than can be kept. */
-export class AgentOutput {
-  answer = '';
-  /** Cleared by a later answer, because the program may have tried again by itself. */
-  error: string | undefined;
-  readonly denied: string[] = [];
-  readonly usage: Usage = { input: 0, output: 0 };
-
-  constructor(private readonly layout: AgentPreset['output']) {}
-
-  /** Only for the format that has a document on each line. */
-  get onLine(): ((line: string) => void) | undefined {
-    return this.layout.format === 'json_lines' ? (line) => this.read(parseJson(line)) : undefined;
-  }
-
-  finish(stdout: string): void {
-    if (this.layout.format === 'text') this.answer = stdout;
-    if (this.layout.format === 'json') this.read(jsonIn(stdout));
-  }
-
-  private read(document: unknown): void {
-    const { layout, usage } = this;
-    const select = (selectors: Selector[]): unknown[] => selectors.flatMap((selector) => selected(document, selector));
-    const texts = (selectors: Selector[]): string[] =>
-      select(selectors).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
-    const sum = (selectors: Selector[]): number =>
-      select(selectors).reduce<number>((total, value) => total + (typeof value === 'number' ? value : 0), 0);
-
-    const answer = texts(layout.answer);
-    if (answer.length > 0) [this.answer, this.error] = [answer.join('\n'), undefined];
-    this.error = texts(layout.error).at(-1) ?? this.error;
-    this.denied.push(...texts(layout.denied));
-    usage.input += sum(layout.input_tokens);
-    usage.output += sum(layout.output_tokens);
-    const add = (figure: 'cachedInput' | 'cacheWrite' | 'thinking' | 'cost', selectors: Selector[]): void => {
-      if (sum(selectors) > 0) usage[figure] = (usage[figure] ?? 0) + sum(selectors);
-    };
-    add('cachedInput', layout.cached_input_tokens);
-    add('cacheWrite', layout.cache_write_tokens);
-    add('thinking', layout.thinking_tokens);
-    add('cost', layout.cost);
-  }
+/** What is known of one model call so far. */
+export interface CallNews {
+  id: string;
+  model?: string;
+  usage?: Usage;
+  hasEnded: boolean;
 }
 
-function selected(document: unknown, { when, path }: Selector): unknown[] {
-  const fits = Object.entries(when).every(([key, wanted]) => valuesAt(document, key).includes(wanted));
-  return fits ? valuesAt(document, path) : [];
+/** Told what an agent program does, as it does it, whichever way that is learned. */
+export interface AgentListener {
+  onSession(id: string): void;
+  onActivity(text: string): void;
+  onCall(call: CallNews): void;
+  /** They add to this run's totals, or replace the session's. */
+  onTotals(usage: Usage, of: 'run' | 'session'): void;
+  onDenied(what: string, isWrite: boolean): void;
+  onWaiting(): void;
+  onLimit(resetsAt: number): void;
+  /** It replaces an earlier answer or error, because the program may have tried again by itself. */
+  onAnswer(text: string): void;
+  onError(text: string): void;
 }
 
-function valuesAt(document: unknown, path: string): unknown[] {
-  const step = (values: unknown[], key: string): unknown[] =>
-    values.flatMap((value) => {
-      if (typeof value !== 'object' || value === null) return [];
-      return key === '*'
-        ? Object.values(value)
-        : Object.hasOwn(value, key)
-          ? [(value as Record<string, unknown>)[key]]
-          : [];
-    });
-  return path
-    .split('.')
-    .reduce(step, [document])
-    .filter((value) => value !== null);
+/** One document of what the program prints. */
+export function readOutput(document: unknown, layout: AgentPreset['output'], listener: AgentListener): void {
+  for (const id of textsIn(document, layout.session)) listener.onSession(id);
+  const answer = textsIn(document, layout.answer);
+  if (answer.length > 0) listener.onAnswer(answer.join('\n'));
+  for (const error of textsIn(document, layout.error)) listener.onError(error);
+  readEvents(document, layout, listener);
+  const totals = usageIn(document, layout);
+  if (totals) listener.onTotals(totals, layout.totals);
+}
+
+/** One document of what it prints, or of its log. */
+export function readEvents(document: unknown, layout: Events, listener: AgentListener): void {
+  const activity = gistsIn(document, layout.activity).join(' ');
+  if (activity) listener.onActivity(activity);
+  const writes = gistsIn(document, layout.denied_write);
+  for (const what of writes) listener.onDenied(what, true);
+  for (const what of gistsIn(document, layout.denied)) listener.onDenied(what, false);
+  if (textsIn(document, layout.waiting).length > 0) listener.onWaiting();
+  for (const seconds of numbersIn(document, layout.resets_at)) listener.onLimit(seconds * 1000);
+  const call = callIn(document, layout);
+  if (call) listener.onCall(call);
+}
+
+export function callIn(document: unknown, { calls }: Events): CallNews | undefined {
+  const [id] = calls ? textsIn(document, calls.id) : [];
+  if (!calls || !id) return undefined;
+  const hasEnded = calls.end.length === 0 || textsIn(document, calls.end).length > 0;
+  return { id, model: textsIn(document, calls.model)[0], usage: usageIn(document, calls), hasEnded };
 }

@@ -3,18 +3,25 @@ import { outputFolder, runsCommands } from '../../board/subtask.js';
 import { describeCriterion, formatOf } from '../../board/task-file.js';
 import { headWithin } from '../../models/tokens.js';
 import { promptName } from '../../sources/names.js';
+import { shellWords } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { type Assignment, planFolderOf } from '../assignment.js';
 import { describeCheck } from '../base-check.js';
 import { isOneReply } from '../units/width.js';
+import { rightsOf } from './agent-rights.js';
 import { changesByHand } from './changes-by-hand.js';
 
 /** What a program that is the subagent reads on stdin. */
-export function briefForCommand(assignment: Assignment, dependencyTokens: number): string {
+export function briefForCommand(assignment: Assignment, dependencyTokens: number, isResumed: boolean): string {
   const { brief, subtask, task, taskText } = assignment;
   return fillTemplate('prompts/command-brief.md', {
     ...task,
     taskText,
+    isResumed,
+    // Claude Code refuses a command that has a variable in it.
+    idWord: shellWords([subtask.id]),
+    outputFolder: !task.repo && rightsOf(subtask.workspace, task)?.write,
+    planFolder: task.cwd,
     files: subtask.files,
     hop: brief.progress.hop,
     checkpoint: brief.checkpoint,
