@@ -36,12 +36,12 @@ export async function runInWorktree(
   placement: Placement,
   { argv, folder, env, timeoutMs }: RepoCommand,
   signal?: AbortSignal,
-): Promise<{ printed: string; failure?: CommandFailure }> {
+): Promise<{ printed: string; failure?: CommandFailure; wasRefused?: boolean }> {
   const cwd = join(placement.worktree, folder);
   const call = { argv, cwd, env: { ...withoutGitRedirects(process.env), ...env }, timeoutMs, signal };
-  const { problem, stdout, stderr } = await runConfined(call, confinementIn(placement));
+  const { problem, stdout, stderr, wasRefused } = await runConfined(call, confinementIn(placement));
   const printed = redact(`${stdout}\n${stderr}`).trim();
-  return { printed, failure: problem ? { problem, output: excerptOf(printed, OUTPUT_TOKENS) } : undefined };
+  return { printed, wasRefused, failure: problem ? { problem, output: excerptOf(printed, OUTPUT_TOKENS) } : undefined };
 }
 
 /** A worktree lies at `worktrees/PROJECT/NAME` in its workspace. */

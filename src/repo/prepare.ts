@@ -1,7 +1,7 @@
 import { Fault } from '../system/errors.js';
 import { clip, oneLine } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
-import { failureIn } from './commands.js';
+import { runInWorktree } from './commands.js';
 import { commitConflict } from './mend.js';
 import { mergeBranch, unresolvedConflict } from './merge-branch.js';
 import type { Placement } from './placement.js';
@@ -26,11 +26,16 @@ export async function prepareWorktree(
   else if (conflict) {
     return `The branches that it depends on conflict in ${clip(conflict.files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
   }
-  const failure = setup && (await tree.aside(() => failureIn(placement, { argv: setup, folder })));
+  const { failure, wasRefused } = setup
+    ? await tree.aside(() => runInWorktree(placement, { argv: setup, folder }))
+    : {};
   // The setup may be what a mender has to mend.
   if (setup && failure && !mends) {
     const output = oneLine(failure.output).slice(-600);
-    throw new Fault('other', `Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? `: ${output}` : '.'}`);
+    throw new Fault(
+      wasRefused ? 'permanent' : 'other',
+      `Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? `: ${output}` : '.'}`,
+    );
   }
   tree.note({ start: await tree.head(), origin: tree.notes.origin && (await movedOrigin(tree)) });
   return tree;

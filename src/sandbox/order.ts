@@ -24,6 +24,7 @@ export interface Account {
   hasStarted: boolean;
   /** As `host:port`. */
   refusedHosts: string[];
+  wasEndedForAsking?: boolean;
 }
 
 export const ORDER_VARIABLE = 'OPENCLAW_SANDBOX_ORDER';

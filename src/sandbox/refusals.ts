@@ -6,7 +6,7 @@ import { type FileRules, isHidden } from './file-rules.js';
 
 const NAMED = 3;
 const OUTPUT_SEARCHED = 20_000;
-const NOT_WRITTEN = /read-only file system|EROFS|operation not permitted|resource busy/i;
+const NOT_WRITTEN = /read-only file system|EROFS|operation not permitted|resource busy|n[o']t writable/i;
 const NOT_READ =
   /no such file|ENOENT|permission denied|EACCES|not found|cannot find|can't open|cannot open|not permitted/i;
 const PATH = /(?<![\w.~/-])~?\/[^\s'"`‘’:,()]+/g;
@@ -26,7 +26,7 @@ export function withRefusals(result: ProgramResult, limits: Limits): ProgramResu
   );
   if (refusals.length === 0) return result;
   const note = `the sandbox refused ${refusals.join('; and ')}`;
-  if (result.problem) return { ...result, problem: `${result.problem} (${note})` };
+  if (result.problem) return { ...result, problem: `${result.problem} (${note})`, wasRefused: true };
   return { ...result, stderr: `${result.stderr.trimEnd()}\n[Note: ${note}.]\n`.trimStart() };
 }
 

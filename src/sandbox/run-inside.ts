@@ -48,7 +48,8 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
       board: { workspace: workspace.root, cwd: subagent?.cwd ?? folder, subagent },
     };
     const { result, account } = await runWarden({ ...call, env }, order, home);
-    return withRefusals(result, { rules, hosts: account.refusedHosts, folder });
+    const problem = account.wasEndedForAsking ? 'was ended, because it kept trying to connect' : result.problem;
+    return withRefusals({ ...result, problem }, { rules, hosts: account.refusedHosts, folder });
   });
 }
 

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-manager.js';
 import { messageOf } from '../system/errors.js';
 import { innerScript, STARTED_FD } from './inner-script.js';
@@ -9,11 +9,29 @@ import { runtimeConfig } from './runtime-config.js';
 
 // One process for each confined program, because the runtime keeps one list of hosts, and its proxy, for a whole process.
 
+const HOSTS_KEPT = 20;
+const MOST_REFUSALS_A_MINUTE = 200;
+
 const { [ORDER_VARIABLE]: written = '', ...given } = process.env;
 const order: Order = JSON.parse(written);
 const carriers = Object.entries(given).filter(([name]) => name.startsWith(WORD) || name.startsWith(VARIABLE));
 for (const name of [ORDER_VARIABLE, ...carriers.map(([carrier]) => carrier)]) delete process.env[name];
 const account: Account = { hasStarted: false, refusedHosts: [] };
+
+const caller = process.ppid;
+const stop = new AbortController();
+let refusedAt: number[] = [];
+
+/** npm, for one, takes a refusal for a lost connection, and asks again for ever. */
+function onRefusal(host: string): void {
+  const { refusedHosts } = account;
+  if (refusedHosts.length < HOSTS_KEPT && !refusedHosts.includes(host)) refusedHosts.push(host);
+  const now = performance.now();
+  refusedAt = [...refusedAt.filter((time) => now - time < 60_000), now];
+  if (refusedAt.length < MOST_REFUSALS_A_MINUTE) return;
+  account.wasEndedForAsking = true;
+  stop.abort();
+}
 
 /** Gives the program's exit status, or the signal that ended it. */
 async function run(): Promise<number | NodeJS.Signals> {
@@ -21,7 +39,7 @@ async function run(): Promise<number | NodeJS.Signals> {
   // The runtime's sockets go where the caller will remove them.
   process.env.TMPDIR = process.cwd();
   await SandboxManager.initialize(runtimeConfig(order, relay?.host), async ({ host, port }) => {
-    if (account.refusedHosts.length < 100) account.refusedHosts.push(`${host}:${port}`);
+    onRefusal(`${host}:${port}`);
     return false;
   });
   const wrapped = await SandboxManager.wrapWithSandbox(innerScript(order, SandboxManager.getProxyAuthToken()));
@@ -34,6 +52,7 @@ async function run(): Promise<number | NodeJS.Signals> {
   child.stdio[STARTED_FD]?.on('data', () => {
     account.hasStarted = true;
   });
+  stop.signal.addEventListener('abort', () => child.kill());
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   return new Promise((resolve, reject) => {
     child.once('error', reject).once('close', (status, signal) => resolve(signal ?? status ?? 1));
@@ -47,7 +66,8 @@ void run()
   })
   .then(async (ending) => {
     await SandboxManager.reset();
-    writeFileSync(ACCOUNT_FILE, JSON.stringify(account), { flag: 'wx' });
+    if (process.ppid === caller) writeFileSync(ACCOUNT_FILE, JSON.stringify(account), { flag: 'wx' });
+    else rmSync(process.cwd(), { recursive: true, force: true });
     if (typeof ending === 'number') process.exit(ending);
     process.removeAllListeners(ending);
     process.kill(process.pid, ending);

@@ -32,6 +32,8 @@ export interface ProgramResult {
   timedOut: boolean;
   /** Why it did not succeed, such as "exited with status 3". Undefined when it did. */
   problem: string | undefined;
+  /** It failed after its sandbox had refused it something. */
+  wasRefused?: boolean;
 }
 
 /**
