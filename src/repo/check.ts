@@ -1,5 +1,6 @@
 import type { Journal } from '../journal/journal.js';
 import type { NewRecord } from '../journal/records.js';
+import { REFUSED } from '../sandbox/confinement.js';
 import { Lease } from '../system/lease.js';
 import { realPath } from '../system/real-paths.js';
 import { clip } from '../system/text.js';
@@ -64,7 +65,9 @@ export class Check {
     const { printed, failure } = await runInWorktree(this.placement, this.command, signal);
     const failures = failure && failuresIn(printed, realPath(this.placement.worktree));
     const before = this.onBase?.failures;
-    const isOld = Boolean(failures && before && !couldNotRun(failure) && failsAsBefore(failures, before));
+    const isOld = Boolean(
+      failures && before && !couldNotRun({ ...failure, failures }) && failsAsBefore(failures, before),
+    );
     const record: CheckRun = {
       type: 'check_ran',
       ...this.identity,
@@ -79,8 +82,9 @@ export class Check {
   }
 }
 
-function couldNotRun({ problem = '' }: { problem?: string }): boolean {
-  return CANNOT_RUN.test(problem);
+function couldNotRun({ problem = '', failures }: Pick<CheckRun, 'problem' | 'failures'>): boolean {
+  // Forgiving a run that the sandbox stopped before its tests would let any change pass.
+  return CANNOT_RUN.test(problem) || (problem.includes(REFUSED) && !failures?.names.length);
 }
 
 export function fewNames(names: string[]): string {

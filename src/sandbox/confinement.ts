@@ -3,6 +3,9 @@ import { isWithin, realPath } from '../system/real-paths.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Sandbox } from './sandbox.js';
 
+/** How a program's `problem` says so. */
+export const REFUSED = 'the sandbox refused';
+
 /** What one call needs besides. Paths are absolute, or start with `~`, and those that do not exist are left out. */
 export interface Extras {
   /** Files and folders that it may read and change. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { ProgramResult } from '../system/programs.js';
 import { isWithin, realPath } from '../system/real-paths.js';
+import { REFUSED } from './confinement.js';
 import { type FileRules, isHidden } from './file-rules.js';
 
 const NAMED = 3;
@@ -25,7 +26,7 @@ export function withRefusals(result: ProgramResult, limits: Limits): ProgramResu
     limits,
   );
   if (refusals.length === 0) return result;
-  const note = `the sandbox refused ${refusals.join('; and ')}`;
+  const note = `${REFUSED} ${refusals.join('; and ')}`;
   if (result.problem) return { ...result, problem: `${result.problem} (${note})`, wasRefused: true };
   return { ...result, stderr: `${result.stderr.trimEnd()}\n[Note: ${note}.]\n`.trimStart() };
 }

@@ -8,7 +8,7 @@ import { inheritFromSubagent } from '../../src/planner/inherit.js';
 import { doing, passes, planned, repository } from '../repo/rig.js';
 import { lacksRedis, worker } from '../support/redis.js';
 import { remoteBoard } from '../workers/rig.js';
-import { pathWith, succeeded, testConfined, trying, withEnvironment } from './rig.js';
+import { hostAt, pathWith, succeeded, testConfined, trying, withEnvironment } from './rig.js';
 
 testConfined('a subagent, its setup and its checks work in the worktree, and change nothing else', async () => {
   const box = repository({ 'a.txt': 'a', '.gitignore': '.env\n' });
@@ -110,6 +110,31 @@ testConfined('where it cannot start, nothing runs, and one try says how to mend 
   const [view] = await job.spawn();
   expect(view).toMatchObject({ state: 'blocked', failures: 1, problem: expect.stringContaining('It needs socat') });
   expect(existsSync(box.path('ran'))).toBe(false);
+});
+
+testConfined('a setup or a check that is refused asks at once, even if it would try for ever', async () => {
+  const box = repository({ 'a.txt': 'a' });
+  const { host, requests } = await hostAt('127.0.0.2');
+  const forEver = `const { port, username, password } = new URL(process.env.HTTP_PROXY);
+    const headers = { 'proxy-authorization': 'Basic ' + btoa(decodeURIComponent(username + ':' + password)) };
+    const ask = () => http.get({ host: '127.0.0.1', port, headers, path: 'http://${host}/' }, (reply) => reply.resume().on('end', ask));
+    ask();`;
+  const job = await planned(box, {
+    sandbox: true,
+    subtasks: [
+      doing('a', ':', { repo: { setup: ['node', '-e', forEver] } }),
+      doing('b', ':', { repo: { check: ['touch', box.path('log')] } }),
+    ],
+  });
+  expect(await job.spawn()).toMatchObject([
+    {
+      state: 'blocked',
+      failures: 1,
+      problem: expect.stringContaining(`kept trying to connect (the sandbox refused to connect to ${host}`),
+    },
+    { state: 'need_user', problem: expect.stringContaining(`write: [${box.path('log')}]`) },
+  ]);
+  expect(requests).toEqual([]);
 });
 
 testConfined('a worker confines a hop, and one that cannot refuses it', async (context) => {
