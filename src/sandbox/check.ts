@@ -6,7 +6,10 @@ let hasStarted = false;
 /** Why no sandbox can start here and how to mend that, or undefined. It starts an empty one, once in a process. */
 export async function sandboxProblem(): Promise<string | undefined> {
   if (hasStarted) return undefined;
-  const { inWardenFolder, runWarden } = await import('./run-inside.js');
+  const [{ runWarden }, { inWardenFolder }] = await Promise.all([
+    import('./run-inside.js'),
+    import('./warden-folder.js'),
+  ]);
   const call = { argv: ['/bin/sh', '-c', ':'], cwd: '/', env: {}, timeoutMs: TIME_LIMIT_MS };
   try {
     const { result } = await inWardenFolder((folder) =>

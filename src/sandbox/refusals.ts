@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { dirname } from 'node:path';
 import type { ProgramResult } from '../system/programs.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import { REFUSED } from './confinement.js';
@@ -21,10 +22,9 @@ interface Limits {
 
 /** Adds what the sandbox refused, and the key that allows it. The kernel tells only the program, so paths come from its output. */
 export function withRefusals(result: ProgramResult, limits: Limits): ProgramResult {
-  const refusals = refusalsIn(
-    [result.stdout, result.stderr].map((text) => text.slice(-OUTPUT_SEARCHED)).join('\n'),
-    limits,
-  );
+  // What a program that succeeded printed may be a file's text, which can hold any words.
+  const said = result.problem ? [result.stdout, result.stderr] : [result.stderr];
+  const refusals = refusalsIn(said.map((text) => text.slice(-OUTPUT_SEARCHED)).join('\n'), limits);
   if (refusals.length === 0) return result;
   const note = `${REFUSED} ${refusals.join('; and ')}`;
   if (result.problem) return { ...result, problem: `${result.problem} (${note})`, wasRefused: true };
@@ -67,7 +67,11 @@ function refusalsIn(output: string, { rules, hosts, folder }: Limits): string[] 
       hosts.map((host) => host.replace(/:(80|443)$/, '')),
     ),
     ...allowing('to read', 'read', unread),
-    ...allowing('to write', 'write', others),
+    ...allowing(
+      'to write to',
+      'write',
+      others.map((path) => (existsSync(path) ? path : dirname(path))),
+    ),
     ...(isBare
       ? [
           `to write outside ${folder} and $TMPDIR, which the user can allow with \`sandbox: { write: [PATH] }\` in the plan`,

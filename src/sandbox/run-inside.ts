@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import { parseJson } from '../system/documents.js';
 import { findProgram, type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
-import { isFolder, realPath } from '../system/real-paths.js';
+import { isFolder } from '../system/real-paths.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { type Confinement, type Extras, isLinkOut, tempFolder } from './confinement.js';
@@ -12,7 +11,8 @@ import { fileRules, gitFolderOf, placesOfProgram } from './file-rules.js';
 import { NoSandbox } from './no-sandbox.js';
 import { ACCOUNT_FILE, type Account, carried, ORDER_VARIABLE, type Order } from './order.js';
 import { withRefusals } from './refusals.js';
-import { missingPart, whyNotStarted } from './start-problems.js';
+import { whyNotStarted } from './start-problems.js';
+import { inWardenFolder } from './warden-folder.js';
 import { writeProblem } from './writable.js';
 
 const WARDEN_FILE = join(PACKAGE_ROOT, 'dist/sandbox/warden.js');
@@ -38,7 +38,7 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
     const rules = fileRules(confinement, extras, [home, ...files, ...own.flatMap(placesOfProgram)]);
     const order: Order = {
       cwd: call.cwd,
-      rules,
+      rules: { ...rules, readOnly: [...rules.readOnly, dirname(home)] },
       masked: [
         ...SYSTEM_SETTINGS,
         ...[join(origin, '.git'), ...gitFolderOf(confinement)].map((git) => join(git, 'config')),
@@ -51,21 +51,6 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
     const problem = account.wasEndedForAsking ? 'was ended, because it kept trying to connect' : result.problem;
     return withRefusals({ ...result, problem }, { rules, hosts: account.refusedHosts, folder });
   });
-}
-
-/**
- * The runtime guards the dotfiles of its working folder by making placeholders there, if that folder is writable inside.
- * This one is not, so it makes none.
- */
-export async function inWardenFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const missing = missingPart();
-  if (missing) throw new NoSandbox(missing);
-  const folder = realPath(mkdtempSync(join(tmpdir(), 'openclaw-sandbox-')));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 export async function runWarden(

@@ -83,11 +83,7 @@ testConfined('it reaches the allowed hosts and its own servers, and a refusal na
   expect(succeeded(stdout)).toEqual(['model', 'allowed', 'own']);
   expect([other.requests, local.requests]).toEqual([[], []]);
   expect(problem).toMatch(/^exited with status 1 \(the sandbox refused to connect to /);
-  for (const key of [
-    `hosts: [${other.host}]`,
-    `read: [${box.path('home/.aws/config')}]`,
-    `write: [${box.path('new')}]`,
-  ])
+  for (const key of [`hosts: [${other.host}]`, `read: [${box.path('home/.aws/config')}]`, `write: [${box.dir}]`])
     expect(problem).toContain(`\`sandbox: { ${key} }\``);
 });
 
@@ -117,7 +113,8 @@ testConfined('stopping a command ends all that is inside, and the proxy', async 
   expect(left().map(commandOf).join()).toContain('socat');
   stop.abort();
   await expect(running).rejects.toThrow();
-  expect([left(), readdirSync(box.dir), readdirSync(confinement.folder)]).toEqual([[], ['workspace'], ['up']]);
+  const wardens = box.path(`openclaw-sandbox-${process.getuid()}`);
+  expect([left(), readdirSync(wardens), readdirSync(confinement.folder)]).toEqual([[], [], ['up']]);
 });
 
 testConfined("an agent's tools and a skill's script are held to the same limits", async () => {

@@ -132,7 +132,7 @@ testConfined('a setup or a check that is refused asks at once, even if it would 
       failures: 1,
       problem: expect.stringContaining(`kept trying to connect (the sandbox refused to connect to ${host}`),
     },
-    { state: 'need_user', problem: expect.stringContaining(`write: [${box.path('log')}]`) },
+    { state: 'need_user', problem: expect.stringContaining(`write: [${box.dir}]`) },
   ]);
   expect(requests).toEqual([]);
 });
