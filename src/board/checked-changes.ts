@@ -25,6 +25,11 @@ export function checkedChanges(subtask: Subtask): CheckedChanges {
   return changes;
 }
 
+/** Their data is then an account of a change, and nothing to rank. */
+export function haveChangedFiles(subtasks: Subtask[]): boolean {
+  return subtasks.some((subtask) => subtask.plan?.repo && checkedChanges(subtask).last?.total.files);
+}
+
 export function describeFlag(flag: Flag, language: Language): string {
   return fillTemplate(`${language}/flag.md`, { ...flag, path: oneLine(flag.path) });
 }

@@ -78,7 +78,7 @@ function failureOf(
     return { reason: problem || next || state, cure: cause ?? 'blocked' };
   let failure: { reason: string; cure: string; detail?: string } | undefined;
   for (const event of records) {
-    if (event.type === 'verdict' && event.reason && event.cause !== 'sample' && event.cause !== 'growth') {
+    if (event.type === 'verdict' && event.reason && !/^(sample|growth|flags)$/.test(event.cause ?? '')) {
       const hasFailed = event.failures > 0 || event.cause || event.state === 'blocked' || event.state === 'partial';
       if (hasFailed)
         failure = { reason: event.reason, cure: state === 'done' ? 'retried' : (event.cause ?? 'blocked') };

@@ -57,7 +57,7 @@ export class Authorship {
 
   /** What was written among installed packages after the last install. */
   private patchesIn(folder: string): string[] {
-    const files = this.walk(folder, (path) => /^\.|^__pycache__$/.test(basename(path)));
+    const files = this.walk(folder, (path) => /^\.|^__pycache__$/.test(basename(path)) || path === join(folder, 'bin'));
     const marks = files.filter(({ path }) => INSTALL_MARK.test(basename(path)));
     // With no sign of when the install ended, a patch cannot be told from it.
     if (marks.length === 0 && !files.some(({ path }) => this.isOurs(path) || this.isOurs(dirname(path)))) return [];

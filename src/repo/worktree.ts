@@ -44,8 +44,8 @@ export class Worktree {
       });
       const from = tree.notedAt();
       await register(workspace, placement);
-      await tree.reset();
-      tree.note({ runs: [[from, tree.notedAt()]] });
+      await tree.git.run(['reset', '--quiet', '--hard']);
+      tree.note({ doing: undefined, leftovers: {}, runs: [[from, tree.fileTime()]] });
       return tree;
     }
     await tree.requireBranch();
@@ -84,9 +84,8 @@ export class Worktree {
   /** Runs setup or acceptance commands. What they write, apart from files that the work changed, is never committed. */
   async aside<T>(commands: () => Promise<T>): Promise<T> {
     await stageWork(this);
-    this.note({ doing: 'run' });
-    const from = this.notedAt();
-    if (this.notes.runs) this.note({ runs: [...this.notes.runs, [from, from]] });
+    const from = this.fileTime();
+    this.note({ doing: 'run', runs: this.notes.runs && [...this.notes.runs, [from, from]] });
     // After a kill, the last heartbeat separates what the commands wrote from what the user has edited since.
     const heartbeat = setInterval(() => utimes(notesFile(this.top), new Date(), new Date(), () => {}), HEARTBEAT_MS);
     try {
@@ -118,8 +117,7 @@ export class Worktree {
    */
   async reset(doing = this.notes.doing): Promise<void> {
     this.note({ doing });
-    const changes = doing === 'make' ? [] : await changesIn(this.git);
-    for (const path of setAside(this.top, changes)) this.movedAside.add(path);
+    for (const path of setAside(this.top, await changesIn(this.git))) this.movedAside.add(path);
     await this.git.run(['reset', '--quiet', '--hard']);
     this.note({ doing: undefined, leftovers: {} });
   }
@@ -138,7 +136,12 @@ export class Worktree {
     this.note({ doing: undefined, leftovers: stampsOf(this.top, unstaged) });
   }
 
-  /** By the clock that stamps files, which lags the system's. */
+  /** Now, by the clock that stamps files, which lags the system's. */
+  private fileTime(): number {
+    this.note({});
+    return this.notedAt();
+  }
+
   private notedAt(): number {
     return statSync(notesFile(this.top)).mtimeMs;
   }

@@ -1,3 +1,4 @@
+import { haveChangedFiles } from '../board/checked-changes.js';
 import { tablesOf } from '../board/family-tables.js';
 import { withoutWithdrawn } from '../board/links.js';
 import { readBoard } from '../board/lookup.js';
@@ -54,7 +55,9 @@ export function rank(workspace: Workspace, name: string): RankingPage {
   const families = familiesOf(own);
   const words = WORDS[project?.language ?? 'en'];
   const isRanked =
-    (project?.aggregate ?? 'rank') === 'rank' && wantsRanking({ answer: project?.answer, tables, families });
+    (project?.aggregate ?? 'rank') === 'rank' &&
+    !haveChangedFiles(own) &&
+    wantsRanking({ answer: project?.answer, tables, families });
   const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
   const { items, shares } = tallyWithAliases(own, project, { tables, citations });
   const references = citations?.references ?? [];

@@ -29,13 +29,14 @@ test('an empty diff is not done, and flagged work waits for a person', async () 
         'refused',
         "if grep -q 'The user says: Keep it'; then git checkout -q HEAD a.test.js; else rm a.test.js; fi; echo new > a.js",
       ),
-      doing('asked', 'rm a.test.js', { goal: 'Delete the old tests' }),
+      doing('asked', 'rm a.test.js', { tests: 'may_change' }),
     ],
   });
   const views = await job.spawn();
+  expect(job.outline).toContain('may change the tests and the check');
   expect(states(views)).toEqual(['blocked 2', 'need_user 1', 'need_user 1', 'done 1']);
   expect(views[0].problem).toContain('no file has changed. The subagent said: "I could not make the change"');
-  expect(views[1].problem).toContain('🚩 a.test.js: tests deleted: adds');
+  expect(views[1].problem).toContain('🚩 a.test.js: tests deleted: "adds"');
   expect(box.git('diff', 'main', job.repoOf('accepted').branch)).toBe('');
   const waiting = await aggregate(box.workspace, {});
   expect(waiting.report).toContain(`To accept it: openclaw-tasks tasks answer ${views[1].id} yes`);

@@ -1,3 +1,4 @@
+import { haveChangedFiles } from '../../board/checked-changes.js';
 import { withoutWithdrawn } from '../../board/links.js';
 import { findProject, withoutEarlierRuns } from '../../board/lookup.js';
 import { isCleared, parentOf, updateProject } from '../../board/project.js';
@@ -158,7 +159,7 @@ async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs:
   const subtasks = group.subtasks.map(({ subtask }) => subtask);
   const results = {
     top: () =>
-      (group.project && group.project.aggregate !== 'rank'
+      ((group.project && group.project.aggregate !== 'rank') || haveChangedFiles(subtasks)
         ? []
         : tallyWithAliases(withVerdicts(withoutWithdrawn(subtasks)), group.project).items.slice(0, 3)
       ).map(({ name }) => name),

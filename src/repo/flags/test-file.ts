@@ -49,7 +49,7 @@ export function splitInlineTests(path: string, source: string): [string, string]
 
 // These patterns read a line's tokens with a space between each two.
 const CALLED_TEST =
-  /(?:^|[{;] |await |Deno \. |t \. )[xf]?(it|test|specify|Run|describe|suite|context)(?: \. \w+(?: \(.*?\))?)* (?:\( )?(".*?")(?= |$)/;
+  /(?:^|[{;] |await |Deno \. |t \. )[xf]?(it|test|specify|Run|describe|suite|context)(?: \. \w+(?: \(.*?\))?){0,3} (?:\( )?(".*?")(?= |$)/;
 const NAMED_TEST =
   /\b(?:def|func|function|void) (?:\( .*? \) )?((?:[tT]est|Fuzz|Example)\w*) [({]|\bclass (Test\w*|\w+Tests?)\b/;
 const TEST_MARK =
@@ -72,7 +72,7 @@ const FAILS = /\b(?:[tb] \. (?:Error|Fatal|Fail)\w*|throw|raise|panic|fail|exit 
 const CASE = /^(?:(?:const|let|var|final) )?"?(?:want|expect|exp\b)\w*"? (?::|=)|^[[({] .*(?:"|\d).* [\])}](?: ,)?$/i;
 const SHELL_CLAIM = /^(?:! )?(?:test|\[|grep|diff|cmp) /;
 const ASSERTS =
-  /^(?:_?assert\w*|Assert\w*|debug_assert\w*|expect(?:Type\w*|Error)?|Expect|(?:EXPECT|ASSERT)_\w+|XCTAssert\w*|refute\w*|verify|raises|(?:deep|strict|not)\w*Equal|equal|ok|throws|rejects)$/;
+  /^(?:_?assert\w*|Assert\w*|debug_assert\w*|expect(?:Type\w*|Error)?|Expect|(?:EXPECT|ASSERT)_\w+|XCTAssert\w*|refute\w*|verify|(?:check|verify|expect|must)[A-Z_]\w*|raises|(?:deep|strict|not)\w*Equal|equal|ok|throws|rejects)$/;
 const ASSERTING_OBJECT = /^(?:t|require|should)$/;
 const NOT_AN_ASSERTION =
   /^(?:Run|Helper|Parallel|Cleanup|Log.*|Skip.*|Error.?|Fatal.?|TempDir|Setenv|log|test|plan|end|context|teardown|timeout|mock|skip|todo|resolve|after|before|diagnostic)$/;
@@ -88,7 +88,7 @@ export function readTestFile(path: string, source: string): TestFile {
   const shownOf = (some: Token[]): string =>
     written
       .slice(some[0]?.line, (some.at(-1)?.line ?? 0) + 1)
-      .map((line) => line.trim())
+      .map((line) => line.trim().slice(0, LONGEST_LINE))
       .join(' ');
   const words = new Set(tokens.flatMap(({ kind, text }) => (kind === 'word' ? text : [])));
   const file: TestFile = { tests: [], names: new Set(), claims: [], silencers: [], words, text: textOf(tokens) };
@@ -121,7 +121,8 @@ export function readTestFile(path: string, source: string): TestFile {
     }
     opensTest = Boolean(declared);
     for (let at = Math.max(from, claimedUpTo); at < to; at = Math.max(at + 1, claimedUpTo)) {
-      const isGuard = tokens[at]?.text === 'if' && (FAILS.test(bare) || (/[{:)]$/.test(text) && FAILS.test(next)));
+      const isGuard =
+        /^(if|case)$/.test(tokens[at]?.text ?? '') && (FAILS.test(bare) || (/[{:)]$/.test(text) && FAILS.test(next)));
       const isCase = at === from && (CASE.test(text) || (/\.(sh|bash|bats)$/.test(path) && SHELL_CLAIM.test(text)));
       if (!isGuard && !isCase && !startsAssertion(tokens, at)) continue;
       const start = tokens[at]?.text === 'should' ? from : at;
@@ -157,8 +158,9 @@ function startsAssertion(tokens: Token[], at: number): boolean {
   if (ASSERTING_OBJECT.test(word)) return after === '.' && !NOT_AN_ASSERTION.test(member);
   if (!ASSERTS.test(word) || /^(import|def|func|fn|function|const|let|var|as|use|static)$/.test(before ?? ''))
     return false;
-  // Rust's `.expect(…)` and `.ok()` unwrap, and `.assertions` may be part of an import.
-  if (before === '.' && /^(expect|ok|verify|assertj|Assert(ions)?)$/.test(word)) return false;
+  // Rust's `.expect("why")` and `.ok()` unwrap, and `.Assertions` may be part of an import.
+  const unwraps = (word === 'expect' && member.startsWith('"')) || (word === 'ok' && member === ')');
+  if (before === '.' && (unwraps || /^(verify|assertj|Assert(ions)?|check[A-Z_]\w*)$/.test(word))) return false;
   return /^[(.!<]$/.test(after) || (/^(assert|refute)/.test(word) && !/^[,}=:;)]|^from$/.test(after));
 }
 

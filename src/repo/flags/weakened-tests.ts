@@ -75,7 +75,7 @@ export function weakenedTests(files: ChangedFile[]): Finding[] {
     const shown = gone.map((claim) => claim.shown);
     return [
       isDeleted
-        ? { kind: 'tests_deleted', path, evidence: [...goneTests, ...shown] }
+        ? { kind: 'tests_deleted', path, evidence: [...goneTests.map((name) => `"${name}"`), ...shown] }
         : rivals.length < gone.length
           ? { kind: 'assertions_removed', path, evidence: shown }
           : { kind: 'assertions_changed', path, evidence: gone.map((claim) => withSuccessor(claim, rivals)) },
