@@ -85,7 +85,7 @@ function apply(progress: Progress, event: SubtaskEvent, at: number): void {
       if (progress.open) progress.open.waitedMs = (progress.open.waitedMs ?? 0) + event.ms;
       return;
     case 'server_wait':
-      if (progress.open) progress.open.serverWait = event.wait;
+      if (progress.open) noteServerWait(progress.open, event.wait, at);
       return;
     case 'hop_stop':
       noteEnd(progress.open, event.clock_ms);
@@ -223,6 +223,12 @@ function shift(open: OpenHop, ms: number, at: number): void {
   // A sign from after the clock was set back has its new time already.
   const shifted = open.lastSignAt + ms;
   open.lastSignAt = Math.min(at, shifted < open.startedAt ? open.lastSignAt : shifted);
+}
+
+function noteServerWait(open: OpenHop, wait: OpenHop['serverWait'], at: number): void {
+  if (open.awaySince !== undefined) open.awayMs = (open.awayMs ?? 0) + at - open.awaySince;
+  open.awaySince = wait?.kind === 'outage' ? at : undefined;
+  open.serverWait = wait;
 }
 
 function noteEnd(open: OpenHop | undefined, clock: number | undefined): void {

@@ -18,6 +18,9 @@ export interface OpenHop {
   /** Spent waiting for model slots or for the server. */
   waitedMs?: number;
   serverWait?: JournalRecord<'server_wait'>['wait'];
+  /** Since when the server has been away, and for how long it was before that. */
+  awaySince?: number;
+  awayMs?: number;
   /** The data file's size when it started. */
   dataBytes: number;
   /** It finished a step or a tool call. */

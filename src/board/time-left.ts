@@ -12,5 +12,6 @@ export function secondsLeft(
 ): number | undefined {
   const finished = completed - bestCompleted;
   if (!open || open.serverWait?.kind === 'outage' || finished < LEAST_UNITS || completed >= total) return undefined;
-  return Math.max(1, Math.round((((now - open.startedAt) / 1000) * (total - completed)) / finished));
+  const worked = (now - open.startedAt - (open.awayMs ?? 0)) / 1000;
+  return Math.max(1, Math.round((worked * (total - completed)) / finished));
 }

@@ -27,14 +27,14 @@ export class LiveSubtask {
     this.journalBytes = sizeOf(this.journalFile);
     this.history = new History(subtask);
     this.tracked = new TrackedSubtask(subtask, this.history);
-    this.view = viewIn(this.project, this.tracked);
+    this.view = this.readView();
   }
 
   /** Switches to the current version of the project file. */
   follow(subtask: Subtask, project: Project | undefined): this {
     this.subtask = this.tracked.subtask = subtask;
     this.project = project;
-    this.view = viewIn(project, this.tracked);
+    this.view = this.readView();
     return this;
   }
 
@@ -57,8 +57,17 @@ export class LiveSubtask {
       this.tracked = new TrackedSubtask(this.subtask, this.history);
     } else this.tracked.refresh();
     const before = this.view;
-    Object.assign(this, { stamps, journalBytes: bytes, view: viewIn(this.project, this.tracked) });
+    Object.assign(this, { stamps, journalBytes: bytes, view: this.readView() });
     return isTouched || this.view.state !== before.state || this.view.silent_seconds !== before.silent_seconds;
+  }
+
+  /** Its time has that of the running hop too, which the journal adds only at the hop's end. */
+  private readView(): SubtaskView {
+    const view = viewIn(this.project, this.tracked);
+    const { open } = this.tracked.progress;
+    if (open && !open.isQueued && view.state === 'running')
+      view.spent.seconds += Math.max(0, Date.now() - open.startedAt) / 1000;
+    return view;
   }
 
   private readStamps(): Stamps {

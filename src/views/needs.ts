@@ -31,6 +31,14 @@ export interface Need {
   gaps: string[];
   /** Their short names, in the same order. */
   gapNames: string[];
+  /** The names of the closed subtasks that it depends on. */
+  closed: string[];
+}
+
+interface Stuck {
+  live: LiveSubtask;
+  moves: Move[];
+  stoppers: SubtaskView[];
 }
 
 export function rowOf({ files, skipped, skipped_gaps, gaps, notes, tag, ...view }: SubtaskView): Row {
@@ -51,7 +59,7 @@ export function rowsOf(group: LiveProject): Row[] {
  * In plan order. A subtask that only waits for one of these is not one itself, unless that one was closed.
  * An outage is the whole project's, and its first subtask stands for all.
  */
-export function stuckIn({ members, views }: LiveProject): { live: LiveSubtask; moves: Move[] }[] {
+export function stuckIn({ members, views }: LiveProject): Stuck[] {
   const byId = new Map(views.map((view) => [view.id, view]));
   const outage = views.find(({ cause }) => cause === 'outage');
   const awaited = awaitedIn(views);
@@ -59,8 +67,9 @@ export function stuckIn({ members, views }: LiveProject): { live: LiveSubtask; m
     const { view } = live;
     if (view.cause === 'outage' && view.id !== outage?.id) return [];
     if (!needsPerson(view.state) && view.state !== 'waiting') return [];
-    const moves = movesFor(view, stoppersOf(view, byId), awaited.has(view.id));
-    return needsPerson(view.state) || moves.length > 0 ? { live, moves } : [];
+    const stoppers = stoppersOf(view, byId);
+    const moves = movesFor(view, stoppers, awaited.has(view.id));
+    return needsPerson(view.state) || moves.length > 0 ? { live, moves, stoppers } : [];
   });
 }
 
@@ -69,7 +78,7 @@ export function formIn({ view, history }: LiveSubtask): Form | undefined {
   return view.state === 'need_user' && !view.cause ? history.form : undefined;
 }
 
-export function needOf({ live, moves }: { live: LiveSubtask; moves: Move[] }): Need {
+export function needOf({ live, moves, stoppers }: Stuck): Need {
   const { view, subtask } = live;
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
   const gaps = sources
@@ -80,6 +89,7 @@ export function needOf({ live, moves }: { live: LiveSubtask; moves: Move[] }): N
     line: { ...rowOf(view), problem: problemOf(view, MAX_PROBLEM_CHARACTERS, forPage) },
     moves,
     form: formIn(live),
+    closed: stoppers.flatMap(({ name, state }) => (state === 'closed' ? name : [])).slice(0, SOURCES_OFFERED),
     gaps,
     gapNames: gaps.map(sourceNamer(subtask.plan)),
   };

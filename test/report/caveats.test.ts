@@ -1,5 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { advance } from '../../src/board/advance.js';
+import { newProgress } from '../../src/board/progress.js';
 import { secondsLeft } from '../../src/board/time-left.js';
 import { resume } from '../../src/operations/hosts/resume.js';
 import { answer } from '../../src/operations/tasks/intervene.js';
@@ -52,13 +54,14 @@ test('a late note and an answer that nobody asked for are called so, and a waiti
   expect(statusOf(box)).toContain('⚠️ Finished before it read your note: a\n');
 });
 
-test("the time left goes by the open hop's own units", () => {
-  const left = (completed, more) =>
-    secondsLeft({ open: { startedAt: 0, ...more }, bestCompleted: 50 }, { completed, total: 100 }, 20_000);
-  expect([left(60), left(52), left(100), left(60, { serverWait: { kind: 'outage' } })]).toEqual([
-    80,
-    undefined,
-    undefined,
-    undefined,
-  ]);
+test("the time left goes by the open hop's own units, and not by an outage", () => {
+  const progress = newProgress();
+  const add = (second, record) => advance(progress, { at: new Date(second * 1000).toISOString(), ...record });
+  const left = (second, completed) => secondsLeft(progress, { completed, total: 100 }, second * 1000);
+  add(0, { type: 'hop_start', hop: 1, completed: 50, total: 100 });
+  expect([left(20, 60), left(20, 52), left(20, 100)]).toEqual([80, undefined, undefined]);
+  add(20, { type: 'server_wait', wait: { kind: 'outage', text: '' } });
+  expect(left(30, 60)).toBeUndefined();
+  add(3620, { type: 'server_wait' });
+  expect(left(3620, 60)).toBe(80);
 });

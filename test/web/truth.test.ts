@@ -135,7 +135,7 @@ browserTest('a card says why, acts once, and announces only what happened', asyn
   await page.mouse.up({ clickCount: 2 });
   await button(card(page, 'db'), 'Give it up…').click();
   await button(page, 'Yes, give it up').click();
-  await card(page, 'db').waitFor({ state: 'detached' });
+  await card(page, 'last').getByText('It depends on what was given up: db.').waitFor();
   expect(states()).toEqual(['closed', 'waiting', 'blocked', 'need_user', 'blocked', 'waiting']);
 
   await follow(page, 'job');
@@ -263,7 +263,7 @@ browserTest('a phone shows whole names, every figure and every state, and keeps 
 
   await follow(page, 'Tokens');
   await page.getByText('~ marks an estimate').waitFor();
-  expect(await rowOf(page, nameOf(0)).innerText()).toMatch(/1 call\s+price unknown\s+~1,234/);
+  expect(await rowOf(page, nameOf(0)).innerText()).toMatch(/1 call\s+[\d.]+ (m?s|min)\s+price unknown\s+~1,234/);
   expect(await page.locator('main').innerText()).not.toContain('$');
   await button(page, 'Next').last().click();
   await rowOf(page, nameOf(52)).waitFor();

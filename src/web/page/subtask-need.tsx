@@ -14,7 +14,7 @@ const PROOF = { channel: 'Channel', message_id: 'Message id', location: 'Locatio
 
 /** A subtask that waits for a person: why, and each way to move it on. */
 export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
-  const { line: subtask, moves, form, gaps, gapNames } = need;
+  const { line: subtask, moves, form, gaps, gapNames, closed } = need;
   const { id, project, cause } = subtask;
   const seen = { id, hop: subtask.hop, state: subtask.state };
   const asked = `${id} ${subtask.hop}`;
@@ -23,7 +23,7 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
   const answer = (text: string): Promise<ActResult> => act('answer', { ...seen, text, question });
   const why =
     subtask.state === 'waiting'
-      ? 'It depends on a subtask that was closed. Reopen that one, or close this.'
+      ? `It depends on what was given up: ${closed.join(', ')}. Reopen that, or give this up too.`
       : cause === 'outage'
         ? `The whole project has stopped, and its work is kept. ${subtask.problem}`
         : subtask.problem;
