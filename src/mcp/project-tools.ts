@@ -85,7 +85,8 @@ export function addProjectTools(tools: ToolServer): void {
       if (outcome !== 'unapproved')
         return nextCall(project.name).trim() || resume(workspace, { project: project.name, format: asToolCall }).brief;
       const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--detach');
-      if (confirm) return `Nothing was started: ${whyNot()}. The user can see the plan and approve it in a terminal: ${command}`;
+      if (confirm)
+        return `Nothing was started: ${whyNot()}. The user can see the plan and approve it in a terminal: ${command}`;
       const why = approval ? 'Those words are not a plain yes.' : "It needs the user's approval.";
       return `${asked}\n\nNothing was started. ${why} Show them the above, and call again with their reply as \`approval\`.`;
     },
