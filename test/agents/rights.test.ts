@@ -116,16 +116,19 @@ test('codex, which may not write to the board, is shown to have been refused', a
   expect(await box.logs('a')).toMatch(/Denied.*read-only disk/);
 });
 
-test.each([false, true])('claude is read when its settings say verbose (planned by an earlier release: %s)', async (isOld) => {
-  // The command is fixed when a plan is made, so a preset that is then removed leaves the one of that release.
-  const agents = isOld ? { claude: { command: ['claude', '-p', '--output-format', 'json'] } } : {};
-  const files = { 'home/.claude/settings.json': { verbose: true } };
-  const box = await agentBoard([{ name: 'a', agent: 'claude' }], { files, settings: { agents } });
-  await box.plan();
-  box.write('workspace/orchestrator.yaml', {});
-  box.play({ 'Do a': [{ say: '- found' }] });
-  expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'done', hop: 1, spent: { tokens: 1050 } });
-});
+test.each([false, true])(
+  'claude is read when its settings say verbose (planned by an earlier release: %s)',
+  async (isOld) => {
+    // The command is fixed when a plan is made, so a preset that is then removed leaves the one of that release.
+    const agents = isOld ? { claude: { command: ['claude', '-p', '--output-format', 'json'] } } : {};
+    const files = { 'home/.claude/settings.json': { verbose: true } };
+    const box = await agentBoard([{ name: 'a', agent: 'claude' }], { files, settings: { agents } });
+    await box.plan();
+    box.write('workspace/orchestrator.yaml', {});
+    box.play({ 'Do a': [{ say: '- found' }] });
+    expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'done', hop: 1, spent: { tokens: 1050 } });
+  },
+);
 
 test('under `claude -p` as the host, tasks_spawn says that nobody could be asked', async () => {
   const box = await agentBoard([{ name: 'a', command: ['true'] }]);

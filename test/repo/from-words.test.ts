@@ -146,6 +146,11 @@ describe("a model's split", () => {
     ['a folder and its file', [part('a', ['src/']), part('b', ['src\\b.js'])], ['a']],
     ['a glob', [part('a', ['src/**/*.js']), part('b', ['src/b.js']), part('c', ['c'])], ['a', 'c']],
     ['needed files', [part('a', ['x'], ['x', 'z']), part('b', ['y'], ['x'])], ['a', 'b<a']],
+    [
+      'long names',
+      [part('Add it to the cart', ['x']), part('Add it to the till', ['y'], ['x'])],
+      ['add-it-to-the', 'add-it-to-the-2<add-it-to-the'],
+    ],
     ['no files', [part('a', ['x']), part('b', [])], ['a']],
     ['one between two that join', [part('a', ['x']), part('b', ['y'], ['a']), part('c', ['x'], ['b'])], ['a']],
   ])('%s', (_case, subtasks, expected) => {

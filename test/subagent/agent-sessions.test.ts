@@ -90,7 +90,12 @@ describe('the Agent Client Protocol', () => {
 
   test('permissions follow the grants, and a refused done goes on in the loaded session', async () => {
     const mine = { command: [process.execPath, '-e', PROGRAM], output: { format: 'acp' } };
-    const subtask = { name: 'a', agent: 'mine', grants: ['edit'], acceptance: [{ command: ['sh', '-c', 'grep -q load events'] }] };
+    const subtask = {
+      name: 'a',
+      agent: 'mine',
+      grants: ['edit'],
+      acceptance: [{ command: ['sh', '-c', 'grep -q load events'] }],
+    };
     const box = quickBoard([subtask], { settings: { agents: { mine } } });
     const result = await box.run();
     expect([counts(result), result.json.spent.tokens]).toEqual([{ 'hop 2': 1 }, 210]);

@@ -80,11 +80,19 @@ describe('the presets, on output in their documented shapes', () => {
   });
 
   test.each([
-    [{ result: 'I need leave.', permission_denials: [{ tool_name: 'Write' }] }, /denied a permission: Write.*grants/, /I need leave/],
+    [
+      { result: 'I need leave.', permission_denials: [{ tool_name: 'Write' }] },
+      /denied a permission: Write.*grants/,
+      /I need leave/,
+    ],
     [{ is_error: true, result: 'Not logged in. Please run /login' }, /Please run \/login/, /^$/],
   ])('%j blocks at once', async (fields, problem, data) => {
     const box = withProgram('claude', [claudeSays(fields)]);
-    expect((await box.run()).json.subtasks[0]).toMatchObject({ state: 'blocked', hop: 1, problem: expect.stringMatching(problem) });
+    expect((await box.run()).json.subtasks[0]).toMatchObject({
+      state: 'blocked',
+      hop: 1,
+      problem: expect.stringMatching(problem),
+    });
     expect(box.dataText('a')).toMatch(data);
   });
 
@@ -95,7 +103,11 @@ describe('the presets, on output in their documented shapes', () => {
     const { json } = await withProgram('claude', documents, { acceptance: [{ contains: 'found' }] }).run();
     expect(json.subtasks[0]).toMatchObject({ state: 'done', denied: ['Bash npm test'] });
     const refused = await withProgram('claude', documents, { acceptance: [{ contains: 'more' }] }).run();
-    expect(refused.json.subtasks[0]).toMatchObject({ state: 'blocked', hop: 1, problem: expect.stringMatching(/refused.*Bash npm test/) });
+    expect(refused.json.subtasks[0]).toMatchObject({
+      state: 'blocked',
+      hop: 1,
+      problem: expect.stringMatching(/refused.*Bash npm test/),
+    });
   });
 
   test('`edit` adds the rights that the approval shows, and `commands` alone adds none', async () => {

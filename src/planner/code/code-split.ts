@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { checkShape, tidyKeys } from '../../system/documents.js';
 import { InputError } from '../../system/errors.js';
 import { oneLine } from '../../system/text.js';
+import { namer } from '../names.js';
+import { shortName } from '../rule-split.js';
 
 const MAX_PARTS = 12;
 
@@ -47,7 +49,15 @@ export function partsOf(json: unknown): Part[] {
     depends_on: [...new Set(part.depends_on.flatMap(meantBy))].filter((name) => name !== part.name),
   }));
   for (let pair = pairToJoin(parts); pair; pair = pairToJoin(parts)) parts = joined(parts, ...pair);
-  return parts;
+  return withShortNames(parts);
+}
+
+/** A name becomes a branch, a folder and a word that a person types, and a model may have written a sentence. */
+function withShortNames(parts: Part[]): Part[] {
+  const free = namer([]);
+  const names = new Map(parts.map(({ name }) => [name, free(shortName(name), '')]));
+  const short = (name: string): string => names.get(name) as string;
+  return parts.map((part) => ({ ...part, name: short(part.name), depends_on: part.depends_on.map(short) }));
 }
 
 /** A glob stands for the folder that it starts from, and `.` for everything. */
