@@ -78,23 +78,16 @@ test('dependencies that conflict are mended once, before the subtask that needs 
   expect(box.git('show', `${project.repo.branch}:list`, `${project.repo.branch}:c`)).toBe('a\nb\nc');
 });
 
-test('a setup that merged dependencies break goes to a mender', async () => {
-  const adding = (name) => ({ [`Add ${name}`]: [write(name, ''), 'Added.'] });
-  const { box } = await scripted({ ...adding('a'), ...adding('b'), 'Make the setup': [write('lock', ''), 'Locked.'] });
+test('a setup that dependencies break goes to a mender too, and if that gives up, to a person', async () => {
+  const { box, asked } = await scripted({ 'Add b': [write('b', ''), 'Added.'], 'Make the setup': [giveUp] });
+  box.write('workspace/orchestrator.yaml', { breaker: { limit: 2 } });
   await planned(box, {
-    repo: { path: 'app', setup: ['sh', '-c', '[ ! -e a ] || [ ! -e b ] || [ -e lock ]'], merge: true },
-    subtasks: [agent('a'), agent('b'), doing('c', 'cp lock c', { depends_on: ['a', 'b'] })],
+    repo: { path: 'app', setup: ['sh', '-c', '[ ! -e a ] || [ ! -e b ]'], merge: true },
+    subtasks: [agent('b'), doing('a', 'touch a'), doing('c', 'true', { depends_on: ['b', 'a'] })],
   });
-  expect(states((await spawned(box)).views)).toEqual(['a done', 'b done', 'c done', 'mend-b done']);
-});
-
-test('when the mender of dependencies gives up, their subtask asks a person', async () => {
-  const { box } = await scripted({ ...CLASHING, Resolve: [giveUp] });
-  const subtasks = [agent('a'), agent('b'), agent('c', { depends_on: ['a', 'b'] })];
-  await planned(box, { repo: { path: 'app', merge: true }, subtasks });
   const { views } = await spawned(box);
-  expect(states(views)).toEqual(['a done', 'b done', 'c need_user', 'mend-b closed']);
-  expect(views[2].problem).toContain('The branches that it depends on conflict in list.');
+  expect(states(views)).toEqual(['b done', 'a done', 'c blocked', 'mend-a closed']);
+  expect([views[2].problem, asked('Make the setup').length]).toEqual([expect.stringContaining('Its setup'), 1]);
 });
 
 test('a check that fails after merging goes to a mender, then to a person, who may ask for another', async () => {
