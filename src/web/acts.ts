@@ -15,6 +15,7 @@ import { stop } from '../operations/tasks/stop.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { lacksModel } from '../supervisor/reopen.js';
 import { InputError, messageOf } from '../system/errors.js';
+import type { Language } from '../system/text.js';
 import { problemsIn } from '../views/form.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { formIn } from '../views/needs.js';
@@ -23,7 +24,7 @@ import { listingOf } from './cleanup-listing.js';
 import { offThread } from './off-thread.js';
 import type { Act, ActInput, ActResult } from './protocol.js';
 
-export type Acts = { [Name in Act]: (input: ActInput<Name>) => Promise<ActResult> };
+export type Acts = { [Name in Act]: (input: ActInput<Name>, language: Language) => Promise<ActResult> };
 
 export function actsOn(board: LiveBoard): Acts {
   const { workspace } = board;

@@ -7,10 +7,12 @@ import type * as z from 'zod';
 import { checkShape } from '../system/documents.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { redact } from '../system/secrets.js';
+import type { Language } from '../system/text.js';
 import { LiveBoard } from '../views/live-board.js';
 import { forPage } from '../views/page-advice.js';
 import { PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
 import { actsOn } from './acts.js';
+import { languageFor } from './language.js';
 import { ACTS, type Act, READS, type Read } from './protocol.js';
 import { readsOf } from './reads.js';
 
@@ -49,7 +51,7 @@ export function appFor(workspace: Workspace, token: string): Hono {
     app.get(`/read/${name}`, async (context) => {
       const query = checkShape(schema, context.req.query(), name);
       board.catchUp();
-      return reply(context, await reads[name as Read](query as never));
+      return reply(context, await reads[name as Read](query as never, languageOf(context)));
     });
   }
 
@@ -58,7 +60,7 @@ export function appFor(workspace: Workspace, token: string): Hono {
     app.post(`/act/${name}`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }), async (context) => {
       const input = checkShape(schema, await context.req.json().catch(() => undefined), name);
       board.sweep();
-      const result = await acts[name as Act](input as never).finally(() => board.sweep());
+      const result = await acts[name as Act](input as never, languageOf(context)).finally(() => board.sweep());
       return reply(context, { ...result, message: forPage(result.message) });
     });
   }
@@ -67,6 +69,8 @@ export function appFor(workspace: Workspace, token: string): Hono {
     reply(context, { error: forPage(messageOf(error)) }, error instanceof InputError ? 400 : 500),
   );
 }
+
+const languageOf = (context: Context): Language => languageFor(context.req.header('accept-language'));
 
 /** A program may have written a key into a board file by hand. */
 function reply(context: Context, value: unknown, status: 200 | 400 | 413 | 500 = 200): Response {

@@ -1,6 +1,7 @@
 import { mayHaveUnits } from '../board/plain-data.js';
 import { proposalOf } from '../operations/tasks/background.js';
 import { sizeOf } from '../system/read.js';
+import type { Language } from '../system/text.js';
 import { dataPage, plainDataPage } from '../views/data-page.js';
 import { filePage, refuseUnlessShown } from '../views/file-page.js';
 import type { LiveBoard } from '../views/live-board.js';
@@ -16,7 +17,9 @@ import type { Query, Read, Replies } from './protocol.js';
 /** A larger data file would hold up the other requests for longer than a thread takes to start. */
 const MOST_BYTES_READ_HERE = 2 * 1024 * 1024;
 
-export type Reads = { [Name in Read]: (query: Query<Name>) => Replies[Name] | Promise<Replies[Name]> };
+export type Reads = {
+  [Name in Read]: (query: Query<Name>, language: Language) => Replies[Name] | Promise<Replies[Name]>;
+};
 
 export function readsOf(board: LiveBoard): Reads {
   const { workspace } = board;

@@ -8,6 +8,7 @@ import { keepFocusNearby } from './focus.js';
 import { projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Home } from './home.js';
+import { locale } from './language.js';
 import { Mark } from './marks.js';
 import { Project } from './project.js';
 import { needCount } from './project-needs.js';
@@ -70,5 +71,6 @@ function Page({ board, route }: { board: BoardPage; route: PageRoute }): JSX.Ele
   return <p class="empty">The board has no project "{route.project}". It may have been cleaned up.</p>;
 }
 
+document.documentElement.lang = locale;
 keepFocusNearby();
 render(<App />, document.body);

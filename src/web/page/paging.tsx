@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import { whole } from './format.js';
 import { changeRoute, useRoute } from './route.js';
+import { words } from './words/paging.js';
 
 export const ROWS_A_PAGE = 50;
 
@@ -31,7 +31,8 @@ export function usePaging<T>(all: T[]): { shown: T[]; from: number; paging: Pagi
 export function Paged({ paging, children }: { paging: Paging; children: ComponentChildren }): JSX.Element {
   const top = useRef<HTMLElement>(null);
   const { page, pages, onPage } = paging;
-  const targets = Object.entries({ First: 0, Previous: page - 1, Next: page + 1, Last: pages - 1 });
+  const { first, previous, next, last } = words.turns;
+  const targets = Object.entries({ [first]: 0, [previous]: page - 1, [next]: page + 1, [last]: pages - 1 });
   const turn = (target: number, index: number): void => {
     onPage(target);
     top.current?.querySelectorAll('button')[index]?.focus({ preventScroll: true });
@@ -48,23 +49,17 @@ export function Paged({ paging, children }: { paging: Paging; children: Componen
       );
     });
   const row = (): ComponentChildren =>
-    buttons().toSpliced(
-      2,
-      0,
-      <span key="place">
-        {whole(page + 1)} of {whole(pages)}
-      </span>,
-    );
+    buttons().toSpliced(2, 0, <span key="place">{words.place(page + 1, pages)}</span>);
   return (
     <>
       {pages > 1 && (
-        <nav ref={top} class="pager" aria-label="Pages">
+        <nav ref={top} class="pager" aria-label={words.pages}>
           {row()}
         </nav>
       )}
       {children}
       {pages > 1 && (
-        <nav class="pager" aria-label="Pages, again">
+        <nav class="pager" aria-label={words.pagesAgain}>
           {row()}
         </nav>
       )}
