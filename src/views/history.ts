@@ -15,6 +15,8 @@ const KEPT = 200;
 /** Times are in milliseconds since 1970. */
 export interface TimeSpan {
   label: string;
+  /** For a hop: its number. */
+  hop?: number;
   /** For a step: what its run reads. */
   source?: string;
   from: number;
@@ -86,7 +88,7 @@ export class History implements Fold {
 
     const at = Date.parse(record.at);
     if (record.type === 'hop_start') {
-      this.openHop = { label: `Hop ${record.hop}`, from: at, to: at, state: 'running' };
+      this.openHop = { label: `Hop ${record.hop}`, hop: record.hop, from: at, to: at, state: 'running' };
       keep(this.hops, this.openHop);
     }
     if (record.type === 'verdict') this.endHop(record, at, open);

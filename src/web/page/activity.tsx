@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Row } from '../../views/needs.js';
-import { counted, duration, timeLeft, whole } from './format.js';
+import { duration, timeLeft } from './format.js';
+import { words } from './words/states.js';
 
 const SILENCE_SHOWN_FROM_SECONDS = 5;
 
@@ -12,10 +13,10 @@ export function Activity({ subtask }: { subtask: Row }): JSX.Element {
   const text = [
     left !== undefined && timeLeft({ seconds: left }),
     // With this cause, the problem names them.
-    gapCount > 0 && subtask.cause !== 'sources' && counted(gapCount, 'gap'),
-    skippedCount > 0 && `${whole(skippedCount)} skipped`,
+    gapCount > 0 && subtask.cause !== 'sources' && words.gaps(gapCount),
+    skippedCount > 0 && words.skippedSources(skippedCount),
     ...(state === 'running'
-      ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && `silent for ${duration(silence)}`, next]
+      ? [activity, silence >= SILENCE_SHOWN_FROM_SECONDS && words.silent(duration(silence)), next]
       : [waits, problem]),
   ]
     .filter(Boolean)

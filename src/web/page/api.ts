@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Act, ActInput, ActResult, Query, Read, Replies } from '../protocol.js';
+import { words } from './words/frame.js';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 const changes = new EventTarget();
@@ -13,7 +14,7 @@ class Unreachable extends Error {}
 
 async function ask<T>(address: string, init?: RequestInit): Promise<T> {
   const response = await fetch(address, init).catch(() => undefined);
-  if (!response || response.status === 403) throw new Unreachable('The server of this page has ended.');
+  if (!response || response.status === 403) throw new Unreachable(words.unreachable);
   const body = await response.json();
   if (!response.ok) throw new Error(body.error);
   return body;

@@ -3,25 +3,27 @@ import type { ActResult, CleanupListing } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
 import { closeDialog, openDialog } from './dialog.js';
-import { counted, projectTitle, size, whole } from './format.js';
+import { projectTitle, size } from './format.js';
 import { Mark } from './marks.js';
 import { linkTo } from './route.js';
+import { words } from './words/cleanup.js';
 
 /** Lists the files to be trashed, and moves them only after a second confirmation. */
 export function Cleanup({ project }: { project: string }): JSX.Element {
-  return <Action label="Clean up…" run={() => list(project, false)} />;
+  return <Action label={words.cleanUp} run={() => list(project, false)} />;
 }
 
 async function list(project: string, recent: boolean): Promise<ActResult> {
   const outcome = await act('listCleanup', { project, recent });
   if (outcome.listing)
-    openDialog(`Clean up ${projectTitle(project)}`, <Approval project={project} listing={outcome.listing} />);
+    openDialog(words.title(projectTitle(project)), <Approval project={project} listing={outcome.listing} />);
   return outcome;
 }
 
 function Approval({ project, listing }: { project: string; listing: CleanupListing }): JSX.Element {
   const { id, count, recent, others } = listing;
   const own = others.reduce((left, other) => left - other.count, count);
+  const shares = others.map((other) => words.share(projectTitle(other.project), other.count));
   const approve = async (isOwnOnly: boolean): Promise<ActResult> => {
     const outcome = await act('cleanUp', { project, listing: id, isOwnOnly });
     if (own > 0) location.hash = linkTo({});
@@ -31,19 +33,16 @@ function Approval({ project, listing }: { project: string; listing: CleanupListi
     <>
       {count > 0 && <Files listing={listing} />}
       {others.length > 0 && (
-        <p>
-          {own > 0 ? 'Some are' : `None is of ${projectTitle(project)}. They are`} of other work that has lain idle for
-          a week: {others.map((other) => `${projectTitle(other.project)} (${whole(other.count)})`).join(', ')}.
-        </p>
+        <p>{own > 0 ? words.someOthers(shares) : words.allOthers(projectTitle(project), shares)}</p>
       )}
-      {recent > 0 && <p>{counted(recent, 'file')} would stay for being under 72 hours old.</p>}
-      {count + recent === 0 && <p>Nothing may go yet. Files stay while an open subtask needs them.</p>}
+      {recent > 0 && <p>{words.recent(recent)}</p>}
+      {count + recent === 0 && <p>{words.nothing}</p>}
       <div class="actions">
-        {recent > 0 && <Action key="widen" label="List those too" run={() => list(project, true)} />}
+        {recent > 0 && <Action key="widen" label={words.widen} run={() => list(project, true)} />}
         {own > 0 && (
           <Action
             key="own"
-            label={`Move ${others.length > 0 ? 'only its ' : ''}${counted(own, 'file')} to the trash`}
+            label={others.length > 0 ? words.moveOwn(own) : words.move(own)}
             isMain
             run={() => approve(true)}
           />
@@ -51,7 +50,7 @@ function Approval({ project, listing }: { project: string; listing: CleanupListi
         {others.length > 0 && (
           <Action
             key="all"
-            label={own > 0 ? `Move all ${whole(count)}` : `Move ${counted(count, 'file')} of other work`}
+            label={own > 0 ? words.moveAll(count) : words.moveOthers(count)}
             run={() => approve(false)}
           />
         )}
@@ -63,12 +62,10 @@ function Approval({ project, listing }: { project: string; listing: CleanupListi
 function Files({ listing: { count, bytes, kept, unaggregated, files } }: { listing: CleanupListing }): JSX.Element {
   return (
     <>
-      <p>
-        {counted(count, 'file')} ({size(bytes)}) can go to the trash, and {whole(kept)} would stay. Reports always stay.
-      </p>
+      <p>{words.summary(count, size(bytes), kept)}</p>
       {unaggregated > 0 && (
         <p>
-          <Mark state="need_user" word={`No report holds the data of ${counted(unaggregated, 'file')}.`} />
+          <Mark state="need_user" word={words.unaggregated(unaggregated)} />
         </p>
       )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and it and not the yes must get the first focus */}
@@ -77,13 +74,13 @@ function Files({ listing: { count, bytes, kept, unaggregated, files } }: { listi
           <li key={name}>
             {name}
             <span class="quiet">
-              {[isUnaggregated && 'in no report', isOlder && `of ${projectTitle(project)}`, size(bytes)]
+              {[isUnaggregated && words.inNoReport, isOlder && words.of(projectTitle(project)), size(bytes)]
                 .filter(Boolean)
                 .join(' · ')}
             </span>
           </li>
         ))}
-        {count > files.length && <li>and {whole(count - files.length)} more</li>}
+        {count > files.length && <li>{words.more(count - files.length)}</li>}
       </ul>
     </>
   );

@@ -3,10 +3,10 @@ import { useState } from 'preact/hooks';
 import type { DataPage } from '../../views/data-page.js';
 import { useRead } from './api.js';
 import { FileCard } from './file-view.js';
-import { counted } from './format.js';
 import { Loaded } from './frame.js';
 import { linkOf, Markdown } from './markdown.js';
 import { usePage } from './paging.js';
+import { words } from './words/files.js';
 
 /** A subtask's data as the report reads it or, on request, its file as it is. */
 export function Data({ id, stamp }: { id: string; stamp: string }): JSX.Element {
@@ -36,12 +36,8 @@ export function Data({ id, stamp }: { id: string; stamp: string }): JSX.Element 
 function Units({ data: { units, leftOut } }: { data: DataPage }): JSX.Element {
   return (
     <>
-      {leftOut > 0 && (
-        <p class="quiet">
-          Left out here and in the report: {counted(leftOut, 'replaced or half-written unit')}. Source has all.
-        </p>
-      )}
-      {units.length + leftOut === 0 && <p class="quiet">It is empty so far.</p>}
+      {leftOut > 0 && <p class="quiet">{words.leftOut(leftOut)}</p>}
+      {units.length + leftOut === 0 && <p class="quiet">{words.empty}</p>}
       {units.map(({ source, name, text }, index) => (
         <section key={index} class="unit" aria-label={name}>
           {source && (

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ActResult } from '../protocol.js';
+import { words } from './words/frame.js';
 
 interface DialogProps {
   title: string;
@@ -40,7 +41,7 @@ function Dialog({ title, children }: DialogProps): JSX.Element {
       <h2>{title}</h2>
       {children}
       <button type="button" class="dismiss" onClick={() => element.current?.close()}>
-        Cancel
+        {words.cancel}
       </button>
     </dialog>
   );

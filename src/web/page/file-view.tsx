@@ -4,6 +4,7 @@ import type { FilePage } from '../../views/file-page.js';
 import { size } from './format.js';
 import { Markdown } from './markdown.js';
 import { Paged } from './paging.js';
+import { words } from './words/files.js';
 
 const FRONT_MATTER = /^---\r?\n.*?\n---\r?\n/s;
 
@@ -23,7 +24,7 @@ export function FileCard({ file: { name, bytes, page, pages }, onPage, source, c
         <span class="quiet">{size(bytes)}</span>
         {source && (
           <button type="button" aria-pressed={source.isShown} onClick={() => source.show(!source.isShown)}>
-            Source
+            {words.source}
           </button>
         )}
       </header>
@@ -40,7 +41,7 @@ export function FileView({ file, onPage }: { file: FilePage; onPage(page: number
   const prose = page === 0 && name.endsWith('_任务.md') ? text.replace(FRONT_MATTER, '') : head + text;
   return (
     <FileCard file={file} onPage={onPage} source={isMarkdown ? { isShown, show } : undefined}>
-      {!text.trim() && <p class="quiet">It is empty so far.</p>}
+      {!text.trim() && <p class="quiet">{words.empty}</p>}
       {isShown ? <pre>{isMarkdown ? text : head + text}</pre> : <Markdown text={prose} />}
     </FileCard>
   );

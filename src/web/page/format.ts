@@ -20,6 +20,7 @@ const words = phrases(
     left: (time: string, isLeast?: boolean) => `about ${time}${isLeast ? ' or more' : ''} left`,
     calls: (count: number) => counted(count, 'call'),
     ofWork: (time: string) => `${time} of work`,
+    andMore: (name: string, others: number) => `${name} and ${whole(others)} more`,
     comma: ', ',
   },
   {
@@ -29,11 +30,15 @@ const words = phrases(
     left: (time, isLeast) => `${isLeast ? '至少还需' : '还需约'} ${time}`,
     calls: (count) => `${whole(count)} 次调用`,
     ofWork: (time) => `用时 ${time}`,
+    andMore: (name, others) => `${name} 等 ${whole(others + 1)} 个`,
     comma: '、',
   },
 );
 
 export const listed = (items: string[]): string => items.join(words.comma);
+
+/** The title of a group, by its first member. */
+export const andMore = (name: string, others: number): string => (others > 0 ? words.andMore(name, others) : name);
 
 export const moment = (time: number | string): string =>
   new Date(time).toLocaleString(words.dates, { dateStyle: 'medium', timeStyle: 'short' });

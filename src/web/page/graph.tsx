@@ -2,6 +2,7 @@ import { Graph as Dagre, layout, type Point } from '@dagrejs/dagre';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { type Bundle, waveNumbers } from './fold-graph.js';
+import { andMore } from './format.js';
 
 const WIDTH = 184;
 const GAP = 12;
@@ -12,7 +13,7 @@ const MOST_LINES = 5;
 /** A node has to hold its whole title, and a bundle also the counts of every state. */
 function heightOf(title: string, members: number): number {
   // A Chinese character is as wide as two letters.
-  const width = title.replace(/[^\0-\u10ff]/gu, 'xx').length + (members > 1 ? ` and ${members} more`.length : 0);
+  const width = andMore(title, members - 1).replace(/[^\0-\u10ff]/gu, 'xx').length;
   return (members > 1 ? 98 : 38) + LINE.height * Math.min(MOST_LINES, Math.ceil(width / LINE.characters));
 }
 

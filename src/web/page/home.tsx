@@ -4,7 +4,7 @@ import type { Row } from '../../views/needs.js';
 import type { BoardPage, Summary } from '../../views/pages.js';
 import { Activity } from './activity.js';
 import { Cleanup } from './cleanup.js';
-import { moment, projectTitle, spending, timeLeft, whole } from './format.js';
+import { moment, projectTitle, spending, timeLeft } from './format.js';
 import { Facts } from './frame.js';
 import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
 import { Paged, usePaging } from './paging.js';
@@ -12,6 +12,7 @@ import { Caveats, isComplete, phaseOf } from './phase.js';
 import { needCount, ProjectNeeds } from './project-needs.js';
 import { linkTo } from './route.js';
 import { SubtaskControls } from './subtask-controls.js';
+import { words } from './words/home.js';
 
 const CLEANUPS_OFFERED = 3;
 
@@ -24,26 +25,25 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
   if (projects.length + problems.length === 0) return <Empty board={board} />;
   return (
     <>
-      <h1 class="unseen">The board</h1>
-      <section aria-label="Needs you" class="stack">
-        <h2>Needs you</h2>
+      <h1 class="unseen">{words.title}</h1>
+      <section aria-label={words.needsYou} class="stack">
+        <h2>{words.needsYou}</h2>
         {problems.map((problem) => (
           <article key={problem} class="card need blocked">
-            <Mark state="blocked" word="Unreadable project" />
+            <Mark state="blocked" word={words.unreadable} />
             <p class="message">{problem}</p>
           </article>
         ))}
         {needy.map((project) => (
           <ProjectNeeds key={project.name} project={project} />
         ))}
-        {needy.length + problems.length === 0 && <p class="quiet">Nothing is waiting on you.</p>}
+        {needy.length + problems.length === 0 && <p class="quiet">{words.noNeeds}</p>}
         {finished.length > 0 && (
-          <ul class="card rows" aria-label="Clean-ups">
+          <ul class="card rows" aria-label={words.cleanups}>
             {finished.slice(0, CLEANUPS_OFFERED).map(({ name }) => (
               <li key={name} class="spread">
                 <p>
-                  <b>{projectTitle(name)}</b>{' '}
-                  <span class="quiet">is finished. Its board files can go, whenever you like.</span>
+                  <b>{projectTitle(name)}</b> <span class="quiet">{words.isFinished}</span>
                 </p>
                 <Cleanup project={name} />
               </li>
@@ -52,18 +52,18 @@ export function Home({ board }: { board: BoardPage }): JSX.Element {
         )}
       </section>
       {running.length > 0 && (
-        <section aria-label="Running" class="stack">
-          <h2>Running</h2>
+        <section aria-label={words.running} class="stack">
+          <h2>{words.running}</h2>
           <ul class="card rows">
             {running.map((subtask) => (
               <Running key={subtask.id} subtask={subtask} />
             ))}
-            {unlisted > 0 && <li class="quiet">And {whole(unlisted)} more.</li>}
+            {unlisted > 0 && <li class="quiet">{words.more(unlisted)}</li>}
           </ul>
         </section>
       )}
-      <section aria-label="Projects" class="stack">
-        <h2>Projects</h2>
+      <section aria-label={words.projects} class="stack">
+        <h2>{words.projects}</h2>
         <Paged paging={paging}>
           <ul class="card rows">
             {shown.map((project) => (
@@ -104,7 +104,7 @@ function Project({ project }: { project: Summary }): JSX.Element {
         <p class="cut">{goal}</p>
         <Facts>
           {created_at && moment(created_at)}
-          {parent && `asked for by ${parent}`}
+          {parent && words.askedBy(parent)}
           {project.left && timeLeft(project.left)}
           {spending(project.spent)}
         </Facts>
@@ -116,7 +116,7 @@ function Project({ project }: { project: Summary }): JSX.Element {
       </div>
       <div class="actions">
         <a class="button" href={linkTo({ project: name, tab: 'report' })}>
-          Report
+          {words.report}
         </a>
       </div>
     </li>
@@ -126,13 +126,10 @@ function Project({ project }: { project: Summary }): JSX.Element {
 function Empty({ board }: { board: BoardPage }): JSX.Element {
   return (
     <section class="card welcome">
-      <h1>Nothing is on the board yet</h1>
-      <p>Plan a job in a terminal. It appears here at once, and nothing runs until you approve it.</p>
+      <h1>{words.empty}</h1>
+      <p>{words.howToStart}</p>
       <pre>{board.firstCommand}</pre>
-      <p class="quiet">
-        This is the board of <code>{board.workspace}</code>. If your work is elsewhere, start the server with{' '}
-        <code>--workspace</code>.
-      </p>
+      <p class="quiet">{words.whose(<code>{board.workspace}</code>, <code>--workspace</code>)}</p>
     </section>
   );
 }

@@ -14,13 +14,14 @@ import { Project } from './project.js';
 import { needCount } from './project-needs.js';
 import { linkTo, type PageRoute, useRoute } from './route.js';
 import { Subtask } from './subtask.js';
+import { words } from './words/frame.js';
 
 function App(): JSX.Element {
   const route = useRoute();
   const isLive = useConnection();
   const reading = useRead('board', {});
   const needs = reading.data?.projects.reduce((sum, project) => sum + needCount(project), 0) ?? 0;
-  const title = route.subtask ?? (route.project === undefined ? 'Board' : projectTitle(route.project));
+  const title = route.subtask ?? (route.project === undefined ? words.board : projectTitle(route.project));
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
@@ -35,24 +36,23 @@ function App(): JSX.Element {
   return (
     <>
       <header class="top">
-        <nav aria-label="Board">
+        <nav aria-label={words.board}>
           <a class="brand" href={linkTo({})}>
             <img src={addressOf('icon.svg')} alt="" />
-            Board
+            {words.board}
           </a>
           {needs > 0 && (
             <a class="button" href={linkTo({})}>
-              <Mark state="need_user" word={`${needs} for you`} />
+              <Mark state="need_user" word={words.forYou(needs)} />
             </a>
           )}
-          <span class="quiet live">{isLive && 'Live'}</span>
+          <span class="quiet live">{isLive && words.live}</span>
         </nav>
       </header>
       <main ref={main} tabIndex={-1}>
         {!isLive && (
           <p class="card need blocked" role="alert">
-            The server has ended, so this page is out of date. The work goes on without it. Run{' '}
-            <code>openclaw-tasks web</code> again, and open the new address.
+            {words.serverEnded(<code>openclaw-tasks web</code>)}
           </p>
         )}
         <Loaded reading={reading}>{(board) => <Page key={title} board={board} route={route} />}</Loaded>
@@ -68,7 +68,7 @@ function Page({ board, route }: { board: BoardPage; route: PageRoute }): JSX.Ele
   if (route.project === undefined) return <Home board={board} />;
   const project = board.projects.find(({ name }) => name === route.project);
   if (project) return <Project project={project} tab={route.tab} />;
-  return <p class="empty">The board has no project "{route.project}". It may have been cleaned up.</p>;
+  return <p class="empty">{words.noProject(route.project)}</p>;
 }
 
 document.documentElement.lang = locale;

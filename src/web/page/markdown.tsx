@@ -1,6 +1,7 @@
 import markdownIt, { type Token } from 'markdown-it';
 import { type ComponentChild, h, type JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { words } from './words/files.js';
 
 const MAX_DEPTH = 20;
 
@@ -50,7 +51,7 @@ function leafOf(token: Token): ComponentChild {
     case 'inline':
       return elementsOf(token.children ?? []);
     case 'image':
-      return linkOf(String(token.attrGet('src')), [`[image: ${token.content}]`]);
+      return linkOf(String(token.attrGet('src')), [words.image(token.content)]);
     case 'code_inline':
       return <code>{token.content}</code>;
     case 'fence':

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { State } from '../../board/state.js';
 import type { Summary } from '../../views/pages.js';
 import { Shape } from './marks.js';
+import { words } from './words/states.js';
 
 export interface Phase {
   state: State;
@@ -9,13 +10,13 @@ export interface Phase {
 }
 
 export const PHASES: Record<Summary['phase'], Phase> = {
-  unapproved: { state: 'need_user', word: 'To approve' },
-  running: { state: 'running', word: 'Running' },
-  idle: { state: 'partial', word: 'Paused' },
-  person: { state: 'need_user', word: 'Needs you' },
-  over: { state: 'waiting', word: 'Ended' },
-  finished: { state: 'done', word: 'Finished' },
-  by_hand: { state: 'waiting', word: 'Open' },
+  unapproved: { state: 'need_user', word: words.toApprove },
+  running: { state: 'running', word: words.running },
+  idle: { state: 'partial', word: words.paused },
+  person: { state: 'need_user', word: words.needsYou },
+  over: { state: 'waiting', word: words.ended },
+  finished: { state: 'done', word: words.finished },
+  by_hand: { state: 'waiting', word: words.open },
 };
 
 export const isReportBehind = ({ phase, caveats }: Summary): boolean => phase === 'finished' && caveats.isOutdated;
@@ -26,10 +27,10 @@ export const isComplete = ({ phase, caveats }: Summary): boolean =>
 /** "Finished" is only for a project that lacks nothing. */
 export function phaseOf(project: Summary): Phase {
   const { phase, caveats, waits } = project;
-  if (isReportBehind(project)) return { state: 'need_user', word: 'Report out of date' };
+  if (isReportBehind(project)) return { state: 'need_user', word: words.outdated };
   if (caveats.isIncomplete && (phase === 'finished' || phase === 'over'))
-    return { state: 'partial', word: 'Incomplete' };
-  if (phase === 'running' && waits.length > 0) return { state: 'waiting', word: 'Waiting for the server' };
+    return { state: 'partial', word: words.incomplete };
+  if (phase === 'running' && waits.length > 0) return { state: 'waiting', word: words.waitsForServer };
   return PHASES[phase];
 }
 
@@ -37,7 +38,7 @@ export function phaseOf(project: Summary): Phase {
 export function Caveats({ project: { caveats } }: { project: Summary }): JSX.Element | null {
   if (caveats.lines.length === 0) return null;
   return (
-    <ul class="caveats" aria-label="Caveats">
+    <ul class="caveats" aria-label={words.caveats}>
       {caveats.lines.map((line) => (
         <li key={line}>
           <Shape state="need_user" />

@@ -2,12 +2,13 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
-import { counted, projectTitle } from './format.js';
+import { projectTitle } from './format.js';
 import { Loaded } from './frame.js';
 import { Mark } from './marks.js';
 import { isReportBehind, PHASES, type Phase, phaseOf } from './phase.js';
 import { linkTo } from './route.js';
 import { SubtaskNeed } from './subtask-need.js';
+import { words } from './words/needs.js';
 
 /** A subagent's project is approved and run through that subagent's own subtask. */
 const needsAction = (project: Summary): boolean =>
@@ -20,6 +21,7 @@ export const needCount = (project: Summary): number =>
 export function ProjectNeeds({ project, most }: { project: Summary; most?: number }): JSX.Element {
   const { name, phase, stoppedMerge: merge } = project;
   const shown = project.needs.slice(0, most);
+  const unshown = project.stuck - shown.length;
   return (
     <>
       {needsAction(project) && (
@@ -27,20 +29,20 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
           {phase === 'unapproved' && <Approval project={project} />}
           {phase === 'idle' && (
             <>
-              <p class="message">It has work left, and no supervisor is running.</p>
-              <Action label="Resume" isMain run={() => act('start', { project: name })} />
+              <p class="message">{words.isIdle}</p>
+              <Action label={words.resume} isMain run={() => act('start', { project: name })} />
             </>
           )}
           {phase === 'over' && (
             <>
-              <p class="message">Every subtask has ended, and the report has yet to be written.</p>
-              <Action label="Write the report" isMain run={() => act('aggregate', { project: name })} />
+              <p class="message">{words.isOver}</p>
+              <Action label={words.writeReport} isMain run={() => act('aggregate', { project: name })} />
             </>
           )}
           {phase === 'finished' && (
             <>
-              <p class="message">The report does not have the latest data.</p>
-              <Action label="Write it again" isMain run={() => act('aggregate', { project: name })} />
+              <p class="message">{words.isBehind}</p>
+              <Action label={words.writeAgain} isMain run={() => act('aggregate', { project: name })} />
             </>
           )}
         </Card>
@@ -48,24 +50,28 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
       {merge && (
         <Card project={project} phase={PHASES.person}>
           <p class="message">
-            Its merge has stopped: {merge.conflict ? `conflict in ${merge.conflict}` : `${merge.command} failed`}. Mend
-            the files in <code>{merge.worktree}</code>, then run <code>{merge.next}</code>
+            {words.mergeStopped(
+              merge.conflict ? words.conflict(merge.conflict) : words.failed(merge.command),
+              <code>{merge.worktree}</code>,
+              <code>{merge.next}</code>,
+            )}
           </p>
         </Card>
       )}
       {project.retriable > 1 && (
         <Card project={project} phase={PHASES.person}>
-          <p class="message">{project.retriable} subtasks are blocked or have gaps.</p>
-          <Action label="Retry them all" isMain run={() => act('retryAll', { project: name })} />
+          <p class="message">{words.retriable(project.retriable)}</p>
+          <Action label={words.retryAll} isMain run={() => act('retryAll', { project: name })} />
         </Card>
       )}
       {shown.map((need) => (
         <SubtaskNeed key={need.line.id} need={need} />
       ))}
-      {project.stuck > shown.length && (
+      {unshown > 0 && (
         <p class="quiet">
-          And {counted(project.stuck - shown.length, 'more subtask')} for you, in the table{' '}
-          {most ? 'below' : <a href={linkTo({ project: name })}>of {projectTitle(name)}</a>}.
+          {most
+            ? words.moreBelow(unshown)
+            : words.moreIn(unshown, <a href={linkTo({ project: name })}>{projectTitle(name)}</a>)}
         </p>
       )}
     </>
@@ -100,7 +106,7 @@ function Approval({ project: { name } }: { project: Summary }): JSX.Element {
               <li key={line}>{line.replace(/^- /, '')}</li>
             ))}
           </ul>
-          <Action label="Approve and start" isMain run={() => act('start', { project: name, approved: digest })} />
+          <Action label={words.approve} isMain run={() => act('start', { project: name, approved: digest })} />
         </>
       )}
     </Loaded>

@@ -13,8 +13,9 @@ import { linkTo } from './route.js';
 import { Subtasks } from './subtasks.js';
 import { Timeline } from './timeline.js';
 import { Tokens } from './tokens.js';
+import { words } from './words/project.js';
 
-const TABS = { graph: 'Graph', timeline: 'Timeline', tokens: 'Tokens', report: 'Report' };
+const TABS = { graph: words.graph, timeline: words.timeline, tokens: words.tokens, report: words.report };
 /** The rest are on the first page, and must not push the table out of sight. */
 const NEEDS_SHOWN = 2;
 
@@ -30,7 +31,7 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
         </div>
         <div class="actions">
           {name && (project.phase === 'running' || project.states.running) ? (
-            <Action label="Stop all" run={() => act('stopProject', { project: name })} />
+            <Action label={words.stopAll} run={() => act('stopProject', { project: name })} />
           ) : null}
           {project.canCleanUp && <Cleanup project={name} />}
         </div>
@@ -39,8 +40,8 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
           <CountMarks counts={project.states} />
           {project.left && timeLeft(project.left)}
           {spending(project.spent)}
-          {created_at && `planned ${moment(created_at)}`}
-          {parent && <a href={linkTo({ subtask: parent })}>asked for by {parent}</a>}
+          {created_at && words.planned(moment(created_at))}
+          {parent && <a href={linkTo({ subtask: parent })}>{words.askedBy(parent)}</a>}
         </Facts>
         {[...project.waits, ...project.rest.split('\n')].map((line) => line && <p key={line}>{line}</p>)}
         <Caveats project={project} />

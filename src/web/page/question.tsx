@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Form } from '../../views/form.js';
 import type { ActResult } from '../protocol.js';
 import { Action } from './action.js';
+import { words } from './words/needs.js';
 
 type Field = Form['fields'][number];
 
@@ -15,9 +16,9 @@ interface QuestionProps {
 /** A question in words. It is aside if a button above it gives the usual answer. */
 export function Question({ id, isAside, answer }: QuestionProps & { isAside: boolean }): JSX.Element {
   return (
-    <Action label="Answer" isMain={!isAside} draft={id} run={({ text = '' }) => answer(text)}>
+    <Action label={words.answer} isMain={!isAside} draft={id} run={({ text = '' }) => answer(text)}>
       <label class="wide">
-        {isAside ? 'Or tell it what to do instead' : 'Your answer'}
+        {isAside ? words.orTell : words.yourAnswer}
         <textarea name="text" rows={2} required />
       </label>
     </Action>
@@ -35,12 +36,12 @@ export function SkillForm({ id, form, answer }: QuestionProps & { form: Form }):
     return outcome;
   };
   return (
-    <Action label="Answer" isMain draft={id} run={send}>
+    <Action label={words.answer} isMain draft={id} run={send}>
       {form.fields.map((field, index) => (
         // biome-ignore lint/a11y/noLabelWithoutControl: `Input` is the control
         <label key={field.name} class={isLong(field) ? 'wide' : undefined}>
           <span>
-            {field.prompt || field.name} {!field.required && <span class="quiet">(optional)</span>}
+            {field.prompt || field.name} {!field.required && <span class="quiet">{words.optional}</span>}
           </span>
           {problems.has(field.name) && (
             <span class="error sentence" role="alert">
@@ -71,7 +72,7 @@ function Input({ field, name, isWrong }: { field: Field; name: string; isWrong: 
         {/* The first is chosen until the person chooses, whatever the board does meanwhile. */}
         {[...new Set(options)].map((option) => (
           <option key={option} value={option}>
-            {option || '—'}
+            {(type === 'boolean' ? words.booleans[option] : option) || '—'}
           </option>
         ))}
       </select>

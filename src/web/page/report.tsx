@@ -4,12 +4,13 @@ import type { RankingPage } from '../../views/ranking.js';
 import { Action } from './action.js';
 import { act, useRead } from './api.js';
 import { FileView } from './file-view.js';
-import { counted, whole } from './format.js';
+import { whole } from './format.js';
 import { Loaded } from './frame.js';
 import { linkOf, Markdown } from './markdown.js';
 import { Mark } from './marks.js';
 import { Paged, usePage, usePaging } from './paging.js';
 import { linkTo } from './route.js';
+import { words } from './words/report.js';
 
 const PROSE_LINKS = 20;
 
@@ -26,30 +27,24 @@ export function Report({ project: { name, states, phase, caveats } }: { project:
     <>
       {unfinished > 0 && (
         <p>
-          <Mark state="partial" word={`Incomplete: ${counted(unfinished, 'subtask')} not done.`} />
+          <Mark state="partial" word={words.unfinished(unfinished)} />
         </p>
       )}
       <Loaded reading={useRead('ranking', { project: name })}>{(ranking) => <Ranked ranking={ranking} />}</Loaded>
       <div class="spread">
-        <h2>The written report</h2>
+        <h2>{words.written}</h2>
         <Action
-          label={output.data?.file ? 'Write it again' : 'Write it now'}
+          label={output.data?.file ? words.writeAgain : words.writeNow}
           run={() => act('aggregate', { project: name })}
         />
       </div>
-      {output.data?.file && (caveats.isOutdated || phase === 'running') && (
-        <p class="quiet">It may lack the latest data.</p>
-      )}
+      {output.data?.file && (caveats.isOutdated || phase === 'running') && <p class="quiet">{words.mayBeBehind}</p>}
       <Loaded reading={output}>
         {({ file, content, isWorkbook }) =>
           content ? (
             <FileView file={content} onPage={onPage} />
           ) : (
-            <p class="quiet">
-              {file
-                ? `It was written to ${file}${isWorkbook ? '' : ', and has been changed or moved since'}.`
-                : 'There is none yet.'}
-            </p>
+            <p class="quiet">{file ? (isWorkbook ? words.writtenTo : words.changedSince)(file) : words.none}</p>
           )
         }
       </Loaded>
@@ -60,12 +55,11 @@ export function Report({ project: { name, states, phase, caveats } }: { project:
 function Ranked({ ranking: { items, total, tables, withProse } }: { ranking: RankingPage }): JSX.Element {
   const { shown, from, paging } = usePaging(items);
   const more = (count: number): JSX.Element | false => count > 0 && <span class="quiet"> +{whole(count)}</span>;
-  if (total + tables.length + withProse.length === 0)
-    return <p class="empty">There is no data yet. Items are ranked here as they come in.</p>;
+  if (total + tables.length + withProse.length === 0) return <p class="empty">{words.noData}</p>;
   return (
     <>
       {tables.map(({ name, text }) => (
-        <article key={name} class="card file" aria-label={`Table ${name}`}>
+        <article key={name} class="card file" aria-label={words.table(name)}>
           <header>
             <b>{name}</b>
           </header>
@@ -74,15 +68,15 @@ function Ranked({ ranking: { items, total, tables, withProse } }: { ranking: Ran
       ))}
       {total > 0 && (
         <Paged paging={paging}>
-          <table class="card ranking" aria-label="Ranking">
+          <table class="card ranking" aria-label={words.ranking}>
             <thead>
               <tr>
                 <th class="figure">#</th>
-                <th>Item</th>
-                <th class="figure">Score</th>
-                <th class="roomy" aria-label="Share of the best score" />
-                <th class="figure roomy">Count</th>
-                <th class="roomy">Found by</th>
+                <th>{words.item}</th>
+                <th class="figure">{words.score}</th>
+                <th class="roomy" aria-label={words.share} />
+                <th class="figure roomy">{words.count}</th>
+                <th class="roomy">{words.foundBy}</th>
               </tr>
             </thead>
             <tbody>
@@ -119,14 +113,10 @@ function Ranked({ ranking: { items, total, tables, withProse } }: { ranking: Ran
           </table>
         </Paged>
       )}
-      {total > items.length && (
-        <p class="quiet">
-          These are the best {items.length} of {whole(total)} items. The written report has them all.
-        </p>
-      )}
+      {total > items.length && <p class="quiet">{words.best(items.length, total)}</p>}
       {withProse.length > 0 && (
         <p class="marks">
-          <span class="quiet">Text that is not ranked:</span>
+          <span class="quiet">{words.unranked}</span>
           {withProse.slice(0, PROSE_LINKS).map(({ id, name }) => (
             <a key={id} href={linkTo({ subtask: id, tab: 'data' })}>
               {name}

@@ -5,14 +5,15 @@ import type { ShownStep, SkillRun } from '../../views/skill-run.js';
 import type { SubtaskPage } from '../../views/subtask-page.js';
 import { useRead } from './api.js';
 import { foldGraph } from './fold-graph.js';
-import { duration, whole } from './format.js';
+import { andMore, duration } from './format.js';
 import { Facts, Loaded } from './frame.js';
 import { Graph } from './graph.js';
 import { Markdown } from './markdown.js';
 import { CountMarks, countsOf, MARKS, Mark } from './marks.js';
 import { Paged, usePaging } from './paging.js';
+import { words } from './words/steps.js';
 
-const WORDS: Partial<Record<State, string>> = { blocked: 'Failed', closed: 'Left out' };
+const ENDINGS: Partial<Record<State, string>> = { blocked: words.failed, closed: words.leftOut };
 
 /** The skill runs once for each source. This follows the latest run, until the person picks one. */
 export function Steps({ page: { line: view, runs, stamps } }: { page: SubtaskPage }): JSX.Element {
@@ -23,13 +24,13 @@ export function Steps({ page: { line: view, runs, stamps } }: { page: SubtaskPag
     <>
       {runs.length > 1 && (
         <label class="toolbar">
-          Run
+          {words.run}
           <select value={picked} onChange={(event) => pick(event.currentTarget.value)}>
-            <option value="">The latest</option>
+            <option value="">{words.latest}</option>
             {runs.map(({ id, label, state, isGap }, index) => (
               <option key={id} value={id}>
                 {index + 1}. {label}
-                {state !== 'done' && ` (${isGap ? 'Gap' : (WORDS[state] ?? MARKS[state].word)})`}
+                {state !== 'done' && words.aside(isGap ? words.gap : (ENDINGS[state] ?? MARKS[state].word))}
               </option>
             ))}
           </select>
@@ -50,11 +51,11 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
       chosen.size > 0 ? chosen.has(step.parent ?? step.id) : step.state !== 'waiting' && step.state !== 'closed',
     ),
   );
-  if (steps.length === 0) return <p class="empty">Its skill cannot be read, and has not run.</p>;
+  if (steps.length === 0) return <p class="empty">{words.noSkill}</p>;
   return (
     <>
-      {isEdited && <p class="quiet">The skill has been edited or removed since this run, so the arrows may differ.</p>}
-      <Graph nodes={bundles} label="The skill's steps" titleOf={({ id }) => id}>
+      {isEdited && <p class="quiet">{words.isEdited}</p>}
+      <Graph nodes={bundles} label={words.steps} titleOf={({ id }) => id}>
         {({ id, members: [first, ...others], members }) => (
           <button
             type="button"
@@ -62,14 +63,12 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
             aria-pressed={id === picked}
             onClick={() => pick(id === picked ? undefined : id)}
           >
-            <b>
-              {first.id} {others.length > 0 && `and ${whole(others.length)} more`}
-            </b>
+            <b>{andMore(first.id, others.length)}</b>
             {others.length > 0 ? (
               <CountMarks counts={countsOf(members)} />
             ) : (
               <span class="spread">
-                <Mark state={first.state} word={WORDS[first.state]} />
+                <Mark state={first.state} word={ENDINGS[first.state]} />
                 <span class="quiet cut">{first.kind}</span>
               </span>
             )}
@@ -87,15 +86,15 @@ function Run({ run: { steps, isEdited } }: { run: SkillRun }): JSX.Element {
 
 function Output({ step: { id, kind, state, ms, error, output, characters } }: { step: ShownStep }): JSX.Element {
   return (
-    <article class="card" aria-label={`Step ${id}`}>
+    <article class="card" aria-label={words.step(id)}>
       <header>
-        <Mark state={state} word={WORDS[state]} />
+        <Mark state={state} word={ENDINGS[state]} />
         <h3>{id}</h3>
         <Facts>
           {kind}
           {ms ? duration(ms / 1000) : undefined}
-          {state === 'done' && !output && 'no output'}
-          {output && characters > output.length && `the start of ${whole(characters)} characters`}
+          {state === 'done' && !output && words.noOutput}
+          {output && characters > output.length && words.startOf(characters)}
         </Facts>
       </header>
       {error && <p class="message error">{error}</p>}

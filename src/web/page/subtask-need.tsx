@@ -3,14 +3,15 @@ import type { Need } from '../../views/needs.js';
 import type { ActResult } from '../protocol.js';
 import { Action } from './action.js';
 import { act } from './api.js';
-import { counted, projectTitle } from './format.js';
+import { projectTitle } from './format.js';
 import { Facts } from './frame.js';
 import { SubtaskMark } from './marks.js';
 import { Question, SkillForm } from './question.js';
 import { linkTo } from './route.js';
 import { GiveUp } from './subtask-controls.js';
+import { words } from './words/needs.js';
 
-const PROOF = { channel: 'Channel', message_id: 'Message id', location: 'Location' };
+const PROOF = { channel: words.channel, message_id: words.messageId, location: words.location };
 
 /** A subtask that waits for a person: why, and each way to move it on. */
 export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
@@ -23,9 +24,9 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
   const answer = (text: string): Promise<ActResult> => act('answer', { ...seen, text, question });
   const why =
     subtask.state === 'waiting'
-      ? `It depends on what was given up: ${closed.join(', ')}. Reopen that, or give this up too.`
+      ? words.dependsOnClosed(closed)
       : cause === 'outage'
-        ? `The whole project has stopped, and its work is kept. ${subtask.problem}`
+        ? words.outage(subtask.problem)
         : subtask.problem;
   return (
     <article class={`card need ${subtask.state}`} aria-label={subtask.name}>
@@ -36,21 +37,21 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         </h3>
         <Facts>
           {projectTitle(project)}
-          {subtask.total > 1 && `${subtask.completed}/${subtask.total} finished`}
-          {subtask.gapCount > 0 && counted(subtask.gapCount, 'gap')}
-          {subtask.failures > 0 && counted(subtask.failures, 'failure')}
+          {subtask.total > 1 && words.finished(subtask.completed, subtask.total)}
+          {subtask.gapCount > 0 && words.gaps(subtask.gapCount)}
+          {subtask.failures > 0 && words.failures(subtask.failures)}
         </Facts>
       </header>
       <p class="message">{form ? form.intro : why}</p>
-      {cause === 'nesting' && <Action label="Approve its subagents" isMain run={() => answer('yes')} />}
+      {cause === 'nesting' && <Action label={words.approveSubagents} isMain run={() => answer('yes')} />}
       <div class="actions">
         {cause === 'growth' && (
           <>
-            <Action label="Yes" isMain run={() => answer('yes')} />
-            <Action label="No" run={() => answer('no')} />
-            <Action label="Allow that many" run={({ count = '' }) => answer(count)}>
+            <Action label={words.yes} isMain run={() => answer('yes')} />
+            <Action label={words.no} run={() => answer('no')} />
+            <Action label={words.allowCount} run={({ count = '' }) => answer(count)}>
               <label>
-                Or a number
+                {words.orCount}
                 <input type="number" name="count" min={1} max={9999} required />
               </label>
             </Action>
@@ -60,19 +61,19 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         {!form && moves.includes('answer') && cause !== 'growth' && (
           <Question key={asked} id={asked} answer={answer} isAside={cause === 'nesting'} />
         )}
-        {moves.includes('accept') && <Action label="Accept the change" run={() => answer('yes')} />}
-        {moves.includes('allow') && <Action label="Yes, run it" isMain run={() => answer('yes')} />}
-        {moves.includes('decline') && <Action label="No" run={() => answer('no')} />}
+        {moves.includes('accept') && <Action label={words.accept} run={() => answer('yes')} />}
+        {moves.includes('allow') && <Action label={words.allow} isMain run={() => answer('yes')} />}
+        {moves.includes('decline') && <Action label={words.no} run={() => answer('no')} />}
         {moves.includes('budget') && (
-          <Action label="Raise it and go on" isMain run={({ budget }) => act('retry', { ...seen, budget })}>
+          <Action label={words.raise} isMain run={({ budget }) => act('retry', { ...seen, budget })}>
             <label>
-              The new total
+              {words.newTotal}
               <input type="text" name="budget" required placeholder="8M, cost=5, time=2h, hops=400" />
             </label>
           </Action>
         )}
         {moves.includes('proof') && (
-          <Action label="It was delivered" run={(values) => act('prove', { ...seen, proof: proofOf(values) })}>
+          <Action label={words.wasDelivered} run={(values) => act('prove', { ...seen, proof: proofOf(values) })}>
             {Object.entries(PROOF).map(([name, title]) => (
               <label key={name}>
                 {title}
@@ -83,7 +84,7 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         )}
         {moves.includes('retry') && (
           <Action
-            label={cause === 'proof' ? 'Deliver it again' : 'Retry'}
+            label={cause === 'proof' ? words.deliverAgain : words.retry}
             isMain={cause !== 'proof'}
             run={() => act('retry', seen)}
           />
@@ -91,14 +92,14 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         {gaps.map((source, index) => (
           <Action
             key={source}
-            label={`Go on without ${gapNames[index]}`}
+            label={words.without(gapNames[index] ?? source)}
             run={() => act('skip', { ...seen, source })}
           />
         ))}
         {/* A sample, an outage or the want of a model is over with the next supervisor. */}
-        {moves.length === 0 && project && <Action label="Go on" isMain run={() => act('start', { project })} />}
-        {moves.includes('leave_out') && <Action label="Go on without it" run={() => act('skip', seen)} />}
-        {moves.includes('keep_earlier') && <Action label="Keep the earlier result" run={() => act('close', seen)} />}
+        {moves.length === 0 && project && <Action label={words.goOn} isMain run={() => act('start', { project })} />}
+        {moves.includes('leave_out') && <Action label={words.leaveOut} run={() => act('skip', seen)} />}
+        {moves.includes('keep_earlier') && <Action label={words.keepEarlier} run={() => act('close', seen)} />}
         {moves.includes('close') && <GiveUp subtask={subtask} />}
       </div>
     </article>

@@ -4,18 +4,19 @@ import type { Row } from '../../views/needs.js';
 import { Activity } from './activity.js';
 import { Progress, SubtaskMark } from './marks.js';
 import { linkTo } from './route.js';
+import { words } from './words/project.js';
 
 export function SubtaskTable({ rows }: { rows: Row[] }): JSX.Element {
   return (
     <table class="card subtasks">
       <thead>
         <tr>
-          <th>Subtask</th>
-          <th>State</th>
-          <th class="roomy">Progress</th>
-          <th class="roomy">Now</th>
-          <th class="figure roomy">Failures</th>
-          <th class="figure roomy">Tokens</th>
+          <th>{words.subtask}</th>
+          <th>{words.state}</th>
+          <th class="roomy">{words.progress}</th>
+          <th class="roomy">{words.now}</th>
+          <th class="figure roomy">{words.failures}</th>
+          <th class="figure roomy">{words.tokens}</th>
         </tr>
       </thead>
       <tbody>

@@ -6,7 +6,7 @@ import { act, useRead } from './api.js';
 import { Data } from './data.js';
 import { Failures, Gaps } from './failures.js';
 import { FileView } from './file-view.js';
-import { counted, projectTitle, spending, whole } from './format.js';
+import { projectTitle, spending } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
 import { Mark, Progress, SubtaskMark } from './marks.js';
 import { usePage } from './paging.js';
@@ -14,12 +14,13 @@ import { linkTo } from './route.js';
 import { Steps } from './steps.js';
 import { SubtaskControls } from './subtask-controls.js';
 import { SubtaskNeed } from './subtask-need.js';
+import { words } from './words/subtask.js';
 
 const FILES = ['task', 'status'] as const;
 const NOTES = {
-  read: { state: 'done', word: 'Note read' },
-  unread: { state: 'waiting', word: 'Note not yet read' },
-  late: { state: 'need_user', word: 'Too late: never read' },
+  read: { state: 'done', word: words.noteRead },
+  unread: { state: 'waiting', word: words.noteUnread },
+  late: { state: 'need_user', word: words.noteLate },
 } as const;
 
 export function Subtask({ id, tab }: { id: string; tab?: string }): JSX.Element {
@@ -38,12 +39,12 @@ function Shown({
   const gapCount = view.gapCount + view.skippedCount;
   const kind = FILES.find((one) => one === tab);
   const tabs = {
-    ...(skill && { steps: 'Steps' }),
-    ...(!view.members && { data: 'Data' }),
-    status: 'Status',
-    task: 'Task',
-    failures: `Failures (${failures.length})`,
-    ...(gaps.length > 0 && { gaps: `Gaps (${whole(gapCount)})` }),
+    ...(skill && { steps: words.steps }),
+    ...(!view.members && { data: words.data }),
+    status: words.status,
+    task: words.task,
+    failures: words.failuresTab(failures.length),
+    ...(gaps.length > 0 && { gaps: words.gapsTab(gapCount) }),
   };
   return (
     <>
@@ -58,23 +59,23 @@ function Shown({
         <div class="actions">
           {project && state !== 'closed' && <SubtaskControls subtask={view} />}
           {state === 'closed' && view.left_out !== 'withdrawn' && (
-            <Action label="Reopen" run={() => act('retry', { id, hop: view.hop, state })} />
+            <Action label={words.reopen} run={() => act('retry', { id, hop: view.hop, state })} />
           )}
         </div>
         {goal && <p class="message">{goal}</p>}
         <Facts>
           {view.total > 0 && <Progress subtask={view} />}
-          {skill ? `skill ${skill}` : command && <code class="cut">{command.join(' ')}</code>}
-          {view.family && <a href={linkTo({ subtask: view.family })}>member of {view.family}</a>}
-          {view.round && `round ${view.round}`}
-          {view.hop > 0 && counted(view.hop, 'hop')}
+          {skill ? words.skill(skill) : command && <code class="cut">{command.join(' ')}</code>}
+          {view.family && <a href={linkTo({ subtask: view.family })}>{words.memberOf(view.family)}</a>}
+          {view.round && words.round(view.round)}
+          {view.hop > 0 && words.hops(view.hop)}
           {spending(view.spent)}
         </Facts>
         {!need && <Activity subtask={view} />}
       </header>
       {need && <SubtaskNeed need={need} />}
       {view.notes.length > 0 && (
-        <ul class="card rows" aria-label="Your notes">
+        <ul class="card rows" aria-label={words.notes}>
           {view.notes.map(({ text, is_read }, index) => (
             <li key={index} class="spread">
               <p class="message">{text}</p>

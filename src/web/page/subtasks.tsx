@@ -3,29 +3,30 @@ import { isWithdrawn, shownState } from '../../board/families.js';
 import type { Row } from '../../views/needs.js';
 import { graphOf } from './family-graph.js';
 import { foldGraph } from './fold-graph.js';
-import { counted, whole } from './format.js';
+import { andMore, whole } from './format.js';
 import { Graph } from './graph.js';
 import { CountBar, CountMarks, countsOf, MARKS, STATES, SubtaskMark } from './marks.js';
 import { Paged, usePaging } from './paging.js';
 import { changeRoute, linkTo, type PageRoute, useRoute } from './route.js';
 import { SubtaskTable } from './subtask-table.js';
+import { words } from './words/project.js';
 
 const narrow = (filter: PageRoute): void => changeRoute({ ...filter, page: undefined });
 
 /** A project's subtasks as a graph, and as a table that can be narrowed. The children go between the two. */
 export function Subtasks({ rows: all, children }: { rows: Row[]; children: ComponentChildren }): JSX.Element {
   const { find = '', state, bundle } = useRoute();
-  const words = find.trim().toLowerCase();
+  const wanted = find.trim().toLowerCase();
   const rows = all.filter((row) => !isWithdrawn(row));
   const bundles = foldGraph(graphOf(rows));
   const counts = countsOf(rows);
   const matching = (bundles.find(({ id }) => id === bundle)?.members ?? rows).filter(
-    (row) => (!state || row.state === state) && [row.name, row.id].some((name) => name.toLowerCase().includes(words)),
+    (row) => (!state || row.state === state) && [row.name, row.id].some((name) => name.toLowerCase().includes(wanted)),
   );
   const { shown, paging } = usePaging(matching);
   return (
     <>
-      <Graph nodes={bundles} label="Dependency graph" titleOf={({ name }) => name}>
+      <Graph nodes={bundles} label={words.dependencies} titleOf={({ name }) => name}>
         {({ id, members: [first, ...others], members }) =>
           others.length === 0 ? (
             <a class={`node ${shownState(first)}`} href={linkTo({ subtask: first.id })} title={first.name}>
@@ -44,9 +45,7 @@ export function Subtasks({ rows: all, children }: { rows: Row[]; children: Compo
               aria-pressed={id === bundle}
               onClick={() => narrow({ bundle: id === bundle ? undefined : id, find: undefined, state: undefined })}
             >
-              <b>
-                {first.name} and {whole(others.length)} more
-              </b>
+              <b>{andMore(first.name, others.length)}</b>
               <CountBar counts={countsOf(members)} />
               <CountMarks counts={countsOf(members)} />
             </button>
@@ -58,8 +57,8 @@ export function Subtasks({ rows: all, children }: { rows: Row[]; children: Compo
         <div class="toolbar">
           <input
             type="search"
-            aria-label="Find a subtask"
-            placeholder="Find a subtask"
+            aria-label={words.find}
+            placeholder={words.find}
             value={find}
             onInput={(event) => narrow({ find: event.currentTarget.value || undefined })}
           />
@@ -73,7 +72,7 @@ export function Subtasks({ rows: all, children }: { rows: Row[]; children: Compo
               {MARKS[one].word} <span class="quiet">{whole(counts[one] ?? 0)}</span>
             </button>
           ))}
-          <span class="quiet">{counted(matching.length, 'subtask')}</span>
+          <span class="quiet">{words.subtasks(matching.length)}</span>
         </div>
       )}
       <Paged paging={paging}>

@@ -4,17 +4,25 @@ import type { TimeSpan } from '../../views/history.js';
 import type { Row } from '../../views/needs.js';
 import type { Lane } from '../../views/pages.js';
 import { useRead } from './api.js';
-import { clock, counted, duration, moment } from './format.js';
+import { clock, duration, moment } from './format.js';
 import { Loaded } from './frame.js';
 import { MARKS, Mark, Shape } from './marks.js';
 import { Paged, ROWS_A_PAGE, usePaging } from './paging.js';
 import { linkTo } from './route.js';
 import { type TimeScale, timeScale } from './time-scale.js';
+import { words } from './words/timeline.js';
 
-const ENDINGS: Partial<Record<State, string>> = { blocked: 'Failed', waiting: 'Unfinished' };
+const ENDINGS: Partial<Record<State, string>> = { blocked: words.failed, waiting: words.unfinished };
 const endingOf = (state: State): string => ENDINGS[state] ?? MARKS[state].word;
-const describe = ({ label, source, from, to, state }: TimeSpan): string =>
-  `${label}${source ? ` of ${source}` : ''}: ${endingOf(state).toLowerCase()}, ${duration((to - from) / 1000)} from ${clock(from)}`;
+const labelOf = ({ hop, label }: TimeSpan): string => (hop === undefined ? label : words.hop(hop));
+const describe = (span: TimeSpan): string =>
+  words.span(
+    labelOf(span),
+    span.source,
+    endingOf(span.state),
+    duration((span.to - span.from) / 1000),
+    clock(span.from),
+  );
 
 export function Timeline({ project, rows }: { project: string; rows: Row[] }): JSX.Element {
   const { shown, from, paging } = usePaging(rows);
@@ -29,11 +37,10 @@ export function Timeline({ project, rows }: { project: string; rows: Row[] }): J
 
 function Chart({ lanes, rows }: { lanes: Lane[]; rows: Row[] }): JSX.Element {
   const hops = lanes.flatMap((lane) => lane.hops);
-  if (hops.length === 0)
-    return <p class="empty">No hop has started yet. Each one will be a bar here, with its steps.</p>;
+  if (hops.length === 0) return <p class="empty">{words.noHops}</p>;
   const scale = timeScale(hops);
   return (
-    <section class="card timeline" aria-label="Timeline">
+    <section class="card timeline" aria-label={words.timeline}>
       <div class="lane axis">
         <span class="cut">{moment(scale.timeAt(0))}</span>
         <div>
@@ -52,15 +59,12 @@ function Chart({ lanes, rows }: { lanes: Lane[]; rows: Row[] }): JSX.Element {
         </div>
       ))}
       <footer class="marks">
-        <span>Wide bars are hops, and the thin ones under them are steps.</span>
+        <span>{words.legend}</span>
         {[...new Set(hops.map(({ state }) => state))].map((state) => (
           <Mark key={state} state={state} word={endingOf(state)} />
         ))}
         {scale.pauses.length > 0 && (
-          <span>
-            Hatched: {counted(scale.pauses.length, 'pause')} of{' '}
-            {scale.pauses.map(({ from, to }) => duration((to - from) / 1000)).join(', ')}, drawn short.
-          </span>
+          <span>{words.pauses(scale.pauses.map(({ from, to }) => duration((to - from) / 1000)))}</span>
         )}
       </footer>
     </section>
@@ -74,7 +78,7 @@ function Track({ lane, scale }: { lane?: Lane; scale: TimeScale }): JSX.Element 
     width: `${scale.placeOf(to) - scale.placeOf(from)}%`,
   });
   return (
-    <div class="track" role="img" aria-label={hops.map(describe).join('. ') || 'Not started'}>
+    <div class="track" role="img" aria-label={hops.map(describe).join('. ') || words.notStarted}>
       {scale.pauses.map((pause) => (
         <i key={pause.from} class="pause" style={extent(pause)} />
       ))}
@@ -82,7 +86,7 @@ function Track({ lane, scale }: { lane?: Lane; scale: TimeScale }): JSX.Element 
         <i key={hop.from} class={`hop ${hop.state}`} style={extent(hop)} title={describe(hop)}>
           <Shape state={hop.state} />
           <span>
-            {hop.label} · {duration((hop.to - hop.from) / 1000)}
+            {labelOf(hop)} · {duration((hop.to - hop.from) / 1000)}
           </span>
         </i>
       ))}

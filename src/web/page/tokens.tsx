@@ -2,10 +2,12 @@ import type { JSX } from 'preact';
 import { compact, describeCost, dollars, tokenCount } from '../../board/amounts.js';
 import type { Row } from '../../views/needs.js';
 import type { Summary } from '../../views/pages.js';
-import { counted, duration, whole } from './format.js';
+import { duration, whole } from './format.js';
 import { Facts } from './frame.js';
+import { language } from './language.js';
 import { Paged, usePaging } from './paging.js';
 import { linkTo } from './route.js';
+import { words } from './words/tokens.js';
 
 /** What each subtask has spent, highest first. */
 export function Tokens({ project: { spent, budget }, rows }: { project: Summary; rows: Row[] }): JSX.Element {
@@ -19,34 +21,34 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
     }),
     { tokens: spent.tokens, estimated_token_calls: spent.estimated_token_calls },
   );
-  const cost = describeCost(spent);
+  const cost = describeCost(spent, language);
   const total = (title: string, amount: string, write: (cap: number) => string, cap?: number): JSX.Element => (
     <div class="card">
       <dt>{title}</dt>
       <dd>
-        {amount} {cap !== undefined && <span class="quiet">of {write(cap)}</span>}
+        {amount} {cap !== undefined && <span class="quiet">{words.cap(write(cap))}</span>}
       </dd>
     </div>
   );
   return (
     <>
       <dl class="totals">
-        {total('Tokens', tokenCount(spent, 'compact'), compact, budget.tokens)}
-        {total('Model calls', whole(spent.calls), whole)}
-        {cost && total('Cost', cost, dollars, budget.cost)}
-        {total('Hops', whole(spent.hops), whole, budget.hops)}
-        {total('Time at work', duration(spent.seconds), duration, budget.seconds)}
+        {total(words.tokens, tokenCount(spent, 'compact'), compact, budget.tokens)}
+        {total(words.modelCalls, whole(spent.calls), whole)}
+        {cost && total(words.cost, cost, dollars, budget.cost)}
+        {total(words.hops, whole(spent.hops), whole, budget.hops)}
+        {total(words.timeAtWork, duration(spent.seconds), duration, budget.seconds)}
       </dl>
       <Paged paging={paging}>
         <table class="card tokens">
           <thead>
             <tr>
-              <th>Subtask</th>
-              <th class="figure">Tokens</th>
-              <th class="roomy" aria-label="Share of the most" />
-              <th class="figure roomy">Calls</th>
-              <th class="figure roomy">Time</th>
-              {cost && <th class="figure roomy">Cost</th>}
+              <th>{words.subtask}</th>
+              <th class="figure">{words.tokens}</th>
+              <th class="roomy" aria-label={words.share} />
+              <th class="figure roomy">{words.calls}</th>
+              <th class="figure roomy">{words.time}</th>
+              {cost && <th class="figure roomy">{words.cost}</th>}
             </tr>
           </thead>
           <tbody>
@@ -56,9 +58,9 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
                   <a href={linkTo({ subtask: id })}>{name}</a>
                   <div class="narrow">
                     <Facts>
-                      {own.calls > 0 && counted(own.calls, 'call')}
+                      {own.calls > 0 && words.callCount(own.calls)}
                       {own.seconds > 0 && duration(own.seconds)}
-                      {describeCost(own)}
+                      {describeCost(own, language)}
                     </Facts>
                   </div>
                 </td>
@@ -68,18 +70,14 @@ export function Tokens({ project: { spent, budget }, rows }: { project: Summary;
                 </td>
                 <td class="figure roomy">{whole(own.calls)}</td>
                 <td class="figure roomy">{own.seconds > 0 && duration(own.seconds)}</td>
-                {cost && <td class="figure roomy">{describeCost(own)}</td>}
+                {cost && <td class="figure roomy">{describeCost(own, language)}</td>}
               </tr>
             ))}
           </tbody>
         </table>
       </Paged>
-      {spent.estimated_token_calls > 0 && (
-        <p class="quiet">
-          ~ marks an estimate: the server gave no token count for {counted(spent.estimated_token_calls, 'call')}.
-        </p>
-      )}
-      {overhead.tokens > 0 && <p class="quiet">Planning and the report took {tokenCount(overhead)} tokens more.</p>}
+      {spent.estimated_token_calls > 0 && <p class="quiet">{words.estimated(spent.estimated_token_calls)}</p>}
+      {overhead.tokens > 0 && <p class="quiet">{words.overhead(tokenCount(overhead))}</p>}
     </>
   );
 }
