@@ -1,8 +1,9 @@
 # Agent programs that can be subagents. docs/agents.md explains the keys. Only `grant_args` grant anything.
 claude:
   command: [claude, -p, --output-format, stream-json, --verbose, --include-partial-messages]
-  # Without it, a Retry-After of more than a minute ends the program, which does not say how long that was.
-  env: { CLAUDE_CODE_RETRY_WATCHDOG: 1 }
+  # Without the first, a long Retry-After ends the program, which does not say how long it was. Without the second,
+  # the first has a wrong key tried 300 times.
+  env: { CLAUDE_CODE_RETRY_WATCHDOG: 1, CLAUDE_CODE_MAX_RETRIES: 10 }
   model_args: [--model, "{model}"]
   cost_args: [--max-budget-usd, "{cost}"]
   resume_args: [--resume, "{session}"]
@@ -104,10 +105,11 @@ codex:
     denied_write:
       - { when: { payload.item.type: FileChange, payload.item.status: declined }, path: payload.item.changes, like: .* }
       - path: payload.output
-        like: 'exited with code [1-9][^]*?\n(.*(?:Read-only file system|read-only disk|Operation not permitted).*)'
+        like: 'exited with code [1-9][^]*?\n(?!.*here-document)(.*(?:[Rr]ead-only file system|Operation not permitted).*)'
       - { path: payload.output, like: ^patch rejected.* }
     denied:
-      - { path: payload.output, like: 'exited with code 127[^]*?\n(.*openclaw-tasks.*not found)' }
+      # Our own commands.
+      - { path: payload.output, like: 'exited with code [1-9][^]*?\n(.*(?:is on a read-only disk|openclaw-tasks.*not found))' }
     resets_at:
       - { when: { payload.rate_limits.primary.used_percent: 100 }, path: payload.rate_limits.primary.resets_at }
       - { when: { payload.rate_limits.secondary.used_percent: 100 }, path: payload.rate_limits.secondary.resets_at }

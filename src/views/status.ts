@@ -67,6 +67,8 @@ export function cleanupOffer(
   return commandLine(workspace, 'tasks', 'cleanup', ...wordsFor(workspace, project?.name));
 }
 
+const BUSY_SHOWN = 10;
+
 /** The progress table, what waits on a person, and the next command. */
 export function renderStatus(
   workspace: Workspace,
@@ -83,6 +85,7 @@ export function renderStatus(
     spent: describeSpent(spent, language),
     rest: describeRest(restOf(project, views, spent), language),
     waits: serverWaits(views),
+    busy: views.filter(({ activity, server_wait }) => activity && !server_wait).slice(0, BUSY_SHOWN),
     advice: [
       renderAdvice(workspace, views, language),
       ...adviceOnChildren(workspace, unfinishedChildren(workspace, views), language),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { until } from '../support/sandbox.js';
 import { toolResults } from './conversation.js';
@@ -52,6 +52,7 @@ test.each([
   await until(() => box.records('a', 'model_call').length === 2);
   const status = (await box.cli(['tasks', 'status'])).stdout;
   expect(status).toContain('2 model calls, 2,100 tokens (1,600 from a cache)');
+  expect(status).toMatch(/→ a: .*test\.js/);
   expect(await box.logs('a')).toMatch(/→ .*mean\.js.*\n.*→ .*test\.js/);
   box.killAll();
   await first.ended;
@@ -84,7 +85,10 @@ test('gemini, over the Agent Client Protocol and in the sandbox, does the same',
 test.each([false, true])(
   'openclaw, with sandbox: %s, does the job, and its cache reads are counted',
   async (sandbox) => {
-    const box = await codingJob('openclaw', {}, { plan: { sandbox } });
+    // It keeps its locks there, whatever TMPDIR says.
+    const locks = `/tmp/openclaw-state-locks-${process.getuid()}`;
+    mkdirSync(locks, { recursive: true, mode: 0o700 });
+    const box = await codingJob('openclaw', {}, { plan: { sandbox: sandbox && { write: [locks] } } });
     box.play({ [GOAL]: steps() });
     expect((await box.run()).json.subtasks[0]).toMatchObject({
       state: 'done',

@@ -12,7 +12,6 @@ describe.each(['claude', 'codex'])('%s', (agent) => {
     const box = await one(agent, {}, { plan: { budget: { tokens: 30_000 } } });
     box.play({ 'Do a': turns(20) }, usageOf(10_000, 300));
     const [stopped] = (await box.run()).json.subtasks;
-    console.log(agent, 'under 30,000 tokens', stopped.spent.tokens, 'sent', box.server.requests.length);
     expect(stopped).toMatchObject({ state: 'partial', cause: 'budget', failures: 0, spent: { unpriced_calls: 0 } });
     expect(stopped.spent.cost).toBeGreaterThan(0);
     // The scripted model answers at once, so the next call may end before the stop arrives.
@@ -30,7 +29,6 @@ describe.each(['claude', 'codex'])('%s', (agent) => {
     const box = await agentBoard(subtasks, { plan: { budget: { cost: 0.1 } } });
     box.play({ 'Do ': turns(50) }, usageOf(1500, 100));
     const { spent, subtasks: views } = (await box.run('--concurrency', '4')).json;
-    console.log(agent, 'four under $0.10', spent.cost, 'calls', spent.calls, 'sent', box.server.requests.length);
     expect(views.map(({ cause }) => cause)).toEqual(['budget', 'budget', 'budget', 'budget']);
     expect(spent.cost).toBeLessThan(0.1 + (4 * spent.cost) / spent.calls);
   });
@@ -44,7 +42,6 @@ describe.each(['claude', 'codex'])('%s', (agent) => {
     await until(() => box.server.requests.length > 0 && box.records('a', 'server_wait').length > 0);
     await until(() => box.records('a', 'hop_waited').reduce((sum, { ms }) => sum + ms, 0) > 12_000);
     const { stdout } = await box.cli(['tasks', 'status']);
-    console.log(stdout);
     expect([stdout, box.records('a', 'verdict'), box.server.requests.length]).toEqual([
       expect.stringContaining('⏳'),
       [],

@@ -10,7 +10,7 @@ const PRELUDE = `
 echo "args $*" >> events; cat > brief
 call() { echo '{"tool":"edit '$1'"}'; echo '{"id":"'$1'","in":1000,"cached":900}'; }
 `;
-const calls = { id: 'id', input_tokens: 'in', cached_input_tokens: 'cached' };
+const calls = { id: 'id', input_tokens: 'in', cached_input_tokens: 'cached', model: 'model' };
 
 /** A program in shell, which has sessions, a log of each, and totals for the session. */
 function withProgram(source, subtask = {}, options = {}) {
@@ -19,7 +19,7 @@ function withProgram(source, subtask = {}, options = {}) {
     resume_args: ['{session}'],
     output: {
       ...{ format: 'json_lines', answer: 'answer', error: 'error', session: 'session', activity: 'tool', calls },
-      ...{ resets_at: 'resets', totals: 'session', input_tokens: 'total' },
+      ...{ resets_at: 'resets', totals: 'session', input_tokens: 'total', cost: 'cost' },
     },
     log: { files: ['{session}.log'], calls },
   };
@@ -50,6 +50,14 @@ test('a session that is gone is replaced within the hop, and `autopilot` starts 
 test('it is stopped at a cap, which its cache reads do not use up', async () => {
   const box = withProgram('call c1; call c2; call c3; sleep 60', {}, { plan: { budget: { tokens: 250 } } });
   expect((await box.run()).json.subtasks[0]).toMatchObject({ cause: 'budget', failures: 0, spent: { tokens: 3000 } });
+});
+
+test('a model that is newer than the table has a likely price until the program gives its own', async () => {
+  const box = withProgram(
+    `echo '{"id":"c1","in":1000,"model":"claude-opus-5-9"}'; echo '{"answer":"- found","total":1000,"cost":1}'`,
+  );
+  expect((await box.run()).json.spent).toMatchObject({ calls: 1, cost: expect.closeTo(1), unpriced_calls: 0 });
+  expect(box.journal('a').find(({ call_id }) => call_id).cost).toBeGreaterThan(0);
 });
 
 test('a limit is waited out within the hop, more often than the breaker allows tries', async () => {

@@ -173,7 +173,7 @@ const anthropic = {
       response_format: formatOf(output_config?.format?.schema),
     };
   },
-  answerOf({ id, choices: [{ message, finish_reason }], usage }, thinking = message.reasoning_content) {
+  answerOf({ id, model, choices: [{ message, finish_reason }], usage }, thinking = message.reasoning_content) {
     const { content, refusal, tool_calls } = message;
     const { cached_tokens = 0, cache_write_tokens = 0 } = usage?.prompt_tokens_details ?? {};
     const stops = { length: 'max_tokens', content_filter: 'refusal', tool_calls: 'tool_use' };
@@ -186,6 +186,7 @@ const anthropic = {
     };
     return {
       id,
+      model,
       type: 'message',
       role: 'assistant',
       content: [

@@ -1,6 +1,6 @@
 import type { ModelCall } from '../../board/budget.js';
 import type { Usage } from '../../models/model.js';
-import { recordOf, type Served } from '../../models/prices.js';
+import { costOf, recordOf, type Served } from '../../models/prices.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { CallNews } from './agent-output.js';
 
@@ -18,6 +18,14 @@ const added = (a: Usage, b: Usage): Usage => combined(a, b, (x, y) => x + y);
 
 function usageOf({ input, output, cached_input, cache_write, thinking, cost }: ModelCall): Usage {
   return { input, output, cachedInput: cached_input, cacheWrite: cache_write, thinking, cost };
+}
+
+/** A program's default model is often newer than the table: `claude-opus-5-6` is priced as 5-5, and so on down to 5. */
+function costAsEarlierVersion(settings: Settings, model: string, usage: Usage): number | undefined {
+  const [, stem, joint, minor] = /^(.*\d)([-.])(\d)$/.exec(model) ?? [];
+  if (!stem) return undefined;
+  const earlier = minor === '0' ? stem : `${stem}${joint}${Number(minor) - 1}`;
+  return costOf(settings, { model: earlier }, usage)?.cost ?? costAsEarlierVersion(settings, earlier, usage);
 }
 
 export interface Metered {
@@ -87,8 +95,11 @@ export class AgentMeter {
     this.counted.add(id);
     if (model && !Object.hasOwn(settings.prices, planned)) this.served = { model };
     const call = recordOf(settings, this.served, usage);
-    this.isCostPending = call.cost === undefined && reportsCost;
-    this.charge({ ...call, call_id: id, ...(this.isCostPending && { cost: 0, is_cost_estimate: true }) });
+    // A program that is stopped or killed never gives its cost, so a likely one stands until it does.
+    const isLikely = call.cost === undefined && reportsCost;
+    const likely = isLikely ? costAsEarlierVersion(settings, this.served.model, usage) : undefined;
+    this.isCostPending = isLikely && likely === undefined;
+    this.charge({ ...call, call_id: id, ...(isLikely && { cost: likely ?? 0, is_cost_estimate: true }) });
     return true;
   }
 

@@ -20,7 +20,9 @@ export interface AgentState {
  * In the sandbox a program gets a state folder that no unconfined program uses, so a hook that it plants there never
  * runs outside. The user's settings are linked into it and cannot be changed. The login can, since it gets renewed.
  */
-export function openState({ subtask, task }: Assignment, { state, sandbox, env }: AgentPreset): AgentState {
+export function openState({ subtask, task }: Assignment, preset: AgentPreset): AgentState {
+  const { state, sandbox } = preset;
+  const env = Object.fromEntries(Object.entries(preset.env).filter(([name]) => !(name in process.env)));
   const usual = state && resolve(expandHome(process.env[state.variable] || state.folder));
   const confinement = confinementOf(subtask, task);
   if (!confinement) return { folder: usual, env };
