@@ -81,6 +81,8 @@ export function innerEnvironment(
   // A server that a test starts is inside. Every other address is reached through the proxy, or not at all.
   for (const name of ['NO_PROXY', 'no_proxy']) env[name] = 'localhost,127.0.0.1,::1';
   env.NODE_USE_ENV_PROXY = '1';
+  // A refused look for a newer npm would be given as the reason why `npm test` failed.
+  set('npm_config_update_notifier', 'false');
   return { env, files: files.filter((file) => isAbsolute(file)), proxy };
 }
 

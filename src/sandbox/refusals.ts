@@ -55,8 +55,9 @@ function refusalsIn(output: string, { rules, hosts, folder }: Limits): string[] 
   const others = outside.filter((path) => !inGit.includes(path) && !unread.includes(path));
   const allowing = (what: string, key: string, all: string[]): string[] => {
     const list = [...new Set(all)].slice(0, NAMED).join(', ');
+    const flag = key === 'hosts' ? ', or with --allow-host' : '';
     return list
-      ? [`${what} ${list}, which the user can allow with \`sandbox: { ${key}: [${list}] }\` in the plan`]
+      ? [`${what} ${list}, which the user can allow with \`sandbox: { ${key}: [${list}] }\` in the plan${flag}`]
       : [];
   };
   const isBare = others.length + inGit.length === 0 && /read-only file system|EROFS/i.test(output);

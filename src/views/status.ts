@@ -100,7 +100,7 @@ export function renderStatus(
     isFinished: project?.finished_at,
     closed: views.filter(({ state, left_out }) => state === 'closed' && !left_out).length,
     output: project?.written_output,
-    cleanup: !caveats.isOutdated && cleanupOffer(workspace, { project, views }),
+    cleanup: !caveats.isOutdated && !caveats.isIncomplete && cleanupOffer(workspace, { project, views }),
   });
 }
 
