@@ -31,6 +31,7 @@ export default defineConfig({
         test: {
           ...offline,
           name: 'agents',
+          hookTimeout: 120_000,
           include: ['test/agents/*.test.ts'],
           testTimeout: 300_000,
           fileParallelism: false,

@@ -15,7 +15,11 @@ claude:
       - --allowedTools=WebFetch(domain:{host})
     commands: [--allowedTools=Bash]
     web: ["--allowedTools=WebFetch,WebSearch"]
-  state: { variable: CLAUDE_CONFIG_DIR, folder: ~/.claude, settings: [settings.json, CLAUDE.md], login: [.credentials.json] }
+  state:
+    variable: CLAUDE_CONFIG_DIR
+    folder: ~/.claude
+    settings: [settings.json, CLAUDE.md]
+    login: [.credentials.json]
   sandbox:
     hosts: [api.anthropic.com, platform.claude.com]
     variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN, ANTHROPIC_BASE_URL]
@@ -109,7 +113,8 @@ codex:
       - { path: payload.output, like: ^patch rejected.* }
     denied:
       # Our own commands.
-      - { path: payload.output, like: 'exited with code [1-9][^]*?\n(.*(?:is on a read-only disk|openclaw-tasks.*not found))' }
+      - path: payload.output
+        like: 'exited with code [1-9][^]*?\n(.*(?:is on a read-only disk|openclaw-tasks.*not found))'
     resets_at:
       - { when: { payload.rate_limits.primary.used_percent: 100 }, path: payload.rate_limits.primary.resets_at }
       - { when: { payload.rate_limits.secondary.used_percent: 100 }, path: payload.rate_limits.secondary.resets_at }
@@ -138,7 +143,11 @@ pi:
   command: [pi, --mode, json, -p]
   model_args: [--model, "{model}"]
   resume_args: [--session, "{session}"]
-  state: { variable: PI_CODING_AGENT_DIR, folder: ~/.pi/agent, settings: [settings.json, models.json], login: [auth.json] }
+  state:
+    variable: PI_CODING_AGENT_DIR
+    folder: ~/.pi/agent
+    settings: [settings.json, models.json]
+    login: [auth.json]
   sandbox: &any-model
     hosts: [api.anthropic.com, api.openai.com]
     variables: [ANTHROPIC_API_KEY, OPENAI_API_KEY]
