@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ANSWER_NEEDED, FIELD_TYPES, isBlank, readField } from '../skills/clarify.js';
 import { isRecord, parseJson } from '../system/documents.js';
+import type { Language } from '../system/text.js';
 
 const formSchema = z.object({
   intro: z.string(),
@@ -51,4 +52,28 @@ export function problemsIn({ fields }: Form, answer: string): FieldProblem[] {
     const reading = readField(field, value);
     return 'problem' in reading ? [[field.name, `${reading.problem}.`]] : [];
   });
+}
+
+/** A skill says in English what is wrong with a value. The field says all that is needed to say it in Chinese. */
+export function worded({ fields }: Form, problems: FieldProblem[], language: Language): FieldProblem[] {
+  if (language === 'en') return problems;
+  return problems.map(([name, problem]) => {
+    const field = fields.find((one) => one.name === name);
+    if (problem.startsWith(ANSWER_NEEDED)) return [name, '此项必填。'];
+    return [name, field && problem.startsWith('expected ') ? expectedInChinese(field) : problem];
+  });
+}
+
+function expectedInChinese({ type, options, min, max, min_length, max_length }: Form['fields'][number]): string {
+  const range = (least?: number, most?: number, unit = ''): string => {
+    if (least === undefined) return most === undefined ? '' : `，最多 ${most}${unit}`;
+    return most === undefined ? `，至少 ${least}${unit}` : `，${least} 至 ${most}${unit}`;
+  };
+  return {
+    string: `请填写文字${range(min_length, max_length, ' 个字符')}。`,
+    enum: `请从 ${options.join('、')} 中选择。`,
+    integer: `请填写整数${range(min, max)}。`,
+    number: `请填写数字${range(min, max)}。`,
+    boolean: '请选择“是”或“否”。',
+  }[type];
 }

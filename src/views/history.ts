@@ -65,12 +65,12 @@ export class History implements Fold {
   }
 
   /** The latest runs and, before those, the latest of the others that have failed or have a question. */
-  listRuns(nameOf?: (source: string) => string): ListedRun[] {
+  listRuns(nameOf?: (source: string, offset?: number) => string): ListedRun[] {
     const all = this.runs.all();
     const stuck = all.slice(0, -KEPT).filter(({ state }) => state === 'blocked' || state === 'need_user');
     return [...stuck.slice(-KEPT), ...all.slice(-KEPT)].map((run) => {
       const { id, reads, problem, isGap } = run;
-      const label = nameOf && reads ? nameOf(reads.location) + reads.part : run.label;
+      const label = nameOf && reads ? nameOf(reads.location, reads.offset) : run.label;
       return { id, label, state: this.runs.stateOf(run), problem, isGap };
     });
   }

@@ -16,6 +16,7 @@ import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { InputError } from '../system/errors.js';
 import { namesIn, stampOf } from '../system/read.js';
+import type { Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { LiveSubtask } from './live-subtask.js';
 import { mergeOf } from './status.js';
@@ -58,12 +59,12 @@ export class LiveProject implements ProjectState {
   }
 
   /** Working them out looks at every data file, so they are kept until one changes, and wait while the work runs. */
-  get caveats(): Caveats {
+  caveatsIn(language: Language): Caveats {
     const { project } = this;
-    if (this.isSupervised && !project?.finished_at) return caveatsOf({ views: this.views }, 'en');
-    const version = this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
+    if (this.isSupervised && !project?.finished_at) return caveatsOf({ views: this.views }, language);
+    const version = language + this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
     if (this.known?.version !== version || this.known.project !== project)
-      this.known = { project, version, caveats: caveatsOf({ project, views: this.views }, 'en') };
+      this.known = { project, version, caveats: caveatsOf({ project, views: this.views }, language) };
     return this.known.caveats;
   }
 

@@ -2,8 +2,8 @@ import { gistOfGaps } from '../board/gaps.js';
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { awaitedIn, type Move, movesFor, problemOf, stoppersOf } from '../report/advice.js';
-import { clip } from '../system/text.js';
-import type { Form } from './form.js';
+import { clip, type Language } from '../system/text.js';
+import { type Form, worded } from './form.js';
 import type { LiveProject } from './live-board.js';
 import type { LiveSubtask } from './live-subtask.js';
 import { forPage } from './page-advice.js';
@@ -41,17 +41,29 @@ interface Stuck {
   stoppers: SubtaskView[];
 }
 
-export function rowOf({ files, skipped, skipped_gaps, gaps, notes, tag, ...view }: SubtaskView): Row {
-  const whole = view.cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, 'en') : view.problem;
-  const problem = whole && clip(forPage(whole), 200);
-  return { ...view, next: clip(view.next, 200), problem, gapCount: gaps.length, skippedCount: skipped.length };
+export function rowOf(
+  { files, skipped, skipped_gaps, gaps, notes, tag, ...view }: SubtaskView,
+  language: Language = 'en',
+): Row {
+  const whole = view.cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : view.problem;
+  const problem = whole && clip(forPage(whole, language), 200);
+  const { activity, server_wait: wait } = view;
+  return {
+    ...view,
+    next: clip(view.next, 200),
+    problem,
+    activity: activity && forPage(activity, language),
+    server_wait: wait && { ...wait, text: forPage(wait.text, language) },
+    gapCount: gaps.length,
+    skippedCount: skipped.length,
+  };
 }
 
-export function rowsOf(group: LiveProject): Row[] {
-  const waitsOf = waitsIn(group);
+export function rowsOf(group: LiveProject, language: Language = 'en'): Row[] {
+  const waitsOf = waitsIn(group, language);
   return group.views.map((view, index) => {
     const form = formIn(group.members[index] as LiveSubtask);
-    return { ...rowOf(form ? { ...view, problem: form.intro } : view), waits: waitsOf(view) };
+    return { ...rowOf(form ? { ...view, problem: form.intro } : view, language), waits: waitsOf(view) };
   });
 }
 
@@ -78,17 +90,21 @@ export function formIn({ view, history }: LiveSubtask): Form | undefined {
   return view.state === 'need_user' && !view.cause ? history.form : undefined;
 }
 
-export function needOf({ live, moves, stoppers }: Stuck): Need {
+export function needOf({ live, moves, stoppers }: Stuck, language: Language = 'en'): Need {
   const { view, subtask } = live;
+  const form = formIn(live);
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
   const gaps = sources
     .map(({ location }) => location)
     .filter((location) => view.problem?.includes(`${location}:`))
     .slice(0, SOURCES_OFFERED);
   return {
-    line: { ...rowOf(view), problem: problemOf(view, MAX_PROBLEM_CHARACTERS, forPage) },
+    line: {
+      ...rowOf(view, language),
+      problem: problemOf(view, MAX_PROBLEM_CHARACTERS, (text) => forPage(text, language)),
+    },
     moves,
-    form: formIn(live),
+    form: form && { ...form, problems: worded(form, form.problems, language) },
     closed: stoppers.flatMap(({ name, state }) => (state === 'closed' ? name : [])).slice(0, SOURCES_OFFERED),
     gaps,
     gapNames: gaps.map(sourceNamer(subtask.plan)),

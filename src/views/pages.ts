@@ -8,7 +8,7 @@ import type { MergeStanding } from '../repo/merge-records.js';
 import { isWorthRetrying } from '../report/advice.js';
 import type { Caveats } from '../report/caveats.js';
 import { describeRest, restOf } from '../report/rest.js';
-import { clip } from '../system/text.js';
+import { clip, type Language } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import type { TimeSpan } from './history.js';
 import type { LiveBoard, LiveProject } from './live-board.js';
@@ -19,6 +19,7 @@ import { forPage } from './page-advice.js';
 
 const NEEDS_SHOWN = 10;
 const RUNNING_SHOWN = 20;
+const FIRST_GOAL = { en: 'List the risks that these notes name', zh: '列出这些笔记提到的风险' };
 
 export interface Summary {
   /** Empty for the subtasks that were written by hand. */
@@ -58,14 +59,14 @@ export interface BoardPage {
   firstCommand: string;
 }
 
-export function boardPage({ workspace, groups, problems }: LiveBoard): BoardPage {
+export function boardPage({ workspace, groups, problems }: LiveBoard, language: Language = 'en'): BoardPage {
   const running = groups.flatMap(({ views }) => views.filter(({ state }) => state === 'running'));
   return {
     workspace: workspace.root,
-    projects: groups.map((group) => summaryOf(workspace, group)).reverse(),
-    running: running.slice(0, RUNNING_SHOWN).map(rowOf),
+    projects: groups.map((group) => summaryOf(workspace, group, language)).reverse(),
+    running: running.slice(0, RUNNING_SHOWN).map((view) => rowOf(view, language)),
     problems,
-    firstCommand: commandLine(workspace, 'tasks', 'plan', 'List the risks that these notes name', '--source', 'notes/'),
+    firstCommand: commandLine(workspace, 'tasks', 'plan', FIRST_GOAL[language], '--source', 'notes/'),
   };
 }
 
@@ -84,12 +85,13 @@ export function lanesOf(board: LiveBoard, project: string, range: { from: number
   });
 }
 
-function summaryOf(workspace: Workspace, group: LiveProject): Summary {
+function summaryOf(workspace: Workspace, group: LiveProject, language: Language): Summary {
   const { name, project, views, spent, merge } = group;
   const states: Summary['states'] = {};
   for (const { state } of views.filter((view) => !isWithdrawn(view))) states[state] = (states[state] ?? 0) + 1;
   const stuck = group.inOrderOfArrival(stuckIn(group));
-  const { caveats } = group;
+  const caveats = group.caveatsIn(language);
+  const reword = (text: string): string => forPage(text, language);
   return {
     name,
     goal: clip(project?.goal ?? '', 500),
@@ -97,15 +99,15 @@ function summaryOf(workspace: Workspace, group: LiveProject): Summary {
     parent: project && parentOf(project),
     states,
     spent,
-    caveats: { ...caveats, lines: caveats.lines.map(forPage) },
+    caveats: { ...caveats, lines: caveats.lines.map(reword) },
     left: timeLeftOf(views),
-    rest: forPage(describeRest(restOf(project, views, spent), 'en')),
+    rest: reword(describeRest(restOf(project, views, spent), language)),
     budget: project?.budget ?? {},
     created_at: project?.created_at,
-    waits: serverWaits(views),
+    waits: serverWaits(views).map(reword),
     stuck: stuck.length,
     retriable: project ? stuck.filter(({ live }) => isWorthRetrying(live.view)).length : 0,
-    needs: stuck.slice(0, NEEDS_SHOWN).map(needOf),
+    needs: stuck.slice(0, NEEDS_SHOWN).map((one) => needOf(one, language)),
     stoppedMerge:
       merge?.state === 'need_user' ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) } : undefined,
     canCleanUp: !group.isSupervised && views.every(({ state }) => hasEnded(state) || state === 'blocked'),

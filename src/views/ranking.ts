@@ -15,7 +15,7 @@ import { WORDS, withPlace } from '../report/words.js';
 import type { MergedItem } from '../results/merge.js';
 import { countsOf } from '../results/table.js';
 import { shortNamesOf } from '../sources/short-names.js';
-import { clip } from '../system/text.js';
+import { clip, type Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { liesIn } from './file-page.js';
 
@@ -42,7 +42,7 @@ export interface RankingPage {
 }
 
 /** The ranking or the tables of the data as it is now. Unlike `aggregate`, it writes nothing and calls no model. */
-export function rank(workspace: Workspace, name: string): RankingPage {
+export function rank(workspace: Workspace, name: string, language: Language = 'en'): RankingPage {
   const { projects, subtasks } = readBoard(workspace);
   const project = projects.find((one) => one.name === name);
   const own = withVerdicts(
@@ -53,12 +53,12 @@ export function rank(workspace: Workspace, name: string): RankingPage {
     own.map((one) => readTable(one)?.table),
   );
   const families = familiesOf(own);
-  const words = WORDS[project?.language ?? 'en'];
+  const words = WORDS[language];
   const isRanked =
     (project?.aggregate ?? 'rank') === 'rank' &&
     !haveChangedFiles(own) &&
     wantsRanking({ answer: project?.answer, tables, families });
-  const citations = isRanked && project?.citations !== false ? new Citations(project?.language ?? 'en') : undefined;
+  const citations = isRanked && project?.citations !== false ? new Citations(language) : undefined;
   const { items, shares } = tallyWithAliases(own, project, { tables, citations });
   const references = citations?.references ?? [];
   const names = shortNamesOf(references.map(({ source }) => source));

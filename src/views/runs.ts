@@ -4,7 +4,7 @@ import type { State } from '../board/state.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { isWithin } from '../system/real-paths.js';
-import { clip } from '../system/text.js';
+import { clip, type Language } from '../system/text.js';
 import { type Form, formOf } from './form.js';
 
 /** One run of a subtask's skill, or a source that failed before it had one. */
@@ -14,8 +14,8 @@ export interface RunSummary {
   label: string;
   /** What it reads, as it is shown. Absent with no source, and in the first release's journals. */
   source?: string;
-  /** The path or address behind `source`, and the words for the part of it. */
-  reads?: { location: string; part: string };
+  /** The path or address behind `source`, and where its part starts. */
+  reads?: { location: string; offset?: number };
   /** By step, what was wrong with the latest answer to its form. */
   refusals?: Map<string, string[]>;
   isLaterPart?: boolean;
@@ -32,6 +32,12 @@ export interface RunSummary {
   /** The bytes of the journal that hold all of its records. */
   from: number;
   to: number;
+}
+
+/** What follows a source's name, for a later part of it. */
+export function partFrom(offset: number | undefined, language: Language = 'en'): string {
+  if (!offset) return '';
+  return language === 'zh' ? `，从第 ${offset} 个字符起` : `, from character ${offset}`;
 }
 
 const unreadableId = (source: string): string => JSON.stringify([source]);
@@ -108,10 +114,9 @@ export class Runs {
   ): RunSummary | undefined {
     if (record.run === undefined) return undefined;
     const { plan, source, offset } = record;
-    const part = offset ? `, from character ${offset}` : '';
-    this.latest = Object.assign(this.open(record.run, source && this.shorten(source) + part, place), {
+    this.latest = Object.assign(this.open(record.run, source && this.shorten(source) + partFrom(offset), place), {
       state: 'running',
-      reads: source ? { location: source, part } : undefined,
+      reads: source ? { location: source, offset } : undefined,
       isLaterPart: Boolean(offset),
       hasSteps: plan.length > 1 || plan[0]?.[1] !== 'agent',
       unseen: new Set(plan.map(([step]) => step)),
@@ -122,7 +127,7 @@ export class Runs {
   private fail(record: JournalRecord<'unit_failed'>, place: Pick<JournalEntry, 'from' | 'to'>): RunSummary {
     const run = this.open(record.run_id ?? unreadableId(record.source), undefined, place);
     run.label = run.source ??= this.shorten(record.source);
-    run.reads ??= { location: record.source, part: '' };
+    run.reads ??= { location: record.source };
     this.move(run, 'blocked', record.reason);
     run.isGap = record.is_final;
     if (run.isGap) this.gaps.add(run);

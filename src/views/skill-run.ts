@@ -6,7 +6,7 @@ import type { JournalRecord } from '../journal/records.js';
 import { loadCatalog } from '../skills/catalog.js';
 import { type PlannedStep, waitsFor } from '../skills/plan.js';
 import { InputError } from '../system/errors.js';
-import { clip } from '../system/text.js';
+import { clip, type Language } from '../system/text.js';
 import { loadSettings } from '../workspace/settings.js';
 import type { LiveSubtask } from './live-subtask.js';
 import { forPage } from './page-advice.js';
@@ -48,7 +48,11 @@ const STATES: Record<StepResult['status'], State> = {
 };
 
 /** One run of a subtask's skill, step by step. Before any run, the steps that it will take. */
-export function skillRun({ subtask, view, history: { runs } }: LiveSubtask, runId?: string): SkillRun {
+export function skillRun(
+  { subtask, view, history: { runs } }: LiveSubtask,
+  runId?: string,
+  language: Language = 'en',
+): SkillRun {
   const chosen = runId === undefined ? runs.latest : runs.get(runId);
   const run = RunState.of(chosen ? recordsOf(chosen, subtask) : []);
   const skill = installedSkill(subtask);
@@ -72,7 +76,7 @@ export function skillRun({ subtask, view, history: { runs } }: LiveSubtask, runI
       after: step ? [...new Set(waitsFor(step))] : [],
       parent,
       ms: result?.elapsed_ms,
-      error: result?.error && clip(forPage(result.error), room),
+      error: result?.error && clip(forPage(result.error, language), room),
       output: output && clip(output, room),
       characters: output?.length ?? 0,
     };

@@ -1,11 +1,12 @@
 import { withRow } from '../board/gaps.js';
 import type { SubtaskView } from '../board/view.js';
-import { clip } from '../system/text.js';
+import { clip, type Language } from '../system/text.js';
 import type { ListedFailure, ListedRun } from './history.js';
 import type { LiveBoard } from './live-board.js';
 import type { Stamps } from './live-subtask.js';
 import { type Need, needOf, type Row, rowOf, stuckIn } from './needs.js';
 import { forPage } from './page-advice.js';
+import { partFrom } from './runs.js';
 import { sourceNamer } from './source-names.js';
 import { waitsIn } from './waits.js';
 
@@ -25,7 +26,8 @@ export interface SubtaskPage {
   gaps: { source: string; name: string; reason?: string }[];
 }
 
-export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
+export function subtaskPage(board: LiveBoard, id: string, language: Language = 'en'): SubtaskPage {
+  const reword = (text: string): string => forPage(text, language);
   const { group, live } = board.find(id);
   const { subtask, history, stamps } = live;
   const { goal, skill, command } = subtask.plan ?? {};
@@ -36,18 +38,26 @@ export function subtaskPage(board: LiveBoard, id: string): SubtaskPage {
     history.runs.all().flatMap(({ reads }) => reads?.location ?? []),
   );
   const gaps = [
-    ...view.gaps.slice(0, GAPS_SHOWN).map((gap) => ({ source: gap.source, reason: clip(forPage(withRow(gap)), 2000) })),
+    ...view.gaps.slice(0, GAPS_SHOWN).map((gap) => ({ source: gap.source, reason: clip(reword(withRow(gap)), 2000) })),
     ...view.skipped.slice(0, GAPS_SHOWN).map((source) => ({ source })),
   ];
   return {
-    line: { ...rowOf(view), ...view, problem: view.problem && forPage(view.problem), waits: waitsIn(group)(view) },
+    line: {
+      ...view,
+      ...rowOf(view, language),
+      next: view.next,
+      problem: view.problem && reword(view.problem),
+      waits: waitsIn(group, language)(view),
+    },
     goal,
     skill,
     command,
-    need: stuck && needOf(stuck),
+    need: stuck && needOf(stuck, language),
     stamps,
-    failures: history.failures.map((failure) => ({ ...failure, message: forPage(failure.message) })),
-    runs: history.listRuns(nameOf).map((run) => ({ ...run, problem: run.problem && forPage(run.problem) })),
+    failures: history.failures.map((failure) => ({ ...failure, message: reword(failure.message) })),
+    runs: history
+      .listRuns((source, offset) => nameOf(source) + partFrom(offset, language))
+      .map((run) => ({ ...run, problem: run.problem && reword(run.problem) })),
     gaps: gaps.map((gap) => ({ ...gap, name: nameOf(gap.source) })),
   };
 }

@@ -16,59 +16,68 @@ import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { lacksModel } from '../supervisor/reopen.js';
 import { InputError, messageOf } from '../system/errors.js';
 import type { Language } from '../system/text.js';
-import { problemsIn } from '../views/form.js';
+import { problemsIn, worded } from '../views/form.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { formIn } from '../views/needs.js';
+import { forPage } from '../views/page-advice.js';
 import { settingsOrDefaults } from '../workspace/settings.js';
 import { listingOf } from './cleanup-listing.js';
 import { offThread } from './off-thread.js';
 import type { Act, ActInput, ActResult } from './protocol.js';
+import { WORDS } from './words.js';
 
 export type Acts = { [Name in Act]: (input: ActInput<Name>, language: Language) => Promise<ActResult> };
+
+type Outcome = 'goesOn' | 'declined' | 'answered' | 'skipped' | 'sentBack' | 'done' | 'proved';
 
 export function actsOn(board: LiveBoard): Acts {
   const { workspace } = board;
   /** The latest list of each project's files that a person was shown. */
   const listings = new Map<string, { id: string; recent: boolean; shown: SurveyedFile[] }>();
 
-  const refuseIfMovedOn = (seen: { id: string; hop?: number; state?: string; question?: string }): void => {
+  const refuseIfMovedOn = (
+    seen: { id: string; hop?: number; state?: string; question?: string },
+    language: Language,
+  ): void => {
     const { view } = board.find(seen.id).live;
     const { hop = view.hop, state = view.state, question = view.problem } = seen;
     if (hop !== view.hop || state !== view.state || question !== view.problem)
-      throw new InputError(`${view.name} has moved on since this was shown. Look at it again.`);
+      throw new InputError(WORDS[language].movedOn(view.name));
   };
   /** Empty unless some of the project's work would stop again at once. */
-  const modelWarning = (project: string): string =>
-    lacksModel(board.group(project).views, settingsOrDefaults(workspace)) ? ` Some of it cannot run. ${NO_MODEL}` : '';
+  const modelWarning = (project: string, language: Language): string =>
+    lacksModel(board.group(project).views, settingsOrDefaults(workspace)) ? WORDS[language].lacksModel(NO_MODEL) : '';
   /** The action is already recorded, so a supervisor that cannot start is reported as a message and not an error. */
   const resumeAfter = async (
     { view: { name, project } }: { view: Pick<SubtaskView, 'name' | 'project'> },
-    outcome = 'goes on',
+    language: Language,
+    outcome: Outcome = 'goesOn',
   ): Promise<ActResult> => {
-    if (!project) return { message: `Noted. ${name} was written by hand, so nothing here runs it.` };
+    const words = WORDS[language];
+    if (!project) return { message: words.byHand(name) };
     return resumeInBackground(workspace, project).then(
-      () => ({ message: `${name} ${outcome}.` }),
-      (error: unknown) => ({ message: `Noted, but ${project} is paused. ${messageOf(error)}` }),
+      () => ({ message: words[outcome](name) }),
+      (error: unknown) => ({ message: words.paused(project, forPage(messageOf(error), language)) }),
     );
   };
 
   return {
-    async start({ project, approved }) {
+    async start({ project, approved }, language) {
       const group = board.group(project);
-      if (group.isSupervised) throw new InputError(`${project} is still running. Go on once it has ended.`);
-      const warning = modelWarning(project);
+      if (group.isSupervised) throw new InputError(WORDS[language].stillRunning(project));
+      const warning = modelWarning(project, language);
       const canGoOn = nextStepOf(group).why !== 'person' || group.views.some(({ cause }) => cause === 'outage');
-      if (warning && !canGoOn) throw new InputError(`Nothing was started. ${NO_MODEL}`);
+      if (warning && !canGoOn) throw new InputError(WORDS[language].notStarted(NO_MODEL));
       await startInBackground(workspace, project, { approved });
-      return { message: `${project} runs in the background.${warning}` };
+      return { message: WORDS[language].started(project) + warning };
     },
-    async stopProject({ project }) {
+    async stopProject({ project }, language) {
       const [stopped] = await stop(workspace, project);
-      return { message: stopped ? `${project} has stopped. Its work is kept.` : `Nothing of ${project} was running.` };
+      return { message: WORDS[language][stopped ? 'stopped' : 'notRunning'](project) };
     },
-    async aggregate({ project }) {
+    async aggregate({ project }, language) {
       const { output, complete, notices } = await offThread('aggregate', workspace, scopeOf(project));
-      return { message: [...notices, `The report is ${complete ? '' : 'incomplete, and is '}in ${output}`].join(' ') };
+      return { message: [...notices, WORDS[language][complete ? 'report' : 'incompleteReport'](output)].join(' ') };
     },
     async listCleanup({ project, recent }) {
       const { files } = await offThread('cleanup', workspace, { ...scopeOf(project), recent });
@@ -76,64 +85,62 @@ export function actsOn(board: LiveBoard): Acts {
       listings.set(project, { id, recent, shown: files });
       return { message: '', listing: listingOf(id, files) };
     },
-    async cleanUp({ project, listing, isOwnOnly }) {
+    async cleanUp({ project, listing, isOwnOnly }, language) {
       const { id, recent, shown: listed = [] } = listings.get(project) ?? {};
-      if (id !== listing) throw new InputError('That list of files is out of date. Ask for the clean-up again.');
+      if (id !== listing) throw new InputError(WORDS[language].staleListing);
       const shown = listed.filter(({ group }) => !isOwnOnly || group === 'project');
       const options = { ...scopeOf(project), recent, shown, approval: true as const };
       const { trashed, failure } = await offThread('cleanup', workspace, options);
-      if (failure) throw new Error(`${failure} Nothing was deleted.`);
-      if (trashed.length === 0)
-        throw new InputError('Nothing was moved: those files have changed since they were listed.');
-      return { message: `Moved ${trashed.length} file${trashed.length === 1 ? '' : 's'} to the trash.` };
+      if (failure) throw new Error(WORDS[language].notDeleted(failure));
+      if (trashed.length === 0) throw new InputError(WORDS[language].notMoved);
+      return { message: WORDS[language].moved(trashed.length) };
     },
-    async answer(input) {
-      refuseIfMovedOn(input);
+    async answer(input, language) {
+      refuseIfMovedOn(input, language);
       const form = formIn(board.find(input.id).live);
-      const problems = form ? problemsIn(form, input.text) : [];
+      const problems = form ? worded(form, problemsIn(form, input.text), language) : [];
       if (problems.length > 0) return { message: '', problems };
       const answered = await answer(workspace, input.id, input.text);
-      return resumeAfter(answered, answered.view.left_out ? 'is declined' : 'has your answer');
+      return resumeAfter(answered, language, answered.view.left_out ? 'declined' : 'answered');
     },
-    async retry(input) {
-      refuseIfMovedOn(input);
+    async retry(input, language) {
+      refuseIfMovedOn(input, language);
       return resumeAfter(
         await retry(workspace, input.id, input.budget === undefined ? undefined : parseBudget(input.budget)),
+        language,
       );
     },
-    async retryAll({ project }) {
-      const warning = modelWarning(project);
+    async retryAll({ project }, language) {
+      const warning = modelWarning(project, language);
       const { retried } = await retryAll(workspace, project);
-      if (retried.length === 0) throw new InputError(`No subtask of ${project} is blocked any more.`);
-      const { message } = await resumeAfter({ view: { name: project, project } });
+      if (retried.length === 0) throw new InputError(WORDS[language].noneBlocked(project));
+      const { message } = await resumeAfter({ view: { name: project, project } }, language);
       return { message: message + warning };
     },
-    async skip(input) {
-      refuseIfMovedOn(input);
-      if (input.source === undefined) return resumeAfter(await skip(workspace, input.id, []), 'is skipped');
-      return resumeAfter(await skip(workspace, input.id, [input.source]));
+    async skip(input, language) {
+      refuseIfMovedOn(input, language);
+      if (input.source === undefined) return resumeAfter(await skip(workspace, input.id, []), language, 'skipped');
+      return resumeAfter(await skip(workspace, input.id, [input.source]), language);
     },
-    async redo(input) {
-      refuseIfMovedOn(input);
-      return resumeAfter(await redo(workspace, input.id, input.text), 'is sent back');
+    async redo(input, language) {
+      refuseIfMovedOn(input, language);
+      return resumeAfter(await redo(workspace, input.id, input.text), language, 'sentBack');
     },
-    async prove(input) {
-      refuseIfMovedOn(input);
+    async prove(input, language) {
+      refuseIfMovedOn(input, language);
       const { view, isRefused } = await returnTag(workspace, { ...input, caller: {}, tag: 'done' });
-      if (isRefused) throw new InputError(view.problem ?? 'The proof was refused.');
-      return resumeAfter({ view }, view.state === 'done' ? 'is done' : 'has its proof, which is being checked');
+      if (isRefused) throw new InputError(view.problem ?? WORDS[language].proofRefused);
+      return resumeAfter({ view }, language, view.state === 'done' ? 'done' : 'proved');
     },
-    async close(input) {
-      refuseIfMovedOn(input);
-      const { view, notice } = await close(workspace, input.id);
-      return { message: notice ?? `${view.name} is closed. Its data is kept.` };
+    async close(input, language) {
+      refuseIfMovedOn(input, language);
+      const { view, notice } = await close(workspace, input.id, language);
+      return { message: notice ?? WORDS[language].closed(view.name) };
     },
-    steer: async ({ id, text }) => ({ message: (await steer(workspace, id, text)).message }),
-    async stop({ id }) {
+    steer: async ({ id, text }, language) => ({ message: (await steer(workspace, id, text, language)).message }),
+    async stop({ id }, language) {
       const { name, cause } = (await stopSubtask(workspace, id)).view;
-      return {
-        message: cause === 'stopped' ? `${name} has stopped. Its work is kept.` : `${name} had ended its hop already.`,
-      };
+      return { message: WORDS[language][cause === 'stopped' ? 'stopped' : 'hopEnded'](name) };
     },
   };
 }

@@ -15,6 +15,7 @@ import { actsOn } from './acts.js';
 import { languageFor } from './language.js';
 import { ACTS, type Act, READS, type Read } from './protocol.js';
 import { readsOf } from './reads.js';
+import { WORDS } from './words.js';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -55,18 +56,18 @@ export function appFor(workspace: Workspace, token: string): Hono {
     });
   }
 
-  const onError = (context: Context): Response => reply(context, { error: 'That is over 1 MB. Shorten it.' }, 413);
+  const onError = (context: Context): Response => reply(context, { error: WORDS[languageOf(context)].tooLong }, 413);
   for (const [name, schema] of Object.entries<z.ZodType>(ACTS)) {
     app.post(`/act/${name}`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }), async (context) => {
       const input = checkShape(schema, await context.req.json().catch(() => undefined), name);
       board.sweep();
       const result = await acts[name as Act](input as never, languageOf(context)).finally(() => board.sweep());
-      return reply(context, { ...result, message: forPage(result.message) });
+      return reply(context, { ...result, message: forPage(result.message, languageOf(context)) });
     });
   }
 
   return app.onError((error, context) =>
-    reply(context, { error: forPage(messageOf(error)) }, error instanceof InputError ? 400 : 500),
+    reply(context, { error: forPage(messageOf(error), languageOf(context)) }, error instanceof InputError ? 400 : 500),
   );
 }
 

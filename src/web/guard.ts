@@ -1,5 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { languageFor } from './language.js';
+import { WORDS } from './words.js';
 
 /** On every response. The page can load, run and send nothing that is not this server's own. */
 const HEADERS = {
@@ -38,12 +40,12 @@ export function admits(token: string, request: IncomingMessage, response: Server
   return !refusal;
 }
 
-function refusalOf(token: string, { url = '', headers: { host = '', origin } }: IncomingMessage): string | undefined {
-  if (!LOOPBACK_HOST.test(host)) return 'The board answers only as 127.0.0.1 or localhost.';
-  if (origin !== undefined && origin !== `http://${host}`) return 'The board answers only its own page.';
+function refusalOf(token: string, { url = '', headers }: IncomingMessage): string | undefined {
+  const { host = '', origin } = headers;
+  const words = WORDS[languageFor(headers['accept-language'])];
+  if (!LOOPBACK_HOST.test(host)) return words.wrongHost;
+  if (origin !== undefined && origin !== `http://${host}`) return words.wrongOrigin;
   const given = Buffer.from(new URLSearchParams(url.split('?')[1]).get('token') ?? '');
   const isRight = given.length === token.length && timingSafeEqual(given, Buffer.from(token));
-  return isRight
-    ? undefined
-    : 'Open the whole address that `openclaw-tasks web` printed. Its token is new at each start.';
+  return isRight ? undefined : words.wrongToken;
 }

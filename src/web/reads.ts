@@ -26,21 +26,21 @@ export function readsOf(board: LiveBoard): Reads {
   const reportPage = reportReader(board);
   let latest: { of: string; ranking: Promise<RankingPage> } | undefined;
   return {
-    board: () => boardPage(board),
-    rows: ({ project }) => rowsOf(board.group(project)),
+    board: (_, language) => boardPage(board, language),
+    rows: ({ project }, language) => rowsOf(board.group(project), language),
     lanes: ({ project, ...range }) => lanesOf(board, project, range),
-    proposal: ({ project }) => proposalOf(workspace, project),
-    ranking({ project }) {
-      const of = [project, ...board.group(project).members.map(({ stamps }) => stamps.data)].join('/');
-      if (latest?.of !== of) latest = { of, ranking: offThread('rank', workspace, project) };
+    proposal: ({ project }, language) => proposalOf(workspace, project, language),
+    ranking({ project }, language) {
+      const of = [project, language, ...board.group(project).members.map(({ stamps }) => stamps.data)].join('/');
+      if (latest?.of !== of) latest = { of, ranking: offThread('rank', workspace, project, language) };
       return latest.ranking.catch((error: unknown) => {
         latest = undefined;
         throw error;
       });
     },
     output: ({ project, page }) => reportPage(project, page),
-    subtask: ({ id }) => subtaskPage(board, id),
-    run: ({ id, run }) => skillRun(board.find(id).live, run),
+    subtask: ({ id }, language) => subtaskPage(board, id, language),
+    run: ({ id, run }, language) => skillRun(board.find(id).live, run, language),
     data({ id, page }) {
       const { subtask } = board.find(id).live;
       const file = subtask.files.data;

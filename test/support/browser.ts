@@ -17,11 +17,11 @@ const QUIET = [
 ];
 
 let launched = null;
-/** The tests of a file take turns in one window, because opening another takes as long as a test does. */
-let opened = null;
+/** The tests of a file take turns in one window for each locale, because opening another takes as long as a test does. */
+const opened = {};
 afterAll(async () => (await launched)?.close());
 
-/** A test that is given `newPage({viewport, colorScheme})`. Without a browser it says so and skips, or fails if REQUIRE_BROWSER is set. */
+/** A test that is given `newPage({viewport, colorScheme, locale})`. Without a browser it says so and skips, or fails if REQUIRE_BROWSER is set. */
 export function browserTest(name, body) {
   test(name, { timeout: 180_000 }, async ({ skip }) => {
     if (!program) {
@@ -33,9 +33,9 @@ export function browserTest(name, body) {
     const { chromium } = await import('playwright-core');
     launched ??= chromium.launch({ executablePath: program, args: QUIET });
     const faults = [];
-    await body(async ({ viewport = { width: 1280, height: 720 }, colorScheme = 'light' } = {}) => {
-      opened ??= launched.then((browser) => browser.newPage());
-      const page = await opened;
+    await body(async ({ viewport = { width: 1280, height: 720 }, colorScheme = 'light', locale = 'en-US' } = {}) => {
+      opened[locale] ??= launched.then((browser) => browser.newPage({ locale }));
+      const page = await opened[locale];
       await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })]);
       onTestFinished(async () => void (await page.removeAllListeners().goto('about:blank')));
       page.on('pageerror', (error) => faults.push(error.message));

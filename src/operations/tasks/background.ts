@@ -2,6 +2,7 @@ import { findProject } from '../../board/lookup.js';
 import { renderOutline } from '../../planner/outline.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
+import type { Language } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
@@ -15,10 +16,15 @@ export interface Proposal {
   digest: string;
 }
 
-export function proposalOf(workspace: Workspace, name: string): Proposal {
+/** The digest is that of the outline in the project's own language, whichever it is shown in. */
+export function proposalOf(workspace: Workspace, name: string, language?: Language): Proposal {
   const project = findProject(workspace, name);
-  const outline = renderOutline(project, installedIn(workspace));
-  return { outline, digest: digestOf(fillTemplate(`${project.language}/approval.md`, { outline })) };
+  const installed = installedIn(workspace);
+  const outline = renderOutline(project, installed);
+  return {
+    outline: language && language !== project.language ? renderOutline({ ...project, language }, installed) : outline,
+    digest: digestOf(fillTemplate(`${project.language}/approval.md`, { outline })),
+  };
 }
 
 /** Starts or resumes a project. One that has yet to be approved needs the digest of its proposal. */

@@ -15,6 +15,7 @@ import { supervisorLease } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { settleClaim } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
+import type { Language } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -97,11 +98,11 @@ export async function retry(workspace: Workspace, id: string, budget?: Budget): 
 }
 
 /** Ends a subtask for good, and its subagent with it. The data that it has written is kept. */
-export async function close(workspace: Workspace, id: string): Promise<Intervention> {
+export async function close(workspace: Workspace, id: string, language?: Language): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
   if (viewOf(tracked).state === 'done')
     throw new InputError(`${tracked.subtask.id} is done, so there is nothing to close.`);
-  return end(tracked, 'closed');
+  return end(tracked, 'closed', language);
 }
 
 /** Ends a subtask so that its dependants go on without it. A retry takes that back. */
@@ -112,8 +113,12 @@ export async function skipSubtask(workspace: Workspace, id: string): Promise<Int
   return end(tracked, 'skipped');
 }
 
-async function end(tracked: TrackedSubtask, how: 'closed' | 'skipped'): Promise<Intervention> {
-  const { workspace, id, language } = tracked.subtask;
+async function end(
+  tracked: TrackedSubtask,
+  how: 'closed' | 'skipped',
+  language = tracked.subtask.language,
+): Promise<Intervention> {
+  const { workspace, id } = tracked.subtask;
   const kind = (await giveUp(tracked, how)) ? 'redo_dropped' : tracked.progress.left_out;
   const command = commandLine(workspace, 'tasks', 'retry', id);
   return { ...(await intervene(tracked)), notice: kind && fillTemplate(`${language}/changed.md`, { kind, command }) };

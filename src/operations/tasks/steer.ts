@@ -1,6 +1,7 @@
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { viewOf } from '../../board/view.js';
 import { InputError } from '../../system/errors.js';
+import type { Language } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { type Intervention, intervene, openPlannedSubtask } from './intervene.js';
@@ -11,12 +12,12 @@ const MAX_CHARACTERS_IN_ALL = 8000;
 export interface SteerResult extends Intervention {
   /** `next_turn`: of our own agent or steps. `next_checkpoint`: of a program. `next_hop`: nothing is running. */
   reaches: 'next_turn' | 'next_checkpoint' | 'next_hop';
-  /** The same as a sentence, in the project's language. */
+  /** The same as a sentence, in the project's language unless another is asked for. */
   message: string;
 }
 
 /** Gives a subagent a note, which holds for the rest of its subtask. It interrupts nothing, and reopens no subtask. */
-export async function steer(workspace: Workspace, id: string, text: string): Promise<SteerResult> {
+export async function steer(workspace: Workspace, id: string, text: string, language?: Language): Promise<SteerResult> {
   const note = text.trim();
   if (!note) throw new InputError('The note is empty. Give it after the id, in quotes.');
   const tracked = await openPlannedSubtask(workspace, id, 'can take no note');
@@ -30,7 +31,11 @@ export async function steer(workspace: Workspace, id: string, text: string): Pro
   const intervention = await intervene(tracked, [{ type: 'steered', text: note }]);
   const reaches = reachOf(tracked);
   const isLate = tracked.claim?.tag === 'done';
-  const message = fillTemplate(`${subtask.language}/steered.md`, { reaches, isLate, subtask: intervention.view });
+  const message = fillTemplate(`${language ?? subtask.language}/steered.md`, {
+    reaches,
+    isLate,
+    subtask: intervention.view,
+  });
   return { ...intervention, reaches, message };
 }
 
