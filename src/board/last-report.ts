@@ -17,6 +17,10 @@ export const lastReportSchema = z.object({
   /** Of the data files that it was made from. `digest` is taken once every subtask has ended. */
   stamp: z.string(),
   digest: z.string().optional(),
+  /** Digests of the files of corrections and aliases that it was made with. */
+  edits: z.object({ corrections: z.string(), aliases: z.string() }).optional(),
+  /** A digest of its synthesis, which is in the project's journal. */
+  synthesis: z.string().optional(),
 });
 export type LastReport = z.infer<typeof lastReportSchema>;
 

@@ -66,6 +66,7 @@ export function readTable({
       if (names !== written)
         stored.input = Object.fromEntries(written.map((column, at) => [names[at], stored.input[column]]));
       const record = tableRecord(stored, header, checked);
+      record.origin = { subtask: name, index: records.length, fileDigest: header?.file_digest };
       const earlier = whole === undefined ? undefined : parts.get(whole);
       if (earlier) earlier.records.push(record);
       else if (whole !== undefined) parts.set(whole, { index: records.length, records: [record] });

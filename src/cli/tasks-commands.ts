@@ -60,6 +60,19 @@ export function addTasksCommands(program: Command): Command {
     .argument('<project>', PROJECT)
     .argument('[question]', 'in quotes')
     .action(lazyAction(queryActions, 'followup'));
+  command('correct', "correct a record's values; the model's are kept beside them", 'tickets topic=bug --row 7')
+    .argument('<project>', 'its name')
+    .argument('<field=value...>', 'an empty value is "not stated"')
+    .option('--row <n>', 'the row, as a spreadsheet numbers it', wholeNumber)
+    .option('--source <name>', 'the file or URL that the record is from')
+    .option('--sheet <name>', 'the sheet of a workbook')
+    .option('--subtask <name>', 'the subtask that made it')
+    .option('--where <column=value>', 'a cell that it has; may be repeated', (pair, all: string[] = []) => [
+      ...all,
+      pair,
+    ])
+    .option('--undo', "go back to the model's values of these fields")
+    .action(lazyAction(queryActions, 'correct'));
   command('merge', "bring the subtasks' git branches into one, checking after each; run it again to go on", 'tidy')
     .argument('[project]', PROJECT)
     .option('--waive', 'give up the acceptance command that stopped the last merge')

@@ -16,7 +16,7 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
       merges: groups.flatMap(({ project, merge }) => (merge ? { project: project?.name, ...merge } : [])),
       spending: groups.map((group) => ({ project: group.project?.name ?? null, ...moneyOf(workspace, group) })),
       caveats: groups.map((group) => {
-        const { isIncomplete, isOutdated, lines } = caveatsOf(group, group.language);
+        const { isIncomplete, isOutdated, lines } = caveatsOf(workspace, group, group.language);
         return { project: group.project?.name ?? null, is_incomplete: isIncomplete, is_outdated: isOutdated, lines };
       }),
       problems,

@@ -6,6 +6,7 @@ import { type SubtaskView, shortProblem, unmetOf } from '../board/view.js';
 import { type Caveats, caveatsOf } from '../report/caveats.js';
 import { redact } from '../system/secrets.js';
 import { clip, type Language, oneLine } from '../system/text.js';
+import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { type CommandFormatter, nextStepOf, type ProjectState } from './next-step.js';
 import type { Note } from './notes.js';
@@ -44,9 +45,9 @@ export interface ResumeBrief {
 }
 
 /** What an agent with no memory needs to go on. It holds no results, so its size does not grow with theirs. */
-export function renderBrief(brief: ResumeBrief, format: CommandFormatter): string {
+export function renderBrief(workspace: Workspace, brief: ResumeBrief, format: CommandFormatter): string {
   let text = '';
-  const caveats = caveatsOf(brief.subject, brief.subject.language);
+  const caveats = caveatsOf(workspace, brief.subject, brief.subject.language);
   for (const size of SIZES) {
     text = fillTemplate(`${brief.subject.language}/resume.md`, valuesOf({ ...brief, caveats }, size, format));
     if (text.length < BRIEF_LIMIT) break;

@@ -16,6 +16,13 @@ export const PROJECT_RECORDS = {
     window: z.int().optional(),
     calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
   }),
+  /** The synthesis as an output gave it, and the references that it cites. */
+  synthesis_written: () => ({
+    digest: z.string(),
+    text: z.string(),
+    model: z.string(),
+    references: z.array(z.looseObject({ number: z.int(), source: z.string() })),
+  }),
   /** A `repo.check`, in the worktree of `branch`. It `holds` if it passed, or failed only as it did on the base. */
   check_ran: () => ({
     command: z.string(),

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { isMap, parseDocument } from 'yaml';
 import * as z from 'zod';
+import { currentEditFile, editFile } from '../board/edit-files.js';
 import { templateOf } from '../board/links.js';
-import { type Project, readProjects } from '../board/project.js';
+import type { Project } from '../board/project.js';
 import { type Aliases, aliasProblems } from '../results/aliases.js';
 import { checkShape, isRecord } from '../system/documents.js';
 import { replaceFile } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
-import { onDisk, readText } from '../system/read.js';
+import { readText } from '../system/read.js';
 import { ALL_TEXT, parseYamlOfText } from '../system/yaml.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -44,12 +44,10 @@ export interface AliasesFile {
   of(field?: string): KeptNames;
 }
 
-export function aliasesPath(workspace: Workspace, project: string): string {
-  return onDisk(join(workspace.outputs, `${project}.aliases.yaml`));
-}
+export const aliasesPath = (workspace: Workspace, project: string): string => editFile(workspace, project, 'aliases');
 
 export function readAliases(workspace: Workspace, project: Project): AliasesFile {
-  const file = currentFile(workspace, project);
+  const file = currentEditFile(workspace, project, 'aliases');
   if (!existsSync(file)) return { file, of: () => ({ aliases: {}, compared: [] }) };
   const kept = checkShape(fileSchema, parseYamlOfText(readText(file, MAX_BYTES), file) ?? {}, file);
   // The file may be an earlier run's, which had other fields.
@@ -77,14 +75,23 @@ export function readAliases(workspace: Workspace, project: Project): AliasesFile
   };
 }
 
-/** For the items or one field: the groups that have grown, whole, and all the names that have been compared. */
-export interface AliasesChange extends Required<KeptNames> {
+/** Without `merge_by_meaning` there are only the names that a person has joined in this project. */
+export function aliasesInForce(workspace: Workspace, project: Project): AliasesFile | undefined {
+  const isUsed = project.merge_by_meaning || existsSync(aliasesPath(workspace, project.name));
+  return isUsed ? readAliases(workspace, project) : undefined;
+}
+
+/** For the items or one field: the groups that have changed, whole, and all the names that have been compared. */
+export interface AliasesChange extends KeptNames {
   field?: string;
+  /** The groups that are no more. */
+  removed?: string[];
 }
 
 /** Writes the project's own file. The rest of it stays as it was, with a person's comments. */
 export function writeAliases(workspace: Workspace, project: Project, changes: AliasesChange[]): void {
-  const from = currentFile(workspace, project);
+  const own = aliasesPath(workspace, project.name);
+  const from = project.merge_by_meaning ? currentEditFile(workspace, project, 'aliases') : own;
   const text = existsSync(from) ? readText(from, MAX_BYTES) : fillTemplate(`${project.language}/aliases.yaml`, {});
   const document = parseDocument(text, { ...ALL_TEXT, uniqueKeys: false });
   const set = (path: string[], list: string[]): void => {
@@ -95,24 +102,11 @@ export function writeAliases(workspace: Workspace, project: Project, changes: Al
     }
     document.setIn(path, document.createNode(list, { flow: path[0] === 'compared' }));
   };
-  for (const { field, aliases: groups, compared } of changes) {
+  for (const { field, aliases: groups, compared, removed = [] } of changes) {
     const place = field === undefined ? undefined : ['fields', field];
+    for (const shown of removed) document.deleteIn([...(place ?? ['aliases']), shown]);
     for (const [shown, others] of Object.entries(groups)) set([...(place ?? ['aliases']), shown], others);
-    set(['compared', ...(place ?? ['items'])], compared);
+    if (compared) set(['compared', ...(place ?? ['items'])], compared);
   }
-  replaceFile(
-    aliasesPath(workspace, project.name),
-    document.toString({ flowCollectionPadding: false, lineWidth: 120 }),
-  );
-}
-
-function currentFile(workspace: Workspace, project: Project): string {
-  const own = aliasesPath(workspace, project.name);
-  if (existsSync(own) || project.fresh) return own;
-  const earlier = readProjects(workspace, () => false).projects.filter(
-    ({ name, series, created_at }) =>
-      name === project.follows ||
-      (series !== undefined && series === project.series && created_at < project.created_at),
-  );
-  return earlier.map((run) => aliasesPath(workspace, run.name)).findLast((file) => existsSync(file)) ?? own;
+  replaceFile(own, document.toString({ flowCollectionPadding: false, lineWidth: 120 }));
 }

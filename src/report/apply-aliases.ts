@@ -3,7 +3,7 @@ import type { Subtask } from '../board/subtask.js';
 import { type Aliases, meaningsOf, namedFields, renameValues, valueCounts } from '../results/aliases.js';
 import { itemKey } from '../results/names.js';
 import type { Table } from '../results/table.js';
-import { readAliases } from './aliases-file.js';
+import { aliasesInForce } from './aliases-file.js';
 import type { Citations } from './citations.js';
 import type { Findings } from './findings.js';
 import { type Tally, tally } from './tally.js';
@@ -16,7 +16,7 @@ export function tallyWithAliases(
   project: Project | undefined,
   { tables = [], citations }: { tables?: Table[]; citations?: Citations } = {},
 ): Tally & Pick<Findings, 'merges'> {
-  const kept = project?.merge_by_meaning && subtasks[0] ? readAliases(subtasks[0].workspace, project) : undefined;
+  const kept = project && subtasks[0] && aliasesInForce(subtasks[0].workspace, project);
   const planned = meaningsOf(project?.aliases);
   /** Those that the file made. The plan's are not for correcting there, and a spelling is not worth showing. */
   const groupsOf = (renamed: Map<string, string>): Group[] => {
@@ -31,7 +31,11 @@ export function tallyWithAliases(
   const tallied = tally(subtasks, project, { citations, merged: kept?.of().aliases });
   const groups = project?.aggregate === 'rank' ? groupsOf(tallied.renamed) : [];
   for (const field of new Set(tables.flatMap(namedFields))) {
-    const meanings = meaningsOf(project?.aliases, kept?.of(field).aliases, kept && commonestSpellings(tables, field));
+    const meanings = meaningsOf(
+      project?.aliases,
+      kept?.of(field).aliases,
+      project?.merge_by_meaning ? commonestSpellings(tables, field) : undefined,
+    );
     for (const table of tables)
       for (const group of groupsOf(renameValues(table, field, meanings)))
         groups.push({ ...group, table: table.name, field });

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import { digestOfEdits } from '../board/edit-files.js';
 import { shortNames } from '../board/gaps.js';
-import { hasDataChanged } from '../board/last-report.js';
+import { hasDataChanged, type LastReport } from '../board/last-report.js';
 import type { Project } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
 import { clip, type Language, oneLine } from '../system/text.js';
+import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 
 const ENTRIES_SHOWN = 5;
@@ -21,6 +23,7 @@ export interface Caveats {
 
 /** With no model, and with no reading of data that has not been touched since the report. */
 export function caveatsOf(
+  workspace: Workspace,
   { project, views }: { project?: Project; views: SubtaskView[] },
   language: Language,
 ): Caveats {
@@ -29,7 +32,11 @@ export function caveatsOf(
   const hasData = project !== undefined && !project.cleaned_at;
   const lost = hasData ? lostIn(views) : [];
   const last = project?.last_report;
-  const isOutdated = hasData && last !== undefined && lost.length === 0 && hasDataChanged(last, views);
+  const isOutdated =
+    hasData &&
+    last !== undefined &&
+    lost.length === 0 &&
+    (isEditedSince(last, workspace, project) || hasDataChanged(last, views));
   const report = project?.finished_at ? last : undefined;
   const { unmet = [], gaps = 0, no_synthesis: noSynthesis } = report ?? {};
   const closed = views.filter(({ state, left_out }) => state === 'closed' && !left_out);
@@ -53,6 +60,11 @@ export function caveatsOf(
     isOutdated,
     lines: text.split('\n').filter(Boolean),
   };
+}
+
+function isEditedSince({ edits }: LastReport, workspace: Workspace, { name }: Project): boolean {
+  if ((edits?.corrections ?? '') !== digestOfEdits(workspace, name, 'corrections')) return true;
+  return edits !== undefined && edits.aliases !== digestOfEdits(workspace, name, 'aliases');
 }
 
 function namesOf(views: SubtaskView[]): string {

@@ -31,7 +31,7 @@ export function aliasProblems(aliases: Aliases = {}, label = 'aliases'): string[
 }
 
 /** The counted fields whose values are free text, so that one thing may have several names. */
-export function namedFields(table: Table): string[] {
+export function namedFields(table: Pick<Table, 'fields' | 'count_by'>): string[] {
   return countedFields(table).filter((name) => {
     const field = own(table.fields, name);
     return field?.type === 'string' && !field.choices;
@@ -55,11 +55,12 @@ export function renameValues(table: Table, field: string, meanings: Meanings): M
     const shown = meanings.get(itemKey(value)) ?? value;
     if (shown !== value) renamed.set(value, shown);
   }
-  for (const record of table.records) {
+  // The records themselves stay as they were read, so that they can be renamed again by other aliases.
+  table.records = table.records.map((record) => {
     const written = cellOf(record, field) as string;
-    if (!renamed.has(written)) continue;
-    record.cells[field] = renamed.get(written);
-    record.written = { ...record.written, [field]: written };
-  }
+    if (!renamed.has(written)) return record;
+    const cells = { ...record.cells, [field]: renamed.get(written) };
+    return { ...record, cells, written: { ...record.written, [field]: written } };
+  });
   return renamed;
 }

@@ -10,7 +10,7 @@ import { cellOf, type TableRecord } from './table.js';
 export function foldParts(parts: TableRecord[], fields: string[]): TableRecord {
   const [first] = parts as [TableRecord];
   if (parts.length === 1) return first;
-  const folded: TableRecord = { cells: { ...first.cells }, source: first.source };
+  const folded: TableRecord = { cells: { ...first.cells }, source: first.source, origin: first.origin };
   for (const name of fields) {
     const stated = parts
       .map((part) => ({ value: cellOf(part, name) as Value, evidence: own(part.evidence, name) }))

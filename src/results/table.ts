@@ -23,6 +23,10 @@ export interface TableRecord {
   conflicts?: Record<string, (Partial<ValueEvidence> & { value: Value })[]>;
   /** By field, the value as it was written, where it was merged into another name. */
   written?: Record<string, string>;
+  /** By field, what the data file has, where a person has corrected it. */
+  corrected?: Record<string, { value: Value; evidence?: ValueEvidence }>;
+  /** Its subtask's name, its index among that subtask's records, and the digest that its file had when it was read. */
+  origin?: { subtask: string; index: number; fileDigest?: string };
 }
 
 /** The records of one subtask, in plan order. */
@@ -62,7 +66,7 @@ export function cellText(cell: unknown): string {
 
 /** A record as `--json` and JSON Lines give it. */
 export function plainRecord(table: Table, record: TableRecord): Record<string, unknown> {
-  const { source = null, sheet, row, evidence, conflicts, written } = record;
+  const { source = null, sheet, row, evidence, conflicts, written, corrected } = record;
   return {
     ...Object.fromEntries(headerOf(table).map((name) => [name, cellOf(record, name)])),
     _source: source,
@@ -71,6 +75,7 @@ export function plainRecord(table: Table, record: TableRecord): Record<string, u
     ...(evidence && { _evidence: evidence }),
     ...(conflicts && { _conflicts: conflicts }),
     ...(written && { _written: written }),
+    ...(corrected && { _corrected: corrected }),
   };
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { NOTHING_SPENT, type Spent, totalSpent } from '../board/budget.js';
+import { editFile } from '../board/edit-files.js';
 import { withMemberCounts } from '../board/families.js';
 import { readBoard } from '../board/lookup.js';
 import { isCleared, type Project, projectFile, projectNames } from '../board/project.js';
@@ -32,6 +33,8 @@ export class LiveProject implements ProjectState {
   members: LiveSubtask[] = [];
   isSupervised = false;
   merge: MergeStanding | undefined;
+  /** Changes with its files of corrections and aliases. */
+  editStamp = '';
   private mergeStamp = '';
   private known: { project?: Project; version: string; caveats: Caveats } | undefined;
   /** The ids of the subtasks that wait for a person, in the order in which they were first seen to. */
@@ -61,10 +64,10 @@ export class LiveProject implements ProjectState {
   /** Working them out looks at every data file, so they are kept until one changes, and wait while the work runs. */
   caveatsIn(language: Language): Caveats {
     const { project } = this;
-    if (this.isSupervised && !project?.finished_at) return caveatsOf({ views: this.views }, language);
-    const version = language + this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
+    if (this.isSupervised && !project?.finished_at) return caveatsOf(this.workspace, { views: this.views }, language);
+    const version = language + this.editStamp + this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
     if (this.known?.version !== version || this.known.project !== project)
-      this.known = { project, version, caveats: caveatsOf({ project, views: this.views }, language) };
+      this.known = { project, version, caveats: caveatsOf(this.workspace, { project, views: this.views }, language) };
     return this.known.caveats;
   }
 
@@ -73,6 +76,15 @@ export class LiveProject implements ProjectState {
     const byId = new Map(stuck.map((one) => [one.live.subtask.id, one]));
     this.queue = new Set([...[...this.queue].filter((id) => byId.has(id)), ...byId.keys()]);
     return [...this.queue].flatMap((id) => byId.get(id) ?? []);
+  }
+
+  /** True if they changed. */
+  refreshEdits(): boolean {
+    const { workspace, name, editStamp: before } = this;
+    this.editStamp = (['aliases', 'corrections'] as const)
+      .map((kind) => stampOf(editFile(workspace, name, kind)))
+      .join();
+    return this.editStamp !== before;
   }
 
   /** True if it changed. Subagents write to the same journal all the time, so it is not read while they run. */
@@ -162,6 +174,7 @@ export class LiveBoard {
       group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
       const hasSupervisorChanged = group.isSupervised !== was;
       const changed = group.members.filter((live) => (hasSupervisorChanged || isWanted(live)) && live.refresh());
+      if (group.refreshEdits()) hasChanged = true;
       if (group.refreshMerge() || changed.length > 0 || hasSupervisorChanged) hasChanged = true;
     }
     if (hasChanged) this.revision++;

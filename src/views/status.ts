@@ -78,7 +78,7 @@ export function renderStatus(
   const toMerge =
     project && isMergeNext({ project, views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
   const spent = spentOn(workspace, { project, views });
-  const caveats = caveatsOf({ project, views }, language);
+  const caveats = caveatsOf(workspace, { project, views }, language);
   return fillTemplate(`${language}/progress.md`, {
     project: project?.name,
     table: progressTable(views, language, width),

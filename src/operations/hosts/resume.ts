@@ -53,6 +53,7 @@ export function resume(
   return {
     project: chosen.project?.name,
     brief: renderBrief(
+      workspace,
       { subject: subjectOf(workspace, chosen), others: open, problems, folder: workspace.tasks },
       format,
     ),

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Spent } from '../../board/budget.js';
 import { dataProblem } from '../../board/data-file.js';
 import { declareEncoding } from '../../board/data-lines.js';
+import { digestOfEdits } from '../../board/edit-files.js';
 import { editedSources } from '../../board/edited-sources.js';
 import { shortNames } from '../../board/gaps.js';
 import { digestAt, stampOfData } from '../../board/last-report.js';
@@ -22,6 +23,7 @@ import { type CheckedCriterion, type Findings, shortfallOf } from '../../report/
 import type { ReportedGap, SkippedSource } from '../../report/gaps.js';
 import { refuseIfCleanedUp } from '../../report/gather.js';
 import { judge } from '../../report/judge.js';
+import { keepSynthesis } from '../../report/kept-synthesis.js';
 import { gatherMerged } from '../../report/merge-by-meaning.js';
 import { formatProblems, outputProblems } from '../../report/output-file.js';
 import { spentOn } from '../../report/project-spending.js';
@@ -117,7 +119,9 @@ export async function aggregate(
   const stamp = stampOfData(subtasks);
   if (project) refuseIfCleanedUp(workspace, { project, subtasks, views });
 
+  const corrections = digestOfEdits(workspace, project?.name ?? '', 'corrections');
   const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
+  const edits = { corrections, aliases: digestOfEdits(workspace, project?.name ?? '', 'aliases') };
   const { language, layout, citations, children = [] } = findings;
   findings.coding = project && (await codingOf(workspace, project, findings));
   await judge(workspace, { project, findings }, options);
@@ -157,9 +161,18 @@ export async function aggregate(
   const { complete, unmet, skipped, skippedSubtasks } = shortfallOf(findings);
   if (project) {
     const digest = isOver ? digestAt(stamp, subtasks) : undefined;
+    const synthesis = keepSynthesis(workspace, project, findings);
     await updateProject(workspace, project.name, (stored) => {
       stored.written_output = output;
-      stored.last_report = { unmet, gaps: findings.gaps.length, no_synthesis: findings.noSynthesis, stamp, digest };
+      stored.last_report = {
+        unmet,
+        gaps: findings.gaps.length,
+        no_synthesis: findings.noSynthesis,
+        stamp,
+        digest,
+        edits,
+        synthesis,
+      };
       stored.owes_report = options.owesReport;
       // Subtasks may have been added meanwhile.
       if (isOver && stored.subtasks.length === views.length) stored.finished_at ??= new Date().toISOString();

@@ -2,7 +2,7 @@ import { findProject, laterRuns } from '../../board/lookup.js';
 import { type Project, subtasksOf } from '../../board/project.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { type Findings, shortfallOf } from '../../report/findings.js';
-import { gatherFindings, refuseIfCleanedUp } from '../../report/gather.js';
+import { type Reading, readProjectData, refuseIfCleanedUp } from '../../report/gather.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 
@@ -14,13 +14,18 @@ export interface Results {
   warning: string;
 }
 
-/** A project's results as they stand, with references, for a question about them. It writes no output. */
-export function readResults(workspace: Workspace, name?: string): Results {
+export function readNamedProject(workspace: Workspace, name?: string): Reading & { project: Project } {
   const project = findProject(workspace, name);
   const subtasks = subtasksOf(workspace, project);
   const gathering = { project: { ...project, citations: true }, subtasks, views: viewsOf(subtasks, project) };
   refuseIfCleanedUp(workspace, gathering);
-  const findings = gatherFindings(gathering);
+  return { ...readProjectData(gathering), project };
+}
+
+/** A project's results as they stand, with references, for a question about them. It writes no output. */
+export function readResults(workspace: Workspace, name?: string): Results {
+  const { project, ...reading } = readNamedProject(workspace, name);
+  const findings = reading.findings();
   const shortfall = shortfallOf(findings);
   // A slip in a data file is a gap that the status does not know of.
   const command =
