@@ -39,6 +39,7 @@ await build({
     'workers/hop': 'src/workers/hop-main.ts',
     'workers/relay': 'src/workers/relay-main.ts',
     'web/thread': 'src/web/thread.ts',
+    'web/answer-thread': 'src/web/answer/thread.ts',
     'results/query-thread': 'src/results/query-thread.ts',
   },
   output: {

@@ -2,11 +2,12 @@ import { notUtf8 } from '../board/data-lines.js';
 import { isWithdrawn } from '../board/families.js';
 import { tablesOf } from '../board/family-tables.js';
 import { isCleared, type Project } from '../board/project.js';
-import { KeyedRecords } from '../board/record-key.js';
+import { KeyedRecords, type RecordKey } from '../board/record-key.js';
 import type { Subtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
 import { withVerdicts } from '../board/verdicts.js';
 import type { SubtaskView } from '../board/view.js';
+import type { TableRecord } from '../results/table.js';
 import { InputError } from '../system/errors.js';
 import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -98,6 +99,17 @@ export function readProjectData(gathering: Gathering): Reading {
     };
   }
   return { project, records, findings };
+}
+
+export function recordAt(
+  { project, records }: Reading,
+  key: RecordKey,
+): { project: Project; keyed: KeyedRecords; record: TableRecord } {
+  const keyed = records.get(key.subtask);
+  const record = keyed?.find(key);
+  if (!project || !keyed || !record)
+    throw new InputError('That record has changed since it was shown. Look at it again.');
+  return { project, keyed, record };
 }
 
 /** A subtask whose redo is not done stands as it did before it was sent back. */

@@ -8,6 +8,14 @@ const LONGEST_OMISSION = 1000;
 const CHANGES = /~~[^~\n]{1,2000}~~|\[inserted:/g;
 const JOIN_EVERY = 10_000;
 
+/** The pieces between a quotation's omissions, each with its words run together. */
+export function piecesOf(quotation: string): { text: string; letters: string }[] {
+  return quotation
+    .split(OMISSION)
+    .map((text) => ({ text, letters: [...wordsOf(text)].join('') }))
+    .filter(({ letters }) => letters);
+}
+
 /**
  * A text, ready to be searched for quotations. Its words are run together, so that "well-known", "well known" and
  * a word that a line end broke all match. A match begins and ends between words, so "safe" is not in "unsafe".
@@ -48,10 +56,7 @@ export class Quotable {
 
   /** Where a quotation first starts, between `from` and `to`. The pieces around its omissions must come in their order. */
   find(quotation: string, from = 0, to?: number): number | undefined {
-    const [first, ...others] = quotation
-      .split(OMISSION)
-      .map((piece) => [...wordsOf(piece)].join(''))
-      .filter(Boolean);
+    const [first, ...others] = piecesOf(quotation).map(({ letters }) => letters);
     if (first === undefined) return undefined;
     for (let start = this.next(first, from, to); start !== undefined; start = this.next(first, start + 1, to)) {
       let end = start + first.length;

@@ -9,7 +9,7 @@ export interface Quotation {
 }
 
 /** Scripts that put no space between words. */
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 /** A quotation may be wrapped, but does not run into the next paragraph, item or row. */
 const WRAP = String.raw`\n(?![ \t]*(?:\n|${LIST_MARKER}|[|#]))`;
 const between = (open: string, close: string): string => `${open}(?:[^${open}${close}\\n]|${WRAP}){1,4000}${close}`;

@@ -10,6 +10,14 @@ export interface ValueEvidence extends Place {
   outcome: 'found' | 'missing' | 'unchecked';
 }
 
+/** The words of a row that a model gave for its value, when it was asked afterwards. */
+export interface Explained {
+  /** Empty if it found none. */
+  quote: string;
+  /** The row holds them. */
+  isFound: boolean;
+}
+
 export interface TableRecord {
   /** The input's columns and the fields, by name. A column of JSON Lines may hold any JSON. */
   cells: Record<string, unknown>;

@@ -65,7 +65,10 @@ export class LiveProject implements ProjectState {
   caveatsIn(language: Language): Caveats {
     const { project } = this;
     if (this.isSupervised && !project?.finished_at) return caveatsOf(this.workspace, { views: this.views }, language);
-    const version = language + this.editStamp + this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
+    const version =
+      language +
+      this.editStamp +
+      this.members.map(({ stamps, view }) => view.state + stamps.data + stamps.journal).join();
     if (this.known?.version !== version || this.known.project !== project)
       this.known = { project, version, caveats: caveatsOf(this.workspace, { project, views: this.views }, language) };
     return this.known.caveats;

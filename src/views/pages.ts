@@ -8,6 +8,7 @@ import type { MergeStanding } from '../repo/merge-records.js';
 import { isWorthRetrying } from '../report/advice.js';
 import type { Caveats } from '../report/caveats.js';
 import { describeRest, restOf } from '../report/rest.js';
+import { sizeOf } from '../system/read.js';
 import { clip, type Language } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import type { TimeSpan } from './history.js';
@@ -31,6 +32,8 @@ export interface Summary {
   states: Partial<Record<State, number>>;
   spent: Spent;
   caveats: Caveats;
+  /** Some subtask has written data. */
+  hasResults: boolean;
   /** By the pace of its running subtasks. It is only the least if others have yet to start, or to show theirs. */
   left?: { seconds: number; isLeast: boolean };
   /** What a sample says of the rest. */
@@ -100,6 +103,7 @@ function summaryOf(workspace: Workspace, group: LiveProject, language: Language)
     states,
     spent,
     caveats: { ...caveats, lines: caveats.lines.map(reword) },
+    hasResults: views.some(({ state, files }) => state !== 'waiting' && sizeOf(files.data) > 0),
     left: timeLeftOf(views),
     rest: reword(describeRest(restOf(project, views, spent), language)),
     budget: project?.budget ?? {},

@@ -21,6 +21,8 @@ import type { LiveBoard } from '../views/live-board.js';
 import { formIn } from '../views/needs.js';
 import { forPage } from '../views/page-advice.js';
 import { settingsOrDefaults } from '../workspace/settings.js';
+import type { AnswerThreads } from './answer/answer-threads.js';
+import { answerActs } from './answer/routes.js';
 import { listingOf } from './cleanup-listing.js';
 import { offThread } from './off-thread.js';
 import type { Act, ActInput, ActResult } from './protocol.js';
@@ -30,7 +32,7 @@ export type Acts = { [Name in Act]: (input: ActInput<Name>, language: Language) 
 
 type Outcome = 'goesOn' | 'declined' | 'answered' | 'skipped' | 'sentBack' | 'done' | 'proved';
 
-export function actsOn(board: LiveBoard): Acts {
+export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
   const { workspace } = board;
   /** The latest list of each project's files that a person was shown. */
   const listings = new Map<string, { id: string; recent: boolean; shown: SurveyedFile[] }>();
@@ -71,6 +73,7 @@ export function actsOn(board: LiveBoard): Acts {
       await startInBackground(workspace, project, { approved });
       return { message: WORDS[language].started(project) + warning };
     },
+    ...answerActs(workspace, answers),
     async stopProject({ project }, language) {
       const [stopped] = await stop(workspace, project);
       return { message: WORDS[language][stopped ? 'stopped' : 'notRunning'](project) };

@@ -12,6 +12,8 @@ import { LiveBoard } from '../views/live-board.js';
 import { forPage } from '../views/page-advice.js';
 import { PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
 import { actsOn } from './acts.js';
+import { AnswerThreads } from './answer/answer-threads.js';
+import { download } from './answer/routes.js';
 import { languageFor } from './language.js';
 import { ACTS, type Act, READS, type Read } from './protocol.js';
 import { readsOf } from './reads.js';
@@ -30,7 +32,8 @@ const ASSETS = {
 /** The routes. `guard.ts` checks each request first. */
 export function appFor(workspace: Workspace, token: string): Hono {
   const board = new LiveBoard(workspace);
-  const [reads, acts] = [readsOf(board), actsOn(board)];
+  const answers = new AnswerThreads(board);
+  const [reads, acts] = [readsOf(board, answers), actsOn(board, answers)];
   const app = new Hono();
 
   for (const [name, type] of Object.entries(ASSETS)) {
@@ -55,6 +58,11 @@ export function appFor(workspace: Workspace, token: string): Hono {
       return reply(context, await reads[name as Read](query as never, languageOf(context)));
     });
   }
+
+  app.get('/download', (context) => {
+    board.catchUp();
+    return download(context, answers);
+  });
 
   const onError = (context: Context): Response => reply(context, { error: WORDS[languageOf(context)].tooLong }, 413);
   for (const [name, schema] of Object.entries<z.ZodType>(ACTS)) {

@@ -1,13 +1,15 @@
 import * as z from 'zod';
+import type { Explained } from '../results/table.js';
+import type { CitedText } from '../views/answer/answer-page.js';
 import type { DataPage } from '../views/data-page.js';
 import type { FilePage } from '../views/file-page.js';
 import type { FieldProblem } from '../views/form.js';
 import type { Row } from '../views/needs.js';
 import type { BoardPage, Lane } from '../views/pages.js';
-import type { RankingPage } from '../views/ranking.js';
 import type { ReportPage } from '../views/report-page.js';
 import type { SkillRun } from '../views/skill-run.js';
 import type { SubtaskPage } from '../views/subtask-page.js';
+import { ANSWER_ACTS, ANSWER_READS, type AnswerReplies } from './answer/protocol.js';
 
 // What the page may ask for, and what it gets. A request names a project or a subtask, and never a path.
 
@@ -23,7 +25,7 @@ export const READS = {
   rows: z.object({ project }),
   lanes: z.object({ project, from: whole, count: whole.max(100) }),
   proposal: z.object({ project }),
-  ranking: z.object({ project }),
+  ...ANSWER_READS,
   output: z.object({ project, page: whole }),
   subtask: z.object({ id }),
   run: z.object({ id, run: z.string().optional() }),
@@ -31,12 +33,11 @@ export const READS = {
   file: z.object({ id, kind: z.enum(['task', 'status', 'data']), page: whole }),
 };
 
-export interface Replies {
+export interface Replies extends AnswerReplies {
   board: BoardPage;
   rows: Row[];
   lanes: Lane[];
   proposal: { outline: string; digest: string };
-  ranking: RankingPage;
   output: ReportPage;
   subtask: SubtaskPage;
   run: SkillRun;
@@ -59,6 +60,7 @@ export const ACTS = {
   close: z.object({ ...seen, hop: seen.hop.optional() }),
   steer: z.object({ id, text: z.string() }),
   stop: z.object({ id }),
+  ...ANSWER_ACTS,
 };
 
 export interface CleanupListing {
@@ -82,9 +84,13 @@ export interface ActResult {
   listing?: CleanupListing;
   /** An answer to a form was not taken, for these reasons. */
   problems?: FieldProblem[];
+  followUp?: CitedText;
+  explained?: Explained;
 }
 
 export type Read = keyof typeof READS;
 export type Act = keyof typeof ACTS;
 export type Query<Name extends Read> = z.infer<(typeof READS)[Name]>;
+/** As the page sends it. */
+export type SentQuery<Name extends Read> = z.input<(typeof READS)[Name]>;
 export type ActInput<Name extends Act> = z.infer<(typeof ACTS)[Name]>;

@@ -7,10 +7,11 @@ import { filePage, refuseUnlessShown } from '../views/file-page.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { rowsOf } from '../views/needs.js';
 import { boardPage, lanesOf } from '../views/pages.js';
-import type { RankingPage } from '../views/ranking.js';
 import { reportReader } from '../views/report-page.js';
 import { skillRun } from '../views/skill-run.js';
 import { subtaskPage } from '../views/subtask-page.js';
+import type { AnswerThreads } from './answer/answer-threads.js';
+import { answerReads } from './answer/routes.js';
 import { offThread } from './off-thread.js';
 import type { Query, Read, Replies } from './protocol.js';
 
@@ -21,23 +22,15 @@ export type Reads = {
   [Name in Read]: (query: Query<Name>, language: Language) => Replies[Name] | Promise<Replies[Name]>;
 };
 
-export function readsOf(board: LiveBoard): Reads {
+export function readsOf(board: LiveBoard, answers: AnswerThreads): Reads {
   const { workspace } = board;
   const reportPage = reportReader(board);
-  let latest: { of: string; ranking: Promise<RankingPage> } | undefined;
   return {
     board: (_, language) => boardPage(board, language),
     rows: ({ project }, language) => rowsOf(board.group(project), language),
     lanes: ({ project, ...range }) => lanesOf(board, project, range),
     proposal: ({ project }, language) => proposalOf(workspace, project, language),
-    ranking({ project }, language) {
-      const of = [project, language, ...board.group(project).members.map(({ stamps }) => stamps.data)].join('/');
-      if (latest?.of !== of) latest = { of, ranking: offThread('rank', workspace, project, language) };
-      return latest.ranking.catch((error: unknown) => {
-        latest = undefined;
-        throw error;
-      });
-    },
+    ...answerReads(answers),
     output: ({ project, page }) => reportPage(project, page),
     subtask: ({ id }, language) => subtaskPage(board, id, language),
     run: ({ id, run }, language) => skillRun(board.find(id).live, run, language),

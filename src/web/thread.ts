@@ -1,15 +1,14 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Cleanup, CleanupOptions } from '../operations/housekeeping/cleanup.js';
 import type { AggregateOptions } from '../operations/tasks/aggregate.js';
-import { InputError, messageOf } from '../system/errors.js';
+import type { FollowUp } from '../operations/tasks/followup.js';
 import { dataPage } from '../views/data-page.js';
-import { rank } from '../views/ranking.js';
 import type { Workspace } from '../workspace/paths.js';
+import { replyOf } from './thread-reply.js';
 
 // The other end of off-thread.ts.
 
 const operations = {
-  rank,
   dataPage,
   async aggregate(
     workspace: Workspace,
@@ -23,20 +22,15 @@ const operations = {
     });
     return { output, complete, notices };
   },
+  async followUp(workspace: Workspace, options: { project: string; question: string }): Promise<FollowUp> {
+    return (await import('../operations/tasks/followup.js')).followUp(workspace, options);
+  },
   async cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
     return (await import('../operations/housekeeping/cleanup.js')).cleanup(workspace, options);
   },
 };
 
 export type ThreadOperations = typeof operations;
-export type ThreadReply = { result: unknown } | { error: string; isInput: boolean };
 
-async function replyTo({ name, args }: { name: keyof ThreadOperations; args: [never, never] }): Promise<ThreadReply> {
-  try {
-    return { result: await operations[name](...args) };
-  } catch (error) {
-    return { error: messageOf(error), isInput: error instanceof InputError };
-  }
-}
-
-void replyTo(workerData).then((reply) => parentPort?.postMessage(reply));
+const { name, args } = workerData as { name: keyof ThreadOperations; args: [never, never] };
+void replyOf(() => operations[name](...args)).then((reply) => parentPort?.postMessage(reply));

@@ -102,6 +102,7 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await page.getByText('2 done').waitFor();
 
   await follow(page, 'job');
+  await follow(page, 'Graph');
   const graph = page.getByRole('region', { name: 'Dependency graph' });
   expect(await graph.waitFor().then(() => graph.getByRole('link').allTextContents())).toEqual([
     'slowStopped',
@@ -142,8 +143,9 @@ browserTest('a person takes a job from its plan to the trash, and the work outli
   await page.goto((await served(box)).url.href);
   await button(page, 'Write the report').click();
   await page.getByText('The report is in').waitFor();
-  await follow(page, 'Report');
+  await follow(page, 'job');
   expect(await page.getByRole('table', { name: 'Ranking' }).locator('b').first().innerText()).toBe('Kiyomizu');
+  await follow(page, 'Report');
   await card(page, 'job.md').getByRole('cell', { name: 'Gion' }).waitFor();
   if (!hasOwnTrash) return;
   await button(page, 'Clean up…').click();
@@ -232,7 +234,6 @@ browserTest('planted markup is shown as text on every page, and loads nothing', 
   );
   await showsText(page.locator('.file'));
   await follow(page, 'job');
-  await follow(page, 'Report');
   await showsText(page.getByRole('table', { name: 'Ranking' }));
   expect([await page.evaluate(() => window.planted), [...origins]]).toEqual([undefined, [url.origin]]);
 });
@@ -249,6 +250,7 @@ browserTest('1,000 subtasks and a large data file fit a dark phone', async (newP
   const page = await newPage({ viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
   await page.goto((await served(box)).url.href);
   await follow(page, 'Written by hand');
+  await follow(page, 'Graph');
   await page.getByRole('button', { name: /^part-1000 and 999 more/ }).waitFor();
   expect([await page.getByRole('row').count(), await overflowOf(page)]).toEqual([51, 0]);
   expect(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor)).toBe('rgb(19, 20, 23)');
@@ -270,6 +272,7 @@ browserTest("a subtask's runs are listed by source, with its gaps", async (newPa
   const page = await newPage();
   await page.goto((await served(box)).url.href);
   await follow(page, 'job');
+  await follow(page, 'Graph');
   await follow(page, 'birds');
   await page.getByRole('combobox').selectOption({ label: '2. scan.pdf (Gap)' });
   await page.getByText('It has no text.').waitFor();
@@ -292,6 +295,7 @@ browserTest('a family grows in the graph, and its question has Yes and No', asyn
   expect(JSON.stringify(stale)).toContain('has moved on');
   await page.goto(server.url.href);
   await follow(page, 'job');
+  await follow(page, 'Graph');
   const graph = page.getByRole('region', { name: 'Dependency graph' });
   await graph.getByText('audit-a').waitFor();
   await button(card(page, 'audit'), 'No').waitFor();

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { appendUnit } from '../../src/board/data-file.js';
+import { answerPage } from '../../src/views/answer/answer-page.js';
+import { OpenAnswer } from '../../src/views/answer/open-answer.js';
 import { dataPage } from '../../src/views/data-page.js';
 import { filePage } from '../../src/views/file-page.js';
-import { rank } from '../../src/views/ranking.js';
 import { foldGraph } from '../../src/web/page/fold-graph.js';
 import { timeScale } from '../../src/web/page/time-scale.js';
 import { rig } from '../report/rig.js';
@@ -86,5 +87,5 @@ test.each([
 ])('the page ranks what the report would: %s', async (aggregate, total) => {
   const box = rig();
   await box.project([{ name: 'a', data: '- x' }], { aggregate });
-  expect(rank(box.workspace, 'job').total).toBe(total);
+  expect(answerPage(new OpenAnswer(box.workspace, 'job'), 'en').itemCount).toBe(total);
 });

@@ -65,7 +65,7 @@ test('nothing is answered without the token, to another host or origin, or from 
   symlinkSync(box.path('private.md'), file);
   expect((await data()).error).toMatch(/leads outside the board/);
   expect((await read('data', { id, page: 0 })).error).toMatch(/leads outside the board/);
-  expect((await read('ranking', { project: 'job' })).items).toEqual([]);
+  expect((await read('answer', { project: 'job' })).items).toEqual([]);
 
   expect(await statusOf(`/act/answer?token=${token}`, { method: 'POST', body: '{' })).toBe(400);
   const huge = { method: 'POST', headers: { 'content-length': 2 ** 21 } };

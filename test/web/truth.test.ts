@@ -65,9 +65,10 @@ browserTest('a result names its sources, shows the units that count, and says al
   expect(await page.locator('main').innerText()).not.toMatch(/Finished\n|Clean up/);
   await page.getByText('Incomplete', { exact: true }).waitFor();
 
-  await follow(page, 'Report');
+  await follow(page, 'job');
   const names = ['zod/package.json', 'hono/package.json', 'example.com/…/a', 'example.com/…/b'];
   expect(await textsOf(page.locator('.ranking .facts > span'))).toEqual(names.map((name, n) => `[${n + 1}] ${name}`));
+  await follow(page, 'Report');
   await card(page, 'job.md').getByText('[2] hono/package.json').waitFor();
 
   await page.evaluate((id) => location.assign(`#subtask=${id}&tab=data`), needs.subtask.id);

@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { appendCorrections, type Correction, readCorrections } from '../../board/corrections.js';
-import type { Project } from '../../board/project.js';
 import type { KeyedRecords, RecordKey } from '../../board/record-key.js';
-import type { Reading } from '../../report/gather.js';
+import { type Reading, recordAt } from '../../report/gather.js';
 import { describeMisfit, fitValue, type Value } from '../../results/fields.js';
 import { keyFor } from '../../results/records.js';
 import { cellOf, cellText, type TableRecord } from '../../results/table.js';
@@ -77,17 +76,6 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
   const command = commandLine(workspace, 'tasks', 'aggregate', project.name);
   const report = fillTemplate(`${project.language}/corrected.md`, { changes: made, file, command });
   return { project: project.name, file, changes: made, report };
-}
-
-export function recordAt(
-  { project, records }: Reading,
-  key: RecordKey,
-): { project: Project; keyed: KeyedRecords; record: TableRecord } {
-  const keyed = records.get(key.subtask);
-  const record = keyed?.find(key);
-  if (!project || !keyed || !record)
-    throw new InputError('That record has changed since it was shown. Look at it again.');
-  return { project, keyed, record };
 }
 
 function chosenIn({ project, records }: Reading, { subtask, source, sheet, row, where = {} }: RecordChoice): RecordKey {

@@ -19,7 +19,8 @@ export function joinNames(workspace: Workspace, { into, ...asked }: NameIn & { i
   const { field, name } = asked;
   const { project, kept } = namesFor(workspace, asked);
   const shown = meaningsOf(kept.aliases).get(itemKey(into)) ?? into;
-  if (!itemKey(name) || !itemKey(shown) || isSame(name, shown)) throw new InputError('Choose two different names.');
+  if (!itemKey(name) || !itemKey(into) || isSame(name, into) || isSame(name, shown))
+    throw new InputError('Choose two different names.');
   const groups = new Map(Object.entries(kept.aliases));
   const removed = [...groups.keys()].filter((one) => isSame(one, name));
   const others = [...(groups.get(shown) ?? []).filter((one) => !isSame(one, name)), name];

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Act, ActInput, ActResult, Query, Read, Replies } from '../protocol.js';
+import type { Act, ActInput, ActResult, Read, Replies, SentQuery } from '../protocol.js';
 import { words } from './words/frame.js';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
@@ -59,7 +59,7 @@ export interface ReadResult<T> {
  */
 export function useRead<Name extends Read>(
   name: Name,
-  query: Query<Name>,
+  query: SentQuery<Name>,
   version?: string,
 ): ReadResult<Replies[Name]> {
   const address = addressOf(`read/${name}`, query);

@@ -6,13 +6,15 @@ import { words } from './words/frame.js';
 interface DialogProps {
   title: string;
   children: ComponentChildren;
+  /** The word on the button that closes it. */
+  dismiss: string;
 }
 
 const dialogs = new EventTarget();
 const show = (detail?: DialogProps): unknown => dialogs.dispatchEvent(new CustomEvent('show', { detail }));
 
-export function openDialog(title: string, children: ComponentChildren): void {
-  show({ title, children });
+export function openDialog(title: string, children: ComponentChildren, dismiss = words.cancel): void {
+  show({ title, children, dismiss });
 }
 
 /** For the end of a dialog's action. After a refusal it stays open, to show why. */
@@ -28,7 +30,7 @@ export function OpenDialog(): JSX.Element | null {
   return props ? <Dialog {...props} /> : null;
 }
 
-function Dialog({ title, children }: DialogProps): JSX.Element {
+function Dialog({ title, children, dismiss }: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -41,7 +43,7 @@ function Dialog({ title, children }: DialogProps): JSX.Element {
       <h2>{title}</h2>
       {children}
       <button type="button" class="dismiss" onClick={() => element.current?.close()}>
-        {words.cancel}
+        {dismiss}
       </button>
     </dialog>
   );

@@ -11,18 +11,21 @@ const parser = markdownIt({ html: false, maxNesting: MAX_DEPTH });
 const PLAIN_TAGS = new Set('p blockquote ul ol li table thead tbody tr th td em strong s'.split(' '));
 const FOLLOWABLE = /^(https?:\/\/|mailto:).{1,2000}$/i;
 
+/** Draws a run of plain words. */
+type Plain = (words: string) => ComponentChild;
+
 /** What a model or a web page wrote. It loads nothing: an image is only a link. */
-export function Markdown({ text }: { text: string }): JSX.Element {
-  return useMemo(() => <div class="markdown">{elementsOf(parser.parse(text, {}))}</div>, [text]);
+export function Markdown({ text, plain = (words) => words }: { text: string; plain?: Plain }): JSX.Element {
+  return useMemo(() => <div class="markdown">{elementsOf(parser.parse(text, {}), plain)}</div>, [text]);
 }
 
-function elementsOf(tokens: Token[]): ComponentChild[] {
+function elementsOf(tokens: Token[], plain: Plain): ComponentChild[] {
   const open: { token: Token; siblings: ComponentChild[] }[] = [];
   let children: ComponentChild[] = [];
   let depth = 0;
   for (const token of tokens) {
     depth += token.nesting;
-    if (token.nesting === 0) children.push(leafOf(token));
+    if (token.nesting === 0) children.push(leafOf(token, plain));
     // The parser lets emphasis nest without end, which would overflow the stack when it is drawn.
     else if (Math.max(depth, depth - token.nesting) > MAX_DEPTH) continue;
     else if (token.nesting === 1) {
@@ -46,10 +49,12 @@ function parentOf(token: Token, children: ComponentChild[]): ComponentChild {
   return PLAIN_TAGS.has(tag) && !hidden ? h(tag, null, children) : children;
 }
 
-function leafOf(token: Token): ComponentChild {
+function leafOf(token: Token, plain: Plain): ComponentChild {
   switch (token.type) {
     case 'inline':
-      return elementsOf(token.children ?? []);
+      return elementsOf(token.children ?? [], plain);
+    case 'text':
+      return plain(token.content);
     case 'image':
       return linkOf(String(token.attrGet('src')), [words.image(token.content)]);
     case 'code_inline':

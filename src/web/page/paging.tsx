@@ -13,7 +13,7 @@ export interface Paging {
 }
 
 /** The page that the address asks for. */
-export function usePage(field: 'page' | 'filePage'): Omit<Paging, 'pages'> {
+export function usePage(field: 'page' | 'itemPage' | 'filePage'): Omit<Paging, 'pages'> {
   const page = Math.max(0, Math.trunc(Number(useRoute()[field])) - 1) || 0;
   return { page, onPage: (target) => changeRoute({ [field]: target > 0 ? String(target + 1) : undefined }) };
 }

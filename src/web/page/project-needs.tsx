@@ -18,7 +18,15 @@ export const needCount = (project: Summary): number =>
   project.stuck + Number(needsAction(project)) + Number(Boolean(project.stoppedMerge));
 
 /** The cards for everything in one project that needs a person. */
-export function ProjectNeeds({ project, most }: { project: Summary; most?: number }): JSX.Element {
+export function ProjectNeeds({
+  project,
+  most,
+  isAboveTable,
+}: {
+  project: Summary;
+  most?: number;
+  isAboveTable?: boolean;
+}): JSX.Element {
   const { name, phase, stoppedMerge: merge } = project;
   const shown = project.needs.slice(0, most);
   const unshown = project.stuck - shown.length;
@@ -69,9 +77,9 @@ export function ProjectNeeds({ project, most }: { project: Summary; most?: numbe
       ))}
       {unshown > 0 && (
         <p class="quiet">
-          {most
+          {isAboveTable
             ? words.moreBelow(unshown)
-            : words.moreIn(unshown, <a href={linkTo({ project: name })}>{projectTitle(name)}</a>)}
+            : words.moreIn(unshown, <a href={linkTo({ project: name, tab: 'graph' })}>{projectTitle(name)}</a>)}
         </p>
       )}
     </>

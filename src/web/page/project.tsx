@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
+import { Answer } from './answer/answer.js';
 import { act, useRead } from './api.js';
 import { Cleanup } from './cleanup.js';
+import { useFirstTab } from './first-tab.js';
 import { moment, projectTitle, spending, timeLeft } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
 import { CountMarks, Mark } from './marks.js';
@@ -13,13 +15,22 @@ import { linkTo } from './route.js';
 import { Subtasks } from './subtasks.js';
 import { Timeline } from './timeline.js';
 import { Tokens } from './tokens.js';
+import { words as answerWords } from './words/answer.js';
 import { words } from './words/project.js';
 
-const TABS = { graph: words.graph, timeline: words.timeline, tokens: words.tokens, report: words.report };
+const TABS = {
+  answer: answerWords.answer,
+  graph: words.graph,
+  timeline: words.timeline,
+  tokens: words.tokens,
+  report: words.report,
+};
 /** The rest are on the first page, and must not push the table out of sight. */
 const NEEDS_SHOWN = 2;
 
-export function Project({ project, tab = 'graph' }: { project: Summary; tab?: string }): JSX.Element {
+export function Project({ project, tab: chosen }: { project: Summary; tab?: string }): JSX.Element {
+  const first = useFirstTab(project);
+  const tab = chosen ?? first;
   const { name, goal, parent, created_at } = project;
   const reading = useRead('rows', { project: name });
   return (
@@ -48,7 +59,9 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
       </header>
       <Tabs route={{ project: name }} tabs={TABS} current={tab} />
       <div class="stack">
-        {tab === 'report' ? (
+        {tab === 'answer' ? (
+          <Answer project={project} />
+        ) : tab === 'report' ? (
           <Report project={project} />
         ) : (
           <Loaded reading={reading}>
@@ -57,7 +70,7 @@ export function Project({ project, tab = 'graph' }: { project: Summary; tab?: st
               if (tab === 'tokens') return <Tokens project={project} rows={rows} />;
               return (
                 <Subtasks rows={rows}>
-                  <ProjectNeeds project={project} most={NEEDS_SHOWN} />
+                  <ProjectNeeds project={project} most={NEEDS_SHOWN} isAboveTable />
                 </Subtasks>
               );
             }}

@@ -8,8 +8,15 @@ export interface PageRoute {
   find?: string;
   state?: string;
   bundle?: string;
-  /** Of the list, and of the file. Both count from 1. */
+  /** Which table of a result, and which of its records in what order. */
+  table?: string;
+  only?: string;
+  marked?: string;
+  sort?: string;
+  order?: string;
+  /** Of the list, of a ranking and of the file. They count from 1. */
   page?: string;
+  itemPage?: string;
   filePage?: string;
 }
 

@@ -1,4 +1,3 @@
-import { counted, whole } from '../format.js';
 import { phrases } from '../language.js';
 
 export const words = phrases(
@@ -8,20 +7,8 @@ export const words = phrases(
     writeNow: 'Write it now',
     mayBeBehind: 'It may lack the latest data.',
     none: 'There is none yet.',
-    noData: 'There is no data yet. Items are ranked here as they come in.',
-    ranking: 'Ranking',
-    item: 'Item',
-    score: 'Score',
-    share: 'Share of the best score',
-    count: 'Count',
-    foundBy: 'Found by',
-    unranked: 'Text that is not ranked:',
-    unfinished: (count: number) => `Incomplete: ${counted(count, 'subtask')} not done.`,
     writtenTo: (file: string) => `It was written to ${file}.`,
     changedSince: (file: string) => `It was written to ${file}, and has been changed or moved since.`,
-    table: (name: string) => `Table ${name}`,
-    best: (shown: number, all: number) =>
-      `These are the best ${whole(shown)} of ${whole(all)} items. The written report has them all.`,
   },
   {
     written: '书面报告',
@@ -29,18 +16,7 @@ export const words = phrases(
     writeNow: '立即生成',
     mayBeBehind: '它可能没有包含最新的数据。',
     none: '还没有生成。',
-    noData: '还没有数据。条目产生后会在这里排名。',
-    ranking: '排名',
-    item: '条目',
-    score: '得分',
-    share: '相对最高分的比例',
-    count: '次数',
-    foundBy: '来自',
-    unranked: '不参与排名的文本：',
-    unfinished: (count) => `不完整：还有 ${whole(count)} 个子任务未完成。`,
     writtenTo: (file) => `已写入 ${file}。`,
     changedSince: (file) => `曾写入 ${file}，但此后被修改或移走了。`,
-    table: (name) => `表格 ${name}`,
-    best: (shown, all) => `以上是 ${whole(all)} 个条目中的前 ${whole(shown)} 个，全部条目见书面报告。`,
   },
 );
