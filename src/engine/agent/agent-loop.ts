@@ -97,7 +97,7 @@ class AgentLoop {
   }
 
   private isAnswer(turn: Turn): boolean {
-    const flaw = flawOf(turn);
+    const flaw = flawOf(turn, this.options.tools);
     return turn.calls.length === 0 && (!flaw || (flaw === 'empty' && this.state.hasSaved));
   }
 
@@ -241,7 +241,7 @@ class AgentLoop {
   private checkAnswered(): void {
     const { context, closingTurns } = this.state;
     const misses = context.turns.slice(-2).filter((turn) => turn.calls.length === 0 && !this.isAnswer(turn));
-    const flaw = misses[1] && flawOf(misses[1]);
+    const flaw = misses[1] && flawOf(misses[1], this.options.tools);
     if (!flaw || closingTurns !== undefined) return;
     const blame = flaw === 'call_as_text' ? undefined : 'input';
     throw new Fault('other', `The model ${this.options.model.name} ${NO_ANSWER[flaw]}`, { blame });

@@ -1,6 +1,7 @@
 import type { ClippedText } from '../../journal/run-records.js';
 import { type Message, messagesFor, offerOf, type ToolOffer } from '../../models/model.js';
 import { estimateRequest, estimateTokens } from '../../models/tokens.js';
+import { isRecord, parseJson } from '../../system/documents.js';
 import { clip } from '../../system/text.js';
 import type { Toolbox } from '../../tools/tool.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -52,7 +53,7 @@ export class Conversation {
     const notes = this.state.notesAfter(count);
     if (count === this.state.context.closingAt) return withNotes(this.lastChance(), notes);
     if (turn.calls.length > 0) return withNotes('', notes);
-    const flaw = flawOf(turn);
+    const flaw = flawOf(turn, this.prompt.tools);
     return !flaw && notes.length > 0
       ? withNotes('', notes, true)
       : withNotes(agentPrompt('no-answer', { flaw }), notes);
@@ -84,7 +85,7 @@ export class Conversation {
   private messagesOf(turn: Turn, isClosing: boolean): Message[] {
     const { text, calls, reasoning, replay } = turn;
     // A flawed reply is clipped to save tokens. It is never empty, which some servers refuse.
-    const content = calls.length > 0 || !flawOf(turn) ? text : clip(text.trim(), 300) || '…';
+    const content = calls.length > 0 || !flawOf(turn, this.prompt.tools) ? text : clip(text.trim(), 300) || '…';
     const results = turn.results.map((result): Message => {
       const isHeld = isClosing && needsRoom(result);
       const content = isHeld ? agentPrompt('held-result', { outcome: result.outcome }) : this.shown(result, Infinity);
@@ -120,10 +121,13 @@ export class Conversation {
 }
 
 /** Why a reply without calls is not an answer. */
-export function flawOf({ text, isCutOff }: Turn): 'cut_off' | 'empty' | 'call_as_text' | undefined {
+export function flawOf({ text, isCutOff }: Turn, tools: Toolbox): 'cut_off' | 'empty' | 'call_as_text' | undefined {
   if (isCutOff) return 'cut_off';
   if (text.trim() === '') return 'empty';
-  return /^\s*(<tool_call>|<function=|\[TOOL_CALLS\])/.test(text) ? 'call_as_text' : undefined;
+  const [first] = [parseJson(text)].flat();
+  const isBareCall =
+    isRecord(first) && tools.has(String(first.name)) && ('arguments' in first || 'parameters' in first);
+  return isBareCall || /^\s*(<\|?tool_call\|?>|<function=|\[TOOL_CALLS\])/.test(text) ? 'call_as_text' : undefined;
 }
 
 function lineOf({ call, outcome, whole }: ToolResult): string {

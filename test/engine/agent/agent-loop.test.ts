@@ -66,6 +66,7 @@ describe('what the model can mend goes back to it', () => {
     ['a reply of thoughts only', '<think>hm</think>', 'Your reply was empty'],
     ['a cut-off reply', { content: 'The answer is', finish: 'length' }, 'cut off'],
     ['a call written as text', '<tool_call>{"name":"echo"}</tool_call>', 'as plain text'],
+    ['a call as bare JSON', '[{"arguments": {"text": "a"}, "name": "echo"}]', 'as plain text'],
   ])('%s', async (_name, reply, told) => {
     const tools = [echo(), broken(), throwing('login', new Fault('permanent', 'captcha'))];
     const agent = await agentRig([reply, 'Mended.'], { tools });
