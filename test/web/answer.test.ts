@@ -22,7 +22,7 @@ browserTest('by keyboard: retry a gap, see why a row has its label, correct it a
   let isMended = false;
   const reply = (entries, tickets, { text }) => {
     if (text.includes('<row>')) return JSON.stringify({ quote: text.includes('TICKET 3,') ? 'ticket 3' : 'a refund' });
-    return isMended ? entries : entries.filter((_, index) => tickets[index] !== 60);
+    return isMended ? entries : entries.filter((_, index) => tickets[index] < 59);
   };
   const box = await ticketsJob(60, reply, { subtask: { batch: 30 } });
   await box.run();
@@ -34,7 +34,7 @@ browserTest('by keyboard: retry a gap, see why a row has its label, correct it a
   const shows = (locator, texts) => expect.poll(() => locator.allTextContents(), { timeout: 30_000 }).toEqual(texts);
 
   await page.getByRole('region', { name: 'What the result lacks' }).getByText('tickets.csv, row 61').waitFor();
-  await shows(bars, ['bug 40 67.8%', 'billing 19 32.2%']);
+  await shows(bars, ['bug 39 67.2%', 'billing 19 32.8%']);
   isMended = true;
   await button(page, 'Retry').press('Enter');
   await shows(bars, ['bug 40 66.7%', 'billing 20 33.3%']);
@@ -55,7 +55,8 @@ browserTest('by keyboard: retry a gap, see why a row has its label, correct it a
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Enter');
   await dialog.getByText('tickets.csv, row 4').waitFor();
-  await button(dialog, 'Ask which words show it (one model call)').press('Enter');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
   await shows(dialog.locator('mark'), ['TICKET 3,']);
   await dialog.getByLabel('The right value').press('ArrowUp');
   await button(dialog, 'Correct it').press('Enter');

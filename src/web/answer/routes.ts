@@ -60,7 +60,9 @@ export function answerActs(workspace: Workspace, threads: AnswerThreads): Pick<A
     async followUp(asked, language) {
       const { report, references } = await offThread('followUp', workspace, asked);
       const shown = referencesIn(references, language)(references.map(({ number }) => number));
-      return { message: '', followUp: { text: report, references: shown } };
+      // As Markdown, a query would lose its asterisks.
+      const text = report.replace(/^🔎 (.*)$/gmu, '~~~\n$1\n~~~');
+      return { message: '', followUp: { text, references: shown } };
     },
   };
 }

@@ -9,7 +9,7 @@ import { act, useRead } from '../api.js';
 import { closeDialog } from '../dialog.js';
 import { Loaded } from '../frame.js';
 import { words } from '../words/evidence.js';
-import { hasMark, PassageView, Warning } from './passage.js';
+import { Evidence, hasMark, PassageView, Warning } from './passage.js';
 
 export interface CellName {
   project: string;
@@ -31,7 +31,7 @@ export function Cell({ name }: { name: CellName }): JSX.Element {
     return result;
   };
   return (
-    <div class="stack evidence">
+    <Evidence>
       <Loaded reading={{ ...reading, data: last.current }}>
         {(cell) => (
           <>
@@ -47,7 +47,7 @@ export function Cell({ name }: { name: CellName }): JSX.Element {
           </>
         )}
       </Loaded>
-    </div>
+    </Evidence>
   );
 }
 
@@ -64,9 +64,10 @@ function Value({
         {(correction || value !== written) && (
           <span> {(correction ? words.correctedFrom : words.writtenAs)(shown(written))}</span>
         )}
-        <span class="quiet"> · {name}</span>
       </p>
-      <p class="quiet name">{words.asked(field.description ?? goal)}</p>
+      <p class="quiet name">
+        {name} · {words.asked(field.description ?? goal)}
+      </p>
       {conflicts.map((other) => (
         <Warning key={other.value} text={words.conflict(other.value)} />
       ))}

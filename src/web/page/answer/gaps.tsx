@@ -8,7 +8,9 @@ import { words } from '../words/answer.js';
 /** The inputs that have no result, and what is to be checked. The subtasks `withCards` have their Retry there. */
 export function Gaps({ page, withCards }: { page: AnswerPage; withCards: string[] }): JSX.Element | null {
   const { gaps, gapCount, retriable, notices } = page;
-  if (gapCount + notices.length === 0) return null;
+  // A card names its subtask's only gap itself.
+  const isOnCard = gapCount === 1 && retriable.some(({ id }) => withCards.includes(id));
+  if (notices.length === 0 && (gapCount === 0 || isOnCard)) return null;
   const lines = [...gaps.map(({ place, reason }) => `${place}: ${reason}`), ...notices];
   return (
     <section class="card need need_user stack" aria-label={words.lacks}>

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import type { Marked } from '../../../results/marking.js';
 import type { Passage } from '../../../views/answer/passage.js';
 import { linkOf } from '../markdown.js';
@@ -39,6 +39,16 @@ export function PassageView({ passage }: { passage: Passage }): JSX.Element {
       ))}
       <p class="quiet name">{linkOf(location, [location])}</p>
     </>
+  );
+}
+
+/** A dialog's content. It takes the focus, so that the keyboard scrolls it and Tab goes on to its controls. */
+export function Evidence({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: as above
+    <div class="stack evidence" tabIndex={0}>
+      {children}
+    </div>
   );
 }
 

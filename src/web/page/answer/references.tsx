@@ -6,7 +6,7 @@ import { openDialog } from '../dialog.js';
 import { Loaded } from '../frame.js';
 import { Markdown } from '../markdown.js';
 import { words } from '../words/answer.js';
-import { PassageView } from './passage.js';
+import { Evidence, PassageView } from './passage.js';
 
 const NUMBERS = /(\[\d+(?:, ?\d+)*(?:, …)?\])/;
 
@@ -34,11 +34,11 @@ export function ReferenceButton({ children, ...props }: ReferenceProps & { child
 
 function ReferencePassage({ project, reference: { source, place, location }, item }: ReferenceProps): JSX.Element {
   return (
-    <div class="stack evidence">
+    <Evidence>
       <Loaded reading={useRead('passage', { project, source, place, item }, 'once')}>
         {(passage) => <PassageView passage={{ ...passage, location }} />}
       </Loaded>
-    </div>
+    </Evidence>
   );
 }
 
