@@ -12,7 +12,8 @@ import { gatherFindings } from '../../src/report/gather.js';
 import { glimpseOf } from '../../src/report/glimpse.js';
 import { writeAnswer } from '../../src/report/write-answer.js';
 import { valueKey } from '../../src/results/evidence.js';
-import { rank } from '../../src/views/ranking.js';
+import { answerPage } from '../../src/views/answer/answer-page.js';
+import { OpenAnswer } from '../../src/views/answer/open-answer.js';
 import { ticketsJob } from '../support/tickets.js';
 import { rig } from './rig.js';
 
@@ -80,9 +81,10 @@ describe('the answer comes first', () => {
     expect(text).toMatch(/\(not stated\) \|\n\n## list\n\n- a\n- a\n$/);
     expect(report).toContain(`[Task complete]\n\n  ${counts.join('\n  ')}\n\n`);
     expect(beside).toEqual([]);
-    expect(rank(box.workspace, 'job')).toMatchObject({
-      total: 0,
-      tables: [{ text: expect.stringContaining(counts[2]) }],
+    expect(answerPage(new OpenAnswer(box.workspace, 'job'), 'en')).toMatchObject({
+      itemCount: 0,
+      tables: [{ records: 4, counts: [{ values: [2, 1, 0, 1].map((count) => ({ count })) }] }],
+      texts: [{ name: 'list' }],
     });
   });
 
