@@ -14,9 +14,14 @@ export interface FileChange {
 /** The size, time and mode that each path had when it was recorded. */
 type Stamps = Record<string, string>;
 
-export async function changesIn(git: Git): Promise<FileChange[]> {
-  // A submodule counts when it is at another commit, whatever `.gitmodules` says. No commit could take its edits.
-  const flags = ['--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
+/**
+ * A submodule counts when it is at another commit, whatever `.gitmodules` says. No commit could take its edits, and to
+ * look for them git would run its filters, which a subagent may have set.
+ */
+export const SUBMODULES_BY_COMMIT = '--ignore-submodules=dirty';
+
+export async function changesIn(git: Git, untracked: 'normal' | 'all' = 'normal'): Promise<FileChange[]> {
+  const flags = ['--no-renames', `--untracked-files=${untracked}`, SUBMODULES_BY_COMMIT];
   return (await git.list(['status', '--porcelain', '-z', ...flags])).map((entry) => ({
     path: entry.slice(3),
     isStaged: !' ?'.includes(entry.charAt(0)),
@@ -28,15 +33,11 @@ export async function changesIn(git: Git): Promise<FileChange[]> {
 
 /** The full paths of what git ignores, such as `node_modules`. What lies in such a folder is not listed. */
 export async function ignoredIn(top: string): Promise<Set<string>> {
-  const listing = await new Git(top).run([
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  ]);
-  return new Set(listing.split('\0').flatMap((path) => (path ? resolve(top, path) : [])));
+  return new Set((await ignoredPaths(new Git(top))).map((path) => resolve(top, path)));
+}
+
+export function ignoredPaths(git: Git): Promise<string[]> {
+  return git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
 }
 
 export function stampsOf(top: string, changes: Pick<FileChange, 'path'>[]): Stamps {

@@ -4,6 +4,7 @@ import { type ProgramResult, runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { withoutGitRedirects } from './environment.js';
+import type { Placement } from './placement.js';
 
 /** Turns off signing (it may prompt), hooks (they may push) and maintenance of the user's repository. */
 const UNATTENDED = [
@@ -22,22 +23,40 @@ const UNATTENDED = [
 
 const DEFAULT_IDENTITY = { 'user.name': 'openclaw-tasks', 'user.email': 'openclaw-tasks@localhost' };
 
+/** Its filter reads the worktree's files by name, and runs nothing that lies there. */
+const LFS = /^git[- ]lfs /;
+
 /** The git program, in the top folder of one checkout. */
 export class Git {
   constructor(
     private readonly top: string,
-    private readonly settings: string[] = [],
+    private settings: string[] | (() => Promise<string[]>) = [],
     private readonly env: NodeJS.ProcessEnv = {},
   ) {}
 
-  /** For a repository that a subagent may have set up, whose filters are commands of its choosing. */
-  async withoutOwnFilters(): Promise<Git> {
-    const own = ['config', '-z', '--local', '--includes', '--name-only', '--get-regexp', '^filter\\.'];
-    const keys = (await this.attempt(own)).stdout.split('\0').filter(Boolean);
-    return new Git(
-      this.top,
-      keys.flatMap((key) => ['-c', `${key}=`]),
-    );
+  /**
+   * A filter or a merge driver may run a script of the repository's. Where a confined program could have changed that,
+   * it runs in the user's checkout, since git is outside the sandbox.
+   */
+  static inWorktree({ root, worktree, sandbox }: Placement, env: NodeJS.ProcessEnv = {}): Git {
+    if (!sandbox) return new Git(worktree, [], env);
+    const moved = async (): Promise<string[]> =>
+      (await new Git(worktree).config('^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$')).flatMap(
+        ([key, command]) => {
+          const fromCheckout = `cd "$OPENCLAW_CHECKOUT" || exit; ${command.replace(/%[fOAB]/g, '"$OPENCLAW_WORKTREE"/$&')}`;
+          return ['-c', `${key}=${command && !LFS.test(command) ? fromCheckout : command}`];
+        },
+      );
+    return new Git(worktree, moved, { ...env, OPENCLAW_CHECKOUT: root, OPENCLAW_WORKTREE: worktree });
+  }
+
+  /** For a repository that a subagent may have set up, whose filters and remotes are commands of its choosing. */
+  static async inNested(top: string): Promise<Git> {
+    const keys = (await new Git(top).config('^filter\\.')).map(([key]) => key);
+    if (!keys.every((key) => /^[\w.-]+$/.test(key)))
+      throw new Fault('other', `${top} has a filter that cannot be turned off.`);
+    const settings = keys.flatMap((key) => ['-c', `${key}=`]);
+    return new Git(top, settings, { GIT_ALLOW_PROTOCOL: '' });
   }
 
   /** Gives stdout. Throws if git fails. */
@@ -85,18 +104,11 @@ export class Git {
     );
   }
 
-  attempt(args: string[], stdin?: string): Promise<ProgramResult> {
+  async attempt(args: string[], stdin?: string): Promise<ProgramResult> {
+    const settings = Array.isArray(this.settings) ? this.settings : await this.settings();
+    this.settings = settings;
     return runProgram({
-      argv: [
-        'git',
-        '-C',
-        this.top,
-        '--no-optional-locks',
-        '--literal-pathspecs',
-        ...UNATTENDED,
-        ...this.settings,
-        ...args,
-      ],
+      argv: ['git', '-C', this.top, '--no-optional-locks', '--literal-pathspecs', ...UNATTENDED, ...settings, ...args],
       cwd: '/',
       stdin,
       // Stops git from using an enclosing repository if the worktree has lost its `.git`.
@@ -106,5 +118,18 @@ export class Git {
 
   faultOf({ problem, stdout, stderr }: ProgramResult): Fault {
     return new Fault('other', `In ${this.top}, git ${problem}: ${clip(oneLine(redact(stderr || stdout)), 600)}`);
+  }
+
+  /** The settings whose keys match, with their values. */
+  private async config(keys: string): Promise<[string, string][]> {
+    const result = await this.attempt(['config', '-z', '--get-regexp', keys]);
+    if (result.problem && result.exitCode !== 1) throw this.faultOf(result);
+    return result.stdout
+      .split('\0')
+      .filter(Boolean)
+      .map((entry) => {
+        const [key = '', ...lines] = entry.split('\n');
+        return [key, lines.join('\n')];
+      });
   }
 }

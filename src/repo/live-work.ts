@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
-import { stampsOf } from './changes.js';
+import { changesIn, SUBMODULES_BY_COMMIT, stampsOf } from './changes.js';
 import { Git } from './git.js';
 import type { Placement } from './placement.js';
 import { Worktree } from './worktree.js';
@@ -21,7 +21,7 @@ export async function diffSoFar(placement: Placement, path = ''): Promise<string
   // So that each path can be given to a file tool as it is.
   const up = placement.folder && `${relative(placement.folder, '')}/`;
   const diff = ['diff', '--no-color', '--no-ext-diff', '--no-textconv', `--src-prefix=${up}`, `--dst-prefix=${up}`];
-  const since = [...diff, notes.start ?? 'HEAD'];
+  const since = [...diff, SUBMODULES_BY_COMMIT, '--submodule=short', notes.start ?? 'HEAD'];
   const changed = (await git.list([...since, '--no-renames', '--name-only', '-z', ...where])).filter(isWork);
   const added = (await git.list(['ls-files', '-z', '--others', '--exclude-standard', ...where])).filter(isWork);
   const patches = changed.length > 0 ? [await git.run([...since, '-M', '--', ...changed.slice(0, MOST_FILES)])] : [];
@@ -39,10 +39,11 @@ export async function diffSoFar(placement: Placement, path = ''): Promise<string
  * Notes how the files stand. The function that it gives says what has been written since, as a digest of those files'
  * paths and contents, or undefined if nothing has. What git ignores does not count.
  */
-export async function watchFiles(top: string): Promise<() => Promise<string | undefined>> {
-  const before = await stampsOfChanges(top);
+export async function watchFiles(placement: Placement): Promise<() => Promise<string | undefined>> {
+  const [git, top] = [Git.inWorktree(placement), placement.worktree];
+  const before = await stampsOfChanges(git, top);
   return async () => {
-    const after = await stampsOfChanges(top);
+    const after = await stampsOfChanges(git, top);
     if (!before || !after) return undefined;
     const written = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
     const versions = written
@@ -54,13 +55,9 @@ export async function watchFiles(top: string): Promise<() => Promise<string | un
 }
 
 /** Undefined if git cannot tell, which must not fail the call that is being watched. */
-async function stampsOfChanges(top: string): Promise<Record<string, string> | undefined> {
+async function stampsOfChanges(git: Git, top: string): Promise<Record<string, string> | undefined> {
   try {
-    const listed = await new Git(top).list(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
-    return stampsOf(
-      top,
-      listed.map((entry) => ({ path: entry.slice(3) })),
-    );
+    return stampsOf(top, await changesIn(git, 'all'));
   } catch (error) {
     if (error instanceof Fault) return undefined;
     throw error;

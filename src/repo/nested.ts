@@ -39,6 +39,6 @@ export async function isWorktreeOf(git: Git, folder: string): Promise<boolean> {
 /** Whether the `.git` in this folder is the only home of anything. `known` is a commit that was fetched. */
 export async function hasOwnHistory(folder: string, known?: string): Promise<boolean> {
   const own = ['rev-list', '-1', '--ignore-missing', 'HEAD', 'refs/stash', '--branches'];
-  const { problem, stdout } = await new Git(folder).attempt([...own, '--not', '--remotes', ...(known ? [known] : [])]);
-  return Boolean(problem || stdout);
+  const git = await Git.inNested(folder);
+  return (await git.run([...own, '--not', '--remotes', ...(known ? [known] : [])])) !== '';
 }

@@ -25,7 +25,7 @@ class Rehearsal extends Worktree {
 
   constructor(placement: Placement, index: string) {
     super(placement);
-    this.git = new Git(this.top, [], { GIT_INDEX_FILE: index });
+    this.git = Git.inWorktree(placement, { GIT_INDEX_FILE: index });
   }
 
   override note(changed: Partial<Notes>): void {

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, renameSync } from 'node:fs';
+import { lstatSync, mkdirSync, realpathSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { namesIn } from '../system/read.js';
 import type { FileChange } from './changes.js';
@@ -19,9 +19,10 @@ export function setAside(worktree: string, changes: FileChange[]): string[] {
   return moved;
 }
 
-/** A folder that git tracks is a submodule, which a reset leaves alone. */
+/** A folder that git tracks is a submodule, which a reset leaves alone. What lies beyond a link is not the worktree's. */
 function canMove(worktree: string, { path, isUntracked }: FileChange): boolean {
   try {
+    if (realpathSync(join(worktree, dirname(path))) !== join(realpathSync(worktree), dirname(path))) return false;
     return !lstatSync(join(worktree, path)).isDirectory() || isUntracked;
   } catch {
     return false;

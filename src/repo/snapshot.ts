@@ -21,12 +21,10 @@ export interface Snapshot {
 export async function snapshotOf(root: string): Promise<Snapshot | undefined> {
   const folder = mkdtempSync(join(tmpdir(), 'openclaw-index-'));
   try {
-    const namesOf = async (git: Git, ...args: string[]): Promise<string[]> =>
-      (await git.run(args)).split('\0').filter(Boolean);
     const own = new Git(root);
-    const added = await namesOf(own, 'ls-files', '-z', '--others', '--exclude-standard');
+    const added = await own.list(['ls-files', '-z', '--others', '--exclude-standard']);
     const leftOut = added.filter((path) => KEY_FILE.test(path) || path.endsWith('/'));
-    const changed = await namesOf(own, 'diff', '-z', '--name-only', '--no-renames', 'HEAD', '--');
+    const changed = await own.list(['diff', '-z', '--name-only', '--no-renames', 'HEAD', '--']);
     const files = [...new Set([...changed, ...added.filter((path) => !leftOut.includes(path))])];
     if (files.length === 0) return undefined;
 

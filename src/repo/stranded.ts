@@ -2,10 +2,11 @@ import { mkdtempSync, readlinkSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Stranded } from '../journal/change-records.js';
+import { Fault } from '../system/errors.js';
 import { namesIn } from '../system/read.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import { Authorship } from './authorship.js';
-import { changesIn } from './changes.js';
+import { changesIn, ignoredPaths } from './changes.js';
 import { kindOfFolder } from './generated.js';
 import { Git } from './git.js';
 import { hiddenEdits, type IndexEntry, indexOf, LINK, SUBMODULE } from './index-entries.js';
@@ -58,7 +59,7 @@ async function searchOf(git: Git, top: string, notes: Pick<Notes, 'runs' | 'clai
 const named = (place: string, files: string[]): string[] => (files.length > FILES_NAMED ? [place] : files);
 
 async function ignoredWork({ git, authorship }: Search): Promise<string[]> {
-  const listed = await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const listed = await ignoredPaths(git);
   // A folder that holds only ignored files is listed, and so are they.
   const places: string[] = [];
   for (const path of listed.sort()) {
@@ -76,7 +77,12 @@ async function nestedHistories({ top, entries, authorship }: Search): Promise<st
   const found: string[] = [];
   for (const folder of folders) {
     const own = join(folder, '.git');
-    if (hasOwnGit(top, folder) && !authorship.isOurs(own) && (await hasOwnHistory(join(top, folder)))) found.push(own);
+    if (
+      hasOwnGit(top, folder) &&
+      !authorship.isOurs(own) &&
+      (await hasOwnHistory(join(top, folder)).catch(asUnreadable))
+    )
+      found.push(own);
   }
   return found;
 }
@@ -87,17 +93,24 @@ async function changedSubmodules(search: Search, notes: Notes, start: string): P
     const pinned = (await search.git.attempt(['rev-parse', '--quiet', '--verify', `${start}:${path}`])).stdout.trim();
     // Git does not look into the folder of a submodule that was never fetched.
     const isChanged = hasOwnGit(search.top, path)
-      ? await holdsWork(join(search.top, path), notes, pinned)
+      ? await holdsWork(join(search.top, path), notes, pinned).catch(asUnreadable)
       : search.authorship.workAt(path).length > 0;
     if (isChanged) found.push(path);
   }
   return found;
 }
 
+/** A repository that git cannot read may hold work. */
+function asUnreadable(error: unknown): true {
+  if (error instanceof Fault) return true;
+  throw error;
+}
+
 async function holdsWork(top: string, notes: Notes, pinned: string): Promise<boolean> {
   if (await hasOwnHistory(top, pinned)) return true;
-  const search = await searchOf(await new Git(top).withoutOwnFilters(), top, { runs: notes.runs });
-  const { git, authorship } = search;
+  const git = await Git.inNested(top);
+  const search = await searchOf(git, top, { runs: notes.runs });
+  const { authorship } = search;
   const isEdited = (await changesIn(git)).some(({ path, isUntracked }) =>
     isUntracked ? authorship.workAt(path).length > 0 : !authorship.isOurs(path),
   );

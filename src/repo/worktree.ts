@@ -26,7 +26,7 @@ export class Worktree {
   /** For read-only use. Use `open` to change the worktree. */
   constructor(readonly placement: Placement) {
     this.top = placement.worktree;
-    this.git = new Git(this.top);
+    this.git = Git.inWorktree(placement);
     this.notes = readNotes(this.top);
   }
 

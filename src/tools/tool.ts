@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ToolOffer } from '../models/model.js';
+import type { Placement } from '../repo/placement.js';
 import { describeIssue, parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 
@@ -15,7 +16,7 @@ export interface Tool extends ToolOffer {
   /** Its result is a program's output, which holds timings, and whose end matters as much as its start. */
   runsProgram?: boolean;
   /** The worktree whose files it may change. */
-  writesTo?: string;
+  writesTo?: Placement;
   /** Checks `args` itself. A failure is a thrown error whose message a model or a person can act on. */
   run(args: unknown, signal?: AbortSignal): Promise<string>;
 }

@@ -32,7 +32,7 @@ export async function openToolbox(run: ToolContext): Promise<{ tools: Toolbox; c
   const table = builtInTools(settings, access);
   const builtIn = Object.values(table).flatMap((make) => (make ? (make(context) ?? []) : []));
   for (const tool of access.worktree ? builtIn : []) {
-    if (WRITERS.includes(tool.name)) (tool.forAgents ?? tool).writesTo = access.worktree;
+    if (WRITERS.includes(tool.name)) (tool.forAgents ?? tool).writesTo = access.placement;
     // It would copy the file into the repository.
     if (tool.name === 'publish_artifact') tool.forStepsOnly = true;
   }
