@@ -25,13 +25,22 @@ export function inheritFromProject(plan: Plan, project: Project): Plan {
           'model',
         );
   };
+  // One that joins a coding job could change nothing without the job's rights.
+  const coders = peers.filter(({ repo }) => repo);
+  const rights = (['edit', 'commands'] as const).filter((one) => coders.every(({ grants }) => grants.includes(one)));
+  const grantsOf = ({ command, repo, skill }: PlanSubtask): PlanSubtask['grants'] =>
+    coders.length > 0 && rights.includes('edit') && !command && !skill && repo !== null ? rights : undefined;
   return {
     ...plan,
     agent,
     agent_args,
     repo: project.repo ? { ...repoKeyOf(project.repo), ...plan.repo } : plan.repo,
     sandbox: sandboxKey,
-    subtasks: plan.subtasks.map((subtask) => ({ ...subtask, model: subtask.model ?? modelOf(subtask) })),
+    subtasks: plan.subtasks.map((subtask) => ({
+      ...subtask,
+      model: subtask.model ?? modelOf(subtask),
+      grants: subtask.grants ?? grantsOf(subtask),
+    })),
   };
 }
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { rescue } from '../../src/operations/hosts/rescue.js';
+import { add } from '../../src/operations/tasks/add.js';
 import { plan } from '../../src/operations/tasks/plan.js';
 import { codeJobOf } from '../../src/planner/code/code-job.js';
 import { asksForAPass } from '../../src/planner/code/code-plan.js';
@@ -62,6 +63,11 @@ describe('a coding goal in words', () => {
       expect(outline).toContain(shown);
     expect(box.snapshot()).toEqual(before);
     expect((await box.plan('Replace oldLog with {{ log }}')).isResumed).toBe(true);
+    const { subtasks } = await add(box.workspace, {
+      subtasks: [{ name: 'more', goal: 'Add more' }],
+      approve: () => true,
+    });
+    expect(subtasks).toMatchObject([{ grants: ['edit', 'commands'], repo: { check: ['npm', 'test'] } }]);
   });
 
   test("with no usable split, one subtask has the user's own words", async () => {
