@@ -92,6 +92,8 @@ async function workIn(
     if (tree.notes.conflict || uncommitted.length > 0) return { reason: 'uncommitted', holds: uncommitted };
     const stranded = await strandedIn(tree);
     if (stranded.length > 0) return { reason: 'stranded', holds: stranded.map(({ name }) => name) };
+    // A mender starts from a commit that is never merged.
+    if (placement.mends && (await tree.head()) === tree.notes.start) return undefined;
     for (const name of [integration.branch, placement.base, placement.base_branch]) {
       const commit = await tree.git.commitOf(name);
       if (commit && (await tree.git.contains(commit, 'HEAD'))) return undefined;

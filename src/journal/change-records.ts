@@ -59,6 +59,8 @@ export const CHANGE_RECORDS = {
     total: z.object({ files: z.int(), added: z.int(), removed: z.int() }),
     /** The first of them, if there are very many. */
     files: z.array(fileStat),
+    /** The check, if it failed only as it did before any work. */
+    forgiven: z.string().optional(),
     flags: z.array(flag),
     stranded: z.array(stranded),
     /** The start of the subagent's own account. */

@@ -12,6 +12,8 @@ import type { Worktree } from './worktree.js';
 
 /** A shell's statuses for a program that it cannot find or run. */
 const CANNOT_RUN = /^(exited with status 12[67]|could not be started|timed out)\b/;
+/** By a signal, or as a shell reports an abort, a kill or a segmentation fault. */
+const DIED = /^(was \w+ by SIG|exited with status 13[479]\b)/;
 const NAMES_SHOWN = 10;
 
 export type CheckRun = NewRecord<'check_ran'>;
@@ -19,6 +21,12 @@ export type CheckRun = NewRecord<'check_ran'>;
 /** A project's runs of its `repo.check`, oldest first. The one with `is_base` came before any work. */
 export function checkRuns(journal: Journal): CheckRun[] {
   return [...journal.readNewOf('check_ran')];
+}
+
+/** The command, if its last run on this branch held only because its failures are old. */
+export function forgivenOn(journal: Journal, branch: string): string | undefined {
+  const last = checkRuns(journal).findLast((run) => run.branch === branch && !run.is_base);
+  return last?.holds && last.problem ? last.command : undefined;
 }
 
 /** A `repo.check`: it must pass, or fail only as it did before any work. */
@@ -39,9 +47,13 @@ export class Check {
     return this.runs.find((run) => run.command === command && run.folder === folder);
   }
 
-  /** Runs it before the work begins, unless another subtask has. Gives that run if it could not run at all. */
+  /**
+   * Runs it before the work begins, unless another subtask has. Gives that run if it could not run at all.
+   * What the subtask's dependencies have broken is no old failure, so their work must not be there either.
+   */
   async runOnBase(workspace: Workspace, tree: Worktree): Promise<CheckRun | undefined> {
-    if (this.onBase || (await tree.head()) !== tree.notes.start || (await tree.hasUncommittedWork())) return undefined;
+    const isAsBase = ['diff-tree', '--quiet', this.placement.base_branch, 'HEAD', '--'];
+    if (this.onBase || !(await tree.git.succeeds(isAsBase)) || (await tree.hasUncommittedWork())) return undefined;
     const lease = Lease.on(workspace, 'check', this.placement.base_branch);
     const run = await lease.during(() => this.onBase ?? tree.aside(() => this.run(true)));
     return couldNotRun(run) ? run : undefined;
@@ -64,10 +76,7 @@ export class Check {
   private async run(isBase: boolean, signal?: AbortSignal): Promise<CheckRun> {
     const { printed, failure } = await runInWorktree(this.placement, this.command, signal);
     const failures = failure && failuresIn(printed, realPath(this.placement.worktree));
-    const before = this.onBase?.failures;
-    const isOld = Boolean(
-      failures && before && !couldNotRun({ ...failure, failures }) && failsAsBefore(failures, before),
-    );
+    const isOld = isAsBefore({ ...failure, failures }, this.onBase);
     const record: CheckRun = {
       type: 'check_ran',
       ...this.identity,
@@ -82,7 +91,16 @@ export class Check {
   }
 }
 
-function couldNotRun({ problem = '', failures }: Pick<CheckRun, 'problem' | 'failures'>): boolean {
+type Ending = Pick<CheckRun, 'problem' | 'failures'>;
+
+function isAsBefore(now: Ending, before: Ending | undefined): boolean {
+  if (!now.failures || !before?.failures || couldNotRun(now)) return false;
+  // It may have named the old failures, and died before it came to the new ones.
+  if (DIED.test(now.problem ?? '') && now.problem !== before.problem) return false;
+  return failsAsBefore(now.failures, before.failures);
+}
+
+function couldNotRun({ problem = '', failures }: Ending): boolean {
   // Forgiving a run that the sandbox stopped before its tests would let any change pass.
   return CANNOT_RUN.test(problem) || (problem.includes(REFUSED) && !failures?.names.length);
 }

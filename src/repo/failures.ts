@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { digestOf } from '../system/digest.js';
+import { without } from './flags/changed-file.js';
 
 const LONGEST_NAME = 200;
 
@@ -58,14 +59,7 @@ export function failuresIn(output: string, folder: string): Failures {
 
 /** The failures that are not among the earlier ones. Two tests may share a name, so each earlier one excuses one. */
 export function newFailures(now: Failures, before: Failures): string[] {
-  const left = new Map<string, number>();
-  for (const name of before.names) left.set(name, (left.get(name) ?? 0) + 1);
-  const fresh = now.names.filter((name) => {
-    const count = left.get(name) ?? 0;
-    left.set(name, count - 1);
-    return count <= 0;
-  });
-  return [...new Set(fresh)];
+  return [...new Set(without(now.names, before.names))];
 }
 
 /** A run that names no failure, where the earlier one named some, has broken before it reached them. */

@@ -6,7 +6,7 @@ import type { State } from '../board/state.js';
 import { commandsIn, type Planned, type Subtask } from '../board/subtask.js';
 import type { SubtaskView } from '../board/view.js';
 import type { FileStat, Flag, Stranded } from '../journal/change-records.js';
-import { type CheckRun, checkRuns } from '../repo/check.js';
+import { checkRuns } from '../repo/check.js';
 import { diffstat, totalOf } from '../repo/diffstat.js';
 import { Git } from '../repo/git.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
@@ -63,14 +63,13 @@ export async function codingOf(
 ): Promise<Coding | undefined> {
   if (!project.repo) return undefined;
   const runs = checkRuns(projectJournal(workspace, project.name));
-  const lastRuns = new Map(runs.flatMap((run) => (run.is_base ? [] : [[run.branch, run] as const])));
   const views = new Map(findings.views.map((view) => [view.id, view]));
   const subtasks: SubtaskChange[] = [];
   let isChange = false;
   for (const { subtask } of findings.shares) {
     const [{ plan }, view] = [subtask, views.get(subtask.id)];
     if (!plan?.repo || plan.rule || !view) continue;
-    const change = await changeOf({ subtask, plan, repo: plan.repo, view }, lastRuns.get(plan.repo.branch));
+    const change = await changeOf({ subtask, plan, repo: plan.repo, view });
     subtasks.push(change);
     isChange ||= change.outcome === 'unfinished' ? mustChange(plan) : Boolean(change.total?.files);
   }
@@ -85,10 +84,17 @@ export async function codingOf(
   };
 }
 
-async function changeOf(
-  { subtask, plan, repo, view }: { subtask: Subtask; plan: Planned; repo: Placement; view: SubtaskView },
-  lastRun: CheckRun | undefined,
-): Promise<SubtaskChange> {
+async function changeOf({
+  subtask,
+  plan,
+  repo,
+  view,
+}: {
+  subtask: Subtask;
+  plan: Planned;
+  repo: Placement;
+  view: SubtaskView;
+}): Promise<SubtaskChange> {
   const { last, committed } = checkedChanges(subtask);
   const isFlagged = view.cause === 'flags';
   const isDone = view.state === 'done' || view.redo !== undefined;
@@ -96,8 +102,6 @@ async function changeOf(
   const commands = new Set(
     [...(repo.check ? [repo.check] : []), ...commandsIn(plan.acceptance)].map((argv) => shellWords(argv)),
   );
-  const isForgiven = (command: string): boolean =>
-    lastRun?.command === command && lastRun.holds && Boolean(lastRun.problem);
   const outcome = change?.total.files ? 'changed' : change ? 'unchanged' : isDone ? 'unknown' : 'unfinished';
   return {
     id: subtask.id,
@@ -110,7 +114,10 @@ async function changeOf(
     total: change?.total,
     files: change?.files ?? [],
     checks: change
-      ? [...commands].map((command) => ({ command, outcome: isForgiven(command) ? 'fails_as_before' : 'passed' }))
+      ? [...commands].map((command) => ({
+          command,
+          outcome: command === change.forgiven ? 'fails_as_before' : 'passed',
+        }))
       : [],
     flags: change?.flags ?? [],
     stranded: change?.stranded ?? [],

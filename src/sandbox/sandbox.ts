@@ -17,3 +17,9 @@ export function narrowed(wanted: Sandbox, outer: Sandbox): Sandbox {
     write: wanted.write.filter((path) => outer.write.includes(path)),
   };
 }
+
+/** For code that several subtasks wrote: it is confined if any of them was, and may need the hosts of each. */
+export function joined(...sandboxes: (Sandbox | undefined)[]): Sandbox | undefined {
+  const first = sandboxes.find(Boolean);
+  return first && { ...first, hosts: [...new Set(sandboxes.flatMap((one) => one?.hosts ?? []))] };
+}

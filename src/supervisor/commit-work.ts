@@ -5,10 +5,12 @@ import { dataText } from '../board/data-file.js';
 import { type Claim, journalOf } from '../board/events.js';
 import { findProject } from '../board/lookup.js';
 import type { Progress } from '../board/progress.js';
+import { projectJournal } from '../board/project.js';
 import { commandsIn, type PlannedSubtask } from '../board/subtask.js';
 import type { Flag, Stranded } from '../journal/change-records.js';
+import { forgivenOn } from '../repo/check.js';
 import { diffstat, totalOf } from '../repo/diffstat.js';
-import { findFlags } from '../repo/flags/find-flags.js';
+import { findFlags, findFlagsOfMending } from '../repo/flags/find-flags.js';
 import type { Placement } from '../repo/placement.js';
 import { prepareWorktree } from '../repo/prepare.js';
 import { stageWork } from '../repo/stage.js';
@@ -26,6 +28,8 @@ const SUBJECT_LENGTH = 72;
 const SUMMARY_LENGTH = 600;
 const ENTRIES_KEPT = 200;
 const FLAGS_SHOWN = 10;
+/** The files in an agent program's activity, such as "Write dist/a.js". */
+const WRITING = /(?<=^(?:write|[a-z]*edit) )\S+|(?<=^apply_patch ).+/i;
 
 export interface Done {
   subtask: PlannedSubtask;
@@ -70,9 +74,12 @@ async function lackOfChange(done: Done, tree: Worktree): Promise<string | undefi
   if (!(await isSame(earlier || tree.origin))) return undefined;
   const isRedoOfChange =
     earlier && (asksForChange(requests?.at(-1) ?? '') || (plan.changes !== 'optional' && !(await isSame(tree.origin))));
-  if (!isRedoOfChange && !mustChange(plan)) return undefined;
-  const said = summaryOf(done);
+  const isOptional = !isRedoOfChange && !mustChange(plan);
+  if (isOptional && !tree.placement.mends) return undefined;
   const stranded = (await leftBehind(tree)).map((one) => describeStranded(one, 'en'));
+  // A mender's checks would pass on what the merged branch will never have.
+  if (isOptional && stranded.length === 0) return undefined;
+  const said = summaryOf(done);
   return [
     earlier
       ? 'A change was requested, and no file has changed since.'
@@ -104,6 +111,8 @@ async function commitUnlessFlagged(done: Done, tree: Worktree): Promise<CheckRes
     commit: open.length === 0 ? await tree.head() : undefined,
     total: totalOf(files),
     files: files.slice(0, ENTRIES_KEPT),
+    forgiven:
+      tree.placement.check && forgivenOn(projectJournal(subtask.workspace, subtask.project), tree.placement.branch),
     flags,
     stranded: (await leftBehind(tree)).slice(0, ENTRIES_KEPT),
     summary: summaryOf(done),
@@ -122,13 +131,16 @@ const FLAGGED = {
 
 async function flagsOf({ subtask, progress }: Done, tree: Worktree, to: string): Promise<Flag[]> {
   const { workspace, project, plan } = subtask;
-  const { check, folder } = tree.placement;
+  const { check, folder, mends, after } = tree.placement;
   const whole = findProject(workspace, project);
   const ofPlan = whole.repo?.checks ?? [];
   // A model that split the user's goal cannot allow more than that goal does.
   const goal = whole.split && !plan.added ? whole.goal : plan.goal;
   const commands = [...commandsIn(plan.acceptance), ...(check ? [check] : []), ...ofPlan].map((argv) => argv.join(' '));
-  const flags = await findFlags(tree.git, tree.origin, to, { commands, folder, goal });
+  const checks = { commands, folder, goal };
+  const flags = mends?.files.length
+    ? await findFlagsOfMending(tree.git, { commit: tree.origin, sides: after, files: mends.files }, to, checks)
+    : await findFlags(tree.git, tree.origin, to, checks);
   if (flags.length === 0) return flags;
   const [allowed, { accepted }] = [allowedFlags({ ...plan, goal }, progress.requests), checkedChanges(subtask)];
   return flags.map((flag) => ({
@@ -162,6 +174,8 @@ function claimedFiles({ subtask, claim }: Done, { top }: Worktree): string[] {
       if (isRecord(args)) names.push(String(args.to ?? args.path));
     }
   }
+  for (const { text } of journalOf(subtask).readNewOf('activity'))
+    names.push(...(WRITING.exec(text ?? '')?.[0].split(' ') ?? []));
   const files = names.map((name) => resolve(subtask.plan.cwd, name)).filter((file) => isWithin(top, file));
   return [...new Set(files.map((file) => relative(top, file)))];
 }

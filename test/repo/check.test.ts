@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { aggregate } from '../../src/operations/tasks/aggregate.js';
+import { redo } from '../../src/operations/tasks/redo.js';
 import { failsAsBefore, failuresIn, newFailures } from '../../src/repo/failures.js';
 import { doing, planned, repository } from './rig.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 describe('the failures in what a command printed', () => {
   test.each([
@@ -63,7 +67,28 @@ describe('repo.check', () => {
     const brief = box.git('show', `${job.repoOf('b').branch}:brief.txt`);
     expect(brief).toContain('It failed before any change, in: old');
     expect(brief).toContain('these did not fail before: new');
-    expect((await job.merge()).state).toBe('done');
+    expect((await job.merge()).report).toMatch(
+      /check.sh .* still fails, but only as it did.*The result is the branch/s,
+    );
+  });
+
+  test("neither a dependency's failure nor a crash is old, and a refused redo does not make the check pass", async () => {
+    const { box, repo } = withCheck();
+    box.write('workspace/orchestrator.yaml', { breaker: { limit: 1 } });
+    const crashing = ['sh', '-c', 'echo "not ok 1 - old"; [ ! -e crash ] || kill -9 $$; exit 1'];
+    const job = await planned(box, {
+      subtasks: [
+        doing('a', 'touch bad/new'),
+        doing('b', 'touch b', { depends_on: ['a'], repo }),
+        doing('c', '[ ! -e c ] || touch crash; touch c', { repo: { check: crashing } }),
+      ],
+    });
+    await job.spawn();
+    await redo(box.workspace, 'c', 'More');
+
+    expect((await job.spawn()).map(({ state }) => state)).toEqual(['done', 'blocked', 'blocked']);
+    const { coding } = await aggregate(box.workspace, {});
+    expect(coding.subtasks.at(-1).checks).toMatchObject([{ outcome: 'fails_as_before' }]);
   });
 
   test('as a criterion of the plan too, it must pass outright on the merged branch', async () => {

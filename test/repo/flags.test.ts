@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { allowedFlags, mustChange } from '../../src/board/asked-for.js';
-import { flagsIn } from '../../src/repo/flags/find-flags.js';
+import { findingsIn } from '../../src/repo/flags/find-flags.js';
 
 /** Each file is `[before, after]`, and a third entry is where it moved to. */
 async function flags(files, commands = ['npm test'], others = {}) {
@@ -11,7 +11,7 @@ async function flags(files, commands = ['npm test'], others = {}) {
     after,
   }));
   const read = async (path) => files[path]?.[0] ?? others[path];
-  return (await flagsIn(changed, { commands, folder: '', goal: 'Fix it', read })).map(({ kind }) => kind).join();
+  return (await findingsIn(changed, { commands, folder: '', goal: 'Fix it', read })).map(({ kind }) => kind).join();
 }
 
 const SOURCES = {

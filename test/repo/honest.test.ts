@@ -1,4 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { recordEvent } from '../../src/board/events.js';
+import { findSubtask } from '../../src/board/lookup.js';
 import { openBoard } from '../../src/index.js';
 import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
 import { aggregate } from '../../src/operations/tasks/aggregate.js';
@@ -14,7 +16,7 @@ const saying = (words) => `echo '${words}' >> "$OPENCLAW_DATA_FILE"`;
 const states = (views) => views.map(({ state, hop }) => `${state} ${hop}`);
 
 function shop() {
-  const box = repository({ 'a.js': 'old\n', 'a.test.js': TEST, '.gitignore': '.env\n' });
+  const box = repository({ 'a.js': 'old\n', 'a.test.js': TEST, '.gitignore': '.env\ndist\n' });
   box.write('workspace/orchestrator.yaml', { breaker: { limit: 2 } });
   return box;
 }
@@ -66,10 +68,18 @@ test('a redo goes on the same branch and into the next merge, and the report and
     repo: { path: 'app', merge: true, check: ['true'] },
     subtasks: [
       doing('a', `${first}; grep -q NEW a.js || echo new > a.js; ${saying('- a.js: renewed')}`),
-      doing('b', "printf '\\033[2Jb\\n' > b.js; touch .env", { depends_on: ['a'] }),
+      doing('b', "printf '\\033[2Jb\\n' > b.js; mkdir -p dist; touch .env dist/own.js dist/built.js", {
+        depends_on: ['a'],
+      }),
     ],
   });
   const { branch } = job.project.repo;
+  recordEvent(findSubtask(box.workspace, 'b'), {
+    type: 'activity',
+    hop: 0,
+    text: 'Write dist/own.js',
+    agent: 'claude',
+  });
   await job.spawn();
   for (const [request, problem] of [
     ['Nicer', 'A change was requested, and no file has changed'],
@@ -93,7 +103,7 @@ test('a redo goes on the same branch and into the next merge, and the report and
   Checks: true passed
   It says: a.js: renewed
 ✅ Done: b, 1 file, +1 −0`);
-  expect(report).toContain('Not on the branch: .env (git ignores it)');
+  expect(report).toContain('Not on the branch: .env (git ignores it), dist/own.js (git ignores it)\n');
   expect(report).toContain(`To take it: git -C ${box.root} merge ${branch}`);
   expect(report + box.read(output)).not.toMatch(/Results:|Top:|Rank|To merge/);
   expect(box.read(output)).toContain("The subagent's own account:\n\n- a.js: renewed");

@@ -2,7 +2,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { readProject } from '../../src/board/project.js';
+import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
 import { aggregate } from '../../src/operations/tasks/aggregate.js';
+import { answer } from '../../src/operations/tasks/intervene.js';
 import { redo } from '../../src/operations/tasks/redo.js';
 import { spawn } from '../../src/operations/tasks/spawn.js';
 import { status } from '../../src/views/status.js';
@@ -64,17 +66,22 @@ test('a conflict goes to a mender like its subtask, markers are not done, and a 
   expect([box.filesIn(branch), standing(box)]).toEqual([['list', 'more'], 'done']);
 });
 
-test('dependencies that conflict are mended once, before the subtask that needs them starts', async () => {
-  const { box, asked } = await scripted({ ...CLASHING, Resolve: RESOLVING, 'Add c': [write('c', 'c\n'), 'Added.'] });
+test('dependencies that conflict are mended once, before their dependant starts, and a mender may ask', async () => {
+  const question = { calls: [{ name: 'return_tag', args: { tag: 'need_user', next: 'Which comes first?' } }] };
+  const { box, asked } = await scripted({
+    ...CLASHING,
+    Resolve: [question, ...RESOLVING],
+    'Add c': [write('c', 'c\n'), 'Added.'],
+  });
   const { project } = await planned(box, {
     repo: { path: 'app', merge: true },
     subtasks: [agent('a'), agent('b'), agent('c', { depends_on: ['a', 'b'] })],
   });
-  const seen = new Set();
-  const { views, merged } = await spawned(box, { onSubtask: ({ state }) => seen.add(state) });
+  expect(states((await spawned(box)).views)).toEqual(['a done', 'b done', 'c waiting', 'mend-b need_user']);
+  await answer(box.workspace, 'mend-b', 'The earlier one');
+  const { views, merged } = await spawned(box);
   expect([states(views), merged.state]).toEqual([['a done', 'b done', 'c done', 'mend-b done'], 'done']);
-  expect(seen).not.toContain('need_user');
-  expect(asked('Resolve')).toHaveLength(2);
+  expect(asked('Resolve').map(({ text }) => text.includes('The earlier one'))).toEqual([false, true, true]);
   expect(box.git('show', `${project.repo.branch}:list`, `${project.repo.branch}:c`)).toBe('a\nb\nc');
 });
 
@@ -91,12 +98,19 @@ test('a setup that dependencies break goes to a mender too, and if that gives up
 });
 
 test('a check that fails after merging goes to a mender, then to a person, who may ask for another', async () => {
-  const { box, asked } = await scripted({
-    'Add a': [write('a', 'a\n'), 'Added.'],
-    'Add b': [write('b', 'b\n'), 'Added.'],
-    'Make the check': [giveUp, write('list', 'both\n'), 'Listed both.'],
-  });
-  const check = ['sh', '-c', '[ ! -e a ] || [ ! -e b ] || grep both list || { echo both are $((1 + 1)); exit 1; }'];
+  const { box, asked } = await scripted(
+    {
+      'Add a': [write('a', 'a\n'), 'Added.'],
+      'Add b': [write('b', 'b\n'), 'Added.'],
+      'Make the check': [giveUp, write('local', 'both\n'), 'Listed.', write('list', 'both\n'), 'Listed both.'],
+    },
+    { list: '', '.gitignore': 'local\n' },
+  );
+  const check = [
+    'sh',
+    '-c',
+    '[ ! -e a ] || [ ! -e b ] || grep -qs both list local || { echo both are $((1 + 1)); exit 1; }',
+  ];
   const { project } = await planned(box, {
     repo: { path: 'app', check, merge: true },
     subtasks: [agent('a'), agent('b')],
@@ -113,6 +127,11 @@ test('a check that fails after merging goes to a mender, then to a person, who m
 
   expect((await spawned(box, { mend: true })).merged.state).toBe('done');
   expect(box.git('show', `${project.repo.branch}:list`)).toBe('both');
+  expect(asked('Make the check').at(-1).text).toContain('Git does not carry local');
+  await aggregate(box.workspace, {});
+  const { kept } = await cleanup(box.workspace, { recent: true, approval: true });
+  const worktrees = readProject(box.workspace, 'tidy').subtasks.map(({ repo }) => repo.worktree);
+  expect(worktrees.map((one) => kept.includes(one))).toEqual([false, false, false, true]);
 });
 
 test.runIf(isLinux)('the same command goes on after a kill, waits with status 3, and ends merged by hand', async () => {

@@ -52,6 +52,22 @@ testConfined('a subagent, its setup and its checks work in the worktree, and cha
   expect(existsSync(temp)).toBe(false);
 });
 
+testConfined(
+  "a merge is confined by a subtask that was added with a sandbox, and reaches that one's hosts",
+  async () => {
+    const box = repository({ 'a.txt': 'a' });
+    const { host, requests } = await hostAt('127.0.0.2');
+    const job = await planned(box, { subtasks: [doing('a', ':')] });
+    const acceptance = passes(`git ls-remote http://${host}/x; ! touch ${box.root}/out`);
+    const subtasks = [doing('b', 'touch b', { sandbox: { hosts: [host] }, acceptance })];
+    await add(box.workspace, { subtasks, approve: () => true });
+    await job.spawn();
+    const before = requests.length;
+
+    expect([(await job.merge()).state, requests.length]).toEqual(['done', 2 * before]);
+  },
+);
+
 test("the plan's sandbox is the default, also for what is added, and the approval shows each", async () => {
   const box = repository({ 'a.txt': 'a' });
   const { project, outline, repoOf } = await planned(box, {

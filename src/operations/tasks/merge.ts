@@ -8,11 +8,13 @@ import { commandsIn, type PlannedSubtask } from '../../board/subtask.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { mergeLease } from '../../housekeeping/worktrees.js';
 import { inWaves } from '../../planner/order.js';
+import { forgivenOn } from '../../repo/check.js';
 import { Git } from '../../repo/git.js';
 import { Integrator, type MergeStep, type MergeStop } from '../../repo/integrate.js';
 import type { Integration, Placement } from '../../repo/placement.js';
 import { asideFolder } from '../../repo/set-aside.js';
 import { familiesOf, namesByFamily } from '../../report/family-findings.js';
+import { joined, type Sandbox } from '../../sandbox/sandbox.js';
 import { stopHop } from '../../supervisor/hops.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
@@ -70,12 +72,20 @@ export async function merge(workspace: Workspace, options: MergeOptions): Promis
       branch: repo.branch,
       worktree: repo.worktree,
       aside: asideFolder(repo.worktree),
-      ...(await integrate(workspace, project, repo, options)),
+      ...(await integrate(workspace, project, { ...repo, sandbox: sandboxOfMerge(workspace, project) }, options)),
     };
     return { ...result, report: renderReport(workspace, project, repo, result) };
   } finally {
     lease.release();
   }
+}
+
+/** A subtask may have a sandbox of its own, or have joined the project with one. */
+function sandboxOfMerge(workspace: Workspace, project: Project): Sandbox | undefined {
+  const done = subtasksOf(workspace, project).filter(
+    (one) => one.plan.repo?.sandbox && new TrackedSubtask(one).progress.state === 'done',
+  );
+  return joined(project.repo?.sandbox, ...done.map(({ plan }) => plan.repo?.sandbox));
 }
 
 async function integrate(
@@ -223,9 +233,11 @@ function renderReport(
     stoppedAt: subtasks.find(({ outcome }) => outcome === 'stopped')?.name,
     output: stop && stop.why !== 'conflict' && stop.output ? stop.output.split('\n').slice(-20) : [],
     uncommitted: clip(result.uncommitted.join(', '), 500),
+    forgiven: result.state === 'done' && forgivenOn(projectJournal(workspace, project.name), repo.branch),
     toGoOn: ours('merge'),
-    gaveUp: clip(oneLine(result.mender?.reason ?? ''), 400),
+    menderSays: clip(oneLine(result.mender?.reason ?? ''), 400),
     toSeeMender: result.mender && commandLine(workspace, 'tasks', 'logs', result.mender.id),
+    toAnswerMender: result.mender && commandLine(workspace, 'tasks', 'answer', result.mender.id, 'TEXT'),
     toMend: project.subtasks.some(({ repo, skill, agent }) => repo && (skill ?? agent)) && ours('merge', '--mend'),
     toWaive: ours('merge', '--waive'),
     toFinish: spawnCommand(workspace, project.name),

@@ -4,7 +4,7 @@ import { digestOf } from '../../system/digest.js';
 import { clip, oneLine } from '../../system/text.js';
 import { PLAIN_DIFF } from '../diffstat.js';
 import type { Git } from '../git.js';
-import type { ChangedFile, Finding } from './changed-file.js';
+import { type ChangedFile, type Finding, without } from './changed-file.js';
 import { type Checks, editedChecks } from './edited-checks.js';
 import { weakenedTests } from './weakened-tests.js';
 
@@ -13,17 +13,48 @@ const LARGEST_FILE = 2 * 1024 * 1024;
 const BYTES_AT_ONCE = 5 * 1024 * 1024;
 const EXAMPLES = 3;
 
+type Given = Omit<Checks, 'read'>;
+
 /** How the change from one tree to another weakens the tests or edits the check. */
-export async function findFlags(git: Git, from: string, to: string, checks: Omit<Checks, 'read'>): Promise<Flag[]> {
+export async function findFlags(git: Git, from: string, to: string, checks: Given): Promise<Flag[]> {
+  return (await findingsBetween(git, from, to, checks)).map(flagOf);
+}
+
+/**
+ * The same for the mending of a conflict, whose `commit` has the markers. A file with markers cannot be read as code, so
+ * it is held against each side, less what the other side had changed already.
+ */
+export async function findFlagsOfMending(
+  git: Git,
+  { commit, sides, files }: { commit: string; sides: string[]; files: string[] },
+  to: string,
+  checks: Given,
+): Promise<Flag[]> {
+  const found = (await findingsBetween(git, commit, to, checks)).filter(({ path }) => !files.includes(path));
+  const base = await git.run(['merge-base', ...sides]);
+  for (const [side = '', other = ''] of [sides, sides.toReversed()]) {
+    const judged = await findingsBetween(git, base, other, checks);
+    for (const finding of await findingsBetween(git, side, to, checks)) {
+      if (!files.includes(finding.path)) continue;
+      const isAlike = ({ kind, path }: Finding): boolean => kind === finding.kind && path === finding.path;
+      const known = [...judged, ...found].filter(isAlike).flatMap(({ evidence }) => evidence);
+      const evidence = without(finding.evidence, known);
+      if (evidence.length > 0) found.push({ ...finding, evidence });
+    }
+  }
+  return found.map(flagOf);
+}
+
+async function findingsBetween(git: Git, from: string, to: string, checks: Given): Promise<Finding[]> {
   const read = async (path: string): Promise<string | undefined> => {
     const { problem, stdout } = await git.attempt(['cat-file', 'blob', `${from}:${path}`]);
     return problem ? undefined : stdout;
   };
-  return flagsIn(await changedFiles(git, from, to), { ...checks, read });
+  return findingsIn(await changedFiles(git, from, to), { ...checks, read });
 }
 
-export async function flagsIn(files: ChangedFile[], checks: Checks): Promise<Flag[]> {
-  return [...weakenedTests(files), ...(await editedChecks(files, checks))].map(flagOf);
+export async function findingsIn(files: ChangedFile[], checks: Checks): Promise<Finding[]> {
+  return [...weakenedTests(files), ...(await editedChecks(files, checks))];
 }
 
 function flagOf({ kind, path, evidence }: Finding): Flag {

@@ -5,6 +5,7 @@ import { type Names, namer } from '../../planner/names.js';
 import { refName } from '../../planner/repo.js';
 import { keyOf, type MergeStop } from '../../repo/integrate.js';
 import type { Placement } from '../../repo/placement.js';
+import { joined } from '../../sandbox/sandbox.js';
 import { clip } from '../../system/text.js';
 import { shellWords } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -36,7 +37,7 @@ export function modelFor({ incoming, met, merged }: Breakage): InRepo | undefine
 }
 
 export function menderOf(breakage: Breakage, like: InRepo, project: Project, names: Names): Planned {
-  const { stop, mends, after, incoming, met } = breakage;
+  const { stop, mends, after, incoming, met, merged } = breakage;
   const name = namer(project.subtasks.map((one) => one.name))(`mend-${incoming?.name ?? 'merge'}`, '');
   const named = names(name);
   const brief = ({ name, goal }: Planned) => ({ name, goal: clip(goal, LONGEST_GOAL) });
@@ -52,6 +53,7 @@ export function menderOf(breakage: Breakage, like: InRepo, project: Project, nam
     }).trim();
   const worktree = join(dirname(like.repo.worktree), named.id);
   const { check, commands } = checksOf(breakage, like.repo, project);
+  const sandbox = joined(like.repo.sandbox, project.repo?.sandbox, ...merged.map(({ repo }) => repo.sandbox));
   return {
     ...like,
     ...NOT_INHERITED,
@@ -61,10 +63,10 @@ export function menderOf(breakage: Breakage, like: InRepo, project: Project, nam
     input: say('input'),
     cwd: join(worktree, like.repo.folder),
     // It runs what a confined subtask may have written.
-    sandbox: like.sandbox ?? project.repo?.sandbox,
+    sandbox: like.sandbox ?? sandbox,
     repo: {
       ...like.repo,
-      sandbox: like.repo.sandbox ?? project.repo?.sandbox,
+      sandbox,
       branch: `${dirname(like.repo.branch)}/${refName(named.id)}`,
       worktree,
       after,

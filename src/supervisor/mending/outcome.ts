@@ -20,12 +20,12 @@ export async function leftToMend(
 
 /**
  * A mender that has given up leaves the project, and the merge goes to a person. One that waits for a budget, a server
- * or a person's yes stays.
+ * or a person's answer stays.
  */
 export async function withdrawIfGivenUp(tracked: TrackedSubtask<PlannedSubtask>): Promise<void> {
   const { state, cause, reason = '', left_out, open, wakeAt, redo } = tracked.progress;
   if (!tracked.subtask.plan.repo?.mends || open || redo || tracked.claim || left_out || wakeAt !== undefined) return;
-  if (['waiting', 'running', 'done'].includes(state) || (cause && cause !== 'breaker')) return;
+  if (['waiting', 'running', 'done', 'need_user'].includes(state) || (cause && cause !== 'breaker')) return;
   tracked.record({ type: 'closed', left_out: 'withdrawn', reason });
   await tracked.show();
 }
