@@ -6,7 +6,7 @@ import { fillTemplate } from '../workspace/templates.js';
 import type { Answer } from './answer.js';
 import { marksIn } from './cells.js';
 import { codingBlocks } from './coding-text.js';
-import { conflictLines, evidenceLines } from './evidence-list.js';
+import { conflictLines, correctionLines, evidenceLines } from './evidence-list.js';
 import { namesByFamily } from './family-findings.js';
 import { cited, hasData, isRanked, laterNotesOf, shortfallOf, textsOf } from './findings.js';
 import type { ReportedGap } from './gaps.js';
@@ -58,6 +58,7 @@ export function* documentOf(answer: Answer, file: string): Generator<Block> {
   yield* headed(words.laterNotes, noteLines(answer));
   yield* verdictBlocks(answer, file);
   yield* headed(words.conflicts, conflictLines(sheets, words, file));
+  yield* headed(words.corrections, correctionLines(sheets, words, file));
   yield* headed(words.merges, mergeLines(answer, file));
   yield* headed(words.evidence, evidenceLines(sheets, words, file));
   if (answer.units.files.length > 0) yield `\n${fillTemplate(`${language}/files.md`, { ...answer.units, inert })}\n`;

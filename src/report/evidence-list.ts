@@ -44,6 +44,18 @@ export function* conflictLines(sheets: Sheet[], words: Words, output: string): G
   }
 }
 
+/** A Markdown list of the values that a person has corrected. */
+export function* correctionLines(sheets: Sheet[], words: Words, output: string): Generator<string> {
+  for (const sheet of sheets) {
+    for (const record of sheet.records) {
+      for (const [name, { value }] of Object.entries(record.corrected ?? {})) {
+        const was = words.correctedFrom(literal(valueText(value, words)));
+        yield `- ${placeOf(sheet, record, words, output)}, ${named(name, cellOf(record, name), words)}${was}\n`;
+      }
+    }
+  }
+}
+
 function named(name: string, value: unknown, words: Words): string {
   return `**${literal(name)}**${words.colon}${literal(valueText(value, words))}`;
 }

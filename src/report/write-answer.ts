@@ -101,6 +101,8 @@ function saysMoreThanTables(answer: Answer): boolean {
     Boolean(answer.coding?.is_change) ||
     Boolean(synthesis || merges?.groups.length || skipped.length || answer.notices.length || answer.verification) ||
     shares.some(({ hasProse, mentions }) => hasProse || mentions) ||
-    sheets.some(({ records }) => records.some(({ evidence, conflicts }) => evidence || conflicts))
+    sheets.some(({ records }) =>
+      records.some(({ evidence, conflicts, corrected }) => evidence || conflicts || corrected),
+    )
   );
 }

@@ -47,6 +47,9 @@ test('a correction from the command line reaches the output, and the next run of
     ['00002', 'billing'],
   ]);
   expect(again.json.tables.tickets[2]._corrected).toEqual({ category: { value: 'bug' } });
+  expect(box.read(again.json.output)).toMatch(
+    /## Corrections\n\n- .*tickets.csv.*, row 4, \*\*category\*\*: billing \(the model gave bug\)/,
+  );
 });
 
 test('a correction is checked, holds for one of two equal rows, outlasts a redo and a torn line, and is undone', async () => {

@@ -54,7 +54,9 @@ export async function cellPage(
   const written = textOrNull(cellOf(record, name));
   const evidence = own(record.evidence, name);
   const conflicts = own(record.conflicts, name) ?? [];
-  const quotes = [evidence, ...conflicts].flatMap((one) => (one?.quote ? { ...one, quote: one.quote } : []));
+  const quotes = [evidence, ...conflicts].flatMap((one) =>
+    one?.quote && one.outcome !== 'missing' ? { ...one, quote: one.quote } : [],
+  );
   const passage = async (): Promise<Passage | undefined> => {
     if (location === undefined) return undefined;
     if (isRow(keyed, record)) return rowPassage(keyed, record, quote || evidence?.quote || written);
