@@ -57,7 +57,8 @@ test.runIf(isLinux)('the example plan, killed in its work and in its merge, ends
       'src/价格.sh': 'price() { : old_log; echo 3; }\n',
       'src/old-log.sh': 'old_log() { :; }\n',
       'README.md': 'A shop.\n',
-      'plans/logging.yaml': examplePlan,
+      // The merge is run by hand here, to be killed on its own.
+      'plans/logging.yaml': examplePlan.replace(', merge: true', ''),
     },
     server.env,
   );
@@ -112,8 +113,8 @@ test.runIf(isLinux)('the example plan, killed in its work and in its merge, ends
   expect(box.git('log', '--first-parent', '--reverse', '--format=%an: %s', `main..${repo.branch}`).split('\n')).toEqual(
     subtasks.map((task) => `openclaw-tasks: Merge ${task.repo.branch}`),
   );
-  // Once for each subtask, once after each merge, and the one that was killed.
-  expect(box.read('test-runs')).toBe('run\n'.repeat(7));
+  // Once on the base, once for each subtask, once after each merge, and the one that was killed.
+  expect(box.read('test-runs')).toBe('run\n'.repeat(8));
 
   const cleaned = await box.cli(['tasks', 'cleanup', '--recent', '--yes', '--json']);
   expect(cleaned.json.trashed).toEqual(
