@@ -126,6 +126,8 @@ const projectSchema = z.object({
   finished_at: z.iso.datetime().optional(),
   /** `tasks run` has yet to print its report. Until it has, the same command resumes this project. */
   owes_report: z.boolean().optional(),
+  /** Its supervisor writes the output, as nobody stays to do so. */
+  writes_output: z.boolean().optional(),
   /** Where the output last went, which `--out` or a file in the way may have changed. */
   written_output: z.string().optional(),
   last_report: lastReportSchema.optional(),

@@ -49,7 +49,8 @@ export function nextStepOf({ project, views, isSupervised, merge }: ProjectState
   if (isMergeNext({ project, views, merge })) return on(merge?.state === 'need_user' ? 'person' : 'finished', 'merge');
   if (project?.finished_at) return { why: 'finished' };
   if (views.every(({ state }) => hasEnded(state))) {
-    if (!owesMerge({ project, views, merge })) return on('over', 'aggregate');
+    const isWriting = isSupervised && project?.writes_output;
+    if (!isWriting && !owesMerge({ project, views, merge })) return on('over', 'aggregate');
     return isSupervised ? on('running', 'wait') : on('idle', 'spawn');
   }
   if (!project) return on('by_hand', 'status');

@@ -14,6 +14,7 @@ export type KeptReason =
   | 'running'
   | 'open'
   | 'needed'
+  | 'read'
   | 'recent'
   | 'other'
   | 'unapproved'
@@ -24,7 +25,7 @@ export type KeptReason =
 
 export interface SurveyedFile extends FileFacts {
   group: 'project' | 'older' | 'kept';
-  reason: KeptReason | 'ended' | 'idle' | 'merged' | 'aside';
+  reason: KeptReason | 'ended' | 'idle' | 'merged' | 'aside' | 'upload';
   /** For a worktree that is kept: the paths, stashes and commits that its branch lacks. */
   holds?: string[];
   /** For a board file that may go: its project, unless it was written by hand. */

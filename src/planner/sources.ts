@@ -7,10 +7,10 @@ import { isFolder } from '../system/real-paths.js';
 import { expandHome } from '../workspace/paths.js';
 
 /** What systems, editors and office programs leave beside people's files. Hidden files are left out anyway. */
-const LITTER =
+export const LITTER =
   /(?:^|\/)(?:(?:__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir)\/|(?:(?:eh)?thumbs\.db|desktop\.ini|Icon\r|~\$[^/]*|~[^/]*\.tmp|#[^/]*#|[^/]*(?:~|:Zone\.Identifier))$)/i;
 
-const byName = new Intl.Collator('en', { numeric: true }).compare;
+export const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The files that a path, folder or glob stands for, in natural order, or the URL as it is. */
 export function expandSource(source: string, folder: string): string[] {

@@ -6,7 +6,8 @@ import type { Placement } from './placement.js';
 
 export type MergeRecord = NewRecord<Extract<RecordType, `merge_${string}`>>;
 
-export const isMergeRecord = (record: NewRecord): record is MergeRecord => record.type.startsWith('merge_');
+export const isMergeRecord = <One extends NewRecord>(record: One): record is One & MergeRecord =>
+  record.type.startsWith('merge_');
 
 export interface MergeStanding {
   state: 'waiting' | 'need_user' | 'done';

@@ -16,7 +16,6 @@ import { strandedIn } from '../repo/stranded.js';
 import { Worktree } from '../repo/worktree.js';
 import { Fault, InputError } from '../system/errors.js';
 import { commandLine, shellWords, type Workspace } from '../workspace/paths.js';
-import type { Findings } from './findings.js';
 
 type Total = CheckedChange['total'];
 
@@ -59,14 +58,14 @@ export interface Coding {
 export async function codingOf(
   workspace: Workspace,
   project: Project,
-  findings: Findings,
+  work: { subtasks: Subtask[]; views: SubtaskView[] },
 ): Promise<Coding | undefined> {
   if (!project.repo) return undefined;
   const runs = checkRuns(projectJournal(workspace, project.name));
-  const views = new Map(findings.views.map((view) => [view.id, view]));
+  const views = new Map(work.views.map((view) => [view.id, view]));
   const subtasks: SubtaskChange[] = [];
   let isChange = false;
-  for (const { subtask } of findings.shares) {
+  for (const subtask of work.subtasks) {
     const [{ plan }, view] = [subtask, views.get(subtask.id)];
     if (!plan?.repo || plan.rule || !view) continue;
     const change = await changeOf({ subtask, plan, repo: plan.repo, view });
@@ -80,7 +79,7 @@ export async function codingOf(
     old_failures: [...failed.values()].flatMap(({ command, failures }) =>
       failures ? { command, names: failures.names } : [],
     ),
-    merged: await mergedOf(workspace, project, project.repo, findings.views),
+    merged: await mergedOf(workspace, project, project.repo, work.views),
   };
 }
 

@@ -25,7 +25,8 @@ export function reasonToLeave(workspace: Workspace, project: Project, settings: 
   const views = subtasks.map(({ subtask, progress }) => ({ id: subtask.id, state: progress.state }));
   const merge = project.repo && mergeStanding(projectJournal(workspace, project.name), project.repo);
   const hasAllEnded = subtasks.every(({ progress }) => hasEnded(progress.state) && !progress.open);
-  if (hasAllEnded && !owesMerge({ project, views, merge })) return 'finished';
+  const owesOutput = project.writes_output && !project.finished_at;
+  if (hasAllEnded && !owesOutput && !owesMerge({ project, views, merge })) return 'finished';
   if (isStopped(project)) return 'stopped';
   if (needsLentTools({ workspace, project: project.name })) return 'lent_tools';
   if (hasAllEnded) return merge?.state === 'need_user' ? 'needs_person' : undefined;

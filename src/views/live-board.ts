@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { NOTHING_SPENT, type Spent, totalSpent } from '../board/budget.js';
+import { haveChangedFiles } from '../board/checked-changes.js';
 import { editFile } from '../board/edit-files.js';
 import { withMemberCounts } from '../board/families.js';
 import { readBoard } from '../board/lookup.js';
@@ -9,6 +10,7 @@ import { isCleared, type Project, projectFile, projectNames } from '../board/pro
 import { idOfFile } from '../board/subtask.js';
 import type { SubtaskView } from '../board/view.js';
 import type { ProjectState } from '../hosts/next-step.js';
+import { mergeLease } from '../housekeeping/worktrees.js';
 import type { Journal } from '../journal/journal.js';
 import type { MergeStanding } from '../repo/merge-records.js';
 import { type Caveats, caveatsOf } from '../report/caveats.js';
@@ -35,6 +37,8 @@ export class LiveProject implements ProjectState {
   merge: MergeStanding | undefined;
   /** Changes with its files of corrections and aliases. */
   editStamp = '';
+  isMerging = false;
+  private change = { states: '', isFound: false };
   private mergeStamp = '';
   private known: { project?: Project; version: string; caveats: Caveats } | undefined;
   /** The ids of the subtasks that wait for a person, in the order in which they were first seen to. */
@@ -74,6 +78,14 @@ export class LiveProject implements ProjectState {
     return this.known.caveats;
   }
 
+  /** Whether a subtask has changed its repository. That takes every journal to tell, so it is kept until a state changes. */
+  get isChange(): boolean {
+    const states = this.members.map(({ view }) => view.state).join();
+    if (!this.change.isFound && this.change.states !== states)
+      this.change = { states, isFound: haveChangedFiles(this.members.map(({ subtask }) => subtask)) };
+    return this.change.isFound;
+  }
+
   /** Newcomers go last, so that they push no card off a page while a person is filling it in. */
   inOrderOfArrival<One extends { live: LiveSubtask }>(stuck: One[]): One[] {
     const byId = new Map(stuck.map((one) => [one.live.subtask.id, one]));
@@ -92,12 +104,15 @@ export class LiveProject implements ProjectState {
 
   /** True if it changed. Subagents write to the same journal all the time, so it is not read while they run. */
   refreshMerge(): boolean {
-    const { project, merge: before } = this;
-    if (!project?.repo || this.isSupervised) return false;
+    const { project, merge: before, isMerging: was } = this;
+    if (!project?.repo) return false;
+    this.isMerging = Boolean(mergeLease(this.workspace, project.name).liveOwner());
+    if (this.isSupervised) return this.isMerging !== was;
     const stamp = `${stampOf(this.accounts.file)} ${existsSync(project.repo.worktree)}`;
-    if (stamp !== this.mergeStamp) this.merge = mergeOf(this.workspace, project);
+    const isNew = stamp !== this.mergeStamp;
+    if (isNew) this.merge = mergeOf(this.workspace, project);
     this.mergeStamp = stamp;
-    return !isDeepStrictEqual(this.merge, before);
+    return this.isMerging !== was || (isNew && was) || !isDeepStrictEqual(this.merge, before);
   }
 }
 

@@ -49,6 +49,12 @@ export interface Summary {
   retriable: number;
   /** A merge that waits for a person, and the command that goes on with it. */
   stoppedMerge?: MergeStanding & { next: string };
+  /** For a project that works on a repository. With `isChange`, its result is code. */
+  repo?: { isMerging: boolean; isChange: boolean };
+  /** Its sample has ended, and the rest waits for a person's word. */
+  isSampled: boolean;
+  /** A sample would run some of it: it reads sources, and runs no command. */
+  maySample: boolean;
   canCleanUp: boolean;
 }
 
@@ -92,7 +98,8 @@ function summaryOf(workspace: Workspace, group: LiveProject, language: Language)
   const { name, project, views, spent, merge } = group;
   const states: Summary['states'] = {};
   for (const { state } of views.filter((view) => !isWithdrawn(view))) states[state] = (states[state] ?? 0) + 1;
-  const stuck = group.inOrderOfArrival(stuckIn(group));
+  // The rest after a sample is one question for the whole project.
+  const stuck = group.inOrderOfArrival(stuckIn(group).filter(({ live }) => live.view.cause !== 'sample'));
   const caveats = group.caveatsIn(language);
   const reword = (text: string): string => forPage(text, language);
   return {
@@ -113,7 +120,12 @@ function summaryOf(workspace: Workspace, group: LiveProject, language: Language)
     retriable: project ? stuck.filter(({ live }) => isWorthRetrying(live.view)).length : 0,
     needs: stuck.slice(0, NEEDS_SHOWN).map((one) => needOf(one, language)),
     stoppedMerge:
-      merge?.state === 'need_user' ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) } : undefined,
+      merge?.state === 'need_user' && !group.isMerging
+        ? { ...merge, next: commandLine(workspace, 'tasks', 'merge', name) }
+        : undefined,
+    repo: project?.repo && { isMerging: group.isMerging, isChange: group.isChange },
+    isSampled: !group.isSupervised && views.some(({ cause }) => cause === 'sample'),
+    maySample: Boolean(project?.subtasks.some(({ sources, command }) => sources.length > 0 && !command)),
     canCleanUp: !group.isSupervised && views.every(({ state }) => hasEnded(state) || state === 'blocked'),
   };
 }

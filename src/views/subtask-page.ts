@@ -18,6 +18,8 @@ export interface SubtaskPage {
   goal?: string;
   skill?: string;
   command?: string[];
+  /** It has a branch, and so a change to show. */
+  hasRepo: boolean;
   need?: Need;
   stamps: Stamps;
   failures: ListedFailure[];
@@ -52,6 +54,7 @@ export function subtaskPage(board: LiveBoard, id: string, language: Language = '
     goal,
     skill,
     command,
+    hasRepo: Boolean(subtask.plan?.repo && !subtask.plan.rule),
     need: stuck && needOf(stuck, language),
     stamps,
     failures: history.failures.map((failure) => ({ ...failure, message: reword(failure.message) })),

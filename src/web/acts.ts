@@ -24,6 +24,8 @@ import { settingsOrDefaults } from '../workspace/settings.js';
 import type { AnswerThreads } from './answer/answer-threads.js';
 import { answerActs } from './answer/routes.js';
 import { listingOf } from './cleanup-listing.js';
+import { codeActs } from './code-routes.js';
+import { jobActs } from './job-routes.js';
 import { offThread } from './off-thread.js';
 import type { Act, ActInput, ActResult } from './protocol.js';
 import { WORDS } from './words.js';
@@ -64,6 +66,8 @@ export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
   };
 
   return {
+    ...jobActs(workspace),
+    ...codeActs(board),
     async start({ project, approved }, language) {
       const group = board.group(project);
       if (group.isSupervised) throw new InputError(WORDS[language].stillRunning(project));

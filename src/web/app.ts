@@ -14,6 +14,7 @@ import { PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
 import { actsOn } from './acts.js';
 import { AnswerThreads } from './answer/answer-threads.js';
 import { download } from './answer/routes.js';
+import { upload } from './job-routes.js';
 import { languageFor } from './language.js';
 import { ACTS, type Act, READS, type Read } from './protocol.js';
 import { readsOf } from './reads.js';
@@ -73,6 +74,10 @@ export function appFor(workspace: Workspace, token: string): Hono {
       return reply(context, { ...result, message: forPage(result.message, languageOf(context)) });
     });
   }
+
+  app.post('/upload', async (context) =>
+    reply(context, await upload(workspace, context.req.query('name') ?? '', context.req.raw, languageOf(context))),
+  );
 
   return app.onError((error, context) =>
     reply(context, { error: forPage(messageOf(error), languageOf(context)) }, error instanceof InputError ? 400 : 500),

@@ -10,8 +10,10 @@ import type { ReportPage } from '../views/report-page.js';
 import type { SkillRun } from '../views/skill-run.js';
 import type { SubtaskPage } from '../views/subtask-page.js';
 import { ANSWER_ACTS, ANSWER_READS, type AnswerReplies } from './answer/protocol.js';
+import { CODE_ACTS, CODE_READS, type CodeReplies } from './code-protocol.js';
+import { JOB_ACTS, JOB_READS, type JobReplies } from './job-protocol.js';
 
-// What the page may ask for, and what it gets. A request names a project or a subtask, and never a path.
+// What the page may ask for, and what it gets. A request names a project or a subtask. Only a new job's name files.
 
 /** Empty for the subtasks that were written by hand. */
 const project = z.string();
@@ -21,6 +23,8 @@ const whole = z.coerce.number<number>().int().min(0);
 const seen = { id, hop: z.int(), state: z.string().optional() };
 
 export const READS = {
+  ...JOB_READS,
+  ...CODE_READS,
   board: z.object({}),
   rows: z.object({ project }),
   lanes: z.object({ project, from: whole, count: whole.max(100) }),
@@ -33,7 +37,7 @@ export const READS = {
   file: z.object({ id, kind: z.enum(['task', 'status', 'data']), page: whole }),
 };
 
-export interface Replies extends AnswerReplies {
+export interface Replies extends AnswerReplies, JobReplies, CodeReplies {
   board: BoardPage;
   rows: Row[];
   lanes: Lane[];
@@ -46,6 +50,8 @@ export interface Replies extends AnswerReplies {
 }
 
 export const ACTS = {
+  ...JOB_ACTS,
+  ...CODE_ACTS,
   start: z.object({ project, approved: z.string().optional() }),
   stopProject: z.object({ project }),
   aggregate: z.object({ project }),
@@ -82,6 +88,8 @@ export interface ActResult {
   /** What has happened, for the person. */
   message: string;
   listing?: CleanupListing;
+  /** The one that was planned. */
+  project?: string;
   /** An answer to a form was not taken, for these reasons. */
   problems?: FieldProblem[];
   followUp?: CitedText;

@@ -12,6 +12,8 @@ import { skillRun } from '../views/skill-run.js';
 import { subtaskPage } from '../views/subtask-page.js';
 import type { AnswerThreads } from './answer/answer-threads.js';
 import { answerReads } from './answer/routes.js';
+import { codeReads } from './code-routes.js';
+import { jobReads } from './job-routes.js';
 import { offThread } from './off-thread.js';
 import type { Query, Read, Replies } from './protocol.js';
 
@@ -26,6 +28,8 @@ export function readsOf(board: LiveBoard, answers: AnswerThreads): Reads {
   const { workspace } = board;
   const reportPage = reportReader(board);
   return {
+    ...jobReads(workspace),
+    ...codeReads(board),
     board: (_, language) => boardPage(board, language),
     rows: ({ project }, language) => rowsOf(board.group(project), language),
     lanes: ({ project, ...range }) => lanesOf(board, project, range),

@@ -2,6 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { Cleanup, CleanupOptions } from '../operations/housekeeping/cleanup.js';
 import type { AggregateOptions } from '../operations/tasks/aggregate.js';
 import type { FollowUp } from '../operations/tasks/followup.js';
+import type { JobRequest, PlannedJob } from '../operations/tasks/new-job.js';
 import { dataPage } from '../views/data-page.js';
 import type { Workspace } from '../workspace/paths.js';
 import { replyOf } from './thread-reply.js';
@@ -24,6 +25,9 @@ const operations = {
   },
   async followUp(workspace: Workspace, options: { project: string; question: string }): Promise<FollowUp> {
     return (await import('../operations/tasks/followup.js')).followUp(workspace, options);
+  },
+  async planJob(workspace: Workspace, request: JobRequest): Promise<PlannedJob> {
+    return (await import('../operations/tasks/new-job.js')).planJob(workspace, request);
   },
   async cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
     return (await import('../operations/housekeeping/cleanup.js')).cleanup(workspace, options);

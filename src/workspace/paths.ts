@@ -29,6 +29,8 @@ export interface Workspace {
   worktrees: string;
   /** The text that was read from scans and pictures. */
   transcripts: string;
+  /** The sources that were dropped on the web board. */
+  uploads: string;
   /** Leases, locks and scratch files. It holds no results. */
   run: string;
 }
@@ -46,6 +48,7 @@ export function workspaceAt(folder: string): Workspace {
     skills: join(root, 'skills'),
     worktrees: join(root, 'worktrees'),
     transcripts: join(root, 'transcripts'),
+    uploads: join(root, 'web-uploads'),
     run: join(root, 'run'),
   };
 }

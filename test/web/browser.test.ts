@@ -165,7 +165,7 @@ browserTest("a sample goes on, and a subagent's plan is approved with none of it
   const box = board([{ name: 'boss', command: boss }], { files: { 'child.yaml': child } });
   const [{ url }, page] = await Promise.all([served(box), newPage(), box.run('--sample', '1')]);
   await page.goto(url.href);
-  await button(page, 'Go on').click();
+  await button(page, 'Run the rest').click();
   await button(page, 'Approve its subagents').waitFor();
   expect(await card(page, 'boss').innerText()).toContain('the tail');
   expect(renderStatus(box.workspace, status(box.workspace, 'job').groups[0])).toContain('the tail');

@@ -13,6 +13,7 @@ import { remember } from '../../housekeeping/memory.js';
 import { removeSandboxTemp } from '../../housekeeping/sandbox-temp.js';
 import { type SurveyedFile, surveyFiles } from '../../housekeeping/survey.js';
 import { moveToTrash } from '../../housekeeping/to-trash.js';
+import { surveyUploads } from '../../housekeeping/uploads.js';
 import { forgetTrashedWorktrees, hasWorktrees, surveyWorktrees } from '../../housekeeping/worktrees.js';
 import { tallyWithAliases } from '../../report/apply-aliases.js';
 import { type Written, writtenOutputs } from '../../report/output-file.js';
@@ -21,6 +22,7 @@ import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
 import type { Language } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
+import { removeEmptyUploadFolders } from '../../workspace/uploads.js';
 import { renderCleanupReport } from './cleanup-report.js';
 
 export interface CleanupOptions {
@@ -63,7 +65,9 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
   const listing = new Listing(workspace, ['tasks', project, Boolean(options.recent)]);
   const survey = async (supervised: CleanupGroup[]): Promise<SurveyedFile[]> => {
     const asked = { workspace, groups, chosen, supervised, outputs, includesRecent: Boolean(options.recent) };
-    return [...(await surveyWorktrees(asked)), ...surveyFiles(asked)];
+    const worktrees = await surveyWorktrees(asked);
+    const boardFiles = surveyFiles(asked);
+    return [...worktrees, ...boardFiles, ...surveyUploads(asked, boardFiles)];
   };
   const supervised = groups.filter(
     (group) => group.project && supervisorLease(workspace, group.project.name).liveOwner(),
@@ -95,6 +99,7 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
       await rememberAll(owners(groups, files));
       moved = await clear(workspace, owners(groups, files), pathsOf(files.filter(isCandidate)));
       await forgetTrashedWorktrees(groups);
+      removeEmptyUploadFolders(workspace);
       if (!moved.failure) listing.forget();
     } finally {
       for (const group of held) if (group.project) supervisorLease(workspace, group.project.name).release();

@@ -123,7 +123,8 @@ export async function aggregate(
   const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
   const edits = { corrections, aliases: digestOfEdits(workspace, project?.name ?? '', 'aliases') };
   const { language, layout, citations, children = [] } = findings;
-  findings.coding = project && (await codingOf(workspace, project, findings));
+  const counted = findings.shares.map(({ subtask }) => subtask);
+  findings.coding = project && (await codingOf(workspace, project, { subtasks: counted, views: findings.views }));
   await judge(workspace, { project, findings }, options);
 
   // Data that is in no output file must not be recorded as aggregated, or a clean-up would not warn about it.

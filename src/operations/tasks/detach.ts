@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { Fault } from '../../system/errors.js';
+import type { Lease } from '../../system/lease.js';
 import { PASSWORD_VARIABLE, type RedisAddress } from '../../workers/address.js';
 import { CLI_FILE, type Workspace } from '../../workspace/paths.js';
 
@@ -21,23 +22,34 @@ export async function superviseInBackground(
   const lease = supervisorLease(workspace, name);
   const other = lease.liveOwner();
   if (other) return options.onNotice?.(`${name} is already running (process ${other.pid}).`);
-  mkdirSync(workspace.run, { recursive: true });
   const logFile = join(workspace.run, `${name}.log`);
-  const log = openSync(logFile, 'a');
   const flags = (['concurrency', 'parallel', 'sample'] as const).flatMap((flag) =>
     options[flag] ? [`--${flag}`, String(options[flag])] : [],
   );
   if (address) flags.push('--redis', address.url);
-  const child = spawn(process.execPath, [CLI_FILE, '--workspace', workspace.root, 'tasks', 'spawn', name, ...flags], {
+  const env = { [PASSWORD_VARIABLE]: address?.password };
+  const pid = await detach(workspace, ['spawn', name, ...flags], { logFile, leases: [lease], env });
+  if (!pid) throw new Fault('other', `The supervisor of ${name} could not start. Its log says why: ${logFile}`);
+  options.onNotice?.(`${name} runs in the background (process ${pid}). Its log is ${logFile}`);
+}
+
+/** Starts a `tasks` command that outlives this process, and waits until it holds a lease. Gives no pid if it failed. */
+export async function detach(
+  workspace: Workspace,
+  args: string[],
+  { logFile, leases, env }: { logFile: string; leases: Lease[]; env?: NodeJS.ProcessEnv },
+): Promise<number | undefined> {
+  mkdirSync(workspace.run, { recursive: true });
+  const log = openSync(logFile, 'a');
+  const child = spawn(process.execPath, [CLI_FILE, '--workspace', workspace.root, 'tasks', ...args], {
     detached: true,
-    env: { ...process.env, [PASSWORD_VARIABLE]: address?.password },
+    env: { ...process.env, ...env },
     stdio: ['ignore', log, log],
   });
   closeSync(log);
-  while (!lease.liveOwner() && child.exitCode === null && child.signalCode === null) await sleep(20);
+  const isHeld = (): boolean => leases.some((lease) => lease.liveOwner());
+  while (!isHeld() && child.exitCode === null && child.signalCode === null) await sleep(20);
   child.unref();
   // A short job may be over already, or wait on a person.
-  if (child.signalCode || ![null, 0, 3].includes(child.exitCode))
-    throw new Fault('other', `The supervisor of ${name} could not start. Its log says why: ${logFile}`);
-  options.onNotice?.(`${name} runs in the background (process ${child.pid}). Its log is ${logFile}`);
+  return child.signalCode || ![null, 0, 3].includes(child.exitCode) ? undefined : child.pid;
 }

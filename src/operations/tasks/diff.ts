@@ -49,7 +49,8 @@ export interface Diff {
   report: string;
 }
 
-type Subject = Pick<Diff, 'project' | 'subtask' | 'flags' | 'stranded' | 'is_unmerged'> & {
+/** What is compared. */
+export type Subject = Pick<Diff, 'project' | 'subtask' | 'flags' | 'stranded' | 'is_unmerged'> & {
   language: Language;
   placement: Placement;
   from: string;
@@ -58,8 +59,12 @@ type Subject = Pick<Diff, 'project' | 'subtask' | 'flags' | 'stranded' | 'is_unm
 };
 
 /** What a subtask has changed, committed or not, or what a project's merged branch has. It changes no file or branch. */
-export async function diff(workspace: Workspace, { id, paths = [], stat, limit }: DiffOptions): Promise<Diff> {
-  const { language, placement, from, to, ...subject } = await subjectOf(workspace, id);
+export async function diff(workspace: Workspace, options: DiffOptions): Promise<Diff> {
+  return diffOf(await subjectOf(workspace, options.id), options);
+}
+
+export async function diffOf(compared: Subject, { paths = [], stat, limit }: Omit<DiffOptions, 'id'>): Promise<Diff> {
+  const { language, placement, from, to, ...subject } = compared;
   const { root, branch } = placement;
   const git = new Git(root);
   const files = await diffstat(git, from, to, paths);
@@ -83,7 +88,7 @@ export async function diff(workspace: Workspace, { id, paths = [], stat, limit }
   return { ...result, report: result.patch ? `${head}\n\n${visible(result.patch.replace(/\n$/, ''))}` : head };
 }
 
-async function subjectOf(workspace: Workspace, id: string | undefined): Promise<Subject> {
+export async function subjectOf(workspace: Workspace, id: string | undefined): Promise<Subject> {
   const isMeant = (name: string): boolean => id === undefined || [id, safeName(id)].map(fold).includes(fold(name));
   if (id !== undefined && !projectNames(workspace).some(isMeant)) return ofSubtask(findSubtask(workspace, id));
   const project = findProject(workspace, id);
@@ -150,7 +155,7 @@ async function treeOf({ root, branch }: Placement): Promise<string | undefined> 
 }
 
 /** A reviewer must see what the code holds, so these are spelt out and not dropped. */
-function visible(text: string): string {
+export function visible(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) => {
     const code = character.charCodeAt(0);
     return code < 32 ? `^${String.fromCharCode(code + 64)}` : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;

@@ -10,7 +10,7 @@ import { setBudget, unpricedModels, withBudget } from '../../supervisor/budgets.
 import { supervisorLease } from '../../supervisor/leases.js';
 import { callingSubagent, childProject, propose, refuseSubagent, shareBudget } from '../../supervisor/nesting.js';
 import { lacksModel } from '../../supervisor/reopen.js';
-import { type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
+import { type Conclusion, type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
 import { RemoteLauncher } from '../../workers/remote-launcher.js';
@@ -21,6 +21,7 @@ import { installedIn } from '../workspace/installed.js';
 import { superviseInBackground } from './detach.js';
 import type { Merge } from './merge.js';
 import { mergeAtEnd } from './merge-at-end.js';
+import { outputAtEnd } from './output-at-end.js';
 import { noticeOfLostFolder } from './relocate.js';
 import { markStopped } from './stop.js';
 import { keepChoices, redisFor } from './where-to-run.js';
@@ -67,7 +68,9 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
     const onEnd = (last: Merge): void => {
       merged = last;
     };
-    const conclude = mergeAtEnd({ insists: options.mend, onNotice: options.onNotice, onEnd });
+    const merges = mergeAtEnd({ insists: options.mend, onNotice: options.onNotice, onEnd });
+    const writes = outputAtEnd(options.onNotice);
+    const conclude: Conclusion = async (watch, signal) => (await merges(watch, signal)) || writes(watch, signal);
     const { views, wasStopped, ...ended } = await supervise(scope, { ...options, launcher, concurrency, conclude });
     if (options.signal?.reason === BY_PERSON && !supervisorLease(workspace, scope.project).liveOwner())
       await markStopped(workspace, scope.project, true);

@@ -42,6 +42,7 @@ export class FilePolicy {
       stagingFolder(workspace),
       workspace.worktrees,
       workspace.transcripts,
+      workspace.uploads,
       ...foreign,
       ...settings.skill_dirs,
     ];

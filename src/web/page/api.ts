@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Uploaded } from '../job-protocol.js';
 import type { Act, ActInput, ActResult, Read, Replies, SentQuery } from '../protocol.js';
 import { words } from './words/frame.js';
 
@@ -23,6 +24,10 @@ async function ask<T>(address: string, init?: RequestInit): Promise<T> {
 export function act<Name extends Act>(name: Name, input: ActInput<Name>): Promise<ActResult> {
   const headers = { 'content-type': 'application/json' };
   return ask(addressOf(`act/${name}`), { method: 'POST', headers, body: JSON.stringify(input) });
+}
+
+export function upload(file: File): Promise<Uploaded> {
+  return ask(addressOf('upload', { name: file.name }), { method: 'POST', body: file });
 }
 
 /**

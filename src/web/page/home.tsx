@@ -7,6 +7,7 @@ import { Cleanup } from './cleanup.js';
 import { moment, projectTitle, spending, timeLeft } from './format.js';
 import { Facts } from './frame.js';
 import { CountBar, CountMarks, Mark, Progress, Shape } from './marks.js';
+import { NewJobLink } from './new-job.js';
 import { Paged, usePaging } from './paging.js';
 import { Caveats, isComplete, phaseOf } from './phase.js';
 import { needCount, ProjectNeeds } from './project-needs.js';
@@ -128,6 +129,8 @@ function Empty({ board }: { board: BoardPage }): JSX.Element {
     <section class="card welcome">
       <h1>{words.empty}</h1>
       <p>{words.howToStart}</p>
+      <NewJobLink />
+      <p>{words.orInTerminal}</p>
       <pre>{board.firstCommand}</pre>
       <p class="quiet">{words.whose(<code>{board.workspace}</code>, <code>--workspace</code>)}</p>
     </section>

@@ -10,18 +10,22 @@ import { Loaded } from './frame.js';
 import { Home } from './home.js';
 import { locale } from './language.js';
 import { Mark } from './marks.js';
+import { NewJob, NewJobLink } from './new-job.js';
 import { Project } from './project.js';
 import { needCount } from './project-needs.js';
 import { linkTo, type PageRoute, useRoute } from './route.js';
 import { Subtask } from './subtask.js';
 import { words } from './words/frame.js';
+import { words as jobWords } from './words/job.js';
 
 function App(): JSX.Element {
   const route = useRoute();
   const isLive = useConnection();
   const reading = useRead('board', {});
   const needs = reading.data?.projects.reduce((sum, project) => sum + needCount(project), 0) ?? 0;
-  const title = route.subtask ?? (route.project === undefined ? words.board : projectTitle(route.project));
+  const title = route.job
+    ? jobWords.newJob
+    : (route.subtask ?? (route.project === undefined ? words.board : projectTitle(route.project)));
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
@@ -47,6 +51,7 @@ function App(): JSX.Element {
             </a>
           )}
           <span class="quiet live">{isLive && words.live}</span>
+          <NewJobLink />
         </nav>
       </header>
       <main ref={main} tabIndex={-1}>
@@ -64,6 +69,7 @@ function App(): JSX.Element {
 }
 
 function Page({ board, route }: { board: BoardPage; route: PageRoute }): JSX.Element {
+  if (route.job) return <NewJob />;
   if (route.subtask !== undefined) return <Subtask id={route.subtask} tab={route.tab} />;
   if (route.project === undefined) return <Home board={board} />;
   const project = board.projects.find(({ name }) => name === route.project);

@@ -7,7 +7,9 @@ import { Loaded } from './frame.js';
 import { Mark } from './marks.js';
 import { isReportBehind, PHASES, type Phase, phaseOf } from './phase.js';
 import { linkTo } from './route.js';
+import { RunRest, RunSample } from './sample.js';
 import { SubtaskNeed } from './subtask-need.js';
+import { words as codeWords } from './words/code.js';
 import { words } from './words/needs.js';
 
 /** A subagent's project is approved and run through that subagent's own subtask. */
@@ -32,10 +34,11 @@ export function ProjectNeeds({
   const unshown = project.stuck - shown.length;
   return (
     <>
-      {needsAction(project) && (
+      {needsAction(project) && !(project.isSampled && most) && (
         <Card project={project}>
           {phase === 'unapproved' && <Approval project={project} />}
-          {phase === 'idle' && (
+          {project.isSampled && <RunRest project={project} />}
+          {phase === 'idle' && !project.isSampled && (
             <>
               <p class="message">{words.isIdle}</p>
               <Action label={words.resume} isMain run={() => act('start', { project: name })} />
@@ -64,6 +67,7 @@ export function ProjectNeeds({
               <code>{merge.next}</code>,
             )}
           </p>
+          <a href={linkTo({ project: name, tab: 'changes' })}>{codeWords.seeMerge}</a>
         </Card>
       )}
       {project.retriable > 1 && (
@@ -104,7 +108,7 @@ function Card(props: { project: Summary; phase?: Phase; children: ComponentChild
 }
 
 /** The outline is plain text, so that no markup can hide a part of a command. */
-function Approval({ project: { name } }: { project: Summary }): JSX.Element {
+function Approval({ project: { name, maySample } }: { project: Summary }): JSX.Element {
   return (
     <Loaded reading={useRead('proposal', { project: name })}>
       {({ outline, digest }) => (
@@ -114,7 +118,10 @@ function Approval({ project: { name } }: { project: Summary }): JSX.Element {
               <li key={line}>{line.replace(/^- /, '')}</li>
             ))}
           </ul>
-          <Action label={words.approve} isMain run={() => act('start', { project: name, approved: digest })} />
+          <div class="actions">
+            <Action label={words.approve} isMain run={() => act('start', { project: name, approved: digest })} />
+            {maySample && <RunSample project={name} digest={digest} />}
+          </div>
         </>
       )}
     </Loaded>

@@ -4,6 +4,7 @@ import { Action } from './action.js';
 import { Answer } from './answer/answer.js';
 import { act, useRead } from './api.js';
 import { Cleanup } from './cleanup.js';
+import { CodingResult } from './coding.js';
 import { useFirstTab } from './first-tab.js';
 import { moment, projectTitle, spending, timeLeft } from './format.js';
 import { Facts, Loaded, Tabs } from './frame.js';
@@ -12,10 +13,12 @@ import { Caveats, phaseOf } from './phase.js';
 import { ProjectNeeds } from './project-needs.js';
 import { Report } from './report.js';
 import { linkTo } from './route.js';
+import { SampleCard } from './sample.js';
 import { Subtasks } from './subtasks.js';
 import { Timeline } from './timeline.js';
 import { Tokens } from './tokens.js';
 import { words as answerWords } from './words/answer.js';
+import { words as codeWords } from './words/code.js';
 import { words } from './words/project.js';
 
 const TABS = {
@@ -54,12 +57,21 @@ export function Project({ project, tab: chosen }: { project: Summary; tab?: stri
           {created_at && words.planned(moment(created_at))}
           {parent && <a href={linkTo({ subtask: parent })}>{words.askedBy(parent)}</a>}
         </Facts>
-        {[...project.waits, ...project.rest.split('\n')].map((line) => line && <p key={line}>{line}</p>)}
+        {project.waits.map((line) => (
+          <p key={line}>{line}</p>
+        ))}
         <Caveats project={project} />
       </header>
-      <Tabs route={{ project: name }} tabs={TABS} current={tab} />
+      {project.isSampled && <SampleCard project={project} />}
+      <Tabs
+        route={{ project: name }}
+        tabs={project.repo ? { changes: codeWords.changes, ...TABS } : TABS}
+        current={tab}
+      />
       <div class="stack">
-        {tab === 'answer' ? (
+        {tab === 'changes' ? (
+          <CodingResult project={project} />
+        ) : tab === 'answer' ? (
           <Answer project={project} />
         ) : tab === 'report' ? (
           <Report project={project} />

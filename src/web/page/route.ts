@@ -4,6 +4,8 @@ import { useEffect, useState } from 'preact/hooks';
 export interface PageRoute {
   project?: string;
   subtask?: string;
+  /** `new` for the form of a new job. */
+  job?: string;
   tab?: string;
   find?: string;
   state?: string;

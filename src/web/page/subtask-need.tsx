@@ -9,6 +9,7 @@ import { SubtaskMark } from './marks.js';
 import { Question, SkillForm } from './question.js';
 import { linkTo } from './route.js';
 import { GiveUp } from './subtask-controls.js';
+import { words as codeWords } from './words/code.js';
 import { words } from './words/needs.js';
 
 const PROOF = { channel: words.channel, message_id: words.messageId, location: words.location };
@@ -60,6 +61,11 @@ export function SubtaskNeed({ need }: { need: Need }): JSX.Element {
         {form && <SkillForm key={asked} id={asked} form={form} answer={answer} />}
         {!form && moves.includes('answer') && cause !== 'growth' && (
           <Question key={asked} id={asked} answer={answer} isAside={cause === 'nesting'} />
+        )}
+        {moves.includes('diff') && (
+          <a class="button" href={linkTo({ subtask: id, tab: 'change' })}>
+            {codeWords.seeChange}
+          </a>
         )}
         {moves.includes('accept') && <Action label={words.accept} run={() => answer('yes')} />}
         {moves.includes('allow') && <Action label={words.allow} isMain run={() => answer('yes')} />}

@@ -3,6 +3,7 @@ import type { SubtaskPage } from '../../views/subtask-page.js';
 import { Action } from './action.js';
 import { Activity } from './activity.js';
 import { act, useRead } from './api.js';
+import { SubtaskChange } from './coding.js';
 import { Data } from './data.js';
 import { Failures, Gaps } from './failures.js';
 import { FileView } from './file-view.js';
@@ -14,6 +15,7 @@ import { linkTo } from './route.js';
 import { Steps } from './steps.js';
 import { SubtaskControls } from './subtask-controls.js';
 import { SubtaskNeed } from './subtask-need.js';
+import { words as codeWords } from './words/code.js';
 import { words } from './words/subtask.js';
 
 const FILES = ['task', 'status'] as const;
@@ -29,7 +31,13 @@ export function Subtask({ id, tab }: { id: string; tab?: string }): JSX.Element 
 
 function Shown({
   page,
-  tab = page.skill ? 'steps' : page.line.members ? 'task' : 'data',
+  tab = page.hasRepo && (page.line.state === 'done' || page.line.cause === 'flags')
+    ? 'change'
+    : page.skill
+      ? 'steps'
+      : page.line.members
+        ? 'task'
+        : 'data',
 }: {
   page: SubtaskPage;
   tab?: string;
@@ -39,6 +47,7 @@ function Shown({
   const gapCount = view.gapCount + view.skippedCount;
   const kind = FILES.find((one) => one === tab);
   const tabs = {
+    ...(page.hasRepo && { change: codeWords.change }),
     ...(skill && { steps: words.steps }),
     ...(!view.members && { data: words.data }),
     status: words.status,
@@ -73,7 +82,7 @@ function Shown({
         </Facts>
         {!need && <Activity subtask={view} />}
       </header>
-      {need && <SubtaskNeed need={need} />}
+      {need && !(tab === 'change' && view.cause === 'flags') && <SubtaskNeed need={need} />}
       {view.notes.length > 0 && (
         <ul class="card rows" aria-label={words.notes}>
           {view.notes.map(({ text, is_read }, index) => (
@@ -87,6 +96,7 @@ function Shown({
       <Tabs route={{ subtask: id }} tabs={tabs} current={tab} />
       <div class="stack">
         {kind && <BoardFile key={kind} id={id} kind={kind} stamp={stamps[kind]} />}
+        {tab === 'change' && <SubtaskChange subtask={view} />}
         {tab === 'data' && <Data id={id} stamp={stamps.data} />}
         {tab === 'gaps' && <Gaps gaps={gaps} count={gapCount} />}
         {tab === 'steps' && <Steps page={page} />}
