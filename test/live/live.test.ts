@@ -2,25 +2,17 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { connectModel, hasModel, NO_MODEL } from '../../src/models/connect.js';
+import { connectModel } from '../../src/models/connect.js';
 import { jsonIn } from '../../src/models/reply-json.js';
-import { defaultWorkspace, PACKAGE_ROOT } from '../../src/workspace/paths.js';
-import { keyVariables, loadSettings } from '../../src/workspace/settings.js';
+import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { board } from '../support/board.js';
 import { sandbox } from '../support/sandbox.js';
+import { configured, env, model, show } from './live-model.js';
 
 // These run on the model that you have set. They assert what the product must do with any model, and print what yours said.
 
-const configured = loadSettings(defaultWorkspace());
-if (!hasModel(configured)) throw new Error(NO_MODEL);
-const { model } = configured;
-const passed = [...keyVariables(configured), 'NODE_EXTRA_CA_CERTS'];
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => passed.includes(name) || /^(https?|no)_proxy$/i.test(name)),
-);
 const settings = { model, concurrency: 1, breaker: { limit: 2 } };
 const liveSandbox = (files = {}) => sandbox({ 'workspace/orchestrator.yaml': settings, ...files }, env);
-const show = (title, text) => console.log(`${title}\n${text}`);
 const ofType = (records, wanted) => records.filter(({ type }) => type === wanted);
 
 test('a goal in words, over real documents, ends in a report', async () => {

@@ -22,8 +22,8 @@ const opened = {};
 afterAll(async () => (await launched)?.close());
 
 /** A test that is given `newPage({viewport, colorScheme, locale})`. Without a browser it says so and skips, or fails if REQUIRE_BROWSER is set. */
-export function browserTest(name, body) {
-  test(name, { timeout: 180_000 }, async ({ skip }) => {
+export function browserTest(name, body, timeout = 180_000) {
+  test(name, { timeout }, async ({ skip }) => {
     if (!program) {
       const why = `no ${process.env.CHROMIUM ?? NAMES.join(' or ')} was found. Install one, or name it in CHROMIUM.`;
       if (process.env.REQUIRE_BROWSER) throw new Error(why);
