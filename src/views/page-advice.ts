@@ -30,6 +30,8 @@ const REWORDINGS: [forTerminal: string | RegExp, en: string, zh: string][] = [
     'A command cannot be sampled. It runs with the rest.',
     '命令无法抽样，将随其余部分一起执行。',
   ],
+  [' Spawn again for the rest.', '', ''],
+  [', or give a plan with --file.', '.', '.'],
   [/^--budget: /g, 'The new total: ', '新的预算总额：'],
   [
     'Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.',

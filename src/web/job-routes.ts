@@ -17,7 +17,6 @@ const ENTRIES_SHOWN = 200;
 
 const WORDS = translated(
   {
-    planned: 'It is planned. Nothing runs until you approve it.',
     resumed: 'This job was planned before, and has not finished. Here it is.',
     links: (names: string) => `Links are not followed, so these are left out: ${names}.`,
     sampling: (project: string) => `A sample of ${project} runs in the background.`,
@@ -25,7 +24,6 @@ const WORDS = translated(
     empty: 'It is empty.',
   },
   {
-    planned: '已生成计划。批准之前不会运行任何内容。',
     resumed: '这个任务之前已有计划，且尚未完成，就是这一个。',
     links: (names) => `不跟随符号链接，因此未包含：${names}。`,
     sampling: (project) => `${project} 的样本正在后台运行。`,
@@ -56,7 +54,7 @@ export function jobActs(workspace: Workspace): Pick<Acts, keyof typeof JOB_ACTS>
       const words = WORDS[language];
       const { project, isResumed, links, notices } = await offThread('planJob', workspace, request);
       const left = links.length > 0 ? [words.links(clip(links.join(', '), 300))] : [];
-      return { project, message: [isResumed ? words.resumed : words.planned, ...left, ...notices].join(' ') };
+      return { project, message: [...(isResumed ? [words.resumed] : []), ...left, ...notices].join(' ') };
     },
     async sample({ project, approved }, language) {
       await startInBackground(workspace, project, { approved, sample: SAMPLE_UNITS });

@@ -28,7 +28,10 @@ browserTest('a change is read, sent back, accepted and merged', async (newPage) 
         'if [ -e big.txt ]; then echo newer > name.txt; else printf "<b>new\\033\\n" > name.txt; seq 30000 > big.txt; fi',
         { acceptance: together },
       ),
-      doing('trim', 'head -3 sum.test.js > short; mv short sum.test.js'),
+      doing(
+        'trim',
+        'head -3 sum.test.js > short; mv short sum.test.js; if grep -q "Say why"; then echo "// take is gone" >> sum.test.js; fi',
+      ),
     ],
   });
   const [web, page] = await Promise.all([served(box), newPage({ viewport: { width: 375, height: 700 } }), job.spawn()]);
@@ -41,6 +44,13 @@ browserTest('a change is read, sent back, accepted and merged', async (newPage) 
     '5−  assert(take(2, 1) === 1);',
     '6−});',
   ]);
+  const request = async (change, text) => {
+    await button(change, 'Request changes…').press('Enter');
+    await page.getByRole('dialog').getByRole('textbox').fill(text);
+    await button(page, 'Send it back').click();
+  };
+  await request(trim, 'Say why');
+  await trim.getByText('// take is gone').waitFor();
   await button(trim, 'Accept the change').press('Enter');
   await trim.getByText(/accepted by you/).waitFor();
 
@@ -60,9 +70,7 @@ browserTest('a change is read, sent back, accepted and merged', async (newPage) 
   expect(await rename.getByRole('row').count()).toBeLessThan(420);
   expect(await overflowOf(page)).toBe(0);
 
-  await button(rename, 'Request changes…').press('Enter');
-  await page.getByRole('dialog').getByRole('textbox').fill('Call it newer');
-  await button(page, 'Send it back').click();
+  await request(rename, 'Call it newer');
   await rename.getByRole('row', { name: '1 + newer' }).waitFor();
 
   const merge = card(page, 'Merge');

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { State } from '../../board/state.js';
 import type { Summary } from '../../views/pages.js';
 import { Shape } from './marks.js';
+import { words as jobWords } from './words/job.js';
 import { words } from './words/states.js';
 
 export interface Phase {
@@ -30,6 +31,7 @@ export function phaseOf(project: Summary): Phase {
   if (isReportBehind(project)) return { state: 'need_user', word: words.outdated };
   if (caveats.isIncomplete && (phase === 'finished' || phase === 'over'))
     return { state: 'partial', word: words.incomplete };
+  if (project.isSampled) return { state: 'need_user', word: jobWords.sampled };
   if (phase === 'running' && waits.length > 0) return { state: 'waiting', word: words.waitsForServer };
   return PHASES[phase];
 }

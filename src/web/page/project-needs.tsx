@@ -115,7 +115,9 @@ function Approval({ project: { name, maySample } }: { project: Summary }): JSX.E
         <>
           <ul class="message outline">
             {outline.split('\n').map((line) => (
-              <li key={line}>{line.replace(/^- /, '')}</li>
+              <li key={line} class={line.startsWith('  - ') ? 'below' : undefined}>
+                {line.replace(/^( {2})?- /, '')}
+              </li>
             ))}
           </ul>
           <div class="actions">

@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import type { Summary } from '../../views/pages.js';
 import { Action } from './action.js';
 import { act } from './api.js';
-import { Mark } from './marks.js';
 import { words } from './words/job.js';
 
 /** It approves the plan whose outline has this digest. */
@@ -30,7 +29,6 @@ export function RunRest({ project: { name, rest } }: { project: Summary }): JSX.
 export function SampleCard({ project }: { project: Summary }): JSX.Element {
   return (
     <article class="card need need_user" aria-label={words.sampled}>
-      <Mark state="need_user" word={words.sampled} />
       <RunRest project={project} />
     </article>
   );

@@ -47,7 +47,7 @@ export const words = phrases(
     noModel: '尚未设置模型',
     setModel: [
       '任务需要模型。请在终端运行下面的命令，按提示选择服务商和密钥，然后回到这里生成计划。',
-      '如果密钥在环境变量里，请从带有该变量的终端重新启动看板。也可以用 OPENCLAW_MODEL 加 OPENAI_BASE_URL 或 OPENAI_API_KEY 设置模型。',
+      '如果密钥在环境变量里，请从带有该变量的终端重新启动任务板。也可以用 OPENCLAW_MODEL 加 OPENAI_BASE_URL 或 OPENAI_API_KEY 设置模型。',
     ],
     goal: '要做什么？',
     example: '把每条工单标为故障、账单或咨询，并统计各类数量',
