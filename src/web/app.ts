@@ -14,7 +14,7 @@ import { PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
 import { actsOn } from './acts.js';
 import { AnswerThreads } from './answer/answer-threads.js';
 import { download } from './answer/routes.js';
-import { upload } from './job-routes.js';
+import { upload } from './job/routes.js';
 import { languageFor } from './language.js';
 import { ACTS, type Act, READS, type Read } from './protocol.js';
 import { readsOf } from './reads.js';

@@ -10,10 +10,10 @@ import type { ReportPage } from '../views/report-page.js';
 import type { SkillRun } from '../views/skill-run.js';
 import type { SubtaskPage } from '../views/subtask-page.js';
 import { ANSWER_ACTS, ANSWER_READS, type AnswerReplies } from './answer/protocol.js';
-import { CODE_ACTS, CODE_READS, type CodeReplies } from './code-protocol.js';
-import { JOB_ACTS, JOB_READS, type JobReplies } from './job-protocol.js';
+import { CODE_ACTS, CODE_READS, type CodeReplies } from './code/protocol.js';
+import { JOB_ACTS, JOB_READS, type JobReplies } from './job/protocol.js';
 
-// What the page may ask for, and what it gets. A request names a project or a subtask. Only a new job's name files.
+// What the page may ask for, and what it gets. A request names a project or a subtask, and no file of its own choosing.
 
 /** Empty for the subtasks that were written by hand. */
 const project = z.string();

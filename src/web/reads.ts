@@ -12,8 +12,8 @@ import { skillRun } from '../views/skill-run.js';
 import { subtaskPage } from '../views/subtask-page.js';
 import type { AnswerThreads } from './answer/answer-threads.js';
 import { answerReads } from './answer/routes.js';
-import { codeReads } from './code-routes.js';
-import { jobReads } from './job-routes.js';
+import { codeReads } from './code/routes.js';
+import { jobReads } from './job/routes.js';
 import { offThread } from './off-thread.js';
 import type { Query, Read, Replies } from './protocol.js';
 

@@ -11,7 +11,7 @@ import { textsOf } from '../web/locators.js';
 import { served } from '../web/served.js';
 import { configured, env, model, show } from './live-model.js';
 
-const TICKETS = { crash: 'It crashes when I save.', charge: 'I was charged twice.' };
+const TICKETS = { crash: 'It crashes when I save.', charge: 'I was charged twice for the month of May.' };
 
 /** Passes each request on unchanged, and keeps the last `usage` of each reply, as the server wrote it. */
 async function recordingProxy(origin) {
@@ -51,7 +51,12 @@ browserTest(
     const base_url = origin + server.pathname;
     const settings = { model: { ...model, api: 'chat', base_url }, concurrency: 1, breaker: { limit: 2 } };
     // Two short calls, which start alike, so that the second meets the server's prompt cache.
-    const step = { id: 'sort', kind: 'llm_classify', output_choices: ['bug', 'billing'], with: { text: '{{ input }}' } };
+    const step = {
+      id: 'sort',
+      kind: 'llm_classify',
+      output_choices: ['bug', 'billing'],
+      with: { text: '{{ input }}' },
+    };
     const skill = { name: 'sort', kind: 'meta', final_text_mode: 'raw', composition: { steps: [step] } };
     const files = { 'workspace/skills/sort/SKILL.md': `---\n${JSON.stringify(skill)}\n---\n` };
     const subtasks = Object.entries(TICKETS).map(([name, input]) => ({ name, skill: 'sort', input }));

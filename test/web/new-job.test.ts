@@ -73,6 +73,7 @@ browserTest('a job is dropped in, sampled, and then finished with no page or ser
   await card(page, 'Sample done')
     .getByText(/The rest, going by the sample: ~\d+ model calls/)
     .waitFor();
+  await page.getByRole('row', { name: /TICKET 3, sent.*billing/ }).waitFor();
   expect(asked.length).toBeLessThan(130);
   const stored = () => readProject(box.workspace, 'label-each-ticket-as');
   expect(existsSync(stored().output)).toBe(false);

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Uploaded } from '../job-protocol.js';
+import type { Uploaded } from '../job/protocol.js';
 import type { Act, ActInput, ActResult, Read, Replies, SentQuery } from '../protocol.js';
 import { words } from './words/frame.js';
 

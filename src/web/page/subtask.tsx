@@ -3,7 +3,7 @@ import type { SubtaskPage } from '../../views/subtask-page.js';
 import { Action } from './action.js';
 import { Activity } from './activity.js';
 import { act, useRead } from './api.js';
-import { SubtaskChange } from './coding.js';
+import { SubtaskChange } from './code/coding.js';
 import { Data } from './data.js';
 import { Failures, Gaps } from './failures.js';
 import { FileView } from './file-view.js';

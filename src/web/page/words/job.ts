@@ -1,4 +1,4 @@
-import { MAX_SOURCES, MAX_UPLOAD_MB, SAMPLE_UNITS } from '../../job-limits.js';
+import { MAX_SOURCES, MAX_UPLOAD_MB, SAMPLE_UNITS } from '../../job/limits.js';
 import { whole } from '../format.js';
 import { phrases } from '../language.js';
 

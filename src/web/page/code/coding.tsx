@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
-import type { CodingPage } from '../../views/coding-page.js';
-import type { Row } from '../../views/needs.js';
-import type { Summary } from '../../views/pages.js';
-import { useRead } from './api.js';
+import type { CodingPage } from '../../../views/coding-page.js';
+import type { Row } from '../../../views/needs.js';
+import type { Summary } from '../../../views/pages.js';
+import { useRead } from '../api.js';
+import { Loaded } from '../frame.js';
+import { Mark } from '../marks.js';
+import { Paged, usePaging } from '../paging.js';
+import { ProjectNeeds } from '../project-needs.js';
+import { changeRoute } from '../route.js';
+import { words } from '../words/code.js';
 import { ChangeCard } from './change-card.js';
-import { Loaded } from './frame.js';
-import { Mark } from './marks.js';
 import { MergeCard } from './merge-card.js';
-import { Paged, usePaging } from './paging.js';
-import { ProjectNeeds } from './project-needs.js';
-import { changeRoute } from './route.js';
-import { words } from './words/code.js';
 
 /** With more subtasks than this, each diff is read when it is opened. */
 const DIFFS_OPEN = 3;

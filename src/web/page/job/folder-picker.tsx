@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { useRead } from './api.js';
-import { Loaded } from './frame.js';
-import { changeDraft } from './job-draft.js';
-import { words } from './words/job.js';
+import { useRead } from '../api.js';
+import { Loaded } from '../frame.js';
+import { words } from '../words/job.js';
+import { changeDraft } from './draft.js';
 
 /** The files and folders below the one where the server was started. */
 export function FolderPicker({ root, picked }: { root: string; picked: string[] }): JSX.Element {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { DiffPage, PatchPage } from '../operations/tasks/diff-pages.js';
-import type { CodingPage } from '../views/coding-page.js';
+import type { DiffPage, PatchPage } from '../../operations/tasks/diff-pages.js';
+import type { CodingPage } from '../../views/coding-page.js';
 
 // What the page may ask for, to review and merge code. A file is named by its place in a diff, and not by its path.
 

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { MAX_SOURCES } from '../job-limits.js';
-import type { ActResult } from '../protocol.js';
-import { Action } from './action.js';
-import { act, useRead } from './api.js';
+import { MAX_SOURCES } from '../../job/limits.js';
+import type { ActResult } from '../../protocol.js';
+import { Action } from '../action.js';
+import { act, useRead } from '../api.js';
+import { Mark } from '../marks.js';
+import { linkTo } from '../route.js';
+import { words } from '../words/job.js';
+import { changeDraft, EMPTY_DRAFT, type JobDraft, useJobDraft } from './draft.js';
 import { FolderPicker } from './folder-picker.js';
-import { changeDraft, EMPTY_DRAFT, type JobDraft, useJobDraft } from './job-draft.js';
-import { DropArea, SourceList } from './job-sources.js';
-import { Mark } from './marks.js';
-import { linkTo } from './route.js';
-import { words } from './words/job.js';
+import { DropArea, SourceList } from './sources.js';
 
 const ENCODINGS = ['windows-1252', 'gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1251', 'utf-16le'];
 

@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DiffPage } from '../../operations/tasks/diff-pages.js';
-import { useRead } from './api.js';
-import { whole } from './format.js';
-import { Loaded } from './frame.js';
-import { Paged } from './paging.js';
-import { words } from './words/code.js';
+import type { DiffPage } from '../../../operations/tasks/diff-pages.js';
+import { useRead } from '../api.js';
+import { whole } from '../format.js';
+import { Loaded } from '../frame.js';
+import { Paged } from '../paging.js';
+import { words } from '../words/code.js';
 
 /** The first files are open while they are this few and this short. The others are read when they are opened. */
 const OPEN_AT_FIRST = { files: 8, lines: 600 };

@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
-import type { ChangeCard as Card } from '../../views/coding-page.js';
-import type { Row } from '../../views/needs.js';
-import type { ActResult } from '../protocol.js';
-import { Action } from './action.js';
-import { act } from './api.js';
-import { closeDialog, openDialog } from './dialog.js';
+import type { ChangeCard as Card } from '../../../views/coding-page.js';
+import type { Row } from '../../../views/needs.js';
+import type { ActResult } from '../../protocol.js';
+import { Action } from '../action.js';
+import { act } from '../api.js';
+import { closeDialog, openDialog } from '../dialog.js';
+import { Facts } from '../frame.js';
+import { Markdown } from '../markdown.js';
+import { Mark, SubtaskMark } from '../marks.js';
+import { linkTo } from '../route.js';
+import { words } from '../words/code.js';
 import { Diff, Folded, LineCounts } from './diff.js';
-import { Facts } from './frame.js';
-import { Markdown } from './markdown.js';
-import { Mark, SubtaskMark } from './marks.js';
-import { linkTo } from './route.js';
-import { words } from './words/code.js';
 
 /** What one subtask did to the repository, and what a reviewer can say to it. */
 export function ChangeCard({ change, isOpen }: { change: Card; isOpen: boolean }): JSX.Element {

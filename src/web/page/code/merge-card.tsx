@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
-import type { CodingPage } from '../../views/coding-page.js';
-import type { Summary } from '../../views/pages.js';
-import type { ActResult } from '../protocol.js';
-import { Action } from './action.js';
-import { act } from './api.js';
-import { closeDialog, openDialog } from './dialog.js';
+import type { CodingPage } from '../../../views/coding-page.js';
+import type { Summary } from '../../../views/pages.js';
+import type { ActResult } from '../../protocol.js';
+import { Action } from '../action.js';
+import { act } from '../api.js';
+import { closeDialog, openDialog } from '../dialog.js';
+import { listed } from '../format.js';
+import { Facts } from '../frame.js';
+import { Mark } from '../marks.js';
+import { words } from '../words/code.js';
 import { Diff, Folded, LineCounts } from './diff.js';
-import { listed } from './format.js';
-import { Facts } from './frame.js';
-import { Mark } from './marks.js';
-import { words } from './words/code.js';
 
 type Merged = CodingPage['merged'];
 

@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { size } from './format.js';
-import { addFiles, changeDraft, type JobDraft } from './job-draft.js';
-import { words } from './words/job.js';
+import { size } from '../format.js';
+import { words } from '../words/job.js';
+import { addFiles, changeDraft, type JobDraft } from './draft.js';
 
 /** A drop counts anywhere on the page, as the browser would leave the page to show a file that missed. */
 export function DropArea(): JSX.Element {

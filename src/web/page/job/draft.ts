@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
-import { MAX_UPLOAD_MB } from '../job-limits.js';
-import { upload } from './api.js';
-import { words } from './words/job.js';
+import { MAX_UPLOAD_MB } from '../../job/limits.js';
+import { upload } from '../api.js';
+import { words } from '../words/job.js';
 
 /** A file that was dropped in. With no `upload` and no `problem`, it is being copied. */
 export interface Dropped {

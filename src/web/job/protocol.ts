@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { MAX_SOURCES } from './job-limits.js';
+import { MAX_SOURCES } from './limits.js';
 
-// What the page may ask for, to make a new job. These are the only requests that hold paths, and none leads out of the
-// folder where the server was started.
+// What the page may ask for, to make a new job. No path leads out of the folder where the server was started.
 
 const paths = z.array(z.string()).max(MAX_SOURCES);
 

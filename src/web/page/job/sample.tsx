@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import type { Summary } from '../../views/pages.js';
-import { Action } from './action.js';
-import { act } from './api.js';
-import { words } from './words/job.js';
+import type { Summary } from '../../../views/pages.js';
+import { Action } from '../action.js';
+import { act } from '../api.js';
+import { words } from '../words/job.js';
 
 /** It approves the plan whose outline has this digest. */
 export function RunSample({ project, digest }: { project: string; digest: string }): JSX.Element {

@@ -1,17 +1,17 @@
-import { hasModel } from '../models/connect.js';
-import { startInBackground } from '../operations/tasks/background.js';
-import { PickableFolder } from '../planner/picked-sources.js';
-import { InputError } from '../system/errors.js';
-import { clip, fold, type Language } from '../system/text.js';
-import { commandLine, type Workspace } from '../workspace/paths.js';
-import { settingsOrDefaults } from '../workspace/settings.js';
-import { keepUpload } from '../workspace/uploads.js';
-import type { Acts } from './acts.js';
-import { MAX_UPLOAD_MB, SAMPLE_UNITS } from './job-limits.js';
-import type { JOB_ACTS, JOB_READS, Uploaded } from './job-protocol.js';
-import { translated } from './language.js';
-import { offThread } from './off-thread.js';
-import type { Reads } from './reads.js';
+import { hasModel } from '../../models/connect.js';
+import { startInBackground } from '../../operations/tasks/background.js';
+import { PickableFolder } from '../../planner/picked-sources.js';
+import { InputError } from '../../system/errors.js';
+import { clip, fold, type Language } from '../../system/text.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
+import { settingsOrDefaults } from '../../workspace/settings.js';
+import { keepUpload } from '../../workspace/uploads.js';
+import type { Acts } from '../acts.js';
+import { translated } from '../language.js';
+import { offThread } from '../off-thread.js';
+import type { Reads } from '../reads.js';
+import { MAX_UPLOAD_MB, SAMPLE_UNITS } from './limits.js';
+import type { JOB_ACTS, JOB_READS, Uploaded } from './protocol.js';
 
 const ENTRIES_SHOWN = 200;
 

@@ -1,11 +1,11 @@
-import { DiffPages } from '../operations/tasks/diff-pages.js';
-import { mergeInBackground } from '../operations/tasks/merge-in-background.js';
-import { codingPage } from '../views/coding-page.js';
-import type { LiveBoard } from '../views/live-board.js';
-import type { Acts } from './acts.js';
-import type { CODE_ACTS, CODE_READS } from './code-protocol.js';
-import { translated } from './language.js';
-import type { Reads } from './reads.js';
+import { DiffPages } from '../../operations/tasks/diff-pages.js';
+import { mergeInBackground } from '../../operations/tasks/merge-in-background.js';
+import { codingPage } from '../../views/coding-page.js';
+import type { LiveBoard } from '../../views/live-board.js';
+import type { Acts } from '../acts.js';
+import { translated } from '../language.js';
+import type { Reads } from '../reads.js';
+import type { CODE_ACTS, CODE_READS } from './protocol.js';
 
 const WORDS = translated(
   { merging: 'The merge has started. It goes on if you close this page.' },
