@@ -82,7 +82,7 @@ browserTest('a job is dropped in, sampled, and then finished with no page or ser
   await button(page, 'Run the rest').press('Enter');
   await page
     .getByRole('status')
-    .getByText(/label-each-ticket-as runs in the background/)
+    .getByText(/^label-each-ticket-as runs in the background/)
     .waitFor();
   web.child.kill('SIGKILL');
   await web.ended;
