@@ -5,7 +5,7 @@ import type { Project } from '../board/project.js';
 import { asWritten, commandAsWritten } from '../board/rule-text.js';
 import { commandsIn, type Planned } from '../board/subtask.js';
 import { ruleText } from '../board/task-file.js';
-import { uncommittedFiles } from '../repo/checkout.js';
+import { uncommittedFiles } from '../repo/snapshot.js';
 import { describeForecast, placeOf } from '../report/unit-account.js';
 import { countedFields } from '../results/fields.js';
 import { promptName } from '../sources/names.js';
@@ -36,6 +36,11 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
     const amounts = each && most?.calls && { each: amountsOf(each, language), most: amountsOf(most, language) };
     return amounts ? { ...head.rule, ...amounts, name: familyName(head) } : [];
   });
+  const uncommitted = project.repo ? uncommittedFiles(project.repo) : [];
+  const isCriterion = ({ acceptance = [] }: Partial<Pick<Planned, 'acceptance'>>): boolean =>
+    commandsIn(acceptance)
+      .map(shellWords)
+      .includes(shellWords(project.repo?.check ?? []));
   // A long outline is cut, but always shows rules, and the subtasks that run programs, write files or have grants.
   const shown = project.subtasks.filter((task, index) => index < PLAIN_SUBTASKS_SHOWN || isPowerful(task));
   return fillTemplate(`${project.language}/outline.md`, {
@@ -73,7 +78,9 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       check: project.repo.check && shellWords(project.repo.check),
       checks: project.repo.checks.map(shellWords),
       mayMend: work.some(({ repo, skill, agent }) => repo && (skill ?? agent)),
-      uncommitted: uncommittedFiles(project.repo.root),
+      uncommitted: { count: uncommitted.length, names: few(uncommitted).join(', ') },
+      isUnchecked: project.split !== undefined && !project.repo.check,
+      mustPass: isCriterion(project) || work.every((task) => !task.repo || isCriterion(task)),
     },
     sandboxes: sandboxesOf(project).map((one) => ({ ...one, names: few(one.names) })),
     isConfined: work.some(({ sandbox }) => sandbox),

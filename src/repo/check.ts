@@ -6,7 +6,7 @@ import { realPath } from '../system/real-paths.js';
 import { clip } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { type CommandFailure, type RepoCommand, runInWorktree } from './commands.js';
-import { failsAsBefore, failuresIn, newFailures } from './failures.js';
+import { failsAsBefore, failuresIn, newFailures, whyNoTestRan } from './failures.js';
 import type { Placement } from './placement.js';
 import type { Worktree } from './worktree.js';
 
@@ -91,7 +91,7 @@ export class Check {
   }
 }
 
-type Ending = Pick<CheckRun, 'problem' | 'failures'>;
+type Ending = Pick<CheckRun, 'problem' | 'output' | 'failures'>;
 
 function isAsBefore(now: Ending, before: Ending | undefined): boolean {
   if (!now.failures || !before?.failures || couldNotRun(now)) return false;
@@ -100,8 +100,9 @@ function isAsBefore(now: Ending, before: Ending | undefined): boolean {
   return failsAsBefore(now.failures, before.failures);
 }
 
-function couldNotRun({ problem = '', failures }: Ending): boolean {
-  // Forgiving a run that the sandbox stopped before its tests would let any change pass.
+function couldNotRun({ problem = '', output = '', failures }: Ending): boolean {
+  // Forgiving a run that stopped before its tests would let any change pass.
+  if (failures && whyNoTestRan(output, failures)) return true;
   return CANNOT_RUN.test(problem) || (problem.includes(REFUSED) && !failures?.names.length);
 }
 

@@ -44,12 +44,6 @@ export function readCommitted({ root, base, committed }: Checkout, path: string)
   return git(root, 'cat-file', 'blob', `${base}:${path}`).output.replace(/^\uFEFF|\r(?=\n)/g, '');
 }
 
-/** How many tracked files have changes that are in no commit. */
-export function uncommittedFiles(root: string): number {
-  const { output } = git(root, 'status', '--porcelain', '--untracked-files=no');
-  return output ? output.split('\n').length : 0;
-}
-
 export function git(folder: string, ...args: string[]): { output: string; error: string } {
   const { error, status, stdout, stderr } = spawnSync('git', ['-C', folder, '--no-optional-locks', ...args], {
     encoding: 'utf8',

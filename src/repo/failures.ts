@@ -28,8 +28,16 @@ const NAMED = [
   /^\d+:\d+ +(error .+)/,
 ];
 
+/** How a runner says that it lacks the script, target, file, module or option that it was given. */
+const LACKS =
+  /\b(missing script|script not found|command "\S+" not found|could(n't| not) find|cannot find (main )?(module|package)|no module named|can't open file|no such (file or directory|command)|no rule to make target|no tests? (files )?(found|ran)|(unknown|unrecognized|bad) (option|argument|command|flag))/i;
+/** What pytest and go print when they run no test. Some of it looks like a failure's name. */
+const STOPS =
+  /\bInterrupted: \d+ errors? during collection|^ERROR: (usage|(file or directory )?not found):|^stat .*: directory not found/;
+
 /** What differs between two runs of the same code, or after an edit higher up in a file. */
-const VARYING = /\(?\b\d+(?:\.\d+)? ?m?s\b\)?|duration(?:_ms)?:? +[\d.]+|\(\d+,\d+\)|(?:\b\d+)?(?::\d+)+|0x[\da-f]+/gi;
+const VARYING =
+  /\b\d{4}-\d\d-\d\d[T ][\d:._]+Z?|\(?\b\d+(?:\.\d+)? ?m?s\b\)?|duration(?:_ms)?:? +[\d.]+|\(\d+,\d+\)|(?:\b\d+)?(?::\d+)+|0x[\da-f]+/gi;
 
 /** What a failed command says is wrong, in a form that can be compared with another run's. */
 export interface Failures {
@@ -55,6 +63,13 @@ export function failuresIn(output: string, folder: string): Failures {
     return name ? steady(name).slice(0, LONGEST_NAME) : [];
   });
   return { names, digest: digestOf(lines.map(steady).join('\n')) };
+}
+
+/** The line by which a failed command shows that it never came to its tests. */
+export function whyNoTestRan(output: string, { names }: Failures): string | undefined {
+  return stripVTControlCharacters(output)
+    .split('\n')
+    .find((line) => STOPS.test(line) || (names.length === 0 && LACKS.test(line)));
 }
 
 /** The failures that are not among the earlier ones. Two tests may share a name, so each earlier one excuses one. */

@@ -44,6 +44,12 @@ export function kindOfFolder(top: string, path: string): 'cache' | 'output' | 'p
   return OUTPUT.test(name) && (dirname(path) === '.' || isBesideManifest()) ? 'output' : undefined;
 }
 
+/** A cache, a folder of packages or a lock file. A folder's path ends in a slash. */
+export function isFromInstalling(top: string, path: string): boolean {
+  const kind = path.endsWith('/') ? kindOfFolder(top, path) : undefined;
+  return kind === 'cache' || kind === 'packages' || /(\.lockb?|-lock\.(json|yaml))$/.test(path);
+}
+
 /** Tells what builds make from the repository's own files. */
 export class BuildProducts {
   private readonly names: Set<string>;

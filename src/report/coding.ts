@@ -12,6 +12,7 @@ import { Git } from '../repo/git.js';
 import { type MergeStanding, mergeStanding } from '../repo/merge-records.js';
 import { originOf } from '../repo/own-change.js';
 import type { Integration, Placement } from '../repo/placement.js';
+import { commandToTake } from '../repo/snapshot.js';
 import { strandedIn } from '../repo/stranded.js';
 import { Worktree } from '../repo/worktree.js';
 import { Fault, InputError } from '../system/errors.js';
@@ -156,7 +157,7 @@ async function mergedOf(
     ...standing,
     total: await unlessGone(async () => totalOf(await diffstat(new Git(repo.root), repo.base_branch, repo.branch))),
     to_read: commandLine(workspace, 'tasks', 'diff', project.name),
-    to_take: shellWords(['git', '-C', repo.root, 'merge', repo.branch]),
+    to_take: commandToTake(repo),
   };
 }
 

@@ -11,7 +11,7 @@ const KERNEL_SETTINGS = [
 ] as const;
 
 const cannotStart = (why: string): string =>
-  `The sandbox cannot start. ${why} To run with no confinement instead, put \`sandbox: false\` in the plan, or give a goal in words --no-sandbox.`;
+  `The sandbox cannot start. ${why} To run with no confinement instead, put \`sandbox: false\` in the plan or, with --repo, add --no-sandbox.`;
 
 /** What can be told without starting anything. */
 export function missingPart(platform: string = process.platform): string | undefined {

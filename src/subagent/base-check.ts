@@ -1,5 +1,6 @@
 import { checkOf } from '../board/repo-check.js';
 import { fewNames } from '../repo/check.js';
+import { whyNoTestRan } from '../repo/failures.js';
 import type { Worktree } from '../repo/worktree.js';
 import { oneLine } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
@@ -14,7 +15,8 @@ export async function checkBase({ subtask, brief }: Assignment, tree: Worktree):
   if (tree.placement.mends) return undefined;
   const broken = await checkOf(subtask)?.runOnBase(subtask.workspace, tree);
   if (!broken || brief.progress.answers.length > 0) return undefined;
-  const output = oneLine(broken.output ?? '').slice(-OUTPUT_SHOWN);
+  const { output: printed = '', failures } = broken;
+  const output = oneLine((failures && whyNoTestRan(printed, failures)) ?? printed).slice(-OUTPUT_SHOWN);
   return fillTemplate(`${subtask.language}/check-cannot-run.md`, { ...broken, output });
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { aggregate } from '../../src/operations/tasks/aggregate.js';
 import { redo } from '../../src/operations/tasks/redo.js';
-import { failsAsBefore, failuresIn, newFailures } from '../../src/repo/failures.js';
+import { failsAsBefore, failuresIn, newFailures, whyNoTestRan } from '../../src/repo/failures.js';
 import { doing, planned, repository } from './rig.js';
 
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
@@ -33,9 +33,23 @@ describe('the failures in what a command printed', () => {
     ['one more of the same name', 'not ok 1 - a', 'not ok 1 - a\nnot ok 2 - a', false],
     ['a crash before the tests', 'not ok 1 - a', 'SyntaxError: no', false],
     ['no names, and the same words', 'broken at /w/a:3 in 5 ms', 'broken at /w/a:9 in 7 ms', true],
+    ['no names, and another time', 'see 2026-01-02T03_04_05_678Z.log', 'see 2026-01-02T03_04_09_001Z.log', true],
     ['no names, and other words', 'broken: a', 'broken: b', false],
   ])('as before? %s', (_case, before, now, expected) => {
     expect(failsAsBefore(failuresIn(now, '/w'), failuresIn(before, '/w'))).toBe(expected);
+  });
+
+  test.each([
+    ['npm error Missing script: "tset"', true],
+    ["Could not find '/w/tests/'", true],
+    ['ERROR: file or directory not found: test/', true],
+    ['ERROR t/a.py\n!!! Interrupted: 1 error during collection !!!', true],
+    ['stat /w/nope: directory not found\nFAIL\t./nope [setup failed]', true],
+    ["make: *** No rule to make target 'tset'.  Stop.", true],
+    ["not ok 1 - loads\n  Error: Cannot find module './a'", false],
+    ['2 files are badly formatted', false],
+  ])('%j came to no test: %s', (output, expected) => {
+    expect(whyNoTestRan(output, failuresIn(output, '/w')) !== undefined).toBe(expected);
   });
 
   test('the new ones are named once', () => {

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { rescue } from '../../src/operations/hosts/rescue.js';
@@ -6,6 +7,7 @@ import { plan } from '../../src/operations/tasks/plan.js';
 import { codeJobOf } from '../../src/planner/code/code-job.js';
 import { asksForAPass } from '../../src/planner/code/code-plan.js';
 import { partsOf } from '../../src/planner/code/code-split.js';
+import { commandToTake, uncommittedFiles } from '../../src/repo/snapshot.js';
 import { treeWithin } from '../../src/repo/tree-view.js';
 import { modelServer } from '../support/model-server.js';
 import { repository } from './rig.js';
@@ -131,6 +133,19 @@ describe('a coding goal in words', () => {
     expect(repo.check[2]).toBe('. .venv/bin/activate && pytest -q');
   });
 
+  test('says when nothing will test the change, and when old failures are not excused', async () => {
+    const box = await project({ 'package.json': '{"scripts": {"test": "node --test"},}' }, [
+      'No.',
+      'No.',
+      'No.',
+      'No.',
+    ]);
+
+    await expect(box.plan('Add a sum')).rejects.toThrow(/package.json is not valid JSON in main.*--check/);
+    expect((await box.plan('Add a sum', { check: '' })).outline).toContain('No command will test the change');
+    expect((await box.plan('Fix the build', { check: 'true' })).outline).toContain('true must pass in the end');
+  });
+
   test.each([
     ['Fix the failing tests', true],
     ['Fix the build', true],
@@ -191,6 +206,11 @@ test('a rescue starts from the uncommitted work, less its keys, and leaves the c
   expect(box.notices.join()).toMatch(/3 files is copied[\s\S]*Not copied.*\.env/);
   expect(box.snapshot()).toEqual(before);
   expect((await box.rescue({ goal: 'Finish the cart', check: 'true' })).isResumed).toBe(true);
+
+  expect(uncommittedFiles({ ...repo, base: 'main' })).toEqual(['a.js', 'gone.js', '.env', 'new/']);
+  expect(uncommittedFiles(repo)).toEqual(['.env']);
+  execSync(commandToTake({ ...repo, branch: repo.base }), { env: box.env, stdio: 'pipe' });
+  expect([box.read('app/a.js'), box.git('status', '--porcelain')]).toEqual(['begun', '?? .env']);
 });
 
 test("a sentence ends as one merged branch, and a model's split cannot allow what the user did not", async () => {

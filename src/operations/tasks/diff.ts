@@ -81,6 +81,7 @@ export async function diffOf(compared: Subject, { paths = [], stat, limit }: Omi
   };
   const head = fillTemplate(`${language}/diff.md`, {
     ...result,
+    paths,
     files: files.map(describeFile),
     flags: result.flags.map((flag) => describeFlag(flag, language)),
     stranded: result.stranded.map((one) => describeStranded(one, language)),

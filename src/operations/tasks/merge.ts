@@ -13,6 +13,7 @@ import { Git } from '../../repo/git.js';
 import { Integrator, type MergeStep, type MergeStop } from '../../repo/integrate.js';
 import type { Integration, Placement } from '../../repo/placement.js';
 import { asideFolder } from '../../repo/set-aside.js';
+import { commandToTake } from '../../repo/snapshot.js';
 import { familiesOf, namesByFamily } from '../../report/family-findings.js';
 import { joined, type Sandbox } from '../../sandbox/sandbox.js';
 import { stopHop } from '../../supervisor/hops.js';
@@ -226,7 +227,6 @@ function renderReport(
   const { stop, subtasks } = result;
   const ours = (verb: string, ...flags: string[]): string =>
     commandLine(workspace, 'tasks', verb, project.name, ...flags);
-  const git = (...args: string[]): string => shellWords(['git', '-C', repo.root, ...args]);
   return fillTemplate(`${project.language}/merge.md`, {
     ...result,
     subtasks: byFamily(subtasks, subtasksOf(workspace, project)),
@@ -241,7 +241,7 @@ function renderReport(
     toMend: project.subtasks.some(({ repo, skill, agent }) => repo && (skill ?? agent)) && ours('merge', '--mend'),
     toWaive: ours('merge', '--waive'),
     toFinish: spawnCommand(workspace, project.name),
-    toRead: git('diff', repo.base_branch, repo.branch),
-    toTake: git('merge', repo.branch),
+    toRead: shellWords(['git', '-C', repo.root, 'diff', repo.base_branch, repo.branch]),
+    toTake: commandToTake(repo),
   });
 }

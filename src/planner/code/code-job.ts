@@ -53,6 +53,12 @@ export function seemsToMeanRepo(goal: string, folder: string): boolean {
 export async function codeJobOf(request: CodeRequest & { repo: string }, base?: string): Promise<CodeJob> {
   const checkout = readCheckout(request.repo, base);
   const toolchain = toolchainOf(checkout, request.check);
+  if (toolchain?.isUnreadable && request.check === undefined) {
+    const file = join(request.repo, toolchain.manifest);
+    throw new InputError(
+      `${file} is not valid JSON in ${checkout.base}, so its tests cannot be found. Mend and commit it, or give --check.`,
+    );
+  }
   const { setup = toolchain?.setup, check = toolchain?.test } = request;
   const activate = request.setup === undefined && check?.trim() && toolchain?.activate;
   const hosts = async (): Promise<string[]> => [

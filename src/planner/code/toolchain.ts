@@ -12,6 +12,8 @@ export interface Toolchain {
   manifest: string;
   /** The words by which a check shows that it belongs to this toolchain. */
   programs: RegExp;
+  /** It could not be parsed, so `setup` and `test` may be missing. */
+  isUnreadable?: boolean;
   setup?: string;
   test?: string;
   /** Makes a check use what `setup` installed. */
@@ -60,7 +62,8 @@ const NODE_LOCKS = {
 function node({ root, read, hasAbove }: Files): Toolchain | undefined {
   const text = read('package.json');
   if (text === undefined) return undefined;
-  const manifest = packageSchema.parse(parseJson(text));
+  const json = parseJson(text);
+  const manifest = packageSchema.parse(json);
   const needsPackages = ['dependencies', 'devDependencies', 'workspaces'].some(
     (key) => Object.keys(manifest[key] ?? {}).length > 0,
   );
@@ -69,6 +72,7 @@ function node({ root, read, hasAbove }: Files): Toolchain | undefined {
   const script = manifest.scripts?.test;
   return {
     manifest: 'package.json',
+    isUnreadable: json === undefined,
     programs: /\b(npm|npx|pnpm|yarn|bun|node)\b/,
     setup: locked ?? (needsPackages ? 'npm install --no-package-lock' : undefined),
     // `npm init` writes a test script that only fails.
