@@ -134,12 +134,7 @@ describe('a coding goal in words', () => {
   });
 
   test('says when nothing will test the change, and when old failures are not excused', async () => {
-    const box = await project({ 'package.json': '{"scripts": {"test": "node --test"},}' }, [
-      'No.',
-      'No.',
-      'No.',
-      'No.',
-    ]);
+    const box = await project({ 'package.json': '{"scripts": {"test": "node --test"},}' });
 
     await expect(box.plan('Add a sum')).rejects.toThrow(/package.json is not valid JSON in main.*--check/);
     expect((await box.plan('Add a sum', { check: '' })).outline).toContain('No command will test the change');
