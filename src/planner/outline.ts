@@ -79,7 +79,7 @@ export function renderOutline(project: Project, installed: Installed, beside: Pl
       checks: project.repo.checks.map(shellWords),
       mayMend: work.some(({ repo, skill, agent }) => repo && (skill ?? agent)),
       uncommitted: { count: uncommitted.length, names: few(uncommitted).join(', ') },
-      isUnchecked: project.split !== undefined && !project.repo.check,
+      isUnchecked: project.repo.merge && project.repo.checks.length + work.flatMap(checksOf).length === 0,
       mustPass: isCriterion(project) || work.every((task) => !task.repo || isCriterion(task)),
     },
     sandboxes: sandboxesOf(project).map((one) => ({ ...one, names: few(one.names) })),
