@@ -44,10 +44,9 @@ export function kindOfFolder(top: string, path: string): 'cache' | 'output' | 'p
   return OUTPUT.test(name) && (dirname(path) === '.' || isBesideManifest()) ? 'output' : undefined;
 }
 
-/** A cache, a folder of packages or a lock file. A folder's path ends in a slash. */
-export function isFromInstalling(top: string, path: string): boolean {
-  const kind = path.endsWith('/') ? kindOfFolder(top, path) : undefined;
-  return kind === 'cache' || kind === 'packages' || /(\.lockb?|-lock\.(json|yaml))$/.test(path);
+/** A folder of one of those kinds, whose path ends in a slash, or a lock file. */
+export function isFromTools(top: string, path: string): boolean {
+  return path.endsWith('/') ? kindOfFolder(top, path) !== undefined : /(\.lockb?|-lock\.(json|yaml))$/.test(path);
 }
 
 /** Tells what builds make from the repository's own files. */

@@ -3,7 +3,7 @@ import { shellWords, type Workspace } from '../workspace/paths.js';
 import { changesIn } from './changes.js';
 import { Check } from './check.js';
 import { failureIn, type RepoCommand } from './commands.js';
-import { isFromInstalling } from './generated.js';
+import { isFromTools } from './generated.js';
 import { Git } from './git.js';
 import { squashMend, takeMend } from './mend.js';
 import { dropConflict, mergeBranch, unresolvedConflict } from './merge-branch.js';
@@ -99,10 +99,10 @@ export class Integrator {
     this.record({ type: 'merge_done' });
   }
 
-  /** What was written while the commands ran, and so is in no commit. Caches, packages and lock files are nobody's work. */
+  /** What was written while the commands ran, and so is in no commit. Builds, caches, packages and lock files are nobody's work. */
   uncommitted(): string[] {
     const written = this.tree ? [...this.tree.movedAside, ...Object.keys(this.tree.notes.leftovers)] : [];
-    return [...new Set(written)].filter((path) => !isFromInstalling(this.run.placement.worktree, path));
+    return [...new Set(written)].filter((path) => !isFromTools(this.run.placement.worktree, path));
   }
 
   /** If tracked files changed while the checks ran, they run again on the clean commit. */
