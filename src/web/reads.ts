@@ -6,6 +6,7 @@ import { dataPage, plainDataPage } from '../views/data-page.js';
 import { filePage, refuseUnlessShown } from '../views/file-page.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { rowsOf } from '../views/needs.js';
+import { forPage } from '../views/page-advice.js';
 import { boardPage, lanesOf } from '../views/pages.js';
 import { reportReader } from '../views/report-page.js';
 import { skillRun } from '../views/skill-run.js';
@@ -33,7 +34,11 @@ export function readsOf(board: LiveBoard, answers: AnswerThreads): Reads {
     board: (_, language) => boardPage(board, language),
     rows: ({ project }, language) => rowsOf(board.group(project), language),
     lanes: ({ project, ...range }) => lanesOf(board, project, range),
-    proposal: ({ project }, language) => proposalOf(workspace, project, language),
+    proposal({ project }, language) {
+      const { outline, digest } = proposalOf(workspace, project, language);
+      // Advice on a source is in an indented line. A command is not, and must stay as it will run.
+      return { outline: outline.replace(/^ {2}- .*/gm, (line) => forPage(line, language)), digest };
+    },
     ...answerReads(answers),
     output: ({ project, page }) => reportPage(project, page),
     subtask: ({ id }, language) => subtaskPage(board, id, language),

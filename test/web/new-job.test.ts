@@ -106,6 +106,13 @@ browserTest('with no model the form says how to set one, and no request reaches 
     expect(await refusal({ uploads: [upload] })).toMatch(/is not in the workspace/);
   expect((await web.read('folder', { path: '..' })).error).toMatch(/is not among the files below/);
 
+  const gbk = box.write('gbk.txt', Buffer.from([0xb9, 0xa4, 0xb5, 0xa5]));
+  const subtasks = [{ name: 'read', goal: 'Read', sources: [gbk] }];
+  await plan(box.workspace, { plan: { project: 'old', goal: 'Read', subtasks } });
+  expect((await web.read('proposal', { project: 'old' })).outline).toMatch(
+    /gbk.txt: is not UTF-8 text. Save it as UTF-8/,
+  );
+
   const send = (query, more) =>
     web.raw(`/upload?${new URLSearchParams(query)}`, { method: 'POST', body: 'x', ...more });
   const { token } = web;
