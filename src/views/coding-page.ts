@@ -31,7 +31,7 @@ export async function codingPage(
   const coding =
     project && (await codingOf(workspace, project, { subtasks: meant.map(({ subtask }) => subtask), views }));
   if (!coding) throw new InputError(`${name} has no change to show, because its plan has no repo.`);
-  const rows = new Map(meant.map(({ view }) => [view.id, rowOf(view)]));
+  const rows = new Map(meant.map(({ view }) => [view.id, rowOf(view, language)]));
   return {
     is_change: coding.is_change,
     old_failures: coding.old_failures,

@@ -126,6 +126,7 @@ export class LiveBoard {
   private listing: string | undefined;
   private sweepAt = 0;
   private followers = 0;
+  private readonly starting = new Set<string>();
 
   constructor(readonly workspace: Workspace) {}
 
@@ -169,6 +170,12 @@ export class LiveBoard {
     }
   }
 
+  /** A supervisor takes a second or so to hold its lease. Until then an approved project would look paused. */
+  async whileStarting(project: string, start: () => Promise<void>): Promise<void> {
+    this.starting.add(project);
+    await start().finally(() => this.starting.delete(project));
+  }
+
   group(name: string): LiveProject {
     const found = this.groups.find((group) => group.name === name);
     if (!found) throw new InputError(`The board has no ${name ? `project "${name}"` : 'hand-written subtasks'}.`);
@@ -187,9 +194,12 @@ export class LiveBoard {
     let hasChanged = isRelisted;
     for (const group of this.groups) {
       const { project, isSupervised: was } = group;
+      const isStarting = project?.approved_at && this.starting.has(project.name);
       // The lease is read first. Otherwise a supervisor that exits between the two reads would seem to have dropped a
       // subtask.
-      group.isSupervised = Boolean(project && supervisorLease(this.workspace, project.name).liveOwner());
+      group.isSupervised = Boolean(
+        isStarting || (project && supervisorLease(this.workspace, project.name).liveOwner()),
+      );
       const hasSupervisorChanged = group.isSupervised !== was;
       const changed = group.members.filter((live) => (hasSupervisorChanged || isWanted(live)) && live.refresh());
       if (group.refreshEdits()) hasChanged = true;

@@ -11,8 +11,8 @@ const REWORDINGS: [forTerminal: string | RegExp, en: string, zh: string][] = [
   ],
   [
     'Name its encoding, as with --encoding gbk or --encoding windows-1252, or save it as UTF-8.',
-    'Save it as UTF-8, or give its `encoding` in the plan.',
-    '请另存为 UTF-8，或在计划中写明它的 `encoding`。',
+    'Save it as UTF-8, or give its `encoding` in the plan or in the form for a new job.',
+    '请另存为 UTF-8，或在计划或“新任务”表单中指定它的编码。',
   ],
   ['Name its encoding, as with --encoding gbk.', 'Give its `encoding` in the plan.', '请在计划中写明它的 `encoding`。'],
   [
@@ -31,6 +31,14 @@ const REWORDINGS: [forTerminal: string | RegExp, en: string, zh: string][] = [
     '命令无法抽样，将随其余部分一起执行。',
   ],
   [' Spawn again for the rest.', '', ''],
+  [/^🔮 /gmu, '', ''],
+  // A page gets the planner's notices when planning is over.
+  [/Opening the sources, to see what can be read\. ?/g, '', ''],
+  [
+    'This job can change no code. To have it work on this repository, add --repo .',
+    `This job can change no code. To work on this repository, run \`${PROGRAM} tasks run GOAL --repo .\` in a terminal.`,
+    `这个任务不能修改代码。如要修改这个仓库，请在终端里运行 \`${PROGRAM} tasks run 目标 --repo .\`。`,
+  ],
   [', or give a plan with --file.', '.', '.'],
   [/^--budget: /g, 'The new total: ', '新的预算总额：'],
   [

@@ -59,14 +59,16 @@ export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
   ): Promise<ActResult> => {
     const words = WORDS[language];
     if (!project) return { message: words.byHand(name) };
-    return resumeInBackground(workspace, project).then(
-      () => ({ message: words[outcome](name) }),
-      (error: unknown) => ({ message: words.paused(project, forPage(messageOf(error), language)) }),
-    );
+    return board
+      .whileStarting(project, () => resumeInBackground(workspace, project))
+      .then(
+        () => ({ message: words[outcome](name) }),
+        (error: unknown) => ({ message: words.paused(project, forPage(messageOf(error), language)) }),
+      );
   };
 
   return {
-    ...jobActs(workspace),
+    ...jobActs(board),
     ...codeActs(board),
     async start({ project, approved }, language) {
       const group = board.group(project);
@@ -74,7 +76,9 @@ export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
       const warning = modelWarning(project, language);
       const canGoOn = nextStepOf(group).why !== 'person' || group.views.some(({ cause }) => cause === 'outage');
       if (warning && !canGoOn) throw new InputError(WORDS[language].notStarted(NO_MODEL));
-      await startInBackground(workspace, project, { approved });
+      const start = (): Promise<void> => startInBackground(workspace, project, { approved });
+      // A paused project keeps its card meanwhile, to show a refusal in.
+      await (approved === undefined ? start() : board.whileStarting(project, start));
       return { message: WORDS[language].started(project) + warning };
     },
     ...answerActs(workspace, answers),

@@ -1,12 +1,16 @@
+import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
 import { overBudget } from '../../src/board/budget.js';
+import { appendUnit } from '../../src/board/data-file.js';
 import { updateProject } from '../../src/board/project.js';
 import { STOPPED_BY_PERSON } from '../../src/board/reopening.js';
 import { NO_MODEL } from '../../src/models/connect.js';
 import { WaitNotices } from '../../src/models/gate/wait-notices.js';
+import { spawn } from '../../src/operations/tasks/spawn.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { forPage } from '../../src/views/page-advice.js';
 import { languageFor } from '../../src/web/language.js';
+import { doing } from '../repo/rig.js';
 import { rig } from '../report/rig.js';
 import { browserTest } from '../support/browser.js';
 import { emit, metaSkill } from '../support/skills.js';
@@ -15,6 +19,8 @@ import { served } from './served.js';
 
 /** Terms that the Chinese templates keep, units, and the names of files and of kinds of steps. */
 const KEPT = /\btokens?\b|\bkB\b|\S*\.(md|csv)\b|\bopenclaw-tasks\b|\buser_input\b|\btool_call\b|\b(cost|time|hops)=/gi;
+/** Paths, and the names of formats and encodings. */
+const NAMES = /\/\S+|\b(CSV|XLSX|MB|UTF-8|OPEN\w+)\b|^(windows-\d+|gbk|big5|shift_jis|euc-kr|utf-16le)$/g;
 
 /** Each text, label, title and placeholder that holds an English word. Commands and the text of files may. */
 async function englishOn(page) {
@@ -26,7 +32,7 @@ async function englishOn(page) {
       ...['aria-label', 'title', 'placeholder', 'alt'].flatMap((name) => element.getAttribute(name) ?? []),
     ]),
   ]);
-  return texts.filter((text) => /[a-z]{2}/i.test(text.replace(KEPT, '')));
+  return texts.filter((text) => /[a-z]{2}/i.test(text.replace(NAMES, '').replace(KEPT, '')));
 }
 
 function waitOf(state, call) {
@@ -66,7 +72,12 @@ browserTest('a Chinese browser gets no English in any view, also of an English p
   ];
   const ask = { id: 'q', kind: 'user_input', clarify: { intro: '请填写行程。', fields } };
   const skill = metaSkill([ask, emit('s', '- {{ outputs.q }}', { depends_on: ['q'] })], { name: 't' });
-  const files = { 'workspace/skills/t/SKILL.md': skill, '笔记.md': '甲' };
+  const files = {
+    'workspace/skills/t/SKILL.md': skill,
+    '笔记.md': '甲',
+    '工单.csv': '内容\n多扣了钱\n',
+    '仓库/甲.md': '甲\n',
+  };
   const box = rig(files);
   const work = (name, more) => ({ name, goal: '整理资料', skill: 't', resources: [], state: 'waiting', ...more });
   const plan = (name, subtasks, more) => box.project(subtasks, { project: name, goal: '做一次调研', ...more });
@@ -80,6 +91,14 @@ browserTest('a Chinese browser gets no English in any view, also of an English p
   await plan('旧项目', [work('访谈', { state: 'done', data: '- 价格太高', sources: ['笔记.md'] })], { language: 'en' });
   box.track('访谈').record({ type: 'steered', text: '短一些' });
   await box.aggregate();
+  const tickets = { skill: undefined, sources: ['工单.csv'], each: 'row', fields: { 金额: { type: 'integer' } } };
+  await plan('标注', [work('工单', { ...tickets, state: 'done' })]);
+  const header = { key: '1', attempt: 1, source: box.path('工单.csv'), columns: ['内容'], rows: 1 };
+  appendUnit(box.track('工单').subtask.files.data, header, '- {"_row":2,"内容":"多扣了钱","金额":20}');
+  const commit = 'git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a';
+  execFileSync('sh', ['-c', commit], { cwd: box.path('仓库'), env: box.env });
+  await plan('改动', [doing('改字', 'echo 乙 > 甲.md', { goal: '改一个字', state: 'waiting' })], { repo: '仓库' });
+  await spawn(box.workspace, { project: '改动', approve: () => true });
   await plan('行程', [work('问路')]);
   await approve('行程');
   await box.cli(['tasks', 'spawn', '行程', '--yes']);
@@ -139,6 +158,23 @@ browserTest('a Chinese browser gets no English in any view, also of an English p
       await look();
     }
   }
+  await page.evaluate(() => location.assign('#project=标注'));
+  await button(page, '20').click();
+  await button(page, '更正').click();
+  await page.getByRole('alert').getByText('它已经是这个值了。').waitFor();
+  await page.getByLabel('正确的值').fill('很多');
+  await button(page, '更正').click();
+  await page.getByRole('alert').getByText('请填写整数').waitFor();
+  await look();
+  await button(page, '关闭').click();
+  await page.evaluate(() => location.assign('#project=改动'));
+  await page.locator('.patch tr.added').waitFor();
+  await look();
+  await follow(page, '新任务');
+  await page.getByText(/^从 .* 选取$/).click();
+  await button(page, '打开 仓库').click();
+  await page.getByRole('checkbox', { name: '甲.md' }).check();
+  await look();
   await page.evaluate(() => location.assign('#subtask=无'));
   await page.getByText('任务板上没有子任务“无”。').waitFor();
 

@@ -69,7 +69,14 @@ browserTest('a job is dropped in, sampled, and then finished with no page or ser
   await page.getByText(/^Estimate: \d+ or more model calls/).waitFor();
   expect(asked).toEqual([]);
 
+  await page.evaluate(() =>
+    new MutationObserver(() => {
+      window.wasPaused ||= document.body.textContent.includes('no supervisor is running');
+    }).observe(document.body, { childList: true, characterData: true, subtree: true }),
+  );
   await button(page, 'Run a sample first').press('Enter');
+  await page.getByText(/^A sample of .* runs in the background/).waitFor();
+  expect(await page.evaluate(() => window.wasPaused)).toBe(false);
   await card(page, 'Sample done')
     .getByText(/The rest, going by the sample: ~\d+ model calls/)
     .waitFor();

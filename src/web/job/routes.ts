@@ -3,6 +3,7 @@ import { startInBackground } from '../../operations/tasks/background.js';
 import { PickableFolder } from '../../planner/picked-sources.js';
 import { InputError } from '../../system/errors.js';
 import { clip, fold, type Language } from '../../system/text.js';
+import type { LiveBoard } from '../../views/live-board.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { settingsOrDefaults } from '../../workspace/settings.js';
 import { keepUpload } from '../../workspace/uploads.js';
@@ -10,7 +11,7 @@ import type { Acts } from '../acts.js';
 import { translated } from '../language.js';
 import { offThread } from '../off-thread.js';
 import type { Reads } from '../reads.js';
-import { MAX_UPLOAD_MB, SAMPLE_UNITS } from './limits.js';
+import { MAX_UPLOAD_MB, SAMPLE_UNITS, TOO_LARGE } from './limits.js';
 import type { JOB_ACTS, JOB_READS, Uploaded } from './protocol.js';
 
 const ENTRIES_SHOWN = 200;
@@ -20,14 +21,12 @@ const WORDS = translated(
     resumed: 'This job was planned before, and has not finished. Here it is.',
     links: (names: string) => `Links are not followed, so these are left out: ${names}.`,
     sampling: (project: string) => `A sample of ${project} runs in the background.`,
-    tooLarge: `It is larger than ${MAX_UPLOAD_MB} MB, which is the limit. Split it.`,
     empty: 'It is empty.',
   },
   {
     resumed: '这个任务之前已有计划，且尚未完成，就是这一个。',
     links: (names) => `不跟随符号链接，因此未包含：${names}。`,
     sampling: (project) => `${project} 的样本正在后台运行。`,
-    tooLarge: `文件超过 ${MAX_UPLOAD_MB} MB 的上限，请拆分。`,
     empty: '文件是空的。',
   },
 );
@@ -48,7 +47,8 @@ export function jobReads(workspace: Workspace): Pick<Reads, keyof typeof JOB_REA
   };
 }
 
-export function jobActs(workspace: Workspace): Pick<Acts, keyof typeof JOB_ACTS> {
+export function jobActs(board: LiveBoard): Pick<Acts, keyof typeof JOB_ACTS> {
+  const { workspace } = board;
   return {
     async planJob(request, language) {
       const words = WORDS[language];
@@ -57,7 +57,9 @@ export function jobActs(workspace: Workspace): Pick<Acts, keyof typeof JOB_ACTS>
       return { project, message: [...(isResumed ? [words.resumed] : []), ...left, ...notices].join(' ') };
     },
     async sample({ project, approved }, language) {
-      await startInBackground(workspace, project, { approved, sample: SAMPLE_UNITS });
+      await board.whileStarting(project, () =>
+        startInBackground(workspace, project, { approved, sample: SAMPLE_UNITS }),
+      );
       return { message: WORDS[language].sampling(project) };
     },
   };
@@ -74,7 +76,7 @@ export async function upload(
     let bytes = 0;
     for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
       bytes += chunk.length;
-      if (bytes > MAX_UPLOAD_MB * 1024 * 1024) throw new InputError(WORDS[language].tooLarge);
+      if (bytes > MAX_UPLOAD_MB * 1024 * 1024) throw new InputError(TOO_LARGE[language]);
       yield chunk;
     }
     if (bytes === 0) throw new InputError(WORDS[language].empty);

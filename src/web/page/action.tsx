@@ -6,6 +6,7 @@ import { useDraft } from './draft.js';
 /** A longer notice stays for longer. */
 const NOTICE_MS = { least: 6000, aCharacter: 60 };
 const notices = new EventTarget();
+const announce = (text: string): void => void notices.dispatchEvent(new CustomEvent('notice', { detail: text }));
 
 interface ActionProps {
   label: string;
@@ -26,10 +27,13 @@ export function Action({ label, isMain, run, draft, children }: ActionProps): JS
     setState({ isBusy: true });
     try {
       const { message } = await run(Object.fromEntries(new FormData(form)) as Record<string, string>);
-      notices.dispatchEvent(new CustomEvent('notice', { detail: message }));
+      announce(message);
       setState({});
     } catch (refusal) {
-      setState({ error: (refusal as Error).message });
+      const { message } = refusal as Error;
+      // The board may have changed meanwhile, and taken this form off the page.
+      if (form.isConnected) setState({ error: message });
+      else announce(message);
     }
   };
   return (

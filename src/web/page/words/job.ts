@@ -1,4 +1,4 @@
-import { MAX_SOURCES, MAX_UPLOAD_MB, SAMPLE_UNITS } from '../../job/limits.js';
+import { MAX_SOURCES, MAX_UPLOAD_MB, SAMPLE_UNITS, TOO_LARGE } from '../../job/limits.js';
 import { whole } from '../format.js';
 import { phrases } from '../language.js';
 
@@ -16,7 +16,7 @@ export const words = phrases(
     drop: 'Drop files here, or',
     choose: 'Choose files',
     limits: `Up to ${MAX_SOURCES} sources, and ${MAX_UPLOAD_MB} MB a file. A copy stays in the workspace until you clean its project up.`,
-    tooLarge: `It is larger than ${MAX_UPLOAD_MB} MB, which is the limit. Split it.`,
+    tooLarge: TOO_LARGE.en,
     tooMany: `A job takes ${MAX_SOURCES} sources at most. Remove some, or pick their folder.`,
     isFolder: 'A folder cannot be dropped. Drop its files, or pick it below.',
     copying: 'Copying…',
@@ -37,7 +37,7 @@ export const words = phrases(
     planning: 'The model is planning…',
     planHint: 'Planning shows the model your goal and a little of the sources. You then see the plan and its estimate.',
     sample: 'Run a sample first',
-    sampleHint: `A sample is the first ${SAMPLE_UNITS} sources, parts or batches of rows of each subtask. Its work counts towards the whole.`,
+    sampleHint: `A sample is the first ${SAMPLE_UNITS} sources, parts or batches of rows of each subtask, which may be all of a small job. Its work counts towards the whole.`,
     sampled: 'Sample done',
     lookFirst: 'Look at the results so far. If they are right, run the rest. It goes on if you close this page.',
     rest: 'Run the rest',
@@ -55,7 +55,7 @@ export const words = phrases(
     drop: '把文件拖到这里，或',
     choose: '选择文件',
     limits: `最多 ${MAX_SOURCES} 个来源，每个文件不超过 ${MAX_UPLOAD_MB} MB。副本保存在工作区，随项目一起清理。`,
-    tooLarge: `文件超过 ${MAX_UPLOAD_MB} MB 的上限，请拆分。`,
+    tooLarge: TOO_LARGE.zh,
     tooMany: `一个任务最多 ${MAX_SOURCES} 个来源。请移除一些，或改选它们所在的文件夹。`,
     isFolder: '不能拖入文件夹。请拖入其中的文件，或在下方选取。',
     copying: '正在复制…',
@@ -76,7 +76,7 @@ export const words = phrases(
     planning: '模型正在生成计划…',
     planHint: '生成计划时，模型会看到你的目标和少量来源内容。随后你会看到计划和估算。',
     sample: '先运行样本',
-    sampleHint: `样本是每个子任务的前 ${SAMPLE_UNITS} 个来源、分段或批次，其结果计入整个任务。`,
+    sampleHint: `样本是每个子任务的前 ${SAMPLE_UNITS} 个来源、分段或批次，小任务可能就此全部完成。其结果计入整个任务。`,
     sampled: '样本已完成',
     lookFirst: '请先查看目前的结果。没有问题就运行其余部分。关闭本页也会继续。',
     rest: '运行其余部分',
