@@ -3,7 +3,19 @@ import { availableParallelism } from 'node:os';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
 
-const files = globSync('test/**/*.test.ts', { ignore: 'test/{agents,live,install}/**' });
+/** These start so many processes that CI would take over ten minutes on two cores. `npm run test:slow` runs them. */
+const slow = [
+  'cli/ask',
+  'engine/agent/hand-over',
+  'models/slots',
+  'operations/translate-job',
+  'repo/{growth,mend}',
+  'report/{merging,research}',
+  'subagent/long-jobs',
+  'supervisor/{outage,processes}',
+  'workers/{faults,launchers,set-up,slots}',
+].map((name) => `test/${name}.test.ts`);
+const files = globSync('test/**/*.test.ts', { ignore: ['test/{agents,live,install}/**', ...slow] });
 /** A mocked module would stay mocked for the next file in the same process. */
 const mocking = files.filter((file) => readFileSync(file, 'utf8').includes('vi.mock('));
 const offline = {
@@ -27,6 +39,7 @@ export default defineConfig({
         },
       },
       { test: { ...offline, name: 'offline-mocked', include: mocking } },
+      { test: { ...offline, name: 'slow', include: slow } },
       {
         test: {
           ...offline,

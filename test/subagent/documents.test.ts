@@ -1,13 +1,16 @@
 import { readdirSync, symlinkSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { docxParts, p, pptxParts, set, shape } from '../sources/office/files.js';
-import { board, counts } from '../support/board.js';
+import { board, counts, runCommandsWith } from '../support/board.js';
 import { cliHere } from '../support/command-line.js';
 import { zipOf } from '../support/documents.js';
 import { modelServer } from '../support/model-server.js';
 import { drawnPdf } from '../support/pdfs.js';
 import { pdfOf } from '../support/toolbox.js';
 import { workbookOf } from '../support/workbooks.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 const HARVEST = { skill: 'harvest', input: 'Risk: (\\w+)' };
 const GBK = Buffer.from([...Buffer.from('Risk: a '), 0xc7, 0xe5, 0xcb, 0xae]);

@@ -1,12 +1,14 @@
 import { describe, expect, test, vi } from 'vitest';
 import { answer } from '../../src/operations/tasks/intervene.js';
-import { board, counts, script, states } from '../support/board.js';
+import { board, counts, runCommandsWith, script, states } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { shell } from '../support/project.js';
 import { quickBoard } from '../support/quick-board.js';
 import { until } from '../support/sandbox.js';
 
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 const files = { 'in/a.md': 'Alpha is here.', 'in/b.md': 'Beta is here.', 'in/c.md': 'Gamma is here.' };
 const extract = { name: 'x', skill: 'extract', sources: ['in'] };
@@ -187,7 +189,7 @@ describe('budgets', () => {
   test('a cap on time stops the running hop, and counts no failure', async () => {
     const result = await board([{ name: 'a', command: shell('gate never') }], {
       plan: { budget: { seconds: 1 } },
-    }).run();
+    }).startRun().ended;
     expect(result.json.subtasks[0]).toMatchObject({ state: 'partial', cause: 'budget', hop: 1, failures: 0 });
   });
 

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
-import { counts, states } from '../support/board.js';
+import { describe, expect, test, vi } from 'vitest';
+import { counts, runCommandsWith, states } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { hang } from '../support/model-server.js';
 import { barrier, noteFile, notesJob, numbers } from '../support/notes.js';
 import { seeded } from '../support/random.js';
 import { until } from '../support/sandbox.js';
 import { emit, metaSkill } from '../support/skills.js';
+
+vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 const sorted = (list) => list.toSorted((a, b) => a - b);
 const SOURCE = '{{ inputs.source_text }}';

@@ -1,11 +1,13 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { retry } from '../../src/operations/tasks/intervene.js';
-import { board, counts, script, states } from '../support/board.js';
+import { board, counts, runCommandsWith, script, states } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { shell } from '../support/project.js';
 import { quickBoard } from '../support/quick-board.js';
 
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
+runCommandsWith(cliHere);
 
 describe('approval', () => {
   test('nothing starts unapproved, and an approval is remembered', async () => {

@@ -10,7 +10,7 @@ import { identify } from '../../src/system/processes.js';
  *     vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
  */
 export async function launchProcess() {
-  const child = spawn('cat', { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  const child = spawn('/bin/cat', { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   const exited = once(child, 'exit');
   await once(child, 'spawn');
   const dismiss = async () => {
