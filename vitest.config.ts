@@ -5,15 +5,15 @@ import { defineConfig } from 'vitest/config';
 
 /** These start so many processes that CI would take over ten minutes on two cores. `npm run test:slow` runs them. */
 const slow = [
-  'cli/ask',
+  'cli/{ask,steer}',
   'engine/agent/hand-over',
   'models/slots',
   'operations/translate-job',
   'repo/{growth,mend}',
   'report/{merging,research}',
   'subagent/long-jobs',
-  'supervisor/{outage,processes}',
-  'workers/{faults,launchers,set-up,slots}',
+  'supervisor/{outage,processes,recovery}',
+  'workers/{faults,launchers,set-up,slots,units}',
 ].map((name) => `test/${name}.test.ts`);
 const files = globSync('test/**/*.test.ts', { ignore: ['test/{agents,live,install}/**', ...slow] });
 /** A mocked module would stay mocked for the next file in the same process. */
