@@ -14,7 +14,6 @@ const CODE_NAME = /`([^`\n]{3,60})`|\b([A-Za-z]*[a-z\d][A-Z]\w*|\w*[A-Za-z\d]_\w
 
 /** What the planner is shown of a repository. Paths start from the plan's folder. */
 export interface RepoSurvey {
-  files: string[];
   tree: string;
   conventions: Convention[];
   manifest?: { name: string; text: string };
@@ -34,7 +33,6 @@ export async function surveyRepo({ checkout, manifest }: CodeJob, goal: string, 
     .output.split('\0')
     .filter(Boolean);
   return {
-    files,
     tree: treeWithin(files, tokens / 2),
     conventions: await readConventions(read, { folder, tokens: tokens / 4 }),
     manifest: manifest
