@@ -19,7 +19,7 @@ const compact = {
 
 /** Each of these is one file with all that it imports, less what those before it hold. The quickest commands need no others. */
 const HOT_CHUNKS = {
-  base: /src\/(sandbox\/relay-client|system\/(errors|secrets|text)|workspace\/paths)\.ts/,
+  base: /src\/(sandbox\/relay-client|system\/(errors|language|secrets|text)|workspace\/paths)\.ts/,
   commands: /src\/cli\/program\.ts/,
   board: /src\/operations\/tasks\/report-back\.ts/,
   templates: /src\/workspace\/templates\.ts/,

@@ -1,3 +1,5 @@
+import { t } from './language.js';
+
 /** The user's input or set-up is wrong. The message names the file, the field and the cure. Exit status 2. */
 export class InputError extends Error {
   override name = 'InputError';
@@ -70,18 +72,18 @@ export class Suspension extends Error {
   }
 }
 
-const DISK_PROBLEMS: Record<string, string> = {
-  ENOSPC: 'the disk is full. Free some space',
-  EDQUOT: 'the disk quota is used up. Free some space',
-  EFBIG: 'has reached the limit on the size of a file. Raise it (ulimit -f)',
-  EROFS: 'is on a read-only disk. Make the disk writable',
-  EACCES: "permission denied. Change its permissions or its folder's",
-  EPERM: "permission denied. Change its permissions or its folder's",
-  EISDIR: 'is a folder, where a file is needed. Move it away',
-  ENOTDIR: 'has a file in its path, where a folder is needed. Move that away',
-  EEXIST: 'is in the way. Move it away',
-  EMFILE: 'too many files are open. Raise the limit (ulimit -n)',
-  EIO: 'the disk reported an error. Check the disk',
+const DISK_PROBLEMS: Record<string, () => string> = {
+  ENOSPC: () => t`the disk is full. Free some space`,
+  EDQUOT: () => t`the disk quota is used up. Free some space`,
+  EFBIG: () => t`has reached the limit on the size of a file. Raise it (ulimit -f)`,
+  EROFS: () => t`is on a read-only disk. Make the disk writable`,
+  EACCES: () => t`permission denied. Change its permissions or its folder's`,
+  EPERM: () => t`permission denied. Change its permissions or its folder's`,
+  EISDIR: () => t`is a folder, where a file is needed. Move it away`,
+  ENOTDIR: () => t`has a file in its path, where a folder is needed. Move that away`,
+  EEXIST: () => t`is in the way. Move it away`,
+  EMFILE: () => t`too many files are open. Raise the limit (ulimit -n)`,
+  EIO: () => t`the disk reported an error. Check the disk`,
 };
 
 /** A system error about a file is given with the file and the cure. */
@@ -92,8 +94,8 @@ export function messageOf(error: unknown): string {
 /** Undefined unless a file operation failed for a reason that a person can mend. */
 export function diskProblemOf(error: unknown): string | undefined {
   const { code = '', path, syscall } = (error ?? {}) as NodeJS.ErrnoException;
-  const problem = path && syscall && !syscall.startsWith('spawn') && DISK_PROBLEMS[code];
-  return problem ? `${path}: ${problem}, then run the same command again.` : undefined;
+  const problem = path && syscall && !syscall.startsWith('spawn') && DISK_PROBLEMS[code]?.();
+  return problem ? t`${path}: ${problem}, then run the same command again.` : undefined;
 }
 
 /** The `code` of a system error, such as `ENOENT`. */
@@ -102,5 +104,5 @@ export function codeOf(error: unknown): string | undefined {
 }
 
 export function fromNewerRelease(file: string): InputError {
-  return new InputError(`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
+  return new InputError(t`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`);
 }

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 
-/** The folder that holds this package's `templates`, `skills` and `dist`. */
-export const PACKAGE_ROOT: string = resolve(fileURLToPath(import.meta.url), '../../..');
+export { PACKAGE_ROOT };
 
 export const CLI_FILE: string = join(PACKAGE_ROOT, 'dist/cli/main.js');
 
