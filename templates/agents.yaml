@@ -1,4 +1,22 @@
-# Agent programs that can be subagents. docs/agents.md explains the keys. Only `grant_args` grant anything.
+# Agent programs that can be subagents. Your own presets take the same keys, under `agents` in orchestrator.yaml.
+#
+# command, env    The program with its arguments, and defaults for its variables.
+# model_args, cost_args, token_args, resume_args
+#                 Added when there is a {model}, a {cost} or {tokens} left under a cap, or a {session}.
+# grant_args      All that grants anything. They are added only with the grant `edit`, and `urls` for a URL source.
+#                 A word is repeated for each value of {folder}, {write}, {read}, {read_folder}, {write_pattern},
+#                 {read_pattern}, {host} or {board}.
+# state           Its own folder, the variable that moves it, and the names of its settings and login files.
+# sandbox         The hosts and variables that it needs in our sandbox, and args that switch off its own.
+# output          `format` is text (the default: all of stdout is the answer), json, json_lines or acp.
+#                 The other keys each find a value: by a dotted path, in which * is each entry of a list; by
+#                 { when, path, like }, where `like` is a regular expression; or by a list of those.
+#                 The last answer counts. Figures are added up or, with `totals: session`, are the session's so far.
+#                 `calls` finds the figures of each call, which lets a cap stop the program midway.
+# log             The files in its state folder that record a {session}, and what to find in them.
+#
+# Claude Code and Codex are not run over ACP, because their adapters report tokens and cost only when a turn ends, too
+# late for a cap or a kill. `openclaw acp` needs a running Gateway.
 claude:
   command: [claude, -p, --output-format, stream-json, --verbose, --include-partial-messages]
   # Without the first, a long Retry-After ends the program, which does not say how long it was. Without the second,

@@ -109,7 +109,8 @@ test.each([
 });
 
 test("the manual's install line gives openclaw-tasks, and leaves OpenClaw's command alone", () => {
-  const line = /^npm install --prefix .+$/m.exec(readFileSync(join(PACKAGE_ROOT, 'docs/hosts.md'), 'utf8'))[0];
+  const page = readFileSync(join(PACKAGE_ROOT, 'docs/reference/hosts.md'), 'utf8');
+  const line = /^npm install --prefix .+$/m.exec(page)[0];
   const { name, version, type, bin } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'));
   // A checkout that is built already, so that nothing is fetched and the other tests keep their dist.
   const box = sandbox({

@@ -51,7 +51,7 @@ test("the manual's example compiles against the shipped types, and runs", async 
         .map(({ content }, n) => `- ${calls[n].args.product}: ${JSON.parse(content).count}`)
         .join('\n'),
   ]);
-  const [, example] = /```ts\n(.+?)```/s.exec(readFileSync(join(PACKAGE_ROOT, 'docs/library.md'), 'utf8'));
+  const [, example] = /```ts\n(.+?)```/s.exec(readFileSync(join(PACKAGE_ROOT, 'docs/reference/library.md'), 'utf8'));
   const misuse =
     "import { openBoard } from 'openclaw-tasks';\n// @ts-expect-error\nopenBoard().spawn({ project: 'x' });";
   const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', types: [], skipDefaultLibCheck: true };
