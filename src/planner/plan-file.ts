@@ -68,11 +68,11 @@ const source = z
   .preprocess(
     (value) => (typeof value === 'object' ? value : { source: value }),
     fields({
-      source: text,
-      mark: text.optional(),
-      raw: z.boolean().optional(),
-      encoding: text.refine(isEncoding, UNKNOWN_ENCODING).optional(),
-      sheet: wordOrScalar.optional(),
+      source: text.describe('A file, folder, glob or URL.'),
+      mark: text.optional().describe('Text that it must hold.'),
+      raw: z.boolean().optional().describe('Keeps its markup.'),
+      encoding: text.refine(isEncoding, UNKNOWN_ENCODING).optional().describe('Such as `gbk`.'),
+      sheet: wordOrScalar.optional().describe('One sheet of a workbook.'),
     }),
   )
   .meta({ orElse: { type: 'string' } });
@@ -93,7 +93,12 @@ const field = z
   )
   .meta({ orElse: { anyOf: [{ enum: [...FIELD_TYPES] }, { type: 'array' }, { type: 'null' }] } });
 
-const repoFields = { path: text.optional(), base: text.optional(), setup: words.optional(), check: words.optional() };
+const repoFields = {
+  path: text.optional().meta({ description: 'The repository, or a folder in it.', default: '.' }),
+  base: text.optional().describe('The commit to start from. Default: the checked-out branch.'),
+  setup: words.optional().describe('A command that makes a new worktree usable.'),
+  check: words.optional().describe('A command that must pass, but for old failures.'),
+};
 const orPath = <Fields>(schema: z.ZodType<Fields>) =>
   z
     .preprocess((value) => (typeof value === 'object' ? value : { path: value }), schema)
@@ -123,10 +128,10 @@ const sandbox = either(
 const count = z.int().min(1).max(MAX_SUBTASKS);
 /** What another subtask finds, and the bounds on it. */
 const findings = fields({
-  from: text,
-  max: count.optional(),
-  field: text.optional(),
-  within: listOf(text).optional(),
+  from: text.describe('The subtask whose items or records are the findings.'),
+  max: count.optional().meta({ description: 'The most that need no further approval.', default: 100 }),
+  field: text.optional().describe('The part of a finding to use. Default: its name or first field.'),
+  within: listOf(text).optional().describe('The folders and URLs that findings may name.'),
 });
 export type WrittenFindings = z.infer<typeof findings>;
 
@@ -142,8 +147,12 @@ const stopOf = (value: unknown): string | undefined =>
           .replace(/[\s-]+/g, '_'),
   );
 const repeat = fields({
-  until: either((value) => stopOf(value) !== undefined, z.preprocess(stopOf, z.enum(STOPS)), listOf(criterion)),
-  max: z.int('expected the most rounds, as in max: 5').min(1).max(MAX_ROUNDS),
+  until: either(
+    (value) => stopOf(value) !== undefined,
+    z.preprocess(stopOf, z.enum(STOPS)),
+    listOf(criterion),
+  ).describe('`nothing_new`, `nothing_found`, or criteria as in `acceptance`.'),
+  max: z.int('expected the most rounds, as in max: 5').min(1).max(MAX_ROUNDS).describe('The most rounds.'),
 });
 
 /** A union would report the faults of both forms, and not of the one that was meant. */
@@ -164,74 +173,122 @@ function either<First, Second>(
 const isMapping = (value: unknown): boolean => isRecord(value) && !unquotedTemplate({ input: value });
 
 export const subtaskFields = {
-  name: text,
-  goal: text,
+  name: text.describe('Required.'),
+  goal: text.describe('What it is to do. Required, except with `verify`.'),
   for_each: z
     .record(
       z.string(),
       either(isMapping, findings, listOf(text)),
       'expected variables and their values, as in {lang: [ja, de]}',
     )
-    .optional(),
-  skill: text.optional(),
-  input: scalar.optional(),
-  command: argv.optional(),
-  agent: text.optional(),
-  agent_args: words.optional(),
-  sources: listOf(source).optional(),
-  sources_from: listOf(either(isMapping, findings, text)).optional(),
-  repeat: repeat.optional(),
-  verify: listOf(text).optional(),
+    .optional()
+    .describe('Variables, each with a list of values or with findings.'),
+  skill: text.optional().meta({ description: 'The skill that does it.', default: 'sub-agent' }),
+  input: scalar.optional().describe("The skill's input. Default: the goal."),
+  command: argv.optional().describe('A program and its arguments, in place of a skill. No shell reads it.'),
+  agent: text.optional().describe('An agent program, in place of a skill.'),
+  agent_args: words.optional().describe('More arguments for it.'),
+  sources: listOf(source).optional().describe('What it reads. Each is a path or URL, or has these keys.'),
+  sources_from: listOf(either(isMapping, findings, text))
+    .optional()
+    .describe('Files that list sources, one a line, or a subtask that finds them.'),
+  repeat: repeat.optional().describe('Runs it in rounds.'),
+  verify: listOf(text).optional().describe('Subtasks whose items or records it checks against their sources.'),
   /** `false` becomes null: this one does not work on the plan's repository. */
   repo: z
     .preprocess((value) => (value === false ? null : value), repo.nullable())
     .meta({ orElse: { const: false } })
-    .optional(),
-  changes: choice(['required', 'optional']).optional(),
-  tests: choice(['may_change']).optional(),
-  format: text.optional(),
-  fields: z.record(z.string(), field, 'expected names and their types, as in {amount: number}').optional(),
-  each: choice(['source', 'row']).optional(),
-  batch: z.int().min(1).max(MAX_BATCH).optional(),
-  records: choice(['one', 'many']).optional(),
-  count_by: listOf(text).optional(),
-  write_to: text.optional(),
-  resources: listOf(text).optional(),
-  parallel: z.union([z.int().min(1, BAD_PARALLEL).max(MAX_PARALLEL, BAD_PARALLEL), yesOrNo], BAD_PARALLEL).optional(),
-  labels: listOf(text).optional(),
-  depends_on: listOf(text).optional(),
-  weight: z.number().min(0).optional(),
-  date: z.iso.date('expected a date such as 2026-04-26').optional(),
-  timeout_seconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
-  acceptance: listOf(criterion).optional(),
-  delivery: z.boolean().optional(),
-  grants: listOf(choice(SUBTASK_GRANTS)).optional(),
-  sandbox: sandbox.optional(),
-  model: text.optional(),
-  budget: budgetSchema.optional(),
+    .optional()
+    .describe("Overrides the plan's, key by key. `false` works outside it."),
+  changes: choice(['required', 'optional'])
+    .optional()
+    .describe('`required` or `optional`: whether an empty diff fails. Default: by the goal.'),
+  tests: choice(['may_change']).optional().describe('`may_change` lets it change tests without asking you.'),
+  format: text.optional().describe('How to write the data. Default: `- name: note` lines.'),
+  fields: z
+    .record(z.string(), field, 'expected names and their types, as in {amount: number}')
+    .optional()
+    .describe(
+      'Makes records. Each name has a `type` (`string`, `number`, `integer`, `boolean` or `date`) or a list of `choices`, and may have a `description`.',
+    ),
+  each: choice(['source', 'row']).optional().meta({ description: '`row` reads tables row by row.', default: 'source' }),
+  batch: z.int().min(1).max(MAX_BATCH).optional().meta({ description: 'The most rows in a call.', default: 10 }),
+  records: choice(['one', 'many'])
+    .optional()
+    .meta({ description: '`many` allows any number for each source or row.', default: 'one' }),
+  count_by: listOf(text).optional().describe('The fields or columns to count. Default: choices and booleans.'),
+  write_to: text.optional().describe("A template for the path of each unit's file."),
+  resources: listOf(text)
+    .optional()
+    .describe('Names that it must have to itself. `[]` is independent, and absent is serial.'),
+  parallel: z
+    .union([z.int().min(1, BAD_PARALLEL).max(MAX_PARALLEL, BAD_PARALLEL), yesOrNo], BAD_PARALLEL)
+    .optional()
+    .describe('Its units at once, or `true`. Default: 1, unless it only reads and has `fields` or `resources: []`.'),
+  labels: listOf(text).optional().describe('What a worker needs to be given it.'),
+  depends_on: listOf(text).optional().describe('Subtasks that must be done first. It sees their data.'),
+  weight: z.number().min(0).optional().meta({ description: "What each mention adds to an item's score.", default: 1 }),
+  date: z.iso
+    .date('expected a date such as 2026-04-26')
+    .optional()
+    .describe('The date of its sources, for `half_life_days`.'),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(MAX_TIMEOUT_SECONDS)
+    .optional()
+    .meta({ description: 'For one hop.', default: 1800 }),
+  acceptance: listOf(criterion).optional().describe('Criteria that its `done` must meet.'),
+  delivery: z
+    .boolean()
+    .optional()
+    .meta({ description: 'It sends something outside, so `done` needs proof.', default: false }),
+  grants: listOf(choice(SUBTASK_GRANTS)).optional().describe('Any of `commands`, `web` and `edit`.'),
+  sandbox: sandbox.optional().describe("Overrides the plan's, list by list."),
+  model: text.optional().describe('A name under `models`, or another model on the same server.'),
+  budget: budgetSchema.optional().describe('Its own caps. Default: 200 hops.'),
 };
 
 const planFields = {
-  /** For an editor. */
-  $schema: z.string().optional(),
-  project: text.optional(),
-  goal: text,
-  language: choice(LANGUAGES).optional(),
-  output: text.optional(),
-  repo: orPath(fields({ ...repoFields, merge: yesOrNo.optional() })).optional(),
-  sandbox: sandbox.optional(),
-  agent: text.optional(),
-  agent_args: words.optional(),
-  aggregate: choice(['rank', 'concat', 'none']).optional(),
-  answer: choice(ANSWERS).optional(),
-  merge_by_meaning: yesOrNo.optional(),
-  aliases: z.record(text, listOf(text)).optional(),
-  half_life_days: z.number().positive().optional(),
-  relevance: z.record(text, z.number().min(0)).optional(),
-  acceptance: listOf(criterion).optional(),
-  synthesis: z.union([yesOrNo, text], 'expected true, false, or instructions in words').optional(),
-  citations: yesOrNo.optional(),
-  budget: budgetSchema.optional(),
+  $schema: z.string().optional().describe('The path of plan.schema.json, for an editor.'),
+  project: text.optional().describe("Its name. Default: the goal's first words."),
+  goal: text.describe('What the job is for. Required.'),
+  language: choice(LANGUAGES).optional().describe("`zh` or `en`. Default: the goal's."),
+  output: text
+    .optional()
+    .describe("Its extension chooses the format. Default: the workspace's `outputs/<project>.md`."),
+  repo: orPath(
+    fields({
+      ...repoFields,
+      merge: yesOrNo.optional().meta({ description: 'Ends with the branches merged.', default: false }),
+    }),
+  )
+    .optional()
+    .describe('A git repository to change: a path, or these keys.'),
+  sandbox: sandbox.optional().meta({
+    description: 'Confines programs: `true`, or the `hosts` that they may reach and more paths to `read` and `write`.',
+    default: false,
+  }),
+  agent: text.optional().describe('The agent program for subtasks with no skill or command.'),
+  agent_args: words.optional().describe('More arguments for it.'),
+  aggregate: choice(['rank', 'concat', 'none']).optional().meta({
+    description: '`rank` merges items, `concat` gives the data whole, and `none` leaves it out.',
+    default: 'rank',
+  }),
+  answer: choice(ANSWERS).optional().describe('What the output opens with: `table`, `counts` or `text`.'),
+  merge_by_meaning: yesOrNo.optional().meta({ description: 'A model finds names that mean the same.', default: false }),
+  aliases: z.record(text, listOf(text)).optional().describe('Names, each with the others that it stands for.'),
+  half_life_days: z.number().positive().optional().describe("The age at which a mention's score is halved."),
+  relevance: z.record(text, z.number().min(0)).optional().describe('Keywords, each with a factor for the score.'),
+  acceptance: listOf(criterion)
+    .optional()
+    .describe('Criteria for the whole: `min_items`, `contains`, a `command`, or a sentence for a model to judge.'),
+  synthesis: z
+    .union([yesOrNo, text], 'expected true, false, or instructions in words')
+    .optional()
+    .meta({ description: 'Has a model sum up: `true`, or instructions.', default: false }),
+  citations: yesOrNo.optional().describe('Numbers the references. Default: on, with `rank`.'),
+  budget: budgetSchema.optional().describe('Caps on `tokens`, `cost`, `seconds` and `hops`.'),
 };
 
 const subtaskList = z
@@ -247,7 +304,10 @@ function withGoal(written: unknown): unknown {
 
 const subtask = z.preprocess(withGoal, z.strictObject(subtaskFields).meta({ unlessVerifier: 'goal' }));
 
-export const planSchema = fields({ ...planFields, subtasks: subtaskList.pipe(z.array(subtask)) });
+export const planSchema = fields({
+  ...planFields,
+  subtasks: subtaskList.pipe(z.array(subtask)).describe('The parts of the job. Required.'),
+});
 
 /** A file of subtasks that join a project. A whole plan passes too, and the project keeps its own other keys. */
 export const additionSchema = fields({

@@ -22,6 +22,6 @@ function withOptionalKey({ unlessVerifier: key, required, ...rest }: Node): Node
   return { ...rest, required: always, anyOf: [{ required: [key] }, { required: ['verify'] }] };
 }
 
-function withShortForm({ orElse, ...full }: Node): Node {
-  return { anyOf: [full, orElse === 'one' ? full.items : orElse] };
+function withShortForm({ orElse, description, default: usual, ...full }: Node): Node {
+  return { description, default: usual, anyOf: [full, orElse === 'one' ? full.items : orElse] };
 }

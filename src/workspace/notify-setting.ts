@@ -19,7 +19,7 @@ export const notifySchema = z.preprocess(
     command: z
       .array(word, `expected a list of words, such as [notify-send, "${MESSAGE_WORD}"]`)
       .refine(([program]) => program && program !== MESSAGE_WORD, 'must start with a program.'),
-    timeout_seconds: z.number().positive().max(600).default(10),
+    timeout_seconds: z.number().positive().max(600).default(10).describe('For that command.'),
   }),
 );
 export type NotifySetting = z.infer<typeof notifySchema>;

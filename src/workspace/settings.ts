@@ -24,9 +24,8 @@ const mcpServer = optionalSection({
   pass_env: z.array(variableName).default([]),
   url: httpUrl.optional(),
   api_key_env: variableName.optional(),
-  /** Default: all that it has. */
-  tools: z.array(z.string()).optional(),
-  timeout_seconds: z.number().positive().max(86_400).default(60),
+  tools: z.array(z.string()).optional().describe('The tools to take. Default: all.'),
+  timeout_seconds: z.number().positive().max(86_400).default(60).describe('For the start, and for each call.'),
 }).refine(({ command, url }) => !command !== !url, 'needs either a command or a url. Give one of them.');
 
 const SEARCH_KEYS = { searxng: undefined, brave: 'BRAVE_API_KEY', tavily: 'TAVILY_API_KEY' };
@@ -42,28 +41,53 @@ const webSearch = optionalSection({
   .refine(({ provider, base_url }) => provider !== 'searxng' || base_url, 'SearXNG needs a base_url. Add it.')
   .transform((search) => ({ ...search, api_key_env: search.api_key_env ?? SEARCH_KEYS[search.provider] }));
 
-const settingsSchema = section({
-  model: modelSchema,
-  models: namedModelsSchema,
-  roles: rolesSchema,
-  prices: pricesSchema,
-  /** For a project whose plan sets no cap on tokens. */
-  budget: section({ tokens: z.number().positive().default(5_000_000) }),
-  concurrency: z.int().min(1).default(4),
+export const settingsSchema = section({
+  model: modelSchema.describe('The model for all work that names no other.'),
+  models: namedModelsSchema.describe(
+    'More models by name, with those keys except `runtime`, `outage_minutes` and `parallel`.',
+  ),
+  roles: rolesSchema.describe('The models that `plan`, `review` criteria and `write` the answer.'),
+  prices: pricesSchema.describe(
+    'US dollars for a million tokens, by model name: `input` and `output`, and where they differ, `cached_input`, `cache_write` and `thinking`.',
+  ),
+  budget: section({ tokens: z.number().positive().default(5_000_000).describe('The cap for a plan that sets none.') }),
+  concurrency: z.int().min(1).default(4).describe('The most subagents of a project at once.'),
   breaker: section({
-    limit: z.int().min(1).default(5),
-    network_wait_seconds: z.number().min(0).default(10),
+    limit: z.int().min(1).default(5).describe('The failures in a row that block a subtask.'),
+    network_wait_seconds: z.number().min(0).default(10).describe('The wait after a network fault.'),
   }),
-  workers: section({ lock_seconds: z.number().min(0.1).max(3600).default(30) }),
-  skill_dirs: z.array(z.string()).default([]),
-  meta_skills: section({ enabled: z.boolean().default(true) }),
-  agents: z.record(z.string(), agentPresetSchema).default({}),
-  mcp_servers: z.record(z.string(), mcpServer).default({}),
-  web_search: webSearch.optional(),
-  notify: notifySchema.optional(),
+  workers: section({
+    lock_seconds: z
+      .number()
+      .min(0.1)
+      .max(3600)
+      .default(30)
+      .describe('How long a worker and its board may be out of touch.'),
+  }),
+  skill_dirs: z.array(z.string()).default([]).describe('More folders of skills.'),
+  meta_skills: section({ enabled: z.boolean().default(true).describe('`false` refuses every MetaSkill.') }),
+  agents: z
+    .record(z.string(), agentPresetSchema)
+    .default({})
+    .describe('Your own presets for agent programs, like those in templates/agents.yaml.'),
+  mcp_servers: z
+    .record(z.string(), mcpServer)
+    .default({})
+    .describe(
+      'Servers of tools, by name. Each has a `command` with `args`, `env` and `pass_env` (variables to hand on), or a `url` with `api_key_env`.',
+    ),
+  web_search: webSearch
+    .optional()
+    .describe(
+      'A `provider` (`searxng`, `brave` or `tavily`), with its `base_url` or `api_key_env`. Default keys: `BRAVE_API_KEY`, `TAVILY_API_KEY`.',
+    ),
+  notify: notifySchema.optional().describe('A `command` to run when you are needed or a project ends.'),
   session_cleanup: section({
-    /** Gets the report of each scheduled run on stdin. */
-    announce: z.array(word, 'expected a list of words, such as [node, notify.js]').min(1).optional(),
+    announce: z
+      .array(word, 'expected a list of words, such as [node, notify.js]')
+      .min(1)
+      .optional()
+      .describe("A command that gets each scheduled clean-up's report on stdin."),
   }),
 });
 

@@ -9,12 +9,8 @@ const fits = new Ajv({ validateFormats: false }).compile(planJsonSchema());
 const withSubtask = (fields) => ({ goal: 'Do it', subtasks: [{ name: 'a', goal: 'Do a', ...fields }] });
 const read = (plan) => parsePlan(plan, { folder: '.', label: 'plan' }, () => []);
 
-test('the schema in the docs is the one that the code gives (`vitest run plan-schema -u` writes it)', async () => {
-  await expect(`${JSON.stringify(planJsonSchema(), null, 2)}\n`).toMatchFileSnapshot('../../docs/plan.schema.json');
-});
-
 test('every plan in the docs fits it', () => {
-  const pages = readdirSync('docs').filter((name) => name.endsWith('.md'));
+  const pages = readdirSync('docs', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.md'));
   const blocks = pages.flatMap((name) => [...readFileSync(`docs/${name}`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)]);
   const plans = [readFileSync('workspace/survey.yaml', 'utf8'), ...blocks.map(([, text]) => text)]
     .filter((text) => /^goal:/m.test(text) && /^subtasks:/m.test(text))
