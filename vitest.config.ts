@@ -22,6 +22,7 @@ const offline = {
   // Node reads these certificates at every start, which triples its time, and the tests start thousands of processes.
   env: { NODE_EXTRA_CA_CERTS: '' },
   testTimeout: 60_000,
+  setupFiles: 'test/support/fresh-start.ts',
 };
 
 export default defineConfig({
@@ -35,7 +36,6 @@ export default defineConfig({
           name: 'offline',
           include: files.filter((file) => !mocking.includes(file)),
           isolate: false,
-          setupFiles: 'test/support/fresh-start.ts',
         },
       },
       { test: { ...offline, name: 'offline-mocked', include: mocking } },

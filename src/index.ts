@@ -18,6 +18,7 @@ import { steer } from './operations/tasks/steer.js';
 import { stop } from './operations/tasks/stop.js';
 import { stopSubtask } from './operations/tasks/stop-subtask.js';
 import { wait } from './operations/tasks/wait.js';
+import { inLanguage } from './system/language.js';
 import { status } from './views/status.js';
 import { defaultWorkspace, expandHome, workspaceAt } from './workspace/paths.js';
 
@@ -346,7 +347,7 @@ export interface Board {
 /** It holds nothing open, so there is nothing to close. The default workspace is the command line's. */
 export function openBoard(options: { workspace?: string } = {}): Board {
   const workspace = openWorkspace(options.workspace ? workspaceAt(expandHome(options.workspace)) : defaultWorkspace());
-  return {
+  return eachInOwnLanguage({
     async plan(request) {
       const lendsTools = 'tools' in request && Boolean(request.tools?.length);
       const { project, outline } = await planProject(workspace, { ...request, ...observer(request), lendsTools });
@@ -443,7 +444,16 @@ export function openBoard(options: { workspace?: string } = {}): Board {
       const { project, brief } = resume(workspace, { project: request.project });
       return { project, brief };
     },
-  };
+  });
+}
+
+/** A call takes up its project's language, which must not reach the caller's other calls. */
+function eachInOwnLanguage(board: Board): Board {
+  const scoped = Object.entries(board).map(([name, call]) => [
+    name,
+    (options: unknown) => inLanguage('en', () => call(options)),
+  ]);
+  return Object.fromEntries(scoped);
 }
 
 function subtaskOf({

@@ -7,6 +7,7 @@ import { locationsOf } from '../planner/sources.js';
 import { matchTrigger } from '../skills/triggers.js';
 import { digestOf } from '../system/digest.js';
 import { Fault, InputError, messageOf } from '../system/errors.js';
+import { setLanguage } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { languageOf } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -39,6 +40,8 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
   const { sources = [], encoding, answer, signal } = options;
   const request = options.request.trim();
   if (!request) throw new InputError('The request is empty. Say what you want done.');
+  const language = languageOf(request);
+  setLanguage(language);
   const installed = installedIn(workspace);
   const locations = locationsOf(sources);
   const digest = digestOf(JSON.stringify([request, locations]) + (encoding ?? ''));
@@ -50,7 +53,7 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
     journal.log(isNew ? 'request_started' : 'request_resumed', { id: journal.id, request, sources });
     const context: AskContext = {
       ...{ workspace, installed, journal, request, sources, encoding, locations, answer, signal },
-      language: languageOf(request),
+      language,
       rating: rateGoal(request, locations.length),
     };
     const response = responseOf(

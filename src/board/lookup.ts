@@ -1,4 +1,5 @@
 import { InputError } from '../system/errors.js';
+import { setLanguage, setSharedLanguage } from '../system/language.js';
 import { fileProblem, namesIn, readLines } from '../system/read.js';
 import { languageOf, safeName } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -17,8 +18,21 @@ import { filesOf, idOfFile, type Subtask, splitId } from './subtask.js';
 
 const NAMES_SHOWN = 10;
 
-/** Without a name: the only project, or the only unfinished one that no subagent asked for. A plan's runs count as one. */
+/** Whoever finds a project or a subtask speaks its language from then on. */
 export function findProject(workspace: Workspace, name?: string): Project {
+  const project = pickProject(workspace, name);
+  setLanguage(project.language);
+  return project;
+}
+
+export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
+  const subtask = lookUpSubtask(workspace, idOrName, ownId);
+  setLanguage(subtask.language);
+  return subtask;
+}
+
+/** Without a name: the only project, or the only unfinished one that no subagent asked for. A plan's runs count as one. */
+function pickProject(workspace: Workspace, name?: string): Project {
   const names = projectNames(workspace);
   if (names.length === 0) {
     throw new InputError(
@@ -27,14 +41,16 @@ export function findProject(workspace: Workspace, name?: string): Project {
   }
   if (name !== undefined || names.length === 1) {
     const found = name === undefined ? names[0] : names.find((known) => isCalled(known, name));
-    if (!found) throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
-    return readProject(workspace, found);
+    if (found) return readProject(workspace, found);
+    setSharedLanguage(readProjects(workspace, () => false).projects);
+    throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
   }
   const { projects, problems } = readProjects(workspace);
   const own = withoutEarlierRuns(projects.filter((project) => !parentOf(project)));
   const isAlone = own.length === 1 && problems.length === 0;
   const [meant, ...others] = isAlone ? own : own.filter((project) => !project.finished_at);
   if (meant && others.length === 0) return meant;
+  setSharedLanguage(projects);
   throw new InputError(`Several projects could be meant. Name one of: ${listed(names)}.`);
 }
 
@@ -55,13 +71,14 @@ export function laterRuns(workspace: Workspace, { series, created_at }: Project)
 }
 
 /** By id, or by a name that only one subtask has in the unfinished projects, or else in the latest runs. A subagent's own name always means itself. */
-export function findSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
+function lookUpSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
   const only = mayBeCalled(idOrName);
   const { projects, problems } = readProjects(workspace, only);
   const planned = projects.flatMap((project) => subtasksOf(workspace, project));
   const known = planned.find(({ id }) => id === idOrName);
   if (known) return known;
   const subtasks = [...planned, ...handWrittenSubtasks(workspace, projects, only)];
+  setSharedLanguage([...projects, ...subtasks]);
   const subtask = pickSubtask(workspace, { projects, subtasks }, { idOrName, ownId });
   // One whose project cannot be read passes for hand-written, and would be acted on behind its journal's back.
   if (problems.length > 0 && !subtask.project && wasPlanned(subtask))
@@ -119,7 +136,9 @@ export function meansSubtask(workspace: Workspace, word: string): boolean {
 export function readBoard(workspace: Workspace): { projects: Project[]; subtasks: Subtask[]; problems: string[] } {
   const { projects, problems } = readProjects(workspace);
   const planned = projects.flatMap((project) => subtasksOf(workspace, project));
-  return { projects, subtasks: [...planned, ...handWrittenSubtasks(workspace, projects)], problems };
+  const subtasks = [...planned, ...handWrittenSubtasks(workspace, projects)];
+  setSharedLanguage(subtasks);
+  return { projects, subtasks, problems };
 }
 
 /** Those that belong to none of the projects. */

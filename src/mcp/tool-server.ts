@@ -6,6 +6,7 @@ import type { NextCommand } from '../hosts/next-step.js';
 import { digestOf } from '../system/digest.js';
 import { replaceFile } from '../system/durable.js';
 import { messageOf } from '../system/errors.js';
+import { inLanguage } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -66,10 +67,11 @@ export class ToolServer {
         },
         ...this.person(signal),
       };
-      return this.reply(async () => {
+      const work = async (): Promise<string> => {
         const text = await run(args as Parameters<typeof run>[0], context);
         return [...notices, text].join('\n');
-      });
+      };
+      return inLanguage('en', () => this.reply(work));
     });
   }
 

@@ -1,3 +1,4 @@
+import type { Language } from '../system/text.js';
 import type { FileRules } from './file-rules.js';
 
 // What passes between a caller and the warden, the process that sets up one sandbox and outlives what runs in it.
@@ -11,6 +12,7 @@ export interface Order {
   proxy?: string;
   /** What `openclaw-tasks` acts on when it is called from inside. */
   board?: Board;
+  language?: Language;
 }
 
 export interface Board {

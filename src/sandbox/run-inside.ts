@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { parseJson } from '../system/documents.js';
+import { currentLanguage } from '../system/language.js';
 import { findProgram, type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
 import { isFolder } from '../system/real-paths.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
@@ -45,6 +46,7 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
       ],
       hosts: [...sandbox.hosts, ...(extras.hosts ?? [])],
       proxy,
+      language: currentLanguage(),
       board: { workspace: workspace.root, cwd: subagent?.cwd ?? folder, subagent },
     };
     const { result, account } = await runWarden({ ...call, env }, order, home);

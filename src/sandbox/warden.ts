@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-manager.js';
 import { messageOf } from '../system/errors.js';
+import { setLanguage } from '../system/language.js';
 import { innerScript, STARTED_FD } from './inner-script.js';
 import { ACCOUNT_FILE, type Account, ORDER_VARIABLE, type Order, VARIABLE, WORD } from './order.js';
 import { serveRelay } from './relay-server.js';
@@ -14,6 +15,7 @@ const MOST_REFUSALS_A_MINUTE = 200;
 
 const { [ORDER_VARIABLE]: written = '', ...given } = process.env;
 const order: Order = JSON.parse(written);
+setLanguage(order.language ?? 'en');
 const carriers = Object.entries(given).filter(([name]) => name.startsWith(WORD) || name.startsWith(VARIABLE));
 for (const name of [ORDER_VARIABLE, ...carriers.map(([carrier]) => carrier)]) delete process.env[name];
 const account: Account = { hasStarted: false, refusedHosts: [] };

@@ -4,6 +4,7 @@ import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
 import { steadyClock } from '../system/clock.js';
+import { setLanguage } from '../system/language.js';
 import { openStopper, type WaitClock } from '../system/time-limit.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { failureOfError, type HopOutcome } from './assignment.js';
@@ -19,6 +20,7 @@ const LONGEST_UNTOLD_WAIT_MS = 5000;
  * False if it failed or was abandoned, so that some of its work may still be going on in this process.
  */
 export async function runHop(brief: Brief, host = localHost(brief)): Promise<boolean> {
+  setLanguage(brief.project.language);
   const subtask = subtaskOf(workspaceAt(brief.workspace), brief.project, brief.plan);
   const { hop } = brief.progress;
   const seconds = brief.plan.timeout_seconds + OVERTIME_SECONDS;

@@ -9,6 +9,7 @@ import { removeSlots } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
 import { localLauncher } from '../subagent/launch/local-launcher.js';
 import { removeLeftovers } from '../system/durable.js';
+import { withLanguage } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -161,7 +162,7 @@ async function withSupervisorLease(
       }
       try {
         watch.sweep();
-        await work();
+        await withLanguage(watch.project.language, work);
       } finally {
         lease.release();
       }

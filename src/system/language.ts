@@ -6,6 +6,8 @@ import type { Language } from './text.js';
 
 interface Scope {
   language: Language;
+  /** The reader has chosen it, so no project changes it. */
+  isChosen?: boolean;
 }
 
 const ofProcess: Scope = { language: 'en' };
@@ -28,7 +30,14 @@ export function currentLanguage(): Language {
 
 /** Holds until the enclosing `inLanguage` ends or, outside one, for the whole process. */
 export function setLanguage(language: Language): void {
-  (scopes.getStore() ?? ofProcess).language = language;
+  const scope = scopes.getStore() ?? ofProcess;
+  if (!scope.isChosen) scope.language = language;
+}
+
+/** For work on a whole board. If its projects differ in language, nothing changes. */
+export function setSharedLanguage(all: { language: Language }[]): void {
+  const [first] = all;
+  if (first && all.every(({ language }) => language === first.language)) setLanguage(first.language);
 }
 
 /**
@@ -37,6 +46,16 @@ export function setLanguage(language: Language): void {
  */
 export function inLanguage<T>(language: Language, work: () => T): T {
   return scopes.run({ language }, work);
+}
+
+/** For one project's part of a listing, and for what is stored. It costs nothing if that is the language already. */
+export function withLanguage<T>(language: Language, work: () => T): T {
+  return language === currentLanguage() ? work() : inLanguage(language, work);
+}
+
+/** For a browser's request, which is answered in the browser's language whatever the project's. */
+export function forReader<T>(language: Language, work: () => T): T {
+  return scopes.run({ language, isChosen: true }, work);
 }
 
 export function keyOf(parts: readonly string[]): string {

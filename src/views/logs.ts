@@ -6,6 +6,7 @@ import type { Subtask } from '../board/subtask.js';
 import type { Journal } from '../journal/journal.js';
 import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
+import { withLanguage } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import { History } from './history.js';
@@ -54,7 +55,7 @@ export async function* readLogs(
     for (const { subtask, journal, history } of some)
       for (const entry of journal.readEntries()) {
         const [effect, at] = [history.add(entry), Date.parse(entry.record.at)];
-        const lines = json ? [] : logLines(entry, effect, history);
+        const lines = json ? [] : withLanguage(subtask.language, () => logLines(entry, effect, history));
         if (json || lines.length > 0) entries.push({ subtask, at, lines, record: json ? entry.record : undefined });
       }
     return entries.sort((a, b) => a.at - b.at);

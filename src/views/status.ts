@@ -17,6 +17,7 @@ import { progressTable } from '../report/progress-table.js';
 import { spentOn } from '../report/project-spending.js';
 import { describeRest, type RestForecast, restOf } from '../report/rest.js';
 import { supervisorLease } from '../supervisor/leases.js';
+import { setSharedLanguage, withLanguage } from '../system/language.js';
 import type { Language } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -35,9 +36,10 @@ export function status(workspace: Workspace, name?: string): { groups: ProjectSt
   if (name !== undefined) return { groups: [statusOf(workspace, findProject(workspace, name))], problems: [] };
   const { projects, problems } = readProjects(workspace);
   const handWritten = handWrittenSubtasks(workspace, projects);
+  setSharedLanguage([...projects, ...handWritten]);
   const groups: ProjectStatus[] = projects
     .filter((project) => !isCleared(workspace, project) || mergeOf(workspace, project)?.state === 'need_user')
-    .map((project) => statusOf(workspace, project));
+    .map((project) => withLanguage(project.language, () => statusOf(workspace, project)));
   if (handWritten[0]) groups.push({ language: handWritten[0].language, views: viewsOf(handWritten) });
   return { groups, problems };
 }
@@ -70,11 +72,11 @@ export function cleanupOffer(
 const BUSY_SHOWN = 10;
 
 /** The progress table, what waits on a person, and the next command. */
-export function renderStatus(
-  workspace: Workspace,
-  { project, language, views, merge }: ProjectStatus,
-  width?: number,
-): string {
+export function renderStatus(workspace: Workspace, status: ProjectStatus, width?: number): string {
+  return withLanguage(status.language, () => statusText(workspace, status, width));
+}
+
+function statusText(workspace: Workspace, { project, language, views, merge }: ProjectStatus, width?: number): string {
   const toMerge =
     project && isMergeNext({ project, views, merge }) && commandLine(workspace, 'tasks', 'merge', project.name);
   const spent = spentOn(workspace, { project, views });

@@ -6,6 +6,7 @@ import { streamSSE } from 'hono/streaming';
 import type * as z from 'zod';
 import { checkShape } from '../system/documents.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { forReader } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import type { Language } from '../system/text.js';
 import { LiveBoard } from '../views/live-board.js';
@@ -36,6 +37,7 @@ export function appFor(workspace: Workspace, token: string): Hono {
   const answers = new AnswerThreads(board);
   const [reads, acts] = [readsOf(board, answers), actsOn(board, answers)];
   const app = new Hono();
+  app.use((context, next) => forReader(languageOf(context), next));
 
   for (const [name, type] of Object.entries(ASSETS)) {
     const text = readFileSync(join(PACKAGE_ROOT, 'dist/page', name), 'utf8');

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { currentLanguage } from '../system/language.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import type { ThreadOperations } from './thread.js';
 import { resultOf, type ThreadReply } from './thread-reply.js';
@@ -10,7 +11,8 @@ export async function offThread<Name extends keyof ThreadOperations>(
   name: Name,
   ...args: Parameters<ThreadOperations[Name]>
 ): Promise<Awaited<ReturnType<ThreadOperations[Name]>>> {
-  const thread = new Worker(join(PACKAGE_ROOT, 'dist/web/thread.js'), { workerData: { name, args } });
+  const workerData = { name, args, language: currentLanguage() };
+  const thread = new Worker(join(PACKAGE_ROOT, 'dist/web/thread.js'), { workerData });
   const [reply] = (await once(thread, 'message')) as [ThreadReply];
   return resultOf(reply) as Awaited<ReturnType<ThreadOperations[Name]>>;
 }

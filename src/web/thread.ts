@@ -3,6 +3,8 @@ import type { Cleanup, CleanupOptions } from '../operations/housekeeping/cleanup
 import type { AggregateOptions } from '../operations/tasks/aggregate.js';
 import type { FollowUp } from '../operations/tasks/followup.js';
 import type { JobRequest, PlannedJob } from '../operations/tasks/new-job.js';
+import { setLanguage } from '../system/language.js';
+import type { Language } from '../system/text.js';
 import { dataPage } from '../views/data-page.js';
 import type { Workspace } from '../workspace/paths.js';
 import { replyOf } from './thread-reply.js';
@@ -36,5 +38,11 @@ const operations = {
 
 export type ThreadOperations = typeof operations;
 
-const { name, args } = workerData as { name: keyof ThreadOperations; args: [never, never] };
+const { name, args, language } = workerData as {
+  name: keyof ThreadOperations;
+  args: [never, never];
+  language: Language;
+};
+// These store what they write, so the browser's language holds only until they have their project.
+setLanguage(language);
 void replyOf(() => operations[name](...args)).then((reply) => parentPort?.postMessage(reply));

@@ -9,6 +9,7 @@ import { loadCatalog } from '../skills/catalog.js';
 import { digestWithScripts } from '../skills/scripts.js';
 import type { WarmPool } from '../subagent/launch/warm-pool.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { inLanguage, setLanguage } from '../system/language.js';
 import { identify } from '../system/processes.js';
 import { namesIn } from '../system/read.js';
 import { redact } from '../system/secrets.js';
@@ -48,8 +49,12 @@ export class JobRunner {
     if (answer) this.uplinks.get(answer.id)?.receive(answer);
   }
 
+  run(connection: Connection, data: unknown): Promise<void> {
+    return inLanguage('en', () => this.runJob(connection, data));
+  }
+
   /** BullMQ redelivers a stalled job. If another worker began it, it is dropped, and the board starts a new hop. */
-  async run({ redis }: Connection, data: unknown): Promise<void> {
+  private async runJob({ redis }: Connection, data: unknown): Promise<void> {
     const ticket = ticketSchema.safeParse(data).data;
     // A job that nobody has begun is queued again by its relay.
     if (!ticket || this.isLeaving || this.uplinks.has(ticket.id)) return;
@@ -63,6 +68,7 @@ export class JobRunner {
       if (!parts?.job) return;
       const job = decode(jobSchema, parts.job.toString());
       if (!job) throw new InputError('it cannot read the job. Run the same release on both machines.');
+      setLanguage(job.project.language);
       title = oneLine(`${job.plan.id} of ${job.project.name}`);
       const { workspace, offer, pool } = this.own;
       const settings = loadSettings(workspace);

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../system/errors.js';
+import { setLanguage } from '../system/language.js';
 import type { ProcessId } from '../system/processes.js';
+import type { Language } from '../system/text.js';
 import type { HopToSend } from './pack.js';
 import type { Pool } from './pools.js';
 import { Relay, type RelaySettings } from './relay.js';
@@ -10,7 +12,7 @@ import { type StandIn, startStandIn } from './stand-in.js';
 // The entry point of a relay's process. Like a local subagent, it outlives its supervisor until its hops are over.
 
 export type ToRelay =
-  | { type: 'open'; settings: RelaySettings }
+  | { type: 'open'; settings: RelaySettings; language: Language }
   | { type: 'launch' | 'dismiss'; slot: number }
   | { type: 'run'; slot: number; order: HopToSend };
 
@@ -37,6 +39,7 @@ function showPools(): void {
 
 async function handle(message: ToRelay): Promise<void> {
   if (message.type === 'open') {
+    setLanguage(message.language);
     relay = new Relay(message.settings);
     return relay.open(showPools);
   }

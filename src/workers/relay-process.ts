@@ -3,6 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { SubagentProcess } from '../subagent/launch/launcher.js';
 import { InputError } from '../system/errors.js';
+import { currentLanguage } from '../system/language.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import type { RelaySettings } from './relay.js';
 import type { FromRelay, ToRelay } from './relay-main.js';
@@ -39,7 +40,7 @@ export class RelayProcess {
     });
     this.events.on('pools', onPools);
     this.opened = Promise.race([once(this.events, 'pools'), this.ended.then((error) => Promise.reject(error))]);
-    this.send({ type: 'open', settings });
+    this.send({ type: 'open', settings, language: currentLanguage() });
   }
 
   /** Undefined if the relay has ended. */

@@ -3,7 +3,15 @@ import { setImmediate } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
-import { currentLanguage, inLanguage, keyOf, setLanguage, t } from '../../src/system/language.js';
+import {
+  currentLanguage,
+  forReader,
+  inLanguage,
+  keyOf,
+  setLanguage,
+  t,
+  withLanguage,
+} from '../../src/system/language.js';
 
 const newer = (file) => t`${file}: was written by a newer release. Upgrade openclaw-tasks to open it.`;
 
@@ -20,6 +28,14 @@ test('work for two projects at once keeps the language of each', async () => {
   };
   expect(await Promise.all(['zh', 'en'].map((each) => inLanguage('en', () => work(each))))).toEqual(['zh', 'en']);
   expect(currentLanguage()).toBe('en');
+});
+
+test("a browser's language wins over a project's, except in what is stored", () => {
+  const spoken = forReader('en', () => {
+    setLanguage('zh');
+    return [withLanguage('zh', currentLanguage), currentLanguage()];
+  });
+  expect(spoken).toEqual(['zh', 'en']);
 });
 
 describe('the Chinese messages', () => {

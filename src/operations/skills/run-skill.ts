@@ -18,8 +18,9 @@ import { transcriberOf } from '../../sources/pictures/transcriber.js';
 import { isUrl } from '../../sources/source.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { InputError, messageOf } from '../../system/errors.js';
+import { setLanguage } from '../../system/language.js';
 import { Lease } from '../../system/lease.js';
-import { safeName } from '../../system/text.js';
+import { languageOf, safeName } from '../../system/text.js';
 import type { Grant } from '../../tools/grants.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import type { Settings } from '../../workspace/settings.js';
@@ -69,6 +70,7 @@ interface SessionRun extends SkillRunRequest {
 /** Runs a skill outside the board, or goes on with the session's unfinished run of it. */
 export async function runSkillInSession(request: SkillRunRequest): Promise<SkillRunReport> {
   const { workspace, name } = request;
+  setLanguage(languageOf(request.input ?? ''));
   const { catalog, settings } = installedIn(workspace);
   const session = request.session ?? `${safeName(name)}-${newId()}`;
   const journal = journalOfSession(workspace, session);
@@ -100,6 +102,7 @@ async function runInSession(request: SessionRun, journal: Journal): Promise<Skil
   const { workspace, settings, skill, session, notify, signal } = request;
   const last = recordedRuns(journal.readNew()).findLast(({ audit }) => audit.skill === skill.name);
   const earlier = last && shouldResume(last, request) ? last : undefined;
+  if (earlier) setLanguage(languageOf(earlier.audit.input));
   const runId = earlier?.audit.run_id ?? newId();
   const log = openRunLog(journal, runId, earlier?.records ?? []);
   const access = accessOf(request, earlier);

@@ -1,7 +1,8 @@
-import { type Project, projectNames, readProject } from '../../board/project.js';
+import { type Project, projectNames, readProject, readProjects } from '../../board/project.js';
 import { type ReasonToLeave, reasonToLeave } from '../../supervisor/cut-off.js';
 import { callingSubagent } from '../../supervisor/nesting.js';
 import { InputError, messageOf } from '../../system/errors.js';
+import { setSharedLanguage, withLanguage } from '../../system/language.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 import { type SpawnOptions, type SpawnResult, spawn } from './spawn.js';
@@ -22,6 +23,7 @@ export async function spawnAll(
   const all: AllSpawned = { spawned: [], left: [], failed: [] };
   const fail = (project: string, error: unknown): void => void all.failed.push({ project, error: messageOf(error) });
   const cutOff: Project[] = [];
+  setSharedLanguage(readProjects(workspace, () => false).projects);
   for (const name of projectNames(workspace)) {
     try {
       const project = readProject(workspace, name);
@@ -50,6 +52,7 @@ export async function spawnAll(
     })
       .catch((error) => void fail(project.name, error))
       .finally(() => ready(project));
-  all.spawned = (await Promise.all(cutOff.map(resume))).filter((result) => result !== undefined);
+  const results = await Promise.all(cutOff.map((project) => withLanguage(project.language, () => resume(project))));
+  all.spawned = results.filter((result) => result !== undefined);
   return all;
 }

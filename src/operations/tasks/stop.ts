@@ -4,6 +4,7 @@ import { type Project, readProjects, subtasksOf, updateProject } from '../../boa
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { stopSubagents } from '../../supervisor/supervise.js';
+import { setSharedLanguage } from '../../system/language.js';
 import type { Lease } from '../../system/lease.js';
 import { isAlive, isSameProcess, type ProcessId, thisProcess } from '../../system/processes.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -15,6 +16,7 @@ const KILL_AFTER_MS = 8000;
 /** Stops a project's supervisor and subagents or, without a name, every project's. Gives the names of those that ran. */
 export async function stop(workspace: Workspace, name?: string): Promise<string[]> {
   const projects = name === undefined ? readProjects(workspace).projects : [findProject(workspace, name)];
+  setSharedLanguage(projects);
   const found = projects
     .map((project) => ({ name: project.name, owners: ownersIn(workspace, project) }))
     // A dead owner may have left programs running.

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { digestOf } from '../../system/digest.js';
 import { messageOf } from '../../system/errors.js';
+import { currentLanguage } from '../../system/language.js';
 import type { Language } from '../../system/text.js';
 import type { LiveBoard, LiveProject } from '../../views/live-board.js';
 import { PACKAGE_ROOT, type Workspace } from '../../workspace/paths.js';
@@ -83,9 +84,9 @@ class AnswerThread {
     });
   }
 
-  ask(call: Omit<AnswerCall, 'id'>): Promise<ThreadReply> {
+  ask(call: Omit<AnswerCall, 'id' | 'language'>): Promise<ThreadReply> {
     const id = this.calls++;
-    this.worker.postMessage({ ...call, id });
+    this.worker.postMessage({ ...call, id, language: currentLanguage() });
     return new Promise((resolve) => this.waiting.set(id, resolve));
   }
 

@@ -1,6 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import type { RecordKey } from '../../board/record-key.js';
 import { type CellChanges, correctRecord } from '../../operations/tasks/correct.js';
+import { forReader } from '../../system/language.js';
+import type { Language } from '../../system/text.js';
 import { answerPage } from '../../views/answer/answer-page.js';
 import { cellPage, referencePassage } from '../../views/answer/evidence.js';
 import { OpenAnswer } from '../../views/answer/open-answer.js';
@@ -30,6 +32,7 @@ export interface AnswerCall {
   id: number;
   name: keyof AnswerOperations;
   args: unknown[];
+  language: Language;
   /** Of the data and of a person's edits. What was read under another version is dropped. */
   version: { data: string; edits: string };
 }
@@ -43,7 +46,8 @@ function openAt(version: AnswerCall['version']): OpenAnswer {
   return held.open;
 }
 
-parentPort?.on('message', async ({ id, name, args, version }: AnswerCall) => {
-  const reply = await replyOf(() => operations[name](openAt(version), ...(args as [never, never])));
+parentPort?.on('message', async ({ id, name, args, language, version }: AnswerCall) => {
+  const work = (): unknown => operations[name](openAt(version), ...(args as [never, never]));
+  const reply = await forReader(language, () => replyOf(work));
   parentPort?.postMessage({ id, reply });
 });
