@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sweepDaily } from '../housekeeping/run-folder.js';
 import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
 import { type CallRules, managed } from '../models/managed.js';
 import { installedIn } from '../operations/workspace/installed.js';
@@ -63,6 +64,7 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
     logOutcome(context, response);
     await options.deliver?.(response);
     if (response.status === 'answered' || response.status === 'rejected') journal.close();
+    sweepDaily(workspace);
     return response;
   } finally {
     lease.release();

@@ -84,11 +84,13 @@ export function addTasksCommands(program: Command): Command {
     .option('--stat', 'list the files, without the patch')
     .action(lazyAction(() => import('./diff-actions.js'), 'diff'));
   command('status', 'show the progress table', 'kyoto')
-    .argument('[project]', 'default: the whole board')
+    .argument('[project]', 'default: what is unfinished, and the last three to finish')
+    .option('--all', 'show the projects that finished earlier too, as --json always does')
     .option('--watch', 'keep showing it until nothing is running')
     .action(lazyAction(viewActions, 'status'));
   command('logs', 'show what a subtask has done, from its journal', 'guides --follow')
-    .argument('[id]', `${ID}; default: all of them`)
+    .argument('[id]', `${ID}; default: those of the unfinished projects, and of the last three to finish`)
+    .option('--all', 'show the projects that finished earlier too, as --json always does')
     .option('--follow', 'keep printing until nothing is running')
     .action(lazyAction(viewActions, 'logs'));
 

@@ -1,14 +1,24 @@
-import type { Project } from '../board/project.js';
+import { oldProjects } from '../board/old-projects.js';
+import { type Project, readProjects } from '../board/project.js';
 import { caveatsOf } from '../report/caveats.js';
 import { oneLine } from '../system/text.js';
 import { moneyOf, status as readStatus, renderStatus } from '../views/status.js';
+import { withoutOldProjects } from '../views/whole-board.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
-import { type Invocation, type Output, printable } from './action.js';
+import { fillTemplate } from '../workspace/templates.js';
+import { type Invocation, notify, type Output, printable } from './action.js';
 
-export async function status({ workspace, args, options }: Invocation<{ watch?: boolean }>): Promise<Output> {
+export async function status({
+  workspace,
+  args,
+  options,
+}: Invocation<{ watch?: boolean; all?: boolean }>): Promise<Output> {
   if (options.watch) await watch(workspace, args[0]);
   const { groups, problems } = readStatus(workspace, args[0]);
-  const tables = groups.map((group) => renderStatus(workspace, group, process.stdout.columns));
+  const { shown, rest } = options.all
+    ? { shown: groups, rest: [] }
+    : withoutOldProjects(workspace, groups, commandLine(workspace, 'tasks', 'status', '--all'));
+  const tables = shown.map((group) => renderStatus(workspace, group, process.stdout.columns));
   const empty = `The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
   return {
     json: {
@@ -21,7 +31,7 @@ export async function status({ workspace, args, options }: Invocation<{ watch?: 
       }),
       problems,
     },
-    text: [...tables, ...problems.map((problem) => `⚠️ ${problem}`)].join('\n\n') || empty,
+    text: [...tables, ...rest, ...problems.map((problem) => `⚠️ ${problem}`)].join('\n\n') || empty,
   };
 }
 
@@ -41,12 +51,14 @@ export async function logs({
   workspace,
   args: [id],
   options,
-}: Invocation<{ follow?: boolean; json?: boolean }>): Promise<Output> {
+}: Invocation<{ follow?: boolean; json?: boolean; all?: boolean }>): Promise<Output> {
   const { readLogs } = await import('../views/logs.js');
   const records: object[] = [];
+  const skipsOld = id === undefined && !options.all && !options.json;
+  if (skipsOld) tellOfOldLogs(workspace);
   const localTime = new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'medium' });
   let today: string | undefined;
-  for await (const { subtask, at, lines, record } of readLogs(workspace, { ...options, id })) {
+  for await (const { subtask, at, lines, record } of readLogs(workspace, { ...options, id, skipsOld })) {
     if (record) {
       records.push({ ...record, subtask: subtask.id });
       continue;
@@ -58,4 +70,10 @@ export async function logs({
     process.stdout.write(`${printable(rows.join('\n'))}\n`);
   }
   return { json: { records }, text: today ? '' : 'Nothing has happened yet.' };
+}
+
+function tellOfOldLogs(workspace: Workspace): void {
+  const { projects } = readProjects(workspace, () => false);
+  const values = { count: oldProjects(projects).size, toSeeAll: commandLine(workspace, 'tasks', 'logs', '--all') };
+  if (values.count > 0) notify(fillTemplate(`${projects.at(-1)?.language}/old-projects.md`, values));
 }

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { journalOf } from '../board/events.js';
 import { readBoard } from '../board/lookup.js';
 import { isCleared, projectFile, projectJournal, subtasksOf } from '../board/project.js';
-import { Journal } from '../journal/journal.js';
+import { isFromNewerRelease, Journal } from '../journal/journal.js';
 import type { RecordType } from '../journal/records.js';
 import { InputError } from '../system/errors.js';
 import { namesIn } from '../system/read.js';
@@ -46,6 +46,12 @@ export function scanJournals(workspace: Workspace, ledgers: string[]): Scan {
     if (kind !== 'unfinished' && isOld(file)) stale.push({ kind: kind, key, files: [file] });
   }
   return { stale, registered };
+}
+
+/** Whether a `skills run` or `ask` session is under way, paused or interrupted. */
+export function isResumable(workspace: Workspace, session: string): boolean {
+  const journal = new Journal(workspace, session);
+  return isFromNewerRelease(journal.file) || kindOf(journal) === 'unfinished';
 }
 
 /** Classifies the journal of a `skills run` or `ask` session. One that is paused or interrupted can be resumed. */

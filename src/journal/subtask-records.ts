@@ -117,6 +117,8 @@ export const SUBTASK_EVENTS = {
     refusals: z.int(),
     reason: z.string().optional(),
     cause: causeSchema.optional(),
+    /** The hop was stopped or lost, so `failures` are all of earlier hops. */
+    is_interrupted: z.boolean().optional(),
     /** What the next hop is told. */
     feedback: z.string().optional(),
     /** The next hop does every unit afresh. */

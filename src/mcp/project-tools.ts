@@ -9,6 +9,7 @@ import { spawn } from '../operations/tasks/spawn.js';
 import { stop } from '../operations/tasks/stop.js';
 import { wait } from '../operations/tasks/wait.js';
 import { renderStatus, status } from '../views/status.js';
+import { withoutOldProjects } from '../views/whole-board.js';
 import { commandLine } from '../workspace/paths.js';
 import {
   approvalField,
@@ -116,13 +117,16 @@ export function addProjectTools(tools: ToolServer): void {
   });
 
   tools.tool('tasks_status', {
-    description: 'The progress table of a project, or of the whole board.',
-    input: { project: z.string().optional() },
+    description: 'The progress table of a project, or of all that are unfinished or finished lately.',
+    input: { project: z.string().optional(), all: z.boolean().optional() },
     annotations: READ_ONLY,
-    run({ project }) {
+    run({ project, all }) {
       const { groups, problems } = status(workspace, project);
-      const tables = groups.reverse().map((group) => renderStatus(workspace, group));
-      return [...tables, ...problems].join('\n\n') || 'The board is empty.';
+      const { shown, rest } = all
+        ? { shown: groups, rest: [] }
+        : withoutOldProjects(workspace, groups, 'tasks_status {"all":true}');
+      const tables = shown.reverse().map((group) => renderStatus(workspace, group));
+      return [...tables, ...rest, ...problems].join('\n\n') || 'The board is empty.';
     },
   });
 

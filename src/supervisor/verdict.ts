@@ -86,7 +86,12 @@ function onMissingTag(ending: EndedHop, breaker: Breaker): Verdict {
   if (!reported && ((stoppedFor && stoppedFor !== 'lingering') || !wasSeenAlive)) {
     const stopped = stoppedFor === 'no_worker' ? 'Its hop was taken out of the queue.' : 'It was stopped.';
     const reason = stoppedFor ? stopped : 'Its hop was lost together with its supervisor.';
-    const interrupted = { ...countsAfter(progress, hasProgressed), state: 'waiting', reason } as const;
+    const interrupted = {
+      ...countsAfter(progress, hasProgressed),
+      state: 'waiting',
+      reason,
+      is_interrupted: true,
+    } as const;
     return mayHaveDelivered(ending) ? askAboutDelivery(interrupted) : interrupted;
   }
   const message = reported ? 'It ended without a return tag.' : 'Its process died without a return tag.';

@@ -40,6 +40,8 @@ export type ListedRun = Pick<RunSummary, 'id' | 'label' | 'state' | 'problem' | 
 export interface RecordEffect {
   /** It lost a race, or repeats another, and so changed nothing. */
   isVoid?: boolean;
+  /** For a verdict: its hop failed. A hop that was stopped after a failure did not. */
+  hasFailed?: boolean;
   run?: RunSummary;
   /** The steps that it is the first to show running. */
   begun?: { run: RunSummary; step: string }[];
@@ -91,7 +93,7 @@ export class History implements Fold {
       this.openHop = { label: `Hop ${record.hop}`, hop: record.hop, from: at, to: at, state: 'running' };
       keep(this.hops, this.openHop);
     }
-    if (record.type === 'verdict') this.endHop(record, at, open);
+    const hasFailed = record.type === 'verdict' && this.endHop(record, at, open);
     // A lost hop may be judged much later, so its span ends at its last sign of life.
     if (this.openHop && this.progress.open) this.openHop.to = this.progress.open.lastSignAt;
     if (record.type === 'activity') return { begun: this.runs.addActivity(record) };
@@ -101,19 +103,23 @@ export class History implements Fold {
     const run = this.runs.add(record, entry);
     if (isNewFailure) this.addFailure({ at, source: run?.source, message: record.reason });
     if (record.type === 'step_finished' || record.type === 'step_failed') this.endStep(record, at, run?.source);
-    return { run };
+    return { run, hasFailed };
   }
 
-  private endHop({ state, reason, failures }: JournalRecord<'verdict'>, at: number, ended: OpenHop | undefined): void {
+  /** True if the hop has failed. */
+  private endHop(verdict: JournalRecord<'verdict'>, at: number, ended: OpenHop | undefined): boolean {
+    const { state, reason, failures } = verdict;
+    // The first release's verdicts do not say so.
+    const isInterrupted = verdict.is_interrupted ?? (ended?.stoppedFor === 'person' && !ended.ending);
     const hasFailed =
-      state === 'blocked' ||
-      (state === 'waiting' && reason !== undefined && failures > 0 && ended?.stoppedFor !== 'person');
+      state === 'blocked' || (state === 'waiting' && reason !== undefined && failures > 0 && !isInterrupted);
     const isListed = this.failures.some(
       ({ hop, step }) => hop === this.progress.hop && reason?.startsWith(`step ${step}: `),
     );
     if (hasFailed && reason && !isListed) this.addFailure({ at, message: reason });
     if (this.openHop) this.openHop.state = hasFailed ? 'blocked' : state;
     this.openHop = undefined;
+    return hasFailed;
   }
 
   private endStep(record: JournalRecord<'step_finished' | 'step_failed'>, at: number, source?: string): void {

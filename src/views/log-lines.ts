@@ -34,7 +34,11 @@ const LEFT_OUT = {
 };
 
 /** A record as log text, indented within a hop. `history` must have just added the record, and given this `effect`. */
-export function logLines(entry: JournalEntry, { isVoid, run, begun }: RecordEffect, { progress }: History): string[] {
+export function logLines(
+  entry: JournalEntry,
+  { isVoid, run, begun, hasFailed }: RecordEffect,
+  { progress }: History,
+): string[] {
   const ofUnit = (text: string, { source, isLaterPart }: Partial<RunSummary> = {}): string => {
     const isOneOfMany = source && (isLaterPart || (progress.checkpoint?.total ?? 0) > 1);
     return text && (isOneOfMany ? `  [${oneLine(source)}] ${text}` : `  ${text}`);
@@ -44,12 +48,12 @@ export function logLines(entry: JournalEntry, { isVoid, run, begun }: RecordEffe
   if (!entry.isKnown) return [ofUnit(withFields(entry.record), run)];
   const { record } = entry;
   const lines = isSubtaskEvent(record)
-    ? [ofEvent(record, progress)]
+    ? [ofEvent(record, progress, hasFailed)]
     : ofWork(record, run).map((text) => ofUnit(text, run));
   return lines.filter(Boolean);
 }
 
-function ofEvent(event: SubtaskEvent, progress: Progress): string {
+function ofEvent(event: SubtaskEvent, progress: Progress, hasFailed = false): string {
   switch (event.type) {
     case 'hop_start':
       return `Hop ${event.hop} starts${event.completed > 0 ? ` at ${event.completed}/${event.total}` : ''}`;
@@ -77,7 +81,7 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
       return about(`  It returns ${event.tag}`, event.tag === 'done' ? event.proof : undefined);
     case 'verdict':
       // Only the head of a family goes on with no hop.
-      return outcome(progress) || (progress.hop === 0 ? oneLine(event.checkpoint?.next ?? '') : '');
+      return outcome(progress, hasFailed) || (progress.hop === 0 ? oneLine(event.checkpoint?.next ?? '') : '');
     case 'growth_decided': {
       const { length } = event.keys;
       const isRounds = event.keys[0]?.startsWith('round ');
@@ -116,14 +120,14 @@ function ofEvent(event: SubtaskEvent, progress: Progress): string {
   }
 }
 
-function outcome({ state, reason, failures, spent, wakeAt }: Progress): string {
+function outcome({ state, reason, failures, spent, wakeAt }: Progress, hasFailed: boolean): string {
   if (state === 'done') return about('✅ Done', describeSpent(spent));
   if (state === 'need_user') return about('❓ It needs you', reason, ': ', 2000);
   if (state === 'blocked') return about('❌ Blocked', reason);
   if (state === 'partial') return about('🔶 It ends unfinished', reason);
   if (state === 'closed') return '';
   const wait = wakeAt ? `, and it waits until ${new Date(wakeAt).toLocaleTimeString('sv-SE')}` : '';
-  return failures > 0 ? about(`🔁 Failure ${failures}${wait}`, reason) : oneLine(reason ?? '');
+  return hasFailed ? about(`🔁 Failure ${failures}${wait}`, reason) : oneLine(reason ?? '');
 }
 
 function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {

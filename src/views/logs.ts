@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { journalOf } from '../board/events.js';
 import { findSubtask, readBoard } from '../board/lookup.js';
+import { oldProjects } from '../board/old-projects.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Journal } from '../journal/journal.js';
@@ -29,7 +30,7 @@ export interface LogEntry {
  */
 export async function* readLogs(
   workspace: Workspace,
-  { id, follow, json }: { id?: string; follow?: boolean; json?: boolean },
+  { id, follow, json, skipsOld }: { id?: string; follow?: boolean; json?: boolean; skipsOld?: boolean },
 ): AsyncGenerator<LogEntry> {
   const readers: { subtask: Subtask; journal: Journal; history: History }[] = [];
   const byFile = new Map<string, (typeof readers)[number]>();
@@ -47,7 +48,12 @@ export async function* readLogs(
     }
   };
   /** A plan may grow while it is followed. */
-  const admitNew = (): void => admit(id === undefined ? readBoard(workspace).subtasks : []);
+  const admitNew = (): void => {
+    if (id !== undefined) return;
+    const board = readBoard(workspace);
+    const old = new Set(Array.from(skipsOld ? oldProjects(board.projects) : [], ({ name }) => name));
+    admit(board.subtasks.filter(({ project }) => !old.has(project ?? '')));
+  };
   if (id === undefined) admitNew();
   else admit([findSubtask(workspace, id)]);
   const read = (some: typeof readers): LogEntry[] => {

@@ -5,6 +5,7 @@ import stringWidth from 'string-width';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { NOTHING_SPENT } from '../../src/board/budget.js';
 import { LiveTable } from '../../src/cli/live/live-table.js';
+import { showProgress } from '../../src/cli/live/live-view.js';
 import { Roster } from '../../src/cli/live/roster.js';
 import { Screen } from '../../src/cli/live/screen.js';
 import { STATES } from '../../src/journal/subtask-records.js';
@@ -174,6 +175,33 @@ test('the screen writes only what changed, and after a resize goes back over the
   expect(writes.map(stripVTControlCharacters)).toEqual([`\r${long}\n1s\n`, '\r\n2s\n', '\r']);
   expect(writes[1]).toContain('\x1b[2A');
   expect(writes[2]).toContain('\x1b[4A\x1b[J');
+});
+
+test('without a terminal, a change that is held back is printed later, or at the end', () => {
+  vi.useFakeTimers();
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    vi.unstubAllEnvs();
+    write.mockRestore();
+  });
+  vi.stubEnv('TERM', 'dumb');
+  const printed = () => write.mock.calls.splice(0).map(([text]) => text.trim());
+  const display = showProgress({ language: 'en', failureLimit: 5 });
+  const at = (completed, state = 'running') => display.update(subtask('a', { state, completed, total: 9, hop: 1 }));
+
+  display.update(subtask('old', { state: 'done', completed: 1 }));
+  for (const completed of [0, 1, 2]) at(completed);
+  expect(printed()).toEqual(['🔄 Running: a 0/9']);
+  vi.advanceTimersByTime(60_000);
+  expect(printed()).toEqual(['🔄 Running: a 2/9']);
+
+  display.update(subtask('joined', { state: 'done', completed: 1 }));
+  at(3, 'waiting');
+  expect(printed()).toEqual(['✅ Done: joined 1/1']);
+  display.end();
+  vi.advanceTimersByTime(60_000);
+  expect(printed()).toEqual(['⏳ Waiting: a 3/9']);
 });
 
 test('a large plan says so before it writes its files', async () => {

@@ -223,3 +223,20 @@ test("a real run's log tells apart two sources of one name", async () => {
     '  [south/notes.md] 💬 - otter',
   ]);
 });
+
+test('a hop that is stopped, lost or goes on after a failure is not logged as one more', async () => {
+  const { write, log } = await journalled();
+  const waiting = (fields) => ({ ...verdict('waiting'), failures: 1, ...fields });
+  const live = write([
+    waiting({ reason: 'It crashed.' }),
+    ...[hop(2), { type: 'hop_stop', hop: 2, why: 'person' }, waiting({ reason: 'It was stopped.' })],
+    ...[hop(3), waiting({ reason: 'It was lost.', is_interrupted: true })],
+    ...[hop(4), waiting({ refusals: 1 })],
+  ]);
+  expect((await log()).filter((line) => !/^(Hop| )/.test(line))).toEqual([
+    '🔁 Failure 1: It crashed.',
+    'It was stopped.',
+    'It was lost.',
+  ]);
+  expect(live.history.failures).toHaveLength(1);
+});

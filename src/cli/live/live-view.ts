@@ -68,8 +68,19 @@ class LiveView implements ProgressDisplay {
   }
 }
 
+/** What is known of one subtask, and what has been printed of it. */
+interface Line {
+  view: SubtaskView;
+  printed: string;
+  printedAt: number;
+  /** Prints a change that was held back, unless another comes first. */
+  held?: NodeJS.Timeout;
+}
+
 class PlainLines implements ProgressDisplay {
-  private readonly printed = new Map<string, { view: SubtaskView; at: number }>();
+  private readonly lines = new Map<string, Line>();
+  /** How the subtasks stood at the start is no news. They are all given at once. */
+  private hasOpened = false;
   /** The heads whose lines stand for their members'. */
   private readonly folded = new Set<string>();
   readonly notice = notify;
@@ -80,21 +91,45 @@ class PlainLines implements ProgressDisplay {
     // A head is at work from its first member to its last, also between two of them.
     const isAtWork =
       given.state === 'waiting' &&
-      (given.member_states?.running || (given.members && this.printed.get(given.id)?.view.state === 'running'));
+      (given.member_states?.running || (given.members && this.lines.get(given.id)?.view.state === 'running'));
     const view: SubtaskView = isAtWork ? { ...given, state: 'running' } : given;
     if (isFolded(view)) this.folded.add(view.id);
+    const last = this.lines.get(view.id);
+    if (!this.hasOpened && this.lines.size === 0) {
+      setImmediate(() => {
+        this.hasOpened = true;
+      });
+    }
+    const line = last ?? { view, printed: this.describe(view), printedAt: performance.now() };
+    const isNews = last
+      ? isUrgent(last.view, view)
+      : view.state === 'running' || (this.hasOpened && view.state !== 'waiting');
+    this.lines.set(view.id, line);
+    line.view = view;
+    clearTimeout(line.held);
+    line.held = undefined;
     if (this.folded.has(view.family ?? '') && !needsAttention(view)) return;
-    const last = this.printed.get(view.id);
-    const isPrinted = last ? isWorthPrinting(last.view, view, performance.now() - last.at) : view.state === 'running';
-    if (isPrinted) notify(this.describe(view));
-    if (isPrinted || view.state !== 'running') this.printed.set(view.id, { view, at: performance.now() });
+    if (isNews) this.print(line);
+    else if (this.describe(view) !== line.printed) {
+      const waited = view.state === 'waiting' ? 0 : performance.now() - line.printedAt;
+      line.held = setTimeout(() => this.print(line), Math.max(0, PROGRESS_MS - waited)).unref();
+    }
   }
 
-  end(): void {}
+  end(): void {
+    for (const line of this.lines.values()) if (line.held) this.print(line);
+  }
+
+  private print(line: Line): void {
+    clearTimeout(line.held);
+    Object.assign(line, { printed: this.describe(line.view), printedAt: performance.now(), held: undefined });
+    notify(line.printed);
+  }
 
   private describe(view: SubtaskView): string {
     const { language, failureLimit } = this.options;
-    const failure = view.state === 'waiting' ? ` (failure ${view.failures} of ${failureLimit})` : '';
+    const failure =
+      view.state === 'waiting' && view.failures > 0 ? ` (failure ${view.failures} of ${failureLimit})` : '';
     // The report tells of an outage, once for all.
     const hasOwnProblem = view.state !== 'running' && view.cause !== 'outage';
     const problem = hasOwnProblem && view.problem ? `${failure} ${clip(oneLine(view.problem), 200)}` : '';
@@ -103,9 +138,8 @@ class PlainLines implements ProgressDisplay {
   }
 }
 
-/** The brief `waiting` state between two hops is printed only after a failure. */
-function isWorthPrinting(before: SubtaskView, view: SubtaskView, msSince: number): boolean {
+/** Progress can wait, and so can the `waiting` state between two hops, unless it follows a failure. */
+function isUrgent(before: SubtaskView, view: SubtaskView): boolean {
   if (view.state === 'waiting') return view.failures > before.failures;
-  const hasGoneOn = view.completed > before.completed && msSince >= PROGRESS_MS;
-  return view.state !== before.state || view.hop !== before.hop || hasGoneOn;
+  return view.state !== before.state || view.hop !== before.hop;
 }

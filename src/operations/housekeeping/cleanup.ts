@@ -10,6 +10,7 @@ import { type CleanupGroup, isIdle, readGroups } from '../../housekeeping/groups
 import { entryOf, Listing } from '../../housekeeping/listing.js';
 import { memoriesOf } from '../../housekeeping/memorable.js';
 import { remember } from '../../housekeeping/memory.js';
+import { sweep } from '../../housekeeping/run-folder.js';
 import { removeSandboxTemp } from '../../housekeeping/sandbox-temp.js';
 import { type SurveyedFile, surveyFiles } from '../../housekeeping/survey.js';
 import { moveToTrash } from '../../housekeeping/to-trash.js';
@@ -100,6 +101,7 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
       moved = await clear(workspace, owners(groups, files), pathsOf(files.filter(isCandidate)));
       await forgetTrashedWorktrees(groups);
       removeEmptyUploadFolders(workspace);
+      sweep(workspace);
       if (!moved.failure) listing.forget();
     } finally {
       for (const group of held) if (group.project) supervisorLease(workspace, group.project.name).release();

@@ -6,6 +6,7 @@ import { openRunLog, type RunLog } from '../../engine/run-log.js';
 import { type RunOutcome, runSkill } from '../../engine/run-skill.js';
 import type { StepResult } from '../../engine/run-state.js';
 import { StepError } from '../../engine/step-error.js';
+import { sweepDaily } from '../../housekeeping/run-folder.js';
 import type { Journal } from '../../journal/journal.js';
 import type { NewRecord } from '../../journal/records.js';
 import { connectModel } from '../../models/connect.js';
@@ -92,7 +93,9 @@ export async function runSkillInSession(request: SkillRunRequest): Promise<Skill
     throw new InputError(`The session ${session} is in use by process ${lease.lastOwner()?.pid}. ${cure}`);
   }
   try {
-    return await runInSession({ ...request, session, skill, catalog, settings }, journal);
+    const report = await runInSession({ ...request, session, skill, catalog, settings }, journal);
+    sweepDaily(workspace);
+    return report;
   } finally {
     lease.release();
   }

@@ -3,6 +3,7 @@ import { findProject } from '../../board/lookup.js';
 import { isStopped, type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { finishWriting } from '../../board/write-board.js';
+import { removeSpentScratch, sweepDaily } from '../../housekeeping/run-folder.js';
 import { NO_MODEL } from '../../models/connect.js';
 import { renderOutline } from '../../planner/outline.js';
 import { whyNotConfined } from '../../planner/sandbox-use.js';
@@ -37,6 +38,8 @@ export interface SpawnOptions extends Observer {
   parallel?: number;
   budget?: Budget;
   sample?: number;
+  /** For the approval: whether the caller, who goes on to write the output, has a model sum it up. */
+  synthesis?: boolean;
   /** The URL of a Redis, through which hops go to workers on other machines. */
   redis?: string;
   /** Reuse the last spawn's Redis, concurrency and parallel limit, for a caller that cannot give them. */
@@ -70,8 +73,12 @@ export async function spawn(workspace: Workspace, options: SpawnOptions): Promis
     };
     const merges = mergeAtEnd({ insists: options.mend, onNotice: options.onNotice, onEnd });
     const writes = outputAtEnd(options.onNotice);
-    const conclude: Conclusion = async (watch, signal) => (await merges(watch, signal)) || writes(watch, signal);
+    const conclude: Conclusion = async (watch, signal) => {
+      removeSpentScratch(workspace, (id) => watch.subtasks.get(id));
+      return (await merges(watch, signal)) || writes(watch, signal);
+    };
     const { views, wasStopped, ...ended } = await supervise(scope, { ...options, launcher, concurrency, conclude });
+    sweepDaily(workspace);
     if (options.signal?.reason === BY_PERSON && !supervisorLease(workspace, scope.project).liveOwner())
       await markStopped(workspace, scope.project, true);
     if (wasStopped) return { ...statusOf(workspace, findProject(workspace, scope.project)), outcome: 'stopped' };
@@ -125,7 +132,9 @@ async function prepare(
   project = await shareBudget(workspace, project);
   const proposed = options.budget ? withBudget(workspace, project, options.budget) : project;
   if (!project.approved_at) {
-    const outline = renderOutline(proposed, installed);
+    // Once detached, the output is left to a later command, which goes by the plan.
+    const synthesis = options.detach ? proposed.synthesis : (options.synthesis ?? proposed.synthesis);
+    const outline = renderOutline({ ...proposed, synthesis }, installed);
     if (caller) {
       propose(caller, project, outline);
       options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
