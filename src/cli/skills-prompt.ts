@@ -1,6 +1,6 @@
 import { confirm, isCancel, log, multiline, select, text } from '@clack/prompts';
 import type { Paused } from '../operations/skills/run-skill.js';
-import { expectationOf, type Field, type FieldValue, readField } from '../skills/clarify.js';
+import { expectationOf, type Field, type FieldValue, isLeftOpen, readField } from '../skills/clarify.js';
 import { printable } from './action.js';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -46,6 +46,7 @@ function askField(field: Field, cancelWords: string[], terminal: Terminal): Prom
     placeholder: field.default === undefined ? undefined : printable(String(field.default)),
     validate(typed = '') {
       if (!typed.trim()) return mayBeBlank ? undefined : 'An answer is needed.';
+      if (isLeftOpen(field, typed)) return undefined;
       const reading = readField(field, typed);
       return 'problem' in reading && !isAmong(typed, cancelWords) ? reading.problem : undefined;
     },

@@ -2,12 +2,14 @@ import type { RunError } from '../journal/run-records.js';
 import { readClocks } from '../system/clock.js';
 import { messageOf, Suspension } from '../system/errors.js';
 import { openStopper } from '../system/time-limit.js';
+import { openConfirmation } from './confirmation.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
 import { policyRefusal } from './gates.js';
 import { missingForStep, needsOfStep, requiredSteps } from './needs.js';
 import { ActiveRun, type EngineOptions, type Question } from './run.js';
 import type { StepResult } from './run-state.js';
 import { schedule } from './scheduler.js';
+import { hideSecretsOfRun } from './script-secrets.js';
 import { StepError } from './step-error.js';
 
 export type RunOutcome = { steps: StepResult[] } & (
@@ -33,6 +35,7 @@ export async function runSkill(options: EngineOptions): Promise<RunOutcome> {
   const isEdited = state.start !== undefined && state.start.digest !== skill.digest;
   const hasCheckpoint = state.settled.size > 0 || state.end?.type === 'run_paused';
   if (isEdited && hasCheckpoint && !options.acceptEdits) return refuseEdit(run);
+  hideSecretsOfRun(options);
   takeAnswer(run);
   if (!state.start || isEdited) {
     const plan = skill.steps.map(({ id, kind }): [string, typeof kind] => [id, kind]);
@@ -41,7 +44,8 @@ export async function runSkill(options: EngineOptions): Promise<RunOutcome> {
 
   try {
     refuseIfBoundToFail(run);
-    return await runSteps(run);
+    const confirmation = openConfirmation(run);
+    return confirmation ? pauseOn(confirmation, run) : await runSteps(run);
   } catch (error) {
     if (error instanceof Suspension) return { status: 'suspended', suspension: error, steps: state.results() };
     if (!(error instanceof StepError) || error === options.signal?.reason) throw error;

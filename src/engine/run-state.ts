@@ -15,6 +15,9 @@ const BEFORE_ANY_EFFECT = new Set([
   'program_not_found',
 ]);
 
+/** Stands where a step's id would, in the records of the question that comes before all steps. */
+export const CONFIRMATION = '(confirmation)';
+
 export interface StepResult {
   step_id: string;
   kind: StepKind;
@@ -45,6 +48,8 @@ export class RunState {
   start: NewRecord<'run_started'> | undefined;
   /** Undefined while the run goes on, and after it was killed. */
   end: NewRecord<'run_paused' | 'run_failed' | 'run_finished'> | undefined;
+  /** Some step has left a record. */
+  hasBegun = false;
   readonly settled = new Map<string, NewRecord<'step_finished'>>();
   // No prototype, because a step may be named `constructor`.
   readonly outputs: Record<string, string> = Object.create(null);
@@ -65,6 +70,7 @@ export class RunState {
 
   apply(record: RunRecord): void {
     this.end = undefined;
+    if ('step' in record && record.step !== CONFIRMATION) this.hasBegun = true;
     switch (record.type) {
       case 'run_started':
         this.start = record;
@@ -90,6 +96,8 @@ export class RunState {
         break;
       case 'run_failed':
         for (const step of this.open.values()) step.failure = undefined;
+        // Whoever said no and then tries again is asked again.
+        if (record.error.code === 'user_input_cancelled') this.open.delete(CONFIRMATION);
         this.end = record;
         break;
       case 'run_finished':

@@ -3,12 +3,12 @@ import type { NewRecord, RunRecord } from '../journal/records.js';
 import type { Answers } from '../journal/run-records.js';
 import type { Model } from '../models/model.js';
 import type { Confinement } from '../sandbox/confinement.js';
-import type { Catalog } from '../skills/catalog.js';
+import { type Catalog, isInstalledMeta } from '../skills/catalog.js';
 import type { Field } from '../skills/clarify.js';
 import type { Skill } from '../skills/skill.js';
 import { type MergeMode, mapStrings, type Step } from '../skills/step.js';
 import type { Suspension } from '../system/errors.js';
-import { languageOf, safeName } from '../system/text.js';
+import { safeName } from '../system/text.js';
 import { renderTemplate } from '../template/template.js';
 import type { Toolbox } from '../tools/tool.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -16,6 +16,7 @@ import type { Settings } from '../workspace/settings.js';
 import type { RunLog } from './run-log.js';
 import { RunState } from './run-state.js';
 import type { Steering } from './steering.js';
+import { languageInputs, languageOfAnswers, userLanguageOf } from './user-language.js';
 
 export interface EngineOptions extends Steering {
   skill: Skill;
@@ -36,6 +37,8 @@ export interface EngineOptions extends Steering {
   settings: Settings;
   /** A person's reply to the question that the run is paused on. A run that is not paused ignores it. */
   answer?: string;
+  /** What a person said when another run of the same job asked whether the skill may start. */
+  consent?: boolean;
   /** Goes on with a skill that was edited, keeping the finished steps. Without it such a run fails. */
   acceptEdits?: boolean;
   /** An earlier run did this same work, so each side effect may have happened already. */
@@ -92,6 +95,8 @@ export class ActiveRun {
   readonly state: RunState;
   /** Once this is set, no new work starts. */
   suspension: Suspension | undefined;
+  /** A form's answers have set the user's language. */
+  hasChosenLanguage = false;
   private readonly inputs: Record<string, unknown>;
   private readonly finished: RunRecord[] = [];
   private synced: Promise<void> | undefined;
@@ -99,7 +104,8 @@ export class ActiveRun {
   constructor(readonly options: EngineOptions) {
     this.state = RunState.of(options.log.history);
     this.inputs = { ...standardInputs(options), ...options.inputs, collected: this.state.collected };
-    for (const answers of Object.values(this.state.collected)) this.addNotes(answers);
+    if (isInstalledMeta(options.skill)) this.inputs.user_message = String(this.inputs.user_message).trim();
+    for (const finished of this.state.settled.values()) this.takeAnswers(finished);
   }
 
   /** Appends to the journal before updating the state, so that the state is never ahead of the disk. */
@@ -108,7 +114,7 @@ export class ActiveRun {
     this.options.log.append(all.map((record) => (isProgress(record) ? { ...record, progress: true } : record)));
     for (const record of all) {
       this.state.apply(record);
-      if (record.type === 'step_finished') this.addNotes(record.collected);
+      if (record.type === 'step_finished') this.takeAnswers(record);
     }
   }
 
@@ -127,8 +133,15 @@ export class ActiveRun {
     return { ...this.options.variables, input: this.options.input, inputs: this.inputs, outputs: this.state.outputs };
   }
 
-  private addNotes(answers: Answers | undefined): void {
-    if (answers?.additional_notes) this.inputs.user_message += `\n\n${answers.additional_notes}`;
+  private takeAnswers({ step: id, collected: answers }: NewRecord<'step_finished'>): void {
+    if (!answers) return;
+    if (answers.additional_notes)
+      this.inputs.user_message += `\n\n[Additional user notes]\n${answers.additional_notes}`;
+    const step = this.options.skill.steps.find((each) => each.id === id);
+    const language = languageOfAnswers(answers, step?.kind === 'user_input' ? step.clarify.fields : []);
+    if (!language) return;
+    Object.assign(this.inputs, languageInputs(language));
+    this.hasChosenLanguage = true;
   }
 }
 
@@ -142,15 +155,12 @@ function isProgress(record: RunRecord): boolean {
 }
 
 function standardInputs({ input, runId, workspace }: EngineOptions): Record<string, unknown> {
-  const opening = input.slice(0, 2000);
-  const isChinese = languageOf(opening) === 'zh' && !/[\p{Script=Hiragana}\p{Script=Katakana}]/u.test(opening);
   return {
     user_message: input,
     workspace_dir: workspace.root,
     cwd: process.cwd(),
     meta_run_id: safeName(runId),
-    user_language: isChinese ? 'zh' : /[^\P{L}A-Za-z]/u.test(opening) ? 'same' : 'en',
-    language_instruction: `Write for the user in ${isChinese ? 'Chinese' : 'the language of their request'}.`,
+    ...languageInputs(userLanguageOf(input)),
     system_prompt: '',
     session_id: runId,
     session_history: '[]',

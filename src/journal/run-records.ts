@@ -95,6 +95,8 @@ export const RUN_RECORDS = {
     /** The step whose output is the final text. */
     from: z.string().optional(),
     summary: z.string().optional(),
+    /** Follows the final text: which sections it lacks, or why there is none. */
+    note: z.string().optional(),
     isStructured: z.boolean(),
   }),
 };

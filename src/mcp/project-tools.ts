@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { isWithdrawn, shownState } from '../board/families.js';
-import { isGoAhead } from '../hosts/consent.js';
 import { resume } from '../operations/hosts/resume.js';
 import { add, describeAdded } from '../operations/tasks/add.js';
 import { aggregate } from '../operations/tasks/aggregate.js';
@@ -8,6 +7,7 @@ import { plan as planProject } from '../operations/tasks/plan.js';
 import { spawn } from '../operations/tasks/spawn.js';
 import { stop } from '../operations/tasks/stop.js';
 import { wait } from '../operations/tasks/wait.js';
+import { isGoAhead } from '../system/consent.js';
 import { renderStatus, status } from '../views/status.js';
 import { withoutOldProjects } from '../views/whole-board.js';
 import { commandLine } from '../workspace/paths.js';

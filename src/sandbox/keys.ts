@@ -1,8 +1,8 @@
 import { redact } from '../system/secrets.js';
 import { keyVariables, type Settings } from '../workspace/settings.js';
 
-const KEY_NAME = /(^|_)(API_?KEY|KEYS?|TOKEN|SECRETS?|PASS|CREDENTIALS?|PAT)(_|$)|PASSW(OR)?D|_auth(Token)?$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s@]+@/;
+export const KEY_NAME = /(^|_)(API_?KEY|KEYS?|TOKEN|SECRETS?|PASS|CREDENTIALS?|PAT)(_|$)|PASSW(OR)?D|_auth(Token)?$/i;
+export const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:([^/\s@]+)@/;
 
 export function environmentWithoutKeys(settings: Settings): NodeJS.ProcessEnv {
   const named = keyVariables(settings);

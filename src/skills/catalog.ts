@@ -17,6 +17,9 @@ const BUNDLE = join(PACKAGE_ROOT, 'skills');
 
 export const isBundled = ({ dir }: Skill): boolean => dirname(dir) === BUNDLE;
 
+/** OpenSquilla's conventions for prompts and final text apply to these. The bundled skills word their own. */
+export const isInstalledMeta = (skill: Skill): boolean => skill.kind === 'meta' && !isBundled(skill);
+
 let bundledFiles: string[] | undefined;
 
 /** The skills of `extraFolders`, the workspace, the configured folders and the bundle. The first of a name wins. */

@@ -98,6 +98,15 @@ export function isBlank(given: unknown): boolean {
   return given === undefined || given === null || (typeof given === 'string' && !given.trim());
 }
 
+const LEFT_TO_US =
+  /^(you (decide|choose|pick)|(it['’]?s )?up to you|your (call|choice)|no preferences?|whatever|anything|any|[你您](来)?(决定|定|选)吧?|帮我(决定|选)|[你您]?看着办吧?|都可以|都行|随便|随意|无所谓|不限|任意)[.!。]?$/;
+
+/** Whether the answer to a required field is "you decide" or the like, and not one of its options. */
+export function isLeftOpen(field: Field, given: unknown): boolean {
+  if (!field.required || typeof given !== 'string' || !LEFT_TO_US.test(fold(given).trim())) return false;
+  return !field.options.some((option) => fold(option) === fold(given).trim());
+}
+
 /** A typed or JSON answer as the field's type, or what is wrong with it. */
 export function readField(field: Field, given: unknown): { value: FieldValue } | { problem: string } {
   if (typeof given === 'object') return { problem: `expected ${expectationOf(field)}` };

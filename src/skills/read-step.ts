@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { MERGE_MODES, STEP_KINDS } from '../journal/run-records.js';
 import { isRecord } from '../system/documents.js';
+import { t } from '../system/language.js';
 import { checkTemplates } from './check-templates.js';
 import { clarifySchema } from './clarify.js';
 import { type Entrypoint, entrypointSchema, parseModeSchema } from './entrypoint.js';
@@ -110,7 +111,9 @@ export function readStep(source: Record<string, unknown>, context: StepContext):
   // Routes choose a step in one dialect and a skill in the other, with the same syntax.
   const picksSkill =
     (kind === 'agent' || kind === 'skill_exec') && routes.length > 0 && !routes.every((r) => idOf(r.to));
-  const isSkillRoute = picksSkill && !Object.keys(source).some((key) => key.toLowerCase() === 'routes');
+  const isSpelledRoute = !Object.keys(source).some((key) => key.toLowerCase() === 'routes');
+  const isSkillRoute = picksSkill && isSpelledRoute;
+  warnOfSlips(written, isSpelledRoute, findings);
   const isKindKnown = wordOf(STEP_KINDS).optional().safeParse(fields.kind).success;
   const need = (key: string, what: string): void => {
     const isGiven = Array.isArray(fields[key]) ? fields[key].length > 0 : Boolean(fields[key]);
@@ -142,6 +145,30 @@ export function readStep(source: Record<string, unknown>, context: StepContext):
     toolAllowlist: written.tool_allowlist.length > 0 ? written.tool_allowlist : undefined,
     ...ofKind,
   };
+}
+
+/** OpenSquilla refuses these. Our first release ran them, so they stay valid. */
+function warnOfSlips(written: Written, isSpelledRoute: boolean, findings: SkillFindings): void {
+  const { kind, output_choices: labels } = written;
+  for (const label of new Set(labels.filter((each, index) => labels.indexOf(each) < index))) {
+    findings.at('output_choices').warn('duplicate_label', t`${label} is in output_choices twice. Remove one.`);
+  }
+  if (written.tool !== undefined && kind !== 'tool_call') {
+    findings
+      .at('tool')
+      .warn('tool_ignored', t`tool is ignored on a step of kind ${kind}. Remove it, or use tool_call.`);
+  }
+  for (const [index, { name, required, default: fallback }] of written.clarify.fields.entries()) {
+    if (!required || fallback === undefined) continue;
+    const message = t`${name} is required but has a default, so a blank answer passes. Remove one of the two.`;
+    findings.at('clarify', 'fields', index).warn('required_with_default', message);
+  }
+  // Under `routes`, a last entry with no condition is the usual way to say "otherwise".
+  for (const { when, to } of isSpelledRoute ? written.routes : []) {
+    if (when) continue;
+    const message = t`the route to ${to} has no "when", so it always holds. OpenSquilla needs one: add when: "true".`;
+    findings.at('route').warn('route_without_when', message);
+  }
 }
 
 function liftSettings(fields: Record<string, unknown>): Record<string, unknown> {

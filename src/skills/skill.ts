@@ -9,6 +9,7 @@ import { FENCE } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { parseYaml } from '../system/yaml.js';
 import { checkTemplates } from './check-templates.js';
+import { type Confirmation, confirmationIn, sectionsIn, variablesIn } from './declarations.js';
 import { type Entrypoint, entrypointSchema } from './entrypoint.js';
 import { SkillFindings } from './findings.js';
 import { type PlannedStep, readPlan } from './plan.js';
@@ -40,6 +41,11 @@ export interface Skill {
   isModelInvocable: boolean;
   /** The tools that its steps may use. Undefined allows all. */
   capabilities?: string[];
+  /** The environment variables that its script asks for. */
+  variables: string[];
+  /** Set if a person must agree before it starts. */
+  confirmation?: Confirmation;
+  requiredSections: string[];
 }
 
 /** One SKILL.md as read. The skill is fit to run only if no finding is an error. */
@@ -125,6 +131,9 @@ export function readSkillFile(file: string): SkillFile {
     isModelInvocable: !written.disable_model_invocation,
     capabilities:
       capabilities.length === 0 || capabilities.some((c) => ALL_TOOLS.includes(c)) ? undefined : capabilities,
+    variables: variablesIn(fields.metadata),
+    confirmation: kind === 'meta' ? confirmationIn(fields.request_template) : undefined,
+    requiredSections: kind === 'meta' ? sectionsIn(fields.output_contract) : [],
   };
   return { skill, findings, yaml, unreadable };
 }

@@ -1,6 +1,8 @@
 import { journalOf } from '../board/events.js';
 import type { Subtask } from '../board/subtask.js';
+import { consentIn } from '../engine/confirmation.js';
 import { openRunLog, type RunLog } from '../engine/run-log.js';
+import { CONFIRMATION } from '../engine/run-state.js';
 import type { Journal } from '../journal/journal.js';
 import type { JournalRecord, NewRecord } from '../journal/records.js';
 import { redact } from '../system/secrets.js';
@@ -36,6 +38,9 @@ export class HopHistory {
   private readonly runs = new Map<string, { records: JournalRecord[]; answer?: string; acceptEdits?: boolean }>();
   /** The run that the last hop stopped for. */
   private lastRun = '';
+  /** The runs that wait for a person to agree that the skill may start. One answer holds for them all. */
+  private readonly unconfirmed = new Set<string>();
+  private consent: boolean | undefined;
   private readonly stopping = new Map<string, AgentReturn>();
   /** By run, its last failure since it made progress or a person retried. */
   private readonly failedRuns = new Map<string, UnitFailed>();
@@ -59,7 +64,7 @@ export class HopHistory {
     for (const record of this.journal.readNew()) this.read(record);
   }
 
-  openRun(run: string): { log: RunLog; answer?: string; acceptEdits?: boolean } {
+  openRun(run: string): { log: RunLog; answer?: string; acceptEdits?: boolean; consent?: boolean } {
     const { records = [], ...acts } = this.runs.get(run) ?? {};
     const append = (added: NewRecord | NewRecord[]): void => {
       this.given.append(added);
@@ -67,7 +72,7 @@ export class HopHistory {
     };
     const log = openRunLog({ append }, run, records);
     this.runs.set(run, { records: log.history as JournalRecord[] });
-    return { log, ...acts };
+    return { log, ...acts, consent: this.consent };
   }
 
   closeRun(run: string): void {
@@ -216,10 +221,12 @@ export class HopHistory {
         return;
       case 'answered':
         Object.assign(this.runs.get(this.lastRun) ?? {}, { answer: record.text });
+        if (this.consent === false || this.unconfirmed.has(this.lastRun)) this.consent = consentIn(record.text);
         return;
       case 'retried':
         for (const run of this.runs.values()) run.acceptEdits = true;
         if (record.is_automatic) return;
+        this.consent ||= undefined;
         for (const failures of this.failedSources.values()) failures.tries = 0;
         for (const refusal of this.refusals.values()) refusal.reason = undefined;
         for (const known of [this.failedRuns, this.unreturned, this.pictureProblems]) known.clear();
@@ -254,6 +261,8 @@ export class HopHistory {
 
   private readOfRun(run: string, record: JournalRecord): void {
     this.lastRun = run;
+    if (record.type === 'run_paused' && record.step === CONFIRMATION) this.unconfirmed.add(run);
+    else if (record.type !== 'unit_waiting') this.unconfirmed.delete(run);
     if (record.type === 'unit_done' && record.attempt === this.given.attempt) this.done.set(run, record);
     if (record.type === 'unit_waiting' || this.given.committed.has(run)) return;
     const records = this.runs.get(run)?.records ?? [];

@@ -1,7 +1,7 @@
 const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
 
 // Local servers take placeholders such as "lm-studio", which are ordinary words in people's data.
-const looksReal = (value: string): boolean => value.length >= 16 || (value.length >= 8 && /\d|^sk-/.test(value));
+export const looksReal = (value: string): boolean => value.length >= 16 || (value.length >= 8 && /\d|^sk-/.test(value));
 
 const secrets = new Set<string>();
 for (const [name, value] of Object.entries(process.env)) {
@@ -18,8 +18,12 @@ export const knownSecrets = (): string[] => [...secrets];
 
 /** Every write to the board or a journal passes through here, because servers and programs echo keys in errors. */
 export function redact(text: string): string {
+  return without(secrets, text);
+}
+
+export function without(hidden: Iterable<string>, text: string): string {
   let clean = text;
-  for (const secret of secrets) clean = clean.replaceAll(secret, '[redacted]');
+  for (const secret of hidden) clean = clean.replaceAll(secret, '[redacted]');
   return clean;
 }
 

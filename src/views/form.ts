@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ANSWER_NEEDED, FIELD_TYPES, isBlank, readField } from '../skills/clarify.js';
+import { ANSWER_NEEDED, FIELD_TYPES, isBlank, isLeftOpen, readField } from '../skills/clarify.js';
 import { isRecord, parseJson } from '../system/documents.js';
 import type { Language } from '../system/text.js';
 
@@ -49,6 +49,7 @@ export function problemsIn({ fields }: Form, answer: string): FieldProblem[] {
   return fields.flatMap((field): FieldProblem[] => {
     const value = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
     if (isBlank(value)) return field.required ? [[field.name, `${ANSWER_NEEDED}.`]] : [];
+    if (isLeftOpen(field, value)) return [];
     const reading = readField(field, value);
     return 'problem' in reading ? [[field.name, `${reading.problem}.`]] : [];
   });

@@ -10,6 +10,8 @@ interface Server {
 const OPENAI = { url: 'https://api.openai.com/v1', api: 'responses', keyVariable: 'OPENAI_API_KEY' } as const;
 const ANTHROPIC = { url: 'https://api.anthropic.com/v1', api: 'anthropic', keyVariable: 'ANTHROPIC_API_KEY' } as const;
 
+export const MAKERS_KEY_VARIABLES: string[] = [OPENAI.keyVariable, ANTHROPIC.keyVariable];
+
 /** The maker whose own server this is. */
 export function makerAt(url: string): typeof OPENAI | typeof ANTHROPIC | undefined {
   if (/^https:\/\/([a-z]+\.)?api\.openai\.com(:443)?([/?]|$)/i.test(url)) return OPENAI;

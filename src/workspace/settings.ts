@@ -65,6 +65,12 @@ export const settingsSchema = section({
       .describe('How long a worker and its board may be out of touch.'),
   }),
   skill_dirs: z.array(z.string()).default([]).describe('More folders of skills.'),
+  skill_env: z
+    .record(z.string(), z.array(variableName))
+    .default({})
+    .describe(
+      "By skill, the keys that [its script](skills.md) may have although they are this program's, or in a sandbox.",
+    ),
   meta_skills: section({ enabled: z.boolean().default(true).describe('`false` refuses every MetaSkill.') }),
   agents: z
     .record(z.string(), agentPresetSchema)

@@ -206,7 +206,7 @@ describe('final text', () => {
 
   test.each([
     ['raw', ''],
-    ['step:blank', ''],
+    ['step:blank', 'second'],
     ['step:c', 'second'],
   ])('%s gives %j when the last output is empty', async (mode, text) => {
     expect((await withMode(mode, [...steps, emit('blank', '')]).run()).finalText).toBe(text);

@@ -1,10 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { isGoAhead } from '../../src/hosts/consent.js';
 import { rescue } from '../../src/operations/hosts/rescue.js';
 import { resume } from '../../src/operations/hosts/resume.js';
 import { assess } from '../../src/operations/tasks/assess.js';
 import { plan as planProject } from '../../src/operations/tasks/plan.js';
+import { isGoAhead } from '../../src/system/consent.js';
 import { board, script } from '../support/board.js';
 import { cliHere } from '../support/command-line.js';
 import { shell } from '../support/project.js';

@@ -6,6 +6,7 @@ import { runAgentLoop } from '../agent/agent-loop.js';
 import { toolRefusal } from '../gates.js';
 import { render, type StepCall, type StepOutput } from '../run.js';
 import { StepError } from '../step-error.js';
+import { languageLine } from '../user-language.js';
 import { promptOf } from './llm-chat.js';
 
 type Delegating = StepOf<'agent' | 'skill_exec'>;
@@ -19,7 +20,9 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<StepOu
   const loop = [step.id, call.child?.item, run.state.of(step.id).refusedOutputs].filter(Boolean).join('#');
   const reply = await runAgentLoop({
     scope: loop,
-    system: [fillBaseDir(skill.body, skill.dir) || skill.description, system].filter(Boolean).join('\n\n'),
+    system: [fillBaseDir(skill.body, skill.dir) || skill.description, system, languageLine(step, call, skill.body)]
+      .filter(Boolean)
+      .join('\n\n'),
     task,
     model: run.options.model(),
     tools: new Map([...tools].filter(([name]) => ![running, skill].some((each) => toolRefusal(name, step, each)))),

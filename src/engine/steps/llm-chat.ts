@@ -3,14 +3,19 @@ import { type StepOf, TASK_KEYS } from '../../skills/step.js';
 import { type ActiveRun, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
+import { languageLine } from '../user-language.js';
 
 /** An empty reply is often a one-off, so the request is sent once more. */
 const TIMES_ASKED = 2;
 const OF_INPUT = { blame: 'input' } as const;
 
-export async function chat(step: StepOf<'llm_chat'>, { run, scope, signal }: StepCall): Promise<string> {
+export async function chat(step: StepOf<'llm_chat'>, call: StepCall): Promise<string> {
+  const { run, scope, signal } = call;
   const { system, task } = promptOf(render(step.with, scope), scope.input);
-  const messages = messagesFor(system, steered(task, step.id, run));
+  const messages = messagesFor(
+    [system, languageLine(step, call)].filter(Boolean).join('\n\n'),
+    steered(task, step.id, run),
+  );
   const { maxTokens, temperature } = step;
   for (let asked = 0; asked < TIMES_ASKED; asked++) {
     const reply = await run.options.model().complete({ messages, maxTokens, temperature, signal });

@@ -13,6 +13,8 @@ import { isWithin, realPath } from '../../system/real-paths.js';
 import { oneLine } from '../../system/text.js';
 import { quote } from '../output-contract.js';
 import { render, type StepCall, type StepOutput } from '../run.js';
+import { hideSecrets } from '../script-secrets.js';
+import { scriptVariables } from '../script-variables.js';
 import { StepError } from '../step-error.js';
 import { delegateOf, runAgent } from './agent.js';
 
@@ -48,19 +50,27 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
   for (const file of entry.assemble) replaceFile(within(resolve(cwd, file.into), writable), file.from_template);
 
   const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
+  const given = Object.fromEntries(Object.entries(entry.env).filter(([, value]) => value !== ''));
+  const { passed, withheld } = scriptVariables(step, skill, run.options);
+  const hide = hideSecrets(given, passed);
   const script = {
     argv: [program, ...args],
     cwd,
-    env: Object.fromEntries([...inherited, ...Object.entries(entry.env).filter(([, value]) => value !== '')]),
+    env: { ...Object.fromEntries(inherited), ...passed, ...given },
     stdin: entry.stdin,
     timeoutMs: 1000 * (entry.timeout ?? step.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS),
     signal,
   };
-  const result = await runConfined(script, confinement, { read: [skill.dir], isUnapproved: true });
-  if (!result.problem) return parseOutput(result.stdout, entry.parse);
-  const printed = oneLine((result.stderr.trim() || result.stdout).slice(-600));
+  const extras = { read: [skill.dir], isUnapproved: true, keepEnv: Object.keys(passed) };
+  const result = await runConfined(script, confinement, extras);
+  // Before it is cut, which could leave half a key, and again after parsing, which undoes JSON's escapes.
+  if (!result.problem) return hide(parseOutput(hide(result.stdout), entry.parse));
+  const printed = oneLine(hide(result.stderr.trim() || result.stdout).slice(-600));
   const code = result.timedOut ? 'step_timeout' : 'skill_exec_failed';
-  throw new StepError(code, `${skill.name} ${result.problem}${printed && `: ${printed}`}`);
+  throw new StepError(
+    code,
+    [`${skill.name} ${hide(result.problem)}${printed && `: ${printed}`}`, ...withheld].join('\n'),
+  );
 }
 
 /** The step's own entrypoint, else the skill's with the step's settings over it. */

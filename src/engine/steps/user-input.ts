@@ -1,14 +1,23 @@
 import type { NewRecord } from '../../journal/records.js';
 import type { Answers } from '../../journal/run-records.js';
-import { ANSWER_NEEDED, type Clarify, expectationOf, type Field, isBlank, readField } from '../../skills/clarify.js';
+import {
+  ANSWER_NEEDED,
+  type Clarify,
+  expectationOf,
+  type Field,
+  isBlank,
+  isLeftOpen,
+  readField,
+} from '../../skills/clarify.js';
 import type { StepOf } from '../../skills/step.js';
 import { languageOf } from '../../system/text.js';
 import { evaluateCondition } from '../../template/template.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { extractAnswers, suggestAnswers } from '../form-extract.js';
+import { decideAnswers, extractAnswers, suggestAnswers } from '../form-extract.js';
 import { type FormReply, labelledReply, positionalReply } from '../form-reply.js';
 import { Pause, type Question, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
+import { withoutChineseHalf } from '../user-language.js';
 
 type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems' | 'cleared'>;
 
@@ -33,7 +42,7 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
       if (output) return { output };
       form = { ...form, problems: ['The answer is empty.'] };
     } else {
-      form = await fillIn(form, { answer, labelled, clarify }, call);
+      form = await fillIn(form, { answer, labelled, step }, call);
       if (isComplete(form, clarify, labelled)) return outputOf(form, clarify);
     }
   }
@@ -69,19 +78,22 @@ function openFields({ given }: Form, { fields, mode }: Clarify): Field[] {
 
 async function fillIn(
   form: Form,
-  { answer, labelled, clarify }: { answer: string; labelled: FormReply | undefined; clarify: Clarify },
+  { answer, labelled, step }: { answer: string; labelled: FormReply | undefined; step: StepOf<'user_input'> },
   call: StepCall,
 ): Promise<Form> {
+  const { clarify } = step;
   const open = openFields(form, clarify);
   const reply = labelled ?? (await unlabelledReply(answer, open, clarify, call));
   const given = { ...form.given };
   const cleared = new Set(form.cleared);
   const problems = [...reply.problems];
   const asked = clarify.mode === 'chat' && !labelled ? open : [...clarify.fields, NOTES];
+  const leftOpen: Field[] = [];
   for (const field of asked) {
     const raw = Object.hasOwn(reply.values, field.name) ? reply.values[field.name] : undefined;
     const reading = isBlank(raw) ? undefined : readField(field, raw);
-    if (reading && 'value' in reading) {
+    if (isLeftOpen(field, raw)) leftOpen.push(field);
+    else if (reading && 'value' in reading) {
       given[field.name] = reading.value;
       cleared.delete(field.name);
     } else if (reading) problems.push(`${field.name}: ${reading.problem}.`);
@@ -90,16 +102,25 @@ async function fillIn(
     // In chat mode, a blank reply answers an optional field.
     else if (asked === open) given[field.name] = '';
   }
-  const { suggested } = form;
+  const fields = leftOpen.map((field) => inUsersLanguage(field, call.scope));
+  const suggested = { ...form.suggested, ...(await decideAnswers(step, { fields, given }, call)) };
+  for (const field of leftOpen) {
+    if (answerTo(field, { ...form, given: {}, suggested }) !== undefined) given[field.name] = '';
+    else problems.push(`${field.name}: ${ANSWER_NEEDED}.`);
+  }
   return { given, suggested, problems: [...new Set(problems)], cleared: cleared.size > 0 ? [...cleared] : undefined };
 }
 
 /** Calls the model only if the reply cannot be read one field per line. */
 async function unlabelledReply(answer: string, open: Field[], clarify: Clarify, call: StepCall): Promise<FormReply> {
+  // One "you decide" is about all that is still needed.
+  const leftOpen = open.filter((field) => isLeftOpen(field, answer));
+  if (leftOpen.length > 0)
+    return { values: Object.fromEntries(leftOpen.map(({ name }) => [name, answer])), problems: [] };
   const plain = positionalReply(answer, open, clarify.mode === 'form' ? clarify.fields : open);
   const values = Object.entries(plain.values);
   const fits = values.every(([name, raw]) =>
-    clarify.fields.some((f) => f.name === name && 'value' in readField(f, raw)),
+    clarify.fields.some((f) => f.name === name && (isLeftOpen(f, raw) || 'value' in readField(f, raw))),
   );
   if (!clarify.nlExtract || !answer.trim() || (fits && values.length >= open.length)) return plain;
   const extracted = await extractAnswers(open, answer, call);
@@ -132,15 +153,18 @@ function outputOf(form: Form, { fields, output }: Clarify): StepOutput {
   return { output: written[output], collected };
 }
 
+function worded({ any, zh, en }: Clarify['intro'], scope: TemplateScope): string {
+  if (scope.inputs.user_language === 'zh') return render(zh ?? any ?? en ?? '', scope).trim();
+  return en === undefined ? withoutChineseHalf(render(any ?? zh ?? '', scope).trim()) : render(en, scope).trim();
+}
+
+function inUsersLanguage(field: Field, scope: TemplateScope): Field {
+  return { ...field, prompt: worded({ any: field.prompt, zh: field.prompt_zh, en: field.prompt_en }, scope) };
+}
+
 function questionOf(step: string, clarify: Clarify, form: Form, scope: TemplateScope): Question {
-  const inLanguage = (any?: string, zh?: string, en?: string): string =>
-    render((scope.inputs.user_language === 'zh' ? (zh ?? any ?? en) : (en ?? any ?? zh)) ?? '', scope).trim();
-  const intro = inLanguage(clarify.intro.any, clarify.intro.zh, clarify.intro.en);
-  const fields = clarify.fields.map((field) => ({
-    ...field,
-    prompt: inLanguage(field.prompt, field.prompt_zh, field.prompt_en),
-    default: answerTo(field, form),
-  }));
+  const intro = worded(clarify.intro, scope);
+  const fields = clarify.fields.map((field) => ({ ...inUsersLanguage(field, scope), default: answerTo(field, form) }));
   const current = clarify.mode === 'chat' ? openFields(form, clarify)[0]?.name : undefined;
   const cancelWords = [...clarify.cancelWords, ...clarify.cancelKeywords];
   const text = fillTemplate('question.md', {

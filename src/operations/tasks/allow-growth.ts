@@ -1,6 +1,6 @@
 import type { Progress } from '../../board/progress.js';
-import { isGoAhead } from '../../hosts/consent.js';
 import type { SubtaskEvent } from '../../journal/records.js';
+import { isGoAhead } from '../../system/consent.js';
 import { InputError } from '../../system/errors.js';
 
 export const NO = /^(no?|nope|skip|stop|enough|不|否|不要|不用|不同意|跳过|略过)[.!。]?$/i;

@@ -1,7 +1,7 @@
 import { checkedChanges, describeFlag } from '../../board/checked-changes.js';
 import type { Subtask } from '../../board/subtask.js';
-import { isGoAhead } from '../../hosts/consent.js';
 import type { SubtaskEvent } from '../../journal/records.js';
+import { isGoAhead } from '../../system/consent.js';
 import { clip } from '../../system/text.js';
 
 export function acceptsFlags(text: string): boolean {

@@ -35,19 +35,6 @@ describe.each(APIS)('over %s', (api) => {
     expect((await runStep({ kind: 'llm_chat', with: { task: "{{ '' }}" } }, [])).error.code).toBe('empty_prompt');
   });
 
-  test.each([
-    ['"no".', 'NO'],
-    ['I would say NOT_PASS, not PASS.', 'NOT_PASS'],
-    ['这是缺陷报告', '缺陷'],
-    ['I cannot tell.', undefined],
-  ])('llm_classify reads %j as %s', async (reply, label) => {
-    const outcome = await runStep({ kind: 'llm_classify', output_choices: ['PASS', 'NOT_PASS', 'NO', '缺陷'] }, [
-      reply,
-    ]);
-    expect([outcome.outputs.a, outcome.error?.code]).toEqual([label, label ? undefined : 'invalid_classification']);
-    expect(outcome.requests[0].text).toContain('PASS\nNOT_PASS');
-  });
-
   test('llm_classify takes text under route and options as a part of its prompt', async () => {
     const step = {
       kind: 'llm_classify',

@@ -94,7 +94,7 @@ describe('a form', () => {
       'topic: bees\ndays: 99',
       'days: 2\nadditional_notes: soon',
     );
-    expect(outcome.finalText).toBe('3 low what\n\nsoon');
+    expect(outcome.finalText).toBe('3 low what\n\n[Additional user notes]\nsoon');
   });
 
   test("in OpenSquilla's spelling gives lines, and is cancelled by a keyword in free text", async () => {
