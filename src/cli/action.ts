@@ -2,8 +2,9 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { relayOfSandbox } from '../sandbox/relay-client.js';
-import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
+import { isEncoding, unknownEncoding } from '../system/decode.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { defaultWorkspace, PROGRAM, type Workspace, workspaceAt } from '../workspace/paths.js';
 
@@ -93,7 +94,7 @@ export function wholeNumber(text: string): number {
 
 export function encodingOption(description = 'the encoding of text that is not UTF-8, such as gbk'): Option {
   return new Option('--encoding <name>', description).argParser((name) => {
-    if (!isEncoding(name)) throw new InvalidArgumentError(`That ${UNKNOWN_ENCODING}`);
+    if (!isEncoding(name)) throw new InvalidArgumentError(t`That ${unknownEncoding()}`);
     return name;
   });
 }

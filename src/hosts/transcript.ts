@@ -2,8 +2,8 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { parseJson } from '../system/documents.js';
-import { codeOf, InputError, messageOf } from '../system/errors.js';
-import { READ_PROBLEMS, readLines, readText } from '../system/read.js';
+import { InputError } from '../system/errors.js';
+import { readLines, readProblem, readText } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import { clip } from '../system/text.js';
 
@@ -81,7 +81,7 @@ function checkReadable(file: string): void {
   try {
     accessSync(file, constants.R_OK);
   } catch (error) {
-    throw new InputError(`${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`);
+    throw new InputError(readProblem(file, error));
   }
   if (!statSync(file).isFile()) throw new InputError(`${file}: is not a file. Name the transcript's own file.`);
 }

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { Project } from '../board/project.js';
 import type { Planned } from '../board/subtask.js';
 import { digestOf } from '../system/digest.js';
-import { describeIssue } from '../system/documents.js';
+import { describeIssue, FOR_DESCRIBING } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { parseYamlOfWords } from '../system/yaml.js';
@@ -28,9 +28,10 @@ export function readAddition({ file, subtasks, folder = '.' }: WrittenAddition, 
     ? { folder: dirname(path), label: path }
     : { folder: resolve(expandHome(folder)), label: 'The addition' };
   const written = path ? parseYamlOfWords(readText(path, MAX_PLAN_BYTES), path) : { subtasks };
-  const parsed = additionSchema.safeParse(Array.isArray(written) ? { subtasks: written } : (written ?? {}), {
-    reportInput: true,
-  });
+  const parsed = additionSchema.safeParse(
+    Array.isArray(written) ? { subtasks: written } : (written ?? {}),
+    FOR_DESCRIBING,
+  );
   if (!parsed.success)
     throw InputError.listing(`${place.label} needs mending`, parsed.error.issues.flatMap(describeIssue));
   const { repo, sandbox, agent, agent_args } = parsed.data;

@@ -1,5 +1,5 @@
 import { type Project, readProjects } from '../board/project.js';
-import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
+import { isEncoding, unknownEncoding } from '../system/decode.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
 import { realPath } from '../system/real-paths.js';
@@ -32,7 +32,7 @@ interface Request extends CodeRequest {
 export function identityOf(workspace: Workspace, request: Request, written: LocatedPlan | undefined): Identity {
   const { goal, sources = [], project, language, agent, encoding } = request;
   if (encoding !== undefined && !isEncoding(encoding))
-    throw new InputError(`--encoding: "${encoding}" ${UNKNOWN_ENCODING}`);
+    throw new InputError(`--encoding: "${encoding}" ${unknownEncoding()}`);
   const code = codeRequestOf(request, '.');
   const asked = written
     ? [written.plan, written.folder, ...listedSources(written)]

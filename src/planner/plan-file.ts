@@ -6,8 +6,8 @@ import { criterionSchema, type Planned } from '../board/subtask.js';
 import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { VERIFY_GOAL } from '../results/claims.js';
 import { FIELD_TYPES } from '../results/fields.js';
-import { isEncoding, UNKNOWN_ENCODING } from '../system/decode.js';
-import { describeIssue, isRecord, tidyKeys } from '../system/documents.js';
+import { isEncoding, unknownEncoding } from '../system/decode.js';
+import { describeIssue, FOR_DESCRIBING, isRecord, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
 import { readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
@@ -71,11 +71,11 @@ const source = z
       source: text.describe('A file, folder, glob or URL.'),
       mark: text.optional().describe('Text that it must hold.'),
       raw: z.boolean().optional().describe('Keeps its markup.'),
-      encoding: text.refine(isEncoding, UNKNOWN_ENCODING).optional().describe('Such as `gbk`.'),
+      encoding: text.refine(isEncoding, { error: unknownEncoding }).optional().describe('Such as `gbk`.'),
       sheet: wordOrScalar.optional().describe('One sheet of a workbook.'),
     }),
   )
-  .meta({ orElse: { type: 'string' } });
+  .meta({ type: 'string' });
 
 const field = z
   .preprocess(
@@ -164,7 +164,7 @@ function either<First, Second>(
   return z
     .unknown()
     .superRefine((value, context) => {
-      const { error } = (isFirst(value) ? first : second).safeParse(value, { reportInput: true });
+      const { error } = (isFirst(value) ? first : second).safeParse(value, FOR_DESCRIBING);
       for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
     })
     .pipe(z.union([first, second]));
@@ -358,7 +358,7 @@ export function readPlanFile(path: string, checkRest: CheckRest): LocatedPlan {
 }
 
 export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>, checkRest: CheckRest): LocatedPlan {
-  const parsed = planSchema.safeParse(written ?? {}, { reportInput: true });
+  const parsed = planSchema.safeParse(written ?? {}, FOR_DESCRIBING);
   if (parsed.success) return { ...place, plan: parsed.data };
   const rest = soundPart.safeParse(written);
   throw InputError.listing(`${place.label} needs mending`, [

@@ -2,6 +2,7 @@ import type { Journal } from '../journal/journal.js';
 import type { NewRecord } from '../journal/records.js';
 import { REFUSED } from '../sandbox/confinement.js';
 import { Lease } from '../system/lease.js';
+import { endingOf } from '../system/programs.js';
 import { realPath } from '../system/real-paths.js';
 import { clip } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
@@ -11,9 +12,9 @@ import type { Placement } from './placement.js';
 import type { Worktree } from './worktree.js';
 
 /** A shell's statuses for a program that it cannot find or run. */
-const CANNOT_RUN = /^(exited with status 12[67]|could not be started|timed out)\b/;
-/** By a signal, or as a shell reports an abort, a kill or a segmentation fault. */
-const DIED = /^(was \w+ by SIG|exited with status 13[479]\b)/;
+const CANNOT_RUN = [126, 127];
+/** A shell's statuses for an abort, a kill and a segmentation fault. */
+const DIED = [134, 137, 139];
 const NAMES_SHOWN = 10;
 
 export type CheckRun = NewRecord<'check_ran'>;
@@ -95,15 +96,18 @@ type Ending = Pick<CheckRun, 'problem' | 'output' | 'failures'>;
 
 function isAsBefore(now: Ending, before: Ending | undefined): boolean {
   if (!now.failures || !before?.failures || couldNotRun(now)) return false;
+  const { status = 0, wasKilled } = endingOf(now.problem);
   // It may have named the old failures, and died before it came to the new ones.
-  if (DIED.test(now.problem ?? '') && now.problem !== before.problem) return false;
+  if ((wasKilled || DIED.includes(status)) && now.problem !== before.problem) return false;
   return failsAsBefore(now.failures, before.failures);
 }
 
 function couldNotRun({ problem = '', output = '', failures }: Ending): boolean {
   // Forgiving a run that stopped before its tests would let any change pass.
   if (failures && whyNoTestRan(output, failures)) return true;
-  return CANNOT_RUN.test(problem) || (problem.includes(REFUSED) && !failures?.names.length);
+  const { status = 0, neverStarted, timedOut } = endingOf(problem);
+  if (neverStarted || timedOut || CANNOT_RUN.includes(status)) return true;
+  return problem.includes(REFUSED) && !failures?.names.length;
 }
 
 export function fewNames(names: string[]): string {

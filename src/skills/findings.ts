@@ -1,6 +1,6 @@
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
-import { describeIssue, isRecord, plainKey } from '../system/documents.js';
+import { describeIssue, FOR_DESCRIBING, isRecord, plainKey } from '../system/documents.js';
 import { takeUnknownKeys } from './spellings.js';
 
 /** Keys and list positions, from the top of the front matter. */
@@ -52,7 +52,7 @@ export class SkillFindings {
    * other.
    */
   read<T>(schema: z.ZodType<T>, written: Record<string, unknown>, codeOf: (key: string) => string): T {
-    const result = schema.safeParse(written, { reportInput: true });
+    const result = schema.safeParse(written, FOR_DESCRIBING);
     for (const { map, path } of mapsIn(written)) this.at(...path).warnOfUnknown(takeUnknownKeys(map));
     if (result.success) return result.data;
     const sound = { ...written };

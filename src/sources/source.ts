@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { codeOf, Fault, messageOf } from '../system/errors.js';
-import { READ_PROBLEMS } from '../system/read.js';
+import { Fault } from '../system/errors.js';
+import { readProblem } from '../system/read.js';
 import type { Document } from './document.js';
 import { type Format, formatOfName, HTML } from './formats.js';
 import { documentOf, MAX_SOURCE_BYTES, type ReadOptions, TOO_LARGE } from './read-bytes.js';
@@ -49,7 +49,7 @@ export function readBytes(file: string): Uint8Array {
     if (stats.size > MAX_SOURCE_BYTES) throw new Error(TOO_LARGE);
     return readFileSync(file);
   } catch (error) {
-    throw new Fault('permanent', `${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`, {
+    throw new Fault('permanent', readProblem(file, error), {
       cause: error,
     });
   }

@@ -8,7 +8,7 @@ import { withoutGitRedirects } from '../repo/environment.js';
 import { runConfined } from '../sandbox/confine.js';
 import type { Extras } from '../sandbox/confinement.js';
 import { removeLeftovers, replaceFile } from '../system/durable.js';
-import type { ProgramCall, ProgramResult } from '../system/programs.js';
+import { endingOf, type ProgramCall, type ProgramResult } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
 import { CLI_FILE, PROGRAM, shellWords, type Workspace } from '../workspace/paths.js';
@@ -78,7 +78,7 @@ export async function runAsSubagent(
 export function failureOf(program: string, { problem, stderr }: ProgramResult, said = gistOf(stderr)): Failure {
   const complaint = oneLine(redact(said)).slice(0, 300);
   const message = `${program} ${problem ?? 'ended without a return tag'}${complaint ? `: ${complaint}` : '.'}`;
-  return { kind: problem?.startsWith('could not be started') ? 'permanent' : 'other', message };
+  return { kind: endingOf(problem).neverStarted ? 'permanent' : 'other', message };
 }
 
 /** The last line that speaks of an error, since a stack trace or a version may follow it. Stderr's goes before stdout's. */

@@ -1,3 +1,5 @@
+import { t } from './language.js';
+
 const BOMS: [hex: string, encoding: string][] = [
   ['efbbbf', 'utf-8'],
   ['fffe', 'utf-16le'],
@@ -25,4 +27,5 @@ export function isEncoding(name: string): boolean {
   }
 }
 
-export const UNKNOWN_ENCODING = 'is not an encoding. Give a name such as gbk, shift_jis, windows-1252 or utf-16le.';
+export const unknownEncoding = (): string =>
+  t`is not an encoding. Give a name such as gbk, shift_jis, windows-1252 or utf-16le.`;

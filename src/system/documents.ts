@@ -1,31 +1,57 @@
 import type { z } from 'zod';
+import chineseLocale from 'zod/v4/locales/zh-CN.js';
 import { InputError } from './errors.js';
+import { currentLanguage, t } from './language.js';
+
+/** zod's locale leaves these names of types in English. */
+const CHINESE_TYPES: Record<string, string> = {
+  string: '文本',
+  number: '数字',
+  int: '整数',
+  boolean: '布尔值',
+  array: '列表',
+  数组: '列表',
+  object: '键值映射',
+  record: '键值映射',
+};
+const TYPE_NAME = new RegExp(` (${Object.keys(CHINESE_TYPES).join('|')})(?!\\w)`, 'g');
+
+/** The options of a parse whose issues go to `describeIssue`. The input tells a missing field from a wrong one. */
+export const FOR_DESCRIBING: z.core.ParseContext<z.core.$ZodIssue> = {
+  reportInput: true,
+  error(issue) {
+    if (currentLanguage() !== 'zh') return undefined;
+    const message = String(chineseLocale().localeError(issue));
+    return issue.code === 'invalid_value'
+      ? message
+      : message.replace(TYPE_NAME, (_, name) => CHINESE_TYPES[name] ?? name);
+  },
+};
 
 /** The parsed value, or one error that names every field at fault. */
 export function checkShape<T>(schema: z.ZodType<T>, value: unknown, label: string): T {
-  const result = schema.safeParse(value, { reportInput: true });
+  const result = schema.safeParse(value, FOR_DESCRIBING);
   if (result.success) return result.data;
-  throw InputError.listing(`${label} needs mending`, result.error.issues.flatMap(describeIssue));
+  throw InputError.listing(t`${label} needs mending`, result.error.issues.flatMap(describeIssue));
 }
 
-/** Needs an issue from a parse with `reportInput`, to tell a missing field from a wrong one. */
 export function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map(
-      (key) => `${fieldName([...issue.path, key])}: unknown key. Check its spelling, or remove it.`,
+      (key) => t`${fieldName([...issue.path, key])}: unknown key. Check its spelling, or remove it.`,
     );
   }
   const isMissing = issue.code === 'invalid_type' && issue.input === undefined;
   const isQuoted = issue.code === 'invalid_type' && issue.expected === 'number' && /^[\d.]+$/.test(String(issue.input));
-  const cure = isQuoted ? '. Remove its quotes.' : '';
+  const cure = isQuoted ? t`. Remove its quotes.` : '';
   return [
-    `${fieldName(issue.path)}: ${isMissing ? 'is missing. Add it.' : issue.message.replace('Invalid input: ', '')}${cure}`,
+    t`${fieldName(issue.path)}: ${isMissing ? t`is missing. Add it.` : issue.message.replace(/Invalid input: |无效输入：/, '')}${cure}`,
   ];
 }
 
 function fieldName(path: PropertyKey[]): string {
   const parts = path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`));
-  return parts.join('').replace(/^\./, '') || 'the top level';
+  return parts.join('').replace(/^\./, '') || t`the top level`;
 }
 
 /** For `z.preprocess`: turns `Depends-On` into `depends_on`, and drops keys whose value is null. */

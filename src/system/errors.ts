@@ -6,7 +6,7 @@ export class InputError extends Error {
 
   /** One error for everything that a check found, so that it can all be mended in one go. */
   static listing(heading: string, problems: string[]): InputError {
-    return new InputError([`${heading}:`, ...problems.map((problem) => `  - ${problem}`)].join('\n'));
+    return new InputError([t`${heading}:`, ...problems.map((problem) => `  - ${problem}`)].join('\n'));
   }
 }
 

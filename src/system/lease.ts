@@ -17,6 +17,7 @@ import { digestOf } from './digest.js';
 import { parseJson } from './documents.js';
 import { removeLeftovers, temporaryIn, writingTo } from './durable.js';
 import { codeOf } from './errors.js';
+import { t } from './language.js';
 import { isAlive, isSameProcess, type ProcessId, thisProcess } from './processes.js';
 import { namesIn } from './read.js';
 import { safeName } from './text.js';
@@ -100,7 +101,7 @@ export class Lease {
       const [held] = this.read();
       if (held?.file !== seen.file) seen = { file: held?.file ?? '', since: performance.now() };
       if (performance.now() - seen.since < FROZEN_AFTER_MS) continue;
-      throw new Error(`${file}: process ${held?.owner?.pid} is frozen while changing it. Resume or end that process.`);
+      throw new Error(t`${file}: process ${String(held?.owner?.pid)} is frozen while changing it. Resume or end that process.`);
     }
     try {
       return change();

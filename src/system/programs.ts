@@ -4,6 +4,7 @@ import { delimiter, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { execa } from 'execa';
+import { t } from './language.js';
 import { endProcessTree, identify, markedEnvironment } from './processes.js';
 
 const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
@@ -64,7 +65,7 @@ export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
     let bytes = 0;
     stream.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes > MAX_OUTPUT_BYTES) cut(`printed more than ${MAX_OUTPUT_BYTES / 1024 / 1024} MB`);
+      if (bytes > MAX_OUTPUT_BYTES) cut(t`printed more than ${MAX_OUTPUT_BYTES / 1024 / 1024} MB`);
       else if (!lines) chunks.push(chunk);
     });
     lines?.on('line', (line) => {
@@ -82,8 +83,8 @@ export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
   });
 
   const { timeoutMs } = call;
-  const timer = timeoutMs && setTimeout(() => cut(`timed out after ${timeoutMs / 1000} s`, true), timeoutMs);
-  const onAbort = (): void => cut('was stopped');
+  const timer = timeoutMs && setTimeout(() => cut(t`timed out after ${timeoutMs / 1000} s`, true), timeoutMs);
+  const onAbort = (): void => cut(t`was stopped`);
   call.signal?.addEventListener('abort', onAbort);
   const result = await child;
   clearTimeout(timer);
@@ -102,9 +103,25 @@ export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
 }
 
 function problemOf(result: { exitCode?: number; signal?: string; code?: string }): string | undefined {
-  if (result.signal) return `was killed by ${result.signal}`;
-  if (result.exitCode === undefined) return `could not be started (${result.code})`;
-  return result.exitCode === 0 ? undefined : `exited with status ${result.exitCode}`;
+  if (result.signal) return t`was killed by ${result.signal}`;
+  if (result.exitCode === undefined) return t`could not be started (${String(result.code)})`;
+  return result.exitCode === 0 ? undefined : t`exited with status ${result.exitCode}`;
+}
+
+/** How a program ended, from a `problem` that was stored in either language. */
+export function endingOf(problem = ''): {
+  status?: number;
+  neverStarted: boolean;
+  timedOut: boolean;
+  wasKilled: boolean;
+} {
+  const status = /^(?:exited with status|以状态码) (\d+)/.exec(problem)?.[1];
+  return {
+    status: status === undefined ? undefined : Number(status),
+    neverStarted: /^(could not be started|无法启动)/.test(problem),
+    timedOut: /^(timed out|运行 \S+ 秒后超时)/.test(problem),
+    wasKilled: /^(was \w+ by|被) SIG/.test(problem),
+  };
 }
 
 /** Where `runProgram` would find the program, or undefined. */

@@ -13,6 +13,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { decode } from './decode.js';
 import { codeOf, InputError, messageOf } from './errors.js';
+import { t } from './language.js';
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_BYTES = 256 * 1024 * 1024;
@@ -26,23 +27,27 @@ export function readText(file: string, maxBytes: number): string {
     return decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     if (error instanceof InputError) throw error;
-    throw new InputError(`${file}: ${READ_PROBLEMS[codeOf(error) ?? ''] ?? messageOf(error)}`, { cause: error });
+    throw new InputError(readProblem(file, error), { cause: error });
   }
 }
 
-export const READ_PROBLEMS: Record<string, string> = {
-  ENOENT: 'no such file. Check the path.',
-  EISDIR: 'is a folder. Name a file in it.',
-  EACCES: 'may not be read. Check its permissions.',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. Save it as UTF-8.',
+const READ_PROBLEMS: Record<string, () => string> = {
+  ENOENT: () => t`no such file. Check the path.`,
+  EISDIR: () => t`is a folder. Name a file in it.`,
+  EACCES: () => t`may not be read. Check its permissions.`,
+  ERR_ENCODING_INVALID_ENCODED_DATA: () => t`is not UTF-8 text. Save it as UTF-8.`,
 };
+
+export function readProblem(file: string, error: unknown): string {
+  return t`${file}: ${READ_PROBLEMS[codeOf(error) ?? '']?.() ?? messageOf(error)}`;
+}
 
 /** Why an existing file cannot be read. It does not open the file. */
 export function fileProblem(file: string, maxBytes = Number.POSITIVE_INFINITY): string | undefined {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats) return undefined;
-    if (!stats.isFile()) return `${file}: is not an ordinary file. Move it away.`;
+    if (!stats.isFile()) return t`${file}: is not an ordinary file. Move it away.`;
     accessSync(file, constants.R_OK);
     return stats.size > maxBytes ? tooLarge(file, stats.size, maxBytes) : undefined;
   } catch (error) {
@@ -51,7 +56,7 @@ export function fileProblem(file: string, maxBytes = Number.POSITIVE_INFINITY): 
 }
 
 export function tooLarge(label: string, bytes: number, maxBytes: number): string {
-  return `${label}: is ${bytes} bytes, and the limit is ${maxBytes}. Split it.`;
+  return t`${label}: is ${bytes} bytes, and the limit is ${maxBytes}. Split it.`;
 }
 
 /** The file's name in the Unicode form that exists on disk. macOS may change NFC to NFD, or back. */
@@ -128,11 +133,11 @@ export function folderProblem(wanted: string): string | undefined {
   let folder = wanted;
   while (!existsSync(folder)) folder = dirname(folder);
   if (!statSync(folder).isDirectory())
-    return `${folder} is a file, where a folder is needed. Move it, or use another path.`;
+    return t`${folder} is a file, where a folder is needed. Move it, or use another path.`;
   try {
     accessSync(folder, constants.W_OK);
     return undefined;
   } catch {
-    return `${folder} may not be written. Change its permissions, or use another path.`;
+    return t`${folder} may not be written. Change its permissions, or use another path.`;
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { codeOf, Fault } from './errors.js';
+import { t } from './language.js';
 
 /** Like `realpath`, but also for a file that is not there yet, and for a link to one. */
 export function realPath(path: string): string {
@@ -13,7 +14,7 @@ function resolveLinks(path: string, linksLeft: number): string {
   } catch (error) {
     const code = linksLeft > 0 ? codeOf(error) : 'ELOOP';
     if (code !== 'ENOENT' && code !== 'ENOTDIR')
-      throw new Fault('permanent', `${path}: is not a usable path (${code}).`);
+      throw new Fault('permanent', t`${path}: is not a usable path (${String(code)}).`);
     const folder = resolveLinks(dirname(path), linksLeft);
     const file = join(folder, basename(path));
     const isLink = isFolder(folder) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();

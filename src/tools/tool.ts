@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolOffer } from '../models/model.js';
 import type { Placement } from '../repo/placement.js';
-import { describeIssue, parseJson } from '../system/documents.js';
+import { describeIssue, FOR_DESCRIBING, parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
 
 export interface Tool extends ToolOffer {
@@ -43,7 +43,7 @@ export function defineTool<Args>({ schema, run, ...traits }: Definition<Args>): 
     },
     async run(args, signal) {
       signal?.throwIfAborted();
-      const parsed = schema.safeParse(fitArguments(args, parametersOf(schema)), { reportInput: true });
+      const parsed = schema.safeParse(fitArguments(args, parametersOf(schema)), FOR_DESCRIBING);
       if (parsed.success) return run(parsed.data, signal);
       const problems = parsed.error.issues.flatMap(describeIssue);
       throw new Fault('permanent', `${traits.name} was given wrong arguments: ${problems.join('; ')}`);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { tidyKeys } from '../system/documents.js';
+import { t } from '../system/language.js';
 
 const fields = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyKeys, z.strictObject(shape));
 const word = z.union([z.string(), z.number()]).transform(String);
@@ -22,7 +23,10 @@ const selectorSchema = z.preprocess(
   z.strictObject({
     path: z.string(),
     when: z.record(z.string(), z.unknown()).default({}),
-    like: z.string().refine(isPattern, 'is not a regular expression').optional(),
+    like: z
+      .string()
+      .refine(isPattern, { error: () => t`is not a regular expression` })
+      .optional(),
   }),
 );
 export type Selector = z.infer<typeof selectorSchema>;
@@ -81,10 +85,9 @@ export const agentPresetSchema = fields({
     ...FIGURES,
     ...EVENTS,
   })
-    .refine(
-      ({ format, answer }) => format === 'text' || format === 'acp' || answer.length > 0,
-      'needs the path of its answer. Add `answer`.',
-    )
+    .refine(({ format, answer }) => format === 'text' || format === 'acp' || answer.length > 0, {
+      error: () => t`needs the path of its answer. Add \`answer\`.`,
+    })
     .prefault({}),
   /** The program's own record of a session: files of JSON lines in its state folder. */
   log: fields({ files: words, ...EVENTS }).optional(),
