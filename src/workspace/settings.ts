@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import { checkShape } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { readText } from '../system/read.js';
 import { addSecret } from '../system/secrets.js';
 import { parseYaml } from '../system/yaml.js';
@@ -14,7 +15,7 @@ import { expandHome, type Workspace } from './paths.js';
 import { pricesSchema } from './price-settings.js';
 import { httpUrl, optionalSection, section, variableName } from './setting-shapes.js';
 
-const word = z.union([z.string(), z.number(), z.boolean()], 'expected text').transform(String);
+const word = z.union([z.string(), z.number(), z.boolean()], { error: () => t`expected text` }).transform(String);
 
 const mcpServer = optionalSection({
   command: z.string().min(1).optional(),
@@ -26,7 +27,9 @@ const mcpServer = optionalSection({
   api_key_env: variableName.optional(),
   tools: z.array(z.string()).optional().describe('The tools to take. Default: all.'),
   timeout_seconds: z.number().positive().max(86_400).default(60).describe('For the start, and for each call.'),
-}).refine(({ command, url }) => !command !== !url, 'needs either a command or a url. Give one of them.');
+}).refine(({ command, url }) => !command !== !url, {
+  error: () => t`needs either a command or a url. Give one of them.`,
+});
 
 const SEARCH_KEYS = { searxng: undefined, brave: 'BRAVE_API_KEY', tavily: 'TAVILY_API_KEY' };
 
@@ -38,7 +41,9 @@ const webSearch = optionalSection({
   base_url: httpUrl.optional(),
   api_key_env: variableName.optional(),
 })
-  .refine(({ provider, base_url }) => provider !== 'searxng' || base_url, 'SearXNG needs a base_url. Add it.')
+  .refine(({ provider, base_url }) => provider !== 'searxng' || base_url, {
+    error: () => t`SearXNG needs a base_url. Add it.`,
+  })
   .transform((search) => ({ ...search, api_key_env: search.api_key_env ?? SEARCH_KEYS[search.provider] }));
 
 export const settingsSchema = section({
@@ -90,7 +95,7 @@ export const settingsSchema = section({
   notify: notifySchema.optional().describe('A `command` to run when you are needed or a project ends.'),
   session_cleanup: section({
     announce: z
-      .array(word, 'expected a list of words, such as [node, notify.js]')
+      .array(word, { error: () => t`expected a list of words, such as [node, notify.js]` })
       .min(1)
       .optional()
       .describe("A command that gets each scheduled clean-up's report on stdin."),
@@ -115,7 +120,7 @@ export function loadSettings(workspace: Workspace, env: NodeJS.ProcessEnv = proc
   const variables = checkShape(
     variablesSchema,
     { OPENAI_BASE_URL: env.OPENAI_BASE_URL || undefined },
-    'The environment',
+    t`The environment`,
   );
   const loaded = {
     ...settings,
@@ -154,6 +159,6 @@ export function keyVariables(settings: Settings): string[] {
 /** The value of a variable that the settings name. `user` says what needs it. */
 export function requireVariable(name: string, user: string): string {
   const value = process.env[name]?.trim();
-  if (!value) throw new Fault('permanent', `${user}: needs the environment variable ${name}. Set it.`);
+  if (!value) throw new Fault('permanent', t`${user}: needs the environment variable ${name}. Set it.`);
   return value;
 }
