@@ -75,7 +75,7 @@ const source = z
       sheet: wordOrScalar.optional().describe('One sheet of a workbook.'),
     }),
   )
-  .meta({ type: 'string' });
+  .meta({ orElse: { type: 'string' } });
 
 const field = z
   .preprocess(
