@@ -108,7 +108,7 @@ function stepsOf({ id, kind, needs, targets, choice }) {
   return routes.length > 0 ? { ...step, routes } : step;
 }
 
-/** One step after another, as docs/metaskill-reference.md tells it. */
+/** One step after another, as docs/reference/skills.md tells it. */
 function reference(nodes) {
   const results = {};
   const work = [];

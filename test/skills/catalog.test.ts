@@ -243,7 +243,7 @@ describe('finding skills', () => {
 
 test("the reference's example is valid", () => {
   const [, example] = /```yaml\n(---\n[\s\S]*?)```/.exec(
-    readFileSync(`${PACKAGE_ROOT}/docs/metaskill-reference.md`, 'utf8'),
+    readFileSync(`${PACKAGE_ROOT}/docs/reference/skills.md`, 'utf8'),
   );
   expect(checkOf(example)).toMatchObject({ name: 'release-notes', errors: [], warnings: [] });
 });

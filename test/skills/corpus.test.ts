@@ -122,12 +122,13 @@ describe.skipIf(!isThere)('the skills of other engines (skipped without ../share
     expect([...unrun]).toEqual([]);
   });
 
-  test('docs/skills.md lists as needing no script or foreign tool exactly those that need none', () => {
+  test('the reference lists as needing no script or foreign tool exactly those that need none', () => {
     const tools = toolNames(workbench().settings, []);
     const complete = metaSkills.filter(({ skill, catalog }) =>
       skill.steps.every((step) => missingForStep(step, { skill, catalog, tools }).length === 0),
     );
-    const rows = readText(join(PACKAGE_ROOT, 'docs/skills.md'), 1e6).matchAll(/^\| `([\w-]+)` \| yes \|/gm);
+    const reference = readText(join(PACKAGE_ROOT, 'docs/reference/skills.md'), 1e6);
+    const rows = /These need no script[^.]*/.exec(reference)[0].matchAll(/`([\w-]+)`/g);
     expect([...rows].map(([, name]) => name).sort()).toEqual(complete.map(({ name }) => name).sort());
   });
 });

@@ -177,7 +177,7 @@ describe('a template reaches no JavaScript', () => {
 });
 
 it('has every filter and test in the reference', () => {
-  const reference = readFileSync(join(PACKAGE_ROOT, 'docs/templates.md'), 'utf8');
+  const reference = readFileSync(join(PACKAGE_ROOT, 'docs/reference/templates.md'), 'utf8');
   const names = [...FILTERS.keys(), ...TESTS.keys()];
   expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(reference))).toEqual([]);
 });
