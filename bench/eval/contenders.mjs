@@ -49,9 +49,9 @@ export function runProgram(program, args, options) {
   });
 }
 
-/** `tasks ARGS…`, one call at a time, because a local server would let the others time out. */
+/** `tasks ARGS…`. One call at a time, or a local server would let the others time out. The relay reads whole replies. */
 export async function tasks(folder, env, ...args) {
-  const settings = { model: { parallel: 1, context_tokens: Number(env.EVAL_CONTEXT_TOKENS ?? 8192) } };
+  const settings = { model: { parallel: 1, stream: false, context_tokens: Number(env.EVAL_CONTEXT_TOKENS ?? 8192) } };
   writeFileSync(join(folder, 'orchestrator.yaml'), JSON.stringify(settings));
   const argv = [CLI, '--workspace', folder, 'tasks', ...args, '--json'];
   return JSON.parse(await runProgram(process.execPath, argv, { cwd: folder, env }));
