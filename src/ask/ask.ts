@@ -8,7 +8,7 @@ import { locationsOf } from '../planner/sources.js';
 import { matchTrigger } from '../skills/triggers.js';
 import { digestOf } from '../system/digest.js';
 import { Fault, InputError, messageOf } from '../system/errors.js';
-import { setLanguage } from '../system/language.js';
+import { setLanguage, t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { languageOf } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -73,7 +73,7 @@ export async function ask(workspace: Workspace, options: AskOptions): Promise<As
 
 async function waitForLease(lease: Lease, { signal, onLog }: AskOptions): Promise<void> {
   if (lease.take()) return;
-  onLog?.(unrecordedNotice('The same request is running in another process. This one waits for it to end.'));
+  onLog?.(unrecordedNotice(t`The same request is running in another process. This one waits for it to end.`));
   while (!lease.take()) await sleep(LEASE_POLL_MS, undefined, { signal });
 }
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { NewRecord } from '../journal/records.js';
 import { tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { dollars } from './amounts.js';
 
 export const MEASURES = ['tokens', 'cost', 'seconds', 'hops'] as const;
@@ -85,7 +86,11 @@ export function overBudget(
   measures: readonly Measure[] = MEASURES,
 ): string | undefined {
   const measure = measures.find((one) => capped(spent, one) >= (budget[one] ?? Number.POSITIVE_INFINITY));
-  return measure && `The ${owner}'s budget of ${describeAmount(measure, budget[measure] ?? 0)} is used up.`;
+  if (!measure) return undefined;
+  const cap = describeAmount(measure, budget[measure] ?? 0);
+  return owner === 'project'
+    ? t`The project's budget of ${cap} is used up.`
+    : t`The subtask's budget of ${cap} is used up.`;
 }
 
 export interface Balance {
@@ -107,7 +112,8 @@ export function budgetLeft(balances: Balance[]): Budget {
 
 export function describeAmount(measure: Measure, amount: number): string {
   if (measure === 'cost') return dollars(amount);
-  return `${Math.round(amount).toLocaleString('en-US')} ${measure}`;
+  const count = Math.round(amount).toLocaleString('en-US');
+  return { tokens: `${count} tokens`, seconds: t`${count} seconds`, hops: t`${count} hops` }[measure];
 }
 
 const MULTIPLES: Record<Measure, Record<string, number>> = {
@@ -128,7 +134,7 @@ export function parseBudget(text: string): Budget {
     const amount = measure && Number(digits?.replace(/[_,]/g, '')) * (MULTIPLES[measure][unit] ?? Number.NaN);
     if (!measure || !amount || (measure === 'tokens' && amount < 1)) {
       throw new InputError(
-        `--budget: cannot read "${part}". Give tokens, as in 2M, or tokens=2M,cost=5,time=30m,hops=300.`,
+        t`--budget: cannot read "${part}". Give tokens, as in 2M, or tokens=2M,cost=5,time=30m,hops=300.`,
       );
     }
     budget[measure] = amount;

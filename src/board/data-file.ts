@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { evidenceSchema } from '../results/evidence.js';
 import { appendLines } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { fileProblem, readLines, sizeOf, tooLarge } from '../system/read.js';
 import { redact } from '../system/secrets.js';
 import { linesOf } from './data-lines.js';
@@ -78,7 +79,7 @@ const LOOKS_LIKE_BOUNDARY = /^[\\\ufeff]*<!-- \/?unit/;
 /** One write, whose last line is the commit point. */
 export function appendUnit(file: string, header: UnitHeader, text: string, options?: { sync: boolean }): void {
   const bytes = Buffer.byteLength(text);
-  if (bytes > MAX_UNIT_BYTES) throw new InputError(tooLarge(`The text for ${file}`, bytes, MAX_UNIT_BYTES));
+  if (bytes > MAX_UNIT_BYTES) throw new InputError(tooLarge(t`The text for ${file}`, bytes, MAX_UNIT_BYTES));
   // `-->` in a key would end the comment early for a Markdown viewer.
   const fields = redact(JSON.stringify(header)).replaceAll('>', '\\u003e');
   const content = redact(text)
@@ -89,7 +90,7 @@ export function appendUnit(file: string, header: UnitHeader, text: string, optio
   // The blank line keeps it clear of another writer that is cut off at this very moment.
   const unit = ['', `${OPEN}${fields} -->`, ...escaped, CLOSE].join('\n');
   if (sizeOf(file) + Buffer.byteLength(unit) >= MAX_DATA_BYTES) {
-    throw new InputError(`${file}: would pass the limit of ${MAX_DATA_BYTES} bytes. Split the subtask.`);
+    throw new InputError(t`${file}: would pass the limit of ${MAX_DATA_BYTES} bytes. Split the subtask.`);
   }
   appendLines(file, unit, options);
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { decode, encodingOfBom, isEncoding } from '../system/decode.js';
 import { appendLines } from '../system/durable.js';
+import { t } from '../system/language.js';
 import { type FileLine, readLines } from '../system/read.js';
 import { frontMatterLines } from './hand-front-matter.js';
 
@@ -68,5 +69,5 @@ function decodedOrNot(bytes: Buffer, encoding?: string): string | undefined {
 }
 
 export function notUtf8(file: string): string {
-  return `${file}: is not UTF-8 text, so some of its lines are left out. Save it as UTF-8, or name its encoding, as in: tasks aggregate --encoding gbk`;
+  return t`${file}: is not UTF-8 text, so some of its lines are left out. Save it as UTF-8, or name its encoding, as in: tasks aggregate --encoding gbk`;
 }

@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import type { Task } from './subtask.js';
 
 const SHOWN = 3;
@@ -13,8 +14,8 @@ export function listDenials(denials: string[]): string {
 }
 
 /** What an agent program was denied, and how to allow it. */
-export function describeDenials({ agent, grants = [] }: Partial<Task>, denials: string[]): string {
+export function describeDenials({ agent = '', grants = [] }: Partial<Task>, denials: string[]): string {
   const lacking = ['edit', 'commands'].some((grant) => !grants.includes(grant));
-  const how = lacking ? 'with `grants: [edit]` or `[edit, commands]`, or with agent_args' : 'with agent_args';
-  return `${agent} was denied a permission: ${listDenials(denials)}. Plan again ${how}, or allow it in that program's settings and retry.`;
+  const how = lacking ? t`with \`grants: [edit]\` or \`[edit, commands]\`, or with agent_args` : t`with agent_args`;
+  return t`${agent} was denied a permission: ${listDenials(denials)}. Plan again ${how}, or allow it in that program's settings and retry.`;
 }

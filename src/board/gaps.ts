@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import type { JournalRecord } from '../journal/records.js';
 import { describePlaces } from '../sources/place.js';
 import { shortNamesOf } from '../sources/short-names.js';
+import { t } from '../system/language.js';
 import type { Language } from '../system/text.js';
 
 const SOURCES_NAMED = 20;
@@ -64,7 +65,7 @@ export function skippedGaps({
 const placeOf = ({ row, pages }: Gap): number => row ?? pages?.[0] ?? 0;
 
 export function withRow({ sheet, row, reason }: Pick<Gap, 'sheet' | 'row' | 'reason'>): string {
-  return row === undefined ? reason : `${describePlaces([{ sheet, row }])}: ${reason}`;
+  return row === undefined ? reason : t`${describePlaces([{ sheet, row }])}: ${reason}`;
 }
 
 /** One line, with what matters first, for a place that will cut it short. */
@@ -72,7 +73,7 @@ export function gistOfGaps(gaps: Gap[], language: Language): string {
   const [first] = gaps;
   const count = language === 'zh' ? `${gaps.length} 个缺口：` : `${gaps.length} gaps: `;
   const names = shortNames([...new Set(gaps.map(({ source }) => source))]);
-  return first && gaps.length === 1 ? `${names}: ${withRow(first)}` : count + names;
+  return first && gaps.length === 1 ? t`${names}: ${withRow(first)}` : count + names;
 }
 
 export function shortNames(sources: string[]): string {

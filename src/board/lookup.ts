@@ -1,5 +1,5 @@
 import { InputError } from '../system/errors.js';
-import { setLanguage, setSharedLanguage } from '../system/language.js';
+import { setLanguage, setSharedLanguage, t } from '../system/language.js';
 import { fileProblem, namesIn, readLines } from '../system/read.js';
 import { languageOf, safeName } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -36,14 +36,14 @@ function pickProject(workspace: Workspace, name?: string): Project {
   const names = projectNames(workspace);
   if (names.length === 0) {
     throw new InputError(
-      `${workspace.root} has no projects. Make one with: ${commandLine(workspace, 'tasks', 'plan', 'GOAL')}`,
+      t`${workspace.root} has no projects. Make one with: ${commandLine(workspace, 'tasks', 'plan', 'GOAL')}`,
     );
   }
   if (name !== undefined || names.length === 1) {
     const found = name === undefined ? names[0] : names.find((known) => isCalled(known, name));
     if (found) return readProject(workspace, found);
     setSharedLanguage(readProjects(workspace, () => false).projects);
-    throw new InputError(`There is no project "${name}". Name one of: ${listed(names)}.`);
+    throw new InputError(t`There is no project "${name ?? ''}". Name one of: ${listed(names)}.`);
   }
   const { projects, problems } = readProjects(workspace);
   const own = withoutEarlierRuns(projects.filter((project) => !parentOf(project)));
@@ -51,7 +51,7 @@ function pickProject(workspace: Workspace, name?: string): Project {
   const [meant, ...others] = isAlone ? own : own.filter((project) => !project.finished_at);
   if (meant && others.length === 0) return meant;
   setSharedLanguage(projects);
-  throw new InputError(`Several projects could be meant. Name one of: ${listed(names)}.`);
+  throw new InputError(t`Several projects could be meant. Name one of: ${listed(names)}.`);
 }
 
 /** Leaves out each project whose plan has been run again, once either run has finished. They come oldest first. */
@@ -78,11 +78,11 @@ function lookUpSubtask(workspace: Workspace, idOrName: string, ownId?: string): 
   const known = planned.find(({ id }) => id === idOrName);
   if (known) return known;
   const subtasks = [...planned, ...handWrittenSubtasks(workspace, projects, only)];
-  setSharedLanguage([...projects, ...subtasks]);
+  if (problems.length === 0) setSharedLanguage([...projects, ...subtasks]);
   const subtask = pickSubtask(workspace, { projects, subtasks }, { idOrName, ownId });
   // One whose project cannot be read passes for hand-written, and would be acted on behind its journal's back.
   if (problems.length > 0 && !subtask.project && wasPlanned(subtask))
-    throw InputError.listing(`${subtask.id} belongs to a project that cannot be read`, problems);
+    throw InputError.listing(t`${subtask.id} belongs to a project that cannot be read`, problems);
   return subtask;
 }
 
@@ -118,11 +118,11 @@ function pickSubtask(
   }
   if (named.length > 1) {
     throw new InputError(
-      `Several subtasks are called "${idOrName}". Give one of these ids: ${listed(named.map(({ id }) => id))}.`,
+      t`Several subtasks are called "${idOrName}". Give one of these ids: ${listed(named.map(({ id }) => id))}.`,
     );
   }
   throw new InputError(
-    `There is no subtask "${idOrName}". List them with: ${commandLine(workspace, 'tasks', 'status')}`,
+    t`There is no subtask "${idOrName}". List them with: ${commandLine(workspace, 'tasks', 'status')}`,
   );
 }
 
@@ -137,7 +137,7 @@ export function readBoard(workspace: Workspace): { projects: Project[]; subtasks
   const { projects, problems } = readProjects(workspace);
   const planned = projects.flatMap((project) => subtasksOf(workspace, project));
   const subtasks = [...planned, ...handWrittenSubtasks(workspace, projects)];
-  setSharedLanguage(subtasks);
+  if (problems.length === 0) setSharedLanguage(subtasks);
   return { projects, subtasks, problems };
 }
 
@@ -172,6 +172,6 @@ function folded(name: string): string {
 function listed(names: string[]): string {
   return (
     names.slice(0, NAMES_SHOWN).join(', ') +
-    (names.length > NAMES_SHOWN ? `, and ${names.length - NAMES_SHOWN} more` : '')
+    (names.length > NAMES_SHOWN ? t`, and ${names.length - NAMES_SHOWN} more` : '')
   );
 }

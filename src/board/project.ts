@@ -7,6 +7,7 @@ import { sandboxSchema } from '../sandbox/sandbox.js';
 import { checkShape } from '../system/documents.js';
 import { replaceFile } from '../system/durable.js';
 import { fromNewerRelease, InputError, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { namesIn, onDisk, readText } from '../system/read.js';
 import { LANGUAGES } from '../system/text.js';
@@ -156,7 +157,7 @@ export function readProject(workspace: Workspace, name: string, only?: SubtaskFi
   try {
     stored = JSON.parse(text);
   } catch (error) {
-    throw new InputError(`${file}: is not valid JSON (${messageOf(error)}). Undo the last edit to it.`);
+    throw new InputError(t`${file}: is not valid JSON (${messageOf(error)}). Undo the last edit to it.`);
   }
   if (Number(stored?.version) > PROJECT_VERSION) throw fromNewerRelease(file);
   if (only && Array.isArray(stored?.subtasks))

@@ -1,14 +1,9 @@
+import { t } from '../system/language.js';
 import { isSourceGap } from './events.js';
 import type { Outdated, Progress } from './progress.js';
 import { needsPerson } from './state.js';
 
 // The parts of the fold that send a subtask back to work, or keep it from that.
-
-const ASKS_AGAIN = {
-  state: 'need_user',
-  cause: 'outdated',
-  reason: 'Its input has changed since it ran. It does more than read, so it is not run again unasked.',
-} as const;
 
 export function applyOutdated(progress: Progress, event: Outdated): void {
   const { sources, asks, built_on } = event;
@@ -35,8 +30,10 @@ export function applyOutdated(progress: Progress, event: Outdated): void {
   )
     reopen(progress);
   if (!asks) return;
-  Object.assign(progress, ASKS_AGAIN);
-  progress.shownTags.push(ASKS_AGAIN.state);
+  progress.state = 'need_user';
+  progress.cause = 'outdated';
+  progress.reason = t`Its input has changed since it ran. It does more than read, so it is not run again unasked.`;
+  progress.shownTags.push(progress.state);
 }
 
 /** It is done again as it was, unless its input has changed meanwhile. */
@@ -63,13 +60,13 @@ export function startAttempt(progress: Progress, isForNewInput: boolean): void {
   progress.bestCompleted = 0;
 }
 
-export const STOPPED_BY_PERSON = { state: 'partial', cause: 'stopped', reason: 'Stopped by the user.' } as const;
+export const stoppedByPerson = () => ({ state: 'partial', cause: 'stopped', reason: t`Stopped by the user.` }) as const;
 
 /** A hop that is being stopped may still finish, or ask. Only a subtask that would go on by itself is held. */
 export function hold(progress: Progress): void {
   if (!progress.isHeld || (progress.state !== 'waiting' && progress.wakeAt === undefined)) return;
-  Object.assign(progress, STOPPED_BY_PERSON, { wakeAt: undefined });
-  progress.shownTags.push(STOPPED_BY_PERSON.state);
+  Object.assign(progress, stoppedByPerson(), { wakeAt: undefined });
+  progress.shownTags.push('partial');
 }
 
 /** The next hop finds out what still holds it up, and pays for no gap again. */

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { type checkpointSchema, type claimSchema, TAGS } from '../journal/subtask-records.js';
+import { t } from '../system/language.js';
 
 export type Tag = (typeof TAGS)[number];
 
@@ -66,7 +67,7 @@ export function missingProof(proof = ''): string[] {
     screenshots.some((value) => TIME.test(value) && saysSomething(value.replace(TIME, ' ')));
   return [
     ...(valuesOf('channel').some(saysSomething) ? [] : ['channel']),
-    ...(hasId ? [] : [screenshots.length > 0 ? "the screenshot's time or what it shows" : 'message_id']),
+    ...(hasId ? [] : [screenshots.length > 0 ? t`the screenshot's time or what it shows` : 'message_id']),
     ...(valuesOf('location').some(saysSomething) ? [] : ['location']),
   ];
 }

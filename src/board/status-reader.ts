@@ -1,6 +1,7 @@
 import { TAGS } from '../journal/subtask-records.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { withoutMarker } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { splitHead } from './hand-front-matter.js';
@@ -31,7 +32,7 @@ export function readStatus(file: string, lastRead?: Status): Status {
     if (lastRead?.digest === digest) return lastRead;
     // A copy, because a slice of the text would keep all of it in memory, for each of a supervisor's subtasks.
     const status = structuredClone({ ...parseStatus(text), digest });
-    return status.flaw ? { ...status, flaw: `${file}: ${status.flaw}` } : status;
+    return status.flaw ? { ...status, flaw: t`${file}: ${status.flaw}` } : status;
   } catch (error) {
     if (error instanceof InputError) return { completed: 0, total: 0, next: '', flaw: error.message };
     throw error;
@@ -59,13 +60,13 @@ export function parseStatus(text: string): Status {
   // `❌ 暂停：连续失败 5 次` may be all that is said of why it stopped.
   if (status.state === 'blocked') status.problem ??= /[:：]\s*(.+)/.exec(mark)?.[1];
   if (status.state || furthest) return status;
-  return { ...status, flaw: 'has no state, progress or Return block. Write it again from the status template.' };
+  return { ...status, flaw: t`has no state, progress or Return block. Write it again from the status template.` };
 }
 
 function withReturn(status: Status, block: Map<string, string>): Status {
   const word = (block.get('tag') ?? '').slice(0, LONGEST_TAG);
   const tag = parseTag(word);
-  if (!tag) return { ...status, flaw: `the Return block's tag is "${word}". Use one of ${TAGS.join(', ')}.` };
+  if (!tag) return { ...status, flaw: t`the Return block's tag is "${word}". Use one of ${TAGS.join(', ')}.` };
   // A subtask that never counted its work has the one unit that it was planned with.
   const completed = tag === 'done' && status.total === 1 ? 1 : status.completed;
   const checkpoint = {

@@ -3,6 +3,7 @@ import { valueKey } from '../results/evidence.js';
 import { foldParts } from '../results/fold.js';
 import { own, recordsIn, type StoredRecord } from '../results/records.js';
 import type { Table, TableRecord, ValueEvidence } from '../results/table.js';
+import { t } from '../system/language.js';
 import { clip, fold, onceEach, oneLine } from '../system/text.js';
 import { claimId, type ResultSource } from './claims.js';
 import { readData, type UnitHeader } from './data-file.js';
@@ -48,12 +49,12 @@ export function readTable({
     for (const stored of recordsIn(text, fields)) {
       lines++;
       if ('problem' in stored) {
-        const reason = `a line of ${files.data} is not a record: ${stored.problem}. Correct it: ${clip(oneLine(stored.line), 120)}`;
+        const reason = t`a line of ${files.data} is not a record: ${stored.problem}. Correct it: ${clip(oneLine(stored.line), 120)}`;
         unreadable.push({ source: header?.source ?? null, sheet: header?.sheet, row: stored.row, reason });
         continue;
       }
       if (!mayRepeat && rowsSeen.has(stored.row)) {
-        const reason = `it has more than one line in ${files.data}, and only the first is counted. Keep one.`;
+        const reason = t`it has more than one line in ${files.data}, and only the first is counted. Keep one.`;
         unreadable.push({ source: header?.source ?? null, sheet: header?.sheet, row: stored.row, reason });
         lines--;
         continue;
@@ -81,7 +82,7 @@ export function readTable({
     if (hasLostBatch || (plan.records !== 'many' && lines < rows)) shortened.add(source);
   }
   for (const source of shortened) {
-    const reason = `the records of some of its rows are missing from ${files.data}. Run the plan again for those rows.`;
+    const reason = t`the records of some of its rows are missing from ${files.data}. Run the plan again for those rows.`;
     unreadable.push({ source, reason });
   }
   for (const { index, records: ofParts } of parts.values()) records[index] = foldParts(ofParts, Object.keys(fields));

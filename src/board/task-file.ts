@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMap, parseDocument, stringify } from 'yaml';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { readText } from '../system/read.js';
 import type { Language } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
@@ -114,8 +115,7 @@ export function readTaskFile(subtask: PlannedSubtask): { task: Task; body: strin
   const body = approvedBody(subtask, readText(file, MAX_TASK_BYTES));
   if (body === undefined) {
     throw new InputError(
-      `The task file changed after it was planned, so it is not run: ${file}. ` +
-        'To run it as approved, undo the edit or move the file away, then retry. To change the task, plan it anew.',
+      t`The task file changed after it was planned, so it is not run: ${file}. To run it as approved, undo the edit or move the file away, then retry. To change the task, plan it anew.`,
     );
   }
   // Its front matter was written from the plan, which is at hand, and parsing it would cost more than a short hop.

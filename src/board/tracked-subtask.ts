@@ -3,6 +3,7 @@ import type { Journal, JournalEntry } from '../journal/journal.js';
 import type { SubtaskEvent } from '../journal/records.js';
 import { readClocks } from '../system/clock.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { t, withLanguage } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { fileProblem, stampOf } from '../system/read.js';
 import { advance } from './advance.js';
@@ -52,6 +53,10 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
 
   /** True if anything changed. */
   refresh(): boolean {
+    return this.inOwnLanguage(() => this.readFiles());
+  }
+
+  private readFiles(): boolean {
     const { flaw, status } = this;
     const { files } = this.subtask;
     this.flaw = fileProblem(files.status);
@@ -65,7 +70,7 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
 
   record(event: SubtaskEvent | SubtaskEvent[]): void {
     this.journal.append(event);
-    this.readJournal();
+    this.inOwnLanguage(() => this.readJournal());
   }
 
   /** On the subtask as it was last read. If someone has acted on it since, the verdict is void. */
@@ -91,7 +96,7 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
     if (this.flaw) throw new InputError(this.flaw);
     if (hop === undefined || (this.progress.open && this.progress.hop === hop)) return;
     throw new InputError(
-      `Hop ${hop} of ${this.subtask.id} is over, so it can report nothing more. Stop working on it.`,
+      t`Hop ${hop} of ${this.subtask.id} is over, so it can report nothing more. Stop working on it.`,
     );
   }
 
@@ -118,7 +123,7 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
   private async whileStill(change: () => StatusContent | undefined): Promise<void> {
     const isChanged = await updateStatus(this.subtask, () => {
       this.reread();
-      return change();
+      return this.inOwnLanguage(change);
     });
     if (isChanged) this.reread();
   }
@@ -152,6 +157,11 @@ export class TrackedSubtask<Kind extends Subtask = Subtask> {
       this.flaw = messageOf(error);
     }
     return hasRecords;
+  }
+
+  /** Its reasons are kept and written to its status file, so they do not follow a reader's language. */
+  private inOwnLanguage<T>(work: () => T): T {
+    return withLanguage(this.subtask.language, work);
   }
 
   private reread(): void {

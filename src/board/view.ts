@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { steadyClock } from '../system/clock.js';
+import { t, withLanguage } from '../system/language.js';
 import type { Language } from '../system/text.js';
 import { expandHome } from '../workspace/paths.js';
 import type { Spent } from './budget.js';
@@ -9,7 +10,7 @@ import { type Gap, gistOfGaps, listGaps, skippedGaps } from './gaps.js';
 import { awaitedBy, isMet } from './links.js';
 import type { OpenHop, Progress } from './progress.js';
 import type { Project } from './project.js';
-import { STOPPED_BY_PERSON } from './reopening.js';
+import { stoppedByPerson } from './reopening.js';
 import type { Checkpoint, Tag } from './return-tag.js';
 import { needsPerson, type State } from './state.js';
 import { type BoardFiles, earlierDataFile, outputFolder, type Subtask } from './subtask.js';
@@ -20,7 +21,7 @@ import { readWaitReasons } from './wait-reasons.js';
 /** A model may well think for this long. */
 export const NOTABLE_SILENCE_SECONDS = 120;
 
-const WAITS = { outage: 'waiting for the server', rate: 'held to the rate limit' };
+const WAITS = { outage: () => t`waiting for the server`, rate: () => t`held to the rate limit` };
 
 /** What is shown of a subtask. Its fields are those of `tasks status --json`. */
 export interface SubtaskView extends Checkpoint {
@@ -77,7 +78,12 @@ export interface SubtaskView extends Checkpoint {
   files: BoardFiles;
 }
 
+/** In the subtask's language, whoever asks, like the reasons that its journal holds. */
 export function viewOf(tracked: TrackedSubtask): SubtaskView {
+  return withLanguage(tracked.subtask.language, () => currentView(tracked));
+}
+
+function currentView(tracked: TrackedSubtask): SubtaskView {
   const { subtask, progress, status, claim } = tracked;
   const { state, problem, cause } = stateOf(tracked);
   const isQueued = state === 'running' && progress.open?.isQueued;
@@ -105,14 +111,14 @@ export function viewOf(tracked: TrackedSubtask): SubtaskView {
     seconds_left: state === 'running' ? secondsLeft(progress, { completed, total, next }, Date.now()) : undefined,
     worker: (state === 'running' && progress.open?.worker) || null,
     activity: isQueued
-      ? 'queued for a worker'
-      : (state === 'running' && (serverWait ? WAITS[serverWait.kind] : progress.open?.activity)) || null,
+      ? t`queued for a worker`
+      : (state === 'running' && (serverWait ? WAITS[serverWait.kind]() : progress.open?.activity)) || null,
     server_wait: serverWait,
     denied: progress.denials,
     notes: progress.notes.map((text, index) => ({ text, is_read: index < progress.notesRead })),
     problem:
       [
-        isSilent && `No sign of life for ${Math.floor(silence / 60)} min.`,
+        isSilent && t`No sign of life for ${Math.floor(silence / 60)} min.`,
         serverWait?.kind === 'outage' && serverWait.text,
         waitReason,
         problem,
@@ -149,9 +155,9 @@ export function shortProblem(
   { cause, gaps, problem, server_wait, redo }: SubtaskView,
   language: Language,
 ): string | null {
-  if (server_wait) return WAITS[server_wait.kind];
-  if (redo && !problem) return language === 'zh' ? '待重做' : 'a redo is pending';
-  if (cause === 'outage') return 'the server stayed away';
+  if (server_wait) return WAITS[server_wait.kind]();
+  if (redo && !problem) return t`a redo is pending`;
+  if (cause === 'outage') return t`the server stayed away`;
   return cause === 'sources' && gaps.length > 0 ? gistOfGaps(gaps, language) : problem;
 }
 
@@ -180,7 +186,7 @@ function stateOf(tracked: TrackedSubtask): Standing {
   if (tracked.flaw) return { state: 'blocked', problem: tracked.flaw };
   if (!tracked.subtask.plan) return handWrittenState(tracked);
   const standing = plannedState(tracked);
-  const { state, cause, reason } = STOPPED_BY_PERSON;
+  const { state, cause, reason } = stoppedByPerson();
   const isHeld = tracked.progress.isHeld && standing.state === 'waiting' && tracked.claim?.tag !== 'done';
   return isHeld ? { state, cause, problem: reason } : standing;
 }
@@ -203,7 +209,7 @@ export function secondsSinceWritten({ status, data }: BoardFiles): number {
 function plannedState({ subtask, progress, claim, lease, status }: TrackedSubtask): Standing {
   if (progress.open && lease.liveOwner()) return { state: 'running', problem: progress.reason };
   if (progress.open && progress.proposal)
-    return { state: 'waiting', problem: 'It has asked for subagents of its own.' };
+    return { state: 'waiting', problem: t`It has asked for subagents of its own.` };
   if (claim?.tag === 'done') {
     const needsChecking =
       subtask.plan?.acceptance.length ||
@@ -213,7 +219,7 @@ function plannedState({ subtask, progress, claim, lease, status }: TrackedSubtas
       progress.outdatedInHop ||
       missingFiles(subtask, claim).length;
     return needsChecking
-      ? { state: 'waiting', problem: 'It says that it is done, which has yet to be checked.' }
+      ? { state: 'waiting', problem: t`It says that it is done, which has yet to be checked.` }
       : { state: 'done' };
   }
   if (claim)

@@ -77,7 +77,7 @@ export function notify(text: string): void {
 }
 
 export function printError(message: string, asJson: boolean): void {
-  notify(`error: ${message}`);
+  notify(t`error: ${message}`);
   if (asJson) process.stdout.write(`${JSON.stringify({ error: redact(message) }, null, 2)}\n`);
 }
 

@@ -1,6 +1,7 @@
 import { ask as askAgents } from '../ask/ask.js';
 import { askLogs, metrics as countMetrics } from '../ask/metrics.js';
 import type { AskResponse } from '../ask/response.js';
+import { t } from '../system/language.js';
 import { EXIT, type Invocation, notify, type Output, printable, printError } from './action.js';
 import { type SourceFlags, sourcesOf } from './source-flags.js';
 
@@ -37,7 +38,7 @@ export async function ask({ workspace, args, options }: Invocation<AskFlags>): P
   } catch (error) {
     // After its work has begun, an aborted request gives a response and does not throw.
     if (!(error instanceof Error && error.name === 'AbortError')) throw error;
-    printError('Stopped waiting. The same request goes on in the other process.', Boolean(options.json));
+    printError(t`Stopped waiting. The same request goes on in the other process.`, Boolean(options.json));
     return { json: undefined, text: '', exit: EXIT.interrupted };
   } finally {
     process.off('SIGINT', onSignal).off('SIGTERM', onSignal);

@@ -1,5 +1,6 @@
 import { cleanup as cleanUpBoard } from '../operations/housekeeping/cleanup.js';
 import { cleanUpSessions as cleanUpStores } from '../operations/housekeeping/sessions.js';
+import { t } from '../system/language.js';
 import type { Language } from '../system/text.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 import { confirm } from './confirm.js';
@@ -35,7 +36,7 @@ async function onceApproved(
   let result = await operate(given);
   if (given === undefined && canPrompt && !options.json && result.candidates.length > 0) {
     notify(result.report);
-    if (!(await confirm('Move these files to the trash?'))) return { json: {}, text: '', exit: EXIT.waiting };
+    if (!(await confirm(t`Move these files to the trash?`))) return { json: {}, text: '', exit: EXIT.waiting };
     result = await operate(true);
   }
   const { report, ...json } = result;

@@ -1,10 +1,11 @@
 #!/usr/bin/env node
+import { t } from '../system/language.js';
 import { EXIT, printError } from './action.js';
 import { runCommandLine } from './program.js';
 
 /** Node exits 0 when it has nothing left to wait for, as after Ctrl-D at a prompt, which never answers. */
 function onUnfinished(): void {
-  printError('The input ended before the command had finished.', process.argv.includes('--json'));
+  printError(t`The input ended before the command had finished.`, process.argv.includes('--json'));
   process.exitCode = EXIT.failed;
 }
 

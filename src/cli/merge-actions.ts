@@ -1,6 +1,7 @@
 import { findProject } from '../board/lookup.js';
 import { type Merge, merge as mergeBranches } from '../operations/tasks/merge.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
 
 type MergeInvocation = Invocation<{ waive?: boolean; mend?: boolean }>;
@@ -15,8 +16,8 @@ export async function merge(invocation: MergeInvocation): Promise<Output> {
 async function mend(invocation: MergeInvocation): Promise<Output> {
   const { workspace, args, options } = invocation;
   const { name: project, repo } = findProject(workspace, args[0]);
-  if (options.waive) throw new InputError('Give either --waive or --mend.');
-  if (!repo) throw new InputError(`${project} has no branches to merge, because its plan has no repo.`);
+  if (options.waive) throw new InputError(t`Give either --waive or --mend.`);
+  if (!repo) throw new InputError(t`${project} has no branches to merge, because its plan has no repo.`);
   const [{ spawn }, { supervised }, { outputOfSpawn }] = await Promise.all([
     import('../operations/tasks/spawn.js'),
     import('./supervised.js'),

@@ -11,6 +11,7 @@ import { stop as stopProjects } from '../operations/tasks/stop.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { markOfSubtask } from '../report/progress-table.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Invocation, Output } from './action.js';
@@ -61,7 +62,7 @@ export async function stop({ workspace, args }: Invocation<object>): Promise<Out
       command: spawnCommand(workspace, project),
     }),
   );
-  return { json: { stopped }, text: lines.join('\n') || 'Nothing is running.' };
+  return { json: { stopped }, text: lines.join('\n') || t`Nothing is running.` };
 }
 
 function outputOfAll(result: Retried): Output {
@@ -73,5 +74,6 @@ function outputOfAll(result: Retried): Output {
 function outputOf(workspace: Workspace, { view, next, notice }: intervene.Intervention): Output {
   const { language } = findSubtask(workspace, view.id);
   const hint = next ? `\n${fillTemplate(`${language}/notice.md`, { kind: 'next', command: next })}` : '';
-  return { json: view, text: `${notice ? `${notice}\n` : ''}${markOfSubtask(view, language)}: ${view.id}${hint}` };
+  const state = t`${markOfSubtask(view, language)}: ${view.id}`;
+  return { json: view, text: `${notice ? `${notice}\n` : ''}${state}${hint}` };
 }

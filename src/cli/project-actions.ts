@@ -19,6 +19,7 @@ import { isOpen, unfinishedChildren } from '../report/children.js';
 import { startAhead } from '../subagent/launch/process-launcher.js';
 import type { ReasonToLeave } from '../supervisor/cut-off.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { moneyOf, renderStatus } from '../views/status.js';
 import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
@@ -40,13 +41,13 @@ type PlanFlags = SourceFlags &
 type AggregateFlags = Pick<AggregateOptions, 'out' | 'force' | 'synthesis' | 'handWritten' | 'encoding'>;
 
 /** Finished projects, and those of subagents, go without saying. */
-const LEFT: Partial<Record<ReasonToLeave, string>> = {
-  unapproved: 'it has yet to be approved',
-  running: 'it is running already',
-  stopped: 'it was stopped by a person',
-  lent_tools: 'it needs the tools of the program that started it',
-  sample: 'its sample is finished',
-  needs_person: 'it waits for a person',
+const LEFT: Partial<Record<ReasonToLeave, () => string>> = {
+  unapproved: () => t`it has yet to be approved`,
+  running: () => t`it is running already`,
+  stopped: () => t`it was stopped by a person`,
+  lent_tools: () => t`it needs the tools of the program that started it`,
+  sample: () => t`its sample is finished`,
+  needs_person: () => t`it waits for a person`,
 };
 
 const EXITS = { written: EXIT.done, waiting: EXIT.waiting, unmet: EXIT.failed };
@@ -110,9 +111,9 @@ async function spawnEvery(invocation: Invocation<SpawnFlags>): Promise<Output> {
   const { spawned, left, failed } = result;
   const outputs = spawned.map((one) => outputOfSpawn(workspace, one, wasInterrupted));
   const notes = [
-    ...(spawned.length + failed.length === 0 ? [`No project in ${workspace.root} was cut off.`] : []),
-    ...left.flatMap(({ project, reason }) => (LEFT[reason] ? `${project} is left as it is: ${LEFT[reason]}.` : [])),
-    ...failed.map(({ project, error }) => `${project} could not go on: ${error}`),
+    ...(spawned.length + failed.length === 0 ? [t`No project in ${workspace.root} was cut off.`] : []),
+    ...left.flatMap(({ project, reason }) => (LEFT[reason] ? t`${project} is left as it is: ${LEFT[reason]()}.` : [])),
+    ...failed.map(({ project, error }) => t`${project} could not go on: ${error}`),
   ];
   return {
     json: { projects: outputs.map(({ json }) => json), left, failed },

@@ -3,6 +3,7 @@ import type { Reconstruction, ReplayPreview, RunDetail } from '../operations/ski
 import type { SkillCheck } from '../operations/skills/check-skills.js';
 import type { SkillSummary } from '../operations/skills/list-skills.js';
 import type { SkillRunReport } from '../operations/skills/run-skill.js';
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import { EXIT, notify, type Output } from './action.js';
 
@@ -24,13 +25,13 @@ export function checkText(checks: SkillCheck[]): string {
 
 /** The result or the question goes to stdout, and the error and the way to go on to stderr. */
 export function runOutput(report: SkillRunReport): Output {
-  const { status, error, error_code: code = '', resume, question, deadline } = report;
+  const { status, error, error_code: code = '', resume = '', question = '', deadline } = report;
   if (status === 'paused') {
-    const text = `${question}\n\nAnswer${deadline ? ` by ${deadline}` : ''} with: ${resume}`;
+    const text = t`${question}\n\nAnswer${deadline ? t` by ${deadline}` : ''} with: ${resume}`;
     return { json: report, text, exit: EXIT.waiting };
   }
-  if (error) notify(`error: ${error}${status === 'failed' && code !== 'validation_failed' ? ` [${code}]` : ''}`);
-  if (resume) notify(`The finished steps are kept. To go on: ${resume}`);
+  if (error) notify(t`error: ${error}${status === 'failed' && code !== 'validation_failed' ? ` [${code}]` : ''}`);
+  if (resume) notify(t`The finished steps are kept. To go on: ${resume}`);
   const failed = SET_UP_ERRORS.includes(code) ? EXIT.badInput : EXIT.failed;
   return {
     json: report,

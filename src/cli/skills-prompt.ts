@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { confirm, isCancel, log, multiline, select, text } from '@clack/prompts';
 import type { Paused } from '../operations/skills/run-skill.js';
 import { expectationOf, type Field, type FieldValue, isLeftOpen, readField } from '../skills/clarify.js';
@@ -16,7 +17,7 @@ export async function askOnTerminal(pause: Paused, streams: Terminal = {}): Prom
   const heading = pause.form?.intro ?? pause.question;
   if (heading) log.info(printable(heading), terminal);
   if (!pause.form) {
-    const reply = await multiline({ ...terminal, message: 'Your answer (Enter twice to send)' });
+    const reply = await multiline({ ...terminal, message: t`Your answer (Enter twice to send)` });
     return isCancel(reply) ? undefined : (reply ?? '');
   }
 
@@ -33,11 +34,12 @@ export async function askOnTerminal(pause: Paused, streams: Terminal = {}): Prom
 function askField(field: Field, cancelWords: string[], terminal: Terminal): Promise<FieldValue | symbol> {
   const message = printable(field.prompt || field.name);
   const mayBeBlank = !field.required || field.default !== undefined;
-  if (field.type === 'boolean') return confirm({ ...terminal, message, initialValue: field.default === true });
+  if (field.type === 'boolean')
+    return confirm({ ...terminal, message, active: t`Yes`, inactive: t`No`, initialValue: field.default === true });
   if (field.type === 'enum') {
     const options = field.options.map((value) => ({ value, label: printable(value) }));
     // A choice may grant consent, so without a default a bare Enter must choose nothing.
-    if (field.default === undefined) options.unshift({ value: '', label: '(no answer)' });
+    if (field.default === undefined) options.unshift({ value: '', label: t`(no answer)` });
     return select({ ...terminal, message, options, initialValue: String(field.default ?? '') });
   }
   return text({
@@ -45,7 +47,7 @@ function askField(field: Field, cancelWords: string[], terminal: Terminal): Prom
     message: `${message} (${expectationOf(field)})`,
     placeholder: field.default === undefined ? undefined : printable(String(field.default)),
     validate(typed = '') {
-      if (!typed.trim()) return mayBeBlank ? undefined : 'An answer is needed.';
+      if (!typed.trim()) return mayBeBlank ? undefined : t`An answer is needed.`;
       if (isLeftOpen(field, typed)) return undefined;
       const reading = readField(field, typed);
       return 'problem' in reading && !isAmong(typed, cancelWords) ? reading.problem : undefined;

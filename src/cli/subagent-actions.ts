@@ -1,5 +1,6 @@
 import * as reportBack from '../operations/tasks/report-back.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { EXIT, type Invocation, type Output } from './action.js';
 import { readStdin } from './stdin.js';
 
@@ -14,7 +15,7 @@ export async function append({
   if (process.stdin.isTTY) throw new InputError('The text comes on stdin. Pipe it in, or add < FILE.');
   const text = await readStdin();
   const appended = await reportBack.append(workspace, { id, caller, text, unit: options.unit, source: options.source });
-  return { json: { appended }, text: appended ? 'Appended.' : `The unit ${options.unit} is there already.` };
+  return { json: { appended }, text: appended ? t`Appended.` : t`The unit ${options.unit ?? ''} is there already.` };
 }
 
 export async function checkpoint({
@@ -23,7 +24,7 @@ export async function checkpoint({
   options,
 }: Invocation<{ completed?: string; next?: string }>): Promise<Output> {
   const { view, told } = await reportBack.checkpoint(workspace, { ...options, id, caller });
-  return { json: view, text: `Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd() };
+  return { json: view, text: t`Recorded ${view.completed}/${view.total}.\n${told}`.trimEnd() };
 }
 
 export async function returnTag(
@@ -34,5 +35,5 @@ export async function returnTag(
   const { view, isRefused } = await reportBack.returnTag(workspace, call);
   return isRefused
     ? { json: view, text: view.problem ?? '', exit: EXIT.failed }
-    : { json: view, text: `Returned ${options.tag}.` };
+    : { json: view, text: t`Returned ${options.tag}.` };
 }

@@ -1,5 +1,6 @@
 import { parseBudget } from '../board/budget.js';
 import { BY_PERSON, type SpawnOptions } from '../operations/tasks/spawn.js';
+import { t } from '../system/language.js';
 import { PASSWORD_VARIABLE } from '../workers/address.js';
 import { PROGRAM } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
@@ -23,7 +24,7 @@ export async function supervised<T>(
   const notice = (text: string): void => (view ? view.notice(text) : notify(text));
   const stopping = new AbortController();
   const onSignal = (signal: NodeJS.Signals): void => {
-    notice('Stopping the subagents. Their work is kept.');
+    notice(t`Stopping the subagents. Their work is kept.`);
     // A shutdown sends SIGTERM, and `spawn --all` takes the project up after it.
     stopping.abort(signal === 'SIGINT' ? BY_PERSON : undefined);
   };

@@ -1,6 +1,7 @@
 import { oldProjects } from '../board/old-projects.js';
 import { type Project, readProjects } from '../board/project.js';
 import { caveatsOf } from '../report/caveats.js';
+import { t } from '../system/language.js';
 import { oneLine } from '../system/text.js';
 import { moneyOf, status as readStatus, renderStatus } from '../views/status.js';
 import { withoutOldProjects } from '../views/whole-board.js';
@@ -19,7 +20,7 @@ export async function status({
     ? { shown: groups, rest: [] }
     : withoutOldProjects(workspace, groups, commandLine(workspace, 'tasks', 'status', '--all'));
   const tables = shown.map((group) => renderStatus(workspace, group, process.stdout.columns));
-  const empty = `The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
+  const empty = t`The board is empty. To start: ${commandLine(workspace, 'tasks', 'run', 'GOAL')}`;
   return {
     json: {
       subtasks: groups.flatMap(({ views }) => views),
@@ -69,7 +70,7 @@ export async function logs({
     today = day;
     process.stdout.write(`${printable(rows.join('\n'))}\n`);
   }
-  return { json: { records }, text: today ? '' : 'Nothing has happened yet.' };
+  return { json: { records }, text: today ? '' : t`Nothing has happened yet.` };
 }
 
 function tellOfOldLogs(workspace: Workspace): void {

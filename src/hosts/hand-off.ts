@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { languageOf } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { TranscriptExcerpt } from './transcript.js';
@@ -49,6 +50,6 @@ export async function extractHandOff(excerpt: TranscriptExcerpt, model: Model, s
     signal,
   });
   const reply = replySchema.safeParse(jsonIn(text)).data;
-  if (!reply) throw new Fault('other', 'Its reply is not the JSON that was asked for.');
+  if (!reply) throw new Fault('other', t`Its reply is not the JSON that was asked for.`);
   return { ...reply, notes: reply.notes ?? [], requests: [], results: (reply.results ?? []).join('\n') };
 }

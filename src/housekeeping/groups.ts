@@ -4,6 +4,7 @@ import { hasEnded, type State } from '../board/state.js';
 import { type BoardFiles, splitId } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Workspace } from '../workspace/paths.js';
 import { factsOf, IDLE_MS, isOlderThan } from './file-facts.js';
 
@@ -18,7 +19,7 @@ export interface CleanupGroup {
 export function readGroups(workspace: Workspace): CleanupGroup[] {
   const { projects, subtasks, problems } = readBoard(workspace);
   // An unreadable project's files would look hand-written, so their dependencies would not be protected.
-  if (problems.length > 0) throw InputError.listing('Nothing is cleaned up until this is mended', problems);
+  if (problems.length > 0) throw InputError.listing(t`Nothing is cleaned up until this is mended`, problems);
   const groups = new Map<string, CleanupGroup>(
     projects.map((project) => [project.name, { key: `${project.name}/${project.created_at}`, project, subtasks: [] }]),
   );

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 
 /** The `trash` package takes quadratic time in the paths of one call. */
 const BATCH = 50;
@@ -21,6 +22,6 @@ export async function moveToTrash(paths: string[]): Promise<{ trashed: string[];
   if (left === 0) return { trashed };
   return {
     trashed,
-    failure: `The trash failed (${cause ?? 'it gave no reason'}). Files left where they were: ${left}.`,
+    failure: t`The trash failed (${cause ?? t`it gave no reason`}). Files left where they were: ${left}.`,
   };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { cleanup, cleanupOnceApproved } from '../operations/housekeeping/cleanup.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { approvalField, handWrittenField, projectField, type ToolServer } from './tool-server.js';
 
 export function addCleanup(tools: ToolServer): void {
@@ -19,7 +20,7 @@ export function addCleanup(tools: ToolServer): void {
       const { approved, candidates, failure, report } = confirm
         ? await cleanupOnceApproved(tools.workspace, {
             ...args,
-            approve: (list) => confirm(`${list}\n\nMove these files to the trash?`),
+            approve: (list) => confirm(t`${list}\n\nMove these files to the trash?`),
           })
         : await cleanup(tools.workspace, { ...args, approval });
       if (failure) throw new Fault('other', report);

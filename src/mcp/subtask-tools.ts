@@ -15,6 +15,7 @@ import { skip } from '../operations/tasks/skip.js';
 import { steer } from '../operations/tasks/steer.js';
 import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { asToolCall, idField as id, type ToolServer } from './tool-server.js';
 
 /** The user's actions on one subtask, and the three calls that a subagent reports with. */
@@ -31,11 +32,11 @@ export function addSubtaskTools(tools: ToolServer): void {
       // This answer would approve nested subagents, so the user confirms it directly if the client allows.
       const outline = proposalApprovedBy(workspace, args.id, args.text);
       if (confirm && outline !== undefined) {
-        const question = `${args.id} asks for more subagents:\n${outline}\nAllow them?`;
+        const question = t`${args.id} asks for more subagents:\n${outline}\nAllow them?`;
         if (!(await confirm(question))) return `The subtask still waits for an answer: ${whyNot()}.`;
       }
       const flags = flagsAcceptedBy(workspace, args.id, args.text);
-      if (confirm && flags !== undefined && !(await confirm(`${args.id}: ${flags}\nAccept that?`)))
+      if (confirm && flags !== undefined && !(await confirm(t`${args.id}: ${flags}\nAccept that?`)))
         return 'The user did not accept, and the subtask still waits for an answer.';
       return describe(await answer(workspace, args.id, args.text));
     },

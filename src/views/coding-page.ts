@@ -2,6 +2,7 @@ import { describeFlag, describeStranded } from '../board/checked-changes.js';
 import { isWithdrawn } from '../board/families.js';
 import { type Coding, codingOf, type SubtaskChange } from '../report/coding.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Language } from '../system/text.js';
 import type { LiveBoard } from './live-board.js';
 import { type MergeDetails, mergeDetails } from './merge-page.js';
@@ -30,7 +31,7 @@ export async function codingPage(
   const meant = members.filter(({ view }) => (id ? view.id === id : !isWithdrawn(view)));
   const coding =
     project && (await codingOf(workspace, project, { subtasks: meant.map(({ subtask }) => subtask), views }));
-  if (!coding) throw new InputError(`${name} has no change to show, because its plan has no repo.`);
+  if (!coding) throw new InputError(t`${name} has no change to show, because its plan has no repo.`);
   const rows = new Map(meant.map(({ view }) => [view.id, rowOf(view, language)]));
   return {
     is_change: coding.is_change,

@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readSync, realpathSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { fileProblem, readLines, sizeOf } from '../system/read.js';
 import { tableHeadFor } from './table-head.js';
 
@@ -26,8 +27,8 @@ export function liesIn(folder: string, file: string): boolean {
 
 export function refuseUnlessShown(folder: string, file: string): void {
   const name = basename(file);
-  if (!existsSync(file)) throw new InputError(`${name} is not on the board.`);
-  if (!liesIn(folder, file)) throw new InputError(`${name} leads outside the board, so it is not shown.`);
+  if (!existsSync(file)) throw new InputError(t`${name} is not on the board.`);
+  if (!liesIn(folder, file)) throw new InputError(t`${name} leads outside the board, so it is not shown.`);
   const problem = fileProblem(file);
   if (problem) throw new InputError(problem);
 }

@@ -18,6 +18,7 @@ import { accountsOf, addOverhead } from '../report/project-spending.js';
 import { Alarm } from '../supervisor/alarm.js';
 import { supervisorLease } from '../supervisor/leases.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { namesIn, stampOf } from '../system/read.js';
 import type { Language } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -178,7 +179,8 @@ export class LiveBoard {
 
   group(name: string): LiveProject {
     const found = this.groups.find((group) => group.name === name);
-    if (!found) throw new InputError(`The board has no ${name ? `project "${name}"` : 'hand-written subtasks'}.`);
+    if (!found)
+      throw new InputError(name ? t`The board has no project "${name}".` : t`The board has no hand-written subtasks.`);
     return found;
   }
 
@@ -187,7 +189,7 @@ export class LiveBoard {
       const live = group.members.find(({ subtask }) => subtask.id === id);
       if (live) return { group, live };
     }
-    throw new InputError(`The board has no subtask "${id}".`);
+    throw new InputError(t`The board has no subtask "${id}".`);
   }
 
   private look(isRelisted: boolean, isWanted: (live: LiveSubtask) => boolean): void {

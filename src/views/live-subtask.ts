@@ -3,7 +3,6 @@ import type { Project } from '../board/project.js';
 import type { BoardFiles, Subtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { type SubtaskView, viewIn } from '../board/view.js';
-import { withLanguage } from '../system/language.js';
 import { sizeOf, stampOf } from '../system/read.js';
 import { History } from './history.js';
 
@@ -64,7 +63,7 @@ export class LiveSubtask {
 
   /** Its time has that of the running hop too, which the journal adds only at the hop's end. */
   private readView(): SubtaskView {
-    const view = withLanguage(this.subtask.language, () => viewIn(this.project, this.tracked));
+    const view = viewIn(this.project, this.tracked);
     const { open } = this.tracked.progress;
     if (open && !open.isQueued && view.state === 'running')
       view.spent.seconds += Math.max(0, Date.now() - open.startedAt) / 1000;

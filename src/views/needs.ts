@@ -96,7 +96,7 @@ export function needOf({ live, moves, stoppers }: Stuck, language: Language = 'e
   const sources = moves.includes('skip') ? (subtask.plan?.sources ?? []) : [];
   const gaps = sources
     .map(({ location }) => location)
-    .filter((location) => view.problem?.includes(`${location}:`))
+    .filter((location) => [':', '：'].some((colon) => view.problem?.includes(location + colon)))
     .slice(0, SOURCES_OFFERED);
   return {
     line: {

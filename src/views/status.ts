@@ -39,7 +39,7 @@ export function status(workspace: Workspace, name?: string): { groups: ProjectSt
   setSharedLanguage([...projects, ...handWritten]);
   const groups: ProjectStatus[] = projects
     .filter((project) => !isCleared(workspace, project) || mergeOf(workspace, project)?.state === 'need_user')
-    .map((project) => withLanguage(project.language, () => statusOf(workspace, project)));
+    .map((project) => statusOf(workspace, project));
   if (handWritten[0]) groups.push({ language: handWritten[0].language, views: viewsOf(handWritten) });
   return { groups, problems };
 }

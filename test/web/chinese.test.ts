@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { overBudget } from '../../src/board/budget.js';
 import { appendUnit } from '../../src/board/data-file.js';
 import { updateProject } from '../../src/board/project.js';
-import { STOPPED_BY_PERSON } from '../../src/board/reopening.js';
+import { stoppedByPerson } from '../../src/board/reopening.js';
 import { NO_MODEL } from '../../src/models/connect.js';
 import { WaitNotices } from '../../src/models/gate/wait-notices.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
@@ -53,12 +53,12 @@ test('a stock message is translated, and a text that only quotes one is not', ()
     outage().text,
     rate({ nextAt: 0 }),
     rate({ nextAt: 1e12, limit: 1 }),
-    STOPPED_BY_PERSON.reason,
+    stoppedByPerson().reason,
     usedUp,
   ];
   for (const message of stock) expect(forPage(message, 'zh').replace(KEPT, '')).not.toMatch(/[a-z]/i);
   expect(forPage(NO_MODEL, 'zh')).toMatch(/^尚未设置模型。.*任务板。$/);
-  const quoted = `The log says: ${STOPPED_BY_PERSON.reason}`;
+  const quoted = `The log says: ${stoppedByPerson().reason}`;
   expect(forPage(quoted, 'zh')).toBe(quoted);
 });
 

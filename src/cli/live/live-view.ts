@@ -2,6 +2,7 @@ import { isFolded } from '../../board/families.js';
 import { needsAttention } from '../../board/folded-views.js';
 import type { SubtaskView } from '../../board/view.js';
 import { markOfSubtask } from '../../report/progress-table.js';
+import { t, withLanguage } from '../../system/language.js';
 import { clip, oneLine } from '../../system/text.js';
 import { notify } from '../action.js';
 import { LiveTable, type TableOptions } from './live-table.js';
@@ -127,14 +128,18 @@ class PlainLines implements ProgressDisplay {
   }
 
   private describe(view: SubtaskView): string {
+    return withLanguage(this.options.language, () => this.lineOf(view));
+  }
+
+  private lineOf(view: SubtaskView): string {
     const { language, failureLimit } = this.options;
     const failure =
-      view.state === 'waiting' && view.failures > 0 ? ` (failure ${view.failures} of ${failureLimit})` : '';
+      view.state === 'waiting' && view.failures > 0 ? t` (failure ${view.failures} of ${failureLimit})` : '';
     // The report tells of an outage, once for all.
     const hasOwnProblem = view.state !== 'running' && view.cause !== 'outage';
     const problem = hasOwnProblem && view.problem ? `${failure} ${clip(oneLine(view.problem), 200)}` : '';
-    const hop = view.state === 'running' && view.hop > 1 ? `, hop ${view.hop}` : '';
-    return `${markOfSubtask(view, language)}: ${oneLine(view.name)} ${view.completed}/${view.total}${hop}${problem}`;
+    const hop = view.state === 'running' && view.hop > 1 ? t`, hop ${view.hop}` : '';
+    return `${t`${markOfSubtask(view, language)}: ${oneLine(view.name)}`} ${view.completed}/${view.total}${hop}${problem}`;
   }
 }
 

@@ -5,6 +5,7 @@ import { gitFolderOf } from '../../repo/reattach.js';
 import { digestOf } from '../../system/digest.js';
 import { replaceFile } from '../../system/durable.js';
 import { codeOf, InputError, messageOf } from '../../system/errors.js';
+import { setSharedLanguage, t } from '../../system/language.js';
 import { Lease } from '../../system/lease.js';
 import { namesIn } from '../../system/read.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
@@ -59,7 +60,7 @@ export function relocate(
   } catch (error) {
     if (!codeOf(error)) throw error;
     throw new Error(
-      `${workspace.root} has been moved or copied, and its stored paths must be changed first. ${messageOf(error)}`,
+      t`${workspace.root} has been moved or copied, and its stored paths must be changed first. ${messageOf(error)}`,
       { cause: error },
     );
   }
@@ -70,6 +71,7 @@ function isStillInPlace(workspace: Workspace): boolean {
   if (readPlace(workspace)) return false;
   if (projectNames(workspace).length === 0) return true;
   const { projects, problems } = readProjects(workspace);
+  if (problems.length === 0) setSharedLanguage(projects);
   if (workspaceMoves(workspace, projects).length > 0) return false;
   try {
     if (problems.length === 0) replaceFile(placeFile(workspace), JSON.stringify(placeNow(workspace)));
@@ -103,7 +105,7 @@ function rewriteAll(opened: Workspace, { given, onNotice }: Relocation): Move[] 
   // It would be left with the old paths, and nothing would say so later.
   if (problems.length > 0)
     throw InputError.listing(
-      `The paths in ${opened.root} must be changed, but a project cannot be read. Mend it, or move it away`,
+      t`The paths in ${opened.root} must be changed, but a project cannot be read. Mend it, or move it away`,
       problems,
     );
   const own = workspaceMoves(opened, projects);
@@ -166,13 +168,15 @@ function forgetProcesses({ run }: Workspace): void {
 }
 
 function noticesOf({ move, changed }: Finding, { paths, isCopy }: Evidence): string[] {
-  const outside = paths.sources.filter((source) => !isWithin(move.from, source));
-  const more = changed.length > CHANGED_SHOWN ? `, and ${changed.length - CHANGED_SHOWN} more` : '';
+  const outside = paths.sources.find((source) => !isWithin(move.from, source));
+  const more = changed.length > CHANGED_SHOWN ? t`, and ${changed.length - CHANGED_SHOWN} more` : '';
   return [
-    `${move.from} has been ${isCopy ? 'copied' : 'moved'} to ${move.to}, and the work goes on there.`,
-    ...(outside.length > 0 ? [`The sources outside it are read where they were, such as ${outside[0]}.`] : []),
+    isCopy
+      ? t`${move.from} has been copied to ${move.to}, and the work goes on there.`
+      : t`${move.from} has been moved to ${move.to}, and the work goes on there.`,
+    ...(outside ? [t`The sources outside it are read where they were, such as ${outside}.`] : []),
     ...(changed.length > 0
-      ? [`These sources are not as they were in the old place: ${changed.slice(0, CHANGED_SHOWN).join(', ')}${more}.`]
+      ? [t`These sources are not as they were in the old place: ${changed.slice(0, CHANGED_SHOWN).join(', ')}${more}.`]
       : []),
   ];
 }
@@ -181,10 +185,9 @@ function unclear(workspace: Workspace, { from, to, source }: NonNullable<Finding
   const relocation = (...flags: string[]): string => commandLine(workspace, 'tasks', 'relocate', ...flags);
   return new InputError(
     [
-      `${workspace.root} has been moved or copied, and it is not clear whether its sources came along: ` +
-        `${movedPath(source, [{ from, to }])} is not the same as ${source}. Nothing has been changed.`,
-      `To use the sources in ${to}: ${relocation('--from', from, '--to', to)}`,
-      `To use those in ${from}: ${known ? relocation('--from', known.from, '--to', known.to) : relocation('--workspace-only')}`,
+      t`${workspace.root} has been moved or copied, and it is not clear whether its sources came along: ${movedPath(source, [{ from, to }])} is not the same as ${source}. Nothing has been changed.`,
+      t`To use the sources in ${to}: ${relocation('--from', from, '--to', to)}`,
+      t`To use those in ${from}: ${known ? relocation('--from', known.from, '--to', known.to) : relocation('--workspace-only')}`,
     ].join('\n'),
   );
 }

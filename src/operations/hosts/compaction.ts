@@ -1,6 +1,7 @@
 import { type Project, readProjects, updateProject } from '../../board/project.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type HookInput, projectOfSession } from '../../hosts/claude-hook.js';
+import { t } from '../../system/language.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { rescue, subtaskOfRescue } from './rescue.js';
 import { resume } from './resume.js';
@@ -18,7 +19,7 @@ export async function beforeCompaction(workspace: Workspace, input: HookInput): 
   for (const earlier of rescuesOf(workspace, input)) {
     if (earlier.name === project.name || earlier.approved_at || earlier.finished_at) continue;
     const tracked = new TrackedSubtask(subtaskOfRescue(workspace, earlier));
-    tracked.record({ type: 'closed', reason: `Replaced by ${project.name}.` });
+    tracked.record({ type: 'closed', reason: t`Replaced by ${project.name}.` });
     await tracked.show();
     await updateProject(workspace, earlier.name, (stored) => {
       stored.finished_at = new Date().toISOString();

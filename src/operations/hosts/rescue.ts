@@ -26,6 +26,7 @@ import { chargeProject } from '../../subagent/meter.js';
 import { digestOf } from '../../system/digest.js';
 import { createFile } from '../../system/durable.js';
 import { InputError, messageOf } from '../../system/errors.js';
+import { setLanguage, t } from '../../system/language.js';
 import { hasMarker } from '../../system/markdown.js';
 import { redact } from '../../system/secrets.js';
 import { clip, type Language, languageOf, oneLine } from '../../system/text.js';
@@ -69,6 +70,7 @@ export async function rescue(
   workspace: Workspace,
   request: RescueRequest,
 ): Promise<{ project: Project; isResumed: boolean }> {
+  setLanguage(languageOf(request.goal ?? request.name));
   checkRequest(request);
   const installed = installedIn(workspace);
   const folder = resolve(request.folder ?? '.');
@@ -87,6 +89,7 @@ export async function rescue(
     ? await extract(transcript, { request, settings: installed.settings, calls })
     : undefined;
   const handOff = merge(request, extracted ?? verbatim);
+  setLanguage(languageOf(handOff.goal));
   if (job?.snapshot) request.onNotice?.(fillTemplate(`${languageOf(handOff.goal)}/snapshot.md`, job.snapshot));
   return placeProject(workspace, {
     digest,
@@ -97,11 +100,11 @@ export async function rescue(
 
 function checkRequest({ name, goal, next, transcript }: RescueRequest): void {
   const problems = [
-    !name.trim() && 'name: is empty. Give the work a short name.',
-    !transcript && !goal?.trim() && 'goal: is missing. Say what is to be done, or give a transcript.',
-    !transcript && !next?.trim() && 'next: is missing. Say which step comes next, or give a transcript.',
+    !name.trim() && t`name: is empty. Give the work a short name.`,
+    !transcript && !goal?.trim() && t`goal: is missing. Say what is to be done, or give a transcript.`,
+    !transcript && !next?.trim() && t`next: is missing. Say which step comes next, or give a transcript.`,
   ].filter((problem) => problem !== false);
-  if (problems.length > 0) throw InputError.listing('The rescue needs mending', problems);
+  if (problems.length > 0) throw InputError.listing(t`The rescue needs mending`, problems);
 }
 
 /** Has a model summarise the transcript. Undefined if there is none or it fails. */
@@ -118,8 +121,8 @@ async function extract(
     return await extractHandOff(excerpt, model, AbortSignal.any([timeout, request.signal ?? timeout]));
   } catch (error) {
     request.signal?.throwIfAborted();
-    const why = timeout.aborted ? `It took over ${MODEL_TIMEOUT_MS / 1000} s.` : clip(oneLine(messageOf(error)), 300);
-    request.onNotice?.(`The model gave no usable extract, so the transcript's own words are kept. ${why}`);
+    const why = timeout.aborted ? t`It took over ${MODEL_TIMEOUT_MS / 1000} s.` : clip(oneLine(messageOf(error)), 300);
+    request.onNotice?.(t`The model gave no usable extract, so the transcript's own words are kept. ${why}`);
     return undefined;
   }
 }
@@ -152,7 +155,7 @@ function projectFor(
   const language = languageOf(handOff.goal);
   const plain = planFor(handOff, request, language);
   const plan = job ? withBegunJob(plain, job, folder) : plain;
-  const checked = checkPlan({ plan, folder, label: 'The rescue' }, installed);
+  const checked = checkPlan({ plan, folder, label: t`The rescue` }, installed);
   const project = newProject({ workspace, settings, checked, digest });
   const results = headWithin(handOff.results, Math.min(MAX_RESULT_TOKENS, windowOf(settings.model) / 8));
   const subtask = subtaskOfRescue(workspace, project);

@@ -7,6 +7,7 @@ import { asCommand, type CommandFormatter, nextStepOf, type ProjectState } from 
 import { readNotes } from '../../hosts/notes.js';
 import { type BriefSubject, renderBrief } from '../../hosts/resume-brief.js';
 import { supervisorLease } from '../../supervisor/leases.js';
+import { setLanguage, t } from '../../system/language.js';
 import { clip, languageOf } from '../../system/text.js';
 import { mergeOf, statusOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -47,16 +48,14 @@ export function resume(
     : (open.shift() ?? (newest ? projectStateOf(workspace, newest) : byHand));
   if (chosen.views.length === 0) {
     const [problem] = problems;
-    return { brief: problem ? `⚠️ ${clip(problem, 1000)}` : 'The board is empty, so there is nothing to resume.' };
+    return { brief: problem ? `⚠️ ${clip(problem, 1000)}` : t`The board is empty, so there is nothing to resume.` };
   }
   const { call } = nextStepOf(chosen);
+  const subject = subjectOf(workspace, chosen);
+  setLanguage(subject.language);
   return {
     project: chosen.project?.name,
-    brief: renderBrief(
-      workspace,
-      { subject: subjectOf(workspace, chosen), others: open, problems, folder: workspace.tasks },
-      format,
-    ),
+    brief: renderBrief(workspace, { subject, others: open, problems, folder: workspace.tasks }, format),
     next: call && format(call),
   };
 }

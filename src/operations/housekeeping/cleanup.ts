@@ -21,6 +21,7 @@ import { type Written, writtenOutputs } from '../../report/output-file.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
+import { setLanguage, t, withLanguage } from '../../system/language.js';
 import type { Language } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { removeEmptyUploadFolders } from '../../workspace/uploads.js';
@@ -61,6 +62,8 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
   const groups = readGroups(workspace);
   const chosen = choose(workspace, groups, options);
   const project = chosen[0]?.project?.name;
+  const language = languageOf(chosen[0] ?? groups[0]);
+  setLanguage(language);
   const outputs = writtenOutputs(workspace);
   const scope = options.approval === true ? 'all' : approvedScope(options.approval ?? '');
   const listing = new Listing(workspace, ['tasks', project, Boolean(options.recent)]);
@@ -120,7 +123,7 @@ export async function cleanup(workspace: Workspace, options: CleanupOptions): Pr
     files,
     memory,
   };
-  return { ...result, report: renderCleanupReport(workspace, result, options, languageOf(chosen[0] ?? groups[0])) };
+  return { ...result, report: renderCleanupReport(workspace, result, options, language) };
 }
 
 const isCandidate = (file: SurveyedFile): boolean => file.group !== 'kept';
@@ -136,7 +139,7 @@ const isAtRest = (group: CleanupGroup): boolean =>
  */
 function choose(workspace: Workspace, groups: CleanupGroup[], options: CleanupOptions): CleanupGroup[] {
   if (options.project !== undefined) {
-    if (options.handWritten) throw new InputError('--hand-written takes the place of a project. Give one of them.');
+    if (options.handWritten) throw new InputError(t`--hand-written takes the place of a project. Give one of them.`);
     const { name } = findProject(workspace, options.project);
     return groups.filter(({ project }) => project?.name === name);
   }
@@ -151,7 +154,7 @@ function choose(workspace: Workspace, groups: CleanupGroup[], options: CleanupOp
   const meant = possible.length === 1 ? possible : possible.filter((group) => !isGroupIdle(group));
   if (meant.length <= 1) return meant;
   const names = meant.slice(-10).map(({ project }) => project?.name);
-  throw new InputError(`Several projects could be meant. Name one, such as: ${names.join(', ')}.`);
+  throw new InputError(t`Several projects could be meant. Name one, such as: ${names.join(', ')}.`);
 }
 
 /** The groups that the candidates belong to. */
@@ -173,7 +176,7 @@ async function rememberGroup(workspace: Workspace, group: CleanupGroup, outputs:
     output: outputs.findLast(({ data }) => subtasks.some(({ id }) => Object.hasOwn(data, id)))?.file,
   };
   const language = languageOf(group);
-  const memories = memoriesOf(workspace, group, results, language);
+  const memories = withLanguage(language, () => memoriesOf(workspace, group, results, language));
   return (await remember(workspace, { key: group.key, language, memories }))?.lines ?? [];
 }
 
@@ -198,7 +201,10 @@ async function clear(workspace: Workspace, groups: CleanupGroup[], paths: string
     const isWhole = subtasks.every(({ subtask }) => !Object.values(subtask.files).some((file) => gone.has(file)));
     for (const tracked of subtasks) {
       if (gone.has(tracked.subtask.files.task) && !hasEnded(tracked.progress.state))
-        tracked.record({ type: 'closed', reason: 'Cleaned up before it finished.' });
+        tracked.record({
+          type: 'closed',
+          reason: withLanguage(tracked.subtask.language, () => t`Cleaned up before it finished.`),
+        });
     }
     await updateProject(workspace, name, (stored) => {
       if (isCleared(workspace, stored)) stored.finished_at ??= now;

@@ -19,7 +19,7 @@ import { transcriberOf } from '../../sources/pictures/transcriber.js';
 import { isUrl } from '../../sources/source.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { InputError, messageOf } from '../../system/errors.js';
-import { setLanguage } from '../../system/language.js';
+import { setLanguage, t } from '../../system/language.js';
 import { Lease } from '../../system/lease.js';
 import { languageOf, safeName } from '../../system/text.js';
 import type { Grant } from '../../tools/grants.js';
@@ -89,8 +89,8 @@ export async function runSkillInSession(request: SkillRunRequest): Promise<Skill
 
   const lease = Lease.on(workspace, 'session', session);
   if (!(await takeOver(lease))) {
-    const cure = 'Wait for it to end, or use another session.';
-    throw new InputError(`The session ${session} is in use by process ${lease.lastOwner()?.pid}. ${cure}`);
+    const cure = t`Wait for it to end, or use another session.`;
+    throw new InputError(t`The session ${session} is in use by process ${lease.lastOwner()?.pid ?? '?'}. ${cure}`);
   }
   try {
     const report = await runInSession({ ...request, session, skill, catalog, settings }, journal);
@@ -116,7 +116,7 @@ async function runInSession(request: SessionRun, journal: Journal): Promise<Skil
   const given = await readSources(access.sources, { ...reading, signal, onNotice: notify });
   const inputs = { cwd: access.cwd, session_id: session, ...given };
   if (!earlier || request.grants?.length) log.append(access);
-  notify?.(`${earlier ? 'Going on with' : 'Starting'} ${skill.name}: session ${session}, run ${runId}`);
+  notify?.(t`${earlier ? t`Going on with` : t`Starting`} ${skill.name}: session ${session}, run ${runId}`);
 
   const toolbox = await openSkillTools(request, {
     ...access,
@@ -176,7 +176,7 @@ function accessOf(
   const given = sources.map(fullLocation);
   const before = earlier?.records.findLast((record) => record.type === 'run_access');
   if (before && given.length > 0 && given.join('\n') !== before.sources.join('\n')) {
-    throw new InputError("The session's unfinished run has other sources. Leave out --source, or use a new session.");
+    throw new InputError(t`The session's unfinished run has other sources. Leave out --source, or use a new session.`);
   }
   return {
     type: 'run_access',
@@ -191,7 +191,7 @@ async function readSources(
   options: Parameters<typeof sourceInputs>[1],
 ): Promise<Record<string, unknown>> {
   const missing = sources.filter((source) => !isUrl(source) && !existsSync(source));
-  if (missing.length > 0) throw InputError.listing('These sources are not there', missing);
+  if (missing.length > 0) throw InputError.listing(t`These sources are not there`, missing);
   return sourceInputs(sources, options).catch((error: unknown) => {
     throw new InputError(messageOf(error));
   });

@@ -3,6 +3,7 @@ import type { Catalog } from '../../skills/catalog.js';
 import type { Skill } from '../../skills/skill.js';
 import type { ReadOptions } from '../../sources/read-bytes.js';
 import { readDocument, withGaps } from '../../sources/source.js';
+import { t } from '../../system/language.js';
 import { isFolder } from '../../system/real-paths.js';
 import { safeName } from '../../system/text.js';
 import type { Access } from '../../tools/grants.js';
@@ -30,6 +31,6 @@ export async function sourceInputs(
   const [source, ...others] = sources;
   if (source === undefined || others.length > 0 || isFolder(source)) return { sources };
   const document = await readDocument(source, options);
-  for (const { reason } of document.gaps ?? []) options.onNotice?.(`Not all of ${source} was read: ${reason}`);
+  for (const { reason } of document.gaps ?? []) options.onNotice?.(t`Not all of ${source} was read: ${reason}`);
   return { sources, source, source_text: withGaps(document) };
 }

@@ -36,6 +36,7 @@ import { countedFields } from '../../results/fields.js';
 import type { MergedItem } from '../../results/merge.js';
 import { type Counts, countsOf, plainRecord, type Table } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { sizeOf } from '../../system/read.js';
 import { cleanupOffer } from '../../views/status.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
@@ -107,7 +108,7 @@ export async function aggregate(
   const { project, subtasks } = choose(workspace, options);
   const wanted = outputPath(options.out) ?? project?.output ?? join(workspace.outputs, 'board.md');
   const [unwritable] = formatProblems(wanted);
-  if (unwritable) throw new InputError(`${unwritable} Name another file with --out.`);
+  if (unwritable) throw new InputError(t`${unwritable} Name another file with --out.`);
   const views = subtasks.every(({ id }, index) => known[index]?.id === id) ? known : viewsOf(subtasks, project);
   const { encoding } = options;
   if (encoding) for (const { files } of subtasks) if (!dataProblem(files.data)) declareEncoding(files.data, encoding);
@@ -272,7 +273,7 @@ export function outputPath(out: string | undefined): string | undefined {
   if (out === undefined) return undefined;
   const file = resolve(expandHome(out));
   const [problem] = [...outputProblems(file), ...formatProblems(file)];
-  if (problem) throw new InputError(`--out: ${problem}`);
+  if (problem) throw new InputError(t`--out: ${problem}`);
   return file;
 }
 
@@ -282,9 +283,9 @@ function choose(workspace: Workspace, options: AggregateOptions): { project?: Pr
     const handWritten = subtasks.filter((subtask) => !subtask.project);
     const isAlone = problems.length === 0 && projects.every((project) => isCleared(workspace, project));
     if (handWritten.length > 0 && (options.handWritten || isAlone)) return { subtasks: handWritten };
-    if (options.handWritten) throw new InputError(`${workspace.tasks} has no hand-written subtasks.`);
+    if (options.handWritten) throw new InputError(t`${workspace.tasks} has no hand-written subtasks.`);
   } else if (options.handWritten) {
-    throw new InputError('--hand-written takes the place of a project. Give one of them.');
+    throw new InputError(t`--hand-written takes the place of a project. Give one of them.`);
   }
   const project = findProject(workspace, options.project);
   return { project, subtasks: subtasksOf(workspace, project) };

@@ -2,6 +2,7 @@ import { findProject } from '../../board/lookup.js';
 import { renderOutline } from '../../planner/outline.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Language } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -38,8 +39,8 @@ export async function startInBackground(
   if (outcome !== 'unapproved') return;
   throw new InputError(
     approved === undefined
-      ? `${project} has yet to be approved. Approve its plan to go on.`
-      : `The plan of ${project} has changed since it was shown. Read it again.`,
+      ? t`${project} has yet to be approved. Approve its plan to go on.`
+      : t`The plan of ${project} has changed since it was shown. Read it again.`,
   );
 }
 

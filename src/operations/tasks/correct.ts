@@ -6,6 +6,7 @@ import { describeMisfit, fitValue, type Value } from '../../results/fields.js';
 import { keyFor } from '../../results/records.js';
 import { cellOf, cellText, type TableRecord } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { readNamedProject } from './results.js';
@@ -53,15 +54,15 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
     const shape = field === undefined ? undefined : fields[field];
     if (field === undefined || !shape)
       throw new InputError(
-        `"${name}" is not a field of ${key.subtask}. Correct one of: ${Object.keys(fields).join(', ')}`,
+        t`"${name}" is not a field of ${key.subtask}. Correct one of: ${Object.keys(fields).join(', ')}`,
       );
     if ((typed?.length ?? 0) > LONGEST_VALUE)
-      throw new InputError(`${field} is over ${LONGEST_VALUE} characters. Shorten it.`);
+      throw new InputError(t`${field} is over ${LONGEST_VALUE} characters. Shorten it.`);
     const was = cellOf(record, field) as Value;
     const to = typed === undefined ? was : fitValue(shape, typed);
     if (to === undefined) throw new InputError(`${describeMisfit(field, shape, typed).replace(/null$/, 'empty')}.`);
     const earlier = standing.filter((one) => one.field === field);
-    if (typed === undefined && earlier.length === 0) throw new InputError(`${field} has no correction to undo there.`);
+    if (typed === undefined && earlier.length === 0) throw new InputError(t`${field} has no correction to undo there.`);
     const source = keyed.sourceOf(record);
     // An earlier one has its own key, if its row has moved since.
     for (const { subtask, of, row, nth } of to === was ? earlier : [])
@@ -71,7 +72,7 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
     const last = earlier.at(-1)?.value;
     return { field, from: last === undefined ? was : last, to };
   });
-  if (lines.length === 0) throw new InputError('That is the value that it has already.');
+  if (lines.length === 0) throw new InputError(t`That is the value that it has already.`);
   const file = appendCorrections(workspace, project, lines);
   const command = commandLine(workspace, 'tasks', 'aggregate', project.name);
   const report = fillTemplate(`${project.language}/corrected.md`, { changes: made, file, command });
@@ -79,7 +80,7 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
 }
 
 function chosenIn({ project, records }: Reading, { subtask, source, sheet, row, where = {} }: RecordChoice): RecordKey {
-  if (records.size === 0) throw new InputError(`${project?.name} has no subtask with fields, so it has no cells.`);
+  if (records.size === 0) throw new InputError(t`${project?.name ?? ''} has no subtask with fields, so it has no cells.`);
   const isChosen = (keyed: KeyedRecords, record: TableRecord): boolean =>
     (row === undefined || record.row === row) &&
     (sheet === undefined || record.sheet === sheet) &&
@@ -95,6 +96,6 @@ function chosenIn({ project, records }: Reading, { subtask, source, sheet, row, 
   const [only] = found;
   if (only && found.length === 1) return only.keyed.keyOf(only.record);
   throw new InputError(
-    `${only ? `${found.length} records fit` : 'No record fits'}. Choose one with --row (as a spreadsheet numbers it), --source, --sheet, --subtask or --where COLUMN=VALUE.`,
+    t`${only ? t`${found.length} records fit` : t`No record fits`}. Choose one with --row (as a spreadsheet numbers it), --source, --sheet, --subtask or --where COLUMN=VALUE.`,
   );
 }

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Lease } from '../../system/lease.js';
 import { PASSWORD_VARIABLE, type RedisAddress } from '../../workers/address.js';
 import { CLI_FILE, type Workspace } from '../../workspace/paths.js';
-
 import type { SpawnOptions } from './spawn.js';
 
 /** Returns once the supervisor holds its lease, so that an immediate `stop` or `status` finds it. */
@@ -21,7 +21,7 @@ export async function superviseInBackground(
 ): Promise<void> {
   const lease = supervisorLease(workspace, name);
   const other = lease.liveOwner();
-  if (other) return options.onNotice?.(`${name} is already running (process ${other.pid}).`);
+  if (other) return options.onNotice?.(t`${name} is already running (process ${other.pid}).`);
   const logFile = join(workspace.run, `${name}.log`);
   const flags = (['concurrency', 'parallel', 'sample'] as const).flatMap((flag) =>
     options[flag] ? [`--${flag}`, String(options[flag])] : [],
@@ -29,8 +29,8 @@ export async function superviseInBackground(
   if (address) flags.push('--redis', address.url);
   const env = { [PASSWORD_VARIABLE]: address?.password };
   const pid = await detach(workspace, ['spawn', name, ...flags], { logFile, leases: [lease], env });
-  if (!pid) throw new Fault('other', `The supervisor of ${name} could not start. Its log says why: ${logFile}`);
-  options.onNotice?.(`${name} runs in the background (process ${pid}). Its log is ${logFile}`);
+  if (!pid) throw new Fault('other', t`The supervisor of ${name} could not start. Its log says why: ${logFile}`);
+  options.onNotice?.(t`${name} runs in the background (process ${pid}). Its log is ${logFile}`);
 }
 
 /** Starts a `tasks` command that outlives this process, and waits until it holds a lease. Gives no pid if it failed. */

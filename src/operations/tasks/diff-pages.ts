@@ -1,6 +1,7 @@
 import type { FileStat } from '../../journal/change-records.js';
 import { digestOf } from '../../system/digest.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import { type PatchLine, patchLines } from '../../views/patch-lines.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -55,7 +56,7 @@ export class DiffPages {
   async patch(key: string, index: number, page: number): Promise<PatchPage> {
     const { subject, files = [] } = this.shown.get(key) ?? {};
     const [file, of] = [files[index], `${key} ${index}`];
-    if (!subject || !file) throw new InputError('That diff is out of date. Open it again.');
+    if (!subject || !file) throw new InputError(t`That diff is out of date. Open it again.`);
     if (this.latest?.of !== of) this.latest = { of, patch: patchOf(subject, file) };
     const { lines, isCut } = await this.latest.patch.catch((error: unknown) => {
       this.latest = undefined;

@@ -12,6 +12,7 @@ import { strandedIn } from '../../repo/stranded.js';
 import { Worktree } from '../../repo/worktree.js';
 import { describeFile } from '../../report/coding-text.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import { fold, type Language, safeName } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
@@ -94,26 +95,26 @@ export async function subjectOf(workspace: Workspace, id: string | undefined): P
   if (id !== undefined && !projectNames(workspace).some(isMeant)) return ofSubtask(findSubtask(workspace, id));
   const project = findProject(workspace, id);
   const { name, repo } = project;
-  if (!repo) throw new InputError(`${name} has no change to show, because its plan has no repo.`);
+  if (!repo) throw new InputError(t`${name} has no change to show, because its plan has no repo.`);
   if (await new Git(repo.root).commitOf(repo.branch)) return ofMerge(workspace, project, repo);
   const subtasks = subtasksOf(workspace, project).filter(({ plan }) => plan.repo && !plan.rule);
   const only = subtasks.length === 1 ? subtasks[0] : subtasks.find((one) => one.name === id);
   if (only) return ofSubtask(only);
   const names = subtasks.slice(0, 10).map((one) => one.name);
   throw new InputError(
-    `${name} has no merged branch. Name a subtask (${names.join(', ')}), or first run: ${commandLine(workspace, 'tasks', 'merge', name)}`,
+    t`${name} has no merged branch. Name a subtask (${names.join(', ')}), or first run: ${commandLine(workspace, 'tasks', 'merge', name)}`,
   );
 }
 
 async function ofSubtask(subtask: Subtask): Promise<Subject> {
   const { id, project, plan, language } = subtask;
-  if (!project || !plan?.repo) throw new InputError(`${id} has no change to show, because it works on no repo.`);
+  if (!project || !plan?.repo) throw new InputError(t`${id} has no change to show, because it works on no repo.`);
   const placement = plan.repo;
   const { last, committed } = checkedChanges(subtask);
   const tip = await treeOf(placement);
   if (!tip) {
-    const why = committed ? `${placement.root} no longer has ${placement.branch}` : 'it has not started';
-    throw new InputError(`${id} has no change to show: ${why}.`);
+    const why = committed ? t`${placement.root} no longer has ${placement.branch}` : t`it has not started`;
+    throw new InputError(t`${id} has no change to show: ${why}.`);
   }
   const tree = new Worktree(placement);
   const isReady = tree.isMade && tree.notes.start !== undefined;
@@ -135,7 +136,7 @@ async function ofMerge(workspace: Workspace, project: Project, placement: Integr
   const { name, language } = project;
   const { root, base_branch } = placement;
   if (!(await new Git(root).commitOf(base_branch)))
-    throw new InputError(`${root} no longer has ${base_branch}, which ${name} started from. Restore that branch.`);
+    throw new InputError(t`${root} no longer has ${base_branch}, which ${name} started from. Restore that branch.`);
   const changes = subtasksOf(workspace, project).flatMap((subtask) => checkedChanges(subtask).committed ?? []);
   return {
     project: name,

@@ -10,6 +10,7 @@ import { own } from '../../results/records.js';
 import type { Explained } from '../../results/table.js';
 import { cellOf, cellText } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
@@ -30,7 +31,7 @@ export async function explain(
   const { project, keyed, record } = recordAt(reading, key);
   const { columns, fields } = keyed.table;
   const field = own(fields, name);
-  if (!field || columns.length === 0) throw new InputError(`"${name}" is not a field of a table of rows.`);
+  if (!field || columns.length === 0) throw new InputError(t`"${name}" is not a field of a table of rows.`);
   if (!hasModel(loadSettings(workspace))) throw new InputError(NO_MODEL);
   const cells = columns.map((column) => [column, cellText(cellOf(record, column))] as const);
   const content = fillTemplate('prompts/row-quotation.md', {

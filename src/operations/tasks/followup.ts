@@ -17,6 +17,7 @@ import { WORDS, withPlace } from '../../report/words.js';
 import { cellText } from '../../results/table.js';
 import { isUrl } from '../../sources/source.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
@@ -49,14 +50,14 @@ export async function followUp(
   options: { project?: string; question: string; signal?: AbortSignal; onNotice?(text: string): void },
 ): Promise<FollowUp> {
   const { signal, onNotice } = options;
+  const { project, findings, complete, warning } = readResults(workspace, options.project);
   const question = options.question.trim();
   if (!question || question.length > MAX_QUESTION_LENGTH)
-    throw new InputError(`Give a question of 1 to ${MAX_QUESTION_LENGTH} characters.`);
-  const { project, findings, complete, warning } = readResults(workspace, options.project);
+    throw new InputError(t`Give a question of 1 to ${MAX_QUESTION_LENGTH} characters.`);
   const status = commandLine(workspace, 'tasks', 'status', project.name);
-  if (!hasData(findings)) throw new InputError(`${project.name} has no results to answer from. See: ${status}`);
+  if (!hasData(findings)) throw new InputError(t`${project.name} has no results to answer from. See: ${status}`);
   if (!hasModel(loadSettings(workspace)))
-    throw new InputError(`${NO_MODEL} With none, use: ${commandLine(workspace, 'tasks', 'query', project.name)}`);
+    throw new InputError(t`${NO_MODEL} With none, use: ${commandLine(workspace, 'tasks', 'query', project.name)}`);
 
   const before = spentOn(workspace, { project, views: findings.views });
   // A plan that leaves its data out of the output still has the data.

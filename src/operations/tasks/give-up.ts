@@ -8,9 +8,14 @@ import { Worktree } from '../../repo/worktree.js';
 import { stopHop } from '../../supervisor/hops.js';
 import { outdateDependants } from '../../supervisor/outdate.js';
 import { replaceFile } from '../../system/durable.js';
+import { t, withLanguage } from '../../system/language.js';
 import { membersOf, openMembersOf } from './families.js';
 
-const REASONS = { closed: 'Closed by the user.', skipped: 'Skipped by the user.', declined: 'Declined by the user.' };
+const REASONS = {
+  closed: () => t`Closed by the user.`,
+  skipped: () => t`Skipped by the user.`,
+  declined: () => t`Declined by the user.`,
+};
 
 /**
  * Ends a subtask and its unfinished members, and stops their hops. Of a subtask with a redo pending it ends only the
@@ -42,7 +47,8 @@ async function passOnChange({ subtask: { workspace, project, id } }: TrackedSubt
 async function end(subtasks: TrackedSubtask[], how: 'closed' | 'skipped'): Promise<void> {
   for (const tracked of subtasks.toReversed()) {
     const kind = tracked.progress.redo ? 'closed' : awaitsYes(tracked) ? 'declined' : how;
-    tracked.record({ type: 'closed', reason: REASONS[kind], left_out: kind === 'closed' ? undefined : kind });
+    const reason = withLanguage(tracked.subtask.language, REASONS[kind]);
+    tracked.record({ type: 'closed', reason, left_out: kind === 'closed' ? undefined : kind });
   }
   for (const tracked of subtasks.filter(({ progress }) => progress.state === 'closed')) {
     await stopHop(tracked, 'person');

@@ -3,7 +3,7 @@ import { findProject, findSubtask } from '../../board/lookup.js';
 import { updateProject } from '../../board/project.js';
 import { awaitsYes } from '../../board/proposal.js';
 import { spawnCommand } from '../../board/spawn-command.js';
-import { hasEnded, needsPerson } from '../../board/state.js';
+import { needsPerson } from '../../board/state.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type SubtaskView, viewOf } from '../../board/view.js';
@@ -15,6 +15,7 @@ import { refuseSubagent } from '../../supervisor/nesting.js';
 import { settleClaim } from '../../supervisor/supervise.js';
 import { isGoAhead } from '../../system/consent.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Language } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
@@ -36,18 +37,18 @@ export interface Intervention {
 }
 
 export async function answer(workspace: Workspace, id: string, text: string): Promise<Intervention> {
-  if (!text.trim()) throw new InputError('The answer is empty. Give it after the id, in quotes.');
   const tracked = await openSubtask(workspace, id);
-  refuseIfEnded(tracked, 'has no question to answer');
+  if (!text.trim()) throw new InputError(t`The answer is empty. Give it after the id, in quotes.`);
+  refuseIfEnded(tracked, t`has no question to answer`);
   const { cause, proposal } = tracked.progress;
   if (awaitsYes(tracked)) {
     if (NO.test(text.normalize('NFKC').trim())) return end(tracked, 'closed');
-    if (!isGoAhead(text)) throw new InputError(`${tracked.subtask.id} is only proposed. Answer yes or no.`);
+    if (!isGoAhead(text)) throw new InputError(t`${tracked.subtask.id} is only proposed. Answer yes or no.`);
     return intervene(tracked, [{ type: 'allowed' }]);
   }
   if (tracked.subtask.plan?.rule) {
     if (cause !== 'growth' || !tracked.progress.growth)
-      throw new InputError(`${tracked.subtask.id} has asked nothing.`);
+      throw new InputError(t`${tracked.subtask.id} has asked nothing.`);
     return intervene(tracked, decisionsIn(text, tracked.progress.growth));
   }
   if (cause === 'flags') return intervene(tracked, [answerToFlags(tracked.subtask, text)]);
@@ -81,7 +82,7 @@ export async function retry(workspace: Workspace, id: string, budget?: Budget): 
   const tracked = await openSubtask(workspace, id);
   const { subtask } = tracked;
   if (viewOf(tracked).state === 'done')
-    throw new InputError(`${subtask.id} is done. To do it again, use \`tasks redo\`.`);
+    throw new InputError(t`${subtask.id} is done. To do it again, use \`tasks redo\`.`);
   if (subtask.project) {
     const project = await setBudget(workspace, findProject(workspace, subtask.project), budget ?? {}, subtask.id);
     await writeBoard(workspace, project, subtask.id);
@@ -101,7 +102,7 @@ export async function retry(workspace: Workspace, id: string, budget?: Budget): 
 export async function close(workspace: Workspace, id: string, language?: Language): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
   if (viewOf(tracked).state === 'done')
-    throw new InputError(`${tracked.subtask.id} is done, so there is nothing to close.`);
+    throw new InputError(t`${tracked.subtask.id} is done, so there is nothing to close.`);
   return end(tracked, 'closed', language);
 }
 
@@ -109,7 +110,7 @@ export async function close(workspace: Workspace, id: string, language?: Languag
 export async function skipSubtask(workspace: Workspace, id: string): Promise<Intervention> {
   const tracked = await openSubtask(workspace, id);
   if (viewOf(tracked).state === 'done')
-    throw new InputError(`${tracked.subtask.id} is done, so there is nothing to skip.`);
+    throw new InputError(t`${tracked.subtask.id} is done, so there is nothing to skip.`);
   return end(tracked, 'skipped');
 }
 
@@ -140,19 +141,22 @@ export async function openSubtask(workspace: Workspace, id: string): Promise<Tra
 export async function openPlannedSubtask(
   workspace: Workspace,
   id: string,
-  consequence: string,
+  cannot: () => string,
 ): Promise<TrackedSubtask<PlannedSubtask>> {
   const tracked = await openSubtask(workspace, id);
+  const consequence = cannot();
   const { subtask } = tracked;
   if (!subtask.plan)
-    throw new InputError(`${subtask.id} was written by hand, and runs elsewhere, so it ${consequence}.`);
+    throw new InputError(t`${subtask.id} was written by hand, and runs elsewhere, so it ${consequence}.`);
   refuseIfEnded(tracked, consequence);
   return tracked as TrackedSubtask<PlannedSubtask>;
 }
 
 export function refuseIfEnded(tracked: TrackedSubtask, consequence: string): void {
   const { state } = viewOf(tracked);
-  if (hasEnded(state)) throw new InputError(`${tracked.subtask.id} is ${state}, so it ${consequence}.`);
+  const { id } = tracked.subtask;
+  if (state === 'done') throw new InputError(t`${id} is done, so it ${consequence}.`);
+  if (state === 'closed') throw new InputError(t`${id} is closed, so it ${consequence}.`);
 }
 
 export async function intervene(tracked: TrackedSubtask, events: SubtaskEvent[] = []): Promise<Intervention> {

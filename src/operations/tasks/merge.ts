@@ -20,6 +20,7 @@ import { stopHop } from '../../supervisor/hops.js';
 import { takeOver } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip, oneLine } from '../../system/text.js';
 import { commandLine, shellWords, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -62,11 +63,11 @@ export interface Merge {
 export async function merge(workspace: Workspace, options: MergeOptions): Promise<Merge> {
   const project = findProject(workspace, options.project);
   const { name, repo } = project;
-  if (!repo) throw new InputError(`${name} has no branches to merge, because its plan has no repo.`);
+  if (!repo) throw new InputError(t`${name} has no branches to merge, because its plan has no repo.`);
   if (options.waive) refuseSubagent(workspace, 'waive an acceptance command');
   const lease = mergeLease(workspace, name);
   if (!(await takeOver(lease)))
-    throw new InputError(`${name} is being merged already (process ${lease.liveOwner()?.pid}). Wait for that to end.`);
+    throw new InputError(t`${name} is being merged already (process ${lease.liveOwner()?.pid ?? '?'}). Wait for that to end.`);
   try {
     const result = {
       project: name,
@@ -98,7 +99,7 @@ async function integrate(
   const journal = projectJournal(workspace, project.name);
   const onCommand = (command: string): void => onProgress?.(`  $ ${command}`);
   const integrator = new Integrator({ workspace, placement: repo, journal, signal, onCommand });
-  if (waive && !integrator.waive()) throw new InputError('--waive: no acceptance command has stopped this merge.');
+  if (waive && !integrator.waive()) throw new InputError(t`--waive: no acceptance command has stopped this merge.`);
   const git = new Git(repo.root);
   const subtasks: MergedSubtask[] = [];
   const menders = subtasksOf(workspace, project).flatMap((one) =>
@@ -118,7 +119,7 @@ async function integrate(
       signal?.throwIfAborted();
       if (!(await git.commitOf(own.branch)))
         throw new InputError(
-          `${repo.root} no longer has ${own.branch}, the work of ${subtask.name}. Restore that branch.`,
+          t`${repo.root} no longer has ${own.branch}, the work of ${subtask.name}. Restore that branch.`,
         );
       stop = await integrator.advance(stepOf(subtask, own, repo), () => onProgress?.(`🔀 ${subtask.name}`));
       if (!stop) outcome = (await hasOwnWork(git, own)) ? 'merged' : 'unchanged';
@@ -133,7 +134,7 @@ async function integrate(
     if (progress.redo) subtasks.push({ name: subtask.name, branch: branchOf(subtask), outcome: 'unfinished' });
   const isWhole = subtasks.every(({ outcome }) => outcome !== 'unfinished');
   if (isWhole && subtasks.every(({ outcome }) => outcome === 'closed'))
-    throw new InputError(`${project.name} has nothing to merge: its subtasks were closed before they were done.`);
+    throw new InputError(t`${project.name} has nothing to merge: its subtasks were closed before they were done.`);
   for (const mender of finished) {
     const branch = branchOf(mender);
     // It has been taken already, unless it was done again, or a person mended the same thing meanwhile.
@@ -164,7 +165,7 @@ async function lastMenderOf(
     if (plan.repo?.mends?.into !== branch) continue;
     if (stop && stop.branch === plan.repo.mends.branch) last = { id, name, state, reason };
     else if (!hasEnded(state) && !redo) {
-      mender.record({ type: 'closed', left_out: 'withdrawn', reason: 'The merge has gone on without it.' });
+      mender.record({ type: 'closed', left_out: 'withdrawn', reason: t`The merge has gone on without it.` });
       await stopHop(mender, 'person');
       await mender.show();
     }

@@ -3,6 +3,7 @@ import { updateProject } from '../../board/project.js';
 import { hasModel, NO_MODEL } from '../../models/connect.js';
 import { PickableFolder } from '../../planner/picked-sources.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
@@ -33,7 +34,7 @@ export async function planJob(workspace: Workspace, request: JobRequest): Promis
   const kept = new Map(uploadsIn(workspace).map((file) => [relative(workspace.uploads, file), file]));
   for (const upload of uploads) {
     const file = kept.get(upload);
-    if (!file) throw new InputError(`"${clip(basename(upload), 200)}" is not in the workspace. Drop it in again.`);
+    if (!file) throw new InputError(t`"${clip(basename(upload), 200)}" is not in the workspace. Drop it in again.`);
     sources.push(file);
   }
   // A plan that is made by rule would stand, and be resumed, after a model has been set.

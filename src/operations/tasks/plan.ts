@@ -24,6 +24,7 @@ import { checkSources } from '../../planner/source-check.js';
 import { chargeProject } from '../../subagent/meter.js';
 import { callingSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip, type Language, safeName } from '../../system/text.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -111,7 +112,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const work = project.subtasks.map(templateOf);
   const lacksModel = !request.redis && !hasModel(installed.settings) && !work.some(({ model }) => model);
   if (lacksModel && estimateUse(work, installed).calls > 0)
-    request.onNotice?.(`This plan needs a model to run. ${NO_MODEL}`);
+    request.onNotice?.(t`This plan needs a model to run. ${NO_MODEL}`);
   return {
     project,
     isResumed,
@@ -183,7 +184,7 @@ function strayRoles({ roles, models }: Installed['settings']): string[] {
     .filter(([, name]) => name && names.length > 0 && !names.includes(name))
     .map(
       ([role, name]) =>
-        `⚠️ roles.${role} is "${name}", which is not under models (${names.join(', ')}). The main server will be asked for it.`,
+        t`⚠️ roles.${role} is "${name}", which is not under models (${names.join(', ')}). The main server will be asked for it.`,
     );
 }
 
@@ -245,6 +246,6 @@ async function planFromWords(
   const code = codeRequestOf(request, asked.folder);
   if (code) return planCode(asked, await codeJobOf(code), installed);
   if (sources.length === 0 && seemsToMeanRepo(goal, asked.folder))
-    request.onNotice?.('This job can change no code. To have it work on this repository, add --repo .');
+    request.onNotice?.(t`This job can change no code. To have it work on this repository, add --repo .`);
   return planGoal(asked, installed);
 }

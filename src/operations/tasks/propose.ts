@@ -21,6 +21,7 @@ import type { LocatedPlan } from '../../planner/plan-file.js';
 import { shortName } from '../../planner/rule-split.js';
 import { callingSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
@@ -41,7 +42,7 @@ export function propose(workspace: Workspace, { goal, name }: { goal: string; na
   const caller = callingSubagent(workspace);
   if (!caller)
     throw new InputError('Only a running subagent proposes a subtask. To add one yourself, use `tasks add`.');
-  if (!goal.trim()) throw new InputError('The goal is empty. Say what the follow-up is to do, in quotes.');
+  if (!goal.trim()) throw new InputError(t`The goal is empty. Say what the follow-up is to do, in quotes.`);
   const { repo, cwd } = caller.plan;
   const subtasks = [{ name: name ?? shortName(goal), goal }];
   return proposeSubtasks(workspace, caller, {

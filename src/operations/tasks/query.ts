@@ -3,6 +3,7 @@ import { markdownTable } from '../../report/table.js';
 import { type QueryLimits, type QueryResult, runQuery } from '../../results/query.js';
 import { describeTable, type SqlColumn } from '../../results/sql-tables.js';
 import { cellText } from '../../results/table.js';
+import { t } from '../../system/language.js';
 import { oneLine } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { readResults } from './results.js';
@@ -35,6 +36,7 @@ export async function query(
       : await runQuery(tables, sql, limits);
   const { columns, more = 0 } = result;
   const notes = [...(result.notes ?? []).map((note) => `⚠️ ${note}`), ...(warning ? [warning] : [])];
+  const rest = t`Rows left out: ${more}`;
   return {
     project: project.name,
     complete,
@@ -51,7 +53,6 @@ export async function query(
               result.rows.map((row) => row.map(cellText)),
               oneLine,
             );
-      const rest = project.language === 'zh' ? `另有 ${more} 行未显示。` : `Rows left out: ${more}`;
       return [shown, ...(more > 0 ? [rest] : []), ...notes].join('\n\n');
     },
   };

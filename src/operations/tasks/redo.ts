@@ -8,6 +8,7 @@ import { reopenHead, resultOf } from '../../supervisor/outdate.js';
 import { settleClaim } from '../../supervisor/supervise.js';
 import { replaceFile } from '../../system/durable.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
@@ -22,15 +23,15 @@ const LONGEST_REQUEST = 8000;
 
 /** Sends a done subtask, or a family's done members, back with a request. The earlier result stands until it is done. */
 export async function redo(workspace: Workspace, id: string, text: string): Promise<Intervention> {
+  const found = await openSubtask(workspace, id);
   const request = redact(text.trim());
-  if (!request) throw new InputError('The request is empty. Say what to change, after the id, in quotes.');
+  if (!request) throw new InputError(t`The request is empty. Say what to change, after the id, in quotes.`);
   if (request.length > LONGEST_REQUEST)
     throw new InputError(
-      `The request has ${request.length} characters, and the limit is ${LONGEST_REQUEST}. Shorten it.`,
+      t`The request has ${request.length} characters, and the limit is ${LONGEST_REQUEST}. Shorten it.`,
     );
-  const found = await openSubtask(workspace, id);
   const { subtask } = found;
-  if (!subtask.project) throw new InputError(`${subtask.id} was written by hand, so nothing here can do it again.`);
+  if (!subtask.project) throw new InputError(t`${subtask.id} was written by hand, so nothing here can do it again.`);
   const project = findProject(workspace, subtask.project);
   refuseIfCleaned(project);
   if (found.claim && viewOf(found).state === 'done')
@@ -47,7 +48,7 @@ export async function redo(workspace: Workspace, id: string, text: string): Prom
   const done = meant.filter(({ progress }) => progress.state === 'done');
   if (done.length === 0 && !meant.some(isSent)) throw refusalOf(tracked);
   const missing = done.find((one) => one.flaw || !existsSync(one.subtask.files.data));
-  if (missing) throw new InputError(missing.flaw ?? `${missing.subtask.files.data} has gone. Put it back first.`);
+  if (missing) throw new InputError(missing.flaw ?? t`${missing.subtask.files.data} has gone. Put it back first.`);
 
   await reopenProject(workspace, project);
   for (const one of done) {
@@ -64,12 +65,12 @@ export async function redo(workspace: Workspace, id: string, text: string): Prom
 }
 
 function refusalOf({ subtask: { workspace, id, plan }, progress }: Tracked): InputError {
-  if (plan.rule) return new InputError(`${id} has no member that is done, so there is nothing to do again.`);
+  if (plan.rule) return new InputError(t`${id} has no member that is done, so there is nothing to do again.`);
   const advice =
     progress.state === 'closed'
-      ? `To reopen it: ${commandLine(workspace, 'tasks', 'retry', id)}`
-      : `To give it a note: ${commandLine(workspace, 'tasks', 'steer', id, 'TEXT')}`;
+      ? t`To reopen it: ${commandLine(workspace, 'tasks', 'retry', id)}`
+      : t`To give it a note: ${commandLine(workspace, 'tasks', 'steer', id, 'TEXT')}`;
   return new InputError(
-    `${id} ${progress.redo ? 'has a redo pending' : 'is not done'}, so it cannot be sent back. ${advice}`,
+    t`${id} ${progress.redo ? t`has a redo pending` : t`is not done`}, so it cannot be sent back. ${advice}`,
   );
 }

@@ -5,6 +5,7 @@ import { aliasesInForce, type KeptNames, writeAliases } from '../../report/alias
 import { meaningsOf, namedFields } from '../../results/aliases.js';
 import { itemKey } from '../../results/names.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Workspace } from '../../workspace/paths.js';
 
 /** A name among the items or, with `field`, among that field's values. */
@@ -20,7 +21,7 @@ export function joinNames(workspace: Workspace, { into, ...asked }: NameIn & { i
   const { project, kept } = namesFor(workspace, asked);
   const shown = meaningsOf(kept.aliases).get(itemKey(into)) ?? into;
   if (!itemKey(name) || !itemKey(into) || isSame(name, into) || isSame(name, shown))
-    throw new InputError('Choose two different names.');
+    throw new InputError(t`Choose two different names.`);
   const groups = new Map(Object.entries(kept.aliases));
   const removed = [...groups.keys()].filter((one) => isSame(one, name));
   const others = [...(groups.get(shown) ?? []).filter((one) => !isSame(one, name)), name];
@@ -33,7 +34,7 @@ export function splitName(workspace: Workspace, asked: NameIn): void {
   const { field, name } = asked;
   const { project, kept } = namesFor(workspace, asked);
   const aliases = without(kept, name);
-  if (Object.keys(aliases).length === 0) throw new InputError(`"${name}" is not merged into another name.`);
+  if (Object.keys(aliases).length === 0) throw new InputError(t`"${name}" is not merged into another name.`);
   const compared =
     project.merge_by_meaning && kept.compared ? [...new Set([...kept.compared, name])].sort() : undefined;
   writeAliases(workspace, project, [{ field, aliases, compared }]);
@@ -45,9 +46,9 @@ function namesFor(workspace: Workspace, { field, name, ...asked }: NameIn): { pr
     .map(templateOf)
     .flatMap(({ fields = {}, count_by }) => namedFields({ fields, count_by }));
   if (field !== undefined && !named.includes(field))
-    throw new InputError(`${field} is not a counted field of free text, so its values are not merged.`);
+    throw new InputError(t`${field} is not a counted field of free text, so its values are not merged.`);
   if (meaningsOf(project.aliases).has(itemKey(name)))
-    throw new InputError(`"${name}" is among the plan's own aliases, which win. Change it there.`);
+    throw new InputError(t`"${name}" is among the plan's own aliases, which win. Change it there.`);
   return { project, kept: aliasesInForce(workspace, project)?.of(field) ?? { aliases: {} } };
 }
 

@@ -5,6 +5,7 @@ import { type Project, readProjects } from '../../board/project.js';
 import { relocate } from '../../housekeeping/relocation/relocate.js';
 import { allOf, storedPaths } from '../../housekeeping/relocation/stored-paths.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { Lease } from '../../system/lease.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
 import type { Move } from '../../workspace/moves.js';
@@ -21,14 +22,14 @@ export interface RelocateOptions {
 export function relocateAsTold(workspace: Workspace, { from, to, workspaceOnly }: RelocateOptions): Move[] {
   const settled = settledWorkspace(workspace);
   if (workspaceOnly) return settled ? [] : relocate(workspace, { given: [] }).moves;
-  if (!from || !to) throw new InputError('Say what has moved: --from OLD --to NEW, or --workspace-only.');
+  if (!from || !to) throw new InputError(t`Say what has moved: --from OLD --to NEW, or --workspace-only.`);
   const move = { from: resolve(expandHome(from)), to: realPath(resolve(expandHome(to))) };
-  if (!existsSync(move.to)) throw new InputError(`--to: ${move.to} does not exist. Name the place where it is now.`);
+  if (!existsSync(move.to)) throw new InputError(t`--to: ${move.to} does not exist. Name the place where it is now.`);
   const stored = allOf(storedPaths(readProjects(workspace).projects));
   if (dirname(move.from) === move.from || !stored.some((path) => isWithin(move.from, path)))
-    throw new InputError(`--from: no project has a folder ${move.from}. Give the path as the task files have it.`);
+    throw new InputError(t`--from: no project has a folder ${move.from}. Give the path as the task files have it.`);
   if (settled && ['supervisor', 'subtask'].some((kind) => Lease.liveOwners(settled, kind).length > 0))
-    throw new InputError(`Work is running. Stop it first, with: ${commandLine(workspace, 'tasks', 'stop')}`);
+    throw new InputError(t`Work is running. Stop it first, with: ${commandLine(workspace, 'tasks', 'stop')}`);
   return relocate(workspace, { given: [move] }).moves;
 }
 
@@ -46,5 +47,5 @@ export function noticeOfLostFolder(workspace: Workspace, { subtasks }: Project):
   if (!lost) return undefined;
   while (!existsSync(dirname(lost))) lost = dirname(lost);
   const command = commandLine(workspace, 'tasks', 'relocate', '--from', lost, '--to', 'NEW');
-  return `${lost} is not there. If it is somewhere else now, say where: ${command}`;
+  return t`${lost} is not there. If it is somewhere else now, say where: ${command}`;
 }

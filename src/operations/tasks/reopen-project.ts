@@ -1,10 +1,11 @@
 import { type Project, projectJournal, updateProject } from '../../board/project.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { mergeOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
 
 export function refuseIfCleaned({ name, cleaned_at }: Project): void {
-  if (cleaned_at) throw new InputError(`${name} has been cleaned up, so it cannot be changed. Run its plan again.`);
+  if (cleaned_at) throw new InputError(t`${name} has been cleaned up, so it cannot be changed. Run its plan again.`);
 }
 
 /** Before it gets more work, which neither its output nor its merged branch has. */

@@ -11,6 +11,7 @@ import type { Fields } from '../../results/fields.js';
 import { recordLine, recordsIn } from '../../results/records.js';
 import { parseJson } from '../../system/documents.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { withoutFence } from '../../system/markdown.js';
 import type { Workspace } from '../../workspace/paths.js';
 
@@ -40,7 +41,7 @@ export function append(
 ): Promise<boolean> {
   const { subtask, progress } = openSubtask(workspace, call);
   if (call.unit === undefined && !call.text.trim())
-    throw new InputError('There is no text on stdin. Pipe in the results to append.');
+    throw new InputError(t`There is no text on stdin. Pipe in the results to append.`);
   const { fields } = subtask.plan ?? {};
   const text = fields ? recordLinesOf(call.text, fields) : call.text;
   return appendData(subtask, { key: call.unit, attempt: progress.attempt, source: call.source, text });
@@ -57,9 +58,9 @@ function recordLinesOf(text: string, fields: Fields): string {
           .map((one) => JSON.stringify(one))
           .join('\n');
   const records = [...recordsIn(lines, fields)];
-  const problems = records.flatMap((one, index) => ('problem' in one ? `record ${index + 1}: ${one.problem}.` : []));
+  const problems = records.flatMap((one, index) => ('problem' in one ? t`record ${index + 1}: ${one.problem}.` : []));
   if (problems.length > 0)
-    throw InputError.listing('Nothing was appended. Give one JSON object for each record', problems.slice(0, 20));
+    throw InputError.listing(t`Nothing was appended. Give one JSON object for each record`, problems.slice(0, 20));
   return records.flatMap((one) => ('problem' in one ? [] : recordLine(one))).join('\n');
 }
 
@@ -94,12 +95,12 @@ export async function returnTag(
   workspace: Workspace,
   call: ReportRequest & ReturnFields & { files?: string[] },
 ): Promise<{ view: SubtaskView; isRefused: boolean }> {
-  const tag = parseTag(call.tag);
-  if (!tag) throw new InputError(`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);
   const tracked = openSubtask(workspace, call);
+  const tag = parseTag(call.tag);
+  if (!tag) throw new InputError(t`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);
   const { subtask, progress, checkpoint: before } = tracked;
   if (progress.state === 'closed')
-    throw new InputError(`${subtask.id} is closed. Reopen it with \`tasks retry\` first.`);
+    throw new InputError(t`${subtask.id} is closed. Reopen it with \`tasks retry\` first.`);
   // A subtask that never counted its work has the one unit that it was planned with.
   const counted =
     fractionOf(call.completed) ?? (tag === 'done' && before.total <= 1 ? { completed: 1, total: 1 } : before);
@@ -139,8 +140,8 @@ function openSubtask(workspace: Workspace, { id, caller }: ReportRequest): Track
 function fractionOf(text: string | undefined): { completed: number; total: number } | undefined {
   if (text === undefined) return undefined;
   const fraction = /^\s*[-−]|\./.test(text) ? undefined : parseFraction(text);
-  if (!fraction) throw new InputError(`--completed: cannot read "${text}". Write it as finished/total, as in 3/10.`);
+  if (!fraction) throw new InputError(t`--completed: cannot read "${text}". Write it as finished/total, as in 3/10.`);
   if (fraction.total > 0 && fraction.completed > fraction.total)
-    throw new InputError(`--completed: "${text}" is more than all. Write it as finished/total, as in 3/10.`);
+    throw new InputError(t`--completed: "${text}" is more than all. Write it as finished/total, as in 3/10.`);
   return fraction;
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { type AggregateOptions, type Aggregation, aggregate, outputPath } from './aggregate.js';
@@ -18,7 +19,7 @@ export async function run(
   const out = outputPath(options.out);
   const idle = out ? '--out' : options.synthesis && '--synthesis';
   if (idle && options.detach)
-    throw new InputError(`${idle} has no effect with --detach. Give it to \`tasks aggregate\` later.`);
+    throw new InputError(t`${idle} has no effect with --detach. Give it to \`tasks aggregate\` later.`);
   const planned = await plan(workspace, options);
   const project = planned.project.name;
   if (planned.isResumed && planned.project.approved_at)

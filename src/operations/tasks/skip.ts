@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { finishedUnits } from '../../board/data-file.js';
 import { shortNames } from '../../board/gaps.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -15,7 +16,7 @@ import { type Intervention, intervene, openSubtask, refuseIfEnded, skipSubtask }
 export async function skip(workspace: Workspace, id: string, names: string[]): Promise<Intervention> {
   if (names.length === 0) return skipSubtask(workspace, id);
   const tracked = await openSubtask(workspace, id);
-  refuseIfEnded(tracked, 'has nothing left to skip');
+  refuseIfEnded(tracked, t`has nothing left to skip`);
   const { subtask } = tracked;
   const locations = new Set(subtask.plan?.sources.map(({ location }) => redact(location)));
   // A verifier has no sources of its own, and its gaps are claims or the sources of others.
@@ -42,6 +43,6 @@ function sourcesCalled(name: string, locations: Set<string>, id: string): string
     const meant = [...locations].filter(isMeant);
     if (meant.length > 0) return meant;
   }
-  const problem = named.length > 0 ? `several sources called ${basename(name)}` : `no source ${name}`;
-  throw new InputError(`${id} has ${problem}. Give a path, a file name, a URL or a glob.`);
+  const problem = named.length > 0 ? t`several sources called ${basename(name)}` : t`no source ${name}`;
+  throw new InputError(t`${id} has ${problem}. Give a path, a file name, a URL or a glob.`);
 }

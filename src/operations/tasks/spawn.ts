@@ -13,6 +13,7 @@ import { callingSubagent, childProject, propose, refuseSubagent, shareBudget } f
 import { lacksModel } from '../../supervisor/reopen.js';
 import { type Conclusion, type Observer, type ProjectContext, supervise } from '../../supervisor/supervise.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { mergeOf, type ProjectStatus, statusOf } from '../../views/status.js';
 import { RemoteLauncher } from '../../workers/remote-launcher.js';
 import { MAX_PARALLEL } from '../../workspace/model-settings.js';
@@ -137,7 +138,7 @@ async function prepare(
     const outline = renderOutline({ ...proposed, synthesis }, installed);
     if (caller) {
       propose(caller, project, outline);
-      options.onNotice?.('Only a person can approve subagents of a subagent. End this hop now: they will be asked.');
+      options.onNotice?.(t`Only a person can approve subagents of a subagent. End this hop now: they will be asked.`);
       return result('unapproved');
     }
     if (!(await options.approve(fillTemplate(`${project.language}/approval.md`, { outline })))) {

@@ -1,6 +1,7 @@
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { viewOf } from '../../board/view.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Language } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -19,13 +20,13 @@ export interface SteerResult extends Intervention {
 /** Gives a subagent a note, which holds for the rest of its subtask. It interrupts nothing, and reopens no subtask. */
 export async function steer(workspace: Workspace, id: string, text: string, language?: Language): Promise<SteerResult> {
   const note = text.trim();
-  if (!note) throw new InputError('The note is empty. Give it after the id, in quotes.');
-  const tracked = await openPlannedSubtask(workspace, id, 'can take no note');
+  const tracked = await openPlannedSubtask(workspace, id, () => t`can take no note`);
+  if (!note) throw new InputError(t`The note is empty. Give it after the id, in quotes.`);
   const { subtask, progress } = tracked;
   const room = MAX_CHARACTERS_IN_ALL - progress.notes.join('').length;
   if (note.length > room) {
     throw new InputError(
-      `The note has ${note.length} characters, and ${subtask.id} has room for ${Math.max(0, room)} more. Shorten it.`,
+      t`The note has ${note.length} characters, and ${subtask.id} has room for ${Math.max(0, room)} more. Shorten it.`,
     );
   }
   const intervention = await intervene(tracked, [{ type: 'steered', text: note }]);

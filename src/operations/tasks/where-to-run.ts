@@ -2,6 +2,7 @@ import { templateOf } from '../../board/links.js';
 import { type Project, updateProject } from '../../board/project.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { parseAddress, type RedisAddress } from '../../workers/address.js';
 import { needsBoardsDisk } from '../../workers/places.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
@@ -23,7 +24,7 @@ export function redisFor(
   if (!labelled) return undefined;
   const command = commandLine(workspace, 'tasks', 'spawn', project.name, '--redis', 'URL');
   throw new InputError(
-    `${labelled.name} has labels, so it is meant for a worker. Start it with: ${command} (without --redis, it runs here)`,
+    t`${labelled.name} has labels, so it is meant for a worker. Start it with: ${command} (without --redis, it runs here)`,
   );
 }
 

@@ -9,6 +9,7 @@ import { cellOf, cellText, type TableRecord, type ValueEvidence } from '../../re
 import { keyOfPlace, type Place } from '../../sources/place.js';
 import { shortNamesOf } from '../../sources/short-names.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import { clip, type Language } from '../../system/text.js';
 import type { OpenAnswer } from './open-answer.js';
@@ -46,7 +47,7 @@ export async function cellPage(
 ): Promise<CellPage> {
   const { keyed, record } = recordAt(open.reading, key);
   const field = own(keyed.table.fields, name);
-  if (!field) throw new InputError(`"${name}" is not a field of ${key.subtask}.`);
+  if (!field) throw new InputError(t`"${name}" is not a field of ${key.subtask}.`);
   const shown =
     open.answer.tables.map(({ records }) => records.find(({ origin }) => origin === record.origin)).find(Boolean) ??
     record;

@@ -7,6 +7,7 @@ import { WORDS, withPlace } from '../../report/words.js';
 import { own } from '../../results/records.js';
 import { cellOf, cellText, countsOf, headerOf, type TableRecord } from '../../results/table.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import { clip, type Language } from '../../system/text.js';
 import type { OpenAnswer } from './open-answer.js';
@@ -64,7 +65,7 @@ export async function tableFile(open: OpenAnswer, query: TableQuery & { format: 
     for (const text of asDelimited(grid, ',', () => {})) chunks.push(Buffer.from(redact(text)));
   else {
     const refuse = (): never => {
-      throw new InputError(`${sheet.name} passes a limit of Excel, which would cut it. Download it as CSV.`);
+      throw new InputError(t`${sheet.name} passes a limit of Excel, which would cut it. Download it as CSV.`);
     };
     const counts = countsGrid(countsOf(sheet), WORDS[open.answer.language]);
     for await (const chunk of asWorkbook([grid, ...counts], refuse)) chunks.push(chunk);
@@ -74,7 +75,7 @@ export async function tableFile(open: OpenAnswer, query: TableQuery & { format: 
 
 function sheetNamed({ answer }: OpenAnswer, name: string): Sheet {
   const sheet = answer.sheets.find((one) => one.name === name);
-  if (!sheet) throw new InputError(`The results have no table "${name}".`);
+  if (!sheet) throw new InputError(t`The results have no table "${name}".`);
   return sheet;
 }
 
