@@ -12,6 +12,9 @@ export function planJsonSchema(): object {
   return JSON.parse(JSON.stringify({ title: 'An openclaw-tasks plan', ...described }), (key, value) => {
     // A key is text, however it is written.
     if (key === 'propertyNames') return undefined;
+    // zod requires a key that has a default, because it is always there once parsed.
+    if (value?.properties && value.required)
+      value.required = value.required.filter((name: string) => value.properties[name].default === undefined);
     if (value?.unlessVerifier) return withOptionalKey(value);
     return value?.orElse ? withShortForm(value) : value;
   });

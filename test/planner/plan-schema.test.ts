@@ -24,6 +24,7 @@ test.each([
   { sources: [{ source: 'a.md', mark: 'Kyoto' }, 'b.md'] },
   { name: 2024, depends_on: 'b', resources: [] },
   { repo: false },
+  { fields: { topic: { choices: ['bug', 'billing'] } } },
   { repo: '..', command: ['sleep', 1, true] },
   { acceptance: { min_items: 3 }, for_each: { lang: 'ja' } },
   { for_each: { x: { from: 'b', max: 5, field: 'url', within: 'docs' } } },
