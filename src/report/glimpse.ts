@@ -1,3 +1,4 @@
+import stringWidth from 'fast-string-width';
 import { countsOf } from '../results/table.js';
 import { clip, oneLine } from '../system/text.js';
 import type { Answer } from './answer.js';
@@ -8,6 +9,8 @@ import { fit, markdownTable } from './table.js';
 import { WORDS, type Words } from './words.js';
 
 const ROWS = 10;
+/** Of a table whose counts follow it. */
+const ROWS_BEFORE_COUNTS = 5;
 const COLUMNS = 6;
 const TABLES = 3;
 const WIDTH = 110;
@@ -51,19 +54,34 @@ function textStart(texts: Iterable<string>): string {
   return (lines.length > 2 * ROWS ? [...lines.slice(0, 2 * ROWS), '…'] : lines).join('\n');
 }
 
-/** Of a wide table, the first column and then the fields, which are what was asked for. */
+/** Of a wide table, the first column and then the fields, which are what was asked for, as `count_by` is. */
 function tableStart(sheet: Sheet, words: Words): string {
   const header = readableHeader(sheet);
   const from = Math.max(1, header.length - Math.max(COLUMNS - 1, Object.keys(sheet.fields).length));
   const kept = (row: string[]): string[] =>
     row.length > COLUMNS ? [row[0] as string, ...row.slice(from, from + COLUMNS - 1), '…'] : row;
-  const more = sheet.records.length - ROWS;
-  const table = narrow([kept(header), ...Array.from(readableRows(sheet, words, ROWS), kept)]);
-  return more > 0 ? `${table}\n${words.moreRows(more)}` : table;
+  const counts = sheet.count_by ? countsOf(sheet).slice(0, TABLES) : [];
+  const rows = counts.length > 0 ? ROWS_BEFORE_COUNTS : ROWS;
+  const more = sheet.records.length - rows;
+  const table = narrow([kept(header), ...Array.from(readableRows(sheet, words, rows), kept)]);
+  const start = more > 0 ? `${table}\n${words.moreRows(more)}` : table;
+  return [start, ...counts.map((one) => narrow(countRows(one, words, ROWS)))].join('\n\n');
 }
 
 /** A cell that is cut keeps its marks. */
 function narrow([header, ...rows]: [string[], ...string[][]]): string {
-  const width = Math.floor(WIDTH / header.length);
+  const width = widestCell([header, ...rows]);
   return markdownTable(header, rows, (cell) => fit(cell.replace(MARKS, ''), width) + MARKS.exec(cell)?.[0]);
+}
+
+/** The room that the narrow columns leave is shared among the wide ones. */
+function widestCell(rows: [string[], ...string[][]]): number {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => stringWidth(fit(row[column] ?? '', WIDTH)))));
+  let room = WIDTH;
+  for (const [index, width] of widths.sort((a, b) => a - b).entries()) {
+    const share = Math.floor(room / (widths.length - index));
+    if (width > share) return share;
+    room -= width;
+  }
+  return WIDTH;
 }

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import stringWidth from 'string-width';
-import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { board, counts } from '../support/board.js';
@@ -10,28 +9,27 @@ import { modelServer } from '../support/model-server.js';
 import { shell } from '../support/project.js';
 import { sandbox } from '../support/sandbox.js';
 
-test('the sample survey agrees with the parsed manifests', async () => {
-  const expected = {};
-  for (const file of globSync(['*/package.json', '@*/*/package.json'], {
-    cwd: join(PACKAGE_ROOT, 'node_modules'),
-    absolute: true,
-  })) {
-    const { dependencies, peerDependencies, optionalDependencies } = JSON.parse(readFileSync(file, 'utf8'));
-    for (const block of [dependencies, peerDependencies, optionalDependencies]) {
-      for (const name of Object.keys(block ?? {})) expected[name] = (expected[name] ?? 0) + 1;
-    }
-  }
+test('the sample survey agrees with the record that npm keeps of what it has installed', async () => {
+  const { packages } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'node_modules/.package-lock.json'), 'utf8'));
+  const expected = Object.keys(packages).map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(PACKAGE_ROOT, folder, 'package.json'), 'utf8'));
+    return [name, version, license].join();
+  });
   const box = sandbox();
-  const result = await box.cli([
+  const { code, stdout } = await box.cli([
     'tasks',
     'run',
     '--file',
     join(PACKAGE_ROOT, 'workspace/survey.yaml'),
     '--yes',
-    '--json',
   ]);
-  expect([result.code, counts(result)]).toEqual([0, expected]);
-  expect(box.read(result.json.output)).toContain('| Package | Major versions required |');
+  expect(code).toBe(0);
+  const [, ...rows] = box.read('workspace/outputs/survey.packages.csv').trim().split(/\r?\n/);
+  expect(rows.map((row) => row.replace(/^[^,]*,'?|"/g, '')).sort()).toEqual(expected.sort());
+  expect(new Set(rows.map((row) => row.split(',')[0])).size).toBe(expected.length);
+  expect(stdout).toMatch(/\| source +\| name +\| version \| licence +\|/);
+  expect(stdout).not.toContain('… |');
+  expect(stdout).toMatch(new RegExp(`\\| MIT +\\| ${expected.filter((row) => row.endsWith(',MIT')).length} `));
 }, 180_000);
 
 test('a goal in words becomes a draft, and the corrected draft becomes a report', async () => {

@@ -32,3 +32,18 @@ test.each(['(unclosed', '\\p{Nothing}'])('a bad pattern is refused beforehand: %
 test('a runaway pattern is stopped', async () => {
   await expect(match('(a+)+$', `${'a'.repeat(60)}!`)).rejects.toMatchObject(fault('permanent', 'takes too long'));
 });
+
+test('match_pattern fills a form from its named groups', async () => {
+  const fill = async (pattern, text, many) => {
+    const form = JSON.stringify({ fields: { a: 'a_quote', b: 'b_quote' }, many });
+    return JSON.parse(await matchPattern().run({ pattern, text, form }));
+  };
+  const either = 'a=(?<a>\\d)|b=(?<b>\\d)';
+  expect(await fill(either, 'b=1 a=2 a=3', false)).toEqual([{ a: '2', a_quote: 'a=2', b: '1', b_quote: 'b=1' }]);
+  expect(await fill(either, 'neither', false)).toEqual([{ a: null, b: null }]);
+  expect(await fill(either, 'b=1 a=2', true)).toMatchObject([
+    { a: null, b: '1' },
+    { a: '2', b: null },
+  ]);
+  await expect(fill('(?<a>.)', '', true)).rejects.toMatchObject(fault('permanent', 'no group for the field b'));
+});

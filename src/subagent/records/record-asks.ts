@@ -81,6 +81,7 @@ export class RecordAsks {
     const form = this.formFor(missing, { isQuoted });
     return {
       form,
+      inputs: { record_form: form.keys },
       read: (reply, alsoRead) => {
         const answer = form.readText(reply);
         if (typeof answer === 'string') return answer;

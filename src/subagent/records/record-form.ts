@@ -55,6 +55,12 @@ export class RecordForm {
     });
   }
 
+  /** The form, for a skill that fills it with no model. */
+  get keys(): { fields: Record<string, string>; many: boolean } {
+    const names = Object.keys(this.shape.fields);
+    return { fields: Object.fromEntries(names.map((name) => [name, this.quoteKey(name)])), many: this.shape.isMany };
+  }
+
   readText(reply: string): Answer {
     if (this.shape.isMany && !reply.trim()) return [];
     const entries = this.entriesIn(reply);
