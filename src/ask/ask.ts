@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sweepDaily } from '../housekeeping/run-folder.js';
-import { connectModel, hasModel, NO_MODEL } from '../models/connect.js';
+import { connectModel, hasModel, noModel } from '../models/connect.js';
 import { type CallRules, managed } from '../models/managed.js';
 import { installedIn } from '../operations/workspace/installed.js';
 import { COMPLEX_FROM, rateGoal } from '../planner/complexity.js';
@@ -78,7 +78,7 @@ async function waitForLease(lease: Lease, { signal, onLog }: AskOptions): Promis
 }
 
 async function carryOut(context: AskContext): Promise<AskOutcome> {
-  if (!hasModel(context.installed.settings)) return { status: 'no_model', error: NO_MODEL };
+  if (!hasModel(context.installed.settings)) return { status: 'no_model', error: noModel() };
   const models = modelsFor(context);
   const execution = await execute(context, models);
   switch (execution.status) {

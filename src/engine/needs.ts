@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { split } from 'shlex';
-import { hasModel, NO_MODEL } from '../models/connect.js';
+import { hasModel, noModel } from '../models/connect.js';
 import type { Catalog } from '../skills/catalog.js';
 import { fillBaseDir } from '../skills/entrypoint.js';
 import type { PlannedStep } from '../skills/plan.js';
@@ -35,7 +35,7 @@ export function missingNeeds(run: { skill: Skill; catalog: Catalog; settings: Se
   if (refusal) return [refusal.message];
   const missing = requiredSteps(skill).flatMap((step) => missingForStep(step, run));
   const lacksModel = needsOf(skill, catalog).model && !hasModel(settings);
-  return [...new Set([...(lacksModel ? [NO_MODEL] : []), ...missing.map(({ message }) => message)])];
+  return [...new Set([...(lacksModel ? [noModel()] : []), ...missing.map(({ message }) => message)])];
 }
 
 /** Whether any step may call a model. */

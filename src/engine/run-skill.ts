@@ -1,6 +1,7 @@
 import type { RunError } from '../journal/run-records.js';
 import { readClocks } from '../system/clock.js';
 import { messageOf, Suspension } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { openStopper } from '../system/time-limit.js';
 import { openConfirmation } from './confirmation.js';
 import { finalTextOf, finishOf, structuredFailure } from './final-text.js';
@@ -116,7 +117,7 @@ function refuseIfBoundToFail({ options, state }: ActiveRun): void {
   const missing: { code: string; message: string; step?: string }[] = ahead.flatMap((step) =>
     missingForStep(step, { skill, catalog, tools }).map(({ code, message }) => ({
       code,
-      message: `step ${step.id}: ${message}`,
+      message: t`step ${step.id}: ${message}`,
       step: step.id,
     })),
   );

@@ -1,6 +1,7 @@
 import type { NewRecord } from '../journal/records.js';
 import type { RunError } from '../journal/run-records.js';
 import type { Step } from '../skills/step.js';
+import { t } from '../system/language.js';
 import { evaluateCondition } from '../template/template.js';
 import { attemptStep } from './attempts.js';
 import type { StepCall } from './run.js';
@@ -70,5 +71,5 @@ function recordFailure({ id, kind }: Step, failure: StepFailure, { run, child }:
 }
 
 function runErrorOf({ id }: Step, error: RunError): StepError {
-  return new StepError(error.code, `step ${id}: ${error.message}`, { ...error, step: id });
+  return new StepError(error.code, t`step ${id}: ${error.message}`, { ...error, step: id });
 }

@@ -23,7 +23,7 @@ export class StepError extends Fault {
   static from(error: unknown, code: string): StepError {
     if (error instanceof StepError) return error;
     if (error instanceof TemplateError) {
-      const lacksSource = /inputs\.source(_text)? is undefined/.test(error.message);
+      const lacksSource = /inputs\.source(_text)? (is undefined|未定义)/.test(error.message);
       const cure = lacksSource ? '. Give it one file or page: --source, or `sources` in a plan.' : '';
       return StepError.permanent('template_render_failed', error.message + cure);
     }
@@ -34,4 +34,10 @@ export class StepError extends Fault {
     const { code, message, kind, retryAfterMs, blame, step } = this;
     return { code, message, kind, retryAfterMs, blame, step };
   }
+}
+
+/** The step that a stored message begins with, in either language, and what follows. */
+export function splitStep(message: string): { step?: string; rest: string } {
+  const [start = '', english, chinese] = /^(?:step (\S+): |步骤 (\S+?)：)/.exec(message) ?? [];
+  return { step: english ?? chinese, rest: message.slice(start.length) };
 }

@@ -1,4 +1,5 @@
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { makerAt, serverOf } from '../workspace/model-servers.js';
 import { type Api, withModel } from '../workspace/model-settings.js';
 import { PROGRAM } from '../workspace/paths.js';
@@ -7,7 +8,8 @@ import { type Endpoint, PATHS } from './endpoint.js';
 import type { Model } from './model.js';
 import { windowOf } from './window.js';
 
-export const NO_MODEL = `No model is set. Run \`${PROGRAM} init\`, or set OPENCLAW_MODEL with OPENAI_BASE_URL, OPENAI_API_KEY or both.`;
+export const noModel = () =>
+  t`No model is set. Run \`${PROGRAM} init\`, or set OPENCLAW_MODEL with OPENAI_BASE_URL, OPENAI_API_KEY or both.`;
 
 /** A key alone is not enough: many people have one in their shell for other programs. */
 export function hasModel(settings: Settings, env: NodeJS.ProcessEnv = process.env): boolean {
@@ -35,11 +37,11 @@ export function connectModel(settings: Settings, name?: string, env: NodeJS.Proc
   };
 }
 
-/** `NO_MODEL`, unless all that is missing is a key which that does not name. */
+/** `noModel`, unless all that is missing is a key which that does not name. */
 export function whyNoModel({ model }: Settings): string {
   const { keyVariable } = serverOf(model);
   const isUsual = keyVariable === 'OPENAI_API_KEY' && model.api_key_env !== '';
-  return model.name && !isUsual ? `The model ${model.name} needs a key. Set ${keyVariable}.` : NO_MODEL;
+  return model.name && !isUsual ? t`The model ${model.name} needs a key. Set ${keyVariable}.` : noModel();
 }
 
 function endpointOf(settings: Settings, name: string | undefined, env: NodeJS.ProcessEnv): Endpoint | undefined {
@@ -56,7 +58,7 @@ function endpointOf(settings: Settings, name: string | undefined, env: NodeJS.Pr
     url: baseOf(url, api),
     api,
     key,
-    keyVariable: keyVariable || 'the variable that api_key_env names',
+    keyVariable: keyVariable || t`the variable that api_key_env names`,
     takesOpenAiHeaders: maker ? maker.api !== 'anthropic' : url === settings.model.base_url,
     settings: model,
   };

@@ -1,6 +1,7 @@
 import { type Dispatcher, interceptors } from 'undici';
 import { parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { makerAt } from '../workspace/model-servers.js';
 import { PROGRAM } from '../workspace/paths.js';
 import { type Endpoint, PATHS } from './endpoint.js';
@@ -80,7 +81,7 @@ function isStream(start: string, type: string): boolean {
 function headersFor(endpoint: Endpoint): Record<string, string> {
   const { key, keyVariable, api, url } = endpoint;
   if (/[^\x20-\x7e]/.test(key ?? '')) {
-    const message = `${keyVariable} holds a character that no key has, such as a curly quote. Set it again.`;
+    const message = t`${keyVariable} holds a character that no key has, such as a curly quote. Set it again.`;
     throw new Fault('permanent', message);
   }
   const headers = {

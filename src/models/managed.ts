@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewRecord } from '../journal/records.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { outsideTimeLimits } from '../system/time-limit.js';
 import type { Settings } from '../workspace/settings.js';
@@ -68,7 +69,7 @@ export function managed(model: Connection, rules: CallRules): Model {
       } catch (error) {
         if (!retry || !(error instanceof Fault) || error.kind !== 'network' || attempt >= limit) throw error;
         const waitMs = error.retryAfterMs ?? waitSeconds * 1000;
-        retry.onNotice?.(`${error.message} Try ${attempt + 1} of ${limit} starts in ${Math.ceil(waitMs / 1000)} s.`);
+        retry.onNotice?.(t`${error.message} Try ${attempt + 1} of ${limit} starts in ${Math.ceil(waitMs / 1000)} s.`);
         await sleep(waitMs, undefined, { signal: request.signal }).catch(() => request.signal?.throwIfAborted());
       }
     }

@@ -1,5 +1,6 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { addSecret } from '../system/secrets.js';
 
 const LOOPBACK = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f:]+\]|(.+\.)?localhost\.?)$/;
@@ -39,7 +40,7 @@ function agentFor(variable: string, env: NodeJS.ProcessEnv): Dispatcher {
   } catch {
     throw new Fault(
       'permanent',
-      `${variable} is not the address of a proxy, such as http://proxy:3128. Mend or unset it.`,
+      t`${variable} is not the address of a proxy, such as http://proxy:3128. Mend or unset it.`,
     );
   }
 }

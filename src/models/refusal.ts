@@ -1,4 +1,5 @@
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { hasMarker } from '../system/markdown.js';
 import type { Model } from './model.js';
 import { quoted } from './server-faults.js';
@@ -14,7 +15,7 @@ const REFUSAL = new RegExp(
 const LONGEST_REFUSAL = 400;
 
 export function declined(model: string, reason: string): Fault {
-  const message = `The model ${model} declined to answer: ${quoted(reason)}. Reword the task, or use another model.`;
+  const message = t`The model ${model} declined to answer: ${quoted(reason)}. Reword the task, or use another model.`;
   return new Fault('other', message, { blame: 'input' });
 }
 

@@ -1,5 +1,7 @@
 import { isRecord, parseJson } from '../system/documents.js';
 import { type Blame, codeOf, Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { joinSentences } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { addressOf, type Endpoint } from './endpoint.js';
@@ -53,13 +55,13 @@ export class Rejection extends Fault {
 export function refusalFault(
   answer: { status: number; body: unknown; headers?: Pick<Headers, 'get'> },
   endpoint: Endpoint,
-  heading = `answered ${answer.status}`,
+  heading = t`answered ${answer.status}`,
 ): Fault {
   const { status, body, headers } = answer;
   const text = textOf(body).slice(0, 4000);
   const reason = reasonIn(body);
   const [kind, cure, blame] = diagnose(status, text, endpoint);
-  const message = `${addressOf(endpoint)} ${heading}: ${quoted(reason)}. ${cure}`;
+  const message = t`${addressOf(endpoint)} ${heading}: ${quoted(reason)}. ${cure}`;
   const retryAfterMs = kind === 'network' ? (retryAfterIn(headers) ?? waitNamedIn(text)) : undefined;
   if (status === 429 && kind === 'network') return new Throttled(message, retryAfterMs);
   const said = `${reason.slice(0, 1000)} ${/"param":"(.*?)"/.exec(text)?.[1] ?? ''}`;
@@ -68,11 +70,11 @@ export function refusalFault(
 
 /** An error in the middle of a stream, or a response that says it failed. */
 export function streamFault(body: unknown, endpoint: Endpoint): Fault {
-  return refusalFault({ status: statusIn(body) ?? 500, body }, endpoint, 'broke off its answer');
+  return refusalFault({ status: statusIn(body) ?? 500, body }, endpoint, t`broke off its answer`);
 }
 
 export function brokenOff(model: string, reason: string): Fault {
-  return new Fault('network', `The server broke off the reply of ${model} (${reason}). Try again later.`);
+  return new Fault('network', t`The server broke off the reply of ${model} (${reason}). Try again later.`);
 }
 
 function statusIn(body: unknown): number | undefined {
@@ -87,13 +89,13 @@ export function strayBodyFault(body: unknown, endpoint: Endpoint): Fault {
   const text = textOf(body);
   const status = isRecord(body) && body.error ? statusIn(body) : undefined;
   if (status) return refusalFault({ status, body }, endpoint);
-  const start = `${addressOf(endpoint)} answered with something other than a completion: ${quoted(reasonIn(body))}.`;
-  if (text.trim() === '') return new Fault('network', `${start} Try again later.`);
+  const start = t`${addressOf(endpoint)} answered with something other than a completion: ${quoted(reasonIn(body))}.`;
+  if (text.trim() === '') return new Fault('network', t`${start} Try again later.`);
   if (/^\s*<|unexpected endpoint/i.test(text) || !/"(choices|error)"/.test(text)) {
-    return new Fault('permanent', `${start} ${CHECK_URL}`);
+    return new Fault('permanent', joinSentences([start, checkUrl()]));
   }
   const [kind, cure, blame] = diagnose(200, text.slice(0, 4000), endpoint);
-  return new Fault(kind, `${start} ${cure}`, { blame });
+  return new Fault(kind, joinSentences([start, cure]), { blame });
 }
 
 /** The connection failed or broke off. */
@@ -101,8 +103,8 @@ export function connectionFault(error: unknown, endpoint: Endpoint, proxyVariabl
   let root = error;
   while (root instanceof Error && root.cause) root = root.cause;
   const reason = quoted(messageOf(root) || (codeOf(root) ?? ''));
-  const proxy = proxyVariable ? ` ${proxyVariable} names a proxy: check it too, or list the server in NO_PROXY.` : '';
-  const message = `No complete answer came from ${addressOf(endpoint)}: ${reason}. Check that the server is running and that model.base_url (OPENAI_BASE_URL) is right.${proxy}`;
+  const proxy = proxyVariable ? t` ${proxyVariable} names a proxy: check it too, or list the server in NO_PROXY.` : '';
+  const message = t`No complete answer came from ${addressOf(endpoint)}: ${reason}. Check that the server is running and that model.base_url (OPENAI_BASE_URL) is right.${proxy}`;
   return new Fault('network', message, { cause: error, blame: 'server' });
 }
 
@@ -114,54 +116,57 @@ export function statedWindow(fault: Fault): number | undefined {
 
 /** A server's text, redacted, shortened and quoted for an error message. */
 export function quoted(text: string): string {
-  return text.trim() ? `"${clip(oneLine(redact(text)), 300)}"` : 'no reason given';
+  return text.trim() ? t`"${clip(oneLine(redact(text)), 300)}"` : t`no reason given`;
 }
 
-const CHECK_URL = 'Check model.base_url (OPENAI_BASE_URL), which usually ends in /v1.';
+const checkUrl = () => t`Check model.base_url (OPENAI_BASE_URL), which usually ends in /v1.`;
 
 function diagnose(status: number, text: string, endpoint: Endpoint): [FaultKind, string, Blame?] {
   const { model, key, keyVariable, api, settings } = endpoint;
   if (status === 402 || (NO_QUOTA.test(text) && !PASSING_QUOTA.test(text) && waitNamedIn(text) === undefined)) {
-    return ['permanent', `The account's quota or credit is used up. Add credit, or put another key in ${keyVariable}.`];
+    return [
+      'permanent',
+      t`The account's quota or credit is used up. Add credit, or put another key in ${keyVariable}.`,
+    ];
   }
   if (status === 401 || BAD_KEY.test(text)) {
-    return ['permanent', key ? `Check the key in ${keyVariable}.` : `The server wants a key. Set ${keyVariable}.`];
+    return ['permanent', key ? t`Check the key in ${keyVariable}.` : t`The server wants a key. Set ${keyVariable}.`];
   }
   if (status === 413 || TOO_LONG.test(text)) {
     return [
       'too_long',
-      `The request is too long for ${model}. Set model.context_tokens to the window that the server really has.`,
+      t`The request is too long for ${model}. Set model.context_tokens to the window that the server really has.`,
     ];
   }
-  if (NEEDS_RESPONSES.test(text) && api === 'chat') return ['permanent', 'Set model.api to responses.'];
+  if (NEEDS_RESPONSES.test(text) && api === 'chat') return ['permanent', t`Set model.api to responses.`];
   if (NEEDS_STREAM.test(text) && settings.stream === false)
-    return ['permanent', 'Remove model.stream from the settings.'];
-  if (status === 407) return ['permanent', 'The proxy wants a name and a password. Put them in its variable.'];
+    return ['permanent', t`Remove model.stream from the settings.`];
+  if (status === 407) return ['permanent', t`The proxy wants a name and a password. Put them in its variable.`];
   if (NO_TOOLS.test(text)) {
     return [
       'permanent',
-      `This work needs tool calls. Choose a model that has them, or turn them on in the server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).`,
+      t`This work needs tool calls. Choose a model that has them, or turn them on in the server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and --tool-call-parser).`,
     ];
   }
   if (status < 500 && status !== 429 && FILTERED.test(text))
-    return ['other', 'A content filter refused this request. Use another model for it.', 'input'];
-  if (status === 403) return ['permanent', `Check that the key in ${keyVariable} may use ${model} from here.`];
+    return ['other', t`A content filter refused this request. Use another model for it.`, 'input'];
+  if (status === 403) return ['permanent', t`Check that the key in ${keyVariable} may use ${model} from here.`];
   if (status === 404 || status === 405 || NO_SUCH_MODEL.test(text)) {
-    const speaks = api === 'chat' ? '' : `, and speaks the ${api} protocol (model.api)`;
+    const speaks = api === 'chat' ? '' : t`, and speaks the ${api} protocol (model.api)`;
     return [
       'permanent',
-      `Check that the server has a model named ${model} (model.name, OPENCLAW_MODEL)${speaks}. ${CHECK_URL}`,
+      t`Check that the server has a model named ${model} (model.name, OPENCLAW_MODEL)${speaks}. ${checkUrl()}`,
     ];
   }
   if (status === 429)
-    return ['network', 'This is a rate limit. A project waits for it, and goes on by itself.', 'server'];
+    return ['network', t`This is a rate limit. A project waits for it, and goes on by itself.`, 'server'];
   if (status >= 500 || status === 408 || status === 409)
     return [
       'network',
-      "If it lasts, look at the server's log or status page.",
+      t`If it lasts, look at the server's log or status page.`,
       UNAVAILABLE.includes(status) ? 'server' : undefined,
     ];
-  return ['other', `If it happens again, check that ${model} is a chat model, or try another.`];
+  return ['other', t`If it happens again, check that ${model} is a chat model, or try another.`];
 }
 
 function textOf(body: unknown): string {

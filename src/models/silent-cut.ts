@@ -1,4 +1,5 @@
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { addressOf, type Endpoint } from './endpoint.js';
 import type { Message, ModelRequest, Usage } from './model.js';
 
@@ -25,7 +26,7 @@ export function silentCut(usage: Usage, { messages }: ModelRequest, endpoint: En
   const least = wordsIn(isWindow ? messages : messages.slice(lastSeen + 1));
   if (input >= least * MARGIN && input !== windows.get(endpoint)) return undefined;
   windows.set(endpoint, input);
-  const message = `${addressOf(endpoint)} read only ${input} tokens of a longer prompt, so it seems to have a context window of ${input} and to cut the rest. Set model.context_tokens to that, or raise the window on the server (Ollama: OLLAMA_CONTEXT_LENGTH).`;
+  const message = t`${addressOf(endpoint)} read only ${input} tokens of a longer prompt, so it seems to have a context window of ${input} and to cut the rest. Set model.context_tokens to that, or raise the window on the server (Ollama: OLLAMA_CONTEXT_LENGTH).`;
   return new Fault('too_long', message);
 }
 

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { commandsIn } from '../board/subtask.js';
 import { missingNeeds, needsOf } from '../engine/needs.js';
 import { runGrants } from '../journal/grants.js';
-import { NO_MODEL } from '../models/connect.js';
+import { noModel } from '../models/connect.js';
 import { hasPrice, servedAs } from '../models/prices.js';
 import { FILL_SKILL } from '../results/fields.js';
 import { BOARD_TOOL_NAMES } from '../subagent/board-tools.js';
@@ -95,7 +95,7 @@ function skillProblems(
       ...unknowable,
     ];
     // A plan may be made before a model is set.
-    const problems = missingNeeds({ skill, catalog, settings, tools }).filter((problem) => problem !== NO_MODEL);
+    const problems = missingNeeds({ skill, catalog, settings, tools }).filter((problem) => problem !== noModel());
     return [
       ...problems.map((problem) => `skill: ${problem}`),
       ...(skill.name === 'harvest' ? harvestProblems(subtask) : []),

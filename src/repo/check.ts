@@ -1,6 +1,7 @@
 import type { Journal } from '../journal/journal.js';
 import type { NewRecord } from '../journal/records.js';
 import { REFUSED } from '../sandbox/confinement.js';
+import { t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { endingOf } from '../system/programs.js';
 import { realPath } from '../system/real-paths.js';
@@ -66,7 +67,7 @@ export class Check {
     if (holds || !problem || !failures) return undefined;
     const before = this.onBase?.failures;
     const fresh = before ? newFailures(failures, before) : [];
-    const named = fresh.length > 0 ? `, and these did not fail before: ${fewNames(fresh)}` : '';
+    const named = fresh.length > 0 ? t`, and these did not fail before: ${fewNames(fresh)}` : '';
     return { problem: problem + named, output };
   }
 
@@ -107,7 +108,7 @@ function couldNotRun({ problem = '', output = '', failures }: Ending): boolean {
   if (failures && whyNoTestRan(output, failures)) return true;
   const { status = 0, neverStarted, timedOut } = endingOf(problem);
   if (neverStarted || timedOut || CANNOT_RUN.includes(status)) return true;
-  return problem.includes(REFUSED) && !failures?.names.length;
+  return REFUSED.test(problem) && !failures?.names.length;
 }
 
 export function fewNames(names: string[]): string {

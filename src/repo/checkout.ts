@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { realpathSync, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { oneLine } from '../system/text.js';
 import { withoutGitRedirects } from './environment.js';
 
@@ -18,15 +19,15 @@ export interface Checkout {
 /** Changes nothing. `wanted` is the base, and defaults to the branch that is checked out. */
 export function readCheckout(path: string, wanted: string | undefined): Checkout {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
-    throw new InputError(`${path} is not a folder. Name a git repository, or a folder in one.`);
+    throw new InputError(t`${path} is not a folder. Name a git repository, or a folder in one.`);
   const top = git(path, 'rev-parse', '--show-toplevel');
-  if (!top.output) throw new InputError(`${path} is not in a git checkout (${top.error}). Check the path.`);
+  if (!top.output) throw new InputError(t`${path} is not in a git checkout (${top.error}). Check the path.`);
   const root = realpathSync(top.output);
   const name = wanted ?? (git(root, 'branch', '--show-current').output || 'HEAD');
   const commit = !name.startsWith('-') && git(root, 'rev-parse', '--quiet', '--verify', `${name}^{commit}`).output;
   if (!commit) {
     throw new InputError(
-      wanted ? `${root} has no branch or commit "${wanted}". Check base.` : `${root} has no commit yet. Make one.`,
+      wanted ? t`${root} has no branch or commit "${wanted}". Check base.` : t`${root} has no commit yet. Make one.`,
     );
   }
   // HEAD is pinned to its commit, because the user may switch branches.
@@ -34,7 +35,7 @@ export function readCheckout(path: string, wanted: string | undefined): Checkout
   const committed = new Set(git(root, 'ls-tree', '-r', '-t', '-z', '--name-only', commit).output.split('\0'));
   const folder = relative(root, realpathSync(path));
   if (folder && !committed.has(folder))
-    throw new InputError(`${path} is not committed in ${base}, so no worktree would have it. Name ${root} instead.`);
+    throw new InputError(t`${path} is not committed in ${base}, so no worktree would have it. Name ${root} instead.`);
   return { root, folder, base, committed };
 }
 
@@ -50,6 +51,6 @@ export function git(folder: string, ...args: string[]): { output: string; error:
     env: withoutGitRedirects(process.env),
     maxBuffer: 1024 ** 3,
   });
-  if (error) throw new InputError(`git could not be run (${error.message}). Install it, or put it on the PATH.`);
+  if (error) throw new InputError(t`git could not be run (${error.message}). Install it, or put it on the PATH.`);
   return { output: status === 0 ? stdout.replace(/\n$/, '') : '', error: oneLine(stderr) };
 }

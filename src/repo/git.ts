@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { type ProgramResult, runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
@@ -54,7 +55,7 @@ export class Git {
   static async inNested(top: string): Promise<Git> {
     const keys = (await new Git(top).config('^filter\\.')).map(([key]) => key);
     if (!keys.every((key) => /^[\w.-]+$/.test(key)))
-      throw new Fault('other', `${top} has a filter that cannot be turned off.`);
+      throw new Fault('other', t`${top} has a filter that cannot be turned off.`);
     const settings = keys.flatMap((key) => ['-c', `${key}=`]);
     return new Git(top, settings, { GIT_ALLOW_PROTOCOL: '' });
   }
@@ -117,7 +118,7 @@ export class Git {
   }
 
   faultOf({ problem, stdout, stderr }: ProgramResult): Fault {
-    return new Fault('other', `In ${this.top}, git ${problem}: ${clip(oneLine(redact(stderr || stdout)), 600)}`);
+    return new Fault('other', t`In ${this.top}, git ${problem}: ${clip(oneLine(redact(stderr || stdout)), 600)}`);
   }
 
   /** The settings whose keys match, with their values. */

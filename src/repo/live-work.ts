@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { changesIn, SUBMODULES_BY_COMMIT, stampsOf } from './changes.js';
 import { Git } from './git.js';
 import type { Placement } from './placement.js';
@@ -28,7 +29,7 @@ export async function diffSoFar(placement: Placement, path = ''): Promise<string
   for (const file of added.slice(0, MOST_FILES))
     patches.push((await git.attempt([...diff, '--no-index', '--', '/dev/null', file])).stdout.trimEnd());
   const unshown = [changed, added].reduce((sum, { length }) => sum + Math.max(0, length - MOST_FILES), 0);
-  if (unshown > 0) patches.push(`[${unshown} more files have changed. Give a path to see them.]`);
+  if (unshown > 0) patches.push(t`[${unshown} more files have changed. Give a path to see them.]`);
   return patches
     .filter(Boolean)
     .join('\n')

@@ -1,4 +1,6 @@
 import { Fault } from '../system/errors.js';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { runInWorktree } from './commands.js';
@@ -24,7 +26,7 @@ export async function prepareWorktree(
   const conflict = await unresolvedConflict(tree);
   if (conflict && mends) await commitConflict(tree);
   else if (conflict) {
-    return `The branches that it depends on conflict in ${clip(conflict.files.join(', '), 200)}. Mend that in ${worktree}, then retry.`;
+    return t`The branches that it depends on conflict in ${clip(joinNames(conflict.files), 200)}. Mend that in ${worktree}, then retry.`;
   }
   const { failure, wasRefused } = setup
     ? await tree.aside(() => runInWorktree(placement, { argv: setup, folder }))
@@ -34,7 +36,7 @@ export async function prepareWorktree(
     const output = oneLine(failure.output).slice(-600);
     throw new Fault(
       wasRefused ? 'permanent' : 'other',
-      `Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? `: ${output}` : '.'}`,
+      t`Its setup, \`${shellWords(setup)}\`, ${failure.problem}${output ? t`: ${output}` : t`.`}`,
     );
   }
   tree.note({ start: await tree.head(), origin: tree.notes.origin && (await movedOrigin(tree)) });

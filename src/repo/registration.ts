@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:
 import { basename, dirname, join, resolve } from 'node:path';
 import { createFile } from '../system/durable.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { namesIn, sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -29,7 +30,7 @@ export function register(workspace: Workspace, placement: Placement): Promise<vo
       if (await git.commitOf(`refs/heads/${name}`)) continue;
       const commit = await git.commitOf(start);
       if (!commit)
-        throw new Fault('permanent', `${root} no longer has ${start}, which the plan starts from. Restore it.`);
+        throw new Fault('permanent', t`${root} no longer has ${start}, which the plan starts from. Restore it.`);
       await git.run(['update-ref', `refs/heads/${name}`, commit, '']);
     }
     await git.run(['worktree', 'add', '--quiet', '--no-checkout', worktree, branch]);

@@ -1,6 +1,7 @@
 import { existsSync, statSync, utimes } from 'node:fs';
 import { basename } from 'node:path';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { shellWords, type Workspace } from '../workspace/paths.js';
 import { changesIn, type FileChange, isAsNoted, stampsOf, writtenAt } from './changes.js';
 import { Git } from './git.js';
@@ -150,6 +151,6 @@ export class Worktree {
   private async requireBranch(): Promise<void> {
     if ((await this.git.run(['branch', '--show-current'])) === this.placement.branch) return;
     const cure = shellWords(['git', '-C', this.top, 'switch', this.placement.branch]);
-    throw new Fault('permanent', `The worktree has been taken off its branch. Put it back with: ${cure}`);
+    throw new Fault('permanent', t`The worktree has been taken off its branch. Put it back with: ${cure}`);
   }
 }

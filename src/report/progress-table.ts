@@ -110,7 +110,7 @@ function resultOf({ completed, total, members, state }: SubtaskView, language: L
 
 /** For a narrow column: without the step that every agent is, or the server's address. */
 export function gistOfProblem(problem: string): string {
-  return problem.replace(/^(step agent: )?(https?:\/\/\S+ answered )?/, '');
+  return problem.replace(/^(step agent: |步骤 agent：)?(https?:\/\/\S+ (answered|返回了) )?/, '');
 }
 
 export function markOfSubtask(view: SubtaskView, language: Language): string {

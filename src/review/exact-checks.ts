@@ -1,3 +1,5 @@
+import { joinSentences } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import { proseOf } from './literals.js';
 import { findPlaceholders } from './placeholders.js';
@@ -22,11 +24,13 @@ export function findFlaws(answer: string, request: string): Flaw[] {
 }
 
 export function describeFlaws(flaws: Flaw[]): string {
-  return [...new Set(flaws.map(describeFlaw))].slice(0, FLAWS_NAMED).join(' ');
+  return joinSentences([...new Set(flaws.map(describeFlaw))].slice(0, FLAWS_NAMED));
 }
 
 function describeFlaw({ kind, text }: Flaw): string {
-  if (kind === 'empty') return 'The answer is empty.';
+  if (kind === 'empty') return t`The answer is empty.`;
   const words = clip(oneLine(text), 120);
-  return kind === 'placeholder' ? `It has the unfilled placeholder ${words}.` : `It asks the user for more: "${words}"`;
+  return kind === 'placeholder'
+    ? t`It has the unfilled placeholder ${words}.`
+    : t`It asks the user for more: "${words}"`;
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { headWithin } from '../models/tokens.js';
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { describeFlaws, findFlaws } from './exact-checks.js';
@@ -59,6 +60,6 @@ export async function scoreWithModel(
   const reply = await model.complete({ messages: [{ role: 'user', content }], signal: work.signal });
   const verdict = verdictSchema.safeParse(jsonIn(reply.text)).data;
   if (!verdict)
-    return { score: 0, reason: `The reviewer's verdict could not be read: "${clip(oneLine(reply.text), 80)}"` };
+    return { score: 0, reason: t`The reviewer's verdict could not be read: "${clip(oneLine(reply.text), 80)}"` };
   return { score: Math.floor(verdict.score), reason: clip(oneLine(verdict.reason), 500) };
 }

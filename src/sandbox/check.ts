@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { NoSandbox } from './no-sandbox.js';
 
 const TIME_LIMIT_MS = 60_000;
@@ -20,7 +21,7 @@ export async function sandboxProblem(): Promise<string | undefined> {
       ),
     );
     hasStarted = !result.problem;
-    return result.problem && `The sandbox cannot start. An empty command in it ${result.problem}.`;
+    return result.problem && t`The sandbox cannot start. An empty command in it ${result.problem}.`;
   } catch (error) {
     if (error instanceof NoSandbox) return error.message;
     throw error;

@@ -4,7 +4,7 @@ import type { Workspace } from '../workspace/paths.js';
 import type { Sandbox } from './sandbox.js';
 
 /** How a program's `problem` says so. */
-export const REFUSED = 'the sandbox refused';
+export const REFUSED = /the sandbox refused|沙箱拒绝/;
 
 /** What one call needs besides. Paths are absolute, or start with `~`, and those that do not exist are left out. */
 export interface Extras {

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { joinClauses } from '../system/joining.js';
+import { t } from '../system/language.js';
 import type { ProgramResult } from '../system/programs.js';
 import { isWithin, realPath } from '../system/real-paths.js';
-import { REFUSED } from './confinement.js';
 import { type FileRules, isHidden } from './file-rules.js';
 
 const NAMED = 3;
@@ -26,9 +27,9 @@ export function withRefusals(result: ProgramResult, limits: Limits): ProgramResu
   const said = result.problem ? [result.stdout, result.stderr] : [result.stderr];
   const refusals = refusalsIn(said.map((text) => text.slice(-OUTPUT_SEARCHED)).join('\n'), limits);
   if (refusals.length === 0) return result;
-  const note = `${REFUSED} ${refusals.join('; and ')}`;
-  if (result.problem) return { ...result, problem: `${result.problem} (${note})`, wasRefused: true };
-  return { ...result, stderr: `${result.stderr.trimEnd()}\n[Note: ${note}.]\n`.trimStart() };
+  const note = t`the sandbox refused ${joinClauses(refusals, '; and ')}`;
+  if (result.problem) return { ...result, problem: t`${result.problem} (${note})`, wasRefused: true };
+  return { ...result, stderr: t`${result.stderr.trimEnd()}\n[Note: ${note}.]\n`.trimStart() };
 }
 
 function refusalsIn(output: string, { rules, hosts, folder }: Limits): string[] {
@@ -55,30 +56,30 @@ function refusalsIn(output: string, { rules, hosts, folder }: Limits): string[] 
   const others = outside.filter((path) => !inGit.includes(path) && !unread.includes(path));
   const allowing = (what: string, key: string, all: string[]): string[] => {
     const list = [...new Set(all)].slice(0, NAMED).join(', ');
-    const flag = key === 'hosts' ? ', or with --allow-host' : '';
+    const flag = key === 'hosts' ? t`, or with --allow-host` : '';
     return list
-      ? [`${what} ${list}, which the user can allow with \`sandbox: { ${key}: [${list}] }\` in the plan${flag}`]
+      ? [t`${what} ${list}, which the user can allow with \`sandbox: { ${key}: [${list}] }\` in the plan${flag}`]
       : [];
   };
   const isBare = others.length + inGit.length === 0 && /read-only file system|EROFS/i.test(output);
   return [
     ...allowing(
-      'to connect to',
+      t`to connect to`,
       'hosts',
       hosts.map((host) => host.replace(/:(80|443)$/, '')),
     ),
-    ...allowing('to read', 'read', unread),
+    ...allowing(t`to read`, 'read', unread),
     ...allowing(
-      'to write to',
+      t`to write to`,
       'write',
       others.map((path) => (existsSync(path) ? path : dirname(path))),
     ),
     ...(isBare
       ? [
-          `to write outside ${folder} and $TMPDIR, which the user can allow with \`sandbox: { write: [PATH] }\` in the plan`,
+          t`to write outside ${folder} and $TMPDIR, which the user can allow with \`sandbox: { write: [PATH] }\` in the plan`,
         ]
       : []),
-    ...(inGit.length > 0 ? ['to change the git repository, where the work is committed once it is accepted'] : []),
-    ...(/listen EPERM|AF_UNIX/.test(output) ? ['a Unix socket, which no program in it may open'] : []),
+    ...(inGit.length > 0 ? [t`to change the git repository, where the work is committed once it is accepted`] : []),
+    ...(/listen EPERM|AF_UNIX/.test(output) ? [t`a Unix socket, which no program in it may open`] : []),
   ];
 }

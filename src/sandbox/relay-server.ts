@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Board } from './order.js';
 import { RELAY_VARIABLE, type Relay, type RelayedReply } from './relay-client.js';
 
@@ -18,7 +19,7 @@ export async function serveRelay(
     if (request.url !== path) return void response.writeHead(404).end();
     void bodyOf(request)
       .then(async (body) => (await import('./relayed-call.js')).runRelayed(body, board, env))
-      .catch((error): RelayedReply => ({ status: 2, stdout: '', stderr: `error: ${messageOf(error)}\n` }))
+      .catch((error): RelayedReply => ({ status: 2, stdout: '', stderr: `${t`error: ${messageOf(error)}`}\n` }))
       .then((reply) => response.end(JSON.stringify(reply)));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -32,7 +33,7 @@ async function bodyOf(request: IncomingMessage): Promise<string> {
   let bytes = 0;
   for await (const chunk of request as AsyncIterable<Buffer>) {
     bytes += chunk.length;
-    if (bytes > MAX_CALL_BYTES) throw new Error('stdin: is too large.');
+    if (bytes > MAX_CALL_BYTES) throw new Error(t`stdin: is too large.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as z from 'zod';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { runProgram } from '../system/programs.js';
 import { CLI_FILE, PROGRAM } from '../workspace/paths.js';
 import type { Board } from './order.js';
@@ -45,23 +46,23 @@ export function permittedWords(words: string[], cwd: string, { subagent }: Board
   });
   const [group, verb = '', ...rest] = positionals;
   const verbs = subagent ? Object.keys(FLAGS) : ONLY_READS;
-  const who = subagent ? `the subagent ${subagent.id}` : 'a check';
+  const who = subagent ? t`the subagent ${subagent.id}` : t`a check`;
   if (group !== 'tasks' || !verbs.includes(verb)) {
     const command = [PROGRAM, ...positionals.slice(0, group === 'tasks' ? 2 : 1)].join(' ');
     throw new InputError(
-      `Only a person may run \`${command}\`, and this is ${who}, in a sandbox. It may run tasks ${verbs.join(', ')}.${subagent ? ' Return need_user to ask.' : ''}`,
+      t`Only a person may run \`${command}\`, and this is ${who}, in a sandbox. It may run tasks ${verbs.join(', ')}.${subagent ? t` Return need_user to ask.` : ''}`,
     );
   }
   if (subagent && REPORTS.includes(verb)) {
     if (rest[0] !== subagent.id && rest[0] !== subagent.name)
-      throw new InputError(`In a sandbox, ${who} can report only for itself, and not for ${rest[0]}.`);
+      throw new InputError(t`In a sandbox, ${who} can report only for itself, and not for ${rest[0]}.`);
     rest[0] = subagent.id;
   }
   const flags = tokens.flatMap((token) => {
     if (token.kind !== 'option' || token.name === 'workspace') return [];
     if (token.name === 'json') return '--json';
     if (!FLAGS[verb]?.includes(token.name))
-      throw new InputError(`${token.rawName}: cannot be given to \`tasks ${verb}\` in a sandbox. Leave it out.`);
+      throw new InputError(t`${token.rawName}: cannot be given to \`tasks ${verb}\` in a sandbox. Leave it out.`);
     const value = token.value ?? '';
     return `--${token.name}=${token.name === 'wrote' ? resolve(cwd, value) : value}`;
   });

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { parseJson } from '../system/documents.js';
-import { currentLanguage } from '../system/language.js';
+import { currentLanguage, t } from '../system/language.js';
 import { findProgram, type ProgramCall, type ProgramResult, runProgram } from '../system/programs.js';
 import { isFolder } from '../system/real-paths.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
@@ -24,7 +24,13 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
   const [name = '', ...args] = call.argv;
   const program = findProgram(name, call.cwd, (call.env ?? process.env).PATH);
   if (!program || !isFolder(call.cwd))
-    return { exitCode: undefined, stdout: '', stderr: '', timedOut: false, problem: 'could not be started (ENOENT)' };
+    return {
+      exitCode: undefined,
+      stdout: '',
+      stderr: '',
+      timedOut: false,
+      problem: t`could not be started (${'ENOENT'})`,
+    };
   const temp = tempFolder(confinement);
   const tooWide = writeProblem(workspace, sandbox, origin);
   if (tooWide) throw new NoSandbox(tooWide);
@@ -50,7 +56,7 @@ export async function runInside(call: ProgramCall, confinement: Confinement, ext
       board: { workspace: workspace.root, cwd: subagent?.cwd ?? folder, subagent },
     };
     const { result, account } = await runWarden({ ...call, env }, order, home);
-    const problem = account.wasEndedForAsking ? 'was ended, because it kept trying to connect' : result.problem;
+    const problem = account.wasEndedForAsking ? t`was ended, because it kept trying to connect` : result.problem;
     return withRefusals({ ...result, problem }, { rules, hosts: account.refusedHosts, folder });
   });
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { t } from '../system/language.js';
 import { isFolder, isWithin } from '../system/real-paths.js';
 import { loopbackPorts } from './inner-script.js';
 import type { Order } from './order.js';
@@ -16,7 +17,8 @@ const WILDCARDS = /[*?[\]]/g;
 export function runtimeConfig({ rules, masked, hosts, proxy }: Order, relay: string | undefined): SandboxRuntimeConfig {
   const { hidden, open, write, readOnly } = rules;
   const unusable = write.find((path) => path.match(WILDCARDS));
-  if (unusable) throw new Error(`${unusable} has one of * ? [ ] in its name, so it cannot be made writable. Rename it`);
+  if (unusable)
+    throw new Error(t`${unusable} has one of * ? [ ] in its name, so it cannot be made writable. Rename it`);
   // The runtime mounts an open folder over the writable ones in it, unless those are hidden once more.
   const covered = write.filter((path) => isFolder(path) && open.some((place) => isWithin(place, path)));
   const literal = (paths: string[]): string[] => paths.map((path) => path.replace(WILDCARDS, '?'));
@@ -26,7 +28,7 @@ export function runtimeConfig({ rules, masked, hosts, proxy }: Order, relay: str
   );
   const applyPath = join(vendor, 'seccomp', process.arch, 'apply-seccomp');
   if (process.platform === 'linux' && !existsSync(applyPath))
-    throw new Error(`It has no filter for Unix sockets on ${process.arch}, and they lead out of it`);
+    throw new Error(t`It has no filter for Unix sockets on ${process.arch}, and they lead out of it`);
   const hasProxy = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].some((name) => process.env[name]);
   const holdsLogin = (file: string): boolean => existsSync(file) && new RegExp(LOGIN).test(readFileSync(file, 'utf8'));
   return {

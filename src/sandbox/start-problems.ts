@@ -1,4 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { findProgram } from '../system/programs.js';
 import { clip, oneLine } from '../system/text.js';
 
@@ -11,31 +13,31 @@ const KERNEL_SETTINGS = [
 ] as const;
 
 const cannotStart = (why: string): string =>
-  `The sandbox cannot start. ${why} To run with no confinement instead, put \`sandbox: false\` in the plan or, with --repo, add --no-sandbox.`;
+  t`The sandbox cannot start. ${why} To run with no confinement instead, put \`sandbox: false\` in the plan or, with --repo, add --no-sandbox.`;
 
 /** What can be told without starting anything. */
 export function missingPart(platform: string = process.platform): string | undefined {
   if (platform === 'darwin') return undefined;
-  if (platform !== 'linux') return cannotStart('It needs Linux or macOS. On Windows, run this in WSL 2.');
+  if (platform !== 'linux') return cannotStart(t`It needs Linux or macOS. On Windows, run this in WSL 2.`);
   const missing = Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program, '/') ? [] : name));
   if (missing.length === 0) return undefined;
   const names = missing.join(' ');
   return cannotStart(
-    `It needs ${missing.join(' and ')}: run \`sudo apt-get install ${names}\`, or the like for your system.`,
+    t`It needs ${joinNames(missing, ' and ')}: run \`sudo apt-get install ${names}\`, or the like for your system.`,
   );
 }
 
 /** `said` is what the runtime or bubblewrap printed. */
 export function whyNotStarted(said: string, read: (setting: string) => string | undefined = kernelSetting): string {
-  const quoted = `It said: ${clip(oneLine(said), 300).replace(/\.$/, '') || 'nothing'}.`;
+  const quoted = t`It said: ${clip(oneLine(said), 300).replace(/\.$/, '') || t`nothing`}.`;
   if (!/namespace|uid[ _]map|not permitted|permission denied|RTM_NEW/i.test(said)) return cannotStart(quoted);
   const [setting, , mended] = KERNEL_SETTINGS.find(([name, value]) => read(name) === value) ?? [];
   if (!setting)
     return cannotStart(
-      `${quoted} This machine forbids user namespaces. Docker allows them with \`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined\`.`,
+      t`${quoted} This machine forbids user namespaces. Docker allows them with \`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined\`.`,
     );
-  const who = setting.includes('apparmor') ? 'AppArmor, as on Ubuntu 24.04,' : 'The kernel';
-  return cannotStart(`${quoted} ${who} forbids user namespaces: run \`sudo sysctl -w ${setting}=${mended}\`.`);
+  const who = setting.includes('apparmor') ? t`AppArmor, as on Ubuntu 24.04,` : t`The kernel`;
+  return cannotStart(t`${quoted} ${who} forbids user namespaces: run \`sudo sysctl -w ${setting}=${mended}\`.`);
 }
 
 function kernelSetting(name: string): string | undefined {

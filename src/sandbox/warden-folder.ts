@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { t } from '../system/language.js';
 import { realPath } from '../system/real-paths.js';
 import { NoSandbox } from './no-sandbox.js';
 import { missingPart } from './start-problems.js';
@@ -21,7 +22,7 @@ export async function inWardenFolder<T>(work: (folder: string) => Promise<T>): P
   mkdirSync(all, { recursive: true, mode: 0o700 });
   const stats = lstatSync(all);
   if (!stats.isDirectory() || stats.uid !== uid)
-    throw new NoSandbox(`The sandbox cannot start. ${all} is not your own folder. Remove it, or set TMPDIR.`);
+    throw new NoSandbox(t`The sandbox cannot start. ${all} is not your own folder. Remove it, or set TMPDIR.`);
   const folder = mkdtempSync(`${all}/`);
   try {
     return await work(folder);

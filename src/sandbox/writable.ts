@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { t } from '../system/language.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Sandbox } from './sandbox.js';
@@ -21,9 +22,9 @@ export function writeProblem(workspace: Workspace, { write }: Sandbox, origin: s
   for (const path of write) {
     const real = realPath(path);
     const met = isWithin(real, realPath(homedir()))
-      ? 'your home folder'
+      ? t`your home folder`
       : guarded.find((place) => isWithin(real, place) || isWithin(place, real));
-    if (met) return `sandbox: write: ${path} would let its programs change ${met}. Name a folder of their own.`;
+    if (met) return t`sandbox: write: ${path} would let its programs change ${met}. Name a folder of their own.`;
   }
   return undefined;
 }

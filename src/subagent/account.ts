@@ -9,6 +9,7 @@ import type { Slots } from '../models/slots.js';
 import { estimateRequest } from '../models/tokens.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { stampOf } from '../system/read.js';
 import { unlessAbandoned } from '../system/time-limit.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -224,5 +225,5 @@ export class Account implements CallBudget {
 }
 
 function noPrice(model: string): string {
-  return `The price of ${model} is unknown, so the cap on cost cannot be kept. Add it under prices in orchestrator.yaml (0 if it is free), and spawn again.`;
+  return t`The price of ${model} is unknown, so the cap on cost cannot be kept. Add it under prices in orchestrator.yaml (0 if it is free), and spawn again.`;
 }

@@ -8,6 +8,7 @@ import { withoutGitRedirects } from '../repo/environment.js';
 import { runConfined } from '../sandbox/confine.js';
 import type { Extras } from '../sandbox/confinement.js';
 import { removeLeftovers, replaceFile } from '../system/durable.js';
+import { t } from '../system/language.js';
 import { endingOf, type ProgramCall, type ProgramResult } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
@@ -77,7 +78,8 @@ export async function runAsSubagent(
 /** `said` is the program's own account of what went wrong. */
 export function failureOf(program: string, { problem, stderr }: ProgramResult, said = gistOf(stderr)): Failure {
   const complaint = oneLine(redact(said)).slice(0, 300);
-  const message = `${program} ${problem ?? 'ended without a return tag'}${complaint ? `: ${complaint}` : '.'}`;
+  const ended = `${program} ${problem ?? t`ended without a return tag`}`;
+  const message = complaint ? t`${ended}: ${complaint}` : t`${ended}.`;
   return { kind: endingOf(problem).neverStarted ? 'permanent' : 'other', message };
 }
 

@@ -4,7 +4,7 @@ import { writeReturn } from '../board/report-back.js';
 import { filesOf, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTaskFile } from '../board/task-file.js';
 import { steadyClock } from '../system/clock.js';
-import { setLanguage } from '../system/language.js';
+import { setLanguage, t } from '../system/language.js';
 import { openStopper, type WaitClock } from '../system/time-limit.js';
 import { workspaceAt } from '../workspace/paths.js';
 import { failureOfError, type HopOutcome } from './assignment.js';
@@ -79,7 +79,7 @@ async function work(brief: Brief, subtask: PlannedSubtask, host: HopHost): Promi
   const assignment = { brief, subtask, task, taskText: body, dependencies, host };
   const { agent, command } = task;
   if (command && brief.sample) {
-    const next = 'A command cannot be sampled. It runs in a spawn without --sample.';
+    const next = t`A command cannot be sampled. It runs in a spawn without --sample.`;
     return { claim: { ...brief.checkpoint, tag: 'partial', cause: 'sample', next, files: [] } };
   }
   // Before a model is paid. A command finds out by itself.

@@ -9,7 +9,7 @@ import { missingProof } from '../board/return-tag.js';
 import { type Criterion, commandsIn, outputFolder, type PlannedSubtask } from '../board/subtask.js';
 import { readTable } from '../board/table-data.js';
 import { missingFiles } from '../board/view.js';
-import { connectModel, NO_MODEL } from '../models/connect.js';
+import { connectModel, noModel } from '../models/connect.js';
 import { Outage } from '../models/gate/outcomes.js';
 import { managed } from '../models/managed.js';
 import type { Slots } from '../models/slots.js';
@@ -26,6 +26,8 @@ import { Account } from '../subagent/account.js';
 import { gateFor } from '../subagent/hop-model.js';
 import { charge } from '../subagent/meter.js';
 import { Fault, Suspension } from '../system/errors.js';
+import { joinNames, joinSentences } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
 import { shellWords } from '../workspace/paths.js';
@@ -69,7 +71,10 @@ export async function checkDone(claim: Claim, progress: Progress, context: Check
 /** The claim is kept, and checked again after a retry. */
 function unchecked(error: unknown): CheckResult {
   if (!(error instanceof NoSandbox)) throw error;
-  return { outcome: 'undecided', failure: { kind: 'permanent', message: `It could not be checked. ${error.message}` } };
+  return {
+    outcome: 'undecided',
+    failure: { kind: 'permanent', message: t`It could not be checked. ${error.message}` },
+  };
 }
 
 /** Checks the files, the proof and the exact criteria before those that cost a model call. */
@@ -78,12 +83,12 @@ async function checkClaim(claim: Claim, context: CheckContext): Promise<CheckRes
   const unmended = await leftToMend(subtask, context.signal);
   if (typeof unmended === 'string') return { outcome: 'refused', reason: unmended };
   if (unmended) return { outcome: 'refused', reason: describeFailure(unmended.argv, unmended, context) };
-  const problems = missingFiles(subtask, claim).map((file) => `${file} was named as written and does not exist.`);
+  const problems = missingFiles(subtask, claim).map((file) => t`${file} was named as written and does not exist.`);
   const lacking = subtask.plan.delivery ? missingProof(oneLine(claim.proof ?? '')) : [];
-  if (lacking.length > 0) problems.push(`The proof of delivery lacks ${lacking.join(', ')}.`);
+  if (lacking.length > 0) problems.push(t`The proof of delivery lacks ${joinNames(lacking)}.`);
   // A skill's records were checked as they came, and a person's slip in one is no reason to pay for all again.
   const [unreadable] = (subtask.plan.command && readTable(subtask)?.unreadable) || [];
-  if (unreadable) problems.push(`${unreadable.reason}.`);
+  if (unreadable) problems.push(t`${unreadable.reason}.`);
   return checkCriteria(subtask.plan.acceptance, context, [...problems, ...(await failedCheck(context))]);
 }
 
@@ -108,7 +113,8 @@ function describeFailure(
     names.length > 0
       ? fewNames(names.filter((name) => !problem.includes(name)))
       : oneLine(output.slice(-OUTPUT_IN_REASON));
-  return `\`${shellWords(argv)}\` ${problem}${end ? `: ${end}` : '.'}`;
+  const ended = `\`${shellWords(argv)}\` ${problem}`;
+  return end ? t`${ended}: ${end}` : t`${ended}.`;
 }
 
 /** `problems` are those that are known already. */
@@ -122,7 +128,7 @@ export async function checkCriteria(
     if (typeof criterion === 'string') inWords.push(criterion);
     else problems.push(...(await unmet(criterion, context)));
   }
-  if (problems.length > 0) return { outcome: 'refused', reason: problems.join(' ') };
+  if (problems.length > 0) return { outcome: 'refused', reason: joinSentences(problems) };
   return inWords.length > 0 ? askReviewer(inWords, context) : { outcome: 'accepted' };
 }
 
@@ -133,15 +139,16 @@ async function unmet(
   if ('min_items' in criterion) {
     const records = judged[0]?.plan.fields && judged.flatMap((one) => readTable(one)?.table.records ?? []);
     const count = (records ?? tally(judged).items).length;
-    return count >= criterion.min_items
-      ? []
-      : [`min_items is ${criterion.min_items}, and the data has ${count} ${records ? 'records' : 'different items'}.`];
+    if (count >= criterion.min_items) return [];
+    return records
+      ? [t`min_items is ${criterion.min_items}, and the data has ${count} records.`]
+      : [t`min_items is ${criterion.min_items}, and the data has ${count} different items.`];
   }
   if ('contains' in criterion) {
     const wanted = criterion.contains.normalize();
     for (const { files } of judged)
       for (const { text } of readData(files.data)) if (text.normalize().includes(wanted)) return [];
-    return [`The data does not contain "${criterion.contains}".`];
+    return [t`The data does not contain "${criterion.contains}".`];
   }
   const call = {
     argv: criterion.command,
@@ -192,12 +199,12 @@ async function askReviewer(
       const { score, reason } = await scoreWithModel(model, { ...work, signal });
       return score >= PASS_MARK
         ? { outcome: 'accepted' }
-        : { outcome: 'refused', reason: `The reviewer scored it ${score}. ${reason}` };
+        : { outcome: 'refused', reason: t`The reviewer scored it ${score}. ${reason}` };
     });
   } catch (error) {
     if (!(error instanceof Fault || error instanceof Suspension)) throw error;
-    const cause = error instanceof Outage ? 'outage' : error.message === NO_MODEL ? 'no_model' : undefined;
-    const message = `Its criteria in words could not be reviewed. ${error.message}`;
+    const cause = error instanceof Outage ? 'outage' : error.message === noModel() ? 'no_model' : undefined;
+    const message = t`Its criteria in words could not be reviewed. ${error.message}`;
     if (error instanceof Suspension)
       return { outcome: 'undecided', failure: { kind: 'other', message, cause: 'budget' } };
     return {

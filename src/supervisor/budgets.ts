@@ -7,13 +7,15 @@ import { hasPrice, servedAs } from '../models/prices.js';
 import { spentOn } from '../report/project-spending.js';
 import { findPreset } from '../subagent/agents/agent-presets.js';
 import { InputError } from '../system/errors.js';
+import { joinSentences } from '../system/joining.js';
+import { t } from '../system/language.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { refuseSubagent } from './nesting.js';
 
 type Tracked = TrackedSubtask<PlannedSubtask>;
 
-const HIGHER = 'Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.';
+const giveHigher = () => t`Give a higher total with --budget, as in 8M, cost=5, time=2h or hops=400.`;
 
 /** What a project and each of its subtasks have spent. */
 class Spending {
@@ -63,7 +65,7 @@ class Spending {
     if (!measure) return;
     const [cap, spent] = [describeAmount(measure, caps[measure] ?? 0), describeAmount(measure, this.total[measure])];
     throw new InputError(
-      `--budget: ${cap} is too little, so nothing was changed. The project has spent ${spent}. ${HIGHER}`,
+      t`--budget: ${cap} is too little, so nothing was changed. The project has spent ${spent}. ${giveHigher()}`,
     );
   }
 
@@ -78,7 +80,7 @@ class Spending {
 
 /** The project as it would be with these caps. Nothing is written. */
 export function withBudget(workspace: Workspace, project: Project, caps: Budget): Project {
-  refuseSubagent(workspace, 'change a budget');
+  refuseSubagent(workspace, t`change a budget`);
   const changed = structuredClone(project);
   new Spending(workspace, project).setCaps(changed, caps);
   return changed;
@@ -89,7 +91,7 @@ export function withBudget(workspace: Workspace, project: Project, caps: Budget)
  * If a cap has stopped the subtask `id` and would still stop it, this throws and changes nothing.
  */
 export async function setBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
-  refuseSubagent(workspace, 'change a budget');
+  refuseSubagent(workspace, t`change a budget`);
   const spending = new Spending(workspace, project);
   const isHeld = spending.subtasks.some(({ subtask, progress }) => subtask.id === id && progress.cause === 'budget');
   const changed = await updateProject(workspace, project.name, (stored) => {
@@ -98,8 +100,8 @@ export async function setBudget(workspace: Workspace, project: Project, caps: Bu
     const plan = isHeld && stored.subtasks.find((one) => one.id === id);
     const reason = plan && spending.capOn(stored, plan);
     if (!reason) return;
-    const refused = Object.keys(caps).length > 0 ? 'That is too little, so nothing was changed. ' : '';
-    throw new InputError(`${refused}${reason} ${HIGHER}`);
+    const refused = Object.keys(caps).length > 0 ? t`That is too little, so nothing was changed. ` : '';
+    throw new InputError(refused + joinSentences([reason, giveHigher()]));
   });
   if (Object.keys(caps).length > 0) await reopen(spending.freedIn(changed).filter(({ subtask }) => subtask.id !== id));
   return changed;

@@ -19,6 +19,8 @@ import type { Worktree } from '../repo/worktree.js';
 import { resultText } from '../results/items.js';
 import { isRecord, parseJson } from '../system/documents.js';
 import { Fault, InputError } from '../system/errors.js';
+import { joinNames, joinSentences } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { isWithin } from '../system/real-paths.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
@@ -60,7 +62,7 @@ export async function commitIfAccepted(
     return result.outcome === 'accepted' ? await commitUnlessFlagged(done, tree) : result;
   } catch (error) {
     if (!(error instanceof Fault || error instanceof InputError)) throw error;
-    return undecided(`Its work could not be committed. ${error.message}`);
+    return undecided(t`Its work could not be committed. ${error.message}`);
   }
 }
 
@@ -80,16 +82,16 @@ async function lackOfChange(done: Done, tree: Worktree): Promise<string | undefi
   // A mender's checks would pass on what the merged branch will never have.
   if (isOptional && stranded.length === 0) return undefined;
   const said = summaryOf(done);
-  return [
-    earlier
-      ? 'A change was requested, and no file has changed since.'
-      : 'The goal asks for a change, and no file has changed.',
-    said && `The subagent said: "${oneLine(said)}"`,
-    stranded.length > 0 && `Git does not carry ${clip(stranded.join(', '), 400)}.`,
-    'Make the change, or return blocked and say what stands in the way.',
-  ]
-    .filter(Boolean)
-    .join(' ');
+  return joinSentences(
+    [
+      earlier
+        ? t`A change was requested, and no file has changed since.`
+        : t`The goal asks for a change, and no file has changed.`,
+      said && t`The subagent said: "${oneLine(said)}"`,
+      stranded.length > 0 && t`Git does not carry ${clip(joinNames(stranded), 400)}.`,
+      t`Make the change, or return blocked and say what stands in the way.`,
+    ].flatMap((sentence) => sentence || []),
+  );
 }
 
 async function commitUnlessFlagged(done: Done, tree: Worktree): Promise<CheckResult> {

@@ -11,7 +11,7 @@ import { endOrphans, endProcessTree, type ProcessId } from '../system/processes.
 import { sizeOf } from '../system/read.js';
 import type { Settings } from '../workspace/settings.js';
 import { type CheckContext, checkDone } from './acceptance.js';
-import { OFF_THE_BOARD } from './anti-drop-guard.js';
+import { offTheBoard } from './anti-drop-guard.js';
 import type { Board } from './inputs.js';
 import { leasesOfHop, takeAll } from './leases.js';
 import { outdateDependants, removeEarlierData } from './outdate.js';
@@ -41,7 +41,7 @@ export interface StartedHop {
 export async function startHop(tracked: Tracked, launch: LaunchOptions): Promise<StartedHop | 'held' | 'overtaken'> {
   const { subtask, progress } = tracked;
   const { revision } = progress;
-  if (!existsSync(subtask.files.task)) return pauseSubtask(tracked, OFF_THE_BOARD).then(() => 'overtaken');
+  if (!existsSync(subtask.files.task)) return pauseSubtask(tracked, offTheBoard()).then(() => 'overtaken');
   const leases = leasesOfHop(tracked);
   if (leases.some((lease) => lease.liveOwner())) return 'held';
   const subagent = await launch.launcher.launch(tracked);

@@ -3,6 +3,7 @@ import { type Project, parentOf, readProject, readProjects, subtasksOf, updatePr
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { wasStartedBy } from '../system/processes.js';
 import { defaultWorkspace, type Workspace } from '../workspace/paths.js';
@@ -31,19 +32,19 @@ export function callingSubagent(workspace: Workspace): PlannedSubtask | undefine
 export function refuseSubagent(workspace: Workspace, act: string): void {
   const caller = callingSubagent(workspace);
   if (caller)
-    throw new InputError(`Only a person may ${act}, and this is the subagent ${caller.id}. Return need_user to ask.`);
+    throw new InputError(t`Only a person may ${act}, and this is the subagent ${caller.id}. Return need_user to ask.`);
 }
 
 /** Marks a project that is about to be written as the caller's own. */
 export function nestUnder(caller: PlannedSubtask, project: Project, workspace: Workspace): void {
   if (caller.workspace.root !== workspace.root) {
     throw new InputError(
-      `A subagent's subagents share its budget, so they must be in its workspace, ${caller.workspace.root}.`,
+      t`A subagent's subagents share its budget, so they must be in its workspace, ${caller.workspace.root}.`,
     );
   }
   if (caller.plan.parents.length >= MAX_DEPTH) {
     throw new InputError(
-      `Subagents may be nested ${MAX_DEPTH} deep, and ${caller.id} is that deep. Return autopilot to go on in a fresh hop.`,
+      t`Subagents may be nested ${MAX_DEPTH} deep, and ${caller.id} is that deep. Return autopilot to go on in a fresh hop.`,
     );
   }
   const { id, session_key, resources = [] } = caller.plan;
@@ -53,7 +54,7 @@ export function nestUnder(caller: PlannedSubtask, project: Project, workspace: W
     .find((resource) => parents.some((parent) => parent.resources.includes(resource)));
   if (held)
     throw new InputError(
-      `resources: ${held} is held by the subagent that asks, so its subagents would wait for ever. Leave it out.`,
+      t`resources: ${held} is held by the subagent that asks, so its subagents would wait for ever. Leave it out.`,
     );
   for (const plan of project.subtasks) plan.parents = parents;
 }
@@ -63,7 +64,7 @@ export function childProject(caller: PlannedSubtask, named: Project | undefined)
   const project = named ?? readProjects(caller.workspace).projects.findLast((one) => parentOf(one) === caller.id);
   if (project && parentOf(project) === caller.id) return project;
   throw new InputError(
-    `The subagent ${caller.id} can start only a project that it has planned itself. Return need_user to ask for more.`,
+    t`The subagent ${caller.id} can start only a project that it has planned itself. Return need_user to ask for more.`,
   );
 }
 

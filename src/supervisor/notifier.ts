@@ -7,6 +7,7 @@ import type { Journal } from '../journal/journal.js';
 import { mergeStanding } from '../repo/merge-records.js';
 import { renderAdvice } from '../report/advice.js';
 import { messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { runProgram } from '../system/programs.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
@@ -56,7 +57,7 @@ export class Notifier {
     this.sending = this.sending
       .then(() => (signal?.aborted ? undefined : tell()))
       .catch((error: unknown) => {
-        if (!signal?.aborted) onNotice?.(`You were not notified: ${messageOf(error)}`);
+        if (!signal?.aborted) onNotice?.(t`You were not notified: ${messageOf(error)}`);
       });
   }
 
@@ -128,7 +129,7 @@ export class Notifier {
       timeoutMs: seconds * 1000,
       signal: this.options.signal,
     });
-    if (problem) throw new Error(`${command[0]} ${problem}. ${oneLine(redact(stderr).slice(-300))}`.trim());
+    if (problem) throw new Error(t`${command[0]} ${problem}. ${oneLine(redact(stderr).slice(-300))}`.trim());
   }
 }
 

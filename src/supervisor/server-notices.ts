@@ -1,4 +1,5 @@
 import type { SubtaskView } from '../board/view.js';
+import { t } from '../system/language.js';
 
 /** Tells of a wait for the server once for the whole project, however many subtasks share it. */
 export function serverNotices(tell: (text: string) => void): (view: SubtaskView) => void {
@@ -9,7 +10,7 @@ export function serverNotices(tell: (text: string) => void): (view: SubtaskView)
       if (inOutage.size === 0) tell(wait.text);
       inOutage.add(id);
     } else if (inOutage.delete(id) && inOutage.size === 0 && cause !== 'outage') {
-      tell('The wait for the server is over.');
+      tell(t`The wait for the server is over.`);
     }
     if (wait?.kind === 'rate' && !hasToldOfRate) tell(wait.text);
     hasToldOfRate ||= wait?.kind === 'rate';

@@ -9,7 +9,7 @@ import { removeSlots } from '../models/slots.js';
 import type { Launcher } from '../subagent/launch/launcher.js';
 import { localLauncher } from '../subagent/launch/local-launcher.js';
 import { removeLeftovers } from '../system/durable.js';
-import { withLanguage } from '../system/language.js';
+import { t, withLanguage } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -66,7 +66,7 @@ export async function supervise(
   options.signal?.addEventListener('abort', () => watch.alarm.ring(), { once: true });
   const other = supervisorLease(workspace, project).liveOwner();
   if (other)
-    options.onNotice?.(`${project} is already running (process ${other.pid}). Following it; nothing starts twice.`);
+    options.onNotice?.(t`${project} is already running (process ${other.pid}). Following it; nothing starts twice.`);
 
   await withSupervisorLease(watch, isStopping, async () => {
     // The last supervisor may have been killed while it added subtasks.
@@ -74,7 +74,7 @@ export async function supervise(
     const subtasks = [...watch.subtasks.values()];
     notifier ??= settings.notify && new Notifier(watch, settings.notify, options);
     const adopted = subtasks.filter(({ progress, lease }) => progress.open && lease.liveOwner());
-    for (const { subtask } of adopted) options.onNotice?.(`${subtask.id} is already running, and is adopted.`);
+    for (const { subtask } of adopted) options.onNotice?.(t`${subtask.id} is already running, and is adopted.`);
     const launcher = options.launcher ?? localLauncher(settings.concurrency);
     const run = (prepare?: SupervisorOptions['prepare']): Promise<void> =>
       new Supervisor(watch, { ...options, settings, launcher, isStopping, prepare }).run();

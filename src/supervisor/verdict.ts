@@ -2,6 +2,8 @@ import { describeDenials } from '../board/denials.js';
 import type { Claim, Failure, Verdict } from '../board/events.js';
 import type { Progress } from '../board/progress.js';
 import type { Planned } from '../board/subtask.js';
+import { joinSentences } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { guardAutopilot } from './anti-drop-guard.js';
 import { type Breaker, countFailure, countsAfter } from './breaker.js';
 
@@ -29,7 +31,7 @@ export interface EndedHop {
 export function verdictOf(ending: EndedHop, breaker: Breaker): Verdict {
   const { open, proposal } = ending.progress;
   if (open && proposal) {
-    const reason = `It asks for subagents of its own, as the project ${proposal.project}. Answer yes to allow them.\n${proposal.outline}`;
+    const reason = t`It asks for subagents of its own, as the project ${proposal.project}. Answer yes to allow them.\n${proposal.outline}`;
     return { ...countsAfter(ending.progress, ending.hasProgressed), state: 'need_user', cause: 'nesting', reason };
   }
   return {
@@ -42,11 +44,11 @@ function onTag(ending: EndedHop, claim: Claim, breaker: Breaker): Verdict {
   const counts = countsAfter(ending.progress, ending.hasProgressed);
   if (claim.tag === 'done') return onDone(ending, breaker);
   if (claim.tag !== 'autopilot') {
-    const reason = claim.next || `The subagent returned ${claim.tag} and gave no reason.`;
+    const reason = claim.next || t`The subagent returned ${claim.tag} and gave no reason.`;
     return { ...counts, state: claim.tag, reason, cause: claim.cause, wake_at: claim.wake_at };
   }
   if (ending.progress.open && !ending.hasProgressed && ending.isOnBoard) {
-    return onFailure(ending, { kind: 'other', message: 'It returned autopilot without any progress.' }, breaker);
+    return onFailure(ending, { kind: 'other', message: t`It returned autopilot without any progress.` }, breaker);
   }
   return { ...counts, ...guardAutopilot(claim, ending.isOnBoard) };
 }
@@ -67,11 +69,14 @@ function onDone({ plan, progress, check, hasProgressed }: EndedHop, breaker: Bre
       keeps_claim: true,
     };
   const { denials } = progress;
-  const message = `Done was refused: ${check.reason}${denials ? ` ${describeDenials(plan, denials)}` : ''}`;
+  const message = joinSentences([
+    t`Done was refused: ${check.reason}`,
+    ...(denials ? [describeDenials(plan, denials)] : []),
+  ]);
   // A program that was granted nothing would be denied the same again.
   const failure: Failure = { kind: denials && !plan.grants?.includes('edit') ? 'permanent' : 'other', message };
   const verdict = countFailure({ failures: progress.failures, refusals: progress.refusals + 1 }, failure, breaker);
-  const output = check.output ? `\n\nMore of its output:\n<output>\n${check.output}\n</output>` : '';
+  const output = check.output ? t`\n\nMore of its output:\n<output>\n${check.output}\n</output>` : '';
   const refused = { ...verdict, feedback: failure.message + output, new_attempt: true };
   return plan.delivery ? askAboutDelivery(refused) : refused;
 }
@@ -81,11 +86,11 @@ function onMissingTag(ending: EndedHop, breaker: Breaker): Verdict {
   const { stoppedFor, ending: reported } = progress.open ?? {};
   if (reported?.failure) return onFailure(ending, reported.failure, breaker);
   if (stoppedFor === 'timeout') {
-    return onFailure(ending, { kind: 'other', message: `It timed out after ${plan.timeout_seconds} s.` }, breaker);
+    return onFailure(ending, { kind: 'other', message: t`It timed out after ${plan.timeout_seconds} s.` }, breaker);
   }
   if (!reported && ((stoppedFor && stoppedFor !== 'lingering') || !wasSeenAlive)) {
-    const stopped = stoppedFor === 'no_worker' ? 'Its hop was taken out of the queue.' : 'It was stopped.';
-    const reason = stoppedFor ? stopped : 'Its hop was lost together with its supervisor.';
+    const stopped = stoppedFor === 'no_worker' ? t`Its hop was taken out of the queue.` : t`It was stopped.`;
+    const reason = stoppedFor ? stopped : t`Its hop was lost together with its supervisor.`;
     const interrupted = {
       ...countsAfter(progress, hasProgressed),
       state: 'waiting',
@@ -94,7 +99,7 @@ function onMissingTag(ending: EndedHop, breaker: Breaker): Verdict {
     } as const;
     return mayHaveDelivered(ending) ? askAboutDelivery(interrupted) : interrupted;
   }
-  const message = reported ? 'It ended without a return tag.' : 'Its process died without a return tag.';
+  const message = reported ? t`It ended without a return tag.` : t`Its process died without a return tag.`;
   return onFailure(ending, { kind: 'other', message }, breaker);
 }
 
@@ -112,6 +117,6 @@ function mayHaveDelivered({ plan, progress }: EndedHop): boolean {
 
 /** The message may have gone out, and sending it twice cannot be undone. */
 function askAboutDelivery(verdict: Verdict): Verdict {
-  const reason = `${verdict.reason} It may have been delivered, so it is not sent again unasked.`;
+  const reason = joinSentences([verdict.reason ?? '', t`It may have been delivered, so it is not sent again unasked.`]);
   return { ...verdict, state: 'need_user', reason, cause: 'proof', wake_at: undefined };
 }

@@ -18,7 +18,7 @@ let chinese: Map<string, string> | undefined;
  * A message for a person, in the current language. The English is the key of its Chinese in `templates/zh/messages`,
  * with `{0}`, `{1}`… for the values.
  */
-export function t(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+export function t(parts: TemplateStringsArray, ...values: (string | number | undefined)[]): string {
   const translation = currentLanguage() === 'zh' && chineseMessages().get(keyOf(parts));
   if (translation) return translation.replace(/\{(\d+)\}/g, (_, index) => String(values[Number(index)]));
   return parts.reduce((text, part, index) => `${text}${values[index - 1]}${part}`);

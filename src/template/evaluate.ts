@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import type { CallArguments, Expression } from './expression-parser.js';
 import { FILTERS } from './filters.js';
 import { placeOf } from './lexer.js';
@@ -123,7 +124,7 @@ function assign(target: Target, value: Value, scope: Scope): Scope {
     return scope;
   }
   const items = itemsOf(value);
-  if (items.length !== target.length) refuse(`expected ${target.length} values to unpack, got ${items.length}`);
+  if (items.length !== target.length) refuse(t`expected ${target.length} values to unpack, got ${items.length}`);
   for (const [index, inner] of target.entries()) assign(inner, items[index] ?? null, scope);
   return scope;
 }
@@ -198,5 +199,5 @@ function call({ kind, name, keywords }: CallArguments, [subject = null, ...value
   if (kind === 'method') return callMethod(name, subject, args);
   if (kind !== 'function') return callBuiltin(kind, kind === 'filter' ? FILTERS : TESTS, { name, subject, args });
   defined(subject);
-  return refuse(`${name} cannot be called: templates have filters and methods, but no functions`);
+  return refuse(t`${name} cannot be called: templates have filters and methods, but no functions`);
 }

@@ -1,5 +1,7 @@
 // Jinja's grammar, from the loosest operator to the tightest. nunjucks' differs in precedence and in string escapes,
 // and has no slices, tuples or chained `if`s.
+
+import { t } from '../system/language.js';
 import type { Tokens } from './lexer.js';
 import { descend } from './limits.js';
 import { type ARITHMETIC, COMPARISONS } from './operators.js';
@@ -164,7 +166,7 @@ function parseCall(tokens: Tokens, kind: CallArguments['kind'], name: string, su
   const parseArgument = (): Expression => {
     const keyword = tokens.sees('=', 1) ? tokens.expectName() : null;
     if (keyword) tokens.expect('=');
-    else if (keywords.at(-1)) tokens.fail('a positional argument cannot follow a named one');
+    else if (keywords.at(-1)) tokens.fail(t`a positional argument cannot follow a named one`);
     keywords.push(keyword);
     return parseExpression(tokens);
   };
@@ -180,7 +182,7 @@ function parsePrimary(tokens: Tokens): Expression {
     tokens.expect(')');
     return node;
   }
-  if (['mark', 'end'].includes(tokens.peek().type)) tokens.unexpected('a value');
+  if (['mark', 'end'].includes(tokens.peek().type)) tokens.unexpected(t`a value`);
   const { type, text } = tokens.next();
   if (type === 'name')
     return CONSTANTS.has(text) ? literal(CONSTANTS.get(text) ?? null) : { kind: 'name', name: text, of: [] };
@@ -203,7 +205,7 @@ function parseUntil<T>(tokens: Tokens, close: string, parseItem: (tokens: Tokens
   const items: T[] = [];
   while (!tokens.skip(close)) {
     items.push(parseItem(tokens));
-    if (!tokens.sees(close) && !tokens.skip(',')) tokens.unexpected(`"," or "${close}"`);
+    if (!tokens.sees(close) && !tokens.skip(',')) tokens.unexpected(t`"," or "${close}"`);
   }
   return items;
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { withoutFence } from '../system/markdown.js';
 import { oneLine } from '../system/text.js';
 import { refuse, reserveText, spend, spendOnText } from './limits.js';
@@ -90,7 +91,7 @@ export const FILTERS: ReadonlyMap<string, Builtin> = table({
   urlencode: takes([], (value) => {
     if (!isDict(value) && !Array.isArray(value)) return percentEncode(value).replaceAll('%2F', '/');
     const field = (pair: Value): string =>
-      lengthOf(pair) === 2 ? itemsOf(pair).map(percentEncode).join('=') : refuse('expected a dict or a list of pairs');
+      lengthOf(pair) === 2 ? itemsOf(pair).map(percentEncode).join('=') : refuse(t`expected a dict or a list of pairs`);
     return joinTexts(isDict(value) ? pairsOf(value) : itemsOf(value), field, '&').replaceAll('%20', '+');
   }),
 
@@ -102,11 +103,11 @@ export const FILTERS: ReadonlyMap<string, Builtin> = table({
   abs: takes([], (value) => mapNumber(value, Math.abs)),
   round: takes(['precision', 'method'], (value, precision = 0, method = 'common') => {
     const digits = asInteger(precision);
-    if (Math.abs(digits) > 50) refuse('expected a precision from -50 to 50');
+    if (Math.abs(digits) > 50) refuse(t`expected a precision from -50 to 50`);
     if (method === 'ceil' || method === 'floor') {
       return new Float((Math[method](asNumber(value) * 10 ** digits) + 0) / 10 ** digits);
     }
-    if (method !== 'common') refuse("the method must be 'common', 'ceil' or 'floor'");
+    if (method !== 'common') refuse(t`the method must be 'common', 'ceil' or 'floor'`);
     const unit = 10 ** Math.max(0, -digits);
     return mapNumber(value, (number) => Number(fixed(number / unit, Math.max(0, digits))) * unit);
   }),
@@ -136,7 +137,7 @@ function fromJson(value: Value): Value {
   try {
     return JSON.parse(withoutFence(text));
   } catch (error) {
-    return refuse(`the text is not JSON (${oneLine(messageOf(error))})`);
+    return refuse(t`the text is not JSON (${oneLine(messageOf(error))})`);
   }
 }
 

@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { TemplateError } from './limits.js';
 import { strip } from './strings.js';
@@ -67,7 +68,7 @@ export class Tokens {
   }
 
   expectName(): string {
-    return this.peek().type === 'name' ? this.next().text : this.unexpected('a name');
+    return this.peek().type === 'name' ? this.next().text : this.unexpected(t`a name`);
   }
 
   /** The source from a token to the last one taken. */
@@ -77,7 +78,9 @@ export class Tokens {
 
   unexpected(wanted: string): never {
     const { type, start, end } = this.peek();
-    this.fail(`expected ${wanted}, got ${type === 'end' ? 'the end' : `"${clip(this.source.slice(start, end), 40)}"`}`);
+    this.fail(
+      t`expected ${wanted}, got ${type === 'end' ? t`the end` : `"${clip(this.source.slice(start, end), 40)}"`}`,
+    );
   }
 
   fail(message: string, at = this.peek().start): never {
@@ -91,7 +94,7 @@ export class Tokens {
     this.addText(start, tag);
     if (!tag) return;
 
-    const unclosed = (what: string): never => this.fail(`this ${what} is never closed`, tag.index);
+    const unclosed = (what: string): never => this.fail(t`this ${what} is never closed`, tag.index);
     const raw = tag[1] === '%' && this.match(RAW_START);
     if (raw) {
       this.trimAfter(raw[1]);
@@ -129,14 +132,15 @@ export class Tokens {
       if (text) return this.add(type, type === 'string' ? this.unescape(text.slice(1, -1)) : text, start);
     }
     const [character = ''] = this.source.slice(start, start + 2);
-    this.fail(`'"`.includes(character) ? 'a string is never closed' : strayCharacter(character), start);
+    this.fail(`'"`.includes(character) ? t`a string is never closed` : strayCharacter(character), start);
   }
 
   private unescape(body: string): string {
     return body.replace(
       /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[0-7]{1,3}|.)/gs,
       (whole, code) => {
-        if (/^[xuUN]$/.test(code)) this.fail(`${whole} is not a whole escape: write \\\\ for a backslash`, this.offset);
+        if (/^[xuUN]$/.test(code))
+          this.fail(t`${whole} is not a whole escape: write \\\\ for a backslash`, this.offset);
         if (/^[xuU]/.test(code)) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
         return /^[0-7]/.test(code) ? String.fromCodePoint(Number.parseInt(code, 8)) : (ESCAPES[code] ?? whole);
       },
@@ -169,12 +173,12 @@ export class Tokens {
 
 /** The `template line N: ` prefix of an error message. Empty for a source of one line. */
 export function placeOf(source: string, offset: number): string {
-  return source.includes('\n') ? `template line ${source.slice(0, offset).split('\n').length}: ` : '';
+  return source.includes('\n') ? t`template line ${source.slice(0, offset).split('\n').length}: ` : '';
 }
 
 function strayCharacter(character: string): string {
   const code = `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
-  if (/\p{C}/u.test(character)) return `unexpected invisible character ${code}`;
-  if ('&!'.includes(character)) return `unexpected "${character}": the operators are and, or, not`;
-  return `unexpected "${character}"${character > '~' ? ` (${code}): outside strings, use ASCII quotes and punctuation` : ''}`;
+  if (/\p{C}/u.test(character)) return t`unexpected invisible character ${code}`;
+  if ('&!'.includes(character)) return t`unexpected "${character}": the operators are and, or, not`;
+  return t`unexpected "${character}"${character > '~' ? t` (${code}): outside strings, use ASCII quotes and punctuation` : ''}`;
 }

@@ -1,3 +1,5 @@
+import { t } from '../system/language.js';
+
 /** A template is malformed, uses something undefined, gives an operation the wrong value, or passes a limit. */
 export class TemplateError extends Error {
   override name = 'TemplateError';
@@ -14,18 +16,18 @@ export function refuse(message: string): never {
 }
 
 const LIMITS = {
-  source: [250_000, 'the template is longer than # characters'],
-  depth: [200, 'the template or its data is nested more than # levels deep'],
-  iterations: [100_000, 'the loops run more than # times'],
-  text: [16_000_000, 'a text would be longer than # characters'],
-  items: [1_000_000, 'a list would have more than # items'],
-  steps: [5_000_000, 'the template takes more than # steps of work'],
+  source: [250_000, (most: string) => t`the template is longer than ${most} characters`],
+  depth: [200, (most: string) => t`the template or its data is nested more than ${most} levels deep`],
+  iterations: [100_000, (most: string) => t`the loops run more than ${most} times`],
+  text: [16_000_000, (most: string) => t`a text would be longer than ${most} characters`],
+  items: [1_000_000, (most: string) => t`a list would have more than ${most} items`],
+  steps: [5_000_000, (most: string) => t`the template takes more than ${most} steps of work`],
 } as const;
 const CHARACTERS_PER_STEP = 64;
 
 export function enforce(limit: keyof typeof LIMITS, amount: number): void {
   const [most, message] = LIMITS[limit];
-  if (amount > most) throw new TemplateError('limit', message.replace('#', most.toLocaleString('en-US')));
+  if (amount > most) throw new TemplateError('limit', message(most.toLocaleString('en-US')));
 }
 
 // Rendering is synchronous, so all templates can share one set of counters.

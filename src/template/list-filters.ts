@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { refuse, reserveItems, spend } from './limits.js';
 import { ARITHMETIC, order } from './operators.js';
 import { TESTS } from './predicates.js';
@@ -24,8 +25,8 @@ import {
 export const LIST_FILTERS: Record<string, Builtin> = {
   list: takes([], itemsOf),
   items: takes([], (value) => (value instanceof Undefined ? [] : pairsOf(value))),
-  first: takes([], (value) => itemAt(value, 0, 'the first item of an empty list')),
-  last: takes([], (value) => itemAt(value, -1, 'the last item of an empty list')),
+  first: takes([], (value) => itemAt(value, 0, t`the first item of an empty list`)),
+  last: takes([], (value) => itemAt(value, -1, t`the last item of an empty list`)),
   join: takes(['d', 'attribute'], (value, separator = '', path = null) =>
     joinTexts(itemsOf(value), (item) => toText(pluck(item, path)), toText(separator)),
   ),
@@ -37,7 +38,7 @@ export const LIST_FILTERS: Record<string, Builtin> = {
     return sorted(itemsOf(value), (item) => keys.map((path) => sortKey(item, path, exact)), reverse);
   }),
   dictsort: takes(['case_sensitive', 'by', 'reverse'], (value, exact = false, by = 'key', reverse = false) => {
-    if (by !== 'key' && by !== 'value') refuse("by must be 'key' or 'value'");
+    if (by !== 'key' && by !== 'value') refuse(t`by must be 'key' or 'value'`);
     return sorted(pairsOf(value), (pair) => sortKey(pair, by === 'key' ? 0 : 1, exact), reverse);
   }),
   unique: takes(['case_sensitive', 'attribute'], (value, exact = false, path = null) => {
@@ -54,7 +55,7 @@ export const LIST_FILTERS: Record<string, Builtin> = {
   ),
   batch: takes(['linecount', 'fill_with'], (value, count, filler = null) => {
     const [items, size] = [itemsOf(value), asInteger(count)];
-    if (size < 1) refuse('the size must be at least 1');
+    if (size < 1) refuse(t`the size must be at least 1`);
     const rows = Array.from({ length: Math.ceil(items.length / size) }, (_, row) =>
       items.slice(row * size, (row + 1) * size),
     );
@@ -78,7 +79,7 @@ export function pluck(item: Value, path: Value): Value {
     ? [path]
     : split(asString(path), '.', -1).map((key) => (/^\d+$/.test(key) ? Number(key) : key));
   return keys.reduce<Value>(
-    (target, key) => orElse(lookUp(target, key), new Undefined(`an item's ${toText(path)}`)),
+    (target, key) => orElse(lookUp(target, key), new Undefined(t`an item's ${toText(path)}`)),
     item,
   );
 }
@@ -106,14 +107,14 @@ function sorted(items: Value[], keyOf: (item: Value) => Value, reverse: Value): 
 function extreme(direction: number): Builtin {
   return takes(['case_sensitive', 'attribute'], (value, exact = false, path = null) => {
     const keyed = itemsOf(value).map((item) => ({ item, key: sortKey(item, path, exact) }));
-    if (keyed.length === 0) return new Undefined('the min or max of an empty list');
+    if (keyed.length === 0) return new Undefined(t`the min or max of an empty list`);
     return keyed.reduce((best, next) => (direction * order(next.key, best.key) > 0 ? next : best)).item;
   });
 }
 
 function selecting({ keeps, byAttribute }: { keeps: boolean; byAttribute: boolean }): Builtin {
   return (value, { positional, named }) => {
-    const [path = refuse('expected the name of an attribute'), test, ...rest] = byAttribute
+    const [path = refuse(t`expected the name of an attribute`), test, ...rest] = byAttribute
       ? positional
       : [null, ...positional];
     const args = { positional: rest, named };

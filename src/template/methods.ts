@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { refuse } from './limits.js';
 import { equal } from './operators.js';
 import { isLower, isUpper } from './predicates.js';
@@ -34,7 +35,7 @@ export function callMethod(name: string, subject: Value, args: Arguments): Value
   }
   if (Array.isArray(subject)) return callBuiltin('list method', LIST_METHODS, { name, subject, args });
   if (isDict(subject)) return callBuiltin('dict method', DICT_METHODS, { name, subject, args });
-  return refuse(`${typeOf(defined(subject))} has no method "${name}"`);
+  return refuse(t`${typeOf(defined(subject))} has no method "${name}"`);
 }
 
 export function isMethod(name: string): boolean {
@@ -119,5 +120,5 @@ function position(text: string, index: number): number {
 }
 
 function present(index: number): number {
-  return index < 0 ? refuse('the value is not there') : index;
+  return index < 0 ? refuse(t`the value is not there`) : index;
 }

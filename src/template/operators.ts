@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { descend, refuse, reserveItems, reserveText, spend, spendOnText } from './limits.js';
 import { formatPercent, toText } from './printing.js';
 import { codePoints } from './strings.js';
@@ -78,7 +79,7 @@ export function order(a: Value, b: Value): number {
     spendOnText(16 + at * 4);
     return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
   }
-  if (!Array.isArray(a) || !Array.isArray(b) || typeOf(a) !== typeOf(b)) return mismatch('compare', a, b);
+  if (!Array.isArray(a) || !Array.isArray(b) || typeOf(a) !== typeOf(b)) return mismatch(a, b);
   const at = a.findIndex((item, index) => index < b.length && !equal(item ?? null, b[index] ?? null));
   return at < 0 ? a.length - b.length : descend(() => order(a[at] ?? null, b[at] ?? null));
 }
@@ -90,9 +91,9 @@ function contains(container: Value, item: Value): boolean {
 }
 
 export function slice(target: Value, [from, to, by]: (number | null)[]): Value {
-  if (typeof target !== 'string' && !Array.isArray(target)) expected('a list or a string', target);
+  if (typeof target !== 'string' && !Array.isArray(target)) expected(t`a list or a string`, target);
   const step = by ?? 1;
-  if (step === 0) refuse('the step of a slice cannot be zero');
+  if (step === 0) refuse(t`the step of a slice cannot be zero`);
   const items = typeof target === 'string' ? codePoints(target) : target;
   const [lowest, highest] = step > 0 ? [0, items.length] : [-1, items.length - 1];
   const clamp = (index: number): number =>
@@ -138,13 +139,13 @@ function sameKind(model: Value[], items: Value[]): Value[] {
 }
 
 function calculate(sign: string, a: Value, b: Value, run: (x: number, y: number) => number, asFloat = false): Value {
-  if (!isNumber(a) || !isNumber(b)) return mismatch(`apply ${sign} to`, a, b);
+  if (!isNumber(a) || !isNumber(b)) return mismatch(a, b, sign);
   const result = run(asNumber(a), asNumber(b));
   return asFloat || typeOf(a) === 'float' || typeOf(b) === 'float' ? new Float(result) : exactInteger(result);
 }
 
 function divisor(number: number): number {
-  return number === 0 ? refuse('division by zero') : number;
+  return number === 0 ? refuse(t`division by zero`) : number;
 }
 
 /** The result has the divisor's sign. */
@@ -155,11 +156,15 @@ function modulo(x: number, y: number): number {
 }
 
 function power(x: number, y: number): number {
-  return Number.isFinite(x ** y) ? x ** y : refuse(`${x} ** ${y} has no finite value`);
+  return Number.isFinite(x ** y) ? x ** y : refuse(t`${x} ** ${y} has no finite value`);
 }
 
-function mismatch(action: string, a: Value, b: Value): never {
+/** Without a `sign`, they were compared. */
+function mismatch(a: Value, b: Value, sign?: string): never {
   const types = [typeOf(defined(a)), typeOf(defined(b))];
-  const hint = types.includes('string') && [a, b].some(isNumber) ? ': convert with | int, or join text with ~' : '';
-  return refuse(`cannot ${action} ${types.join(' and ')}${hint}`);
+  const hint = types.includes('string') && [a, b].some(isNumber) ? t`: convert with | int, or join text with ~` : '';
+  const [left = '', right = ''] = types;
+  return refuse(
+    sign ? t`cannot apply ${sign} to ${left} and ${right}${hint}` : t`cannot compare ${left} and ${right}${hint}`,
+  );
 }

@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { CONSTANTS, type Expression, parseExpression, parseOr, parseTuple } from './expression-parser.js';
 import { Tokens } from './lexer.js';
 import { descend, enforce } from './limits.js';
@@ -38,7 +39,7 @@ export function parse(written: string, as: 'template' | 'expression'): Tree {
   const bare = as === 'expression' && !/\{[{%#]/.test(source.replace(/'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?/gs, ''));
   const tokens = new Tokens(source, bare ? 'expression' : 'template');
   const body: Statement[] = bare ? [{ kind: 'print', at: 0, value: parseExpression(tokens) }] : parseBody(tokens, []);
-  if (tokens.peek().type !== 'end') tokens.unexpected('an operator or the end');
+  if (tokens.peek().type !== 'end') tokens.unexpected(t`an operator or the end`);
   // A long chain of operators is parsed by a loop, but evaluated by recursion.
   forEachExpression(body, (_, depth) => enforce('depth', depth));
   return { source, body, bare };
@@ -87,8 +88,8 @@ function parseTag(tokens: Tokens, at: number, ends: string[]): Statement {
   if (name === 'if') return parseIf(tokens, at);
   if (name === 'for') return parseFor(tokens, at);
   if (name === 'set') return parseSet(tokens, at);
-  if (!/^(end|else$|elif$)/.test(name)) tokens.fail(`unknown tag "${name}": the tags are if, for, set and raw`, at);
-  return tokens.fail(`{% ${name} %} is out of place${ends.length ? `: expected {% ${ends.at(-1)} %}` : ''}`, at);
+  if (!/^(end|else$|elif$)/.test(name)) tokens.fail(t`unknown tag "${name}": the tags are if, for, set and raw`, at);
+  return tokens.fail(t`{% ${name} %} is out of place${ends.length ? t`: expected {% ${ends.at(-1)} %}` : ''}`, at);
 }
 
 function parseIf(tokens: Tokens, at: number): Statement {
@@ -135,7 +136,8 @@ function parseBlock(tokens: Tokens, ends: string[]): Statement[] {
 
 function parseTarget(tokens: Tokens): Target {
   const parseOne = (): Target => {
-    if (!tokens.skip('(')) return CONSTANTS.has(tokens.peek().text) ? tokens.unexpected('a name') : tokens.expectName();
+    if (!tokens.skip('('))
+      return CONSTANTS.has(tokens.peek().text) ? tokens.unexpected(t`a name`) : tokens.expectName();
     const inner = descend(() => parseTarget(tokens));
     tokens.expect(')');
     return inner;

@@ -1,4 +1,6 @@
 // Values as text, the way Python writes them: str, repr, json.dumps, % and str.format.
+
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { descend, refuse, reserveText, spend, spendOnText } from './limits.js';
 import { codePoints, firstCodePoints, joinTexts, rewrite } from './strings.js';
@@ -63,7 +65,7 @@ function floatText(number: number): string {
 
 /** `toFixed`, except that an exact half goes to the even digit. */
 export function fixed(number: number, digits: number): string {
-  if (digits > 50) refuse('expected at most 50 decimal places');
+  if (digits > 50) refuse(t`expected at most 50 decimal places`);
   spend(10);
   if (!Number.isFinite(number)) return floatText(number);
   const size = Math.abs(number);
@@ -80,7 +82,7 @@ export function toJson(value: Value, indent: string | null, margin = '\n'): stri
     reserveText(value.length);
     return rewrite(JSON.stringify(value), /[<>&'\x7f-\uffff]/g, ([unit]) => `\\u${hex(unit.charCodeAt(0), 4)}`);
   }
-  if (value instanceof Undefined) return refuse(`${typeOf(defined(value))} has no JSON form`);
+  if (value instanceof Undefined) return refuse(t`${typeOf(defined(value))} has no JSON form`);
   if (value === null || typeof value === 'boolean') return String(value);
   if (isNumber(value)) return Number.isFinite(asNumber(value)) ? represent(value) : String(asNumber(value));
 
@@ -101,10 +103,10 @@ export function formatPercent(pattern: string, values: Value): string {
   const text = rewrite(pattern, /%(?:\(([^()]*)\))?([-+0]*)(\d*)(?:\.(\d+))?(.?)/gs, (match) => {
     const [whole, key, flags = '', width, precision, type = ''] = match;
     if (whole === '%%') return '%';
-    if (!/[srdifx]/.test(type)) refuse(`${clip(whole, 20)} is not supported: use %s, %r, %d, %f, %x or %%`);
+    if (!/[srdifx]/.test(type)) refuse(t`${clip(whole, 20)} is not supported: use %s, %r, %d, %f, %x or %%`);
     const value = orElse(
       key === undefined ? queue.pop() : lookUp(values, key),
-      new Undefined(`the value for ${whole}`),
+      new Undefined(t`the value for ${whole}`),
     );
     const isText = type === 's' || type === 'r';
     const zeros = flags.includes('0') && !flags.includes('-') && !isText;
@@ -113,7 +115,7 @@ export function formatPercent(pattern: string, values: Value): string {
     const number = type === 'd' || type === 'i' ? Math.trunc(asNumber(value)) : value;
     return pad(numberText(number, { type: type.replace('i', 'd'), precision, plus: flags.includes('+') }), layout);
   });
-  if (queue.length > 0 && !isDict(values) && typeOf(values) !== 'list') refuse('there are more values than % fields');
+  if (queue.length > 0 && !isDict(values) && typeOf(values) !== 'list') refuse(t`there are more values than % fields`);
   return text;
 }
 
@@ -125,11 +127,11 @@ export function formatBraces(pattern: string, { positional, named }: Arguments):
   return rewrite(pattern, /\{\{|\}\}|\{([\p{L}\d_]*)(?::([^{}]*))?\}|[{}]/gu, ([whole, name, spec = '']) => {
     if (whole === '{{' || whole === '}}') return whole.charAt(0);
     const parts = name === undefined ? null : FIELD_SPEC.exec(spec);
-    if (name === undefined || !parts) return refuse('expected fields such as {}, {0}, {name} or {:>8.2f}');
+    if (name === undefined || !parts) return refuse(t`expected fields such as ${'{}, {0}, {name}'} or {:>8.2f}`);
     const found = /^\d*$/.test(name) ? positional[name ? Number(name) : next++] : named.get(name);
-    const value = orElse(found, new Undefined(`the value for ${whole}`));
+    const value = orElse(found, new Undefined(t`the value for ${whole}`));
     const [, fill, align, plus, zero, width, commas, precision, type] = parts;
-    if (zero && commas) refuse('a field cannot have both leading zeros and commas');
+    if (zero && commas) refuse(t`a field cannot have both leading zeros and commas`);
     const isText = type ? type === 's' : spec === '' || !isNumber(value);
     const text = isText ? shorten(toText(value), precision) : numberText(value, { type, precision, plus, commas });
     return pad(text, { fill: fill ?? zero ?? ' ', align: align ?? (isText ? '<' : zero ? '=' : '>'), width });
@@ -148,7 +150,7 @@ function numberText(
   let text: string;
   if (spec.type === 'f') text = fixed(asNumber(value), digits);
   else if (spec.type === '%') text = `${fixed(asNumber(value) * 100, digits)}%`;
-  else if (spec.precision !== undefined) refuse('a precision needs the type f, as in .2f');
+  else if (spec.precision !== undefined) refuse(t`a precision needs the type f, as in .2f`);
   else if (spec.type) text = asInteger(value).toString(spec.type === 'x' ? 16 : 10);
   else text = represent(typeof value === 'boolean' ? Number(value) : value);
   if (spec.commas) text = text.replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en-US'));

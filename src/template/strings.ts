@@ -1,4 +1,6 @@
 // Python's strings: counted in code points, with Python's idea of a space and of a line.
+
+import { t } from '../system/language.js';
 import { enforce, refuse, reserveItems, reserveText, spend, spendOnText } from './limits.js';
 
 const SPACES = '\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000';
@@ -41,7 +43,7 @@ export function splitLines(text: string, keepEnds = false): string[] {
 
 /** A negative `most` splits everywhere, and no separator means runs of spaces. */
 export function split(text: string, separator: string | null, most: number): string[] {
-  if (separator === '') refuse('the separator is empty');
+  if (separator === '') refuse(t`the separator is empty`);
   const parts: string[] = [];
   if (separator === null) {
     for (const word of text.matchAll(WORD)) {

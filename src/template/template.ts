@@ -1,4 +1,6 @@
 // A skill's templates. They are parsed and interpreted here, never compiled, so none can reach JavaScript.
+
+import { t } from '../system/language.js';
 import { evaluateIn, render } from './evaluate.js';
 import type { Expression } from './expression-parser.js';
 import { FILTERS } from './filters.js';
@@ -48,7 +50,7 @@ export function checkTemplate(source: string, as: Form): { errors: string[]; war
   const warnings = new Set<string | false>();
   forEachExpression(tree.body, (node) => warnings.add(warningFor(node, tree)));
   if (as === 'expression' && hasOperatorOutsideTags(tree)) {
-    warnings.add('what is outside {{ }} is only text: put the whole expression inside one {{ }}, or use none');
+    warnings.add(t`what is outside {{ }} is only text: put the whole expression inside one {{ }}, or use none`);
   }
   return { errors: [], warnings: [...warnings].filter((warning) => warning !== false) };
 }
@@ -57,20 +59,22 @@ function warningFor(node: Expression, { bare }: Tree): string | false {
   switch (node.kind) {
     case 'literal': {
       const isQuotedTag = typeof node.value === 'string' && /\{\{\s*(inputs?|outputs)\b/.test(node.value);
-      return bare && isQuotedTag && '{{ }} inside a string is only text: use the name itself, without quotes or braces';
+      return (
+        bare && isQuotedTag && t`{{ }} inside a string is only text: use the name itself, without quotes or braces`
+      );
     }
     case 'filter':
-      return !FILTERS.has(node.name) && `unknown filter "${node.name}"`;
+      return !FILTERS.has(node.name) && t`unknown filter "${node.name}"`;
     case 'test':
-      return !TESTS.has(node.name) && `unknown test "${node.name}"`;
+      return !TESTS.has(node.name) && t`unknown test "${node.name}"`;
     case 'method':
-      return !isMethod(node.name) && `unknown method "${node.name}"`;
+      return !isMethod(node.name) && t`unknown method "${node.name}"`;
     case 'function':
-      return `unknown function "${node.name}": templates have filters and methods, but no functions`;
+      return t`unknown function "${node.name}": templates have filters and methods, but no functions`;
     case 'arithmetic': {
       const [left] = node.of;
       const isOutput = left.kind === 'item' && /^outputs\.[^.[]+$/.test(left.label);
-      return node.sign === '-' && isOutput && `${left.label}-… is a subtraction: write outputs['step-id']`;
+      return node.sign === '-' && isOutput && t`${left.label}-… is a subtraction: write outputs['step-id']`;
     }
     default:
       return false;

@@ -1,4 +1,6 @@
 // Python's values over plain JavaScript data. Only own keys are ever read, and nothing in the data is ever called.
+
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { descend, enforce, refuse, reserveItems, spend, spendOnText, TemplateError } from './limits.js';
 import { codePoints } from './strings.js';
@@ -47,37 +49,37 @@ export function isNumber(value: Value): value is number | boolean | Float {
 
 export function defined(value: Value): Value {
   if (!(value instanceof Undefined) || value === OMITTED) return value;
-  throw new TemplateError('undefined', `${clip(value.label, 120)} is undefined`);
+  throw new TemplateError('undefined', t`${clip(value.label, 120)} is undefined`);
 }
 
 export function expected(what: string, value: Value): never {
-  return refuse(`expected ${what}, got ${typeOf(defined(value))}`);
+  return refuse(t`expected ${what}, got ${typeOf(defined(value))}`);
 }
 
 export function asNumber(value: Value): number {
-  if (!isNumber(value)) expected('a number', value);
+  if (!isNumber(value)) expected(t`a number`, value);
   return value instanceof Float ? value.value : Number(value);
 }
 
 export function asInteger(value: Value): number {
-  return isNumber(value) && typeOf(value) !== 'float' ? Number(value) : expected('an integer', value);
+  return isNumber(value) && typeOf(value) !== 'float' ? Number(value) : expected(t`an integer`, value);
 }
 
 export function asString(value: Value): string {
-  if (typeof value !== 'string') expected('a string', value);
+  if (typeof value !== 'string') expected(t`a string`, value);
   spendOnText(value.length);
   return value;
 }
 
 export function asKey(value: Value): Key {
   if (value instanceof Float) return value.value;
-  return value === null || typeof value !== 'object' ? value : expected('a string or a number as the key', value);
+  return value === null || typeof value !== 'object' ? value : expected(t`a string or a number as the key`, value);
 }
 
 /** Python's integers have no bound. Ours do, and past it an error is better than wrong digits. */
 export function exactInteger(value: number): number {
   if (Number.isSafeInteger(value)) return value + 0;
-  throw new TemplateError('limit', `an integer would be beyond ±${Number.MAX_SAFE_INTEGER}`);
+  throw new TemplateError('limit', t`an integer would be beyond ±${Number.MAX_SAFE_INTEGER}`);
 }
 
 export function isTrue(value: Value): boolean {
@@ -95,7 +97,7 @@ export function lengthOf(value: Value): number {
 export function itemsOf(value: Value): Value[] {
   if (value === OMITTED) return [];
   if (isDict(value)) return entriesOf(value).map(([key]) => key);
-  if (typeof value !== 'string' && !Array.isArray(value)) expected('a list, a dict or a string', value);
+  if (typeof value !== 'string' && !Array.isArray(value)) expected(t`a list, a dict or a string`, value);
   reserveItems(value.length);
   return Array.from<Value, Value>(value, (item) => admit(item) ?? null);
 }
@@ -107,12 +109,12 @@ export function entriesOf(dict: Dict): [Key, Value][] {
 }
 
 export function pairsOf(value: Value): Value[][] {
-  return entriesOf(isDict(value) ? value : expected('a dict', value)).map(tuple);
+  return entriesOf(isDict(value) ? value : expected(t`a dict`, value)).map(tuple);
 }
 
 /** `target[key]`, or undefined if there is no such item. */
 export function lookUp(target: Value, key: Value): Value | undefined {
-  if (target === OMITTED) expected('a list or a dict', target);
+  if (target === OMITTED) expected(t`a list or a dict`, target);
   defined(target);
   defined(key);
   if (target instanceof Map) return admit(target.get(asKey(key)));
@@ -156,7 +158,7 @@ export function takes<Subject = Value>(
 ): Builtin<Subject> {
   return (subject, { positional, named }) => {
     const misfit = (): never =>
-      refuse(`expected ${names.length ? `the arguments (${names.join(', ')})` : 'no arguments'}`);
+      refuse(names.length ? t`expected the arguments (${names.join(', ')})` : t`expected no arguments`);
     if (positional.length > names.length) misfit();
     const args = [...positional];
     for (const [name, value] of named) {
@@ -173,12 +175,20 @@ export function table<T>(entries: Record<string, T>): ReadonlyMap<string, T> {
   return new Map(Object.entries(entries));
 }
 
+const UNKNOWN = {
+  filter: (name: string) => t`unknown filter "${name}"`,
+  test: (name: string) => t`unknown test "${name}"`,
+  'string method': (name: string) => t`unknown string method "${name}"`,
+  'list method': (name: string) => t`unknown list method "${name}"`,
+  'dict method': (name: string) => t`unknown dict method "${name}"`,
+};
+
 export function callBuiltin<Subject>(
-  kind: string,
+  kind: keyof typeof UNKNOWN,
   builtins: ReadonlyMap<string, Builtin<Subject>>,
   call: { name: string; subject: Subject; args: Arguments },
 ): Value {
-  const builtin = builtins.get(call.name) ?? refuse(`unknown ${kind} "${clip(call.name, 60)}"`);
+  const builtin = builtins.get(call.name) ?? refuse(UNKNOWN[kind](clip(call.name, 60)));
   spend(3);
   try {
     const result = descend(() => builtin(call.subject, call.args));
@@ -189,8 +199,8 @@ export function callBuiltin<Subject>(
     return result;
   } catch (error) {
     // A Unicode pattern runs out of stack on a single word of millions of letters.
-    if (error instanceof RangeError) throw new TemplateError('limit', `${call.name}: the value is too large`);
-    if (error instanceof TemplateError && error.kind === 'value') error.message = `${call.name}: ${error.message}`;
+    if (error instanceof RangeError) throw new TemplateError('limit', t`${call.name}: the value is too large`);
+    if (error instanceof TemplateError && error.kind === 'value') error.message = t`${call.name}: ${error.message}`;
     throw error;
   }
 }

@@ -4,6 +4,7 @@ import { withoutGitRedirects } from '../repo/environment.js';
 import { runConfined } from '../sandbox/confine.js';
 import { environmentWithoutKeys } from '../sandbox/keys.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { isFolder } from '../system/real-paths.js';
 import { redact } from '../system/secrets.js';
 import type { Settings } from '../workspace/settings.js';
@@ -29,7 +30,7 @@ export function execCommand({ access, settings }: { access: Access; settings: Se
     runsProgram: true,
     async run({ command, timeout, stdin, workdir = '', env }, signal) {
       const cwd = resolve(access.cwd, workdir);
-      if (!isFolder(cwd)) throw new Fault('permanent', `${cwd}: is not a folder, so no command can run in it.`);
+      if (!isFolder(cwd)) throw new Fault('permanent', t`${cwd}: is not a folder, so no command can run in it.`);
       const inherited = environmentWithoutKeys(settings);
       const call = {
         argv: ['/bin/sh', '-c', command],

@@ -10,6 +10,8 @@ import * as z from 'zod';
 import { offerOf } from '../models/model.js';
 import { replaceFile } from '../system/durable.js';
 import { Fault, InputError, messageOf } from '../system/errors.js';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -43,7 +45,7 @@ export async function lendTools<T>(scope: Scope, tools: Tool[], work: () => Prom
   }
   const lease = lenderLease(scope);
   if (!lease.take()) {
-    throw new InputError(`${scope.project} is already running with the tools of process ${lease.lastOwner()?.pid}.`);
+    throw new InputError(t`${scope.project} is already running with the tools of process ${lease.lastOwner()?.pid}.`);
   }
   const offers = tools.map(offerOf);
   const write = (loan: Loan): void => replaceFile(loanFile(scope), JSON.stringify(loan), 0o600);
@@ -69,7 +71,7 @@ async function serveCall(incoming: IncomingMessage, tools: Tool[], signal: Abort
   try {
     const { name, args } = callSchema.parse(await json(incoming));
     const tool = tools.find((one) => one.name === name);
-    return tool ? { text: await tool.run(args, signal) } : { error: `${name} is no longer lent.` };
+    return tool ? { text: await tool.run(args, signal) } : { error: t`${name} is no longer lent.` };
   } catch (error) {
     return { error: messageOf(error) };
   }
@@ -83,8 +85,8 @@ export function needsLentTools(scope: Scope): boolean {
 export function borrowTools(scope: Scope): Map<string, Tool> {
   const loan = readLoan(scope);
   if (loan && !liveLender(scope)) {
-    const names = loan.offers.map(({ name }) => name).join(', ');
-    throw new Fault('permanent', `It needs tools (${names}) from a program that is not running. Retry it from there.`);
+    const names = joinNames(loan.offers.map(({ name }) => name));
+    throw new Fault('permanent', t`It needs tools (${names}) from a program that is not running. Retry it from there.`);
   }
   const tools = (loan?.offers ?? []).map(
     (offer): Tool => ({
@@ -101,7 +103,7 @@ async function call(scope: Scope, body: z.infer<typeof callSchema>, signal?: Abo
     const lender = liveLender(scope);
     const reply = lender && (await post(lender, body, signal).catch(() => undefined));
     if (reply && 'text' in reply) return redact(reply.text);
-    if (reply) throw new Fault('other', `${body.name} failed: ${redact(reply.error)}`);
+    if (reply) throw new Fault('other', t`${body.name} failed: ${redact(reply.error)}`);
     await sleep(RECHECK_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
   }
 }

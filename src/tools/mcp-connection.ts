@@ -6,6 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type CallToolResult, type ContentBlock, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolOffer } from '../models/model.js';
 import { Fault, type FaultKind, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { endProcessTree, identify, markedEnvironment, type ProcessId } from '../system/processes.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
@@ -34,7 +35,7 @@ export async function connectServer(server: {
   signal: AbortSignal;
 }): Promise<McpConnection> {
   const { settings } = server;
-  const label = `MCP server ${server.name}`;
+  const label = t`MCP server ${server.name}`;
   const timeout = settings.timeout_seconds * 1000;
   const link = settings.url ? httpLink(settings.url, settings, label) : stdioLink(settings, server.cwd, label);
   const client = new Client({ name: PROGRAM, version: packageVersion() });
@@ -56,9 +57,9 @@ export async function connectServer(server: {
   } catch (error) {
     await close();
     server.signal.throwIfAborted();
-    const message = `${label} (${settings.command ?? settings.url}) did not start: ${explain(error)}`;
+    const message = t`${label} (${settings.command ?? settings.url}) did not start: ${explain(error)}`;
     const kind = settings.url ? httpFaultKind(error) : 'permanent';
-    throw new Fault(kind, `${message}\nCheck mcp_servers.${server.name} in orchestrator.yaml.`, { cause: error });
+    throw new Fault(kind, t`${message}\nCheck mcp_servers.${server.name} in orchestrator.yaml.`, { cause: error });
   }
 
   async function call(tool: string, args: unknown, outer?: AbortSignal): Promise<string> {
@@ -74,11 +75,11 @@ export async function connectServer(server: {
       const isForgotten = error instanceof StreamableHTTPError && (error.code === 400 || error.code === 404);
       isLost ||= isForgotten;
       const kind = settings.url && !isForgotten ? httpFaultKind(error) : 'other';
-      throw new Fault(kind, `${label}: ${tool} failed: ${explain(error)}`, { cause: error });
+      throw new Fault(kind, t`${label}: ${tool} failed: ${explain(error)}`, { cause: error });
     }
     const text = result.content.map(textOf).join('\n') || JSON.stringify(result.structuredContent) || 'Done.';
     const reply = redact(clip(text, MAX_REPLY_LENGTH));
-    if (result.isError) throw new Fault('other', `${label}: ${tool} failed: ${reply}`);
+    if (result.isError) throw new Fault('other', t`${label}: ${tool} failed: ${reply}`);
     return reply;
   }
 
@@ -100,7 +101,7 @@ async function listOffers(client: Client, options: { timeout: number; signal: Ab
   const offers: ToolOffer[] = [];
   let cursor: string | undefined;
   for (let pages = 0; pages === 0 || cursor; pages++) {
-    if (Math.max(pages, offers.length) > MAX_TOOLS) throw new Error(`it lists more than ${MAX_TOOLS} tools.`);
+    if (Math.max(pages, offers.length) > MAX_TOOLS) throw new Error(t`it lists more than ${MAX_TOOLS} tools.`);
     const page = await client.listTools({ cursor }, options);
     for (const { name, description = '', inputSchema, execution } of page.tools) {
       const { $schema: _, ...schema } = inputSchema;
@@ -174,7 +175,7 @@ function stdioLink({ command = '', args, env, pass_env }: McpServerSettings, cwd
   });
   return {
     transport,
-    stderrTail: () => printed && `It printed: ${printed}`,
+    stderrTail: () => printed && t`It printed: ${printed}`,
     async close(client) {
       // Closing stdin asks the server to exit. The SDK would then kill only `npx`, and not the server under it.
       await atMostOneSecond(client.close());

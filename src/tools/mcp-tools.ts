@@ -4,6 +4,8 @@ import type { ToolOffer } from '../models/model.js';
 import { digestOf } from '../system/digest.js';
 import { replaceFile } from '../system/durable.js';
 import { Fault } from '../system/errors.js';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import type { McpConnection, McpServerSettings } from './mcp-connection.js';
@@ -69,10 +71,10 @@ class Server {
     const kept = this.keptListing();
     const listing = kept && lacking(kept).length === 0 ? kept : (await this.connect()).offers;
     if (lacking(listing).length > 0) {
-      const names = listing.map(({ name }) => name).join(', ');
+      const names = joinNames(listing.map(({ name }) => name));
       throw new Fault(
         'permanent',
-        `mcp_servers.${this.name}.tools: it has no ${lacking(listing).join(', ')}. It has: ${names}.`,
+        t`mcp_servers.${this.name}.tools: it has no ${joinNames(lacking(listing))}. It has: ${names}.`,
       );
     }
     return listing.filter(({ name }) => wanted?.includes(name) ?? true);

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { readSource } from '../sources/source.js';
 import { appendLines } from '../system/durable.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import { redact } from '../system/secrets.js';
 import { clip, fold, oneLine } from '../system/text.js';
@@ -24,7 +25,7 @@ export function memorySave({ workspace }: { workspace: Workspace }): Tool {
       const today = new Date().toLocaleDateString('sv-SE');
       const file = realPath(resolve(memory, (path || `${today}.md`).replace(/^(\.\/)?memory\//, '')));
       if (!isNote(memory, file) || /^memory\.md$/i.test(path ?? '')) {
-        throw new Fault('permanent', `${path}: is not a note in memory/. Use a path such as memory/topic.md.`);
+        throw new Fault('permanent', t`${path}: is not a note in memory/. Use a path such as memory/topic.md.`);
       }
       if (content.trim() === '') return 'Nothing to save.';
       appendLines(file, `${redact(content).trimEnd()}\n`);

@@ -1,5 +1,6 @@
 import { type Context, createContext, Script } from 'node:vm';
 import { codeOf, Fault, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 
 /**
@@ -24,7 +25,7 @@ export function compilePattern(pattern: string): RegExp {
       return new RegExp(source, /\\[pP]\{/.test(source) ? `${flags}u` : flags);
     } catch (error) {
       const reason = messageOf(error).split(': ').at(-1);
-      throw new Fault('permanent', `The pattern ${clip(pattern, 200)} is not a valid regular expression: ${reason}.`);
+      throw new Fault('permanent', t`The pattern ${clip(pattern, 200)} is not a valid regular expression: ${reason}.`);
     }
   }
 }
@@ -45,8 +46,8 @@ export function withinTimeLimit<T>(job: { pattern: string; text: string; match: 
     return CALL_MATCH.runInContext(context, { timeout });
   } catch (error) {
     if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && !(error instanceof RangeError)) throw error;
-    const message = `The pattern ${clip(job.pattern, 200)} takes too long on this text.`;
-    throw new Fault('permanent', `${message} Remove repeats within repeats, such as (a+)+, or anchor it with ^.`, {
+    const message = t`The pattern ${clip(job.pattern, 200)} takes too long on this text.`;
+    throw new Fault('permanent', t`${message} Remove repeats within repeats, such as (a+)+, or anchor it with ^.`, {
       blame: 'input',
     });
   } finally {

@@ -3,6 +3,8 @@ import type { ToolOffer } from '../models/model.js';
 import type { Placement } from '../repo/placement.js';
 import { describeIssue, FOR_DESCRIBING, parseJson } from '../system/documents.js';
 import { Fault } from '../system/errors.js';
+import { joinClauses } from '../system/joining.js';
+import { t } from '../system/language.js';
 
 export interface Tool extends ToolOffer {
   /** A call saves results, so an agent that has made one may end with an empty reply. */
@@ -46,7 +48,7 @@ export function defineTool<Args>({ schema, run, ...traits }: Definition<Args>): 
       const parsed = schema.safeParse(fitArguments(args, parametersOf(schema)), FOR_DESCRIBING);
       if (parsed.success) return run(parsed.data, signal);
       const problems = parsed.error.issues.flatMap(describeIssue);
-      throw new Fault('permanent', `${traits.name} was given wrong arguments: ${problems.join('; ')}`);
+      throw new Fault('permanent', t`${traits.name} was given wrong arguments: ${joinClauses(problems)}`);
     },
   };
 }

@@ -3,6 +3,7 @@ import { newProgress, type OpenHop } from '../board/progress.js';
 import type { State } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Fold } from '../board/tracked-subtask.js';
+import { splitStep } from '../engine/step-error.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
 import { clip } from '../system/text.js';
@@ -114,7 +115,7 @@ export class History implements Fold {
     const hasFailed =
       state === 'blocked' || (state === 'waiting' && reason !== undefined && failures > 0 && !isInterrupted);
     const isListed = this.failures.some(
-      ({ hop, step }) => hop === this.progress.hop && reason?.startsWith(`step ${step}: `),
+      ({ hop, step }) => hop === this.progress.hop && step !== undefined && step === splitStep(reason ?? '').step,
     );
     if (hasFailed && reason && !isListed) this.addFailure({ at, message: reason });
     if (this.openHop) this.openHop.state = hasFailed ? 'blocked' : state;

@@ -3,7 +3,7 @@ import { parseBudget } from '../board/budget.js';
 import type { SubtaskView } from '../board/view.js';
 import { nextStepOf } from '../hosts/next-step.js';
 import type { SurveyedFile } from '../housekeeping/survey.js';
-import { NO_MODEL } from '../models/connect.js';
+import { noModel } from '../models/connect.js';
 import { resumeInBackground, startInBackground } from '../operations/tasks/background.js';
 import { answer, close, retry } from '../operations/tasks/intervene.js';
 import { redo } from '../operations/tasks/redo.js';
@@ -50,7 +50,7 @@ export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
   };
   /** Empty unless some of the project's work would stop again at once. */
   const modelWarning = (project: string, language: Language): string =>
-    lacksModel(board.group(project).views, settingsOrDefaults(workspace)) ? WORDS[language].lacksModel(NO_MODEL) : '';
+    lacksModel(board.group(project).views, settingsOrDefaults(workspace)) ? WORDS[language].lacksModel(noModel()) : '';
   /** The action is already recorded, so a supervisor that cannot start is reported as a message and not an error. */
   const resumeAfter = async (
     { view: { name, project } }: { view: Pick<SubtaskView, 'name' | 'project'> },
@@ -75,7 +75,7 @@ export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
       if (group.isSupervised) throw new InputError(WORDS[language].stillRunning(project));
       const warning = modelWarning(project, language);
       const canGoOn = nextStepOf(group).why !== 'person' || group.views.some(({ cause }) => cause === 'outage');
-      if (warning && !canGoOn) throw new InputError(WORDS[language].notStarted(NO_MODEL));
+      if (warning && !canGoOn) throw new InputError(WORDS[language].notStarted(noModel()));
       const start = (): Promise<void> => startInBackground(workspace, project, { approved });
       // A paused project keeps its card meanwhile, to show a refusal in.
       await (approved === undefined ? start() : board.whileStarting(project, start));

@@ -1,4 +1,5 @@
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { addSecret } from '../system/secrets.js';
 
 /** For a password that should not be on a command line. */
@@ -20,8 +21,7 @@ export function parseAddress(text: string): RedisAddress {
   const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
   if (!url?.hostname || !/^rediss?:$/.test(url.protocol) || !/^\/?\d*$/.test(url.pathname) || url.search || url.hash) {
     throw new InputError(
-      '--redis: expected redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS. ' +
-        `Percent-encode a password that has / ? or # in it, or give it in ${PASSWORD_VARIABLE}.`,
+      t`--redis: expected redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS. Percent-encode a password that has / ? or # in it, or give it in ${PASSWORD_VARIABLE}.`,
     );
   }
   const password = decoded(url.password) || process.env[PASSWORD_VARIABLE] || undefined;

@@ -13,6 +13,7 @@ import { chargeAbove } from '../subagent/meter.js';
 import { steadyClock } from '../system/clock.js';
 import { appendLines, replaceFile } from '../system/durable.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { sizeOf } from '../system/read.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import { redact } from '../system/secrets.js';
@@ -158,5 +159,5 @@ export class Inbox {
 function fileIn(folder: string, path: string): string {
   const [root, file] = [realPath(folder), realPath(join(folder, path))];
   if (file !== root && isWithin(root, file)) return file;
-  throw new Fault('permanent', `The worker sent the file ${path}, which is not inside ${folder}.`);
+  throw new Fault('permanent', t`The worker sent the file ${path}, which is not inside ${folder}.`);
 }

@@ -9,7 +9,7 @@ import { loadCatalog } from '../skills/catalog.js';
 import { digestWithScripts } from '../skills/scripts.js';
 import type { WarmPool } from '../subagent/launch/warm-pool.js';
 import { InputError, messageOf } from '../system/errors.js';
-import { inLanguage, setLanguage } from '../system/language.js';
+import { inLanguage, setLanguage, t } from '../system/language.js';
 import { identify } from '../system/processes.js';
 import { namesIn } from '../system/read.js';
 import { redact } from '../system/secrets.js';
@@ -61,34 +61,34 @@ export class JobRunner {
     const uplink = new Uplink(redis, ticket, { worker: this.id, owner: randomUUID() });
     this.uplinks.set(ticket.id, uplink);
     let folder: string | undefined;
-    let title = 'a job';
+    let title = t`a job`;
     try {
       if (!(await uplink.send([{ kind: 'taken', worker: this.name }]))) return;
       const parts = await Promise.race([redis.hgetallBuffer(KEYS.hop(ticket.id)), uplink.lost]);
       if (!parts?.job) return;
       const job = decode(jobSchema, parts.job.toString());
-      if (!job) throw new InputError('it cannot read the job. Run the same release on both machines.');
+      if (!job) throw new InputError(t`it cannot read the job. Run the same release on both machines.`);
       setLanguage(job.project.language);
-      title = oneLine(`${job.plan.id} of ${job.project.name}`);
+      title = oneLine(t`${job.plan.id} of ${job.project.name}`);
       const { workspace, offer, pool } = this.own;
       const settings = loadSettings(workspace);
       this.check(job, settings);
       const unconfined = job.plan.sandbox && (await sandboxProblem());
       if (unconfined) throw new InputError(unconfined);
       this.hops++;
-      this.own.onNotice(`Running ${title}.`);
+      this.own.onNotice(t`Running ${title}.`);
       folder = mkdtempSync(join(this.mirrors, `${process.pid}-`));
       const mirror = new Mirror(folder, job, offer);
       mirror.layOut((index) => parts[index] ?? Buffer.alloc(0), { workspace, settings });
       const here = { pool, run: workspace.run, lockMs: ticket.lockMs };
       const rest = await hostHop({ job, mirror, uplink, ...here, isLeaving: () => this.isLeaving });
       if (!(await uplink.send([...rest, { kind: 'end' }])))
-        this.own.onNotice(`Gave up ${title}: its board no longer answers for it.`);
+        this.own.onNotice(t`Gave up ${title}: its board no longer answers for it.`);
     } catch (error) {
       const why = redact(messageOf(error));
-      this.own.onNotice(`Cannot run ${title}: ${why}`);
+      this.own.onNotice(t`Cannot run ${title}: ${why}`);
       await uplink.send([
-        { kind: 'refused', message: `The worker ${this.name} cannot run it: ${why}` },
+        { kind: 'refused', message: t`The worker ${this.name} cannot run it: ${why}` },
         { kind: 'end' },
       ]);
     } finally {
@@ -107,14 +107,14 @@ export class JobRunner {
   private check({ plan, skillDigest }: QueuedHop, settings: Settings): void {
     const { workspace, offer } = this.own;
     if (runsCommands(plan) && !offer.runsCommands)
-      throw new InputError('it may not run commands. Start it with --allow-commands.');
-    if (needsBoardsDisk(plan)) throw new InputError("the subtask needs the board's own disk.");
+      throw new InputError(t`it may not run commands. Start it with --allow-commands.`);
+    if (needsBoardsDisk(plan)) throw new InputError(t`the subtask needs the board's own disk.`);
     if (plan.command) return;
     const catalog = loadCatalog(workspace, settings);
     const skill = catalog.get(plan.skill ?? '');
     if (digestWithScripts(skill, catalog) === skillDigest) return;
     throw new InputError(
-      `its skill ${skill.name} (${skill.dir}), a script of it or a skill that it uses is not the board's. Copy it over.`,
+      t`its skill ${skill.name} (${skill.dir}), a script of it or a skill that it uses is not the board's. Copy it over.`,
     );
   }
 }

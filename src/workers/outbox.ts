@@ -6,6 +6,7 @@ import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import type { Journal } from '../journal/journal.js';
 import { codeOf, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { sizeOf } from '../system/read.js';
 import { withoutKeys } from '../system/secrets.js';
 import { MAX_CARRIED_BYTES, mayComeFromHop, type StreamItem } from './messages.js';
@@ -90,7 +91,7 @@ export class Outbox {
       }
     }
     if (bytes > MAX_CARRIED_BYTES)
-      throw new InputError(`Its files come to more than ${MAX_CARRIED_BYTES} bytes, too much to send back. Split it.`);
+      throw new InputError(t`Its files come to more than ${MAX_CARRIED_BYTES} bytes, too much to send back. Split it.`);
     const removed = [...before].filter(([key]) => !this.files.has(key));
     const written = [...this.files].filter(([key, { stamp }]) => before.get(key)?.stamp !== stamp);
     return [...removed, ...written].map(([, { item }]) => item);

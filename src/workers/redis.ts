@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { codeOf, Fault, InputError, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { PASSWORD_VARIABLE, type RedisAddress } from './address.js';
 
 const CONNECT_MS = 10_000;
@@ -49,13 +50,13 @@ export async function connect(
   const refused = new Promise<never>((_, reject) => {
     for (const client of [redis, subscriber]) client.on('error', reject);
   });
-  const silent = sleep(CONNECT_MS, undefined, { ref: false }).then(() => Promise.reject(new Error('no answer')));
+  const silent = sleep(CONNECT_MS, undefined, { ref: false }).then(() => Promise.reject(new Error(t`no answer`)));
   try {
     await Promise.race([refused, silent, redis.ping().then(() => subscriber.subscribe(KEYS.channel(listener.id)))]);
     return { bullmq, redis, close };
   } catch (error) {
     close();
-    throw new Fault('network', `Cannot use Redis at ${address.url}: ${problemOf(error, address)}`);
+    throw new Fault('network', t`Cannot use Redis at ${address.url}: ${problemOf(error, address)}`);
   }
 }
 
@@ -67,18 +68,18 @@ function loadPackages(): [typeof import('bullmq'), typeof import('ioredis')] {
   } catch (error) {
     if (codeOf(error) !== 'MODULE_NOT_FOUND') throw error;
     throw new InputError(
-      '--redis needs the packages bullmq and ioredis. Run `npm install bullmq@6 ioredis@6` where this package is installed.',
+      t`--redis needs the packages bullmq and ioredis. Run \`npm install bullmq@6 ioredis@6\` where this package is installed.`,
     );
   }
 }
 
 function problemOf(error: unknown, { isTls }: RedisAddress): string {
   const message = messageOf(error);
-  if (/NOAUTH/.test(message)) return `it needs a password. Put it in the URL or in ${PASSWORD_VARIABLE}.`;
+  if (/NOAUTH/.test(message)) return t`it needs a password. Put it in the URL or in ${PASSWORD_VARIABLE}.`;
   // The server's own words may quote the command, and with it the password.
-  if (/WRONGPASS|\b(AUTH|HELLO)\b/i.test(message)) return 'it refused the user or the password. Check them.';
-  if (/NOPERM/.test(message)) return `${message}. Give the user the keys and channels ${PREFIX}:*.`;
-  if (/certificate/i.test(message)) return `${message}. For a private authority, set NODE_EXTRA_CA_CERTS to its file.`;
-  const scheme = isTls ? 'that it speaks TLS' : 'whether it needs TLS (rediss://)';
-  return `${codeOf(error) ?? message}. Check that it is running there, and ${scheme}.`;
+  if (/WRONGPASS|\b(AUTH|HELLO)\b/i.test(message)) return t`it refused the user or the password. Check them.`;
+  if (/NOPERM/.test(message)) return t`${message}. Give the user the keys and channels ${PREFIX}:*.`;
+  if (/certificate/i.test(message)) return t`${message}. For a private authority, set NODE_EXTRA_CA_CERTS to its file.`;
+  const scheme = isTls ? t`that it speaks TLS` : t`whether it needs TLS (rediss://)`;
+  return t`${codeOf(error) ?? message}. Check that it is running there, and ${scheme}.`;
 }

@@ -3,7 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import type { SubagentProcess } from '../subagent/launch/launcher.js';
 import { InputError } from '../system/errors.js';
-import { currentLanguage } from '../system/language.js';
+import { currentLanguage, t } from '../system/language.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
 import type { RelaySettings } from './relay.js';
 import type { FromRelay, ToRelay } from './relay-main.js';
@@ -28,7 +28,7 @@ export class RelayProcess {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     this.ended = new Promise<Error>((resolve) => {
-      this.child.on('error', resolve).once('disconnect', () => resolve(new Error('The relay to the workers died.')));
+      this.child.on('error', resolve).once('disconnect', () => resolve(new Error(t`The relay to the workers died.`)));
       this.child.on('message', (message: FromRelay) => {
         if (message.type === 'failed') resolve(new (message.isInputError ? InputError : Error)(message.message));
         else if (message.type === 'pools') this.events.emit('pools', message.pools);

@@ -9,6 +9,7 @@ import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { ProjectSlots } from '../models/slots.js';
 import { failureOfError } from '../subagent/assignment.js';
 import { Fault, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { cursorIn, Inbox } from './inbox.js';
 import {
   beatOf,
@@ -107,8 +108,15 @@ export class RelayedHop {
     const ms = this.relay.settings.lockMs * SILENCE_LIMIT_IN_LOCKS;
     if (this.lastCallAt === undefined && this.pending === 0) this.enqueue(() => this.keepQueued());
     if (this.lastCallAt === undefined || performance.now() - this.lastCallAt < ms) return;
-    const who = this.tracked.progress.open?.worker ?? 'that took it';
-    this.finish(new Fault('other', `The worker ${who} has not been heard from for ${ms / 1000} s.`));
+    const name = this.tracked.progress.open?.worker;
+    this.finish(
+      new Fault(
+        'other',
+        name
+          ? t`The worker ${name} has not been heard from for ${ms / 1000} s.`
+          : t`The worker that took it has not been heard from for ${ms / 1000} s.`,
+      ),
+    );
   }
 
   /** Asks the worker to end the hop and send its last items. The caller enforces a time limit. */
@@ -157,7 +165,7 @@ export class RelayedHop {
     const journal = [...journalOf(subtask).readNew()];
     const packed = packJob(this.order, { subtask, progress, journal });
     if (!packed && labels.length > 0)
-      throw new InputError(`Its files come to more than ${MAX_CARRIED_BYTES} bytes, too much for a worker. Split it.`);
+      throw new InputError(t`Its files come to more than ${MAX_CARRIED_BYTES} bytes, too much for a worker. Split it.`);
     if (!packed) return this.inbox.apply([{ kind: 'needs_board', number: 0 }]).then(() => this.finish());
     const { job, contents } = packed;
     this.needs = { labels, runsCommands: runsCommands(job.plan), skillDigest: job.skillDigest };
@@ -178,7 +186,7 @@ export class RelayedHop {
       const items = entries.map(([id, [, text]]) => {
         const item = /^0-\d{1,15}$/.test(id) && decode(itemSchema, text);
         if (item) return { ...item, number: Number(id.slice(2)) };
-        throw new Fault('permanent', 'Its worker sent something that a hop may not. Check that it runs this release.');
+        throw new Fault('permanent', t`Its worker sent something that a hop may not. Check that it runs this release.`);
       });
       if (this.isOver || !(await inbox.apply(items)) || items.some(({ kind }) => kind === 'end')) return true;
       redis.xtrim(key, 'MINID', `0-${inbox.cursor.item + 1}`).catch(() => {});

@@ -7,6 +7,8 @@ import type { Launcher, Room, Subagent, SubagentProcess } from '../subagent/laun
 import { launchProcess } from '../subagent/launch/process-launcher.js';
 import { WarmPool } from '../subagent/launch/warm-pool.js';
 import { InputError } from '../system/errors.js';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { needsLentTools } from '../tools/lent-tools.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -47,7 +49,7 @@ export class RemoteLauncher implements Launcher {
   static async open(options: LauncherOptions): Promise<RemoteLauncher> {
     if (needsLentTools({ workspace: options.workspace, project: options.project.name }))
       throw new InputError(
-        `${options.project.name} uses a program's own tools, which no worker has. Run it without Redis.`,
+        t`${options.project.name} uses a program's own tools, which no worker has. Run it without Redis.`,
       );
     const launcher = new RemoteLauncher(options);
     await launcher.startRelay();
@@ -154,9 +156,9 @@ export class RemoteLauncher implements Launcher {
 
   private describeLack(labels: string[]): string {
     const { url } = this.options.address;
-    if (!this.pools) return `Redis does not answer at ${url}. Waiting for it.`;
-    if (labels.length === 0) return 'No worker is connected. Waiting for one.';
-    return `No worker has the ${labels.length > 1 ? 'labels' : 'label'} ${labels.join(', ')}. Waiting for one.`;
+    if (!this.pools) return t`Redis does not answer at ${url}. Waiting for it.`;
+    if (labels.length === 0) return t`No worker is connected. Waiting for one.`;
+    return t`No worker has the ${labels.length > 1 ? 'labels' : 'label'} ${joinNames(labels)}. Waiting for one.`;
   }
 }
 

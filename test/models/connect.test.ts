@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { connectModel, hasModel, NO_MODEL } from '../../src/models/connect.js';
+import { connectModel, hasModel, noModel } from '../../src/models/connect.js';
 import { tuningFor } from '../../src/models/tuning.js';
 import { keyVariables, loadSettings, parseSettings } from '../../src/workspace/settings.js';
 import { APIS, modelServer } from '../support/model-server.js';
@@ -18,7 +18,7 @@ test.each([
 ])('no model is set by %j', (env) => {
   expect(hasModel(settingsFor(env), env)).toBe(false);
   expect(() => connectModel(settingsFor(env), undefined, env)).toThrow(
-    expect.objectContaining({ kind: 'permanent', message: NO_MODEL }),
+    expect.objectContaining({ kind: 'permanent', message: noModel() }),
   );
 });
 

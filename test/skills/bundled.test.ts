@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { missingNeeds, needsOf } from '../../src/engine/needs.js';
 import { STEP_KINDS } from '../../src/journal/run-records.js';
-import { NO_MODEL } from '../../src/models/connect.js';
+import { noModel } from '../../src/models/connect.js';
 import { checkSkills } from '../../src/operations/skills/check-skills.js';
 import { findProgram } from '../../src/system/programs.js';
 import { modelServer } from '../support/model-server.js';
@@ -92,9 +92,9 @@ describe('extract', () => {
     const bench = workbench();
     const catalog = bench.catalog();
     expect(missingNeeds({ skill: catalog.get('extract'), catalog, settings: bench.settings, tools: [] })).toEqual([
-      NO_MODEL,
+      noModel(),
     ]);
-    expect((await bench.run('extract', { input: 'x' })).error).toMatchObject({ kind: 'permanent', message: NO_MODEL });
+    expect((await bench.run('extract', { input: 'x' })).error).toMatchObject({ kind: 'permanent', message: noModel() });
   });
 });
 

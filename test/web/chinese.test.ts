@@ -4,7 +4,7 @@ import { overBudget } from '../../src/board/budget.js';
 import { appendUnit } from '../../src/board/data-file.js';
 import { updateProject } from '../../src/board/project.js';
 import { stoppedByPerson } from '../../src/board/reopening.js';
-import { NO_MODEL } from '../../src/models/connect.js';
+import { noModel } from '../../src/models/connect.js';
 import { WaitNotices } from '../../src/models/gate/wait-notices.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
 import { forPage } from '../../src/views/page-advice.js';
@@ -57,7 +57,7 @@ test('a stock message is translated, and a text that only quotes one is not', ()
     usedUp,
   ];
   for (const message of stock) expect(forPage(message, 'zh').replace(KEPT, '')).not.toMatch(/[a-z]/i);
-  expect(forPage(NO_MODEL, 'zh')).toMatch(/^尚未设置模型。.*任务板。$/);
+  expect(forPage(noModel(), 'zh')).toMatch(/^尚未设置模型。.*任务板。$/);
   const quoted = `The log says: ${stoppedByPerson().reason}`;
   expect(forPage(quoted, 'zh')).toBe(quoted);
 });

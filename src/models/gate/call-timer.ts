@@ -1,5 +1,6 @@
 import { steadyClock } from '../../system/clock.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { openStopper } from '../../system/time-limit.js';
 import { addressOf, type Endpoint } from '../endpoint.js';
 import type { ModelReply, ModelRequest } from '../model.js';
@@ -66,14 +67,14 @@ export async function timed(
     if (idleMs >= stall_seconds * 1000) timing?.onSilent(outputAt ?? startedAt);
     const isKeptAlive = stage === 'writing' && idleMs >= KEPT_ALIVE * stall_seconds * 1000 && idleMs >= allowedMs;
     if (steadyClock() - startedAt >= timeout_seconds * 1000) {
-      const cure = 'If the model is just slow, raise model.timeout_seconds.';
-      stop(new Fault('network', `${addressOf(endpoint)} timed out after ${timeout_seconds} s. ${cure}`));
+      const cure = t`If the model is just slow, raise model.timeout_seconds.`;
+      stop(new Fault('network', t`${addressOf(endpoint)} timed out after ${timeout_seconds} s. ${cure}`));
     } else if (isStream !== false && (isKeptAlive || steadyClock() - lastSignAt >= allowedMs)) {
-      const cure = 'If the model is just slow, raise model.stall_seconds.';
+      const cure = t`If the model is just slow, raise model.stall_seconds.`;
       stop(
         new Fault(
           'network',
-          `${addressOf(endpoint)} sent nothing for ${Math.round(Math.max(1, idleMs / 1000))} s. ${cure}`,
+          t`${addressOf(endpoint)} sent nothing for ${Math.round(Math.max(1, idleMs / 1000))} s. ${cure}`,
         ),
       );
     }

@@ -25,7 +25,10 @@ const stateSchema = z.object({
   outageEndedAt: z.number().optional(),
   /** Every call since then has been throttled. */
   throttledSince: z.number().optional(),
-  gaveUp: z.object({ at: z.number(), message: z.string() }).optional(),
+  /** `message` is the last fault's. */
+  gaveUp: z
+    .object({ at: z.number(), since: z.number(), wasThrottled: z.boolean(), message: z.string(), language: z.string() })
+    .optional(),
   /** How often each request has failed, by its digest, latest last. */
   failures: z.array(z.tuple([z.string(), z.number()])),
   /** The requests that have failed while the server answered others. */

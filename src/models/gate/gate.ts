@@ -12,7 +12,7 @@ import { type Applicant, admit, dueAt, type Ticket } from './admission.js';
 import { correctTokens, isLimited, type Stated } from './allowance.js';
 import { type Send, timed } from './call-timer.js';
 import { GateFile, type GateState } from './gate-file.js';
-import { failuresOf, noteAnswer, noteAtFault, noteFailure, noteThrottle, Outage } from './outcomes.js';
+import { failuresOf, noteAnswer, noteAtFault, noteFailure, noteThrottle, outageOf } from './outcomes.js';
 import { afterFailure, afterThrottle, isRefusedAlone, type Setback, wasOvertaken } from './suspicion.js';
 import { timingOf } from './timing.js';
 import type { Patience } from './trouble.js';
@@ -113,7 +113,8 @@ export class Gate {
     for (;;) {
       call.request.signal?.throwIfAborted();
       const state = this.file.read();
-      if (state.gaveUp && state.gaveUp.at > this.openedAt) throw new Outage(state.gaveUp.message);
+      if (state.gaveUp && state.gaveUp.at > this.openedAt)
+        throw outageOf(state.gaveUp, this.rules.address, (call.failed ?? call.throttled)?.fault);
       const applicant = this.applicantOf(call, state);
       const due = dueAt(state, applicant);
       if (due <= steadyClock()) {

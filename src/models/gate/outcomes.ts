@@ -1,4 +1,6 @@
 import { Fault } from '../../system/errors.js';
+import { joinSentences } from '../../system/joining.js';
+import { currentLanguage, t } from '../../system/language.js';
 import type { Ticket } from './admission.js';
 import type { GateState } from './gate-file.js';
 import { newPace, noteRefused } from './pace.js';
@@ -20,10 +22,12 @@ export class Outage extends Fault {
   }
 }
 
+type GaveUp = NonNullable<GateState['gaveUp']>;
+
 interface Failed {
   ticket: Ticket;
   fault: Fault;
-  rules: Patience & { address: string };
+  rules: Patience;
 }
 
 export function failuresOf({ failures }: GateState, digest: string): number {
@@ -56,8 +60,7 @@ export function noteThrottle(state: GateState, { ticket, fault, rules }: Failed,
   noteRefused(state.pace, { sentAt: ticket.sentAt, waitMs }, now);
   const since = state.throttledSince ?? now;
   state.throttledSince = since;
-  if (now - since >= patienceMs)
-    giveUp(state, `${rules.address} has refused every call since ${timeOf(since)}`, fault, now);
+  if (now - since >= patienceMs) giveUp(state, { since, wasThrottled: true }, fault, now);
 }
 
 export function noteFailure(
@@ -82,12 +85,21 @@ export function noteFailure(
   const failure = { probe: ticket.probe, isNew, waitMs: fault.retryAfterMs };
   const trouble = troubleAfter(state.trouble, failure, { patience: rules, now });
   state.trouble = trouble;
-  if (ticket.isLast) giveUp(state, `${rules.address} has not answered since ${timeOf(trouble.since)}`, fault, now);
+  if (ticket.isLast) giveUp(state, { since: trouble.since, wasThrottled: false }, fault, now);
 }
 
-/** Every call that waits now throws this. The next run starts afresh. */
-function giveUp(state: GateState, what: string, last: Fault, now: number): void {
-  const message = `${what}, which is longer than model.outage_minutes. ${last.message}`;
+/** Every call that waits now throws an `Outage`. The next run starts afresh. */
+function giveUp(state: GateState, wait: Pick<GaveUp, 'since' | 'wasThrottled'>, last: Fault, now: number): void {
   Object.assign(state, { trouble: undefined, throttledSince: undefined, failures: [], pace: newPace() });
-  state.gaveUp = { at: now, message };
+  state.gaveUp = { ...wait, at: now, message: last.message, language: currentLanguage() };
+}
+
+/** The last fault may be worded for a project in another language. This call's `own` then stands in for it. */
+export function outageOf(gaveUp: GaveUp, address: string, own: Fault | undefined): Outage {
+  const since = timeOf(gaveUp.since);
+  const wait = gaveUp.wasThrottled
+    ? t`${address} has refused every call since ${since}, which is longer than model.outage_minutes.`
+    : t`${address} has not answered since ${since}, which is longer than model.outage_minutes.`;
+  const last = gaveUp.language === currentLanguage() ? gaveUp : own;
+  return new Outage(last ? joinSentences([wait, last.message]) : wait);
 }

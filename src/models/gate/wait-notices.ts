@@ -1,4 +1,5 @@
 import { steadyClock } from '../../system/clock.js';
+import { t } from '../../system/language.js';
 import type { GateState } from './gate-file.js';
 
 /** A shorter wait for the rate is not worth a notice, and a notice stands for this long after the last such wait. */
@@ -24,13 +25,13 @@ export class WaitNotices {
     const { address, outageMs } = this.server;
     if (call.isHeld && trouble?.failedProbes) {
       const [since, until] = [timeOf(trouble.since), timeOf(trouble.since + outageMs)];
-      const text = `Waiting for ${address}, which has not answered since ${since}. It is tried until ${until}.`;
+      const text = t`Waiting for ${address}, which has not answered since ${since}. It is tried until ${until}.`;
       this.show({ kind: 'outage', text });
     } else if (!(call.isHeld && trouble) && call.waitMs >= NOTABLE_MS) {
       this.waitedAt = steadyClock();
-      const next = pace.nextAt - steadyClock() > 2 * 60_000 ? ` The next goes at ${timeOf(pace.nextAt)}.` : '';
-      const cause = pace.limit ? 'has refused calls over its rate limit' : 'has a rate limit';
-      this.show({ kind: 'rate', text: `${address} ${cause}, so they wait their turn.${next}` });
+      const next = pace.nextAt - steadyClock() > 2 * 60_000 ? t` The next goes at ${timeOf(pace.nextAt)}.` : '';
+      const cause = pace.limit ? t`has refused calls over its rate limit` : t`has a rate limit`;
+      this.show({ kind: 'rate', text: t`${address} ${cause}, so they wait their turn.${next}` });
     }
   }
 

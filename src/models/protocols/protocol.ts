@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../../system/documents.js';
 import type { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Call } from '../http.js';
 import type { Image, ModelRequest, ToolCall } from '../model.js';
 import type { Tuning } from '../tuning.js';
@@ -68,7 +69,7 @@ export async function assemble(
   assembly: Assembly,
   { listener }: Call,
 ): Promise<unknown> {
-  let broken: unknown = new Error('the stream ended before the reply did');
+  let broken: unknown = new Error(t`the stream ended before the reply did`);
   try {
     for await (const event of events) if (assembly.add(event)) listener?.onOutput();
   } catch (error) {

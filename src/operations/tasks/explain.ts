@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { RecordKey } from '../../board/record-key.js';
-import { hasModel, NO_MODEL } from '../../models/connect.js';
+import { hasModel, noModel } from '../../models/connect.js';
 import { jsonIn } from '../../models/reply-json.js';
 import { removeSlots } from '../../models/slots.js';
 import { type Reading, recordAt } from '../../report/gather.js';
@@ -32,7 +32,7 @@ export async function explain(
   const { columns, fields } = keyed.table;
   const field = own(fields, name);
   if (!field || columns.length === 0) throw new InputError(t`"${name}" is not a field of a table of rows.`);
-  if (!hasModel(loadSettings(workspace))) throw new InputError(NO_MODEL);
+  if (!hasModel(loadSettings(workspace))) throw new InputError(noModel());
   const cells = columns.map((column) => [column, cellText(cellOf(record, column))] as const);
   const content = fillTemplate('prompts/row-quotation.md', {
     goal: clip(keyed.subtask.plan?.goal ?? '', 500),

@@ -3,7 +3,7 @@ import { describeSpent } from '../../board/amounts.js';
 import { addSpent, capped } from '../../board/budget.js';
 import { familyName } from '../../board/links.js';
 import type { Project } from '../../board/project.js';
-import { hasModel, NO_MODEL } from '../../models/connect.js';
+import { hasModel, noModel } from '../../models/connect.js';
 import { removeSlots } from '../../models/slots.js';
 import { isSilence, sentencesOf } from '../../report/claims.js';
 import { hasData, type Synthesis } from '../../report/findings.js';
@@ -57,7 +57,7 @@ export async function followUp(
   const status = commandLine(workspace, 'tasks', 'status', project.name);
   if (!hasData(findings)) throw new InputError(t`${project.name} has no results to answer from. See: ${status}`);
   if (!hasModel(loadSettings(workspace)))
-    throw new InputError(t`${NO_MODEL} With none, use: ${commandLine(workspace, 'tasks', 'query', project.name)}`);
+    throw new InputError(t`${noModel()} With none, use: ${commandLine(workspace, 'tasks', 'query', project.name)}`);
 
   const before = spentOn(workspace, { project, views: findings.views });
   // A plan that leaves its data out of the output still has the data.

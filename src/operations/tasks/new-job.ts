@@ -1,6 +1,6 @@
 import { basename, relative } from 'node:path';
 import { updateProject } from '../../board/project.js';
-import { hasModel, NO_MODEL } from '../../models/connect.js';
+import { hasModel, noModel } from '../../models/connect.js';
 import { PickableFolder } from '../../planner/picked-sources.js';
 import { InputError } from '../../system/errors.js';
 import { t } from '../../system/language.js';
@@ -38,7 +38,7 @@ export async function planJob(workspace: Workspace, request: JobRequest): Promis
     sources.push(file);
   }
   // A plan that is made by rule would stand, and be resumed, after a model has been set.
-  if (!hasModel(loadSettings(workspace))) throw new InputError(NO_MODEL);
+  if (!hasModel(loadSettings(workspace))) throw new InputError(noModel());
   const notices: string[] = [];
   const { project, isResumed } = await plan(workspace, {
     goal,

@@ -4,7 +4,7 @@ import { templateOf } from '../../board/links.js';
 import { type Project, readProjects } from '../../board/project.js';
 import { finishWriting, writeBoard } from '../../board/write-board.js';
 import { savedPreferences } from '../../housekeeping/memory.js';
-import { connectModel, hasModel, NO_MODEL } from '../../models/connect.js';
+import { connectModel, hasModel, noModel } from '../../models/connect.js';
 import { managed } from '../../models/managed.js';
 import { type CheckedPlan, checkPlan, type Installed, inspectPlan } from '../../planner/check-plan.js';
 import { type CodeRequest, codeJobOf, codeRequestOf, seemsToMeanRepo } from '../../planner/code/code-job.js';
@@ -112,7 +112,7 @@ export async function plan(workspace: Workspace, request: PlanRequest): Promise<
   const work = project.subtasks.map(templateOf);
   const lacksModel = !request.redis && !hasModel(installed.settings) && !work.some(({ model }) => model);
   if (lacksModel && estimateUse(work, installed).calls > 0)
-    request.onNotice?.(t`This plan needs a model to run. ${NO_MODEL}`);
+    request.onNotice?.(t`This plan needs a model to run. ${noModel()}`);
   return {
     project,
     isResumed,

@@ -4,7 +4,7 @@ import { isStopped, type Project, updateProject } from '../../board/project.js';
 import type { PlannedSubtask } from '../../board/subtask.js';
 import { finishWriting } from '../../board/write-board.js';
 import { removeSpentScratch, sweepDaily } from '../../housekeeping/run-folder.js';
-import { NO_MODEL } from '../../models/connect.js';
+import { noModel } from '../../models/connect.js';
 import { renderOutline } from '../../planner/outline.js';
 import { whyNotConfined } from '../../planner/sandbox-use.js';
 import { setBudget, unpricedModels, withBudget } from '../../supervisor/budgets.js';
@@ -165,7 +165,7 @@ async function prepare(
     // A subagent cannot detach, because its child processes are killed when its hop ends.
     if (options.detach && !caller) {
       launcher?.close();
-      if (!address && lacksModel(statusOf(workspace, project).views, settings)) options.onNotice?.(NO_MODEL);
+      if (!address && lacksModel(statusOf(workspace, project).views, settings)) options.onNotice?.(noModel());
       await superviseInBackground(workspace, name, { ...limits, address, onNotice: options.onNotice });
       return result('detached');
     }

@@ -6,6 +6,7 @@ import type { Task } from '../../board/subtask.js';
 import type { Usage } from '../../models/model.js';
 import { isRecord, parseJson } from '../../system/documents.js';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { ProgramResult } from '../../system/programs.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
 import { PROGRAM, packageVersion } from '../../workspace/paths.js';
@@ -115,7 +116,7 @@ class Turn {
       clientInfo,
     });
     const place = { cwd: this.cwd, mcpServers: [] };
-    if (session && !agentCapabilities?.loadSession) throw new Error('It cannot load a session.');
+    if (session && !agentCapabilities?.loadSession) throw new Error(t`It cannot load a session.`);
     if (session) await agent.request('session/load', { ...place, sessionId: session });
     const sessionId = session ?? (await agent.request<acp.NewSessionResponse>('session/new', place)).sessionId;
     listener.onSession(sessionId);
@@ -126,7 +127,7 @@ class Turn {
     // Less than before means that it has counted from nothing again.
     const cost = this.cost >= costBefore ? this.cost - costBefore : this.cost;
     listener.onTotals({ ...usageOf(reply), cost: cost || undefined }, 'run');
-    if (reply.stopReason !== 'end_turn') listener.onError(`It stopped for ${reply.stopReason}.`);
+    if (reply.stopReason !== 'end_turn') listener.onError(t`It stopped for ${reply.stopReason}.`);
   }
 
   private note(update: acp.SessionUpdate): void {
@@ -152,7 +153,8 @@ class Turn {
     const tool = this.noteTool(toolCall);
     const option = (kind: acp.PermissionOptionKind) => options.find((one) => one.kind === kind);
     const allowing = this.allows(tool) ? option('allow_once') : undefined;
-    if (!allowing) this.conversation.listener.onDenied(tool.title ?? tool.kind ?? 'a tool', WRITES.includes(tool.kind));
+    if (!allowing)
+      this.conversation.listener.onDenied(tool.title ?? tool.kind ?? t`a tool`, WRITES.includes(tool.kind));
     const { optionId } = allowing ?? option('reject_once') ?? {};
     return { outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId } };
   }

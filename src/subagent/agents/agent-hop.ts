@@ -3,6 +3,8 @@ import { hasDataAfter } from '../../board/data-file.js';
 import type { Failure } from '../../board/events.js';
 import { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type FaultKind, Suspension } from '../../system/errors.js';
+import { t } from '../../system/language.js';
+import type { ProgramResult } from '../../system/programs.js';
 import { loadSettings } from '../../workspace/settings.js';
 import type { Assignment, HopOutcome } from '../assignment.js';
 import { failureOf } from '../command-hop.js';
@@ -41,13 +43,13 @@ export async function runAgentHop(assignment: Assignment, name: string): Promise
     if (result instanceof Suspension) return paused('budget', result.message);
     const { claim, progress } = new TrackedSubtask(subtask);
     // A delivery may have gone out, so only a person has it run again.
-    if (!result && !claim && task.delivery) return { failure: { kind: 'other', message: 'It was stopped at a cap.' } };
+    if (!result && !claim && task.delivery) return { failure: { kind: 'other', message: t`It was stopped at a cap.` } };
     if (!result && !claim) continue;
     const hasAppended = hasDataAfter(subtask.files.data, progress.open?.dataBytes ?? 0);
     if (!result || (!run.error && !result.problem && (run.answer.trim() || hasAppended || claim)))
       return answer.conclude(run, { claim, progress, hasAppended });
 
-    const failure = failureOf(name, result, run.error ?? (result.problem ? undefined : 'It gave no answer.'));
+    const failure = failureOf(name, result, run.error ?? (result.problem ? undefined : t`It gave no answer.`));
     const usedUp = !claim && agent.account.exhausted(run.meter.served);
     if (usedUp) return paused('budget', usedUp);
     if (run.hasCalled) limits.reset();
@@ -56,7 +58,7 @@ export async function runAgentHop(assignment: Assignment, name: string): Promise
       if (await limits.waitOut(failure.message, run.resetsAt)) continue;
       return paused('outage', failure.message);
     }
-    const kind = kindOf(failure);
+    const kind = kindOf(failure, result);
     if (!mayRepeat || !session || run.hasCalled || kind !== 'other') return { failure: { ...failure, kind } };
     // The session is gone, or the program cannot go on from it.
     recordSession(assignment);
@@ -81,7 +83,7 @@ function prepare(assignment: Assignment, name: string): Agent {
   };
 }
 
-function kindOf({ kind, message }: Failure): FaultKind {
+function kindOf({ kind, message }: Failure, { timedOut }: ProgramResult): FaultKind {
   if (kind === 'permanent' || NEEDS_A_PERSON.test(message)) return 'permanent';
-  return MAY_PASS.test(message) || isLimit(message) ? 'network' : 'other';
+  return timedOut || MAY_PASS.test(message) || isLimit(message) ? 'network' : 'other';
 }

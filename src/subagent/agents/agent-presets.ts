@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { checkShape } from '../../system/documents.js';
 import { InputError } from '../../system/errors.js';
+import { joinNames } from '../../system/joining.js';
+import { t } from '../../system/language.js';
 import { readText } from '../../system/read.js';
 import { parseYaml } from '../../system/yaml.js';
 import { type AgentPreset, agentPresetSchema } from '../../workspace/agent-preset.js';
@@ -21,9 +23,9 @@ export function findPreset(name: string, settings: Settings): AgentPreset {
   const presets = Object.entries({ ...bundled, ...settings.agents });
   const found = presets.findLast(([known]) => known.toLowerCase() === name.toLowerCase());
   if (found) return found[1];
-  const names = presets.map(([known]) => known).join(', ');
+  const names = joinNames(presets.map(([known]) => known));
   throw new InputError(
-    `there is no agent "${name}". Use one of ${names}, or add it under agents in orchestrator.yaml.`,
+    t`there is no agent "${name}". Use one of ${names}, or add it under agents in orchestrator.yaml.`,
   );
 }
 

@@ -3,6 +3,7 @@ import { journalOf, recordEvent } from '../../board/events.js';
 import type { Usage } from '../../models/model.js';
 import { jsonIn } from '../../models/reply-json.js';
 import { parseJson } from '../../system/documents.js';
+import { t } from '../../system/language.js';
 import type { ProgramResult } from '../../system/programs.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
@@ -123,7 +124,7 @@ export class AgentRun implements AgentListener {
   }
 
   onWaiting(): void {
-    this.endWait ??= beginWait(this.assignment, `${this.agent.name} has met a rate limit, and waits for its end.`);
+    this.endWait ??= beginWait(this.assignment, t`${this.agent.name} has met a rate limit, and waits for its end.`);
   }
 
   onLimit(resetsAt: number): void {

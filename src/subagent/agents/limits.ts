@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { waitNamedIn } from '../../models/waits.js';
+import { t } from '../../system/language.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Assignment } from '../assignment.js';
 import { beginWait } from './server-wait.js';
@@ -43,7 +44,7 @@ export class Limits {
       until = now + (waitNamedIn(message) || guess);
       this.waitedMs += until - now;
     }
-    const end = beginWait(this.assignment, `It waits until ${new Date(until).toLocaleString('sv-SE')}: ${message}`);
+    const end = beginWait(this.assignment, t`It waits until ${new Date(until).toLocaleString('sv-SE')}: ${message}`);
     while (Date.now() < until) await setTimeout(Math.min(until - Date.now(), LONGEST_TIMER_MS));
     end();
     return true;

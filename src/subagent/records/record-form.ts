@@ -2,6 +2,8 @@ import { jsonIn } from '../../models/reply-json.js';
 import { describeMisfit, type Field, type Fields, fitValue } from '../../results/fields.js';
 import { keyFor, type StoredRecord } from '../../results/records.js';
 import { isRecord, parseJson } from '../../system/documents.js';
+import { joinClauses } from '../../system/joining.js';
+import { t } from '../../system/language.js';
 import { isFence, withoutMarker } from '../../system/markdown.js';
 import { fillTemplate } from '../../workspace/templates.js';
 
@@ -19,8 +21,8 @@ interface Shape {
   columns?: string[];
 }
 
-const NOT_JSON = 'the reply is not JSON of the form that was asked for';
-const LEFT_OUT = 'the reply leaves a row out';
+const notJson = () => t`the reply is not JSON of the form that was asked for`;
+const leftOut = () => t`the reply leaves a row out`;
 
 /** What a model is asked to fill in: as a schema, as words, and how its reply is read. */
 export class RecordForm {
@@ -64,25 +66,25 @@ export class RecordForm {
   readText(reply: string): Answer {
     if (this.shape.isMany && !reply.trim()) return [];
     const entries = this.entriesIn(reply);
-    return entries ? this.answerOf(entries) : NOT_JSON;
+    return entries ? this.answerOf(entries) : notJson();
   }
 
   /** One answer for each of `count` rows, which were numbered from 1. */
   readRows(reply: string, count: number): Answer[] {
     const entries = this.entriesIn(reply);
     const all = (answer: string): Answer[] => Array.from({ length: count }, () => answer);
-    if (!entries) return all(NOT_JSON);
-    if (entries.length === 0 && !(this.shape.isMany && count === 1)) return all(LEFT_OUT);
+    if (!entries) return all(notJson());
+    if (entries.length === 0 && !(this.shape.isMany && count === 1)) return all(leftOut());
     const isNumbered = entries.some((entry) => keyFor(entry, this.rowKey) !== undefined);
     const isInOrder = !isNumbered && entries.length === count;
     const numbers = entries.map((entry, index) => (isInOrder ? index + 1 : Number(valueAt(entry, this.rowKey))));
     // A lone row's entries may have any numbers. If it is to have one record, those beside its own were made up.
     if (count === 1 && (this.shape.isMany || !numbers.includes(1))) return [this.answerOf(entries)];
     // Counting from 0 would give every row its neighbour's values.
-    if (numbers.includes(0) || !(isNumbered || isInOrder)) return all('the reply does not number its rows as given');
+    if (numbers.includes(0) || !(isNumbered || isInOrder)) return all(t`the reply does not number its rows as given`);
     const byRow: Record<string, unknown>[][] = Array.from({ length: count }, () => []);
     for (const [index, entry] of entries.entries()) byRow[(numbers[index] ?? 0) - 1]?.push(entry);
-    return byRow.map((own) => (own.length === 0 ? LEFT_OUT : this.answerOf(own)));
+    return byRow.map((own) => (own.length === 0 ? leftOut() : this.answerOf(own)));
   }
 
   private answerOf(entries: Record<string, unknown>[]): Answer {
@@ -92,7 +94,7 @@ export class RecordForm {
     });
     const records: Filled[] = [];
     for (const object of objects) {
-      const record = isRecord(object) ? this.recordOf(object) : NOT_JSON;
+      const record = isRecord(object) ? this.recordOf(object) : notJson();
       if (typeof record === 'string') return record;
       records.push(record);
     }
@@ -100,7 +102,7 @@ export class RecordForm {
     const different = new Set(records.map(({ values }) => JSON.stringify(values)));
     return different.size === 1
       ? records.slice(0, 1)
-      : `the reply has ${different.size} records where one was asked for`;
+      : t`the reply has ${different.size} records where one was asked for`;
   }
 
   private recordOf(object: Record<string, unknown>): Filled | string {
@@ -114,7 +116,7 @@ export class RecordForm {
       const quote = this.shape.isQuoted && valueAt(object, this.quoteKey(name));
       if (value !== null && typeof quote === 'string' && quote.trim()) record.quotes[name] = quote.trim();
     }
-    return problems.length > 0 ? problems.join('; ') : record;
+    return problems.length > 0 ? joinClauses(problems) : record;
   }
 
   /** Without structured output, a model also writes a bare list, JSON Lines, or its own name for the list. */

@@ -1,5 +1,6 @@
 import type { Claim, Failure } from '../../board/events.js';
 import { AccessDenied, type Fault, type Suspension } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 
 const GAPS_NAMED = 20;
 
@@ -45,7 +46,7 @@ export class HopEnding {
   describeGaps(): string {
     const named = this.gaps.sort((a, b) => a.position - b.position).slice(0, GAPS_NAMED);
     const more = this.gaps.length - named.length;
-    return [...named.map(({ fault }) => fault.message), ...(more > 0 ? [`And ${more} more gaps.`] : [])].join('\n');
+    return [...named.map(({ fault }) => fault.message), ...(more > 0 ? [t`And ${more} more gaps.`] : [])].join('\n');
   }
 
   private onGaps(): Stop {

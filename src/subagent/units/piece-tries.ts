@@ -1,12 +1,14 @@
 import { WHOLE_TASK } from '../../board/data-file.js';
 import { withRow } from '../../board/gaps.js';
 import { firstKeyOf, type Source } from '../../board/subtask.js';
+import { splitStep } from '../../engine/step-error.js';
 import { isBundled } from '../../skills/catalog.js';
 import type { Unread } from '../../sources/document.js';
 import { describePlaces } from '../../sources/place.js';
 import { reasonOf } from '../../sources/preview.js';
 import { digestOf } from '../../system/digest.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip, oneLine } from '../../system/text.js';
 import { fateOf, GapsInARow, isOfInput, TRIES_IN_ORDER, type UnitFailure } from './failure-policy.js';
 import type { HopEnding } from './hop-ending.js';
@@ -55,7 +57,7 @@ export class PieceTries {
     if (this.ending.isStopping) return false;
     const isLate = performance.now() - this.startedAt > (task.timeout_seconds * 1000) / 2;
     if (brief.sample && ledger.runs + this.gaps >= brief.sample) {
-      const next = `The sample of ${brief.sample} is finished. Spawn again for the rest.`;
+      const next = t`The sample of ${brief.sample} is finished. Spawn again for the rest.`;
       this.ending.stop({ position, claim: { tag: 'partial', cause: 'sample', next } });
     } else if ((isLate || host.isLeaving) && ledger.runs > this.runsAtStart) {
       this.ending.stop({ position, claim: { tag: 'autopilot' } });
@@ -105,7 +107,7 @@ export class PieceTries {
         this.failedAlone.clear();
         if (!claim) return void queue.onSuccess();
         const isQuestion = queue.width > 1 && key !== WHOLE_TASK && claim.tag !== 'autopilot' && !claim.cause;
-        const named = isQuestion ? { ...claim, next: `${key}: ${claim.next}` } : claim;
+        const named = isQuestion ? { ...claim, next: t`${key}: ${claim.next}` } : claim;
         return void this.ending.stop({ position, run, claim: named });
       });
       if (next !== 'again') return next;
@@ -128,7 +130,7 @@ export class PieceTries {
       );
       if (history.gapOf(run_id) === undefined)
         history.recordFailure({ source: key, run_id, reason, pages, tries: 1, is_final: true });
-      this.ending.addGap(position, new Fault('permanent', `${key}: ${reason}`));
+      this.ending.addGap(position, new Fault('permanent', t`${key}: ${reason}`));
     }
   }
 
@@ -150,7 +152,7 @@ export class PieceTries {
     const { assignment, history, skill } = this.kit;
     const firstRun = firstRunIdOf(this.kit, tried.piece);
     if (history.refusalOf(firstRun).reason !== undefined || hasEffects(assignment.task, skill))
-      return this.onFailure(tried, { kind: 'other', blame: 'input', message: `${problem}.` });
+      return this.onFailure(tried, { kind: 'other', blame: 'input', message: t`${problem}.` });
     history.recordRefusal(firstRun, problem);
     return 'again';
   }
@@ -183,11 +185,11 @@ export class PieceTries {
     const { sheet } = piece;
     const { pages, row, where } = placeOf(piece);
     // The name of a step tells a person nothing unless they wrote the skill.
-    const reason = where + (isBundled(this.kit.skill) ? failure.message.replace(/^step \S+: /, '') : failure.message);
+    const reason = where + (isBundled(this.kit.skill) ? splitStep(failure.message).rest : failure.message);
     if (fate === 'gap' || (key !== WHOLE_TASK && failure.kind !== 'permanent'))
       history.recordFailure({ source: key, run_id: run, reason, tries, is_final: fate === 'gap', pages, sheet, row });
     const message =
-      key !== WHOLE_TASK && (isOwn || target) ? `${key}: ${withRow({ sheet, row, reason })}` : failure.message;
+      key !== WHOLE_TASK && (isOwn || target) ? t`${key}: ${withRow({ sheet, row, reason })}` : failure.message;
     const stop = { position, run, failure: { ...failure, message } };
 
     if (fate === 'again') return fate;
@@ -208,7 +210,7 @@ export class PieceTries {
     const { key, position = 0, text = '' } = whole;
     this.gaps += weight;
     const place = position + from / (text.length + 1);
-    this.ending.addGap(place, new Fault('permanent', `${key}: ${withRow({ sheet, row: rows?.[0], reason })}`));
+    this.ending.addGap(place, new Fault('permanent', t`${key}: ${withRow({ sheet, row: rows?.[0], reason })}`));
     // Once the skill has worked, it takes a batch of rows to count as much as a source.
     const count = rows && ledger.runs > 0 ? weight / batchOf(assignment.task) : weight;
     const end = to < text.length ? `${position}:${to}` : `${position + 1}:0`;
@@ -221,7 +223,7 @@ export class PieceTries {
 function placeOf({ whole, from, to, sheet, rows }: Piece): { pages?: number[]; row?: number; where: string } {
   const { text = '', places = [] } = whole;
   if (rows?.length === 1) return { row: rows[0], where: '' };
-  if (rows) return { where: `${describePlaces(rows.map((row) => ({ sheet, row })))}: ` };
+  if (rows) return { where: t`${describePlaces(rows.map((row) => ({ sheet, row })))}: ` };
   if (to - from === text.length) return { where: '' };
   const within = places.filter((place) => place.from < to && place.to > from);
   const [first] = within;
@@ -232,7 +234,7 @@ function placeOf({ whole, from, to, sheet, rows }: Piece): { pages?: number[]; r
       (one) => one.sheet !== first.sheet || one.attachment !== first.attachment || !(one.page ?? one.slide ?? one.row),
     )
   )
-    return { where: `the part that begins "${clip(oneLine(text.slice(from, from + 200)), 40)}": ` };
+    return { where: t`the part that begins "${clip(oneLine(text.slice(from, from + 200)), 40)}": ` };
   const pages = first.page && !first.attachment ? within.flatMap(({ page }) => page ?? []) : undefined;
-  return { pages, where: `${describePlaces(within)}: ` };
+  return { pages, where: t`${describePlaces(within)}: ` };
 }

@@ -11,6 +11,7 @@ import { isUrl, readBytes, readDocument, readFile } from '../../sources/source.j
 import { digestOf } from '../../system/digest.js';
 import { replaceFile } from '../../system/durable.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { movedParts } from './parts.js';
 import type { HopKit } from './unit-runner.js';
 import { isOneReply } from './width.js';
@@ -74,13 +75,16 @@ export class SourceReader {
     try {
       const at = assignment.host.locate(location);
       if (assignment.task.sandbox && isLinkOut(assignment.subtask.workspace, at))
-        return new Fault('permanent', `${location}: has become a link that leads out of the sandbox. Remove the link.`);
+        return new Fault(
+          'permanent',
+          t`${location}: has become a link that leads out of the sandbox. Remove the link.`,
+        );
       const bytes = isUrl(at) ? undefined : readBytes(at);
       const fileDigest = bytes && digestOf(bytes);
       const document = redactDocument(await (bytes ? readFile(at, bytes, options) : readDocument(at, options)));
       if (mark === undefined || document.text.normalize().includes(mark.normalize()))
         return { ...document, fileDigest };
-      return new Fault('permanent', `${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
+      return new Fault('permanent', t`${location}: does not hold its mark "${mark}", so it may be the wrong source.`);
     } catch (error) {
       if (error instanceof Fault && !(error instanceof VisionFault)) return error;
       throw error;

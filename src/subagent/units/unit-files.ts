@@ -9,6 +9,7 @@ import type { Span, Unread } from '../../sources/document.js';
 import { digestOf } from '../../system/digest.js';
 import { removeLeftovers, replaceFile } from '../../system/durable.js';
 import { Fault, InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { readText } from '../../system/read.js';
 import { realPath } from '../../system/real-paths.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -54,7 +55,7 @@ export class UnitFiles {
     // The path was a real one when it was approved.
     const real = realPath(target);
     if (real !== target) {
-      throw new Fault('permanent', `${target} now leads to ${real}, which was not approved. Remove the link.`);
+      throw new Fault('permanent', t`${target} now leads to ${real}, which was not approved. Remove the link.`);
     }
     if (!existsSync(target)) return undefined;
     const text = textIn(target);
@@ -126,8 +127,8 @@ export function wholeRepliesOnly(model: Model): Model {
     async complete(request) {
       const reply = await model.complete(request);
       if (reply.toolCalls.length > 0 || !reply.isCutOff) return reply;
-      const flaw = `the reply of ${model.name} was cut off at its length limit`;
-      throw new Fault('other', `No file was written: ${flaw}. Raise the limit, or use another model.`, {
+      const flaw = t`the reply of ${model.name} was cut off at its length limit`;
+      throw new Fault('other', t`No file was written: ${flaw}. Raise the limit, or use another model.`, {
         blame: 'input',
       });
     },

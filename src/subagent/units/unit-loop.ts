@@ -8,6 +8,7 @@ import { hasText } from '../../sources/document-writer.js';
 import { promptName } from '../../sources/names.js';
 import { hasLines } from '../../sources/source.js';
 import { Fault, Suspension } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { dependencyText } from '../agents/briefing.js';
 import { type HopOutcome, planFolderOf } from '../assignment.js';
 import { RecordAsks } from '../records/record-asks.js';
@@ -153,7 +154,7 @@ export class UnitLoop {
     const { document, kept } = await this.reader.open(source, position);
     if (document instanceof Fault) return this.tries.onUnreadable({ key, position }, document);
     const [clash] = document.columns ? columnProblems(assignment.task, document.columns) : [];
-    if (clash) return this.tries.onUnreadable({ key, position }, new Fault('permanent', `${key}: ${clash}`));
+    if (clash) return this.tries.onUnreadable({ key, position }, new Fault('permanent', t`${key}: ${clash}`));
     history.recordRead(key);
     history.recordNotices(key, document.notices);
     if (document.gaps && !hasText(document)) return this.tries.onUnread({ key, position }, document.gaps);

@@ -10,6 +10,7 @@ import { estimateTokens } from '../../models/tokens.js';
 import { windowOf } from '../../models/window.js';
 import { VERIFY_GOAL } from '../../results/claims.js';
 import { digestOf } from '../../system/digest.js';
+import { t } from '../../system/language.js';
 import { oneLine } from '../../system/text.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { runsToReuse } from '../units/earlier-results.js';
@@ -24,7 +25,7 @@ import { ClaimSources, type Unchecked } from './claim-sources.js';
 const replySchema = z.object({ reason: z.string(), verdict: z.enum(['supported', 'refuted', 'unclear']) });
 const { $schema: _, ...schema } = z.toJSONSchema(replySchema);
 const lenientSchema = replySchema.extend({ verdict: z.string().trim().toLowerCase().pipe(replySchema.shape.verdict) });
-const MISFIT = 'the reply is not JSON with a reason, and a verdict that is supported, refuted or unclear';
+const misfit = () => t`the reply is not JSON with a reason, and a verdict that is supported, refuted or unclear`;
 
 interface Job {
   claim: Claim;
@@ -132,7 +133,7 @@ export class ClaimLoop {
         inputs: { claim: claim.text, question, look_for, source_label: label, is_excerpt: isExcerpt },
         read(reply) {
           const verdict = lenientSchema.safeParse(jsonIn(reply)).data;
-          return verdict ? [{ ...all, text: verdictLine(verdict, claim.text) }] : MISFIT;
+          return verdict ? [{ ...all, text: verdictLine(verdict, claim.text) }] : misfit();
         },
       };
       tokens = Math.floor(Math.min(tokens, estimateTokens(text)) / 2);

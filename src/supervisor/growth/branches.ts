@@ -3,6 +3,8 @@ import { commandsIn, type PlannedSubtask } from '../../board/subtask.js';
 import { mergeBranch, unresolvedConflict } from '../../repo/merge-branch.js';
 import { prepareWorktree } from '../../repo/prepare.js';
 import { Fault } from '../../system/errors.js';
+import { joinNames } from '../../system/joining.js';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 
 /**
@@ -25,10 +27,10 @@ export async function withMergedWork<Result>(
   for (const branch of branches) await mergeBranch(tree, branch, '--ff');
   const conflict = await unresolvedConflict(tree);
   if (conflict) {
-    const files = clip(conflict.files.join(', '), 200);
+    const files = clip(joinNames(conflict.files), 200);
     throw new Fault(
       'permanent',
-      `Its members' branches conflict in ${files}. Mend that in ${repo.worktree}, then retry.`,
+      t`Its members' branches conflict in ${files}. Mend that in ${repo.worktree}, then retry.`,
     );
   }
   return tree.aside(() => work({ ...head, plan: { ...head.plan, cwd: join(repo.worktree, repo.folder) } }));

@@ -5,6 +5,7 @@ import { fillTexts, hasTags, type Texts, variablesOf } from '../../planner/rules
 import { baseOf, filesIfAny, fullLocationIn } from '../../planner/sources.js';
 import { type FoundSource, withTargets } from '../../planner/write-to.js';
 import { digestOf } from '../../system/digest.js';
+import { t } from '../../system/language.js';
 import { clip, oneLine } from '../../system/text.js';
 import { TemplateError } from '../../template/template.js';
 import { type Finding, findingsIn } from './findings.js';
@@ -67,7 +68,7 @@ type Made = Filling & { objection: Objection };
 const refused = (reason: string): Made => ({ texts: {}, sources: [], objection: { reason, isRefused: true } });
 
 function source({ value }: Finding, { places }: Bounds): Made {
-  if (value.length > LONGEST_VALUE || value.includes('\0')) return refused('is no path or URL');
+  if (value.length > LONGEST_VALUE || value.includes('\0')) return refused(t`is no path or URL`);
   const located = places.found(value);
   return {
     texts: {},
@@ -81,7 +82,7 @@ function source({ value }: Finding, { places }: Bounds): Made {
 function member(variables: Record<string, string>, { rule, places, skillRunsPrograms }: Bounds): Made {
   const values = Object.values(variables);
   if (values.some((value) => value.length > LONGEST_VALUE || value.includes('\0')))
-    return refused(`has a zero byte, or over ${LONGEST_VALUE} characters`);
+    return refused(t`has a zero byte, or over ${LONGEST_VALUE} characters`);
   const problems: string[] = [];
   const texts = fillTexts(rule.template, variables, (problem) => problems.push(problem));
   const reasons: (string | undefined)[] = [];
@@ -99,8 +100,8 @@ function member(variables: Record<string, string>, { rule, places, skillRunsProg
     }
   }
   if (rule.template.write_to && values.some((value) => /(^|\/)\.[^./]/.test(value)))
-    reasons.push('would name a hidden file');
-  if (skillRunsPrograms && values.some((value) => /^-\S/.test(value))) reasons.push('could be taken for an option');
+    reasons.push(t`would name a hidden file`);
+  if (skillRunsPrograms && values.some((value) => /^-\S/.test(value))) reasons.push(t`could be taken for an option`);
   try {
     const located = rule.sources
       .filter(({ location }) => hasTags(location))
@@ -110,7 +111,7 @@ function member(variables: Record<string, string>, { rule, places, skillRunsProg
     const probe = { ...texts, name: '', goal: '', variables };
     const sample = rule.sources.length > 0 ? [{ location: '/found/x', base: '/found' }] : [];
     withTargets(probe, sample, rule.template.cwd, (problem) => problems.push(problem));
-    if (problems[0]) return refused(`does not fit the template (${problems[0]})`);
+    if (problems[0]) return refused(t`does not fit the template (${problems[0]})`);
     return {
       texts: { ...texts, variables },
       objection: reason ? { reason } : undefined,
@@ -120,7 +121,7 @@ function member(variables: Record<string, string>, { rule, places, skillRunsProg
     };
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    return refused(`does not fit the template (${error.message})`);
+    return refused(t`does not fit the template (${error.message})`);
   }
 }
 

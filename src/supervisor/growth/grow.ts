@@ -10,6 +10,7 @@ import { slotsOf } from '../../models/slots.js';
 import { addSubtasks } from '../../planner/add-subtasks.js';
 import { MAX_SUBTASKS } from '../../planner/plan-file.js';
 import { Fault, InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Settings } from '../../workspace/settings.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { checkCriteria } from '../acceptance.js';
@@ -183,7 +184,7 @@ class Grower {
       return {
         state: 'partial',
         cause: 'sample',
-        reason: `The sample of ${options.sample} is finished. Spawn again for the rest.`,
+        reason: t`The sample of ${options.sample} is finished. Spawn again for the rest.`,
       };
     const wanted =
       addition.kind === 'members' && plan.rule.variable
@@ -199,7 +200,7 @@ class Grower {
       if (stored.subtasks.length + made.length > MAX_SUBTASKS)
         throw new Fault(
           'permanent',
-          `It would make ${made.length} subtasks, and a project may have ${MAX_SUBTASKS}. Have fewer found.`,
+          t`It would make ${made.length} subtasks, and a project may have ${MAX_SUBTASKS}. Have fewer found.`,
         );
       // Before their head, so that the plan's order is the same whichever family grew first.
       const at = stored.subtasks.findIndex(({ id }) => id === plan.id);
@@ -218,7 +219,7 @@ class Grower {
     const { workspace, project, id: headId } = this.head.subtask;
     const ids = new Set(kept.map(({ id }) => id));
     for (const member of this.members.filter(({ subtask }) => !ids.has(subtask.id))) {
-      member.record({ type: 'closed', left_out: 'withdrawn', reason: 'What it was made for is no longer found.' });
+      member.record({ type: 'closed', left_out: 'withdrawn', reason: t`What it was made for is no longer found.` });
       await stopHop(member, 'person');
       await member.show();
       this.options.watch.announce(member);

@@ -6,6 +6,7 @@ import { movedTo, type PlanRepo, placementOf, placeOfProject, repoOf } from '../
 import { hasTags } from '../../planner/rules/templates.js';
 import { type FoundSource, withTargets } from '../../planner/write-to.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { sizeOf } from '../../system/read.js';
 import { clip, oneLine, tidyNames } from '../../system/text.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -102,7 +103,7 @@ export class MemberMaker {
     const filled = { ...template, ...own, name };
     const distinct = [...new Map(found.map((source) => [source.location, source])).values()];
     const refuse = (problem: string): never => {
-      throw new Fault('permanent', `write_to of ${name}: ${problem}`);
+      throw new Fault('permanent', t`write_to of ${name}: ${problem}`);
     };
     const { subtask, sources } = withTargets(
       { name, goal: '', write_to: filled.write_to, variables: filled.variables },
@@ -112,7 +113,7 @@ export class MemberMaker {
     );
     for (const { target } of [subtask, ...sources])
       if (target && this.targets.size === this.targets.add(target.toLowerCase()).size)
-        refuse(`${target} would be written twice. Put what tells the units apart in the path.`);
+        refuse(t`${target} would be written twice. Put what tells the units apart in the path.`);
     const task: Planned = {
       ...filled,
       ...on.names(name),

@@ -1,4 +1,5 @@
 import type { Criterion, Planned, Rule } from '../../board/subtask.js';
+import { t } from '../../system/language.js';
 
 // What the head of a family does next. It is worked out from the start each time, so a kill at any point changes nothing.
 
@@ -118,7 +119,9 @@ export async function nextGrowth<Found extends Candidate>(family: Family<Found>)
 
 function stillFound({ length }: unknown[], until: unknown): string | undefined {
   if (length === 0) return undefined;
-  return `The last round found ${length}${until === 'nothing_new' ? ' new' : ''} ${length === 1 ? 'thing' : 'things'}.`;
+  return until === 'nothing_new'
+    ? t`The last round found ${length} new ${length === 1 ? 'thing' : 'things'}.`
+    : t`The last round found ${length} ${length === 1 ? 'thing' : 'things'}.`;
 }
 
 const keysOf = (member: Member): string[] => member.family?.key.split(',') ?? [];

@@ -7,6 +7,8 @@ import { baseOf, filesIfAny } from '../../planner/sources.js';
 import type { FoundSource } from '../../planner/write-to.js';
 import { isPublicAddress } from '../../sources/http/addresses.js';
 import { isUrl } from '../../sources/source.js';
+import { joinNames } from '../../system/joining.js';
+import { t } from '../../system/language.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
 import { renderTemplate } from '../../template/template.js';
 import { expandHome, type Workspace } from '../../workspace/paths.js';
@@ -52,7 +54,7 @@ export class Places {
   objectionTo(argument: string, template = ''): string | undefined {
     const fence = fenceOf(template);
     if (isUrl(argument)) return this.page({ location: argument }, fence).objection;
-    if (/^file:/i.test(argument)) return 'is a file: address';
+    if (/^file:/i.test(argument)) return t`is a file: address`;
     const path = resolve(this.folder, expandHome(argument));
     const isPath = isAbsolute(expandHome(argument)) || argument.split('/').includes('..') || existsSync(path);
     const mayLeave = isPath || !isWithin(realPath(this.folder), realPath(path));
@@ -69,10 +71,10 @@ export class Places {
     const sources = [{ ...source, base: location }];
     const approved = [...this.urls, ...(isUrl(fence) && URL.canParse(fence) ? [new URL(fence)] : [])];
     if (!url || approved.some(isBelow)) return { sources };
-    if (approved.length > 0) return { sources, objection: `is outside ${approved.join(' and ')}` };
+    if (approved.length > 0) return { sources, objection: t`is outside ${joinNames(approved.map(String), ' and ')}` };
     const host = url.hostname.replace(/^\[|\]$|\.$/g, '');
     if (isIP(host) ? !isPublicAddress(host) : /(^|\.)(localhost|local|internal)$|^[^.]*$/.test(host))
-      return { sources, objection: 'is a private address' };
+      return { sources, objection: t`is a private address` };
     // A name can still lead to a private address, which the download then refuses.
     return { sources: [{ ...source, base: location, public_only: true }] };
   }
@@ -101,15 +103,15 @@ export class Places {
     const real = path.includes('\0') ? undefined : realPath(path);
     const fences = this.folders.length > 0 ? this.folders : usual.map(realPath);
     const holding = fences.filter((fence) => real && isWithin(fence, real));
-    if (!real || holding.length === 0) return `leads outside ${fences.join(' and ')}`;
+    if (!real || holding.length === 0) return t`leads outside ${joinNames(fences, ' and ')}`;
     // pnpm links each package into its hidden folder.
     const isHiddenIn = (fence: string, file: string): boolean =>
       relative(fence, file)
         .split(sep)
         .some((step) => /^\.(?!\.$|pnpm$)/.test(step));
-    if (holding.every((fence) => isHiddenIn(fence, real))) return 'is a hidden file or folder, which may hold keys';
+    if (holding.every((fence) => isHiddenIn(fence, real))) return t`is a hidden file or folder, which may hold keys`;
     const isOnBoard = isWithin(this.board, real) && holding.every((fence) => !isWithin(this.board, fence));
-    return isOnBoard ? 'is in the workspace' : undefined;
+    return isOnBoard ? t`is in the workspace` : undefined;
   }
 }
 

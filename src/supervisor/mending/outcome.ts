@@ -2,6 +2,8 @@ import type { PlannedSubtask } from '../../board/subtask.js';
 import type { TrackedSubtask } from '../../board/tracked-subtask.js';
 import { type CommandFailure, failureIn } from '../../repo/commands.js';
 import { filesWithMarkers } from '../../repo/mend.js';
+import { joinNames } from '../../system/joining.js';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 
 /** Why a mender is not done, before its checks run. Its setup runs again, since that may be what it has mended. */
@@ -12,7 +14,7 @@ export async function leftToMend(
   const { repo, timeout_seconds } = plan;
   if (!repo?.mends) return undefined;
   const marked = await filesWithMarkers(repo);
-  if (marked.length > 0) return `Conflict markers are left in ${clip(marked.join(', '), 600)}.`;
+  if (marked.length > 0) return t`Conflict markers are left in ${clip(joinNames(marked), 600)}.`;
   const { setup: argv, folder } = repo;
   const failure = argv && (await failureIn(repo, { argv, folder, timeoutMs: timeout_seconds * 1000 }, signal));
   return failure && { ...failure, argv };

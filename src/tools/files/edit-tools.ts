@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import * as z from 'zod';
 import { replaceFile } from '../../system/durable.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { isFolder } from '../../system/real-paths.js';
 import { defineTool, type Tool } from '../tool.js';
 import type { FilePolicy } from './file-policy.js';
@@ -25,7 +26,7 @@ export function editFile({ files }: { files: FilePolicy }): Tool {
       schema: editFileArguments,
       run({ path, old, new: fresh, all }) {
         const file = files.toWrite(path);
-        if (!existsSync(file) || isFolder(file)) throw new Fault('permanent', `${path}: there is no such file.`);
+        if (!existsSync(file) || isFolder(file)) throw new Fault('permanent', t`${path}: there is no such file.`);
         const { content, count, shown } = replaceText(readFileSync(file), { path, old, fresh, all });
         rewrite(file, content);
         return receipt(file, count, shown);
@@ -78,5 +79,5 @@ export function rewrite(file: string, content: string | Uint8Array): void {
 function present(files: FilePolicy, path: string): string {
   const file = files.toUnlink(path);
   if (lstatSync(file, { throwIfNoEntry: false })) return file;
-  throw new Fault('permanent', `${path}: there is no such file.`);
+  throw new Fault('permanent', t`${path}: there is no such file.`);
 }

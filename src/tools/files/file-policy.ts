@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { type FileRules, fileRules, isHidden } from '../../sandbox/file-rules.js';
 import { isUrl } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { namesIn } from '../../system/read.js';
 import { isFolder, isWithin, realPath } from '../../system/real-paths.js';
 import { expandHome, type Workspace } from '../../workspace/paths.js';
@@ -63,10 +64,10 @@ export class FilePolicy {
     const allowed = candidates.filter((file) => this.mayRead(file));
     const found = allowed.find((file) => existsSync(file));
     if (found) return found;
-    if (this.isInWorktree(candidates[0] as string)) throw new Fault('permanent', `${path}: there is no such file.`);
+    if (this.isInWorktree(candidates[0] as string)) throw new Fault('permanent', t`${path}: there is no such file.`);
     const problem =
-      allowed.length > 0 ? 'is not among the files that this task may read' : 'may not be read by this task';
-    throw new Fault('permanent', `${path}: ${problem}. list_dir with no path shows what may.`);
+      allowed.length > 0 ? t`is not among the files that this task may read` : t`may not be read by this task`;
+    throw new Fault('permanent', t`${path}: ${problem}. list_dir with no path shows what may.`);
   }
 
   toWrite(path: string): string {
@@ -93,7 +94,7 @@ export class FilePolicy {
     if (this.mayWrite(file)) return file;
     throw new Fault(
       'permanent',
-      `${path}: may not be written by this task. A relative path goes to ${this.outputDir}.`,
+      t`${path}: may not be written by this task. A relative path goes to ${this.outputDir}.`,
     );
   }
 

@@ -7,6 +7,7 @@ import type { Transcriber } from '../../sources/read-bytes.js';
 import { readSource } from '../../sources/source.js';
 import { isRecord } from '../../system/documents.js';
 import { Fault, messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { sizeOf } from '../../system/read.js';
 import { isFolder } from '../../system/real-paths.js';
 import { clip, oneLine } from '../../system/text.js';
@@ -165,7 +166,7 @@ export function writeFile({ files }: FileToolContext): Tool {
       schema: writeFileArguments,
       run({ path, content }) {
         const file = files.toWrite(path);
-        if (isFolder(file)) throw new Fault('permanent', `${path}: is a folder. Name a file in it.`);
+        if (isFolder(file)) throw new Fault('permanent', t`${path}: is a folder. Name a file in it.`);
         // An agent is shown every file with LF line ends.
         const text = isCode && hasOnlyCrlf(file) ? content.replace(/\r?\n/g, '\r\n') : content;
         rewrite(file, text);

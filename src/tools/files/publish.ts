@@ -3,6 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import * as z from 'zod';
 import { replaceFile } from '../../system/durable.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { isFolder, isWithin } from '../../system/real-paths.js';
 import { safeName } from '../../system/text.js';
 import { defineTool, type Tool } from '../tool.js';
@@ -29,7 +30,7 @@ export function publishArtifact({ files }: { files: FilePolicy }): Tool {
       let root = entry;
       if (bundle_root) root = files.toRead(bundle_root);
       else if (bundle === 'directory' && !isFolder(entry)) root = files.toRead(dirname(entry));
-      if (!isWithin(root, entry)) throw new Fault('permanent', `${path}: is not inside bundle_root, ${bundle_root}.`);
+      if (!isWithin(root, entry)) throw new Fault('permanent', t`${path}: is not inside bundle_root, ${bundle_root}.`);
 
       const isInPlace = !name && isWithin(files.outputDir, root);
       const target = isInPlace ? root : join(files.outputDir, name ? safeName(name) : basename(root));
@@ -43,8 +44,8 @@ export function publishArtifact({ files }: { files: FilePolicy }): Tool {
             : [],
         );
       const bytes = copies.reduce((sum, { size }) => sum + size, 0);
-      if (copies.length === 0) throw new Fault('permanent', `${path}: holds no file to publish.`);
-      if (bytes > MAX_BYTES) throw new Fault('permanent', `${path}: is larger than 1 GB, which is the limit.`);
+      if (copies.length === 0) throw new Fault('permanent', t`${path}: holds no file to publish.`);
+      if (bytes > MAX_BYTES) throw new Fault('permanent', t`${path}: is larger than 1 GB, which is the limit.`);
       for (const { from, to, mode } of copies) if (from !== to) replaceFile(to, readFileSync(from), mode);
       const published = join(target, relative(root, entry));
       return JSON.stringify({ status: 'published', path: published, mime, files: copies.length, bytes });

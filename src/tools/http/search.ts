@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { htmlText } from '../../sources/formats/html.js';
 import { checkStatus, download } from '../../sources/http/download.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { clip, oneLine } from '../../system/text.js';
 import { requireVariable, type Settings } from '../../workspace/settings.js';
 
@@ -18,7 +19,7 @@ interface Provider {
   /** Why it could not search, from a reply that has no results. */
   outage?: z.ZodType<string>;
   /** What to do about a refusal. */
-  advice: string;
+  advice(): string;
 }
 
 const result = z.object({ title: z.string().nullish(), url: z.string(), content: z.string().nullish() });
@@ -36,7 +37,7 @@ const PROVIDERS: Record<Choice['provider'], Provider> = {
     outage: z
       .object({ unresponsive_engines: z.array(z.unknown()).nonempty() })
       .transform(({ unresponsive_engines }) => unresponsive_engines.map((one) => [one].flat().join(': ')).join(', ')),
-    advice: 'Check web_search.base_url, and that search.formats in the settings.yml of SearXNG lists json.',
+    advice: () => t`Check web_search.base_url, and that search.formats in the settings.yml of SearXNG lists json.`,
   },
   brave: {
     baseUrl: 'https://api.search.brave.com',
@@ -51,7 +52,7 @@ const PROVIDERS: Record<Choice['provider'], Provider> = {
         web: z.object({ results: z.array(result.extend({ description: z.string().nullish() })) }).nullish(),
       })
       .transform(({ web }) => web?.results.map((hit) => ({ ...hit, content: htmlText(hit.description ?? '') })) ?? []),
-    advice: 'Check the key and its quota.',
+    advice: () => t`Check the key and its quota.`,
   },
   tavily: {
     baseUrl: 'https://api.tavily.com',
@@ -60,7 +61,7 @@ const PROVIDERS: Record<Choice['provider'], Provider> = {
     fields: (query, max_results) => ({ query, max_results }),
     keyHeader: bearer,
     results: plainResults,
-    advice: 'Check the key and its quota.',
+    advice: () => t`Check the key and its quota.`,
   },
 };
 
@@ -85,7 +86,7 @@ export async function search(
     timeoutMs: 30_000,
     signal: call.signal,
   });
-  checkStatus(reply, label, provider.advice);
+  checkStatus(reply, label, provider.advice());
 
   let answer: unknown;
   let results: z.infer<Provider['results']>;
@@ -93,10 +94,12 @@ export async function search(
     answer = JSON.parse(new TextDecoder().decode(reply.bytes));
     results = provider.results.parse(answer);
   } catch (cause) {
-    throw new Fault('permanent', `${label}: did not answer with search results. Check web_search.base_url.`, { cause });
+    throw new Fault('permanent', t`${label}: did not answer with search results. Check web_search.base_url.`, {
+      cause,
+    });
   }
   const outage = results.length === 0 && provider.outage?.safeParse(answer).data;
-  if (outage) throw new Fault('network', `${label}: its engines did not answer (${clip(oneLine(outage), 300)}).`);
+  if (outage) throw new Fault('network', t`${label}: its engines did not answer (${clip(oneLine(outage), 300)}).`);
   const line = ({ title, url, content }: (typeof results)[number]): string =>
     oneLine(`- ${clip(title ?? '', 200)} <${url}> ${clip(content ?? '', 400)}`);
   return results.slice(0, call.count).map(line).join('\n') || 'No results.';

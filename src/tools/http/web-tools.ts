@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isUrl, withGaps } from '../../sources/source.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Settings } from '../../workspace/settings.js';
 import type { Access } from '../grants.js';
 import { pageOf, pagingArguments } from '../paging.js';
@@ -24,7 +25,7 @@ export function webFetch({ access, settings }: { access: Access; settings: Setti
     async run({ url, ...page }, signal) {
       const isSource = sources.has(pageAddress(url));
       if (!isSource && access.sources.length > 0) {
-        throw new Fault('permanent', `${url}: is not one of this task's sources, and nothing else may be read.`);
+        throw new Fault('permanent', t`${url}: is not one of this task's sources, and nothing else may be read.`);
       }
       if (page.offset && last?.url === url) return pageOf(last.text, page, settings);
       const [{ readPage }, { isPublicAddress }] = await Promise.all([
