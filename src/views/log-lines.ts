@@ -16,21 +16,22 @@ import {
 import { clip, oneLine } from '../system/text.js';
 import type { History, RecordEffect } from './history.js';
 import type { RunSummary } from './runs.js';
+import { currentLanguage, t } from '../system/language.js';
 
 const OUTPUT_LINES = 12;
 const HIDDEN_FIELDS = new Set(['at', 'type', 'run', 'progress', 'scope', 'hop', 'item_number']);
-const STOPPED_FOR: Record<StopReason, string> = {
-  timeout: 'its time is up',
-  lingering: 'it lingered after its tag',
-  budget: 'the budget is used up',
-  no_worker: 'no worker has its labels',
-  person: 'you asked for that',
+const STOPPED_FOR: Record<StopReason, () => string> = {
+  timeout: () => t`its time is up`,
+  lingering: () => t`it lingered after its tag`,
+  budget: () => t`the budget is used up`,
+  no_worker: () => t`no worker has its labels`,
+  person: () => t`you asked for that`,
 };
 
 const LEFT_OUT = {
-  declined: 'Declined',
-  skipped: 'Skipped, and its dependants go on',
-  withdrawn: 'Withdrawn, and left out of the results',
+  declined: () => t`Declined`,
+  skipped: () => t`Skipped, and its dependants go on`,
+  withdrawn: () => t`Withdrawn, and left out of the results`,
 };
 
 /** A record as log text, indented within a hop. `history` must have just added the record, and given this `effect`. */
@@ -44,7 +45,7 @@ export function logLines(
     return text && (isOneOfMany ? `  [${oneLine(source)}] ${text}` : `  ${text}`);
   };
   if (isVoid) return [];
-  if (begun?.length) return begun.map(({ run, step }) => ofUnit(`Step ${step} is running`, run));
+  if (begun?.length) return begun.map(({ run, step }) => ofUnit(t`Step ${step} is running`, run));
   if (!entry.isKnown) return [ofUnit(withFields(entry.record), run)];
   const { record } = entry;
   const lines = isSubtaskEvent(record)
@@ -56,29 +57,29 @@ export function logLines(
 function ofEvent(event: SubtaskEvent, progress: Progress, hasFailed = false): string {
   switch (event.type) {
     case 'hop_start':
-      return `Hop ${event.hop} starts${event.completed > 0 ? ` at ${event.completed}/${event.total}` : ''}`;
+      return t`Hop ${event.hop} starts${event.completed > 0 ? t` at ${event.completed}/${event.total}` : ''}`;
     case 'hop_taken':
-      return about('  It runs on the worker', event.worker, ' ');
+      return about(t`  It runs on the worker`, event.worker, ' ');
     case 'needs_board':
-      return "  It needs the board's machine, and runs there from now on";
+      return t`  It needs the board's machine, and runs there from now on`;
     case 'server_wait':
-      return `  ${event.wait?.text ?? 'The wait for the server is over'}`;
+      return `  ${event.wait?.text ?? t`The wait for the server is over`}`;
     case 'activity':
       return event.agent ? about('  →', event.text, ' ') : '';
     case 'agent_denied':
-      return about('  ✗ Denied', event.what);
+      return about(t`  ✗ Denied`, event.what);
     case 'hop_stop':
-      return `  It is being stopped: ${STOPPED_FOR[event.why]}`;
+      return t`  It is being stopped: ${STOPPED_FOR[event.why]()}`;
     case 'hop_slept':
-      return `  The machine slept, or its clock moved, for ${seconds(event.ms)}`;
+      return t`  The machine slept, or its clock moved, for ${seconds(event.ms)}`;
     case 'checkpoint':
-      return about(`  ${event.completed}/${event.total} finished`, event.next, '. Next: ');
+      return about(t`  ${event.completed}/${event.total} finished`, event.next, t`. Next: `);
     case 'notes_read':
-      return '  It has your note';
+      return t`  It has your note`;
     case 'proposed':
-      return about('  It asks for subagents of its own', event.project);
+      return about(t`  It asks for subagents of its own`, event.project);
     case 'return':
-      return about(`  It returns ${event.tag}`, event.tag === 'done' ? event.proof : undefined);
+      return about(t`  It returns ${event.tag}`, event.tag === 'done' ? event.proof : undefined);
     case 'verdict':
       // Only the head of a family goes on with no hop.
       return outcome(progress, hasFailed) || (progress.hop === 0 ? oneLine(event.checkpoint?.next ?? '') : '');
@@ -86,48 +87,49 @@ function ofEvent(event: SubtaskEvent, progress: Progress, hasFailed = false): st
       const { length } = event.keys;
       const isRounds = event.keys[0]?.startsWith('round ');
       if (length === 0) return '';
-      if (event.is_allowed) return `You allowed ${length} more${isRounds ? ` round${length === 1 ? '' : 's'}` : ''}`;
-      return isRounds ? 'You ended its rounds' : `You left out ${length} of the findings`;
+      if (event.is_allowed && isRounds) return t`You allowed ${length} more round${length === 1 ? '' : 's'}`;
+      if (event.is_allowed) return t`You allowed ${length} more`;
+      return isRounds ? t`You ended its rounds` : t`You left out ${length} of the findings`;
     }
     case 'flags_accepted':
-      return 'You accepted its flags';
+      return t`You accepted its flags`;
     case 'flags_refused':
-      return about('You sent its flagged work back', event.text);
+      return about(t`You sent its flagged work back`, event.text);
     case 'answered':
-      return about('You answered', event.text);
+      return about(t`You answered`, event.text);
     case 'steered':
-      return about('Your note', event.text);
+      return about(t`Your note`, event.text);
     case 'skipped':
-      return about('You skipped', event.source);
+      return about(t`You skipped`, event.source);
     case 'stopped':
-      return 'You stopped it';
+      return t`You stopped it`;
     case 'retried':
-      return 'It is reopened';
+      return t`It is reopened`;
     case 'outdated':
       return event.sources
-        ? about('Edited, and read again', event.sources.join(', '))
-        : 'Its input has changed, so it runs again';
+        ? about(t`Edited, and read again`, event.sources.join(', '))
+        : t`Its input has changed, so it runs again`;
     case 'redo':
-      return about('You sent it back', event.request);
+      return about(t`You sent it back`, event.request);
     case 'redo_dropped':
-      return 'The redo is given up, and the earlier result stands';
+      return t`The redo is given up, and the earlier result stands`;
     case 'allowed':
-      return 'You said yes to it';
+      return t`You said yes to it`;
     case 'closed':
-      return about(event.left_out ? LEFT_OUT[event.left_out] : 'Closed', event.reason);
+      return about(event.left_out ? LEFT_OUT[event.left_out]() : t`Closed`, event.reason);
     default:
       return '';
   }
 }
 
 function outcome({ state, reason, failures, spent, wakeAt }: Progress, hasFailed: boolean): string {
-  if (state === 'done') return about('✅ Done', describeSpent(spent));
-  if (state === 'need_user') return about('❓ It needs you', reason, ': ', 2000);
-  if (state === 'blocked') return about('❌ Blocked', reason);
-  if (state === 'partial') return about('🔶 It ends unfinished', reason);
+  if (state === 'done') return about(t`✅ Done`, describeSpent(spent, currentLanguage()));
+  if (state === 'need_user') return about(t`❓ It needs you`, reason, t`: `, 2000);
+  if (state === 'blocked') return about(t`❌ Blocked`, reason);
+  if (state === 'partial') return about(t`🔶 It ends unfinished`, reason);
   if (state === 'closed') return '';
-  const wait = wakeAt ? `, and it waits until ${new Date(wakeAt).toLocaleTimeString('sv-SE')}` : '';
-  return hasFailed ? about(`🔁 Failure ${failures}${wait}`, reason) : oneLine(reason ?? '');
+  const wait = wakeAt ? t`, and it waits until ${new Date(wakeAt).toLocaleTimeString('sv-SE')}` : '';
+  return hasFailed ? about(t`🔁 Failure ${failures}${wait}`, reason) : oneLine(reason ?? '');
 }
 
 function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
@@ -136,29 +138,31 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
   switch (record.type) {
     case 'change_checked': {
       const { files, added, removed } = record.total;
-      if (files === 0) return ['It changed no file'];
-      const commit = record.commit ? `, committed as ${record.commit.slice(0, 7)}` : '';
-      return [`It changed ${files} file${files === 1 ? '' : 's'} (+${added} −${removed})${commit}`];
+      if (files === 0) return [t`It changed no file`];
+      const commit = record.commit ? t`, committed as ${record.commit.slice(0, 7)}` : '';
+      return [t`It changed ${files} file${files === 1 ? '' : 's'} (+${added} −${removed})${commit}`];
     }
     case 'agent_session':
-      if (!record.id) return ['Its next run starts a new session'];
-      return [about(record.is_resumed ? 'It goes on in its session' : 'Its session is', record.id, ' ')];
+      if (!record.id) return [t`Its next run starts a new session`];
+      return [about(record.is_resumed ? t`It goes on in its session` : t`Its session is`, record.id, ' ')];
     case 'command_output':
       return [...tailOf(record.stdout, '│'), ...tailOf(record.stderr, '!')];
     case 'unit_failed': {
       const { tries, is_final } = record;
-      const what = is_final ? `It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : `Try ${tries} failed`;
+      const what = is_final ? t`It is a gap after ${tries} ${tries === 1 ? 'try' : 'tries'}` : t`Try ${tries} failed`;
       return [about(`✗ ${what}`, withRow(record))];
     }
     case 'source_noted':
       return record.notices.map((notice) => about(`⚠️ ${oneLine(record.source)}`, notice));
     case 'picture_read':
       if (record.problem) return [];
-      return [
-        about(`A scan or a picture is read by ${record.by === 'model' ? 'the model' : record.by}`, record.source),
-      ];
+      return [about(readBy(record.by), record.source)];
     case 'reply_refused':
-      return [about('  It is asked again', record.reason)];
+      return [about(t`  It is asked again`, record.reason)];
+    case 'review_passed':
+      return [withFields(record, t`review passed`)];
+    case 'lesson':
+      return [withFields(record, t`lesson`)];
     // Bookkeeping, which `--json` still has.
     case 'unit_done':
     case 'unit_stopped':
@@ -175,30 +179,38 @@ function ofWork(record: JournalRecord, run: RunSummary | undefined): string[] {
   }
 }
 
-function withFields(record: { type: string }): string {
+function readBy(reader: string): string {
+  return reader === 'model' ? t`A scan or a picture is read by the model` : t`A scan or a picture is read by ${reader}`;
+}
+
+function withFields(record: { type: string }, label = oneLine(record.type).replaceAll('_', ' ')): string {
   const fields = Object.entries(record).filter(([name, value]) => !HIDDEN_FIELDS.has(name) && value !== '');
   const shown = fields.map(([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`);
-  return about(oneLine(record.type).replaceAll('_', ' '), shown.join(' '));
+  return about(label, shown.join(' '));
 }
 
 function ofRun(record: RunRecord, { source }: RunSummary): string {
   switch (record.type) {
     case 'run_started':
-      return about('It runs the skill', record.skill, ' ');
+      return about(t`It runs the skill`, record.skill, ' ');
     case 'step_finished': {
-      const ending = record.status === 'completed' ? `took ${seconds(record.ms)}` : record.status;
-      return about(`Step ${record.step} ${ending}`, record.error?.message ?? record.output, ': ', 160);
+      return about(endingOf(record), record.error?.message ?? record.output, t`: `, 160);
     }
     case 'step_failed':
-      return about(`Step ${record.step} failed`, record.error.message);
+      return about(t`Step ${record.step} failed`, record.error.message);
     // The subtask's own events show the question and the answer, but not their source.
     case 'run_paused':
-      return source ? about(`Step ${record.step} asks`, record.question, ': ', 160) : '';
+      return source ? about(t`Step ${record.step} asks`, record.question, t`: `, 160) : '';
     case 'run_answered':
-      return source ? `Step ${record.step} has your answer` : '';
+      return source ? t`Step ${record.step} has your answer` : '';
     default:
       return '';
   }
+}
+
+function endingOf({ step, status, ms }: JournalRecord<'step_finished'>): string {
+  if (status === 'completed') return t`Step ${step} took ${seconds(ms)}`;
+  return { skipped: t`Step ${step} skipped`, blocked: t`Step ${step} blocked`, failed: t`Step ${step} failed` }[status];
 }
 
 function ofAgent(record: AgentRecord): string[] {
@@ -210,20 +222,20 @@ function ofAgent(record: AgentRecord): string[] {
       ];
     case 'agent_tool':
       return [
-        about(record.outcome === 'failed' ? `✗ ${record.tool} failed` : `← ${record.tool}`, record.text, ': ', 120),
+        about(record.outcome === 'failed' ? t`✗ ${record.tool} failed` : `← ${record.tool}`, record.text, t`: `, 120),
       ];
     case 'agent_window':
-      return [`The server takes less than was set, so the window is now ${record.tokens} tokens`];
+      return [t`The server takes less than was set, so the window is now ${record.tokens} tokens`];
     case 'agent_closing':
-      return ['Its context is nearly full, and it is asked to save its work'];
+      return [t`Its context is nearly full, and it is asked to save its work`];
     case 'agent_hand_over':
-      return [about('It goes on in a fresh context', record.note?.text)];
+      return [about(t`It goes on in a fresh context`, record.note?.text)];
     default:
       return [];
   }
 }
 
-function about(what: string, text: string | undefined, joint = ': ', length = 400): string {
+function about(what: string, text: string | undefined, joint = t`: `, length = 400): string {
   const detail = clip(oneLine((text ?? '').slice(0, 8 * length)), length);
   return detail ? what + joint + detail : what;
 }
@@ -235,5 +247,5 @@ function tailOf(printed: string, mark: string): string[] {
 }
 
 function seconds(ms: number): string {
-  return `${(ms / 1000).toFixed(1)} s`;
+  return t`${(ms / 1000).toFixed(1)} s`;
 }

@@ -1,5 +1,6 @@
 import { vi } from 'vitest';
 import { runCommandLine } from '../../src/cli/program.js';
+import { setLanguage } from '../../src/system/language.js';
 
 /**
  * `box.cli` in the test's own process, which spares a start of Node. One call at a time, for a command that reads no
@@ -23,6 +24,7 @@ export async function cliHere(box, args) {
     return { code, ...output, json: args.includes('--json') ? JSON.parse(output.stdout) : undefined };
   } finally {
     process.exitCode = undefined;
+    setLanguage('en');
     process.chdir(folder);
     for (const spy of spies) spy.mockRestore();
     vi.unstubAllEnvs();
