@@ -11,6 +11,7 @@ import { countedFields } from '../results/fields.js';
 import { promptName } from '../sources/names.js';
 import { kindOf } from '../sources/preview.js';
 import { commandOf } from '../subagent/agents/agent-rights.js';
+import { withLanguage } from '../system/language.js';
 import { clip, type Language } from '../system/text.js';
 import { PROGRAM, shellWords } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -26,6 +27,11 @@ const LONGEST_GOAL = 300;
 
 /** What a person approves: the subtasks, what runs in parallel, the order, and what it may cost. */
 export function renderOutline(project: Project, installed: Installed, beside: Planned[] = []): string {
+  // An approval quotes its digest, which must not depend on the language of the browser that asks.
+  return withLanguage(project.language, () => outlineOf(project, installed, beside));
+}
+
+function outlineOf(project: Project, installed: Installed, beside: Planned[]): string {
   const { forecast, language } = project;
   const estimate = forecast?.estimate ?? estimateUse(project.subtasks, installed);
   const byId = new Map([...beside, ...project.subtasks].map((task) => [task.id, task]));
