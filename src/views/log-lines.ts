@@ -10,6 +10,7 @@ import {
   isRunRecord,
   isSubtaskEvent,
   type JournalRecord,
+  type NewRecord,
   type RunRecord,
   type SubtaskEvent,
 } from '../journal/records.js';
@@ -208,7 +209,7 @@ function ofRun(record: RunRecord, { source }: RunSummary): string {
   }
 }
 
-function endingOf({ step, status, ms }: JournalRecord<'step_finished'>): string {
+function endingOf({ step, status, ms }: NewRecord<'step_finished'>): string {
   if (status === 'completed') return t`Step ${step} took ${seconds(ms)}`;
   return { skipped: t`Step ${step} skipped`, blocked: t`Step ${step} blocked`, failed: t`Step ${step} failed` }[status];
 }
