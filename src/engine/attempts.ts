@@ -16,6 +16,7 @@ import { classify } from './steps/llm-classify.js';
 import { execSkill } from './steps/skill-exec.js';
 import { callTool } from './steps/tool-call.js';
 import { askUser } from './steps/user-input.js';
+import { t } from '../system/language.js';
 
 type Attempted = { ms: number; attempts?: number } & (
   | ({ status: 'completed' | 'skipped' } & StepOutput)
@@ -51,7 +52,7 @@ export async function attemptStep(step: Step, call: StepCall): Promise<Attempted
       if (cause instanceof Suspension) run.suspension ??= cause;
       if (cause instanceof Suspension || cause instanceof Pause) throw cause;
       if (signal.aborted)
-        return { error: { code: 'cancelled', message: 'stopped unfinished', kind: 'other' }, ...cost() };
+        return { error: { code: 'cancelled', message: t`stopped unfinished`, kind: 'other' }, ...cost() };
       const error = StepError.from(cause, FAILURE_CODES[step.kind]);
       const isFinal = error.kind === 'permanent' || REFUSED_OUTPUT.has(error.code);
       if (isFinal || attempt >= step.maxAttempts) return { error: error.toRecord(), ...cost() };
@@ -71,7 +72,7 @@ async function workWithTimeout(step: Step, call: StepCall): Promise<StepOutput> 
   const seconds = step.timeoutSeconds;
   // A question's time limit is a deadline in the journal, because no process may be running while it waits.
   if (seconds === undefined || step.kind === 'user_input') return unlessAbandoned(work(step, call), call.signal);
-  const reason = new StepError('step_timeout', `timed out after ${seconds} s`);
+  const reason = new StepError('step_timeout', t`timed out after ${seconds} s`);
   const { signal, close } = openStopper(call.signal, { seconds, reason });
   try {
     const result = await unlessAbandoned(work(step, { ...call, signal }), signal);

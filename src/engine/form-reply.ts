@@ -1,6 +1,7 @@
 import type { Field } from '../skills/clarify.js';
 import { isRecord, parseJson, plainKey } from '../system/documents.js';
 import { withoutMarker } from '../system/markdown.js';
+import { t } from '../system/language.js';
 
 /** A person's reply by field name, before any value is checked. */
 export interface FormReply {
@@ -29,12 +30,12 @@ export function labelledReply(text: string, fields: Field[]): FormReply | undefi
   } else if (hasSeveralFields && byNumber.some(Boolean)) {
     pairs = byNumber.map((m, i) => ({ label: lines[i] ?? '', field: fields[Number(m?.[1]) - 1], value: m?.[2] }));
   } else if (hasSeveralFields && /^\s*\{/.test(text)) {
-    return { values: {}, problems: ['That is not valid JSON.'] };
+    return { values: {}, problems: [t`That is not valid JSON.`] };
   } else return undefined;
 
   return {
     values: Object.fromEntries(pairs.flatMap(({ field, value }) => (field ? [[field.name, value]] : []))),
-    problems: pairs.flatMap(({ field, label }) => (field ? [] : `"${label}" names no field.`)),
+    problems: pairs.flatMap(({ field, label }) => (field ? [] : t`"${label}" names no field.`)),
   };
 }
 
@@ -44,11 +45,11 @@ export function positionalReply(text: string, open: Field[], all: Field[]): Form
   const fields = given.length === all.length ? all : open;
   const lines = fields.length === 1 ? [text.trim()] : given;
   if (lines.length > fields.length) {
-    return { values: {}, problems: [`That is ${lines.length} lines for ${fields.length} fields.`] };
+    return { values: {}, problems: [t`That is ${lines.length} lines for ${fields.length} fields.`] };
   }
   // `topik: bees` is a misspelt name, and not the first field's value.
   const misspelt = fields.length > 1 ? lines.flatMap((line) => /^(\w+)(?::\s|：)/.exec(line)?.[1] ?? []) : [];
-  if (misspelt.length > 0) return { values: {}, problems: misspelt.map((label) => `"${label}" names no field.`) };
+  if (misspelt.length > 0) return { values: {}, problems: misspelt.map((label) => t`"${label}" names no field.`) };
   return { values: Object.fromEntries(lines.map((line, index) => [fields[index]?.name, line])), problems: [] };
 }
 

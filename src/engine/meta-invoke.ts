@@ -11,6 +11,7 @@ import type { EngineOptions } from './run.js';
 import type { RunLog } from './run-log.js';
 import { type RunOutcome, runSkill } from './run-skill.js';
 import { RunState } from './run-state.js';
+import { t } from '../system/language.js';
 
 interface MetaInvokeOptions extends Omit<EngineOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
   /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */
@@ -41,7 +42,7 @@ export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): 
       const log = openLog(runId);
       const first = isOnce ? RunState.of(log.history).start?.input : undefined;
       if (first !== undefined && redact(first) !== redact(input)) {
-        throw new Fault('permanent', `${name} has side effects, and was already run with another input: ${first}`);
+        throw new Fault('permanent', t`${name} has side effects, and was already run with another input: ${first}`);
       }
       // The model never answers, because a question may be a request for a person's consent.
       for (let answer: string | undefined; ; ) {
@@ -52,7 +53,7 @@ export function metaInvokeTool({ openLog, ask, ...shared }: MetaInvokeOptions): 
           throw new Fault(outcome.error.kind, outcome.finalText || outcome.error.message, outcome.error);
         }
         answer = await ask?.(outcome);
-        if (answer === undefined) throw new Fault('permanent', `${name} waits for a person:\n${outcome.question}`);
+        if (answer === undefined) throw new Fault('permanent', t`${name} waits for a person:\n${outcome.question}`);
       }
     },
   });

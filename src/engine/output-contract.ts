@@ -1,9 +1,11 @@
+import { joinNames } from '../system/joining.js';
 import { jsonIn } from '../models/reply-json.js';
 import type { Step } from '../skills/step.js';
 import { isRecord } from '../system/documents.js';
 import { clip, oneLine } from '../system/text.js';
 import type { StepOutput } from './run.js';
 import { StepError } from './step-error.js';
+import { t } from '../system/language.js';
 
 /** A choice becomes the label as its author spelled it, so that conditions can compare it. JSON is kept as it came. */
 export function enforceContract(step: Step, result: StepOutput): StepOutput {
@@ -11,9 +13,9 @@ export function enforceContract(step: Step, result: StepOutput): StepOutput {
   if (step.requiredProperties) {
     const value = jsonIn(output);
     if (!isRecord(value))
-      throw new StepError('output_contract_failed', `expected a JSON object, and got ${quote(output)}`);
+      throw new StepError('output_contract_failed', t`expected a JSON object, and got ${quote(output)}`);
     const missing = step.requiredProperties.filter((key) => !Object.hasOwn(value, key));
-    if (missing.length > 0) throw new StepError('output_contract_failed', `the output lacks ${missing.join(', ')}`);
+    if (missing.length > 0) throw new StepError('output_contract_failed', t`the output lacks ${joinNames(missing)}`);
   }
   if (step.choices.length === 0) return result;
   const choice = choiceIn(output, step.choices);
@@ -33,9 +35,9 @@ export function choiceIn(text: string, choices: string[]): string | undefined {
 }
 
 export function notAChoice(text: string, choices: string[]): string {
-  return `expected one of ${choices.join(', ')}, and got ${quote(text)}`;
+  return t`expected one of ${joinNames(choices)}, and got ${quote(text)}`;
 }
 
 export function quote(text: string): string {
-  return `"${oneLine(clip(text, 120))}"`;
+  return t`"${oneLine(clip(text, 120))}"`;
 }

@@ -62,7 +62,7 @@ async function runSteps(run: ActiveRun): Promise<RunOutcome> {
     seconds,
     // Made only when needed, because an error's stack trace costs as much as a quick step.
     get reason() {
-      return new StepError('run_timeout', `the run took more than its timeout_seconds of ${seconds}`);
+      return new StepError('run_timeout', t`the run took more than its timeout_seconds of ${seconds}`);
     },
   };
   const stopper = openStopper(signal, limit || undefined);
@@ -100,7 +100,7 @@ function pauseOn({ step, text, timeoutSeconds, form }: Question, run: ActiveRun)
 
 /** Nothing is journaled, so the run is still there to resume once the edit is undone or accepted. */
 function refuseEdit({ options: { skill }, state }: ActiveRun): RunOutcome {
-  const message = `${skill.file}, or a skill that it uses, was edited after this run began.`;
+  const message = t`${skill.file}, or a skill that it uses, was edited after this run began.`;
   const error = StepError.permanent('skill_changed', message).toRecord();
   const steps = state.results();
   const finalText = skill.finalTextMode === 'structured' ? structuredFailure(error, steps) : '';
@@ -127,7 +127,7 @@ function refuseIfBoundToFail({ options, state }: ActiveRun): void {
   } catch (error) {
     if (error instanceof Suspension) throw error;
     const why =
-      modelStep?.kind === 'skill_exec' ? ` ${modelStep.skill} has no entrypoint, so an agent has to follow it.` : '';
+      modelStep?.kind === 'skill_exec' ? t` ${modelStep.skill} has no entrypoint, so an agent has to follow it.` : '';
     missing.unshift({ code: 'model_not_set', message: messageOf(error) + why });
   }
   const [first] = missing;

@@ -1,6 +1,7 @@
 import type { Step } from '../skills/step.js';
 import { type ActiveRun, Pause, type StepOutput } from './run.js';
 import { StepError } from './step-error.js';
+import { t } from '../system/language.js';
 
 /**
  * Journals that a step with a side effect is about to run. If it may have run already, the user decides. Gives the
@@ -15,12 +16,12 @@ export function guardSideEffect({ id }: Step, run: ActiveRun): StepOutput | unde
     return undefined;
   }
   if (answered('skip', 'done', '跳过')) return { output: output.trim() };
-  if (answered('cancel', '取消')) throw StepError.permanent('user_input_cancelled', 'cancelled by the user');
+  if (answered('cancel', '取消')) throw StepError.permanent('user_input_cancelled', t`cancelled by the user`);
   const text = [
-    `Step ${id} has a side effect, and may already have run. Check whether it did, then answer:`,
-    '- retry: to run it again',
-    '- skip: to go on without running it (or "skip: TEXT", with TEXT as its output)',
-    '- cancel: to end the run',
+    t`Step ${id} has a side effect, and may already have run. Check whether it did, then answer:`,
+    t`- retry: to run it again`,
+    t`- skip: to go on without running it (or "skip: TEXT", with TEXT as its output)`,
+    t`- cancel: to end the run`,
   ];
   throw new Pause({ step: id, text: text.join('\n') });
 }

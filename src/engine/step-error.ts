@@ -1,6 +1,7 @@
 import type { RunError } from '../journal/run-records.js';
 import { Fault, messageOf } from '../system/errors.js';
 import { TemplateError } from '../template/template.js';
+import { t } from '../system/language.js';
 
 /** A failure with an error code, which skills and callers can match on. */
 export class StepError extends Fault {
@@ -24,7 +25,7 @@ export class StepError extends Fault {
     if (error instanceof StepError) return error;
     if (error instanceof TemplateError) {
       const lacksSource = /inputs\.source(_text)? (is undefined|未定义)/.test(error.message);
-      const cure = lacksSource ? '. Give it one file or page: --source, or `sources` in a plan.' : '';
+      const cure = lacksSource ? t`. Give it one file or page: --source, or \`sources\` in a plan.` : '';
       return StepError.permanent('template_render_failed', error.message + cure);
     }
     return new StepError(code, messageOf(error), error instanceof Fault ? error : {});

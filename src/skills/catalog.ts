@@ -10,6 +10,7 @@ import { describeFindings } from './findings.js';
 import { findingsOf } from './plan.js';
 import { MAX_SKILL_BYTES, readSkillFile, type Skill, type SkillFile } from './skill.js';
 import { skillsOf } from './step.js';
+import { t } from '../system/language.js';
 
 const MAX_DEPTH = 6;
 
@@ -58,12 +59,12 @@ export class Catalog {
     if (!found) {
       // A file that cannot be parsed goes by its folder's name, which need not be the one that it declares.
       const unreadable = this.files.flatMap((file) => (mayBeNamed(file, name) && this.parse(file).unreadable) || []);
-      if (unreadable.length > 0) throw InputError.listing(`The skill ${name} needs mending`, unreadable);
+      if (unreadable.length > 0) throw InputError.listing(t`The skill ${name} needs mending`, unreadable);
       const listing = commandLine(this.workspace, 'skills', 'list');
-      throw new InputError(`There is no skill named ${name}. Put it in ${this.workspace.skills}, or see: ${listing}`);
+      throw new InputError(t`There is no skill named ${name}. Put it in ${this.workspace.skills}, or see: ${listing}`);
     }
     const errors = errorsOf(this.link(found));
-    if (errors.length > 0) throw InputError.listing(`The skill ${name} needs mending`, errors);
+    if (errors.length > 0) throw InputError.listing(t`The skill ${name} needs mending`, errors);
     return found.skill;
   }
 
@@ -121,11 +122,11 @@ export class Catalog {
       for (const name of skillsOf(step).filter(Boolean)) {
         const used = this.find(name, skill);
         if (!used) {
-          findings.error('skill_not_found', `there is no skill named ${name}. Install it, or mend the name.`);
+          findings.error('skill_not_found', t`there is no skill named ${name}. Install it, or mend the name.`);
         } else if (used.skill.kind === 'meta') {
-          findings.error('nested_meta_skill', `${name} is a MetaSkill, and a step may use only a standard skill.`);
+          findings.error('nested_meta_skill', t`${name} is a MetaSkill, and a step may use only a standard skill.`);
         } else if (errorsOf(used).length > 0) {
-          findings.error('skill_not_found', `the skill ${name} is not valid. Mend ${used.skill.file}.`);
+          findings.error('skill_not_found', t`the skill ${name} is not valid. Mend ${used.skill.file}.`);
         } else digests.add(used.skill.digest);
       }
     }

@@ -1,6 +1,7 @@
 import { checkTemplate } from '../template/template.js';
 import { mapsIn, type SkillFindings } from './findings.js';
 import { mapStrings } from './step.js';
+import { t } from '../system/language.js';
 
 /** Checks every string in a value. */
 export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: SkillFindings): void {
@@ -8,7 +9,7 @@ export function checkTemplates(value: unknown, as: 'template' | 'expression', fi
     // YAML reads `{{ input }}` as a map whose one key is another map.
     const [[key, inner] = [], ...others] = Object.entries(map);
     if (inner === null && others.length === 0 && /^\{.*\}$/s.test(key ?? ''))
-      findings.at(...path).error('invalid_template', `YAML does not read {${key}} as text. Put it in quotes.`);
+      findings.at(...path).error('invalid_template', t`YAML does not read {${key}} as text. Put it in quotes.`);
   }
   mapStrings(value, (source, path) => {
     if (as === 'template' && !source.includes('{')) return source;

@@ -1,6 +1,8 @@
+import { joinNames } from '../system/joining.js';
 import * as z from 'zod';
 import { fold } from '../system/text.js';
 import { flag, mapOf, text, textList, wordOf } from './spellings.js';
+import { t } from '../system/language.js';
 
 export type FieldValue = string | number | boolean;
 
@@ -30,9 +32,9 @@ export type Field = z.infer<typeof writtenField>;
 
 const fieldSchema = writtenField.transform((field, context): Field => {
   const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
-  if (field.type === 'enum' && field.options.length === 0) refuse('options', 'an enum needs a list of options');
-  if ((field.min ?? -Infinity) > (field.max ?? Infinity)) refuse('min', 'is above max');
-  if ((field.min_length ?? 0) > (field.max_length ?? Infinity)) refuse('min_length', 'is above max_length');
+  if (field.type === 'enum' && field.options.length === 0) refuse('options', t`an enum needs a list of options`);
+  if ((field.min ?? -Infinity) > (field.max ?? Infinity)) refuse('min', t`is above max`);
+  if ((field.min_length ?? 0) > (field.max_length ?? Infinity)) refuse('min_length', t`is above max_length`);
   if (field.default === undefined) return field;
   const fallback = readField(field, field.default);
   if ('problem' in fallback && field.default === '') return { ...field, default: undefined };
@@ -65,7 +67,7 @@ export const clarifySchema = mapOf(
     fields: z
       .array(fieldSchema)
       .refine((fields) => new Set(fields.map(({ name }) => name.toLowerCase())).size === fields.length, {
-        error: 'two fields have the same name',
+        error: () => t`two fields have the same name`,
       })
       .default([]),
     nl_extract: flag.default(false),
@@ -92,7 +94,7 @@ export const clarifySchema = mapOf(
   };
 });
 
-export const ANSWER_NEEDED = 'an answer is needed';
+export const answerNeeded = () => t`an answer is needed`;
 
 export function isBlank(given: unknown): boolean {
   return given === undefined || given === null || (typeof given === 'string' && !given.trim());
@@ -109,9 +111,9 @@ export function isLeftOpen(field: Field, given: unknown): boolean {
 
 /** A typed or JSON answer as the field's type, or what is wrong with it. */
 export function readField(field: Field, given: unknown): { value: FieldValue } | { problem: string } {
-  if (typeof given === 'object') return { problem: `expected ${expectationOf(field)}` };
+  if (typeof given === 'object') return { problem: t`expected ${expectationOf(field)}` };
   const value = convert(field, String(given).trim());
-  return value === undefined ? { problem: `expected ${expectationOf(field)}` } : { value };
+  return value === undefined ? { problem: t`expected ${expectationOf(field)}` } : { value };
 }
 
 function convert(field: Field, answer: string): FieldValue | undefined {
@@ -137,14 +139,14 @@ function isWithin(value: number, min = -Infinity, max = Infinity): boolean {
 /** Such as "a whole number, 1 to 60". */
 export function expectationOf(field: Field): string {
   const range = (min?: number, max?: number, unit = ''): string => {
-    if (min === undefined) return max === undefined ? '' : `, at most ${max}${unit}`;
-    return max === undefined ? `, at least ${min}${unit}` : `, ${min} to ${max}${unit}`;
+    if (min === undefined) return max === undefined ? '' : t`, at most ${max}${unit}`;
+    return max === undefined ? t`, at least ${min}${unit}` : t`, ${min} to ${max}${unit}`;
   };
   return {
-    string: `text${range(field.min_length, field.max_length, ' characters')}`,
-    enum: `one of ${field.options.join(', ')}`,
-    integer: `a whole number${range(field.min, field.max)}`,
-    number: `a number${range(field.min, field.max)}`,
-    boolean: 'yes or no',
+    string: t`text${range(field.min_length, field.max_length, t` characters`)}`,
+    enum: t`one of ${joinNames(field.options)}`,
+    integer: t`a whole number${range(field.min, field.max)}`,
+    number: t`a number${range(field.min, field.max)}`,
+    boolean: t`yes or no`,
   }[field.type];
 }

@@ -1,6 +1,7 @@
 import { extname, isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { mapOf, seconds, text, wordOf } from './spellings.js';
+import { t } from '../system/language.js';
 
 export const parseModeSchema = wordOf(['text', 'json', 'lines']);
 
@@ -35,7 +36,7 @@ export const entrypointSchema = z.preprocess((written, context) => {
   if (typeof written !== 'string') return written;
   const script = written.trim().replaceAll('\\', '/');
   if (isAbsolute(script) || script.split('/').includes('..')) {
-    context.addIssue({ code: 'custom', message: "expected the path of a script inside the skill's folder" });
+    context.addIssue({ code: 'custom', message: t`expected the path of a script inside the skill's folder` });
   }
   const quoted = `'{baseDir}/${script.replaceAll("'", `'\\''`)}'`;
   return { command: `${INTERPRETERS[extname(script).toLowerCase()] ?? ''} ${quoted}`, cwd: '{baseDir}' };

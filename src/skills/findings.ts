@@ -2,6 +2,7 @@ import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
 import { describeIssue, FOR_DESCRIBING, isRecord, plainKey } from '../system/documents.js';
 import { takeUnknownKeys } from './spellings.js';
+import { t } from '../system/language.js';
 
 /** Keys and list positions, from the top of the front matter. */
 type Path = readonly PropertyKey[];
@@ -44,7 +45,7 @@ export class SkillFindings {
 
   warnOfUnknown(keys: string[]): void {
     for (const key of keys.filter((each) => !HARMLESS_KEYS.test(each)))
-      this.at(key).warn('unknown_key', `${key}: unknown key, which is ignored. Check its spelling.`);
+      this.at(key).warn('unknown_key', t`${key}: unknown key, which is ignored. Check its spelling.`);
   }
 
   /**
@@ -74,7 +75,7 @@ export function describeFindings(findings: Finding[], source: { file: string; ya
     .map((finding) => ({ ...finding, line: Math.max(1, lineCounter.linePos(offsetOf(contents, finding.path)).line) }))
     .sort((a, b) => a.line - b.line)
     .map(
-      ({ line, step, message, code }) => `${source.file}:${line}: ${step ? `step ${step}: ` : ''}${message} [${code}]`,
+      ({ line, step, message, code }) => t`${source.file}:${line}: ${step ? t`step ${step}: ` : ''}${message} [${code}]`,
     );
 }
 

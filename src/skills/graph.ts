@@ -1,6 +1,7 @@
 import { clip, oneLine } from '../system/text.js';
 import type { Skill } from './skill.js';
 import { type Step, skillsOf } from './step.js';
+import { t } from '../system/language.js';
 
 /** The steps as a Mermaid flowchart. Solid arrows are dependencies, and dotted ones are routes and substitutes. */
 export function mermaidOf({ steps }: Skill): string {
@@ -9,21 +10,21 @@ export function mermaidOf({ steps }: Skill): string {
   const arrow = (from: string, to: string, label?: string): string =>
     `${nodes.get(from)} ${label === undefined ? '-->' : `-. "${escaped(label)}" .->`} ${nodes.get(to)}`;
   const boxes = steps.map((step) => {
-    const lines = [step.id, workOf(step), ...(step.when ? [`when ${step.when}`] : [])];
+    const lines = [step.id, workOf(step), ...(step.when ? [t`when ${step.when}`] : [])];
     return `${nodes.get(step.id)}["${lines.map(escaped).join('<br/>')}"]`;
   });
   const arrows = steps.flatMap((step) => [
     ...step.dependsOn.filter((id) => !step.routedFrom.includes(id)).map((id) => arrow(id, step.id)),
-    ...step.routes.flatMap(({ when, label, to }) => to.map((id) => arrow(step.id, id, when ?? label ?? 'otherwise'))),
-    ...(step.onFailure === undefined ? [] : [arrow(step.id, step.onFailure, 'on failure')]),
+    ...step.routes.flatMap(({ when, label, to }) => to.map((id) => arrow(step.id, id, when ?? label ?? t`otherwise`))),
+    ...(step.onFailure === undefined ? [] : [arrow(step.id, step.onFailure, t`on failure`)]),
   ]);
   return ['flowchart TD', ...boxes, ...arrows].join('\n  ');
 }
 
 function workOf(step: Step): string {
-  if (step.kind === 'fan_out') return `fan_out of ${workOf(step.template)}`;
+  if (step.kind === 'fan_out') return t`fan_out of ${workOf(step.template)}`;
   const used = step.kind === 'tool_call' ? [step.tool] : skillsOf(step);
-  return used.length > 0 ? `${step.kind}: ${used.join(' or ')}` : step.kind;
+  return used.length > 0 ? `${step.kind}: ${used.join(t` or `)}` : step.kind;
 }
 
 function escaped(text: string): string {

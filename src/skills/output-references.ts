@@ -1,5 +1,6 @@
 import { type PlannedStep, waitsFor } from './plan.js';
 import { mapStrings, type Step } from './step.js';
+import { t } from '../system/language.js';
 
 const TAG = /\{\{.*?\}\}|\{%.*?%\}/gs;
 const REFERENCE = /(?<![\w.'"])outputs(?:\.(\w+)\b(?!\s*\()|\[\s*(['"])(.+?)\2\s*\])/g;
@@ -18,8 +19,8 @@ export function unsureOutputs(step: PlannedStep, steps: ReadonlyMap<string, Plan
   }
   const isChild = (id: string): boolean => steps.get(id.replace(/_\d+$/, ''))?.kind === 'fan_out';
   return [...unsure].flatMap((id) => {
-    if (steps.has(id)) return `outputs.${id} may not be there yet. Add ${id} to depends_on.`;
-    return isChild(id) ? [] : `outputs.${id} names no step. Check its spelling.`;
+    if (steps.has(id)) return t`outputs.${id} may not be there yet. Add ${id} to depends_on.`;
+    return isChild(id) ? [] : t`outputs.${id} names no step. Check its spelling.`;
   });
 }
 

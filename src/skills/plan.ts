@@ -3,6 +3,7 @@ import type { SkillFindings } from './findings.js';
 import { readStep } from './read-step.js';
 import { text, withAliases } from './spellings.js';
 import type { Step } from './step.js';
+import { t } from '../system/language.js';
 
 const MAX_STEPS = 10_000;
 
@@ -33,7 +34,7 @@ export function readPlan(
   findings: SkillFindings,
 ): PlannedStep[] {
   if (sources.length > MAX_STEPS) {
-    const message = `has ${sources.length} steps, and the limit is ${MAX_STEPS}. Use a fan_out step.`;
+    const message = t`has ${sources.length} steps, and the limit is ${MAX_STEPS}. Use a fan_out step.`;
     findings.at('composition').error('invalid_meta_composition', message);
     return [];
   }
@@ -47,10 +48,10 @@ export function readPlan(
   for (const [position, source] of sources.entries()) {
     const id = ids[position] ?? '';
     const here = findingsOf({ id, position }, findings);
-    if (!id) here.error('missing_id', 'a step needs an id. Write it as `- id: NAME`.');
+    if (!id) here.error('missing_id', t`a step needs an id. Write it as \`- id: NAME\`.`);
     if (!isRecord(source)) continue;
     const step = readStep(source, { findings: here, idOf, toolArgs });
-    if (steps.has(id)) here.at('id').error('duplicate_step_id', 'an earlier step has this id. Rename one.');
+    if (steps.has(id)) here.at('id').error('duplicate_step_id', t`an earlier step has this id. Rename one.`);
     else if (id) steps.set(id, { ...step, id, position, routedFrom: [] });
   }
   for (const step of steps.values()) linkSubstitute(step, steps, findingsOf(step, findings).at('on_failure'));
@@ -60,32 +61,32 @@ export function readPlan(
 
 function linkSubstitute(step: PlannedStep, steps: Map<string, PlannedStep>, findings: SkillFindings): void {
   if (step.onFailure === undefined) return;
-  const refuse = (why: string): void => findings.error('invalid_on_failure', `on_failure: ${step.onFailure} ${why}`);
+  const refuse = (why: string): void => findings.error('invalid_on_failure', t`on_failure: ${step.onFailure} ${why}`);
   const substitute = steps.get(step.onFailure);
-  if (!substitute) refuse('is not a step. Name one.');
-  else if (substitute === step) refuse('is the step itself. Use retry to try it again.');
-  else if (substitute.onFailure !== undefined) refuse('has an on_failure of its own. Substitutes do not chain.');
-  else if (substitute.substituteFor !== undefined) refuse(`already stands in for ${substitute.substituteFor}.`);
-  else if (substitute.dependsOn.length > 0) refuse('has depends_on, which a substitute may not. Remove it.');
+  if (!substitute) refuse(t`is not a step. Name one.`);
+  else if (substitute === step) refuse(t`is the step itself. Use retry to try it again.`);
+  else if (substitute.onFailure !== undefined) refuse(t`has an on_failure of its own. Substitutes do not chain.`);
+  else if (substitute.substituteFor !== undefined) refuse(t`already stands in for ${substitute.substituteFor}.`);
+  else if (substitute.dependsOn.length > 0) refuse(t`has depends_on, which a substitute may not. Remove it.`);
   else substitute.substituteFor = step.id;
 }
 
 function linkStep(step: PlannedStep, steps: Map<string, PlannedStep>, findings: SkillFindings): void {
   for (const id of step.dependsOn) {
-    if (id === step.id) findings.at('depends_on').error('self_dependency', 'depends_on names the step itself.');
-    else if (!steps.has(id)) findings.at('depends_on').error('invalid_dependency', `depends_on: ${id} is not a step.`);
+    if (id === step.id) findings.at('depends_on').error('self_dependency', t`depends_on names the step itself.`);
+    else if (!steps.has(id)) findings.at('depends_on').error('invalid_dependency', t`depends_on: ${id} is not a step.`);
   }
   for (const id of new Set(step.routes.flatMap((route) => route.to))) {
-    const refuse = (why: string): void => findings.at('routes').error('invalid_route_target', `route to ${id}: ${why}`);
+    const refuse = (why: string): void => findings.at('routes').error('invalid_route_target', t`route to ${id}: ${why}`);
     const target = steps.get(id);
-    if (!target) refuse('there is no such step.');
-    else if (target === step) refuse('a step cannot route to itself.');
-    else if (target.substituteFor !== undefined) refuse('a substitute runs only when its step fails.');
+    if (!target) refuse(t`there is no such step.`);
+    else if (target === step) refuse(t`a step cannot route to itself.`);
+    else if (target.substituteFor !== undefined) refuse(t`a substitute runs only when its step fails.`);
     else target.routedFrom.push(step.id);
   }
   const parent = steps.get(/^(.+)_\d+$/.exec(step.id)?.[1] ?? '');
   if (parent?.kind === 'fan_out') {
-    findings.at('id').error('duplicate_step_id', `the fan-out ${parent.id} gives this id to a child. Rename one.`);
+    findings.at('id').error('duplicate_step_id', t`the fan-out ${parent.id} gives this id to a child. Rename one.`);
   }
 }
 
@@ -98,7 +99,7 @@ function inRunningOrder(steps: Map<string, PlannedStep>, findings: SkillFindings
     if (!step || ordered.has(step) || step === stack.at(-1)?.step) return;
     if (entered.has(step)) {
       const loop = stack.slice(stack.findIndex((frame) => frame.step === step)).map((frame) => frame.step.id);
-      const message = `these steps wait for each other: ${[...loop, step.id].join(' → ')}. Remove one link.`;
+      const message = t`these steps wait for each other: ${[...loop, step.id].join(' → ')}. Remove one link.`;
       findingsOf(step, findings).at('depends_on').error('dependency_cycle', message);
       return;
     }

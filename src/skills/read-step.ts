@@ -21,7 +21,7 @@ const ALIASES = {
   parse: 'parse_mode',
 };
 
-const anyMap = z.record(z.string(), z.unknown(), { error: 'expected a map of keys and values' });
+const anyMap = z.record(z.string(), z.unknown(), { error: () => t`expected a map of keys and values` });
 
 const stepSchema = z.object({
   id: text.optional(),
@@ -57,7 +57,7 @@ const stepSchema = z.object({
   cwd: text.optional(),
   parse_mode: parseModeSchema.optional(),
   clarify: clarifySchema.prefault({}),
-  iterable: z.union([z.string(), z.array(z.unknown())], { error: 'expected an expression or a list' }).optional(),
+  iterable: z.union([z.string(), z.array(z.unknown())], { error: () => t`expected an expression or a list` }).optional(),
   fan_out_template: anyMap.optional(),
   fan_out_max_concurrency: z.int().min(0).default(4),
   fan_out_merge_mode: wordOf(MERGE_MODES).default('concat'),
@@ -117,14 +117,14 @@ export function readStep(source: Record<string, unknown>, context: StepContext):
   const isKindKnown = wordOf(STEP_KINDS).optional().safeParse(fields.kind).success;
   const need = (key: string, what: string): void => {
     const isGiven = Array.isArray(fields[key]) ? fields[key].length > 0 : Boolean(fields[key]);
-    if (isKindKnown && !isGiven) findings.error(`missing_${key}`, `${key}: is missing. Kind ${kind} needs ${what}.`);
+    if (isKindKnown && !isGiven) findings.error(`missing_${key}`, t`${key}: is missing. Kind ${kind} needs ${what}.`);
   };
   const ofKind = readKind(written, { ...context, need, isSkillRoute });
   const hasSideEffect = hasEffect(written) && kind !== 'fan_out' && kind !== 'user_input';
   if (hasSideEffect && written.retry.max_attempts > 1) {
     findings
       .at('retry')
-      .warn('retry_ignored', 'retry is ignored, because a step with a side effect is never repeated.');
+      .warn('retry_ignored', t`retry is ignored, because a step with a side effect is never repeated.`);
   }
   const resolve = (name: string): string => idOf(name) ?? name;
   return {
@@ -200,11 +200,11 @@ function hasEffect({ side_effect }: Written): boolean {
 
 function routesOf(written: Written, findings: SkillFindings): StepRoute[] {
   if (written.routes.slice(0, -1).some(({ when }) => !when)) {
-    findings.at('routes').error('invalid_route', 'only the last route may leave out `when`.');
+    findings.at('routes').error('invalid_route', t`only the last route may leave out \`when\`.`);
   }
   const labelled = Object.entries(written.label_routes).map(([given, to]) => {
     const label = written.output_choices.find((choice) => choice.toLowerCase() === given.toLowerCase());
-    if (!label) findings.at('with', 'route', given).error('invalid_route', `${given} is not one of output_choices.`);
+    if (!label) findings.at('with', 'route', given).error('invalid_route', t`${given} is not one of output_choices.`);
     return { label, to };
   });
   return [...labelled, ...written.routes.map(({ when, to }) => ({ when, to: [to] }))];
@@ -218,17 +218,17 @@ function readKind(
   switch (kind) {
     case 'agent':
     case 'skill_exec': {
-      context.need('skill', 'the name of a standard skill');
+      context.need('skill', t`the name of a standard skill`);
       const alternatives = context.isSkillRoute ? written.routes.map(({ when, to }) => ({ when, skill: to })) : [];
       const delegation = { skill: written.skill ?? '', alternatives, maxTurns: written.max_turns };
       return kind === 'agent' ? { kind, ...delegation } : { kind, ...delegation, entrypoint: entrypointOf(written) };
     }
     case 'llm_classify':
     case 'llm_chat':
-      if (kind === 'llm_classify') context.need('output_choices', 'a list of labels');
+      if (kind === 'llm_classify') context.need('output_choices', t`a list of labels`);
       return { kind, maxTokens: written.max_tokens, temperature: written.temperature };
     case 'tool_call':
-      context.need('tool', 'the name of a tool');
+      context.need('tool', t`the name of a tool`);
       return { kind, tool: written.tool ?? '', args: { ...context.toolArgs, ...written.with, ...written.tool_args } };
     case 'user_input': {
       const { clarify } = written;
@@ -239,8 +239,8 @@ function readKind(
       };
     }
     case 'fan_out':
-      context.need('iterable', 'the items to work on');
-      context.need('fan_out_template', 'the step to run for each item');
+      context.need('iterable', t`the items to work on`);
+      context.need('fan_out_template', t`the step to run for each item`);
       return {
         kind,
         iterable: written.iterable ?? [],
@@ -263,10 +263,10 @@ function readFanOutTemplate(parent: Written, context: StepContext): Step {
   const source = parent.fan_out_template ?? { kind: 'llm_chat' };
   const template = readStep(source, { ...context, findings });
   if (template.kind === 'user_input' || template.kind === 'fan_out') {
-    findings.at('kind').error('invalid_fan_out_template', `a fan-out cannot repeat a ${template.kind} step.`);
+    findings.at('kind').error('invalid_fan_out_template', t`a fan-out cannot repeat a ${template.kind} step.`);
   }
   if (template.dependsOn.length > 0 || template.routes.length > 0 || template.onFailure) {
-    findings.error('invalid_fan_out_template', 'move depends_on, routes and on_failure up to the fan_out step.');
+    findings.error('invalid_fan_out_template', t`move depends_on, routes and on_failure up to the fan_out step.`);
   }
   const hasSideEffect = template.hasSideEffect || hasEffect(parent);
   const isInBoth = (tool: string): boolean => template.toolAllowlist?.includes(tool) ?? true;

@@ -14,6 +14,7 @@ import { type Entrypoint, entrypointSchema } from './entrypoint.js';
 import { SkillFindings } from './findings.js';
 import { type PlannedStep, readPlan } from './plan.js';
 import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
+import { t } from '../system/language.js';
 
 export const MAX_SKILL_BYTES = 4 * 1024 * 1024;
 
@@ -67,7 +68,7 @@ const skillSchema = z.object({
   final_text_mode: z
     .string()
     .trim()
-    .regex(/^(auto|raw|structured|step\s*:.+)$/i, 'expected auto, raw, structured or step:<id>')
+    .regex(/^(auto|raw|structured|step\s*:.+)$/i, { error: () => t`expected auto, raw, structured or step:<id>` })
     .default('auto'),
   timeout_seconds: seconds.optional(),
   disable_model_invocation: flag.default(false),
@@ -77,7 +78,7 @@ const skillSchema = z.object({
     z.object({ capabilities: textList.default([]) }),
   ),
   composition: mapOf({
-    steps: z.array(z.unknown()).min(1, 'expected at least one step'),
+    steps: z.array(z.unknown()).min(1, { error: () => t`expected at least one step` }),
     tool_args: z.record(z.string(), z.unknown()).default({}),
   }).optional(),
 });
@@ -103,10 +104,10 @@ export function readSkillFile(file: string): SkillFile {
   checkTemplates(fields.entrypoint, 'template', findings.at('entrypoint'));
   checkTemplates(composition?.tool_args, 'template', findings.at('composition', 'tool_args'));
   if (kind === 'meta' && !fields.composition) {
-    findings.at('kind').error('invalid_meta_composition', 'a MetaSkill needs composition.steps. Add them.');
+    findings.at('kind').error('invalid_meta_composition', t`a MetaSkill needs composition.steps. Add them.`);
   }
   if (kind !== 'meta' && composition) {
-    findings.at('composition').warn('steps_ignored', 'composition is ignored without `kind: meta`. Add that line.');
+    findings.at('composition').warn('steps_ignored', t`composition is ignored without \`kind: meta\`. Add that line.`);
   }
   const steps =
     kind === 'meta'
@@ -147,13 +148,13 @@ function readDocument(file: string): {
   try {
     const content = readText(file, MAX_SKILL_BYTES).replaceAll('\r', '\n');
     const start = content.trimStart();
-    if (!start) throw new InputError(`${file}: is empty. Write the skill, or remove the file.`);
+    if (!start) throw new InputError(t`${file}: is empty. Write the skill, or remove the file.`);
     const blankLines = content.slice(0, content.length - start.length).replace(/[^\n]/g, '');
     const parts = splitFrontMatter(start, file);
     const yaml = blankLines + parts.yaml;
     if (!parts.yaml.trim()) refuseMisplacedFrontMatter(content, file);
     const fields = parseYaml(yaml, file) ?? {};
-    if (!isRecord(fields)) throw new Error('the front matter is not a map. Write it as `key: value` lines');
+    if (!isRecord(fields)) throw new Error(t`the front matter is not a map. Write it as \`key: value\` lines`);
     return { fields: withAliases(fields, {}), body: parts.body.trim(), yaml };
   } catch (thrown) {
     // A skill's faults all begin with file and line.
@@ -161,7 +162,7 @@ function readDocument(file: string): {
     const line = error instanceof YAMLError ? (error.linePos?.[0].line ?? 1) : 1;
     const cause = messageOf(error).split(/ at line \d|\n/)[0];
     const unreadable =
-      error instanceof InputError ? error.message : `${file}:${line}: is not valid YAML: ${cause}. [invalid_yaml]`;
+      error instanceof InputError ? error.message : t`${file}:${line}: is not valid YAML: ${cause}. [invalid_yaml]`;
     return { fields: {}, body: '', yaml: '', unreadable };
   }
 }
@@ -177,7 +178,7 @@ function refuseMisplacedFrontMatter(content: string, file: string): void {
   const above = lines.slice(0, field).filter(Boolean).at(-1);
   if (above !== undefined && !isRule(above)) return;
   throw new InputError(
-    `${file}:${field + 1}: the front matter must open the file. Above this line, put one line of --- and nothing else.`,
+    t`${file}:${field + 1}: the front matter must open the file. Above this line, put one line of --- and nothing else.`,
   );
 }
 
@@ -186,7 +187,7 @@ function finalTextModeOf(written: string, steps: PlannedStep[], findings: SkillF
   if (id === undefined) return written.toLowerCase() as FinalTextMode;
   const step = steps.find((s) => s.id === id) ?? steps.find((s) => s.id.toLowerCase() === id.toLowerCase());
   if (!step && steps.length > 0) {
-    findings.at('final_text_mode').error('invalid_final_text_mode', `final_text_mode: ${id} is not a step.`);
+    findings.at('final_text_mode').error('invalid_final_text_mode', t`final_text_mode: ${id} is not a step.`);
   }
   return { step: step?.id ?? id };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isRecord, plainKey, tidyKeys } from '../system/documents.js';
+import { t } from '../system/language.js';
 
 // Schemas for the many ways in which skills spell one key or value.
 
@@ -28,7 +29,7 @@ export function mapOf<Shape extends z.ZodRawShape>(shape: Shape, aliases: Record
 }
 
 /** Also `yes` and `off`, which the YAML of other engines reads as booleans. */
-export const flag = z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' });
+export const flag = z.union([z.boolean(), z.stringbool()], { error: () => t`expected true or false` });
 
 /** Text, including what YAML parsed as a number or a boolean. */
 export const text = z.preprocess(
@@ -48,7 +49,7 @@ export function wordOf<const Words extends readonly [string, ...string[]]>(
     const word = typeof value === 'string' ? plainKey(value) : undefined;
     return word !== undefined && Object.hasOwn(aliases, word) ? aliases[word] : (word ?? value);
   };
-  return z.preprocess(tidy, z.enum(words, { error: `expected one of ${words.join(', ')}` }));
+  return z.preprocess(tidy, z.enum(words, { error: () => t`expected one of ${words.join(', ')}` }));
 }
 
 /** Timers cannot wait much longer than 24 days. */

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { ANSWER_NEEDED, FIELD_TYPES, isBlank, isLeftOpen, readField } from '../skills/clarify.js';
+import { answerNeeded, FIELD_TYPES, isBlank, isLeftOpen, readField } from '../skills/clarify.js';
 import { isRecord, parseJson } from '../system/documents.js';
 import type { Language } from '../system/text.js';
+import { t } from '../system/language.js';
 
 const formSchema = z.object({
   intro: z.string(),
@@ -34,9 +35,9 @@ export function formOf(stored: unknown, written: string[] = []): Form | undefine
   const problems: FieldProblem[] = [];
   let { intro } = form;
   for (const line of written) {
-    const field = form.fields.find(({ name }) => line.startsWith(`${name}: `));
+    const field = form.fields.find(({ name }) => line.startsWith(`${name}: `) || line.startsWith(`${name}：`));
     if (!field) continue;
-    problems.push([field.name, line.slice(`${field.name}: `.length)]);
+    problems.push([field.name, line.slice(field.name.length + 1).trimStart()]);
     intro = `\n${intro}`.replace(`\n${line}`, '').trim();
   }
   return { ...form, intro, problems };
@@ -48,19 +49,19 @@ export function problemsIn({ fields }: Form, answer: string): FieldProblem[] {
   if (!isRecord(values)) return [];
   return fields.flatMap((field): FieldProblem[] => {
     const value = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
-    if (isBlank(value)) return field.required ? [[field.name, `${ANSWER_NEEDED}.`]] : [];
+    if (isBlank(value)) return field.required ? [[field.name, t`${answerNeeded()}.`]] : [];
     if (isLeftOpen(field, value)) return [];
     const reading = readField(field, value);
-    return 'problem' in reading ? [[field.name, `${reading.problem}.`]] : [];
+    return 'problem' in reading ? [[field.name, t`${reading.problem}.`]] : [];
   });
 }
 
-/** A skill says in English what is wrong with a value. The field says all that is needed to say it in Chinese. */
+/** For problems that were stored in English. The field says all that is needed to say them in Chinese. */
 export function worded({ fields }: Form, problems: FieldProblem[], language: Language): FieldProblem[] {
   if (language === 'en') return problems;
   return problems.map(([name, problem]) => {
     const field = fields.find((one) => one.name === name);
-    if (problem.startsWith(ANSWER_NEEDED)) return [name, '此项必填。'];
+    if (problem.startsWith('an answer is needed')) return [name, '此项必填。'];
     return [name, field && problem.startsWith('expected ') ? expectedInChinese(field) : problem];
   });
 }

@@ -14,6 +14,7 @@ import { type AgentPrompt, Conversation, flawOf } from './conversation.js';
 import { steadyOutput } from './headway.js';
 import { spill, spillOutput } from './spill.js';
 import { callTool, endsTask, keyOf } from './tool-call.js';
+import { t } from '../../system/language.js';
 
 const TURNS_PER_CONTEXT = 200;
 const TURNS_IN_ALL = 1000;
@@ -25,11 +26,11 @@ const OUTPUT_TOKENS = 6000;
 const SHRINK = 0.8;
 
 const NO_ANSWER = {
-  empty: 'gave an empty reply twice in a row. Try again, or use another model.',
+  empty: () => t`gave an empty reply twice in a row. Try again, or use another model.`,
   cut_off:
-    'was cut off at its length limit, also when asked to be brief. Ask for less, or raise the limit on the server.',
+    () => t`was cut off at its length limit, also when asked to be brief. Ask for less, or raise the limit on the server.`,
   call_as_text:
-    'wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.',
+    () => t`wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.`,
 };
 
 export interface AgentOptions extends AgentPrompt, Omit<Steering, 'during'> {
@@ -115,7 +116,7 @@ class AgentLoop {
 
     const last = state.lastTurn?.calls.at(-1);
     const reply = await this.during(
-      last ? `thinking after ${gistOf(last)}` : 'thinking',
+      last ? t`thinking after ${gistOf(last)}` : t`thinking`,
       model.complete(request),
     ).catch((error: unknown) => this.shrinkWindow(error, size));
     if (!reply) return;
@@ -193,14 +194,14 @@ class AgentLoop {
     const note = text ? spill({ text }, this.conversation.room.note, this.options.spillDir) : undefined;
     this.record({ type: 'agent_hand_over', note });
     if (this.options.handOver === 'suspend') {
-      throw new Suspension('context', 'The context is nearly full. The work goes on in a fresh one.');
+      throw new Suspension('context', t`The context is nearly full. The work goes on in a fresh one.`);
     }
   }
 
   private checkRoom(): void {
     const { room, fixed } = this.conversation;
     if (room.isEnough) return;
-    const message = `The instructions, the task and the tools take about ${fixed} tokens, which leaves no room to work in a window of ${this.state.window}. Shorten the task, or use a model with a larger window (model.context_tokens).`;
+    const message = t`The instructions, the task and the tools take about ${fixed} tokens, which leaves no room to work in a window of ${this.state.window}. Shorten the task, or use a model with a larger window (model.context_tokens).`;
     this.record({ type: 'agent_stopped', reason: 'too_long' });
     throw new Fault('too_long', message);
   }
@@ -215,8 +216,8 @@ class AgentLoop {
     const isOutput = this.options.tools.get(last.tool)?.runsProgram && text.length > 300;
     const message =
       last.outcome === 'failed'
-        ? `The same tool call failed ${times} times: ${labelOf(last.call)}. ${isOutput ? `…${text.slice(-300)}` : clip(text, 300)}`
-        : `The agent goes round in circles. It wrote what it had written before, ${times} times: ${labelOf(last.call)}.`;
+        ? t`The same tool call failed ${times} times: ${labelOf(last.call)}. ${isOutput ? `…${text.slice(-300)}` : clip(text, 300)}`
+        : t`The agent goes round in circles. It wrote what it had written before, ${times} times: ${labelOf(last.call)}.`;
     throw new Fault('permanent', message);
   }
 
@@ -233,7 +234,7 @@ class AgentLoop {
     const isOverInAll = handOver === 'continue' && total >= (maxTurns ?? TURNS_IN_ALL);
     if (!isOverInAll && inContext < (maxTurns ?? TURNS_PER_CONTEXT)) return;
     this.record({ type: 'agent_stopped', reason: 'turns' });
-    const message = `The agent took ${isOverInAll ? total : inContext} turns without finishing. Split the task, or run it again to give it as many more.`;
+    const message = t`The agent took ${isOverInAll ? total : inContext} turns without finishing. Split the task, or run it again to give it as many more.`;
     throw new Fault('permanent', message);
   }
 
@@ -244,7 +245,7 @@ class AgentLoop {
     const flaw = misses[1] && flawOf(misses[1], this.options.tools);
     if (!flaw || closingTurns !== undefined) return;
     const blame = flaw === 'call_as_text' ? undefined : 'input';
-    throw new Fault('other', `The model ${this.options.model.name} ${NO_ANSWER[flaw]}`, { blame });
+    throw new Fault('other', t`The model ${this.options.model.name} ${NO_ANSWER[flaw]()}`, { blame });
   }
 
   private record(record: AgentRecord): void {

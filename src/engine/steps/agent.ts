@@ -8,6 +8,7 @@ import { render, type StepCall, type StepOutput } from '../run.js';
 import { StepError } from '../step-error.js';
 import { languageLine } from '../user-language.js';
 import { promptOf } from './llm-chat.js';
+import { t } from '../../system/language.js';
 
 type Delegating = StepOf<'agent' | 'skill_exec'>;
 
@@ -40,7 +41,7 @@ export async function runAgent(step: Delegating, call: StepCall): Promise<StepOu
   // A standard skill may reply with nothing if it worked through tools, but one that read a source must have saved.
   const hasSaved = log.history.some((record) => record.type === 'agent_tool' && record.outcome === 'saved');
   if (!reply.trim() && (running.kind === 'meta' || (run.options.unit?.source !== undefined && !hasSaved)))
-    throw new StepError('empty_reply', 'the agent ended with no reply', { blame: 'input' });
+    throw new StepError('empty_reply', t`the agent ended with no reply`, { blame: 'input' });
   run.state.replies.set(loop, reply.trim());
   return { output: reply.trim(), replyOf: loop };
 }

@@ -8,6 +8,7 @@ import { evaluateExpression } from '../../template/template.js';
 import { quote } from '../output-contract.js';
 import { Pause, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
+import { t } from '../../system/language.js';
 
 const MAX_ITEMS = 10_000;
 
@@ -46,7 +47,7 @@ export async function fanOut(step: StepOf<'fan_out'>, call: StepCall): Promise<S
 }
 
 function itemsOf({ iterable }: StepOf<'fan_out'>, scope: TemplateScope): string[] {
-  const refuse = (why: string): StepError => StepError.permanent('iterable_eval_failed', `iterable: ${why}`);
+  const refuse = (why: string): StepError => StepError.permanent('iterable_eval_failed', t`iterable: ${why}`);
   let value: unknown;
   try {
     // `["a", "{{ b }}"]` reads as an expression too, but is meant as JSON text to fill in.
@@ -57,8 +58,8 @@ function itemsOf({ iterable }: StepOf<'fan_out'>, scope: TemplateScope): string[
   }
   // A step that was skipped, or found nothing, has an empty output.
   const list = typeof value === 'string' ? (value.trim() ? jsonIn(value) : []) : value;
-  if (!Array.isArray(list)) throw refuse(`expected a list, and got ${quote(textOf(value))}`);
-  if (list.length > MAX_ITEMS) throw refuse(`has ${list.length} items, and the limit is ${MAX_ITEMS}`);
+  if (!Array.isArray(list)) throw refuse(t`expected a list, and got ${quote(textOf(value))}`);
+  if (list.length > MAX_ITEMS) throw refuse(t`has ${list.length} items, and the limit is ${MAX_ITEMS}`);
   return list.map(textOf);
 }
 

@@ -4,6 +4,7 @@ import { type ActiveRun, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
 import { languageLine } from '../user-language.js';
+import { t } from '../../system/language.js';
 
 /** An empty reply is often a one-off, so the request is sent once more. */
 const TIMES_ASKED = 2;
@@ -20,13 +21,13 @@ export async function chat(step: StepOf<'llm_chat'>, call: StepCall): Promise<st
   for (let asked = 0; asked < TIMES_ASKED; asked++) {
     const reply = await run.options.model().complete({ messages, maxTokens, temperature, signal });
     if (reply.isCutOff && maxTokens === undefined) {
-      const cure = 'Ask for less, or set with.max_tokens to accept a reply that is cut short.';
-      throw new StepError('reply_cut_off', `the model's reply was cut off at its length limit. ${cure}`, OF_INPUT);
+      const cure = t`Ask for less, or set with.max_tokens to accept a reply that is cut short.`;
+      throw new StepError('reply_cut_off', t`the model's reply was cut off at its length limit. ${cure}`, OF_INPUT);
     }
     if (reply.text.trim()) return reply.text.trim();
   }
-  const cure = maxTokens === undefined ? 'Use another model for it.' : 'If it thinks first, raise with.max_tokens.';
-  throw new StepError('empty_reply', `the model's reply was empty, twice. ${cure}`, OF_INPUT);
+  const cure = maxTokens === undefined ? t`Use another model for it.` : t`If it thinks first, raise with.max_tokens.`;
+  throw new StepError('empty_reply', t`the model's reply was empty, twice. ${cure}`, OF_INPUT);
 }
 
 /** Appends the user's notes to the task, and journals that it did. */
@@ -44,7 +45,7 @@ export function promptOf(values: Record<string, unknown>, input: string): { syst
   const context = entries.filter(({ key, text }) => text && !TASK_KEYS.includes(key));
   const parts = entries.length === 0 ? [input] : [...tasks, ...context.map(({ key, text }) => `${key}: ${text}`)];
   const task = parts.filter(Boolean).join('\n\n');
-  if (!task.trim()) throw StepError.permanent('empty_prompt', 'there is nothing to ask the model. Give it an input.');
+  if (!task.trim()) throw StepError.permanent('empty_prompt', t`there is nothing to ask the model. Give it an input.`);
   return { system: textOf(system), task };
 }
 

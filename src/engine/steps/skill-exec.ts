@@ -17,6 +17,7 @@ import { hideSecrets } from '../script-secrets.js';
 import { scriptVariables } from '../script-variables.js';
 import { StepError } from '../step-error.js';
 import { delegateOf, runAgent } from './agent.js';
+import { t } from '../../system/language.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const INHERITED =
@@ -40,8 +41,8 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
   // In a sandbox the workspace is out of reach, and what a script leaves in a worktree would be committed.
   const isInWorktree = confinement && isWithin(workspace.worktrees, confinement.folder);
   const home = isInWorktree ? tempFolder(confinement) : (confinement?.folder ?? workspace.root);
-  const readable = { roots: [home, skill.dir], name: `${confinement ? home : 'the workspace'} and the skill's folder` };
-  const writable = confinement ? { roots: [home], name: `${home}, where its sandbox lets it write` } : readable;
+  const readable = { roots: [home, skill.dir], name: t`${confinement ? home : t`the workspace`} and the skill's folder` };
+  const writable = confinement ? { roots: [home], name: t`${home}, where its sandbox lets it write` } : readable;
   const cwd = within(resolve(home, entry.cwd ?? ''), readable);
   mkdirSync(cwd, { recursive: true });
   const [name = '', ...args] = entry.argv;
@@ -69,7 +70,7 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
   const code = result.timedOut ? 'step_timeout' : 'skill_exec_failed';
   throw new StepError(
     code,
-    [`${skill.name} ${hide(result.problem)}${printed && `: ${printed}`}`, ...withheld].join('\n'),
+    [`${skill.name} ${hide(result.problem)}${printed && t`: ${printed}`}`, ...withheld].join('\n'),
   );
 }
 
@@ -85,13 +86,13 @@ export function locateProgram(name: string, cwd: string): string | undefined {
 }
 
 export function programNotFound(name: string): StepError {
-  const cure = name.includes('/') ? 'is missing or cannot be run' : 'is not on the PATH. Install it';
-  return StepError.permanent('program_not_found', `${name} ${cure}.`);
+  const message = name.includes('/') ? t`${name} is missing or cannot be run.` : t`${name} is not on the PATH. Install it.`;
+  return StepError.permanent('program_not_found', message);
 }
 
 function within(path: string, { roots, name }: { roots: string[]; name: string }): string {
   if (roots.some((root) => isWithin(realPath(root), realPath(path)))) return path;
-  throw StepError.permanent('skill_exec_failed', `${path} is outside ${name}.`);
+  throw StepError.permanent('skill_exec_failed', t`${path} is outside ${name}.`);
 }
 
 function parseOutput(stdout: string, mode: Entrypoint['parse']): string {
@@ -99,7 +100,7 @@ function parseOutput(stdout: string, mode: Entrypoint['parse']): string {
   if (mode === 'text') return text.trim();
   if (mode === 'lines') return spacedJson(JSON.stringify(text.split('\n').filter((line) => line.trim())));
   if (parseJson(text) === undefined)
-    throw new StepError('skill_exec_failed', `expected the program to print JSON, and got ${quote(text)}`);
+    throw new StepError('skill_exec_failed', t`expected the program to print JSON, and got ${quote(text)}`);
   return spacedJson(text);
 }
 

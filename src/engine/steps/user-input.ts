@@ -1,7 +1,7 @@
 import type { NewRecord } from '../../journal/records.js';
 import type { Answers } from '../../journal/run-records.js';
 import {
-  ANSWER_NEEDED,
+  answerNeeded,
   type Clarify,
   expectationOf,
   type Field,
@@ -18,6 +18,7 @@ import { type FormReply, labelledReply, positionalReply } from '../form-reply.js
 import { Pause, type Question, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
 import { withoutChineseHalf } from '../user-language.js';
+import { currentLanguage, t } from '../../system/language.js';
 
 type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems' | 'cleared'>;
 
@@ -30,17 +31,17 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
   const { form: earlier, answer, deadline } = run.state.of(step.id);
   if (!earlier && isSkipped(clarify, scope)) return { output: '' };
   if (answer === undefined && deadline && Date.parse(deadline) <= Date.now()) {
-    throw StepError.permanent('user_input_timeout', `no answer came by ${deadline}`);
+    throw StepError.permanent('user_input_timeout', t`no answer came by ${deadline}`);
   }
 
   let form: Form = earlier ?? { given: {}, suggested: await suggestAnswers(step, call), problems: [] };
   if (answer !== undefined) {
     const labelled = labelledReply(answer, [...clarify.fields, NOTES]);
-    if (isCancel(answer, clarify, labelled)) throw StepError.permanent('user_input_cancelled', 'cancelled by the user');
+    if (isCancel(answer, clarify, labelled)) throw StepError.permanent('user_input_cancelled', t`cancelled by the user`);
     if (clarify.fields.length === 0) {
       const output = answer.trim() || String(render(step.with.default ?? '', scope));
       if (output) return { output };
-      form = { ...form, problems: ['The answer is empty.'] };
+      form = { ...form, problems: [t`The answer is empty.`] };
     } else {
       form = await fillIn(form, { answer, labelled, step }, call);
       if (isComplete(form, clarify, labelled)) return outputOf(form, clarify);
@@ -96,8 +97,8 @@ async function fillIn(
     else if (reading && 'value' in reading) {
       given[field.name] = reading.value;
       cleared.delete(field.name);
-    } else if (reading) problems.push(`${field.name}: ${reading.problem}.`);
-    else if (field.required && answerTo(field, form) === undefined) problems.push(`${field.name}: ${ANSWER_NEEDED}.`);
+    } else if (reading) problems.push(t`${field.name}: ${reading.problem}.`);
+    else if (field.required && answerTo(field, form) === undefined) problems.push(t`${field.name}: ${answerNeeded()}.`);
     else if (labelled && raw === null && !field.required) cleared.add(field.name);
     // In chat mode, a blank reply answers an optional field.
     else if (asked === open) given[field.name] = '';
@@ -106,7 +107,7 @@ async function fillIn(
   const suggested = { ...form.suggested, ...(await decideAnswers(step, { fields, given }, call)) };
   for (const field of leftOpen) {
     if (answerTo(field, { ...form, given: {}, suggested }) !== undefined) given[field.name] = '';
-    else problems.push(`${field.name}: ${ANSWER_NEEDED}.`);
+    else problems.push(t`${field.name}: ${answerNeeded()}.`);
   }
   return { given, suggested, problems: [...new Set(problems)], cleared: cleared.size > 0 ? [...cleared] : undefined };
 }
@@ -167,8 +168,8 @@ function questionOf(step: string, clarify: Clarify, form: Form, scope: TemplateS
   const fields = clarify.fields.map((field) => ({ ...inUsersLanguage(field, scope), default: answerTo(field, form) }));
   const current = clarify.mode === 'chat' ? openFields(form, clarify)[0]?.name : undefined;
   const cancelWords = [...clarify.cancelWords, ...clarify.cancelKeywords];
-  const text = fillTemplate('question.md', {
-    intro: intro || `Step ${step} needs your answer.`,
+  const text = fillTemplate(`${currentLanguage()}/question.md`, {
+    intro: intro || t`Step ${step} needs your answer.`,
     problems: form.problems,
     isChat: current !== undefined,
     fields: fields
