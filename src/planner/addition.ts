@@ -4,6 +4,7 @@ import type { Planned } from '../board/subtask.js';
 import { digestOf } from '../system/digest.js';
 import { describeIssue, FOR_DESCRIBING } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { readText } from '../system/read.js';
 import { parseYamlOfWords } from '../system/yaml.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
@@ -22,18 +23,18 @@ export interface WrittenAddition {
 
 /** As a plan. Only the keys that are defaults for its subtasks are kept. */
 export function readAddition({ file, subtasks, folder = '.' }: WrittenAddition, project: Project): LocatedPlan {
-  if ((file === undefined) === (subtasks === undefined)) throw new InputError('Give either a file or subtasks.');
+  if ((file === undefined) === (subtasks === undefined)) throw new InputError(t`Give either a file or subtasks.`);
   const path = file === undefined ? undefined : resolve(expandHome(file));
   const place = path
     ? { folder: dirname(path), label: path }
-    : { folder: resolve(expandHome(folder)), label: 'The addition' };
+    : { folder: resolve(expandHome(folder)), label: t`The addition` };
   const written = path ? parseYamlOfWords(readText(path, MAX_PLAN_BYTES), path) : { subtasks };
   const parsed = additionSchema.safeParse(
     Array.isArray(written) ? { subtasks: written } : (written ?? {}),
     FOR_DESCRIBING,
   );
   if (!parsed.success)
-    throw InputError.listing(`${place.label} needs mending`, parsed.error.issues.flatMap(describeIssue));
+    throw InputError.listing(t`${place.label} needs mending`, parsed.error.issues.flatMap(describeIssue));
   const { repo, sandbox, agent, agent_args } = parsed.data;
   return { ...place, plan: { goal: project.goal, repo, sandbox, agent, agent_args, subtasks: parsed.data.subtasks } };
 }
@@ -57,7 +58,7 @@ export function checkAddition(located: LocatedPlan, project: Project, installed:
   const [own, wanted] = [project.repo, checked.repos?.whole];
   if (own && wanted && (own.root !== wanted.root || own.base !== wanted.base)) {
     throw new InputError(
-      `${located.label}: repo: ${project.name} works on ${own.root} at ${own.base}, and a project has one repository and one base. Leave it out.`,
+      t`${located.label}: repo: ${project.name} works on ${own.root} at ${own.base}, and a project has one repository and one base. Leave it out.`,
     );
   }
   return checked;

@@ -3,6 +3,7 @@ import { SUBTASK_GRANTS } from '../journal/grants.js';
 import { isUrl } from '../sources/source.js';
 import { argsWith, findPreset } from '../subagent/agents/agent-presets.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { findProgram } from '../system/programs.js';
 import type { AgentPreset } from '../workspace/agent-preset.js';
 import { CLI_FILE } from '../workspace/paths.js';
@@ -36,11 +37,11 @@ export function withAgentCommand(
   const { agent_args: ownArgs, ...rest } = subtask;
   const agent = agentOf(subtask, plan);
   if (agent === undefined) {
-    if (ownArgs) throw new InputError('agent_args needs an agent. Name one, or remove it.');
+    if (ownArgs) throw new InputError(t`agent_args needs an agent. Name one, or remove it.`);
     return subtask;
   }
   if (subtask.skill || subtask.command)
-    throw new InputError('it takes the place of a skill or a command. Keep one of them.');
+    throw new InputError(t`it takes the place of a skill or a command. Keep one of them.`);
   const preset = findPreset(agent, settings);
   const extra = ownArgs ?? (agent === plan.agent ? plan.agent_args : undefined) ?? [];
   const isConfined = Boolean(subtask.sandbox ?? plan.sandbox);
@@ -54,7 +55,7 @@ export function withAgentCommand(
   ];
   const program = findProgram(command[0] ?? '', folder);
   if (program && realpathSync(program) === realpathSync(CLI_FILE)) {
-    throw new InputError(`${program} is this program, not ${agent}. Install that, and put it first on the PATH.`);
+    throw new InputError(t`${program} is this program, not ${agent}. Install that, and put it first on the PATH.`);
   }
   return { ...rest, agent, command };
 }

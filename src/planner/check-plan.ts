@@ -6,6 +6,7 @@ import { formatProblems, outputProblems } from '../report/output-file.js';
 import { aliasProblems } from '../results/aliases.js';
 import type { Catalog } from '../skills/catalog.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
@@ -48,7 +49,7 @@ export interface Installed {
 /** Checks everything that a plan refers to, before anything is written, and reports all that is wrong at once. */
 export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPlan {
   const { checked, problems } = inspectPlan(located, installed);
-  if (problems.length > 0) throw InputError.listing(`${located.label} needs mending`, problems);
+  if (problems.length > 0) throw InputError.listing(t`${located.label} needs mending`, problems);
   return checked;
 }
 
@@ -58,12 +59,14 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
   if (problems.length > 0) return { checked: { ...located, plan: { ...plan, subtasks: [] }, sources: [] }, problems };
   problems.push(...graphProblems(expansions, located.existing));
   const resolved = expansions.map(({ subtask: written, label }) => {
-    const subtask = withListedSources(written, folder, (problem) => problems.push(`${label} sources_from: ${problem}`));
+    const subtask = withListedSources(written, folder, (problem) =>
+      problems.push(t`${label} sources_from: ${problem}`),
+    );
     try {
       return { label, subtask: withAgentCommand(subtask, { plan, folder, settings: installed.settings }) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      problems.push(`${label} agent: ${error.message}`);
+      problems.push(t`${label} agent: ${error.message}`);
       return { label, subtask };
     }
   });
@@ -80,7 +83,7 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
         for (const location of expandSource(source, folder))
           found.set(location, { location, base, encoding: located.encoding, ...rest });
       } catch (error) {
-        own.push(`sources: ${messageOf(error)}`);
+        own.push(t`sources: ${messageOf(error)}`);
       }
     }
     const distinct = new Set((subtask.sources?.length ?? 0) > 1 ? distinctFiles([...found.keys()]) : found.keys());
@@ -91,13 +94,13 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
     problems.push(...own.map((problem) => `${label} ${problem}`));
     room -= found.size;
     if (room < 0)
-      throw new InputError(`${located.label}: has more than ${MAX_SOURCES} sources in all. Split the project.`);
+      throw new InputError(t`${located.label}: has more than ${MAX_SOURCES} sources in all. Split the project.`);
     return { subtask, label, sources: [...found.values()] };
   });
   problems.push(...criteriaProblems(plan, folder, repos?.whole), ...aliasProblems(plan.aliases));
   const output = plan.output === undefined ? undefined : resolve(folder, expandHome(plan.output));
   if (output)
-    problems.push(...[...outputProblems(output), ...formatProblems(output)].map((problem) => `output: ${problem}`));
+    problems.push(...[...outputProblems(output), ...formatProblems(output)].map((problem) => t`output: ${problem}`));
   const { placed, problems: misplaced } = placeFiles(withSources, { folder, output, written: installed.written });
   problems.push(...misplaced);
   const [subtasks, sources] = [
@@ -106,7 +109,7 @@ export function inspectPlan(located: LocatedPlan, installed: Installed): { check
   ];
   if (redact(JSON.stringify(plan)) !== JSON.stringify(plan)) {
     problems.push(
-      'It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.',
+      t`It holds the value of a key from your environment, and would put it on the board. Let the program read the variable instead.`,
     );
   }
   // Deduplicated, because the subtasks of one `for_each` usually have the same problems.
@@ -152,7 +155,7 @@ function graphProblems(expansions: Expansion[], existing: Planned[] = []): strin
   const byName = new Map<string, ExpandedSubtask | Planned>(existing.map((one) => [one.name, one]));
   const problems: string[] = [];
   for (const { subtask, label } of expansions) {
-    if (byName.has(subtask.name)) problems.push(`${label} name: "${subtask.name}" is used twice. Rename one.`);
+    if (byName.has(subtask.name)) problems.push(t`${label} name: "${subtask.name}" is used twice. Rename one.`);
     byName.set(subtask.name, subtask);
   }
   for (const { subtask, label } of expansions) {
@@ -160,7 +163,7 @@ function graphProblems(expansions: Expansion[], existing: Planned[] = []): strin
     const depends_on = subtask.depends_on?.filter((name) => !verify.includes(name)) ?? [];
     for (const [key, names] of Object.entries({ depends_on, from, verify }))
       for (const unknown of names.filter((name) => !byName.has(name)))
-        problems.push(`${label} ${key}: there is no subtask "${unknown}". Use a name from this plan.`);
+        problems.push(t`${label} ${key}: there is no subtask "${unknown}". Use a name from this plan.`);
     const finders = from.flatMap((name) => byName.get(name) ?? []);
     problems.push(...ruleProblems(subtask, finders).map((problem) => `${label} ${problem}`));
   }
@@ -171,6 +174,6 @@ function graphProblems(expansions: Expansion[], existing: Planned[] = []): strin
     })),
   );
   return cycle
-    ? [...problems, `depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
+    ? [...problems, t`depends_on: there is a cycle, ${cycle.join(' → ')}. Remove one of its links.`]
     : problems;
 }

@@ -8,6 +8,7 @@ import { hasPrice, servedAs } from '../models/prices.js';
 import { FILL_SKILL } from '../results/fields.js';
 import { BOARD_TOOL_NAMES } from '../subagent/board-tools.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { findProgram } from '../system/programs.js';
 import { compilePattern } from '../tools/pattern.js';
 import { toolNames } from '../tools/toolbox.js';
@@ -31,7 +32,7 @@ export function subtaskProblems(
     ...(subtask.command ? commandProblems(subtask, folder, repo) : skillProblems(subtask, sources, installed, repo)),
     ...(['setup', 'check'] as const).flatMap((key) => {
       const program = repo?.[key]?.[0];
-      return program ? missingProgram(program, folder, repo).map((text) => `repo ${key}: ${text}`) : [];
+      return program ? missingProgram(program, folder, repo).map((text) => t`repo ${key}: ${text}`) : [];
     }),
     ...fieldProblems(subtask, sources),
     ...criteriaProblems(subtask, folder, repo),
@@ -41,7 +42,7 @@ export function subtaskProblems(
 
 export function criteriaProblems({ acceptance }: Pick<Plan, 'acceptance'>, folder: string, repo?: PlanRepo): string[] {
   return commandsIn(acceptance).flatMap(([program]) =>
-    program ? missingProgram(program, folder, repo).map((text) => `acceptance: ${text}`) : [],
+    program ? missingProgram(program, folder, repo).map((text) => t`acceptance: ${text}`) : [],
   );
 }
 
@@ -53,7 +54,7 @@ function commandProblems(
   folder: string,
   repo?: PlanRepo,
 ): string[] {
-  if (skill) return ['has both a skill and a command. Keep one.'];
+  if (skill) return [t`has both a skill and a command. Keep one.`];
   // The program may exist only on the workers with those labels.
   if (labels?.length && !repo) return [];
   const [program = '', script = ''] = command;
@@ -63,19 +64,19 @@ function commandProblems(
     // A dependency may write it.
     if (!depends_on?.length) problems.push(...uncommittedProblems(command.slice(0, hasScript ? 2 : 1), repo));
   } else if (hasScript && !existsSync(resolve(folder, script))) {
-    problems.push(`the script ${resolve(folder, script)} does not exist. Check the path.`);
+    problems.push(t`the script ${resolve(folder, script)} does not exist. Check the path.`);
   }
-  return problems.map((problem) => `command: ${problem}`);
+  return problems.map((problem) => t`command: ${problem}`);
 }
 
 function missingProgram(program: string, folder: string, repo?: PlanRepo): string[] {
   // In a worktree, the setup or the work itself may create the program.
   if (findProgram(program, folder) || (repo && /^[^/\s]+\/\S+$/.test(program))) return [];
   if (/\s/.test(program))
-    return [`there is no program "${program}". No shell reads it, so give each word as its own list entry.`];
+    return [t`there is no program "${program}". No shell reads it, so give each word as its own list entry.`];
   if (program.includes('/'))
-    return [`${resolve(folder, program)} is not an executable file. Check the path and its permissions.`];
-  return [`the program ${program} is not on the PATH. Install it, or give its path.`];
+    return [t`${resolve(folder, program)} is not an executable file. Check the path and its permissions.`];
+  return [t`the program ${program} is not on the PATH. Install it, or give its path.`];
 }
 
 function skillProblems(
@@ -97,30 +98,30 @@ function skillProblems(
     // A plan may be made before a model is set.
     const problems = missingNeeds({ skill, catalog, settings, tools }).filter((problem) => problem !== noModel());
     return [
-      ...problems.map((problem) => `skill: ${problem}`),
+      ...problems.map((problem) => t`skill: ${problem}`),
       ...(skill.name === 'harvest' ? harvestProblems(subtask) : []),
     ];
   } catch (error) {
-    if (error instanceof InputError) return [`skill: ${error.message.replaceAll('\n', '\n  ')}`];
+    if (error instanceof InputError) return [t`skill: ${error.message.replaceAll('\n', '\n  ')}`];
     throw error;
   }
 }
 
 function harvestProblems({ input, goal, sources = [], depends_on = [] }: PlanSubtask): string[] {
-  if (sources.length + depends_on.length === 0) return ['sources: harvest has nothing to read. Add sources.'];
+  if (sources.length + depends_on.length === 0) return [t`sources: harvest has nothing to read. Add sources.`];
   // The goal stands in for a missing input, and a goal in words would match nothing.
   if (input === undefined && !/[\\^$*+[(|]/.test(goal))
-    return ["input: harvest needs a regular expression. Add one, such as '^- (.+)$'."];
+    return [t`input: harvest needs a regular expression. Add one, such as '^- (.+)$'.`];
   try {
     compilePattern(input ?? goal);
     return [];
   } catch (error) {
-    return [`input: ${messageOf(error)}`];
+    return [t`input: ${messageOf(error)}`];
   }
 }
 
 function missingPrice(subtask: PlanSubtask, { settings }: Installed): string[] {
   const served = servedAs(settings, subtask.model);
   if (subtask.command || !served || hasPrice(settings, served)) return [];
-  return [`budget: a cap on cost needs the price of ${served.model}. Add it under prices in orchestrator.yaml.`];
+  return [t`budget: a cap on cost needs the price of ${served.model}. Add it under prices in orchestrator.yaml.`];
 }

@@ -5,6 +5,7 @@ import { stringify } from 'yaml';
 import { isUrl } from '../sources/source.js';
 import { createFile } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { fileProblem } from '../system/read.js';
 import { PACKAGE_ROOT, PROGRAM, shellWords } from '../workspace/paths.js';
 import type { LocatedPlan, WrittenFindings } from './plan-file.js';
@@ -19,7 +20,7 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
         typeof part === 'object' && ('command' in part || 'repo' in part || ('sandbox' in part && part.sandbox)),
     );
   if (runsCommands && dirname(file) !== folder) {
-    throw new InputError(`--draft: a plan's commands run in its own folder. Name a file in ${folder}.`);
+    throw new InputError(t`--draft: a plan's commands run in its own folder. Name a file in ${folder}.`);
   }
   const moved = (location: string): string =>
     isUrl(location) || isAbsolute(location) || location.startsWith('~')
@@ -47,10 +48,11 @@ export function writeDraft({ plan, folder }: LocatedPlan, path: string): string 
       ),
   }));
   const text = stringify({ ...plan, output: plan.output && moved(plan.output), subtasks }, { lineWidth: 0 });
-  const hint = `# Correct this plan, then run: ${shellWords([PROGRAM, 'tasks', 'run', '--file', file])}\n`;
+  const hint = t`# Correct this plan, then run: ${shellWords([PROGRAM, 'tasks', 'run', '--file', file])}\n`;
   const forEditors = `# yaml-language-server: $schema=${pathToFileURL(join(PACKAGE_ROOT, 'docs/plan.schema.json'))}\n`;
   const draft = hint + forEditors + text;
   const isThere = (): boolean => !fileProblem(file, Buffer.byteLength(draft)) && readFileSync(file, 'utf8') === draft;
-  if (!createFile(file, draft) && !isThere()) throw new InputError(`--draft: ${file} exists already. Name a new file.`);
+  if (!createFile(file, draft) && !isThere())
+    throw new InputError(t`--draft: ${file} exists already. Name a new file.`);
   return file;
 }

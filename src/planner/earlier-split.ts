@@ -1,5 +1,6 @@
 import type { Project } from '../board/project.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Workspace } from '../workspace/paths.js';
 import { checkPlan, type Installed } from './check-plan.js';
 import { type LocatedPlan, type Plan, parsePlan } from './plan-file.js';
@@ -36,7 +37,7 @@ export async function earlierSplit(
 ): Promise<LocatedPlan | undefined> {
   const last = runs.at(-1);
   if (!last?.split) return undefined;
-  const place = { folder: last.subtasks[0]?.cwd ?? '.', label: 'The earlier split (--fresh makes a new one)' };
+  const place = { folder: last.subtasks[0]?.cwd ?? '.', label: t`The earlier split (--fresh makes a new one)` };
   const located = parsePlan(last.split, place, () => []);
   // Only a reading says what its answer is.
   if (!located.plan.answer) return last.digest === digest ? located : undefined;

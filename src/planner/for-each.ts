@@ -1,4 +1,5 @@
 import type { Planned } from '../board/subtask.js';
+import { t } from '../system/language.js';
 import { renderTemplate, TemplateError } from '../template/template.js';
 import { MAX_PLAN_BYTES, MAX_SUBTASKS } from './plan-file.js';
 import type { FixedSubtask } from './rules/written-rule.js';
@@ -24,7 +25,7 @@ export function expandForEach(
 ): { expansions: Expansion[]; problems: string[] } {
   const problems = new Set(written.flatMap(variableProblems));
   const excess = problems.size === 0 && excessOf(written);
-  if (excess) problems.add(`for_each: ${excess} Use fewer values, or split the project.`);
+  if (excess) problems.add(t`for_each: ${excess} Use fewer values, or split the project.`);
   if (problems.size > 0) return { expansions: [], problems: [...problems] };
 
   const families = new Map<string, ExpandedSubtask[]>();
@@ -35,7 +36,7 @@ export function expandForEach(
     const report = (problem: string): void => void problems.add(`${label} ${problem}`);
     const members = combinations(lists).map((variables) => fillIn(subtask, variables, report));
     if (families.has(subtask.name) || plain.has(subtask.name))
-      report(`name: "${subtask.name}" is used twice. Rename one.`);
+      report(t`name: "${subtask.name}" is used twice. Rename one.`);
     families.set(subtask.name, members);
     return members.map((member) => ({ subtask: member, label }));
   });
@@ -64,13 +65,13 @@ function variableProblems(subtask: FixedSubtask, index: number): string[] {
   const { variable, lists: beside = {} } = subtask.rule ?? {};
   const ofRule = [...(variable ? [[variable, ['found']] as const] : []), ...Object.entries(beside)];
   const problems = [...lists, ...ofRule].flatMap(([name, values]) => {
-    if (!VARIABLE.test(name)) return `"${name}" cannot be a variable. Use letters, digits and _, as in lang.`;
-    if (RESERVED.includes(name)) return `"${name}" means something else in templates. Choose another name.`;
-    if (values.length === 0) return `${name} has no values. List some.`;
-    return new Set(values).size < values.length ? `${name} has a value twice. Remove one.` : [];
+    if (!VARIABLE.test(name)) return t`"${name}" cannot be a variable. Use letters, digits and _, as in lang.`;
+    if (RESERVED.includes(name)) return t`"${name}" means something else in templates. Choose another name.`;
+    if (values.length === 0) return t`${name} has no values. List some.`;
+    return new Set(values).size < values.length ? t`${name} has a value twice. Remove one.` : [];
   });
-  if (subtask.for_each && lists.length === 0) problems.push('has no variables. Write it as {lang: [ja, de]}.');
-  return problems.map((problem) => `${labelOf(subtask, index)} for_each: ${problem}`);
+  if (subtask.for_each && lists.length === 0) problems.push(t`has no variables. Write it as {lang: [ja, de]}.`);
+  return problems.map((problem) => t`${labelOf(subtask, index)} for_each: ${problem}`);
 }
 
 /** Checks the limits by arithmetic, before any subtask is created. */
@@ -81,8 +82,8 @@ function excessOf(written: FixedSubtask[]): string | undefined {
     count += copies;
     if (lists) size += copies * JSON.stringify(subtask).length;
   }
-  if (count > MAX_SUBTASKS) return `it makes ${count} subtasks, and the limit is ${MAX_SUBTASKS}.`;
-  return size > MAX_PLAN_BYTES ? `it makes a plan of ${size} bytes, and the limit is ${MAX_PLAN_BYTES}.` : undefined;
+  if (count > MAX_SUBTASKS) return t`it makes ${count} subtasks, and the limit is ${MAX_SUBTASKS}.`;
+  return size > MAX_PLAN_BYTES ? t`it makes a plan of ${size} bytes, and the limit is ${MAX_PLAN_BYTES}.` : undefined;
 }
 
 /** The first variable changes slowest. */
@@ -102,11 +103,11 @@ function fillIn(subtask: ExpandedSubtask, variables: Variables, report: (problem
     if (typeof value !== 'string' || !/\{[{%]/.test(value) || field === 'write_to') return value;
     try {
       const text = renderTemplate(value, variables);
-      if (!text.trim() && field !== 'command') report(`${field}: comes out empty. Mend the template.`);
+      if (!text.trim() && field !== 'command') report(t`${field}: comes out empty. Mend the template.`);
       return text as Value;
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
-      report(`${field}: ${error.message}. Its variables are ${Object.keys(variables).join(', ')}.`);
+      report(t`${field}: ${error.message}. Its variables are ${Object.keys(variables).join(', ')}.`);
       return value;
     }
   }
@@ -135,7 +136,7 @@ function link(expansions: Expansion[], families: Map<string, Member[]>, problems
       const members = families.get(name);
       const names = members ? matching(name, members, subtask.rule?.variable ? {} : (subtask.variables ?? {})) : [name];
       if (names.length === 0)
-        problems.add(`${label} depends_on: "${name}" has no subtask with the values of ${subtask.name}. Add them.`);
+        problems.add(t`${label} depends_on: "${name}" has no subtask with the values of ${subtask.name}. Add them.`);
       links += names.length;
       return links > MAX_LINKS ? [] : names;
     };
@@ -144,5 +145,5 @@ function link(expansions: Expansion[], families: Map<string, Member[]>, problems
     subtask.rule &&= { ...subtask.rule, from: subtask.rule.from.flatMap(linked) };
   }
   if (links > MAX_LINKS)
-    problems.add(`depends_on: for_each makes ${links} links, and the limit is ${MAX_LINKS}. Use fewer values.`);
+    problems.add(t`depends_on: for_each makes ${links} links, and the limit is ${MAX_LINKS}. Use fewer values.`);
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { VERIFY_GOAL } from '../results/claims.js';
 import { checkShape } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { oneLine } from '../system/text.js';
 import type { Plan, PlanSubtask } from './plan-file.js';
 import type { Goal } from './rule-split.js';
@@ -103,13 +104,14 @@ export type Grown = Pick<Plan, 'aggregate' | 'synthesis' | 'subtasks'>;
 
 /** Undefined if the goal needs no rule. An `InputError` says what the model has to mend. */
 export function grownPlan(reply: unknown, { text, sources, language }: Goal): Grown | undefined {
-  const chosen = checkShape(replySchema, reply, 'The plan');
+  const chosen = checkShape(replySchema, reply, t`The plan`);
   const kind = goesOn(text) ? chosen.kind : 'none';
   const repeat = REPEATS.test(text) ? { until: 'nothing_new' as const, max: ROUNDS } : undefined;
   if (kind === 'none' && !repeat) return undefined;
   // A model's words go into a template, and must not be one.
   const [find = '', next = ''] = [chosen.find, chosen.next].map((words) => words.replace(/\{(?=[{%#])/g, '{ ').trim());
-  if (!find || (kind !== 'none' && !next)) throw new InputError(`The plan needs words in "${find ? 'next' : 'find'}".`);
+  if (!find || (kind !== 'none' && !next))
+    throw new InputError(t`The plan needs words in "${find ? 'next' : 'find'}".`);
   const names = NAMES[language];
   const max = chosen.max > 0 ? Math.min(chosen.max, HIGHEST_MAX) : USUAL_MAX;
   const finder: PlanSubtask = {

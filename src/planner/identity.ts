@@ -2,6 +2,7 @@ import { type Project, readProjects } from '../board/project.js';
 import { isEncoding, unknownEncoding } from '../system/decode.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { realPath } from '../system/real-paths.js';
 import { type Move, textMover } from '../workspace/moves.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -32,7 +33,7 @@ interface Request extends CodeRequest {
 export function identityOf(workspace: Workspace, request: Request, written: LocatedPlan | undefined): Identity {
   const { goal, sources = [], project, language, agent, encoding } = request;
   if (encoding !== undefined && !isEncoding(encoding))
-    throw new InputError(`--encoding: "${encoding}" ${unknownEncoding()}`);
+    throw new InputError(t`--encoding: "${encoding}" ${unknownEncoding()}`);
   const code = codeRequestOf(request, '.');
   const asked = written
     ? [written.plan, written.folder, ...listedSources(written)]

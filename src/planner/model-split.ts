@@ -4,6 +4,7 @@ import type { Message, Model } from '../models/model.js';
 import { jsonIn } from '../models/reply-json.js';
 import { checkShape, isRecord, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { checkPlan, type Installed } from './check-plan.js';
@@ -15,7 +16,6 @@ import { surveyOf } from './survey.js';
 
 const MAX_SUBTASKS = 30;
 const MAX_REPLY_TOKENS = 8000;
-const LABEL = 'The plan';
 
 const { name, goal, skill, input, sources, format, resources, depends_on, weight } = subtaskFields;
 
@@ -27,10 +27,9 @@ const splitSchema = z.object({
         tidyKeys,
         z.strictObject({
           ...{ name, goal, skill, input, sources, format, resources, depends_on, weight },
-          acceptance: subtaskFields.acceptance.refine(
-            (criteria) => commandsIn(criteria).length === 0,
-            'may not hold a command.',
-          ),
+          acceptance: subtaskFields.acceptance.refine((criteria) => commandsIn(criteria).length === 0, {
+            error: () => t`may not hold a command.`,
+          }),
         }),
       ),
     )
@@ -59,7 +58,7 @@ export async function readWithModel(request: SplitRequest, installed: Installed)
     // Without structured output, a model may answer with a split of its own.
     if (isRecord(json) && 'subtasks' in json) return { subtasks: readSplit(json, request, installed), synthesis: true };
     const reading = readingOf(json, survey, { ...goal, folder });
-    if (reading) checkPlan({ plan: { goal: goal.text, ...reading }, folder, label: LABEL }, installed);
+    if (reading) checkPlan({ plan: { goal: goal.text, ...reading }, folder, label: t`The plan` }, installed);
     return reading;
   });
 }
@@ -70,13 +69,13 @@ export function growWithModel(request: SplitRequest, installed: Installed): Prom
   const prompt = fillTemplate('prompts/growth.md', { goal });
   return askForPlan(request, { prompt, schema: GROWTH_SCHEMA }, (json) => {
     const grown = grownPlan(json, goal);
-    if (grown) checkPlan({ plan: { goal: goal.text, ...grown }, folder, label: LABEL }, installed);
+    if (grown) checkPlan({ plan: { goal: goal.text, ...grown }, folder, label: t`The plan` }, installed);
     return grown;
   });
 }
 
 export function noUsableSplit({ message }: Error): string {
-  return `The model gave no usable split, so the rule's split is used. ${clip(oneLine(message), 300)}`;
+  return t`The model gave no usable split, so the rule's split is used. ${clip(oneLine(message), 300)}`;
 }
 
 /** `read` throws an `InputError` for a reply that will not do, and the model may then mend it once. */
@@ -91,7 +90,7 @@ export async function askForPlan<Result>(
     const { text } = await model.complete({ messages, schema, maxTokens, temperature: schema && 0, signal });
     try {
       const json = jsonIn(text);
-      if (json === undefined) throw new InputError(`${LABEL} is not valid JSON.`);
+      if (json === undefined) throw new InputError(t`The plan is not valid JSON.`);
       return read(json);
     } catch (error) {
       if (isRepair || !(error instanceof InputError)) throw error;
@@ -104,18 +103,18 @@ export async function askForPlan<Result>(
 }
 
 function readSplit(json: unknown, request: SplitRequest, installed: Installed): PlanSubtask[] {
-  const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, LABEL);
+  const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, t`The plan`);
   const given = request.goal.sources;
   const used = subtasks.flatMap((subtask) => subtask.sources ?? []).map(({ source }) => source);
   const problems = [
     ...used
       .filter((source) => !given.includes(source))
-      .map((source) => `"${source}" is not one of the user's sources. Use only those.`),
+      .map((source) => t`"${source}" is not one of the user's sources. Use only those.`),
     ...given
       .filter((source) => !used.includes(source))
-      .map((source) => `No subtask reads "${source}". Give it to one.`),
+      .map((source) => t`No subtask reads "${source}". Give it to one.`),
   ];
-  if (problems.length > 0) throw InputError.listing(`${LABEL} needs mending`, problems);
-  checkPlan({ plan: { goal: request.goal.text, subtasks }, folder: request.folder, label: LABEL }, installed);
+  if (problems.length > 0) throw InputError.listing(t`The plan needs mending`, problems);
+  checkPlan({ plan: { goal: request.goal.text, subtasks }, folder: request.folder, label: t`The plan` }, installed);
   return subtasks;
 }

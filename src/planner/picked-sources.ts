@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { codeOf, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { byName, LITTER } from './sources.js';
 
@@ -37,7 +38,7 @@ export class PickableFolder {
     const sources = paths.flatMap((path) => {
       const { file, isFolder } = this.locate(path);
       const parts = isFolder ? partsOf(file) : [file];
-      if (parts.length === 0) throw new InputError(`${path} holds no files, other than hidden ones and links.`);
+      if (parts.length === 0) throw new InputError(t`${path} holds no files, other than hidden ones and links.`);
       return parts.sort(byName);
     });
     return { sources, links };
@@ -48,7 +49,7 @@ export class PickableFolder {
     for (const step of path.split('/')) {
       const entry = place.isFolder && this.entriesOf(place.file).find(({ name }) => name === step);
       if (!entry || !isOffered(entry))
-        throw new InputError(`"${clip(path, 200)}" is not among the files below ${this.root}. Pick another.`);
+        throw new InputError(t`"${clip(path, 200)}" is not among the files below ${this.root}. Pick another.`);
       place = { file: join(place.file, step), isFolder: entry.isDirectory() };
     }
     return place;
@@ -65,7 +66,7 @@ export class PickableFolder {
       this.listed.set(folder, entries);
       return entries;
     } catch (error) {
-      throw new InputError(`${folder} cannot be listed (${codeOf(error)}). Pick another.`);
+      throw new InputError(t`${folder} cannot be listed (${String(codeOf(error))}). Pick another.`);
     }
   }
 }

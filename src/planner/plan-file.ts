@@ -9,17 +9,19 @@ import { FIELD_TYPES } from '../results/fields.js';
 import { isEncoding, unknownEncoding } from '../system/decode.js';
 import { describeIssue, FOR_DESCRIBING, isRecord, tidyKeys } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { currentLanguage, setLanguage, t } from '../system/language.js';
 import { readText } from '../system/read.js';
-import { LANGUAGES } from '../system/text.js';
+import { LANGUAGES, type Language } from '../system/text.js';
 import { parseYamlOfWords } from '../system/yaml.js';
 import { MAX_PARALLEL } from '../workspace/model-settings.js';
+import { languageOfPlan } from './plan-language.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
 export const MAX_SUBTASKS = 50_000;
 const MAX_CHOICES = 1000;
 const MAX_ROUNDS = 1000;
 const MAX_BATCH = 1000;
-const BAD_PARALLEL = `expected true, or a whole number from 1 to ${MAX_PARALLEL}`;
+const BAD_PARALLEL = { error: () => t`expected true, or a whole number from 1 to ${MAX_PARALLEL}` };
 /** Node's timers overflow at about 25 days. */
 const MAX_TIMEOUT_SECONDS = 14 * 24 * 3600;
 
@@ -27,7 +29,7 @@ const fields = <Shape extends z.ZodRawShape>(shape: Shape) => z.preprocess(tidyK
 /** YAML reads a bare `{{ lang }}` as a map whose one key is another map. */
 const unquotedTemplate = ({ input }: { input?: unknown }): string | undefined =>
   typeof input === 'object' && Object.keys(input ?? {})[0]?.startsWith('{')
-    ? 'starts with {{, so put it in quotes.'
+    ? t`starts with {{, so put it in quotes.`
     : undefined;
 /** YAML reads `name: 2024` as a number. */
 const scalar = z.preprocess(
@@ -38,7 +40,7 @@ const text = scalar.pipe(
   z
     .string()
     .trim()
-    .min(1, 'is empty. Fill it in.')
+    .min(1, { error: () => t`is empty. Fill it in.` })
     .meta({ orElse: { type: 'number' } }),
 );
 /** One entry may stand without its brackets. */
@@ -52,15 +54,15 @@ const wordOrScalar = z
   .preprocess((word) => (typeof word === 'boolean' ? String(word) : word), scalar)
   .meta({ orElse: { anyOf: [{ type: 'number' }, { type: 'boolean' }] } });
 const words = z.array(wordOrScalar, {
-  error: 'expected a list of words, such as [node, post.js], because no shell reads it',
+  error: () => t`expected a list of words, such as [node, post.js], because no shell reads it`,
 });
-const argv = words.min(1, 'names no program. Write it as [node, post.js].');
+const argv = words.min(1, { error: () => t`names no program. Write it as [node, post.js].` });
 
 const criterion = z.preprocess(
   tidyKeys,
   z.union([text, z.strictObject({ contains: text }), z.strictObject({ command: argv }), criterionSchema], {
-    error:
-      'expected a sentence, `min_items: N`, `contains: TEXT` or `command: [program, …]`. Quote a sentence that holds ": ", but not N.',
+    error: () =>
+      t`expected a sentence, \`min_items: N\`, \`contains: TEXT\` or \`command: [program, …]\`. Quote a sentence that holds ": ", but not N.`,
   }),
 );
 
@@ -84,8 +86,8 @@ const field = z
     fields({
       type: choice(FIELD_TYPES).default('string'),
       choices: z
-        .array(wordOrScalar, 'expected a list, as in [bug, billing]')
-        .min(1, 'is empty. List the choices, or remove it.')
+        .array(wordOrScalar, { error: () => t`expected a list, as in [bug, billing]` })
+        .min(1, { error: () => t`is empty. List the choices, or remove it.` })
         .max(MAX_CHOICES)
         .optional(),
       description: text.optional(),
@@ -110,19 +112,20 @@ const host = text
   .pipe(
     z
       .string()
-      .regex(
-        /^((\*\.(?=.+\.))?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/,
-        'expected a host with no scheme or path, such as registry.npmjs.org, "*.github.com" or localhost:8080',
-      )
-      .refine(
-        (name) => !/^(localhost|127\.0\.0\.1|\[::1\])$/.test(name),
-        'is this machine. Add its port, as in localhost:8080.',
-      ),
+      .regex(/^((\*\.(?=.+\.))?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/, {
+        error: () =>
+          t`expected a host with no scheme or path, such as registry.npmjs.org, "*.github.com" or localhost:8080`,
+      })
+      .refine((name) => !/^(localhost|127\.0\.0\.1|\[::1\])$/.test(name), {
+        error: () => t`is this machine. Add its port, as in localhost:8080.`,
+      }),
   );
 const sandbox = either(
   isRecord,
   fields({ hosts: listOf(host).optional(), read: listOf(text).optional(), write: listOf(text).optional() }),
-  z.union([z.boolean(), z.stringbool()], 'expected true, false, or what to allow, as in {hosts: [registry.npmjs.org]}'),
+  z.union([z.boolean(), z.stringbool()], {
+    error: () => t`expected true, false, or what to allow, as in {hosts: [registry.npmjs.org]}`,
+  }),
 );
 
 const count = z.int().min(1).max(MAX_SUBTASKS);
@@ -152,7 +155,11 @@ const repeat = fields({
     z.preprocess(stopOf, z.enum(STOPS)),
     listOf(criterion),
   ).describe('`nothing_new`, `nothing_found`, or criteria as in `acceptance`.'),
-  max: z.int('expected the most rounds, as in max: 5').min(1).max(MAX_ROUNDS).describe('The most rounds.'),
+  max: z
+    .int({ error: () => t`expected the most rounds, as in max: 5` })
+    .min(1)
+    .max(MAX_ROUNDS)
+    .describe('The most rounds.'),
 });
 
 /** A union would report the faults of both forms, and not of the one that was meant. */
@@ -176,11 +183,9 @@ export const subtaskFields = {
   name: text.describe('Required.'),
   goal: text.describe('What it is to do. Required, except with `verify`.'),
   for_each: z
-    .record(
-      z.string(),
-      either(isMapping, findings, listOf(text)),
-      'expected variables and their values, as in {lang: [ja, de]}',
-    )
+    .record(z.string(), either(isMapping, findings, listOf(text)), {
+      error: () => t`expected variables and their values, as in {lang: [ja, de]}`,
+    })
     .optional()
     .describe('Variables, each with a list of values or with findings.'),
   skill: text.optional().meta({ description: 'The skill that does it.', default: 'sub-agent' }),
@@ -206,7 +211,7 @@ export const subtaskFields = {
   tests: choice(['may_change']).optional().describe('`may_change` lets it change tests without asking you.'),
   format: text.optional().describe('How to write the data. Default: `- name: note` lines.'),
   fields: z
-    .record(z.string(), field, 'expected names and their types, as in {amount: number}')
+    .record(z.string(), field, { error: () => t`expected names and their types, as in {amount: number}` })
     .optional()
     .describe(
       'Makes records. Each name has a `type` (`string`, `number`, `integer`, `boolean` or `date`) or a list of `choices`, and may have a `description`.',
@@ -229,7 +234,7 @@ export const subtaskFields = {
   depends_on: listOf(text).optional().describe('Subtasks that must be done first. It sees their data.'),
   weight: z.number().min(0).optional().meta({ description: "What each mention adds to an item's score.", default: 1 }),
   date: z.iso
-    .date('expected a date such as 2026-04-26')
+    .date({ error: () => t`expected a date such as 2026-04-26` })
     .optional()
     .describe('The date of its sources, for `half_life_days`.'),
   timeout_seconds: z
@@ -284,7 +289,7 @@ const planFields = {
     .optional()
     .describe('Criteria for the whole: `min_items`, `contains`, a `command`, or a sentence for a model to judge.'),
   synthesis: z
-    .union([yesOrNo, text], 'expected true, false, or instructions in words')
+    .union([yesOrNo, text], { error: () => t`expected true, false, or instructions in words` })
     .optional()
     .meta({ description: 'Has a model sum up: `true`, or instructions.', default: false }),
   citations: yesOrNo.optional().describe('Numbers the references. Default: on, with `rank`.'),
@@ -293,8 +298,8 @@ const planFields = {
 
 const subtaskList = z
   .array(z.unknown())
-  .min(1, 'is empty. Add a subtask with a name and a goal.')
-  .max(MAX_SUBTASKS, `has more than ${MAX_SUBTASKS} entries. Split the project.`);
+  .min(1, { error: () => t`is empty. Add a subtask with a name and a goal.` })
+  .max(MAX_SUBTASKS, { error: () => t`has more than ${MAX_SUBTASKS} entries. Split the project.` });
 
 /** Only a verifier may leave its goal out. */
 function withGoal(written: unknown): unknown {
@@ -348,20 +353,27 @@ export interface LocatedPlan {
 /** What else is wrong with a plan that has faulty keys, to be reported together with them. */
 type CheckRest = (rest: LocatedPlan) => string[];
 
-export function readPlanFile(path: string, checkRest: CheckRest): LocatedPlan {
+export function readPlanFile(path: string, checkRest: CheckRest, language?: Language): LocatedPlan {
   const file = resolve(path);
   return parsePlan(
     parseYamlOfWords(readText(file, MAX_PLAN_BYTES), file),
     { folder: dirname(file), label: file },
     checkRest,
+    language,
   );
 }
 
-export function parsePlan(written: unknown, place: Omit<LocatedPlan, 'plan'>, checkRest: CheckRest): LocatedPlan {
+export function parsePlan(
+  written: unknown,
+  place: Omit<LocatedPlan, 'plan'>,
+  checkRest: CheckRest,
+  language?: Language,
+): LocatedPlan {
+  setLanguage(language ?? languageOfPlan(written) ?? currentLanguage());
   const parsed = planSchema.safeParse(written ?? {}, FOR_DESCRIBING);
   if (parsed.success) return { ...place, plan: parsed.data };
   const rest = soundPart.safeParse(written);
-  throw InputError.listing(`${place.label} needs mending`, [
+  throw InputError.listing(t`${place.label} needs mending`, [
     ...parsed.error.issues.flatMap(describeIssue),
     ...(rest.success ? checkRest({ ...place, plan: rest.data as Plan }) : []),
   ]);

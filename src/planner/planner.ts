@@ -1,5 +1,6 @@
 import type { Model } from '../models/model.js';
 import { Fault, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip, type Language, languageOf, oneLine } from '../system/text.js';
 import { checkPlan, type Installed } from './check-plan.js';
 import { COMPLEX_FROM, rateGoal } from './complexity.js';
@@ -32,12 +33,12 @@ export interface GoalRequest {
 export async function planGoal(request: GoalRequest, installed: Installed): Promise<LocatedPlan> {
   const located = await split(request, installed);
   if (request.model && wantsVerifier(request.goal) && !located.plan.subtasks.some(({ verify }) => verify))
-    request.onNotice?.('This plan has no second opinion. That takes sources to check against, and `tasks run`.');
+    request.onNotice?.(t`This plan has no second opinion. That takes sources to check against, and \`tasks run\`.`);
   return located;
 }
 
 export function goalText(goal: string): string {
-  if (!goal.trim()) throw new InputError('The goal is empty. Say what you want done, or give a plan with --file.');
+  if (!goal.trim()) throw new InputError(t`The goal is empty. Say what you want done, or give a plan with --file.`);
   return goal.trim();
 }
 
@@ -59,7 +60,7 @@ async function split(request: GoalRequest, installed: Installed): Promise<Locate
       subtasks: subtasks.map(agent ? ({ skill: _, ...subtask }) => subtask : inParallel),
     },
     folder,
-    label: 'The request',
+    label: t`The request`,
   });
 
   const mayAdd = model !== undefined && !request.isUnseen;
@@ -80,7 +81,7 @@ async function split(request: GoalRequest, installed: Installed): Promise<Locate
   checkPlan(byRule, installed);
   const withoutGrowth = (error: unknown): undefined => {
     if (!(error instanceof InputError)) throw error;
-    onNotice?.(`The model gave no usable steps, so this plan will not grow. ${clip(oneLine(error.message), 300)}`);
+    onNotice?.(t`The model gave no usable steps, so this plan will not grow. ${clip(oneLine(error.message), 300)}`);
   };
   try {
     const asked = { goal, folder, model, signal };

@@ -3,6 +3,7 @@ import { ANSWERS } from '../board/project.js';
 import { FIELD_TYPES } from '../results/fields.js';
 import { checkShape } from '../system/documents.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Language } from '../system/text.js';
 import { chosenFields } from './chosen-fields.js';
 import type { Plan, PlanSubtask } from './plan-file.js';
@@ -56,11 +57,11 @@ export function readingOf(reply: unknown, survey: Survey, setting: Setting & { t
   const isOther = z.object({ answer: z.literal('other') }).safeParse(reply).success;
   // A small model takes "label each row" for a change to the table.
   if (isOther && !(survey.hasTables && hasLabels(reply))) return undefined;
-  const { task, ...chosen } = checkShape(replySchema, reply, 'The plan');
+  const { task, ...chosen } = checkShape(replySchema, reply, t`The plan`);
   const { records } = chosen;
   const answer = chosen.answer === 'other' ? 'table' : chosen.answer;
   const { fields, counted } = chosenFields(chosen, survey, setting);
-  if (Object.keys(fields).length + counted.length === 0) throw new InputError('The plan needs at least one field.');
+  if (Object.keys(fields).length + counted.length === 0) throw new InputError(t`The plan needs at least one field.`);
   const words = WORDS[setting.language];
   const goal = !task.trim() || ACROSS_SOURCES.test(task) ? words.task : task.trim();
   const kinds = byKind(setting.sources, setting.folder);

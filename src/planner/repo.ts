@@ -8,6 +8,7 @@ import type { Sandbox } from '../sandbox/sandbox.js';
 import { isUrl } from '../sources/source.js';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { isFolder, isWithin, realPath } from '../system/real-paths.js';
 import { expandHome, type Workspace } from '../workspace/paths.js';
 import type { Expansion } from './for-each.js';
@@ -47,7 +48,7 @@ export function findRepos(
         checkouts.set(key, undefined).set(key, readCheckout(resolve(folder, expandHome(path)), base));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      problems.push(`${where}repo: ${error.message}`);
+      problems.push(t`${where}repo: ${error.message}`);
     }
     const checkout = checkouts.get(key);
     return checkout && { ...checkout, setup, check, from: folder };
@@ -56,13 +57,13 @@ export function findRepos(
   const subtasks = expansions.map(({ subtask, label }) => {
     const repo = subtask.repo === undefined ? shared : find(subtask.repo, `${label} `);
     if (repo && subtask.write_to)
-      problems.push(`${label} write_to: would write outside its worktree. Remove it, or add repo: false.`);
+      problems.push(t`${label} write_to: would write outside its worktree. Remove it, or add repo: false.`);
     return repo && { ...repo, sandbox: sandboxOf(subtask.sandbox, plan.sandbox, folder) };
   });
-  const starts = new Set([...checkouts.values()].flatMap((one) => (one ? `${one.root} at ${one.base}` : [])));
+  const starts = new Set([...checkouts.values()].flatMap((one) => (one ? t`${one.root} at ${one.base}` : [])));
   if (starts.size > 1)
     problems.push(
-      `repo: one plan has one repository and one base, and this has ${[...starts].join(' and ')}. Split it.`,
+      t`repo: one plan has one repository and one base, and this has ${[...starts].join(t` and `)}. Split it.`,
     );
   const first = subtasks.find(Boolean);
   // The merged code is partly that of the confined subtasks.
@@ -90,7 +91,7 @@ export function uncommittedProblems(words: string[], repo: PlanRepo): string[] {
     isAbsolute(path) ? !existsSync(path) : !repo.setup?.length && !repo.committed.has(join(repo.folder, path));
   return inWorktree(words, repo)
     .filter((word, index) => (index > 0 || /^[^/]+\//.test(word)) && isMissing(word))
-    .map((word) => `${word} is not in ${repo.base}, so no worktree would have it. Commit it, or give its full path.`);
+    .map((word) => t`${word} is not in ${repo.base}, so no worktree would have it. Commit it, or give its full path.`);
 }
 
 /** Gives each subtask that works on the repository a branch and a worktree, and moves its work there. It writes nothing. */

@@ -6,6 +6,7 @@ import { keptTranscriber, type TranscriberOptions } from '../sources/pictures/tr
 import { type Preview, previewOf } from '../sources/preview.js';
 import { formatOf, isUrl } from '../sources/source.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import type { CheckedPlan } from './check-plan.js';
 
@@ -35,7 +36,7 @@ export async function checkSources(checked: CheckedPlan, context: Context): Prom
     for (const [at, source] of own.entries()) {
       if (isUrl(source.location)) continue;
       const spentMs = performance.now() - startedAt;
-      if (spentMs > SLOW_MS && !isAnnounced) context.onNotice?.('Opening the sources, to see what can be read.');
+      if (spentMs > SLOW_MS && !isAnnounced) context.onNotice?.(t`Opening the sources, to see what can be read.`);
       isAnnounced ||= spentMs > SLOW_MS;
       const key = JSON.stringify([source.location, source.raw, source.encoding, source.sheet, isByRow]);
       if (!opened.has(key)) {
@@ -47,10 +48,10 @@ export async function checkSources(checked: CheckedPlan, context: Context): Prom
       const isSized = !gaps?.length && formatOf(source.location) === undefined && !pictures;
       own[at] = { ...source, ...(columns && { rows }), ...(!isSized && { tokens, pictures: pictures || undefined }) };
       for (const problem of columns ? columnProblems(subtask, columns) : [])
-        problems.push(`subtask "${subtask.name}": ${source.location} ${problem}`);
+        problems.push(t`subtask "${subtask.name}": ${source.location} ${problem}`);
     }
   }
-  if (problems.length > 0) throw InputError.listing(`${checked.label} needs mending`, problems);
+  if (problems.length > 0) throw InputError.listing(t`${checked.label} needs mending`, problems);
   return { ...checked, sources, sourceCheck: found };
 }
 

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isUrl } from '../sources/source.js';
 import { InputError, messageOf } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { isFence, LIST_MARKER } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { clip } from '../system/text.js';
@@ -32,7 +33,7 @@ export function readSourceList(path: string, from = '.'): string[] {
   const problems: string[] = [];
   for (const [index, line] of text.split('\n').entries()) {
     try {
-      if (line.length > MAX_LINE_LENGTH) throw new InputError('is too long. Put each source on a line of its own.');
+      if (line.length > MAX_LINE_LENGTH) throw new InputError(t`is too long. Put each source on a line of its own.`);
       const isAtTop = sources.size + problems.length === 0;
       const row = /\.csv$/i.test(file) || /^[^?]*[,;]"?https?:/.test(line) ? withTabs(line) : line;
       for (const entry of entriesOf(row.replace(/\p{Cf}/gu, '').trim(), folder, isAtTop)) {
@@ -42,11 +43,11 @@ export function readSourceList(path: string, from = '.'): string[] {
         if (!sources.has(page)) sources.set(page, source);
       }
     } catch (error) {
-      if (problems.push(`line ${index + 1}: ${messageOf(error)}`) === PROBLEMS_NAMED) break;
+      if (problems.push(t`line ${index + 1}: ${messageOf(error)}`) === PROBLEMS_NAMED) break;
     }
   }
-  if (problems.length > 0) throw InputError.listing(`${file} needs mending`, problems);
-  if (sources.size === 0) throw new InputError(`${file}: names no source. Put a URL or a path on each line.`);
+  if (problems.length > 0) throw InputError.listing(t`${file} needs mending`, problems);
+  if (sources.size === 0) throw new InputError(t`${file}: names no source. Put a URL or a path on each line.`);
   return [...sources.values()];
 }
 
@@ -98,12 +99,12 @@ function entriesOf(line: string, folder: string, isAtTop: boolean): string[] {
     .find((part) => LOOKS_LIKE_PATH.test(part) && exists(part));
   if (exists(name)) return [name];
   if (labelled) return [labelled];
-  if (/^www\./i.test(name)) throw new InputError(`"${clip(name, 80)}" is not a whole URL. Put https:// before it.`);
+  if (/^www\./i.test(name)) throw new InputError(t`"${clip(name, 80)}" is not a whole URL. Put https:// before it.`);
   if (LOOKS_LIKE_PATH.test(name)) return [name];
   // A title, or a heading over some of the entries.
   if ((isAtTop && content === line) || /[:：]\**$|^\*\*.*\*\*$/.test(name)) return [];
   throw new InputError(
-    `"${clip(name, 80)}" is no URL, file or folder. Correct it or, if it is a remark, put # before it.`,
+    t`"${clip(name, 80)}" is no URL, file or folder. Correct it or, if it is a remark, put # before it.`,
   );
 }
 

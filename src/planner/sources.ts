@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import { isUrl } from '../sources/source.js';
 import { codeOf, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { isFolder } from '../system/real-paths.js';
 import { expandHome } from '../workspace/paths.js';
 
@@ -15,28 +16,28 @@ export const byName = new Intl.Collator('en', { numeric: true }).compare;
 /** The files that a path, folder or glob stands for, in natural order, or the URL as it is. */
 export function expandSource(source: string, folder: string): string[] {
   if (isUrl(source)) {
-    if (!URL.canParse(source)) throw new InputError(`"${source}" is not a valid URL. Check its spelling.`);
+    if (!URL.canParse(source)) throw new InputError(t`"${source}" is not a valid URL. Check its spelling.`);
     return [source];
   }
   const path = resolve(folder, expandHome(source));
   try {
     // A name that exists is taken as it stands, even `[draft].md`.
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats && !isDynamicPattern(source)) throw new InputError(`${path} does not exist. Check the path.`);
+    if (!stats && !isDynamicPattern(source)) throw new InputError(t`${path} does not exist. Check the path.`);
     if (stats && !stats.isDirectory() && !stats.isFile())
-      throw new InputError(`${path} is not a file. Save it as one.`);
+      throw new InputError(t`${path} is not a file. Save it as one.`);
     const files = stats?.isFile()
       ? [path]
       : stats
         ? filesMatching(path, '**', ['**/node_modules'])
         : filesMatching(...splitGlob(source, folder));
-    if (files.length === 0) throw new InputError(`${path} ${stats ? 'holds' : 'matches'} no files. Check the path.`);
+    if (files.length === 0) throw new InputError(t`${path} ${stats ? 'holds' : 'matches'} no files. Check the path.`);
     for (const file of files) accessSync(file, constants.R_OK);
     return files;
   } catch (error) {
     if (error instanceof InputError) throw error;
     const file = (error as NodeJS.ErrnoException).path ?? path;
-    throw new InputError(`${file} cannot be read (${codeOf(error)}). Check the path and its permissions.`);
+    throw new InputError(t`${file} cannot be read (${String(codeOf(error))}). Check the path and its permissions.`);
   }
 }
 

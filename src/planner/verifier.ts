@@ -1,4 +1,5 @@
 import { VERIFY_SKILL } from '../results/claims.js';
+import { t } from '../system/language.js';
 import type { PlanSubtask } from './plan-file.js';
 import { isFindings } from './rules/written-rule.js';
 
@@ -12,11 +13,11 @@ const KEYS: (keyof PlanSubtask)[] = [
 export function asVerifier(subtask: PlanSubtask, report: (problem: string) => void): PlanSubtask {
   const { verify, for_each: variables = {}, depends_on = [], resources = [] } = subtask;
   if (!verify) return subtask;
-  if (verify.length === 0) report('verify: is empty. Name the subtask whose results are to be checked.');
+  if (verify.length === 0) report(t`verify: is empty. Name the subtask whose results are to be checked.`);
   for (const [key, value] of Object.entries(subtask))
     if (value !== undefined && value !== null && !KEYS.includes(key as keyof PlanSubtask))
-      report(`${key}: cannot go with \`verify\`, which checks claims against their own sources. Remove it.`);
+      report(t`${key}: cannot go with \`verify\`, which checks claims against their own sources. Remove it.`);
   if (Object.values(variables).some(isFindings))
-    report('for_each: cannot take `from` with `verify`, which checks a whole family by itself. Remove it.');
+    report(t`for_each: cannot take \`from\` with \`verify\`, which checks a whole family by itself. Remove it.`);
   return { ...subtask, skill: VERIFY_SKILL, repo: null, resources, depends_on: [...verify, ...depends_on] };
 }

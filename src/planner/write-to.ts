@@ -4,6 +4,7 @@ import type { WrittenFile } from '../board/written-files.js';
 import { outputProblems } from '../report/output-file.js';
 import { isUrl } from '../sources/source.js';
 import { Fault, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { isWithin, realPath } from '../system/real-paths.js';
 import { renderTemplate, TemplateError } from '../template/template.js';
 import { expandHome } from '../workspace/paths.js';
@@ -28,7 +29,7 @@ export function placeFiles(
 ): { placed: Placed[]; problems: string[] } {
   const problems = new Set<string>();
   const drafts = found.map(({ subtask, label, sources }) => {
-    const report = (problem: string): void => void problems.add(`${label} write_to: ${problem}`);
+    const report = (problem: string): void => void problems.add(t`${label} write_to: ${problem}`);
     // A rule's sample member is checked by itself. Its real members' files are known only later.
     if (subtask.rule) {
       if (subtask.rule.variable)
@@ -42,7 +43,7 @@ export function placeFiles(
     dropOwnOutputs(writers, plan.written?.() ?? []);
     checkApart(writers, plan.output);
   }
-  const more = problems.size > PROBLEMS_SHOWN ? [`write_to: and ${problems.size - PROBLEMS_SHOWN} more.`] : [];
+  const more = problems.size > PROBLEMS_SHOWN ? [t`write_to: and ${problems.size - PROBLEMS_SHOWN} more.`] : [];
   return {
     placed: drafts.map(({ subtask, sources }) => ({ subtask, sources: sources.map(({ base: _, ...rest }) => rest) })),
     problems: [...[...problems].slice(0, PROBLEMS_SHOWN), ...more],
@@ -61,7 +62,7 @@ export function withTargets(
   report: Draft['report'],
 ): Omit<Draft, 'report'> {
   if (subtask.write_to === undefined) return { subtask, sources };
-  if (subtask.command) report('is for skills. A command or another agent writes its own files.');
+  if (subtask.command) report(t`is for skills. A command or another agent writes its own files.`);
   // The folder is what stands before the first tag. Only the rest is a template.
   const written = expandHome(subtask.write_to);
   const cut = written.split(/\{[{%]/, 1)[0]?.lastIndexOf('/') ?? -1;
@@ -72,12 +73,14 @@ export function withTargets(
     try {
       const path = renderTemplate(template, { ...subtask.variables, ...(source && { source: partsOf(source) }) });
       if (/(^|\/)\.?$|\p{Cc}/u.test(path)) {
-        throw new InputError(`${JSON.stringify(path)} is not a file's name. End it with one, or {{ source.relpath }}.`);
+        throw new InputError(
+          t`${JSON.stringify(path)} is not a file's name. End it with one, or {{ source.relpath }}.`,
+        );
       }
       const [fence, file] = [realPath(folder), realPath(`${folder}${sep}${posix.normalize(path)}`)];
-      if (!isWithin(fence, file)) throw new InputError(`${path} leads to ${file}, outside ${fence}. Keep it inside.`);
+      if (!isWithin(fence, file)) throw new InputError(t`${path} leads to ${file}, outside ${fence}. Keep it inside.`);
       if (source && !isUrl(source.location) && file === realPath(source.location))
-        throw new InputError(`${file} is the source itself. Write to another folder or name.`);
+        throw new InputError(t`${file} is the source itself. Write to another folder or name.`);
       return file;
     } catch (error) {
       if (!(error instanceof TemplateError || error instanceof InputError || error instanceof Fault)) throw error;
@@ -125,7 +128,7 @@ function dropOwnOutputs(writers: Draft[], written: WrittenFile[]): void {
     };
     const left = writer.sources.filter((source) => !isOwn(source));
     if (left.length === 0 && writer.sources.length > 0)
-      writer.report('its only sources are files that it wrote itself. Check `sources`.');
+      writer.report(t`its only sources are files that it wrote itself. Check \`sources\`.`);
     writer.sources = left;
   }
 }
@@ -133,19 +136,19 @@ function dropOwnOutputs(writers: Draft[], written: WrittenFile[]): void {
 function checkApart(writers: Draft[], output: string | undefined): void {
   // Some file systems ignore case and the spelling of accents.
   const fold = (file: string): string => file.normalize().toLowerCase();
-  const owners = new Map(output ? [[fold(realPath(output)), "the plan's output"]] : []);
+  const owners = new Map(output ? [[fold(realPath(output)), t`the plan's output`]] : []);
   const units = writers.flatMap(({ subtask: { name, target }, sources, report }) => [
     ...(target ? [{ file: target, owner: name, report }] : []),
     ...sources.flatMap(({ location, target: file }) => (file ? { file, owner: `${name} (${location})`, report } : [])),
   ]);
   for (const { file, owner, report } of units) {
     const other = owners.get(fold(file));
-    if (other) report(`${other} and ${owner} would both go to ${file}. Put what tells them apart in the path.`);
+    if (other) report(t`${other} and ${owner} would both go to ${file}. Put what tells them apart in the path.`);
     else owners.set(fold(file), owner);
     outputProblems(file).forEach(report);
   }
   for (const { file, report } of units) {
     for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder))
-      if (owners.has(fold(folder))) report(`${folder} would be both a file and a folder. Change the path.`);
+      if (owners.has(fold(folder))) report(t`${folder} would be both a file and a folder. Change the path.`);
   }
 }

@@ -125,7 +125,7 @@ function usualMovesFor(view: SubtaskView, stoppers: SubtaskView[]): Move[] {
 /** A bare amount is tokens. */
 function measureIn(problem: string): string {
   if (problem.includes('$')) return 'cost=';
-  return problem.includes(' seconds is') ? 'time=' : problem.includes(' hops is') ? 'hops=' : '';
+  return / seconds is|\d 秒/.test(problem) ? 'time=' : / hops is|\d 跳/.test(problem) ? 'hops=' : '';
 }
 
 export function wordsOf(move: Move, { id, problem, cause }: SubtaskView): string[] {

@@ -8,6 +8,7 @@ import { type Aliases, aliasProblems } from '../results/aliases.js';
 import { checkShape, isRecord } from '../system/documents.js';
 import { replaceFile } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { readText } from '../system/read.js';
 import { ALL_TEXT, parseYamlOfText } from '../system/yaml.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -15,13 +16,15 @@ import { fillTemplate } from '../workspace/templates.js';
 
 const MAX_BYTES = 16 * 1024 * 1024;
 
-const name = z.string('expected a name. Put it in quotation marks if it has ": " or starts with a bracket.');
+const name = z.string({
+  error: () => t`expected a name. Put it in quotation marks if it has ": " or starts with a bracket.`,
+});
 const names = z.preprocess((value) => [value ?? []].flat().filter(Boolean), z.array(name));
 /** By way of a Map, because `z.record` drops a name such as `__proto__`. */
 const byName = <T>(value: z.ZodType<T>) =>
   z.preprocess(
     (given) => (isRecord(given) ? new Map(Object.entries(given)) : (given ?? new Map())),
-    z.map(z.string(), value, 'expected lines such as "Name to show: [another name, a third]"'),
+    z.map(z.string(), value, { error: () => t`expected lines such as "Name to show: [another name, a third]"` }),
   );
 const aliases = byName(names).transform((groups): Aliases => Object.fromEntries(groups));
 const fileSchema = z.strictObject({
@@ -58,11 +61,11 @@ export function readAliases(workspace: Workspace, project: Project): AliasesFile
   const problems = [
     ...[...kept.fields.keys()]
       .filter((field) => !fields.has(field))
-      .map((field) => `fields.${field}: the plan has no such field. Correct its name, or remove it.`),
+      .map((field) => t`fields.${field}: the plan has no such field. Correct its name, or remove it.`),
     ...aliasProblems(kept.aliases),
     ...[...kept.fields].flatMap(([field, groups]) => aliasProblems(groups, `fields.${field}`)),
   ];
-  if (problems.length > 0) throw InputError.listing(`${file} needs mending`, problems);
+  if (problems.length > 0) throw InputError.listing(t`${file} needs mending`, problems);
   return {
     file,
     of: (field) =>

@@ -10,6 +10,7 @@ import { PASS_MARK, scoreWithModel } from '../review/reviewer.js';
 import { runConfined } from '../sandbox/confine.js';
 import { NoSandbox } from '../sandbox/no-sandbox.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { oneLine } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
@@ -65,7 +66,7 @@ async function check(criterion: Criterion, checking: Checking): Promise<Outcome>
   const { items, shares, tables } = checking.findings;
   if ('min_items' in criterion) {
     const count = tables.reduce((sum, { records }) => sum + records.length, items.length);
-    return count >= criterion.min_items ? { outcome: 'met' } : { outcome: 'unmet', reason: `The data has ${count}.` };
+    return count >= criterion.min_items ? { outcome: 'met' } : { outcome: 'unmet', reason: t`The data has ${count}.` };
   }
   const wanted = criterion.contains.normalize();
   // An item may be there under an alias only.
@@ -77,7 +78,7 @@ async function check(criterion: Criterion, checking: Checking): Promise<Outcome>
 }
 
 async function run(argv: string[], { workspace, project, signal }: Checking): Promise<Outcome> {
-  if (!project.approved_at) return { outcome: 'unchecked', reason: 'No command runs before the plan is approved.' };
+  if (!project.approved_at) return { outcome: 'unchecked', reason: t`No command runs before the plan is approved.` };
   const cwd = project.subtasks[0]?.cwd ?? '.';
   const call = { argv, cwd, timeoutMs: COMMAND_TIMEOUT_MS, signal };
   const result = await runConfined(call, projectConfinement(workspace, project)).catch((error: unknown) => {
@@ -87,7 +88,9 @@ async function run(argv: string[], { workspace, project, signal }: Checking): Pr
   if (result instanceof NoSandbox) return { outcome: 'unchecked', reason: result.message };
   const { problem, stdout, stderr } = result;
   const output = oneLine(redact(`${stdout}\n${stderr}`).slice(-300));
-  return problem ? { outcome: 'unmet', reason: `It ${problem}${output ? `: ${output}` : '.'}` } : { outcome: 'met' };
+  return problem
+    ? { outcome: 'unmet', reason: output ? t`It ${problem}: ${output}` : t`It ${problem}.` }
+    : { outcome: 'met' };
 }
 
 async function review(criterion: string, { project, findings, model: connect, signal }: Checking): Promise<Outcome> {
@@ -95,13 +98,13 @@ async function review(criterion: string, { project, findings, model: connect, si
     const model = connect();
     // More than the reviewer shows, so that it knows when it sees only the start.
     const [part] = partsOf(findings, passagesOf(findings), model.contextTokens);
-    if (!part) return { outcome: 'unmet', reason: 'There is no data.' };
+    if (!part) return { outcome: 'unmet', reason: t`There is no data.` };
     const facts = exactFacts(findings, model.contextTokens / 8);
     const result = [facts, part.data, part.sources].filter(Boolean).join('\n\n');
     const work = { request: project.goal, criteria: [criterion], result, signal };
     const { score, reason } = await scoreWithModel(model, work);
     if (score >= PASS_MARK) return { outcome: 'met' };
-    return { outcome: 'unmet', reason: `The reviewer scored it ${score}. ${reason}` };
+    return { outcome: 'unmet', reason: t`The reviewer scored it ${score}. ${reason}` };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return { outcome: 'unchecked', reason: redact(error.message) };

@@ -9,6 +9,7 @@ import { withVerdicts } from '../board/verdicts.js';
 import type { SubtaskView } from '../board/view.js';
 import type { TableRecord } from '../results/table.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { sizeOf } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 import { tallyWithAliases } from './apply-aliases.js';
@@ -108,7 +109,7 @@ export function recordAt(
   const keyed = records.get(key.subtask);
   const record = keyed?.find(key);
   if (!project || !keyed || !record)
-    throw new InputError('That record has changed since it was shown. Look at it again.');
+    throw new InputError(t`That record has changed since it was shown. Look at it again.`);
   return { project, keyed, record };
 }
 
@@ -130,8 +131,8 @@ export function refuseIfCleanedUp(workspace: Workspace, gathering: Required<Gath
   const { project, subtasks } = gathering;
   if (!project.cleaned_at || subtasks.some(({ files }) => sizeOf(files.data) > 0)) return;
   if (lostIn(gathering.views).length === 0 && !isCleared(workspace, project)) return;
-  const kept = project.written_output ? ` Its output is still ${project.written_output}.` : '';
+  const kept = project.written_output ? t` Its output is still ${project.written_output}.` : '';
   throw new InputError(
-    `The data of ${project.name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`,
+    t`The data of ${project.name} has been cleaned up.${kept} To aggregate it, restore it from the trash.`,
   );
 }

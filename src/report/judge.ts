@@ -4,6 +4,7 @@ import type { Project } from '../board/project.js';
 import type { Model } from '../models/model.js';
 import { removeSlots } from '../models/slots.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import type { Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
@@ -43,7 +44,7 @@ export async function judge(
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     findings.noSynthesis = redact(error.message);
-    onNotice?.(`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
+    onNotice?.(t`There is no synthesis, and the rest of the output is as it would be. ${error.message}`);
   } finally {
     if (project) removeSlots(workspace, project.name);
   }
@@ -54,11 +55,11 @@ export function reasonNotToCall({ views, shares }: Findings): string | undefined
   for (const [index, { name, state, cause }] of views.entries()) {
     const plan = shares[index]?.subtask.plan;
     const callsModel = plan?.skill ? plan.skill !== 'harvest' : plan?.acceptance.some((one) => typeof one === 'string');
-    const cure = 'To call the model anyway, add --synthesis.';
+    const cure = t`To call the model anyway, add --synthesis.`;
     if (state === 'running' || cause === 'sample' || cause === 'outage')
-      return `${name} has more data to come. ${cure}`;
+      return t`${name} has more data to come. ${cure}`;
     if (state === 'blocked' && callsModel && !isSourceGap(cause))
-      return `${name} is blocked, perhaps by the model itself. ${cure}`;
+      return t`${name} is blocked, perhaps by the model itself. ${cure}`;
   }
   return undefined;
 }

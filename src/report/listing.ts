@@ -1,5 +1,6 @@
 import { describeFlag, describeStranded } from '../board/checked-changes.js';
 import { describePlaces } from '../sources/place.js';
+import { t } from '../system/language.js';
 import { describeFile } from './coding-text.js';
 import { cellsOf, cited, type Findings, isRanked, laterNotesOf, shortfallOf, sourcedTexts } from './findings.js';
 import type { Grid } from './sheets.js';
@@ -24,14 +25,14 @@ export function* listingOf(findings: Findings): Generator<Partial<Record<(typeof
     yield { kind: 'incomplete', sources: name, notes: `${mark} (${completed}/${total}) ${problem}`.trim() };
   for (const { subtask, source, reason } of findings.gaps)
     yield { kind: 'gap', name: source ?? '', sources: subtask, notes: reason };
-  for (const name of lost) yield { kind: 'incomplete', sources: name, notes: 'Its data file has gone.' };
+  for (const name of lost) yield { kind: 'incomplete', sources: name, notes: t`Its data file has gone.` };
   for (const { criterion, reason } of unmet) yield { kind: 'incomplete', name: criterion, notes: reason };
-  for (const name of skippedSubtasks) yield { kind: 'skipped', sources: name, notes: 'Skipped by the user.' };
+  for (const name of skippedSubtasks) yield { kind: 'skipped', sources: name, notes: t`Skipped by the user.` };
   for (const { name, source } of skipped) yield { kind: 'skipped', sources: name, notes: source };
   for (const { source, reason, about } of findings.notices)
     if (about) yield { kind: about, sources: source, notes: reason };
   const { coding, language } = findings;
-  if (coding?.merged.is_owed) yield { kind: 'incomplete', name: coding.merged.branch, notes: 'It is not merged yet.' };
+  if (coding?.merged.is_owed) yield { kind: 'incomplete', name: coding.merged.branch, notes: t`It is not merged yet.` };
   for (const { name: sources, branch, outcome, files, flags, stranded } of coding?.subtasks ?? []) {
     yield { kind: 'branch', name: branch, sources, notes: files.map(describeFile).join(', ') || outcome };
     for (const flag of flags) yield { kind: 'flag', name: flag.path, sources, notes: describeFlag(flag, language) };

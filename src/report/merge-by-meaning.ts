@@ -8,6 +8,7 @@ import { likelyMatches, type Name } from '../results/likely-matches.js';
 import { itemKey } from '../results/names.js';
 import { acceptedMerges, type Pair } from '../results/same-names.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -65,7 +66,9 @@ export async function gatherMerged(
     const names = namesOf(counts, project, kept.of(field));
     const later = new Set(names.filter(({ isNew }) => isNew).slice(MOST_NEW_NAMES));
     if (later.size > 0)
-      problems.add(`${MOST_NEW_NAMES} new names are compared at a time. For the other ${later.size}, aggregate again.`);
+      problems.add(
+        t`${MOST_NEW_NAMES} new names are compared at a time. For the other ${later.size}, aggregate again.`,
+      );
     return { field, names: names.filter((name) => !later.has(name)), compared: [], merges: [] };
   });
   const open = lists.filter(({ names }) => names.length > 1 && names.some(({ isNew }) => isNew));
@@ -88,7 +91,7 @@ export async function gatherMerged(
   if (changes.length > 0 || now.file !== file) writeAliases(workspace, project, changes);
   if (lists.some(({ merges }) => merges.length > 0)) findings = gatherFindings(gathering);
   const problem = [...problems].slice(0, 3).join(' ') || undefined;
-  if (problem) options.onNotice?.(`Some names were not merged by meaning. ${problem}`);
+  if (problem) options.onNotice?.(t`Some names were not merged by meaning. ${problem}`);
   const groups = findings.merges?.groups ?? [];
   return { ...findings, merges: groups.length > 0 || problem ? { file, groups, problem } : undefined };
 }
@@ -159,7 +162,7 @@ async function pairsIn(batch: Name[], field: string | undefined, { model, goal, 
     signal,
   });
   const reply = z.object({ pairs: pairsSchema }).safeParse(jsonIn(text));
-  if (!reply.success) throw new Fault('other', `The reply of ${model.name} was not a list of pairs of names.`);
+  if (!reply.success) throw new Fault('other', t`The reply of ${model.name} was not a list of pairs of names.`);
   // A weak model may call one pair both.
   const { pairs } = reply.data;
   const keyOf = ({ a, b }: (typeof pairs)[number]): string => [a, b].map(itemKey).sort().join('\n');

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { idOfFile } from '../board/subtask.js';
 import { Journal } from '../journal/journal.js';
 import type { NewRecord } from '../journal/records.js';
+import { t } from '../system/language.js';
 import { folderProblem } from '../system/read.js';
 import type { Workspace } from '../workspace/paths.js';
 
@@ -80,9 +81,9 @@ export async function isAsWritten(workspace: Workspace, file: string): Promise<b
 
 /** Its folder need not exist, but must be possible to make. */
 export function outputProblems(file: string): string[] {
-  if (existsSync(file) && statSync(file).isDirectory()) return [`${file} is a folder. Name a file.`];
+  if (existsSync(file) && statSync(file).isDirectory()) return [t`${file} is a folder. Name a file.`];
   if (idOfFile(basename(file)) && basename(dirname(file)) === 'tasks')
-    return [`${file} is named like a file of the board. Choose another name.`];
+    return [t`${file} is named like a file of the board. Choose another name.`];
   const problem = folderProblem(dirname(file));
   return problem ? [problem] : [];
 }
@@ -96,7 +97,7 @@ export function formatOf(file: string): Format | undefined {
 
 export function formatProblems(file: string): string[] {
   if (formatOf(file)) return [];
-  return [`${file}: ${extname(file)} files cannot be written. Use one of .md, .${FORMATS.join(', .')}.`];
+  return [t`${file}: ${extname(file)} files cannot be written. Use one of .md, .${FORMATS.join(', .')}.`];
 }
 
 export function* inLargePieces(pieces: Iterable<string>): Generator<string> {

@@ -4,6 +4,7 @@ import { estimateTokens } from '../models/tokens.js';
 import type { QueryResult } from '../results/query.js';
 import { isRecord } from '../system/documents.js';
 import { Fault, InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { describeRows, queryTool } from '../tools/query-tool.js';
 import type { Tool } from '../tools/tool.js';
@@ -124,8 +125,8 @@ export function complete(
 }
 
 export function textOf({ text, isCutOff }: ModelReply, model: Model): string {
-  if (isCutOff) throw new Fault('other', `The reply of ${model.name} was cut off at its length limit.`);
-  if (!text.trim()) throw new Fault('other', `${model.name} gave an empty reply.`);
+  if (isCutOff) throw new Fault('other', t`The reply of ${model.name} was cut off at its length limit.`);
+  if (!text.trim()) throw new Fault('other', t`${model.name} gave an empty reply.`);
   return text.trim();
 }
 

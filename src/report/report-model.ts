@@ -9,6 +9,7 @@ import { Account } from '../subagent/account.js';
 import { chargeProject } from '../subagent/meter.js';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Workspace } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { accountsOf } from './project-spending.js';
@@ -45,7 +46,7 @@ export function reportModel(workspace: Workspace, project?: Project, onNotice?: 
     },
     keep(request, { text, isCutOff, toolCalls = [] }) {
       const calls = toolCalls.length > 0 ? toolCalls.map(({ extra, ...call }) => call) : undefined;
-      if (!text.trim() && !calls) throw new Fault('other', `${model.name} gave an empty reply.`);
+      if (!text.trim() && !calls) throw new Fault('other', t`${model.name} gave an empty reply.`);
       const asked = { request: keyOf(request), model: model.name, window };
       journal.append({ type: 'aggregate_reply', ...asked, text, is_cut_off: isCutOff, calls });
     },

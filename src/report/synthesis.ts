@@ -2,6 +2,7 @@ import type { Model } from '../models/model.js';
 import { estimateTokens } from '../models/tokens.js';
 import type { Table } from '../results/table.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { fillTemplate } from '../workspace/templates.js';
 import { checkAnswer, countsUsedBy } from './check-answer.js';
 import { countQueries, exactFacts } from './exact-facts.js';
@@ -117,7 +118,7 @@ async function condensed(
   let passages = data;
   let count = countParts(partsOf(findings, passages(), room), request.tokens);
   while (count > 1) {
-    request.onNotice?.(`The data exceeds the model's window, so it is condensed in ${count} parts.`);
+    request.onNotice?.(t`The data exceeds the model's window, so it is condensed in ${count} parts.`);
     const notes: Passage[] = [];
     // What bears on a question is first taken out as it stands.
     const words = Math.floor(question && passages === data ? room / 4 : Math.min(600, room / 8));
@@ -128,7 +129,7 @@ async function condensed(
     passages = () => kept;
     count = countParts(partsOf(findings, kept, room), Number.POSITIVE_INFINITY);
     if (count >= before && !(question && wasData))
-      throw new Fault('other', `The notes of ${model.name} were no shorter than the data.`);
+      throw new Fault('other', t`The notes of ${model.name} were no shorter than the data.`);
   }
   return passages();
 }
@@ -141,7 +142,7 @@ function countParts(parts: Iterable<Part>, budget: number): number {
     count++;
     tokens += estimateTokens(sources + data);
     if (tokens > budget)
-      throw new Fault('permanent', "The data is more than the rest of the project's budget pays for.");
+      throw new Fault('permanent', t`The data is more than the rest of the project's budget pays for.`);
   }
   return count;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { countsOf } from '../results/table.js';
+import { t } from '../system/language.js';
 import { safeName } from '../system/text.js';
 import type { Workspace } from '../workspace/paths.js';
 import type { Answer } from './answer.js';
@@ -15,10 +16,10 @@ import { formatOf, type NewOutput, type Obstacle, writeOutput, writtenOutputs } 
 import { type Grid, gridOf, type Sheet } from './sheets.js';
 import { figure, WORDS } from './words.js';
 
-const OBSTACLES: Record<Obstacle, string> = {
-  foreign: 'is not as we wrote it',
-  fuller: 'holds results whose data is no longer on the board',
-  newer: 'is from a later run of this plan',
+const OBSTACLES: Record<Obstacle, () => string> = {
+  foreign: () => t`is not as we wrote it`,
+  fuller: () => t`holds results whose data is no longer on the board`,
+  newer: () => t`is from a later run of this plan`,
 };
 
 export interface WrittenAnswer {
@@ -42,7 +43,7 @@ export async function writeAnswer(
 
   async function write(content: NewOutput['content']): Promise<string> {
     const { file: output, obstacle } = await writeOutput(workspace, { ...origin, file, force, content });
-    if (obstacle) onNotice?.(`${file} ${OBSTACLES[obstacle]}, so it is kept. To overwrite it, add --force.`);
+    if (obstacle) onNotice?.(t`${file} ${OBSTACLES[obstacle]()}, so it is kept. To overwrite it, add --force.`);
     return output;
   }
   /** Nobody named this file, so `force` does not reach it. */
@@ -54,7 +55,7 @@ export async function writeAnswer(
   const delimited = (grid: Grid): Iterable<string> =>
     asDelimited(grid, format === 'tsv' ? '\t' : ',', (count) =>
       onNotice?.(
-        `Input cells of ${grid.name} that a spreadsheet could run as formulas: ${figure(count)}. Each has a ' before it. In .xlsx and .jsonl they are unchanged.`,
+        t`Input cells of ${grid.name} that a spreadsheet could run as formulas: ${figure(count)}. Each has a ' before it. In .xlsx and .jsonl they are unchanged.`,
       ),
     );
   const writeGrid = (grid: Grid, of: string): Promise<string> =>
@@ -83,7 +84,7 @@ export async function writeAnswer(
     const isHeld = format === 'csv' || format === 'tsv' ? index === 0 : !cut.has(grid);
     const home = isHeld ? output : await writeGrid(grid, output);
     if (cut.has(grid))
-      onNotice?.(`${grid.name} passes a limit of Excel, so it is cut in ${output}. It is whole in ${home}.`);
+      onNotice?.(t`${grid.name} passes a limit of Excel, so it is cut in ${output}. It is whole in ${home}.`);
     if (sheets[index]) homes.set(sheets[index], home);
   }
   const report = sibling(output, 'report.md');

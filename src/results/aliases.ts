@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import { countedFields } from './fields.js';
 import { itemKey } from './names.js';
 import { own } from './records.js';
@@ -25,7 +26,7 @@ export function aliasProblems(aliases: Aliases = {}, label = 'aliases'): string[
     [name, ...others].flatMap((alias) => {
       const meant = meanings.get(itemKey(alias)) ?? name;
       meanings.set(itemKey(alias), meant);
-      return meant === name ? [] : `${label}: "${alias}" stands for both "${meant}" and "${name}". Keep it under one.`;
+      return meant === name ? [] : t`${label}: "${alias}" stands for both "${meant}" and "${name}". Keep it under one.`;
     }),
   );
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { t } from '../system/language.js';
 import { clip, fold } from '../system/text.js';
 
 /** The bundled skill that fills a subtask's fields. */
@@ -28,11 +29,11 @@ const BOOLEANS = new Map([
 const NUMBER = /^[-+]?(?:\d+|\d{1,3}(?:,\d{3}){2,}|\d{1,3},\d{3}(?=\.))(?:\.\d+)?(?:e[-+]?\d+)?$/;
 const YEAR_FIRST = /^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})日?(?:t[\d:.]+(?:z|[-+][\d:]+)?)?$/;
 const EXPECTED = {
-  string: 'text',
-  number: 'a number, such as 1234.5',
-  integer: 'a whole number',
-  boolean: 'true or false',
-  date: 'a date as YYYY-MM-DD',
+  string: () => t`text`,
+  number: () => t`a number, such as 1234.5`,
+  integer: () => t`a whole number`,
+  boolean: () => t`true or false`,
+  date: () => t`a date as YYYY-MM-DD`,
 };
 
 /** A value as a model, a program or a person wrote it, in its field's type. Undefined if it does not fit. */
@@ -49,10 +50,10 @@ export function fitValue(field: Field, given: unknown): Value | undefined {
 }
 
 /** Why `fitValue` refused a value, for whoever is to correct it. */
-export function describeMisfit(name: string, field: Field, given: unknown): string {
-  if (given === undefined) return `${name} is missing`;
-  const expected = field.choices ? `one of ${clip(field.choices.join(', '), 300)}` : EXPECTED[field.type];
-  return `${name} is ${clip(JSON.stringify(given), 80)}, and must be ${expected}, or null`;
+export function describeMisfit(name: string, field: Field, given: unknown, nothing = 'null'): string {
+  if (given === undefined) return t`${name} is missing`;
+  const expected = field.choices ? t`one of ${clip(field.choices.join(', '), 300)}` : EXPECTED[field.type]();
+  return t`${name} is ${clip(JSON.stringify(given), 80)}, and must be ${expected}, or ${nothing}`;
 }
 
 /** The fields whose values are counted: those that the plan names, else those with choices and the booleans. */
@@ -69,8 +70,8 @@ export function columnProblems(task: { fields?: Fields; count_by?: string[] }, c
   return [
     ...names
       .filter((name) => columns.some((column) => fold(column).trim() === fold(name)))
-      .map((name) => `has a column "${name}", which the field of that name would replace. Rename the field.`),
-    ...unknown.map((name) => `has no column "${name}" for count_by. Use one of ${[...names, ...columns].join(', ')}.`),
+      .map((name) => t`has a column "${name}", which the field of that name would replace. Rename the field.`),
+    ...unknown.map((name) => t`has no column "${name}" for count_by. Use one of ${[...names, ...columns].join(', ')}.`),
   ];
 }
 

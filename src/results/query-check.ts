@@ -1,4 +1,5 @@
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { type SqlColumn, type SqlTable, sqlName } from './sql-tables.js';
 
@@ -29,7 +30,7 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
   const sql = written.replace(TOKEN, (token) => (/^(?:--|\/\*)/.test(token) ? ' ' : token)).replace(/[\s;]+$/, '');
   const tokens: string[] = sql.match(TOKEN) ?? [];
   if (!/^(?:select|with|values)$/i.test(tokens[0] ?? '') || tokens.includes(';'))
-    throw new InputError('A query is one SELECT statement. It can only read the results.');
+    throw new InputError(t`A query is one SELECT statement. It can only read the results.`);
   const words = new Set(tokens.map(nameIn));
   const readsSchema = [...words].some((word) => /^(?:sqlite|pragma)_/.test(word));
   const named = tables.filter(({ name }) => readsSchema || words.has(name.toLowerCase()));
@@ -39,9 +40,9 @@ export function checkQuery(written: string, tables: SqlTable[]): CheckedQuery {
   const mayRead = ({ name }: SqlColumn): boolean => readsAll || words.has(name.toLowerCase());
   for (const { name, unbacked } of named.flatMap((table) => table.columns).filter(mayRead))
     if (unbacked)
-      notes.push(`Values of ${sqlName(name)} with no quotation in their source: ${unbacked}. The report marks them.`);
+      notes.push(t`Values of ${sqlName(name)} with no quotation in their source: ${unbacked}. The report marks them.`);
   if (tokens.includes('/') && !tokens.some((token) => /^(?:\d*\.\d+|real)$/i.test(token)))
-    notes.push('Between whole numbers, / drops the remainder. To keep it, write 1.0 * a / b.');
+    notes.push(t`Between whole numbers, / drops the remainder. To keep it, write 1.0 * a / b.`);
   // After a comparison, people do mean "bug" as text.
   const strictSql = sql.replace(TOKEN, (token, at: number) =>
     /^".*"$/s.test(token) && !/(?:=|<>|\blike)\s*$/i.test(sql.slice(Math.max(0, at - 20), at))
@@ -61,20 +62,20 @@ function checkUse(
   const shape = shapeOf(tokens, key);
   const column = sqlName(name);
   if (type === 'boolean' && /@ (?:==?|!=|<>) '/.test(shape))
-    throw new InputError(`${column} is a boolean. Compare it with true or false, with no quotation marks.`);
+    throw new InputError(t`${column} is a boolean. Compare it with true or false, with no quotation marks.`);
   const stray = choices && textsComparedWith(key, tokens).find((text) => !choices.includes(text));
   if (stray !== undefined)
-    return `'${clip(stray, 40)}' is not a choice of ${column}, which has ${clip(choices?.join(', ') ?? '', 200)}.`;
+    return t`'${clip(stray, 40)}' is not a choice of ${column}, which has ${clip(choices?.join(', ') ?? '', 200)}.`;
   if (type !== 'text' && type !== 'date') return undefined;
   // The name may also stand for another table's column, or for a value that the query computes.
   const isShared =
     columns.some((other) => other.name.toLowerCase() === key && other.type !== type) || / as @/.test(shape);
-  const why = misfit === undefined ? '' : `, because it holds ${JSON.stringify(clip(misfit, 40))}`;
+  const why = misfit === undefined ? '' : t`, because it holds ${JSON.stringify(clip(misfit, 40))}`;
   const cure =
     type === 'date'
-      ? `Compare it with a date such as '2026-01-31'.`
-      : `To use it as a number, write number(${column}).`;
-  const advice = `${column} is ${type === 'date' ? 'a date' : 'text'}${why}, so it compares and sorts as text. ${cure}`;
+      ? t`Compare it with a date such as '2026-01-31'.`
+      : t`To use it as a number, write number(${column}).`;
+  const advice = t`${column} is ${type === 'date' ? t`a date` : t`text`}${why}, so it compares and sorts as text. ${cure}`;
   const isAsNumber = AS_NUMBER.test(shape);
   if (isAsNumber && !isShared) throw new InputError(advice);
   return misfit !== undefined && (isAsNumber || MAY_BE_AS_NUMBER.test(shape)) ? advice : undefined;

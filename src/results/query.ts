@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { clip } from '../system/text.js';
 import { onAbort } from '../system/time-limit.js';
 import { PACKAGE_ROOT } from '../workspace/paths.js';
@@ -32,7 +33,7 @@ export interface QueryLimits {
 
 /** Runs one SELECT. A query that is wrong, or that meets a limit, is an `InputError`. */
 export async function runQuery(tables: SqlTable[], written: string, limits: QueryLimits = {}): Promise<QueryResult> {
-  if (written.length > MAX_SQL_LENGTH) throw new InputError(`A query may have ${MAX_SQL_LENGTH} characters at most.`);
+  if (written.length > MAX_SQL_LENGTH) throw new InputError(t`A query may have ${MAX_SQL_LENGTH} characters at most.`);
   const { sql, strictSql, named, mayRead, notes } = checkQuery(written, tables);
   const job: QueryJob = {
     tables: named.map(({ name, columns, rows }) => ({ name, columns, rows: rows(columns.map(mayRead)) })),
@@ -44,7 +45,7 @@ export async function runQuery(tables: SqlTable[], written: string, limits: Quer
   if ('error' in reply) throw new InputError(explained(reply.error, tables, named));
   const { columns, rows, more, notNumbers } = reply;
   const examples = notNumbers.map((text) => JSON.stringify(clip(text, 40))).join(', ');
-  if (examples) notes.push(`number() gave NULL for values that are no plain number, such as ${examples}.`);
+  if (examples) notes.push(t`number() gave NULL for values that are no plain number, such as ${examples}.`);
   return { sql: written.trim(), columns, rows, ...(more > 0 && { more }), ...(notes.length > 0 && { notes }) };
 }
 
@@ -58,7 +59,7 @@ async function inThread(
   let removeListener = (): void => {};
   try {
     return await new Promise((resolve, reject) => {
-      const tooSlow = (): void => reject(new InputError(`The query was stopped after ${seconds} s. Make it simpler.`));
+      const tooSlow = (): void => reject(new InputError(t`The query was stopped after ${seconds} s. Make it simpler.`));
       removeListener = onAbort(signal, () => reject(signal?.reason));
       thread.on('error', reject).on('message', (reply: QueryReply) => {
         if (reply === 'loaded') timer = setTimeout(tooSlow, Math.min(seconds * 1000, 2 ** 31 - 1));
@@ -75,10 +76,10 @@ async function inThread(
 function explained(error: string, tables: SqlTable[], named: SqlTable[]): string {
   const listed = (entries: { name: string }[]): string =>
     clip(entries.map(({ name }) => sqlName(name)).join(', '), 2000);
-  if (/out of memory|too big/.test(error)) return `The query needs more than ${MEMORY_MB} MB. Make it simpler.`;
-  const said = `The query failed: ${error.replace(/(?<=table: )(?:main|temp)\./, '')}.`;
+  if (/out of memory|too big/.test(error)) return t`The query needs more than ${MEMORY_MB} MB. Make it simpler.`;
+  const said = t`The query failed: ${error.replace(/(?<=table: )(?:main|temp)\./, '')}.`;
   if (!error.startsWith('no such column') || named.length === 0)
-    return /^no such (?:table|column)|near "-"/.test(error) ? `${said} The tables are: ${listed(tables)}.` : said;
-  const columns = named.map((table) => `${sqlName(table.name)} has: ${listed(table.columns)}.`);
-  return `${said} ${columns.join(' ')} Text goes in single quotes.`;
+    return /^no such (?:table|column)|near "-"/.test(error) ? t`${said} The tables are: ${listed(tables)}.` : said;
+  const columns = named.map((table) => t`${sqlName(table.name)} has: ${listed(table.columns)}.`);
+  return t`${said} ${columns.join(' ')} Text goes in single quotes.`;
 }

@@ -1,4 +1,5 @@
 import { isRecord, parseJson } from '../system/documents.js';
+import { t } from '../system/language.js';
 import { isFence, LINE_END, withoutMarker } from '../system/markdown.js';
 import { fold } from '../system/text.js';
 import { describeMisfit, type Fields, fitValue, type Value } from './fields.js';
@@ -41,7 +42,7 @@ export function* recordsIn(text: string, fields: Fields): Generator<StoredRecord
     if (!line || isFence(line) || /^(#|<!--)/.test(line)) continue;
     const object = objectIn(line);
     const row = Number(/^\{\s*"_row":\s*(\d+)/.exec(line)?.[1]) || undefined;
-    const record = object ? recordOf(object, fields) : 'it is not a JSON object';
+    const record = object ? recordOf(object, fields) : t`it is not a JSON object`;
     yield typeof record === 'string' ? { line, row, problem: record } : record;
   }
 }
@@ -64,7 +65,7 @@ export function recordOf(object: Record<string, unknown>, fields: Fields): Store
     if (value !== null && typeof quote === 'string') record.quotes[name] = quote;
   }
   if (named === 0 && Object.keys(fields).length > 0)
-    return `it has none of the fields ${Object.keys(fields).join(', ')}`;
+    return t`it has none of the fields ${Object.keys(fields).join(', ')}`;
   return problems.length > 0 ? problems.join('; ') : record;
 }
 

@@ -60,7 +60,7 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
       throw new InputError(t`${field} is over ${LONGEST_VALUE} characters. Shorten it.`);
     const was = cellOf(record, field) as Value;
     const to = typed === undefined ? was : fitValue(shape, typed);
-    if (to === undefined) throw new InputError(`${describeMisfit(field, shape, typed).replace(/null$/, 'empty')}.`);
+    if (to === undefined) throw new InputError(t`${describeMisfit(field, shape, typed, t`empty`)}.`);
     const earlier = standing.filter((one) => one.field === field);
     if (typed === undefined && earlier.length === 0) throw new InputError(t`${field} has no correction to undo there.`);
     const source = keyed.sourceOf(record);

@@ -18,13 +18,14 @@ import { inheritFromSubagent } from '../../planner/inherit.js';
 import { newProject } from '../../planner/new-project.js';
 import { renderOutline } from '../../planner/outline.js';
 import { type LocatedPlan, parsePlan, readPlanFile, withEncoding } from '../../planner/plan-file.js';
+import { likelyLanguage } from '../../planner/plan-language.js';
 import { planGoal } from '../../planner/planner.js';
 import { buildOnEarlier } from '../../planner/rerun.js';
 import { checkSources } from '../../planner/source-check.js';
 import { chargeProject } from '../../subagent/meter.js';
 import { callingSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
-import { t } from '../../system/language.js';
+import { setLanguage, t } from '../../system/language.js';
 import { clip, type Language, safeName } from '../../system/text.js';
 import { commandLine, expandHome, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -69,6 +70,7 @@ export interface PlanResult {
 
 /** Checks, rates and splits a request, and writes its project and board files. It starts nothing. */
 export async function plan(workspace: Workspace, request: PlanRequest): Promise<PlanResult> {
+  takeUpLanguage(request);
   const installed = { ...installedIn(workspace), lendsTools: request.lendsTools };
   const written = writtenPlan(request, installed);
   const { project: name, fresh } = request;
@@ -129,6 +131,7 @@ export async function draftPlan(
   request: PlanRequest,
   file: string,
 ): Promise<{ file: string; project: Project }> {
+  takeUpLanguage(request);
   const installed = installedIn(workspace);
   const written = writtenPlan(request, installed);
   const identity = identityOf(workspace, request, written);
@@ -137,6 +140,11 @@ export async function draftPlan(
   const checked = await checkWithSources(workspace, located, { request, installed });
   const project = newProject({ workspace, settings: installed.settings, checked, digest: '' });
   return { file: writeDraft({ ...located, plan: withEncoding(located.plan, request.encoding) }, file), project };
+}
+
+function takeUpLanguage(request: PlanRequest): void {
+  const language = request.language ?? likelyLanguage(request);
+  if (language) setLanguage(language);
 }
 
 function checkWithSources(
@@ -212,8 +220,8 @@ function writtenPlan(
   const checkRest = (rest: LocatedPlan): string[] => inspectPlan(rest, installed).problems;
   const located =
     file === undefined
-      ? parsePlan(given, { folder: resolve(expandHome(folder)), label: 'The plan' }, checkRest)
-      : readPlanFile(file, checkRest);
+      ? parsePlan(given, { folder: resolve(expandHome(folder)), label: t`The plan` }, checkRest, flags.language)
+      : readPlanFile(file, checkRest, flags.language);
   const { project, language, agent } = flags;
   // Arguments that were meant for one program must not reach another.
   const otherAgent = agent &&

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Checkout, readCheckout } from '../../repo/checkout.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { expandHome } from '../../workspace/paths.js';
 import type { Plan } from '../plan-file.js';
 import { hostsOf, toolchainOf } from './toolchain.js';
@@ -34,13 +35,13 @@ export interface CodeJob {
 export function codeRequestOf(request: CodeRequest, folder: string): (CodeRequest & { repo: string }) | undefined {
   const { repo, check, setup, hosts } = request;
   const sandbox = request.sandbox === false ? false : undefined;
-  if (repo === '') throw new InputError('--repo is empty. Name a git repository, as in --repo .');
+  if (repo === '') throw new InputError(t`--repo is empty. Name a git repository, as in --repo .`);
   if (hosts?.length && sandbox === false)
-    throw new InputError('--allow-host has no effect with --no-sandbox. Leave out one of them.');
+    throw new InputError(t`--allow-host has no effect with --no-sandbox. Leave out one of them.`);
   if (repo) return { repo: resolve(folder, expandHome(repo)), check, setup, sandbox, hosts };
   const flags = { '--check': check, '--setup': setup, '--no-sandbox': sandbox, '--allow-host': hosts?.[0] };
   const [stray] = Object.entries(flags).find(([, value]) => value !== undefined) ?? [];
-  if (stray) throw new InputError(`${stray} is for a coding job. Name its repository too, as in --repo .`);
+  if (stray) throw new InputError(t`${stray} is for a coding job. Name its repository too, as in --repo .`);
   return undefined;
 }
 
@@ -56,7 +57,7 @@ export async function codeJobOf(request: CodeRequest & { repo: string }, base?: 
   if (toolchain?.isUnreadable && request.check === undefined) {
     const file = join(request.repo, toolchain.manifest);
     throw new InputError(
-      `${file} is not valid JSON in ${checkout.base}, so its tests cannot be found. Mend and commit it, or give --check.`,
+      t`${file} is not valid JSON in ${checkout.base}, so its tests cannot be found. Mend and commit it, or give --check.`,
     );
   }
   const { setup = toolchain?.setup, check = toolchain?.test } = request;

@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { asksForChange } from '../../board/asked-for.js';
 import { Fault, InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { realPath } from '../../system/real-paths.js';
 import { type Language, languageOf } from '../../system/text.js';
 import { shellWords } from '../../workspace/paths.js';
@@ -53,7 +54,7 @@ export async function planCode(request: GoalRequest, job: CodeJob, installed: In
     return {
       plan: { ...plan, project, language, agent, subtasks: [...(reader ? [reader] : []), ...plan.subtasks] },
       folder,
-      label: 'The request',
+      label: t`The request`,
     };
   };
 
@@ -72,7 +73,7 @@ export async function planCode(request: GoalRequest, job: CodeJob, installed: In
   try {
     return await askForPlan({ model, signal }, { prompt, schema: CODE_SPLIT_SCHEMA }, (json) => {
       const split = planOf(partsOf(json));
-      checkPlan({ ...split, label: 'The plan' }, installed);
+      checkPlan({ ...split, label: t`The plan` }, installed);
       return split;
     });
   } catch (error) {

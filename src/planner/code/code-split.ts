@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { checkShape, tidyKeys } from '../../system/documents.js';
 import { InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { oneLine } from '../../system/text.js';
 import { namer } from '../names.js';
 import { shortName } from '../rule-split.js';
@@ -39,7 +40,7 @@ export const CODE_SPLIT_SCHEMA = objectOf({
  * would leave it half changed and fail the check.
  */
 export function partsOf(json: unknown): Part[] {
-  const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, 'The plan');
+  const { subtasks } = checkShape(splitSchema, Array.isArray(json) ? { subtasks: json } : json, t`The plan`);
   // A small model lists the files that a part needs, which stand for the parts that change them.
   const meantBy = (needed: string): string[] =>
     subtasks.filter(({ name, files }) => name === needed || files.includes(needed)).map(({ name }) => name);
@@ -68,7 +69,7 @@ function tidyPath(file: string): string {
       .replace(/[^/]*\*.*/, '') || '.',
   );
   if (posix.isAbsolute(path) || /^\.\.(\/|$)/.test(path))
-    throw new InputError(`files: "${file}" is outside the repository. Give paths as the list of files has them.`);
+    throw new InputError(t`files: "${file}" is outside the repository. Give paths as the list of files has them.`);
   return path.replace(/\/$/, '');
 }
 

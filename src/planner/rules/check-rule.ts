@@ -1,5 +1,6 @@
 import { commandsIn } from '../../board/subtask.js';
 import { isUrl } from '../../sources/source.js';
+import { t } from '../../system/language.js';
 import type { ExpandedSubtask } from '../for-each.js';
 import { commandProblem, commandsOf } from './programs.js';
 import { variableFor, variablesOf } from './templates.js';
@@ -14,26 +15,26 @@ export function ruleProblems({ rule, write_to, delivery }: ExpandedSubtask, find
   const isChecked = repeat && finder;
   const problems = [
     ...commandsOf(texts).map((argv) => commandProblem(argv)?.replace(/^/, 'command: ')),
-    ...within.map((place) => isUrl(place) && !URL.canParse(place) && `within: "${place}" is not a valid URL.`),
+    ...within.map((place) => isUrl(place) && !URL.canParse(place) && t`within: "${place}" is not a valid URL.`),
     isChecked &&
       (second || finder.rule || finder.verify) &&
-      `repeat: runs ${finder.name} again, so \`from\` must name one plain subtask.`,
+      t`repeat: runs ${finder.name} again, so \`from\` must name one plain subtask.`,
     repeat &&
       (delivery || finder?.delivery) &&
-      'repeat: would send a delivery again. Put that in a subtask that follows.',
+      t`repeat: would send a delivery again. Put that in a subtask that follows.`,
     repeat &&
       finder &&
       write_to &&
       repeat.until !== 'nothing_new' &&
-      'write_to: each round would write the same files. Remove it.',
+      t`write_to: each round would write the same files. Remove it.`,
     typeof repeat?.until === 'object' &&
       repeat.until.length === 0 &&
-      'repeat until: is empty. Name a criterion, or nothing_new.',
+      t`repeat until: is empty. Name a criterion, or nothing_new.`,
     typeof repeat?.until === 'object' &&
       commandsIn(repeat.until)
         .flat()
         .some((word) => word.includes('{{')) &&
-      'repeat until: is checked once for a whole round, so it has no variables.',
+      t`repeat until: is checked once for a whole round, so it has no variables.`,
   ];
   // A table's columns are known only once it is read.
   if (finder && !finder.rule && !finder.verify && finder.each !== 'row') {
@@ -45,7 +46,7 @@ export function ruleProblems({ rule, write_to, delivery }: ExpandedSubtask, find
     ];
     for (const name of used.filter((one) => !usable.includes(one)))
       problems.push(
-        `for_each: what ${finder.name} finds has no "${name.slice(name.indexOf('__') + 2)}". It has ${known.join(', ')}.`,
+        t`for_each: what ${finder.name} finds has no "${name.slice(name.indexOf('__') + 2)}". It has ${known.join(', ')}.`,
       );
   }
   return problems.filter((problem): problem is string => typeof problem === 'string');

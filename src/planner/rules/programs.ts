@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { commandsIn } from '../../board/subtask.js';
+import { t } from '../../system/language.js';
 import { hasTags, type Texts } from './templates.js';
 
 // A finding may be a program's argument. It may not be the program, its script or one of its options.
@@ -53,7 +54,7 @@ export function commandProblem(argv: string[]): string | undefined {
   );
   return (
     chosen &&
-    `"${chosen}" would let a finding choose a program, a script or an option. Pass it as an argument to a fixed one.`
+    t`"${chosen}" would let a finding choose a program, a script or an option. Pass it as an argument to a fixed one.`
   );
 }
 
@@ -64,12 +65,12 @@ export function unsafeIn(template: string[], filled: string[], values: string[])
     const made = filled[index] ?? '';
     const inCode = isCode(template, index) ? values.filter((value) => made.includes(value)) : [];
     if ((made.startsWith('-') && !word.startsWith('-')) || inCode.some((value) => value.startsWith('-')))
-      return 'would be taken for an option';
+      return t`would be taken for an option`;
     // A filter may have changed a value, so the marks that are new in the word are counted too.
     const marksIn = (text: string): number => [...text].filter((mark) => !PLAIN.test(mark)).length;
     const hasNewMarks = isCode(template, index) && marksIn(made) > marksIn(word.replace(/\{\{.*?\}\}|\{%.*?%\}/gs, ''));
-    if (hasNewMarks || inCode.some((value) => !PLAIN.test(value))) return 'would be run as part of a script';
-    if (made.includes('\0')) return 'holds a character that no argument can';
+    if (hasNewMarks || inCode.some((value) => !PLAIN.test(value))) return t`would be run as part of a script`;
+    if (made.includes('\0')) return t`holds a character that no argument can`;
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import type { Criterion } from '../../board/subtask.js';
+import { t } from '../../system/language.js';
 import { renderTemplate, TemplateError } from '../../template/template.js';
 
 // The texts of a rule's template, into which a finding goes as a value. It is never read as a template itself.
@@ -55,7 +56,7 @@ export function fillTexts(texts: Texts, variables: Record<string, string>, repor
       } catch (error) {
         if (!(error instanceof TemplateError)) throw error;
         report(
-          `${key}: ${error.message}. Its variables are ${Object.keys(variables).join(', ').replaceAll('__', '.')}.`,
+          t`${key}: ${error.message}. Its variables are ${Object.keys(variables).join(', ').replaceAll('__', '.')}.`,
         );
         return text;
       }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Planned, Rule } from '../../board/subtask.js';
 import { isUrl } from '../../sources/source.js';
+import { t } from '../../system/language.js';
 import { expandHome } from '../../workspace/paths.js';
 import type { PlanSubtask, WrittenFindings } from '../plan-file.js';
 import { fillTexts, hasTags, TEXT_KEYS, type Texts, variablesOf, withFlatFields } from './templates.js';
@@ -52,8 +53,8 @@ export function withRule(
   const rest = { ...subtask, sources_from: files.length > 0 ? files : undefined };
   const [first, second] = found;
   if (!first && !repeat) return { ...rest, for_each: variables && fixed };
-  if (second) report('takes findings from two subtasks. Keep one `from`, or add a subtask that gathers both.');
-  if (first && !first.variable && files.length > 0) report('sources_from: has a subtask and a file. Keep one kind.');
+  if (second) report(t`takes findings from two subtasks. Keep one \`from\`, or add a subtask that gathers both.`);
+  if (first && !first.variable && files.length > 0) report(t`sources_from: has a subtask and a file. Keep one kind.`);
 
   const placeOf = (place: string): string => (isUrl(place) ? place : resolve(folder, expandHome(place)));
   const rule: WrittenRule = {
@@ -73,7 +74,7 @@ export function withRule(
   const texts = Object.fromEntries(TEXT_KEYS.flatMap((key) => (flat[key] === undefined ? [] : [[key, flat[key]]])));
   for (const [key, value] of Object.entries(rest))
     if (!(key in texts) && key !== 'sources' && hasTags(JSON.stringify(value ?? null).replaceAll('{"', '')))
-      report(`${key}: cannot depend on what is found. Write it without {{ }}.`);
+      report(t`${key}: cannot depend on what is found. Write it without {{ }}.`);
   const values = { ...Object.fromEntries(Object.entries(fixed).map(([name, [value = '']]) => [name, value])) };
   for (const name of [variable, ...variablesOf(flat, variable)]) values[name] = SAMPLE;
   const sample = fillTexts(texts, values, report);
