@@ -66,7 +66,7 @@ export class PickableFolder {
       this.listed.set(folder, entries);
       return entries;
     } catch (error) {
-      throw new InputError(t`${folder} cannot be listed (${String(codeOf(error))}). Pick another.`);
+      throw new InputError(t`${folder} cannot be listed (${codeOf(error)}). Pick another.`);
     }
   }
 }

@@ -37,7 +37,7 @@ export function expandSource(source: string, folder: string): string[] {
   } catch (error) {
     if (error instanceof InputError) throw error;
     const file = (error as NodeJS.ErrnoException).path ?? path;
-    throw new InputError(t`${file} cannot be read (${String(codeOf(error))}). Check the path and its permissions.`);
+    throw new InputError(t`${file} cannot be read (${codeOf(error)}). Check the path and its permissions.`);
   }
 }
 

@@ -4,7 +4,7 @@ import type { KeyedRecords } from '../board/record-key.js';
 import { fitValue, type Value } from '../results/fields.js';
 import { own } from '../results/records.js';
 import { cellOf, type Table, type TableRecord } from '../results/table.js';
-import { describePlaces } from '../sources/place.js';
+import { rangesOf } from '../sources/place.js';
 import { clip, type Language } from '../system/text.js';
 import { fillTemplate } from '../workspace/templates.js';
 import type { Findings } from './findings.js';
@@ -78,7 +78,7 @@ function correctionNotices(
 ): Findings['notices'] {
   return Object.entries({ unreadable, unused: unused.map(({ line }) => line) }).flatMap(([kind, numbers]) => {
     if (numbers.length === 0) return [];
-    const lines = describePlaces(numbers.toSorted((a, b) => a - b).map((line) => ({ line }))).replace(/^\w+ /, '');
+    const lines = rangesOf(numbers.toSorted((a, b) => a - b));
     return { source: file, reason: fillTemplate(`${language}/corrected.md`, { kind, lines: clip(lines, 200) }) };
   });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import PQueue from 'p-queue';
+import { t } from '../system/language.js';
 import type { Document, Span, Unread } from './document.js';
 import { MAX_CHARACTERS, tooMany } from './limits.js';
 import { NO_TEXT, NOT_READ, pictureMark } from './markup.js';
@@ -69,9 +70,9 @@ export class DocumentWriter {
 
   /** A file that this one carries, with its own places, gaps and notices. */
   addAttachment(name: string, { text, places, gaps = [], notices = [] }: Document): void {
-    for (const notice of notices) this.addNotice(`attachment "${name}": ${notice}`);
+    for (const notice of notices) this.addNotice(t`attachment "${name}": ${notice}`);
     const label = `[attachment "${name}"]\n`;
-    for (const { reason } of gaps) this.innerGaps.push({ reason: `attachment "${name}": ${reason}` });
+    for (const { reason } of gaps) this.innerGaps.push({ reason: t`attachment "${name}": ${reason}` });
     if (places.length === 0) {
       this.add(text.trim() || NOT_READ, { label, place: { attachment: name } });
       return;
@@ -108,7 +109,7 @@ export class DocumentWriter {
 
   private count(characters: number): void {
     this.length += characters;
-    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters');
+    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, t`characters`);
   }
 
   private async readPictures(): Promise<string[]> {
@@ -146,5 +147,5 @@ export function hasText({ text, places }: Document): boolean {
 function gapOf({ problem, places }: { problem: string; places: Place[] }): Unread {
   const where = describePlaces(places);
   const pages = [...new Set(places.flatMap(({ page }) => page ?? []))];
-  return { reason: where ? `${where}: ${problem}` : problem, ...(pages.length > 0 && { pages }) };
+  return { reason: where ? t`${where}: ${problem}` : problem, ...(pages.length > 0 && { pages }) };
 }

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { t } from '../system/language.js';
 import type { Reader } from './reader.js';
 import { signatureOf, startOf } from './signatures.js';
 
@@ -133,7 +134,7 @@ const FORMATS: Format[] = [
   },
 ];
 
-export const NOT_A_TABLE = 'is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.';
+export const notATable = (): string => t`is not a table, so it has no rows. Give a .csv, .tsv, .xlsx or .jsonl file.`;
 
 const BY_EXTENSION = new Map(FORMATS.flatMap((format) => format.extensions.map((one) => [one, format] as const)));
 
@@ -168,7 +169,7 @@ function byContent(way: 'read' | 'readRows'): Reader {
   return async (bytes, context) => {
     const extension = await (await import('./formats/by-bytes.js')).extensionOf(bytes);
     const load = BY_EXTENSION.get(extension ?? '')?.[way];
-    if (!load) throw new Error(NOT_A_TABLE);
+    if (!load) throw new Error(notATable());
     return (await load())(bytes, context);
   };
 }

@@ -1,3 +1,5 @@
+import { t } from '../system/language.js';
+
 // How every format writes what plain text would lose.
 
 /** Ordinal endings and marks that mean the same on the line. */
@@ -46,7 +48,7 @@ export function table(rows: Cell[][]): string {
       filled += covered.length * columns;
       if (Math.max(filled, width * rows.length) > MAX_CELLS)
         throw new Error(
-          `has a table of more than ${MAX_CELLS.toLocaleString('en')} cells, which is the limit. Split it.`,
+          t`has a table of more than ${MAX_CELLS.toLocaleString('en')} cells, which is the limit. Split it.`,
         );
       for (const [down, row] of covered.entries())
         for (let right = 0; right < columns; right++)

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { t } from '../system/language.js';
 
 const count = z.int().positive();
 
@@ -29,20 +30,32 @@ export function keyOfPlace(place: Place): string {
   return KEYS.some((key) => place[key] !== undefined) ? JSON.stringify(KEYS.map((key) => place[key])) : '';
 }
 
+const NAMED = {
+  attachment: (name: string) => t`attachment "${name}"`,
+  sheet: (name: string) => t`sheet "${name}"`,
+  section: (name: string) => t`section "${name}"`,
+};
+const NUMBERED = {
+  page: (ranges: string, isMany: boolean) => t`page${isMany ? 's' : ''} ${ranges}`,
+  slide: (ranges: string, isMany: boolean) => t`slide${isMany ? 's' : ''} ${ranges}`,
+  row: (ranges: string, isMany: boolean) => t`row${isMany ? 's' : ''} ${ranges}`,
+  line: (ranges: string, isMany: boolean) => t`line${isMany ? 's' : ''} ${ranges}`,
+};
+
 /** Such as `pages 2–4, 9`, `sheet "Q1", row 7` or `attachment "a.pdf", page 2`. The places are in order, and of one kind. */
 export function describePlaces(places: Place[]): string {
   const [first = {}] = places;
   const names = (['attachment', 'sheet', 'section'] as const).flatMap((key) =>
-    first[key] === undefined ? [] : `${key} "${first[key]}"`,
+    first[key] === undefined ? [] : NAMED[key](first[key]),
   );
   const numbered = (['page', 'slide', 'row', 'line'] as const).flatMap((key) => {
     const numbers = [...new Set(places.flatMap((place) => place[key] ?? []))];
-    return numbers.length === 0 ? [] : `${key}${numbers.length > 1 ? 's' : ''} ${rangesOf(numbers)}`;
+    return numbers.length === 0 ? [] : NUMBERED[key](rangesOf(numbers), numbers.length > 1);
   });
-  return [...names, ...numbered].join(', ');
+  return [...names, ...numbered].reduce((text, part) => (text ? t`${text}, ${part}` : part), '');
 }
 
-function rangesOf(numbers: number[]): string {
+export function rangesOf(numbers: number[]): string {
   const ranges: [from: number, to: number][] = [];
   for (const number of numbers) {
     const last = ranges.at(-1);

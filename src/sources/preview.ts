@@ -1,4 +1,5 @@
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Document } from './document.js';
 import { hasText } from './document-writer.js';
 import { TEXT } from './formats.js';
@@ -17,7 +18,7 @@ export async function previewOf(location: string, options: ReadOptions): Promise
     const { gaps = [], ...document } = await readDocument(location, options);
     const text = gaps.length === 0 || hasText(document) ? document.text : '';
     const rows = document.places.flatMap((span) =>
-      span.problem ? { reason: `${describePlaces([span])}: ${span.problem}` } : [],
+      span.problem ? { reason: t`${describePlaces([span])}: ${span.problem}` } : [],
     );
     return { ...document, text, gaps: [...gaps, ...rows] };
   } catch (error) {
@@ -28,7 +29,8 @@ export async function previewOf(location: string, options: ReadOptions): Promise
 
 /** A fault's message without the source's name. */
 export function reasonOf({ message }: Fault, location: string): string {
-  return message.startsWith(`${location}: `) ? message.slice(location.length + 2) : message;
+  const start = [`${location}: `, `${location}：`].find((one) => message.startsWith(one));
+  return start ? message.slice(start.length) : message;
 }
 
 /** By name alone. */

@@ -1,11 +1,13 @@
 import { digestOf } from '../system/digest.js';
 import { Fault, messageOf, Suspension } from '../system/errors.js';
+import { t } from '../system/language.js';
 import type { Document } from './document.js';
-import { type Format, formatOfBytes, formatOfName, formatOfType, NOT_A_TABLE, TEXT } from './formats.js';
+import { type Format, formatOfBytes, formatOfName, formatOfType, notATable, TEXT } from './formats.js';
 import type { Picture, ReadContext, Transcript } from './reader.js';
 
 export const MAX_SOURCE_BYTES: number = 64 * 1024 * 1024;
-export const TOO_LARGE: string = `is larger than ${MAX_SOURCE_BYTES / 1024 / 1024} MB, which is the limit. Split it.`;
+export const tooLarge = (): string =>
+  t`is larger than ${MAX_SOURCE_BYTES / 1024 / 1024} MB, which is the limit. Split it.`;
 /** Of files inside files, such as a mail that forwards a mail. */
 const MAX_NESTING = 10;
 const MAX_NESTED_BYTES = 4 * MAX_SOURCE_BYTES;
@@ -31,21 +33,21 @@ export async function documentOf(bytes: Uint8Array, location: string, origin: Or
   try {
     return await read(bytes, origin, 0, { bytes: 0 });
   } catch (error) {
-    throw new Fault('permanent', `${location}: ${problemOf(error, origin)}`, { cause: error });
+    throw new Fault('permanent', t`${location}: ${problemOf(error, origin)}`, { cause: error });
   }
 }
 
 async function read(bytes: Uint8Array, origin: Origin, depth: number, nested: { bytes: number }): Promise<Document> {
   const { raw, rows, encoding, signal, transcriber } = origin;
-  if (depth > MAX_NESTING) throw new Error(`lies more than ${MAX_NESTING} files deep. Save it as a file of its own.`);
+  if (depth > MAX_NESTING) throw new Error(t`lies more than ${MAX_NESTING} files deep. Save it as a file of its own.`);
   nested.bytes += bytes.length;
   if (nested.bytes > MAX_NESTED_BYTES)
     throw new Error(
-      `is past the limit of ${MAX_NESTED_BYTES / 1024 / 1024} MB for all the files in one. Save it as a file of its own.`,
+      t`is past the limit of ${MAX_NESTED_BYTES / 1024 / 1024} MB for all the files in one. Save it as a file of its own.`,
     );
   const format = formatOfBytes(bytes, raw && !rows && origin.format?.isText ? TEXT : origin.format);
   const load = rows ? format.readRows : format.read;
-  if (!load) throw new Error(NOT_A_TABLE);
+  if (!load) throw new Error(notATable());
   let digest: string | undefined;
   return (await load())(bytes, {
     ...origin,

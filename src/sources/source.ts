@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { readProblem } from '../system/read.js';
 import type { Document } from './document.js';
 import { type Format, formatOfName, HTML } from './formats.js';
-import { documentOf, MAX_SOURCE_BYTES, type ReadOptions, TOO_LARGE } from './read-bytes.js';
+import { documentOf, MAX_SOURCE_BYTES, type ReadOptions, tooLarge } from './read-bytes.js';
 
 export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
@@ -45,8 +46,8 @@ export function readBytes(file: string): Uint8Array {
   try {
     const stats = statSync(file);
     // Reading a pipe or a device might never end.
-    if (!stats.isFile()) throw new Error(stats.isDirectory() ? 'is a folder. Name a file in it.' : 'is not a file.');
-    if (stats.size > MAX_SOURCE_BYTES) throw new Error(TOO_LARGE);
+    if (!stats.isFile()) throw new Error(stats.isDirectory() ? t`is a folder. Name a file in it.` : t`is not a file.`);
+    if (stats.size > MAX_SOURCE_BYTES) throw new Error(tooLarge());
     return readFileSync(file);
   } catch (error) {
     throw new Fault('permanent', readProblem(file, error), {

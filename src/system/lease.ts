@@ -101,7 +101,7 @@ export class Lease {
       const [held] = this.read();
       if (held?.file !== seen.file) seen = { file: held?.file ?? '', since: performance.now() };
       if (performance.now() - seen.since < FROZEN_AFTER_MS) continue;
-      throw new Error(t`${file}: process ${String(held?.owner?.pid)} is frozen while changing it. Resume or end that process.`);
+      throw new Error(t`${file}: process ${held?.owner?.pid} is frozen while changing it. Resume or end that process.`);
     }
     try {
       return change();

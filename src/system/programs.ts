@@ -104,7 +104,7 @@ export async function runProgram(call: ProgramCall): Promise<ProgramResult> {
 
 function problemOf(result: { exitCode?: number; signal?: string; code?: string }): string | undefined {
   if (result.signal) return t`was killed by ${result.signal}`;
-  if (result.exitCode === undefined) return t`could not be started (${String(result.code)})`;
+  if (result.exitCode === undefined) return t`could not be started (${result.code})`;
   return result.exitCode === 0 ? undefined : t`exited with status ${result.exitCode}`;
 }
 

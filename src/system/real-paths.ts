@@ -14,7 +14,7 @@ function resolveLinks(path: string, linksLeft: number): string {
   } catch (error) {
     const code = linksLeft > 0 ? codeOf(error) : 'ELOOP';
     if (code !== 'ENOENT' && code !== 'ENOTDIR')
-      throw new Fault('permanent', t`${path}: is not a usable path (${String(code)}).`);
+      throw new Fault('permanent', t`${path}: is not a usable path (${code}).`);
     const folder = resolveLinks(dirname(path), linksLeft);
     const file = join(folder, basename(path));
     const isLink = isFolder(folder) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();

@@ -80,7 +80,8 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
 }
 
 function chosenIn({ project, records }: Reading, { subtask, source, sheet, row, where = {} }: RecordChoice): RecordKey {
-  if (records.size === 0) throw new InputError(t`${project?.name ?? ''} has no subtask with fields, so it has no cells.`);
+  if (records.size === 0)
+    throw new InputError(t`${project?.name ?? ''} has no subtask with fields, so it has no cells.`);
   const isChosen = (keyed: KeyedRecords, record: TableRecord): boolean =>
     (row === undefined || record.row === row) &&
     (sheet === undefined || record.sheet === sheet) &&

@@ -1,6 +1,7 @@
 import { TextDecoder } from 'node:util';
 import { SaxesParser } from 'saxes';
 import { encodingOfBom } from '../../system/decode.js';
+import { t } from '../../system/language.js';
 import { type Archive, damaged } from './zip.js';
 
 const MAX_DEPTH = 200;
@@ -30,7 +31,7 @@ export async function eachElement(
   const parents: string[] = [];
   const open: Element[] = [];
   let held = { elements: 0, characters: 0 };
-  const tooLarge = (): Error => new Error(`has more in one piece of ${part} than can be held. Split it.`);
+  const tooLarge = (): Error => new Error(t`has more in one piece of ${part} than can be held. Split it.`);
   const onText = (text: string): void => void open.at(-1)?.children.push(text);
   parser.on('error', ({ message }) => {
     throw damaged(`${part}: ${message}`);
@@ -45,7 +46,7 @@ export async function eachElement(
       attributes,
       children: [],
     };
-    if (parents.length + open.length > MAX_DEPTH) throw damaged(`${part} nests more than ${MAX_DEPTH} deep`);
+    if (parents.length + open.length > MAX_DEPTH) throw damaged(t`${part} nests more than ${MAX_DEPTH} deep`);
     if (open.length === 0) held = { elements: 0, characters: 0 };
     if (open.length === 0 && !isWanted(element, parents)) return void parents.push(element.name);
     if (++held.elements > MAX_ELEMENTS) throw tooLarge();
@@ -66,7 +67,7 @@ export async function eachElement(
     try {
       text = decoder.decode(chunk, { stream: true });
     } catch {
-      throw damaged(`${part} is not ${decoder.encoding.toUpperCase()} text`);
+      throw damaged(t`${part} is not ${decoder.encoding.toUpperCase()} text`);
     }
     parser.write(text);
   }

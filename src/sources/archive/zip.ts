@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 
 const MEGABYTE = 1024 * 1024;
 /** A sheet of a million rows is about half of this. */
@@ -22,7 +23,7 @@ export class Archive {
   static async open(bytes: Uint8Array): Promise<Archive> {
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     const zip = await yauzl.fromBufferPromise(buffer).catch(throwDamaged);
-    if (zip.entryCount > MAX_PARTS) throw new Error(`has more than ${MAX_PARTS} parts, which is the limit. Split it.`);
+    if (zip.entryCount > MAX_PARTS) throw new Error(t`has more than ${MAX_PARTS} parts, which is the limit. Split it.`);
     const entries = new Map<string, Entry>();
     let size = 0;
     try {
@@ -54,7 +55,7 @@ export class Archive {
 
   async *chunks(name: string): AsyncGenerator<Buffer> {
     const entry = this.entryOf(name);
-    if (entry.isEncrypted()) throw new Error(ENCRYPTED);
+    if (entry.isEncrypted()) throw new Error(encrypted());
     // A file may refer to one part many times.
     this.unpacked += entry.uncompressedSize;
     if (this.unpacked > 2 * MAX_UNPACKED_BYTES) throw unpacksPast(MAX_UNPACKED_BYTES);
@@ -67,20 +68,20 @@ export class Archive {
     } catch (error) {
       throwDamaged(error);
     }
-    if (checksum !== entry.crc32) throw damaged(`${name} does not match its checksum`);
+    if (checksum !== entry.crc32) throw damaged(t`${name} does not match its checksum`);
   }
 
   private entryOf(name: string): Entry {
     const entry = this.entries.get(name.toLowerCase());
-    if (!entry) throw damaged(`it lacks ${name}`);
+    if (!entry) throw damaged(t`it lacks ${name}`);
     return entry;
   }
 }
 
-export const ENCRYPTED = 'is encrypted. Save a copy with no password.';
+export const encrypted = (): string => t`is encrypted. Save a copy with no password.`;
 
 export function damaged(detail: string): Error {
-  return new Error(`is damaged (${detail.replace(/\.$/, '')}). Give an intact copy.`);
+  return new Error(t`is damaged (${detail.replace(/\.$/, '')}). Give an intact copy.`);
 }
 
 function throwDamaged(error: unknown): never {
@@ -89,6 +90,6 @@ function throwDamaged(error: unknown): never {
 
 function unpacksPast(limit: number, part?: string): Error {
   return new Error(
-    `${part ? `has a part, ${part}, that ` : ''}unpacks to more than ${limit / MEGABYTE} MB, which is the limit. Split it.`,
+    t`${part ? t`has a part, ${part}, that ` : ''}unpacks to more than ${limit / MEGABYTE} MB, which is the limit. Split it.`,
   );
 }

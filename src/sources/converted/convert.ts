@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import PQueue from 'p-queue';
 import { digestOf } from '../../system/digest.js';
+import { t } from '../../system/language.js';
 import { runProgram } from '../../system/programs.js';
 import { findLibreOffice, needsLibreOffice } from './find-libre-office.js';
 import type { Target } from './identify.js';
@@ -93,16 +94,16 @@ async function run(program: string, bytes: Uint8Array, conversion: Conversion): 
     });
     if (problem)
       throw new Error(
-        `could not be converted: LibreOffice ${problem}. ${timedOut ? 'Split it, or save' : 'Save'} it as .${target}.`,
+        t`could not be converted: LibreOffice ${problem}. ${timedOut ? t`Split it, or save` : t`Save`} it as .${target}.`,
       );
     // It exits with 0 when it fails.
     const result = join(folder, `source.${target}`);
     if (!existsSync(result))
       throw new Error(
-        `is encrypted or damaged: LibreOffice could not open it. Save it as .${target}, with no password.`,
+        t`is encrypted or damaged: LibreOffice could not open it. Save it as .${target}, with no password.`,
       );
     if ((await stat(result)).size > MAX_RESULT_BYTES)
-      throw new Error(`converts to more than ${MAX_RESULT_BYTES / MEGABYTE} MB, which is the limit. Split it.`);
+      throw new Error(t`converts to more than ${MAX_RESULT_BYTES / MEGABYTE} MB, which is the limit. Split it.`);
     return await readFile(result);
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });

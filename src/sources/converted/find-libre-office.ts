@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { t } from '../../system/language.js';
 import { findProgram } from '../../system/programs.js';
 
 const MAC_APP = 'Applications/LibreOffice.app/Contents/MacOS/soffice';
@@ -11,5 +12,5 @@ export function findLibreOffice(): string | undefined {
 
 /** Goes on from the name of a file that needs it. `extension` is that of the modern format, such as `.docx`. */
 export function needsLibreOffice(extension: string): string {
-  return `needs LibreOffice to be read. Install LibreOffice, or save the file as ${extension}.`;
+  return t`needs LibreOffice to be read. Install LibreOffice, or save the file as ${extension}.`;
 }

@@ -1,4 +1,5 @@
-import { Archive, damaged, ENCRYPTED } from '../archive/zip.js';
+import { t } from '../../system/language.js';
+import { Archive, damaged, encrypted } from '../archive/zip.js';
 import { signatureOf } from '../signatures.js';
 
 export type Target = 'docx' | 'pptx' | 'xlsx';
@@ -39,7 +40,7 @@ export async function identify(bytes: Buffer, expected: Target): Promise<Identit
   if (signature === '.ole') return identifyOle(bytes, expected);
   if (signature === '.zip') return identifyZip(await Archive.open(bytes));
   if (/^\s*\{\\rtf/.test(start)) {
-    if (!isWholeRtf(bytes)) throw damaged('it is cut short');
+    if (!isWholeRtf(bytes)) throw damaged(t`it is cut short`);
     return { target: 'docx', filter: 'Rich Text Format' };
   }
   // Web applications export these under the old extensions.
@@ -50,9 +51,9 @@ export async function identify(bytes: Buffer, expected: Target): Promise<Identit
 }
 
 function identifyOle(bytes: Buffer, expected: Target): Identity | undefined {
-  if (!isWholeOle(bytes)) throw damaged('it is cut short');
+  if (!isWholeOle(bytes)) throw damaged(t`it is cut short`);
   const has = (stream: string): boolean => hasStream(bytes, stream);
-  if (has('EncryptedPackage') || has('EncryptedSummary')) throw new Error(ENCRYPTED);
+  if (has('EncryptedPackage') || has('EncryptedSummary')) throw new Error(encrypted());
   if (has('__properties_version1.0')) return undefined;
   const found = OLE_STREAMS.filter(([stream]) => has(stream));
   const [stream, target, filter] = found.find(([, kind]) => kind === expected) ?? found[0] ?? [];
@@ -89,7 +90,7 @@ async function identifyZip(archive: Archive): Promise<Identity | undefined> {
   const manifest = 'META-INF/manifest.xml';
   if (!archive.has(manifest)) return ZIP_PARTS.find(([part]) => archive.has(part))?.[1];
   const listed = await archive.bytes(manifest);
-  if (listed.includes('encryption-data')) throw new Error(ENCRYPTED);
+  if (listed.includes('encryption-data')) throw new Error(encrypted());
   const type = archive.has('mimetype') ? await archive.bytes('mimetype') : listed;
   return OPEN_DOCUMENTS.find(([name]) => type.includes(name))?.[1];
 }

@@ -1,7 +1,7 @@
 import { attribute, childOf, type Element } from '../archive/xml.js';
 import type { Block } from '../office/blocks.js';
 import { drawingText } from '../office/drawing-text.js';
-import { CONTROL, describedBy, graphicOf, INK, linkedPart, MEDIA } from '../office/graphics.js';
+import { describedBy, graphicOf, linkedPart, unreadControl, unreadInk, unreadMedia } from '../office/graphics.js';
 import { areaOf, PAGE_AREA } from '../office/lengths.js';
 import { contentOf, type Part } from '../office/package.js';
 import type { Look } from '../office/runs.js';
@@ -41,9 +41,10 @@ export function readDrawing(drawing: Element, around: Surroundings, look: Look):
       const text = standIns.embedded(linkedPart(part, object), program);
       if (program?.startsWith('Equation')) marks.push(text);
       else addBlock(text);
-    } else if (children.some(({ name }) => name === 'control')) marks.push(standIns.gap(CONTROL));
-    else if (element.name === 'contentPart' || element.name === 'ink') marks.push(standIns.gap(INK, '[ink]'));
-    else if (/^(?:webVideoPr|videoFile|audioFile)$/.test(element.name)) marks.push(standIns.gap(MEDIA, '[video]'));
+    } else if (children.some(({ name }) => name === 'control')) marks.push(standIns.gap(unreadControl()));
+    else if (element.name === 'contentPart' || element.name === 'ink') marks.push(standIns.gap(unreadInk(), '[ink]'));
+    else if (/^(?:webVideoPr|videoFile|audioFile)$/.test(element.name))
+      marks.push(standIns.gap(unreadMedia(), '[video]'));
     else if (element.name === 'txbxContent') for (const block of readBox(element, look)) blocks.push(block);
     else if (element.name === 'txBody') addBlock(drawingText(element));
     else if (element.name === 'textpath') addBlock(attribute(element, 'string') ?? '');

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { relationId } from '../archive/relations.js';
 import { attribute, childOf, type Element, textOf } from '../archive/xml.js';
 import { footnoteMark, NOT_READ } from '../markup.js';
@@ -49,7 +50,7 @@ export class ParagraphReader {
       else if (name === 'oMath' || name === 'oMathPara') this.runs.addMark(equation(officeMath(element)), look);
       else if (name === 'commentRangeStart') this.runs.startAnchor(attribute(element, 'id') ?? '');
       else if (name === 'commentRangeEnd') this.runs.endAnchor(attribute(element, 'id') ?? '');
-      else if (name === 'subDoc') this.runs.addMark(file.standIns.gap('has a subdocument. Give that file too.'));
+      else if (name === 'subDoc') this.runs.addMark(file.standIns.gap(t`has a subdocument. Give that file too.`));
       else if (name === 'hyperlink') {
         const [target, anchor] = [part.relations.get(relationId(element))?.target, attribute(element, 'anchor')];
         this.read(element, { ...look, link: target && anchor ? `${target}#${anchor}` : target });
@@ -163,7 +164,7 @@ export class ParagraphReader {
     if (known) return footnoteMark(known);
     // Word allows no note in a note, and a chain of them could be endless.
     if (!note || kind !== 'body')
-      return file.standIns.gap('has a note whose text is missing. Give an intact copy.', footnoteMark('?'));
+      return file.standIns.gap(t`has a note whose text is missing. Give an intact copy.`, footnoteMark('?'));
     const chosen = ownMark?.name === 't' ? ownMark.children.splice(0).join('').trim() : '';
     const name = chosen || (ownMark ? '*' : numeral(notes.next++, type === 'footnote' ? 'decimal' : 'lowerRoman'));
     notes.shown.set(id, name);
@@ -178,7 +179,7 @@ export class ParagraphReader {
     const note = byId.get(id);
     const text = note
       ? readNote(note, part, 'comment')
-      : file.standIns.gap('has a comment whose text is missing. Give an intact copy.', NOT_READ);
+      : file.standIns.gap(t`has a comment whose text is missing. Give an intact copy.`, NOT_READ);
     this.runs.addComment(id, text, attribute(note, 'author'));
   }
 }

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { attribute, childOf, type Element } from '../archive/xml.js';
 import { struck } from '../markup.js';
 import { type Block, joined, paragraphBlock } from '../office/blocks.js';
@@ -11,7 +12,7 @@ import { changed, lookOf, switchOf } from './styles.js';
 import { Table } from './table.js';
 
 const LONGEST_DROP_CAP = 3;
-const OUTSIDE = 'has text from another file, which is not stored in it. Give that file too.';
+const textOutside = (): string => t`has text from another file, which is not stored in it. Give that file too.`;
 
 /** One run of blocks: the body, a note, a comment, a header or a text box. */
 export class Story {
@@ -41,7 +42,7 @@ export class Story {
         case 'altChunk': {
           const name = linkedPart(this.part, element);
           const { standIns } = this.file;
-          return { text: name && this.part.archive.has(name) ? standIns.imported(name) : standIns.gap(OUTSIDE) };
+          return { text: name && this.part.archive.has(name) ? standIns.imported(name) : standIns.gap(textOutside()) };
         }
         case 'sectPr':
           this.file.sections.push(element);

@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { DocumentWriter } from '../document-writer.js';
 import { charsetOf, decodeDeclared, decodeHtml } from '../html/charset.js';
 import { Page } from '../html/page.js';
@@ -11,7 +12,7 @@ import { imageOf } from '../pictures/images.js';
 import type { Part } from './parts.js';
 import { best, type Piece } from './versions.js';
 
-const ENCRYPTED_MAIL = 'is encrypted. Open it in your mail program, and save a decrypted copy.';
+const encryptedMail = (): string => t`is encrypted. Open it in your mail program, and save a decrypted copy.`;
 
 /** Sorts the parts of a mail into its text and its files. */
 export class Body {
@@ -45,23 +46,25 @@ export class Body {
 
   private piecesOf(part: Part, isRoot = false): Piece[] {
     const { type, parts, params } = part;
-    if (type === 'multipart/encrypted') return [unread(ENCRYPTED_MAIL)];
+    if (type === 'multipart/encrypted') return [unread(encryptedMail())];
     if (/pkcs7-mime$/.test(type) && !/certs-only/i.test(params['smime-type'] ?? '')) {
       const isSigned = /signed/i.test(params['smime-type'] ?? '');
       return [
-        unread(isSigned ? 'is sealed in an S/MIME signature. Save it as PDF from your mail program.' : ENCRYPTED_MAIL),
+        unread(
+          isSigned ? t`is sealed in an S/MIME signature. Save it as PDF from your mail program.` : encryptedMail(),
+        ),
       ];
     }
     if (type === 'multipart/alternative' && parts.length > 0) return best(parts.map((one) => this.piecesOf(one)));
     if (parts.length > 0) return parts.flatMap((one) => this.piecesOf(one));
-    if (type.startsWith('multipart/')) return [unread('lacks the parts that it announces. Give an intact copy.')];
+    if (type.startsWith('multipart/')) return [unread(t`lacks the parts that it announces. Give an intact copy.`)];
     if (part.packing)
-      return [unread(`has a part packed as ${part.packing}. Save it from your mail program, and give that file.`)];
+      return [unread(t`has a part packed as ${part.packing}. Save it from your mail program, and give that file.`)];
     if (!part.isAttached && (isRoot || !part.name) && /^text\/(plain|html|enriched|watch-html|x-amp-html)$/.test(type))
       try {
         return [type === 'text/html' || type === 'text/x-amp-html' ? this.html(part) : this.plain(part)];
       } catch (error) {
-        return [unread(`has a body that ${messageOf(error)}`)];
+        return [unread(t`has a body that ${messageOf(error)}`)];
       }
     this.leaves.add(part);
     if (part.id && !this.byId.has(part.id)) this.byId.set(part.id, part);
@@ -71,7 +74,7 @@ export class Body {
   private plain(part: Part): Piece {
     const decoded = decodeDeclared(part.bytes, { charset: charsetOf(part.params.charset), encoding: this.encoding });
     const text = part.unwrap(decoded.replace(/\r\n?/g, '\n')).replace(/^\n+/, '').trimEnd();
-    if (text.trimStart().startsWith('-----BEGIN PGP MESSAGE-----')) return unread(ENCRYPTED_MAIL);
+    if (text.trimStart().startsWith('-----BEGIN PGP MESSAGE-----')) return unread(encryptedMail());
     return { text, write: () => text };
   }
 
@@ -88,7 +91,7 @@ export class Body {
       const isMissing = ({ source }: PagePicture): boolean => !this.bytesOf(source);
       if (!hasText && body.pictures.some(isMissing))
         this.writer.addGap(
-          'has no text, only pictures that are not in the file. Save it as PDF from your mail program.',
+          t`has no text, only pictures that are not in the file. Save it as PDF from your mail program.`,
         );
       return held.fill(text, (picture) => this.picture(picture, hasText)).trim();
     };

@@ -1,6 +1,7 @@
 import { decodeWords } from 'postal-mime';
 import { decode } from '../../system/decode.js';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { decodeText } from '../formats/text.js';
 import { charsetOf } from '../html/charset.js';
 import { NOT_READ } from '../markup.js';
@@ -14,7 +15,7 @@ const MAIL_FIELD = /^(?:from|to|subject|received|message-id|mime-version|content
 export function headOf(bytes: Buffer): string {
   const [head = ''] = bytes.toString('latin1', 0, MAX_HEADER_BYTES).split(/\n\r?\n/, 1);
   if (FIRST_LINE.test(head) && MAIL_FIELD.test(head)) return head;
-  throw new Error('is not the mail that its name says. Correct its name, or save the mail again as .eml.');
+  throw new Error(t`is not the mail that its name says. Correct its name, or save the mail again as .eml.`);
 }
 
 /** As they are written, so that the date keeps its time zone. */
@@ -30,7 +31,7 @@ export function headerLines(head: string, encoding: string | undefined, addGap: 
       const text = decoded(value, encoding).trim();
       return text ? `${name}: ${text}` : [];
     } catch (error) {
-      addGap(`has a ${name} line that ${messageOf(error)}`);
+      addGap(t`has a ${name} line that ${messageOf(error)}`);
       return `${name}: ${NOT_READ}`;
     }
   });
@@ -45,7 +46,7 @@ function decoded(value: string, encoding: string | undefined): string {
   );
   const text = decodeWords(declared);
   if (text.includes('\ufffd') && !written.includes('\ufffd'))
-    throw new Error('is not in the charset that it declares. Name its encoding, as with --encoding gbk.');
+    throw new Error(t`is not in the charset that it declares. Name its encoding, as with --encoding gbk.`);
   // Some releases of Node give the library controls for the quotes and dashes of windows-1252.
   return text
     .replace(/[\x80-\x9f]/g, (control) => decode(Buffer.from(control, 'latin1'), 'windows-1252'))

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { partFrom } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, rootOf, textOf } from '../archive/xml.js';
 import { type Archive, damaged } from '../archive/zip.js';
@@ -30,7 +31,7 @@ export interface Book {
 export async function bookOf(archive: Archive): Promise<Book> {
   if (!archive.has(CONTAINER)) {
     const found = await extensionOfArchive(archive);
-    throw found === '.epub' ? damaged(`it lacks ${CONTAINER}`) : unlikeItsName('.epub', found);
+    throw found === '.epub' ? damaged(t`it lacks ${CONTAINER}`) : unlikeItsName('.epub', found);
   }
   const [rootFile] = descendantsOf(await rootOf(archive, CONTAINER), 'rootfile');
   const packagePart = partFrom(archive, '', attribute(rootFile, 'full-path') ?? 'content.opf');
@@ -54,9 +55,9 @@ export async function bookOf(archive: Archive): Promise<Book> {
     const isCover = covers.has(part) || COVER_NAME.test(`${id} ${part.slice(part.lastIndexOf('/') + 1)}`);
     chapters.set(part, { part, type, isCover });
   }
-  if (chapters.size === 0) throw damaged('it lists no chapters');
+  if (chapters.size === 0) throw damaged(t`it lists no chapters`);
   if ((await encryptedParts(archive)).some((part) => chapters.has(part)))
-    throw new Error('is encrypted (DRM), so that only its seller’s app can open it. Give a copy with no DRM.');
+    throw new Error(t`is encrypted (DRM), so that only its seller’s app can open it. Give a copy with no DRM.`);
 
   const metadata = (name: string) => descendantsOf(childOf(root, 'metadata'), name);
   const texts = (name: string): string[] =>

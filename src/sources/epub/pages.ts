@@ -1,4 +1,5 @@
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Archive } from '../archive/zip.js';
 import { decodeHtml } from '../html/charset.js';
 import { Page } from '../html/page.js';
@@ -33,7 +34,7 @@ export async function pagesOf(
   };
   for (const { part, type } of chapters) {
     signal?.throwIfAborted();
-    if (!archive.has(part)) pages.set(part, `is missing (${part}). Give an intact copy.`);
+    if (!archive.has(part)) pages.set(part, t`is missing (${part}). Give an intact copy.`);
     else if (!/^image\/(?!svg)/.test(type))
       try {
         const bytes = await archive.bytes(part);
@@ -44,7 +45,7 @@ export async function pagesOf(
       } catch (error) {
         pages.set(part, messageOf(error));
       }
-    if (size > MAX_MEGABYTES * 1024 * 1024) throw tooMany(MAX_MEGABYTES, 'MB of text');
+    if (size > MAX_MEGABYTES * 1024 * 1024) throw tooMany(MAX_MEGABYTES, t`MB of text`);
   }
   return pages;
 }

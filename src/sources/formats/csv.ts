@@ -1,10 +1,10 @@
+import { t } from '../../system/language.js';
 import type { Document, Span } from '../document.js';
 import { tooMany } from '../limits.js';
 import type { Reader } from '../reader.js';
-import { DELIMITERS, type Layout, layoutOf } from '../rows/csv-layout.js';
-import { type CsvRow, eachCsvRow, UNCLOSED_QUOTE } from '../rows/csv-rows.js';
+import { delimiterName, type Layout, layoutOf } from '../rows/csv-layout.js';
+import { type CsvRow, eachCsvRow, unclosedQuote } from '../rows/csv-rows.js';
 import { valueInHeader, widthOf } from '../rows/header.js';
-
 import { MAX_ROWS, RowWriter } from '../rows/row-writer.js';
 import { type BodyRow, Survey } from '../rows/survey.js';
 import { writeTable } from '../rows/table.js';
@@ -60,7 +60,7 @@ function spansOf(text: string, kind: Kind): Span[] {
     return characters;
   };
   const add = ({ number: row, start, end }: CsvRow): void => {
-    if (spans.length > MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
+    if (spans.length > MAX_ROWS) throw tooMany(MAX_ROWS, t`rows`);
     const [from, to] = [characterAt(start), characterAt(end)];
     spans.push({
       row,
@@ -84,8 +84,8 @@ function rowsOf(text: string, kind: Kind): Document {
   const add = (row: CsvRow): void => {
     const { number, cells } = row;
     if (header.rows.includes(number)) return;
-    if (held.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
-    if (!cells) held.push({ number, problem: `the row ${UNCLOSED_QUOTE}` });
+    if (held.length === MAX_ROWS) throw tooMany(MAX_ROWS, t`rows`);
+    if (!cells) held.push({ number, problem: t`the row ${unclosedQuote()}` });
     else if (widthOf(row) > header.names.length) held.push({ number, problem: tooWide(row, layout) });
     else {
       survey.see({ number, cells });
@@ -104,5 +104,5 @@ function* released(held: HeldRow[]): Generator<BodyRow> {
 }
 
 function tooWide(row: CsvRow, { delimiter, header, top }: Layout): string {
-  return `the row has ${widthOf(row)} cells, and the header in row ${top.number} has ${header.names.length}. Put quotes around a cell that holds a ${DELIMITERS[delimiter] ?? delimiter}, or correct the header.`;
+  return t`the row has ${widthOf(row)} cells, and the header in row ${top.number} has ${header.names.length}. Put quotes around a cell that holds a ${delimiterName(delimiter)}, or correct the header.`;
 }

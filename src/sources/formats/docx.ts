@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { attribute, childrenOf, eachElement, rootOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
 import { openWordFile, type WordFile } from '../docx/file.js';
@@ -38,10 +39,10 @@ async function readBody(file: WordFile, main: Part): Promise<void> {
       else file.flow.add(story.blocks(elements));
     },
   );
-  if (!hasBody) throw damaged(`${main.name} has no body`);
+  if (!hasBody) throw damaged(t`${main.name} has no body`);
   file.flow.add(table?.finish() ?? []);
   if (story.fields.isInCode)
-    file.standIns.writer.addGap('has a field with no end, so later fields may be missing. Save it again in Word.');
+    file.standIns.writer.addGap(t`has a field with no end, so later fields may be missing. Save it again in Word.`);
 }
 
 /** A file keeps headers that are switched off, and those are left out. */
@@ -61,7 +62,11 @@ async function readMargins(file: WordFile, main: Part): Promise<void> {
   }
   for (const [name, kind] of used) {
     if (!main.archive.has(name)) {
-      file.standIns.writer.addGap(`has a ${kind} whose text is missing. Give an intact copy.`);
+      file.standIns.writer.addGap(
+        kind === 'header'
+          ? t`has a header whose text is missing. Give an intact copy.`
+          : t`has a footer whose text is missing. Give an intact copy.`,
+      );
       continue;
     }
     const story = new Story(file, await partOf(main.archive, name), 'margin');

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import type { Document } from '../document.js';
 import { DocumentWriter } from '../document-writer.js';
@@ -21,12 +22,12 @@ export async function emlDocument(file: Uint8Array, context: ReadContext): Promi
   );
   const head = headOf(bytes);
   if (head.startsWith('From ') && NEXT_MAIL.test(bytes.toString('latin1')))
-    throw new Error('is a mailbox with several mails. Save each as an .eml file of its own.');
+    throw new Error(t`is a mailbox with several mails. Save each as an .eml file of its own.`);
   const mail = await partsOf(bytes);
   const writer = new DocumentWriter(context);
   const headers = headerLines(head, context.encoding, (problem) => writer.addGap(problem));
   if (mail.parts.length > 0 && !bytes.includes(`--${mail.params.boundary?.trimEnd()}--`))
-    writer.addGap('is cut short, so its end is missing. Give an intact copy.');
+    writer.addGap(t`is cut short, so its end is missing. Give an intact copy.`);
   const body = new Body(mail, writer, context.encoding);
   const files = body.files.filter(hasContent);
   const text = [headers.join('\n'), body.text].filter(Boolean).join('\n\n');
@@ -71,13 +72,13 @@ async function attachmentOf(part: Part, context: ReadContext): Promise<Document>
   const unread = (reason: string): Document => ({ text: '', places: [], gaps: [{ reason }] });
   if (/ms-tnef$/.test(type) || /^winmail\.dat$/i.test(name))
     return unread(
-      'is Outlook’s own wrapping of the text and the attachments. Open the mail in Outlook, and save them.',
+      t`is Outlook’s own wrapping of the text and the attachments. Open the mail in Outlook, and save them.`,
     );
   if (pgpKindOf(part) === 'MESSAGE' || /\.(pgp|gpg)$/i.test(name))
-    return unread('is encrypted. Give a decrypted copy.');
+    return unread(t`is encrypted. Give a decrypted copy.`);
   if (type === 'message/external-body' || type === 'message/partial')
-    return unread('is not in this file, or not all of it. Save it from your mail program, and give that file.');
-  if (bytes.length === 0) return unread('is empty. Download the whole mail, and save it again.');
+    return unread(t`is not in this file, or not all of it. Save it from your mail program, and give that file.`);
+  if (bytes.length === 0) return unread(t`is empty. Download the whole mail, and save it again.`);
   // A forwarded mail is often named by its subject, which may end like the name of any file.
   const inner = { name: MAIL_TYPE.test(type) ? `${name}.eml` : name, type, charset: charsetOf(params.charset) };
   return context.readInner(bytes, inner);

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import { Archive } from '../archive/zip.js';
 import type { Document } from '../document.js';
@@ -30,7 +31,7 @@ export async function epubDocument(bytes: Uint8Array, context: ReadContext): Pro
   const chapters = new ChapterWriter(archive, new BookPictures(archive, book.coverPicture), pages, writer);
   for (const chapter of book.chapters) await chapters.write(chapter, contents.get(chapter.part) ?? []);
   const document = await writer.finish();
-  if (!chapters.hasContent && !document.gaps) throw new Error('has no text in its chapters. Give an intact copy.');
+  if (!chapters.hasContent && !document.gaps) throw new Error(t`has no text in its chapters. Give an intact copy.`);
   return document;
 }
 
@@ -76,7 +77,7 @@ class ChapterWriter {
     const text = body.write();
     if (body.characters > 0) this.writeSections(text, entries, part);
     else if (body.frames.length > 0)
-      this.writer.addGap('shows another file, which is not read. Save the book as PDF.', { section: ownName });
+      this.writer.addGap(t`shows another file, which is not read. Save the book as PDF.`, { section: ownName });
     else if (!isFront) this.writePictures(part, body.pictures, ownName);
   }
 
@@ -116,7 +117,7 @@ class ChapterWriter {
       if (this.pictures.isCover(from, source)) return [];
       const picture = this.pictures.find(from, source);
       if (picture) return this.writer.picture(picture, { place: { section }, description, isWhole: !description });
-      this.writer.addGap('is only a picture, which the book lacks. Give an intact copy.', { section });
+      this.writer.addGap(t`is only a picture, which the book lacks. Give an intact copy.`, { section });
       return pictureMark(description);
     });
     if (texts.length > 0) this.add(texts.join('\n\n'), section);

@@ -1,4 +1,5 @@
 import { digestOf } from '../../system/digest.js';
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import type { Document } from '../document.js';
 import { DocumentWriter } from '../document-writer.js';
@@ -12,7 +13,7 @@ import type { ReadContext } from '../reader.js';
 
 /** A page with less text of its own than this is there to show its frames. */
 const FRAME_PAGE_CHARACTERS = 200;
-const NEEDS_BROWSER = 'It may need a browser to show any.';
+const needsBrowser = (): string => t`It may need a browser to show any.`;
 
 export async function htmlDocument(bytes: Uint8Array, context: ReadContext): Promise<Document> {
   const page = new Page(decodeHtml(bytes, context), /\.xhtml$/i.test(context.name));
@@ -37,11 +38,11 @@ export async function htmlDocument(bytes: Uint8Array, context: ReadContext): Pro
   const isPictures = characters === 0 && pictures.length > 0;
   const linked = pictures.map(({ source }) => source).filter((source) => !bytesIn(source));
   if (frames.length > 0 && characters < FRAME_PAGE_CHARACTERS)
-    refuse(`shows other files in frames (${listed(frames)}), which are not read. Give those files.`);
+    refuse(t`shows other files in frames (${listed(frames)}), which are not read. Give those files.`);
   else if (isPictures && linked.length > 0)
-    refuse(`has no text, only pictures (${listed(linked)}), which are not read. Give those files.`);
-  else if (!text && !page.title && !isPictures) refuse(`has no text. ${NEEDS_BROWSER}`);
-  else if (!text && page.hasScripts && !isPictures) refuse(`has no text but its title. ${NEEDS_BROWSER}`);
+    refuse(t`has no text, only pictures (${listed(linked)}), which are not read. Give those files.`);
+  else if (!text && !page.title && !isPictures) refuse(t`has no text. ${needsBrowser()}`);
+  else if (!text && page.hasScripts && !isPictures) refuse(t`has no text but its title. ${needsBrowser()}`);
   writer.add(page.title);
   writer.add(
     isPictures && linked.length < pictures.length ? pictures.map(picture).join('\n\n') : held.fill(text, picture),

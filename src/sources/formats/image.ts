@@ -1,4 +1,5 @@
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { DocumentWriter } from '../document-writer.js';
 import { tooMany } from '../limits.js';
 import { NOT_READ } from '../markup.js';
@@ -15,10 +16,10 @@ export const imageDocument: Reader = async (bytes, context) => {
   const first = await frameOf(bytes);
   if (first.format !== 'tiff' || first.pages === 1) {
     writer.add(await standInsOf(first, writer));
-    if (first.pages > 1) writer.addGap('has several frames, and only the first was read. Give the others as images.');
+    if (first.pages > 1) writer.addGap(t`has several frames, and only the first was read. Give the others as images.`);
     return writer.finish();
   }
-  if (first.pages > MAX_PAGES) throw tooMany(MAX_PAGES, 'pages');
+  if (first.pages > MAX_PAGES) throw tooMany(MAX_PAGES, t`pages`);
   for (let page = 1; page <= first.pages; page++) {
     context.signal?.throwIfAborted();
     const text = await frameOf(bytes, page - 1)

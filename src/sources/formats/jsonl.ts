@@ -1,6 +1,7 @@
 import { parse } from 'lossless-json';
 import { isRecord } from '../../system/documents.js';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { fold, oneLine } from '../../system/text.js';
 import type { Document } from '../document.js';
 import type { ReadContext } from '../reader.js';
@@ -36,8 +37,8 @@ function written(text: string, rewrite: Rewrite): RowWriter {
     if (!line) continue;
     const object = objectIn(line);
     if (typeof object === 'string') {
-      firstProblem ??= `Line ${row} ${object}`;
-      writer.addProblem(row, `the line ${object}`);
+      firstProblem ??= t`Line ${row} ${object}`;
+      writer.addProblem(row, t`the line ${object}`);
       continue;
     }
     const keys = Object.keys(object);
@@ -56,7 +57,7 @@ function written(text: string, rewrite: Rewrite): RowWriter {
     cells.sort(([a], [b]) => a - b);
     writer.addRow(row, cells);
   }
-  if (firstProblem && columns.size === 0) throw new Error(`has no row. ${firstProblem}`);
+  if (firstProblem && columns.size === 0) throw new Error(t`has no row. ${firstProblem}`);
   return writer;
 }
 
@@ -80,9 +81,9 @@ function objectIn(line: string): Record<string, unknown> | string {
     const value = parse(line, null, { parseNumber: exactNumber });
     if (isRecord(value)) return value;
   } catch (error) {
-    reason = ` (${error instanceof RangeError ? 'it nests too deeply' : oneLine(messageOf(error))})`;
+    reason = t` (${error instanceof RangeError ? t`it nests too deeply` : oneLine(messageOf(error))})`;
   }
-  return `is not a JSON object${reason}. Write one whole object on each line.`;
+  return t`is not a JSON object${reason}. Write one whole object on each line.`;
 }
 
 /** A number that JSON would write with other digits, such as a long id or `1.10`, stays text. */

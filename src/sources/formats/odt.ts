@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import {
   attribute,
   childOf,
@@ -8,7 +9,7 @@ import {
   rootOf,
   textOf,
 } from '../archive/xml.js';
-import { type Archive, damaged, ENCRYPTED } from '../archive/zip.js';
+import { type Archive, damaged, encrypted } from '../archive/zip.js';
 import { OpenFile } from '../odt/file.js';
 import { isHiddenSection, Story } from '../odt/story.js';
 import { Styles } from '../odt/styles.js';
@@ -19,7 +20,7 @@ import type { Reader } from '../reader.js';
 export const odtDocument: Reader = async (bytes, context) => {
   const { archive } = await openOffice(bytes, '.odt');
   const manifest = await optionalRoot(archive, 'META-INF/manifest.xml');
-  if (descendantsOf(manifest, 'encryption-data').length > 0) throw new Error(ENCRYPTED);
+  if (descendantsOf(manifest, 'encryption-data').length > 0) throw new Error(encrypted());
   const file = new OpenFile(archive, manifest, context);
   const shared = await optionalRoot(archive, 'styles.xml');
   await readBody(file, shared);
@@ -58,7 +59,7 @@ async function readBody(file: OpenFile, shared: Element | undefined): Promise<vo
     },
     (element) => (element.name === 'automatic-styles' ? styles.add(element) : file.flow.add(story.blocks([element]))),
   );
-  if (!hasText) throw damaged('content.xml has no text');
+  if (!hasText) throw damaged(t`content.xml has no text`);
 }
 
 function readMargins(file: OpenFile, shared: Element | undefined): void {

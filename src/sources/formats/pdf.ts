@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { t } from '../../system/language.js';
 import { DocumentWriter } from '../document-writer.js';
 import { tooMany } from '../limits.js';
 import { NO_TEXT, NOT_READ } from '../markup.js';
@@ -14,7 +15,8 @@ import type { Reader } from '../reader.js';
 const MAX_PAGES = 100_000;
 /** PDF.js's codes for saving and restoring the state, which some programs put around a page's content. */
 const STATE = [10, 11];
-const XFA = 'is a dynamic XFA form, whose content cannot be read. Open it in Adobe Reader, and print it to a new PDF.';
+const dynamicForm = (): string =>
+  t`is a dynamic XFA form, whose content cannot be read. Open it in Adobe Reader, and print it to a new PDF.`;
 
 type Attachment = NonNullable<Annotation['file']>;
 
@@ -26,7 +28,7 @@ export const pdfDocument: Reader = async (bytes, context) => {
   const attachments = await survivingPrefetch(() => readFile(bytes, output, context.signal));
   for (const { filename: name, content } of attachments) {
     if (content) writer.addAttachment(name, await context.readInner(content, { name }));
-    else writer.addGap('is not inside the PDF. Give it as a file of its own.', { attachment: name });
+    else writer.addGap(t`is not inside the PDF. Give it as a file of its own.`, { attachment: name });
   }
   return writer.finish().finally(() => renderer.close());
 };
@@ -45,8 +47,8 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
     endStep();
     // PDF.js passes over damage in silence unless it is told to stop there, and then it stops at a large image too.
     strict = await openPdf(bytes, unpackings[1], { stopAtErrors: true }).catch(() => undefined);
-    if (lenient.numPages === 0) throw new Error('is a PDF with no pages. Give an intact copy.');
-    if (lenient.numPages > MAX_PAGES) throw tooMany(MAX_PAGES, 'pages');
+    if (lenient.numPages === 0) throw new Error(t`is a PDF with no pages. Give an intact copy.`);
+    if (lenient.numPages > MAX_PAGES) throw tooMany(MAX_PAGES, t`pages`);
     const attachments: Attachment[] = [];
     let hasFields = false;
     let isTorn: boolean | undefined;
@@ -57,7 +59,7 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
       const { text, annotations, isEmpty } = await readPage(page, lenient, strict ?? lenient, output, unpackings[1]);
       endStep();
       if (isEmpty) isTorn ??= hasLostStreams(bytes);
-      if (isEmpty && isTorn) output.writer.addGap(damaged('its content is lost'), { page });
+      if (isEmpty && isTorn) output.writer.addGap(damaged(t`its content is lost`), { page });
       const blank = isEmpty && isTorn ? NOT_READ : NO_TEXT;
       output.writer.add(text || blank, { place: { page }, label: `[page ${page}]\n` });
       for (const { file } of annotations) if (file) attachments.push(file);
@@ -65,7 +67,7 @@ async function readFile(bytes: Uint8Array, output: Output, signal?: AbortSignal)
     }
     try {
       const { info } = await lenient.getMetadata();
-      if ('IsXFAPresent' in info && info.IsXFAPresent && !hasFields) output.writer.addGap(XFA);
+      if ('IsXFAPresent' in info && info.IsXFAPresent && !hasFields) output.writer.addGap(dynamicForm());
       return attachments.concat(Object.values((await lenient.getAttachments()) ?? {}));
     } catch (error) {
       output.writer.addGap(damaged(error));
@@ -83,7 +85,7 @@ async function readPage(number: number, lenient: Pdf, strict: Pdf, output: Outpu
   try {
     const page = await lenient.getPage(number).catch((error) => {
       // PDF.js stops counting at a page that it cannot find.
-      throw number === lenient.numPages ? new Error('neither it nor any page after it can be found') : error;
+      throw number === lenient.numPages ? new Error(t`neither it nor any page after it can be found`) : error;
     });
     let isDamaged = false;
     const items = await strict

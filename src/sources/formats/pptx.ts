@@ -1,10 +1,11 @@
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { targetOf } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, rootOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
 import { NOT_READ } from '../markup.js';
 import { drawingText } from '../office/drawing-text.js';
-import { CONTROL, linkedPart } from '../office/graphics.js';
+import { linkedPart, unreadControl } from '../office/graphics.js';
 import { isTrue, openOffice, type Part } from '../office/package.js';
 import { hasText, StandIns } from '../office/stand-ins.js';
 import { type Authors, authorsOf, commentsOf } from '../pptx/comments.js';
@@ -37,7 +38,7 @@ export const pptxDocument: Reader = async (bytes, context) => {
     area: Number(attribute(size, 'cx')) * Number(attribute(size, 'cy')) || USUAL_AREA,
   };
   const names = childrenOf(childOf(root, 'sldIdLst'), 'sldId').map((id) => linkedPart(main, id));
-  if (new Set(names).size < names.length) throw damaged('its list of slides is broken');
+  if (new Set(names).size < names.length) throw damaged(t`its list of slides is broken`);
   const problems: string[] = [];
   for (const [index, name] of names.entries()) {
     const place = { slide: index + 1 };
@@ -52,14 +53,15 @@ export const pptxDocument: Reader = async (bytes, context) => {
 };
 
 async function readSlide(deck: Deck, name: string | undefined): Promise<{ text: string; isBesideText: boolean }> {
-  if (name === undefined) throw damaged('it lacks a slide');
+  if (name === undefined) throw damaged(t`it lacks a slide`);
   const { standIns, area } = deck;
   const sheet = await sheetOf(deck.main, name);
   const tree = childOf(sheet.root, 'cSld', 'spTree');
-  if (!tree) throw damaged(`${name} is no slide`);
+  if (!tree) throw damaged(t`${name} is no slide`);
   const surface: Surface = { sheet, standIns, area, templates: await deck.templates.of(sheet) };
   const shapes = shapeTexts(shapesOf(sheet), surface);
-  if (descendantsOf(childOf(sheet.root, 'cSld', 'controls'), 'control').length > 0) shapes.push(standIns.gap(CONTROL));
+  if (descendantsOf(childOf(sheet.root, 'cSld', 'controls'), 'control').length > 0)
+    shapes.push(standIns.gap(unreadControl()));
   const isBesideText = shapes.some(hasText);
   // Some programs export each slide as its background.
   const background = childOf(sheet.root, 'cSld', 'bg', 'bgPr', 'blipFill', 'blip');

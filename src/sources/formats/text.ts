@@ -1,9 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { decode, encodingOfBom } from '../../system/decode.js';
+import { t } from '../../system/language.js';
 import type { Document } from '../document.js';
 import type { ReadContext } from '../reader.js';
 
-const NAME_IT = 'Name its encoding, as with --encoding gbk or --encoding windows-1252, or save it as UTF-8.';
+const nameIt = (): string =>
+  t`Name its encoding, as with --encoding gbk or --encoding windows-1252, or save it as UTF-8.`;
 
 export function textDocument(bytes: Uint8Array, context: ReadContext): Document {
   return { text: decodeText(bytes, context).replace(/\r\n?/g, '\n'), places: [] };
@@ -20,7 +22,7 @@ export function decodeText(
   try {
     text = decode(bytes, used);
   } catch {
-    throw new Error(bytes.includes(0) ? BINARY : `is not ${used.toUpperCase()} text. ${NAME_IT}`);
+    throw new Error(bytes.includes(0) ? holdsBinary() : t`is not ${used.toUpperCase()} text. ${nameIt()}`);
   }
   if (text.includes('\0')) throw new Error(nulProblem(text));
   return text;
@@ -30,12 +32,12 @@ export function decodeText(
 function nulProblem(text: string): string {
   const start = text.slice(0, 65_536);
   const runs = start.match(/\0+/g)?.length ?? 0;
-  if (runs * 4 >= start.length || /[^\P{Cc}\0\t\n\r\f]/u.test(start) || !/[^\0]/.test(start)) return BINARY;
+  if (runs * 4 >= start.length || /[^\P{Cc}\0\t\n\r\f]/u.test(start) || !/[^\0]/.test(start)) return holdsBinary();
   const before = text.slice(0, text.indexOf('\0'));
   let line = 1;
   for (const _ of before.matchAll(/\r\n?|\n/g)) line++;
-  return `has a NUL character in line ${line}, which no text holds. Remove it and any others, or give an intact copy.`;
+  return t`has a NUL character in line ${line}, which no text holds. Remove it and any others, or give an intact copy.`;
 }
 
-const BINARY =
-  'holds binary data, in no format that can be read. Convert it or, if it is UTF-16 text, give --encoding utf-16le.';
+const holdsBinary = (): string =>
+  t`holds binary data, in no format that can be read. Convert it or, if it is UTF-16 text, give --encoding utf-16le.`;

@@ -1,7 +1,8 @@
+import { t } from '../../system/language.js';
 import type { Unread } from '../document.js';
 import { DocumentWriter } from '../document-writer.js';
 import type { Reader } from '../reader.js';
-import { NO_HEADER } from '../rows/header.js';
+import { noHeader } from '../rows/header.js';
 import { RowWriter } from '../rows/row-writer.js';
 import { type Table, writeTable } from '../rows/table.js';
 import { sheetTable } from '../workbook/sheet-rows.js';
@@ -36,15 +37,15 @@ export const xlsxRows: Reader = async (bytes, context) => {
   const unlike = read.find(({ columns }) => !columns.some((column) => first.has(column)));
   if (unlike)
     writer.notices.push(
-      `sheet "${unlike.name}": shares no column with sheet "${read[0]?.name}", and the rows of both are read. To read only one, name the sheet.`,
+      t`sheet "${unlike.name}": shares no column with sheet "${read[0]?.name}", and the rows of both are read. To read only one, name the sheet.`,
     );
   // As in a CSV file, a header alone still names the columns.
   const only = writer.columns.length === 0 ? rowless.shift() : undefined;
   if (only) writeTable(writer, only);
-  if (writer.columns.length === 0 && gaps.length === 0) throw new Error(NO_HEADER);
+  if (writer.columns.length === 0 && gaps.length === 0) throw new Error(noHeader());
   for (const { sheet } of rowless)
     writer.notices.push(
-      `sheet "${sheet}": has no row below its header, and is left out. If that is data, add a row of names above it.`,
+      t`sheet "${sheet}": has no row below its header, and is left out. If that is data, add a row of names above it.`,
     );
   return { ...writer.document(), ...(gaps.length > 0 && { gaps }) };
 };

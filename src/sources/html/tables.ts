@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { type Cell, table } from '../markup.js';
 import { BLOCK, finished, KEPT_SPACE, tidy } from './flow.js';
 import { integer } from './lists.js';
@@ -90,7 +91,7 @@ function narrowed(rows: Cell[][]): Cell[][] {
       const left = next;
       next += columns;
       if (height > 1) for (let at = left; at < next; at++, steps += 10) coveredUntil.set(at, top + height);
-      if (steps > MAX_STEPS) throw new Error('has a table whose cells span more than can be held. Split it.');
+      if (steps > MAX_STEPS) throw new Error(t`has a table whose cells span more than can be held. Split it.`);
       return { text, left, right: next, height };
     });
   });

@@ -1,4 +1,5 @@
 import { defaultTreeAdapter, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import { t } from '../../system/language.js';
 import { tooMany } from '../limits.js';
 
 export type Element = Tree.Element;
@@ -34,8 +35,8 @@ export function parseHtml(html: string, isXml = false): Element {
         for (const child of element.childNodes) if (isText(child)) child.value.charCodeAt(0);
     },
     onItemPush() {
-      if (++depth > MAX_DEPTH) throw new Error('nests its HTML too deeply to be read. Save it as text.');
-      if (++count > MAX_ELEMENTS) throw tooMany(MAX_ELEMENTS, 'tags');
+      if (++depth > MAX_DEPTH) throw new Error(t`nests its HTML too deeply to be read. Save it as text.`);
+      if (++count > MAX_ELEMENTS) throw tooMany(MAX_ELEMENTS, t`tags`);
     },
   };
   const markup = isXml ? withoutCdata(html) : html;

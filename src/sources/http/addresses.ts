@@ -3,6 +3,7 @@ import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { buildConnector } from 'undici';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 
 export type AddressRule = (address: string) => boolean;
 
@@ -36,5 +37,5 @@ export function guardedConnector(allows: AddressRule): buildConnector.connector 
 }
 
 function refusal(host: string): Fault {
-  return new Fault('permanent', `leads to a private address (${host}). Only a URL named as a source may do that.`);
+  return new Fault('permanent', t`leads to a private address (${host}). Only a URL named as a source may do that.`);
 }

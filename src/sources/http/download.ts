@@ -2,8 +2,9 @@ import { STATUS_CODES } from 'node:http';
 import { Agent, fetch, type Headers } from 'undici';
 import { retryAfterIn } from '../../models/waits.js';
 import { codeOf, Fault, messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { oneLine } from '../../system/text.js';
-import { MAX_SOURCE_BYTES, TOO_LARGE } from '../read-bytes.js';
+import { MAX_SOURCE_BYTES, tooLarge } from '../read-bytes.js';
 import { type AddressRule, guardedConnector } from './addresses.js';
 
 export interface DownloadOptions {
@@ -28,7 +29,7 @@ export interface Download {
 /** One reply of any status, capped in size and time. */
 export async function download(url: string, options: DownloadOptions = {}): Promise<Download> {
   const { allows, body, headers, signal, timeoutMs = 60_000 } = options;
-  if (!URL.canParse(url)) throw new Fault('permanent', `${url}: is not a valid URL. Check its spelling.`);
+  if (!URL.canParse(url)) throw new Fault('permanent', t`${url}: is not a valid URL. Check its spelling.`);
   const dispatcher = new Agent(allows && { connect: guardedConnector(allows) });
   const deadline = AbortSignal.timeout(timeoutMs);
   try {
@@ -45,13 +46,13 @@ export async function download(url: string, options: DownloadOptions = {}): Prom
     let size = 0;
     for await (const chunk of response.body ?? []) {
       size += chunk.length;
-      if (size > MAX_SOURCE_BYTES) throw new Fault('permanent', TOO_LARGE);
+      if (size > MAX_SOURCE_BYTES) throw new Fault('permanent', tooLarge());
       chunks.push(chunk);
     }
     return { url: response.url, status: response.status, headers: response.headers, bytes: Buffer.concat(chunks) };
   } catch (error) {
     signal?.throwIfAborted();
-    if (deadline.aborted) throw new Fault('network', `${url}: gave no full reply within ${timeoutMs / 1000} s.`);
+    if (deadline.aborted) throw new Fault('network', t`${url}: gave no full reply within ${timeoutMs / 1000} s.`);
     throw connectionFault(url, (error as Error).cause ?? error);
   } finally {
     await dispatcher.destroy();
@@ -59,18 +60,18 @@ export async function download(url: string, options: DownloadOptions = {}): Prom
 }
 
 function connectionFault(url: string, cause: unknown): Fault {
-  if (cause instanceof Fault) return new Fault(cause.kind, `${url}: ${cause.message}`);
+  if (cause instanceof Fault) return new Fault(cause.kind, t`${url}: ${cause.message}`);
   const code = codeOf(cause);
   // An error with no code comes from fetch itself, such as a redirect loop.
   const mayPass = code !== undefined && !/CERT|SIGNATURE|ERR_SSL|INVALID_URL/.test(code);
   const reason = oneLine(messageOf(cause)) || code;
-  return new Fault(mayPass ? 'network' : 'permanent', `${url}: could not be fetched (${reason}).`, { cause });
+  return new Fault(mayPass ? 'network' : 'permanent', t`${url}: could not be fetched (${reason}).`, { cause });
 }
 
 /** Throws unless the status is 2xx. `advice` is added where waiting will not help. */
 export function checkStatus({ status, headers }: Download, label: string, advice: string): void {
   if (status < 300) return;
-  const message = `${label}: answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
+  const message = t`${label}: answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
   if (status < 500 && status !== 408 && status !== 429) throw new Fault('permanent', `${message} ${advice}`);
   throw new Fault('network', message, { retryAfterMs: retryAfterIn(headers) });
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { AccessDenied, Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Document } from '../document.js';
 import { type Format, formatOfName, formatOfType, HTML } from '../formats.js';
 import { documentOf, type ReadOptions } from '../read-bytes.js';
@@ -7,17 +8,20 @@ import { isPublicAddress } from './addresses.js';
 import { checkStatus, type DownloadOptions, download } from './download.js';
 import { wallIn } from './walls.js';
 
-const SAVE_IT = 'Save the page from a browser, and give that file.';
+const saveIt = (): string => t`Save the page from a browser, and give that file.`;
 
 export async function readPage(url: string, options: DownloadOptions & ReadOptions = {}): Promise<Document> {
   const reply = await download(url, options.isPublicOnly ? { ...options, allows: isPublicAddress } : options);
   const type = reply.headers.get('content-type') ?? '';
   const declared = formatOfType(type);
   const wall = declared === HTML && (await wallIn(reply, url));
-  if (wall) throw new AccessDenied(`${url}: is behind a ${wall}. ${SAVE_IT}`);
+  if (wall)
+    throw new AccessDenied(
+      wall === 'login' ? t`${url}: is behind a login. ${saveIt()}` : t`${url}: is behind a captcha. ${saveIt()}`,
+    );
   if (reply.status === 401 || reply.status === 403)
-    throw new AccessDenied(`${url}: answered ${reply.status}, so it needs a login or a permission. ${SAVE_IT}`);
-  checkStatus(reply, url, 'Check the URL, and that it opens without a login.');
+    throw new AccessDenied(t`${url}: answered ${reply.status}, so it needs a login or a permission. ${saveIt()}`);
+  checkStatus(reply, url, t`Check the URL, and that it opens without a login.`);
   const attached = /filename\*?\s*=\s*"?([^";]+)/i.exec(reply.headers.get('content-disposition') ?? '')?.[1];
   const name = attached ?? posix.basename(new URL(url).pathname);
   const document = await documentOf(reply.bytes, url, {
@@ -28,7 +32,7 @@ export async function readPage(url: string, options: DownloadOptions & ReadOptio
     format: choose(declared, formatOfName(name), options),
   });
   if (document.text.trim() === '' && !document.columns?.length)
-    throw new Fault('permanent', `${url}: is empty. Check the URL.`);
+    throw new Fault('permanent', t`${url}: is empty. Check the URL.`);
   return document;
 }
 

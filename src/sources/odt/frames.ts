@@ -1,8 +1,9 @@
+import { t } from '../../system/language.js';
 import { partFrom } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, type Element, textOf } from '../archive/xml.js';
 import type { Block } from '../office/blocks.js';
 import { mathMl } from '../office/equations.js';
-import { MEDIA } from '../office/graphics.js';
+import { unreadMedia } from '../office/graphics.js';
 import { areaOf, PAGE_AREA } from '../office/lengths.js';
 import { isTrue } from '../office/package.js';
 import { equation, type Look } from '../office/runs.js';
@@ -28,7 +29,7 @@ export function readFrame(frame: Element, around: Surroundings, look: Look): { m
     const shown = controls.get(attribute(frame, 'control'));
     standIns.spend(shown?.length ?? 0);
     return {
-      marks: [shown ?? standIns.gap('has a form control whose value is missing. Give an intact copy.')],
+      marks: [shown ?? standIns.gap(t`has a form control whose value is missing. Give an intact copy.`)],
       blocks: [],
     };
   }
@@ -66,7 +67,7 @@ export function readFrame(frame: Element, around: Surroundings, look: Look): { m
       return kind === 'formula' || look.isStruck || look.isHidden ? only(text) : { marks: [], blocks: [{ text }] };
     }
     case 'plugin':
-      return only(standIns.gap(MEDIA, '[audio or video]'));
+      return only(standIns.gap(unreadMedia(), '[audio or video]'));
     default:
       return only(standIns.embedded(part));
   }

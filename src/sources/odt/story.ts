@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { attribute, childOf, childrenOf, descendantsOf, type Element } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
 import { type Block, joined, PAGE, paragraphBlock } from '../office/blocks.js';
@@ -58,7 +59,7 @@ export class Story implements Surroundings {
     this.file.changes.delete(id);
     // A deletion may hold the mark of another, and a chain of them has no other bound.
     const depth = (DELETION_DEPTHS.get(mark) ?? 0) + 1;
-    if (depth > MAX_DELETION_DEPTH) throw damaged('its tracked changes nest too deep');
+    if (depth > MAX_DELETION_DEPTH) throw damaged(t`its tracked changes nest too deep`);
     for (const inner of descendantsOf(change, 'change')) DELETION_DEPTHS.set(inner, depth);
     return childrenOf(change).filter(({ name }) => name !== 'change-info');
   }

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { targetOf } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, type Element, rootOf, textOf } from '../archive/xml.js';
 import type { Archive } from '../archive/zip.js';
@@ -142,7 +143,7 @@ function tablesOf(all: Series[]): string {
   }
   return Array.from(groups.values(), ({ categories, corner, columns }) => {
     const indexes = indexesOf([categories, ...columns.map(({ points }) => points)]);
-    if (indexes.length * columns.length > MAX_CELLS) throw new Error('has too large a chart.');
+    if (indexes.length * columns.length > MAX_CELLS) throw new Error(t`has too large a chart.`);
     const rows = indexes.map((index) => [
       categories.size > 0 ? (categories.get(index) ?? '') : String(index + 1),
       ...columns.map(({ points }) => points.get(index) ?? ''),

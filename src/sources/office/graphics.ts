@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { relationId } from '../archive/relations.js';
 import { attribute, childOf, childrenOf, descendantsOf, type Element, rootOf } from '../archive/xml.js';
 import type { Archive } from '../archive/zip.js';
@@ -9,9 +10,12 @@ import type { PictureUse, StandIns } from './stand-ins.js';
 
 const MAX_INDENT = 20;
 
-export const MEDIA = 'has audio or video, which cannot be read. Give a transcript too, if it matters.';
-export const INK = 'has handwriting or ink, which cannot be read. Save the file as PDF, and give that.';
-export const CONTROL = 'has an ActiveX form control, whose value cannot be read. Save the file as PDF, and give that.';
+export const unreadMedia = (): string =>
+  t`has audio or video, which cannot be read. Give a transcript too, if it matters.`;
+export const unreadInk = (): string =>
+  t`has handwriting or ink, which cannot be read. Save the file as PDF, and give that.`;
+export const unreadControl = (): string =>
+  t`has an ActiveX form control, whose value cannot be read. Save the file as PDF, and give that.`;
 
 /** The part that an attribute such as `r:embed` names, unless it lies outside the file. */
 export function linkedPart({ relations }: Part, element: Element | undefined, name = 'id'): string | undefined {

@@ -1,20 +1,21 @@
+import { t } from '../../system/language.js';
 import { relationsOf, targetOf } from '../archive/relations.js';
 import { type Archive, damaged } from '../archive/zip.js';
 
-const KINDS: Record<string, string> = {
-  '.docx': 'a Word file',
-  '.pptx': 'a PowerPoint file',
-  '.xlsx': 'an Excel file',
-  '.xlsb': 'a binary workbook',
-  '.doc': 'an old Word file',
-  '.ppt': 'an old PowerPoint file',
-  '.xls': 'an old Excel file',
-  '.rtf': 'an RTF file',
-  '.odt': 'an OpenDocument text',
-  '.ods': 'an OpenDocument spreadsheet',
-  '.odp': 'an OpenDocument presentation',
-  '.epub': 'an EPUB book',
-  '.html': 'a web page',
+const KINDS: Record<string, () => string> = {
+  '.docx': () => t`a Word file`,
+  '.pptx': () => t`a PowerPoint file`,
+  '.xlsx': () => t`an Excel file`,
+  '.xlsb': () => t`a binary workbook`,
+  '.doc': () => t`an old Word file`,
+  '.ppt': () => t`an old PowerPoint file`,
+  '.xls': () => t`an old Excel file`,
+  '.rtf': () => t`an RTF file`,
+  '.odt': () => t`an OpenDocument text`,
+  '.ods': () => t`an OpenDocument spreadsheet`,
+  '.odp': () => t`an OpenDocument presentation`,
+  '.epub': () => t`an EPUB book`,
+  '.html': () => t`a web page`,
 };
 const BY_ROOT = new Map([
   ['document', '.docx'],
@@ -31,11 +32,13 @@ const BY_TYPE: [type: string, extension: string][] = [
 /** `found` is the extension that the file should have, if that is known. */
 export function unlikeItsName(claimed: string, found?: string): Error {
   if (found) return misnamed(found);
-  return new Error(`is not ${KINDS[claimed]}, unlike its name. Correct its name, or give an intact copy.`);
+  return new Error(
+    t`is not ${KINDS[claimed]?.() ?? claimed}, unlike its name. Correct its name, or give an intact copy.`,
+  );
 }
 
 export function misnamed(extension: string): Error {
-  return new Error(`is ${KINDS[extension] ?? 'a picture'}, unlike its name. Rename it to ${extension}.`);
+  return new Error(t`is ${KINDS[extension]?.() ?? t`a picture`}, unlike its name. Rename it to ${extension}.`);
 }
 
 /** Undefined for an archive that is no office file or book. */
@@ -45,14 +48,14 @@ export async function extensionOfArchive(archive: Archive): Promise<string | und
 }
 
 async function extensionOfMain(archive: Archive, main: string): Promise<string | undefined> {
-  if (!archive.has(main)) throw damaged(`it lacks ${main}`);
+  if (!archive.has(main)) throw damaged(t`it lacks ${main}`);
   if (main.endsWith('.bin')) return '.xlsb';
   // The root's tag is near the start, and the rest may be large.
   for await (const chunk of archive.chunks(main)) {
     const start = chunk.toString('latin1').replaceAll('\0', '');
     return BY_ROOT.get(/<(?:[\w.-]{1,64}:)?([a-z]+)[\s/>]/i.exec(start)?.[1] ?? '');
   }
-  throw damaged(`${main} is empty`);
+  throw damaged(t`${main} is empty`);
 }
 
 async function extensionOfType(archive: Archive): Promise<string | undefined> {

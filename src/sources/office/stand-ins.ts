@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { t } from '../../system/language.js';
 import type { Archive } from '../archive/zip.js';
 import { DocumentWriter } from '../document-writer.js';
 import { MAX_CHARACTERS, tooMany } from '../limits.js';
@@ -7,6 +8,12 @@ import { imageOf } from '../pictures/images.js';
 import type { Place } from '../place.js';
 import type { ReadContext } from '../reader.js';
 
+const CONTENT_NAMES: Record<string, () => string> = {
+  chart: () => t`chart`,
+  diagram: () => t`diagram`,
+  formula: () => t`formula`,
+  spreadsheet: () => t`spreadsheet`,
+};
 const LARGE_SHARE = 0.25;
 /** Under any other name, an inner file would be taken for plain text. */
 const READABLE = /\.(?:(?:doc|xls|ppt)[xmb]?|od[tsp]|rtf|pdf|x?html?|txt)$/i;
@@ -55,7 +62,7 @@ export class StandIns {
   /** Counts text that is being held, since a small file can ask for much by repeating itself. */
   spend(characters: number): void {
     this.length += characters;
-    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters');
+    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, t`characters`);
   }
 
   /** Shows as `mark`, and is a gap at its place. */
@@ -70,7 +77,7 @@ export class StandIns {
   content(kind: string, part: string | undefined, read: (part: string) => Promise<string>): string {
     return this.once(`${kind} ${part}`, async () => {
       const text = part === undefined ? '' : await read(part).catch(() => '');
-      const problem = `has a ${kind} whose content is missing or damaged. Save the file as PDF, and give that.`;
+      const problem = t`has a ${CONTENT_NAMES[kind]?.() ?? kind} whose content is missing or damaged. Save the file as PDF, and give that.`;
       return text ? { text, problems: [] } : { text: `[${kind}: not read]`, problems: [problem] };
     });
   }
@@ -81,7 +88,7 @@ export class StandIns {
       if (isDecoration || (isBesideText && !isLarge)) return pictureMark(description);
       const isOptional = isBesideText && Boolean(description?.trim());
       if (part === undefined || !this.archive.has(part)) {
-        if (!isOptional) this.writer.addGap('has a picture that is not stored in the file. Embed it.', place);
+        if (!isOptional) this.writer.addGap(t`has a picture that is not stored in the file. Embed it.`, place);
         return pictureMark(description);
       }
       const isWhole = isLarge && isOwnLine && !isBesideText && !description?.trim();
@@ -97,12 +104,12 @@ export class StandIns {
     const readAs = READABLE.test(name) ? name : old && `${name}.${{ Word: 'doc', Excel: 'xls' }[old] ?? 'ppt'}`;
     if (/^Equation\./.test(program))
       return this.gap(
-        'has an equation of the old equation editor, which cannot be read. Convert it, or save the file as PDF.',
+        t`has an equation of the old equation editor, which cannot be read. Convert it, or save the file as PDF.`,
         '[equation: not read]',
       );
     if (part === undefined || !readAs || !this.archive.has(part))
       return this.gap(
-        `has an embedded or linked object${program && ` (${program})`} that cannot be read. Give it as a file of its own.`,
+        t`has an embedded or linked object${program && ` (${program})`} that cannot be read. Give it as a file of its own.`,
         '[embedded object: not read]',
       );
     return this.once(`embedded ${part}`, async () => {
@@ -139,11 +146,11 @@ export class StandIns {
 
   private async inner(bytes: Uint8Array, name: string): Promise<{ text: string; problems: string[] }> {
     const { text, gaps = [], notices = [] } = await this.context.readInner(bytes, { name });
-    for (const notice of notices) this.writer.addNotice(`embedded file "${name}": ${notice}`);
+    for (const notice of notices) this.writer.addNotice(t`embedded file "${name}": ${notice}`);
     return {
       // Its pages are not this file's pages.
       text: text.replace(/^\[(page|slide) (\d+)\]$/gm, '[its $1 $2]').trim(),
-      problems: gaps.map(({ reason }) => `embedded file "${name}": ${reason}`),
+      problems: gaps.map(({ reason }) => t`embedded file "${name}": ${reason}`),
     };
   }
 

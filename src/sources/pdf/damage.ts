@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 
 const PARSER_ERRORS = ['FormatError', 'XRefEntryException', 'XRefParseException', 'ParserEOFException'];
 let guarded = 0;
@@ -22,7 +23,7 @@ function onRejection(reason: unknown): void {
 }
 
 export function damaged(error: unknown): string {
-  return `is damaged (${messageOf(error).slice(0, 100)}), so text may be missing. Give an intact copy.`;
+  return t`is damaged (${messageOf(error).slice(0, 100)}), so text may be missing. Give an intact copy.`;
 }
 
 /** PDF.js reads a stream that is missing, or that starts wrongly, as an empty one. Its page would then pass for blank. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import { parserPort } from './parser.js';
 import type { Unpacking } from './unpacking.js';
@@ -33,8 +34,8 @@ export async function openPdf(
   } catch (error) {
     unpacking.check();
     if (error instanceof Error && error.name === 'PasswordException')
-      throw new Error('is encrypted. Save a copy with no password.');
-    throw new Error(`cannot be read as a PDF (${messageOf(error)}). Give an intact copy.`);
+      throw new Error(t`is encrypted. Save a copy with no password.`);
+    throw new Error(t`cannot be read as a PDF (${messageOf(error)}). Give an intact copy.`);
   }
 }
 

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import type { DocumentWriter } from '../document-writer.js';
 import { pictureMark } from '../markup.js';
 import { withAlignedTables } from './aligned-tables.js';
@@ -13,7 +14,8 @@ import { type Item, lengthOf, type Run, rotationOf, runsOf, textOf } from './run
 import { garbledOf, picturesOf } from './scans.js';
 import { withSymbols } from './symbol-fonts.js';
 
-const UNDECODED = 'has some text in a font that cannot be decoded. Give the page as an image, or run OCR on it.';
+const undecodedFont = (): string =>
+  t`has some text in a font that cannot be decoded. Give the page as an image, or run OCR on it.`;
 
 export interface Output {
   writer: DocumentWriter;
@@ -43,7 +45,7 @@ export async function pageText(
   const garbled = garbledOf(drawn);
   const lost = lengthOf([...garbled]);
   const isGarbled = lost > Math.min(200, 0.3 * lengthOf(drawn)) || (drawing.hasBrokenFont && drawn.length === 0);
-  if (!isGarbled && (lost > 0 || drawing.hasBrokenFont)) writer.addGap(UNDECODED, place);
+  if (!isGarbled && (lost > 0 || drawing.hasBrokenFont)) writer.addGap(undecodedFont(), place);
   const legible = isGarbled
     ? clearOf(drawn, garbled)
     : drawn.map((run) => (garbled.has(run) ? { ...run, text: '\ufffd' } : run));

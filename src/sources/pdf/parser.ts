@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
+import { t } from '../../system/language.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import { type Stream, Unpacking } from './unpacking.js';
 
@@ -76,7 +77,7 @@ function loadParser(): NonNullable<typeof parser> {
   let code = readFileSync(FILE, 'utf8');
   for (const [pattern, replacement] of EDITS) {
     const edited = code.replace(pattern, replacement);
-    if (edited === code) throw new Error('cannot be read with this version of PDF.js. Install this package again.');
+    if (edited === code) throw new Error(t`cannot be read with this version of PDF.js. Install this package again.`);
     code = edited;
   }
   const unpackingOf = (stream?: Stream): Unpacking =>

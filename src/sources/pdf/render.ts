@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { createIsomorphicCanvasFactory, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { imageOfPixels, scaleFor } from '../pictures/images.js';
 import type { Image } from '../reader.js';
 import { survivingPrefetch } from './damage.js';
@@ -48,7 +49,7 @@ export class Renderer {
           return render(await pdf.getPage(number), view).finally(() => pdf.cleanup().catch(() => {}));
         });
       } catch (error) {
-        throw new Error(`cannot be drawn (${messageOf(error)}). Print it to a new PDF, or give it as an image.`);
+        throw new Error(t`cannot be drawn (${messageOf(error)}). Print it to a new PDF, or give it as an image.`);
       } finally {
         this.unpacking.check();
       }
@@ -96,12 +97,12 @@ async function render(page: Page, view: View): Promise<Image> {
 
   // PDF.js only warns of what it cannot draw, and a blank page would pass for one with no text.
   const images = [...page.objs, ...page.commonObjs].filter(([id]) => /(^|_)(img|mask)_/.test(id));
-  if (images.some(([, image]) => !image)) throw new Error('an image in it is damaged');
+  if (images.some(([, image]) => !image)) throw new Error(t`an image in it is damaged`);
   if (view.hasImage && images.length === 0)
-    throw new Error(`an image in it has more than ${MAX_IMAGE_PIXELS / 1e6} million pixels, or is missing`);
+    throw new Error(t`an image in it has more than ${MAX_IMAGE_PIXELS / 1e6} million pixels, or is missing`);
   // A copy, because the canvas frees these bytes when it is collected, even while they are being encoded.
   const pixels = Buffer.from(canvas.data());
   if (images.length === 0 && pixels.every((value) => value === 255))
-    throw new Error('it comes out blank, as when a font is missing');
+    throw new Error(t`it comes out blank, as when a font is missing`);
   return imageOfPixels(pixels, width, height);
 }

@@ -1,4 +1,5 @@
 import { brotliDecompressSync, inflateSync } from 'node:zlib';
+import { t } from '../../system/language.js';
 
 const MEGABYTE = 1024 * 1024;
 /** For one page's text, shapes and fonts. A dense map has a few tens. */
@@ -44,8 +45,8 @@ export class Unpacking {
 
   /** Stops the decoder if `size` is past the limit, or if anything was before. */
   hold(size: number): void {
-    if (size > MAX_STEP_BYTES) this.problem ??= unpacksPast(MAX_STEP_BYTES, 'one page or part');
-    if (this.total > MAX_FILE_BYTES) this.problem ??= unpacksPast(MAX_FILE_BYTES, 'all');
+    if (size > MAX_STEP_BYTES) this.problem ??= unpacksPast(MAX_STEP_BYTES, false);
+    if (this.total > MAX_FILE_BYTES) this.problem ??= unpacksPast(MAX_FILE_BYTES, true);
     // It has the name of the parser's own errors, which are expected from the pages that it fetches ahead.
     if (this.problem) throw Object.assign(new Error(this.problem), { name: 'FormatError' });
   }
@@ -75,7 +76,9 @@ export class Unpacking {
   }
 }
 
-function unpacksPast(bytes: number, where: string): string {
+function unpacksPast(bytes: number, isOfFile: boolean): string {
   const size = (bytes / MEGABYTE).toLocaleString('en');
-  return `unpacks to more than ${size} MB in ${where}, which is the limit. Split it, or print it to a new PDF.`;
+  return isOfFile
+    ? t`unpacks to more than ${size} MB in all, which is the limit. Split it, or print it to a new PDF.`
+    : t`unpacks to more than ${size} MB in one page or part, which is the limit. Split it, or print it to a new PDF.`;
 }

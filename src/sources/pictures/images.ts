@@ -1,5 +1,6 @@
 import type { Sharp } from 'sharp';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import type { Image } from '../reader.js';
 
 /** An A3 page at 600 dots an inch has 70 million, and a phone's largest photograph 108 million. */
@@ -29,7 +30,7 @@ export interface Frame {
 export async function imageOf(bytes: Uint8Array): Promise<Image> {
   const { open, width, height, format } = await frameOf(bytes);
   if (Math.max(width, height) > 3 * MAX_SIDE && Math.min(width, height) * scaleFor(width, height) < 500)
-    throw new Error('is a picture too long to be read in one piece. Give it as a file of its own, or split it.');
+    throw new Error(t`is a picture too long to be read in one piece. Give it as a file of its own, or split it.`);
   return encode(open(), width, height, format === 'jpeg');
 }
 
@@ -78,27 +79,29 @@ export async function loadSharp(): Promise<typeof import('sharp').default> {
     return sharp;
   } catch (error) {
     const [reason] = messageOf(error).split('\n');
-    throw new Error(`is a picture, and the library for pictures did not load (${reason}). Install this package again.`);
+    throw new Error(
+      t`is a picture, and the library for pictures did not load (${reason}). Install this package again.`,
+    );
   }
 }
 
 export function throwDamaged(error: unknown): never {
-  throw new Error(`is a damaged picture (${messageOf(error).split('\n')[0]?.trim()}). Give an intact copy.`);
+  throw new Error(t`is a damaged picture (${messageOf(error).split('\n')[0]?.trim()}). Give an intact copy.`);
 }
 
 function refusalOf(start: string): string {
-  if (start === '') return 'is empty. Give an intact copy.';
+  if (start === '') return t`is empty. Give an intact copy.`;
   if (HEIC.test(start))
-    return 'is a HEIC picture, which cannot be read. Export it as JPEG, or convert it with heif-convert.';
+    return t`is a HEIC picture, which cannot be read. Export it as JPEG, or convert it with heif-convert.`;
   if (METAFILE.test(start))
-    return 'is an EMF or WMF drawing, which cannot be read. Save it as PNG, or save its document as PDF.';
-  return 'is not a PNG, JPEG, GIF, WebP, BMP, AVIF or TIFF picture. Correct its name, or convert it to PNG.';
+    return t`is an EMF or WMF drawing, which cannot be read. Save it as PNG, or save its document as PDF.`;
+  return t`is not a PNG, JPEG, GIF, WebP, BMP, AVIF or TIFF picture. Correct its name, or convert it to PNG.`;
 }
 
 function checkSize(width: number, height: number): void {
   if (width * height > MAX_INPUT_PIXELS)
     throw new Error(
-      `is a picture of ${width} × ${height} pixels, and the limit is ${MAX_INPUT_PIXELS / 1e6} million. Shrink or split it.`,
+      t`is a picture of ${width} × ${height} pixels, and the limit is ${MAX_INPUT_PIXELS / 1e6} million. Shrink or split it.`,
     );
 }
 
@@ -112,7 +115,7 @@ async function bitmapOf(bytes: Uint8Array): Promise<Frame> {
   // The decoder fills in what is missing, and says nothing.
   const isPlain = isOld || (file.length > 34 && [0, 3].includes(file.readUInt32LE(30)));
   const needed = isPlain ? (width * height * file.readUInt16LE(isOld ? 24 : 28)) / 8 : 1;
-  if (width * height === 0 || file.length < file.readUInt32LE(10) + needed) throwDamaged('it is cut short');
+  if (width * height === 0 || file.length < file.readUInt32LE(10) + needed) throwDamaged(t`it is cut short`);
   const [{ createCanvas, loadImage }, sharp] = await Promise.all([import('@napi-rs/canvas'), loadSharp()]);
   const image = await loadImage(file).catch(throwDamaged);
   const context = createCanvas(width, height).getContext('2d');

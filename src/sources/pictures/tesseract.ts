@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { runProgram } from '../../system/programs.js';
 import type { Image, Transcript } from '../reader.js';
 import { withoutRules } from './erase-rules.js';
@@ -9,7 +10,7 @@ const TIME_LIMIT_MS = 180_000;
 const MAX_LANGUAGES = 4;
 /** Its analysis of the layout can drop a table's whole column, so it is used only for columns of prose, and pictures. */
 const [AS_BLOCK, BY_LAYOUT] = ['6', '3'];
-const VISION = 'set model.vision: true for a model that takes images';
+const turnOnVision = (): string => t`set model.vision: true for a model that takes images`;
 
 let installed: string[] | undefined;
 
@@ -19,7 +20,7 @@ export async function tesseractText(image: Image, signal?: AbortSignal): Promise
     const best = await bestReading(image, languages, signal);
     if (!isGarbage(best)) return { text: best.sure > 2 ? textOfReading(best) : '' };
     return {
-      problem: `has text that tesseract cannot read as ${languages}. Install its language's data and name it in OPENCLAW_OCR_LANGUAGES, or ${VISION}.`,
+      problem: t`has text that tesseract cannot read as ${languages}. Install its language's data and name it in OPENCLAW_OCR_LANGUAGES, or ${turnOnVision()}.`,
     };
   } catch (error) {
     if (!(error instanceof OcrError)) throw error;
@@ -82,8 +83,10 @@ async function languagesOf(signal?: AbortSignal): Promise<string[]> {
   const missing = named.filter((name) => !known.includes(name));
   if (missing.length > 0 || known.length === 0) {
     installed = undefined;
-    const what = missing.length > 0 ? `${missing.join(', ')}, which OPENCLAW_OCR_LANGUAGES names` : 'any language';
-    throw new OcrError(`is a scan or a picture, and tesseract has no data for ${what}. Install it, or ${VISION}.`);
+    const what = missing.length > 0 ? t`${missing.join(', ')}, which OPENCLAW_OCR_LANGUAGES names` : t`any language`;
+    throw new OcrError(
+      t`is a scan or a picture, and tesseract has no data for ${what}. Install it, or ${turnOnVision()}.`,
+    );
   }
   if (named.length > 0) return named;
   const all = known.toSorted((a, b) => Number(b === 'eng') - Number(a === 'eng'));
@@ -95,6 +98,7 @@ async function run(args: string[], signal?: AbortSignal, stdin?: Uint8Array): Pr
   const env = { ...process.env, OMP_THREAD_LIMIT: '1' };
   const argv = ['tesseract', ...args];
   const { stdout, problem } = await runProgram({ argv, cwd: '.', env, stdin, signal, timeoutMs: TIME_LIMIT_MS });
-  if (problem) throw new OcrError(`is a scan or a picture, and tesseract ${problem}. Try again, or ${VISION}.`);
+  if (problem)
+    throw new OcrError(t`is a scan or a picture, and tesseract ${problem}. Try again, or ${turnOnVision()}.`);
   return stdout;
 }

@@ -5,6 +5,7 @@ import PQueue from 'p-queue';
 import type { Image, Model } from '../../models/model.js';
 import { replaceFile } from '../../system/durable.js';
 import { messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { Lease } from '../../system/lease.js';
 import { findProgram } from '../../system/programs.js';
 import { readText } from '../../system/read.js';
@@ -16,8 +17,8 @@ import type { Picture, Transcript } from '../reader.js';
 import { visionText } from './vision.js';
 
 const MAX_TRANSCRIPT_BYTES = 8 * 1024 * 1024;
-const NO_ENGINE =
-  'is a scan or a picture, which nothing here can read. Install tesseract, or set model.vision: true for a model that takes images.';
+const noEngine = (): string =>
+  t`is a scan or a picture, which nothing here can read. Install tesseract, or set model.vision: true for a model that takes images.`;
 
 export type Engine = 'model' | 'tesseract';
 
@@ -51,7 +52,7 @@ export function transcriberOf({ workspace, settings, model, onRead, problems }: 
     const read = async (): Promise<Transcript> => {
       const transcript = await (vision ? byModel(vision(), picture, signal) : byTesseract(picture, signal));
       if (transcript.problem === undefined) replaceFile(key, `${redact(transcript.text)}\n`);
-      if (transcript.problem !== NO_ENGINE)
+      if (transcript.problem !== noEngine())
         onRead?.({ by: engine, picture: basename(key), problem: transcript.problem });
       return kept() ?? transcript;
     };
@@ -70,7 +71,7 @@ export function keptTranscriber({ workspace, settings }: TranscriberOptions, onU
   return async (picture) => {
     const engine = engineOf(settings);
     const kept = keptText(workspace, picture, engine);
-    if (kept || !engine) return kept ?? { problem: NO_ENGINE };
+    if (kept || !engine) return kept ?? { problem: noEngine() };
     onUnread?.();
     return { text: `(to be read by ${engine === 'model' ? 'the model' : engine})` };
   };
@@ -78,7 +79,7 @@ export function keptTranscriber({ workspace, settings }: TranscriberOptions, onU
 
 /** It keeps nothing. */
 export const byTesseract: Transcriber = (picture, signal) => {
-  if (!findProgram('tesseract', '.')) return Promise.resolve({ problem: NO_ENGINE });
+  if (!findProgram('tesseract', '.')) return Promise.resolve({ problem: noEngine() });
   return cores.add(async () => {
     const image = await drawn(picture, signal);
     return 'problem' in image ? image : (await import('./tesseract.js')).tesseractText(image, signal);

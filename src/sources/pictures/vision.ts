@@ -1,6 +1,7 @@
 import type { Image, Model } from '../../models/model.js';
 import { refusalsFail } from '../../models/refusal.js';
 import { Fault } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import type { Transcript } from '../reader.js';
 
@@ -12,7 +13,7 @@ export class VisionFault extends Fault {}
 export async function visionText(model: Model, image: Image, signal?: AbortSignal): Promise<Transcript> {
   const content = fillTemplate('prompts/transcribe.md', { blank: BLANK });
   const unread = (why: string): Transcript => ({
-    problem: `is a scan or a picture that the model did not read. ${why} To use tesseract, turn model.vision off.`,
+    problem: t`is a scan or a picture that the model did not read. ${why} To use tesseract, turn model.vision off.`,
   });
   try {
     const reply = await refusalsFail(model).complete({
@@ -21,7 +22,7 @@ export async function visionText(model: Model, image: Image, signal?: AbortSigna
       signal,
     });
     const text = reply.text.trim().replace(/^```\w*\n(.*)\n```$/s, '$1');
-    if (reply.isCutOff || !text) return unread(`Its reply was ${reply.isCutOff ? 'cut off' : 'empty'}.`);
+    if (reply.isCutOff || !text) return unread(reply.isCutOff ? t`Its reply was cut off.` : t`Its reply was empty.`);
     return { text: text.toLowerCase() === BLANK ? '' : text };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -1,6 +1,6 @@
 import { attribute, childOf, childrenOf, descendantsOf, type Element } from '../archive/xml.js';
 import { drawingText, linkOf } from '../office/drawing-text.js';
-import { describedBy, graphicOf, INK, linkedPart, MEDIA } from '../office/graphics.js';
+import { describedBy, graphicOf, linkedPart, unreadInk, unreadMedia } from '../office/graphics.js';
 import { contentOf, isTrue } from '../office/package.js';
 import { hidden, linked } from '../office/runs.js';
 import type { StandIns } from '../office/stand-ins.js';
@@ -48,7 +48,7 @@ function shapeText(shape: Element, box: Box, surface: Surface): string {
     return blip ? standIns.picture({ ...use, part: linkedPart(sheet, blip, 'embed') }) : '';
   };
   if (childrenOf(childOf(identity, 'nvPr')).some(({ name }) => /^(?:audio|video|wavAudio|quickTime)/.test(name)))
-    return standIns.gap(MEDIA, '[audio or video]');
+    return standIns.gap(unreadMedia(), '[audio or video]');
   switch (shape.name) {
     case 'sp': {
       const role = roleOf(shape);
@@ -70,7 +70,7 @@ function shapeText(shape: Element, box: Box, surface: Surface): string {
     case 'graphicFrame':
       return frameText(shape, surface);
     case 'contentPart':
-      return standIns.gap(INK, '[ink]');
+      return standIns.gap(unreadInk(), '[ink]');
     default:
       return '';
   }

@@ -1,4 +1,5 @@
-import { type CsvRow, type Dialect, eachCsvRow, UNCLOSED_QUOTE } from './csv-rows.js';
+import { t } from '../../system/language.js';
+import { type CsvRow, type Dialect, eachCsvRow, unclosedQuote } from './csv-rows.js';
 import {
   HEAD_ROWS,
   type Header,
@@ -7,7 +8,7 @@ import {
   isMost,
   isNumber,
   isProse,
-  NO_HEADER,
+  noHeader,
   singleHeaderIndex,
   widthOf,
 } from './header.js';
@@ -30,7 +31,13 @@ interface Reading {
   problem?: string;
 }
 
-export const DELIMITERS: Record<string, string> = { '\t': 'tab', ',': 'comma', ';': 'semicolon', '|': 'bar' };
+const DELIMITERS: Record<string, () => string> = {
+  '\t': () => t`tab`,
+  ',': () => t`comma`,
+  ';': () => t`semicolon`,
+  '|': () => t`bar`,
+};
+export const delimiterName = (delimiter: string): string => DELIMITERS[delimiter]?.() ?? delimiter;
 /** No text holds it, so the commas in a single column stay in their cells. */
 const NO_DELIMITER = '\0';
 
@@ -41,9 +48,9 @@ export function layoutOf(bytes: Buffer, known?: string): Layout {
   const [best = singleColumn(bytes), second] = readings.sort(compare);
   if (best.problem) throw new Error(best.problem);
   if (second && compare(best, second) === 0 && best.delimiter !== '\t') {
-    const [one, other] = [DELIMITERS[best.delimiter], DELIMITERS[second.delimiter]];
+    const [one, other] = [delimiterName(best.delimiter), delimiterName(second.delimiter)];
     throw new Error(
-      `may have a ${one} or a ${other} between its cells. Say which in a first line: "sep=${best.delimiter}" or "sep=${second.delimiter}".`,
+      t`may have a ${one} or a ${other} between its cells. Say which in a first line: "sep=${best.delimiter}" or "sep=${second.delimiter}".`,
     );
   }
   const { delimiter, header: top } = best;
@@ -68,7 +75,7 @@ function read(bytes: Buffer, delimiter: string, findHeader: (rows: Row[]) => num
   const [header, ...body] = rows.slice(Math.max(0, findHeader(rows)));
   // A broken row above the header may be the real one.
   const broken = first.find(({ cells, number }) => !cells && number < (header?.number ?? Number.POSITIVE_INFINITY));
-  return header && { delimiter, header, body, problem: broken && `row ${broken.number} ${UNCLOSED_QUOTE}` };
+  return header && { delimiter, header, body, problem: broken && t`row ${broken.number} ${unclosedQuote()}` };
 }
 
 /** Undefined if this delimiter does not split the header. */
@@ -84,13 +91,13 @@ function severalColumns(bytes: Buffer, delimiter: string, isKnown: boolean): Rea
   if (isKnown || !mayBeName || !(isProse(header) || header.cells.every(isNumber))) return reading;
   // What looked like a title may name a single column of values such as `Smith, Ann` or `1,5`.
   if (body.some(({ cells }) => cells.length !== header.cells.length)) return undefined;
-  const problem = `may have one column, or a title above a header in row ${header.number}. Delete the title, or put quotes around each value that holds a ${DELIMITERS[delimiter]}.`;
+  const problem = t`may have one column, or a title above a header in row ${header.number}. Delete the title, or put quotes around each value that holds a ${delimiterName(delimiter)}.`;
   return { ...reading, problem };
 }
 
 function singleColumn(bytes: Buffer): Reading {
   const reading = read(bytes, NO_DELIMITER, singleHeaderIndex);
-  if (!reading) throw new Error(NO_HEADER);
+  if (!reading) throw new Error(noHeader());
   return reading;
 }
 

@@ -1,4 +1,5 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { t } from '../../system/language.js';
 import { isFilled } from './header.js';
 
 export interface CsvRow {
@@ -18,7 +19,8 @@ export interface Dialect {
   isSpaced?: boolean;
 }
 
-export const UNCLOSED_QUOTE = 'opens a quote that is not closed. Close it, and write a quote inside a cell as "".';
+export const unclosedQuote = (): string =>
+  t`opens a quote that is not closed. Close it, and write a quote inside a cell as "".`;
 
 const LENIENT: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_quotes: true, relax_column_count: true };
 /** Thrown to end a parse early. */
@@ -65,7 +67,7 @@ export function eachCsvRow(
     if (isStopped || visit({ number, start, end }) === false) return;
     reread += reached - start;
     if (reread > MAX_REREADS * bytes.length)
-      throw new Error('has too many quotes that are not closed. Export it again.');
+      throw new Error(t`has too many quotes that are not closed. Export it again.`);
     [start, number] = [end, number + 1];
   }
 }

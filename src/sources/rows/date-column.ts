@@ -1,7 +1,8 @@
+import { t } from '../../system/language.js';
 import { dateIn, type Order } from './dates.js';
 
 const ISO = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?$/;
-const CURE = 'so the column is kept as written. Save its dates as year-month-day, as in 2024-12-31.';
+const cure = (): string => t`so the column is kept as written. Save its dates as year-month-day, as in 2024-12-31.`;
 
 /** Finds, from all cells of a column, whether they are dates and whether the day or the month comes first. */
 export class DateColumn {
@@ -34,14 +35,14 @@ export class DateColumn {
   settle(orders: Set<Order>): { order?: Order; doubt?: string } {
     const { proof, twofold, shortYear } = this;
     if (!this.fits || !this.isChanged) return {};
-    if (shortYear) return { doubt: `"${shortYear}" has a year of two digits, ${CURE}` };
+    if (shortYear) return { doubt: t`"${shortYear}" has a year of two digits, ${cure()}` };
     if (proof.day && proof.month)
-      return { doubt: `"${proof.day}" has the day first and "${proof.month}" the month, ${CURE}` };
+      return { doubt: t`"${proof.day}" has the day first and "${proof.month}" the month, ${cure()}` };
     if (proof.month) return { order: 'month' };
     // Those who write dots put the day first.
     if (proof.day || !twofold || this.hasOnlyDots) return { order: 'day' };
     const [order] = orders.size === 1 ? orders : [];
-    return order ? { order } : { doubt: `"${twofold}" may have the day or the month first, ${CURE}` };
+    return order ? { order } : { doubt: t`"${twofold}" may have the day or the month first, ${cure()}` };
   }
 }
 

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { isPlaceholder } from './placeholders.js';
 
 /** A row that is not blank. */
@@ -20,7 +21,7 @@ export interface Header {
 
 /** How many rows are looked at to find the header. */
 export const HEAD_ROWS = 100;
-export const NO_HEADER = 'has no header. Name its columns in its first row.';
+export const noHeader = (): string => t`has no header. Name its columns in its first row.`;
 export const MAX_TITLE_ROWS = 20;
 
 /** Of the header among the first rows of several columns, or -1. */
@@ -40,7 +41,7 @@ export function singleHeaderIndex(rows: Row[]): number {
 
 /** The header that starts in the first of these rows. */
 export function headerAt([top, second, ...body]: Row[]): Header {
-  if (!top) throw new Error(NO_HEADER);
+  if (!top) throw new Error(noHeader());
   if (!second || !hasTwoLevels(top, second, body)) return { rows: [top.number], names: top.cells };
   let group = '';
   const groups = Array.from({ length: Math.max(top.cells.length, second.cells.length) }, (_, index) => {

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { type Mark, numberIn, type WrittenNumber } from './numbers.js';
 
 /** What the rest of the file says of its numbers. */
@@ -79,7 +80,7 @@ export class NumberColumn {
     if (!this.fits) return {};
     if (!point.fits && !comma.fits)
       return {
-        doubt: `"${this.against['.']}" has a decimal comma and "${this.against[',']}" a point, so the column is kept as written. If it holds numbers, save all with a decimal point.`,
+        doubt: t`"${this.against['.']}" has a decimal comma and "${this.against[',']}" a point, so the column is kept as written. If it holds numbers, save all with a decimal point.`,
       };
     if (point.fits && comma.fits && twofold) {
       if (usual) return this.rewrittenWith(usual);
@@ -87,7 +88,7 @@ export class NumberColumn {
       if (!comma.hasFraction && delimiter !== ';' && !marks.has(',')) return this.rewrittenWith('.');
       const [large, small] = [twofold.replace(/[.,]/, ''), twofold.replace(',', '.')];
       return {
-        doubt: `"${twofold}" may be ${large} or a fraction, so the column is kept as written. Save it with no thousands separator, and with a decimal point, as in ${large} or ${small.replace(/\d+$/, '$&0')}.`,
+        doubt: t`"${twofold}" may be ${large} or a fraction, so the column is kept as written. Save it with no thousands separator, and with a decimal point, as in ${large} or ${small.replace(/\d+$/, '$&0')}.`,
       };
     }
     if (point.fits) return this.rewrittenWith('.');
@@ -95,7 +96,7 @@ export class NumberColumn {
     if (isDecimal || !comma.hasFraction || comma.hasGroups) return this.rewrittenWith(',');
     if (usual === '.' && delimiter !== ';') return {};
     return {
-      doubt: `"${comma.changed}" may be a list or have a decimal comma, so the column is kept as written. If it holds numbers, save them with a decimal point.`,
+      doubt: t`"${comma.changed}" may be a list or have a decimal comma, so the column is kept as written. If it holds numbers, save them with a decimal point.`,
     };
   }
 

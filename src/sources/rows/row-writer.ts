@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { fold } from '../../system/text.js';
 import type { Document, Span } from '../document.js';
 import { MAX_CHARACTERS, tooMany } from '../limits.js';
@@ -23,7 +24,7 @@ export class RowWriter {
   /** Names become SQL columns, so they differ in more than letter case. One that is changed takes no other's name. */
   addColumns(names: string[]): void {
     const written = names.map(tidyName);
-    if (this.columns.length + written.length > MAX_COLUMNS) throw tooMany(MAX_COLUMNS, 'columns', 'Remove some.');
+    if (this.columns.length + written.length > MAX_COLUMNS) throw tooMany(MAX_COLUMNS, t`columns`, t`Remove some.`);
     const given = new Set(written.map((name) => fold(name)));
     for (const one of written) {
       const stem = one || `column_${this.columns.length + 1}`;
@@ -70,9 +71,9 @@ export class RowWriter {
 
   private write(line: string): number {
     this.length += line.length;
-    if (this.places.length === MAX_ROWS) throw tooMany(MAX_ROWS, 'rows');
+    if (this.places.length === MAX_ROWS) throw tooMany(MAX_ROWS, t`rows`);
     // Every row repeats the column names, so a small file can make a long text.
-    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters as JSON rows');
+    if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, t`characters as JSON rows`);
     // Joined as they come, because many small strings take several times the memory of their text.
     if (this.lines.push(line) === 1000) this.text += this.lines.splice(0).join('');
     return this.length;

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { DateColumn, isoDate } from './date-column.js';
 import { NumberColumn } from './number-column.js';
 import { numberIn } from './numbers.js';
@@ -61,9 +62,9 @@ export class Spellings {
       const ofSerials =
         serial &&
         DATE_NAME.test(words[index] ?? '') &&
-        `"${serial}" may be a spreadsheet's number for a date, and is kept as written. Format the column as dates, and save it again.`;
+        t`"${serial}" may be a spreadsheet's number for a date, and is kept as written. Format the column as dates, and save it again.`;
       const doubt = ofNumbers ?? ofDates ?? ofSerials;
-      if (doubt) notices.push(`column "${names[index]}": ${doubt}`);
+      if (doubt) notices.push(t`column "${names[index]}": ${doubt}`);
       if (mark) return (cell: string) => numberIn(inAscii(cell.trim()), mark)?.plain ?? cell;
       return order && ((cell: string) => isoDate(inAscii(cell.trim()), order) ?? cell);
     });

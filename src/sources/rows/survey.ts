@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import { describePlaces } from '../place.js';
 import { type Header, isFilled, isValue, type Row, valueInHeader } from './header.js';
@@ -47,11 +48,11 @@ export class Survey {
       if (!isUnits && !isHeader) this.spellings.see(index, cell, typed?.[index]);
     }
     if (isUnits)
-      oddRows.units = `row ${number}: seems to hold units, and is read as data. If it does, move them into the header.`;
-    if (isHeader) oddRows.header ??= `row ${number}: repeats the header, and is read as data. Delete such rows.`;
+      oddRows.units = t`row ${number}: seems to hold units, and is read as data. If it does, move them into the header.`;
+    if (isHeader) oddRows.header ??= t`row ${number}: repeats the header, and is read as data. Delete such rows.`;
     const label = cells.find(isFilled) ?? '';
     if (this.count > 1 && isTotal(label) && cells.some(isValue))
-      oddRows.total = `row ${number}: "${label.trim()}" is read as data, so a sum would count its figures twice. If it is a total, delete it.`;
+      oddRows.total = t`row ${number}: "${label.trim()}" is read as data, so a sum would count its figures twice. If it is a total, delete it.`;
   }
 }
 
@@ -59,17 +60,17 @@ function headerDoubts({ rows, names, isGuessed, maybeLevel, passed = [] }: Heade
   const at = (numbers: number[]): string => describePlaces(numbers.map((row) => ({ row })));
   if (passed.length > 0)
     return [
-      `${at(passed)}: passed over, since the formatted table starts below. If that is data, move it to a sheet of its own.`,
+      t`${at(passed)}: passed over, since the formatted table starts below. If that is data, move it to a sheet of its own.`,
     ];
   if (isGuessed)
-    return [`${at(rows)}: read as one header. If the second is data, give each column a name in the first.`];
+    return [t`${at(rows)}: read as one header. If the second is data, give each column a name in the first.`];
   if (maybeLevel)
     return [
-      `${at([maybeLevel])}: is read as data, though it is right under a merged name. If it names the columns, make the header one row.`,
+      t`${at([maybeLevel])}: is read as data, though it is right under a merged name. If it names the columns, make the header one row.`,
     ];
   const value = valueInHeader(names);
   if (!value) return [];
   return [
-    `${at(rows)}: read as the header, but holds "${clip(value, 40)}". If it is data, add a row of names above it.`,
+    t`${at(rows)}: read as the header, but holds "${clip(value, 40)}". If it is data, add a row of names above it.`,
   ];
 }

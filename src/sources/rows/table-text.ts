@@ -1,10 +1,11 @@
+import { t } from '../../system/language.js';
 import { decodeText } from '../formats/text.js';
 import type { ReadContext } from '../reader.js';
 
 /** The text of a CSV, TSV or JSON Lines file. */
 export function tableText(bytes: Uint8Array, context: ReadContext): string {
   const text = withoutFence(decodeText(bytes, context));
-  if (/^\s*<(!doctype html|html)/i.test(text)) throw new Error('is a web page, not a table. Give the raw file.');
+  if (/^\s*<(!doctype html|html)/i.test(text)) throw new Error(t`is a web page, not a table. Give the raw file.`);
   return text;
 }
 

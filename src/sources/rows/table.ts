@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { describePlaces } from '../place.js';
 import type { RowWriter } from './row-writer.js';
 import type { BodyRow, Survey } from './survey.js';
@@ -19,8 +20,9 @@ export function writeTable(writer: RowWriter, { body, survey, sheet, delimiter }
   const names: string[] = [];
   for (const [at, index] of kept.entries()) names[index] = writer.columns[columns[at] ?? 0] ?? '';
   const { rewrites, notices } = survey.spellings.settle(names, delimiter);
-  const start = sheet === undefined ? '' : `${describePlaces([{ sheet }])}, `;
-  writer.notices.push(...[...survey.doubts, ...notices].map((notice) => start + notice));
+  const inSheet = (notice: string): string =>
+    sheet === undefined ? notice : t`${describePlaces([{ sheet }])}, ${notice}`;
+  writer.notices.push(...[...survey.doubts, ...notices].map(inSheet));
   for (const { number: row, cells, typed, problem } of body) {
     const cellAt = (index: number, at: number): [number, string] => {
       const cell = cells[index] ?? '';

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { clip } from '../../system/text.js';
 import { childOf, type Element, textOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
@@ -35,7 +36,7 @@ export function cellValue(cell: Element, { strings, styles }: Workbook): Value {
   if (stored.trim() === '') return f ? { text: uncomputed(formula), kind: 'uncomputed', formula } : as('text', '');
   if (type === 's') {
     const rich = strings[Number(stored)];
-    if (rich === undefined) throw damaged(`it lacks the text of cell ${clip(cell.attributes.r ?? '', 10)}`.trim());
+    if (rich === undefined) throw damaged(t`it lacks the text of cell ${clip(cell.attributes.r ?? '', 10)}`.trim());
     return { text: markedText(rich, font), kind: 'text', formula };
   }
   if (type === 'b') return as('typed', isTrue(stored.trim()) ? 'TRUE' : 'FALSE');

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { tooMany } from '../limits.js';
 import { isFilled, type Row } from '../rows/header.js';
 import { uncomputed } from './cell.js';
@@ -64,7 +65,7 @@ export class Grid {
     let work = 0;
     const count = (cells: number): void => {
       work += Math.max(1, cells);
-      if (work > MAX_CELLS) throw tooMany(MAX_CELLS, 'cells in a sheet');
+      if (work > MAX_CELLS) throw tooMany(MAX_CELLS, t`cells in a sheet`);
     };
     for (const [number, stored] of sheet.rows) {
       count(width);

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import type { Unread } from '../document.js';
 import { comment } from '../markup.js';
 import { describePlaces } from '../place.js';
@@ -10,10 +11,10 @@ import { Grid, type GridRow, isBanner, spreadOut } from './grid.js';
 import { columnName, type Range } from './ranges.js';
 import { Sheet } from './sheet.js';
 import { headerOf } from './sheet-header.js';
-import { EMBEDDED, hasEmbeddedFile, NO_VALUE, OBJECT_IN_CELL } from './unread.js';
+import { hasEmbeddedFile, noSavedValue, objectInCell, unreadEmbedded } from './unread.js';
 import type { SheetEntry, Workbook } from './workbook.js';
 
-const AS_TEXT = 'To read it, leave out "each: row".';
+const readAsText = (): string => t`To read it, leave out "each: row".`;
 
 interface SheetTable {
   /** Undefined if no cell has a value. */
@@ -27,7 +28,8 @@ export async function sheetTable(workbook: Workbook, entry: SheetEntry): Promise
   const sheet = await Sheet.read(workbook, entry);
   const grid = new Grid(sheet);
   const header = headerOf(grid);
-  const at = (sentence: string, row?: number): string => `${describePlaces([{ sheet: entry.name, row }])}: ${sentence}`;
+  const at = (sentence: string, row?: number): string =>
+    t`${describePlaces([{ sheet: entry.name, row }])}: ${sentence}`;
   const [gaps, notices]: [string[], string[]] = [[], doubtsOf(sheet)];
   let hasRows = false;
   for (const row of header ? grid : []) {
@@ -39,7 +41,7 @@ export async function sheetTable(workbook: Workbook, entry: SheetEntry): Promise
     if (shared)
       notices.push(
         at(
-          `repeats "${shared.text}" from a merged cell, so a sum counts it again. If it is an amount, unmerge it.`,
+          t`repeats "${shared.text}" from a merged cell, so a sum counts it again. If it is an amount, unmerge it.`,
           row.number,
         ),
       );
@@ -47,11 +49,12 @@ export async function sheetTable(workbook: Workbook, entry: SheetEntry): Promise
   }
   const drawings = await drawingsOf(workbook.archive, sheet.relations);
   if (drawings.some((one) => one.kind === 'picture' && (!header || (one.isLarge && !one.description.trim()))))
-    gaps.push(at(`has a picture, which is in no row. ${AS_TEXT}`));
-  if (drawings.some(({ kind }) => kind === 'text')) notices.push(at(`has a text box, which is in no row. ${AS_TEXT}`));
-  if (hasEmbeddedFile(sheet)) gaps.push(at(EMBEDDED));
+    gaps.push(at(t`has a picture, which is in no row. ${readAsText()}`));
+  if (drawings.some(({ kind }) => kind === 'text'))
+    notices.push(at(t`has a text box, which is in no row. ${readAsText()}`));
+  if (hasEmbeddedFile(sheet)) gaps.push(at(unreadEmbedded()));
   if (entry.isHidden && hasRows)
-    notices.push(at('is hidden, and its rows are read too. To leave it out, name the sheet to read.'));
+    notices.push(at(t`is hidden, and its rows are read too. To leave it out, name the sheet to read.`));
   return { table: header && tableOf(grid, header), hasRows, gaps: gaps.map((reason) => ({ reason })), notices };
 }
 
@@ -72,7 +75,7 @@ function tableOf(grid: Grid, header: Header): Table {
       unread: [unread],
     } = row;
     if (unread)
-      return { number, cells: [], problem: `cell ${columnName(unread.column)}${number} ${problemOf(unread)}` };
+      return { number, cells: [], problem: t`cell ${columnName(unread.column)}${number} ${problemOf(unread)}` };
     for (const { from, to, isTyped } of row.spreads) for (let at = from; at <= to; at++) typed[at] = isTyped;
     const links = linked.map((at) => row.links[at] ?? '');
     const comments = commented.map(
@@ -91,7 +94,7 @@ function tableOf(grid: Grid, header: Header): Table {
 }
 
 function problemOf({ isFormula }: { isFormula: boolean }): string {
-  return isFormula ? NO_VALUE : OBJECT_IN_CELL;
+  return isFormula ? noSavedValue() : objectInCell();
 }
 
 function isAmount(text: string): boolean {

@@ -8,7 +8,7 @@ import { drawingsOf } from './drawings.js';
 import { Grid, type GridRow, isBanner, spreadOut } from './grid.js';
 import { Sheet } from './sheet.js';
 import { headerOf } from './sheet-header.js';
-import { EMBEDDED, hasEmbeddedFile, NO_VALUE, OBJECT_IN_CELL } from './unread.js';
+import { hasEmbeddedFile, noSavedValue, objectInCell, unreadEmbedded } from './unread.js';
 import type { SheetEntry, Workbook } from './workbook.js';
 
 /** `\f` stands for a page's number. */
@@ -29,7 +29,7 @@ export async function writeSheetText(writer: DocumentWriter, workbook: Workbook,
   for (const row of grid) {
     add(lineOf(row, row.number < (header?.rows[0] ?? 0)), row.number);
     for (const { isFormula } of row.unread)
-      writer.addGap(isFormula ? NO_VALUE : OBJECT_IN_CELL, { ...whole, row: row.number });
+      writer.addGap(isFormula ? noSavedValue() : objectInCell(), { ...whole, row: row.number });
   }
   const drawings = await drawingsOf(archive, sheet.relations);
   const hasText = header !== undefined || drawings.some(({ kind }) => kind === 'text');
@@ -48,7 +48,7 @@ export async function writeSheetText(writer: DocumentWriter, workbook: Workbook,
     }
   }
   for (const text of new Set([...sheet.margins].map(marginText))) if (text) add(`[printed on each page: ${text}]`);
-  if (hasEmbeddedFile(sheet)) writer.addGap(EMBEDDED, whole);
+  if (hasEmbeddedFile(sheet)) writer.addGap(unreadEmbedded(), whole);
   for (const doubt of doubtsOf(sheet)) writer.addNotice(doubt);
   return header && !valueInHeader(header.names) ? header.rows : [];
 }

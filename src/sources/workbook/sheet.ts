@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { type Relation, relationId, relationsOf } from '../archive/relations.js';
 import { childrenOf, type Element, eachElement, rootOf, textOf } from '../archive/xml.js';
 import { damaged } from '../archive/zip.js';
@@ -99,7 +100,7 @@ export class Sheet {
       if (isExternal) this.links.push({ ...range, url: target + (location ? `#${location}` : '') });
     }
     if (this.merges.length + this.links.length + this.margins.size > MAX_RANGES)
-      throw tooMany(MAX_RANGES, 'merged cells and links in a sheet');
+      throw tooMany(MAX_RANGES, t`merged cells and links in a sheet`);
   }
 
   private addColumns({ attributes: { min, max = min, hidden, width } }: Element): void {
@@ -117,11 +118,11 @@ export class Sheet {
     for (const cell of written) {
       column = cell.attributes.r ? columnOf(cell.attributes.r) : column + 1;
       if (cell.children.length === 0) continue;
-      if (!(column >= 0 && column < MAX_COLUMNS)) throw damaged(`sheet "${this.name}" has a cell in no column`);
+      if (!(column >= 0 && column < MAX_COLUMNS)) throw damaged(t`sheet "${this.name}" has a cell in no column`);
       const { text, kind, formula } = cellValue(cell, this.workbook);
       if (formula !== undefined && kind !== 'zero' && kind !== 'uncomputed') this.hasResults = true;
       this.length += text.length + 1;
-      if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters in a sheet');
+      if (this.length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, t`characters in a sheet`);
       if (text.trim() === '') continue;
       const url = formula && /^HYPERLINK\("([^"#][^"]*)"\s*[,)]/i.exec(formula)?.[1];
       if (url) this.links.push({ top: number, bottom: number, left: column, right: column, url });
@@ -135,7 +136,7 @@ export class Sheet {
       );
     }
     const isInOrder = Number.isInteger(number) && number > this.lastRow && number <= MAX_ROWS;
-    if (!isInOrder && cells.length > 0) throw damaged(`the rows of sheet "${this.name}" are out of order`);
+    if (!isInOrder && cells.length > 0) throw damaged(t`the rows of sheet "${this.name}" are out of order`);
     if (isInOrder) this.lastRow = number;
     if (cells.length === 0) return;
     if (isTrue(row.attributes.hidden) || row.attributes.ht === '0') this.hiddenRows.push(number);

@@ -1,3 +1,4 @@
+import { t } from '../../system/language.js';
 import { fold } from '../../system/text.js';
 import { relationId, relationsOf, targetOf } from '../archive/relations.js';
 import { childOf, childrenOf, eachElement, rootOf } from '../archive/xml.js';
@@ -43,10 +44,10 @@ export async function openWorkbook(bytes: Uint8Array, { sheet, signal }: ReadCon
     const target = relations.get(relationId(entry))?.target;
     // A module of macros is listed as a hidden sheet that has no part.
     if (!target && state === 'veryHidden') return [];
-    if (!target) throw damaged(`it lacks the sheet "${name}"`);
+    if (!target) throw damaged(t`it lacks the sheet "${name}"`);
     return { name: unescaped(name), part: target, isHidden: state !== 'visible' };
   });
-  if (sheets.length === 0) throw damaged('it lists no sheet');
+  if (sheets.length === 0) throw damaged(t`it lists no sheet`);
   const partOf = (kind: string): string | undefined => {
     const target = targetOf(relations, kind);
     return target && archive.has(target) ? target : undefined;
@@ -75,7 +76,7 @@ function sheetNamed(wanted: string, sheets: SheetEntry[]): SheetEntry {
   const found =
     sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => fold(name).trim() === fold(wanted).trim());
   if (found) return found;
-  throw new Error(`has no sheet "${wanted}". Name one of ${sheets.map(({ name }) => `"${name}"`).join(', ')}.`);
+  throw new Error(t`has no sheet "${wanted}". Name one of ${sheets.map(({ name }) => `"${name}"`).join(', ')}.`);
 }
 
 async function stringsOf(archive: Archive, part: string | undefined): Promise<RichText[]> {
@@ -89,8 +90,8 @@ async function stringsOf(archive: Archive, part: string | undefined): Promise<Ri
     (item) => {
       const rich = richTextOf(item);
       length += typeof rich === 'string' ? rich.length : JSON.stringify(rich).length;
-      if (length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, 'characters');
-      if (strings.push(rich) > MAX_STRINGS) throw tooMany(MAX_STRINGS, 'different texts');
+      if (length > MAX_CHARACTERS) throw tooMany(MAX_CHARACTERS, t`characters`);
+      if (strings.push(rich) > MAX_STRINGS) throw tooMany(MAX_STRINGS, t`different texts`);
     },
   );
   return strings;
