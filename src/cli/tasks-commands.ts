@@ -189,7 +189,7 @@ function spawnFlags(command: Command): Command {
     .option('--concurrency <n>', 'the most subagents at once', wholeNumber)
     .option('--parallel <n>', 'the most model calls at once; default: model.parallel', wholeNumber)
     .option('--budget <amount>', BUDGET)
-    .option('--sample <n>', 'run only the first n units of each subtask', wholeNumber)
+    .option('--sample <n>', 'run only the first n sources, parts or row batches of each subtask', wholeNumber)
     .option('--redis <url>', 'have the subagents run by the workers of this Redis; see `worker`')
     .option('--detach', 'supervise in the background');
 }

@@ -49,7 +49,7 @@ export function* correctionLines(sheets: Sheet[], words: Words, output: string):
   for (const sheet of sheets) {
     for (const record of sheet.records) {
       for (const [name, { value }] of Object.entries(record.corrected ?? {})) {
-        const was = words.correctedFrom(literal(valueText(value, words)));
+        const was = words.correctedFrom(value === null ? words.noValue : literal(valueText(value, words)));
         yield `- ${placeOf(sheet, record, words, output)}, ${named(name, cellOf(record, name), words)}${was}\n`;
       }
     }

@@ -1,12 +1,14 @@
 import stringWidth from 'fast-string-width';
 import { countsOf } from '../results/table.js';
+import { shortNamesOf } from '../sources/short-names.js';
 import { clip, oneLine } from '../system/text.js';
 import type { Answer } from './answer.js';
 import { countRows, readableHeader, readableRows } from './cells.js';
 import { textsOf } from './findings.js';
+import { numbersCited } from './marks.js';
 import type { Sheet } from './sheets.js';
 import { fit, markdownTable } from './table.js';
-import { WORDS, type Words } from './words.js';
+import { WORDS, type Words, withPlace } from './words.js';
 
 const ROWS = 10;
 /** Of a table whose counts follow it. */
@@ -28,7 +30,7 @@ function startOf(answer: Answer): string {
   const sheets = answer.sheets.filter(({ records }) => records.length > 0);
   const few = (tables: { name: string; text: string }[]): string =>
     tables.map(({ name, text }) => (sheets.length > 1 ? `${oneLine(name)}\n${text}` : text)).join('\n\n');
-  if (opening === 'synthesis') return textStart([synthesis?.text ?? '']);
+  if (opening === 'synthesis') return withReferences(textStart([synthesis?.text ?? '']), answer);
   if (opening === 'text') return textStart(startingTexts(answer));
   if (opening === 'table')
     return few(sheets.slice(0, TABLES).map((sheet) => ({ name: sheet.name, text: tableStart(sheet, words) })));
@@ -52,6 +54,20 @@ function textStart(texts: Iterable<string>): string {
   }
   const lines = clip(start.trim(), TEXT_LENGTH).split('\n').map(oneLine);
   return (lines.length > 2 * ROWS ? [...lines.slice(0, 2 * ROWS), '…'] : lines).join('\n');
+}
+
+/** A number such as [2] means nothing in a terminal without the source that it stands for. */
+function withReferences(text: string, { citations, language }: Answer): string {
+  const all = citations?.references ?? [];
+  const numbers = new Set(numbersCited(text));
+  const cited = all.filter(({ number }) => numbers.has(number));
+  if (cited.length === 0) return text;
+  const names = shortNamesOf(all.map(({ source }) => source));
+  const lines = cited.slice(0, ROWS).map((one) => {
+    const name = clip(oneLine(names.get(one.source) ?? one.source), WIDTH);
+    return `[${one.number}] ${withPlace(name, one, WORDS[language])}`;
+  });
+  return [text, '', ...lines, ...(cited.length > ROWS ? ['…'] : [])].join('\n');
 }
 
 /** Of a wide table, the first column and then the fields, which are what was asked for, as `count_by` is. */

@@ -148,6 +148,20 @@ describe('the answer comes first', () => {
     expect(glimpse).toMatch(/^ {2}\[Task complete\]\n {2}(word ){100,160}\w*…$/);
   });
 
+  test('the start of a synthesis comes with the sources that it cites', async () => {
+    const box = rig();
+    const references = [
+      { number: 1, source: box.path('a/trial.pdf'), page: 2 },
+      { number: 2, source: box.path('b/trial.pdf') },
+      { number: 3, source: 'https://example.com/homes/3' },
+    ];
+    const { glimpse } = await writtenWith(box, await box.project([{ name: 'a', data: '- x: 1' }]), {
+      synthesis: { text: 'They pay off [1, 3].', model: 'm', sources: ['a'] },
+      citations: { language: 'en', references, quotations: { found: 0, missing: 0, unchecked: 0, flagged: [] } },
+    });
+    expect(glimpse).toBe('  They pay off [1, 3].\n\n  [1] a/trial.pdf, p. 2\n  [3] example.com');
+  });
+
   test('with no synthesis, the text is that of the subtask that the others lead to', async () => {
     const box = rig();
     const compare = { name: 'compare', depends_on: ['read'], data: 'MIT is the shorter.' };

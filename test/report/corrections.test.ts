@@ -52,6 +52,12 @@ test('a correction from the command line reaches the output, and the next run of
   );
 });
 
+test('a value that was not stated is called so, as in the table', async () => {
+  const box = await shops([{ name: 'A', kind: null }]);
+  expect(box.set(2, 'kind', 'bar').report).toMatch(/^kind: \(not stated\) → "bar"\n/);
+  expect(box.read((await box.aggregate()).output)).toContain('**kind**: bar (the model gave no value)');
+});
+
 test('a correction is checked, holds for one of two equal rows, outlasts a redo and a torn line, and is undone', async () => {
   const box = await shops([{ name: 'A' }, { name: 'A' }, { name: 'B', seats: 4 }]);
   expect(() => box.set(2, 'kind', 'pub')).toThrow('kind is "pub", and must be one of cafe, bar, or empty.');

@@ -66,11 +66,15 @@ describe('a follow-up', () => {
     expect(answer).toContain('customer_language: { description: "the customer language" }');
   });
 
-  test('names that field after the fact, and not after what it is asked of', async () => {
-    const box = await withTickets({ env: (await modelServer(['MISSING: the language of each ticket'])).env });
-    const { answer } = await followUp(box.workspace, { question: 'How many are in French?' });
-    expect(answer).toContain(' language: { description: "the language of each ticket" }');
-  });
+  test.each(['the language of each ticket', 'the language of the tickets'])(
+    'names that field after the fact, and not after what it is asked of: %s',
+    async (missing) => {
+      const { env } = await modelServer([`MISSING: ${missing}`]);
+      const box = await withTickets({ env, plan: { goal: 'Label the tickets' } });
+      const { answer } = await followUp(box.workspace, { question: 'How many are in French?' });
+      expect(answer).toContain(` language: { description: "${missing}" }`);
+    },
+  );
 
   test('reads results beyond the window in parts, each with the names of its sources', async () => {
     const server = await modelServer(({ text }) =>

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import { appendCorrections, type Correction, readCorrections } from '../../board/corrections.js';
 import type { KeyedRecords, RecordKey } from '../../board/record-key.js';
+import { valueText } from '../../report/cells.js';
 import { type Reading, recordAt } from '../../report/gather.js';
+import { WORDS } from '../../report/words.js';
 import { describeMisfit, fitValue, type Value } from '../../results/fields.js';
 import { keyFor } from '../../results/records.js';
 import { cellOf, cellText, type TableRecord } from '../../results/table.js';
@@ -75,7 +77,9 @@ export function correctRecord(workspace: Workspace, reading: Reading, key: Recor
   if (lines.length === 0) throw new InputError(t`That is the value that it has already.`);
   const file = appendCorrections(workspace, project, lines);
   const command = commandLine(workspace, 'tasks', 'aggregate', project.name);
-  const report = fillTemplate(`${project.language}/corrected.md`, { changes: made, file, command });
+  const shown = (value: Value): string =>
+    value === null ? valueText(value, WORDS[project.language]) : JSON.stringify(value);
+  const report = fillTemplate(`${project.language}/corrected.md`, { changes: made, shown, file, command });
   return { project: project.name, file, changes: made, report };
 }
 

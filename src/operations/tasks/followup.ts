@@ -123,6 +123,8 @@ function runFor(
   const sources = sourceWords(project, asked.read).flatMap((source) => ['--source', source]);
   const fact = asked.missing.toLowerCase().replace(/ (?:of|for|in) (?:each|every) .*/, '');
   const words = fact.match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
+  // The goal's own words say what the whole job is about, and not what this field adds.
+  const fresh = words.filter((word) => !project.goal.toLowerCase().includes(word));
   const subtask = project.subtasks.find(({ fields, sources }) => fields && sources.length > 0);
   const head = project.subtasks.find(({ id }) => id === subtask?.family?.head);
   return fillTemplate(`${project.language}/followup-next.md`, {
@@ -130,7 +132,7 @@ function runFor(
     subtask: head ? familyName(head) : subtask?.name,
     keepsValues: subtask?.records !== 'many',
     draft: project.split && commandLine(workspace, 'tasks', 'plan', project.goal, ...sources, '--draft', 'plan.yaml'),
-    field: `${words.slice(-2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
+    field: `${(fresh.length > 0 ? fresh : words).slice(-2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
     command: commandLine(workspace, 'tasks', 'run', goal, ...sources),
   });
 }
