@@ -31,10 +31,7 @@ test.skipIf(!hasOwnTrash)(
     });
     const box = rig({}, model.env);
     onTestFinished(() => processesOf(box).forEach((one) => void send(one, 'SIGKILL')));
-    box.write(
-      'translate.yaml',
-      /```yaml\n(.*?)```/s.exec(box.read(join(PACKAGE_ROOT, 'docs/example-translate.md')))[1],
-    );
+    box.write('translate.yaml', box.read(join(PACKAGE_ROOT, 'examples/manual/translate.yaml')));
     for (const [path, text] of Object.entries(sources)) box.write(`docs/${path}`, text);
     const onDisk = () =>
       Object.fromEntries(
@@ -59,7 +56,7 @@ test.skipIf(!hasOwnTrash)(
     expect((await first.ended).stderr).toContain(`writes 8 files to ${box.path('i18n/de')}`);
     isStalled = false;
     const resumed = await box.cli([...RUN, '--json']);
-    expect(resumed).toMatchObject({ code: 0, json: { project: 'docs', complete: true, items: [] } });
+    expect(resumed).toMatchObject({ code: 0, json: { project: 'manual', complete: true, items: [] } });
     expect(Object.keys(onDisk())).toHaveLength(24);
     expect(onDisk()).toEqual(expected());
     // Only the three calls in flight were made again.
@@ -76,7 +73,8 @@ test.skipIf(!hasOwnTrash)(
     // With the board gone: one source changes, one goes, and a person has corrected two files.
     vi.stubEnv('HOME', box.env.HOME);
     vi.stubEnv('XDG_DATA_HOME', undefined);
-    for (const project of ['docs', 'docs-2']) await cleanup(box.workspace, { project, recent: true, approval: true });
+    for (const project of ['manual', 'manual-2'])
+      await cleanup(box.workspace, { project, recent: true, approval: true });
     expect(readdirSync(box.workspace.tasks)).toEqual([]);
     expect(Object.keys(box.trashed())).toHaveLength(18);
     change(1);

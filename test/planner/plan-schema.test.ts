@@ -15,8 +15,15 @@ test('every plan in the docs fits it', () => {
   const plans = [readFileSync('workspace/survey.yaml', 'utf8'), ...blocks.map(([, text]) => text)]
     .filter((text) => /^goal:/m.test(text) && /^subtasks:/m.test(text))
     .map((text) => parse(text));
-  expect(plans.length).toBeGreaterThan(4);
+  expect(plans.length).toBeGreaterThan(2);
   for (const plan of plans) expect(fits(plan) || fits.errors).toBe(true);
+});
+
+test.each([
+  ['labels', 'tickets.yaml'],
+  ['translation', 'manual/translate.yaml'],
+])('the guide to %s shows examples/%s as it is', (page, plan) => {
+  expect(readFileSync(`docs/guide/${page}.md`, 'utf8')).toContain(readFileSync(`examples/${plan}`, 'utf8'));
 });
 
 test.each([

@@ -1,16 +1,30 @@
-import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isAlive } from '../../src/system/processes.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { connect } from '../mcp/client.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
 import { until } from '../support/sandbox.js';
 import { repository } from './rig.js';
 
-const page = readFileSync(join(PACKAGE_ROOT, 'docs/example-refactor.md'), 'utf8');
-const [, examplePlan] = /```yaml\n(.*?)```/s.exec(page);
+const PLAN = `
+project: logging
+goal: Move every module from old_log to log
+repo: { path: .., setup: [npm, ci], check: [npm, test] }
+acceptance:
+  - command: [sh, -c, "! git grep old_log src"]
+subtasks:
+  - name: cart
+    goal: In src/cart, call log wherever old_log is called
+    resources: []
+  - name: prices
+    goal: In src/prices, call log wherever old_log is called
+    resources: []
+  - name: remove
+    goal: Delete src/old-log, which nothing calls any more
+    depends_on: [cart, prices]
+`;
 
 /** It stands in for npm, which is slow to start. It can be made to hang, and both of its commands leave files behind. */
 const NPM = `#!/bin/sh
@@ -42,7 +56,7 @@ async function killEverything(box) {
   await until(() => !running.some(isAlive));
 }
 
-test.runIf(isLinux)('the example plan, killed in its work and in its merge, ends in merged code', async () => {
+test.runIf(isLinux)('a plan, killed in its work and in its merge, ends in merged code', async () => {
   let isHanging = false;
   const server = await modelServer(({ messages, text }) => {
     const job = Object.keys(REPLIES).find((key) => text.includes(key === 'Delete' ? 'Delete src' : `In ${key}`));
@@ -57,8 +71,8 @@ test.runIf(isLinux)('the example plan, killed in its work and in its merge, ends
       'src/价格.sh': 'price() { : old_log; echo 3; }\n',
       'src/old-log.sh': 'old_log() { :; }\n',
       'README.md': 'A shop.\n',
-      // The merge is run by hand here, to be killed on its own.
-      'plans/logging.yaml': examplePlan.replace(', merge: true', ''),
+      // The plan has no `merge: true`, so that the merge can be killed on its own.
+      'plans/logging.yaml': PLAN,
     },
     server.env,
   );

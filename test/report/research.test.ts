@@ -1,8 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { run } from '../../src/operations/tasks/run.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { isLinux, processesOf, send } from '../support/processes.js';
 import { until } from '../support/sandbox.js';
@@ -12,7 +10,23 @@ import { rig } from './rig.js';
 vi.mock('../../src/subagent/launch/process-launcher.js', () => import('../support/in-process.js'));
 
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
-const examplePlan = /```yaml\n(.*?)```/s.exec(readFileSync(join(PACKAGE_ROOT, 'docs/example-research.md'), 'utf8'))[1];
+const PLAN = `
+project: heat-pumps
+goal: Do heat pumps pay off in old houses?
+output: report.md
+synthesis: Answer the question first, then say where the sources disagree
+subtasks:
+  - name: pages
+    goal: What do owners say of a heat pump's running cost, efficiency and noise?
+    skill: research
+    sources_from: reading.md
+    resources: []
+  - name: papers
+    goal: What did the trial measure of a heat pump's running cost, efficiency and noise?
+    skill: research
+    sources: [papers/*.pdf]
+    resources: []
+`;
 
 /** It quotes each source, and makes one quotation up. In the synthesis it cites what it was shown, and more. */
 function reply({ text }) {
@@ -45,7 +59,7 @@ test.skipIf(!isLinux)('30 pages and 5 PDFs become a cited report, though the job
     return hang();
   });
   const links = upTo(30).map((home) => `- [Home ${home}](${site.url}/homes/${home})`);
-  const box = rig({ 'plan.yaml': examplePlan, 'reading.md': `# To read\r\n\r\n${links.join('\r\n')}` }, model.env);
+  const box = rig({ 'plan.yaml': PLAN, 'reading.md': `# To read\r\n\r\n${links.join('\r\n')}` }, model.env);
   for (const trial of upTo(5)) {
     const result = `The measured well-\nknown winter effi-\nciency was 3.${trial}.`;
     box.write(`papers/trial ${trial}.pdf`, await pdfOf(...upTo(trial).map(() => 'Methods.'), result, 'Thanks.'));
