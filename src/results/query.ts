@@ -77,7 +77,11 @@ function explained(error: string, tables: SqlTable[], named: SqlTable[]): string
   const listed = (entries: { name: string }[]): string =>
     clip(entries.map(({ name }) => sqlName(name)).join(', '), 2000);
   if (/out of memory|too big/.test(error)) return t`The query needs more than ${MEMORY_MB} MB. Make it simpler.`;
-  const said = t`The query failed: ${error.replace(/(?<=table: )(?:main|temp)\./, '')}.`;
+  const reason = error
+    .replace(/^no such table: (?:main\.|temp\.)?(.*)/s, (_, name) => t`no such table: ${name}`)
+    .replace(/^no such column: (.*)/s, (_, name) => t`no such column: ${name}`)
+    .replace(/^near (".*"): syntax error$/s, (_, word) => t`near ${word}: syntax error`);
+  const said = t`The query failed: ${reason}.`;
   if (!error.startsWith('no such column') || named.length === 0)
     return /^no such (?:table|column)|near "-"/.test(error) ? t`${said} The tables are: ${listed(tables)}.` : said;
   const columns = named.map((table) => t`${sqlName(table.name)} has: ${listed(table.columns)}.`);

@@ -1,3 +1,4 @@
+import { t } from '../system/language.js';
 import type { Field } from './fields.js';
 import type { MergedItem } from './merge.js';
 import { own } from './records.js';
@@ -71,7 +72,7 @@ export function describeTable({ name, columns, count }: Omit<SqlTable, 'rows'>):
     const values = choices && choices.length <= 20 ? choices.map((one) => `'${one}'`).join(' | ') : type;
     return `${sqlName(name)} ${values}`;
   });
-  return `${sqlName(name)} (${count} row${count === 1 ? '' : 's'}): ${described.join(', ')}`;
+  return t`${sqlName(name)} (${count} row${count === 1 ? '' : 's'}): ${described.join(', ')}`;
 }
 
 function recordTable(table: Table): SqlTable {

@@ -3,13 +3,14 @@ import chineseLocale from 'zod/v4/locales/zh-CN.js';
 import { InputError } from './errors.js';
 import { currentLanguage, t } from './language.js';
 
-/** zod's locale leaves these names of types in English. */
+/** zod's locale leaves some names of types in English, and puts a space before the others. */
 const CHINESE_TYPES: Record<string, string> = {
   string: '文本',
   number: '数字',
   int: '整数',
   boolean: '布尔值',
   array: '列表',
+  数字: '数字',
   数组: '列表',
   object: '键值映射',
   record: '键值映射',

@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { messageOf } from '../../system/errors.js';
 import { t } from '../../system/language.js';
+import { translatedDetail } from '../library-errors.js';
 
 const MEGABYTE = 1024 * 1024;
 /** A sheet of a million rows is about half of this. */
@@ -81,7 +82,7 @@ export class Archive {
 export const encrypted = (): string => t`is encrypted. Save a copy with no password.`;
 
 export function damaged(detail: string): Error {
-  return new Error(t`is damaged (${detail.replace(/\.$/, '')}). Give an intact copy.`);
+  return new Error(t`is damaged (${translatedDetail(detail.replace(/\.$/, ''))}). Give an intact copy.`);
 }
 
 function throwDamaged(error: unknown): never {

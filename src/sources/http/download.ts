@@ -72,6 +72,6 @@ function connectionFault(url: string, cause: unknown): Fault {
 export function checkStatus({ status, headers }: Download, label: string, advice: string): void {
   if (status < 300) return;
   const message = t`${label}: answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
-  if (status < 500 && status !== 408 && status !== 429) throw new Fault('permanent', `${message} ${advice}`);
+  if (status < 500 && status !== 408 && status !== 429) throw new Fault('permanent', t`${message} ${advice}`);
   throw new Fault('network', message, { retryAfterMs: retryAfterIn(headers) });
 }

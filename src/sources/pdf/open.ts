@@ -3,6 +3,7 @@ import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
 import { t } from '../../system/language.js';
 import { PACKAGE_ROOT } from '../../workspace/paths.js';
+import { translatedDetail } from '../library-errors.js';
 import { parserPort } from './parser.js';
 import type { Unpacking } from './unpacking.js';
 
@@ -35,7 +36,7 @@ export async function openPdf(
     unpacking.check();
     if (error instanceof Error && error.name === 'PasswordException')
       throw new Error(t`is encrypted. Save a copy with no password.`);
-    throw new Error(t`cannot be read as a PDF (${messageOf(error)}). Give an intact copy.`);
+    throw new Error(t`cannot be read as a PDF (${translatedDetail(messageOf(error))}). Give an intact copy.`);
   }
 }
 
