@@ -158,7 +158,7 @@ describe.skipIf(!hasOwnTrash)('with the trash', () => {
     expect(Object.keys(box.trashed()).sort()).toEqual(look.json.candidates);
     expect(box.filesIn()).toEqual(of(box, '公众号'));
     expect(box.read(box.filesIn(box.workspace.memory)[0])).toBe(memory);
-    await expect(box.aggregate()).rejects.toThrow('has been cleaned up');
+    await expect(box.aggregate()).rejects.toThrow('的数据已被清理');
     expect(box.read('workspace/outputs/京都.md')).toBe(output);
   });
 

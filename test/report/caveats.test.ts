@@ -12,13 +12,13 @@ import { rig } from './rig.js';
 const statusOf = ({ workspace }) => renderStatus(workspace, status(workspace, 'job').groups[0]);
 
 test.each([
-  ['en', '⚠️ Criterion not met: ', 'nothing, it has ended incomplete: ', 'Ended incomplete.'],
-  ['zh', '⚠️ 验收标准未满足：', '无，已结束但不完整：', '已结束，但不完整。'],
-])('status and resume name an unmet criterion, in %s', async (language, caveat, next, ending) => {
+  ['en', '⚠️ Criterion not met: ', 'The data has 1.', 'nothing, it has ended incomplete: ', 'Ended incomplete.'],
+  ['zh', '⚠️ 验收标准未满足：', '数据里有 1 条。', '无，已结束但不完整：', '已结束，但不完整。'],
+])('status and resume name an unmet criterion, in %s', async (language, caveat, reason, next, ending) => {
   const box = rig();
   await box.project([{ name: 'a', data: '- one' }], { language, acceptance: [{ min_items: 500 }] });
   await box.aggregate();
-  for (const text of [caveat, 'The data has 1.', next]) expect(statusOf(box)).toContain(text);
+  for (const text of [caveat, reason, next]) expect(statusOf(box)).toContain(text);
   for (const text of [caveat, ending]) expect(resume(box.workspace).brief).toContain(text);
 });
 
