@@ -5,6 +5,7 @@ import { findProject } from '../../src/board/lookup.js';
 import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
 import { plan } from '../../src/operations/tasks/plan.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
+import { setLanguage } from '../../src/system/language.js';
 import { renderStatus, status } from '../../src/views/status.js';
 import { hasOwnTrash, rig } from '../report/rig.js';
 import { script } from '../support/board.js';
@@ -49,6 +50,8 @@ describe('the list', () => {
       hand_数据: 'project ended',
       a_数据: 'kept other',
     });
+    // A call for a Chinese board has left its language behind.
+    setLanguage('en');
     await expect(cleanup(box.workspace, {})).rejects.toThrow('Several projects');
   });
 
