@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
 import { expect, onTestFinished, test } from 'vitest';
 import { overBudget } from '../../src/board/budget.js';
 import { appendUnit } from '../../src/board/data-file.js';
@@ -7,7 +9,7 @@ import { stoppedByPerson } from '../../src/board/reopening.js';
 import { noModel } from '../../src/models/connect.js';
 import { WaitNotices } from '../../src/models/gate/wait-notices.js';
 import { supervisorLease } from '../../src/supervisor/leases.js';
-import { forPage } from '../../src/views/page-advice.js';
+import { forPage, REWORDINGS } from '../../src/views/page-advice.js';
 import { languageFor } from '../../src/web/language.js';
 import { rig } from '../report/rig.js';
 import { browserTest } from '../support/browser.js';
@@ -60,6 +62,13 @@ test('a stock message is translated, and a text that only quotes one is not', ()
   expect(forPage(noModel(), 'zh')).toMatch(/^尚未设置模型。.*任务板。$/);
   const quoted = `The log says: ${stoppedByPerson().reason}`;
   expect(forPage(quoted, 'zh')).toBe(quoted);
+});
+
+test('the Chinese advice that a page rewords is still what the messages say', () => {
+  const written = globSync('templates/zh/**').map((file) => readFileSync(file, 'utf8'));
+  const isWritten = (advice) => written.some((text) => text.replaceAll(advice, '') !== text);
+  const chinese = REWORDINGS.flatMap(([forTerminal]) => forTerminal).filter((advice) => /\p{Script=Han}/u.test(advice));
+  expect(chinese.filter((advice) => !isWritten(advice))).toEqual([]);
 });
 
 browserTest('a Chinese browser gets no English in any view, also of an English project', async (newPage) => {
