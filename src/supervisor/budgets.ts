@@ -80,7 +80,7 @@ class Spending {
 
 /** The project as it would be with these caps. Nothing is written. */
 export function withBudget(workspace: Workspace, project: Project, caps: Budget): Project {
-  refuseSubagent(workspace, t`change a budget`);
+  refuseSubagent(workspace, () => t`change a budget`);
   const changed = structuredClone(project);
   new Spending(workspace, project).setCaps(changed, caps);
   return changed;
@@ -91,7 +91,7 @@ export function withBudget(workspace: Workspace, project: Project, caps: Budget)
  * If a cap has stopped the subtask `id` and would still stop it, this throws and changes nothing.
  */
 export async function setBudget(workspace: Workspace, project: Project, caps: Budget, id?: string): Promise<Project> {
-  refuseSubagent(workspace, t`change a budget`);
+  refuseSubagent(workspace, () => t`change a budget`);
   const spending = new Spending(workspace, project);
   const isHeld = spending.subtasks.some(({ subtask, progress }) => subtask.id === id && progress.cause === 'budget');
   const changed = await updateProject(workspace, project.name, (stored) => {

@@ -3,7 +3,7 @@ import { type Project, parentOf, readProject, readProjects, subtasksOf, updatePr
 import type { PlannedSubtask } from '../board/subtask.js';
 import { TrackedSubtask } from '../board/tracked-subtask.js';
 import { InputError } from '../system/errors.js';
-import { t } from '../system/language.js';
+import { setLanguage, t } from '../system/language.js';
 import { Lease } from '../system/lease.js';
 import { wasStartedBy } from '../system/processes.js';
 import { defaultWorkspace, type Workspace } from '../workspace/paths.js';
@@ -29,10 +29,11 @@ export function callingSubagent(workspace: Workspace): PlannedSubtask | undefine
 }
 
 /** For what only a person may do. */
-export function refuseSubagent(workspace: Workspace, act: string): void {
+export function refuseSubagent(workspace: Workspace, act: () => string): void {
   const caller = callingSubagent(workspace);
-  if (caller)
-    throw new InputError(t`Only a person may ${act}, and this is the subagent ${caller.id}. Return need_user to ask.`);
+  if (!caller) return;
+  setLanguage(caller.language);
+  throw new InputError(t`Only a person may ${act()}, and this is the subagent ${caller.id}. Return need_user to ask.`);
 }
 
 /** Marks a project that is about to be written as the caller's own. */

@@ -28,7 +28,7 @@ export const REWORDINGS: [forTerminal: (string | RegExp)[], forPage: Wording<str
     ['Convert it or, if it is UTF-16 text, give it `encoding: utf-16le` in the plan.', '请转换格式；如果它是 UTF-16 文本，请在计划中写明 `encoding: utf-16le`。'],
   ],
   [
-    ['Give it one file or page: --source, or `sources` in a plan.'],
+    ['Give it one file or page: --source, or `sources` in a plan.', '请给它一个文件或网页：用 --source，或在计划中写明 `sources`。'],
     ['Give it one file or page: `sources` in its plan.', '请在计划的 `sources` 中给它一个文件或网页。'],
   ],
   [

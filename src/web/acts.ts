@@ -16,7 +16,7 @@ import { stopSubtask } from '../operations/tasks/stop-subtask.js';
 import { lacksModel } from '../supervisor/reopen.js';
 import { InputError, messageOf } from '../system/errors.js';
 import type { Language } from '../system/text.js';
-import { problemsIn, worded } from '../views/form.js';
+import { problemsIn } from '../views/form.js';
 import type { LiveBoard } from '../views/live-board.js';
 import { formIn } from '../views/needs.js';
 import { forPage } from '../views/page-advice.js';
@@ -109,7 +109,7 @@ export function actsOn(board: LiveBoard, answers: AnswerThreads): Acts {
     async answer(input, language) {
       refuseIfMovedOn(input, language);
       const form = formIn(board.find(input.id).live);
-      const problems = form ? worded(form, problemsIn(form, input.text), language) : [];
+      const problems = form ? problemsIn(form, input.text) : [];
       if (problems.length > 0) return { message: '', problems };
       const answered = await answer(workspace, input.id, input.text);
       return resumeAfter(answered, language, answered.view.left_out ? 'declined' : 'answered');

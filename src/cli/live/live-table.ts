@@ -8,6 +8,7 @@ import { shellWords } from '../../workspace/paths.js';
 import { Cells, type Colour } from './cells.js';
 import { groupOf, type Roster, type RosterEntry, type StateGroup } from './roster.js';
 import { duration, MARKS, WORDS } from './words.js';
+import { t } from '../../system/language.js';
 
 export interface TableOptions {
   language: Language;
@@ -96,7 +97,7 @@ export class LiveTable {
     const command = move ? `tasks ${shellWords(wordsOf(move, view))}` : 'tasks status';
     return [
       '',
-      cells.paint(cells.cut(`${markOf(view)} ${view.name}: ${view.problem ?? ''}`, width).text, 'yellow'),
+      cells.paint(cells.cut(t`${`${markOf(view)} ${view.name}`}: ${view.problem ?? ''}`, width).text, 'yellow'),
       `   ${cells.cut(`→ ${command}`, width - 3).text}`,
     ];
   }

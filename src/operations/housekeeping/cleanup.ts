@@ -58,7 +58,7 @@ export interface Cleanup {
 
 /** Writes memory, lists what may go and, if that is approved, moves it to the trash. */
 export async function cleanup(workspace: Workspace, options: CleanupOptions): Promise<Cleanup> {
-  if (options.approval) refuseSubagent(workspace, 'approve a clean-up');
+  if (options.approval) refuseSubagent(workspace, () => t`approve a clean-up`);
   const groups = readGroups(workspace);
   const chosen = choose(workspace, groups, options);
   const project = chosen[0]?.project?.name;

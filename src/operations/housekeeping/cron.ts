@@ -10,6 +10,7 @@ import { oneLine } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 import { CRON_JOURNAL, cleanUpSessions, keepReport, storePath } from './sessions.js';
+import { t } from '../../system/language.js';
 
 const ANNOUNCE_TIMEOUT_MS = 300_000;
 
@@ -24,7 +25,7 @@ export async function addCronJob(
   workspace: Workspace,
   options: Omit<Schedule, 'workspace' | 'since'> & { approve(job: CronJob): boolean | Promise<boolean> },
 ): Promise<{ job: CronJob; added: boolean }> {
-  refuseSubagent(workspace, 'schedule a job');
+  refuseSubagent(workspace, () => t`schedule a job`);
   const { cron, tz, language } = options;
   const since = new Date().toISOString();
   const schedule = { cron, tz, language, workspace: workspace.root, dir: storePath(options.dir), since };

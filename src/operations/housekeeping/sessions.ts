@@ -24,6 +24,7 @@ import { namesIn } from '../../system/read.js';
 import type { Language } from '../../system/text.js';
 import { commandLine, expandHome, openClawFolder, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
+import { t } from '../../system/language.js';
 
 export const CRON_JOURNAL = 'cron';
 const LEDGERS = [OUTPUTS_JOURNAL, MEMORY_JOURNAL, CRON_JOURNAL, HAND_WRITTEN_JOURNAL];
@@ -62,7 +63,7 @@ type Swept = Scan & { trashed?: string[]; backup?: string; failure?: string };
 
 /** Finds orphans and expired sessions, in the host's stores and in our own journals, and trashes them if approved. */
 export async function cleanUpSessions(workspace: Workspace, options: SessionsOptions): Promise<SessionsCleanup> {
-  if (options.approval) refuseSubagent(workspace, 'approve a clean-up');
+  if (options.approval) refuseSubagent(workspace, () => t`approve a clean-up`);
   const scannedAt = new Date();
   const dir = storePath(options.dir);
   const folders = dir ? [dir] : hostStores();

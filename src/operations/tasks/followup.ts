@@ -50,10 +50,10 @@ export async function followUp(
   options: { project?: string; question: string; signal?: AbortSignal; onNotice?(text: string): void },
 ): Promise<FollowUp> {
   const { signal, onNotice } = options;
-  const { project, findings, complete, warning } = readResults(workspace, options.project);
   const question = options.question.trim();
   if (!question || question.length > MAX_QUESTION_LENGTH)
     throw new InputError(t`Give a question of 1 to ${MAX_QUESTION_LENGTH} characters.`);
+  const { project, findings, complete, warning } = readResults(workspace, options.project);
   const status = commandLine(workspace, 'tasks', 'status', project.name);
   if (!hasData(findings)) throw new InputError(t`${project.name} has no results to answer from. See: ${status}`);
   if (!hasModel(loadSettings(workspace)))

@@ -127,7 +127,7 @@ async function end(
 
 /** Opens a subtask for a person's action. An unjudged question is judged first, so it is recorded before its answer. */
 export async function openSubtask(workspace: Workspace, id: string): Promise<TrackedSubtask> {
-  refuseSubagent(workspace, 'answer, retry, redo, skip, close, steer or stop');
+  refuseSubagent(workspace, () => t`answer, retry, redo, skip, close, steer or stop`);
   const tracked = new TrackedSubtask(findSubtask(workspace, id));
   const { subtask, claim } = tracked;
   if (subtask.project && claim && claim.tag !== 'autopilot' && needsPerson(claim.tag)) {

@@ -64,7 +64,7 @@ export async function merge(workspace: Workspace, options: MergeOptions): Promis
   const project = findProject(workspace, options.project);
   const { name, repo } = project;
   if (!repo) throw new InputError(t`${name} has no branches to merge, because its plan has no repo.`);
-  if (options.waive) refuseSubagent(workspace, 'waive an acceptance command');
+  if (options.waive) refuseSubagent(workspace, () => t`waive an acceptance command`);
   const lease = mergeLease(workspace, name);
   if (!(await takeOver(lease)))
     throw new InputError(t`${name} is being merged already (process ${lease.liveOwner()?.pid ?? '?'}). Wait for that to end.`);

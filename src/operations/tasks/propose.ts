@@ -21,7 +21,7 @@ import type { LocatedPlan } from '../../planner/plan-file.js';
 import { shortName } from '../../planner/rule-split.js';
 import { callingSubagent } from '../../supervisor/nesting.js';
 import { InputError } from '../../system/errors.js';
-import { t } from '../../system/language.js';
+import { setLanguage, t } from '../../system/language.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
 import { installedIn } from '../workspace/installed.js';
@@ -41,7 +41,8 @@ export interface Proposed {
 export function propose(workspace: Workspace, { goal, name }: { goal: string; name?: string }): Promise<Proposed> {
   const caller = callingSubagent(workspace);
   if (!caller)
-    throw new InputError('Only a running subagent proposes a subtask. To add one yourself, use `tasks add`.');
+    throw new InputError(t`Only a running subagent proposes a subtask. To add one yourself, use \`tasks add\`.`);
+  setLanguage(caller.language);
   if (!goal.trim()) throw new InputError(t`The goal is empty. Say what the follow-up is to do, in quotes.`);
   const { repo, cwd } = caller.plan;
   const subtasks = [{ name: name ?? shortName(goal), goal }];
@@ -60,11 +61,11 @@ export async function proposeSubtasks(
 ): Promise<Proposed> {
   const own = findProject(caller.workspace, caller.project);
   if (caller.workspace.root !== workspace.root || findProject(workspace, request.project ?? own.name).name !== own.name)
-    throw new InputError(`The subagent ${caller.id} can propose subtasks only for its own project, ${own.name}.`);
+    throw new InputError(t`The subagent ${caller.id} can propose subtasks only for its own project, ${own.name}.`);
   // A copy of the board is made from one hop's brief, and from no request.
   if (!own.digest)
     throw new InputError(
-      'A subagent on a worker cannot propose a subtask. Name the follow-up in your results instead.',
+      t`A subagent on a worker cannot propose a subtask. Name the follow-up in your results instead.`,
     );
   const installed = installedIn(workspace);
   const written = readAddition(request, own);
@@ -99,7 +100,7 @@ export async function proposeSubtasks(
 function following(written: LocatedPlan, caller: PlannedSubtask, project: Project, mayRename = false): LocatedPlan {
   const { plan, label } = written;
   if (plan.repo || plan.subtasks.some(({ repo }) => repo))
-    throw new InputError(`${label}: repo: a proposed subtask works on its proposer's repository. Leave it out.`);
+    throw new InputError(t`${label}: repo: a proposed subtask works on its proposer's repository. Leave it out.`);
   const freeName = namer(project.subtasks.map(({ name }) => name));
   const subtasks = plan.subtasks.map((one) => ({
     ...one,
@@ -113,16 +114,16 @@ function following(written: LocatedPlan, caller: PlannedSubtask, project: Projec
 
 function refuseUnreadable(workspace: Workspace, project: Project, { plan, sources, label }: CheckedPlan): void {
   if (plan.subtasks.some(({ rule }) => rule))
-    throw new InputError(`${label}: a proposed subtask cannot repeat or grow from findings. Propose each one.`);
+    throw new InputError(t`${label}: a proposed subtask cannot repeat or grow from findings. Propose each one.`);
   if (sources.some(({ length }) => length > MOST_SOURCES))
-    throw new InputError(`${label}: sources: a proposed subtask may have ${MOST_SOURCES}, as the user is shown each.`);
+    throw new InputError(t`${label}: sources: a proposed subtask may have ${MOST_SOURCES}, as the user is shown each.`);
   const open = project.subtasks
     .filter(({ proposed }) => proposed)
     .map((one) => new TrackedSubtask(subtaskOf(workspace, project, one)))
     .filter((one) => awaitsYes(one) && one.progress.state !== 'closed');
   if (open.length + plan.subtasks.length > MOST_OPEN) {
     throw new InputError(
-      `At most ${MOST_OPEN} proposals may wait for the user, and ${open.length} do. Name the rest in your results.`,
+      t`At most ${MOST_OPEN} proposals may wait for the user, and ${open.length} do. Name the rest in your results.`,
     );
   }
 }
@@ -146,6 +147,6 @@ function questionAbout(
     criteria,
   });
   if (question.length > LONGEST_QUESTION)
-    throw new InputError(`${task.name} takes over ${LONGEST_QUESTION} characters to show to the user. Shorten it.`);
+    throw new InputError(t`${task.name} takes over ${LONGEST_QUESTION} characters to show to the user. Shorten it.`);
   return question;
 }

@@ -11,6 +11,7 @@ import { refuseSubagent } from '../../supervisor/nesting.js';
 import { statusOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
+import { t } from '../../system/language.js';
 
 const NAMES_SHOWN = 10;
 
@@ -25,7 +26,7 @@ export interface Retried {
 
 /** Retries each subtask of a project that is blocked or has gaps. */
 export async function retryAll(workspace: Workspace, name?: string): Promise<Retried> {
-  refuseSubagent(workspace, 'retry');
+  refuseSubagent(workspace, () => t`retry`);
   const { project, views } = statusOf(workspace, findProject(workspace, name));
   const ids = new Set(project.cleaned_at ? [] : views.filter(isWorthRetrying).map(({ id }) => id));
   const left = views.filter(({ id, state }) => needsPerson(state) && !ids.has(id));

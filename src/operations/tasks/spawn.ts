@@ -112,7 +112,7 @@ async function prepare(
   if (!(Number.isInteger(calls) && calls >= 1 && calls <= MAX_PARALLEL))
     throw new InputError(`parallel: cannot be ${calls}. Give a whole number from 1 to ${MAX_PARALLEL}.`);
   const installed = installedIn(workspace);
-  if (options.mend) refuseSubagent(workspace, 'ask for a merge to be mended');
+  if (options.mend) refuseSubagent(workspace, () => t`ask for a merge to be mended`);
   const caller = callingSubagent(workspace);
   let project = await finishWriting(workspace, projectMeant(workspace, options.project, caller));
   const { name } = project;
