@@ -212,11 +212,11 @@ function writtenPlan(
   if (file === undefined && given === undefined) return undefined;
   if (goal !== undefined || sources.length > 0 || (file !== undefined && given !== undefined)) {
     throw new InputError(
-      `${given === undefined ? '--file' : 'A plan'} takes the place of a goal and its sources. Put them in the plan, or leave it out.`,
+      t`${given === undefined ? '--file' : 'A plan'} takes the place of a goal and its sources. Put them in the plan, or leave it out.`,
     );
   }
   if (flags.repo !== undefined)
-    throw new InputError('--repo is for a goal in words. A plan names its repository with the key repo.');
+    throw new InputError(t`--repo is for a goal in words. A plan names its repository with the key repo.`);
   const checkRest = (rest: LocatedPlan): string[] => inspectPlan(rest, installed).problems;
   const located =
     file === undefined
