@@ -50,7 +50,7 @@ export function fitValue(field: Field, given: unknown): Value | undefined {
 }
 
 /** Why `fitValue` refused a value, for whoever is to correct it. */
-export function describeMisfit(name: string, field: Field, given: unknown, nothing = 'null'): string {
+export function describeMisfit(name: string, field: Field, given: unknown, nothing = t`null`): string {
   if (given === undefined) return t`${name} is missing`;
   const expected = field.choices ? t`one of ${clip(field.choices.join(', '), 300)}` : EXPECTED[field.type]();
   return t`${name} is ${clip(JSON.stringify(given), 80)}, and must be ${expected}, or ${nothing}`;
