@@ -2,8 +2,10 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { counts, states } from '../support/board.js';
+import { cliHere } from '../support/command-line.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
+import { rowsIn } from '../support/tickets.js';
 
 // A release wrote each `version-N` folder. None is ever edited: every later release must open it and go on.
 
@@ -50,6 +52,36 @@ test('version 1, killed in the middle of a long source, pays only for the rest a
   expect([...rows].map(([, bird, source]) => `${bird}:${source}`).join(' ')).toBe(
     '1:1 2:2 31:3 32:3 33:3 34:3 4:4 5:5',
   );
+});
+
+test('version 1 with records, a correction, a family and a spent budget keeps each, and pays only for the rest', async () => {
+  const model = await modelServer((request) => {
+    const rows = rowsIn(request).map(({ row }) => ({ row, category: 'billing' }));
+    return rows.length > 0 ? JSON.stringify({ rows }) : `- ${/BIRD (\w+)/.exec(request.text)[1]} colour: brown`;
+  });
+  const box = restore('version-1-records', model.env);
+  const tasks = (...args) => cliHere(box, ['tasks', ...args, '--json']);
+  const stopped = await tasks('spawn');
+  expect(stopped.json.subtasks).toMatchObject([
+    { name: 'tickets', state: 'partial', cause: 'budget', completed: 4, total: 6, spent: { tokens: 2000 } },
+    { name: 'find', state: 'done' },
+    { name: 'describe-heron', state: 'done' },
+    { name: 'describe-wren', state: 'blocked' },
+    { name: 'describe', state: 'waiting', member_states: { done: 1, blocked: 1 } },
+  ]);
+  expect(model.requests).toEqual([]);
+
+  await tasks('retry', 'tickets', '--budget', '10K');
+  await tasks('retry', 'describe-wren');
+  expect((await tasks('spawn')).code).toBe(0);
+  const asked = model.requests.flatMap(({ text }) => [...new Set(text.match(/TICKET \d|BIRD \w+/g))]);
+  expect(asked.sort()).toEqual(['BIRD wren', 'TICKET 5', 'TICKET 6']);
+  const { json } = await tasks('aggregate');
+  expect(json.tables.tickets.map(({ id, category }) => `${id}:${category}`).join(' ')).toBe(
+    '1:bug 2:billing 3:bug 4:bug 5:billing 6:billing',
+  );
+  expect(box.read(json.output)).toMatch(/heron colour: grey.*wren colour: brown/s);
+  expect(json.complete).toBe(true);
 });
 
 test.each([

@@ -1,0 +1,2 @@
+model: { parallel: 1 }
+concurrency: 1
