@@ -10,8 +10,9 @@ export async function cliHere(box, args) {
   const output = { stdout: '', stderr: '' };
   const spies = Object.keys(output).flatMap((name) => [
     vi.spyOn(process[name], 'on').mockReturnThis(),
-    vi.spyOn(process[name], 'write').mockImplementation((text) => {
+    vi.spyOn(process[name], 'write').mockImplementation((text, onWritten) => {
       output[name] += text;
+      if (typeof onWritten === 'function') onWritten();
       return true;
     }),
   ]);
