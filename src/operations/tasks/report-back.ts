@@ -95,9 +95,9 @@ export async function returnTag(
   workspace: Workspace,
   call: ReportRequest & ReturnFields & { files?: string[] },
 ): Promise<{ view: SubtaskView; isRefused: boolean }> {
-  const tracked = openSubtask(workspace, call);
   const tag = parseTag(call.tag);
   if (!tag) throw new InputError(t`--tag: "${call.tag}" is not a tag. Use one of ${TAGS.join(', ')}.`);
+  const tracked = openSubtask(workspace, call);
   const { subtask, progress, checkpoint: before } = tracked;
   if (progress.state === 'closed')
     throw new InputError(t`${subtask.id} is closed. Reopen it with \`tasks retry\` first.`);
