@@ -124,7 +124,12 @@ test.each([
   ['a 429', { status: 429, headers: { 'retry-after-ms': '1' } }],
   ['a 503', { status: 503, headers: { 'retry-after-ms': '1' } }],
 ])('a source that alone gets %s is a gap, and the others go on', async (_name, refusal) => {
-  const reply = (number) => (number === 2 ? refusal : sleep(number ? 60 : 0));
+  let refusals = 0;
+  // Each later source is answered between two refusals. Only that tells a source's own fault from an outage.
+  const reply = async (number) => {
+    if (number === 2) return ++refusals && refusal;
+    if (number > 2) await until(() => refusals >= number - 1);
+  };
   const box = await job(reply, { subtasks: 1, each: 8, model: { parallel: 2 } });
   expect((await box.run()).json.gaps).toMatchObject([{ source: expect.stringContaining('2.txt') }]);
 });
