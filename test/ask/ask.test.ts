@@ -111,9 +111,9 @@ describe('a middling request', () => {
       content: '简版',
       metrics: { quality_score: 75, heal_triggered: true, degraded_mode: true },
     });
-    expect(box.requests[1].text).toMatch(/placeholder \{客户\}.*detailed_reasoning/s);
+    expect(box.requests[1].text).toMatch(/占位符 \{客户\}.*detailed_reasoning/s);
     expect(box.requests[3].text).toMatch(/太短.*No cause given.*reverse_reasoning/s);
-    expect(box.requests[5].text).toMatch(/could not be read.*degraded_mode/s);
+    expect(box.requests[5].text).toMatch(/无法解读评审的结论.*degraded_mode/s);
     expect(box.logged('ERROR')).toEqual(['heal_triggered', 'heal_triggered', 'heal_triggered']);
   });
 
