@@ -102,7 +102,7 @@ test('killed while a subagent works, it adopts that subagent', async () => {
   await until(() => server.requests.length === 2);
   first.child.kill('SIGKILL');
   const second = box.start(['ask', COMPLEX]);
-  await until(() => second.output.stderr.includes('adopted'));
+  await until(() => second.output.stderr.includes('现已接管'));
   release('涨价。');
   expect((await second.ended).stdout).toBe('涨价。\n');
 });
