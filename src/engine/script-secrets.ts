@@ -9,6 +9,8 @@ const LIKELY_NAME = /(^|_)(AUTH|AUTHORIZATION|BEARER|COOKIES?|DSN|WEBHOOK)(_|$)/
 const PLAIN_NAME =
   /(^|_)(SORT|CACHE|PRIMARY|GROUP|ORDER|PUBLIC|ISSUE|PROJECT|ROW|OBJECT)_KEYS?$|_(FILE|PATH|DIR|NAME|ENV)$/i;
 const SHORTEST = 4;
+/** As in USE_TOKEN=true. */
+const SWITCH = /^(true|false|none|null|auto|enabled|disabled|required|optional)$/i;
 const RANDOM_WORD = /^(?=.*\d)(?=.*[a-z])[\w+=.:-]{24,}$/i;
 
 /**
@@ -48,7 +50,7 @@ function secretsIn(name: string, value: string): string[] {
   const isLikely = isNamedSo && looksReal(value) && !value.startsWith('/');
   // A script may print one line of a long key, or a header's token without its "Bearer".
   const parts = SURE_NAME.test(name) || isLikely ? [value, ...value.split(/\s+/).filter(looksReal)] : [];
-  return [...parts, password ?? ''].filter((part) => part.length >= SHORTEST);
+  return [...parts, password ?? ''].filter((part) => part.length >= SHORTEST && !SWITCH.test(part));
 }
 
 /** As a trace shows it inside JSON, a URL or a header. */

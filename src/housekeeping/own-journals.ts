@@ -41,26 +41,26 @@ export function scanJournals(workspace: Workspace, ledgers: string[]): Scan {
   for (const file of factsOf(names.map((name) => join(workspace.journals, name)))) {
     if (indexed.has(file.path) || !file.isPlain) continue;
     const key = basename(file.path, '.jsonl');
-    const kind = kindOf(new Journal(workspace, key));
+    const kind = kindOf(new Journal(workspace, key), ['run_finished', 'run_failed']);
     if (kind !== 'orphan') registered++;
     if (kind !== 'unfinished' && isOld(file)) stale.push({ kind: kind, key, files: [file] });
   }
   return { stale, registered };
 }
 
-/** Whether a `skills run` or `ask` session is under way, paused or interrupted. */
+/** Whether a `skills run` or `ask` session is under way, paused, interrupted or failed. */
 export function isResumable(workspace: Workspace, session: string): boolean {
   const journal = new Journal(workspace, session);
-  return isFromNewerRelease(journal.file) || kindOf(journal) === 'unfinished';
+  return isFromNewerRelease(journal.file) || kindOf(journal, ['run_finished']) === 'unfinished';
 }
 
-/** Classifies the journal of a `skills run` or `ask` session. One that is paused or interrupted can be resumed. */
-function kindOf(journal: Journal): Stale['kind'] | 'unfinished' {
+/** Classifies the journal of a `skills run` or `ask` session. A run is over after one of the `endings`. */
+function kindOf(journal: Journal, endings: RecordType[]): Stale['kind'] | 'unfinished' {
   const isOver = new Map<string, boolean>();
   for (const { type, run = '' } of journal.readNew()) {
     if (type === 'hop_start') return 'orphan';
     if (type === 'ask_delivered') return 'expired';
-    if (type === 'run_finished' || type === 'run_failed') isOver.set(run, true);
+    if (endings.includes(type)) isOver.set(run, true);
     if (RUN_GOES_ON.includes(type)) isOver.set(run, false);
     if (ASK_GOES_ON.includes(type)) isOver.set('ask', false);
   }

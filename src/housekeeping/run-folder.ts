@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readProjects, subtasksOf } from '../board/project.js';
 import { filesOf, scratchFolder } from '../board/subtask.js';
@@ -21,7 +21,7 @@ const SHORT_LIVED = ['gates', 'listings', 'mcp', 'replies', 'reserved', 'views',
 
 /** Removes the scratch of the subtasks that `find` gives, where no hop can want it again. */
 export function removeSpentScratch(workspace: Workspace, find: (id: string) => TrackedSubtask | undefined): void {
-  for (const id of namesIn(join(workspace.run, 'scratch'))) {
+  for (const id of ownNamesIn(join(workspace.run, 'scratch'))) {
     const progress = find(id)?.progress;
     // A source that was skipped halfway goes on from its snapshot if it is edited.
     if (progress?.state === 'done' && progress.skipped.length === 0) removeScratch(workspace, id);
@@ -44,7 +44,7 @@ export function sweep(workspace: Workspace): void {
     const subtask = subtasks.get(id);
     return subtask && new TrackedSubtask(subtask);
   });
-  for (const id of namesIn(join(run, 'scratch')))
+  for (const id of ownNamesIn(join(run, 'scratch')))
     if (!Object.values(filesOf(workspace, id)).some((file) => existsSync(file))) removeScratch(workspace, id);
 
   for (const folder of SHORT_LIVED) for (const path of idleIn(join(run, folder))) remove(path);
@@ -72,8 +72,13 @@ function removeScratch(workspace: Workspace, id: string): void {
   if (!Lease.on(workspace, 'subtask', id).liveOwner()) remove(scratchFolder({ workspace, id }));
 }
 
+/** A link may lead to a folder that holds the user's files too. */
+function ownNamesIn(folder: string): string[] {
+  return lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? namesIn(folder) : [];
+}
+
 function idleIn(folder: string): string[] {
-  const entries = factsOf(namesIn(folder).map((name) => join(folder, name)));
+  const entries = factsOf(ownNamesIn(folder).map((name) => join(folder, name)));
   return entries.filter((entry) => isOlderThan(IDLE_MS, entry)).map(({ path }) => path);
 }
 

@@ -72,5 +72,6 @@ describe('a skill that requires confirmation', () => {
     expect(job.read(board.data)).not.toMatch(/^- (ant|bee|cat)/m);
     expect(await stateAfter(answer(job.workspace, id, 'yes'))).toBe('done');
     expect(job.read(board.data).match(/^- (ant|bee|cat)/gm)).toHaveLength(3);
+    expect(job.read(board.data)).not.toContain('no_reuse');
   });
 });

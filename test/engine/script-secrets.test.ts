@@ -55,10 +55,10 @@ describe("a script's secret", () => {
 
   test('is told from an ordinary setting', async () => {
     setVariables({ REGION: 'eu-west-1', SHOP_TOKEN: 'abcde', DB: 'pg://ann:s3same@db/x', OTHER: 'undeclared' });
-    const env = { SORT_KEY: 'created_at_2', TOKEN_LIMIT: '4096' };
-    const source = 'echo $REGION $SHOP_TOKEN $DB $SORT_KEY $TOKEN_LIMIT $OTHER';
+    const env = { SORT_KEY: 'created_at_2', TOKEN_LIMIT: '4096', USE_TOKEN: 'true' };
+    const source = 'echo $REGION $SHOP_TOKEN $DB $SORT_KEY $TOKEN_LIMIT $USE_TOKEN $OTHER';
     const bench = scriptBench(source, { env, requires: ['REGION', 'SHOP_TOKEN', 'DB', 'UNSET'] });
-    expect((await bench.run()).finalText).toBe('eu-west-1 [redacted] pg://ann:[redacted]@db/x created_at_2 4096');
+    expect((await bench.run()).finalText).toBe('eu-west-1 [redacted] pg://ann:[redacted]@db/x created_at_2 4096 true');
     expect(checkSkills(bench.workspace, [bench.workspace.skills])[0].warnings.join()).toContain(
       'REGION, SHOP_TOKEN, DB',
     );

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { updateProject } from '../../src/board/project.js';
-import { sweepDaily } from '../../src/housekeeping/run-folder.js';
+import { sweep, sweepDaily } from '../../src/housekeeping/run-folder.js';
 import { Journal } from '../../src/journal/journal.js';
 import { Lease } from '../../src/system/lease.js';
 import { hasOwnTrash } from '../report/rig.js';
@@ -58,7 +58,9 @@ test('run/ loses what nothing can want again, and keeps what running or resumabl
   const started = { type: 'run_started', run: 'r', skill: 's', digest: '', input: '', plan: [] };
   new Journal(workspace, 'cut off').append(started);
   new Journal(workspace, 'over').append([started, { type: 'run_finished', run: 'r', isStructured: false }]);
-  const kept = ['job.log', 'scratch/live_1/a', `scratch/${few}/result.txt`, 'spill/cut-off/a'];
+  const error = { code: 'llm_failed', message: 'It failed.', kind: 'other' };
+  new Journal(workspace, 'failed').append([started, { type: 'run_failed', run: 'r', error, isStructured: false }]);
+  const kept = ['job.log', 'scratch/live_1/a', `scratch/${few}/result.txt`, 'spill/cut-off/a', 'spill/failed/a'];
   const spent = [`scratch/${fine}/a`, 'scratch/gone_1/a', 'spill/over/a', 'spill/gone/a', 'gone.log', 'replies/a.md'];
   for (const name of [...kept, ...spent]) box.write(`workspace/run/${name}`, 'x');
   const paths = () => readdirSync(workspace.run, { recursive: true }).map((name) => join(workspace.run, name));
@@ -79,6 +81,16 @@ test('run/ loses what nothing can want again, and keeps what running or resumabl
   await box.tasks('close', 'few');
   await box.tasks('cleanup', 'job', '--yes', '--recent');
   expect(existsSync(ofBlocked)).toBe(false);
+});
+
+test.each(['scratch', 'spill', 'replies'])('a folder that run/%s is linked to is not swept', (name) => {
+  const box = board([STUCK], OPTIONS);
+  const mine = box.write('mine/notes.md', 'x');
+  utimesSync(mine, 0, 0);
+  box.write('workspace/run/swept', '');
+  symlinkSync(box.path('mine'), join(box.workspace.run, name));
+  sweep(box.workspace);
+  expect(existsSync(mine)).toBe(true);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { asPlanned, type Source, type Task } from '../../board/subtask.js';
 import { needsOfStep } from '../../engine/needs.js';
+import { CONFIRMATION } from '../../engine/run-state.js';
 import type { JournalRecord, RecordType } from '../../journal/records.js';
 import type { Catalog } from '../../skills/catalog.js';
 import { digestWithScripts } from '../../skills/scripts.js';
@@ -70,10 +71,11 @@ export function isReusable(task: Task, skill: Skill, catalog: Catalog): boolean 
 
 /** Whether a person answered or steered in this run, or an agent called a tool that reaches beyond the recipe. */
 export function reachedOutside(run: readonly JournalRecord[], task: Task): boolean {
-  return run.some(
-    (record) =>
-      WORDS_OF_A_PERSON.includes(record.type) || (record.type === 'agent_tool' && !isCovered(record.tool, task)),
-  );
+  return run.some((record) => {
+    // A yes to running the skill has no part in its result.
+    if ('step' in record && record.step === CONFIRMATION) return false;
+    return WORDS_OF_A_PERSON.includes(record.type) || (record.type === 'agent_tool' && !isCovered(record.tool, task));
+  });
 }
 
 function isCovered(tool: string, task: Task): boolean {

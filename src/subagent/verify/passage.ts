@@ -2,6 +2,7 @@ import type { Claim } from '../../board/claims.js';
 import { estimateTokens } from '../../models/tokens.js';
 import type { Document } from '../../sources/document.js';
 import { describePlaces } from '../../sources/place.js';
+import { withLanguage } from '../../system/language.js';
 import { fold } from '../../system/text.js';
 import { headerAbove, partEnd } from '../units/parts.js';
 
@@ -25,7 +26,13 @@ export function passageOf(claim: Claim, document: NamedDocument, tokens: number)
   const { sheet, read_from: from = 0, read_to: to = text.length, digest, part_of: whole } = claim.header ?? {};
   if (columns && claim.row !== undefined) {
     const row = places.find((span) => span.row === claim.row && (sheet === undefined || span.sheet === sheet));
-    return row && { label: `${name}, ${describePlaces([row])}:`, text: text.slice(row.from, row.to).trim() };
+    // The label is part of the verdict's digest, which a reworded translation must not change.
+    return (
+      row && {
+        label: `${name}, ${withLanguage('en', () => describePlaces([row]))}:`,
+        text: text.slice(row.from, row.to).trim(),
+      }
+    );
   }
   if (from > 0 && from >= text.length) return undefined;
   // What an agent saved on the way says where its part starts, and not where it ends.
