@@ -6,7 +6,7 @@ import type { Spent } from './budget.js';
 const en = {
   calls: (count: number) => `${count} model call${count === 1 ? '' : 's'}`,
   estimate: (amount: string) => `${amount} (estimate)`,
-  cached: (count: string) => ` (${count} from a cache)`,
+  cached: (count: string, isEstimate: boolean) => ` (${isEstimate ? 'estimate; ' : ''}${count} from a cache)`,
   unknown: 'price unknown',
   unpriced: (count: number) => `${count} call${count === 1 ? '' : 's'} of unknown price`,
   comma: ', ',
@@ -16,7 +16,7 @@ const en = {
 const zh: typeof en = {
   calls: (count) => `${count} 次模型调用`,
   estimate: (amount) => `${amount}（估算）`,
-  cached: (count) => `（其中 ${count} 来自缓存）`,
+  cached: (count, isEstimate) => `（${isEstimate ? '估算；' : ''}其中 ${count} 来自缓存）`,
   unknown: '价格未知',
   unpriced: (count) => `${count} 次价格未知的调用`,
   comma: '，',
@@ -68,7 +68,8 @@ export function describeSpent(spent: Spent, language: Language = 'en'): string {
   if (spent.calls === 0) return '';
   const words = WORDS[language];
   const tokens = `${tokenCount(spent)} tokens`;
-  const marked = spent.estimated_token_calls > 0 ? words.estimate(tokens) : tokens;
-  const cached = spent.cache_reads ? words.cached(spent.cache_reads.toLocaleString('en-US')) : '';
-  return [words.calls(spent.calls), marked + cached, describeCost(spent, language)].filter(Boolean).join(words.comma);
+  const isEstimate = spent.estimated_token_calls > 0;
+  const cached = spent.cache_reads && words.cached(spent.cache_reads.toLocaleString('en-US'), isEstimate);
+  const marked = cached ? tokens + cached : isEstimate ? words.estimate(tokens) : tokens;
+  return [words.calls(spent.calls), marked, describeCost(spent, language)].filter(Boolean).join(words.comma);
 }

@@ -42,6 +42,7 @@ function pickProject(workspace: Workspace, name?: string): Project {
   if (name !== undefined || names.length === 1) {
     const found = name === undefined ? names[0] : names.find((known) => isCalled(known, name));
     if (found) return readProject(workspace, found);
+    speakAs(name ?? '');
     setSharedLanguage(readProjects(workspace, () => false).projects);
     throw new InputError(t`There is no project "${name ?? ''}". Name one of: ${listed(names)}.`);
   }
@@ -73,6 +74,7 @@ export function laterRuns(workspace: Workspace, { series, created_at }: Project)
 /** By id, or by a name that only one subtask has in the unfinished projects, or else in the latest runs. A subagent's own name always means itself. */
 function lookUpSubtask(workspace: Workspace, idOrName: string, ownId?: string): Subtask {
   const only = mayBeCalled(idOrName);
+  speakAs(idOrName);
   const { projects, problems } = readProjects(workspace, only);
   const planned = projects.flatMap((project) => subtasksOf(workspace, project));
   const known = planned.find(({ id }) => id === idOrName);
@@ -84,6 +86,11 @@ function lookUpSubtask(workspace: Workspace, idOrName: string, ownId?: string): 
   if (problems.length > 0 && !subtask.project && wasPlanned(subtask))
     throw InputError.listing(t`${subtask.id} belongs to a project that cannot be read`, problems);
   return subtask;
+}
+
+/** Where the board has no one language, a name in Chinese is refused in Chinese. */
+function speakAs(name: string): void {
+  if (languageOf(name) === 'zh') setLanguage('zh');
 }
 
 /** A hand-written subtask's name is the start of its id. */
@@ -124,6 +131,16 @@ function pickSubtask(
   throw new InputError(
     t`There is no subtask "${idOrName}". List them with: ${commandLine(workspace, 'tasks', 'status')}`,
   );
+}
+
+/** The one subtask that a word names, or else the project. */
+export function findSubtaskOrProject(workspace: Workspace, word: string): { subtask?: Subtask; project?: Project } {
+  try {
+    return { subtask: findSubtask(workspace, word) };
+  } catch (error) {
+    if (!(error instanceof InputError && projectNames(workspace).some((known) => isCalled(known, word)))) throw error;
+    return { project: findProject(workspace, word) };
+  }
 }
 
 /** Where a word may name either, a project comes first. */

@@ -5,6 +5,7 @@ import { serverOf } from '../workspace/model-servers.js';
 import { commandLine } from '../workspace/paths.js';
 import { loadSettings } from '../workspace/settings.js';
 import { EXIT, type Invocation, notify, type Output } from './action.js';
+import { PROBLEM_WITH, tokensIn } from './init-answers.js';
 
 const SERVERS = [
   { label: 'OpenAI', value: 'https://api.openai.com/v1' },
@@ -52,13 +53,13 @@ async function askForModel(given: ModelChoice, current: string | undefined): Pro
     if (typeof reply === 'symbol') throw new InputError('Cancelled. Nothing was saved.');
     return reply.trim();
   };
-  const ask = async (message: string, initialValue = ''): Promise<string> =>
+  const ask = async (kind: keyof typeof PROBLEM_WITH, message: string, initialValue = ''): Promise<string> =>
     answered(
       await text({
         message,
         initialValue,
         output,
-        validate: (value) => (value?.trim() ? undefined : 'Type something.'),
+        validate: (value) => PROBLEM_WITH[kind](value?.trim() ?? ''),
       }),
     );
 
@@ -67,19 +68,20 @@ async function askForModel(given: ModelChoice, current: string | undefined): Pro
     ? [{ label: `The one that is set, at ${new URL(current).host}`, value: current }, ...SERVERS]
     : SERVERS;
   const chosen = given.baseUrl ?? answered(await select({ message: 'Where does the model run?', options, output }));
-  const baseUrl = chosen || (await ask('Its address, such as https://host/v1'));
-  const model = await ask("The model's name", process.env.OPENCLAW_MODEL);
+  const baseUrl = chosen || (await ask('address', 'Its address, such as https://host/v1'));
+  const model = await ask('model', "The model's name", process.env.OPENCLAW_MODEL);
   const isLocal = /^https?:\/\/(127\.|localhost|\[::1\])/.test(baseUrl);
   const keyVariable =
     given.keyVariable ??
     (isLocal
       ? undefined
       : await ask(
+          'variable',
           'The variable that holds your key (its name, not the key)',
           serverOf({ base_url: baseUrl }).keyVariable,
         ));
   const contextTokens =
     given.contextTokens ??
-    Number(await ask('Its context window on that server, in tokens', isLocal ? '4096' : '128000'));
+    tokensIn(await ask('window', 'Its context window on that server, in tokens', isLocal ? '4096' : '128000'));
   return { baseUrl, api: given.api, model, keyVariable, contextTokens };
 }

@@ -89,7 +89,7 @@ export function addTasksCommands(program: Command): Command {
     .option('--watch', 'keep showing it until nothing is running')
     .action(lazyAction(viewActions, 'status'));
   command('logs', 'show what a subtask has done, from its journal', 'guides --follow')
-    .argument('[id]', `${ID}; default: those of the unfinished projects, and of the last three to finish`)
+    .argument('[id]', `${ID}, or a project; default: those of the unfinished projects, and of the last three to finish`)
     .option('--all', 'show the projects that finished earlier too, as --json always does')
     .option('--follow', 'keep printing until nothing is running')
     .action(lazyAction(viewActions, 'logs'));

@@ -59,13 +59,13 @@ export async function logs({
   if (skipsOld) tellOfOldLogs(workspace);
   const localTime = new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'medium' });
   let today: string | undefined;
-  for await (const { subtask, at, lines, record } of readLogs(workspace, { ...options, id, skipsOld })) {
+  for await (const { subtask, tag, at, lines, record } of readLogs(workspace, { ...options, id, skipsOld })) {
     if (record) {
       records.push({ ...record, subtask: subtask.id });
       continue;
     }
     const [day, time] = localTime.format(at).split(' ');
-    const who = id === undefined ? ` [${oneLine(subtask.name)}]` : '';
+    const who = tag === undefined ? '' : ` [${oneLine(tag)}]`;
     const rows = [...(day === today ? [] : [day]), ...lines.map((line) => `${time}${who} ${line}`)];
     today = day;
     process.stdout.write(`${printable(rows.join('\n'))}\n`);

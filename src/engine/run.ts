@@ -28,7 +28,7 @@ export interface EngineOptions extends Steering {
   variables?: Record<string, string>;
   runId: string;
   /** The source that the run reads. The logs and the web page use it as the run's name. */
-  unit?: { source?: string; offset?: number };
+  unit?: { source?: string; offset?: number; rows?: { sheet?: string; first: number; last: number } };
   log: RunLog;
   /** Called only when a step needs it. Throws if there is none. */
   model: () => Model;

@@ -47,6 +47,8 @@ export const RUN_RECORDS = {
     /** What a subtask's run reads. For a part after the first, `offset` is its first character. */
     source: z.string().optional(),
     offset: z.int().optional(),
+    /** For a batch of a table, its first and last row. */
+    rows: z.object({ sheet: z.string().optional(), first: z.int(), last: z.int() }).optional(),
     /** Each step's id and kind, in running order. */
     plan: z.array(z.tuple([z.string(), z.enum(STEP_KINDS)])),
   }),

@@ -13,6 +13,7 @@ import type { Settings } from '../workspace/settings.js';
 import { withAgentCommand } from './agents.js';
 import { criteriaProblems, subtaskProblems } from './check-subtask.js';
 import { type ExpandedSubtask, type Expansion, expandForEach, labelOf } from './for-each.js';
+import { needsMending } from './needs-mending.js';
 import { findCycle } from './order.js';
 import type { LocatedPlan, Plan } from './plan-file.js';
 import { findRepos, type PlanRepos } from './repo.js';
@@ -49,7 +50,7 @@ export interface Installed {
 /** Checks everything that a plan refers to, before anything is written, and reports all that is wrong at once. */
 export function checkPlan(located: LocatedPlan, installed: Installed): CheckedPlan {
   const { checked, problems } = inspectPlan(located, installed);
-  if (problems.length > 0) throw InputError.listing(t`${located.label} needs mending`, problems);
+  if (problems.length > 0) throw InputError.listing(needsMending(located.label), problems);
   return checked;
 }
 

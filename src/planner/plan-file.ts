@@ -14,6 +14,7 @@ import { readText } from '../system/read.js';
 import { LANGUAGES, type Language } from '../system/text.js';
 import { parseYamlOfWords } from '../system/yaml.js';
 import { MAX_PARALLEL } from '../workspace/model-settings.js';
+import { needsMending } from './needs-mending.js';
 import { languageOfPlan } from './plan-language.js';
 
 export const MAX_PLAN_BYTES: number = 32 * 1024 * 1024;
@@ -373,7 +374,7 @@ export function parsePlan(
   const parsed = planSchema.safeParse(written ?? {}, FOR_DESCRIBING);
   if (parsed.success) return { ...place, plan: parsed.data };
   const rest = soundPart.safeParse(written);
-  throw InputError.listing(t`${place.label} needs mending`, [
+  throw InputError.listing(needsMending(place.label), [
     ...parsed.error.issues.flatMap(describeIssue),
     ...(rest.success ? checkRest({ ...place, plan: rest.data as Plan }) : []),
   ]);

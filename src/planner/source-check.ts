@@ -9,6 +9,7 @@ import { InputError } from '../system/errors.js';
 import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import type { CheckedPlan } from './check-plan.js';
+import { needsMending } from './needs-mending.js';
 
 /** After this, only the tables that are read by row are opened, since the plan depends on them. */
 const MAX_CHECK_MS = 30_000;
@@ -51,7 +52,7 @@ export async function checkSources(checked: CheckedPlan, context: Context): Prom
         problems.push(t`subtask "${subtask.name}": ${source.location} ${problem}`);
     }
   }
-  if (problems.length > 0) throw InputError.listing(t`${checked.label} needs mending`, problems);
+  if (problems.length > 0) throw InputError.listing(needsMending(checked.label), problems);
   return { ...checked, sources, sourceCheck: found };
 }
 

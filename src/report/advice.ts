@@ -1,7 +1,9 @@
+import { isAbsolute } from 'node:path';
 import { isMet } from '../board/links.js';
 import { projectNames } from '../board/project.js';
 import { needsPerson } from '../board/state.js';
 import type { SubtaskView } from '../board/view.js';
+import { isUrl } from '../sources/source.js';
 import { clip, type Language } from '../system/text.js';
 import { commandLine, type Workspace } from '../workspace/paths.js';
 import { fillTemplate } from '../workspace/templates.js';
@@ -45,6 +47,8 @@ export function renderAdvice(workspace: Workspace, views: SubtaskView[], languag
       ...view,
       mark: markOfSubtask(view, language),
       problem: problemOf(view, 4000).replaceAll('\n', '\n    '),
+      // With this cause, every other row has had its turn.
+      lacksOnlyRows: view.cause === 'sources' && view.gaps.length > 0 && view.gaps.every(({ row }) => row),
       waitsOn: view.state === 'waiting' && few(stoppers(view).map(({ name }) => name)),
       moves: movesFor(view, stoppers(view), awaited.has(view.id)).map((move) => ({
         move,
@@ -128,12 +132,17 @@ function measureIn(problem: string): string {
   return / seconds is|\d 秒/.test(problem) ? 'time=' : / hops is|\d 跳/.test(problem) ? 'hops=' : '';
 }
 
-export function wordsOf(move: Move, { id, problem, cause }: SubtaskView): string[] {
+export function wordsOf(move: Move, { id, problem, cause, gaps }: SubtaskView): string[] {
   if (move === 'proof') return ['return', id, '--tag', 'done', '--proof', 'channel=…; message_id=…; location=…'];
   if (move === 'budget') return ['retry', id, '--budget', `${measureIn(problem ?? '')}AMOUNT`];
   if (move === 'answer') return [move, id, cause === 'growth' ? 'yes' : 'TEXT'];
   if (move === 'accept') return ['answer', id, 'yes'];
   if (move === 'allow' || move === 'decline') return ['answer', id, move === 'allow' ? 'yes' : 'no'];
   if (move === 'leave_out' || move === 'keep_earlier') return [move === 'leave_out' ? 'skip' : 'close', id];
-  return move === 'skip' ? [move, id, 'SOURCE'] : [move, id];
+  return move === 'skip' ? [move, id, onlySourceOf(gaps) ?? 'SOURCE'] : [move, id];
+}
+
+function onlySourceOf(gaps: SubtaskView['gaps']): string | undefined {
+  const [source, other] = new Set(gaps.map((gap) => gap.source));
+  return source && !other && (isAbsolute(source) || isUrl(source)) ? source : undefined;
 }

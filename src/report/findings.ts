@@ -90,6 +90,8 @@ export interface Shortfall {
   proposals: string[];
   /** The plan wants one merged branch, and there is none yet. */
   isUnmerged: boolean;
+  /** All that is unfinished has only paused after a sample, or waits for what has. */
+  isSample: boolean;
 }
 
 /** What is missing from an output, which it names first. */
@@ -122,6 +124,9 @@ export function shortfallOf({
   return {
     complete: unfinished.length + lost.length + unmet.length + gaps.length === 0 && !isUnmerged,
     isUnmerged,
+    isSample:
+      views.some(({ cause }) => cause === 'sample') &&
+      views.every((view) => isMet(view) || view.cause === 'sample' || view.state === 'waiting'),
     unfinished,
     failed: gaps.filter(({ state }) => state !== 'unread'),
     lost,

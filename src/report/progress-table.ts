@@ -9,6 +9,7 @@ import { type Language, onceEach, oneLine } from '../system/text.js';
 import { fit, markdownTable } from './table.js';
 
 const STOPPED = { zh: '🛑 已停止', en: '🛑 Stopped' };
+const PAUSED = { zh: '⏸️ 已暂停', en: '⏸️ Paused' };
 const LEFT_OUT = { skipped: { zh: '⏭️ 已跳过', en: '⏭️ Skipped' }, declined: { zh: '🚫 已拒绝', en: '🚫 Declined' } };
 const HEADER = { zh: ['子任务', '状态', '结果', '问题'], en: ['Subtask', 'Status', 'Result', 'Problem'] };
 
@@ -57,7 +58,9 @@ export function progressTable(whole: SubtaskView[], language: Language, width?: 
   const layOut = (isShort: boolean, forName: number) => {
     const rows = views.map((view, index) => [
       fit(names[index] ?? '', forName),
-      isShort && isBreakerTrip(view.cause) ? markOf(view.state, language) : markOfSubtask(view, language),
+      view.cause === 'sample' || (isShort && isBreakerTrip(view.cause))
+        ? markOf(view.state, language)
+        : markOfSubtask(view, language),
       [
         resultOf(view, language),
         ...(view.skipped.length > 0 ? [SKIPPED[language](view.skipped.length)] : []),
@@ -116,5 +119,6 @@ export function gistOfProblem(problem: string): string {
 export function markOfSubtask(view: SubtaskView, language: Language): string {
   if (view.left_out === 'skipped' || view.left_out === 'declined') return LEFT_OUT[view.left_out][language];
   if (view.cause === 'stopped' && view.state === 'partial') return STOPPED[language];
+  if (view.cause === 'sample' && view.state === 'partial') return PAUSED[language];
   return isBreakerTrip(view.cause) ? breakerMark(view.failures, language) : markOf(shownState(view), language);
 }

@@ -57,8 +57,8 @@ export class History implements Fold {
   readonly runs: Runs;
   private openHop: TimeSpan | undefined;
 
-  constructor({ plan }: Pick<Subtask, 'plan'>) {
-    this.runs = new Runs(this.progress, plan?.cwd);
+  constructor({ plan, language }: Pick<Subtask, 'plan'> & Partial<Pick<Subtask, 'language'>>) {
+    this.runs = new Runs(this.progress, plan?.cwd, language);
   }
 
   /** The form of the question that the subtask has stopped on. */

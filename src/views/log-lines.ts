@@ -14,10 +14,10 @@ import {
   type RunRecord,
   type SubtaskEvent,
 } from '../journal/records.js';
+import { currentLanguage, t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import type { History, RecordEffect } from './history.js';
 import type { RunSummary } from './runs.js';
-import { currentLanguage, t } from '../system/language.js';
 
 const OUTPUT_LINES = 12;
 const HIDDEN_FIELDS = new Set(['at', 'type', 'run', 'progress', 'scope', 'hop', 'item_number']);
@@ -39,7 +39,7 @@ const LEFT_OUT = {
 export function logLines(
   entry: JournalEntry,
   { isVoid, run, begun, hasFailed }: RecordEffect,
-  { progress }: History,
+  { progress, runs }: History,
 ): string[] {
   const ofUnit = (text: string, { source, isLaterPart }: Partial<RunSummary> = {}): string => {
     const isOneOfMany = source && (isLaterPart || (progress.checkpoint?.total ?? 0) > 1);
@@ -49,6 +49,9 @@ export function logLines(
   if (begun?.length) return begun.map(({ run, step }) => ofUnit(t`Step ${step} is running`, run));
   if (!entry.isKnown) return [ofUnit(withFields(entry.record), run)];
   const { record } = entry;
+  // Once every source is read, a checkpoint still names the last.
+  if (record.type === 'checkpoint' && runs.latest?.reads && record.completed >= record.total)
+    return [ofEvent({ ...record, next: '' }, progress)];
   const lines = isSubtaskEvent(record)
     ? [ofEvent(record, progress, hasFailed)]
     : ofWork(record, run).map((text) => ofUnit(text, run));
@@ -190,11 +193,12 @@ function withFields(record: { type: string }, label = oneLine(record.type).repla
   return about(label, shown.join(' '));
 }
 
-function ofRun(record: RunRecord, { source }: RunSummary): string {
+function ofRun(record: RunRecord, { source, isBundled }: RunSummary): string {
   switch (record.type) {
     case 'run_started':
       return about(t`It runs the skill`, record.skill, ' ');
     case 'step_finished': {
+      if (isBundled && record.status === 'skipped' && !record.error) return '';
       return about(endingOf(record), record.error?.message ?? record.output, t`: `, 160);
     }
     case 'step_failed':

@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { journalOf } from '../board/events.js';
-import { findSubtask, readBoard } from '../board/lookup.js';
+import { findProject, findSubtaskOrProject, readBoard } from '../board/lookup.js';
 import { oldProjects } from '../board/old-projects.js';
+import { subtasksOf } from '../board/project.js';
 import { hasEnded } from '../board/state.js';
 import type { Subtask } from '../board/subtask.js';
 import type { Journal } from '../journal/journal.js';
@@ -18,6 +19,8 @@ const SWEEP_MS = 5000;
 
 export interface LogEntry {
   subtask: Subtask;
+  /** What tells it from the others, in a log of several. */
+  tag?: string;
   /** In milliseconds since 1970. */
   at: number;
   lines: string[];
@@ -25,7 +28,7 @@ export interface LogEntry {
 }
 
 /**
- * The log of one subtask or of all, in order of time: in words or, with `json`, as its records.
+ * The log of one subtask, of a project or of all, in order of time: in words or, with `json`, as its records.
  * `follow` goes on while any of them may have more.
  */
 export async function* readLogs(
@@ -36,11 +39,14 @@ export async function* readLogs(
   const byFile = new Map<string, (typeof readers)[number]>();
   const leases: Lease[] = [];
   const projects = new Set<string>();
+  const namesakes = new Map<string, number>();
+  const { subtask: only, project } = id === undefined ? {} : findSubtaskOrProject(workspace, id);
   const admit = (subtasks: Subtask[]): void => {
     for (const subtask of subtasks) {
       const reader = { subtask, journal: journalOf(subtask), history: new History(subtask) };
       if (byFile.has(reader.journal.file)) continue;
       readers.push(reader);
+      namesakes.set(subtask.name, (namesakes.get(subtask.name) ?? 0) + 1);
       byFile.set(reader.journal.file, reader);
       leases.push(Lease.on(workspace, 'subtask', subtask.id));
       if (subtask.project && projects.size < projects.add(subtask.project).size)
@@ -49,24 +55,30 @@ export async function* readLogs(
   };
   /** A plan may grow while it is followed. */
   const admitNew = (): void => {
+    if (project) admit(subtasksOf(workspace, findProject(workspace, project.name)));
     if (id !== undefined) return;
     const board = readBoard(workspace);
     const old = new Set(Array.from(skipsOld ? oldProjects(board.projects) : [], ({ name }) => name));
     admit(board.subtasks.filter(({ project }) => !old.has(project ?? '')));
   };
-  if (id === undefined) admitNew();
-  else admit([findSubtask(workspace, id)]);
+  if (only) admit([only]);
+  else admitNew();
+  const tagOf = ({ id, name, project }: Subtask): string | undefined => {
+    if (only) return undefined;
+    return namesakes.get(name) === 1 ? name : project ? `${project}/${name}` : id;
+  };
   const read = (some: typeof readers): LogEntry[] => {
     const entries: LogEntry[] = [];
     for (const { subtask, journal, history } of some)
       for (const entry of journal.readEntries()) {
         const [effect, at] = [history.add(entry), Date.parse(entry.record.at)];
         const lines = json ? [] : withLanguage(subtask.language, () => logLines(entry, effect, history));
-        if (json || lines.length > 0) entries.push({ subtask, at, lines, record: json ? entry.record : undefined });
+        if (json || lines.length > 0)
+          entries.push({ subtask, tag: tagOf(subtask), at, lines, record: json ? entry.record : undefined });
       }
     return entries.sort((a, b) => a.at - b.at);
   };
-  const isOver = (): boolean => id !== undefined && readers.every(({ history }) => hasEnded(history.progress.state));
+  const isOver = (): boolean => only !== undefined && readers.every(({ history }) => hasEnded(history.progress.state));
 
   const alarm = follow ? new Alarm(workspace) : undefined;
   try {

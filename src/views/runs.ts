@@ -1,8 +1,12 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Progress } from '../board/progress.js';
 import type { State } from '../board/state.js';
 import type { JournalEntry } from '../journal/journal.js';
 import type { JournalRecord } from '../journal/records.js';
+import { describePlaces } from '../sources/place.js';
+import { t, withLanguage } from '../system/language.js';
+import { PACKAGE_ROOT } from '../system/package-root.js';
+import { namesIn } from '../system/read.js';
 import { isWithin } from '../system/real-paths.js';
 import { clip, type Language } from '../system/text.js';
 import { type Form, formOf } from './form.js';
@@ -27,6 +31,8 @@ export interface RunSummary {
   isGap?: boolean;
   /** It is more than one agent, so its steps are worth showing. */
   hasSteps?: boolean;
+  /** Its skill comes with the program, so which steps it leaves out is no news. */
+  isBundled?: boolean;
   /** The steps that have not been seen to begin or to end. */
   unseen?: Set<string>;
   /** The bytes of the journal that hold all of its records. */
@@ -39,6 +45,13 @@ export function partFrom(offset: number | undefined, language: Language = 'en'):
   if (!offset) return '';
   return language === 'zh' ? `，从第 ${offset} 个字符起` : `, from character ${offset}`;
 }
+
+function withRows(name: string, { sheet, first, last }: NonNullable<JournalRecord<'run_started'>['rows']>): string {
+  const rows = t`row${first === last ? '' : 's'} ${first === last ? first : `${first}–${last}`}`;
+  return t`${sheet === undefined ? name : t`${name}, ${describePlaces([{ sheet }])}`}, ${rows}`;
+}
+
+let bundled: Set<string> | undefined;
 
 const unreadableId = (source: string): string => JSON.stringify([source]);
 
@@ -54,6 +67,7 @@ export class Runs {
   constructor(
     private readonly progress: Progress,
     private readonly folder?: string,
+    private readonly language: Language = 'en',
   ) {}
 
   get(id: string | undefined): RunSummary | undefined {
@@ -113,12 +127,17 @@ export class Runs {
     place: Pick<JournalEntry, 'from' | 'to'>,
   ): RunSummary | undefined {
     if (record.run === undefined) return undefined;
-    const { plan, source, offset } = record;
-    this.latest = Object.assign(this.open(record.run, source && this.shorten(source) + partFrom(offset), place), {
+    const { plan, source, offset, rows, skill } = record;
+    const { language } = this;
+    const withPart = (name: string): string =>
+      rows ? withLanguage(language, () => withRows(name, rows)) : name + partFrom(offset, language);
+    bundled ??= new Set(namesIn(join(PACKAGE_ROOT, 'skills')));
+    this.latest = Object.assign(this.open(record.run, source && withPart(this.shorten(source)), place), {
       state: 'running',
       reads: source ? { location: source, offset } : undefined,
       isLaterPart: Boolean(offset),
       hasSteps: plan.length > 1 || plan[0]?.[1] !== 'agent',
+      isBundled: bundled.has(skill),
       unseen: new Set(plan.map(([step]) => step)),
     } satisfies Partial<RunSummary>);
     return this.latest;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { appendUnit } from '../../src/board/data-file.js';
+import { updateProject } from '../../src/board/project.js';
 import { estimateTokens } from '../../src/models/tokens.js';
 import { followUp } from '../../src/operations/tasks/followup.js';
 import { query } from '../../src/operations/tasks/query.js';
@@ -64,6 +65,11 @@ describe('a follow-up', () => {
     const { answer } = await followUp(box.workspace, { question: 'How many are in French?' });
     expect(answer).toContain('fields of tickets in the plan');
     expect(answer).toContain('customer_language: { description: "the customer language" }');
+    await updateProject(box.workspace, 'job', (stored) => {
+      stored.split = {};
+    });
+    const { next } = await followUp(box.workspace, { question: 'How many are in French?' });
+    expect(next).toMatch(/^⚠️ .*\nHave the sources read for it: .*$/);
   });
 
   test.each(['the language of each ticket', 'the language of the tickets'])(

@@ -86,7 +86,9 @@ test('rows beyond the limit are counted, and what the results lack stands beside
   const ask = await asker({ others: [{ name: 'late', sources: ['tickets.csv'], state: 'waiting' }] });
   const { rows, more, complete, report } = await ask('SELECT id FROM tickets', { rows: 1 });
   expect([rows.length, more, complete]).toEqual([1, 2, false]);
-  expect(report).toContain('Rows left out: 2\n\n⚠️ The results are incomplete. Unfinished subtasks: 1. Gaps: 1,');
+  expect(report).toContain(
+    'Rows left out: 2\n\n⚠️ The results are incomplete. Unfinished subtasks: 1. Sources still to be read: 1.',
+  );
   expect((await ask('SELECT subtask FROM gaps')).rows).toEqual([{ subtask: 'late' }]);
 });
 

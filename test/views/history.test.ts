@@ -65,6 +65,13 @@ async function logOf(box, json = false) {
   return found;
 }
 
+test("a step that is left out is logged only for a person's own skill", async () => {
+  const { write, log } = await journalled();
+  const skipped = (run, id) => ({ ...finished(run, id), status: 'skipped', output: '' });
+  write([started('x'), skipped('x', 'read'), { ...started('y'), skill: 'translate' }, skipped('y', 'check')]);
+  expect((await log()).filter((line) => line.includes('skipped'))).toEqual([expect.stringContaining('Step read')]);
+});
+
 test('however runs interleave, each step and failure stays with its own', async () => {
   const { write, log } = await journalled();
   const recordsOf = (run, fails) => {

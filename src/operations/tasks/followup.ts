@@ -5,6 +5,7 @@ import { familyName } from '../../board/links.js';
 import type { Project } from '../../board/project.js';
 import { hasModel, noModel } from '../../models/connect.js';
 import { removeSlots } from '../../models/slots.js';
+import { inFewWords } from '../../planner/few-words.js';
 import { isSilence, sentencesOf } from '../../report/claims.js';
 import { hasData, type Synthesis } from '../../report/findings.js';
 import { numbersCited } from '../../report/marks.js';
@@ -125,13 +126,15 @@ function runFor(
   const words = fact.match(/[\p{L}\d]{4,20}|\p{sc=Han}+/gu) ?? ['answer'];
   // The goal's own words say what the whole job is about, and not what this field adds.
   const fresh = words.filter((word) => !project.goal.toLowerCase().includes(word));
-  const subtask = project.subtasks.find(({ fields, sources }) => fields && sources.length > 0);
+  // Whoever gave a goal in words has no plan to add a field to.
+  const subtask = project.split
+    ? undefined
+    : project.subtasks.find(({ fields, sources }) => fields && sources.length > 0);
   const head = project.subtasks.find(({ id }) => id === subtask?.family?.head);
   return fillTemplate(`${project.language}/followup-next.md`, {
     missing: asked.missing,
     subtask: head ? familyName(head) : subtask?.name,
     keepsValues: subtask?.records !== 'many',
-    draft: project.split && commandLine(workspace, 'tasks', 'plan', project.goal, ...sources, '--draft', 'plan.yaml'),
     field: `${(fresh.length > 0 ? fresh : words).slice(-2).join('_')}: { description: ${JSON.stringify(asked.missing)} }`,
     command: commandLine(workspace, 'tasks', 'run', goal, ...sources),
   });
@@ -140,7 +143,7 @@ function runFor(
 /** The plan's sources, or else those that its programs read. Many files of one kind in one folder become a glob. */
 function sourceWords({ subtasks }: Project, read: string[]): string[] {
   const planned = subtasks.flatMap(({ sources }) => sources.map(({ location }) => redact(location)));
-  const all = [...new Set(planned.length > 0 ? planned : read)];
+  const all = inFewWords([...new Set(planned.length > 0 ? planned : read)]);
   if (all.length <= SOURCES_NAMED) return all;
   const globs = new Set(all.map((one) => (isUrl(one) ? one : join(dirname(one), `*${extname(one)}`))));
   return globs.size <= SOURCES_NAMED ? [...globs] : ['SOURCES'];

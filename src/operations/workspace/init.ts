@@ -6,6 +6,7 @@ import type { ToolOffer } from '../../models/model.js';
 import { windowOf } from '../../models/window.js';
 import { replaceFile } from '../../system/durable.js';
 import { Fault, InputError, messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { readText } from '../../system/read.js';
 import { makerAt, serverOf } from '../../workspace/model-servers.js';
 import type { Workspace } from '../../workspace/paths.js';
@@ -70,7 +71,11 @@ export async function init(
     throw new InputError(`${variable} is not set. Export your key in it, or name a local server with --base-url.`);
 
   onNotice?.(`Asking ${model} for one word…`);
-  const toolProblem = await testModel(settings);
+  const toolProblem = await testModel(settings).catch((error: unknown) => {
+    if (error instanceof Error && / 401\b/.test(error.message) && !settings.model.api_key_env && !makerAt(next))
+      error.message += `\n${t`To give it a key, export the key in a variable and run init again with --key-variable NAME.`}`;
+    throw error;
+  });
   replaceFile(file, document.toString());
   const overriding = Object.entries({ OPENCLAW_MODEL: model, OPENAI_BASE_URL: baseUrl }).filter(
     ([name, value]) => process.env[name] && process.env[name] !== value,

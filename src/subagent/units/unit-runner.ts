@@ -154,7 +154,7 @@ export function pieceRunner(kit: HopKit): PieceRunner {
           // Ours change only with an upgrade, which must not stop a job.
           acceptEdits: run.acceptEdits || isBundled(skill),
           runId,
-          unit: { source: whole.source, offset: from || undefined },
+          unit: { source: whole.source, offset: from || undefined, rows: rowsOf(piece) },
           isRedo: brief.progress.attempt > 1,
           skill,
           variables: task.variables,
@@ -231,6 +231,11 @@ function interruption(outcome: Exclude<RunOutcome, { status: 'ok' }>, said: Agen
   }
   if (said) return claimOfAgent(said);
   return { claim: claimOfSuspension(outcome.suspension) };
+}
+
+function rowsOf({ sheet, rows = [] }: Piece): { sheet?: string; first: number; last: number } | undefined {
+  const [first, last] = [rows[0], rows.at(-1)];
+  return first === undefined || last === undefined ? undefined : { sheet, first, last };
 }
 
 function claimOfAgent({ tag, next }: AgentReturn): Interruption {
