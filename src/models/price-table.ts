@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../workspace/paths.js';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import type { Price } from '../workspace/price-settings.js';
 
 // Looks models up in the files that build-prices.mjs makes from Pydantic's genai-prices.

@@ -6,8 +6,9 @@ import { isUrl } from '../sources/source.js';
 import { createFile } from '../system/durable.js';
 import { InputError } from '../system/errors.js';
 import { t } from '../system/language.js';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import { fileProblem } from '../system/read.js';
-import { PACKAGE_ROOT, PROGRAM, shellWords } from '../workspace/paths.js';
+import { PROGRAM, shellWords } from '../workspace/paths.js';
 import type { LocatedPlan, WrittenFindings } from './plan-file.js';
 
 /** Writes a plan file for a person to correct, with its relative paths starting from where it now lies. */

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import { namesIn } from '../system/read.js';
 import { isFolder, isWithin, realPath } from '../system/real-paths.js';
-import { expandHome, openClawFolder, PACKAGE_ROOT } from '../workspace/paths.js';
+import { expandHome, openClawFolder } from '../workspace/paths.js';
 import { type Confinement, type Extras, isLinkOut, tempFolder } from './confinement.js';
 
 /** Real paths. Of the `hidden` and the `open` ones above a file, the nearest decides whether it can be read. */

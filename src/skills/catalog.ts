@@ -3,14 +3,15 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { digestOf } from '../system/digest.js';
 import { InputError } from '../system/errors.js';
+import { t } from '../system/language.js';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import { readText } from '../system/read.js';
-import { commandLine, PACKAGE_ROOT, type Workspace } from '../workspace/paths.js';
+import { commandLine, type Workspace } from '../workspace/paths.js';
 import type { Settings } from '../workspace/settings.js';
 import { describeFindings } from './findings.js';
 import { findingsOf } from './plan.js';
 import { MAX_SKILL_BYTES, readSkillFile, type Skill, type SkillFile } from './skill.js';
 import { skillsOf } from './step.js';
-import { t } from '../system/language.js';
 
 const MAX_DEPTH = 6;
 

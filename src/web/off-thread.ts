@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { currentLanguage } from '../system/language.js';
-import { PACKAGE_ROOT } from '../workspace/paths.js';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import type { ThreadOperations } from './thread.js';
 import { resultOf, type ThreadReply } from './thread-reply.js';
 

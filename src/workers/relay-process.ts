@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { SubagentProcess } from '../subagent/launch/launcher.js';
 import { InputError } from '../system/errors.js';
 import { currentLanguage, t } from '../system/language.js';
-import { PACKAGE_ROOT } from '../workspace/paths.js';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import type { RelaySettings } from './relay.js';
 import type { FromRelay, ToRelay } from './relay-main.js';
 

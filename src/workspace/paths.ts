@@ -3,8 +3,6 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PACKAGE_ROOT } from '../system/package-root.js';
 
-export { PACKAGE_ROOT };
-
 export const CLI_FILE: string = join(PACKAGE_ROOT, 'dist/cli/main.js');
 
 export function packageVersion(): string {

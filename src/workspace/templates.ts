@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import nunjucks from 'nunjucks';
+import { PACKAGE_ROOT } from '../system/package-root.js';
 import { oneLine } from '../system/text.js';
-import { PACKAGE_ROOT } from './paths.js';
 
 const environment = new nunjucks.Environment(new nunjucks.FileSystemLoader(join(PACKAGE_ROOT, 'templates')), {
   autoescape: false,

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { board, counts } from '../support/board.js';
 import { cliHere } from '../support/command-line.js';
 import { modelServer } from '../support/model-server.js';

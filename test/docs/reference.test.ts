@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { buildProgram } from '../../src/cli/program.js';
 import { planJsonSchema } from '../../src/planner/plan-schema.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { settingsSchema } from '../../src/workspace/settings.js';
 import { commandList, keyList, keysOf, type Schema, withGenerated } from './reference.js';
 

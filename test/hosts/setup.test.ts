@@ -5,7 +5,7 @@ import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { editClaudeHooks } from '../../src/hosts/claude-settings.js';
 import { editCodexServers } from '../../src/hosts/codex-config.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { CLI, sandbox } from '../support/sandbox.js';
 
 describe('setup claude', () => {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import * as library from '../../src/index.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { script } from '../support/board.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox, until } from '../support/sandbox.js';

@@ -4,7 +4,7 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { connectModel } from '../../src/models/connect.js';
 import { jsonIn } from '../../src/models/reply-json.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { board } from '../support/board.js';
 import { sandbox } from '../support/sandbox.js';
 import { configured, env, model, show } from './live-model.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cleanup } from '../../src/operations/housekeeping/cleanup.js';
 import { run } from '../../src/operations/tasks/run.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { hasOwnTrash, rig } from '../report/rig.js';
 import { hang, modelServer } from '../support/model-server.js';
 import { processesOf, send } from '../support/processes.js';

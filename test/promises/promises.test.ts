@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { hasOwnTrash } from '../report/rig.js';
 import { cliHere } from '../support/command-line.js';
 import { sandbox } from '../support/sandbox.js';

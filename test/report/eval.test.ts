@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { modelServer } from '../support/model-server.js';
 import { sandbox } from '../support/sandbox.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkSkills } from '../../src/operations/skills/check-skills.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { emit, metaSkill, skillFile, workbench } from '../support/skills.js';
 
 const helper = skillFile({ name: 'helper' }, 'Help.');

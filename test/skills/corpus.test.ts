@@ -4,9 +4,10 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { missingForStep, needsOfStep } from '../../src/engine/needs.js';
 import { checkSkills } from '../../src/operations/skills/check-skills.js';
 import { loadCatalog } from '../../src/skills/catalog.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { readText } from '../../src/system/read.js';
 import { toolNames } from '../../src/tools/toolbox.js';
-import { PACKAGE_ROOT, workspaceAt } from '../../src/workspace/paths.js';
+import { workspaceAt } from '../../src/workspace/paths.js';
 import { modelServer } from '../support/model-server.js';
 import { workbench } from '../support/skills.js';
 

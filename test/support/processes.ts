@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { identify, isAlive } from '../../src/system/processes.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 
 export const isLinux = process.platform === 'linux';
 

@@ -3,7 +3,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { PACKAGE_ROOT, workspaceAt } from '../../src/workspace/paths.js';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
+import { workspaceAt } from '../../src/workspace/paths.js';
 
 export const CLI = join(PACKAGE_ROOT, 'dist/cli/main.js');
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { checkTemplate, renderTemplate } from '../../src/template/template.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 
 const FILE = join(PACKAGE_ROOT, '../shared/template-cases.json');
 

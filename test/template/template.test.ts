@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/system/package-root.js';
 import { FILTERS } from '../../src/template/filters.js';
 import { TESTS } from '../../src/template/predicates.js';
 import {
@@ -10,7 +11,6 @@ import {
   renderTemplate,
   TemplateError,
 } from '../../src/template/template.js';
-import { PACKAGE_ROOT } from '../../src/workspace/paths.js';
 
 const context = { inputs: { none: [], n: 0 }, outputs: { no: ' No\n', yes: 'PASS', code: '{{ 1 + 1 }}' } };
 

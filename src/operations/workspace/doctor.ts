@@ -6,10 +6,11 @@ import { sandboxProblem } from '../../sandbox/check.js';
 import { errorsOf, loadCatalog } from '../../skills/catalog.js';
 import { engineOf } from '../../sources/pictures/transcriber.js';
 import { messageOf } from '../../system/errors.js';
+import { PACKAGE_ROOT } from '../../system/package-root.js';
 import { folderProblem } from '../../system/read.js';
 import { status } from '../../views/status.js';
 import { withModel } from '../../workspace/model-settings.js';
-import { commandLine, PACKAGE_ROOT, type Workspace } from '../../workspace/paths.js';
+import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings, type Settings } from '../../workspace/settings.js';
 import { testModel, windowWarning } from './init.js';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../system/errors.js';
 import { t } from '../../system/language.js';
-import { PACKAGE_ROOT } from '../../workspace/paths.js';
+import { PACKAGE_ROOT } from '../../system/package-root.js';
 import { translatedDetail } from '../library-errors.js';
 import { parserPort } from './parser.js';
 import type { Unpacking } from './unpacking.js';

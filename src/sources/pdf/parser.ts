@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { t } from '../../system/language.js';
-import { PACKAGE_ROOT } from '../../workspace/paths.js';
+import { PACKAGE_ROOT } from '../../system/package-root.js';
 import { type Stream, Unpacking } from './unpacking.js';
 
 /** unpdf's parser has no JPEG 2000 decoder, so PDF.js's own, of the same version, takes its place. */

@@ -4,10 +4,10 @@ import { checkShape } from '../../system/documents.js';
 import { InputError } from '../../system/errors.js';
 import { joinNames } from '../../system/joining.js';
 import { t } from '../../system/language.js';
+import { PACKAGE_ROOT } from '../../system/package-root.js';
 import { readText } from '../../system/read.js';
 import { parseYaml } from '../../system/yaml.js';
 import { type AgentPreset, agentPresetSchema } from '../../workspace/agent-preset.js';
-import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import { MAX_SETTINGS_BYTES, type Settings } from '../../workspace/settings.js';
 
 let bundled: Record<string, AgentPreset> | undefined;

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../../system/package-root.js';
 import { identify } from '../../system/processes.js';
-import { PACKAGE_ROOT } from '../../workspace/paths.js';
 import type { SubagentProcess } from './launcher.js';
 
 const LOCAL_ENTRY = 'dist/subagent/main.js';
