@@ -1,7 +1,7 @@
-import { t } from '../system/language.js';
 import { confirm, isCancel, log, multiline, select, text } from '@clack/prompts';
 import type { Paused } from '../operations/skills/run-skill.js';
 import { expectationOf, type Field, type FieldValue, isLeftOpen, readField } from '../skills/clarify.js';
+import { t } from '../system/language.js';
 import { printable } from './action.js';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

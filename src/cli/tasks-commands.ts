@@ -179,7 +179,9 @@ function planFlags(command: Command): Command {
     .option('--fresh', 'reuse nothing from earlier runs of this plan')
     .option('--project <name>', "default: the plan's, or the goal's first words")
     .option('--agent <name>', 'have claude, codex, pi, openclaw or a preset of yours do the subtasks')
-    .addOption(new Option('--language <language>', "of the board files; default: the goal's").choices(LANGUAGES));
+    .addOption(
+      new Option('--language <language>', "of its files and messages; default: the goal's").choices(LANGUAGES),
+    );
   return codeFlags(command);
 }
 

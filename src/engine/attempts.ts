@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunError } from '../journal/run-records.js';
 import type { Step, StepKind } from '../skills/step.js';
 import { Suspension } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { openStopper, unlessAbandoned } from '../system/time-limit.js';
 import { evaluateCondition } from '../template/template.js';
 import { enforceContract } from './output-contract.js';
@@ -16,7 +17,6 @@ import { classify } from './steps/llm-classify.js';
 import { execSkill } from './steps/skill-exec.js';
 import { callTool } from './steps/tool-call.js';
 import { askUser } from './steps/user-input.js';
-import { t } from '../system/language.js';
 
 type Attempted = { ms: number; attempts?: number } & (
   | ({ status: 'completed' | 'skipped' } & StepOutput)

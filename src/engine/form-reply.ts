@@ -1,7 +1,7 @@
 import type { Field } from '../skills/clarify.js';
 import { isRecord, parseJson, plainKey } from '../system/documents.js';
-import { withoutMarker } from '../system/markdown.js';
 import { t } from '../system/language.js';
+import { withoutMarker } from '../system/markdown.js';
 
 /** A person's reply by field name, before any value is checked. */
 export interface FormReply {

@@ -1,8 +1,8 @@
 import type { Skill } from '../skills/skill.js';
 import type { Step } from '../skills/step.js';
+import { t } from '../system/language.js';
 import type { Settings } from '../workspace/settings.js';
 import { StepError } from './step-error.js';
-import { t } from '../system/language.js';
 
 export const META_INVOKE = 'meta_invoke';
 
@@ -10,7 +10,10 @@ export const META_INVOKE = 'meta_invoke';
 export function policyRefusal(skill: Skill, settings: Settings): StepError | undefined {
   if (skill.kind !== 'meta' || settings.meta_skills.enabled) return undefined;
   const cure = t`Set meta_skills.enabled to true in orchestrator.yaml.`;
-  return StepError.permanent('policy_disabled', t`${skill.name} is a MetaSkill, and MetaSkills are turned off. ${cure}`);
+  return StepError.permanent(
+    'policy_disabled',
+    t`${skill.name} is a MetaSkill, and MetaSkills are turned off. ${cure}`,
+  );
 }
 
 /** Why a step of this skill may not use a tool, if it may not. */

@@ -3,6 +3,7 @@ import { workingStep } from '../skills/step.js';
 import { invocableSkills } from '../skills/triggers.js';
 import { digestOf } from '../system/digest.js';
 import { Fault } from '../system/errors.js';
+import { t } from '../system/language.js';
 import { redact } from '../system/secrets.js';
 import { clip, oneLine } from '../system/text.js';
 import { defineTool, type Tool } from '../tools/tool.js';
@@ -11,7 +12,6 @@ import type { EngineOptions } from './run.js';
 import type { RunLog } from './run-log.js';
 import { type RunOutcome, runSkill } from './run-skill.js';
 import { RunState } from './run-state.js';
-import { t } from '../system/language.js';
 
 interface MetaInvokeOptions extends Omit<EngineOptions, 'skill' | 'input' | 'log' | 'answer' | 'signal'> {
   /** The log of an invoked run. Its id starts with `runId`, which is the caller's own. */

@@ -1,11 +1,11 @@
-import { joinNames } from '../system/joining.js';
 import { jsonIn } from '../models/reply-json.js';
 import type { Step } from '../skills/step.js';
 import { isRecord } from '../system/documents.js';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import type { StepOutput } from './run.js';
 import { StepError } from './step-error.js';
-import { t } from '../system/language.js';
 
 /** A choice becomes the label as its author spelled it, so that conditions can compare it. JSON is kept as it came. */
 export function enforceContract(step: Step, result: StepOutput): StepOutput {

@@ -1,7 +1,7 @@
 import type { Step } from '../skills/step.js';
+import { t } from '../system/language.js';
 import { type ActiveRun, Pause, type StepOutput } from './run.js';
 import { StepError } from './step-error.js';
-import { t } from '../system/language.js';
 
 /**
  * Journals that a step with a side effect is about to run. If it may have run already, the user decides. Gives the

@@ -1,7 +1,7 @@
 import type { RunError } from '../journal/run-records.js';
 import { Fault, messageOf } from '../system/errors.js';
-import { TemplateError } from '../template/template.js';
 import { t } from '../system/language.js';
+import { TemplateError } from '../template/template.js';
 
 /** A failure with an error code, which skills and callers can match on. */
 export class StepError extends Fault {

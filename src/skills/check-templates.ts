@@ -1,7 +1,7 @@
+import { t } from '../system/language.js';
 import { checkTemplate } from '../template/template.js';
 import { mapsIn, type SkillFindings } from './findings.js';
 import { mapStrings } from './step.js';
-import { t } from '../system/language.js';
 
 /** Checks every string in a value. */
 export function checkTemplates(value: unknown, as: 'template' | 'expression', findings: SkillFindings): void {

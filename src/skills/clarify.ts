@@ -1,8 +1,8 @@
-import { joinNames } from '../system/joining.js';
 import * as z from 'zod';
+import { joinNames } from '../system/joining.js';
+import { t } from '../system/language.js';
 import { fold } from '../system/text.js';
 import { flag, mapOf, text, textList, wordOf } from './spellings.js';
-import { t } from '../system/language.js';
 
 export type FieldValue = string | number | boolean;
 

@@ -1,7 +1,7 @@
 import { extname, isAbsolute } from 'node:path';
 import * as z from 'zod';
-import { mapOf, seconds, text, wordOf } from './spellings.js';
 import { t } from '../system/language.js';
+import { mapOf, seconds, text, wordOf } from './spellings.js';
 
 export const parseModeSchema = wordOf(['text', 'json', 'lines']);
 

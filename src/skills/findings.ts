@@ -1,8 +1,8 @@
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import type * as z from 'zod';
 import { describeIssue, FOR_DESCRIBING, isRecord, plainKey } from '../system/documents.js';
-import { takeUnknownKeys } from './spellings.js';
 import { t } from '../system/language.js';
+import { takeUnknownKeys } from './spellings.js';
 
 /** Keys and list positions, from the top of the front matter. */
 type Path = readonly PropertyKey[];
@@ -75,7 +75,8 @@ export function describeFindings(findings: Finding[], source: { file: string; ya
     .map((finding) => ({ ...finding, line: Math.max(1, lineCounter.linePos(offsetOf(contents, finding.path)).line) }))
     .sort((a, b) => a.line - b.line)
     .map(
-      ({ line, step, message, code }) => t`${source.file}:${line}: ${step ? t`step ${step}: ` : ''}${message} [${code}]`,
+      ({ line, step, message, code }) =>
+        t`${source.file}:${line}: ${step ? t`step ${step}: ` : ''}${message} [${code}]`,
     );
 }
 

@@ -1,7 +1,7 @@
+import { t } from '../system/language.js';
 import { clip, oneLine } from '../system/text.js';
 import type { Skill } from './skill.js';
 import { type Step, skillsOf } from './step.js';
-import { t } from '../system/language.js';
 
 /** The steps as a Mermaid flowchart. Solid arrows are dependencies, and dotted ones are routes and substitutes. */
 export function mermaidOf({ steps }: Skill): string {

@@ -1,6 +1,6 @@
+import { t } from '../system/language.js';
 import { type PlannedStep, waitsFor } from './plan.js';
 import { mapStrings, type Step } from './step.js';
-import { t } from '../system/language.js';
 
 const TAG = /\{\{.*?\}\}|\{%.*?%\}/gs;
 const REFERENCE = /(?<![\w.'"])outputs(?:\.(\w+)\b(?!\s*\()|\[\s*(['"])(.+?)\2\s*\])/g;

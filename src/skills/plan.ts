@@ -1,9 +1,9 @@
 import { isRecord } from '../system/documents.js';
+import { t } from '../system/language.js';
 import type { SkillFindings } from './findings.js';
 import { readStep } from './read-step.js';
 import { text, withAliases } from './spellings.js';
 import type { Step } from './step.js';
-import { t } from '../system/language.js';
 
 const MAX_STEPS = 10_000;
 
@@ -77,7 +77,8 @@ function linkStep(step: PlannedStep, steps: Map<string, PlannedStep>, findings: 
     else if (!steps.has(id)) findings.at('depends_on').error('invalid_dependency', t`depends_on: ${id} is not a step.`);
   }
   for (const id of new Set(step.routes.flatMap((route) => route.to))) {
-    const refuse = (why: string): void => findings.at('routes').error('invalid_route_target', t`route to ${id}: ${why}`);
+    const refuse = (why: string): void =>
+      findings.at('routes').error('invalid_route_target', t`route to ${id}: ${why}`);
     const target = steps.get(id);
     if (!target) refuse(t`there is no such step.`);
     else if (target === step) refuse(t`a step cannot route to itself.`);

@@ -57,7 +57,9 @@ const stepSchema = z.object({
   cwd: text.optional(),
   parse_mode: parseModeSchema.optional(),
   clarify: clarifySchema.prefault({}),
-  iterable: z.union([z.string(), z.array(z.unknown())], { error: () => t`expected an expression or a list` }).optional(),
+  iterable: z
+    .union([z.string(), z.array(z.unknown())], { error: () => t`expected an expression or a list` })
+    .optional(),
   fan_out_template: anyMap.optional(),
   fan_out_max_concurrency: z.int().min(0).default(4),
   fan_out_merge_mode: wordOf(MERGE_MODES).default('concat'),

@@ -5,6 +5,7 @@ import { digestOf } from '../system/digest.js';
 import { isRecord } from '../system/documents.js';
 import { InputError, messageOf } from '../system/errors.js';
 import { splitFrontMatter } from '../system/front-matter.js';
+import { t } from '../system/language.js';
 import { FENCE } from '../system/markdown.js';
 import { readText } from '../system/read.js';
 import { parseYaml } from '../system/yaml.js';
@@ -14,7 +15,6 @@ import { type Entrypoint, entrypointSchema } from './entrypoint.js';
 import { SkillFindings } from './findings.js';
 import { type PlannedStep, readPlan } from './plan.js';
 import { flag, mapOf, seconds, text, textList, withAliases, wordOf } from './spellings.js';
-import { t } from '../system/language.js';
 
 export const MAX_SKILL_BYTES = 4 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { answerNeeded, FIELD_TYPES, isBlank, isLeftOpen, readField } from '../skills/clarify.js';
 import { isRecord, parseJson } from '../system/documents.js';
-import type { Language } from '../system/text.js';
 import { t } from '../system/language.js';
+import type { Language } from '../system/text.js';
 
 const formSchema = z.object({
   intro: z.string(),

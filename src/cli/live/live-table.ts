@@ -3,12 +3,12 @@ import { shownState } from '../../board/families.js';
 import { NOTABLE_SILENCE_SECONDS, type SubtaskView, secondsSinceWritten } from '../../board/view.js';
 import { movesFor, wordsOf } from '../../report/advice.js';
 import { gistOfProblem } from '../../report/progress-table.js';
+import { t } from '../../system/language.js';
 import type { Language } from '../../system/text.js';
 import { shellWords } from '../../workspace/paths.js';
 import { Cells, type Colour } from './cells.js';
 import { groupOf, type Roster, type RosterEntry, type StateGroup } from './roster.js';
 import { duration, MARKS, WORDS } from './words.js';
-import { t } from '../../system/language.js';
 
 export interface TableOptions {
   language: Language;

@@ -4,6 +4,7 @@ import { statedWindow } from '../../models/server-faults.js';
 import { estimateRequest } from '../../models/tokens.js';
 import { digestOf } from '../../system/digest.js';
 import { Fault, Suspension } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { redact } from '../../system/secrets.js';
 import { clip, oneLine } from '../../system/text.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -14,7 +15,6 @@ import { type AgentPrompt, Conversation, flawOf } from './conversation.js';
 import { steadyOutput } from './headway.js';
 import { spill, spillOutput } from './spill.js';
 import { callTool, endsTask, keyOf } from './tool-call.js';
-import { t } from '../../system/language.js';
 
 const TURNS_PER_CONTEXT = 200;
 const TURNS_IN_ALL = 1000;
@@ -27,10 +27,10 @@ const SHRINK = 0.8;
 
 const NO_ANSWER = {
   empty: () => t`gave an empty reply twice in a row. Try again, or use another model.`,
-  cut_off:
-    () => t`was cut off at its length limit, also when asked to be brief. Ask for less, or raise the limit on the server.`,
-  call_as_text:
-    () => t`wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.`,
+  cut_off: () =>
+    t`was cut off at its length limit, also when asked to be brief. Ask for less, or raise the limit on the server.`,
+  call_as_text: () =>
+    t`wrote a tool call as plain text twice in a row. Check the tool-call parser or chat template of the server.`,
 };
 
 export interface AgentOptions extends AgentPrompt, Omit<Steering, 'during'> {

@@ -1,6 +1,7 @@
 import { fillBaseDir } from '../../skills/entrypoint.js';
 import type { Skill } from '../../skills/skill.js';
 import type { StepOf } from '../../skills/step.js';
+import { t } from '../../system/language.js';
 import { evaluateCondition } from '../../template/template.js';
 import { runAgentLoop } from '../agent/agent-loop.js';
 import { toolRefusal } from '../gates.js';
@@ -8,7 +9,6 @@ import { render, type StepCall, type StepOutput } from '../run.js';
 import { StepError } from '../step-error.js';
 import { languageLine } from '../user-language.js';
 import { promptOf } from './llm-chat.js';
-import { t } from '../../system/language.js';
 
 type Delegating = StepOf<'agent' | 'skill_exec'>;
 

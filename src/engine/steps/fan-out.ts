@@ -3,12 +3,12 @@ import { jsonIn } from '../../models/reply-json.js';
 import type { StepOf } from '../../skills/step.js';
 import { digestOf } from '../../system/digest.js';
 import { messageOf, Suspension } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { openStopper } from '../../system/time-limit.js';
 import { evaluateExpression } from '../../template/template.js';
 import { quote } from '../output-contract.js';
 import { Pause, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
-import { t } from '../../system/language.js';
 
 const MAX_ITEMS = 10_000;
 

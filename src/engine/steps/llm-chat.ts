@@ -1,10 +1,10 @@
 import { messagesFor } from '../../models/model.js';
 import { type StepOf, TASK_KEYS } from '../../skills/step.js';
+import { t } from '../../system/language.js';
 import { type ActiveRun, render, type StepCall } from '../run.js';
 import { withNotes } from '../steering.js';
 import { StepError } from '../step-error.js';
 import { languageLine } from '../user-language.js';
-import { t } from '../../system/language.js';
 
 /** An empty reply is often a one-off, so the request is sent once more. */
 const TIMES_ASKED = 2;

@@ -8,6 +8,7 @@ import type { Skill } from '../../skills/skill.js';
 import { mapStrings, type StepOf } from '../../skills/step.js';
 import { parseJson } from '../../system/documents.js';
 import { replaceFile } from '../../system/durable.js';
+import { t } from '../../system/language.js';
 import { findProgram } from '../../system/programs.js';
 import { isWithin, realPath } from '../../system/real-paths.js';
 import { oneLine } from '../../system/text.js';
@@ -17,7 +18,6 @@ import { hideSecrets } from '../script-secrets.js';
 import { scriptVariables } from '../script-variables.js';
 import { StepError } from '../step-error.js';
 import { delegateOf, runAgent } from './agent.js';
-import { t } from '../../system/language.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const INHERITED =
@@ -41,7 +41,10 @@ export async function execSkill(step: StepOf<'skill_exec'>, call: StepCall): Pro
   // In a sandbox the workspace is out of reach, and what a script leaves in a worktree would be committed.
   const isInWorktree = confinement && isWithin(workspace.worktrees, confinement.folder);
   const home = isInWorktree ? tempFolder(confinement) : (confinement?.folder ?? workspace.root);
-  const readable = { roots: [home, skill.dir], name: t`${confinement ? home : t`the workspace`} and the skill's folder` };
+  const readable = {
+    roots: [home, skill.dir],
+    name: t`${confinement ? home : t`the workspace`} and the skill's folder`,
+  };
   const writable = confinement ? { roots: [home], name: t`${home}, where its sandbox lets it write` } : readable;
   const cwd = within(resolve(home, entry.cwd ?? ''), readable);
   mkdirSync(cwd, { recursive: true });
@@ -86,7 +89,9 @@ export function locateProgram(name: string, cwd: string): string | undefined {
 }
 
 export function programNotFound(name: string): StepError {
-  const message = name.includes('/') ? t`${name} is missing or cannot be run.` : t`${name} is not on the PATH. Install it.`;
+  const message = name.includes('/')
+    ? t`${name} is missing or cannot be run.`
+    : t`${name} is not on the PATH. Install it.`;
   return StepError.permanent('program_not_found', message);
 }
 

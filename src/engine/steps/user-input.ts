@@ -10,6 +10,7 @@ import {
   readField,
 } from '../../skills/clarify.js';
 import type { StepOf } from '../../skills/step.js';
+import { currentLanguage, t } from '../../system/language.js';
 import { languageOf } from '../../system/text.js';
 import { evaluateCondition } from '../../template/template.js';
 import { fillTemplate } from '../../workspace/templates.js';
@@ -18,7 +19,6 @@ import { type FormReply, labelledReply, positionalReply } from '../form-reply.js
 import { Pause, type Question, render, type StepCall, type StepOutput, type TemplateScope } from '../run.js';
 import { StepError } from '../step-error.js';
 import { withoutChineseHalf } from '../user-language.js';
-import { currentLanguage, t } from '../../system/language.js';
 
 type Form = Pick<NewRecord<'step_asked'>, 'given' | 'suggested' | 'problems' | 'cleared'>;
 
@@ -37,7 +37,8 @@ export async function askUser(step: StepOf<'user_input'>, call: StepCall): Promi
   let form: Form = earlier ?? { given: {}, suggested: await suggestAnswers(step, call), problems: [] };
   if (answer !== undefined) {
     const labelled = labelledReply(answer, [...clarify.fields, NOTES]);
-    if (isCancel(answer, clarify, labelled)) throw StepError.permanent('user_input_cancelled', t`cancelled by the user`);
+    if (isCancel(answer, clarify, labelled))
+      throw StepError.permanent('user_input_cancelled', t`cancelled by the user`);
     if (clarify.fields.length === 0) {
       const output = answer.trim() || String(render(step.with.default ?? '', scope));
       if (output) return { output };

@@ -4,13 +4,13 @@ import { crontabLine, idOf, idOfLine, nextRun, type Schedule, scheduleOfLine } f
 import { Journal } from '../../journal/journal.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { InputError, messageOf } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { Lease } from '../../system/lease.js';
 import { runProgram } from '../../system/programs.js';
 import { oneLine } from '../../system/text.js';
 import { commandLine, type Workspace } from '../../workspace/paths.js';
 import { loadSettings } from '../../workspace/settings.js';
 import { CRON_JOURNAL, cleanUpSessions, keepReport, storePath } from './sessions.js';
-import { t } from '../../system/language.js';
 
 const ANNOUNCE_TIMEOUT_MS = 300_000;
 

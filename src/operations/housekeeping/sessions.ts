@@ -20,11 +20,11 @@ import { HAND_WRITTEN_JOURNAL } from '../../report/project-spending.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
 import { replaceFile } from '../../system/durable.js';
 import { Fault, InputError } from '../../system/errors.js';
+import { t } from '../../system/language.js';
 import { namesIn } from '../../system/read.js';
 import type { Language } from '../../system/text.js';
 import { commandLine, expandHome, openClawFolder, type Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { t } from '../../system/language.js';
 
 export const CRON_JOURNAL = 'cron';
 const LEDGERS = [OUTPUTS_JOURNAL, MEMORY_JOURNAL, CRON_JOURNAL, HAND_WRITTEN_JOURNAL];

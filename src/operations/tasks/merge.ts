@@ -67,7 +67,9 @@ export async function merge(workspace: Workspace, options: MergeOptions): Promis
   if (options.waive) refuseSubagent(workspace, () => t`waive an acceptance command`);
   const lease = mergeLease(workspace, name);
   if (!(await takeOver(lease)))
-    throw new InputError(t`${name} is being merged already (process ${lease.liveOwner()?.pid ?? '?'}). Wait for that to end.`);
+    throw new InputError(
+      t`${name} is being merged already (process ${lease.liveOwner()?.pid ?? '?'}). Wait for that to end.`,
+    );
   try {
     const result = {
       project: name,

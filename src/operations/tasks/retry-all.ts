@@ -8,10 +8,10 @@ import { writeBoard } from '../../board/write-board.js';
 import { isWorthRetrying } from '../../report/advice.js';
 import { supervisorLease } from '../../supervisor/leases.js';
 import { refuseSubagent } from '../../supervisor/nesting.js';
+import { t } from '../../system/language.js';
 import { statusOf } from '../../views/status.js';
 import type { Workspace } from '../../workspace/paths.js';
 import { fillTemplate } from '../../workspace/templates.js';
-import { t } from '../../system/language.js';
 
 const NAMES_SHOWN = 10;
 
