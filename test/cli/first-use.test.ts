@@ -37,6 +37,18 @@ test('a sample reads as a pause, and the log of its project gives rows', async (
   expect(log).not.toMatch(/from character|7\/7 finished. Next/);
 });
 
+test('an export names the earlier output that it leaves out of date, and only then', async () => {
+  const job = await ticketsJob(7);
+  await textOf(job, 'run', '--file', 'plan.yaml', '--yes', '--sample', '1');
+  await textOf(job, 'spawn', 'job', '--yes');
+  const exported = await textOf(job, 'aggregate', 'job', '--out', job.path('all.csv'));
+  const [, report] = /job\.md still has the earlier results.* aggregate job --out (\S+)/.exec(exported);
+  expect(job.read(report)).toContain('A sample');
+
+  expect(await textOf(job, 'aggregate', 'job', '--out', report)).not.toContain('earlier results');
+  expect(job.read(report)).not.toContain('A sample');
+});
+
 test('one bad row is skipped by a command that names its table, and the rest is said to stay', async () => {
   const job = await ticketsJob(3, (_, tickets) => (tickets.includes(2) ? FILTERED : undefined));
   await job.run();

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Spent } from '../../board/budget.js';
 import { dataProblem } from '../../board/data-file.js';
@@ -16,6 +17,7 @@ import type { SubtaskView } from '../../board/view.js';
 import { viewsOf } from '../../board/view-cache.js';
 import { renderAdvice } from '../../report/advice.js';
 import { answerOf } from '../../report/answer.js';
+import { caveatsOf } from '../../report/caveats.js';
 import { adviceOnChildren, childrenOf, isOpen } from '../../report/children.js';
 import type { QuotationCount } from '../../report/citations.js';
 import { codingOf } from '../../report/coding.js';
@@ -120,6 +122,7 @@ export async function aggregate(
   const stamp = stampOfData(subtasks);
   if (project) refuseIfCleanedUp(workspace, { project, subtasks, views });
 
+  const stale = project && staleOutput(workspace, { project, views }, wanted);
   const corrections = digestOfEdits(workspace, project?.name ?? '', 'corrections');
   const findings = await gatherMerged(workspace, { project, subtasks, views }, options);
   const edits = { corrections, aliases: digestOfEdits(workspace, project?.name ?? '', 'aliases') };
@@ -153,6 +156,10 @@ export async function aggregate(
     data: Object.fromEntries(sizes.filter(([id]) => !leftOut.has(id))),
   });
   const { output, beside } = written;
+  if (project && stale && ![output, ...beside].includes(stale)) {
+    const command = commandLine(workspace, 'tasks', 'aggregate', project.name, '--out', stale);
+    options.onNotice?.(fillTemplate(`${language}/notice.md`, { kind: 'stale', file: stale, command }));
+  }
   const standing = findings.coding?.merged;
   const isUnmerged = standing?.is_owed;
   const isOver =
@@ -234,6 +241,17 @@ export async function aggregate(
     views,
     report: [renderCompletionReport(answer, { ...written, spent, merge, cleanup }), ...advice].join('\n\n'),
   };
+}
+
+/** The last output, if the results have changed since and this one goes to another file. */
+function staleOutput(
+  workspace: Workspace,
+  { project, views }: { project: Project; views: SubtaskView[] },
+  wanted: string,
+): string | undefined {
+  const file = project.written_output;
+  if (!file || file === wanted || !existsSync(file)) return undefined;
+  return caveatsOf(workspace, { project, views }, project.language).isOutdated ? file : undefined;
 }
 
 function isMergeDue({ coding }: Findings): boolean {
