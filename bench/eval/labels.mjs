@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import YAML from 'yaml';
+import { offlineVariables } from '../support/litellm-offline.mjs';
 import { inOnePrompt, metered, runProgram, tasks } from './contenders.mjs';
 
 /** Prompts are tuned on the first, and scores are given for the second. Both were fixed before any run. */
@@ -63,8 +64,11 @@ export async function* labels(folder, { banking77, rows: count, set, batch, doce
   if (docetl && (!only || only === 'docetl'))
     yield await metered(folder, 'DocETL', async (env) => {
       writeFileSync(join(folder, 'tickets.json'), JSON.stringify(rows.map(({ text }, index) => ({ index, text }))));
-      await runProgram(docetl, [DOCETL, ...intents], { cwd: folder, env: { ...env, HOME: folder } });
+      const offline = offlineVariables(docetl, folder);
+      await runProgram(docetl, [DOCETL, ...intents], { cwd: folder, env: { ...env, ...offline, HOME: folder } });
       const given = JSON.parse(readFileSync(join(folder, 'docetl.json'), 'utf8'));
+      // It skips each row that fails, so a broken set-up would pass for a score of 0.
+      if (Object.keys(given).length === 0) return 'it labelled no row, so it has no score';
       return `${ofLabels(given)}; ${ofCounts(tally(Object.values(given)))}`;
     });
 }

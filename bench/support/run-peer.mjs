@@ -1,19 +1,12 @@
 // One run of a Python peer. It is a program, because the server must be in the peer's network namespace.
-import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+import { offlineVariables } from './litellm-offline.mjs';
 import { GOAL, IN_FLIGHT, runTickets } from './tickets.mjs';
 
 const { folder, python, script, settings, ...job } = JSON.parse(process.argv[2]);
 
-// tiktoken would fetch a vocabulary that LiteLLM carries. It gets a copy, because it may write to that folder.
-const packages = execFileSync(python, ['-c', "import sysconfig; print(sysconfig.get_path('purelib'), end='')"]);
-const vocabularies = join(folder, `vocabularies-${process.pid}`);
-cpSync(`${packages}/litellm/litellm_core_utils/tokenizers`, vocabularies, { recursive: true });
-
 const peer = {
-  // LiteLLM would fetch its price list first. HOME is a new folder, so every cache starts empty.
-  env: { LITELLM_LOCAL_MODEL_COST_MAP: 'True', TIKTOKEN_CACHE_DIR: vocabularies },
+  // HOME is a new folder, so every cache starts empty.
+  env: offlineVariables(python, folder),
   // DocETL's default is four threads for each core.
   isUncapped: settings === 'default',
   async run(board) {
